@@ -1,0 +1,130 @@
+//! Where to aim at a target that moves on a straight line.
+
+use crate::precise::{Wide, earliest_meeting};
+use crate::vector::{Vector, narrow, widen_size};
+use thiserror::Error;
+
+/// A shot that meets its target. See [`lead`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Meeting<V: Vector> {
+    /// The velocity to give the bullet. Zero if the target is on the muzzle and met at once.
+    pub velocity: V,
+    /// The time from now, never negative.
+    pub time: f32,
+    /// Where the bullet and the target's centre then are.
+    pub point: V,
+}
+
+/// Why there is no shot.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NoMeeting {
+    /// The target is coming no closer, and is at least as fast as the bullet.
+    #[error("the target outruns the bullet")]
+    Outrun,
+    /// The target is coming closer, but will be past before the bullet can reach its path.
+    #[error("the target passes before the bullet can reach its path")]
+    PassesBy,
+    /// The meeting's time, point or velocity is too large for `f32`.
+    #[error("the meeting's time, point or velocity is too large for f32")]
+    Overflow,
+    /// An argument is NaN or infinite, or the speed or time is negative.
+    #[error("an argument is not finite, or the speed or time is negative")]
+    InvalidInput,
+}
+
+/// The earliest meeting of a bullet of fixed `speed` with a target of constant velocity.
+///
+/// There is no time limit, and no tolerance: a bullet as slow as its target, or slower, still meets
+/// one that comes near enough. A target on the muzzle is met at time 0.
+///
+/// # Errors
+///
+/// [`NoMeeting`] says why there is no shot.
+///
+/// ```
+/// use bevy_math::{Vec2, vec2};
+/// use carom_math::{NoMeeting, lead};
+///
+/// let (muzzle, target, target_velocity) = (Vec2::ZERO, vec2(80.0, 0.0), vec2(0.0, 30.0));
+/// let meeting = lead(muzzle, 50.0, target, target_velocity)?;
+/// assert_eq!(meeting.velocity, vec2(40.0, 30.0));
+/// assert_eq!((meeting.time, meeting.point), (2.0, vec2(80.0, 60.0)));
+///
+/// assert_eq!(lead(muzzle, 30.0, target, target_velocity), Err(NoMeeting::Outrun));
+/// # Ok::<(), NoMeeting>(())
+/// ```
+pub fn lead<V: Vector>(
+    muzzle: V,
+    speed: f32,
+    target: V,
+    target_velocity: V,
+) -> Result<Meeting<V>, NoMeeting> {
+    let chase = Chase::new(muzzle, target, target_velocity).ok_or(NoMeeting::InvalidInput)?;
+    let speed = widen_size(speed).ok_or(NoMeeting::InvalidInput)?;
+    match earliest_meeting(chase.offset, chase.velocity, speed) {
+        Some(time) => chase.meeting_at(time).ok_or(NoMeeting::Overflow),
+        None if chase.offset.dot(chase.velocity) < 0.0 => Err(NoMeeting::PassesBy),
+        None => Err(NoMeeting::Outrun),
+    }
+}
+
+/// The shot that meets a target of constant velocity after a chosen `time`, at whatever speed that
+/// takes: `(target − muzzle) / time + target_velocity`.
+///
+/// # Errors
+///
+/// [`NoMeeting::InvalidInput`] for a negative time or an argument that is not finite.
+/// [`NoMeeting::Overflow`] for an answer too large for `f32`, as at time 0 unless the target is on
+/// the muzzle.
+///
+/// ```
+/// use bevy_math::{Vec2, vec2};
+/// use carom_math::{NoMeeting, lead_in_time};
+///
+/// let meeting = lead_in_time(Vec2::ZERO, 4.0, vec2(80.0, 0.0), vec2(0.0, 30.0))?;
+/// assert_eq!((meeting.velocity, meeting.point), (vec2(20.0, 30.0), vec2(80.0, 120.0)));
+/// # Ok::<(), NoMeeting>(())
+/// ```
+pub fn lead_in_time<V: Vector>(
+    muzzle: V,
+    time: f32,
+    target: V,
+    target_velocity: V,
+) -> Result<Meeting<V>, NoMeeting> {
+    let chase = Chase::new(muzzle, target, target_velocity).ok_or(NoMeeting::InvalidInput)?;
+    let time = widen_size(time).ok_or(NoMeeting::InvalidInput)?;
+    chase.meeting_at(time).ok_or(NoMeeting::Overflow)
+}
+
+/// A target as the muzzle sees it.
+struct Chase<V: Vector> {
+    target: V::Wide,
+    offset: V::Wide,
+    velocity: V::Wide,
+}
+
+impl<V: Vector> Chase<V> {
+    fn new(muzzle: V, target: V, velocity: V) -> Option<Self> {
+        let target = target.widen()?;
+        Some(Self {
+            target,
+            offset: target - muzzle.widen()?,
+            velocity: velocity.widen()?,
+        })
+    }
+
+    fn meeting_at(&self, time: f64) -> Option<Meeting<V>> {
+        let velocity = if time == 0.0 && self.offset.length() == 0.0 {
+            Wide::ZERO
+        } else {
+            self.offset / time + self.velocity
+        };
+        Some(Meeting {
+            velocity: V::narrow(velocity)?,
+            time: narrow(time)?,
+            point: V::narrow(self.target + self.velocity * time)?,
+        })
+    }
+}
