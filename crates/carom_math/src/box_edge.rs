@@ -4,6 +4,7 @@
 ///
 /// z runs towards the viewer, as in Bevy, so the front is the face that a default camera sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "carom_math")]
 #[non_exhaustive]
 pub enum BoxEdge {
     /// Faces −x.
@@ -22,9 +23,6 @@ pub enum BoxEdge {
 
 impl BoxEdge {
     /// For each axis, the side at its low end and the side at its high end.
-    pub(crate) const BY_AXIS: [[Self; 2]; 3] = [
-        [Self::Left, Self::Right],
-        [Self::Bottom, Self::Top],
-        [Self::Back, Self::Front],
-    ];
+    pub(crate) const BY_AXIS: [[Self; 2]; 3] =
+        [[Self::Left, Self::Right], [Self::Bottom, Self::Top], [Self::Back, Self::Front]];
 }

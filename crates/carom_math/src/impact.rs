@@ -29,11 +29,7 @@ impl<V: Vector> MovingBall<V> {
     /// ```
     #[must_use]
     pub const fn new(centre: V, velocity: V, radius: f32) -> Self {
-        Self {
-            centre,
-            velocity,
-            radius,
-        }
+        Self { centre, velocity, radius }
     }
 
     fn widen(self) -> Option<WideBall<V::Wide>> {
@@ -99,9 +95,7 @@ pub fn ball_plane_impact<V: Vector>(
     point: V,
     normal: V::Direction,
 ) -> Option<Impact<V>> {
-    ball.widen()?
-        .against_plane(point.widen()?, widen_direction::<V>(normal)?)?
-        .narrow()
+    ball.widen()?.against_plane(point.widen()?, widen_direction::<V>(normal)?)?.narrow()
 }
 
 /// When a ball first touches the segment from `a` to `b`: on either side, or on an end.
@@ -125,9 +119,7 @@ pub fn ball_plane_impact<V: Vector>(
 /// ```
 #[must_use]
 pub fn ball_segment_impact(ball: MovingBall<Vec2>, a: Vec2, b: Vec2) -> Option<Impact<Vec2>> {
-    ball.widen()?
-        .against_segment(a.widen()?, b.widen()?)?
-        .narrow()
+    ball.widen()?.against_segment(a.widen()?, b.widen()?)?.narrow()
 }
 
 #[derive(Clone, Copy)]
@@ -154,11 +146,7 @@ impl<W: Wide> WideBall<W> {
     }
 
     fn against_point(self, point: W) -> Option<WideImpact<W>> {
-        self.against_ball(Self {
-            centre: point,
-            velocity: W::ZERO,
-            radius: 0.0,
-        })
+        self.against_ball(Self { centre: point, velocity: W::ZERO, radius: 0.0 })
     }
 
     /// The normal may have any length, so that a segment's needs no rounding.
@@ -171,11 +159,7 @@ impl<W: Wide> WideBall<W> {
             let time = ((side.abs() - self.radius * length) / closing).max(0.0);
             let height = self.radius.min(side.abs() / length);
             let normal = facing / length;
-            WideImpact {
-                time,
-                point: self.centre + self.velocity * time - normal * height,
-                normal,
-            }
+            WideImpact { time, point: self.centre + self.velocity * time - normal * height, normal }
         })
     }
 }

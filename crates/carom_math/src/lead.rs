@@ -108,11 +108,7 @@ struct Chase<V: Vector> {
 impl<V: Vector> Chase<V> {
     fn new(muzzle: V, target: V, velocity: V) -> Option<Self> {
         let target = target.widen()?;
-        Some(Self {
-            target,
-            offset: target - muzzle.widen()?,
-            velocity: velocity.widen()?,
-        })
+        Some(Self { target, offset: target - muzzle.widen()?, velocity: velocity.widen()? })
     }
 
     fn meeting_at(&self, time: f64) -> Option<Meeting<V>> {

@@ -75,10 +75,7 @@ pub fn line_box<V: Vector>(start: V, end: V, corner: V, opposite: V) -> Option<B
             edge: BoxEdge::BY_AXIS[side.axis][side.end],
         })
     };
-    let mut crossings = BoxCrossings {
-        entry: None,
-        exit: None,
-    };
+    let mut crossings = BoxCrossings { entry: None, exit: None };
     if entry.fraction >= 0.0 {
         crossings.entry = Some(crossing(entry)?);
     }
@@ -112,11 +109,8 @@ fn sorted<W: Wide>(mut low: W, mut high: W) -> [W; 2] {
 /// The slab test: the last side on the way in and the first on the way out, which may lie beyond
 /// the line's ends. `None` if the line itself stays out.
 fn clip<W: Wide>(start: W, step: W, bounds: [W; 2]) -> Option<(Side, Side)> {
-    let [mut entry, mut exit] = [f64::NEG_INFINITY, f64::INFINITY].map(|fraction| Side {
-        fraction,
-        axis: 0,
-        end: LOW,
-    });
+    let [mut entry, mut exit] =
+        [f64::NEG_INFINITY, f64::INFINITY].map(|fraction| Side { fraction, axis: 0, end: LOW });
     for axis in 0..W::AXES {
         if step[axis] == 0.0 {
             // Always in this slab or never. Dividing would give 0 / 0 along a face.
@@ -125,11 +119,7 @@ fn clip<W: Wide>(start: W, step: W, bounds: [W; 2]) -> Option<(Side, Side)> {
             }
             continue;
         }
-        let ends = if step[axis] > 0.0 {
-            [LOW, HIGH]
-        } else {
-            [HIGH, LOW]
-        };
+        let ends = if step[axis] > 0.0 { [LOW, HIGH] } else { [HIGH, LOW] };
         let [near, far] = ends.map(|end| Side {
             fraction: (bounds[end][axis] - start[axis]) / step[axis],
             axis,

@@ -70,11 +70,7 @@ pub fn ray_box(ray: Ray2d, max_distance: f32, aabb: Aabb2d) -> Option<RayBoxHit>
     let axis = usize::from(near.y > near.x);
     let high_end = (direction.is_negative_bitmask() as usize >> axis) & 1;
     let (edge, normal) = EDGES[2 * axis + high_end];
-    let hit = RayBoxHit {
-        distance: entry.x.abs(),
-        normal,
-        edge,
-    };
+    let hit = RayBoxHit { distance: entry.x.abs(), normal, edge };
     // Hit or miss is a coin toss to the branch predictor.
     select_unpredictable(hits.all(), Some(hit), None)
 }

@@ -33,10 +33,7 @@ pub fn ball_ball_rebound<V: Vector>(
     let normal = widen_direction::<V>(normal)?;
     let closing = (second - first).dot(normal).max(0.0);
     let change = normal * ((1.0 + widen(restitution)?.max(0.0)) * closing);
-    Some([
-        V::narrow(first + change * first_share)?,
-        V::narrow(second - change * second_share)?,
-    ])
+    Some([V::narrow(first + change * first_share)?, V::narrow(second - change * second_share)?])
 }
 
 /// Each ball's part of the change in relative velocity.

@@ -54,11 +54,7 @@ pub fn closest_point<V: Vector>(point: V, a: V, b: V) -> Option<ClosestPoint<V>>
     let (point, a, b) = (point.widen()?, a.widen()?, b.widen()?);
     let fraction = closest_fraction(point, a, b);
     // `a + (b − a)` need not round to `b`.
-    let closest = if fraction < 1.0 {
-        a + (b - a) * fraction
-    } else {
-        b
-    };
+    let closest = if fraction < 1.0 { a + (b - a) * fraction } else { b };
     Some(ClosestPoint {
         point: V::narrow(closest)?,
         fraction: fraction as f32,

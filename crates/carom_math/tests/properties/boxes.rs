@@ -18,10 +18,8 @@ fn outward(edge: BoxEdge) -> DVec3 {
 fn line_crosses_a_box_where_a_search_finds_its_outline() {
     fn check<V: Space>(case: &mut Case) -> bool {
         let [start, end, corner, opposite] = [(); 4].map(|()| case.vector::<V>(100.0));
-        let (low, high) = (
-            corner.exact().min(opposite.exact()),
-            corner.exact().max(opposite.exact()),
-        );
+        let (low, high) =
+            (corner.exact().min(opposite.exact()), corner.exact().max(opposite.exact()));
         let at = |fraction| start.exact().lerp(end.exact(), fraction);
         let gap = |fraction| at(fraction).distance(at(fraction).clamp(low, high));
         let inside = lowest(gap, 0.0, 1.0);
@@ -41,10 +39,7 @@ fn line_crosses_a_box_where_a_search_finds_its_outline() {
 
             let normal = outward(crossing.edge);
             assert_eq!(crossing.normal.exact(), normal);
-            assert_eq!(
-                crossing.point.exact().dot(normal),
-                low.dot(normal).max(high.dot(normal))
-            );
+            assert_eq!(crossing.point.exact().dot(normal), low.dot(normal).max(high.dot(normal)));
         }
         true
     }
@@ -76,18 +71,9 @@ fn line_that_grazes_a_corner_enters_and_leaves_there() {
 
 #[test]
 fn line_that_stops_or_starts_on_an_edge_crosses_it() {
-    assert_eq!(
-        through_square([-2.0, 1.0], [0.0, 1.0]),
-        Some([Some((2.0, BoxEdge::Left)), None])
-    );
-    assert_eq!(
-        through_square([0.0, 1.0], [2.0, 1.0]),
-        Some([Some((0.0, BoxEdge::Left)), None])
-    );
-    assert_eq!(
-        through_square([0.0, 1.0], [-2.0, 1.0]),
-        Some([None, Some((0.0, BoxEdge::Left))])
-    );
+    assert_eq!(through_square([-2.0, 1.0], [0.0, 1.0]), Some([Some((2.0, BoxEdge::Left)), None]));
+    assert_eq!(through_square([0.0, 1.0], [2.0, 1.0]), Some([Some((0.0, BoxEdge::Left)), None]));
+    assert_eq!(through_square([0.0, 1.0], [-2.0, 1.0]), Some([None, Some((0.0, BoxEdge::Left))]));
 }
 
 #[test]

@@ -10,11 +10,7 @@ const NOT_FINITE: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
 fn extreme(case: &mut Case) -> f32 {
     let size = case.pick(&[0.0, 0.0, f32::from_bits(1), 1e-20, 1.0, 3.0, 1e20, f32::MAX]);
     let not_finite = case.pick(&NOT_FINITE);
-    if case.range(0.0, 1.0) < 0.02 {
-        not_finite
-    } else {
-        size * case.pick(&[1.0, 1.0, -1.0])
-    }
+    if case.range(0.0, 1.0) < 0.02 { not_finite } else { size * case.pick(&[1.0, 1.0, -1.0]) }
 }
 
 fn extreme_vector<V: Space>(case: &mut Case) -> V {

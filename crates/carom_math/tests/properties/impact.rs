@@ -19,21 +19,13 @@ fn check_impact<V: Space>(
 ) -> bool {
     let height = |time| distance(centre_at(ball, time), time);
     let expected = first_closing(|time| height(time) - f64::from(ball.radius));
-    assert_eq!(
-        impact.is_some(),
-        expected.is_some(),
-        "{impact:?}, {expected:?}"
-    );
+    assert_eq!(impact.is_some(), expected.is_some(), "{impact:?}, {expected:?}");
     if let Some((impact, time)) = impact.zip(expected) {
         let centre = centre_at(ball, time);
         let scale = centre.length().max(100.0);
         assert_near(impact.time, time, 1e-3);
         assert_near(distance(impact.point.exact(), time), 0.0, scale);
-        assert_at(
-            impact.point,
-            centre - impact.normal.exact() * height(time),
-            scale,
-        );
+        assert_at(impact.point, centre - impact.normal.exact() * height(time), scale);
     }
     impact.is_some()
 }
@@ -55,15 +47,9 @@ fn ball_meets_a_plane_when_a_search_says_so() {
     fn check<V: Space>(case: &mut Case) -> bool {
         let (ball, on_plane) = (ball::<V>(case), case.vector::<V>(100.0));
         let normal = case.direction::<V>();
-        check_impact(
-            ball_plane_impact(ball, on_plane, normal),
-            ball,
-            |point, _| {
-                (point - on_plane.exact())
-                    .project_onto(normal.exact())
-                    .length()
-            },
-        )
+        check_impact(ball_plane_impact(ball, on_plane, normal), ball, |point, _| {
+            (point - on_plane.exact()).project_onto(normal.exact()).length()
+        })
     }
     for_hits_and_misses(check::<Vec2>);
     for_hits_and_misses(check::<Vec3>);
@@ -138,10 +124,7 @@ fn ball_centred_on_a_surface_leaves_freely() {
     let ball = MovingBall::new(Vec2::ZERO, Vec2::NEG_Y, 1.0);
     assert_eq!(ball_plane_impact(ball, Vec2::ZERO, Dir2::Y), None);
     assert_eq!(ball_segment_impact(ball, Vec2::NEG_X, Vec2::X), None);
-    assert_eq!(
-        ball_ball_impact(ball, MovingBall::new(Vec2::ZERO, Vec2::X, 1.0)),
-        None
-    );
+    assert_eq!(ball_ball_impact(ball, MovingBall::new(Vec2::ZERO, Vec2::X, 1.0)), None);
 }
 
 #[test]

@@ -138,18 +138,12 @@ pub fn distance_to_segment(point: DVec3, a: DVec3, b: DVec3) -> f64 {
 pub fn assert_near(actual: impl Into<f64>, expected: f64, scale: f64) {
     let actual = actual.into();
     let tolerance = 1e-6 * expected.abs().max(scale);
-    assert!(
-        (actual - expected).abs() <= tolerance,
-        "{actual} is not {expected}"
-    );
+    assert!((actual - expected).abs() <= tolerance, "{actual} is not {expected}");
 }
 
 /// [`assert_near`] for vectors.
 #[track_caller]
 pub fn assert_at(actual: impl Space, expected: DVec3, scale: f64) {
     let tolerance = 1e-6 * expected.length().max(scale);
-    assert!(
-        actual.exact().distance(expected) <= tolerance,
-        "{actual:?} is not {expected}"
-    );
+    assert!(actual.exact().distance(expected) <= tolerance, "{actual:?} is not {expected}");
 }

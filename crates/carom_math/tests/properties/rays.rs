@@ -8,10 +8,7 @@ use std::f32::consts::FRAC_PI_2;
 fn ray_hits_a_segment_where_a_search_finds_no_gap() {
     for_hits_and_misses(|case| {
         let [origin, a, b] = [(); 3].map(|()| case.vector::<Vec2>(100.0));
-        let (ray, length) = (
-            Ray2d::new(origin, case.direction::<Vec2>()),
-            case.range(0.0, 300.0),
-        );
+        let (ray, length) = (Ray2d::new(origin, case.direction::<Vec2>()), case.range(0.0, 300.0));
         let at = |distance| origin.exact() + ray.direction.exact() * distance;
         let gap = |distance| distance_to_segment(at(distance), a.exact(), b.exact());
         let nearest = lowest(gap, 0.0, length.into());
@@ -35,24 +32,15 @@ fn ray_does_not_slip_between_two_segments() {
         let ray = Ray2d::new(origin, Dir2::new(seam - origin).unwrap());
         let across = ray.direction.perp();
         let cast = |a, b| ray_segment(ray, f32::INFINITY, a, b);
-        assert!(
-            cast(seam + across, seam)
-                .or(cast(seam, seam - across))
-                .is_some()
-        );
+        assert!(cast(seam + across, seam).or(cast(seam, seam - across)).is_some());
     });
 }
 
 #[test]
 fn ray_along_a_segment_hits_the_first_point_it_reaches() {
     let cast = |a, b| {
-        ray_segment(
-            Ray2d::new(Vec2::ZERO, Dir2::X),
-            10.0,
-            vec2(a, 0.0),
-            vec2(b, 0.0),
-        )
-        .map(|hit| (hit.distance, hit.normal))
+        ray_segment(Ray2d::new(Vec2::ZERO, Dir2::X), 10.0, vec2(a, 0.0), vec2(b, 0.0))
+            .map(|hit| (hit.distance, hit.normal))
     };
     assert_eq!(cast(7.0, 3.0), Some((3.0, Dir2::NEG_X)));
     assert_eq!(cast(3.0, 3.0), Some((3.0, Dir2::NEG_X)));

@@ -21,10 +21,7 @@ fn either_normal_gives_the_same_bounce() {
     for_cases(|case| {
         let (velocity, normal) = (case.vector::<Vec2>(500.0), case.direction::<Vec2>());
         assert_eq!(reflect(velocity, normal), reflect(velocity, -normal));
-        assert_eq!(
-            rebound(velocity, normal, 0.7, 0.2),
-            rebound(velocity, -normal, 0.7, 0.2)
-        );
+        assert_eq!(rebound(velocity, normal, 0.7, 0.2), rebound(velocity, -normal, 0.7, 0.2));
     });
 }
 
@@ -46,20 +43,12 @@ fn friction_takes_its_share_of_the_impulse_and_never_reverses_the_slide() {
         let (restitution, friction) = (case.range(0.0, 1.0), case.range(0.0, 1.5));
         let after = rebound(velocity, normal, restitution, friction).exact();
         let (before, normal) = (velocity.exact(), normal.exact().normalize());
-        assert_near(
-            after.dot(normal),
-            -f64::from(restitution) * before.dot(normal),
-            500.0,
-        );
+        assert_near(after.dot(normal), -f64::from(restitution) * before.dot(normal), 500.0);
 
         let impulse = (after - before).dot(normal).abs();
         let [slide, slide_after] = [before, after].map(|v| v.reject_from(normal));
         let expected = (slide.length() - f64::from(friction) * impulse).max(0.0);
-        assert_near(
-            slide_after.distance(slide.normalize() * expected),
-            0.0,
-            500.0,
-        );
+        assert_near(slide_after.distance(slide.normalize() * expected), 0.0, 500.0);
     }
     for_cases(check::<Vec2>);
     for_cases(check::<Vec3>);
@@ -72,10 +61,7 @@ fn head_on_bounce_has_no_slide_for_friction_to_take() {
 
 #[test]
 fn negative_coefficients_count_as_zero() {
-    assert_eq!(
-        rebound(vec2(3.0, -4.0), Dir2::Y, -1.0, -1.0),
-        vec2(3.0, 0.0)
-    );
+    assert_eq!(rebound(vec2(3.0, -4.0), Dir2::Y, -1.0, -1.0), vec2(3.0, 0.0));
 }
 
 #[test]

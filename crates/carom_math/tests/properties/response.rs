@@ -19,19 +19,11 @@ fn strike_keeps_momentum_and_scales_the_closing_speed() {
             return false;
         }
         assert_near((v1 * m1 + v2 * m2).distance(u1 * m1 + u2 * m2), 0.0, 1000.0);
-        assert_near(
-            (v1 - v2).dot(normal),
-            f64::from(restitution) * closing,
-            100.0,
-        );
+        assert_near((v1 - v2).dot(normal), f64::from(restitution) * closing, 100.0);
         assert_near((v1 - u1).cross(normal).length(), 0.0, 100.0);
         if restitution == 1.0 {
             let energy = m1 * u1.length_squared() + m2 * u2.length_squared();
-            assert_near(
-                m1 * v1.length_squared() + m2 * v2.length_squared(),
-                energy,
-                0.0,
-            );
+            assert_near(m1 * v1.length_squared() + m2 * v2.length_squared(), energy, 0.0);
         }
         true
     }

@@ -29,11 +29,7 @@ fn closest_point_is_the_one_a_search_finds() {
         let [point, a, b] = [(); 3].map(|()| case.vector::<V>(100.0));
         let closest = closest_point(point, a, b).unwrap();
         let at = |fraction| a.exact().lerp(b.exact(), fraction);
-        let found = at(lowest(
-            |fraction| at(fraction).distance(point.exact()),
-            0.0,
-            1.0,
-        ));
+        let found = at(lowest(|fraction| at(fraction).distance(point.exact()), 0.0, 1.0));
         assert_at(closest.point, found, 100.0);
         assert_at(closest.point, at(closest.fraction.into()), 100.0);
         assert_near(closest.distance, found.distance(point.exact()), 1.0);
@@ -52,10 +48,7 @@ fn point_past_an_end_gives_exactly_that_end() {
 #[test]
 fn segment_of_no_length_is_a_point() {
     let closest = closest_point(vec2(4.0, 5.0), Vec2::ONE, Vec2::ONE).unwrap();
-    assert_eq!(
-        (closest.point, closest.fraction, closest.distance),
-        (Vec2::ONE, 0.0, 5.0)
-    );
+    assert_eq!((closest.point, closest.fraction, closest.distance), (Vec2::ONE, 0.0, 5.0));
 }
 
 #[test]

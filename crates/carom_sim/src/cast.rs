@@ -1,0 +1,131 @@
+//! Lines and areas against walls, as they stand at the end of the step.
+
+mod beam;
+mod junction;
+mod overlap;
+mod thick;
+mod thin;
+
+pub use overlap::Region;
+
+use bevy_math::DVec2;
+use carom_math::BoxEdge;
+
+use crate::Key;
+use crate::geometry::Piece;
+use crate::walls::{Wall, WallTraits, Walls};
+
+/// A ray with a unit direction. Its length may be infinite.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub origin: DVec2,
+    pub direction: DVec2,
+    pub length: f64,
+    pub radius: f64,
+}
+
+impl Ray {
+    #[inline]
+    pub fn at(&self, distance: f64) -> DVec2 {
+        self.origin + self.direction * distance
+    }
+
+    /// Where the ray enters a ball. `None` if it starts inside or misses.
+    pub fn at_ball(&self, key: Key, order: u64, centre: DVec2, radius: f64) -> Option<Hit> {
+        let offset = self.origin - centre;
+        let distance =
+            carom_math::precise::first_touch(offset, self.direction, radius + self.radius)?;
+        let normal = (self.at(distance) - centre).normalize_or(-self.direction);
+        let hit = Hit { key, order, distance, point: centre + normal * radius, normal, edge: None };
+        (offset.length() >= radius && distance <= self.length && self.length > 0.0).then_some(hit)
+    }
+
+    /// Where the ray's line leaves a ball that it hit, or began in.
+    pub fn out_of_ball(&self, entry: &Hit, centre: DVec2, radius: f64) -> Hit {
+        let (offset, reach) = (centre - self.origin, radius + self.radius);
+        let miss = self.direction.perp_dot(offset);
+        let distance =
+            self.direction.dot(offset) + ((reach - miss) * (reach + miss)).max(0.0).sqrt();
+        let normal = (self.at(distance) - centre).normalize_or(self.direction);
+        Hit { distance, point: centre + normal * radius, normal, ..*entry }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub key: Key,
+    pub order: u64,
+    pub distance: f64,
+    /// On the surface.
+    pub point: DVec2,
+    pub normal: DVec2,
+    pub edge: Option<BoxEdge>,
+}
+
+impl Hit {
+    #[inline]
+    fn on(wall: &Wall, piece: &Piece, distance: f64, point: DVec2, normal: DVec2) -> Self {
+        let edges = [BoxEdge::Bottom, BoxEdge::Right, BoxEdge::Top, BoxEdge::Left];
+        let edge = wall.is_box.then(|| edges[piece.index as usize % 4]);
+        Self { key: wall.traits.key, order: wall.traits.order, distance, point, normal, edge }
+    }
+
+    /// Nearest first, then by the order of ties.
+    pub fn compare(&self, other: &Self) -> core::cmp::Ordering {
+        self.distance
+            .total_cmp(&other.distance)
+            .then((self.order, self.key).cmp(&(other.order, other.key)))
+    }
+}
+
+/// Says which walls a query sees.
+pub trait Sees: Fn(&WallTraits) -> bool {}
+impl<F: Fn(&WallTraits) -> bool> Sees for F {}
+
+impl Walls<'_> {
+    /// The first hit. It allocates nothing.
+    #[inline]
+    pub fn nearest_hit(self, ray: &Ray, sees: &impl Sees) -> Option<Hit> {
+        if ray.radius > 0.0 {
+            thick::nearest(self, ray, sees)
+        } else {
+            thin::nearest(self, ray, sees)
+        }
+    }
+
+    /// Appends the first hit on each wall, nearest first.
+    pub fn all_hits(self, ray: &Ray, sees: &impl Sees, hits: &mut Vec<Hit>) {
+        let mut found: Vec<(Hit, f64, u32)> = Vec::new();
+        let collect =
+            |hit: Hit, piece: &Piece| found.push((hit, hit.normal.dot(ray.direction), piece.index));
+        if ray.radius > 0.0 {
+            thick::each(self, ray, sees, collect)
+        } else {
+            thin::each(self, ray, sees, collect)
+        }
+        found.sort_unstable_by(|a, b| {
+            a.0.key
+                .cmp(&b.0.key)
+                .then(a.0.compare(&b.0))
+                .then(a.1.total_cmp(&b.1))
+                .then(a.2.cmp(&b.2))
+        });
+        found.dedup_by_key(|(hit, ..)| hit.key);
+        let start = hits.len();
+        hits.extend(found.iter().map(|(hit, ..)| *hit));
+        hits[start..].sort_unstable_by(Hit::compare);
+    }
+
+    /// Where the ray's line next comes out of a wall after `distance`, however long the ray is.
+    /// The normal points out. An open line, or a graze, is left where it was met.
+    pub fn exit(self, ray: &Ray, entry: &Hit) -> Hit {
+        let leaves = |(wall, pieces)| {
+            if ray.radius > 0.0 {
+                thick::exit(ray, entry, wall, pieces)
+            } else {
+                thin::exit(ray, entry, wall, pieces)
+            }
+        };
+        self.find(entry.key).and_then(leaves).unwrap_or(Hit { normal: -entry.normal, ..*entry })
+    }
+}

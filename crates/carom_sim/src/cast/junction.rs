@@ -1,0 +1,101 @@
+//! A point where pieces meet, as a thin ray that arrives there sees it.
+//!
+//! Each piece leaves the point as one or two spokes. The ray comes in between two of them, and only
+//! those two can be hit: the faces between tiles are behind them.
+
+use core::f64::consts::{PI, TAU};
+
+use bevy_math::DVec2;
+
+use super::Sees;
+use super::thin::thickness;
+use crate::geometry::{Bounds, Piece, angle_between};
+use crate::tolerance::{DIRECTION_NOISE, IMPACT_ROUNDS};
+use crate::walls::{Wall, Walls};
+
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub wall: &'a Wall,
+    pub piece: &'a Piece,
+    pub normal: DVec2,
+    /// From the direction in which the ray came.
+    angle: f64,
+}
+
+pub(super) struct Junction<'a>([Side<'a>; 2]);
+
+impl<'a> Junction<'a> {
+    pub fn at(walls: Walls<'a>, point: DVec2, direction: DVec2, sees: &impl Sees) -> Option<Self> {
+        let mut sides: [Option<Side>; 2] = [None; 2];
+        walls.pieces_in(&Bounds::around(point, 2.0 * thickness(point)), |id| {
+            let (wall, piece) = walls.piece(id);
+            let slop = 2.0 * f64::from(piece.slop).max(thickness(point));
+            let on = piece.edge.closest_point(point);
+            if on.distance(point) > slop || !sees(&wall.traits) {
+                return;
+            }
+            let tangent = piece.edge.tangent(on);
+            let spokes = [(1.0, piece.edge.b), (-1.0, piece.edge.a)]
+                .into_iter()
+                .filter(|(_, end)| end.distance(on) > slop);
+            for (way, _) in spokes {
+                for (side, sense) in sides.iter_mut().zip([1.0, -1.0]) {
+                    let angle = (sense * angle_between(-direction, tangent * way)).rem_euclid(TAU);
+                    let blocks = piece.two_sided || way * sense < 0.0;
+                    let beats = |other: Side| {
+                        let tied = (angle - other.angle).abs() <= DIRECTION_NOISE;
+                        if tied {
+                            (wall.rank(), piece.index) < (other.wall.rank(), other.piece.index)
+                        } else {
+                            angle < other.angle
+                        }
+                    };
+                    if blocks && side.is_none_or(beats) {
+                        *side = Some(Side {
+                            wall,
+                            piece,
+                            normal: tangent.perp() * (-way * sense),
+                            angle,
+                        });
+                    }
+                }
+            }
+        });
+        Some(Self([sides[0]?, sides[1]?]))
+    }
+
+    /// The side that most squarely faces the ray, if either does.
+    pub fn facing(&self, direction: DVec2) -> Option<Side<'a>> {
+        let [first, second] = self.0;
+        let lead = (first.normal - second.normal).dot(direction);
+        let second_wins = if lead.abs() <= DIRECTION_NOISE {
+            second.wall.rank() < first.wall.rank()
+        } else {
+            lead > 0.0
+        };
+        Some(if second_wins { second } else { first })
+            .filter(|side| side.normal.dot(direction) < -DIRECTION_NOISE)
+    }
+
+    /// The two sides, if they make a hollow corner.
+    pub fn corner(&self) -> Option<[Side<'a>; 2]> {
+        (self.0[0].angle + self.0[1].angle < PI - DIRECTION_NOISE).then_some(self.0)
+    }
+}
+
+/// The direction in which a beam comes back out from between mirrors that meet at a point.
+pub(super) fn reflect_out(mut direction: DVec2, normals: &[DVec2]) -> DVec2 {
+    let back = -direction;
+    for _ in 0..IMPACT_ROUNDS {
+        let Some(normal) =
+            normals.iter().min_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+        else {
+            break;
+        };
+        if normal.dot(direction) >= -1.0e-12 {
+            return direction;
+        }
+        direction -= 2.0 * direction.dot(*normal) * *normal;
+    }
+    back
+}

@@ -1,0 +1,147 @@
+//! What lies at a point or in an area, and what is nearest.
+
+use bevy_math::DVec2;
+
+use super::{Hit, Sees};
+use crate::Key;
+use crate::geometry::{Bounds, Edge, Piece};
+use crate::walls::{Wall, Walls};
+
+/// A closed area. A point is a circle of no radius.
+#[derive(Clone, Copy, Debug)]
+pub enum Region {
+    Circle {
+        centre: DVec2,
+        radius: f64,
+    },
+    /// `axis` is the unit direction of its own X.
+    Box {
+        centre: DVec2,
+        half_size: DVec2,
+        axis: DVec2,
+    },
+}
+
+impl Region {
+    fn centre(&self) -> DVec2 {
+        let (Self::Circle { centre, .. } | Self::Box { centre, .. }) = *self;
+        centre
+    }
+
+    fn bounds(&self) -> Bounds {
+        match *self {
+            Self::Circle { centre, radius } => Bounds::around(centre, radius),
+            Self::Box { centre, half_size, axis } => {
+                let half = axis.abs() * half_size.x + axis.perp().abs() * half_size.y;
+                Bounds::between(centre - half, centre + half)
+            }
+        }
+    }
+
+    /// How far a point is outside it.
+    pub fn distance(&self, point: DVec2) -> f64 {
+        match *self {
+            Self::Circle { centre, radius } => (point.distance(centre) - radius).max(0.0),
+            Self::Box { centre, half_size, axis } => {
+                let local = DVec2::new(axis.dot(point - centre), axis.perp_dot(point - centre));
+                (local.abs() - half_size).max(DVec2::ZERO).length()
+            }
+        }
+    }
+
+    fn touches(&self, edge: &Edge) -> bool {
+        let Self::Box { centre, half_size, axis } = *self else {
+            return self.distance(edge.closest_point(self.centre()))
+                <= 1.0e-12 * edge.bounds().magnitude();
+        };
+        let local =
+            |point: DVec2| DVec2::new(axis.dot(point - centre), axis.perp_dot(point - centre));
+        let edge = Edge {
+            a: local(edge.a),
+            b: local(edge.b),
+            centre: local(edge.centre),
+            turn: edge.turn,
+        };
+        let area = Bounds::between(-half_size, half_size);
+        if edge.is_straight() {
+            return area.clip(edge.a, edge.b - edge.a, 1.0).is_some();
+        }
+        let radius = edge.a.distance(edge.centre);
+        let crosses = |across: usize, side: f64| {
+            let (level, along) = (side * half_size[across], 1 - across);
+            let rise = level - edge.centre[across];
+            let run = (radius * radius - rise * rise).sqrt();
+            [-run, run].into_iter().any(|run| {
+                let mut point = edge.centre;
+                (point[across], point[along]) = (level, point[along] + run);
+                area.contains(point) && edge.closest_point(point).distance(point) <= 1.0e-9 * radius
+            })
+        };
+        area.contains(edge.a) || (0..2).any(|across| crosses(across, -1.0) || crosses(across, 1.0))
+    }
+}
+
+impl Walls<'_> {
+    /// Visits each solid wall that holds a point, as its order and key, some more than once.
+    pub fn solids_at(self, point: DVec2, sees: &impl Sees, mut visit: impl FnMut(u64, Key)) {
+        for set in self.sets() {
+            for grid in [&set.solids, &set.sensors] {
+                set.around(
+                    grid,
+                    point,
+                    |_| point,
+                    |wall| {
+                        if sees(&wall.traits) {
+                            visit(wall.traits.order, wall.traits.key);
+                        }
+                    },
+                );
+            }
+        }
+    }
+
+    /// Visits each wall that has a point in the region, as its order and key, some more than once.
+    pub fn overlapping(self, region: &Region, sees: &impl Sees, mut visit: impl FnMut(u64, Key)) {
+        self.solids_at(region.centre(), sees, &mut visit);
+        self.pieces_in(&region.bounds(), |id| {
+            let (wall, piece) = self.piece(id);
+            if region.touches(&piece.edge) && sees(&wall.traits) {
+                visit(wall.traits.order, wall.traits.key);
+            }
+        });
+    }
+
+    /// The nearest point of any outline within `most`, and whether `point` is inside that wall.
+    /// The normal points from there towards `point`.
+    pub fn nearest_point(self, point: DVec2, most: f64, sees: &impl Sees) -> Option<(Hit, bool)> {
+        let all = self.bounds();
+        let furthest = (all.min - point).abs().max((all.max - point).abs()).length();
+        let mut reach = self.stride().min(most);
+        let mut best: Option<(f64, &Wall, &Piece)> = None;
+        while reach.is_finite() && !self.is_empty() {
+            self.pieces_in(&Bounds::around(point, reach), |id| {
+                let (wall, piece) = self.piece(id);
+                let distance = piece.edge.closest_point(point).distance(point);
+                let rank = |(distance, wall, piece): (f64, &Wall, &Piece)| {
+                    (distance, wall.rank(), piece.index)
+                };
+                if distance <= reach
+                    && best.is_none_or(|best| rank((distance, wall, piece)) < rank(best))
+                    && sees(&wall.traits)
+                {
+                    best = Some((distance, wall, piece));
+                }
+            });
+            if best.is_some() || reach >= most.min(furthest) {
+                break;
+            }
+            reach = (2.0 * reach).min(most);
+        }
+        let (distance, wall, piece) = best?;
+        let on = piece.edge.closest_point(point);
+        let normal = (point - on).normalize_or(piece.edge.tangent(on).perp());
+        let inside =
+            self.find(wall.traits.key).is_some_and(|(_, pieces)| Piece::enclose(pieces, point));
+        Some((Hit::on(wall, piece, distance, on, normal), inside))
+    }
+}

@@ -1,0 +1,163 @@
+//! Rays with a radius. They use the kernel that balls do, so they agree with a flight.
+
+use bevy_math::DVec2;
+
+use super::{Hit, Ray, Sees};
+use crate::flight::{Stage, is_masked};
+use crate::geometry::{Bounds, Parabola, Piece, Surface, Sweep};
+use crate::tolerance::{CLOSED, DIRECTION_NOISE, band, safe_radius};
+use crate::walls::{Frame, Wall, Walls};
+
+/// A ray is searched in at most this many windows.
+const WINDOWS: f64 = 512.0;
+
+fn sweep_of(ray: &Ray, length: f64) -> Sweep {
+    let radius = safe_radius(ray.radius, ray.origin, 0.0);
+    Sweep {
+        path: Parabola::straight(ray.origin, ray.direction),
+        duration: length,
+        radius,
+        band: band(ray.origin, radius),
+    }
+}
+
+fn hit_at(ray: &Ray, (wall, piece): (&Wall, &Piece), surface: &Surface, distance: f64) -> Hit {
+    let centre = ray.at(distance);
+    let normal = surface.normal(centre).unwrap_or(-ray.direction);
+    Hit::on(wall, piece, distance, centre - normal * surface.distance(centre), normal)
+}
+
+/// The normal of a surface that a circle at `centre` touches within `margin`.
+fn touching(surface: &Surface, sweep: &Sweep, centre: DVec2, margin: f64) -> Option<DVec2> {
+    let near = (0.0..=sweep.radius + margin).contains(&surface.distance(centre));
+    surface.normal(centre).filter(|_| near && surface.faces(centre, 0.25 * sweep.band))
+}
+
+fn is_hidden(
+    walls: Walls,
+    sweep: &Sweep,
+    centre: DVec2,
+    surface: &Surface,
+    sees: &impl Sees,
+) -> bool {
+    let stage = Stage { walls, dt: 1.0, budget: 0, frozen: true };
+    is_masked(&stage, 0.0, (centre, sweep.radius), (surface, &Frame::STILL), |wall| {
+        sees(&wall.traits)
+    })
+}
+
+/// Visits each touch, nearer windows first, until the window passes what `visit` returns.
+fn walk(
+    walls: Walls,
+    ray: &Ray,
+    sees: &impl Sees,
+    masking: bool,
+    mut visit: impl FnMut(Hit, &Piece) -> f64,
+) {
+    let reach = 1.001 * ray.radius + 8.0 * band(ray.origin, ray.radius);
+    let Some((mut start, far)) = walls
+        .bounds()
+        .grown(reach)
+        .clip(ray.origin, ray.direction, ray.length)
+        .filter(|_| ray.length > 0.0)
+    else {
+        return;
+    };
+    // Every touch is nearer than this, and it does not depend on the index.
+    let sweep = sweep_of(ray, ray.length.min(1.0e10));
+    let window = (walls.stride() + 2.0 * reach).max((far - start) / WINDOWS);
+    let mut limit = far;
+    while start <= limit {
+        let area = Bounds::between(ray.at(start), ray.at((start + window).min(far))).grown(reach);
+        walls.pieces_in(&area, |id| {
+            let (wall, piece) = walls.piece(id);
+            if !sees(&wall.traits) {
+                return;
+            }
+            for surface in Piece::SLOTS.filter_map(|slot| piece.surface(slot)) {
+                let shows = |distance: f64| {
+                    !masking || !is_hidden(walls, &sweep, ray.at(distance), &surface, sees)
+                };
+                let at_once = touching(&surface, &sweep, ray.origin, CLOSED * sweep.band)
+                    .is_some_and(|normal| {
+                        normal.dot(ray.direction) < -DIRECTION_NOISE && shows(0.0)
+                    });
+                if let Some(distance) =
+                    if at_once { Some(0.0) } else { sweep.touch(&surface, shows) }
+                {
+                    limit = limit.min(visit(hit_at(ray, (wall, piece), &surface, distance), piece));
+                }
+            }
+        });
+        start += window;
+    }
+}
+
+pub(super) fn nearest(walls: Walls, ray: &Ray, sees: &impl Sees) -> Option<Hit> {
+    let mut best: Option<(Hit, u32)> = None;
+    walk(walls, ray, sees, true, |hit, piece| {
+        if best.is_none_or(|(best, index)| hit.compare(&best).then(piece.index.cmp(&index)).is_lt())
+        {
+            best = Some((hit, piece.index));
+        }
+        hit.distance
+    });
+    best.map(|(hit, _)| hit)
+}
+
+pub(super) fn each(walls: Walls, ray: &Ray, sees: &impl Sees, mut visit: impl FnMut(Hit, &Piece)) {
+    walk(walls, ray, sees, false, |hit, piece| {
+        visit(hit, piece);
+        f64::INFINITY
+    });
+}
+
+/// Visits the surfaces that the ray's circle touches at `distance`.
+pub(super) fn touches(
+    walls: Walls,
+    ray: &Ray,
+    distance: f64,
+    sees: &impl Sees,
+    mut visit: impl FnMut(&Wall, DVec2),
+) {
+    let (sweep, centre) = (sweep_of(ray, 0.0), ray.at(distance));
+    walls.pieces_in(&Bounds::around(centre, sweep.radius + sweep.band), |id| {
+        let (wall, piece) = walls.piece(id);
+        for surface in
+            Piece::SLOTS.filter_map(|slot| piece.surface(slot)).filter(|_| sees(&wall.traits))
+        {
+            if let Some(normal) = touching(&surface, &sweep, centre, sweep.band)
+                && !is_hidden(walls, &sweep, centre, &surface, sees)
+            {
+                visit(wall, normal);
+            }
+        }
+    });
+}
+
+pub(super) fn exit<'a>(
+    ray: &Ray,
+    entry: &Hit,
+    wall: &Wall,
+    pieces: impl Iterator<Item = &'a Piece> + Clone,
+) -> Option<Hit> {
+    let onward = Ray { origin: ray.at(entry.distance), ..*ray };
+    let sweep = sweep_of(&onward, 1.0e10);
+    let surfaces = pieces
+        .clone()
+        .flat_map(|piece| Piece::SLOTS.filter_map(move |slot| Some((piece, piece.surface(slot)?))));
+    let candidates = surfaces.filter_map(|(piece, surface)| {
+        Some(hit_at(&onward, (wall, piece), &surface, sweep.clearance(&surface)?))
+    });
+    let is_clear = |hit: &Hit| {
+        let centre = onward.at(hit.distance);
+        pieces
+            .clone()
+            .all(|piece| piece.edge.closest_point(centre).distance(centre) >= sweep.radius)
+            && !Piece::enclose(pieces.clone(), centre)
+    };
+    candidates
+        .filter(is_clear)
+        .min_by(Hit::compare)
+        .map(|hit| Hit { distance: entry.distance + hit.distance, ..hit })
+}

@@ -1,0 +1,173 @@
+//! Rays of no width.
+
+use bevy_math::DVec2;
+
+use super::junction::Junction;
+use super::{Hit, Ray, Sees};
+use crate::geometry::Piece;
+use crate::tolerance::{ROUNDING, magnitude};
+use crate::walls::{PieceId, Wall, Walls};
+
+#[derive(Clone, Copy)]
+struct Crossing {
+    distance: f64,
+    /// Facing the ray.
+    normal: DVec2,
+    /// It comes from the piece's left.
+    from_left: bool,
+    /// It is within rounding of an end, where other pieces may meet.
+    at_end: bool,
+}
+
+/// A ray that starts this near a surface starts on it.
+#[inline]
+pub(super) fn thickness(point: DVec2) -> f64 {
+    ROUNDING * magnitude(point) + 1.0e-9
+}
+
+/// Where the ray's whole line crosses a piece, from either side.
+#[inline]
+fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
+    let (edge, slop) = (&piece.edge, f64::from(piece.slop));
+    let (a, b) = (edge.a - ray.origin, edge.b - ray.origin);
+    if edge.is_straight() {
+        // Ends that pieces share get the same offset from each, so no ray slips between them.
+        let (side_a, side_b) = (ray.direction.perp_dot(a), ray.direction.perp_dot(b));
+        if side_a.min(side_b) > slop || side_a.max(side_b) < -slop {
+            return;
+        }
+        let (along_a, along_b) = (ray.direction.dot(a), ray.direction.dot(b));
+        let at_end = side_a.abs().min(side_b.abs()) <= slop;
+        if side_a.abs().max(side_b.abs()) <= slop {
+            // End on. The next piece of a closed outline takes this hit.
+            let a_first = along_a <= along_b;
+            let is_open = if a_first { piece.starts_line } else { piece.ends_line };
+            let distance = along_a.min(along_b);
+            if is_open && piece.two_sided {
+                visit(
+                    Crossing { distance, normal: -ray.direction, from_left: true, at_end },
+                    distance <= thickness(ray.origin),
+                );
+            }
+            return;
+        }
+        let distance = along_a + (along_b - along_a) * (side_a / (side_a - side_b)).clamp(0.0, 1.0);
+        let from_left = side_b > side_a;
+        let normal = piece.start_tangent.perp() * if from_left { 1.0 } else { -1.0 };
+        let starts_on = piece.start_tangent.perp_dot(a).abs() <= thickness(ray.origin)
+            && distance <= thickness(ray.origin).max(slop) * 1.0e3;
+        return visit(Crossing { distance, normal, from_left, at_end }, starts_on);
+    }
+    let (centre, radius) = (edge.centre - ray.origin, edge.a.distance(edge.centre));
+    let (middle, miss) = (ray.direction.dot(centre), ray.direction.perp_dot(centre).abs());
+    if miss > radius + slop {
+        return;
+    }
+    let half_chord = ((radius - miss) * (radius + miss)).max(0.0).sqrt();
+    let on_circle = (centre.length() - radius).abs() <= thickness(ray.origin);
+    for entering in [true, false] {
+        let distance = if entering { middle - half_chord } else { middle + half_chord };
+        let point = ray.direction * distance;
+        let past_ends =
+            (point - a).dot(piece.start_tangent).min((b - point).dot(piece.end_tangent));
+        if past_ends >= -slop && (point - centre).dot(a + b - 2.0 * centre) > 0.0 {
+            let normal =
+                (point - centre).normalize_or(-ray.direction) * if entering { 1.0 } else { -1.0 };
+            let from_left = entering == (edge.turn < 0.0);
+            visit(
+                Crossing { distance, normal, from_left, at_end: past_ends <= slop },
+                on_circle && entering == (middle > 0.0),
+            );
+        }
+    }
+}
+
+/// The first crossing that blocks, within `length`.
+#[inline]
+fn first_block(ray: &Ray, piece: &Piece, length: f64) -> Option<Crossing> {
+    let mut first: Option<Crossing> = None;
+    crossings(ray, piece, |mut crossing, starts_on| {
+        let blocks = if starts_on {
+            // On a wall with two sides there is no telling which side the ray is on.
+            crossing.distance = crossing.distance.max(0.0);
+            crossing.from_left && !piece.two_sided && !crossing.at_end
+        } else {
+            crossing.distance >= 0.0 && (crossing.from_left || piece.two_sided)
+        };
+        if blocks && crossing.distance <= length && first.is_none() {
+            first = Some(crossing);
+        }
+    });
+    first
+}
+
+/// Visits the pieces along a ray. `visit` may shorten it.
+#[inline]
+fn walk(walls: Walls, ray: &Ray, mut visit: impl FnMut(PieceId, &mut f64)) {
+    let mut length = ray.length;
+    for (number, set) in walls.sets().into_iter().enumerate() {
+        if !set.outlines.is_empty() && ray.length > 0.0 {
+            set.outlines.along_ray(ray.origin, ray.direction, &mut length, |index, length| {
+                visit(PieceId::new(number, index), length)
+            });
+        }
+    }
+}
+
+#[inline]
+pub(super) fn nearest(walls: Walls, ray: &Ray, sees: &impl Sees) -> Option<Hit> {
+    let mut best: Option<(Crossing, &Wall, &Piece)> = None;
+    walk(walls, ray, |id, length| {
+        let (wall, piece) = walls.piece(id);
+        let Some(crossing) = first_block(ray, piece, *length) else { return };
+        let loses_tie = |(other, other_wall, other_piece): (Crossing, &Wall, &Piece)| {
+            other.distance == crossing.distance
+                && (other_wall.rank(), other_piece.index) <= (wall.rank(), piece.index)
+        };
+        if !best.is_some_and(loses_tie) && sees(&wall.traits) {
+            (best, *length) = (Some((crossing, wall, piece)), crossing.distance);
+        }
+    });
+    let (crossing, wall, piece) = best?;
+    let hit = Hit::on(wall, piece, crossing.distance, ray.at(crossing.distance), crossing.normal);
+    if !crossing.at_end {
+        return Some(hit);
+    }
+    let facing = Junction::at(walls, hit.point, ray.direction, sees)
+        .and_then(|junction| junction.facing(ray.direction));
+    Some(
+        facing.map_or(hit, |side| {
+            Hit::on(side.wall, side.piece, hit.distance, hit.point, side.normal)
+        }),
+    )
+}
+
+pub(super) fn each(walls: Walls, ray: &Ray, sees: &impl Sees, mut visit: impl FnMut(Hit, &Piece)) {
+    walk(walls, ray, |id, _| {
+        let (wall, piece) = walls.piece(id);
+        if let Some(Crossing { distance, normal, .. }) =
+            first_block(ray, piece, ray.length).filter(|_| sees(&wall.traits))
+        {
+            visit(Hit::on(wall, piece, distance, ray.at(distance), normal), piece);
+        }
+    });
+}
+
+pub(super) fn exit<'a>(
+    ray: &Ray,
+    entry: &Hit,
+    wall: &Wall,
+    pieces: impl Iterator<Item = &'a Piece>,
+) -> Option<Hit> {
+    let mut best: Option<Hit> = None;
+    for piece in pieces.filter(|piece| piece.encloses) {
+        crossings(ray, piece, |Crossing { distance, normal, from_left, .. }, _| {
+            let onward = distance >= entry.distance - f64::from(piece.slop);
+            if !from_left && onward && best.is_none_or(|best| distance < best.distance) {
+                let distance = distance.max(entry.distance);
+                best = Some(Hit::on(wall, piece, distance, ray.at(distance), -normal));
+            }
+        });
+    }
+    best
+}

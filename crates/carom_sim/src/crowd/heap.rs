@@ -1,0 +1,323 @@
+//! Balls that lie on each other.
+//!
+//! Their impacts would never end, so at the start of each slice a contact solver with a fixed count
+//! applies their gravity and finds velocities that keep them apart. They then fly straight, swept
+//! against walls and struck by fast balls as any other.
+
+use bevy_math::DVec2;
+
+use super::{Crowd, NOBODY, meets_balls, pair};
+use crate::Key;
+use crate::ball::{Link, Relation};
+use crate::flight::{Body, Pilot, Stage};
+use crate::geometry::{Bounds, Limit, project};
+
+const SPEED_PASSES: u32 = 10;
+const SHIFT_PASSES: u32 = 3;
+/// The share of their radii by which balls may stay overlapped. Mending all of it would jitter.
+const ALLOWED_OVERLAP: f64 = 2.0e-3;
+/// The share of an overlap that one pass mends.
+const MENDED: f64 = 0.4;
+/// Equal discs touch at most six others, so this bounds only piles of overlapping ones.
+const ROWS_PER_BALL: usize = 8;
+/// Speeds, as shares of a ball's give, under which it counts as at rest, and is stopped.
+const RESTING: f64 = 0.02;
+const STILL: f64 = 1.0e-3;
+
+#[derive(Clone, Copy, Debug)]
+struct Member {
+    ball: u32,
+    inverse_mass: f64,
+    velocity: DVec2,
+    shift: DVec2,
+    loaded: bool,
+    /// Where its rows against walls begin and end.
+    walls: (u32, u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Row {
+    /// Places in [`Heap::members`]. A wall is place 0.
+    a: u32,
+    b: u32,
+    /// Towards `a`.
+    normal: DVec2,
+    /// Zero if the two meet too fast for the solver, and are only kept apart.
+    mass: f64,
+    /// The least speed of `a` from `b` along the normal.
+    least: f64,
+    push: f64,
+    /// How far apart the two should be moved.
+    overlap: f64,
+}
+
+/// What only a row against a wall has.
+#[derive(Clone, Copy, Debug)]
+struct Footing {
+    row: u32,
+    wall: Key,
+    part: u16,
+    friction: f64,
+    belt: f64,
+    rub: f64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Heap {
+    members: Vec<Member>,
+    /// Each ball's place in `members`.
+    places: Vec<u32>,
+    rows: Vec<Row>,
+    footings: Vec<Footing>,
+}
+
+impl Crowd {
+    pub(super) fn solve_heaps(&mut self, stage: &Stage, pilot: &mut Pilot) {
+        if !self.bodies.iter().any(|body| body.heaped) {
+            return;
+        }
+        let dt = self.until - self.now;
+        let mut heap = core::mem::take(&mut self.heap);
+        self.list_rows(stage, pilot, &mut heap, dt);
+        heap.solve_speeds();
+        heap.solve_shifts();
+        self.store(&mut heap, dt);
+        self.heap = heap;
+    }
+
+    fn list_rows(&mut self, stage: &Stage, pilot: &mut Pilot, heap: &mut Heap, dt: f64) {
+        self.bodies.iter_mut().for_each(|body| body.measure(stage));
+        let bodies = &self.bodies;
+        let near = |body: &Body| Bounds::around(body.path.position, body.radius + body.give() * dt);
+        self.index.build(bodies.len(), |id| (bodies[id].path.position, near(&bodies[id])));
+        heap.clear(bodies.len());
+        for (ball, body) in bodies.iter().enumerate().filter(|(_, body)| body.heaped) {
+            heap.place_of(ball as u32, body, dt);
+        }
+        let mut place = 1;
+        while let Some(&Member { ball, inverse_mass, .. }) = heap.members.get(place) {
+            let body = &mut self.bodies[ball as usize];
+            let first = heap.footings.len() as u32;
+            if inverse_mass > 0.0 && meets_balls(body) {
+                pilot.gather(stage, body, body.give() * dt);
+                heap.add_walls(place as u32, body, pilot, dt);
+            }
+            heap.members[place].walls = (first, heap.footings.len() as u32);
+            let body = &self.bodies[ball as usize];
+            if heap.rows.len() < ROWS_PER_BALL * self.bodies.len() {
+                self.index.in_box(&near(body), &mut self.found);
+                self.found.retain(|&other| heap.places[other as usize] > place as u32);
+                self.found.sort_unstable();
+                for &other in &self.found {
+                    heap.add_pair(place as u32, body, other, &self.bodies[other as usize], dt);
+                }
+            }
+            place += 1;
+        }
+    }
+
+    fn store(&mut self, heap: &mut Heap, dt: f64) {
+        for row in heap.rows.iter().filter(|row| row.b != 0 && row.push > 0.0) {
+            heap.members[row.a as usize].loaded = true;
+            heap.members[row.b as usize].loaded = true;
+        }
+        for member in &heap.members[1..] {
+            let body = &mut self.bodies[member.ball as usize];
+            body.links.retain(|link| link.relation != Relation::Load);
+            body.heaped = member.loaded;
+            if !member.loaded || member.inverse_mass == 0.0 {
+                continue;
+            }
+            // A heap that a wall squeezes has no solution, and must not be flung for it.
+            let give = body.give();
+            let most = 4.0 * give + body.traits.acceleration.as_dvec2().length() * dt;
+            let velocity =
+                body.path.velocity + (member.velocity - body.path.velocity).clamp_length_max(most);
+            let speed = velocity.length();
+            body.path.velocity = if speed <= STILL * give { DVec2::ZERO } else { velocity };
+            body.at_rest = speed <= RESTING * give;
+            body.path.position += heap.safe_shift(member, give * dt);
+        }
+        // No true load exceeds a few times the weight of the whole heap.
+        let weight = |member: &Member| {
+            let traits = &self.bodies[member.ball as usize].traits;
+            f64::from(traits.mass)
+                * (traits.acceleration.as_dvec2().length() + f64::from(traits.drag))
+        };
+        let most = 8.0 * heap.members[1..].iter().map(weight).sum::<f64>();
+        let load = |other: Key, part: u16, row: &Row| Link {
+            other,
+            relation: Relation::Load,
+            part,
+            force: (row.push / dt).min(most) as f32,
+        };
+        for footing in &heap.footings {
+            let row = &heap.rows[footing.row as usize];
+            let body = &mut self.bodies[heap.members[row.a as usize].ball as usize];
+            if row.push > 0.0 && body.heaped {
+                body.links.push(load(footing.wall, footing.part, row));
+            }
+        }
+        for row in heap.rows.iter().filter(|row| row.b != 0 && row.push > 0.0) {
+            let [a, b] = [row.a, row.b].map(|place| heap.members[place as usize].ball as usize);
+            let a_is_held = self.bodies[a].traits.acceleration.as_dvec2().dot(row.normal) <= 0.0;
+            let (upper, lower) = if a_is_held { (a, b) } else { (b, a) };
+            let link = load(self.bodies[lower].key, 0, row);
+            self.bodies[upper].links.push(link);
+        }
+    }
+}
+
+fn last_force(body: &Body, other: Key, part: u16) -> Option<f64> {
+    let same =
+        |link: &&Link| link.other == other && link.part == part && link.relation == Relation::Load;
+    body.links.iter().find(same).map(|link| link.force.into())
+}
+
+impl Heap {
+    fn clear(&mut self, balls: usize) {
+        self.rows.clear();
+        self.footings.clear();
+        self.places.clear();
+        self.places.resize(balls, NOBODY);
+        self.members.clear();
+        let (velocity, shift) = (DVec2::ZERO, DVec2::ZERO);
+        self.members.push(Member {
+            ball: NOBODY,
+            inverse_mass: 0.0,
+            velocity,
+            shift,
+            loaded: false,
+            walls: (0, 0),
+        });
+    }
+
+    fn place_of(&mut self, ball: u32, body: &Body, dt: f64) -> u32 {
+        if self.places[ball as usize] == NOBODY {
+            self.places[ball as usize] = self.members.len() as u32;
+            let mut velocity = body.path.velocity;
+            if body.anchor.is_none() {
+                velocity += body.traits.acceleration.as_dvec2() * dt;
+                if body.traits.drag > 0.0 {
+                    velocity = velocity.move_towards(DVec2::ZERO, f64::from(body.traits.drag) * dt);
+                }
+            }
+            self.members.push(Member {
+                ball,
+                inverse_mass: body.inverse_mass(),
+                velocity,
+                ..self.members[0]
+            });
+        }
+        self.places[ball as usize]
+    }
+
+    fn add_walls(&mut self, place: u32, body: &Body, pilot: &Pilot, dt: f64) {
+        for contact in &pilot.contacts {
+            let slow = contact.closing(body.path.velocity).abs() <= body.give();
+            let part = contact.rank.2 as u16;
+            let belt = contact.carried.dot(contact.normal.perp());
+            let (row, friction) = (self.rows.len() as u32, contact.friction);
+            self.footings.push(Footing { row, wall: contact.wall, part, friction, belt, rub: 0.0 });
+            self.rows.push(Row {
+                a: place,
+                b: 0,
+                normal: contact.normal,
+                mass: if slow { body.traits.mass.into() } else { 0.0 },
+                least: contact.carried.dot(contact.normal)
+                    - (contact.gap - body.band).max(0.0) / dt,
+                push: last_force(body, contact.wall, part).filter(|_| slow).unwrap_or(0.0) * dt,
+                overlap: -contact.gap,
+            });
+        }
+    }
+
+    fn add_pair(&mut self, place: u32, body: &Body, other: u32, partner: &Body, dt: f64) {
+        let offset = body.path.position - partner.path.position;
+        let (distance, reach, give) =
+            (offset.length(), body.radius + partner.radius, pair::shared_give(body, partner));
+        let lightness = body.inverse_mass() + partner.inverse_mass();
+        if distance > reach + give * dt
+            || lightness == 0.0
+            || !pair::can_meet(body, partner)
+            || !pair::are_solid(body, partner)
+        {
+            return;
+        }
+        let normal = if distance > 0.0 { offset / distance } else { DVec2::X };
+        if (body.path.velocity - partner.path.velocity).dot(normal).abs() > give {
+            return;
+        }
+        let force = last_force(body, partner.key, 0).or_else(|| last_force(partner, body.key, 0));
+        let b = self.place_of(other, partner, dt);
+        self.rows.push(Row {
+            a: place,
+            b,
+            normal,
+            mass: lightness.recip(),
+            least: -(distance - reach).max(0.0) / dt,
+            push: force.unwrap_or(0.0) * dt,
+            overlap: reach * (1.0 - ALLOWED_OVERLAP) - distance,
+        });
+    }
+
+    fn solve_speeds(&mut self) {
+        let members = &mut self.members[..];
+        let apply = |members: &mut [Member], row: &Row, push: DVec2| {
+            let (a, b) = (row.a as usize, row.b as usize);
+            members[a].velocity += push * members[a].inverse_mass;
+            members[b].velocity -= push * members[b].inverse_mass;
+        };
+        for row in &self.rows {
+            apply(members, row, row.normal * row.push);
+        }
+        for _ in 0..SPEED_PASSES {
+            for row in &mut self.rows {
+                let parting = (members[row.a as usize].velocity - members[row.b as usize].velocity)
+                    .dot(row.normal);
+                let more = ((row.least - parting) * row.mass).max(-row.push);
+                row.push += more;
+                apply(members, row, row.normal * more);
+            }
+            for footing in self.footings.iter_mut().filter(|footing| footing.friction > 0.0) {
+                let row = &self.rows[footing.row as usize];
+                let (along, grip) = (row.normal.perp(), footing.friction * row.push);
+                let slip = members[row.a as usize].velocity.dot(along) - footing.belt;
+                let rub = (footing.rub - slip * row.mass).max(-grip).min(grip);
+                apply(members, row, along * (rub - footing.rub));
+                footing.rub = rub;
+            }
+        }
+    }
+
+    fn solve_shifts(&mut self) {
+        if self.rows.iter().all(|row| row.b == 0 || row.overlap <= 0.0) {
+            return;
+        }
+        for _ in 0..SHIFT_PASSES {
+            for row in &self.rows {
+                let (a, b) = (row.a as usize, row.b as usize);
+                let left =
+                    row.overlap - (self.members[a].shift - self.members[b].shift).dot(row.normal);
+                if left > 0.0 {
+                    let (on_a, on_b) = (self.members[a].inverse_mass, self.members[b].inverse_mass);
+                    let shift =
+                        row.normal * (left * if b == 0 { 1.0 } else { MENDED } / (on_a + on_b));
+                    self.members[a].shift += shift * on_a;
+                    self.members[b].shift -= shift * on_b;
+                }
+            }
+        }
+    }
+
+    /// The shift, kept within the `margin` in which walls were listed, and out of those walls.
+    fn safe_shift(&self, member: &Member, margin: f64) -> DVec2 {
+        let limits =
+            self.footings[member.walls.0 as usize..member.walls.1 as usize].iter().map(|footing| {
+                let row = &self.rows[footing.row as usize];
+                Limit { index: 0, normal: row.normal, least: row.overlap.min(0.0) }
+            });
+        project(member.shift.clamp_length_max(margin), limits)
+            .map_or(DVec2::ZERO, |safe| safe.vector)
+    }
+}

@@ -1,0 +1,61 @@
+//! What a step reports.
+
+use bevy_math::Vec2;
+
+use crate::Key;
+use crate::geometry::Parabola;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    pub point: Vec2,
+    /// Towards the event's ball.
+    pub normal: Vec2,
+    /// The ball's velocity before and after.
+    pub velocities: [Vec2; 2],
+    /// Which piece and side of a wall it is, if that is straight.
+    pub(crate) face: Option<u32>,
+    /// The velocities of the other, if it is a ball.
+    pub other_velocities: Option<[Vec2; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Happening {
+    Impact(Impact),
+    Entered,
+    Exited,
+    Broke,
+    Crushed,
+    OutOfBudget,
+    /// The wall's hook gave a velocity that is not finite, or is beyond the limit.
+    BadHook,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Event {
+    /// Seconds into the step.
+    pub time: f64,
+    pub(crate) order: u64,
+    pub(crate) sequence: u32,
+    pub ball: Key,
+    pub other: Key,
+    /// The ball's centre.
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub what: Happening,
+}
+
+/// Puts the events of a step, from any number of pilots, in their one right order.
+pub fn sort(events: &mut [Event]) {
+    // Times are never negative, so their bits sort as they do.
+    events.sort_unstable_by_key(|event| {
+        (event.time.to_bits(), event.order, event.ball, event.sequence)
+    });
+}
+
+/// A stretch of a traced ball's path. It lasts until that ball's next leg, or the end of the step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leg {
+    pub ball: Key,
+    pub start: f64,
+    pub path: Parabola,
+}

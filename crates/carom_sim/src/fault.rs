@@ -1,0 +1,75 @@
+//! What can be wrong with input.
+
+use bevy_math::Vec2;
+use thiserror::Error;
+
+use crate::tolerance::LIMIT;
+
+/// Why an entity or a request was left out. Variants that carry a name give the field at fault.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// A value is NaN or infinite.
+    #[error("its {0} is NaN or infinite")]
+    NotFinite(&'static str),
+    /// A value is beyond the limit of 1e9.
+    #[error("its {0} is beyond the limit of 1e9")]
+    TooLarge(&'static str),
+    /// A value is below zero.
+    #[error("its {0} is negative")]
+    Negative(&'static str),
+    /// A value is zero, and must not be.
+    #[error("its {0} is zero")]
+    Zero(&'static str),
+    /// A polygon has under three distinct points, or a line has under two.
+    #[error("its shape has too few points: a polygon needs three, a line two")]
+    TooFewPoints,
+    /// A closed outline crosses itself.
+    #[error("its outline crosses itself")]
+    CrossesItself,
+    /// The chain of parents loops, or is more than 256 long.
+    #[error("its chain of parents loops or is more than 256 long")]
+    EndlessParents,
+    /// The entity is gone, is disabled or lacks a component.
+    #[error("it has no {0}")]
+    Missing(&'static str),
+}
+
+/// Checks that a value is finite and within the limit.
+#[inline]
+pub fn bounded(name: &'static str, value: f32) -> Result<(), Fault> {
+    if value.abs() <= LIMIT {
+        Ok(())
+    } else if value.is_finite() {
+        Err(Fault::TooLarge(name))
+    } else {
+        Err(Fault::NotFinite(name))
+    }
+}
+
+/// Checks both coordinates with [`bounded`].
+#[inline]
+pub fn bounded_vector(name: &'static str, value: Vec2) -> Result<(), Fault> {
+    bounded(name, value.x)?;
+    bounded(name, value.y)
+}
+
+/// Checks that a value is [`bounded`] and not below zero.
+#[inline]
+pub fn non_negative(name: &'static str, value: f32) -> Result<(), Fault> {
+    bounded(name, value)?;
+    if value < 0.0 { Err(Fault::Negative(name)) } else { Ok(()) }
+}
+
+/// Checks that a value is [`bounded`] and above zero.
+#[inline]
+pub fn positive(name: &'static str, value: f32) -> Result<(), Fault> {
+    non_negative(name, value)?;
+    if value == 0.0 { Err(Fault::Zero(name)) } else { Ok(()) }
+}
+
+/// Checks a length or a duration that may be endless.
+#[inline]
+pub fn extent(name: &'static str, value: f32) -> Result<(), Fault> {
+    if value >= 0.0 { Ok(()) } else { non_negative(name, value) }
+}

@@ -1,0 +1,108 @@
+//! Flight that touches nothing.
+
+use core::ops::ControlFlow;
+
+use bevy_math::{DVec2, Vec2};
+
+use super::Stage;
+use crate::ball::{Traits, within_limit};
+use crate::geometry::{Bounds, Parabola};
+use crate::tolerance::{LEAST_RADIUS, ROUNDING, magnitude};
+
+/// A speed that the resistance would remove in this many seconds is a stop.
+pub(super) const STOPPED: f64 = 1.0e-9;
+
+/// The next leg of a free ball, and for how long it holds.
+#[inline]
+pub(super) fn free_leg(
+    position: DVec2,
+    velocity: DVec2,
+    pull: DVec2,
+    drag: f64,
+    dt: f64,
+) -> (Parabola, f64) {
+    if drag == 0.0 {
+        return (Parabola::new(position, velocity, pull), f64::INFINITY);
+    }
+    let (speed, strength) = (velocity.length(), pull.length());
+    if speed <= drag * STOPPED {
+        let share = if strength > drag { 1.0 - drag / strength } else { 0.0 };
+        return (Parabola::new(position, DVec2::ZERO, pull * share), f64::INFINITY);
+    }
+    let heading = velocity / speed;
+    let braking = drag - pull.dot(heading);
+    let lasts = if braking > 0.0 { speed / braking } else { f64::INFINITY };
+    // Drag that can hold the ball stops it straight, or it would circle its stop for ever.
+    let acceleration =
+        if drag >= strength && lasts <= dt { -heading * braking } else { pull - heading * drag };
+    (Parabola::new(position, velocity, acceleration), lasts)
+}
+
+/// A ball after a step of free flight.
+#[derive(Clone, Copy, Debug)]
+pub struct Coasted {
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub at_rest: bool,
+}
+
+/// The end of a step of a ball with no links, if it comes near no wall.
+/// These are the same bits that a [`super::Pilot`] gives.
+#[inline]
+pub fn coast(stage: &Stage, traits: &Traits, position: Vec2, velocity: Vec2) -> Option<Coasted> {
+    let velocity = traits.speed.apply(velocity.as_dvec2());
+    let pull = traits.acceleration.as_dvec2();
+    let (path, lasts) = free_leg(position.as_dvec2(), velocity, pull, traits.drag.into(), stage.dt);
+    if lasts < stage.dt || !is_clear(stage, &path, stage.dt, traits.radius.into()) {
+        return None;
+    }
+    let end = path.after(stage.dt);
+    Some(Coasted {
+        position: end.position.as_vec2(),
+        velocity: within_limit(traits.speed.apply(end.velocity)).as_vec2(),
+        at_rest: path.velocity == DVec2::ZERO && path.is_straight(),
+    })
+}
+
+/// Whether a leg certainly stays away from every wall and out of every sensor.
+#[inline]
+pub(super) fn is_clear(stage: &Stage, path: &Parabola, duration: f64, radius: f64) -> bool {
+    let span = path.bounds(duration);
+    let (centre, half) = (span.centre(), 0.5 * span.size());
+    let reach = reach(radius, magnitude(centre) + magnitude(half));
+    let area = span.grown(reach);
+    let near = stage.walls.try_pieces_in(&area, |id| {
+        let (_, piece) = stage.walls.piece(id);
+        if id.may_move() || piece.may_be_within(centre, half.length() + reach) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    near.is_continue()
+        && stage.walls.sets().into_iter().all(|set| {
+            set.sensors.is_empty()
+                || set
+                    .sensors
+                    .try_in_box(&Bounds::around(path.position, 0.0), |_| ControlFlow::Break(()))
+                    .is_continue()
+        })
+}
+
+/// Whether no wall that may move comes near a still ball.
+#[inline]
+pub fn is_beyond_movers(stage: &Stage, position: Vec2, radius: f32) -> bool {
+    let moving = stage.walls.moving;
+    let area =
+        Bounds::around(position.as_dvec2(), reach(radius.into(), magnitude(position.as_dvec2())));
+    moving.is_empty()
+        || [&moving.outlines, &moving.sensors]
+            .into_iter()
+            .all(|grid| grid.try_in_box(&area, |_| ControlFlow::Break(())).is_continue())
+}
+
+/// More than the safe radius and the band of a ball whose coordinates reach `size`.
+#[inline]
+fn reach(radius: f64, size: f64) -> f64 {
+    radius * 1.001 + 16.0 * ROUNDING * size + 4.0 * LEAST_RADIUS
+}

@@ -1,0 +1,134 @@
+//! Sliding round an arc or a corner. Under gravity this is a pendulum, which has no closed form, so
+//! it goes in short legs: the angle by Runge-Kutta and, with no friction, the speed from energy.
+
+use bevy_math::DVec2;
+
+use super::coast::STOPPED;
+use super::{Body, Contact, Stage};
+use crate::geometry::{Form, Parabola, direction};
+use crate::tolerance::ORBIT_ANGLE;
+
+const BISECTIONS: u32 = 44;
+
+pub(super) struct Orbit {
+    centre: Parabola,
+    radius: f64,
+    /// From the centre to the ball at time 0.
+    spoke: DVec2,
+    outward: f64,
+    /// Anticlockwise speeds about the centre: the ball's, and the turning surface's.
+    speed: f64,
+    belt: f64,
+    pull: DVec2,
+    friction: f64,
+    drag: f64,
+    /// The direction in which it slips over the surface.
+    sense: f64,
+    clings: bool,
+}
+
+impl Orbit {
+    /// `None` if the surface is flat.
+    pub fn new(stage: &Stage, body: &Body, contact: &Contact) -> Option<Self> {
+        let (wall, piece) = stage.walls.piece(contact.surface.0);
+        let Form::Round { centre, outward, .. } = piece.surface(contact.surface.1)?.form else {
+            return None;
+        };
+        let frame = stage.frame(wall, body.time);
+        let centre = frame.carrying(frame.to_world(centre));
+        let spoke = contact.normal * outward;
+        let (pull, drag) = body.forces();
+        let mut orbit = Self {
+            centre,
+            radius: body.path.position.distance(centre.position),
+            spoke,
+            outward,
+            speed: spoke.perp_dot(body.path.velocity - centre.velocity),
+            belt: spoke.perp_dot(contact.carried - centre.velocity),
+            pull: pull - centre.acceleration,
+            friction: contact.friction,
+            drag,
+            sense: 0.0,
+            clings: body.traits.clings,
+        };
+        let slip = orbit.speed - orbit.belt;
+        let stopped = slip.abs() <= orbit.resistance(spoke, orbit.speed) * STOPPED;
+        orbit.sense = if stopped { spoke.perp_dot(orbit.pull) } else { slip }.signum();
+        orbit.speed = if stopped { orbit.belt } else { orbit.speed };
+        Some(orbit)
+    }
+
+    fn push(&self, spoke: DVec2, speed: f64) -> f64 {
+        -self.outward * (speed * speed / self.radius + self.pull.dot(spoke))
+    }
+
+    fn resistance(&self, spoke: DVec2, speed: f64) -> f64 {
+        self.friction * self.push(spoke, speed).abs() + self.drag
+    }
+
+    fn gain(&self, spoke: DVec2, speed: f64) -> f64 {
+        spoke.perp_dot(self.pull) - self.sense * self.resistance(spoke, speed)
+    }
+
+    fn spoke_and_speed(&self, time: f64) -> (DVec2, f64) {
+        let start = DVec2::new(0.0, self.speed);
+        let turned = |distance: f64| direction(distance / self.radius).rotate(self.spoke);
+        let rate = |state: DVec2| DVec2::new(state.y, self.gain(turned(state.x), state.y));
+        let first = DVec2::new(self.speed, self.gain(self.spoke, self.speed));
+        let second = rate(start + first * (0.5 * time));
+        let third = rate(start + second * (0.5 * time));
+        let fourth = rate(start + third * time);
+        let end = start + (first + 2.0 * (second + third) + fourth) * (time / 6.0);
+        let spoke = turned(end.x);
+        if self.friction > 0.0 || self.drag > 0.0 {
+            return (spoke, end.y);
+        }
+        let squared =
+            self.speed * self.speed + 2.0 * self.radius * self.pull.dot(spoke - self.spoke);
+        (spoke, squared.max(0.0).sqrt().copysign(end.y))
+    }
+
+    /// The position and velocity after `time`.
+    pub fn state(&self, time: f64) -> (DVec2, DVec2) {
+        let (spoke, speed) = self.spoke_and_speed(time);
+        (
+            self.centre.at(time) + spoke * self.radius,
+            self.centre.velocity_at(time) + spoke.perp() * speed,
+        )
+    }
+
+    /// A parabola that stands in for the orbit, and for how long. It ends early where the surface
+    /// stops pushing, friction stops the ball, or `faces` (given a time and a place) says no.
+    pub fn leg(&self, most: f64, faces: impl Fn(f64, DVec2) -> bool) -> (Parabola, f64) {
+        let resistance = self.resistance(self.spoke, self.speed);
+        let (length, speed) = (ORBIT_ANGLE * self.radius, self.speed.abs());
+        let strongest = 4.0 * (self.pull.length() + resistance);
+        let natural = 2.0 * length / (speed + (speed * speed + 2.0 * strongest * length).sqrt());
+        let goes_on = |time: f64| {
+            let (spoke, speed) = self.spoke_and_speed(time);
+            (self.clings || self.push(spoke, speed) >= -1.0e-9 * strongest)
+                && (resistance == 0.0 || (speed - self.belt) * self.sense > 0.0)
+                && faces(time, self.centre.at(time) + spoke * self.radius)
+        };
+        let mut lasts = natural.min(most);
+        if !goes_on(lasts) {
+            let mut safe = 0.0;
+            for _ in 0..BISECTIONS {
+                let middle = 0.5 * (safe + lasts);
+                if goes_on(middle) { safe = middle } else { lasts = middle }
+            }
+        }
+        let (position, velocity) = (
+            self.centre.position + self.spoke * self.radius,
+            self.centre.velocity + self.spoke.perp() * self.speed,
+        );
+        let acceleration = if lasts > 0.01 * natural {
+            (self.state(lasts).0 - position - velocity * lasts) * (2.0 / (lasts * lasts))
+        } else {
+            let inward = self.spoke * (self.speed * self.speed / self.radius);
+            self.centre.acceleration + self.spoke.perp() * self.gain(self.spoke, self.speed)
+                - inward
+        };
+        (Parabola::new(position, velocity, acceleration), lasts)
+    }
+}

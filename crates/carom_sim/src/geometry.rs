@@ -1,0 +1,34 @@
+//! Curves, paths and the two sweep kernels.
+
+mod bounds;
+mod cone;
+mod edge;
+mod parabola;
+mod piece;
+mod polynomial;
+mod surface;
+mod sweep;
+
+pub use bounds::Bounds;
+pub(crate) use cone::{Limit, Projection, project};
+pub use edge::Edge;
+pub use parabola::Parabola;
+pub(crate) use piece::Piece;
+pub(crate) use polynomial::Polynomial;
+pub(crate) use surface::{Form, Surface};
+pub(crate) use sweep::Sweep;
+
+use bevy_math::DVec2;
+
+/// The unit vector at `angle` radians.
+#[inline]
+pub fn direction(angle: f64) -> DVec2 {
+    let (sin, cos) = libm::sincos(angle);
+    DVec2::new(cos, sin)
+}
+
+/// The signed angle from one vector to another, in `-π..=π`.
+#[inline]
+pub fn angle_between(from: DVec2, to: DVec2) -> f64 {
+    libm::atan2(from.perp_dot(to), from.dot(to))
+}

@@ -1,0 +1,69 @@
+//! The nearest vector that obeys some one-sided limits. Impacts, supports and repairs all ask this:
+//! of a velocity, an acceleration and a shift.
+
+use arrayvec::ArrayVec;
+use bevy_math::DVec2;
+
+/// Normals closer to parallel than this do not fix a point between them.
+const PARALLEL: f64 = 1.0e-7;
+/// Pairs are sought among this many limits. More touch only where walls are piled on each other.
+const PAIRED: usize = 48;
+
+/// Demands `vector · normal >= least`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    /// The caller's name for this limit.
+    pub index: usize,
+    pub normal: DVec2,
+    pub least: f64,
+}
+
+pub(crate) struct Projection {
+    pub vector: DVec2,
+    /// The limits that push, and how hard. In the plane two are enough.
+    pub pushes: ArrayVec<(usize, f64), 2>,
+}
+
+/// `None` if the limits contradict each other.
+pub(crate) fn project(
+    vector: DVec2,
+    limits: impl Iterator<Item = Limit> + Clone,
+) -> Option<Projection> {
+    let lack = |limit: &Limit, vector: DVec2| limit.least - vector.dot(limit.normal);
+    let mut pushes = ArrayVec::new();
+    let worst =
+        limits.clone().reduce(|a, b| if lack(&b, vector) > lack(&a, vector) { b } else { a });
+    let Some(worst) = worst.filter(|worst| lack(worst, vector) > 0.0) else {
+        return Some(Projection { vector, pushes });
+    };
+    let obeys = |result: DVec2| {
+        let noise = 1.0e-12 * (result.abs() + vector.abs()).element_sum();
+        limits.clone().all(|limit| lack(&limit, result) <= noise)
+    };
+    let push = lack(&worst, vector);
+    let result = vector + worst.normal * push;
+    if obeys(result) {
+        pushes.push((worst.index, push));
+        return Some(Projection { vector: result, pushes });
+    }
+    for (rank, a) in limits.clone().take(PAIRED).enumerate() {
+        for b in limits.clone().take(PAIRED).skip(rank + 1) {
+            let sine = a.normal.perp_dot(b.normal);
+            if sine.abs() < PARALLEL {
+                continue;
+            }
+            let corner = (a.normal * b.least - b.normal * a.least).perp() / sine;
+            let change = corner - vector;
+            let (on_a, on_b) = (change.perp_dot(b.normal) / sine, a.normal.perp_dot(change) / sine);
+            if on_a >= 0.0 && on_b >= 0.0 && obeys(corner) {
+                pushes.extend([(a.index, on_a), (b.index, on_b)]);
+                return Some(Projection { vector: corner, pushes });
+            }
+        }
+    }
+    // Limits that are parallel but for rounding: the worst one stands for them all.
+    let slack = 2.0 * PARALLEL * (result.abs() + vector.abs()).element_sum();
+    pushes.push((worst.index, push));
+    let mut rest = limits;
+    rest.all(|limit| lack(&limit, result) <= slack).then_some(Projection { vector: result, pushes })
+}

@@ -1,0 +1,89 @@
+use bevy_math::DVec2;
+
+use super::{Bounds, Polynomial};
+
+/// Motion at a constant acceleration, from time 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Parabola {
+    pub position: DVec2,
+    pub velocity: DVec2,
+    pub acceleration: DVec2,
+}
+
+impl Parabola {
+    #[inline]
+    pub fn new(position: DVec2, velocity: DVec2, acceleration: DVec2) -> Self {
+        Self { position, velocity, acceleration }
+    }
+
+    #[inline]
+    pub fn straight(position: DVec2, velocity: DVec2) -> Self {
+        Self::new(position, velocity, DVec2::ZERO)
+    }
+
+    /// The parabola that passes three points at the start, middle and end of `duration`.
+    pub fn through([start, middle, end]: [DVec2; 3], duration: f64) -> Self {
+        let (half, whole) = (middle - start, end - start);
+        let acceleration = (whole - 2.0 * half) * (4.0 / (duration * duration));
+        Self::new(start, (4.0 * half - whole) / duration, acceleration)
+    }
+
+    #[inline]
+    pub fn at(&self, time: f64) -> DVec2 {
+        self.position + (self.velocity + self.acceleration * (0.5 * time)) * time
+    }
+
+    #[inline]
+    pub fn velocity_at(&self, time: f64) -> DVec2 {
+        self.velocity + self.acceleration * time
+    }
+
+    /// The same motion with its clock started at `time`.
+    #[inline]
+    pub fn after(&self, time: f64) -> Self {
+        Self::new(self.at(time), self.velocity_at(time), self.acceleration)
+    }
+
+    #[inline]
+    pub fn relative_to(&self, other: &Self) -> Self {
+        Self::new(
+            self.position - other.position,
+            self.velocity - other.velocity,
+            self.acceleration - other.acceleration,
+        )
+    }
+
+    #[inline]
+    pub fn is_straight(&self) -> bool {
+        self.acceleration == DVec2::ZERO
+    }
+
+    /// A box that holds the path from time 0 to `duration`: that of its Bézier control points.
+    #[inline]
+    pub fn bounds(&self, duration: f64) -> Bounds {
+        Bounds::between(self.position, self.at(duration))
+            .including(self.position + self.velocity * (0.5 * duration))
+    }
+
+    /// No point of the path is further than this from its start within `duration`.
+    #[inline]
+    pub fn travel(&self, duration: f64) -> f64 {
+        (self.velocity.abs() + self.acceleration.abs() * (0.5 * duration)).element_sum() * duration
+    }
+
+    /// How far the path is past `origin` along `axis`, over time.
+    #[inline]
+    pub(crate) fn along(&self, origin: DVec2, axis: DVec2) -> Polynomial {
+        Polynomial::quadratic(
+            (self.position - origin).dot(axis),
+            self.velocity.dot(axis),
+            0.5 * self.acceleration.dot(axis),
+        )
+    }
+
+    /// The squared distance from `point`, over time.
+    pub(crate) fn distance_squared(&self, point: DVec2) -> Polynomial {
+        let (p, v, a) = (self.position - point, self.velocity, 0.5 * self.acceleration);
+        Polynomial([p.dot(p), 2.0 * p.dot(v), v.dot(v) + 2.0 * p.dot(a), 2.0 * v.dot(a), a.dot(a)])
+    }
+}

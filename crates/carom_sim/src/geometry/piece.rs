@@ -1,0 +1,92 @@
+use bevy_math::DVec2;
+
+use super::{Edge, Form, Surface};
+
+/// One edge of a wall, in the world, with the corners that belong to it. It blocks from its left.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)] // What a thin ray reads comes first, to share a cache line.
+pub(crate) struct Piece {
+    /// The slot of its wall.
+    pub wall: u32,
+    /// Its place in the shape's own order of edges.
+    pub index: u32,
+    pub two_sided: bool,
+    /// It is part of the outline of a solid.
+    pub encloses: bool,
+    pub starts_line: bool,
+    pub ends_line: bool,
+    /// How far rounding may have moved it from where it was meant to be.
+    pub slop: f32,
+    pub edge: Edge,
+    /// The direction in which the piece before it arrives.
+    pub arrival: DVec2,
+    pub start_tangent: DVec2,
+    pub end_tangent: DVec2,
+}
+
+impl Piece {
+    /// The slots of [`Self::surface`]: the left face, the right face and the two corners.
+    pub const SLOTS: core::ops::Range<u8> = 0..4;
+
+    #[inline]
+    pub fn surface(&self, slot: u8) -> Option<Surface> {
+        match slot {
+            0 => Some(self.face(1.0)),
+            1 => self.two_sided.then(|| self.face(-1.0)),
+            2 if self.starts_line => {
+                Some(self.cap(self.edge.a, -self.start_tangent, self.start_tangent))
+            }
+            2 => self.joint(),
+            _ => self.ends_line.then(|| self.cap(self.edge.b, self.end_tangent, self.end_tangent)),
+        }
+    }
+
+    /// Whether a slot is the free end of a line.
+    pub fn is_tip(&self, slot: u8) -> bool {
+        slot == 3 || (slot == 2 && self.starts_line)
+    }
+
+    #[inline]
+    fn face(&self, side: f64) -> Surface {
+        let Edge { a, b, turn, centre } = self.edge;
+        let form = if turn == 0.0 {
+            Form::Flat { point: a, normal: self.start_tangent.perp() * side }
+        } else {
+            Form::Round { centre, radius: a.distance(centre), outward: -side * turn.signum() }
+        };
+        Surface { form, ends: [(a, self.start_tangent), (b, -self.end_tangent)] }
+    }
+
+    #[inline]
+    fn cap(&self, point: DVec2, outward: DVec2, tangent: DVec2) -> Surface {
+        Surface::corner(point, outward, if self.two_sided { outward } else { tangent.perp() })
+    }
+
+    /// The corner at the start, if it sticks out on a side that blocks.
+    #[inline]
+    fn joint(&self) -> Option<Surface> {
+        let turn = self.arrival.perp_dot(self.start_tangent);
+        let ahead = self.arrival.dot(self.start_tangent) > 0.0;
+        let sticks_out = if turn.abs() < 1.0e-9 { !ahead } else { self.two_sided || turn < 0.0 };
+        sticks_out.then(|| Surface::corner(self.edge.a, self.arrival, -self.start_tangent))
+    }
+
+    /// Whether `point` is inside the solid that these pieces outline.
+    pub fn enclose<'a>(pieces: impl Iterator<Item = &'a Self>, point: DVec2) -> bool {
+        pieces.filter(|piece| piece.encloses && piece.edge.toggles(point)).count() % 2 == 1
+    }
+
+    /// A cheap test that is true at least whenever `point` is within `reach` of the piece.
+    #[inline]
+    pub fn may_be_within(&self, point: DVec2, reach: f64) -> bool {
+        let Edge { a, b, turn, centre } = self.edge;
+        if turn == 0.0 {
+            let tangent = self.start_tangent;
+            (tangent.perp_dot(point - a).abs() <= reach)
+                & (tangent.dot(point - a) >= -reach)
+                & (tangent.dot(point - b) <= reach)
+        } else {
+            (point.distance(centre) - a.distance(centre)).abs() <= reach
+        }
+    }
+}

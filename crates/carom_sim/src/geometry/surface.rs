@@ -1,0 +1,80 @@
+use bevy_math::DVec2;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Form {
+    Flat {
+        point: DVec2,
+        normal: DVec2,
+    },
+    /// `outward` is 1 for the outside of the circle and -1 for its inside. A corner has radius 0.
+    Round {
+        centre: DVec2,
+        radius: f64,
+        outward: f64,
+    },
+}
+
+/// One side of a piece, or a corner: the thing that a ball touches.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Surface {
+    pub form: Form,
+    /// It faces the points in front of both of these lines, each a point and a normal.
+    pub ends: [(DVec2, DVec2); 2],
+}
+
+impl Surface {
+    #[inline]
+    pub fn corner(point: DVec2, from: DVec2, to: DVec2) -> Self {
+        let form = Form::Round { centre: point, radius: 0.0, outward: 1.0 };
+        Self { form, ends: [(point, from), (point, to)] }
+    }
+
+    /// The origin, seen from all round.
+    #[inline]
+    pub fn origin() -> Self {
+        Self::corner(DVec2::ZERO, DVec2::ZERO, DVec2::ZERO)
+    }
+
+    /// How far `at` is in front of the surface, were it endless.
+    #[inline]
+    pub fn distance(&self, at: DVec2) -> f64 {
+        match self.form {
+            Form::Flat { point, normal } => (at - point).dot(normal),
+            Form::Round { centre, radius, outward } => (at.distance(centre) - radius) * outward,
+        }
+    }
+
+    /// The unit normal towards `at`. The centre of a circle has none.
+    #[inline]
+    pub fn normal(&self, at: DVec2) -> Option<DVec2> {
+        match self.form {
+            Form::Flat { normal, .. } => Some(normal),
+            Form::Round { centre, outward, .. } => {
+                let distance = at.distance(centre);
+                (distance > 0.0).then(|| (at - centre) / (distance * outward))
+            }
+        }
+    }
+
+    /// Whether `at` lies between the ends, give or take `slack`.
+    #[inline]
+    pub fn faces(&self, at: DVec2, slack: f64) -> bool {
+        let [(start, from), (end, to)] = self.ends;
+        (at - start).dot(from) >= -slack
+            && (at - end).dot(to) >= -slack
+            && match self.form {
+                Form::Flat { .. } => true,
+                Form::Round { centre, .. } => (at - centre).dot(from + to) >= 0.0,
+            }
+    }
+
+    /// How far it sticks out: 0 for a flat or hollow face, 1 for a bulge, 2 for a corner.
+    #[inline]
+    pub fn sharpness(&self) -> u8 {
+        match self.form {
+            Form::Round { radius: 0.0, .. } => 2,
+            Form::Round { outward, .. } if outward > 0.0 => 1,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Shots that meet a moving target.
+//!
+//! A bullet in free flight is solved in closed form where one exists ([`direct`]). Bank shots are
+//! proposed by mirror images ([`images`]). What neither covers is found by flying a fan of bullets
+//! ([`fan`]). Any shot among walls is confirmed by the real flight ([`trial`]).
+
+mod course;
+mod direct;
+mod fan;
+mod images;
+mod trial;
+
+pub use course::{Course, Route};
+
+use core::ops::ControlFlow;
+
+use bevy_math::DVec2;
+
+use crate::Key;
+use crate::ball::{SpeedRule, Traits};
+use crate::flight::Stage;
+use crate::geometry::Parabola;
+use trial::Trials;
+
+/// A target that bounces or turns is followed for this many seconds after the shot is fired.
+pub const LOOKAHEAD: f64 = 60.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    Speed(f64),
+    FlightTime(f64),
+}
+
+/// A gun, and what is asked of its shot.
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    /// The point about which it aims, now.
+    pub pivot: DVec2,
+    /// The muzzle from there: along the aim, and to its left.
+    pub barrel: DVec2,
+    /// The shooter's velocity, and the part of it that the bullet takes along.
+    pub drift: DVec2,
+    pub inherited: DVec2,
+    pub delay: f64,
+    pub pace: Pace,
+    pub bullet: Traits,
+    pub high: bool,
+    pub max_time: f64,
+    pub max_range: f64,
+    /// `None` if the bullet ignores walls.
+    pub banks: Option<u32>,
+    pub budget: u32,
+    /// A wall on this entity is the thing to hit, not a thing in the way.
+    pub target: Key,
+}
+
+/// A way to fire.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aim {
+    pub direction: DVec2,
+    pub speed: f64,
+    /// From now, the delay included.
+    pub time: f64,
+    pub point: DVec2,
+    pub banks: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Miss {
+    TooSlow,
+    TooClose,
+    OutOfRange,
+    Blocked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Answer {
+    /// With a miss, the best effort.
+    pub aim: Aim,
+    pub miss: Option<Miss>,
+    /// The budget ran out before everything was tried.
+    pub cut_short: bool,
+}
+
+impl Shot {
+    /// Where the pivot is when the shot is fired.
+    #[inline]
+    fn origin(&self) -> DVec2 {
+        self.pivot + self.drift * self.delay
+    }
+
+    /// The middle of the ring on which all possible bullets lie, from the moment of firing.
+    #[inline]
+    fn centre(&self) -> Parabola {
+        Parabola::new(self.origin(), self.inherited, self.bullet.acceleration.as_dvec2())
+    }
+
+    /// Where the bullet starts, and its velocity in the world.
+    #[inline]
+    pub fn launch(&self, direction: DVec2, speed: f64) -> (DVec2, DVec2) {
+        (self.origin() + direction.rotate(self.barrel), self.inherited + direction * speed)
+    }
+
+    #[inline]
+    fn falls(&self) -> bool {
+        self.bullet.acceleration != bevy_math::Vec2::ZERO
+    }
+
+    /// Whether the bullets of all directions stay on a ring, which gives a closed form.
+    #[inline]
+    fn is_ring(&self) -> bool {
+        let radial = !self.falls() && self.inherited == DVec2::ZERO;
+        let rule_is_idle = match (self.bullet.speed, self.pace) {
+            (SpeedRule::Free, _) => true,
+            (SpeedRule::AtMost(most), Pace::Speed(speed)) => radial && speed <= f64::from(most),
+            (SpeedRule::Constant(kept), Pace::Speed(speed)) => {
+                radial && self.bullet.drag == 0.0 && speed == f64::from(kept)
+            }
+            _ => false,
+        };
+        rule_is_idle && (radial || self.bullet.drag == 0.0)
+    }
+
+    #[inline]
+    fn allows(&self, aim: &Aim) -> bool {
+        aim.time - self.delay <= self.max_time
+            && aim.point.distance_squared(self.origin()) <= self.max_range * self.max_range
+    }
+
+    /// The best shot at a target on this course.
+    #[inline]
+    pub fn solve(&self, stage: &Stage, course: &mut Course) -> Answer {
+        if self.banks.is_none() && !self.high && self.is_ring() {
+            let mut first = None;
+            direct::meetings(self, course, None, f64::INFINITY, |aim| {
+                first = self.allows(&aim).then_some(aim);
+                if first.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+            if let Some(aim) = first {
+                return Answer { aim, miss: None, cut_short: false };
+            }
+        }
+        self.search(stage, course)
+    }
+
+    fn search(&self, stage: &Stage, course: &mut Course) -> Answer {
+        let mut trials = Trials::new(self, stage);
+        let mut unobstructed = None;
+        let mut best = None;
+        self.free_shots(&mut trials, course, |trials, aim| {
+            unobstructed =
+                unobstructed.filter(|first| self.allows(first) || !self.allows(&aim)).or(Some(aim));
+            best = if self.allows(&aim) && self.banks.is_some() {
+                trials.confirm(aim)
+            } else {
+                Some(aim).filter(|aim| self.allows(aim))
+            };
+            if best.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        let lobbed = self.high && self.falls();
+        if self.banks.is_some_and(|banks| banks > 0) && !(lobbed && best.is_some()) {
+            let complete = !self.falls() && images::search(self, &mut trials, course, &mut best);
+            if let (false, Pace::Speed(speed)) = (complete, self.pace) {
+                fan::bank_shots(self, speed, &mut trials, course, &mut best);
+            }
+        }
+        let (aim, miss) = match (best, unobstructed) {
+            (Some(aim), _) => (aim, None),
+            (None, Some(aim)) => {
+                (aim, Some(if self.allows(&aim) { Miss::Blocked } else { Miss::OutOfRange }))
+            }
+            (None, None) => {
+                let (aim, miss) = direct::closest_approach(self, course);
+                (aim, Some(miss))
+            }
+        };
+        Answer { aim, miss, cut_short: trials.is_spent() }
+    }
+
+    /// Visits the shots that would meet the target if there were no walls, the preferred first.
+    fn free_shots(
+        &self,
+        trials: &mut Trials,
+        course: &mut Course,
+        mut visit: impl FnMut(&mut Trials, Aim) -> ControlFlow<()>,
+    ) {
+        let lobbed = self.high && self.falls();
+        let aims = match self.pace {
+            _ if self.is_ring() && !lobbed => {
+                return direct::meetings(self, course, None, f64::INFINITY, |aim| {
+                    visit(trials, aim)
+                });
+            }
+            _ if self.is_ring() => direct::lob(self, course).into_iter().collect(),
+            Pace::Speed(speed) => fan::free_shots(self, speed, trials, course),
+            Pace::FlightTime(time) => trials.timed_shot(time, course).into_iter().collect(),
+        };
+        let skipped = if lobbed { aims.len().saturating_sub(1) } else { 0 };
+        let _ = aims.into_iter().skip(skipped).try_for_each(|aim| visit(trials, aim));
+    }
+}

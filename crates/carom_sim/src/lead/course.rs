@@ -1,0 +1,261 @@
+//! Where a target will be, worked out only as far as a shot asks.
+
+use bevy_math::{DVec2, Vec2};
+use smallvec::SmallVec;
+
+use super::LOOKAHEAD;
+use crate::ball::{Ball, SpeedRule};
+use crate::flight::{Body, Pilot, Solo, Stage};
+use crate::geometry::Parabola;
+
+/// The most steps, or legs of a route, that a course is followed for.
+const MOST_STEPS: u32 = 1 << 15;
+/// Steps with nothing in them are joined, up to this many seconds.
+const LONGEST_JOIN: f64 = 0.5;
+/// A leg that meets no wall in this many seconds never does.
+const FOR_EVER: f64 = 1.0e7;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stretch {
+    pub start: f64,
+    pub end: f64,
+    /// From `start`.
+    pub path: Parabola,
+}
+
+/// A walk through waypoints at a steady speed.
+#[derive(Clone, Copy, Debug)]
+pub struct Route<'a> {
+    pub position: DVec2,
+    pub points: &'a [Vec2],
+    pub next: usize,
+    pub speed: f64,
+    pub looping: bool,
+}
+
+impl Route<'_> {
+    /// Walks to the next waypoint, and gives the velocity and the time that it takes.
+    fn walk(&mut self) -> Option<(DVec2, f64)> {
+        if self.looping && self.next >= self.points.len() {
+            self.next = 0;
+        }
+        let goal = self.points.get(self.next).filter(|_| self.speed > 0.0)?.as_dvec2();
+        let way = goal - core::mem::replace(&mut self.position, goal);
+        self.next += 1;
+        Some((way.normalize_or_zero() * self.speed, way.length() / self.speed))
+    }
+
+    /// Walks on for `time`.
+    pub fn advance(&mut self, mut time: f64) {
+        for _ in 0..MOST_STEPS {
+            let start = self.position;
+            let Some((velocity, takes)) = self.walk() else { return };
+            if takes > time {
+                (self.position, self.next) = (start + velocity * time, self.next - 1);
+                return;
+            }
+            time -= takes;
+        }
+    }
+
+    pub fn velocity(mut self) -> DVec2 {
+        let legs = (0..=self.points.len()).map_while(|_| self.walk());
+        legs.filter(|&(_, takes)| takes > 0.0)
+            .map(|(velocity, _)| velocity)
+            .next()
+            .unwrap_or_default()
+    }
+}
+
+enum Source<'a> {
+    Ended,
+    Route(Route<'a>),
+    Flight(Box<(Stage<'a>, Solo)>),
+}
+
+pub struct Course<'a> {
+    known: SmallVec<[Stretch; 1]>,
+    source: Source<'a>,
+    steps: u32,
+    horizon: f64,
+}
+
+impl<'a> Course<'a> {
+    #[inline]
+    pub fn steady(path: Parabola) -> Self {
+        let known = SmallVec::from_buf([Stretch { start: 0.0, end: f64::INFINITY, path }]);
+        Self { known, source: Source::Ended, steps: 0, horizon: f64::INFINITY }
+    }
+
+    /// `delay` is the shot's, after which the lookahead counts.
+    pub fn of_route(route: Route<'a>, delay: f64) -> Self {
+        let horizon = if route.looping { delay + LOOKAHEAD } else { f64::INFINITY };
+        Self { known: SmallVec::new(), source: Source::Route(route), steps: 0, horizon }
+    }
+
+    /// The flight of a ball that meets no other, among walls that stay as they are.
+    #[inline]
+    pub fn of_ball(stage: &Stage<'a>, ball: &Ball, delay: f64) -> Self {
+        let Ball { traits, state, .. } = ball;
+        if stage.walls.is_empty() && traits.drag == 0.0 && traits.speed == SpeedRule::Free {
+            return Self::steady(Parabola::new(
+                state.position.as_dvec2(),
+                state.velocity.as_dvec2(),
+                traits.acceleration.as_dvec2(),
+            ));
+        }
+        let stage = Stage { frozen: true, ..*stage };
+        let mut solo = Solo::new(Ball { traced: true, ..ball.clone() });
+        // Most shots meet the target before it touches anything, and need no steps.
+        let known = open_leg(&stage, &mut solo.pilot, &solo.ball, 0.0).into_iter().collect();
+        Self {
+            known,
+            source: Source::Flight(Box::new((stage, solo))),
+            steps: 0,
+            horizon: delay + LOOKAHEAD,
+        }
+    }
+
+    #[inline]
+    pub(super) fn stretch(&mut self, index: usize) -> Option<Stretch> {
+        while index >= self.known.len() {
+            let reached = self.known.last().map_or(0.0, |last| last.end);
+            if reached >= self.horizon || self.steps >= MOST_STEPS {
+                return None;
+            }
+            self.extend(reached);
+        }
+        Some(self.known[index])
+    }
+
+    /// The index of the stretch that holds `time`, or of the last if the course ends sooner.
+    pub(super) fn index_at(&mut self, time: f64) -> usize {
+        while self.known.last().is_none_or(|last| last.end < time)
+            && self.stretch(self.known.len()).is_some()
+        {}
+        self.known
+            .partition_point(|stretch| stretch.end < time)
+            .min(self.known.len().saturating_sub(1))
+    }
+
+    /// The target's motion from `time` on. `None` if the course is not known so far ahead.
+    pub(super) fn at(&mut self, time: f64) -> Option<Parabola> {
+        let index = self.index_at(time);
+        let stretch = self.stretch(index).filter(|stretch| time <= stretch.end)?;
+        Some(stretch.path.after(time - stretch.start))
+    }
+
+    /// A speed that the target is not seen to pass.
+    pub(super) fn fastest(&self) -> f64 {
+        match (&self.source, self.known.first()) {
+            (Source::Route(route), _) => route.speed,
+            (Source::Flight(flight), _) if flight.1.ball.traits.acceleration != Vec2::ZERO => {
+                f64::INFINITY
+            }
+            (_, Some(first))
+                if first.path.acceleration.dot(first.path.velocity) < 0.0
+                    && first.end.is_finite() =>
+            {
+                first.path.velocity.length()
+            }
+            (_, Some(first)) if first.path.is_straight() => first.path.velocity.length(),
+            _ => f64::INFINITY,
+        }
+    }
+
+    fn extend(&mut self, reached: f64) {
+        match &mut self.source {
+            Source::Ended => self.steps = MOST_STEPS,
+            Source::Route(route) => {
+                self.steps += 1;
+                let position = route.position;
+                let (velocity, takes) = route.walk().unwrap_or((DVec2::ZERO, f64::INFINITY));
+                self.known.push(Stretch {
+                    start: reached,
+                    end: reached + takes,
+                    path: Parabola::straight(position, velocity),
+                });
+            }
+            Source::Flight(flight) => {
+                let (stage, solo) = &mut **flight;
+                let first = self.known.len();
+                while self.known.last().is_none_or(|last| last.end < reached + LONGEST_JOIN)
+                    && self.steps < MOST_STEPS
+                {
+                    let began = f64::from(self.steps) * stage.dt;
+                    self.steps += 1;
+                    let before = solo.ball.state.clone();
+                    solo.step(stage);
+                    let legs = &solo.pilot.legs;
+                    let ends = legs.iter().skip(1).map(|leg| leg.start).chain([stage.dt]);
+                    for (leg, end) in
+                        legs.iter().zip(ends).filter(|&(_, end)| began + end > reached)
+                    {
+                        let start = (began + leg.start).max(reached);
+                        let stretch = Stretch {
+                            start,
+                            end: began + end,
+                            path: leg.path.after(start - began - leg.start),
+                        };
+                        let is_new = self.known.len() == first;
+                        match self.known.last_mut() {
+                            Some(last)
+                                if !is_new && leg.start == 0.0 && continues(last, &stretch) =>
+                            {
+                                last.end = stretch.end
+                            }
+                            _ => self.known.push(stretch),
+                        }
+                    }
+                    if before == solo.ball.state
+                        && legs.len() == 1
+                        && legs[0].path.velocity == DVec2::ZERO
+                    {
+                        let start = self.known.last().map_or(0.0, |last| last.end);
+                        return self.known.push(Stretch {
+                            start,
+                            end: f64::INFINITY,
+                            path: legs[0].path,
+                        });
+                    }
+                }
+                let now = f64::from(self.steps) * stage.dt;
+                if now >= self.horizon {
+                    self.known.extend(
+                        open_leg(stage, &mut solo.pilot, &solo.ball, now)
+                            .filter(|leg| leg.end.is_infinite()),
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// Whether one stretch carries on another, but for rounding.
+fn continues(first: &Stretch, second: &Stretch) -> bool {
+    let velocity = first.path.velocity_at(second.start - first.start);
+    first.path.acceleration == second.path.acceleration
+        && velocity.distance(second.path.velocity) <= 1.0e-6 * velocity.length()
+}
+
+/// The ball's free flight up to its first touch, if that does not depend on the steps.
+fn open_leg(stage: &Stage, pilot: &mut Pilot, ball: &Ball, start: f64) -> Option<Stretch> {
+    if ball.traits.depends_on_steps() {
+        return None;
+    }
+    let leg = |pilot: &mut Pilot, until: f64| {
+        let mut body = Body::new(ball);
+        pilot.plan(stage, &mut body, until);
+        let endless = body.due >= until && !body.strikes;
+        let untouched = pilot.events.is_empty() && body.ride.is_none();
+        pilot.forget();
+        untouched.then_some(Stretch {
+            start,
+            end: if endless { f64::INFINITY } else { start + body.due },
+            path: body.path,
+        })
+    };
+    pilot.forget();
+    leg(pilot, LOOKAHEAD)
+        .and_then(|near| if near.end.is_infinite() { leg(pilot, FOR_EVER) } else { Some(near) })
+}

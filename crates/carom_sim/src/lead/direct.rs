@@ -1,0 +1,209 @@
+//! Meetings in closed form.
+//!
+//! The bullets of all directions lie on a ring whose centre is carried and falls, and whose radius
+//! grows at their speed. A shot exists when the target is on the ring: a quartic in time.
+
+use core::ops::ControlFlow;
+
+use bevy_math::{DAffine2, DVec2};
+
+use super::{Aim, Course, LOOKAHEAD, Miss, Pace, Shot};
+use crate::geometry::{Parabola, Polynomial};
+use crate::tolerance::LIMIT;
+
+/// A best effort is sought at this many times, each this much earlier than the last.
+const SAMPLES: u32 = 24;
+const SAMPLE_RATIO: f64 = 0.7;
+
+impl Shot {
+    /// How far a bullet is along its aim, from the pivot, `flown` seconds after firing.
+    #[inline]
+    fn reach(&self, speed: f64, flown: f64) -> f64 {
+        self.barrel.x + flown * (speed - 0.5 * f64::from(self.bullet.drag) * flown)
+    }
+
+    /// The direction that puts a bullet at `offset` from the ring's centre.
+    #[inline]
+    fn direction(&self, offset: DVec2, reach: f64, fallback: DVec2) -> DVec2 {
+        let unturned = if self.barrel.y == 0.0 {
+            offset
+        } else {
+            DVec2::new(reach, -self.barrel.y).rotate(offset)
+        };
+        unturned.try_normalize().unwrap_or_else(|| fallback.normalize_or(DVec2::X))
+    }
+}
+
+#[inline]
+fn mapped(path: Parabola, image: Option<&DAffine2>) -> Parabola {
+    image.map_or(path, |image| {
+        let turn = |vector: DVec2| image.transform_vector2(vector);
+        Parabola::new(
+            image.transform_point2(path.position),
+            turn(path.velocity),
+            turn(path.acceleration),
+        )
+    })
+}
+
+/// Visits each meeting with the target, or with its `image`, before a time, earliest first.
+#[inline]
+pub(super) fn meetings(
+    shot: &Shot,
+    course: &mut Course,
+    image: Option<&DAffine2>,
+    before: f64,
+    mut visit: impl FnMut(Aim) -> ControlFlow<()>,
+) {
+    let speed = match shot.pace {
+        Pace::Speed(speed) => speed,
+        Pace::FlightTime(flown) => {
+            let _ = timed(shot, course, image, flown).filter(|aim| aim.time < before).map(visit);
+            return;
+        }
+    };
+    let drag = f64::from(shot.bullet.drag);
+    let last = if drag > 0.0 { before.min(shot.delay + speed / drag) } else { before };
+    let (mut index, mut excess_before) = (0, 0.0);
+    while let Some(stretch) = course.stretch(index).filter(|stretch| stretch.start <= last) {
+        index += 1;
+        let start = stretch.start.max(shot.delay);
+        if stretch.end < start {
+            continue;
+        }
+        let (flown, target) = (start - shot.delay, stretch.path.after(start - stretch.start));
+        let seen = mapped(target, image).relative_to(&shot.centre().after(flown));
+        let (reach, rate) = (shot.reach(speed, flown), speed - drag * flown);
+        let ring =
+            Parabola::new(DVec2::new(reach, shot.barrel.y), DVec2::X * rate, DVec2::NEG_X * drag);
+        let excess: Polynomial =
+            seen.distance_squared(DVec2::ZERO).minus(&ring.distance_squared(DVec2::ZERO));
+        let duration = stretch.end.min(last) - start;
+        // Rounding between stretches can step over the ring.
+        let at_start = excess_before * excess.0[0] < 0.0 || excess.0[0] == 0.0;
+        let later = excess.roots(duration).into_iter().filter(|&wait| wait > 0.0);
+        for wait in at_start.then_some(0.0).into_iter().chain(later) {
+            let direction = shot.direction(seen.at(wait), ring.at(wait).x, seen.velocity);
+            if visit(Aim { direction, speed, time: start + wait, point: target.at(wait), banks: 0 })
+                .is_break()
+            {
+                return;
+            }
+        }
+        if stretch.end - shot.delay > shot.max_time || stretch.end.is_infinite() {
+            return;
+        }
+        excess_before = excess.at(duration);
+    }
+}
+
+/// The shot of whatever speed it takes to arrive after `flown` seconds, were bullets on a ring.
+pub(super) fn timed(
+    shot: &Shot,
+    course: &mut Course,
+    image: Option<&DAffine2>,
+    flown: f64,
+) -> Option<Aim> {
+    let time = shot.delay + flown;
+    let target = course.at(time)?;
+    let offset = mapped(target, image).position - shot.centre().at(flown);
+    let reach = (offset.length_squared() - shot.barrel.y * shot.barrel.y).sqrt();
+    let (drag, distance) = (f64::from(shot.bullet.drag), reach - shot.barrel.x);
+    // A bullet that drag would stop early is sent to stop on the spot, and waits there.
+    let stops = distance < 0.5 * drag * flown * flown;
+    let speed =
+        if stops { (2.0 * drag * distance).sqrt() } else { distance / flown + 0.5 * drag * flown };
+    let direction = shot.direction(offset, reach, DVec2::X);
+    (distance >= 0.0 && speed <= f64::from(LIMIT)).then_some(Aim {
+        direction,
+        speed,
+        time,
+        point: target.position,
+        banks: 0,
+    })
+}
+
+/// The last meeting of a falling bullet's flight.
+pub(super) fn lob(shot: &Shot, course: &mut Course) -> Option<Aim> {
+    let mut first = None;
+    meetings(shot, course, None, f64::INFINITY, |aim| {
+        first = Some(aim);
+        ControlFlow::Break(())
+    });
+    let (first, pull) = (first?, shot.bullet.acceleration.as_dvec2().length());
+    // The course need not be followed for long after a bullet fired straight up has come down.
+    let airborne = 2.0 * (first.speed + shot.inherited.length()) / pull + (first.time - shot.delay);
+    let is_steady = course.stretch(0).is_some_and(|stretch| stretch.end.is_infinite());
+    let mut last = first;
+    meetings(
+        shot,
+        course,
+        None,
+        if is_steady { f64::INFINITY } else { first.time + 2.0 * airborne },
+        |aim| {
+            last = aim;
+            ControlFlow::Continue(())
+        },
+    );
+    Some(last)
+}
+
+/// With no meeting: the aim that comes nearest, and why it misses.
+pub(super) fn closest_approach(shot: &Shot, course: &mut Course) -> (Aim, Miss) {
+    let drag = f64::from(shot.bullet.drag);
+    let (speed, longest) = match shot.pace {
+        Pace::Speed(speed) => (speed, (speed / drag).min(shot.max_time)),
+        Pace::FlightTime(_) => (0.0, 0.0),
+    };
+    let index = course.index_at(shot.delay);
+    let stretch = course.stretch(index);
+    let start = stretch.map_or(Parabola::default(), |stretch| {
+        stretch.path.after(shot.delay.min(stretch.end) - stretch.start)
+    });
+    let seen = start.relative_to(&shot.centre());
+    let is_steady = stretch.is_some_and(|stretch| stretch.end.is_infinite());
+    let mut shortfall = |flown: f64| {
+        let distance = |target: Parabola| target.position.distance(shot.centre().at(flown));
+        course.at(shot.delay + flown).map_or(f64::INFINITY, distance) - shot.reach(speed, flown)
+    };
+    let flown = if is_steady && seen.is_straight() && drag == 0.0 {
+        // The gap stops shrinking when the target's speed along the line of sight is the bullet's.
+        let (rate, across) = (seen.velocity.length(), seen.position.perp_dot(seen.velocity).abs());
+        let lean = speed / ((rate - speed) * (rate + speed)).sqrt();
+        let best = (across * lean - seen.position.dot(seen.velocity)) / (rate * rate);
+        if best.is_finite() { best.clamp(0.0, longest) } else { 0.0 }
+    } else {
+        least_of(&mut shortfall, longest.min(LOOKAHEAD))
+    };
+    let point = course.at(shot.delay + flown).map_or(start.position, |target| target.position);
+    let offset = point - shot.centre().at(flown);
+    let direction = shot.direction(offset, shot.reach(speed, flown).max(offset.length()), DVec2::X);
+    let miss = if seen.position.length() < shot.barrel.length() {
+        Miss::TooClose
+    } else if shot.falls()
+        || drag > 0.0
+        || speed == 0.0
+        || (!is_steady && shot.max_time < LOOKAHEAD)
+    {
+        Miss::OutOfRange
+    } else {
+        Miss::TooSlow
+    };
+    (Aim { direction, speed, time: shot.delay + flown, point, banks: 0 }, miss)
+}
+
+/// Near where a function is least in `0..=end`: the best of some samples, then a ternary search.
+fn least_of(f: &mut impl FnMut(f64) -> f64, end: f64) -> f64 {
+    let (mut best, mut sample) = ((f(0.0), 0.0), end);
+    for _ in 0..SAMPLES {
+        let value = f(sample);
+        best = if value < best.0 { (value, sample) } else { best };
+        sample *= SAMPLE_RATIO;
+    }
+    let (mut low, mut high) = (best.1 * SAMPLE_RATIO, (best.1 / SAMPLE_RATIO).min(end));
+    for _ in 0..SAMPLES {
+        let third = (high - low) / 3.0;
+        if f(low + third) <= f(high - third) { high -= third } else { low += third }
+    }
+    0.5 * (low + high)
+}

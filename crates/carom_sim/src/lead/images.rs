@@ -1,0 +1,223 @@
+//! Bank shots by mirror images.
+//!
+//! After a bank, bullets seem to come from an image of the gun, through a window on the wall. Only
+//! walls within that beam can be the next bank, which prunes the search. A soft wall is a mirror
+//! that also squeezes: the image of the target stands further behind it, by one over restitution.
+
+use core::ops::ControlFlow;
+
+use bevy_math::{DAffine2, DMat2, DVec2};
+
+use super::trial::{LEG_WORK, Trials};
+use super::{Aim, Course, Pace, Shot, direct};
+use crate::ball::SpeedRule;
+use crate::tolerance::safe_radius;
+use crate::walls::Response;
+
+/// No more banks than this are tried, whatever the budget.
+const DEEPEST: u32 = 32;
+
+/// A straight face, moved out by the bullet's radius.
+#[derive(Clone, Copy)]
+struct Face {
+    ends: [DVec2; 2],
+    normal: DVec2,
+    restitution: f64,
+}
+
+/// The bullets that have made one series of banks.
+#[derive(Clone, Copy)]
+struct Beam {
+    /// Where they seem to come from.
+    source: DVec2,
+    /// They fill the part of the plane in front of these lines, each a point and a normal.
+    sides: [(DVec2, DVec2); 3],
+    /// Takes a point to where the gun must aim to reach it.
+    image: DAffine2,
+}
+
+impl Beam {
+    /// The part of a segment inside the beam, give or take `slack`.
+    #[inline]
+    fn clip(&self, [mut a, mut b]: [DVec2; 2], slack: f64) -> Option<[DVec2; 2]> {
+        for (point, normal) in self.sides {
+            let (depth_a, depth_b) =
+                ((a - point).dot(normal) + slack, (b - point).dot(normal) + slack);
+            if depth_a < 0.0 && depth_b < 0.0 {
+                return None;
+            } else if depth_a < 0.0 {
+                a = a.lerp(b, depth_a / (depth_a - depth_b));
+            } else if depth_b < 0.0 {
+                b = a.lerp(b, depth_a / (depth_a - depth_b));
+            }
+        }
+        Some([a, b])
+    }
+
+    fn reflected(&self, face: &Face, window: [DVec2; 2]) -> Self {
+        let (point, normal) = (face.ends[0], face.normal);
+        let source =
+            self.source - normal * ((1.0 + face.restitution) * (self.source - point).dot(normal));
+        let turn = (window[0] - source).perp_dot(window[1] - source).signum();
+        let edge =
+            |end: DVec2, sense: f64| (source, (end - source).perp().normalize_or_zero() * sense);
+        let push = normal * (1.0 + face.restitution.recip());
+        let squeeze = DMat2::IDENTITY - DMat2::from_cols(push * normal.x, push * normal.y);
+        Self {
+            source,
+            sides: [edge(window[0], turn), edge(window[1], -turn), (point, normal)],
+            image: self.image * DAffine2::from_mat2_translation(squeeze, push * point.dot(normal)),
+        }
+    }
+}
+
+struct Search<'a, 'b, 'c> {
+    shot: &'a Shot,
+    trials: &'a mut Trials<'b>,
+    course: &'a mut Course<'c>,
+    faces: &'a [Face],
+    best: &'a mut Option<Aim>,
+    slack: f64,
+}
+
+/// Improves on `best` with bank shots of a bullet that flies straight. Returns whether images
+/// cover every way in which it can bank here.
+pub(super) fn search(
+    shot: &Shot,
+    trials: &mut Trials,
+    course: &mut Course,
+    best: &mut Option<Aim>,
+) -> bool {
+    if !shot.is_ring() {
+        return false;
+    }
+    let (faces, exact) = faces(shot, trials);
+    let slack = shot.barrel.y.abs() * 2.0 + 1.0e-9 * trials.stage.walls.bounds().magnitude();
+    let all_round = Beam {
+        source: shot.origin(),
+        sides: [(DVec2::ZERO, DVec2::ZERO); 3],
+        image: DAffine2::IDENTITY,
+    };
+    let mut search = Search { shot, trials, course, faces: &faces, best, slack };
+    // Fewer banks first, so that a search cut short has tried the likelier shots.
+    for banks in 1..=shot.banks.unwrap_or(0).min(DEEPEST) {
+        search.bank(&all_round, None, banks);
+    }
+    exact
+}
+
+/// The faces that a bullet can bank on, nearest first, and whether all of them are plain mirrors.
+fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
+    let (origin, bullet) = (shot.origin(), &shot.bullet);
+    let radius = safe_radius(bullet.radius.into(), origin, 0.0);
+    let mut exact = bullet.least_angle == 0.0;
+    let mut faces = Vec::new();
+    for set in trials.stage.walls.sets() {
+        for wall in set
+            .walls
+            .iter()
+            .filter(|wall| bullet.layers.meet(wall.traits.layers) && !wall.lets_balls_through())
+        {
+            let restitution = f64::from(bullet.restitution) * f64::from(wall.traits.restitution);
+            if wall.traits.key == shot.target
+                || matches!(wall.traits.response, Response::Stop | Response::Stick)
+                    && wall.traits.hook.is_none()
+            {
+                continue;
+            }
+            for piece in set.pieces_of(wall).filter(|piece| piece.edge.is_straight()) {
+                let keeps_pace =
+                    restitution == 1.0 || (bullet.drag == 0.0 && bullet.speed == SpeedRule::Free);
+                exact &= keeps_pace
+                    && restitution > 0.0
+                    && !bullet.clings
+                    && wall.traits.friction == 0.0;
+                exact &= wall.traits.response == Response::Bounce && wall.traits.hook.is_none();
+                let sides: &[f64] = if restitution == 0.0 {
+                    &[]
+                } else if piece.two_sided {
+                    &[1.0, -1.0]
+                } else {
+                    &[1.0]
+                };
+                for normal in sides.iter().map(|side| piece.start_tangent.perp() * *side) {
+                    let ends = [piece.edge.a, piece.edge.b].map(|end| end + normal * radius);
+                    let distance = piece.edge.closest_point(origin).distance(origin);
+                    faces.push((
+                        distance,
+                        (wall.rank(), piece.index),
+                        Face { ends, normal, restitution },
+                    ));
+                }
+            }
+        }
+    }
+    faces.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    (faces.into_iter().map(|(.., face)| face).collect(), exact)
+}
+
+impl Search<'_, '_, '_> {
+    fn best_time(&self) -> f64 {
+        self.best.map_or(f64::INFINITY, |best| best.time * (1.0 - 1.0e-9))
+    }
+
+    /// Tries every way to make `banks` more banks from a beam.
+    fn bank(&mut self, beam: &Beam, last: Option<&Face>, banks: u32) {
+        if !self.trials.afford(self.faces.len() as u64) {
+            return;
+        }
+        for face in self.faces {
+            let in_front = (beam.source - face.ends[0]).dot(face.normal) > 0.0;
+            let onward = in_front && last.is_none_or(|last| last.normal != face.normal);
+            let Some(window) = onward.then(|| beam.clip(face.ends, self.slack)).flatten() else {
+                continue;
+            };
+            if self.earliest_at(beam, window) >= self.best_time() || self.trials.is_spent() {
+                continue;
+            }
+            let next = beam.reflected(face, window);
+            if banks > 1 {
+                self.bank(&next, Some(face), banks - 1)
+            } else {
+                self.aim_through(&next)
+            }
+        }
+    }
+
+    /// No bullet reaches the window before this time.
+    fn earliest_at(&self, beam: &Beam, window: [DVec2; 2]) -> f64 {
+        let Pace::Speed(speed) = self.shot.pace else {
+            return self.shot.delay + if self.best.is_some() { f64::INFINITY } else { 0.0 };
+        };
+        let [a, b] = window.map(|end| beam.image.transform_point2(end));
+        let nearest = a.lerp(b, carom_math::precise::closest_fraction(self.shot.origin(), a, b));
+        let flown = (nearest.distance(self.shot.origin()) - self.shot.barrel.length())
+            / (speed + self.shot.inherited.length());
+        if flown > self.shot.max_time { f64::INFINITY } else { self.shot.delay + flown }
+    }
+
+    fn aim_through(&mut self, beam: &Beam) {
+        self.trials.afford(LEG_WORK);
+        let before = self.best_time();
+        let Self { shot, trials, course, best, slack, .. } = self;
+        let fastest = course.fastest();
+        direct::meetings(shot, course, Some(&beam.image), before, |aim| {
+            let in_beam = beam.clip([aim.point; 2], *slack).is_some();
+            if let Some(aim) = (in_beam && shot.allows(&aim)).then(|| trials.confirm(aim)).flatten()
+            {
+                **best = Some(aim);
+                return ControlFlow::Break(());
+            }
+            // An image that is slower than the bullet is overtaken once only.
+            let stretch =
+                beam.image.matrix2.x_axis.length().max(beam.image.matrix2.y_axis.length());
+            let outpaced =
+                shot.bullet.drag == 0.0 && fastest * stretch + shot.inherited.length() < aim.speed;
+            if outpaced || !trials.afford(LEG_WORK) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+    }
+}

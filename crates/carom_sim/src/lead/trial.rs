@@ -1,0 +1,208 @@
+//! Trial flights of a bullet, and the budget that pays for a search.
+
+use bevy_math::DVec2;
+
+use super::{Aim, Course, Pace, Shot, direct};
+use crate::ball::{Ball, BallKind, State, Traits};
+use crate::event::{Event, Happening, Leg};
+use crate::flight::{Body, Pilot, Solo, Stage, coast};
+use crate::geometry::Parabola;
+use crate::tolerance::{LIMIT, ROUNDING, magnitude};
+use crate::walls::{WallSet, Walls};
+
+/// The budget's unit is one test of a wall against a beam of mirror images. A leg costs this many.
+pub(super) const LEG_WORK: u64 = 12;
+/// A longer flight is confirmed in one sweep, not step by step.
+const MOST_STEPS: f64 = 8192.0;
+/// Corrections to a shot of fixed flight time that has no closed form.
+const CORRECTIONS: u32 = 96;
+
+/// An impact that changed the bullet's way: when, and on which straight face if on one.
+pub(super) type Bank = (f64, Option<u64>);
+
+fn bank_of(event: &Event) -> Option<Bank> {
+    match event.what {
+        Happening::Impact(impact) if impact.velocities[0] != impact.velocities[1] => Some((
+            event.time,
+            impact
+                .face
+                .map(|face| event.order.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ u64::from(face)),
+        )),
+        _ => None,
+    }
+}
+
+pub(super) struct Trials<'a> {
+    shot: &'a Shot,
+    pub stage: Stage<'a>,
+    /// The legs of the last [`Self::fly`].
+    pub legs: Vec<Leg>,
+    pub banks: Vec<Bank>,
+    pilot: Pilot,
+    work_left: u64,
+    spent: bool,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(shot: &'a Shot, stage: &Stage<'a>) -> Self {
+        let stage = Stage { frozen: true, ..*stage };
+        Self {
+            shot,
+            stage,
+            legs: Vec::new(),
+            banks: Vec::new(),
+            pilot: Pilot::default(),
+            work_left: shot.budget.into(),
+            spent: false,
+        }
+    }
+
+    /// Takes from the budget. False once it has run out.
+    #[inline]
+    pub fn afford(&mut self, work: u64) -> bool {
+        self.spent |= work > self.work_left;
+        self.work_left = self.work_left.saturating_sub(work);
+        !self.spent
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.spent
+    }
+
+    fn bullet(&self, direction: DVec2, speed: f64) -> Ball {
+        let (position, velocity) = self.shot.launch(direction, speed);
+        let state = State {
+            position: position.as_vec2(),
+            velocity: velocity.as_vec2(),
+            ..State::default()
+        };
+        let traits = Traits { kind: BallKind::Ghost, ..self.shot.bullet };
+        Ball { key: self.shot.target, order: 0, traits, state, traced: true }
+    }
+
+    /// Flies a bullet with no rounding, until `longest`, or one bank too many, or a leg at whose
+    /// start `hopeless` agrees. Returns the time at which it ended.
+    pub fn fly(
+        &mut self,
+        (direction, speed): (DVec2, f64),
+        longest: f64,
+        among_walls: bool,
+        hopeless: impl Fn(&Parabola) -> bool,
+    ) -> f64 {
+        let nothing = WallSet::default();
+        let open = Walls { fixed: &nothing, moving: &nothing };
+        let stage =
+            Stage { walls: if among_walls { self.stage.walls } else { open }, ..self.stage };
+        let mut body = Body::new(&self.bullet(direction, speed));
+        let (position, velocity) = self.shot.launch(direction, speed);
+        body.path = Parabola::straight(position, body.traits.speed.apply(velocity));
+        let stride = if body.traits.depends_on_steps() { stage.dt } else { longest };
+        let allowed = self.shot.banks.unwrap_or(0) as usize;
+        self.pilot.forget();
+        self.banks.clear();
+        let mut until = stride.min(longest);
+        loop {
+            self.pilot.plan(&stage, &mut body, until);
+            self.banks.extend(self.pilot.events.drain(..).filter_map(|event| bank_of(&event)));
+            let ended =
+                self.banks.len() > allowed || body.at_rest || body.stalled || hopeless(&body.path);
+            if ended
+                || !self.afford(if among_walls && stride > stage.dt {
+                    8 * LEG_WORK
+                } else {
+                    LEG_WORK
+                })
+            {
+                break;
+            }
+            body.advance(&stage, body.due);
+            if body.time >= until {
+                if until >= longest {
+                    break;
+                }
+                body.path.velocity = body.traits.speed.apply(body.path.velocity);
+                (until, body.legs) = ((until + stride).min(longest), 0);
+            }
+        }
+        core::mem::swap(&mut self.legs, &mut self.pilot.legs);
+        body.time
+    }
+
+    fn position_at(&self, time: f64) -> Option<DVec2> {
+        let leg = self.legs.iter().rfind(|leg| leg.start <= time)?;
+        Some(leg.path.at(time - leg.start))
+    }
+
+    /// The shot, with its count of banks, if the real flight of its bullet arrives.
+    pub fn confirm(&mut self, aim: Aim) -> Option<Aim> {
+        let (flown, dt) = (aim.time - self.shot.delay, self.stage.dt);
+        let (steps, allowed) = ((flown / dt).floor(), self.shot.banks.unwrap_or(0) as usize);
+        let arrival = if steps > MOST_STEPS {
+            let ended = self.fly((aim.direction, aim.speed), flown, true, |_| false);
+            self.position_at(ended)?
+        } else {
+            let mut solo = Solo::new(self.bullet(aim.direction, aim.speed));
+            self.banks.clear();
+            for step in 0..=steps as u32 {
+                let Ball { traits, state, .. } = &mut solo.ball;
+                let is_free =
+                    state.links.is_empty() && state.anchor.is_none() && f64::from(step) < steps;
+                if let Some(end) = is_free
+                    .then(|| coast(&self.stage, traits, state.position, state.velocity))
+                    .flatten()
+                {
+                    (state.position, state.velocity) = (end.position, end.velocity);
+                    continue;
+                }
+                solo.step(&self.stage);
+                let began = f64::from(step) * dt;
+                self.banks.extend(
+                    solo.pilot
+                        .events
+                        .iter()
+                        .filter_map(bank_of)
+                        .filter(|bank| began + bank.0 < flown),
+                );
+                self.afford(8 * LEG_WORK);
+                if self.banks.len() > allowed {
+                    return None;
+                }
+            }
+            core::mem::swap(&mut self.legs, &mut solo.pilot.legs);
+            self.position_at((flown - steps * dt).max(0.0))?
+        };
+        let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
+        let drift = ROUNDING * size * (16.0 + 0.25 * steps.min(MOST_STEPS));
+        let straight = self.banks.iter().all(|bank| bank.1.is_some());
+        (straight && self.banks.len() <= allowed && arrival.distance(aim.point) <= drift)
+            .then_some(Aim { banks: self.banks.len() as u32, ..aim })
+    }
+
+    /// A shot of fixed flight time whose bullets are on no ring: start from the ring's answer, and
+    /// correct it by what each flight misses.
+    pub fn timed_shot(&mut self, flown: f64, course: &mut Course) -> Option<Aim> {
+        let ideal = Shot {
+            bullet: Traits { drag: 0.0, ..self.shot.bullet },
+            pace: Pace::FlightTime(flown),
+            ..*self.shot
+        };
+        let mut aim = direct::timed(&ideal, course, None, flown)?;
+        let mut velocity = aim.direction * aim.speed;
+        let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
+        let (mut gain, mut last_miss) = (1.0, f64::INFINITY);
+        for _ in 0..CORRECTIONS {
+            (aim.direction, aim.speed) = (velocity.normalize_or(aim.direction), velocity.length());
+            let ended = self.fly((aim.direction, aim.speed), flown, false, |_| false);
+            let miss = aim.point - self.position_at(ended)?;
+            if self.spent || aim.speed > f64::from(LIMIT) {
+                return None;
+            } else if miss.length() <= ROUNDING * size {
+                return Some(aim);
+            }
+            gain *= if miss.length() < last_miss { 1.0 } else { 0.5 };
+            last_miss = miss.length();
+            velocity += miss * (gain / ended.max(0.25 * flown));
+        }
+        None
+    }
+}

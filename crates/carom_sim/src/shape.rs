@@ -1,0 +1,131 @@
+//! Shapes in their own frame, and their edges in the world.
+
+mod check;
+mod fit;
+mod outline;
+mod tiles;
+
+pub use check::check;
+pub use fit::fit_cubic;
+pub use outline::Outline;
+pub use tiles::tile_contours;
+
+use bevy_math::Vec2;
+use bevy_reflect::Reflect;
+
+/// The form of a wall, in its entity's own frame. Angles are radians, anticlockwise from +X.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum WallShape {
+    /// A straight line between two points. If they coincide it is a point.
+    Segment(Vec2, Vec2),
+    /// An open chain of segments.
+    Polyline(Vec<Vec2>),
+    /// A closed chain of segments, in either winding. It may be concave, but not cross itself.
+    Polygon(Vec<Vec2>),
+    /// A box.
+    Rectangle {
+        /// Its width and height.
+        size: Vec2,
+        /// Its middle.
+        #[cfg_attr(feature = "serde", serde(default))]
+        center: Vec2,
+    },
+    /// A circle about the origin, by its radius.
+    Circle(f32),
+    /// An ellipse about the origin, by its half width and half height.
+    Ellipse(Vec2),
+    /// An open part of a circle about the origin.
+    Arc {
+        /// The circle's radius.
+        radius: f32,
+        /// The angle at which it starts.
+        from: f32,
+        /// The angle at which it ends, going anticlockwise.
+        to: f32,
+    },
+    /// Every point within a radius of a segment.
+    Capsule {
+        /// One end of the segment.
+        a: Vec2,
+        /// The other end.
+        b: Vec2,
+        /// Half the capsule's thickness.
+        radius: f32,
+    },
+    /// Any number of chains of segments and arcs. A closed chain inside another is a hole.
+    Path(Vec<Contour>),
+}
+
+/// A chain of segments and arcs.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Contour {
+    /// The points that it passes.
+    pub points: Vec<Vec2>,
+    /// For each point, the radians that the chain turns anticlockwise on its way to the next.
+    /// Zero, or no entry, is a straight line.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub turns: Vec<f32>,
+    /// Whether the last point leads back to the first.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub closed: bool,
+}
+
+impl Contour {
+    /// Starts a chain at a point.
+    pub fn new(start: Vec2) -> Self {
+        Self { points: vec![start], turns: Vec::new(), closed: false }
+    }
+
+    /// Goes on in a straight line.
+    #[must_use]
+    pub fn line_to(self, point: Vec2) -> Self {
+        self.arc_to(point, 0.0)
+    }
+
+    /// Goes on by the arc that turns `turn` radians anticlockwise on the way.
+    #[must_use]
+    pub fn arc_to(mut self, point: Vec2, turn: f32) -> Self {
+        self.turns.resize(self.points.len().saturating_sub(1), 0.0);
+        self.turns.push(turn);
+        self.points.push(point);
+        self
+    }
+
+    /// Closes the chain with a straight line.
+    #[must_use]
+    pub fn close(mut self) -> Self {
+        self.closed = true;
+        self
+    }
+}
+
+/// The sides from which a wall blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum WallSides {
+    /// A closed shape blocks from outside, and what starts inside it leaves freely.
+    /// An open shape blocks from both sides.
+    #[default]
+    Solid,
+    /// Both sides block.
+    Hollow,
+    /// Only the left blocks, going from each point to the next in the wall's own frame.
+    /// Boxes, circles, arcs and capsules run anticlockwise, so their left is the inside.
+    OneWay,
+}

@@ -1,0 +1,84 @@
+//! Every tolerance and fixed count, each with its reason.
+
+use bevy_math::DVec2;
+
+/// The greatest magnitude of a coordinate, size, speed or acceleration. Fourth powers of such
+/// values stay far inside f64.
+pub const LIMIT: f32 = 1.0e9;
+
+/// Two to four f32 ulps, as a share of a value: more than storing a position can move it.
+pub const ROUNDING: f64 = 2.0 * f32::EPSILON as f64;
+
+/// The least radius of a ball. A true point that ends a step on a wall would not know its side.
+pub const LEAST_RADIUS: f64 = 1.0e-5;
+
+/// A gap under this share of the band is closed. It lies far above f64 noise.
+pub const CLOSED: f64 = 1.0e-3;
+
+/// Tiles whose heights differ by less than this share of a ball's radius are flush.
+pub const FLUSH: f64 = 1.0e-4;
+
+/// A bounce slower than the pressing acceleration times this many seconds gives way to contact.
+pub const REST_TIME: f64 = 0.004;
+
+/// Inside a curve, a bounce steeper than this many radians stays a bounce at any speed.
+pub const STEEPEST_GLIDE: f64 = 0.01;
+
+/// A normal speed under this share of the speed is the rounding of a stored velocity or wall angle.
+pub const DIRECTION_NOISE: f64 = 4.0e-6;
+
+/// The cosine of the sharpest joint, 20°, that a sliding ball takes as part of a smooth curve.
+pub const SMOOTH_JOINT: f64 = 0.9396;
+
+/// The radians round an arc for which one parabola stands in. It strays by 3e-6 of the radius.
+pub const ORBIT_ANGLE: f64 = 0.05;
+
+/// The radians that a wall may turn under a sliding ball before the ball is seated again.
+pub const RIDE_ANGLE: f64 = 0.02;
+
+/// The most parabolas that stand in for one leg as a turning wall sees it.
+pub const TURNING_PARTS: f64 = 256.0;
+
+/// Rounds of impulses at one instant. An elastic ball leaves a wedge of 0.4° in this many.
+pub const IMPACT_ROUNDS: u32 = 512;
+
+/// A ball that a moving wall speeds up this many times running, in one step, is being crushed.
+pub const CRUSH_IMPACTS: u16 = 256;
+
+/// A ball that must escape at this many times the closing walls' speed is being crushed.
+pub const CRUSH_RATIO: f64 = 50.0;
+
+/// Balls that meet each other advance in slices of at most this many seconds, so that a heap
+/// stands as well at 2 Hz as at 64 Hz.
+pub const SLICE_TIME: f64 = 0.0201;
+
+/// The most slices in one step.
+pub const SLICES: f64 = 256.0;
+
+/// Balls of a heap that close slower than their acceleration times this many seconds are left to
+/// the contact solver.
+pub const HEAP_TIME: f64 = 1.0 / 32.0;
+
+/// The share of its radius that a ball may sink into another in one slice.
+pub const DEEPEST_SINK: f64 = 0.25;
+
+/// Arcs fitted to an ellipse stray by at most this share of its size.
+pub const ELLIPSE_FIT: f64 = 2.0e-6;
+
+/// The thickness of the band in which a ball of this radius, at this place, touches a surface.
+#[inline]
+pub fn band(position: DVec2, radius: f64) -> f64 {
+    (ROUNDING * (magnitude(position) + radius)).max(2.0e-5 * radius).max(0.1 * LEAST_RADIUS)
+}
+
+/// The radius with which a ball flies: wide enough that rounding never takes it through a wall.
+#[inline]
+pub fn safe_radius(radius: f64, position: DVec2, travel: f64) -> f64 {
+    radius.max(2.0 * ROUNDING * (magnitude(position) + travel)).max(LEAST_RADIUS)
+}
+
+/// The larger of the two coordinates, unsigned.
+#[inline]
+pub fn magnitude(vector: DVec2) -> f64 {
+    vector.abs().max_element()
+}

@@ -1,0 +1,151 @@
+use bevy_math::{DAffine2, DVec2};
+use bevy_platform::collections::HashMap;
+
+use super::{Motion, Wall, WallTraits};
+use crate::Key;
+use crate::fault::Fault;
+use crate::geometry::{Bounds, Piece};
+use crate::index::{Footprint, Grid};
+use crate::shape::{Outline, WallShape, WallSides};
+use crate::tolerance::{LIMIT, ROUNDING};
+
+/// Walls that can be placed, moved and removed one at a time.
+#[derive(Clone, Default)]
+pub struct WallSet {
+    pub(crate) walls: Vec<Wall>,
+    pub(crate) pieces: Vec<Piece>,
+    /// Every piece.
+    pub(crate) outlines: Grid,
+    /// The inside of every solid wall, and apart from those, of every solid sensor.
+    pub(crate) solids: Grid,
+    pub(crate) sensors: Grid,
+    slots: HashMap<Key, u32>,
+    free_walls: Vec<u32>,
+    free_pieces: Vec<u32>,
+    outline: Outline,
+}
+
+impl WallSet {
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    pub fn contains(&self, key: Key) -> bool {
+        self.slots.contains_key(&key)
+    }
+
+    pub fn pose(&self, key: Key) -> Option<DAffine2> {
+        self.get(key).map(|wall| wall.pose)
+    }
+
+    pub fn set_hits_left(&mut self, key: Key, hits: u32) {
+        if let Some(&slot) = self.slots.get(&key) {
+            self.walls[slot as usize].traits.hits_left = Some(hits);
+        }
+    }
+
+    pub(crate) fn get(&self, key: Key) -> Option<&Wall> {
+        self.slots.get(&key).map(|&slot| &self.walls[slot as usize])
+    }
+
+    pub(crate) fn pieces_of<'a>(
+        &'a self,
+        wall: &'a Wall,
+    ) -> impl Iterator<Item = &'a Piece> + Clone {
+        wall.pieces.iter().map(|&index| &self.pieces[index as usize])
+    }
+
+    /// Adds or replaces a wall whose shape has passed [`crate::shape::check`]. With `from`, it
+    /// sweeps from there to `pose` in the next step. Call [`Self::commit`] before any query.
+    pub fn place(
+        &mut self,
+        traits: WallTraits,
+        shape: &WallShape,
+        sides: WallSides,
+        pose: DAffine2,
+        from: Option<DAffine2>,
+    ) -> Result<(), Fault> {
+        self.remove(traits.key);
+        self.outline.trace(shape, pose);
+        let bounds = self.outline.bounds();
+        if self.outline.chains().next().is_some() && bounds.magnitude() > 2.0 * f64::from(LIMIT) {
+            return Err(Fault::TooLarge("extent"));
+        }
+        let slot = self.free_walls.pop().unwrap_or_else(|| {
+            self.walls.push(Wall::default());
+            self.walls.len() as u32 - 1
+        });
+        self.slots.insert(traits.key, slot);
+        let wall = &mut self.walls[slot as usize];
+        wall.is_box =
+            matches!(shape, WallShape::Rectangle { size, .. } if size.min_element() > 0.0);
+        wall.one_way = sides == WallSides::OneWay;
+        wall.motion = from.and_then(|from| Motion::between(from, pose));
+        (wall.traits, wall.pose, wall.bounds) = (traits, pose, bounds);
+
+        let covered = |bounds: Bounds| wall.motion.map_or(bounds, |motion| motion.swept(bounds));
+        let mut solid = false;
+        for piece in self.outline.pieces(sides, slot) {
+            let index = self.free_pieces.pop().unwrap_or(self.pieces.len() as u32);
+            match self.pieces.get_mut(index as usize) {
+                Some(old) => *old = piece,
+                None => self.pieces.push(piece),
+            }
+            wall.pieces.push(index);
+            solid |= piece.encloses;
+            let margin = 2.0 * f64::from(piece.slop);
+            self.outlines.insert(if piece.edge.is_straight() && wall.motion.is_none() {
+                Footprint::of_line(index, piece.edge.a, piece.edge.b, margin)
+            } else {
+                Footprint::of_box(index, &covered(piece.edge.bounds()).grown(margin))
+            });
+        }
+        if solid {
+            let grid =
+                if wall.traits.sensor.is_some() { &mut self.sensors } else { &mut self.solids };
+            let area = covered(bounds).grown(ROUNDING * bounds.magnitude());
+            grid.insert(Footprint::of_box(slot, &area));
+        }
+        Ok(())
+    }
+
+    /// Returns whether the wall was here.
+    pub fn remove(&mut self, key: Key) -> bool {
+        let Some(slot) = self.slots.remove(&key) else {
+            return false;
+        };
+        let wall = &mut self.walls[slot as usize];
+        wall.traits.hook = None;
+        for index in wall.pieces.drain(..).rev() {
+            self.outlines.remove(index);
+            self.free_pieces.push(index);
+        }
+        self.solids.remove(slot);
+        self.sensors.remove(slot);
+        self.free_walls.push(slot);
+        true
+    }
+
+    pub fn commit(&mut self) {
+        for grid in [&mut self.outlines, &mut self.solids, &mut self.sensors] {
+            grid.commit();
+        }
+    }
+
+    /// Visits the solid walls of one of this set's grids that hold `point`, some more than once.
+    /// `view` takes the point to where a wall's pieces are stored.
+    pub(crate) fn around<'a>(
+        &'a self,
+        grid: &Grid,
+        point: DVec2,
+        view: impl Fn(&Wall) -> DVec2,
+        mut visit: impl FnMut(&'a Wall),
+    ) {
+        grid.in_box(&Bounds::around(point, 0.0), |slot| {
+            let wall = &self.walls[slot as usize];
+            if Piece::enclose(self.pieces_of(wall), view(wall)) {
+                visit(wall);
+            }
+        });
+    }
+}
