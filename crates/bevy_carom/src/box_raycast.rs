@@ -1,0 +1,37 @@
+//! Lines against boxes and every other wall.
+
+mod beam;
+mod box_ray;
+mod cast;
+mod hit;
+mod overlap;
+mod query;
+
+pub use beam::{BeamPath, BeamResponse};
+pub use box_ray::{BoxRay, BoxRayHits, CastMode};
+pub use cast::{Cast, CastFilter};
+pub use hit::{RayExit, RayHit};
+pub use query::WallQuery;
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::InternedScheduleLabel;
+
+use crate::CaromSystems;
+use crate::plugins::{self, scheduled_plugin};
+
+/// Answers each [`BoxRay`] in every step, and keeps the walls ready for [`WallQuery`].
+#[derive(Clone, Debug)]
+pub struct BoxRaycastPlugin(InternedScheduleLabel);
+
+scheduled_plugin!(BoxRaycastPlugin);
+
+impl Plugin for BoxRaycastPlugin {
+    fn build(&self, app: &mut App) {
+        plugins::prepare(app, self.0);
+        app.register_type::<BoxRay>()
+            .register_type::<BoxRayHits>()
+            .register_type::<BeamResponse>()
+            .add_systems(self.0, box_ray::answer_rays.in_set(CaromSystems::Raycast));
+    }
+}

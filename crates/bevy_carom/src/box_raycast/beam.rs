@@ -1,0 +1,169 @@
+//! Rays that reflect.
+
+use std::collections::VecDeque;
+
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use carom_sim::Key;
+use carom_sim::cast::{Hit, Ray};
+use carom_sim::walls::WallTraits;
+
+use crate::prelude::*;
+
+/// A beam stops after this many hits, on all its branches together.
+const MOST_HITS: usize = 1 << 16;
+/// An endless beam that hits nothing more is drawn this far, or clear of every wall.
+const DRAWN_LENGTH: f64 = 1.0e5;
+
+/// What a wall or a ball does to a beam. Without it, it is a mirror.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum BeamResponse {
+    /// Reflects it.
+    #[default]
+    Mirror,
+    /// Ends it.
+    Absorb,
+    /// Lets it through, and is listed as a hit.
+    PassThrough,
+    /// Lets it through, and starts a reflected branch.
+    Split,
+}
+
+/// Where a beam goes.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BeamPath {
+    /// Lines to draw. The first starts at the origin, and each other at a split.
+    pub branches: Vec<Vec<Vec2>>,
+    /// The hits of each branch in turn, each in order along it.
+    pub hits: Vec<RayHit>,
+    /// It was stopped at 65,536 hits.
+    pub cut_short: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Branch {
+    ray: Ray,
+    travelled: f64,
+    reflections_left: u32,
+}
+
+impl WallQuery<'_, '_> {
+    /// Follows a beam through up to `reflections` reflections, for the cast's length in all.
+    pub fn beam(&self, cast: Cast, reflections: u32, filter: CastFilter) -> BeamPath {
+        self.checked(&cast, &filter)
+            .map(|ray| self.trace(&ray, &cast, reflections, &filter))
+            .unwrap_or_default()
+    }
+
+    pub(super) fn trace(
+        &self,
+        ray: &Ray,
+        cast: &Cast,
+        reflections: u32,
+        filter: &CastFilter,
+    ) -> BeamPath {
+        let mut path = BeamPath::default();
+        if cast.finds_inside {
+            self.all(&Ray { length: 0.0, ..*ray }, cast, filter, &mut path.hits);
+        }
+        let mut waiting =
+            VecDeque::from([Branch { ray: *ray, travelled: 0.0, reflections_left: reflections }]);
+        while let Some(first) = waiting.pop_front().filter(|_| !path.cut_short) {
+            let mut points = vec![first.ray.origin.as_vec2()];
+            let mut next = Some(first);
+            while let Some(branch) = next.filter(|_| !path.cut_short) {
+                let (passed, end) = self.hits_of_leg(&branch.ray, filter);
+                for hit in passed.iter().chain(&end) {
+                    let mut described = self.describe(&branch.ray, cast, hit, false);
+                    described.distance = (branch.travelled + hit.distance) as f32;
+                    described
+                        .exit
+                        .iter_mut()
+                        .for_each(|exit| exit.distance += branch.travelled as f32);
+                    path.hits.push(described);
+                }
+                let splits =
+                    passed.iter().filter(|hit| self.response(hit.key) == BeamResponse::Split);
+                waiting.extend(splits.filter_map(|hit| self.reflect(&branch, hit, filter)));
+                points.push(self.drawn_end(&branch.ray, end.map(|hit| hit.distance)));
+                next = end
+                    .filter(|hit| self.response(hit.key) == BeamResponse::Mirror)
+                    .and_then(|hit| self.reflect(&branch, &hit, filter));
+                path.cut_short = path.hits.len() >= MOST_HITS;
+            }
+            path.branches.push(points);
+        }
+        path
+    }
+
+    /// Where to end the drawing of a ray.
+    pub(super) fn drawn_end(&self, ray: &Ray, hit: Option<f64>) -> Vec2 {
+        let clear = || {
+            let bounds = self.index.walls().bounds();
+            bounds.clip(ray.origin, ray.direction, f64::INFINITY).map_or(0.0, |(_, far)| far)
+                + DRAWN_LENGTH
+        };
+        ray.at(hit.unwrap_or_else(|| {
+            if ray.length > f64::from(carom_sim::tolerance::LIMIT) { clear() } else { ray.length }
+        }))
+        .as_vec2()
+    }
+
+    fn response(&self, key: Key) -> BeamResponse {
+        self.beam_responses.get(Entity::from_bits(key)).copied().unwrap_or_default()
+    }
+
+    fn is_opaque(&self, key: Key) -> bool {
+        matches!(self.response(key), BeamResponse::Mirror | BeamResponse::Absorb)
+    }
+
+    /// What a straight leg passes through, in order, and what ends it.
+    fn hits_of_leg(&self, ray: &Ray, filter: &CastFilter) -> (Vec<Hit>, Option<Hit>) {
+        let walls = self.index.walls();
+        let (opaque, mut passed): (Vec<Hit>, Vec<Hit>) =
+            self.ball_hits(ray, filter).partition(|hit| self.is_opaque(hit.key));
+        let wall = walls
+            .nearest_hit(ray, &|wall: &WallTraits| filter.sees(wall) && self.is_opaque(wall.key));
+        let end = opaque.into_iter().chain(wall).min_by(Hit::compare);
+        let length = end.map_or(ray.length, |end| end.distance);
+        passed.retain(|hit| hit.distance <= length);
+        let mut rank = passed.len();
+        if !self.beam_responses.is_empty() {
+            walls.all_hits(
+                &Ray { length, ..*ray },
+                &|wall: &WallTraits| filter.sees(wall) && !self.is_opaque(wall.key),
+                &mut passed,
+            );
+        }
+        // A hollow or concave wall may be crossed again.
+        while let Some(hit) = passed.get(rank).copied().filter(|_| passed.len() < MOST_HITS) {
+            let out = walls.exit(ray, &hit).distance;
+            let onward = Ray { origin: ray.at(out), length: length - out, ..*ray };
+            let again = walls
+                .nearest_hit(&onward, &|wall: &WallTraits| wall.key == hit.key)
+                .filter(|again| again.distance > 0.0);
+            passed.extend(again.map(|again| Hit { distance: out + again.distance, ..again }));
+            rank += 1;
+        }
+        passed.sort_unstable_by(Hit::compare);
+        (passed, end)
+    }
+
+    fn reflect(&self, branch: &Branch, hit: &Hit, filter: &CastFilter) -> Option<Branch> {
+        let reflections_left = branch.reflections_left.checked_sub(1)?;
+        let sees = |wall: &WallTraits| {
+            filter.sees(wall) && (wall.key == hit.key || self.is_opaque(wall.key))
+        };
+        let ray = self
+            .index
+            .walls()
+            .reflected(&branch.ray, hit, &sees, |key| self.response(key) != BeamResponse::Absorb)?;
+        Some(Branch { ray, travelled: branch.travelled + hit.distance, reflections_left })
+    }
+}

@@ -1,0 +1,221 @@
+//! A ray that follows its entity.
+
+use bevy_ecs::batching::BatchingStrategy;
+use bevy_ecs::entity::MapEntities;
+use bevy_ecs::prelude::*;
+use bevy_math::{Dir2, Vec2};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::fault::bounded_vector;
+
+use crate::faults::Part;
+use crate::pose::{self, Poses};
+use crate::prelude::*;
+
+/// What a [`BoxRay`] looks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum CastMode {
+    /// The first hit.
+    #[default]
+    Nearest,
+    /// Every hit.
+    All,
+    /// A beam, with up to this many reflections.
+    Beam(u32),
+}
+
+/// A ray that follows its entity and is answered in [`BoxRayHits`] each step. It does not hit its
+/// own entity.
+#[derive(Component, MapEntities, Clone, Debug, PartialEq, Reflect)]
+#[require(Transform, BoxRayHits)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct BoxRay {
+    /// Its direction, in the entity's own frame.
+    pub direction: Dir2,
+    /// Its length in world units, which may be infinite.
+    pub length: f32,
+    /// Where it starts, in the entity's own frame.
+    pub offset: Vec2,
+    /// Its radius in world units.
+    pub radius: f32,
+    /// What it looks for.
+    pub mode: CastMode,
+    /// It sees only the members of these layers.
+    pub layers: u32,
+    /// It does not see these.
+    #[entities]
+    pub excluded: Vec<Entity>,
+    /// It sees sensor walls.
+    pub sees_sensors: bool,
+    /// It sees balls.
+    pub sees_balls: bool,
+    /// A solid that it begins in is a hit, as for [`Cast::with_inside`].
+    pub sees_inside: bool,
+}
+
+impl Default for BoxRay {
+    fn default() -> Self {
+        Self::new(Dir2::X, f32::INFINITY)
+    }
+}
+
+impl BoxRay {
+    /// A thin ray that finds its nearest hit.
+    pub const fn new(direction: Dir2, length: f32) -> Self {
+        Self {
+            direction,
+            length,
+            offset: Vec2::ZERO,
+            radius: 0.0,
+            mode: CastMode::Nearest,
+            layers: u32::MAX,
+            excluded: Vec::new(),
+            sees_sensors: false,
+            sees_balls: false,
+            sees_inside: false,
+        }
+    }
+
+    /// Sets [`Self::offset`].
+    #[must_use]
+    pub fn with_offset(self, offset: Vec2) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// Sets [`Self::radius`].
+    #[must_use]
+    pub fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Sets [`Self::mode`].
+    #[must_use]
+    pub fn with_mode(self, mode: CastMode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// Sets [`Self::layers`].
+    #[must_use]
+    pub fn in_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Sets [`Self::excluded`].
+    #[must_use]
+    pub fn excluding(self, excluded: impl IntoIterator<Item = Entity>) -> Self {
+        Self { excluded: excluded.into_iter().collect(), ..self }
+    }
+
+    /// Sets [`Self::sees_sensors`].
+    #[must_use]
+    pub fn with_sensors(self) -> Self {
+        Self { sees_sensors: true, ..self }
+    }
+
+    /// Sets [`Self::sees_balls`].
+    #[must_use]
+    pub fn with_balls(self) -> Self {
+        Self { sees_balls: true, ..self }
+    }
+
+    /// Sets [`Self::sees_inside`].
+    #[must_use]
+    pub fn with_inside(self) -> Self {
+        Self { sees_inside: true, ..self }
+    }
+
+    fn cast(&self, pose: bevy_math::DAffine2) -> Result<Cast, Fault> {
+        bounded_vector("offset", self.offset)?;
+        let origin = pose::solid(pose)?.transform_point2(self.offset.as_dvec2()).as_vec2();
+        let cast = Cast::along(
+            origin,
+            pose.transform_vector2(self.direction.as_dvec2()),
+            self.length.into(),
+        );
+        let cast = cast.with_radius(self.radius).with_exits();
+        Ok(if self.sees_inside { cast.with_inside() } else { cast })
+    }
+
+    fn filter(&self, caster: Entity) -> CastFilter<'_> {
+        let filter =
+            CastFilter::default().cast_by(caster).in_layers(self.layers).excluding(&self.excluded);
+        let filter = if self.sees_sensors { filter.with_sensors() } else { filter };
+        if self.sees_balls { filter.with_balls() } else { filter }
+    }
+}
+
+/// The answer to a [`BoxRay`], as of the last step. It is empty if the ray is bad.
+#[derive(Component, MapEntities, Clone, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct BoxRayHits {
+    /// The hits, in order, with their exits.
+    #[entities]
+    pub hits: Vec<RayHit>,
+    /// Lines to draw, in the world. There is one unless a beam splits.
+    pub branches: Vec<Vec<Vec2>>,
+}
+
+impl BoxRayHits {
+    /// The nearest hit.
+    pub fn first(&self) -> Option<&RayHit> {
+        self.hits.first()
+    }
+}
+
+pub(super) fn answer_rays(
+    mut rays: Query<(Entity, &BoxRay, &Transform, Option<&ChildOf>, &mut BoxRayHits)>,
+    walls: WallQuery,
+    poses: Poses,
+) {
+    crate::plugins::ensure_task_pool();
+    let answer = |(entity, box_ray, transform, parent, mut answer): (
+        Entity,
+        &BoxRay,
+        &Transform,
+        Option<&ChildOf>,
+        Mut<BoxRayHits>,
+    )| {
+        let checked = poses
+            .of_node(transform, parent)
+            .and_then(|pose| box_ray.cast(pose))
+            .and_then(|cast| Ok((cast, cast.checked()?)));
+        let BoxRayHits { hits, branches } = &mut *answer;
+        hits.clear();
+        let Some((cast, ray)) = walls.faults.pass(entity, Part::Ray, checked) else {
+            return branches.clear();
+        };
+        let filter = box_ray.filter(entity);
+        let stop = match box_ray.mode {
+            CastMode::Beam(reflections) => {
+                let path = walls.trace(&ray, &cast, reflections, &filter);
+                (*hits, *branches) = (path.hits, path.branches);
+                return;
+            }
+            CastMode::All => {
+                walls.all(&ray, &cast, &filter, hits);
+                None
+            }
+            CastMode::Nearest => {
+                hits.extend(walls.nearest(&ray, &cast, &filter));
+                hits.first().map(|hit| hit.distance.into())
+            }
+        };
+        branches.resize_with(1, Vec::new);
+        branches[0].clear();
+        branches[0].extend([ray.origin.as_vec2(), walls.drawn_end(&ray, stop)]);
+    };
+    if rays.count() < 256 {
+        rays.iter_mut().for_each(answer);
+    } else {
+        rays.par_iter_mut()
+            .batching_strategy(BatchingStrategy::new().min_batch_size(128))
+            .for_each(answer);
+    }
+    walls.faults.sweep(Part::Ray);
+}

@@ -1,0 +1,174 @@
+//! What is asked of a cast.
+
+use bevy_ecs::prelude::*;
+use bevy_math::{DVec2, Dir2, Vec2};
+use carom_sim::cast::Ray;
+use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
+use carom_sim::walls::WallTraits;
+
+/// A line to cast, in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cast {
+    origin: Vec2,
+    /// Not yet of unit length.
+    way: DVec2,
+    length: f64,
+    radius: f32,
+    pub(super) finds_exits: bool,
+    pub(super) finds_inside: bool,
+}
+
+impl Cast {
+    /// From `origin` in a direction, for a length that may be infinite.
+    #[inline]
+    pub fn ray(origin: Vec2, direction: Dir2, length: f32) -> Self {
+        Self::along(origin, direction.as_dvec2(), length.into())
+    }
+
+    /// From one point to another.
+    #[inline]
+    pub fn between(from: Vec2, to: Vec2) -> Self {
+        let way = to.as_dvec2() - from.as_dvec2();
+        Self::along(from, if way == DVec2::ZERO { DVec2::X } else { way }, way.length())
+    }
+
+    #[inline]
+    pub(super) fn along(origin: Vec2, way: DVec2, length: f64) -> Self {
+        Self { origin, way, length, radius: 0.0, finds_exits: false, finds_inside: false }
+    }
+
+    /// Casts a circle along the line. Distances are then those of its centre.
+    #[must_use]
+    pub fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Fills in each hit's [`exit`](crate::RayHit::exit).
+    #[must_use]
+    pub fn with_exits(self) -> Self {
+        Self { finds_exits: true, ..self }
+    }
+
+    /// Counts each solid that the line begins in as a hit at distance 0, marked
+    /// [`began_inside`](crate::RayHit::began_inside). Otherwise the line leaves it unseen.
+    #[must_use]
+    pub fn with_inside(self) -> Self {
+        Self { finds_inside: true, ..self }
+    }
+
+    #[inline]
+    pub(super) fn checked(&self) -> Result<Ray, Fault> {
+        bounded_vector("origin", self.origin)?;
+        non_negative("radius", self.radius)?;
+        let size = self.way.length();
+        if !(size > 0.0 && size.is_finite()) {
+            return Err(if size == 0.0 {
+                Fault::Zero("direction")
+            } else {
+                Fault::NotFinite("direction")
+            });
+        }
+        extent("length", self.length as f32)?;
+        Ok(Ray {
+            origin: self.origin.as_dvec2(),
+            direction: self.way / size,
+            length: self.length,
+            radius: self.radius.into(),
+        })
+    }
+}
+
+/// What a query sees. By default: every wall and hitbox, but no sensor and no ball.
+#[derive(Clone, Copy)]
+pub struct CastFilter<'a> {
+    layers: u32,
+    pub(super) caster: Entity,
+    excluded: &'a [Entity],
+    test: Option<&'a dyn Fn(Entity) -> bool>,
+    walls: bool,
+    sensors: bool,
+    pub(super) balls: bool,
+}
+
+impl Default for CastFilter<'_> {
+    fn default() -> Self {
+        Self {
+            layers: u32::MAX,
+            caster: Entity::PLACEHOLDER,
+            excluded: &[],
+            test: None,
+            walls: true,
+            sensors: false,
+            balls: false,
+        }
+    }
+}
+
+impl core::fmt::Debug for CastFilter<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        formatter
+            .debug_struct("CastFilter")
+            .field("layers", &self.layers)
+            .field("caster", &self.caster)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a> CastFilter<'a> {
+    /// Sees only the members of these layers.
+    #[must_use]
+    pub fn in_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Names who casts. It is not hit, and it is named if the cast is bad.
+    #[must_use]
+    pub fn cast_by(self, caster: Entity) -> Self {
+        Self { caster, ..self }
+    }
+
+    /// Does not see these entities.
+    #[must_use]
+    pub fn excluding(self, excluded: &'a [Entity]) -> Self {
+        Self { excluded, ..self }
+    }
+
+    /// Sees only the entities that pass a test.
+    #[must_use]
+    pub fn passing(self, test: &'a dyn Fn(Entity) -> bool) -> Self {
+        Self { test: Some(test), ..self }
+    }
+
+    /// Sees sensor walls too.
+    #[must_use]
+    pub fn with_sensors(self) -> Self {
+        Self { sensors: true, ..self }
+    }
+
+    /// Sees balls too, at their [`BallPosition`](crate::BallPosition). Each ball is tested.
+    #[must_use]
+    pub fn with_balls(self) -> Self {
+        Self { balls: true, ..self }
+    }
+
+    /// Sees balls, and no walls.
+    #[must_use]
+    pub fn only_balls(self) -> Self {
+        Self { balls: true, walls: false, ..self }
+    }
+
+    #[inline]
+    pub(super) fn admits(&self, entity: Entity, member: u32) -> bool {
+        (member & self.layers != 0 || self.layers == u32::MAX)
+            && entity != self.caster
+            && !self.excluded.contains(&entity)
+            && self.test.is_none_or(|test| test(entity))
+    }
+
+    #[inline]
+    pub(super) fn sees(&self, wall: &WallTraits) -> bool {
+        self.walls
+            && (self.sensors || wall.sensor.is_none())
+            && self.admits(Entity::from_bits(wall.key), wall.layers.member)
+    }
+}

@@ -1,0 +1,54 @@
+//! Reading that rejects bad values, so that a file's error has a line number. Each type is read
+//! through a private twin of its fields, which the compiler holds to the original.
+
+use bevy_math::Vec2;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use crate::{Ball, BallKind, BounceMaterial, SpeedRule, Wall, WallShape, WallSides};
+
+#[derive(Deserialize)]
+#[serde(remote = "Wall", rename = "Wall", deny_unknown_fields)]
+struct WallFields {
+    shape: WallShape,
+    #[serde(default)]
+    sides: WallSides,
+    #[serde(default)]
+    is_hitbox: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "BounceMaterial", rename = "BounceMaterial", deny_unknown_fields)]
+#[serde(default = "BounceMaterial::default")]
+struct MaterialFields {
+    restitution: f32,
+    friction: f32,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Ball", rename = "Ball", deny_unknown_fields, default = "Ball::default")]
+struct BallFields {
+    radius: f32,
+    kind: BallKind,
+    mass: f32,
+    gravity_scale: f32,
+    acceleration: Vec2,
+    drag: f32,
+    speed: SpeedRule,
+    least_angle: f32,
+    clings: bool,
+}
+
+macro_rules! checked {
+    ($($kind:ident by $twin:ident),*) => {$(
+        impl<'de> Deserialize<'de> for $kind {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let value = $twin::deserialize(deserializer)?;
+                let bad = |fault| D::Error::custom(format_args!("bad {}: {fault}", stringify!($kind)));
+                value.check().map_err(bad).map(|()| value)
+            }
+        }
+    )*};
+}
+
+checked!(Wall by WallFields, BounceMaterial by MaterialFields, Ball by BallFields);

@@ -1,0 +1,200 @@
+//! Everything that Carom knows, drawn with gizmos.
+
+use bevy_app::prelude::*;
+use bevy_color::palettes::css;
+use bevy_color::{Alpha, Srgba};
+use bevy_ecs::prelude::*;
+use bevy_gizmos::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use bevy_time::Time;
+use carom_sim::geometry::Edge;
+
+use crate::prelude::*;
+use crate::walls::WallIndex;
+
+/// An impact stays on screen for this many seconds. At most this many do.
+const IMPACT_TIME: f32 = 0.4;
+const MOST_IMPACTS: usize = 1024;
+/// No more balls than this are previewed in a frame.
+const MOST_PREVIEWS: usize = 32;
+
+/// Draws walls, normals, contacts, previews, rays and aim, as [`CaromDebug`] says. Add it beside
+/// any of the other plugins.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CaromDebugPlugin;
+
+impl Plugin for CaromDebugPlugin {
+    fn build(&self, app: &mut App) {
+        let ready = resource_exists::<WallIndex>.and_then(|debug: Res<CaromDebug>| debug.enabled);
+        app.init_resource::<CaromDebug>()
+            .register_type::<CaromDebug>()
+            .add_message::<Bounced>()
+            .add_systems(
+                PostUpdate,
+                (draw_walls, draw_balls, draw_impacts, draw_rays, draw_aim)
+                    .chain()
+                    .run_if(ready)
+                    .ambiguous_with_all(),
+            );
+    }
+}
+
+/// What [`CaromDebugPlugin`] draws. Everything is on by default.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct CaromDebug {
+    /// Anything at all.
+    pub enabled: bool,
+    /// The outlines of walls, sensors and balls.
+    pub outlines: bool,
+    /// A normal on each side of a wall that blocks.
+    pub normals: bool,
+    /// Recent impacts, and the points on which balls rest or slide.
+    pub contacts: bool,
+    /// The seconds of flight to draw ahead of the first 32 balls.
+    pub preview_seconds: f32,
+    /// Each [`BoxRay`] and its hits.
+    pub rays: bool,
+    /// Each [`LeadSolution`].
+    pub aim: bool,
+    /// The length of normals and the size of marks, in world units. 12 by default.
+    pub mark_size: f32,
+}
+
+impl Default for CaromDebug {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            outlines: true,
+            normals: true,
+            contacts: true,
+            preview_seconds: 1.0,
+            rays: true,
+            aim: true,
+            mark_size: 12.0,
+        }
+    }
+}
+
+fn draw_walls(mut gizmos: Gizmos, debug: Res<CaromDebug>, index: Res<WallIndex>) {
+    for (traits, edge, two_sided) in index.walls().edges() {
+        let color = if traits.sensor.is_some() { css::GOLD } else { css::LIME };
+        let parts: u8 = if edge.is_straight() { 1 } else { 12 };
+        if debug.outlines {
+            gizmos.linestrip_2d(
+                (0..=parts).map(|part| edge.point(f64::from(part) / f64::from(parts)).as_vec2()),
+                color,
+            );
+        }
+        if debug.normals {
+            let middle = edge.point(0.5);
+            let (at, normal) =
+                (middle.as_vec2(), Edge::tangent(&edge, middle).perp().as_vec2() * debug.mark_size);
+            gizmos.line_2d(
+                if two_sided { at - normal } else { at },
+                at + normal,
+                color.with_alpha(0.5),
+            );
+        }
+    }
+}
+
+fn draw_balls(
+    mut gizmos: Gizmos,
+    debug: Res<CaromDebug>,
+    balls: Query<(Entity, &Ball, &BallPosition, &BallState)>,
+    walls: WallQuery,
+    preview: PathPreview,
+) {
+    let sound = balls
+        .iter()
+        .filter(|(_, ball, position, _)| ball.check().is_ok() && position.0.is_finite());
+    for (rank, (entity, ball, position, state)) in sound.enumerate() {
+        if debug.outlines {
+            gizmos.circle_2d(
+                position.0,
+                ball.radius,
+                if state.is_at_rest() { css::GRAY } else { css::AQUA },
+            );
+        }
+        for support in state.supports().filter(|_| debug.contacts) {
+            let is_support = |entity: Entity| entity == support;
+            let filter = CastFilter::default().with_balls().passing(&is_support);
+            if let Some(hit) =
+                walls.nearest_point(position.0, 2.0 * ball.radius + debug.mark_size.abs(), filter)
+            {
+                mark(&mut gizmos, &debug, hit.point, hit.normal, css::ORANGE);
+            }
+        }
+        if debug.preview_seconds > 0.0 && rank < MOST_PREVIEWS && !state.is_at_rest() {
+            for path in preview
+                .predict(Preview::of(entity), debug.preview_seconds)
+                .into_iter()
+                .flat_map(|ahead| ahead.paths)
+            {
+                gizmos.linestrip_2d(path.points, css::AQUA.with_alpha(0.3));
+            }
+        }
+    }
+}
+
+fn draw_impacts(
+    mut gizmos: Gizmos,
+    debug: Res<CaromDebug>,
+    mut impacts: MessageReader<Bounced>,
+    time: Res<Time>,
+    mut shown: Local<Vec<(Bounced, f32)>>,
+) {
+    let room = MOST_IMPACTS - shown.len();
+    shown.extend(impacts.read().take(room).map(|impact| (*impact, IMPACT_TIME)));
+    impacts.clear();
+    shown.retain_mut(|(impact, left)| {
+        mark(
+            &mut gizmos,
+            &debug,
+            impact.point,
+            impact.normal,
+            css::RED.with_alpha(*left / IMPACT_TIME),
+        );
+        *left -= time.delta_secs();
+        debug.contacts && *left > 0.0
+    });
+}
+
+fn draw_rays(mut gizmos: Gizmos, debug: Res<CaromDebug>, rays: Query<&BoxRayHits>) {
+    for answer in rays.iter().filter(|_| debug.rays) {
+        answer
+            .branches
+            .iter()
+            .for_each(|branch| gizmos.linestrip_2d(branch.iter().copied(), css::FUCHSIA));
+        answer
+            .hits
+            .iter()
+            .for_each(|hit| mark(&mut gizmos, &debug, hit.point, hit.normal, css::FUCHSIA));
+    }
+}
+
+fn draw_aim(mut gizmos: Gizmos, debug: Res<CaromDebug>, solutions: Query<&LeadSolution>) {
+    for (solution, aim) in solutions
+        .iter()
+        .filter(|_| debug.aim)
+        .filter_map(|solution| Some((solution, solution.aim()?)))
+    {
+        let color = if solution.shot.is_ok() { css::WHITE } else { css::DARK_RED };
+        gizmos.arrow_2d(
+            aim.muzzle,
+            aim.muzzle + aim.velocity.normalize_or_zero() * 4.0 * debug.mark_size,
+            color,
+        );
+        gizmos.cross_2d(aim.point, 0.5 * debug.mark_size, color);
+    }
+}
+
+fn mark(gizmos: &mut Gizmos, debug: &CaromDebug, point: Vec2, normal: Vec2, color: Srgba) {
+    gizmos.circle_2d(point, 0.2 * debug.mark_size, color);
+    gizmos.line_2d(point, point + normal * debug.mark_size, color);
+}

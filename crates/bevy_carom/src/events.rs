@@ -1,0 +1,217 @@
+//! What a step tells the game.
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use carom_sim::event::{Event as Happened, Happening, Impact};
+
+/// Defines an event between a ball and something else.
+macro_rules! ball_event {
+    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
+        $(#[$about])*
+        ///
+        /// It is written once as a message, in time order. It is also triggered once on each entity
+        /// that it names, so an observer of the whole app sees it for each.
+        #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// The entity being told. In a message, the ball.
+            pub entity: Entity,
+            /// The ball.
+            pub ball: Entity,
+            /// When, in seconds on the clock of Carom's schedule. In a preview, from now.
+            pub time: f64,
+            $($(#[$doc])* pub $field: $kind,)*
+        }
+
+        impl Addressed for $name {
+            fn to(self, entity: Entity) -> Self {
+                Self { entity, ..self }
+            }
+        }
+    };
+}
+
+ball_event! {
+    /// A ball struck a wall or another ball. Resting and sliding are not impacts.
+    Bounced {
+        /// The wall, or the later spawned of two balls.
+        other: Entity,
+        /// Where they touched, on the other's surface.
+        point: Vec2,
+        /// The unit normal there, towards the ball.
+        normal: Vec2,
+        /// The ball's velocity just before.
+        velocity_before: Vec2,
+        /// The ball's velocity just after.
+        velocity_after: Vec2,
+        /// If the other is a ball, its velocity before and after.
+        other_velocities: Option<[Vec2; 2]>,
+    }
+}
+
+ball_event! {
+    /// A ball began to touch a [`WallSensor`](crate::WallSensor) or a sensor ball.
+    SensorEntered {
+        /// The sensor. Of two sensor balls, the later spawned.
+        sensor: Entity,
+        /// The ball's centre.
+        position: Vec2,
+        /// The ball's velocity.
+        velocity: Vec2,
+    }
+}
+
+ball_event! {
+    /// A ball got clear of a sensor, or the sensor went away.
+    SensorExited {
+        /// The sensor, which may no longer exist.
+        sensor: Entity,
+        /// The ball's centre.
+        position: Vec2,
+        /// The ball's velocity.
+        velocity: Vec2,
+    }
+}
+
+ball_event! {
+    /// A [`Breakable`](crate::Breakable) wall took its last hit. Observers see it before it is
+    /// despawned; readers of the message come after.
+    WallBroken {
+        /// The wall.
+        wall: Entity,
+    }
+}
+
+ball_event! {
+    /// A moving wall left a ball no room. The ball took back the velocity that it had at the start
+    /// of the step, and ignores that wall until it is clear.
+    BallCrushed {
+        /// The moving wall.
+        wall: Entity,
+    }
+}
+
+ball_event! {
+    /// A ball ran out of its [budget](crate::BounceSettings::budget), and held at its last safe
+    /// place for the rest of the step.
+    BallStalled {
+        /// The ball's centre.
+        position: Vec2,
+    }
+}
+
+trait Addressed: Message + Copy + for<'a> Event<Trigger<'a>: Default> {
+    fn to(self, entity: Entity) -> Self;
+}
+
+/// An event of the simulation, with the time at which its step began.
+#[derive(Clone, Copy)]
+pub(crate) struct Timed<'a>(pub &'a Happened, pub f64);
+
+impl Timed<'_> {
+    fn parts(self) -> (Entity, Entity, f64) {
+        (Entity::from_bits(self.0.ball), Entity::from_bits(self.0.other), self.1 + self.0.time)
+    }
+
+    pub fn bounced(self, impact: Impact) -> Bounced {
+        let (ball, other, time) = self.parts();
+        let Impact {
+            point,
+            normal,
+            velocities: [velocity_before, velocity_after],
+            other_velocities,
+            ..
+        } = impact;
+        Bounced {
+            entity: ball,
+            ball,
+            time,
+            other,
+            point,
+            normal,
+            velocity_before,
+            velocity_after,
+            other_velocities,
+        }
+    }
+
+    pub fn entered(self) -> SensorEntered {
+        let (ball, sensor, time) = self.parts();
+        SensorEntered {
+            entity: ball,
+            ball,
+            time,
+            sensor,
+            position: self.0.position,
+            velocity: self.0.velocity,
+        }
+    }
+}
+
+pub(crate) fn register(app: &mut App) {
+    app.add_message::<Bounced>()
+        .add_message::<SensorEntered>()
+        .add_message::<SensorExited>()
+        .add_message::<WallBroken>()
+        .add_message::<BallCrushed>()
+        .add_message::<BallStalled>();
+}
+
+/// Sends the sorted events of a step that began at `start`. Returns the count of impacts.
+pub(crate) fn send(world: &mut World, events: &[Happened], start: f64) -> usize {
+    let bounces = events.iter().filter_map(|event| match event.what {
+        Happening::Impact(impact) => Some(Timed(event, start).bounced(impact)),
+        _ => None,
+    });
+    let impacts = world.write_message_batch(bounces).map_or(0, |written| written.len());
+    let impacts_are_observed = is_observed::<Bounced>(world);
+    for event in events {
+        let timed = Timed(event, start);
+        let (ball, other, time) = timed.parts();
+        let Happened { position, velocity, .. } = *event;
+        let entity = ball;
+        match event.what {
+            Happening::Impact(impact) if impacts_are_observed => {
+                trigger(world, timed.bounced(impact), [ball, other])
+            }
+            Happening::Impact(_) | Happening::BadHook => {}
+            Happening::Entered => tell(world, timed.entered(), [ball, other]),
+            Happening::Exited => tell(
+                world,
+                SensorExited { entity, ball, time, sensor: other, position, velocity },
+                [ball, other],
+            ),
+            Happening::Broke => {
+                tell(world, WallBroken { entity, ball, time, wall: other }, [ball, other])
+            }
+            Happening::Crushed => {
+                tell(world, BallCrushed { entity, ball, time, wall: other }, [ball, other])
+            }
+            Happening::OutOfBudget => {
+                tell(world, BallStalled { entity, ball, time, position }, [ball, other])
+            }
+        }
+    }
+    impacts
+}
+
+fn is_observed<E: Event>(world: &World) -> bool {
+    world.event_key::<E>().is_some_and(|key| world.observers().try_get_observers(key).is_some())
+}
+
+fn tell<E: Addressed>(world: &mut World, event: E, both: [Entity; 2]) {
+    world.write_message(event);
+    if is_observed::<E>(world) {
+        trigger(world, event, both);
+    }
+}
+
+fn trigger<E: Addressed>(world: &mut World, event: E, [ball, other]: [Entity; 2]) {
+    world.trigger(event.to(ball));
+    if other != ball {
+        world.trigger(event.to(other));
+    }
+    // What an observer despawns is gone before the next event.
+    world.flush();
+}

@@ -1,0 +1,128 @@
+//! Reporting bad input, once.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+use carom_sim::fault::Fault;
+
+/// Bad input was found, and is left out until it is mended. It is also logged as an error.
+///
+/// It is sent once for each fault, as a message and to observers of the entity.
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InputRejected {
+    /// The entity at fault. [`Entity::PLACEHOLDER`] for the settings, or a query that named none.
+    pub entity: Entity,
+    /// What is wrong.
+    pub fault: Fault,
+}
+
+/// The part of an entity that is at fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Part {
+    Settings,
+    Wall,
+    Drive,
+    Hook,
+    Ball,
+    Ray,
+    Waypoints,
+    Gun,
+    Picker,
+    Target,
+    Query,
+}
+
+impl Part {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Settings => "BounceSettings",
+            Self::Wall => "wall",
+            Self::Drive => "WallDrive",
+            Self::Hook => "BounceHook",
+            Self::Ball => "ball",
+            Self::Ray => "BoxRay",
+            Self::Waypoints => "Waypoints",
+            Self::Gun => "TargetLead",
+            Self::Picker => "TargetPicker",
+            Self::Target => "target",
+            Self::Query => "query",
+        }
+    }
+}
+
+#[derive(Default)]
+struct Book {
+    /// Each known fault, and whether it was seen again since its part was last swept.
+    known: HashMap<(Entity, Part), (Fault, bool)>,
+    unannounced: Vec<(Part, Entity, Fault)>,
+}
+
+/// Takes reports from any thread, and from system parameters that only read.
+#[derive(Resource, Default)]
+pub(crate) struct Faults(Mutex<Book>);
+
+impl Faults {
+    fn book(&self) -> MutexGuard<'_, Book> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The value, or else a report.
+    #[inline]
+    pub fn pass<T>(&self, entity: Entity, part: Part, checked: Result<T, Fault>) -> Option<T> {
+        checked.map_err(|fault| self.report(entity, part, fault)).ok()
+    }
+
+    #[cold]
+    pub fn report(&self, entity: Entity, part: Part, fault: Fault) {
+        let mut book = self.book();
+        if book.known.insert((entity, part), (fault, true)).is_none_or(|(known, _)| known != fault)
+        {
+            book.unannounced.push((part, entity, fault));
+        }
+    }
+
+    pub fn forget(&self, entity: Entity, part: Part) {
+        let mut book = self.book();
+        if !book.known.is_empty() {
+            book.known.remove(&(entity, part));
+        }
+    }
+
+    /// For a part that is checked on every run: forgets the faults that were not seen again.
+    pub fn sweep(&self, part: Part) {
+        self.book().known.retain(|key, (_, seen)| key.1 != part || core::mem::take(seen));
+    }
+}
+
+pub(crate) fn register(app: &mut App) {
+    app.init_resource::<Faults>().add_message::<InputRejected>();
+    // A query may be asked in fixed steps only, and so go unseen for many frames.
+    let forget_old_queries = |faults: Res<Faults>, mut frames: Local<u8>| {
+        *frames = frames.wrapping_add(1);
+        if *frames == 0 {
+            faults.sweep(Part::Query);
+        }
+    };
+    app.add_systems(Last, (forget_old_queries, announce).chain().ambiguous_with_all());
+}
+
+pub(crate) fn announce(world: &mut World) {
+    let mut fresh = core::mem::take(&mut world.resource::<Faults>().book().unannounced);
+    fresh.sort_by_key(|&(part, entity, _)| {
+        (part, world.get::<crate::SpawnOrder>(entity).copied(), entity)
+    });
+    for (part, entity, fault) in fresh {
+        let subject = match world.get::<Name>(entity) {
+            _ if entity == Entity::PLACEHOLDER => format!("a {}", part.name()),
+            Some(name) => format!("the {} of {entity} ({name})", part.name()),
+            None => format!("the {} of {entity}", part.name()),
+        };
+        log::error!("{subject} is left out: {fault}");
+        let rejected = InputRejected { entity, fault };
+        world.write_message(rejected);
+        world.trigger(rejected);
+    }
+}

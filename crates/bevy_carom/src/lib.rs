@@ -1,0 +1,110 @@
+//! Exact arcade motion for Bevy 2D: balls that bounce, shots that lead, and lines that hit.
+//!
+//! | plugin | what it does | start with |
+//! |---|---|---|
+//! | [`WallBouncePlugin`] | flies balls among walls and each other | [`Ball`], [`Wall`], [`Bounced`], [`PathPreview`] |
+//! | [`TargetLeadPlugin`] | aims at moving targets | [`TargetLead`], [`Gun`], [`Turret`], [`LeadQuery`] |
+//! | [`BoxRaycastPlugin`] | casts lines against walls | [`BoxRay`], [`WallQuery`] |
+//!
+//! Each works alone. [`CaromPlugins`] adds all three.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use bevy_carom::prelude::*;
+//!
+//! fn setup(mut commands: Commands) {
+//!     commands.spawn(Wall::rectangle(800.0, 600.0).hollow());
+//!     let ball = commands.spawn((Ball::new(8.0), BallVelocity(Vec2::new(300.0, 200.0)))).id();
+//!     commands.spawn((TargetLead::new(ball, 900.0), Transform::from_xyz(-300.0, 0.0, 0.0)));
+//!     commands.spawn(BoxRay::new(Dir2::X, 500.0));
+//! }
+//!
+//! fn read(mut bounces: MessageReader<Bounced>, aim: Single<&LeadSolution>, sight: Single<&BoxRayHits>) {
+//!     for bounce in bounces.read() {
+//!         println!("a bounce at {}", bounce.point);
+//!     }
+//!     if let (Ok(shot), Some(hit)) = (aim.shot, sight.first()) {
+//!         println!("fire at {}; the wall is {} away", shot.velocity, hit.distance);
+//!     }
+//! }
+//!
+//! App::new()
+//!     .add_plugins((MinimalPlugins, CaromPlugins::default()))
+//!     .add_systems(Startup, setup)
+//!     .add_systems(FixedUpdate, read)
+//!     .update();
+//! ```
+//!
+//! # Features
+//!
+//! None is on by default, and the crate then needs no renderer.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `serde` | `Serialize` and `Deserialize` for walls, balls, materials and guns |
+//! | `level` | `LevelPlugin`, which loads a game's own RON files as assets |
+//! | `lyon` | `WallFromShape`, and `ShapeBuilder::with(&wall)`, for bevy_prototype_lyon |
+//! | `debug` | `CaromDebugPlugin`, which draws everything with gizmos |
+
+mod box_raycast;
+#[cfg(feature = "serde")]
+mod checked_serde;
+#[cfg(feature = "debug")]
+mod debug;
+mod events;
+mod faults;
+#[cfg(feature = "level")]
+mod level;
+#[cfg(feature = "lyon")]
+mod lyon;
+mod order;
+mod plugins;
+mod pose;
+mod settings;
+mod target_lead;
+mod wall_bounce;
+mod walls;
+
+pub use carom_math as math;
+pub use prelude::*;
+
+/// Everything but [`math`](crate::math). No name here clashes with the preludes of Bevy,
+/// bevy_prototype_lyon, avian2d or bevy_rapier2d.
+pub mod prelude {
+    pub use carom_math::BoxEdge;
+    pub use carom_sim::ball::{BallKind, SpeedRule};
+    pub use carom_sim::fault::Fault;
+    pub use carom_sim::shape::{Contour, WallShape, WallSides};
+    pub use carom_sim::walls::Reaction;
+
+    pub use crate::box_raycast::{
+        BeamPath, BeamResponse, BoxRay, BoxRayHits, BoxRaycastPlugin, Cast, CastFilter, CastMode,
+        RayExit, RayHit, WallQuery,
+    };
+    #[cfg(feature = "debug")]
+    pub use crate::debug::{CaromDebug, CaromDebugPlugin};
+    pub use crate::events::{
+        BallCrushed, BallStalled, Bounced, SensorEntered, SensorExited, WallBroken,
+    };
+    pub use crate::faults::InputRejected;
+    #[cfg(feature = "level")]
+    pub use crate::level::LevelPlugin;
+    #[cfg(feature = "lyon")]
+    pub use crate::lyon::WallFromShape;
+    pub use crate::order::SpawnOrder;
+    pub use crate::plugins::{CaromPlugins, CaromSystems};
+    pub use crate::settings::BounceSettings;
+    pub use crate::target_lead::{
+        Gun, GunPace, Intercept, LeadQuery, LeadSolution, NoIntercept, NoInterceptReason, Shooter,
+        ShotArc, TargetChoice, TargetLead, TargetLeadPlugin, TargetMotion, TargetPicker,
+        Targetable, Turret, VelocityFrom, WatchedMotion, Waypoints,
+    };
+    pub use crate::wall_bounce::{
+        Ball, BallPosition, BallState, BallVelocity, PathPreview, PredictedPath, Prediction,
+        Preview, SmoothMotion, StuckTo, WallBouncePlugin,
+    };
+    pub use crate::walls::{
+        BounceHook, BounceLayers, BounceMaterial, BounceResponse, Breakable, HookedImpact,
+        MovingWall, SyncWalls, Wall, WallDrive, WallSensor,
+    };
+}

@@ -1,0 +1,134 @@
+//! Settings for the whole world, and the length of a step.
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::system::SystemParam;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use bevy_time::{Fixed, Time};
+use carom_sim::fault::{Fault, bounded_vector, positive};
+use carom_sim::flight::Stage;
+
+use crate::walls::WallIndex;
+
+/// Gravity and the bounds of a step. If a value is bad it is reported, and the defaults stand in.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[reflect(Resource, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct BounceSettings {
+    /// The acceleration of every ball, times its gravity scale. Zero by default.
+    pub gravity: Vec2,
+    /// The most legs that one ball flies in one step, 65,536 by default. A leg ends at each impact.
+    /// A ball that runs out holds where it is, and [`BallStalled`](crate::BallStalled) says so.
+    pub budget: u32,
+    /// The seconds in a step. By default a step is as long as its schedule's `Time` says. Set this
+    /// for a custom schedule, so that a preview knows the length too.
+    pub timestep: Option<f32>,
+}
+
+impl Default for BounceSettings {
+    fn default() -> Self {
+        Self { gravity: Vec2::ZERO, budget: 1 << 16, timestep: None }
+    }
+}
+
+impl BounceSettings {
+    /// Sets [`Self::gravity`].
+    #[must_use]
+    pub fn with_gravity(self, gravity: Vec2) -> Self {
+        Self { gravity, ..self }
+    }
+
+    /// Sets [`Self::budget`].
+    #[must_use]
+    pub fn with_budget(self, budget: u32) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Sets [`Self::timestep`].
+    #[must_use]
+    pub fn with_timestep(self, seconds: f32) -> Self {
+        Self { timestep: Some(seconds), ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        bounded_vector("gravity", self.gravity)?;
+        positive("budget", self.budget.min(1) as f32)?;
+        self.timestep.map_or(Ok(()), |seconds| positive("timestep", seconds))
+    }
+}
+
+/// What is known of the next step's length outside the step.
+#[derive(Resource)]
+pub(crate) struct StepLength {
+    follows_fixed_time: bool,
+    last: Option<f64>,
+}
+
+pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
+    let fixed = [
+        FixedFirst.intern(),
+        FixedPreUpdate.intern(),
+        FixedUpdate.intern(),
+        FixedPostUpdate.intern(),
+        FixedLast.intern(),
+    ];
+    app.register_type::<BounceSettings>()
+        .init_resource::<BounceSettings>()
+        .insert_resource(StepLength { follows_fixed_time: fixed.contains(&schedule), last: None });
+}
+
+pub(crate) fn note_step_length(time: Option<Res<Time>>, mut length: ResMut<StepLength>) {
+    length.last =
+        time.map(|time| time.delta_secs_f64()).filter(|&seconds| seconds > 0.0).or(length.last);
+}
+
+/// The settings and clocks that a step, or a look ahead, needs.
+#[derive(SystemParam)]
+pub(crate) struct Clock<'w> {
+    settings: Res<'w, BounceSettings>,
+    length: Res<'w, StepLength>,
+    time: Option<Res<'w, Time>>,
+    fixed: Option<Res<'w, Time<Fixed>>>,
+}
+
+impl Clock<'_> {
+    pub fn settings(&self) -> BounceSettings {
+        if self.settings.check().is_ok() { *self.settings } else { BounceSettings::default() }
+    }
+
+    pub fn check(&self) -> Result<(), Fault> {
+        self.settings.check()
+    }
+
+    /// The length of the step that is running. Zero if the clock is paused.
+    pub fn step(&self) -> f64 {
+        let elapsed = || self.time.as_ref().map_or(0.0, |time| time.delta_secs_f64());
+        self.settings().timestep.map_or_else(elapsed, f64::from)
+    }
+
+    /// When the step that is running began.
+    pub fn step_start(&self) -> f64 {
+        self.time
+            .as_ref()
+            .map_or(0.0, |time| time.elapsed().saturating_sub(time.delta()).as_secs_f64())
+    }
+
+    /// The length of the steps to come.
+    pub fn next_step(&self) -> f64 {
+        let fixed = self.fixed.as_deref().copied().unwrap_or_default().timestep().as_secs_f64();
+        let seen = self.length.last.filter(|_| !self.length.follows_fixed_time);
+        self.settings().timestep.map_or(seen.unwrap_or(fixed), f64::from)
+    }
+
+    pub fn stage<'a>(&self, index: &'a WallIndex, dt: f64) -> Stage<'a> {
+        Stage { walls: index.walls(), dt, budget: self.settings().budget, frozen: false }
+    }
+}

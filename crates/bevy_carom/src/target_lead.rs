@@ -1,0 +1,62 @@
+//! Aim at moving targets.
+
+mod aim;
+mod gun;
+mod motion;
+mod picker;
+mod query;
+mod solution;
+mod turret;
+mod waypoints;
+
+pub use aim::TargetLead;
+pub use gun::{Gun, GunPace, Shooter, ShotArc};
+pub use motion::{TargetMotion, VelocityFrom, WatchedMotion};
+pub use picker::{TargetChoice, TargetPicker, Targetable};
+pub use query::LeadQuery;
+pub use solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
+pub use turret::Turret;
+pub use waypoints::Waypoints;
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::InternedScheduleLabel;
+
+use crate::plugins::{self, scheduled_plugin};
+use crate::{CaromSystems, walls};
+
+/// Solves each [`TargetLead`] in every step, turns [`Turret`]s and walks [`Waypoints`].
+#[derive(Clone, Debug)]
+pub struct TargetLeadPlugin(InternedScheduleLabel);
+
+scheduled_plugin!(TargetLeadPlugin);
+
+impl Plugin for TargetLeadPlugin {
+    fn build(&self, app: &mut App) {
+        plugins::prepare(app, self.0);
+        let lead = (
+            motion::copy_velocities,
+            motion::watch,
+            picker::pick_targets,
+            aim::solve_all,
+            turret::turn_turrets,
+        );
+        app.init_resource::<motion::Sources>()
+            .register_type::<TargetLead>()
+            .register_type::<LeadSolution>()
+            .register_type::<Turret>()
+            .register_type::<TargetPicker>()
+            .register_type::<Targetable>()
+            .register_type::<TargetMotion>()
+            .register_type::<WatchedMotion>()
+            .register_type::<Waypoints>()
+            .add_systems(
+                self.0,
+                (
+                    waypoints::walk.after(walls::Driving).in_set(CaromSystems::Move),
+                    lead.chain().in_set(CaromSystems::Lead),
+                ),
+            )
+            .add_systems(PostUpdate, motion::watch_frame.ambiguous_with_all());
+    }
+}

@@ -1,0 +1,270 @@
+use bevy_ecs::prelude::*;
+use bevy_math::{DVec2, Vec2};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::fault::{bounded_vector, extent, non_negative, positive};
+use carom_sim::lead::{Pace, Shot};
+
+use crate::prelude::*;
+
+/// What a gun fixes about its bullet's flight.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum GunPace {
+    /// Its speed at the muzzle.
+    Speed(f32),
+    /// Its seconds in flight, at whatever speed that takes.
+    FlightTime(f32),
+}
+
+/// Which of two shots a falling bullet takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum ShotArc {
+    /// The earliest meeting.
+    #[default]
+    Low,
+    /// The lob.
+    High,
+}
+
+/// A gun and its bullet. A bare speed converts into one.
+///
+/// ```
+/// # use bevy_carom::prelude::*;
+/// let rifle = Gun::new(900.0).with_barrel(24.0).with_max_range(500.0);
+/// let mortar = Gun::new(700.0).with_bullet(Ball::new(4.0)).with_arc(ShotArc::High);
+/// let trick = Gun::new(500.0).with_banks(2);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[reflect(Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Gun {
+    /// A fixed speed, or a fixed flight time.
+    pub pace: GunPace,
+    /// The bullet: its radius, drag and acceleration. By default a point that does not fall.
+    pub bullet: Ball,
+    /// The bullet's material, for bank shots.
+    pub bullet_material: BounceMaterial,
+    /// The bullet's layers, which say what walls are in its way.
+    pub bullet_layers: BounceLayers,
+    /// Where the gun sits, in its entity's own frame. On a [`Turret`] it turns with the aim.
+    pub muzzle_offset: Vec2,
+    /// How far along the aim the bullet starts, in world units.
+    pub barrel: f32,
+    /// The shooter's velocity is added to the bullet's.
+    pub inherits_velocity: bool,
+    /// The seconds from now until it is fired.
+    pub delay: f32,
+    /// The furthest that the meeting may be from the gun.
+    pub max_range: Option<f32>,
+    /// The longest that the bullet may fly.
+    pub max_time: Option<f32>,
+    /// The low or the high arc.
+    pub arc: ShotArc,
+    /// With `None` the bullet ignores walls. Otherwise it needs a free path, with at most this many
+    /// bounces off straight walls.
+    pub banks: Option<u32>,
+    /// The most work for one search, in tests of one wall. 2,000,000 by default.
+    pub budget: u32,
+}
+
+impl Default for Gun {
+    fn default() -> Self {
+        Self::new(1.0)
+    }
+}
+
+impl From<f32> for Gun {
+    fn from(speed: f32) -> Self {
+        Self::new(speed)
+    }
+}
+
+impl Gun {
+    /// A gun with a fixed muzzle speed.
+    pub fn new(speed: f32) -> Self {
+        Self {
+            pace: GunPace::Speed(speed),
+            bullet: Ball::new(0.0).with_gravity_scale(0.0),
+            bullet_material: BounceMaterial::default(),
+            bullet_layers: BounceLayers::default(),
+            muzzle_offset: Vec2::ZERO,
+            barrel: 0.0,
+            inherits_velocity: false,
+            delay: 0.0,
+            max_range: None,
+            max_time: None,
+            arc: ShotArc::Low,
+            banks: None,
+            budget: 2_000_000,
+        }
+    }
+
+    /// A gun whose bullet always flies for the same time.
+    pub fn timed(seconds: f32) -> Self {
+        Self { pace: GunPace::FlightTime(seconds), ..Self::default() }
+    }
+
+    /// Sets [`Self::bullet`]. It falls as that ball would.
+    #[must_use]
+    pub fn with_bullet(self, bullet: Ball) -> Self {
+        Self { bullet, ..self }
+    }
+
+    /// Sets [`Self::bullet_material`].
+    #[must_use]
+    pub fn with_bullet_material(self, bullet_material: BounceMaterial) -> Self {
+        Self { bullet_material, ..self }
+    }
+
+    /// Sets [`Self::bullet_layers`].
+    #[must_use]
+    pub fn with_bullet_layers(self, bullet_layers: BounceLayers) -> Self {
+        Self { bullet_layers, ..self }
+    }
+
+    /// Sets [`Self::muzzle_offset`].
+    #[must_use]
+    pub fn with_muzzle_offset(self, muzzle_offset: Vec2) -> Self {
+        Self { muzzle_offset, ..self }
+    }
+
+    /// Sets [`Self::barrel`].
+    #[must_use]
+    pub fn with_barrel(self, barrel: f32) -> Self {
+        Self { barrel, ..self }
+    }
+
+    /// Sets [`Self::inherits_velocity`].
+    #[must_use]
+    pub fn inheriting_velocity(self) -> Self {
+        Self { inherits_velocity: true, ..self }
+    }
+
+    /// Sets [`Self::delay`].
+    #[must_use]
+    pub fn with_delay(self, delay: f32) -> Self {
+        Self { delay, ..self }
+    }
+
+    /// Sets [`Self::max_range`].
+    #[must_use]
+    pub fn with_max_range(self, range: f32) -> Self {
+        Self { max_range: Some(range), ..self }
+    }
+
+    /// Sets [`Self::max_time`].
+    #[must_use]
+    pub fn with_max_time(self, seconds: f32) -> Self {
+        Self { max_time: Some(seconds), ..self }
+    }
+
+    /// Sets [`Self::arc`].
+    #[must_use]
+    pub fn with_arc(self, arc: ShotArc) -> Self {
+        Self { arc, ..self }
+    }
+
+    /// Requires a free path with at most `banks` bounces. Zero asks for a clear line.
+    #[must_use]
+    pub fn with_banks(self, banks: u32) -> Self {
+        Self { banks: Some(banks), ..self }
+    }
+
+    /// Sets [`Self::budget`].
+    #[must_use]
+    pub fn with_budget(self, budget: u32) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits.
+    pub fn fire(&self, shot: &Intercept) -> impl Bundle + use<> {
+        let place = Transform::from_translation(shot.muzzle.extend(0.0));
+        (
+            self.bullet,
+            self.bullet_material,
+            self.bullet_layers,
+            BallVelocity(shot.bullet_velocity),
+            place,
+        )
+    }
+
+    /// `offset` is the part of the muzzle's offset that turns with the aim.
+    #[inline]
+    pub(super) fn shot(
+        &self,
+        pivot: DVec2,
+        offset: DVec2,
+        drift: DVec2,
+        gravity: Vec2,
+    ) -> Result<Shot, Fault> {
+        let pace = match self.pace {
+            GunPace::Speed(speed) => positive("speed", speed).map(|()| Pace::Speed(speed.into())),
+            GunPace::FlightTime(time) => {
+                positive("flight time", time).map(|()| Pace::FlightTime(time.into()))
+            }
+        }?;
+        bounded_vector("muzzle", pivot.as_vec2())?;
+        bounded_vector("muzzle offset", offset.as_vec2())?;
+        bounded_vector("shooter's velocity", drift.as_vec2())?;
+        non_negative("barrel", self.barrel)?;
+        non_negative("delay", self.delay)?;
+        let (max_range, max_time) =
+            (self.max_range.unwrap_or(f32::INFINITY), self.max_time.unwrap_or(f32::INFINITY));
+        extent("greatest range", max_range)?;
+        extent("greatest time", max_time)?;
+        Ok(Shot {
+            pivot,
+            barrel: offset + DVec2::X * f64::from(self.barrel),
+            drift,
+            inherited: if self.inherits_velocity { drift } else { DVec2::ZERO },
+            delay: self.delay.into(),
+            pace,
+            bullet: self.bullet.traits(
+                Some(&self.bullet_material),
+                Some(&self.bullet_layers),
+                gravity,
+            )?,
+            high: self.arc == ShotArc::High,
+            max_time: max_time.into(),
+            max_range: max_range.into(),
+            banks: self.banks,
+            budget: self.budget,
+            target: Entity::PLACEHOLDER.to_bits(),
+        })
+    }
+}
+
+/// Where a gun is for a [`LeadQuery`], and how it moves. A position converts into a still one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Shooter {
+    /// Where it is in the world. The muzzle offset is added unturned.
+    pub position: Vec2,
+    /// Its velocity, which moves the muzzle during a delay and may be inherited.
+    pub velocity: Vec2,
+}
+
+impl Shooter {
+    /// A shooter on the move.
+    pub const fn moving(position: Vec2, velocity: Vec2) -> Self {
+        Self { position, velocity }
+    }
+}
+
+impl From<Vec2> for Shooter {
+    fn from(position: Vec2) -> Self {
+        Self::moving(position, Vec2::ZERO)
+    }
+}

@@ -1,0 +1,182 @@
+//! How a target that is no ball moves: as the game says, or as it is seen to.
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::BoxedSystem;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use bevy_time::{Time, Virtual};
+use bevy_transform::components::Transform;
+
+use crate::pose::Poses;
+use crate::settings::Clock;
+
+/// The motion of a target or a shooter, in the world, as the game gives it. It moves nothing.
+///
+/// It goes before every other source: a [`Ball`](crate::Ball)'s flight,
+/// [`Waypoints`](crate::Waypoints), then [`WatchedMotion`].
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct TargetMotion {
+    /// Its velocity now.
+    pub velocity: Vec2,
+    /// Its steady acceleration.
+    pub acceleration: Vec2,
+}
+
+impl TargetMotion {
+    /// A straight line.
+    pub const fn new(velocity: Vec2) -> Self {
+        Self { velocity, acceleration: Vec2::ZERO }
+    }
+
+    /// Sets [`Self::acceleration`].
+    #[must_use]
+    pub const fn with_acceleration(self, acceleration: Vec2) -> Self {
+        Self { acceleration, ..self }
+    }
+}
+
+/// A plugin that keeps [`TargetMotion::velocity`] equal to a component of the game's, or of another
+/// engine's, on every entity that has it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// #[derive(Component)]
+/// struct Speed(Vec2);
+///
+/// App::new().add_plugins((TargetLeadPlugin::default(), VelocityFrom::new(|speed: &Speed| speed.0)));
+/// ```
+#[derive(Debug)]
+pub struct VelocityFrom<C>(fn(&C) -> Vec2);
+
+impl<C: Component> VelocityFrom<C> {
+    /// Reads the velocity with this function.
+    pub fn new(read: fn(&C) -> Vec2) -> Self {
+        Self(read)
+    }
+}
+
+/// One system for each [`VelocityFrom`]. They are kept here so that they follow the schedule of
+/// the lead plugin, whichever is added first.
+#[derive(Resource, Default)]
+pub(super) struct Sources(Vec<BoxedSystem>);
+
+impl<C: Component> Plugin for VelocityFrom<C> {
+    fn build(&self, app: &mut App) {
+        let read = self.0;
+        let copy = move |mut movers: Query<(Entity, &C, Option<&mut TargetMotion>)>,
+                         mut commands: Commands| {
+            for (entity, source, motion) in &mut movers {
+                match motion {
+                    Some(mut motion) => motion.velocity = read(source),
+                    None => {
+                        _ = commands
+                            .entity(entity)
+                            .try_insert((TargetMotion::new(read(source)), Copied))
+                    }
+                }
+            }
+        };
+        let mut system: BoxedSystem = Box::new(IntoSystem::into_system(copy));
+        system.initialize(app.world_mut());
+        app.world_mut().get_resource_or_init::<Sources>().0.push(system);
+        app.add_observer(
+            |remove: On<Remove, C>, copied: Query<(), With<Copied>>, mut commands: Commands| {
+                if copied.contains(remove.entity) {
+                    commands.entity(remove.entity).try_remove::<(TargetMotion, Copied)>();
+                }
+            },
+        );
+    }
+}
+
+/// Marks a [`TargetMotion`] that goes when its source does, so that no aim is stale.
+#[derive(Component)]
+struct Copied;
+
+pub(super) fn copy_velocities(world: &mut World) {
+    if world.resource::<Sources>().0.is_empty() {
+        return;
+    }
+    world.resource_scope(|world, mut sources: Mut<Sources>| {
+        for source in &mut sources.0 {
+            if let Err(error) = source.run((), world) {
+                log::error!("a VelocityFrom could not run: {error}");
+            }
+        }
+    });
+}
+
+/// Motion found by watching a `Transform`, whether the game moves it in fixed steps or each frame.
+///
+/// It is added for you to a target that has no other source.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct WatchedMotion {
+    last_position: Option<Vec2>,
+    /// The mean velocity over the last step, and what moving it each frame adds.
+    step_velocity: Option<Vec2>,
+    frame_velocity: Vec2,
+    /// `Some` if it is watched for.
+    acceleration: Option<Vec2>,
+}
+
+impl WatchedMotion {
+    /// Also watches for acceleration, and supposes that it lasts. It suits things that fall or
+    /// thrust in fixed steps, and is noisy far from the origin.
+    pub fn accelerating() -> Self {
+        Self { acceleration: Some(Vec2::ZERO), ..Self::default() }
+    }
+
+    pub(super) fn seen_at(position: Vec2) -> Self {
+        Self { last_position: Some(position), ..Self::default() }
+    }
+
+    pub(super) fn motion(&self, dt: f64) -> Option<TargetMotion> {
+        let acceleration = self.acceleration.unwrap_or_default();
+        // The mean velocity of a step is that of its middle.
+        let velocity = self.step_velocity? + self.frame_velocity + acceleration * (0.5 * dt as f32);
+        Some(TargetMotion { velocity, acceleration })
+    }
+}
+
+type Watched<'a> = (&'a Transform, Option<&'a ChildOf>, &'a mut WatchedMotion);
+
+pub(super) fn watch(mut watched: Query<Watched, Without<crate::Ball>>, poses: Poses, clock: Clock) {
+    let dt = clock.step() as f32;
+    for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
+        let position = poses.position(transform, parent).ok().map(|position| position.as_vec2());
+        let velocity = position.zip(motion.last_position).map(|(now, before)| (now - before) / dt);
+        let gained = velocity
+            .zip(motion.step_velocity)
+            .map_or(Vec2::ZERO, |(now, before)| (now - before) / dt);
+        motion.acceleration = motion.acceleration.map(|_| gained);
+        (motion.last_position, motion.step_velocity) = (position, velocity);
+    }
+}
+
+/// A step holds a varying number of frames, so what moved since the last step is timed by frame.
+pub(super) fn watch_frame(
+    mut watched: Query<Watched, Without<crate::Ball>>,
+    poses: Poses,
+    time: Option<Res<Time<Virtual>>>,
+) {
+    let dt = time.map_or(0.0, |time| time.delta_secs());
+    for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
+        if let (Ok(now), Some(before)) = (poses.position(transform, parent), motion.last_position) {
+            let (frame_velocity, last_position) =
+                ((now.as_vec2() - before) / dt, Some(now.as_vec2()));
+            motion.set_if_neq(WatchedMotion { frame_velocity, last_position, ..*motion });
+        }
+    }
+}

@@ -1,0 +1,215 @@
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use bevy_ecs::system::SystemParam;
+use bevy_math::{DVec2, Vec2};
+use bevy_transform::components::Transform;
+use carom_sim::fault::bounded_vector;
+use carom_sim::flight::Stage;
+use carom_sim::geometry::Parabola;
+use carom_sim::lead::{Course, Shot};
+
+use super::solution::intercept;
+use crate::faults::{Faults, Part};
+use crate::pose::{DEEPEST, Poses};
+use crate::prelude::*;
+use crate::settings::Clock;
+use crate::wall_bounce::BallView;
+use crate::walls::WallIndex;
+
+/// Every source of an entity's motion but a ball's flight.
+#[derive(QueryData)]
+struct Mover {
+    transform: &'static Transform,
+    parent: Option<&'static ChildOf>,
+    given: Option<&'static TargetMotion>,
+    waypoints: Option<&'static Waypoints>,
+    watched: Option<&'static WatchedMotion>,
+    is_ball: Has<Ball>,
+}
+
+/// Solves shots at once, from any system.
+///
+/// It reads `Transform` and the components of balls. A system that also writes one of those puts
+/// the two in a `ParamSet`.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// fn trick_shot(target: Single<Entity, With<Ball>>, lead: LeadQuery, mut commands: Commands) {
+///     let gun = Gun::new(500.0).with_banks(2);
+///     if let Ok(shot) = lead.solve(Vec2::ZERO, &gun, *target) {
+///         commands.spawn(gun.fire(&shot));
+///     }
+/// }
+/// ```
+#[derive(SystemParam)]
+pub struct LeadQuery<'w, 's> {
+    index: Res<'w, WallIndex>,
+    pub(super) faults: Res<'w, Faults>,
+    pub(super) clock: Clock<'w>,
+    pub(super) poses: Poses<'w, 's>,
+    movers: Query<'w, 's, Mover>,
+    balls: Query<'w, 's, BallView>,
+}
+
+/// What is the same for every shot just now.
+#[derive(Clone, Copy)]
+pub(super) struct Range<'a> {
+    pub stage: Stage<'a>,
+    pub gravity: Vec2,
+}
+
+impl LeadQuery<'_, '_> {
+    /// The shot at an entity. One with no source of motion, or not yet watched, stands still.
+    ///
+    /// # Errors
+    /// If there is no shot, with the reason and a best effort.
+    pub fn solve(
+        &self,
+        from: impl Into<Shooter>,
+        gun: &Gun,
+        target: Entity,
+    ) -> Result<Intercept, NoIntercept> {
+        let range = self.range();
+        self.at_entity(&range, &self.shot(&range, from.into(), gun)?, target, Part::Query).0
+    }
+
+    /// The shot at a point that moves as `motion` says.
+    ///
+    /// # Errors
+    /// If there is no shot, with the reason and a best effort.
+    pub fn solve_at(
+        &self,
+        from: impl Into<Shooter>,
+        gun: &Gun,
+        point: Vec2,
+        motion: TargetMotion,
+    ) -> Result<Intercept, NoIntercept> {
+        let range = self.range();
+        let shot = self.shot(&range, from.into(), gun)?;
+        let course = bounded_vector("target's position", point)
+            .and_then(|()| steady(point.as_dvec2(), motion));
+        let mut course = self.pass(Entity::PLACEHOLDER, Part::Query, course)?;
+        intercept(&shot, shot.solve(&range.stage, &mut course))
+    }
+
+    pub(super) fn range(&self) -> Range<'_> {
+        Range {
+            stage: self.clock.stage(&self.index, self.clock.next_step()),
+            gravity: self.clock.settings().gravity,
+        }
+    }
+
+    fn shot(&self, range: &Range, from: Shooter, gun: &Gun) -> Result<Shot, NoIntercept> {
+        let pivot = from.position.as_dvec2() + gun.muzzle_offset.as_dvec2();
+        self.pass(
+            Entity::PLACEHOLDER,
+            Part::Query,
+            gun.shot(pivot, DVec2::ZERO, from.velocity.as_dvec2(), range.gravity),
+        )
+    }
+
+    #[inline]
+    pub(super) fn pass<T>(
+        &self,
+        entity: Entity,
+        part: Part,
+        checked: Result<T, Fault>,
+    ) -> Result<T, NoIntercept> {
+        self.faults
+            .pass(entity, part, checked)
+            .ok_or_else(|| NoInterceptReason::InvalidInput.into())
+    }
+
+    /// The shot, and whether the target's motion was known. If not, it was taken to stand still.
+    #[inline]
+    pub(super) fn at_entity(
+        &self,
+        range: &Range,
+        shot: &Shot,
+        target: Entity,
+        part: Part,
+    ) -> (Result<Intercept, NoIntercept>, bool) {
+        let Ok(mover) = self.movers.get(target) else {
+            return (Err(NoInterceptReason::TargetGone.into()), true);
+        };
+        let mut known = true;
+        let mut course = || {
+            if let Some(ball) = (mover.is_ball && mover.given.is_none())
+                .then(|| self.balls.get(target).ok())
+                .flatten()
+            {
+                return Ok(Course::of_ball(
+                    &range.stage,
+                    &ball.read(&self.poses, range.gravity)?,
+                    shot.delay,
+                ));
+            }
+            let position = if mover.is_ball {
+                self.position(target)?
+            } else {
+                self.poses.position(mover.transform, mover.parent)?
+            };
+            if let (None, Some(waypoints)) = (mover.given, mover.waypoints) {
+                return Ok(Course::of_route(waypoints.route(position)?, shot.delay));
+            }
+            let motion = mover.given.copied().or_else(|| mover.watched?.motion(range.stage.dt));
+            known = motion.is_some();
+            steady(position, motion.unwrap_or_default())
+        };
+        let shot = &Shot { target: target.to_bits(), ..*shot };
+        let answer = match course() {
+            Ok(mut course) => intercept(shot, shot.solve(&range.stage, &mut course)),
+            // The step reports a bad ball or bad waypoints itself.
+            Err(_)
+                if mover.given.is_none()
+                    && (mover.is_ball || mover.waypoints.is_some_and(|walk| walk.moves_entity)) =>
+            {
+                Err(NoInterceptReason::InvalidInput.into())
+            }
+            Err(fault) => self.pass(target, part, Err(fault)),
+        };
+        (answer, known)
+    }
+
+    /// Where an entity truly is.
+    pub(super) fn position(&self, entity: Entity) -> Result<DVec2, Fault> {
+        match self.balls.get(entity) {
+            Ok(ball) => Ok(ball.position(&self.poses)?.as_dvec2()),
+            Err(_) => Ok(self.poses.of(entity)?.translation),
+        }
+    }
+
+    /// The velocity of an entity or its nearest moving parent, else as watched. `None` if unknown.
+    pub(super) fn velocity(&self, range: &Range, entity: Entity) -> Result<Option<DVec2>, Fault> {
+        let mut next = Some(entity);
+        for _ in 0..DEEPEST {
+            let Some((entity, Ok(mover))) = next.map(|entity| (entity, self.movers.get(entity)))
+            else {
+                break;
+            };
+            if let Some(given) = mover.given {
+                return Ok(Some(given.velocity.as_dvec2()));
+            } else if let Ok(ball) = self.balls.get(entity) {
+                return Ok(Some(ball.read(&self.poses, range.gravity)?.state.velocity.as_dvec2()));
+            } else if let Some(waypoints) = mover.waypoints {
+                return Ok(Some(waypoints.route(self.position(entity)?)?.velocity()));
+            }
+            next = mover.parent.map(ChildOf::parent);
+        }
+        let watched =
+            self.movers.get(entity).ok().and_then(|mover| mover.watched?.motion(range.stage.dt));
+        Ok(watched.map(|motion| motion.velocity.as_dvec2()))
+    }
+}
+
+#[inline]
+fn steady(position: DVec2, motion: TargetMotion) -> Result<Course<'static>, Fault> {
+    bounded_vector("velocity", motion.velocity)?;
+    bounded_vector("acceleration", motion.acceleration)?;
+    Ok(Course::steady(Parabola::new(
+        position,
+        motion.velocity.as_dvec2(),
+        motion.acceleration.as_dvec2(),
+    )))
+}

@@ -1,0 +1,130 @@
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use carom_sim::lead::{Answer, Miss, Shot};
+use thiserror::Error;
+
+/// A shot that meets its target, centre on centre.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Intercept {
+    /// The velocity at the muzzle, without the shooter's. Point the gun along it.
+    pub velocity: Vec2,
+    /// The bullet's velocity in the world: the same, plus any that it inherits.
+    pub bullet_velocity: Vec2,
+    /// Where the bullet starts.
+    pub muzzle: Vec2,
+    /// The seconds from now until it is fired: the gun's delay, and a turret's time to turn.
+    pub delay: f32,
+    /// The seconds from now until they meet, the delay included.
+    pub time: f32,
+    /// Where they meet.
+    pub point: Vec2,
+    /// How often the bullet bounces on the way.
+    pub banks: u32,
+    /// The gun's budget ran out, so an earlier shot may exist.
+    pub cut_short: bool,
+}
+
+/// Why there is no shot.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Reflect)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum NoInterceptReason {
+    /// The target outruns the bullet.
+    #[error("the bullet is too slow")]
+    TooSlow,
+    /// The target is nearer than the end of the barrel.
+    #[error("the target is nearer than the muzzle")]
+    TooClose,
+    /// The bullet falls or stops short, or the meeting is past the gun's greatest range or time.
+    #[error("the target is out of range")]
+    OutOfRange,
+    /// Walls are in the way.
+    #[error("the way is blocked")]
+    Blocked,
+    /// The target has despawned or is disabled.
+    #[error("the target is gone")]
+    TargetGone,
+    /// No target is chosen, or no step has run yet.
+    #[error("there is no target")]
+    NoTarget,
+    /// The target's or the shooter's velocity is found by watching, which takes one more step.
+    #[error("the target has not been watched for a step yet")]
+    Watching,
+    /// A value of the gun or the target is bad. An [`InputRejected`](crate::InputRejected) says which.
+    #[error("the gun or the target has a bad value")]
+    InvalidInput,
+}
+
+/// There is no shot.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Reflect)]
+#[error("no shot: {reason}")]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct NoIntercept {
+    /// Why.
+    pub reason: NoInterceptReason,
+    /// The shot that comes nearest, or the one that only walls or limits forbid. Its point is where
+    /// the target is at that time.
+    pub best_effort: Option<Intercept>,
+    /// The gun's budget ran out, so a shot may exist after all.
+    pub cut_short: bool,
+}
+
+impl From<NoInterceptReason> for NoIntercept {
+    fn from(reason: NoInterceptReason) -> Self {
+        Self { reason, best_effort: None, cut_short: false }
+    }
+}
+
+/// The answer to a [`TargetLead`](crate::TargetLead), for the world as the last step left it.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct LeadSolution {
+    /// The shot, or why there is none.
+    pub shot: Result<Intercept, NoIntercept>,
+}
+
+impl Default for LeadSolution {
+    fn default() -> Self {
+        Self { shot: Err(NoInterceptReason::NoTarget.into()) }
+    }
+}
+
+impl LeadSolution {
+    /// The shot, or else the best effort: where to point the gun.
+    pub fn aim(&self) -> Option<Intercept> {
+        self.shot.map_or_else(|miss| miss.best_effort, Some)
+    }
+}
+
+#[inline]
+pub(super) fn intercept(
+    shot: &Shot,
+    Answer { aim, miss, cut_short }: Answer,
+) -> Result<Intercept, NoIntercept> {
+    let (muzzle, bullet_velocity) = shot.launch(aim.direction, aim.speed);
+    let found = Intercept {
+        velocity: (aim.direction * aim.speed).as_vec2(),
+        bullet_velocity: bullet_velocity.as_vec2(),
+        muzzle: muzzle.as_vec2(),
+        delay: shot.delay as f32,
+        time: aim.time as f32,
+        point: aim.point.as_vec2(),
+        banks: aim.banks,
+        cut_short,
+    };
+    let is_finite = found.point.is_finite() && found.time.is_finite() && found.velocity.is_finite();
+    let reason = match miss {
+        None if is_finite => return Ok(found),
+        None | Some(Miss::OutOfRange) => NoInterceptReason::OutOfRange,
+        Some(Miss::TooSlow) => NoInterceptReason::TooSlow,
+        Some(Miss::TooClose) => NoInterceptReason::TooClose,
+        Some(Miss::Blocked) => NoInterceptReason::Blocked,
+    };
+    Err(NoIntercept { reason, best_effort: is_finite.then_some(found), cut_short })
+}

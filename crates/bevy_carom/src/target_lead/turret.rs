@@ -1,0 +1,98 @@
+use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::fault::extent;
+use carom_sim::geometry::angle_between;
+
+use super::aim::MountItem;
+use crate::pose;
+use crate::prelude::*;
+
+/// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
+const ROUNDS: u32 = 8;
+
+/// Turns its entity's +X towards its [`LeadSolution`], at a limited rate.
+///
+/// While it is still turning, the solution is the shot that it can take once it has turned, and its
+/// delay includes that time. With no shot it follows the best effort.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[require(TargetLead)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct Turret {
+    /// The most radians a second that it turns. It may be infinite.
+    pub turn_rate: f32,
+    on_target: bool,
+    /// The turn of this step, between its planning and its making.
+    #[reflect(ignore)]
+    turn: f64,
+}
+
+impl Default for Turret {
+    fn default() -> Self {
+        Self::new(f32::INFINITY)
+    }
+}
+
+impl Turret {
+    /// A turret that turns at this many radians a second.
+    pub const fn new(turn_rate: f32) -> Self {
+        Self { turn_rate, on_target: false, turn: 0.0 }
+    }
+
+    /// Whether there is a shot and the gun points along it: fire now.
+    pub fn is_on_target(&self) -> bool {
+        self.on_target
+    }
+
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        extent("turn rate", self.turn_rate)
+    }
+
+    pub(super) fn stand_down(&mut self) {
+        (self.on_target, self.turn) = (false, 0.0);
+    }
+
+    /// Chooses this step's turn, given the shot for now and a way to solve one for `later`.
+    pub(super) fn plan(
+        &mut self,
+        mount: &MountItem,
+        lead: &LeadQuery,
+        mut shot: Result<Intercept, NoIntercept>,
+        later: impl Fn(f64) -> Result<Intercept, NoIntercept>,
+    ) -> Result<Result<Intercept, NoIntercept>, Fault> {
+        let to_parent = lead.poses.frame_of(mount.transform, mount.parent)?.matrix2.inverse();
+        let ahead =
+            pose::heading(mount.transform.rotation)? * f64::from(mount.transform.scale.x).signum();
+        let way = |shot: Result<Intercept, NoIntercept>| {
+            let aim = LeadSolution { shot }.aim();
+            aim.map_or(0.0, |aim| angle_between(ahead, to_parent * aim.velocity.as_dvec2()))
+        };
+        let (dt, mut waits) = (lead.clock.next_step(), 0.0);
+        let most = if lead.clock.step() > 0.0 { f64::from(self.turn_rate) * dt } else { 0.0 };
+        for round in 0..ROUNDS {
+            let needed = ((way(shot).abs() - 1.0e-6) / most - 1.0).ceil().max(0.0);
+            // Late rounds only lengthen the wait, so that they cannot flip between two.
+            let settled = needed == waits || (round >= ROUNDS / 2 && needed < waits);
+            if settled || shot.is_err() || needed * dt > carom_sim::lead::LOOKAHEAD {
+                break;
+            }
+            waits = needed.max(1.0);
+            shot = later(waits * dt);
+        }
+        self.turn = way(shot).clamp(-most, most);
+        self.on_target = shot.is_ok() && waits == 0.0 && way(shot).abs() <= most + 1.0e-6;
+        Ok(shot)
+    }
+}
+
+pub(super) fn turn_turrets(mut turrets: Query<(&mut Turret, &mut Transform)>) {
+    for (mut turret, mut transform) in &mut turrets {
+        let turn = core::mem::take(&mut turret.bypass_change_detection().turn);
+        if let Some(rotation) =
+            (turn != 0.0).then(|| pose::turned(transform.rotation, turn).ok()).flatten()
+        {
+            transform.rotation = rotation;
+        }
+    }
+}

@@ -1,0 +1,114 @@
+use bevy_ecs::prelude::*;
+use bevy_math::{DAffine2, DVec2, Vec2};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::fault::{Fault, bounded_vector, non_negative};
+use carom_sim::lead::Route;
+
+use crate::faults::{Faults, Part};
+use crate::pose::Poses;
+use crate::settings::Clock;
+
+/// Walks an entity from where it is through points in the world, at a steady speed. Shots at it
+/// allow for the corners.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[require(Transform)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Waypoints {
+    /// The points, in the world.
+    pub points: Vec<Vec2>,
+    /// The index of the point that it is walking to.
+    pub next: usize,
+    /// Its speed.
+    pub speed: f32,
+    /// After the last point it goes on to the first. Otherwise it stays there.
+    pub loops: bool,
+    /// Carom moves the `Transform`. Turn this off if the game does, and keeps `next` up to date.
+    pub moves_entity: bool,
+}
+
+impl Default for Waypoints {
+    fn default() -> Self {
+        Self::new([], 0.0)
+    }
+}
+
+impl Waypoints {
+    /// Through `points` once.
+    pub fn new(points: impl IntoIterator<Item = Vec2>, speed: f32) -> Self {
+        Self {
+            points: points.into_iter().collect(),
+            next: 0,
+            speed,
+            loops: false,
+            moves_entity: true,
+        }
+    }
+
+    /// Sets [`Self::loops`].
+    #[must_use]
+    pub fn looping(self) -> Self {
+        Self { loops: true, ..self }
+    }
+
+    /// Whether it has reached its last point, and does not loop.
+    pub fn is_finished(&self) -> bool {
+        !self.loops && self.next >= self.points.len()
+    }
+
+    pub(super) fn route(&self, position: DVec2) -> Result<Route<'_>, Fault> {
+        non_negative("speed", self.speed)?;
+        self.points.iter().try_for_each(|&point| bounded_vector("waypoint", point))?;
+        // A loop of no length would be walked without end.
+        let looping = self.loops && self.points.iter().any(|&point| point != self.points[0]);
+        Ok(Route {
+            position,
+            points: &self.points,
+            next: self.next,
+            speed: self.speed.into(),
+            looping,
+        })
+    }
+}
+
+pub(super) fn walk(
+    mut access: ParamSet<(
+        (Poses, Query<(Entity, &Transform, Option<&ChildOf>, &Waypoints)>),
+        Query<(&mut Transform, &mut Waypoints)>,
+    )>,
+    mut moves: Local<Vec<(Entity, Vec2, usize)>>,
+    clock: Clock,
+    faults: Res<Faults>,
+) {
+    let (poses, walkers) = access.p0();
+    for (entity, transform, parent, waypoints) in
+        walkers.iter().filter(|walker| walker.3.moves_entity)
+    {
+        let step = || {
+            let mut route = waypoints.route(poses.position(transform, parent)?)?;
+            route.advance(clock.step());
+            let to_local = if parent.is_some() {
+                poses.frame_of(transform, parent)?.inverse()
+            } else {
+                DAffine2::IDENTITY
+            };
+            Ok((entity, to_local.transform_point2(route.position).as_vec2(), route.next))
+        };
+        moves.extend(faults.pass(entity, Part::Waypoints, step()));
+    }
+    faults.sweep(Part::Waypoints);
+    let mut walkers = access.p1();
+    for (entity, local, next) in moves.drain(..) {
+        if let Ok((mut transform, waypoints)) = walkers.get_mut(entity) {
+            crate::pose::place(&mut transform, local);
+            waypoints.map_unchanged(|waypoints| &mut waypoints.next).set_if_neq(next);
+        }
+    }
+}

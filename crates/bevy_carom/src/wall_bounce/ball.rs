@@ -1,0 +1,233 @@
+use bevy_ecs::entity::MapEntities;
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::ball::{Anchor, BallKind, SpeedRule, Traits};
+use carom_sim::fault::{Fault, bounded, bounded_vector, non_negative, positive};
+
+use crate::{BallState, BounceLayers, BounceMaterial, SpawnOrder};
+
+/// A round thing that flies, bounces and slides. It starts where its `Transform` is.
+///
+/// Its radius and velocity are in world units, whatever its scale or parents.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// let pool_ball = (Ball::new(11.0).solid().with_drag(90.0), BounceMaterial::new(0.97));
+/// let breakout_ball = Ball::new(7.0).with_speed(SpeedRule::Constant(400.0)).with_least_angle(0.25);
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[require(Transform, BallPosition, BallVelocity, BallState, SpawnOrder)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Ball {
+    /// Its radius. Zero is a point.
+    pub radius: f32,
+    /// How it meets other balls. By default it does not.
+    pub kind: BallKind,
+    /// Its mass, against other solid balls. 1 by default.
+    pub mass: f32,
+    /// What gravity is multiplied by for it. 1 by default.
+    pub gravity_scale: f32,
+    /// An acceleration of its own, on top of gravity.
+    pub acceleration: Vec2,
+    /// A constant deceleration, down to a true stop.
+    pub drag: f32,
+    /// A constant or greatest speed.
+    pub speed: SpeedRule,
+    /// After an impact it leaves at least this many radians off the level, so that it never runs
+    /// from side to side for ever.
+    pub least_angle: f32,
+    /// It does not bounce off walls, but holds to them, even upside down, and slides along them
+    /// until a line ends.
+    pub clings: bool,
+}
+
+impl Default for Ball {
+    fn default() -> Self {
+        Self::new(0.0)
+    }
+}
+
+impl Ball {
+    /// A ball that meets walls, and no other ball.
+    pub const fn new(radius: f32) -> Self {
+        Self {
+            radius,
+            kind: BallKind::Ghost,
+            mass: 1.0,
+            gravity_scale: 1.0,
+            acceleration: Vec2::ZERO,
+            drag: 0.0,
+            speed: SpeedRule::Free,
+            least_angle: 0.0,
+            clings: false,
+        }
+    }
+
+    /// Makes it strike other solid balls.
+    #[must_use]
+    pub const fn solid(self) -> Self {
+        Self { kind: BallKind::Solid, ..self }
+    }
+
+    /// Makes it report touching solid and sensor balls, with no bounce.
+    #[must_use]
+    pub const fn sensor(self) -> Self {
+        Self { kind: BallKind::Sensor, ..self }
+    }
+
+    /// Sets [`Self::clings`].
+    #[must_use]
+    pub const fn clinging(self) -> Self {
+        Self { clings: true, ..self }
+    }
+
+    /// Sets [`Self::mass`].
+    #[must_use]
+    pub const fn with_mass(self, mass: f32) -> Self {
+        Self { mass, ..self }
+    }
+
+    /// Sets [`Self::gravity_scale`].
+    #[must_use]
+    pub const fn with_gravity_scale(self, gravity_scale: f32) -> Self {
+        Self { gravity_scale, ..self }
+    }
+
+    /// Sets [`Self::acceleration`].
+    #[must_use]
+    pub const fn with_acceleration(self, acceleration: Vec2) -> Self {
+        Self { acceleration, ..self }
+    }
+
+    /// Sets [`Self::drag`].
+    #[must_use]
+    pub const fn with_drag(self, drag: f32) -> Self {
+        Self { drag, ..self }
+    }
+
+    /// Sets [`Self::speed`].
+    #[must_use]
+    pub const fn with_speed(self, speed: SpeedRule) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Sets [`Self::least_angle`].
+    #[must_use]
+    pub const fn with_least_angle(self, least_angle: f32) -> Self {
+        Self { least_angle, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        non_negative("radius", self.radius)?;
+        positive("mass", self.mass)?;
+        bounded("gravity scale", self.gravity_scale)?;
+        bounded_vector("acceleration", self.acceleration)?;
+        non_negative("drag", self.drag)?;
+        if let SpeedRule::Constant(speed) | SpeedRule::AtMost(speed) = self.speed {
+            non_negative("speed rule", speed)?;
+        }
+        non_negative("least angle", self.least_angle)
+    }
+
+    #[inline]
+    pub(crate) fn traits(
+        &self,
+        material: Option<&BounceMaterial>,
+        layers: Option<&BounceLayers>,
+        gravity: Vec2,
+    ) -> Result<Traits, Fault> {
+        self.check()?;
+        material.map_or(Ok(()), BounceMaterial::check)?;
+        let Self { radius, kind, mass, drag, speed, least_angle, clings, .. } = *self;
+        let acceleration = gravity * self.gravity_scale + self.acceleration;
+        bounded_vector("acceleration", acceleration)?;
+        let restitution = material.map_or(1.0, |material| material.restitution);
+        Ok(Traits {
+            radius,
+            mass,
+            restitution,
+            drag,
+            acceleration,
+            layers: BounceLayers::of(layers),
+            speed,
+            least_angle,
+            kind,
+            clings,
+        })
+    }
+}
+
+/// A ball's true centre in the world. Its `Transform` is only the picture.
+///
+/// Writing either one moves the ball. If both are written, the `Transform` wins.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[component(on_add = start_at_transform)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct BallPosition(pub Vec2);
+
+/// So that the position is right even before the first step.
+fn start_at_transform(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let start = world.get::<Transform>(entity).map(|transform| transform.translation.truncate());
+    let is_new = world.get::<BallState>(entity).is_some_and(|state| !state.placed);
+    let is_unset =
+        world.get::<BallPosition>(entity).is_some_and(|position| position.0 == Vec2::ZERO);
+    let Some(start) = start.filter(|start| {
+        is_new && is_unset && start.is_finite() && world.get::<ChildOf>(entity).is_none()
+    }) else {
+        return;
+    };
+    if let Some(mut position) = world.get_mut::<BallPosition>(entity) {
+        position.0 = start;
+    }
+    if let Some(mut state) = world.get_mut::<BallState>(entity) {
+        state.drawn = start;
+    }
+}
+
+/// A ball's velocity in the world. Write it at any time.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct BallVelocity(pub Vec2);
+
+/// Holds a ball on a wall, which carries it.
+///
+/// A sticky wall inserts it, and so can a game, to serve a ball from a paddle. Remove it to let the
+/// ball go. It is removed when the wall is gone.
+#[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct StuckTo {
+    /// The wall.
+    #[entities]
+    pub wall: Entity,
+    /// The ball's centre, in the wall's own frame.
+    pub offset: Vec2,
+}
+
+impl StuckTo {
+    /// On `wall`, at `offset` in the wall's own frame.
+    pub const fn new(wall: Entity, offset: Vec2) -> Self {
+        Self { wall, offset }
+    }
+
+    #[inline]
+    pub(crate) fn anchor(stuck: Option<&Self>) -> Result<Option<Anchor>, Fault> {
+        let Some(&Self { wall, offset }) = stuck else { return Ok(None) };
+        bounded_vector("stuck offset", offset)
+            .map(|()| Some(Anchor { wall: wall.to_bits(), offset }))
+    }
+}

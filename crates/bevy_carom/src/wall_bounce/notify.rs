@@ -1,0 +1,59 @@
+//! What follows a step: damage, events and diagnostics.
+
+use bevy_diagnostic::{DiagnosticMeasurement, DiagnosticsStore};
+use bevy_ecs::prelude::*;
+use bevy_platform::time::Instant;
+use carom_sim::event::Happening;
+
+use super::step::Stepper;
+use crate::faults::{Faults, Part};
+use crate::prelude::*;
+use crate::walls::WallIndex;
+
+pub(super) fn apply_damage(
+    mut stepper: ResMut<Stepper>,
+    mut index: ResMut<WallIndex>,
+    mut walls: Query<&mut Breakable>,
+) {
+    for (key, hits) in stepper.outcome().damage.drain() {
+        if let Ok(mut breakable) = walls.get_mut(Entity::from_bits(key)) {
+            breakable.hits = breakable.hits.saturating_sub(hits);
+            index.set_hits_left(Entity::from_bits(key), breakable.hits);
+        }
+    }
+}
+
+pub(super) fn notify(world: &mut World) {
+    let mut stepper = world.resource_mut::<Stepper>();
+    let Some(took) = stepper.took.take() else { return };
+    let (start, mut events) = (stepper.started_at, core::mem::take(&mut stepper.outcome().events));
+    let impacts = crate::events::send(world, &events, start);
+    for event in events.drain(..) {
+        let wall = Entity::from_bits(event.other);
+        match event.what {
+            // An observer may have mended it.
+            Happening::Broke
+                if world
+                    .get::<Breakable>(wall)
+                    .is_some_and(|wall| wall.despawns && wall.hits == 0) =>
+            {
+                world.despawn(wall);
+            }
+            Happening::BadHook if world.get::<Wall>(wall).is_some() => {
+                world.resource::<Faults>().report(wall, Part::Hook, Fault::NotFinite("velocity"));
+            }
+            _ => {}
+        }
+    }
+    world.resource_mut::<Stepper>().outcome().events = events;
+
+    let Some(mut store) = world.get_resource_mut::<DiagnosticsStore>() else { return };
+    for (path, value) in [
+        (WallBouncePlugin::STEP_TIME, took.as_secs_f64() * 1000.0),
+        (WallBouncePlugin::IMPACTS, impacts as f64),
+    ] {
+        if let Some(diagnostic) = store.get_mut(&path).filter(|diagnostic| diagnostic.is_enabled) {
+            diagnostic.add_measurement(DiagnosticMeasurement { time: Instant::now(), value });
+        }
+    }
+}

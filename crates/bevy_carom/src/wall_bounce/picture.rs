@@ -1,0 +1,144 @@
+//! Between a ball's position and its `Transform`, where the two differ: under a parent, or eased.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
+use bevy_ecs::system::SystemParam;
+use bevy_math::{DAffine2, Vec2};
+use bevy_reflect::prelude::*;
+use bevy_time::{Fixed, Time};
+use bevy_transform::components::Transform;
+use carom_sim::event::Leg;
+use carom_sim::fault::bounded_vector;
+
+use crate::faults::{Faults, Part};
+use crate::pose::Poses;
+use crate::prelude::*;
+
+/// Draws a ball smoothly at any frame rate, along its true path, one step behind.
+///
+/// Outside the fixed steps its `Transform` is the eased picture. Inside them it is the true
+/// position. It needs Carom to run in Bevy's fixed schedules.
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct SmoothMotion {
+    /// The last step's path, its length in seconds, and where it ended.
+    #[reflect(ignore)]
+    legs: Vec<Leg>,
+    #[reflect(ignore)]
+    duration: f64,
+    #[reflect(ignore)]
+    end: Vec2,
+}
+
+impl SmoothMotion {
+    pub(super) fn record(&mut self, legs: &[Leg], duration: f64, end: Vec2) {
+        self.legs.clear();
+        self.legs.extend_from_slice(legs);
+        (self.duration, self.end) = (duration, end);
+    }
+
+    /// `None` if the ball has been moved since its last step.
+    fn at(&self, fraction: f64, position: Vec2) -> Option<Vec2> {
+        let time = fraction * self.duration;
+        let leg = self.legs[..self.legs.partition_point(|leg| leg.start <= time)].last()?;
+        (position == self.end).then(|| leg.path.at(time - leg.start).as_vec2())
+    }
+}
+
+pub(super) fn adopt_children(
+    mut balls: Query<(Entity, &Transform, &ChildOf, &mut BallPosition, &mut BallState), With<Ball>>,
+    poses: Poses,
+    faults: Res<Faults>,
+) {
+    for (entity, transform, parent, mut position, mut state) in &mut balls {
+        let placed = poses
+            .frame_of(transform, Some(parent))
+            .and_then(|_| poses.position(transform, Some(parent)));
+        let place = faults.pass(entity, Part::Ball, placed);
+        let (state, translation) =
+            (state.bypass_change_detection(), transform.translation.truncate());
+        state.lost = place.is_none();
+        if let Some(place) = place {
+            if state.was_moved(translation, position.0, true) {
+                position.0 = place.as_vec2();
+            }
+            (state.drawn, state.placed) = (translation, true);
+        }
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct Canvas<'w, 's, F: QueryFilter + 'static> {
+    access: ParamSet<
+        'w,
+        's,
+        (
+            (
+                Poses<'static, 'static>,
+                Query<'static, 'static, (Entity, &'static Transform, Option<&'static ChildOf>), F>,
+            ),
+            Query<
+                'static,
+                'static,
+                (
+                    &'static mut Transform,
+                    &'static mut BallState,
+                    &'static BallPosition,
+                    Option<&'static SmoothMotion>,
+                ),
+            >,
+        ),
+    >,
+    frames: Local<'s, Vec<(Entity, Option<DAffine2>)>>,
+}
+
+impl<F: QueryFilter> Canvas<'_, '_, F> {
+    /// Draws each ball at its position, or a `fraction` of the way through its last step.
+    fn draw(&mut self, fraction: Option<f64>) {
+        let (poses, balls) = self.access.p0();
+        self.frames.extend(balls.iter().filter_map(|(entity, transform, parent)| match parent {
+            Some(_) => Some((entity, Some(poses.frame_of(transform, parent).ok()?.inverse()))),
+            None => Some((entity, None)),
+        }));
+        let mut balls = self.access.p1();
+        for (entity, to_local) in self.frames.drain(..) {
+            let Ok((mut transform, mut state, position, smooth)) = balls.get_mut(entity) else {
+                continue;
+            };
+            let eased =
+                fraction.zip(smooth).and_then(|(fraction, smooth)| smooth.at(fraction, position.0));
+            let world = eased.unwrap_or(position.0);
+            let local = to_local
+                .map_or(world, |to_local| to_local.transform_point2(world.as_dvec2()).as_vec2());
+            // What the game wrote stays until a step adopts it.
+            if state.placed
+                && transform.translation.truncate() == state.drawn
+                && bounded_vector("position", local).is_ok()
+            {
+                crate::pose::place(&mut transform, local);
+                state.bypass_change_detection().drawn = local;
+            }
+        }
+    }
+}
+
+pub(super) fn draw_children(mut canvas: Canvas<(With<Ball>, With<ChildOf>)>) {
+    canvas.draw(None);
+}
+
+pub(super) fn draw_true(mut canvas: Canvas<(With<Ball>, With<SmoothMotion>)>) {
+    canvas.draw(None);
+}
+
+pub(super) fn draw_eased(
+    mut canvas: Canvas<(With<Ball>, With<SmoothMotion>)>,
+    time: Option<Res<Time<Fixed>>>,
+    stepper: Res<super::step::Stepper>,
+) {
+    // While the step is switched off the clock runs on, and would replay the last path for ever.
+    let current = time.filter(|time| {
+        stepper.started_at == time.elapsed().saturating_sub(time.delta()).as_secs_f64()
+    });
+    canvas.draw(current.map(|time| time.overstep_fraction_f64()));
+}

@@ -1,0 +1,108 @@
+use bevy_ecs::entity::MapEntities;
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use carom_sim::ball::{Anchor, Link, Relation, State};
+use carom_sim::fault::{Fault, bounded_vector};
+
+#[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_carom"]
+struct SavedLink {
+    #[entities]
+    other: Entity,
+    relation: Relation,
+    part: u16,
+    force: f32,
+}
+
+/// What a ball touches, as of the last step. It is added for you; save it and roll it back.
+#[derive(Component, MapEntities, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct BallState {
+    /// The translation that Carom last wrote. Any other is the game moving the ball.
+    pub(super) drawn: Vec2,
+    /// It has been through a step.
+    pub(super) placed: bool,
+    at_rest: bool,
+    heaped: bool,
+    #[entities]
+    links: Vec<SavedLink>,
+    /// The epoch in which a step last left it just as it was. A cache.
+    #[reflect(ignore)]
+    pub(super) idle_in: Option<core::num::NonZeroU32>,
+    /// Its parents give it no place in the world. Worked out in each step.
+    #[reflect(ignore)]
+    pub(super) lost: bool,
+}
+
+impl BallState {
+    /// Whether it is still, relative to what it lies on or is stuck to.
+    pub fn is_at_rest(&self) -> bool {
+        self.at_rest
+    }
+
+    /// The walls and balls that hold it, whether it rests or slides.
+    pub fn supports(&self) -> impl Iterator<Item = Entity> {
+        let holds = |link: &&SavedLink| matches!(link.relation, Relation::Support | Relation::Load);
+        let holders = self.links.iter().filter(holds).map(|link| link.other);
+        holders
+            .clone()
+            .enumerate()
+            .filter(move |&(rank, holder)| {
+                !holders.clone().take(rank).any(|earlier| earlier == holder)
+            })
+            .map(|(_, holder)| holder)
+    }
+
+    /// The sensor walls that it is in.
+    pub fn sensors(&self) -> impl Iterator<Item = Entity> {
+        self.links.iter().filter(|link| link.relation == Relation::InSensor).map(|link| link.other)
+    }
+
+    /// Whether the game has put the ball's `Transform` somewhere new.
+    #[inline]
+    pub(super) fn was_moved(&self, translation: Vec2, position: Vec2, has_parent: bool) -> bool {
+        // A new child starts from its parent, unless it was given only a position.
+        translation != self.drawn
+            || (has_parent && !self.placed && (translation != Vec2::ZERO || position == Vec2::ZERO))
+    }
+
+    #[inline]
+    pub(super) fn is_free(&self) -> bool {
+        self.links.is_empty() && !self.heaped
+    }
+
+    /// Notes a step of free flight.
+    #[inline]
+    pub(super) fn coasted(&mut self, at_rest: bool) {
+        (self.at_rest, self.idle_in) = (at_rest, None);
+    }
+
+    #[inline]
+    pub(super) fn load(
+        &self,
+        position: Vec2,
+        velocity: Vec2,
+        anchor: Option<Anchor>,
+    ) -> Result<State, Fault> {
+        bounded_vector("position", position)?;
+        bounded_vector("velocity", velocity)?;
+        let mut state =
+            State { position, velocity, anchor, heaped: self.heaped, ..State::default() };
+        for &SavedLink { other, relation, part, force } in &self.links {
+            let force = if force.is_finite() { force.max(0.0) } else { 0.0 };
+            state.links.push(Link { other: other.to_bits(), relation, part, force });
+        }
+        Ok(state)
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, state: &State) {
+        (self.at_rest, self.heaped, self.idle_in) = (state.at_rest, state.heaped, None);
+        self.links.clear();
+        self.links.extend(state.links.iter().map(|&Link { other, relation, part, force }| {
+            SavedLink { other: Entity::from_bits(other), relation, part, force }
+        }));
+    }
+}

@@ -1,0 +1,154 @@
+//! What a wall does besides bouncing. These are data, so they act inside the step and in previews.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use carom_sim::fault::{Fault, bounded, non_negative};
+use carom_sim::walls::{Hook, HookInput, Reaction, Response};
+
+use crate::BounceLayers;
+
+/// What a wall does to a ball that strikes it. Each is reported as [`Bounced`](crate::Bounced).
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum BounceResponse {
+    /// The ball bounces.
+    #[default]
+    Bounce,
+    /// The ball flies on. It still counts as a hit on a [`Breakable`].
+    PassThrough,
+    /// The ball loses all its speed.
+    Stop,
+    /// The ball sticks, and gets a [`StuckTo`](crate::StuckTo).
+    Stick,
+    /// The ball bounces, and gains this speed along the normal, as from a bumper.
+    Kick(f32),
+    /// The ball leaves along the wall's own Y axis if it hits the middle, and leans by up to this
+    /// many radians towards the end that it is nearer, as from a breakout paddle.
+    Steer(f32),
+}
+
+impl BounceResponse {
+    pub(crate) fn checked(self) -> Result<Response, Fault> {
+        Ok(match self {
+            Self::Bounce => Response::Bounce,
+            Self::PassThrough => Response::PassThrough,
+            Self::Stop => Response::Stop,
+            Self::Stick => Response::Stick,
+            Self::Kick(speed) => non_negative("kick", speed).map(|()| Response::Kick(speed))?,
+            Self::Steer(angle) => {
+                bounded("steering angle", angle).map(|()| Response::Steer(angle))?
+            }
+        })
+    }
+}
+
+/// A wall that breaks. From the moment of its last hit it is gone, even for later balls in the same
+/// step, and [`WallBroken`](crate::WallBroken) says so.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Breakable {
+    /// The hits that it has left. At zero nothing meets it; raise it to mend the wall.
+    pub hits: u32,
+    /// Whether the entity is despawned when it breaks. True by default.
+    pub despawns: bool,
+}
+
+impl Default for Breakable {
+    fn default() -> Self {
+        Self::new(1)
+    }
+}
+
+impl Breakable {
+    /// Breaks after `hits` hits.
+    pub const fn new(hits: u32) -> Self {
+        Self { hits, despawns: true }
+    }
+
+    /// Leaves the entity when it breaks, to animate or to mend.
+    #[must_use]
+    pub const fn kept(self) -> Self {
+        Self { despawns: false, ..self }
+    }
+}
+
+/// Makes a wall report balls, by [`SensorEntered`](crate::SensorEntered) and
+/// [`SensorExited`](crate::SensorExited), and leave them alone. No speed skips it.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub enum WallSensor {
+    /// A ball is in it while any part of the ball is.
+    #[default]
+    Edge,
+    /// A ball is in it while its centre is, as in a pocket.
+    Center,
+}
+
+/// An impact that a [`BounceHook`] is asked about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HookedImpact {
+    /// The ball. [`Entity::PLACEHOLDER`] for an imagined one, or a trial bullet.
+    pub ball: Entity,
+    /// The wall that has the hook.
+    pub wall: Entity,
+    /// The ball's layers, by which a hook can tell kinds of ball apart.
+    pub ball_layers: BounceLayers,
+    /// Where they touch.
+    pub point: Vec2,
+    /// The unit normal there, towards the ball.
+    pub normal: Vec2,
+    /// The ball's velocity.
+    pub velocity: Vec2,
+    /// The velocity that a plain bounce would give.
+    pub rebound: Vec2,
+}
+
+/// Decides a wall's impacts, for what [`BounceResponse`] cannot say.
+///
+/// The function must be pure. It is called from any thread, for previews and trial shots too, and
+/// may be called twice for one impact. It is not saved in scenes.
+///
+/// ```
+/// # use bevy_carom::prelude::*;
+/// let glass = BounceHook::new(|impact| {
+///     if impact.velocity.length() > 500.0 { Reaction::PassThrough } else { Reaction::Usual }
+/// });
+/// ```
+#[derive(Component, Clone)]
+pub struct BounceHook(pub(crate) Hook);
+
+impl BounceHook {
+    /// Wraps a function.
+    pub fn new(decide: impl Fn(&HookedImpact) -> Reaction + Send + Sync + 'static) -> Self {
+        Self(Arc::new(
+            move |&HookInput { ball, wall, ball_layers, point, normal, velocity, rebound }| {
+                let ball_layers = BounceLayers::new(ball_layers.member, ball_layers.sees);
+                let (ball, wall) = (Entity::from_bits(ball), Entity::from_bits(wall));
+                decide(&HookedImpact { ball, wall, ball_layers, point, normal, velocity, rebound })
+            },
+        ))
+    }
+}
+
+impl core::fmt::Debug for BounceHook {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        formatter.write_str("BounceHook")
+    }
+}

@@ -1,0 +1,81 @@
+//! What balls and walls both have.
+
+use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
+use carom_sim::Layers;
+use carom_sim::fault::{Fault, non_negative};
+
+/// How lively and how rough a ball or a wall is. Without it, a bounce is perfect.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct BounceMaterial {
+    /// The share of the normal speed that a bounce keeps. The two sides' shares are multiplied.
+    pub restitution: f32,
+    /// A wall's coefficient of friction. A ball's is not used.
+    pub friction: f32,
+}
+
+impl Default for BounceMaterial {
+    fn default() -> Self {
+        Self::new(1.0)
+    }
+}
+
+impl BounceMaterial {
+    /// A material with no friction.
+    pub const fn new(restitution: f32) -> Self {
+        Self { restitution, friction: 0.0 }
+    }
+
+    /// Sets [`Self::friction`].
+    #[must_use]
+    pub const fn with_friction(self, friction: f32) -> Self {
+        Self { friction, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        non_negative("restitution", self.restitution)?;
+        non_negative("friction", self.friction)
+    }
+}
+
+/// Which things meet, as two sets of 32 bits. Two things meet if each is a member of a layer that
+/// the other sees. Without it, a thing is in layer `0b1` and sees all.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct BounceLayers {
+    /// The layers that it is in. A ray's filter tests these.
+    pub member: u32,
+    /// The layers that it meets.
+    pub sees: u32,
+}
+
+impl Default for BounceLayers {
+    fn default() -> Self {
+        Self::new(1, u32::MAX)
+    }
+}
+
+impl BounceLayers {
+    /// In the layers of `member`, meeting those of `sees`.
+    pub const fn new(member: u32, sees: u32) -> Self {
+        Self { member, sees }
+    }
+
+    #[inline]
+    pub(crate) fn of(layers: Option<&Self>) -> Layers {
+        let Self { member, sees } = layers.copied().unwrap_or_default();
+        Layers { member, sees }
+    }
+}

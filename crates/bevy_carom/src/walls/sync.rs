@@ -1,0 +1,279 @@
+//! Keeps the index true to the components.
+//!
+//! The index holds the tick of the last sync, so any number of copies of the system share the work.
+
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleConfigs;
+use bevy_ecs::system::{ScheduleSystem, SystemChangeTick, SystemParam};
+use bevy_transform::components::Transform;
+use carom_sim::fault::Fault;
+
+use super::index::WallDataItem;
+use super::{WallData, WallIndex};
+use crate::faults::{Faults, Part};
+use crate::pose::{DEEPEST, Poses};
+use crate::prelude::*;
+
+/// A command that makes queries see every change to the walls so far.
+///
+/// Without it, a change is seen from the next step, or else from the next frame's `Update`. A
+/// despawned or disabled wall is gone at once.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// fn drag(mut mirror: Single<&mut Transform, With<Wall>>, mut commands: Commands) {
+///     mirror.translation.x += 1.0;
+///     commands.queue(SyncWalls);
+/// }
+/// # fn trace(_: WallQuery) {}
+/// App::new().add_systems(Update, (drag, trace).chain());
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SyncWalls;
+
+impl Command for SyncWalls {
+    type Out = ();
+
+    fn apply(self, world: &mut World) {
+        #[cfg(feature = "lyon")]
+        let _ = world.run_system_cached(crate::lyon::follow_shapes);
+        if let Err(error) = world.run_system_cached(sync_walls) {
+            log::error!("SyncWalls needs one of Carom's plugins: {error}");
+        }
+    }
+}
+
+pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    #[cfg(feature = "lyon")]
+    return (crate::lyon::follow_shapes, sync_walls).chain();
+    #[cfg(not(feature = "lyon"))]
+    sync_walls.into_configs()
+}
+
+pub(super) fn no_step_ran(index: Res<WallIndex>) -> bool {
+    !index.synced_this_frame
+}
+
+pub(super) fn end_frame(mut index: ResMut<WallIndex>) {
+    index.synced_this_frame = false;
+}
+
+pub(super) fn drop_wall(
+    remove: On<Remove, Wall>,
+    mut index: ResMut<WallIndex>,
+    faults: Res<Faults>,
+) {
+    index.remove(remove.entity);
+    faults.forget(remove.entity, Part::Wall);
+    faults.forget(remove.entity, Part::Hook);
+}
+
+pub(super) fn drop_disabled_wall(add: On<Add, Disabled>, mut index: ResMut<WallIndex>) {
+    index.remove(add.entity);
+}
+
+/// `RemovedComponents` is cleared each frame, so a fixed step could miss these.
+pub(super) fn note_removal(
+    remove: On<
+        Remove,
+        (
+            Disabled,
+            ChildOf,
+            Transform,
+            MovingWall,
+            BounceMaterial,
+            BounceLayers,
+            BounceResponse,
+            Breakable,
+            WallSensor,
+            BounceHook,
+            StuckTo,
+        ),
+    >,
+    kinds: Query<(Has<Wall>, Has<Ball>), Allow<Disabled>>,
+    families: Query<&Children, Allow<Disabled>>,
+    mut index: ResMut<WallIndex>,
+) {
+    let (is_wall, is_ball) = kinds.get(remove.entity).unwrap_or_default();
+    if is_wall {
+        index.dirty.push(remove.entity);
+    }
+    if is_ball && remove.trigger().new_archetype.is_some() {
+        index.revision = index.revision.wrapping_add(1);
+    }
+    if families.contains(remove.entity) {
+        let below = families.iter_descendants(remove.entity).take(DEEPEST * DEEPEST * DEEPEST);
+        index
+            .dirty
+            .extend(below.filter(|&entity| kinds.get(entity).is_ok_and(|(is_wall, _)| is_wall)));
+    }
+}
+
+/// Finds the walls that changed.
+#[derive(SystemParam)]
+pub(super) struct Changes<'w, 's> {
+    own: Query<
+        'w,
+        's,
+        (
+            Entity,
+            (
+                Ref<'static, Wall>,
+                Ref<'static, Transform>,
+                Option<Ref<'static, ChildOf>>,
+                Option<Ref<'static, MovingWall>>,
+            ),
+            (
+                Option<Ref<'static, BounceMaterial>>,
+                Option<Ref<'static, BounceLayers>>,
+                Option<Ref<'static, BounceResponse>>,
+            ),
+            (
+                Option<Ref<'static, Breakable>>,
+                Option<Ref<'static, WallSensor>>,
+                Option<Ref<'static, BounceHook>>,
+            ),
+        ),
+    >,
+    children: Query<'w, 's, (Entity, &'static ChildOf), With<Wall>>,
+    ancestors:
+        Query<'w, 's, (Ref<'static, Transform>, Option<Ref<'static, ChildOf>>), Allow<Disabled>>,
+}
+
+impl Changes<'_, '_> {
+    fn list(&self, since: Option<Tick>, now: Tick, dirty: &mut Vec<Entity>) {
+        let (Some(since), Ok(tables)) = (since, self.own.contiguous_iter()) else {
+            return dirty.extend(self.own.iter().map(|(entity, ..)| entity));
+        };
+        for (
+            entities,
+            (wall, transform, parent, mover),
+            (material, layers, response),
+            (breakable, sensor, hook),
+        ) in tables
+        {
+            macro_rules! ticks {
+                ($($column:expr),*) => { [$($column.map(|column| column.changed_ticks_slice())),*] };
+            }
+            let columns = ticks![
+                Some(wall),
+                Some(transform),
+                parent,
+                mover,
+                material,
+                layers,
+                response,
+                breakable,
+                sensor,
+                hook
+            ];
+            for ticks in columns.into_iter().flatten() {
+                list_newer(entities, ticks, since, now, dirty);
+            }
+        }
+        let mut last: Option<(Entity, bool)> = None;
+        for (entity, parent) in &self.children {
+            let known = last.filter(|last| last.0 == parent.parent());
+            let (_, moved) =
+                *last.insert(known.unwrap_or_else(|| {
+                    (parent.parent(), self.has_moved(parent.parent(), since, now))
+                }));
+            if moved {
+                dirty.push(entity);
+            }
+        }
+    }
+
+    fn has_moved(&self, mut entity: Entity, since: Tick, now: Tick) -> bool {
+        for _ in 0..DEEPEST {
+            let Ok((transform, parent)) = self.ancestors.get(entity) else { return false };
+            let ticks = [Some(transform.last_changed()), parent.as_ref().map(Ref::last_changed)];
+            if ticks.into_iter().flatten().any(|tick| tick.is_newer_than(since, now)) {
+                return true;
+            }
+            let Some(parent) = parent else { return false };
+            entity = parent.parent();
+        }
+        true
+    }
+}
+
+/// Tests ticks in blocks with no branch, since in a large level few have changed.
+fn list_newer(
+    entities: &[Entity],
+    ticks: &[Tick],
+    since: Tick,
+    now: Tick,
+    dirty: &mut Vec<Entity>,
+) {
+    let age = now.get().wrapping_sub(since.get());
+    let is_newer = |tick: &Tick| now.get().wrapping_sub(tick.get()) < age;
+    for (entities, ticks) in entities.chunks(64).zip(ticks.chunks(64)) {
+        if ticks.iter().fold(false, |any, tick| any | is_newer(tick)) {
+            dirty.extend(
+                entities
+                    .iter()
+                    .zip(ticks)
+                    .filter(|(_, tick)| is_newer(tick))
+                    .map(|(entity, _)| entity),
+            );
+        }
+    }
+}
+
+fn sync_walls(
+    mut index: ResMut<WallIndex>,
+    changes: Changes,
+    walls: Query<WallData>,
+    poses: Poses,
+    faults: Res<Faults>,
+    ticks: SystemChangeTick,
+) {
+    let (since, now) = (index.synced_at.replace(ticks.this_run()), ticks.this_run());
+    let mut dirty = core::mem::take(&mut index.dirty);
+    changes.list(since, now, &mut dirty);
+    dirty.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
+    dirty.dedup();
+    for entity in dirty.drain(..) {
+        let Ok(data) = walls.get(entity) else {
+            index.remove(entity);
+            continue;
+        };
+        let edited = since.is_none_or(|since| data.wall.last_changed().is_newer_than(since, now));
+        match sync_wall(&mut index, &data, &poses, edited) {
+            Ok(()) => faults.forget(entity, Part::Wall),
+            Err(fault) => {
+                index.remove(entity);
+                faults.report(entity, Part::Wall, fault);
+            }
+        }
+    }
+    (index.dirty, index.synced_this_frame) = (dirty, true);
+    index.fixed.commit();
+    index.moving.commit();
+}
+
+fn sync_wall(
+    index: &mut WallIndex,
+    data: &WallDataItem,
+    poses: &Poses,
+    edited: bool,
+) -> Result<(), Fault> {
+    let key = data.entity.to_bits();
+    if edited || !index.walls().contains(key) {
+        data.wall.check()?;
+    }
+    let pose = poses.of(data.entity)?;
+    let Some(mover) = data.mover else {
+        index.moving.remove(key);
+        index.revision = index.revision.wrapping_add(1);
+        return data.place(&mut index.fixed, pose, None);
+    };
+    if index.fixed.contains(key) {
+        index.remove(data.entity);
+    }
+    data.place(&mut index.moving, pose, mover.last_pose())
+}

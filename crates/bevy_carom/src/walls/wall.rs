@@ -1,0 +1,149 @@
+use bevy_ecs::prelude::*;
+use bevy_math::bounding::Aabb2d;
+use bevy_math::prelude::*;
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::fault::Fault;
+use carom_sim::shape::{self, Contour, WallShape, WallSides};
+
+use crate::SpawnOrder;
+
+/// Something that balls bounce off and rays hit. It follows its [`Transform`], parents, scale and
+/// mirroring included.
+///
+/// Other components on the entity say how it acts: [`BounceMaterial`](crate::BounceMaterial),
+/// [`BounceLayers`](crate::BounceLayers), [`BounceResponse`](crate::BounceResponse),
+/// [`Breakable`](crate::Breakable), [`WallSensor`](crate::WallSensor),
+/// [`MovingWall`](crate::MovingWall) and [`BeamResponse`](crate::BeamResponse).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// let room = Wall::rectangle(800.0, 600.0).hollow();
+/// let shelf = Wall::segment(Vec2::new(-50.0, 0.0), Vec2::new(50.0, 0.0)).one_way();
+/// let enemy = Wall::from(Rectangle::new(32.0, 48.0)).hitbox();
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[require(Transform, SpawnOrder)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Wall {
+    /// Its form, in the entity's own frame.
+    pub shape: WallShape,
+    /// The sides from which it blocks.
+    pub sides: WallSides,
+    /// Rays see it, and balls do not.
+    pub is_hitbox: bool,
+}
+
+/// A wall with nothing in it.
+impl Default for Wall {
+    fn default() -> Self {
+        Self::path([])
+    }
+}
+
+impl Wall {
+    /// A straight line.
+    pub fn segment(a: Vec2, b: Vec2) -> Self {
+        WallShape::Segment(a, b).into()
+    }
+
+    /// An open chain of straight lines.
+    pub fn polyline(points: impl IntoIterator<Item = Vec2>) -> Self {
+        WallShape::Polyline(points.into_iter().collect()).into()
+    }
+
+    /// A closed chain, in either winding. It may be concave.
+    pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Self {
+        WallShape::Polygon(points.into_iter().collect()).into()
+    }
+
+    /// A box about the origin.
+    pub fn rectangle(width: f32, height: f32) -> Self {
+        WallShape::Rectangle { size: Vec2::new(width, height), center: Vec2::ZERO }.into()
+    }
+
+    /// A circle about the origin.
+    pub fn circle(radius: f32) -> Self {
+        WallShape::Circle(radius).into()
+    }
+
+    /// Part of a circle about the origin, anticlockwise between two angles in radians from +X.
+    pub fn arc(radius: f32, from: f32, to: f32) -> Self {
+        WallShape::Arc { radius, from, to }.into()
+    }
+
+    /// A line with thickness and round ends.
+    pub fn capsule(a: Vec2, b: Vec2, radius: f32) -> Self {
+        WallShape::Capsule { a, b, radius }.into()
+    }
+
+    /// Chains of lines and arcs.
+    pub fn path(contours: impl IntoIterator<Item = Contour>) -> Self {
+        WallShape::Path(contours.into_iter().collect()).into()
+    }
+
+    /// The merged outlines of the filled tiles of a grid. Tile (0, 0) reaches from the origin to
+    /// `size`, and y is up.
+    pub fn tiles(filled: impl IntoIterator<Item = IVec2>, size: Vec2) -> Self {
+        Self::path(shape::tile_contours(filled, size))
+    }
+
+    /// Makes a closed shape block from inside too, as a room does.
+    #[must_use]
+    pub fn hollow(self) -> Self {
+        Self { sides: WallSides::Hollow, ..self }
+    }
+
+    /// Makes it block only from the left of a → b.
+    #[must_use]
+    pub fn one_way(self) -> Self {
+        Self { sides: WallSides::OneWay, ..self }
+    }
+
+    /// Makes it a thing that rays see and balls ignore.
+    #[must_use]
+    pub fn hitbox(self) -> Self {
+        Self { is_hitbox: true, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        shape::check(&self.shape, self.sides)
+    }
+}
+
+impl From<WallShape> for Wall {
+    fn from(shape: WallShape) -> Self {
+        Self { shape, sides: WallSides::Solid, is_hitbox: false }
+    }
+}
+
+macro_rules! from_primitives {
+    ($($kind:ty: |$it:ident| $wall:expr;)*) => {$(
+        impl From<$kind> for Wall {
+            fn from($it: $kind) -> Self {
+                $wall.into()
+            }
+        }
+    )*};
+}
+
+const UP: f32 = core::f32::consts::FRAC_PI_2;
+
+from_primitives! {
+    Rectangle: |it| WallShape::Rectangle { size: it.size(), center: Vec2::ZERO };
+    Rect: |it| WallShape::Rectangle { size: it.size(), center: it.center() };
+    Aabb2d: |it| Rect { min: it.min, max: it.max };
+    Circle: |it| WallShape::Circle(it.radius);
+    Ellipse: |it| WallShape::Ellipse(it.half_size);
+    Arc2d: |it| WallShape::Arc { radius: it.radius, from: UP - it.half_angle, to: UP + it.half_angle };
+    Capsule2d: |it| WallShape::Capsule { a: Vec2::NEG_Y * it.half_length, b: Vec2::Y * it.half_length, radius: it.radius };
+    Segment2d: |it| WallShape::Segment(it.point1(), it.point2());
+    Triangle2d: |it| WallShape::Polygon(it.vertices.into());
+    RegularPolygon: |it| WallShape::Polygon(it.vertices(0.0).into_iter().collect());
+    Polyline2d: |it| WallShape::Polyline(it.vertices);
+    Polygon: |it| WallShape::Polygon(it.vertices);
+}
