@@ -1,0 +1,36 @@
+//! Runs a scenario, a small world in one JSON file, through Carom's public API.
+//! `docs/scenarios.md` gives the format.
+
+mod numbers;
+mod outcome;
+mod questions;
+mod read;
+mod run;
+mod scenario;
+mod world;
+
+use thiserror::Error;
+
+pub use outcome::Outcome;
+
+/// Why a scenario cannot be run.
+#[derive(Debug, Error)]
+#[error("{field}: {cause}")]
+pub struct BadScenario {
+    field: String,
+    cause: String,
+}
+
+impl BadScenario {
+    fn new(field: impl ToString, cause: impl ToString) -> Self {
+        Self { field: field.to_string(), cause: cause.to_string() }
+    }
+}
+
+/// Reads a scenario and runs it.
+///
+/// # Errors
+/// If the file is bad. The error names the field.
+pub fn run(file: impl std::io::Read) -> Result<Outcome, BadScenario> {
+    run::run(&read::read(file)?)
+}

@@ -1,0 +1,72 @@
+//! The output format.
+
+use bevy_math::Vec2;
+use serde::Serialize;
+
+/// Printed as f64, so that a reader gets the exact f32 value and not its shortest name.
+pub type Pair = [f64; 2];
+
+pub fn pair(vector: Vec2) -> Pair {
+    vector.as_dvec2().into()
+}
+
+/// What became of a scenario.
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    pub(crate) balls: Vec<BallOutcome>,
+    pub(crate) energy: f64,
+    pub(crate) impact_count: u64,
+    pub(crate) impacts: Vec<ImpactOutcome>,
+    pub(crate) crossings: Vec<Crossing>,
+    pub(crate) rays: Vec<RayOutcome>,
+    pub(crate) shots: Vec<Option<ShotOutcome>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct BallOutcome {
+    pub at: Pair,
+    pub velocity: Pair,
+    pub speed: f64,
+    pub low: Pair,
+    pub high: Pair,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ImpactOutcome {
+    pub time: f64,
+    pub ball: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wall: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_ball: Option<usize>,
+    pub point: Pair,
+    pub normal: Pair,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Crossing {
+    pub time: f64,
+    pub ball: usize,
+    pub wall: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RayOutcome {
+    pub count: usize,
+    pub hits: Vec<HitOutcome>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct HitOutcome {
+    pub wall: usize,
+    pub distance: f64,
+    pub point: Pair,
+    pub normal: Pair,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ShotOutcome {
+    pub velocity: Pair,
+    pub time: f64,
+    pub point: Pair,
+}

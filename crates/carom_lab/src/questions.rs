@@ -1,0 +1,55 @@
+//! The rays and shots of a scenario, asked of the world at time 0.
+
+use bevy_carom::prelude::*;
+
+use crate::outcome::{HitOutcome, RayOutcome, ShotOutcome, pair};
+use crate::scenario::{RaySpec, ShotSpec, Trajectory};
+use bevy_ecs::entity::{Entity, EntityHashMap};
+
+/// A runner has time for a far longer search than a frame has.
+const BUDGET: u32 = 200_000_000;
+
+pub fn cast(walls: &WallQuery, spec: &RaySpec, indexes: &EntityHashMap<usize>) -> RayOutcome {
+    let (cast, filter) = (
+        Cast::between(spec.from.vec2(), spec.to.vec2()).with_radius(spec.radius.0),
+        CastFilter::default(),
+    );
+    let hits = match (spec.pierce, spec.bounces.0) {
+        (true, _) => walls.all_hits(cast, filter),
+        (false, 0) => walls.nearest_hit(cast, filter).into_iter().collect(),
+        (false, bounces) => walls.beam(cast, bounces, filter).hits,
+    };
+    let describe = |hit: &RayHit| HitOutcome {
+        wall: indexes[&hit.entity],
+        distance: hit.distance.into(),
+        point: pair(hit.point),
+        normal: pair(hit.normal),
+    };
+    RayOutcome { count: hits.len(), hits: hits.iter().map(describe).collect() }
+}
+
+pub fn shoot(lead: &LeadQuery, spec: &ShotSpec, balls: &[Entity]) -> Option<ShotOutcome> {
+    let mut gun = Gun::new(spec.speed.0)
+        .with_bullet(Ball::new(spec.radius.0).with_gravity_scale(if spec.falls {
+            1.0
+        } else {
+            0.0
+        }))
+        .with_arc(if spec.arc == Trajectory::High { ShotArc::High } else { ShotArc::Low })
+        .with_delay(spec.delay.0)
+        .with_budget(BUDGET)
+        .inheriting_velocity();
+    gun.banks = spec.banks.map(|banks| banks.0);
+    let shot = lead
+        .solve(
+            Shooter::moving(spec.from.vec2(), spec.carrier.vec2()),
+            &gun,
+            balls[spec.target.0 as usize],
+        )
+        .ok()?;
+    Some(ShotOutcome {
+        velocity: pair(shot.velocity),
+        time: shot.time.into(),
+        point: pair(shot.point),
+    })
+}

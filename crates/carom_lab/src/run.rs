@@ -1,0 +1,98 @@
+//! Steps a scenario and gathers its outcome.
+
+use bevy_carom::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemState;
+use bevy_math::Vec2;
+use bevy_time::{Fixed, Time};
+
+use crate::outcome::{BallOutcome, Crossing, ImpactOutcome, Outcome, pair};
+use crate::scenario::Scenario;
+use crate::world::Lab;
+use crate::{BadScenario, questions};
+
+const LISTED_IMPACTS: usize = 1000;
+
+/// The least and greatest coordinates of a ball at the end of any step.
+#[derive(Component)]
+struct Range(Vec2, Vec2);
+
+pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
+    let mut lab = Lab::new(scenario)?;
+    lab.check(scenario)?;
+    let mut outcome = Outcome::default();
+    let mut asking = SystemState::<(WallQuery, LeadQuery)>::new(lab.app.world_mut());
+    let (walls, lead) =
+        asking.get(lab.app.world()).map_err(|error| BadScenario::new("the world", error))?;
+    outcome.rays =
+        scenario.rays.iter().map(|ray| questions::cast(&walls, ray, &lab.indexes)).collect();
+    outcome.shots =
+        scenario.shots.iter().map(|shot| questions::shoot(&lead, shot, &lab.balls)).collect();
+
+    lab.app
+        .world_mut()
+        .insert_batch(lab.balls.iter().map(|&ball| (ball, Range(Vec2::MAX, Vec2::MIN))));
+    let mut ranges = lab.app.world_mut().query::<(&BallPosition, &mut Range)>();
+    let dt = lab.app.world().resource::<Time<Fixed>>().timestep().as_secs_f64();
+    let movers: Vec<_> =
+        scenario.walls.iter().zip(lab.walls.clone()).filter(|(spec, _)| spec.moves()).collect();
+    for step in 1..=scenario.steps.0 {
+        for (spec, wall) in &movers {
+            if let Some(mut transform) =
+                lab.app.world_mut().get_mut::<bevy_transform::components::Transform>(*wall)
+            {
+                *transform = spec.transform(f64::from(step) * dt);
+            }
+        }
+        lab.app.update();
+        lab.check(scenario)?;
+        note_events(&mut lab, &mut outcome);
+        for (position, mut range) in ranges.iter_mut(lab.app.world_mut()) {
+            *range = Range(range.0.min(position.0), range.1.max(position.0));
+        }
+    }
+    note_balls(&mut lab, scenario, &mut outcome);
+    Ok(outcome)
+}
+
+fn note_events(lab: &mut Lab, outcome: &mut Outcome) {
+    let world = lab.app.world_mut();
+    for bounce in world.resource_mut::<Messages<Bounced>>().drain() {
+        outcome.impact_count += 1;
+        if outcome.impacts.len() < LISTED_IMPACTS {
+            let (other, is_ball) = (lab.indexes[&bounce.other], bounce.other_velocities.is_some());
+            outcome.impacts.push(ImpactOutcome {
+                time: bounce.time,
+                ball: lab.indexes[&bounce.ball],
+                wall: (!is_ball).then_some(other),
+                other_ball: is_ball.then_some(other),
+                point: pair(bounce.point),
+                normal: pair(bounce.normal),
+            });
+        }
+    }
+    for entry in world.resource_mut::<Messages<SensorEntered>>().drain() {
+        outcome.crossings.push(Crossing {
+            time: entry.time,
+            ball: lab.indexes[&entry.ball],
+            wall: lab.indexes[&entry.sensor],
+        });
+    }
+}
+
+fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
+    let mut balls = lab.app.world_mut().query::<(&Ball, &BallPosition, &BallVelocity, &Range)>();
+    for (ball, position, velocity, range) in balls.iter_many(lab.app.world(), &lab.balls) {
+        let speed = velocity.0.as_dvec2().length();
+        let depth = f64::from(ball.gravity_scale) * scenario.gravity.0.dot(position.0.as_dvec2());
+        outcome.energy += f64::from(ball.mass) * (0.5 * speed * speed - depth);
+        let (low, high) = (pair(range.0.min(position.0)), pair(range.1.max(position.0)));
+        outcome.balls.push(BallOutcome {
+            at: pair(position.0),
+            velocity: pair(velocity.0),
+            speed,
+            low,
+            high,
+        });
+    }
+}

@@ -1,0 +1,117 @@
+//! The input format.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::numbers::{Count, NonNegative, Point, Positive, Rate, Real};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scenario {
+    #[serde(rename = "about")]
+    _about: IgnoredAny,
+    #[serde(rename = "expect")]
+    _expect: IgnoredAny,
+    pub hz: Option<Rate>,
+    pub steps: Count,
+    pub gravity: Point,
+    pub walls: Vec<WallSpec>,
+    pub balls: Vec<BallSpec>,
+    pub rays: Vec<RaySpec>,
+    pub shots: Vec<ShotSpec>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WallSpec {
+    pub segment: Option<[Point; 2]>,
+    pub polyline: Option<Vec<Point>>,
+    pub arc: Option<ArcSpec>,
+    #[serde(rename = "box")]
+    pub rectangle: Option<[NonNegative; 2]>,
+    pub circle: Option<NonNegative>,
+    pub polygon: Option<Vec<Point>>,
+    pub capsule: Option<CapsuleSpec>,
+    pub at: Point,
+    pub angle: Real,
+    pub scale: Option<Point>,
+    pub restitution: Option<NonNegative>,
+    pub friction: NonNegative,
+    pub hollow: bool,
+    pub one_way: bool,
+    pub sensor: bool,
+    pub breaks: bool,
+    pub velocity: Point,
+    pub spin: Real,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArcSpec {
+    pub radius: NonNegative,
+    pub from: Real,
+    pub to: Real,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapsuleSpec {
+    pub ends: [Point; 2],
+    pub radius: NonNegative,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BallSpec {
+    pub at: Point,
+    #[serde(default)]
+    pub velocity: Point,
+    pub radius: Option<NonNegative>,
+    pub restitution: Option<NonNegative>,
+    pub mass: Option<Positive>,
+    pub gravity_scale: Option<Real>,
+    #[serde(default)]
+    pub drag: NonNegative,
+    #[serde(default)]
+    pub solid: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RaySpec {
+    pub from: Point,
+    pub to: Point,
+    #[serde(default)]
+    pub radius: NonNegative,
+    #[serde(default)]
+    pub bounces: Count,
+    #[serde(default)]
+    pub pierce: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShotSpec {
+    pub from: Point,
+    pub speed: Positive,
+    pub target: Count,
+    #[serde(default)]
+    pub carrier: Point,
+    #[serde(default)]
+    pub falls: bool,
+    #[serde(default)]
+    pub arc: Trajectory,
+    #[serde(default)]
+    pub delay: NonNegative,
+    #[serde(default)]
+    pub radius: NonNegative,
+    pub banks: Option<Count>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Trajectory {
+    #[default]
+    Low,
+    High,
+}

@@ -1,0 +1,163 @@
+//! A scenario as an app.
+
+use core::time::Duration;
+
+use bevy_app::App;
+use bevy_carom::prelude::*;
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bevy_math::{DQuat, DVec2};
+use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
+use bevy_transform::components::Transform;
+
+use crate::BadScenario;
+use crate::numbers::Point;
+use crate::scenario::{BallSpec, Scenario, WallSpec};
+
+pub struct Lab {
+    pub app: App,
+    pub walls: Vec<Entity>,
+    pub balls: Vec<Entity>,
+    /// The place of each wall and each ball in its own list.
+    pub indexes: EntityHashMap<usize>,
+}
+
+impl Lab {
+    pub fn new(scenario: &Scenario) -> Result<Self, BadScenario> {
+        let mut app = App::new();
+        app.add_plugins((TimePlugin, CaromPlugins::default()))
+            .insert_resource(BounceSettings::default().with_gravity(scenario.gravity.vec2()))
+            .insert_resource(Time::<Fixed>::from_hz(scenario.hz.map_or(64.0, |hz| hz.0)))
+            .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX))
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        let world = app.world_mut();
+        let walls = scenario
+            .walls
+            .iter()
+            .enumerate()
+            .map(|(index, spec)| spawn_wall(world, index, spec))
+            .collect::<Result<Vec<_>, _>>()?;
+        let balls: Vec<Entity> =
+            scenario.balls.iter().map(|spec| world.spawn(spec.bundle()).id()).collect();
+        let indexes =
+            [&walls, &balls].into_iter().flat_map(|list| list.iter().copied().zip(0..)).collect();
+        app.finish();
+        // The first update runs no fixed step.
+        app.update();
+        Ok(Self { app, walls, balls, indexes })
+    }
+
+    /// Fails if Carom has left anything out.
+    pub fn check(&mut self, scenario: &Scenario) -> Result<(), BadScenario> {
+        let Some(rejected) = self.drain::<InputRejected>().next() else {
+            return Ok(());
+        };
+        let index = self.indexes.get(&rejected.entity).copied().unwrap_or_default();
+        let field = match (self.walls.get(index) == Some(&rejected.entity), rejected.fault) {
+            (true, Fault::TooFewPoints | Fault::CrossesItself) => {
+                format!(
+                    "walls[{index}].{}",
+                    if scenario.walls[index].polygon.is_some() { "polygon" } else { "polyline" }
+                )
+            }
+            (true, Fault::Zero("scale")) => format!("walls[{index}].scale"),
+            (true, _) => format!("walls[{index}]"),
+            (false, _) => format!("balls[{index}]"),
+        };
+        Err(BadScenario::new(field, rejected.fault))
+    }
+
+    pub fn drain<M: Message>(&mut self) -> impl Iterator<Item = M> {
+        self.app.world_mut().resource_mut::<Messages<M>>().into_inner().drain()
+    }
+}
+
+fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity, BadScenario> {
+    let mut shapes = spec.shapes();
+    let wall = match (shapes.next(), shapes.next(), spec.hollow, spec.one_way) {
+        (Some(wall), None, _, true) => wall.one_way(),
+        (Some(wall), None, true, _) => wall.hollow(),
+        (Some(wall), None, ..) => wall,
+        _ => {
+            let cause =
+                "it needs exactly one of segment, polyline, arc, box, circle, polygon and capsule";
+            return Err(BadScenario::new(format!("walls[{index}]"), cause));
+        }
+    };
+    let material =
+        BounceMaterial::new(spec.restitution.map_or(1.0, |it| it.0)).with_friction(spec.friction.0);
+    let mut entity = world.spawn((wall, material, spec.transform(0.0)));
+    entity
+        .insert_if(WallSensor::Edge, spec.sensor)
+        .insert_if(Breakable::new(1), spec.breaks)
+        .insert_if(MovingWall::default(), spec.moves());
+    Ok(entity.id())
+}
+
+trait InsertIf {
+    fn insert_if(&mut self, component: impl Component, wanted: bool) -> &mut Self;
+}
+
+impl InsertIf for EntityWorldMut<'_> {
+    fn insert_if(&mut self, component: impl Component, wanted: bool) -> &mut Self {
+        if wanted { self.insert(component) } else { self }
+    }
+}
+
+impl WallSpec {
+    fn shapes(&self) -> impl Iterator<Item = Wall> {
+        let points =
+            |points: &Vec<Point>| points.iter().map(|point| point.vec2()).collect::<Vec<_>>();
+        let shapes = [
+            self.segment.map(|[a, b]| Wall::segment(a.vec2(), b.vec2())),
+            self.polyline.as_ref().map(points).map(Wall::polyline),
+            self.arc.as_ref().map(|arc| {
+                Wall::arc(
+                    arc.radius.0,
+                    arc.from.0.to_radians() as f32,
+                    arc.to.0.to_radians() as f32,
+                )
+            }),
+            self.rectangle.map(|[width, height]| Wall::rectangle(width.0, height.0)),
+            self.circle.map(|radius| Wall::circle(radius.0)),
+            self.polygon.as_ref().map(points).map(Wall::polygon),
+            self.capsule
+                .as_ref()
+                .map(|it| Wall::capsule(it.ends[0].vec2(), it.ends[1].vec2(), it.radius.0)),
+        ];
+        shapes.into_iter().flatten()
+    }
+
+    pub fn moves(&self) -> bool {
+        self.velocity.0 != DVec2::ZERO || self.spin.0 != 0.0
+    }
+
+    pub fn transform(&self, time: f64) -> Transform {
+        Transform {
+            translation: (self.at.0 + self.velocity.0 * time).as_vec2().extend(0.0),
+            rotation: DQuat::from_rotation_z((self.angle.0 + self.spin.0 * time).to_radians())
+                .as_quat(),
+            scale: self.scale.map_or(bevy_math::Vec2::ONE, Point::vec2).extend(1.0),
+        }
+    }
+}
+
+impl BallSpec {
+    pub fn ball(&self) -> Ball {
+        let ball = Ball::new(self.radius.map_or(5.0, |it| it.0))
+            .with_mass(self.mass.map_or(1.0, |it| it.0))
+            .with_gravity_scale(self.gravity_scale.map_or(1.0, |it| it.0 as f32))
+            .with_drag(self.drag.0);
+        if self.solid { ball.solid() } else { ball }
+    }
+
+    fn bundle(&self) -> impl Bundle {
+        let material = BounceMaterial::new(self.restitution.map_or(1.0, |it| it.0));
+        (
+            self.ball(),
+            material,
+            BallVelocity(self.velocity.vec2()),
+            Transform::from_translation(self.at.vec2().extend(0.0)),
+        )
+    }
+}

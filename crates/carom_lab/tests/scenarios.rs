@@ -1,0 +1,151 @@
+//! Every scenario holds, and bad files are refused by name.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+fn outcome(text: &str) -> Value {
+    serde_json::to_value(carom_lab::run(text.as_bytes()).unwrap()).unwrap()
+}
+
+fn select<'a>(value: &'a Value, keys: &[&str]) -> Vec<&'a Value> {
+    let Some((key, rest)) = keys.split_first() else { return vec![value] };
+    match value {
+        Value::Array(items) if *key == "*" => {
+            items.iter().flat_map(|item| select(item, rest)).collect()
+        }
+        Value::Array(items) => {
+            items.get(key.parse::<usize>().unwrap()).map_or(vec![], |item| select(item, rest))
+        }
+        _ => value.get(key).map_or(vec![], |item| select(item, rest)),
+    }
+}
+
+fn numbers(value: &Value) -> Vec<f64> {
+    value.as_array().map_or_else(
+        || vec![value.as_f64().unwrap_or(f64::NAN)],
+        |items| items.iter().flat_map(numbers).collect(),
+    )
+}
+
+fn holds(test: &Value, found: &Value) -> bool {
+    if let Some(wanted) = test.get("is") {
+        return found == wanted || (wanted.is_number() && found.as_f64() == wanted.as_f64());
+    }
+    let found = numbers(found);
+    if let Some(range) = test.get("between").map(numbers) {
+        return (range[0]..=range[1]).contains(&found[0]);
+    }
+    let wanted = numbers(&test["near"]);
+    let squares: f64 = wanted.iter().zip(&found).map(|(a, b)| (a - b) * (a - b)).sum();
+    wanted.len() == found.len() && squares.sqrt() <= test["within"].as_f64().unwrap()
+}
+
+fn all_hold(folder: &str) {
+    let (mut count, mut wrong) = (0, Vec::new());
+    for entry in
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios").join(folder)).unwrap()
+    {
+        let path = entry.unwrap().path();
+        let text = fs::read_to_string(&path).unwrap();
+        let (scenario, outcome) = (serde_json::from_str::<Value>(&text).unwrap(), outcome(&text));
+        for test in scenario["expect"].as_array().unwrap() {
+            let found = select(
+                &outcome,
+                &test["path"].as_str().unwrap().split('/').skip(1).collect::<Vec<_>>(),
+            );
+            let miss = found.iter().find(|found| !holds(test, found));
+            if found.is_empty() || miss.is_some() {
+                wrong.push(format!("{}: {test} but found {miss:?}", path.display()));
+            }
+            count += 1;
+        }
+    }
+    assert!(count > 0 && wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+macro_rules! folders {
+    ($($test:ident: $folder:literal,)*) => {$(
+        #[test]
+        fn $test() {
+            all_hold($folder);
+        }
+    )*};
+}
+
+folders! {
+    basic_scenarios_hold: "basics",
+    bounce_scenarios_hold: "bounce",
+    ball_scenarios_hold: "balls",
+    moving_scenarios_hold: "moving",
+    rolling_scenarios_hold: "rolling",
+    ray_scenarios_hold: "rays",
+    lead_scenarios_hold: "lead",
+}
+
+#[test]
+fn bad_file_is_refused_by_the_name_of_its_field() {
+    for (text, field) in [
+        (r#"{"wind": 3}"#, "wind"),
+        (r#"{"hz": 0}"#, "hz"),
+        (r#"{"steps": 1.5}"#, "steps"),
+        (r#"{"steps": 999999999}"#, "steps"),
+        (r#"{"steps": 1, "steps": 2}"#, "steps"),
+        (r#"{"gravity": [0, 1, 2]}"#, "gravity"),
+        (r#"{"balls": [{"at": [0, 0]}, {"at": [0, 0], "radius": -1}]}"#, "balls[1].radius"),
+        (r#"{"balls": [{"at": [0, 1e30]}]}"#, "balls[0].at"),
+        (r#"{"balls": [{"at": [0, 0], "mass": 0}]}"#, "balls[0].mass"),
+        (r#"{"balls": [{"at": [0, 0], "spin": 1}]}"#, "balls[0].spin"),
+        (r#"{"walls": [{}]}"#, "walls[0]"),
+        (r#"{"walls": [{"circle": 1, "box": [1, 1]}]}"#, "walls[0]"),
+        (r#"{"walls": [{"circle": 1, "scale": [0, 1]}]}"#, "walls[0].scale"),
+        (r#"{"walls": [{"polygon": [[0, 0], [1, 1], [1, 0], [0, 1]]}]}"#, "walls[0].polygon"),
+        (r#"{"shots": [{"from": [0, 0], "speed": 1, "target": 0}]}"#, "shots[0].target"),
+        ("[]", "object"),
+        ("{} {}", "trailing"),
+    ] {
+        let error = carom_lab::run(text.as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(field), "{text} gave {error}");
+    }
+}
+
+#[test]
+fn endless_or_deeply_nested_file_is_refused() {
+    let endless = b"{".chain(std::io::repeat(b' '));
+    assert!(carom_lab::run(endless).unwrap_err().to_string().contains("64 MiB"));
+    let nested = format!(r#"{{"about": {}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    assert!(carom_lab::run(nested.as_bytes()).unwrap_err().to_string().contains("nested"));
+}
+
+#[test]
+fn byte_order_mark_line_ends_and_brackets_in_text_change_nothing() {
+    let text = format!(
+        "\u{feff}{{\"about\": \"\\\"{}\",\r\n\"steps\": 64.0,\r\n\"balls\": [{{\"at\": [1, 2], \"velocity\": [3, 4]}}]}}\r\n\r\n",
+        "[".repeat(99)
+    );
+    assert_eq!(numbers(&outcome(&text)["balls"][0]["at"]), [4.0, 6.0]);
+}
+
+#[test]
+fn program_prints_an_outcome_or_exits_with_status_2() {
+    let run = |text: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_carom_lab"));
+        let mut child = command
+            .arg("-")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+        child.wait_with_output().unwrap()
+    };
+    let good = run(r#"{"balls": [{"at": [0, 0], "velocity": [3, 4]}]}"#);
+    assert_eq!(serde_json::from_slice::<Value>(&good.stdout).unwrap()["energy"], 12.5);
+    let bad = run(r#"{"hz": "fast"}"#);
+    assert_eq!(bad.status.code(), Some(2));
+    assert!(bad.stdout.is_empty() && String::from_utf8_lossy(&bad.stderr).contains("hz"));
+}
