@@ -1,0 +1,74 @@
+//! One interface over every engine.
+
+mod avian;
+mod carom;
+pub mod none;
+mod rapier;
+mod settings;
+
+pub use settings::{Engine, Settings};
+
+use crate::app::{headless_app, position};
+use crate::scene::{Ball, Scene};
+use crate::timing::Casts;
+use bevy::prelude::*;
+
+/// A scene, running in one engine.
+pub struct Sim {
+    pub app: App,
+    pub settings: Settings,
+    /// Each ball's entity and radius.
+    balls: Vec<(Entity, f32)>,
+}
+
+impl Sim {
+    pub fn new(settings: Settings, scene: &Scene) -> Self {
+        let mut app = headless_app();
+        let entities = match settings.engine {
+            Engine::Carom => carom::build(&mut app, scene),
+            Engine::Avian => avian::build(&mut app, &settings, scene),
+            Engine::Rapier => rapier::build(&mut app, &settings, scene),
+            Engine::Drift => none::build_drifting(&mut app, scene),
+            Engine::Still => none::build_still(&mut app, scene),
+        };
+        let balls = entities.into_iter().zip(scene.balls.iter().map(|ball| ball.radius)).collect();
+        Self { app, settings, balls }
+    }
+
+    pub fn run(&mut self, steps: usize) {
+        for _ in 0..steps {
+            self.app.update();
+        }
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.balls.iter().map(|&(entity, _)| entity)
+    }
+
+    pub fn ball(&self, index: usize) -> Ball {
+        let (entity, radius) = self.balls[index];
+        let entity = self.app.world().entity(entity);
+        let velocity = match self.settings.engine {
+            Engine::Carom => carom::velocity(entity),
+            Engine::Avian => avian::velocity(entity),
+            Engine::Rapier => rapier::velocity(entity),
+            Engine::Drift | Engine::Still => none::velocity(entity),
+        };
+        Ball { position: position(entity), velocity, radius }
+    }
+
+    pub fn balls(&self) -> impl Iterator<Item = Ball> {
+        (0..self.balls.len()).map(|index| self.ball(index))
+    }
+
+    /// Times the nearest hit of each ray, with its normal.
+    pub fn cast(&mut self, rays: &[Ray2d], length: f32, passes: usize) -> Casts {
+        let cast = match self.settings.engine {
+            Engine::Carom => carom::cast,
+            Engine::Avian => avian::cast,
+            Engine::Rapier => rapier::cast,
+            Engine::Drift | Engine::Still => panic!("casting needs an engine"),
+        };
+        cast(self.app.world_mut(), rays, length, passes)
+    }
+}

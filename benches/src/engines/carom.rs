@@ -1,0 +1,62 @@
+//! Scenes in Carom, with its default settings.
+
+use crate::app::{at, start};
+use crate::scene::{Form, Scene};
+use crate::timing::{Casts, time_casts};
+use bevy::ecs::system::SystemState;
+use bevy::prelude::*;
+use bevy_carom::prelude::*;
+
+pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
+    app.add_plugins(CaromPlugins::default())
+        .insert_resource(BounceSettings::default().with_gravity(scene.gravity));
+    start(app);
+
+    let world = app.world_mut();
+    // Carom multiplies the two sides' restitutions, where the peers take their mean.
+    let material =
+        (scene.restitution != 1.0).then(|| BounceMaterial::new(scene.restitution.sqrt()));
+    for wall in scene.walls() {
+        let shape = match wall.form {
+            Form::Box { size } => Wall::rectangle(size.x, size.y),
+            Form::Segment { half } => Wall::segment(-half, half),
+        };
+        let mut entity = world.spawn((shape, at(wall.centre)));
+        if let Some(material) = material {
+            entity.insert(material);
+        }
+        if wall.spin != 0.0 {
+            entity.insert(WallDrive::default().with_spin(wall.spin));
+        }
+    }
+    let mut balls = Vec::new();
+    for ball in &scene.balls {
+        let mut body = Ball::new(ball.radius);
+        if scene.balls_collide {
+            body = body.solid().with_mass(ball.radius * ball.radius);
+        }
+        let mut entity = world.spawn((body, BallVelocity(ball.velocity), at(ball.position)));
+        if let Some(material) = material {
+            entity.insert(material);
+        }
+        balls.push(entity.id());
+    }
+    balls
+}
+
+pub fn velocity(entity: EntityRef) -> Vec2 {
+    entity.get::<BallVelocity>().unwrap().0
+}
+
+pub fn cast(world: &mut World, rays: &[Ray2d], length: f32, passes: usize) -> Casts {
+    let mut state = SystemState::<WallQuery>::new(world);
+    let walls = state.get_mut(world).unwrap();
+    time_casts(
+        rays,
+        passes,
+        |ray| {
+            walls.nearest_hit(Cast::ray(ray.origin, ray.direction, length), CastFilter::default())
+        },
+        |hit| hit.distance,
+    )
+}

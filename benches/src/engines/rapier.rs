@@ -1,0 +1,98 @@
+//! Scenes in bevy_rapier2d.
+
+use super::Settings;
+use crate::app::{HZ, start};
+use crate::scene::{Form, Scene};
+use crate::timing::{Casts, time_casts};
+use bevy::ecs::system::SystemState;
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use bevy_rapier2d::prelude::*;
+use bevy_rapier2d::rapier::dynamics::IntegrationParameters;
+
+pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
+    let mut parameters = IntegrationParameters { length_unit: settings.unit, ..default() };
+    if let Some(count) = settings.sub {
+        parameters.num_solver_iterations = count as usize;
+    }
+    if let Some(count) = settings.ccd {
+        parameters.max_ccd_substeps = count;
+    }
+    if settings.tuned {
+        parameters.normalized_max_linear_velocity = f32::MAX;
+        parameters.contact_recycling = false;
+    }
+    let context = RapierContextInitialization::InitializeDefaultRapierContext {
+        integration_parameters: parameters,
+        rapier_configuration: RapierConfiguration {
+            gravity: scene.gravity,
+            ..RapierConfiguration::new(settings.unit)
+        },
+    };
+    let dt = (1.0 / HZ) as f32;
+    app.insert_resource(TimestepMode::Fixed { dt, substeps: settings.steps }).add_plugins(
+        RapierPhysicsPlugin::<NoUserData>::default()
+            .with_custom_initialization(context)
+            .in_fixed_schedule(),
+    );
+    start(app);
+
+    let world = app.world_mut();
+    let material = (Restitution::coefficient(scene.restitution), Friction::coefficient(0.0));
+    let at = |p: Vec2| {
+        let transform = Transform::from_translation(p.extend(0.0));
+        (transform, GlobalTransform::from(transform))
+    };
+    for wall in scene.walls() {
+        let collider = match wall.form {
+            Form::Box { size } => Collider::cuboid(size.x / 2.0, size.y / 2.0),
+            Form::Segment { half } => Collider::segment(-half, half),
+        };
+        let mut entity = world.spawn((collider, material, at(wall.centre)));
+        if wall.spin != 0.0 {
+            entity.insert((RigidBody::KinematicVelocityBased, Velocity::angular(wall.spin)));
+        }
+    }
+    // Walls are in every group, balls only in group 2.
+    let filter = if scene.balls_collide { Group::ALL } else { Group::GROUP_1 };
+    // Balls of one size share a shape.
+    let mut shapes = HashMap::new();
+    let mut balls = Vec::new();
+    for ball in &scene.balls {
+        let mut entity = world.spawn((
+            RigidBody::Dynamic,
+            shapes
+                .entry(ball.radius.to_bits())
+                .or_insert_with(|| Collider::ball(ball.radius))
+                .clone(),
+            material,
+            CollisionGroups::new(Group::GROUP_2, filter),
+            at(ball.position),
+            Velocity::linear(ball.velocity),
+            LockedAxes::ROTATION_LOCKED,
+            if settings.sleep { Sleeping::default() } else { Sleeping::disabled() },
+        ));
+        if let Some(prediction) = settings.margin {
+            entity.insert(SoftCcd { prediction });
+        }
+        balls.push(entity.id());
+    }
+    balls
+}
+
+pub fn velocity(entity: EntityRef) -> Vec2 {
+    entity.get::<Velocity>().unwrap().linear
+}
+
+pub fn cast(world: &mut World, rays: &[Ray2d], length: f32, passes: usize) -> Casts {
+    let mut state = SystemState::<ReadRapierContext>::new(world);
+    let contexts = state.get_mut(world).unwrap();
+    contexts.single().unwrap().with_query_pipeline(QueryFilter::default(), |query| {
+        time_casts(
+            rays,
+            passes,
+            |ray| query.cast_ray_and_get_normal(ray.origin, *ray.direction, length, true),
+            |(_, hit)| hit.time_of_impact,
+        )
+    })
+}

@@ -1,0 +1,128 @@
+//! A description of a scene that is the same for every engine.
+
+use bevy::prelude::*;
+
+#[derive(Clone, Copy)]
+pub enum Form {
+    Box {
+        size: Vec2,
+    },
+    /// From `-half` to `half`.
+    Segment {
+        half: Vec2,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Wall {
+    pub centre: Vec2,
+    pub form: Form,
+    /// Radians a second, about the centre.
+    pub spin: f32,
+}
+
+impl Wall {
+    pub fn rectangle(centre: Vec2, size: Vec2) -> Self {
+        Self { centre, form: Form::Box { size }, spin: 0.0 }
+    }
+
+    pub fn segment(centre: Vec2, half: Vec2) -> Self {
+        Self { centre, form: Form::Segment { half }, spin: 0.0 }
+    }
+
+    pub fn between(a: Vec2, b: Vec2) -> Self {
+        Self::segment(a.midpoint(b), (b - a) / 2.0)
+    }
+
+    /// From a point to the wall as it starts. Zero inside a box.
+    fn distance(&self, point: Vec2) -> f32 {
+        let point = point - self.centre;
+        point.distance(match self.form {
+            Form::Box { size } => point.clamp(-size / 2.0, size / 2.0),
+            Form::Segment { half } => Segment2d::new(-half, half).closest_point(point),
+        })
+    }
+
+    fn reach(&self) -> f32 {
+        match self.form {
+            Form::Box { size } => size.length() / 2.0,
+            Form::Segment { half } => half.length(),
+        }
+    }
+}
+
+/// Its mass goes with its area.
+#[derive(Clone, Copy)]
+pub struct Ball {
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub radius: f32,
+}
+
+pub struct Scene {
+    /// The inside of a room about the origin, if there is one.
+    pub room: Option<Vec2>,
+    /// What is in the room.
+    pub obstacles: Vec<Wall>,
+    pub balls: Vec<Ball>,
+    pub gravity: Vec2,
+    /// The share of the normal speed that any impact keeps.
+    pub restitution: f32,
+    pub balls_collide: bool,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            room: None,
+            obstacles: Vec::new(),
+            balls: Vec::new(),
+            gravity: Vec2::ZERO,
+            restitution: 1.0,
+            balls_collide: false,
+        }
+    }
+}
+
+impl Scene {
+    /// The room, as four boxes 100 px thick, then the obstacles.
+    pub fn walls(&self) -> impl Iterator<Item = Wall> {
+        let sides = self.room.into_iter().flat_map(|size| {
+            [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|side| {
+                Wall::rectangle(
+                    side * (size / 2.0 + 50.0),
+                    side.abs() * 100.0 + side.perp().abs() * (size + 200.0),
+                )
+            })
+        });
+        sides.chain(self.obstacles.iter().copied())
+    }
+}
+
+/// Walls sorted from left to right, so that building and checking a large scene is quick.
+pub struct SortedWalls {
+    walls: Vec<Wall>,
+    reach: f32,
+}
+
+impl SortedWalls {
+    pub fn new(walls: &[Wall]) -> Self {
+        let mut walls = walls.to_vec();
+        walls.sort_by(|a, b| a.centre.x.total_cmp(&b.centre.x));
+        Self { reach: walls.iter().map(Wall::reach).fold(0.0, f32::max), walls }
+    }
+
+    /// Every wall that can come within `distance` of a point, and some others.
+    pub fn near(&self, point: Vec2, distance: f32) -> impl Iterator<Item = &Wall> {
+        let reach = self.reach + distance;
+        let first = self.walls.partition_point(|wall| wall.centre.x < point.x - reach);
+        self.walls[first..]
+            .iter()
+            .take_while(move |wall| wall.centre.x <= point.x + reach)
+            .filter(move |wall| (wall.centre.y - point.y).abs() <= reach)
+    }
+
+    pub fn is_clear(&self, point: Vec2, distance: f32) -> bool {
+        self.near(point, distance).all(|wall| wall.distance(point) > distance)
+    }
+}

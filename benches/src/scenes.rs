@@ -1,0 +1,123 @@
+//! The scenes whose updates are timed.
+
+use crate::random::Rng;
+use crate::scene::{Ball, Scene, SortedWalls, Wall};
+use bevy::prelude::*;
+use std::f32::consts::PI;
+use std::iter::repeat_with;
+
+pub const GRAVITY: Vec2 = Vec2::new(0.0, -980.0);
+const SOFT: f32 = 0.25;
+
+/// The middle of a cell in a square grid about the origin.
+pub fn grid_point(index: usize, columns: usize, pitch: f32) -> Vec2 {
+    let cell = Vec2::new((index % columns) as f32, (index / columns) as f32);
+    (cell + 0.5 - columns as f32 / 2.0) * pitch
+}
+
+/// Small, fast balls that ignore each other.
+fn swarm_among(obstacles: Vec<Wall>, side: f32, count: usize, rng: &mut Rng) -> Scene {
+    let sorted = SortedWalls::new(&obstacles);
+    let balls = repeat_with(|| Ball {
+        position: rng.point(side / 2.0 - 5.0),
+        velocity: rng.direction() * 300.0,
+        radius: 2.0,
+    })
+    .filter(|ball| sorted.is_clear(ball.position, 2.5))
+    .take(count)
+    .collect();
+    Scene { room: Some(Vec2::splat(side)), obstacles, balls, ..default() }
+}
+
+/// The room grows with the segments, and is 4,000 px wide for 1,000 of them.
+pub fn swarm(balls: usize, segments: usize) -> Scene {
+    let mut rng = Rng(4);
+    let side = 4000.0 * (segments as f32 / 1000.0).sqrt();
+    let obstacles = repeat_with(|| {
+        Wall::segment(rng.point(side / 2.0 - 60.0), rng.direction() * rng.range(20.0, 60.0))
+    });
+    swarm_among(obstacles.take(segments).collect(), side, balls, &mut rng)
+}
+
+/// Segments from 2 to 3,000 px long, as many at each order of size.
+pub fn mixed_walls(balls: usize, segments: usize) -> Scene {
+    let mut rng = Rng(9);
+    let obstacles = repeat_with(|| {
+        let reach = ops::powf(1500.0, rng.range(0.0, 1.0));
+        Wall::segment(rng.point(2000.0 - reach), rng.direction() * reach)
+    });
+    swarm_among(obstacles.take(segments).collect(), 4000.0, balls, &mut rng)
+}
+
+/// 1,000 segments that turn, far enough apart to crush nothing.
+pub fn turning_walls(balls: usize) -> Scene {
+    let mut rng = Rng(10);
+    let obstacles = (0..1000).map(|index| Wall {
+        spin: rng.range(1.0, 2.0) * if index % 2 == 0 { 1.0 } else { -1.0 },
+        ..Wall::segment(grid_point(index, 32, 125.0), rng.direction() * rng.range(20.0, 55.0))
+    });
+    swarm_among(obstacles.collect(), 4000.0, balls, &mut rng)
+}
+
+/// Colliding balls that cover a fifth of their room.
+pub fn gas(count: usize) -> Scene {
+    let mut rng = Rng(5);
+    let side = (count as f32 * PI * 16.0 / 0.2).sqrt();
+    let columns = (count as f32).sqrt().ceil() as usize;
+    let pitch = side / columns as f32;
+    let balls = (0..count).map(|index| Ball {
+        position: grid_point(index, columns, pitch) + rng.point(pitch / 2.0 - 4.1),
+        velocity: rng.direction() * 200.0,
+        radius: 4.0,
+    });
+    Scene {
+        room: Some(Vec2::splat(side)),
+        balls: balls.collect(),
+        balls_collide: true,
+        ..default()
+    }
+}
+
+/// A gas, with a ball fifty times as wide in place of its middle.
+pub fn huge_ball(count: usize) -> Scene {
+    let mut scene = gas(count);
+    scene.balls.retain(|ball| ball.position.length() > 205.0);
+    scene.balls.push(Ball { position: Vec2::ZERO, velocity: Vec2::new(40.0, 30.0), radius: 200.0 });
+    scene
+}
+
+/// 1,000 soft balls, about to fall into a heap some 25 deep.
+pub fn heap() -> Scene {
+    let mut rng = Rng(11);
+    let balls = (0..1000).map(|index| Ball {
+        position: grid_point(index, 36, 11.0) + rng.point(0.45) - Vec2::Y * 200.0,
+        velocity: Vec2::ZERO,
+        radius: 5.0,
+    });
+    Scene {
+        room: Some(Vec2::new(400.0, 800.0)),
+        balls: balls.collect(),
+        gravity: GRAVITY,
+        restitution: SOFT,
+        balls_collide: true,
+        ..default()
+    }
+}
+
+/// A row of soft balls that do not touch, just above a floor.
+pub fn resting(count: usize, balls_collide: bool) -> Scene {
+    let width = count as f32 * 6.0;
+    let balls = (0..count).map(|index| Ball {
+        position: Vec2::new((index as f32 + 0.5) * 6.0 - width / 2.0, -97.0),
+        velocity: Vec2::ZERO,
+        radius: 2.0,
+    });
+    Scene {
+        room: Some(Vec2::new(width, 200.0)),
+        balls: balls.collect(),
+        gravity: GRAVITY,
+        restitution: SOFT,
+        balls_collide,
+        ..default()
+    }
+}

@@ -1,0 +1,44 @@
+//! Every workload, in the order of the tables.
+
+mod accuracy;
+mod flight;
+mod foresight;
+mod memory;
+mod rays;
+pub mod scaling;
+mod still_walls;
+mod turrets;
+
+use crate::options::Options;
+use crate::report::Report;
+
+const SPEED: &str = "Speed";
+const HARD_CASES: &str = "Hard cases";
+const NO_PEER: &str = "With no peer";
+
+pub type Workload = fn(&Options, &mut Report);
+
+pub const WORKLOADS: &[(&str, Workload)] = &[
+    ("swarm", flight::swarm),
+    ("swarm-small", flight::small_swarm),
+    ("gas", flight::gas),
+    ("rays", rays::nearest_hit),
+    ("ray-box", rays::one_box),
+    ("heap", flight::heap),
+    ("resting", flight::resting),
+    ("gravity", flight::gravity),
+    ("huge-ball", flight::huge_ball),
+    ("mixed-walls", flight::mixed_walls),
+    ("turning-walls", flight::turning_walls),
+    ("turrets", turrets::straight_targets),
+    ("ball-turrets", turrets::ball_targets),
+    ("still-walls", still_walls::run),
+    ("scaling", scaling::run),
+    ("preview", foresight::preview),
+    ("bank", foresight::bank_shot),
+    ("memory", memory::run),
+    ("energy", accuracy::drop_energy),
+    ("position", accuracy::position),
+    ("tunnelling", accuracy::tunnelling),
+    ("seams", accuracy::seams),
+];

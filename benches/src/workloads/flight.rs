@@ -1,0 +1,94 @@
+//! Whole updates of balls in flight, beside the peers.
+
+use super::{HARD_CASES, SPEED};
+use crate::options::Options;
+use crate::race::{Length, race};
+use crate::report::{Report, Timed};
+use crate::scene::Scene;
+use crate::scenes;
+
+const AVIAN_SWARM: &str = "avian,tuned,lean,sub=1";
+const RAPIER_SWARM: &str = "rapier,sub=1,ccd=0,margin=5,unit=10";
+const SWARM: &[&str] = &[AVIAN_SWARM, RAPIER_SWARM, "drift"];
+/// The fastest settings may let balls through in a harder swarm, so safer ones run too.
+const HARD_SWARM: &[&str] = &[AVIAN_SWARM, "avian,tuned,lean", RAPIER_SWARM, "rapier,tuned,sub=1"];
+const GAS: &[&str] = &["avian,tuned,lean,sub=2", "rapier,tuned,unit=10,sub=1,ccd=0"];
+const HEAP: &[&str] = &[
+    "avian,lean,sub=2",
+    "avian,lean,sleep,sub=2",
+    "avian,lean,sleep",
+    "rapier,sub=1,ccd=0",
+    "rapier,sleep,sub=1,ccd=0",
+    "rapier,sleep,ccd=0",
+];
+const RESTING: &[&str] = &[
+    "avian,lean,sub=1",
+    "avian,lean,sleep,sub=1",
+    "rapier,sub=1,ccd=0",
+    "rapier,sleep,sub=1,ccd=0",
+];
+
+const USUAL: Length = Length { warm_up: 16, timed: 64 };
+
+fn run(options: &Options, peers: &[&'static str], scene: &Scene, length: Length) -> Vec<Timed> {
+    let entries = options.contenders(peers).into_iter().map(|settings| (settings, scene));
+    race(options, entries.collect(), length)
+}
+
+pub fn swarm(options: &Options, report: &mut Report) {
+    let runs = run(options, SWARM, &scenes::swarm(100_000, 1000), Length { timed: 32, ..USUAL });
+    report.table(SPEED).race("swarm: 100,000 balls among 1,000 segments", &runs, 25.0);
+}
+
+pub fn small_swarm(options: &Options, report: &mut Report) {
+    let runs = run(options, SWARM, &scenes::swarm(10_000, 1000), Length { timed: 128, ..USUAL });
+    report.table(SPEED).race("swarm of 10,000", &runs, 10.0);
+}
+
+pub fn gas(options: &Options, report: &mut Report) {
+    let runs = run(options, GAS, &scenes::gas(10_000), Length { timed: 384, ..USUAL });
+    report.table(SPEED).race("gas: 10,000 colliding balls", &runs, 8.0);
+}
+
+pub fn heap(options: &Options, report: &mut Report) {
+    let runs = run(options, HEAP, &scenes::heap(), Length { warm_up: 640, ..USUAL });
+    report.table(HARD_CASES).race("a settled heap of 1,000 soft balls", &runs, 1.0);
+}
+
+pub fn resting(options: &Options, report: &mut Report) {
+    for (kind, balls_collide) in [("ghost", false), ("solid", true)] {
+        let scene = scenes::resting(10_000, balls_collide);
+        let runs = run(options, RESTING, &scene, Length { warm_up: 96, timed: 32 });
+        report.table(HARD_CASES).race(
+            &format!("10,000 {kind} balls resting on a floor"),
+            &runs,
+            1.0,
+        );
+    }
+}
+
+pub fn gravity(options: &Options, report: &mut Report) {
+    let scene = Scene { gravity: scenes::GRAVITY, ..scenes::swarm(10_000, 1000) };
+    let runs = run(options, HARD_SWARM, &scene, USUAL);
+    report.table(HARD_CASES).race("a swarm of 10,000 under gravity", &runs, 1.0);
+}
+
+pub fn huge_ball(options: &Options, report: &mut Report) {
+    let runs = run(options, GAS, &scenes::huge_ball(10_000), USUAL);
+    report.table(HARD_CASES).race("the gas, with one ball 50 times as wide", &runs, 1.0);
+}
+
+pub fn mixed_walls(options: &Options, report: &mut Report) {
+    let runs = run(
+        options,
+        HARD_SWARM,
+        &scenes::mixed_walls(10_000, 1000),
+        Length { warm_up: 8, timed: 24 },
+    );
+    report.table(HARD_CASES).race("10,000 balls among 1,000 walls of 2 to 3,000 px", &runs, 1.0);
+}
+
+pub fn turning_walls(options: &Options, report: &mut Report) {
+    let runs = run(options, HARD_SWARM, &scenes::turning_walls(10_000), USUAL);
+    report.table(HARD_CASES).race("10,000 balls among 1,000 turning walls", &runs, 1.0);
+}
