@@ -1,1 +1,16 @@
-//! Carom.
+//! What the example games share: flags, a window, a heads-up display, a palette and restarting.
+//! Nothing here is needed to use Carom.
+
+mod flags;
+mod game;
+mod level;
+mod paint;
+mod round;
+mod screenshot;
+mod window;
+
+pub use game::Game;
+pub use level::level_file;
+pub use paint::*;
+pub use round::{Dice, Hud, NewGame, Phase, Play, Score, every};
+pub use window::{Cursor, FIELD, key_axis};
