@@ -103,7 +103,9 @@ pub fn inspect(sim: &Sim, scene: &Scene, trace: &Trace) -> Findings {
     if scene.restitution < 1.0 {
         let squares: f32 = balls.iter().map(|ball| ball.velocity.length_squared()).sum();
         let speed = (squares / balls.len() as f32).sqrt();
-        findings.check(overlap < balls[0].radius / 2.0, format!("overlap {overlap:.2} px"));
+        // The peers' contacts are springs, which a heap presses in by design.
+        let most = balls[0].radius * if is_peer { 1.0 } else { 0.5 };
+        findings.check(overlap < most, format!("overlap {overlap:.2} px"));
         findings.check(speed < REST_SPEED, format!("speed {speed:.2} px/s"));
         return findings;
     }

@@ -1,5 +1,6 @@
 //! Counts bytes and allocations. Nothing is timed here.
 
+use bevy::prelude::{IntoScheduleConfigs, PostUpdate, TransformSystems};
 use carom_benches::check::{Trace, inspect};
 use carom_benches::engines::{Settings, Sim};
 use carom_benches::report::{Figure, Findings, Report};
@@ -73,6 +74,8 @@ fn growth(small: &Scene, large: &Scene) -> Figure {
 /// The median count of allocations in a step, their total over all the steps, and the run.
 fn allocations(engine: &'static str, scene: &Scene, warm_up: usize) -> (usize, usize, Sim) {
     let mut sim = Sim::new(Settings::new(engine), scene);
+    // Propagation allocates a varying number of times, which would hide a few of Carom's.
+    sim.app.configure_sets(PostUpdate, TransformSystems::Propagate.run_if(|| false));
     sim.run(warm_up);
     let mut counts = [(); STEADY_STEPS].map(|()| {
         let region = Region::new(ALLOCATOR);

@@ -7,22 +7,41 @@ use crate::random::Rng;
 use crate::report::{Findings, Report, Timed};
 use crate::scene::{Scene, SortedWalls, Wall};
 use crate::timing::{Casts, median, time_casts, turns};
-use bevy::math::bounding::{Aabb2d, RayCast2d};
+use bevy::math::bounding::Aabb2d;
 use bevy::prelude::*;
 use std::iter::repeat_with;
+use std::ops::RangeInclusive;
 
 const LENGTH: f32 = 1000.0;
 /// Distances agree within this many pixels.
 const CLOSE: f32 = 0.01;
+/// A ray this near a corner may hit or miss: four `f32` ulps at the edge of the field. Carom counts
+/// a graze within rounding as a hit, so that no ray slips through a seam.
+const GRAZE: f64 = 0.001;
 
 fn box_size(rng: &mut Rng) -> Vec2 {
     Vec2::new(rng.range(10.0, 40.0), rng.range(10.0, 40.0))
 }
 
-/// The nearest hit, by testing every box with `bevy_math`.
-fn brute_force(ray: Ray2d, boxes: &[Aabb2d]) -> Option<f32> {
-    let cast = RayCast2d::from_ray(ray, LENGTH);
-    boxes.iter().filter_map(|aabb| cast.aabb_intersection_at(aabb)).min_by(f32::total_cmp)
+/// The nearest hit, by a slab test of every box in `f64`: from that of boxes a graze larger to that
+/// of boxes a graze smaller. A miss is infinitely far.
+fn brute_force(ray: Ray2d, boxes: &[Aabb2d]) -> RangeInclusive<f32> {
+    let reach = |corner: Vec2, shift: f64| {
+        (corner.as_dvec2() + shift - ray.origin.as_dvec2()) / ray.direction.as_dvec2()
+    };
+    let nearest = |growth: f64| {
+        let entries = boxes.iter().filter_map(|aabb| {
+            let (a, b) = (reach(aabb.min, -growth), reach(aabb.max, growth));
+            let (entry, exit) = (a.min(b).max_element(), a.max(b).min_element());
+            (0.0..=exit.min(LENGTH.into())).contains(&entry).then_some(entry as f32)
+        });
+        entries.fold(f32::INFINITY, f32::min)
+    };
+    nearest(GRAZE) - CLOSE..=nearest(-GRAZE) + CLOSE
+}
+
+fn agree(a: Option<f32>, b: Option<f32>) -> bool {
+    a.zip(b).map_or(a == b, |(a, b)| (a - b).abs() <= CLOSE)
 }
 
 fn hits_and_mean(distances: &[Option<f32>]) -> (usize, f64) {
@@ -30,12 +49,12 @@ fn hits_and_mean(distances: &[Option<f32>]) -> (usize, f64) {
     (hits, distances.iter().flatten().copied().map(f64::from).sum::<f64>() / hits as f64)
 }
 
-/// Runs each contender in turn. Each must give `expected` for the first cases, and Carom must also
-/// agree with the peers over them all.
+/// Runs each contender in turn. `exact` judges the first 1,000 cases, and every other on which
+/// the contenders disagree.
 fn race_casts(
     contenders: &[(Engine, &'static str)],
     passes: usize,
-    expected: &[Option<f32>],
+    exact: impl Fn(usize) -> RangeInclusive<f32>,
     mut cast: impl FnMut(usize, usize) -> Casts,
 ) -> Vec<Timed> {
     let mut all: Vec<Casts> = contenders.iter().map(|_| Casts::default()).collect();
@@ -46,24 +65,19 @@ fn race_casts(
             total.distances = turn.distances;
         }
     }
-    let differs = |(found, expected): &(&Option<f32>, &Option<f32>)| match found.zip(**expected) {
-        Some((found, expected)) => !(0.0..=CLOSE).contains(&(found - expected).abs()),
-        None => found != expected,
-    };
+    let first = &all[0].distances;
+    let is_disputed = |case: usize| all.iter().any(|it| !agree(it.distances[case], first[case]));
+    let judged: Vec<_> = (0..first.len())
+        .filter(|&case| case < 1000 || is_disputed(case))
+        .map(|case| (case, exact(case)))
+        .collect();
     let finish = |(&(engine, label), casts): (&(Engine, &'static str), &Casts)| {
         let (hits, mean) = hits_and_mean(&casts.distances);
-        // In f32 a peer may round a ray that grazes a corner the other way.
-        let agrees =
-            all.iter().map(|other| hits_and_mean(&other.distances)).all(|(count, other)| {
-                count.abs_diff(hits) <= 2 && (other - mean).abs() <= f64::from(CLOSE)
-            });
-        let mut findings = Findings::of(
-            agrees || engine != Engine::Carom,
-            format!("{hits} hits at a mean of {mean:.3} px"),
-        );
-        let wrong = casts.distances.iter().zip(expected).filter(differs).count();
-        findings
-            .check(wrong == 0, format!("{wrong} of {} differ from brute force", expected.len()));
+        let mut findings = Findings::default();
+        findings.note(format!("{hits} hits at a mean of {mean:.3} px"));
+        let distance = |case: usize| casts.distances[case].unwrap_or(f32::INFINITY);
+        let wrong = judged.iter().filter(|(case, exact)| !exact.contains(&distance(*case))).count();
+        findings.check(wrong == 0, format!("{wrong} of {} differ from brute force", judged.len()));
         Timed { engine, label, seconds: median(&casts.times), findings }
     };
     contenders.iter().zip(&all).map(finish).collect()
@@ -84,7 +98,7 @@ pub fn nearest_hit(options: &Options, report: &mut Report) {
             .filter(|ray| sorted.is_clear(ray.origin, 0.1))
             .take(100_000)
             .collect();
-    let expected: Vec<_> = rays[..1000].iter().map(|&ray| brute_force(ray, &boxes)).collect();
+    let exact = |case: usize| brute_force(rays[case], &boxes);
 
     let scene = Scene { obstacles, ..default() };
     let settings = options.contenders(&["avian", "rapier"]);
@@ -92,7 +106,7 @@ pub fn nearest_hit(options: &Options, report: &mut Report) {
     let mut sims: Vec<Sim> = settings.into_iter().map(|it| Sim::new(it, &scene)).collect();
     // The peers improve their trees as they step.
     sims.iter_mut().for_each(|sim| sim.run(200));
-    let runs = race_casts(&contenders, options.steps_or(12), &expected, |index, passes| {
+    let runs = race_casts(&contenders, options.steps_or(12), exact, |index, passes| {
         sims[index].cast(&rays, LENGTH, passes)
     });
     report.table(SPEED).race("nearest hit among 10,000 boxes, one thread", &runs, 5.0);
@@ -121,12 +135,11 @@ pub fn one_box(options: &Options, report: &mut Report) {
         })
         .take(count)
         .collect();
-        let expected: Vec<_> =
-            cases[..1000].iter().map(|&(ray, aabb)| brute_force(ray, &[aabb])).collect();
+        let exact = |case: usize| brute_force(cases[case].0, &[cases[case].1]);
 
         let settings = options.contenders(&["avian", "rapier"]);
         let contenders: Vec<_> = settings.iter().map(|it| (it.engine, it.label)).collect();
-        let runs = race_casts(&contenders, options.steps_or(passes), &expected, |index, passes| {
+        let runs = race_casts(&contenders, options.steps_or(passes), exact, |index, passes| {
             match contenders[index].0 {
                 Engine::Avian => time_parry!(avian2d, &cases, passes),
                 Engine::Rapier => time_parry!(bevy_rapier2d, &cases, passes),
