@@ -47,10 +47,10 @@ pub enum CaromSystems {
     SyncWalls,
     /// Flies the balls.
     Bounce,
-    /// Answers each [`BoxRay`].
-    Raycast,
     /// Answers each [`TargetLead`], and turns turrets.
     Lead,
+    /// Answers each [`BoxRay`], which by now has turned with its turret.
+    Raycast,
     /// Sends the step's events, and despawns broken walls.
     Notify,
 }
@@ -95,7 +95,7 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
     use CaromSystems::{Bounce, Lead, Move, Notify, Raycast, Step, SyncWalls};
     app.configure_sets(
         schedule,
-        (Move, SyncWalls, Bounce, Raycast, Lead, Notify).chain().in_set(Step),
+        (Move, SyncWalls, Bounce, Lead, Raycast, Notify).chain().in_set(Step),
     );
     app.add_systems(schedule, faults::announce.in_set(Notify));
     walls::schedule(app, schedule);

@@ -1,6 +1,7 @@
 //! Runs a scenario, a small world in one JSON file, through Carom's public API.
 //! `docs/scenarios.md` gives the format.
 
+pub mod busy;
 mod numbers;
 mod outcome;
 mod questions;

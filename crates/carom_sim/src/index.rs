@@ -57,3 +57,50 @@ fn cell_of(point: DVec2, cells_per_unit: f64) -> [i64; 2] {
         .min(DVec2::splat(2.0 * CELL_OFFSET));
     [scaled.x as i64, scaled.y as i64]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn random_box(rng: &mut fastrand::Rng, spread: f64) -> Bounds {
+        let size = [1.0, 3.0, 5.0, 4000.0][rng.usize(..61) / 20];
+        let mut pair = || DVec2::new(rng.f64(), rng.f64());
+        // Whole quarters, which f32 holds exactly.
+        let corner = ((pair() - 0.5) * spread * 4.0).round() / 4.0;
+        Bounds::between(corner, corner + (pair() * size * 4.0).round() / 4.0)
+    }
+
+    #[test]
+    fn both_indexes_agree_with_a_scan_while_boxes_move() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for (count, spread) in [(1, 9.0), (500, 100.0), (500, 1.0e5), (3000, 700.0)] {
+            let mut boxes: Vec<Bounds> = (0..count).map(|_| random_box(&mut rng, spread)).collect();
+            let (mut grid, mut swarm) = (Grid::default(), SwarmIndex::default());
+            swarm.build(count, |id| (boxes[id].centre(), boxes[id]));
+            (0..count).for_each(|id| grid.insert(Footprint::of_box(id as u32, &boxes[id])));
+            for _ in 0..2000 {
+                let id = rng.usize(..count);
+                boxes[id] = if rng.bool() {
+                    random_box(&mut rng, 3.0 * spread)
+                } else {
+                    boxes[id].grown(0.25)
+                };
+                swarm.update(id as u32, &boxes[id]);
+                grid.insert(Footprint::of_box(id as u32, &boxes[id]));
+                grid.commit();
+                let area = boxes[rng.usize(..count)].grown(2.0);
+                let wanted: Vec<u32> =
+                    (0..count as u32).filter(|&id| boxes[id as usize].overlaps(&area)).collect();
+                let mut found = Vec::new();
+                swarm.in_box(&area, &mut found);
+                found.sort_unstable();
+                assert_eq!(found, wanted);
+                found.clear();
+                grid.in_box(&area, |id| found.push(id));
+                found.sort_unstable();
+                found.dedup();
+                assert_eq!(found, wanted);
+            }
+        }
+    }
+}

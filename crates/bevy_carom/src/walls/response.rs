@@ -104,7 +104,8 @@ pub enum WallSensor {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HookedImpact {
-    /// The ball. [`Entity::PLACEHOLDER`] for an imagined one, or a trial bullet.
+    /// The ball. [`Entity::PLACEHOLDER`] for an imagined one. A gun's trial bullet is named as
+    /// its target.
     pub ball: Entity,
     /// The wall that has the hook.
     pub wall: Entity,

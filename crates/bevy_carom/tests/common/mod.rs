@@ -43,8 +43,12 @@ impl Sim {
     }
 
     fn listen<M: Message + Clone>(&mut self) {
-        let keep = |mut reader: MessageReader<M>, mut heard: ResMut<Heard<M>>| heard.0.extend(reader.read().cloned());
-        self.add_message::<M>().insert_resource(Heard::<M>(Vec::new())).add_systems(Last, keep.ambiguous_with_all());
+        let keep = |mut reader: MessageReader<M>, mut heard: ResMut<Heard<M>>| {
+            heard.0.extend(reader.read().cloned())
+        };
+        self.add_message::<M>()
+            .insert_resource(Heard::<M>(Vec::new()))
+            .add_systems(Last, keep.ambiguous_with_all());
     }
 
     pub fn gravity(mut self, gravity: Vec2) -> Self {
@@ -59,7 +63,9 @@ impl Sim {
 
     /// Makes each update a frame of this length, which holds any number of steps.
     pub fn frames_per_second(mut self, rate: f64) -> Self {
-        self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(rate.recip())));
+        self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(
+            rate.recip(),
+        )));
         self
     }
 
@@ -84,7 +90,10 @@ impl Sim {
         self.world().get(entity).unwrap()
     }
 
-    pub fn edit<C: Component<Mutability = bevy::ecs::component::Mutable>>(&mut self, entity: Entity) -> Mut<'_, C> {
+    pub fn edit<C: Component<Mutability = bevy::ecs::component::Mutable>>(
+        &mut self,
+        entity: Entity,
+    ) -> Mut<'_, C> {
         self.world_mut().get_mut(entity).unwrap()
     }
 

@@ -23,12 +23,20 @@ const ROWS_PER_BALL: usize = 8;
 /// Speeds, as shares of a ball's give, under which it counts as at rest, and is stopped.
 const RESTING: f64 = 0.02;
 const STILL: f64 = 1.0e-3;
+/// The most by which last slice's pushes are scaled up.
+const MOST_GROWTH: f64 = 1.5;
+/// The share of a mended overlap that is taken from the lower ball and given to the upper, so
+/// that overlap rises out of a deep heap and does not only spread.
+const UPWARD_BIAS: f64 = 0.8;
+/// The place of a ball whose heap is done.
+const SOLVED: u32 = 0;
 
 #[derive(Clone, Copy, Debug)]
 struct Member {
     ball: u32,
     inverse_mass: f64,
     velocity: DVec2,
+    /// How far it is moved to mend overlaps. Before that, the sum of its last pushes.
     shift: DVec2,
     loaded: bool,
     /// Where its rows against walls begin and end.
@@ -69,6 +77,14 @@ pub(super) struct Heap {
     places: Vec<u32>,
     rows: Vec<Row>,
     footings: Vec<Footing>,
+    rows_left: usize,
+    up: DVec2,
+}
+
+/// All that a ball can reach in a slice without an impact.
+#[inline]
+fn near(body: &Body, dt: f64) -> Bounds {
+    Bounds::around(body.path.position, body.radius + body.give() * dt)
 }
 
 impl Crowd {
@@ -78,22 +94,28 @@ impl Crowd {
         }
         let dt = self.until - self.now;
         let mut heap = core::mem::take(&mut self.heap);
-        self.list_rows(stage, pilot, &mut heap, dt);
-        heap.solve_speeds();
-        heap.solve_shifts();
-        self.store(&mut heap, dt);
+        self.bodies.iter_mut().for_each(|body| body.measure(stage));
+        let bodies = &self.bodies;
+        self.index.build(bodies.len(), |id| (bodies[id].path.position, near(&bodies[id], dt)));
+        heap.places.clear();
+        heap.places.resize(bodies.len(), NOBODY);
+        heap.rows.clear();
+        heap.rows_left = ROWS_PER_BALL * bodies.len();
+        for ball in 0..self.bodies.len() {
+            if self.bodies[ball].heaped && heap.places[ball] == NOBODY {
+                heap.start(ball as u32, &self.bodies[ball], dt);
+                self.list_rows(stage, pilot, &mut heap, dt);
+                heap.warm_start();
+                heap.solve_speeds();
+                heap.solve_shifts();
+                self.store(&mut heap, dt);
+            }
+        }
         self.heap = heap;
     }
 
+    /// Grows the heap from its first ball to all that lie against it.
     fn list_rows(&mut self, stage: &Stage, pilot: &mut Pilot, heap: &mut Heap, dt: f64) {
-        self.bodies.iter_mut().for_each(|body| body.measure(stage));
-        let bodies = &self.bodies;
-        let near = |body: &Body| Bounds::around(body.path.position, body.radius + body.give() * dt);
-        self.index.build(bodies.len(), |id| (bodies[id].path.position, near(&bodies[id])));
-        heap.clear(bodies.len());
-        for (ball, body) in bodies.iter().enumerate().filter(|(_, body)| body.heaped) {
-            heap.place_of(ball as u32, body, dt);
-        }
         let mut place = 1;
         while let Some(&Member { ball, inverse_mass, .. }) = heap.members.get(place) {
             let body = &mut self.bodies[ball as usize];
@@ -104,8 +126,8 @@ impl Crowd {
             }
             heap.members[place].walls = (first, heap.footings.len() as u32);
             let body = &self.bodies[ball as usize];
-            if heap.rows.len() < ROWS_PER_BALL * self.bodies.len() {
-                self.index.in_box(&near(body), &mut self.found);
+            if heap.rows.len() < heap.rows_left {
+                self.index.in_box(&near(body, dt), &mut self.found);
                 self.found.retain(|&other| heap.places[other as usize] > place as u32);
                 self.found.sort_unstable();
                 for &other in &self.found {
@@ -122,6 +144,7 @@ impl Crowd {
             heap.members[row.b as usize].loaded = true;
         }
         for member in &heap.members[1..] {
+            heap.places[member.ball as usize] = SOLVED;
             let body = &mut self.bodies[member.ball as usize];
             body.links.retain(|link| link.relation != Relation::Load);
             body.heaped = member.loaded;
@@ -175,11 +198,10 @@ fn last_force(body: &Body, other: Key, part: u16) -> Option<f64> {
 }
 
 impl Heap {
-    fn clear(&mut self, balls: usize) {
+    fn start(&mut self, ball: u32, body: &Body, dt: f64) {
+        self.rows_left = self.rows_left.saturating_sub(self.rows.len());
         self.rows.clear();
         self.footings.clear();
-        self.places.clear();
-        self.places.resize(balls, NOBODY);
         self.members.clear();
         let (velocity, shift) = (DVec2::ZERO, DVec2::ZERO);
         self.members.push(Member {
@@ -190,6 +212,8 @@ impl Heap {
             loaded: false,
             walls: (0, 0),
         });
+        self.up = -body.traits.acceleration.as_dvec2().normalize_or_zero();
+        self.place_of(ball, body, dt);
     }
 
     fn place_of(&mut self, ball: u32, body: &Body, dt: f64) -> u32 {
@@ -261,6 +285,29 @@ impl Heap {
         });
     }
 
+    /// Starts from the last pushes, all scaled by what fits best now: nothing once the floor is gone.
+    fn warm_start(&mut self) {
+        let mut wanted = 0.0;
+        for row in &self.rows {
+            let (a, b) = (row.a as usize, row.b as usize);
+            wanted += row.push
+                * (row.least
+                    - (self.members[a].velocity - self.members[b].velocity).dot(row.normal));
+            self.members[a].shift += row.normal * row.push;
+            self.members[b].shift -= row.normal * row.push;
+        }
+        let given: f64 = self
+            .members
+            .iter()
+            .map(|member| member.shift.length_squared() * member.inverse_mass)
+            .sum();
+        let scale = if given > 0.0 { (wanted / given).clamp(0.0, MOST_GROWTH) } else { 0.0 };
+        self.rows.iter_mut().for_each(|row| row.push *= scale);
+        for member in &mut self.members {
+            member.velocity += core::mem::take(&mut member.shift) * (member.inverse_mass * scale);
+        }
+    }
+
     fn solve_speeds(&mut self) {
         let members = &mut self.members[..];
         let apply = |members: &mut [Member], row: &Row, push: DVec2| {
@@ -268,9 +315,6 @@ impl Heap {
             members[a].velocity += push * members[a].inverse_mass;
             members[b].velocity -= push * members[b].inverse_mass;
         };
-        for row in &self.rows {
-            apply(members, row, row.normal * row.push);
-        }
         for _ in 0..SPEED_PASSES {
             for row in &mut self.rows {
                 let parting = (members[row.a as usize].velocity - members[row.b as usize].velocity)
@@ -300,7 +344,11 @@ impl Heap {
                 let left =
                     row.overlap - (self.members[a].shift - self.members[b].shift).dot(row.normal);
                 if left > 0.0 {
-                    let (on_a, on_b) = (self.members[a].inverse_mass, self.members[b].inverse_mass);
+                    let rise = UPWARD_BIAS * self.up.dot(row.normal);
+                    let (on_a, on_b) = (
+                        self.members[a].inverse_mass * (1.0 + rise),
+                        self.members[b].inverse_mass * (1.0 - rise),
+                    );
                     let shift =
                         row.normal * (left * if b == 0 { 1.0 } else { MENDED } / (on_a + on_b));
                     self.members[a].shift += shift * on_a;

@@ -10,6 +10,9 @@ use crate::geometry::{Bounds, Form, Limit, Piece, Surface};
 use crate::tolerance::{DIRECTION_NOISE, FLUSH, REST_TIME, STEEPEST_GLIDE, band};
 use crate::walls::{Frame, PieceId, Reaction, Wall};
 
+/// More contacts than this are walls piled on each other, and add nothing.
+const MOST_SHARING: usize = 16;
+
 /// A surface within a ball's band.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
@@ -131,6 +134,21 @@ impl Pilot {
             self.contacts.sort_unstable_by_key(|contact| contact.rank);
         }
         self.enter_walls(stage, body);
+        self.share_pressure(body);
+    }
+
+    /// A ball that slides down one wall is pressed on another that gravity alone would not press.
+    #[inline]
+    pub(super) fn share_pressure(&mut self, body: &Body) {
+        let count = self.contacts.len().min(MOST_SHARING);
+        for slope in (0..count).filter(|_| count > 1) {
+            let Contact { normal, press, .. } = self.contacts[slope];
+            for other in self.contacts[..count].iter_mut().filter(|_| press > 0.0) {
+                let shared =
+                    (other.press - press * normal.dot(other.normal)).min(body.forces().0.length());
+                other.gentle = other.gentle.max(gentle_speed(shared, body.band));
+            }
+        }
     }
 
     fn gather_from(&mut self, stage: &Stage, body: &Body, id: PieceId, margin: f64) {
@@ -150,6 +168,13 @@ impl Pilot {
             let Some(surface) = piece.surface(slot) else { continue };
             if !surface.faces(home, 0.25 * body.band)
                 || !(0.0..=reach).contains(&surface.distance(home))
+            {
+                continue;
+            }
+            if surface.one_way_tip
+                && surface.lets_pass(
+                    frame.turned_home(body.path.velocity - frame.velocity_at(body.path.position)),
+                )
             {
                 continue;
             }

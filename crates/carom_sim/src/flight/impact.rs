@@ -49,6 +49,7 @@ impl Pilot {
             self.role(body, wall) == Role::Blocking
         });
         self.contacts = contacts;
+        self.share_pressure(body);
     }
 
     /// A ball that slides into a shallow joint of one wall turns with no loss, as on a curve.

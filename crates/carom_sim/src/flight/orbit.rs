@@ -25,6 +25,8 @@ pub(super) struct Orbit {
     /// The direction in which it slips over the surface.
     sense: f64,
     clings: bool,
+    /// The longest leg.
+    stride: f64,
 }
 
 impl Orbit {
@@ -38,9 +40,14 @@ impl Orbit {
         let centre = frame.carrying(frame.to_world(centre));
         let spoke = contact.normal * outward;
         let (pull, drag) = body.forces();
+        let radius = body.path.position.distance(centre.position);
+        // The parabola strays by radius × angle³ / 40, which must not take a point through a wall.
+        let is_tiny = 4.0 * body.radius < radius * ORBIT_ANGLE * ORBIT_ANGLE * ORBIT_ANGLE;
+        let angle = if is_tiny { libm::cbrt(4.0 * body.radius / radius) } else { ORBIT_ANGLE };
         let mut orbit = Self {
             centre,
-            radius: body.path.position.distance(centre.position),
+            radius,
+            stride: angle * radius,
             spoke,
             outward,
             speed: spoke.perp_dot(body.path.velocity - centre.velocity),
@@ -101,7 +108,7 @@ impl Orbit {
     /// stops pushing, friction stops the ball, or `faces` (given a time and a place) says no.
     pub fn leg(&self, most: f64, faces: impl Fn(f64, DVec2) -> bool) -> (Parabola, f64) {
         let resistance = self.resistance(self.spoke, self.speed);
-        let (length, speed) = (ORBIT_ANGLE * self.radius, self.speed.abs());
+        let (length, speed) = (self.stride, self.speed.abs());
         let strongest = 4.0 * (self.pull.length() + resistance);
         let natural = 2.0 * length / (speed + (speed * speed + 2.0 * strongest * length).sqrt());
         let goes_on = |time: f64| {

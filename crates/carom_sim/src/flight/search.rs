@@ -78,7 +78,7 @@ impl Pilot {
                     if role == Role::Entered {
                         return sweep.clearance(&surface);
                     }
-                    sweep.touch(&surface, |time| {
+                    sweep.touch_since(frame.to_home(body.path.position), &surface, |time| {
                         let (ball, time) =
                             ((body.path.at(start + time), radius), body.time + start + time);
                         let blocks = |wall: &Wall| self.role(body, wall) == Role::Blocking;

@@ -7,7 +7,7 @@ use super::coast::{STOPPED, free_leg};
 use super::orbit::Orbit;
 use super::{Body, Contact, Pilot, Stage};
 use crate::ball::Relation;
-use crate::geometry::{Limit, Parabola, project};
+use crate::geometry::{Limit, Parabola, direction, project};
 use crate::tolerance::{DIRECTION_NOISE, RIDE_ANGLE};
 
 /// The vector with given components along two normals, unless they are all but parallel.
@@ -124,8 +124,7 @@ impl Pilot {
         let is_point = body.radius > f64::from(body.traits.radius);
         let lift = |contact: &Contact| {
             let held = holders.iter().any(|holder| holder.surface == contact.surface);
-            let dipped =
-                contact.gap > -4.0 * band && contact.closing(body.path.velocity) >= -contact.gentle;
+            let dipped = contact.gap > -4.0 * band;
             let mend = contact.gap < -0.25 * band && (held || dipped || is_point);
             if mend { -contact.gap } else { -contact.gap.max(0.0) }
         };
@@ -141,6 +140,11 @@ impl Pilot {
             return;
         };
         let length = shift.length();
+        // In a narrow wedge the least dip takes a long lift, which would add energy for nothing.
+        let deepest = self.contacts.iter().map(lift).fold(0.0, f64::max);
+        if !is_point && deepest < 4.0 * band && length > 4.0 * deepest {
+            return;
+        }
         if length <= band.min(0.5 * body.radius) {
             body.path.position += shift;
         } else if length <= 2.0 * body.radius {
@@ -196,7 +200,7 @@ fn slide(stage: &Stage, body: &mut Body, contact: &Contact, remaining: f64) -> f
     let slip = (body.path.velocity - contact.carried).dot(along);
     let urge = (pull - carrying.acceleration).dot(along);
     let stopped = slip.abs() <= resistance * STOPPED;
-    let turning = (RIDE_ANGLE / frame.spin.abs()).min(remaining);
+    let turning = ride_time(body, contact, frame.spin).min(remaining);
     let at_rest = stopped && urge.abs() <= resistance + 1.0e-12 * pull.length();
     body.at_rest = if body.heaped { body.at_rest } else { at_rest };
     if at_rest && frame.spin == 0.0 {
@@ -219,7 +223,11 @@ fn slide(stage: &Stage, body: &mut Body, contact: &Contact, remaining: f64) -> f
     body.path.velocity -= along * if stopped { slip } else { 0.0 };
     body.path.acceleration =
         contact.normal * contact.bend + along * (gain + carrying.acceleration.dot(along));
-    body.ride = (frame.spin != 0.0).then_some(contact.surface);
+    if frame.spin != 0.0 {
+        // The wall's push turns with it, so the leg takes the direction that it has half way.
+        let push = direction(0.5 * frame.spin * turning).rotate(body.path.acceleration - pull);
+        (body.path.acceleration, body.ride) = (pull + push, Some(contact.surface));
+    }
     let stops = if resistance > 0.0 && !stopped && gain * sense < 0.0 {
         -slip / gain
     } else {
@@ -240,5 +248,15 @@ fn stays_on(stage: &Stage, body: &Body, contact: &Contact, remaining: f64) -> f6
         depth.0[0] = (home - point).dot(inward).max(-0.25 * body.band) + 0.5 * body.band;
         depth.roots(remaining)
     });
-    exits.fold(RIDE_ANGLE / frame.spin.abs(), f64::min)
+    exits.fold(ride_time(body, contact, frame.spin), f64::min)
+}
+
+/// For how long one parabola follows a turning wall, to well within the ball's radius.
+fn ride_time(body: &Body, contact: &Contact, spin: f64) -> f64 {
+    if spin == 0.0 {
+        return f64::INFINITY;
+    }
+    let jerk = spin.abs()
+        * (contact.bend.abs() + contact.press.abs() + spin.abs() * contact.carried.length());
+    (RIDE_ANGLE / spin.abs()).min(libm::cbrt(0.1 * body.radius / jerk))
 }

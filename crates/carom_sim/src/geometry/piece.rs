@@ -54,12 +54,17 @@ impl Piece {
         } else {
             Form::Round { centre, radius: a.distance(centre), outward: -side * turn.signum() }
         };
-        Surface { form, ends: [(a, self.start_tangent), (b, -self.end_tangent)] }
+        Surface {
+            form,
+            ends: [(a, self.start_tangent), (b, -self.end_tangent)],
+            one_way_tip: false,
+        }
     }
 
     #[inline]
     fn cap(&self, point: DVec2, outward: DVec2, tangent: DVec2) -> Surface {
-        Surface::corner(point, outward, if self.two_sided { outward } else { tangent.perp() })
+        let side = if self.two_sided { outward } else { tangent.perp() };
+        Surface { one_way_tip: !self.two_sided, ..Surface::corner(point, outward, side) }
     }
 
     /// The corner at the start, if it sticks out on a side that blocks.

@@ -1,5 +1,7 @@
 use bevy_math::DVec2;
 
+use crate::tolerance::DIRECTION_NOISE;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Form {
     Flat {
@@ -20,13 +22,15 @@ pub(crate) struct Surface {
     pub form: Form,
     /// It faces the points in front of both of these lines, each a point and a normal.
     pub ends: [(DVec2, DVec2); 2],
+    /// It is the tip of a one-way line, whose left is the second of those normals.
+    pub one_way_tip: bool,
 }
 
 impl Surface {
     #[inline]
     pub fn corner(point: DVec2, from: DVec2, to: DVec2) -> Self {
         let form = Form::Round { centre: point, radius: 0.0, outward: 1.0 };
-        Self { form, ends: [(point, from), (point, to)] }
+        Self { form, ends: [(point, from), (point, to)], one_way_tip: false }
     }
 
     /// The origin, seen from all round.
@@ -66,6 +70,12 @@ impl Surface {
                 Form::Flat { .. } => true,
                 Form::Round { centre, .. } => (at - centre).dot(from + to) >= 0.0,
             }
+    }
+
+    /// A ball on its way through a one-way line does not catch on the tip.
+    #[inline]
+    pub fn lets_pass(&self, velocity: DVec2) -> bool {
+        self.one_way_tip && velocity.dot(self.ends[1].1) > DIRECTION_NOISE * velocity.length()
     }
 
     /// How far it sticks out: 0 for a flat or hollow face, 1 for a bulge, 2 for a corner.

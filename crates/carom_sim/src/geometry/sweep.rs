@@ -1,6 +1,7 @@
 //! When a ball on a parabola meets a surface, or gets clear of it.
 
 use arrayvec::ArrayVec;
+use bevy_math::DVec2;
 use carom_math::precise::quadratic_roots;
 
 use super::polynomial::falling_root;
@@ -21,7 +22,18 @@ impl Sweep {
     ///
     /// A ball that already touches must sink by half a band before that counts again. The caller
     /// has dealt with what touches at time 0, so every answer is progress.
-    pub fn touch(&self, surface: &Surface, mut accept: impl FnMut(f64) -> bool) -> Option<f64> {
+    pub fn touch(&self, surface: &Surface, accept: impl FnMut(f64) -> bool) -> Option<f64> {
+        self.touch_since(self.path.position, surface, accept)
+    }
+
+    /// The same for one part of a leg that began at `origin`, so that the parts' sinking adds up.
+    #[inline]
+    pub fn touch_since(
+        &self,
+        origin: DVec2,
+        surface: &Surface,
+        mut accept: impl FnMut(f64) -> bool,
+    ) -> Option<f64> {
         let mut found = None;
         let mut overlapped = false;
         let (mut start, mut from) = (0.0, surface.distance(self.path.position));
@@ -30,11 +42,16 @@ impl Sweep {
             let level = if from > self.radius + CLOSED * self.band {
                 self.radius
             } else {
-                (from - 0.5 * self.band).max(0.5 * from)
+                let sunk = |distance: f64| (distance - 0.5 * self.band).max(0.5 * distance);
+                let floor = sunk(surface.distance(origin).min(self.radius));
+                if floor < from { floor.max(sunk(from)) } else { sunk(from) }
             };
             if from > 0.0 && to <= level {
                 let time = self.crossing(surface, level, start, end, 1.0);
-                if self.faces(surface, time) && accept(time) {
+                if self.faces(surface, time)
+                    && !surface.lets_pass(self.path.velocity_at(time))
+                    && accept(time)
+                {
                     found = Some(time);
                     break;
                 }

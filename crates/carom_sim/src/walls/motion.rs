@@ -70,7 +70,12 @@ impl Frame {
 
     #[inline]
     pub fn to_home(self, point: DVec2) -> DVec2 {
-        self.home + (self.rotation * DVec2::new(1.0, -1.0)).rotate(point - self.pivot)
+        self.home + self.turned_home(point - self.pivot)
+    }
+
+    #[inline]
+    pub fn turned_home(&self, vector: DVec2) -> DVec2 {
+        (self.rotation * DVec2::new(1.0, -1.0)).rotate(vector)
     }
 
     #[inline]

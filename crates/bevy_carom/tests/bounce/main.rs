@@ -1,0 +1,36 @@
+//! WallBounce through a real app. Expected values are closed forms.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bad_input;
+mod balls;
+mod contact;
+mod events;
+mod flight;
+mod moving;
+mod preview;
+mod properties;
+mod responses;
+mod smoothing;
+mod walls;
+
+mod prelude {
+    pub use bevy::ecs::entity_disabling::Disabled;
+    pub use bevy::math::ops;
+    pub use bevy::prelude::*;
+    pub use bevy_carom::prelude::*;
+
+    pub use crate::common::*;
+
+    pub const DEAD: BounceMaterial = BounceMaterial::new(0.0);
+
+    /// An app with this plugin and no other.
+    pub fn alone() -> Sim {
+        Sim::with(WallBouncePlugin::default())
+    }
+
+    pub fn dead_ball(sim: &mut Sim, position: (f32, f32), velocity: (f32, f32)) -> Entity {
+        sim.spawn((Ball::new(5.0), DEAD, at(position.0, position.1), BallVelocity(velocity.into())))
+    }
+}

@@ -1,0 +1,52 @@
+//! `same_bits THREADS FRAMES_PER_SECOND STRANGERS` prints a hash of the busy game after 10,000
+//! steps. `STRANGERS` unrelated entities are spawned, and some despawned, after each of the game's.
+
+use core::time::Duration;
+use std::process::ExitCode;
+
+use bevy_app::prelude::*;
+use bevy_carom::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy_time::{TimePlugin, TimeUpdateStrategy};
+use bevy_transform::components::Transform;
+use carom_lab::busy::{self, Progress};
+
+const STEPS: u32 = 10_000;
+/// Enough for the step to use every thread.
+const GHOSTS: u32 = 1100;
+
+fn main() -> ExitCode {
+    let numbers: Option<Vec<u16>> =
+        std::env::args().skip(1).map(|text| text.parse().ok()).collect();
+    let Some(&[threads @ 1..=u16::MAX, rate @ 1..=u16::MAX, strangers]) = numbers.as_deref() else {
+        eprintln!("usage: same_bits THREADS FRAMES_PER_SECOND STRANGERS");
+        return ExitCode::from(2);
+    };
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads.into()).build());
+    let mingle = move |world: &mut World| {
+        let spawned: Vec<Entity> =
+            (0..strangers).map(|_| world.spawn(Transform::default()).id()).collect();
+        spawned.into_iter().step_by(2).for_each(|stranger| _ = world.despawn(stranger));
+    };
+    let mut app = App::new();
+    app.add_plugins((TimePlugin, CaromPlugins::default()))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(
+            Duration::from_secs(1) / u32::from(rate),
+        ))
+        .add_systems(FixedLast, move |world: &mut World| match world.resource::<Progress>().step {
+            STEPS => {
+                let Progress { broken, fired, .. } = *world.resource();
+                println!("{:016x} {broken} {fired}", busy::hash_world(world));
+            }
+            step if step.is_multiple_of(50) => mingle(world),
+            _ => {}
+        });
+    busy::add_rules(&mut app, FixedPostUpdate);
+    busy::build(app.world_mut(), GHOSTS, mingle);
+    app.finish();
+    while app.world().resource::<Progress>().step < STEPS {
+        app.update();
+    }
+    ExitCode::SUCCESS
+}

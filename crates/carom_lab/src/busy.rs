@@ -1,0 +1,238 @@
+//! A small game that uses all three plugins at once, to check that every run gives the same bits.
+//! Its rules keep their state in components and one resource, so it can be saved and rolled back.
+
+use core::hash::{Hash, Hasher};
+use std::hash::DefaultHasher;
+
+use bevy_app::App;
+use bevy_carom::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleLabel;
+use bevy_math::{Dir2, Vec2, vec2};
+use bevy_reflect::Reflect;
+use bevy_transform::components::Transform;
+
+const GRAVITY: Vec2 = vec2(0.0, -300.0);
+const SPAWN_STEPS: u32 = 24;
+const LIFE_STEPS: u32 = 400;
+
+/// Names an entity of the game the same way in every run.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
+#[type_path = "carom_lab"]
+pub struct Tag {
+    /// Its place in the order of spawning.
+    pub number: u32,
+    despawn_at: u32,
+}
+
+/// The game's counters.
+#[derive(Resource, Clone, Copy, Debug, Default, Hash, Reflect)]
+#[reflect(Resource)]
+#[type_path = "carom_lab"]
+pub struct Progress {
+    /// The steps taken.
+    pub step: u32,
+    /// The bricks broken.
+    pub broken: u32,
+    /// The shots fired.
+    pub fired: u32,
+    spawned: u32,
+    /// A hash of every impact so far, in order.
+    impacts: u64,
+}
+
+impl Progress {
+    fn tag(&mut self, life: Option<u32>) -> Tag {
+        self.spawned += 1;
+        Tag { number: self.spawned, despawn_at: life.map_or(u32::MAX, |life| self.step + life) }
+    }
+}
+
+/// Adds the rules to the schedule in which Carom runs, before its step.
+pub fn add_rules(app: &mut App, schedule: impl ScheduleLabel) {
+    app.register_type::<Tag>()
+        .register_type::<Progress>()
+        .init_resource::<Progress>()
+        .add_systems(schedule, (steer, fire, come_and_go).chain().before(CaromSystems::Step))
+        .add_observer(|bounce: On<Bounced>, mut progress: ResMut<Progress>| {
+            progress.impacts =
+                hash_of((progress.impacts, bits(bounce.point), bits(bounce.velocity_after)));
+        })
+        .add_observer(|broken: On<WallBroken>, mut progress: ResMut<Progress>| {
+            progress.broken += u32::from(broken.entity == broken.wall);
+        });
+}
+
+/// Builds the world, with `ghosts` balls that meet only walls. `between` runs after each spawn.
+pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)) {
+    world
+        .insert_resource(BounceSettings::default().with_gravity(GRAVITY).with_timestep(1.0 / 64.0));
+    macro_rules! spawn {
+        ($x:expr, $y:expr, $($part:expr),*) => {{
+            let tag = world.resource_mut::<Progress>().tag(None);
+            let entity = world.spawn((tag, Transform::from_xyz($x, $y, 0.0), $($part),*)).id();
+            between(world);
+            entity
+        }};
+    }
+    let soft = BounceMaterial::new(0.6).with_friction(0.1);
+    spawn!(0.0, 0.0, Wall::rectangle(1600.0, 1200.0).hollow());
+    spawn!(-500.0, -400.0, Wall::arc(120.0, 3.0, 6.4), soft);
+    spawn!(450.0, -450.0, Wall::circle(40.0), BounceResponse::Kick(50.0));
+    spawn!(0.0, -300.0, Wall::circle(90.0), WallSensor::Center);
+    spawn!(300.0, 100.0, Wall::from(WallShape::Ellipse(vec2(70.0, 30.0))), BeamResponse::Split);
+    spawn!(
+        -250.0,
+        0.0,
+        Wall::capsule(vec2(-70.0, 0.0), vec2(70.0, 0.0), 8.0),
+        soft,
+        WallDrive::default().with_spin(1.5)
+    );
+    let lift = spawn!(0.0, -100.0, Wall::rectangle(120.0, 14.0), soft, WallDrive::default());
+    spawn!(0.0, 0.0, Ball::new(6.0).solid(), StuckTo::new(lift, vec2(0.0, 13.0)));
+    spawn!(
+        -700.0,
+        500.0,
+        BoxRay::new(Dir2::from_xy_unchecked(0.8, -0.6), 5000.0)
+            .with_mode(CastMode::Beam(6))
+            .with_balls()
+    );
+    spawn!(
+        -300.0,
+        300.0,
+        Targetable::default(),
+        Waypoints::new([vec2(300.0, 350.0), vec2(0.0, 450.0), vec2(-300.0, 300.0)], 150.0)
+            .looping()
+    );
+    let gun = Gun::new(700.0).with_barrel(20.0).with_max_time(2.0);
+    spawn!(
+        600.0,
+        400.0,
+        TargetLead::unaimed(gun.with_banks(1).with_budget(3000)),
+        Turret::new(3.0),
+        TargetPicker::new(TargetChoice::Nearest, 600.0)
+    );
+    spawn!(
+        -600.0,
+        100.0,
+        TargetLead::unaimed(gun.with_bullet(Ball::new(3.0).sensor())),
+        Turret::new(5.0),
+        TargetPicker::default()
+    );
+    for rank in 0..12_u8 {
+        spawn!(
+            -570.0 + 19.0 * f32::from(rank % 6),
+            -380.0 + 30.0 * f32::from(rank / 6),
+            Ball::new(9.0).solid(),
+            BounceMaterial::new(0.4)
+        );
+    }
+    let mut dice = fastrand::Rng::with_seed(1);
+    let mut number = |half: f32| (2.0 * dice.f32() - 1.0) * half;
+    for _ in 0..ghosts {
+        let ball = Ball::new(2.0).with_gravity_scale(0.0).with_speed(SpeedRule::Constant(200.0));
+        spawn!(number(780.0), number(580.0), ball, BallVelocity(vec2(number(1.0), number(1.0))));
+    }
+}
+
+fn steer(mut lifts: Query<&mut WallDrive>, beam: Single<&BoxRayHits>, progress: Res<Progress>) {
+    let side = if progress.step % 256 < 128 { 200.0 } else { -200.0 };
+    for mut lift in lifts.iter_mut().filter(|drive| drive.spin == 0.0) {
+        *lift = lift.with_place(vec2(side, -100.0 + beam.hits.len().min(9) as f32), 180.0);
+    }
+}
+
+fn fire(
+    turrets: Query<(&Tag, &Turret, &TargetLead, &LeadSolution)>,
+    mut progress: ResMut<Progress>,
+    mut commands: Commands,
+) {
+    for (tag, turret, lead, solution) in &turrets {
+        // At most one fires in a step, so the order of the query does not matter.
+        if let (true, Ok(shot)) =
+            (turret.is_on_target() && progress.step % 32 == tag.number, solution.shot)
+        {
+            progress.fired += 1;
+            commands.spawn((lead.gun.fire(&shot), progress.tag(Some(100))));
+        }
+    }
+}
+
+fn come_and_go(
+    tags: Query<(Entity, &Tag)>,
+    mut progress: ResMut<Progress>,
+    mut commands: Commands,
+) {
+    progress.step += 1;
+    for (entity, _) in tags.iter().filter(|(_, tag)| tag.despawn_at == progress.step) {
+        commands.entity(entity).despawn();
+    }
+    if progress.step.is_multiple_of(SPAWN_STEPS) {
+        let x = (progress.step / SPAWN_STEPS * 5 % 13) as f32 * 60.0 - 360.0;
+        let brick =
+            (Wall::rectangle(60.0, 20.0), Breakable::new(2), Transform::from_xyz(x, 220.0, 0.0));
+        commands.spawn((brick, progress.tag(Some(LIFE_STEPS))));
+        let ball = (
+            Ball::new(10.0).solid(),
+            BounceMaterial::new(0.9),
+            BallVelocity(vec2(-0.3 * x, -200.0)),
+        );
+        commands.spawn((
+            ball,
+            Targetable::default(),
+            Transform::from_xyz(x, 300.0, 0.0),
+            progress.tag(Some(LIFE_STEPS)),
+        ));
+    }
+}
+
+/// The bits of a vector, for hashing.
+pub fn bits(vector: Vec2) -> [u32; 2] {
+    vector.to_array().map(f32::to_bits)
+}
+
+/// A hash that is the same in every process.
+pub fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// A hash of all that the game and Carom have worked out.
+pub fn hash_world(world: &mut World) -> u64 {
+    let mut all = world.query::<(
+        &Tag,
+        &Transform,
+        Option<&BallVelocity>,
+        Option<&Breakable>,
+        Option<&LeadSolution>,
+        Option<&BoxRayHits>,
+    )>();
+    let mut parts: Vec<(u32, u64)> = all
+        .iter(world)
+        .map(|(tag, transform, velocity, brick, solution, beam)| {
+            let pose = (
+                bits(transform.translation.truncate()),
+                transform.rotation.to_array().map(f32::to_bits),
+            );
+            let aim = solution
+                .and_then(LeadSolution::aim)
+                .map(|aim| (bits(aim.velocity), aim.time.to_bits()));
+            let hits: Option<Vec<_>> =
+                beam.map(|beam| beam.hits.iter().map(|hit| bits(hit.point)).collect());
+            (
+                tag.number,
+                hash_of((
+                    pose,
+                    velocity.map(|velocity| bits(velocity.0)),
+                    brick.map(|brick| brick.hits),
+                    aim,
+                    hits,
+                )),
+            )
+        })
+        .collect();
+    parts.sort_unstable();
+    hash_of((parts, world.resource::<Progress>()))
+}

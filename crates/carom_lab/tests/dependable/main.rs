@@ -1,0 +1,37 @@
+//! What a game relies on across all three plugins: the same bits, rollback, saves, neighbours,
+//! bad input, level files and drawn shapes.
+
+#[path = "../../../bevy_carom/tests/common/mod.rs"]
+mod common;
+
+mod chaos;
+mod drawn;
+mod levels;
+mod neighbours;
+mod rollback;
+mod same_bits;
+mod saves;
+mod worst_worlds;
+
+mod prelude {
+    pub use bevy::prelude::*;
+    pub use bevy_carom::prelude::*;
+    pub use carom_lab::busy::{self, Progress, Tag};
+
+    pub use crate::common::*;
+
+    pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+    /// The busy game's rules, with nothing spawned.
+    pub fn empty_game() -> Sim {
+        let mut sim = Sim::new();
+        busy::add_rules(&mut sim, FixedPostUpdate);
+        sim
+    }
+
+    pub fn busy_game(ghosts: u32) -> Sim {
+        let mut sim = empty_game();
+        busy::build(sim.world_mut(), ghosts, |_| {});
+        sim
+    }
+}

@@ -1,0 +1,148 @@
+use core::any::TypeId;
+
+use bevy::asset::{AssetPath, LoadFromPath, UntypedHandle};
+use bevy::ecs::entity::EntityHashMap;
+use bevy::world_serialization::serde::WorldDeserializer;
+use bevy::world_serialization::{DynamicWorld, DynamicWorldBuilder};
+use serde::de::DeserializeSeed;
+
+use crate::prelude::*;
+
+struct NoAssets;
+
+impl LoadFromPath for NoAssets {
+    fn load_from_path_erased(&mut self, _: TypeId, path: AssetPath<'static>) -> UntypedHandle {
+        panic!("the scene names an asset, {path}")
+    }
+}
+
+fn extract(sim: &mut Sim) -> DynamicWorld {
+    let tagged = sim.ask(|tags: Query<Entity, With<Tag>>| tags.iter().collect::<Vec<_>>());
+    let registry = sim.world().resource::<AppTypeRegistry>().read();
+    let builder = DynamicWorldBuilder::from_world(sim.world(), &registry).deny_all_resources();
+    let builder =
+        builder.deny_component::<GlobalTransform>().deny_component::<TransformTreeChanged>();
+    builder
+        .allow_resource::<BounceSettings>()
+        .allow_resource::<Progress>()
+        .extract_resources()
+        .extract_entities(tagged.into_iter())
+        .build()
+}
+
+fn save(sim: &mut Sim) -> String {
+    extract(sim).serialize(&sim.world().resource::<AppTypeRegistry>().read()).unwrap()
+}
+
+fn load(text: &str) -> (Sim, DynamicWorld, EntityHashMap<Entity>) {
+    let mut sim = empty_game();
+    sim.register_type::<Transform>();
+    // So that no entity keeps its id.
+    (0..7).for_each(|_| _ = sim.spawn(()));
+    let registry = sim.world().resource::<AppTypeRegistry>().clone();
+    let reader =
+        WorldDeserializer { type_registry: &registry.read(), load_from_path: &mut NoAssets };
+    let scene = reader.deserialize(&mut ron::Deserializer::from_str(text).unwrap()).unwrap();
+    let mut entities = EntityHashMap::default();
+    scene.write_to_world(sim.world_mut(), &mut entities).unwrap();
+    (sim, scene, entities)
+}
+
+fn game_in_flight(steps: usize) -> Sim {
+    let mut sim = busy_game(3);
+    sim.register_type::<Transform>();
+    sim.steps(steps);
+    sim
+}
+
+#[test]
+fn world_saved_in_flight_goes_on_bit_for_bit_in_a_new_app() {
+    for steps in [0, 1, 150, 433] {
+        let mut original = game_in_flight(steps);
+        let (mut loaded, ..) = load(&save(&mut original));
+        for _ in 0..6 {
+            assert_eq!(
+                busy::hash_world(loaded.steps(80).world_mut()),
+                busy::hash_world(original.steps(80).world_mut()),
+                "saved at {steps}"
+            );
+        }
+    }
+}
+
+/// Every field of the file is in the loaded value. Entity ids are mapped, and are not compared.
+fn assert_holds(saved: &dyn PartialReflect, loaded: &dyn PartialReflect, place: &str) {
+    use bevy::reflect::ReflectRef::{Enum, List, Struct};
+    match (saved.reflect_ref(), loaded.reflect_ref()) {
+        _ if loaded.represents::<Entity>() => {}
+        (Struct(saved), Struct(loaded)) => (0..saved.field_len()).for_each(|rank| {
+            assert_holds(
+                saved.field_at(rank).unwrap(),
+                loaded.field(saved.name_at(rank).unwrap()).unwrap(),
+                place,
+            );
+        }),
+        (List(saved), List(loaded)) if saved.len() == loaded.len() => saved
+            .iter()
+            .zip(loaded.iter())
+            .for_each(|(saved, loaded)| assert_holds(saved, loaded, place)),
+        (Enum(saved), Enum(loaded)) if saved.variant_name() == loaded.variant_name() => {
+            saved
+                .iter_fields()
+                .zip(loaded.iter_fields())
+                .for_each(|(saved, loaded)| assert_holds(saved.value(), loaded.value(), place));
+        }
+        _ => assert_eq!(
+            saved.reflect_partial_eq(loaded),
+            Some(true),
+            "{place}: {saved:?} became {loaded:?}"
+        ),
+    }
+}
+
+/// The fixture is what version 0.1 wrote. It is never to be written again: add another beside it.
+#[test]
+fn scene_saved_by_version_0_1_opens_whole_and_plays_on() {
+    let (mut sim, scene, entities) =
+        load(&std::fs::read_to_string(format!("{FIXTURES}/saved_0_1.scn.ron")).unwrap());
+    let registry = sim.world().resource::<AppTypeRegistry>().clone();
+    for entity in &scene.entities {
+        for saved in &entity.components {
+            let kind = saved.get_represented_type_info().unwrap();
+            let reflect =
+                registry.read().get_type_data::<ReflectComponent>(kind.type_id()).unwrap().clone();
+            let loaded = reflect.reflect(sim.world().entity(entities[&entity.entity])).unwrap();
+            assert_holds(saved.as_ref(), loaded.as_partial_reflect(), kind.type_path());
+        }
+    }
+    let before = *sim.world().resource::<Progress>();
+    let after = *sim.steps(500).world().resource::<Progress>();
+    assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
+    assert_eq!(sim.take::<InputRejected>(), []);
+}
+
+#[test]
+#[ignore = "prints a scene, to keep as the fixture of a new format version"]
+fn print_a_fixture() {
+    let mut sim = game_in_flight(300);
+    let tag = sim.ask(|tags: Query<&Tag, With<BoxRay>>| *tags.single().unwrap());
+    let far = at(5000.0, 0.0);
+    let shapes = [
+        Wall::segment(Vec2::X, Vec2::Y),
+        Wall::polyline([Vec2::X, Vec2::Y]),
+        Wall::polygon([Vec2::X, Vec2::Y, Vec2::ONE]),
+        Wall::path([Contour::new(Vec2::X).arc_to(Vec2::Y, 1.0)]),
+    ];
+    shapes
+        .into_iter()
+        .for_each(|wall| _ = sim.spawn((tag, far, wall.one_way(), BounceResponse::Steer(1.0))));
+    sim.spawn((
+        tag,
+        far,
+        Ball::new(1.0).clinging(),
+        SmoothMotion::default(),
+        TargetMotion::new(Vec2::X),
+        TargetLead::unaimed(Gun::timed(1.0)),
+    ));
+    println!("{}", save(&mut sim));
+}
