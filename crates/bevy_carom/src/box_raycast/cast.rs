@@ -72,7 +72,8 @@ impl Cast {
         Ok(Ray {
             origin: self.origin.as_dvec2(),
             direction: self.way / size,
-            length: self.length,
+            // So that a line which ends exactly on a wall hits it, whichever way a root rounds.
+            length: self.length * (1.0 + 1.0e-12),
             radius: self.radius.into(),
         })
     }

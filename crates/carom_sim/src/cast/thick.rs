@@ -6,7 +6,7 @@ use super::{Hit, Ray, Sees};
 use crate::flight::{Stage, is_masked};
 use crate::geometry::{Bounds, Parabola, Piece, Surface, Sweep};
 use crate::tolerance::{CLOSED, DIRECTION_NOISE, band, safe_radius};
-use crate::walls::{Frame, Wall, Walls};
+use crate::walls::{Frame, Wall, WallTraits, Walls};
 
 /// A ray is searched in at most this many windows.
 const WINDOWS: f64 = 512.0;
@@ -47,6 +47,7 @@ fn is_hidden(
 }
 
 /// Visits each touch, nearer windows first, until the window passes what `visit` returns.
+/// A wall's faces hide its own corners, and with `masking` those of its neighbours too.
 fn walk(
     walls: Walls,
     ray: &Ray,
@@ -76,11 +77,16 @@ fn walk(
             }
             for surface in Piece::SLOTS.filter_map(|slot| piece.surface(slot)) {
                 let shows = |distance: f64| {
-                    !masking || !is_hidden(walls, &sweep, ray.at(distance), &surface, sees)
+                    let hides = |other: &WallTraits| {
+                        other.key == wall.traits.key || (masking && sees(other))
+                    };
+                    !is_hidden(walls, &sweep, ray.at(distance), &surface, &hides)
                 };
                 let at_once = touching(&surface, &sweep, ray.origin, CLOSED * sweep.band)
                     .is_some_and(|normal| {
-                        normal.dot(ray.direction) < -DIRECTION_NOISE && shows(0.0)
+                        normal.dot(ray.direction) < -DIRECTION_NOISE
+                            && !surface.lets_pass(ray.direction)
+                            && shows(0.0)
                     });
                 if let Some(distance) =
                     if at_once { Some(0.0) } else { sweep.touch(&surface, shows) }
@@ -127,6 +133,7 @@ pub(super) fn touches(
             Piece::SLOTS.filter_map(|slot| piece.surface(slot)).filter(|_| sees(&wall.traits))
         {
             if let Some(normal) = touching(&surface, &sweep, centre, sweep.band)
+                && !surface.lets_pass(ray.direction)
                 && !is_hidden(walls, &sweep, centre, &surface, sees)
             {
                 visit(wall, normal);

@@ -5,7 +5,7 @@ use bevy_math::DVec2;
 use super::junction::Junction;
 use super::{Hit, Ray, Sees};
 use crate::geometry::Piece;
-use crate::tolerance::{ROUNDING, magnitude};
+use crate::tolerance::{DIRECTION_NOISE, ROUNDING, magnitude};
 use crate::walls::{PieceId, Wall, Walls};
 
 #[derive(Clone, Copy)]
@@ -64,6 +64,10 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
         return;
     }
     let half_chord = ((radius - miss) * (radius + miss)).max(0.0).sqrt();
+    if half_chord.max(middle.abs()) <= thickness(ray.origin) {
+        // It sets out along the tangent, as a beam does that has just grazed the circle.
+        return;
+    }
     let on_circle = (centre.length() - radius).abs() <= thickness(ray.origin);
     for entering in [true, false] {
         let distance = if entering { middle - half_chord } else { middle + half_chord };
@@ -82,15 +86,36 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
     }
 }
 
+/// Whether a ray that starts on a corner of a wall heads into it, or along its side.
+#[cold]
+fn heads_in(walls: Walls, ray: &Ray, wall: &Wall) -> bool {
+    let Some((_, pieces)) = walls.find(wall.traits.key) else { return false };
+    let near = 4.0 * thickness(ray.origin).max(ROUNDING * wall.bounds.magnitude());
+    let leaves = |piece: &Piece| {
+        let on = piece.edge.closest_point(ray.origin);
+        on.distance(ray.origin) <= near
+            && piece.edge.tangent(on).perp_dot(ray.direction) > DIRECTION_NOISE
+    };
+    // In a hollow corner it can leave one side's line and still be going in.
+    !pieces.clone().any(leaves) || Piece::enclose(pieces, ray.at(16.0 * near))
+}
+
 /// The first crossing that blocks, within `length`.
 #[inline]
-fn first_block(ray: &Ray, piece: &Piece, length: f64) -> Option<Crossing> {
+fn first_block(
+    walls: Walls,
+    ray: &Ray,
+    (wall, piece): (&Wall, &Piece),
+    length: f64,
+) -> Option<Crossing> {
     let mut first: Option<Crossing> = None;
     crossings(ray, piece, |mut crossing, starts_on| {
         let blocks = if starts_on {
             // On a wall with two sides there is no telling which side the ray is on.
             crossing.distance = crossing.distance.max(0.0);
-            crossing.from_left && !piece.two_sided && !crossing.at_end
+            crossing.from_left
+                && !piece.two_sided
+                && (!crossing.at_end || heads_in(walls, ray, wall))
         } else {
             crossing.distance >= 0.0 && (crossing.from_left || piece.two_sided)
         };
@@ -119,7 +144,7 @@ pub(super) fn nearest(walls: Walls, ray: &Ray, sees: &impl Sees) -> Option<Hit> 
     let mut best: Option<(Crossing, &Wall, &Piece)> = None;
     walk(walls, ray, |id, length| {
         let (wall, piece) = walls.piece(id);
-        let Some(crossing) = first_block(ray, piece, *length) else { return };
+        let Some(crossing) = first_block(walls, ray, (wall, piece), *length) else { return };
         let loses_tie = |(other, other_wall, other_piece): (Crossing, &Wall, &Piece)| {
             other.distance == crossing.distance
                 && (other_wall.rank(), other_piece.index) <= (wall.rank(), piece.index)
@@ -146,7 +171,7 @@ pub(super) fn each(walls: Walls, ray: &Ray, sees: &impl Sees, mut visit: impl Fn
     walk(walls, ray, |id, _| {
         let (wall, piece) = walls.piece(id);
         if let Some(Crossing { distance, normal, .. }) =
-            first_block(ray, piece, ray.length).filter(|_| sees(&wall.traits))
+            first_block(walls, ray, (wall, piece), ray.length).filter(|_| sees(&wall.traits))
         {
             visit(Hit::on(wall, piece, distance, ray.at(distance), normal), piece);
         }
