@@ -79,7 +79,7 @@ impl MountItem<'_, '_> {
         let drift = if needs_velocity || turns { lead.velocity(range, self.entity)? } else { None };
         Ok((
             gun.shot(pivot, offset, drift.unwrap_or_default(), range.gravity)?,
-            drift.is_some() || !gun.inherits_velocity,
+            drift.is_some() || !needs_velocity,
         ))
     }
 }

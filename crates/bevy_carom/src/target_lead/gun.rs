@@ -75,7 +75,8 @@ pub struct Gun {
     /// With `None` the bullet ignores walls. Otherwise it needs a free path, with at most this many
     /// bounces off straight walls.
     pub banks: Option<u32>,
-    /// The most work for one search, in tests of one wall. 2,000,000 by default.
+    /// The most work for one search, in tests of one wall. 2,000,000 by default. A multiple of
+    /// that also searches more finely for shots that have no closed form.
     pub budget: u32,
 }
 

@@ -123,9 +123,12 @@ pub(super) fn copy_velocities(world: &mut World) {
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 pub struct WatchedMotion {
+    /// Where it was after the last step, and after the last step or frame.
+    step_position: Option<Vec2>,
     last_position: Option<Vec2>,
-    /// The mean velocity over the last step, and what moving it each frame adds.
+    /// The mean velocity over the last step. Zero if only frames move it.
     step_velocity: Option<Vec2>,
+    /// Its velocity over the last frame, unless steps move it.
     frame_velocity: Vec2,
     /// `Some` if it is watched for.
     acceleration: Option<Vec2>,
@@ -139,7 +142,7 @@ impl WatchedMotion {
     }
 
     pub(super) fn seen_at(position: Vec2) -> Self {
-        Self { last_position: Some(position), ..Self::default() }
+        Self { step_position: Some(position), last_position: Some(position), ..Self::default() }
     }
 
     pub(super) fn motion(&self, dt: f64) -> Option<TargetMotion> {
@@ -156,12 +159,19 @@ pub(super) fn watch(mut watched: Query<Watched, Without<crate::Ball>>, poses: Po
     let dt = clock.step() as f32;
     for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
         let position = poses.position(transform, parent).ok().map(|position| position.as_vec2());
-        let velocity = position.zip(motion.last_position).map(|(now, before)| (now - before) / dt);
+        // What frames do to a thing that steps move is taken to be easing, and no motion.
+        let moved_by_step = position != motion.last_position;
+        if moved_by_step {
+            motion.frame_velocity = Vec2::ZERO;
+        }
+        let before = if moved_by_step { motion.step_position } else { motion.last_position };
+        let velocity = position.zip(before).map(|(now, before)| (now - before) / dt);
         let gained = velocity
             .zip(motion.step_velocity)
             .map_or(Vec2::ZERO, |(now, before)| (now - before) / dt);
         motion.acceleration = motion.acceleration.map(|_| gained);
-        (motion.last_position, motion.step_velocity) = (position, velocity);
+        (motion.step_position, motion.last_position) = (position, position);
+        motion.step_velocity = velocity;
     }
 }
 
@@ -174,8 +184,9 @@ pub(super) fn watch_frame(
     let dt = time.map_or(0.0, |time| time.delta_secs());
     for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
         if let (Ok(now), Some(before)) = (poses.position(transform, parent), motion.last_position) {
-            let (frame_velocity, last_position) =
-                ((now.as_vec2() - before) / dt, Some(now.as_vec2()));
+            let is_eased = motion.step_velocity.is_some_and(|velocity| velocity != Vec2::ZERO);
+            let frame_velocity = if is_eased { Vec2::ZERO } else { (now.as_vec2() - before) / dt };
+            let last_position = Some(now.as_vec2());
             motion.set_if_neq(WatchedMotion { frame_velocity, last_position, ..*motion });
         }
     }

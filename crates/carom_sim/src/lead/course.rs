@@ -4,6 +4,7 @@ use bevy_math::{DVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::LOOKAHEAD;
+use super::trial::coasts;
 use crate::ball::{Ball, SpeedRule};
 use crate::flight::{Body, Pilot, Solo, Stage};
 use crate::geometry::Parabola;
@@ -78,19 +79,21 @@ pub struct Course<'a> {
     source: Source<'a>,
     steps: u32,
     horizon: f64,
+    /// How many stretches have been searched for a meeting, which a budget must pay for.
+    pub(super) looks: u64,
 }
 
 impl<'a> Course<'a> {
     #[inline]
     pub fn steady(path: Parabola) -> Self {
         let known = SmallVec::from_buf([Stretch { start: 0.0, end: f64::INFINITY, path }]);
-        Self { known, source: Source::Ended, steps: 0, horizon: f64::INFINITY }
+        Self { known, source: Source::Ended, steps: 0, horizon: f64::INFINITY, looks: 0 }
     }
 
     /// `delay` is the shot's, after which the lookahead counts.
     pub fn of_route(route: Route<'a>, delay: f64) -> Self {
         let horizon = if route.looping { delay + LOOKAHEAD } else { f64::INFINITY };
-        Self { known: SmallVec::new(), source: Source::Route(route), steps: 0, horizon }
+        Self { known: SmallVec::new(), source: Source::Route(route), steps: 0, horizon, looks: 0 }
     }
 
     /// The flight of a ball that meets no other, among walls that stay as they are.
@@ -113,6 +116,7 @@ impl<'a> Course<'a> {
             source: Source::Flight(Box::new((stage, solo))),
             steps: 0,
             horizon: delay + LOOKAHEAD,
+            looks: 0,
         }
     }
 
@@ -184,6 +188,9 @@ impl<'a> Course<'a> {
                 {
                     let began = f64::from(self.steps) * stage.dt;
                     self.steps += 1;
+                    if began + stage.dt <= reached && coasts(stage, &mut solo.ball) {
+                        continue;
+                    }
                     let before = solo.ball.state.clone();
                     solo.step(stage);
                     let legs = &solo.pilot.legs;

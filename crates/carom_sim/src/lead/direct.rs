@@ -25,7 +25,7 @@ impl Shot {
     /// The direction that puts a bullet at `offset` from the ring's centre.
     #[inline]
     fn direction(&self, offset: DVec2, reach: f64, fallback: DVec2) -> DVec2 {
-        let unturned = if self.barrel.y == 0.0 {
+        let unturned = if self.barrel.y == 0.0 && reach >= 0.0 {
             offset
         } else {
             DVec2::new(reach, -self.barrel.y).rotate(offset)
@@ -67,6 +67,7 @@ pub(super) fn meetings(
     let (mut index, mut excess_before) = (0, 0.0);
     while let Some(stretch) = course.stretch(index).filter(|stretch| stretch.start <= last) {
         index += 1;
+        course.looks += 1;
         let start = stretch.start.max(shot.delay);
         if stretch.end < start {
             continue;
@@ -121,6 +122,16 @@ pub(super) fn timed(
         point: target.position,
         banks: 0,
     })
+}
+
+/// The meeting with a target that is on the muzzle as the shot is fired.
+pub(super) fn point_blank(shot: &Shot, course: &mut Course) -> Option<Aim> {
+    let mut found = None;
+    meetings(shot, course, None, shot.delay, |aim| {
+        found = Some(aim);
+        ControlFlow::Break(())
+    });
+    found
 }
 
 /// The last meeting of a falling bullet's flight.

@@ -9,13 +9,16 @@ use bevy_math::DVec2;
 use smallvec::SmallVec;
 
 use super::trial::Trials;
-use super::{Aim, Course, LOOKAHEAD, Shot};
+use super::{Aim, Course, LOOKAHEAD, Shot, direct};
 use crate::geometry::{Parabola, direction};
 use crate::tolerance::{ROUNDING, magnitude};
 
 /// The flights of a fan, in the open and among walls, and how often a gap in it may be halved.
 const OPEN_FAN: (u32, u32) = (24, 7);
 const BANKED_FAN: (u32, u32) = (256, 4);
+/// A budget of several times this buys a fan that many times as fine, up to a limit.
+const BUDGET_OF_A_FAN: u32 = 2_000_000;
+const FINEST: u32 = 32;
 const REFINEMENTS: u32 = 48;
 /// The fan is flown for this many seconds at first, then four times as long until a shot is found.
 const FIRST_HORIZON: f64 = 2.0;
@@ -70,16 +73,8 @@ pub(super) fn free_shots(
     trials: &mut Trials,
     course: &mut Course,
 ) -> Vec<Aim> {
-    let mut fan = Fan {
-        shot,
-        speed,
-        trials,
-        course,
-        banked: false,
-        horizon: 0.0,
-        floor: 0.0,
-        found: Vec::new(),
-    };
+    let mut fan = Fan::new(shot, speed, trials, course, false);
+    fan.found.extend(direct::point_blank(shot, fan.course));
     let wants_all = shot.high || shot.banks.is_some();
     fan.widen(LOOKAHEAD, wants_all, |found| found.iter().any(|aim| shot.allows(aim)));
     fan.found
@@ -93,23 +88,24 @@ pub(super) fn bank_shots(
     course: &mut Course,
     best: &mut Option<Aim>,
 ) {
-    let mut fan = Fan {
-        shot,
-        speed,
-        trials,
-        course,
-        banked: true,
-        horizon: 0.0,
-        floor: 0.0,
-        found: Vec::new(),
-    };
+    let mut fan = Fan::new(shot, speed, trials, course, true);
     let lobbed = shot.high && shot.falls();
     let longest = best.map_or(LOOKAHEAD, |best| (best.time - shot.delay) * (1.0 - 1.0e-6));
     fan.widen(longest.min(shot.max_time), lobbed, |found| !found.is_empty());
     *best = if lobbed { fan.found.last() } else { fan.found.first() }.copied().or(*best);
 }
 
-impl Fan<'_, '_, '_> {
+impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
+    fn new(
+        shot: &'a Shot,
+        speed: f64,
+        trials: &'a mut Trials<'b>,
+        course: &'a mut Course<'c>,
+        banked: bool,
+    ) -> Self {
+        Self { shot, speed, trials, course, banked, horizon: 0.0, floor: 0.0, found: Vec::new() }
+    }
+
     fn widen(&mut self, longest: f64, at_once: bool, enough: impl Fn(&[Aim]) -> bool) {
         self.horizon = if at_once { longest } else { FIRST_HORIZON.min(longest) };
         while self.horizon > 0.0 {
@@ -125,6 +121,7 @@ impl Fan<'_, '_, '_> {
     fn spread(&mut self) {
         self.floor = self.lowest_point();
         let (count, depth) = if self.banked { BANKED_FAN } else { OPEN_FAN };
+        let count = count * (self.shot.budget / BUDGET_OF_A_FAN).clamp(1, FINEST);
         // Off the axes, where a symmetric world would put a hit exactly on a flight.
         let angle = |rank: u32| TAU * (f64::from(rank) + 0.382) / f64::from(count);
         let first = self.fly(angle(0));

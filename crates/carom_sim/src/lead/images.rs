@@ -3,6 +3,7 @@
 //! After a bank, bullets seem to come from an image of the gun, through a window on the wall. Only
 //! walls within that beam can be the next bank, which prunes the search. A soft wall is a mirror
 //! that also squeezes: the image of the target stands further behind it, by one over restitution.
+//! A rough wall also shears, one way or the other as the bullet slides along it.
 
 use core::ops::ControlFlow;
 
@@ -23,6 +24,40 @@ struct Face {
     ends: [DVec2; 2],
     normal: DVec2,
     restitution: f64,
+    /// The speed along `normal.perp()` that a bounce takes, for each unit of speed into the face.
+    rub: f64,
+}
+
+impl Face {
+    /// Where bullets from `source` seem to come from once they have banked.
+    #[inline]
+    fn image_of(&self, source: DVec2) -> DVec2 {
+        let height = (source - self.ends[0]).dot(self.normal);
+        source + (self.normal.perp() * self.rub - self.normal * (1.0 + self.restitution)) * height
+    }
+
+    /// The part of a window on which bullets from `source` slide this face's way, and still do
+    /// when they leave.
+    #[inline]
+    fn sliding_part(&self, source: DVec2, window: [DVec2; 2], slack: f64) -> Option<[DVec2; 2]> {
+        if self.rub == 0.0 {
+            return Some(window);
+        }
+        clip(window, (self.image_of(source), self.normal.perp() * self.rub.signum()), slack)
+    }
+}
+
+/// The part of a segment in front of a line, give or take `slack`.
+#[inline]
+fn clip([a, b]: [DVec2; 2], (point, normal): (DVec2, DVec2), slack: f64) -> Option<[DVec2; 2]> {
+    let (depth_a, depth_b) = ((a - point).dot(normal) + slack, (b - point).dot(normal) + slack);
+    let cut = || a.lerp(b, depth_a / (depth_a - depth_b));
+    match (depth_a < 0.0, depth_b < 0.0) {
+        (true, true) => None,
+        (true, false) => Some([cut(), b]),
+        (false, true) => Some([a, cut()]),
+        (false, false) => Some([a, b]),
+    }
 }
 
 /// The bullets that have made one series of banks.
@@ -34,39 +69,30 @@ struct Beam {
     sides: [(DVec2, DVec2); 3],
     /// Takes a point to where the gun must aim to reach it.
     image: DAffine2,
+    /// The image lengthens nothing by more than this.
+    magnification: f64,
 }
 
 impl Beam {
     /// The part of a segment inside the beam, give or take `slack`.
     #[inline]
-    fn clip(&self, [mut a, mut b]: [DVec2; 2], slack: f64) -> Option<[DVec2; 2]> {
-        for (point, normal) in self.sides {
-            let (depth_a, depth_b) =
-                ((a - point).dot(normal) + slack, (b - point).dot(normal) + slack);
-            if depth_a < 0.0 && depth_b < 0.0 {
-                return None;
-            } else if depth_a < 0.0 {
-                a = a.lerp(b, depth_a / (depth_a - depth_b));
-            } else if depth_b < 0.0 {
-                b = a.lerp(b, depth_a / (depth_a - depth_b));
-            }
-        }
-        Some([a, b])
+    fn clip(&self, ends: [DVec2; 2], slack: f64) -> Option<[DVec2; 2]> {
+        self.sides.iter().try_fold(ends, |ends, &side| clip(ends, side, slack))
     }
 
     fn reflected(&self, face: &Face, window: [DVec2; 2]) -> Self {
-        let (point, normal) = (face.ends[0], face.normal);
-        let source =
-            self.source - normal * ((1.0 + face.restitution) * (self.source - point).dot(normal));
+        let (point, normal, source) = (face.ends[0], face.normal, face.image_of(self.source));
         let turn = (window[0] - source).perp_dot(window[1] - source).signum();
         let edge =
             |end: DVec2, sense: f64| (source, (end - source).perp().normalize_or_zero() * sense);
-        let push = normal * (1.0 + face.restitution.recip());
+        let stretch = face.restitution.recip();
+        let push = normal * (1.0 + stretch) - normal.perp() * (face.rub * stretch);
         let squeeze = DMat2::IDENTITY - DMat2::from_cols(push * normal.x, push * normal.y);
         Self {
             source,
             sides: [edge(window[0], turn), edge(window[1], -turn), (point, normal)],
             image: self.image * DAffine2::from_mat2_translation(squeeze, push * point.dot(normal)),
+            magnification: self.magnification * (stretch.max(1.0) + face.rub.abs() * stretch),
         }
     }
 }
@@ -97,6 +123,7 @@ pub(super) fn search(
         source: shot.origin(),
         sides: [(DVec2::ZERO, DVec2::ZERO); 3],
         image: DAffine2::IDENTITY,
+        magnification: 1.0,
     };
     let mut search = Search { shot, trials, course, faces: &faces, best, slack };
     // Fewer banks first, so that a search cut short has tried the likelier shots.
@@ -128,6 +155,7 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
             for piece in set.pieces_of(wall).filter(|piece| piece.edge.is_straight()) {
                 let keeps_pace =
                     restitution == 1.0 || (bullet.drag == 0.0 && bullet.speed == SpeedRule::Free);
+                // Friction can stop the slide altogether, and no image stands for that.
                 exact &= keeps_pace
                     && restitution > 0.0
                     && !bullet.clings
@@ -143,11 +171,11 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
                 for normal in sides.iter().map(|side| piece.start_tangent.perp() * *side) {
                     let ends = [piece.edge.a, piece.edge.b].map(|end| end + normal * radius);
                     let distance = piece.edge.closest_point(origin).distance(origin);
-                    faces.push((
-                        distance,
-                        (wall.rank(), piece.index),
-                        Face { ends, normal, restitution },
-                    ));
+                    let rub = f64::from(wall.traits.friction) * (1.0 + restitution);
+                    for rub in [rub, -rub].into_iter().take(if rub > 0.0 { 2 } else { 1 }) {
+                        let face = Face { ends, normal, restitution, rub };
+                        faces.push((distance, (wall.rank(), piece.index), face));
+                    }
                 }
             }
         }
@@ -169,7 +197,9 @@ impl Search<'_, '_, '_> {
         for face in self.faces {
             let in_front = (beam.source - face.ends[0]).dot(face.normal) > 0.0;
             let onward = in_front && last.is_none_or(|last| last.normal != face.normal);
-            let Some(window) = onward.then(|| beam.clip(face.ends, self.slack)).flatten() else {
+            let lit = onward.then(|| beam.clip(face.ends, self.slack)).flatten();
+            let Some(window) = lit.and_then(|lit| face.sliding_part(beam.source, lit, self.slack))
+            else {
                 continue;
             };
             if self.earliest_at(beam, window) >= self.best_time() || self.trials.is_spent() {
@@ -197,10 +227,9 @@ impl Search<'_, '_, '_> {
     }
 
     fn aim_through(&mut self, beam: &Beam) {
-        self.trials.afford(LEG_WORK);
         let before = self.best_time();
         let Self { shot, trials, course, best, slack, .. } = self;
-        let fastest = course.fastest();
+        let (fastest, looks) = (course.fastest() * beam.magnification, course.looks);
         direct::meetings(shot, course, Some(&beam.image), before, |aim| {
             let in_beam = beam.clip([aim.point; 2], *slack).is_some();
             if let Some(aim) = (in_beam && shot.allows(&aim)).then(|| trials.confirm(aim)).flatten()
@@ -209,15 +238,13 @@ impl Search<'_, '_, '_> {
                 return ControlFlow::Break(());
             }
             // An image that is slower than the bullet is overtaken once only.
-            let stretch =
-                beam.image.matrix2.x_axis.length().max(beam.image.matrix2.y_axis.length());
-            let outpaced =
-                shot.bullet.drag == 0.0 && fastest * stretch + shot.inherited.length() < aim.speed;
+            let outpaced = shot.bullet.drag == 0.0 && fastest + shot.inherited.length() < aim.speed;
             if outpaced || !trials.afford(LEG_WORK) {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
         });
+        trials.afford(LEG_WORK * (course.looks - looks).max(1));
     }
 }

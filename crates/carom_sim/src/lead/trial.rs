@@ -2,7 +2,7 @@
 
 use bevy_math::DVec2;
 
-use super::{Aim, Course, Pace, Shot, direct};
+use super::{Aim, Course, Shot, direct};
 use crate::ball::{Ball, BallKind, State, Traits};
 use crate::event::{Event, Happening, Leg};
 use crate::flight::{Body, Pilot, Solo, Stage, coast};
@@ -26,10 +26,17 @@ fn bank_of(event: &Event) -> Option<Bank> {
             event.time,
             impact
                 .face
-                .map(|face| event.order.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ u64::from(face)),
+                .map(|face| event.other.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ u64::from(face)),
         )),
         _ => None,
     }
+}
+
+/// Takes a step the quick way, which leaves no legs. False if the ball needs a full step.
+pub(super) fn coasts(stage: &Stage, Ball { traits, state, .. }: &mut Ball) -> bool {
+    let is_free = state.links.is_empty() && state.anchor.is_none();
+    let end = is_free.then(|| coast(stage, traits, state.position, state.velocity)).flatten();
+    end.map(|end| (state.position, state.velocity) = (end.position, end.velocity)).is_some()
 }
 
 pub(super) struct Trials<'a> {
@@ -137,6 +144,13 @@ impl<'a> Trials<'a> {
     pub fn confirm(&mut self, aim: Aim) -> Option<Aim> {
         let (flown, dt) = (aim.time - self.shot.delay, self.stage.dt);
         let (steps, allowed) = ((flown / dt).floor(), self.shot.banks.unwrap_or(0) as usize);
+        let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
+        let drift = ROUNDING * size * (16.0 + 0.25 * steps.min(MOST_STEPS));
+        // A target that lies against a wall is met just as the bullet touches that wall.
+        let arrived = |event: &Event, began: f64| {
+            let left = flown - began - event.time;
+            left <= 0.0 || (left < dt && event.position.as_dvec2().distance(aim.point) <= drift)
+        };
         let arrival = if steps > MOST_STEPS {
             let ended = self.fly((aim.direction, aim.speed), flown, true, |_| false);
             self.position_at(ended)?
@@ -144,25 +158,14 @@ impl<'a> Trials<'a> {
             let mut solo = Solo::new(self.bullet(aim.direction, aim.speed));
             self.banks.clear();
             for step in 0..=steps as u32 {
-                let Ball { traits, state, .. } = &mut solo.ball;
-                let is_free =
-                    state.links.is_empty() && state.anchor.is_none() && f64::from(step) < steps;
-                if let Some(end) = is_free
-                    .then(|| coast(&self.stage, traits, state.position, state.velocity))
-                    .flatten()
-                {
-                    (state.position, state.velocity) = (end.position, end.velocity);
+                if f64::from(step) < steps && coasts(&self.stage, &mut solo.ball) {
+                    self.afford(LEG_WORK / 2);
                     continue;
                 }
                 solo.step(&self.stage);
                 let began = f64::from(step) * dt;
-                self.banks.extend(
-                    solo.pilot
-                        .events
-                        .iter()
-                        .filter_map(bank_of)
-                        .filter(|bank| began + bank.0 < flown),
-                );
+                let events = solo.pilot.events.iter();
+                self.banks.extend(events.filter(|it| !arrived(it, began)).filter_map(bank_of));
                 self.afford(8 * LEG_WORK);
                 if self.banks.len() > allowed {
                     return None;
@@ -171,25 +174,27 @@ impl<'a> Trials<'a> {
             core::mem::swap(&mut self.legs, &mut solo.pilot.legs);
             self.position_at((flown - steps * dt).max(0.0))?
         };
-        let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
-        let drift = ROUNDING * size * (16.0 + 0.25 * steps.min(MOST_STEPS));
         let straight = self.banks.iter().all(|bank| bank.1.is_some());
         (straight && self.banks.len() <= allowed && arrival.distance(aim.point) <= drift)
             .then_some(Aim { banks: self.banks.len() as u32, ..aim })
     }
 
-    /// A shot of fixed flight time whose bullets are on no ring: start from the ring's answer, and
-    /// correct it by what each flight misses.
+    /// A shot of fixed flight time whose bullets are on no ring. It starts from the ring's answer,
+    /// and then from each side of that, since a barrel or a stop can lead corrections astray.
     pub fn timed_shot(&mut self, flown: f64, course: &mut Course) -> Option<Aim> {
-        let ideal = Shot {
-            bullet: Traits { drag: 0.0, ..self.shot.bullet },
-            pace: Pace::FlightTime(flown),
-            ..*self.shot
-        };
-        let mut aim = direct::timed(&ideal, course, None, flown)?;
-        let mut velocity = aim.direction * aim.speed;
+        let bullet = Traits { drag: 0.0, ..self.shot.bullet };
+        let ideal = Shot { bullet, barrel: DVec2::ZERO, ..*self.shot };
+        let first = direct::timed(&ideal, course, None, flown)?;
+        let slack = self.shot.barrel.length() / flown + f64::from(self.shot.bullet.drag) * flown;
+        [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter().find_map(|side| {
+            self.corrected(first, first.direction * first.speed + side * slack, flown)
+        })
+    }
+
+    /// Corrects a velocity by what each flight misses, until it arrives where `aim` says.
+    fn corrected(&mut self, mut aim: Aim, mut velocity: DVec2, flown: f64) -> Option<Aim> {
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
-        let (mut gain, mut last_miss) = (1.0, f64::INFINITY);
+        let (mut gain, mut last_miss) = (1.0, DVec2::ZERO);
         for _ in 0..CORRECTIONS {
             (aim.direction, aim.speed) = (velocity.normalize_or(aim.direction), velocity.length());
             let ended = self.fly((aim.direction, aim.speed), flown, false, |_| false);
@@ -199,8 +204,14 @@ impl<'a> Trials<'a> {
             } else if miss.length() <= ROUNDING * size {
                 return Some(aim);
             }
-            gain *= if miss.length() < last_miss { 1.0 } else { 0.5 };
-            last_miss = miss.length();
+            // The share of the last miss that is left: negative if the correction overshot.
+            let left = miss.dot(last_miss) / last_miss.length_squared();
+            if left < -0.5 || (left.is_finite() && miss.length() >= last_miss.length()) {
+                gain *= 0.5;
+            } else if left > 0.6 {
+                gain *= 1.5;
+            }
+            last_miss = miss;
             velocity += miss * (gain / ended.max(0.25 * flown));
         }
         None
