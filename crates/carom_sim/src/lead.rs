@@ -22,7 +22,7 @@ use crate::flight::Stage;
 use crate::geometry::Parabola;
 use trial::Trials;
 
-/// A target that bounces or turns is followed for this many seconds after the shot is fired.
+/// A target that bounces or turns is followed closely for this many seconds after the shot is fired.
 pub const LOOKAHEAD: f64 = 60.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -96,6 +96,15 @@ fn soft_and_rough_walls_are_no_mirrors() {
 }
 
 #[test]
+fn wall_so_rough_that_the_bullet_leaves_it_squarely_is_used_too() {
+    let mut sim = alone();
+    sim.spawn(segment((40.0, -99.0), (40.0, 30.0)));
+    sim.spawn((floor(), at(0.0, 155.0), BounceMaterial::new(0.5).with_friction(2.0)));
+    let target = sim.mark((112.5, 0.0), (0.0, 0.0));
+    assert_shot(sim.solve(marble(500.0).with_banks(1), target), 1.125, (300.0, 400.0));
+}
+
+#[test]
 fn small_rough_plate_far_away_is_found() {
     let mut sim = alone();
     sim.spawn((Wall::rectangle(20.0, 100.0), at(200.0, 0.0)));

@@ -143,3 +143,16 @@ fn straight_ball_has_no_time_limit_even_among_walls() {
     let ball = sim.ball(Ball::new(5.0), (1000.0, 0.0), (99.0, 0.0));
     assert_shot(sim.solve(100.0, ball), 1000.0, (100.0, 0.0));
 }
+
+#[test]
+fn ball_is_followed_through_a_bounce_or_a_stop_that_is_minutes_away() {
+    let mut sim = alone();
+    sim.spawn(segment((8405.0, -99.0), (8405.0, 99.0)));
+    let late = sim.ball(Ball::new(5.0), (400.0, 0.0), (100.0, 0.0));
+    assert_shot(sim.solve(100.0, late), 82.0, (100.0, 0.0));
+    sim.spawn(segment((-20_000.0, -99.0), (-20_000.0, 99.0)));
+    let early = sim.ball(Ball::new(5.0), (7400.0, 0.0), (100.0, 0.0));
+    assert_shot(sim.solve(25.0, early), 75.2, (25.0, 0.0));
+    let dragged = sim.ball(Ball::new(5.0).with_drag(1.0), (0.0, 400.0), (0.0, 100.0));
+    assert_shot(sim.solve(20.0, dragged), 270.0, (0.0, 20.0));
+}

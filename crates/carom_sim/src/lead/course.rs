@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::LOOKAHEAD;
 use super::trial::coasts;
 use crate::ball::{Ball, SpeedRule};
+use crate::event::{Event, Happening};
 use crate::flight::{Body, Pilot, Solo, Stage};
 use crate::geometry::Parabola;
 
@@ -13,6 +14,8 @@ use crate::geometry::Parabola;
 const MOST_STEPS: u32 = 1 << 15;
 /// Steps with nothing in them are joined, up to this many seconds.
 const LONGEST_JOIN: f64 = 0.5;
+/// Past the lookahead, a ball is followed for this many more legs.
+const FAR_LEGS: u32 = 16;
 /// A leg that meets no wall in this many seconds never does.
 const FOR_EVER: f64 = 1.0e7;
 
@@ -79,6 +82,7 @@ pub struct Course<'a> {
     source: Source<'a>,
     steps: u32,
     horizon: f64,
+    finished: bool,
     /// How many stretches have been searched for a meeting, which a budget must pay for.
     pub(super) looks: u64,
 }
@@ -87,13 +91,27 @@ impl<'a> Course<'a> {
     #[inline]
     pub fn steady(path: Parabola) -> Self {
         let known = SmallVec::from_buf([Stretch { start: 0.0, end: f64::INFINITY, path }]);
-        Self { known, source: Source::Ended, steps: 0, horizon: f64::INFINITY, looks: 0 }
+        Self {
+            known,
+            source: Source::Ended,
+            steps: 0,
+            horizon: f64::INFINITY,
+            finished: false,
+            looks: 0,
+        }
     }
 
     /// `delay` is the shot's, after which the lookahead counts.
     pub fn of_route(route: Route<'a>, delay: f64) -> Self {
         let horizon = if route.looping { delay + LOOKAHEAD } else { f64::INFINITY };
-        Self { known: SmallVec::new(), source: Source::Route(route), steps: 0, horizon, looks: 0 }
+        Self {
+            known: SmallVec::new(),
+            source: Source::Route(route),
+            steps: 0,
+            horizon,
+            finished: false,
+            looks: 0,
+        }
     }
 
     /// The flight of a ball that meets no other, among walls that stay as they are.
@@ -110,12 +128,13 @@ impl<'a> Course<'a> {
         let stage = Stage { frozen: true, ..*stage };
         let mut solo = Solo::new(Ball { traced: true, ..ball.clone() });
         // Most shots meet the target before it touches anything, and need no steps.
-        let known = open_leg(&stage, &mut solo.pilot, &solo.ball, 0.0).into_iter().collect();
+        let known = open_leg(&stage, &mut solo.pilot, &solo.ball).into_iter().collect();
         Self {
             known,
             source: Source::Flight(Box::new((stage, solo))),
             steps: 0,
             horizon: delay + LOOKAHEAD,
+            finished: false,
             looks: 0,
         }
     }
@@ -124,8 +143,11 @@ impl<'a> Course<'a> {
     pub(super) fn stretch(&mut self, index: usize) -> Option<Stretch> {
         while index >= self.known.len() {
             let reached = self.known.last().map_or(0.0, |last| last.end);
-            if reached >= self.horizon || self.steps >= MOST_STEPS {
+            if reached.is_infinite() {
                 return None;
+            } else if self.finished || reached >= self.horizon || self.steps >= MOST_STEPS {
+                self.finish(reached);
+                return self.known.get(index).copied();
             }
             self.extend(reached);
         }
@@ -226,14 +248,37 @@ impl<'a> Course<'a> {
                         });
                     }
                 }
-                let now = f64::from(self.steps) * stage.dt;
-                if now >= self.horizon {
-                    self.known.extend(
-                        open_leg(stage, &mut solo.pilot, &solo.ball, now)
-                            .filter(|leg| leg.end.is_infinite()),
-                    );
-                }
             }
+        }
+    }
+
+    /// Follows a flight for a few more legs, each in one sweep, and ends the course. Steps round
+    /// otherwise than this does, so it stops at a curve, which would magnify the difference.
+    #[cold]
+    fn finish(&mut self, reached: f64) {
+        let (Source::Flight(flight), false) = (&mut self.source, self.finished) else { return };
+        self.finished = true;
+        let (stage, Solo { ball, pilot }) = &mut **flight;
+        let (now, mut body) = (f64::from(self.steps) * stage.dt, Body::new(ball));
+        let legs = if ball.traits.depends_on_steps() { 0 } else { FAR_LEGS };
+        for _ in 0..legs {
+            pilot.events.clear();
+            pilot.plan(stage, &mut body, FOR_EVER);
+            let curved = |event: &Event| matches!(event.what, Happening::Impact(impact) if impact.face.is_none());
+            if body.ride.is_some() || body.stalled || pilot.events.iter().any(curved) {
+                break;
+            }
+            let endless = body.due >= FOR_EVER && !body.strikes;
+            let start = (now + body.time).max(reached);
+            let end = if endless { f64::INFINITY } else { now + body.due };
+            if end > start {
+                let path = body.path.after(start - now - body.time);
+                self.known.push(Stretch { start, end, path });
+            }
+            if endless {
+                break;
+            }
+            body.advance(stage, body.due);
         }
     }
 }
@@ -246,7 +291,7 @@ fn continues(first: &Stretch, second: &Stretch) -> bool {
 }
 
 /// The ball's free flight up to its first touch, if that does not depend on the steps.
-fn open_leg(stage: &Stage, pilot: &mut Pilot, ball: &Ball, start: f64) -> Option<Stretch> {
+fn open_leg(stage: &Stage, pilot: &mut Pilot, ball: &Ball) -> Option<Stretch> {
     if ball.traits.depends_on_steps() {
         return None;
     }
@@ -257,12 +302,11 @@ fn open_leg(stage: &Stage, pilot: &mut Pilot, ball: &Ball, start: f64) -> Option
         let untouched = pilot.events.is_empty() && body.ride.is_none();
         pilot.forget();
         untouched.then_some(Stretch {
-            start,
-            end: if endless { f64::INFINITY } else { start + body.due },
+            start: 0.0,
+            end: if endless { f64::INFINITY } else { body.due },
             path: body.path,
         })
     };
-    pilot.forget();
     leg(pilot, LOOKAHEAD)
         .and_then(|near| if near.end.is_infinite() { leg(pilot, FOR_EVER) } else { Some(near) })
 }
