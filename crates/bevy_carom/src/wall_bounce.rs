@@ -1,6 +1,7 @@
 //! Balls off walls and each other.
 
 mod ball;
+mod flyer;
 mod notify;
 mod picture;
 mod preview;

@@ -43,7 +43,6 @@ pub struct Crowd {
     bodies: Vec<Body>,
     index: SwarmIndex,
     queue: BinaryHeap<Reverse<Due>>,
-    found: Vec<u32>,
     cluster: cluster::Cluster,
     heap: heap::Heap,
     now: f64,
@@ -52,8 +51,12 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn clear(&mut self) {
+    /// Empties the crowd, and makes room for `count` balls.
+    pub fn clear(&mut self, count: usize) {
         self.bodies.clear();
+        if self.bodies.capacity() < count {
+            self.bodies.reserve_exact(count + count / 16);
+        }
     }
 
     /// Balls join in the order of their `order`.
@@ -173,14 +176,12 @@ impl Crowd {
         let ends_early = body.due < self.until || body.strikes;
         let mut best = (if ends_early { body.due } else { f64::INFINITY }, NOBODY);
         if meets_balls(body) {
-            self.index.in_box(&swept(body), &mut self.found);
+            let found = self.index.in_box(&swept(body), first_partner);
             // The first look is not charged: it is the same for every step, crowded or not.
             if first_partner == 0 {
-                self.work_left = self.work_left.saturating_sub(self.found.len() as u64);
+                self.work_left = self.work_left.saturating_sub(found.len() as u64);
             }
-            for &partner in
-                self.found.iter().filter(|&&partner| partner >= first_partner && partner != ball)
-            {
+            for &partner in found.iter().filter(|&&partner| partner != ball) {
                 let (a, b) = (ball.min(partner), ball.max(partner));
                 if let Some(time) =
                     pair::next_meeting(&self.bodies[a as usize], &self.bodies[b as usize], self.now)

@@ -9,6 +9,7 @@ mod coast;
 mod contact;
 mod impact;
 mod orbit;
+mod outlook;
 mod response;
 mod search;
 mod sensor;
@@ -19,6 +20,7 @@ pub(crate) use body::Body;
 pub use coast::{Coasted, coast, is_beyond_movers};
 pub(crate) use contact::{Contact, gentle_speed, is_masked};
 pub(crate) use impact::rub;
+pub use outlook::{clear_steps, drift};
 pub(crate) use solo::Solo;
 
 use bevy_math::DVec2;
@@ -133,11 +135,17 @@ impl Pilot {
         }
         (body.due, body.ride) = (until, None);
         if !body.stalled {
-            let duration = self.settle(stage, body, struck, until - body.time);
-            if duration < until - body.time {
+            let remaining = until - body.time;
+            body.measure(stage);
+            let open = if struck { None } else { body.fly_in_the_open(stage, remaining) };
+            body.in_the_open = open.is_some();
+            let duration = open.unwrap_or_else(|| self.settle(stage, body, struck, remaining));
+            if duration < remaining {
                 body.due = body.time + duration;
             }
-            self.sweep(stage, body);
+            if !body.in_the_open {
+                self.sweep(stage, body);
+            }
         }
         if body.traced {
             let still = Parabola::straight(body.path.position, DVec2::ZERO);
@@ -147,9 +155,7 @@ impl Pilot {
     }
 
     /// Returns for how long the chosen acceleration holds.
-    #[inline]
     fn settle(&mut self, stage: &Stage, body: &mut Body, struck: bool, remaining: f64) -> f64 {
-        body.measure(stage);
         if !body.links.is_empty() {
             body.links.retain(|link| link.relation != Relation::Support);
         }

@@ -91,8 +91,7 @@ mod tests {
                 let area = boxes[rng.usize(..count)].grown(2.0);
                 let wanted: Vec<u32> =
                     (0..count as u32).filter(|&id| boxes[id as usize].overlaps(&area)).collect();
-                let mut found = Vec::new();
-                swarm.in_box(&area, &mut found);
+                let mut found = swarm.in_box(&area, 0).to_vec();
                 found.sort_unstable();
                 assert_eq!(found, wanted);
                 found.clear();

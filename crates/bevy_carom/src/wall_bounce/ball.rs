@@ -139,6 +139,11 @@ impl Ball {
     }
 
     #[inline]
+    pub(crate) fn pull(&self, gravity: Vec2) -> Vec2 {
+        gravity * self.gravity_scale + self.acceleration
+    }
+
+    #[inline]
     pub(crate) fn traits(
         &self,
         material: Option<&BounceMaterial>,
@@ -148,7 +153,7 @@ impl Ball {
         self.check()?;
         material.map_or(Ok(()), BounceMaterial::check)?;
         let Self { radius, kind, mass, drag, speed, least_angle, clings, .. } = *self;
-        let acceleration = gravity * self.gravity_scale + self.acceleration;
+        let acceleration = self.pull(gravity);
         bounded_vector("acceleration", acceleration)?;
         let restitution = material.map_or(1.0, |material| material.restitution);
         Ok(Traits {

@@ -158,7 +158,7 @@ impl PathPreview<'_, '_> {
             if let Some(state) = alone {
                 balls[0].state = state;
             } else {
-                crowd.clear();
+                crowd.clear(balls.len());
                 balls.iter().for_each(|ball| crowd.join(ball));
                 crowd.step(&stage, &mut pilot);
                 balls.iter_mut().zip(crowd.results()).for_each(|(ball, state)| ball.state = state);

@@ -15,6 +15,18 @@ struct SavedLink {
     force: f32,
 }
 
+/// What the next steps hold for a ball, while nothing changes. It is a cache: a ball with no outlook
+/// gets the same bits the long way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Outlook {
+    /// The epoch for which it was worked out.
+    pub epoch: u32,
+    /// A step leaves the ball just as it is.
+    pub idle: bool,
+    /// For this many steps it comes near no fixed wall.
+    pub clear_steps: u8,
+}
+
 /// What a ball touches, as of the last step. It is added for you; save it and roll it back.
 #[derive(Component, MapEntities, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
@@ -24,13 +36,12 @@ pub struct BallState {
     pub(super) drawn: Vec2,
     /// It has been through a step.
     pub(super) placed: bool,
-    at_rest: bool,
+    pub(super) at_rest: bool,
     heaped: bool,
     #[entities]
     links: Vec<SavedLink>,
-    /// The epoch in which a step last left it just as it was. A cache.
     #[reflect(ignore)]
-    pub(super) idle_in: Option<core::num::NonZeroU32>,
+    pub(super) outlook: Outlook,
     /// Its parents give it no place in the world. Worked out in each step.
     #[reflect(ignore)]
     pub(super) lost: bool,
@@ -73,10 +84,10 @@ impl BallState {
         self.links.is_empty() && !self.heaped
     }
 
-    /// Notes a step of free flight.
     #[inline]
-    pub(super) fn coasted(&mut self, at_rest: bool) {
-        (self.at_rest, self.idle_in) = (at_rest, None);
+    pub(super) fn holds(&self, state: &State) -> bool {
+        (self.at_rest, self.heaped) == (state.at_rest, state.heaped)
+            && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
     }
 
     #[inline]
@@ -99,10 +110,15 @@ impl BallState {
 
     #[inline]
     pub(super) fn store(&mut self, state: &State) {
-        (self.at_rest, self.heaped, self.idle_in) = (state.at_rest, state.heaped, None);
+        (self.at_rest, self.heaped) = (state.at_rest, state.heaped);
         self.links.clear();
-        self.links.extend(state.links.iter().map(|&Link { other, relation, part, force }| {
-            SavedLink { other: Entity::from_bits(other), relation, part, force }
-        }));
+        self.links.extend(state.links.iter().map(SavedLink::of));
+    }
+}
+
+impl SavedLink {
+    #[inline]
+    fn of(&Link { other, relation, part, force }: &Link) -> Self {
+        Self { other: Entity::from_bits(other), relation, part, force }
     }
 }

@@ -94,11 +94,11 @@ impl Crowd {
         cluster.members.push(ball);
         self.bodies[ball as usize].interrupt(stage, self.now);
         let body = &self.bodies[ball as usize];
-        self.index
-            .in_box(&Bounds::around(body.path.position, body.radius + body.band), &mut self.found);
-        self.work_left = self.work_left.saturating_sub(self.found.len() as u64);
+        let found =
+            self.index.in_box(&Bounds::around(body.path.position, body.radius + body.band), 0);
+        self.work_left = self.work_left.saturating_sub(found.len() as u64);
         let listed = cluster.touches.len();
-        for &other in self.found.iter().filter(|&&other| !cluster.is_member[other as usize]) {
+        for &other in found.iter().filter(|&&other| !cluster.is_member[other as usize]) {
             let (a, b) = (ball.min(other), ball.max(other));
             let (first, second) = (&self.bodies[a as usize], &self.bodies[b as usize]);
             let offset =
@@ -131,7 +131,7 @@ impl Crowd {
     /// Lists the plain walls that a member touches. Other walls wait for its next plan.
     fn admit_walls(&mut self, stage: &Stage, pilot: &mut Pilot, cluster: &mut Cluster, ball: u32) {
         let body = &mut self.bodies[ball as usize];
-        if body.anchor.is_some() {
+        if body.anchor.is_some() || body.in_the_open {
             return;
         }
         pilot.gather(stage, body, 0.0);

@@ -13,16 +13,20 @@ use crate::flight::{Body, Pilot, Stage};
 use crate::geometry::{Bounds, Limit, project};
 
 const SPEED_PASSES: u32 = 10;
-const SHIFT_PASSES: u32 = 3;
+const SHIFT_PASSES: u32 = 4;
 /// The share of their radii by which balls may stay overlapped. Mending all of it would jitter.
-const ALLOWED_OVERLAP: f64 = 2.0e-3;
+const ALLOWED_OVERLAP: f64 = 0.01;
 /// The share of an overlap that one pass mends.
 const MENDED: f64 = 0.4;
 /// Equal discs touch at most six others, so this bounds only piles of overlapping ones.
 const ROWS_PER_BALL: usize = 8;
-/// Speeds, as shares of a ball's give, under which it counts as at rest, and is stopped.
-const RESTING: f64 = 0.02;
-const STILL: f64 = 1.0e-3;
+/// Speeds, as shares of a ball's give, under which it counts as at rest, and is damped.
+const RESTING: f64 = 0.04;
+const CREEPING: f64 = 0.25;
+/// The share of a creeping speed that is lost in a slice.
+const DAMPING: f64 = 0.1;
+/// A heap of this many balls gets all of the damping and the allowances, and a smaller one its share.
+const LARGE: f64 = 100.0;
 /// The most by which last slice's pushes are scaled up.
 const MOST_GROWTH: f64 = 1.5;
 /// The share of a mended overlap that is taken from the lower ball and given to the upper, so
@@ -55,8 +59,9 @@ struct Row {
     /// The least speed of `a` from `b` along the normal.
     least: f64,
     push: f64,
-    /// How far apart the two should be moved.
     overlap: f64,
+    /// The sum of two balls' radii.
+    reach: f64,
 }
 
 /// What only a row against a wall has.
@@ -107,7 +112,6 @@ impl Crowd {
                 self.list_rows(stage, pilot, &mut heap, dt);
                 heap.warm_start();
                 heap.solve_speeds();
-                heap.solve_shifts();
                 self.store(&mut heap, dt);
             }
         }
@@ -127,11 +131,12 @@ impl Crowd {
             heap.members[place].walls = (first, heap.footings.len() as u32);
             let body = &self.bodies[ball as usize];
             if heap.rows.len() < heap.rows_left {
-                self.index.in_box(&near(body, dt), &mut self.found);
-                self.found.retain(|&other| heap.places[other as usize] > place as u32);
-                self.found.sort_unstable();
-                for &other in &self.found {
-                    heap.add_pair(place as u32, body, other, &self.bodies[other as usize], dt);
+                let found = self.index.in_box(&near(body, dt), 0);
+                found.sort_unstable();
+                for &other in &*found {
+                    if heap.places[other as usize] > place as u32 {
+                        heap.add_pair(place as u32, body, other, &self.bodies[other as usize], dt);
+                    }
                 }
             }
             place += 1;
@@ -143,8 +148,30 @@ impl Crowd {
             heap.members[row.a as usize].loaded = true;
             heap.members[row.b as usize].loaded = true;
         }
+        heap.members[1..].iter().for_each(|member| heap.places[member.ball as usize] = SOLVED);
+        // What the solver leaves unsolved grows with the heap, and so does what is let pass.
+        let size = (heap.members.len() as f64 / LARGE).min(1.0);
+        let loaded = || {
+            heap.members
+                .iter()
+                .filter(|member| member.loaded)
+                .map(|member| (member, &self.bodies[member.ball as usize]))
+        };
+        let quiet =
+            loaded().all(|(member, body)| member.velocity.length() <= size * RESTING * body.give());
+        let allowed = size * ALLOWED_OVERLAP;
+        let asleep = quiet
+            && loaded().all(|(_, body)| body.heaped && body.path.velocity == DVec2::ZERO)
+            && loaded().next().is_some()
+            && heap.rows.iter().all(|row| row.b == 0 || row.overlap <= 2.0 * allowed * row.reach);
+        if asleep {
+            // Nothing is changed, so the next slice finds the same, until something is disturbed.
+            return heap.members[1..]
+                .iter()
+                .for_each(|member| self.bodies[member.ball as usize].at_rest = true);
+        }
+        heap.solve_shifts(allowed);
         for member in &heap.members[1..] {
-            heap.places[member.ball as usize] = SOLVED;
             let body = &mut self.bodies[member.ball as usize];
             body.links.retain(|link| link.relation != Relation::Load);
             body.heaped = member.loaded;
@@ -157,7 +184,14 @@ impl Crowd {
             let velocity =
                 body.path.velocity + (member.velocity - body.path.velocity).clamp_length_max(most);
             let speed = velocity.length();
-            body.path.velocity = if speed <= STILL * give { DVec2::ZERO } else { velocity };
+            let kept = if quiet {
+                0.0
+            } else if speed <= CREEPING * give {
+                1.0 - size * DAMPING
+            } else {
+                1.0
+            };
+            body.path.velocity = velocity * kept;
             body.at_rest = speed <= RESTING * give;
             body.path.position += heap.safe_shift(member, give * dt);
         }
@@ -252,6 +286,7 @@ impl Heap {
                     - (contact.gap - body.band).max(0.0) / dt,
                 push: last_force(body, contact.wall, part).filter(|_| slow).unwrap_or(0.0) * dt,
                 overlap: -contact.gap,
+                reach: 0.0,
             });
         }
     }
@@ -281,7 +316,8 @@ impl Heap {
             mass: lightness.recip(),
             least: -(distance - reach).max(0.0) / dt,
             push: force.unwrap_or(0.0) * dt,
-            overlap: reach * (1.0 - ALLOWED_OVERLAP) - distance,
+            overlap: reach - distance,
+            reach,
         });
     }
 
@@ -334,15 +370,16 @@ impl Heap {
         }
     }
 
-    fn solve_shifts(&mut self) {
-        if self.rows.iter().all(|row| row.b == 0 || row.overlap <= 0.0) {
+    fn solve_shifts(&mut self, allowed: f64) {
+        if self.rows.iter().all(|row| row.b == 0 || row.overlap <= allowed * row.reach) {
             return;
         }
         for _ in 0..SHIFT_PASSES {
             for row in &self.rows {
                 let (a, b) = (row.a as usize, row.b as usize);
-                let left =
-                    row.overlap - (self.members[a].shift - self.members[b].shift).dot(row.normal);
+                let left = row.overlap
+                    - allowed * row.reach
+                    - (self.members[a].shift - self.members[b].shift).dot(row.normal);
                 if left > 0.0 {
                     let rise = UPWARD_BIAS * self.up.dot(row.normal);
                     let (on_a, on_b) = (

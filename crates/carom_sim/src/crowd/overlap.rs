@@ -48,9 +48,9 @@ impl Crowd {
                     continue;
                 }
                 let body = &self.bodies[ball];
-                self.index.in_box(&swept(body), &mut self.found);
+                let found = self.index.in_box(&swept(body), 0);
                 let is_partner = |other: &usize| self.bodies[*other].key == link.other;
-                let near = self.found.iter().map(|&other| other as usize).find(is_partner);
+                let near = found.iter().map(|&other| other as usize).find(is_partner);
                 if near.is_some_and(|other| {
                     pair::can_meet(body, &self.bodies[other])
                         && self.senses(ball as u32, other as u32)

@@ -28,6 +28,8 @@ pub(crate) struct Body {
     pub traits: Traits,
     /// The leg ends by touching something.
     pub strikes: bool,
+    /// No wall is near the leg.
+    pub in_the_open: bool,
     pub at_rest: bool,
     pub traced: bool,
     /// The crowd ran out of budget, and this ball meets only walls for the rest of the step.
@@ -61,6 +63,7 @@ impl Body {
             stalled: false,
             traits,
             strikes: false,
+            in_the_open: false,
             at_rest: false,
             traced,
             withdrawn: false,

@@ -4,23 +4,18 @@ use core::ops::ControlFlow;
 
 use bevy_math::{DVec2, Vec2};
 
-use super::Stage;
-use crate::ball::{Traits, within_limit};
+use super::{Body, Stage};
+use crate::ball::{Link, Relation, Traits, within_limit};
 use crate::geometry::{Bounds, Parabola};
-use crate::tolerance::{LEAST_RADIUS, ROUNDING, magnitude};
+use crate::tolerance::{LEAST_RADIUS, ROUNDING};
+use crate::walls::{WallSet, Walls};
 
 /// A speed that the resistance would remove in this many seconds is a stop.
 pub(super) const STOPPED: f64 = 1.0e-9;
 
 /// The next leg of a free ball, and for how long it holds.
 #[inline]
-pub(super) fn free_leg(
-    position: DVec2,
-    velocity: DVec2,
-    pull: DVec2,
-    drag: f64,
-    dt: f64,
-) -> (Parabola, f64) {
+fn free_leg(position: DVec2, velocity: DVec2, pull: DVec2, drag: f64, dt: f64) -> (Parabola, f64) {
     if drag == 0.0 {
         return (Parabola::new(position, velocity, pull), f64::INFINITY);
     }
@@ -36,6 +31,36 @@ pub(super) fn free_leg(
     let acceleration =
         if drag >= strength && lasts <= dt { -heading * braking } else { pull - heading * drag };
     (Parabola::new(position, velocity, acceleration), lasts)
+}
+
+impl Body {
+    #[inline]
+    pub(super) fn free_leg(&self, stage: &Stage) -> (Parabola, f64) {
+        let (pull, drag) = self.forces();
+        free_leg(self.path.position, self.path.velocity, pull, drag, stage.dt)
+    }
+
+    #[inline]
+    pub(super) fn set_free(&mut self, path: Parabola) {
+        self.path = path;
+        if !self.heaped {
+            self.at_rest = path.velocity == DVec2::ZERO && path.is_straight();
+        }
+    }
+
+    /// Takes a free leg if it comes near no wall, and returns for how long it holds.
+    #[inline]
+    pub(super) fn fly_in_the_open(&mut self, stage: &Stage, remaining: f64) -> Option<f64> {
+        let is_bound = |link: &Link| !matches!(link.relation, Relation::Load | Relation::Overlap);
+        if self.anchor.is_some() || self.links.iter().any(is_bound) {
+            return None;
+        }
+        let (path, lasts) = self.free_leg(stage);
+        is_clear(stage, &path, lasts.min(remaining), self.radius).then(|| {
+            self.set_free(path);
+            lasts
+        })
+    }
 }
 
 /// A ball after a step of free flight.
@@ -67,42 +92,43 @@ pub fn coast(stage: &Stage, traits: &Traits, position: Vec2, velocity: Vec2) -> 
 /// Whether a leg certainly stays away from every wall and out of every sensor.
 #[inline]
 pub(super) fn is_clear(stage: &Stage, path: &Parabola, duration: f64, radius: f64) -> bool {
+    let Walls { fixed, moving } = stage.walls;
+    (fixed.is_empty() || is_clear_of(fixed, true, path, duration, radius))
+        && (moving.is_empty() || is_clear_of(moving, false, path, duration, radius))
+}
+
+/// The same for one set. Only if it is `still` are its pieces where they are stored.
+pub(super) fn is_clear_of(
+    set: &WallSet,
+    still: bool,
+    path: &Parabola,
+    duration: f64,
+    radius: f64,
+) -> bool {
     let span = path.bounds(duration);
-    let (centre, half) = (span.centre(), 0.5 * span.size());
-    let reach = reach(radius, magnitude(centre) + magnitude(half));
-    let area = span.grown(reach);
-    let near = stage.walls.try_pieces_in(&area, |id| {
-        let (_, piece) = stage.walls.piece(id);
-        if id.may_move() || piece.may_be_within(centre, half.length() + reach) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+    let reach = reach(radius, span.magnitude());
+    let near = set.outlines.try_in_box(&span.grown(reach), |index| {
+        let is_near = !still
+            || set.pieces[index as usize]
+                .may_be_within(span.centre(), 0.5 * span.size().length() + reach);
+        if is_near { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
+    let start = Bounds::around(path.position, 0.0);
     near.is_continue()
-        && stage.walls.sets().into_iter().all(|set| {
-            set.sensors.is_empty()
-                || set
-                    .sensors
-                    .try_in_box(&Bounds::around(path.position, 0.0), |_| ControlFlow::Break(()))
-                    .is_continue()
-        })
+        && (set.sensors.is_empty()
+            || set.sensors.try_in_box(&start, |_| ControlFlow::Break(())).is_continue())
 }
 
 /// Whether no wall that may move comes near a still ball.
 #[inline]
 pub fn is_beyond_movers(stage: &Stage, position: Vec2, radius: f32) -> bool {
-    let moving = stage.walls.moving;
-    let area =
-        Bounds::around(position.as_dvec2(), reach(radius.into(), magnitude(position.as_dvec2())));
-    moving.is_empty()
-        || [&moving.outlines, &moving.sensors]
-            .into_iter()
-            .all(|grid| grid.try_in_box(&area, |_| ControlFlow::Break(())).is_continue())
+    let still = Parabola::straight(position.as_dvec2(), DVec2::ZERO);
+    stage.walls.moving.is_empty()
+        || is_clear_of(stage.walls.moving, false, &still, 0.0, radius.into())
 }
 
 /// More than the safe radius and the band of a ball whose coordinates reach `size`.
 #[inline]
-fn reach(radius: f64, size: f64) -> f64 {
+pub(super) fn reach(radius: f64, size: f64) -> f64 {
     radius * 1.001 + 16.0 * ROUNDING * size + 4.0 * LEAST_RADIUS
 }

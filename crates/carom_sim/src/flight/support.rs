@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use bevy_math::DVec2;
 
-use super::coast::{STOPPED, free_leg};
+use super::coast::STOPPED;
 use super::orbit::Orbit;
 use super::{Body, Contact, Pilot, Stage};
 use crate::ball::Relation;
@@ -24,13 +24,8 @@ impl Pilot {
     pub(super) fn support(&mut self, stage: &Stage, body: &mut Body, remaining: f64) -> f64 {
         let lasts = if self.contacts.is_empty() { None } else { self.hold(stage, body, remaining) };
         lasts.unwrap_or_else(|| {
-            let (pull, drag) = body.forces();
-            let (path, lasts) =
-                free_leg(body.path.position, body.path.velocity, pull, drag, stage.dt);
-            body.path = path;
-            if !body.heaped {
-                body.at_rest = path.velocity == DVec2::ZERO && path.is_straight();
-            }
+            let (path, lasts) = body.free_leg(stage);
+            body.set_free(path);
             lasts
         })
     }

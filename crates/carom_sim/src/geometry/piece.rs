@@ -4,7 +4,7 @@ use super::{Edge, Form, Surface};
 
 /// One edge of a wall, in the world, with the corners that belong to it. It blocks from its left.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)] // What a thin ray reads comes first, to share a cache line.
+#[repr(C, align(64))] // What a thin ray reads comes first, to share a cache line.
 pub(crate) struct Piece {
     /// The slot of its wall.
     pub wall: u32,

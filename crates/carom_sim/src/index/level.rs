@@ -6,6 +6,7 @@ use bevy_math::{DVec2, Vec4};
 
 use super::{CELL_OFFSET, Entry, Footprint, cell_of};
 use crate::geometry::Bounds;
+use crate::tolerance::magnitude;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Cell {
@@ -159,19 +160,28 @@ impl Level {
         let Some((near, far)) = self.bounds.clip(origin, direction, *length) else {
             return;
         };
-        // The least and greatest offsets of a box across the ray, as weights on its lanes.
-        let across = direction.perp().as_vec2();
-        let (plus, minus) =
-            (across.max(bevy_math::Vec2::ZERO), (-across).max(bevy_math::Vec2::ZERO));
-        let offset = origin.dot(direction.perp()) as f32;
-        let slack = 8.0 * f32::EPSILON * self.bounds.magnitude() as f32;
-        let (most, least) = (offset + slack, slack - offset);
+        // A box's least offset along any axis is a sum of its lanes. Across the ray and along it,
+        // each way, that makes four tests, which run side by side.
+        let (ahead, across) = (direction.as_vec2(), direction.perp().as_vec2());
+        let x = Vec4::new(across.x, -across.x, ahead.x, -ahead.x);
+        let y = Vec4::new(across.y, -across.y, ahead.y, -ahead.y);
+        let weights = [x, y, -x, -y].map(|weight| weight.max(Vec4::ZERO));
+        let (beside, behind) = (origin.dot(direction.perp()) as f32, origin.dot(direction) as f32);
+        let slack = 16.0 * f32::EPSILON * (self.bounds.magnitude().max(magnitude(origin))) as f32;
+        let most = Vec4::new(beside, -beside, behind, -behind) + slack;
         let mut scan = |entries: &[Entry], length: &mut f64| {
-            for &Entry { lanes: [a, b, c, d], id } in entries {
-                let low = (a * plus.x + b * plus.y) + (c * minus.x + d * minus.y);
-                let high = (a * minus.x + b * minus.y) + (c * plus.x + d * plus.y);
-                if (low <= most) & (high <= least) {
-                    visit(id, length);
+            for entries in entries.chunks(32) {
+                let most = most + Vec4::Z * length.min(far) as f32;
+                // Matches are gathered with no branch, since half of such branches would miss.
+                let mut matches =
+                    entries.iter().rfold(0_u32, |matches, &Entry { lanes: [a, b, c, d], .. }| {
+                        let least =
+                            (weights[0] * a + weights[1] * b) + (weights[2] * c + weights[3] * d);
+                        matches << 1 | u32::from(least.cmple(most).all())
+                    });
+                while matches != 0 {
+                    visit(entries[matches.trailing_zeros() as usize].id, length);
+                    matches &= matches - 1;
                 }
             }
         };

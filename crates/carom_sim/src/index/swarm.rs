@@ -9,7 +9,7 @@ use super::{Entry, Footprint, Grid, cell_of};
 use crate::geometry::Bounds;
 
 /// The reach is this much more than most boxes need, so that a struck ball seldom strays.
-const HEADROOM: f64 = 1.15;
+const HEADROOM: f64 = 1.25;
 const NOWHERE: [f32; 4] = [f32::INFINITY; 4];
 
 #[derive(Debug, Default)]
@@ -17,6 +17,7 @@ pub(crate) struct SwarmIndex {
     /// Sorted by cell. Rows follow each other, and the table wraps round at its end.
     entries: Vec<Entry>,
     starts: Vec<u32>,
+    unsorted: Vec<Entry>,
     /// For each id, its place in `entries` and where its ball began.
     homes: Vec<(u32, bevy_math::Vec2)>,
     strays: Grid,
@@ -25,6 +26,8 @@ pub(crate) struct SwarmIndex {
     columns: i64,
     mask: i64,
     sample: Vec<f64>,
+    /// Room for every id.
+    found: Vec<u32>,
     strays_found: Vec<u32>,
 }
 
@@ -37,7 +40,7 @@ impl SwarmIndex {
             all = all.including(start);
             self.sample.push((bounds.max - start).max(start - bounds.min).max_element());
         }
-        let rank = self.sample.len() * 19 / 20;
+        let rank = self.sample.len() * 49 / 50;
         self.reach = HEADROOM * *self.sample.select_nth_unstable_by(rank, f64::total_cmp).1;
         let table = (2 * count).next_power_of_two().max(16);
         let cell = 2.0 * self.reach;
@@ -46,13 +49,17 @@ impl SwarmIndex {
         let across = all.size() * self.per_unit + 4.0;
         let fitted = (table as f64 * across.x / across.y).sqrt();
         self.columns = across.x.min(fitted).min(table as f64 / 4.0).max(4.0) as i64;
-        self.strays.reset(4.0 * cell, all.size(), table / 8);
+        self.strays.reset(4.0 * cell, all.size(), table / 2);
 
         self.starts.clear();
         self.starts.resize(table + 2, 0);
         self.homes.clear();
+        self.unsorted.clear();
+        self.found.resize(count + 1, 0);
         for id in 0..count {
-            let start = place(id).0.as_vec2();
+            let (start, bounds) = place(id);
+            let start = start.as_vec2();
+            self.unsorted.push(Entry::new(id as u32, &bounds));
             let [column, row] = cell_of(start.as_dvec2(), self.per_unit);
             let slot = self.slot(column, row);
             self.starts[slot + 2] += 1;
@@ -68,7 +75,7 @@ impl SwarmIndex {
             let next = &mut self.starts[self.homes[id].0 as usize + 1];
             self.homes[id].0 = *next;
             *next += 1;
-            self.update(id as u32, &place(id).1);
+            self.store(self.unsorted[id]);
         }
     }
 
@@ -79,59 +86,67 @@ impl SwarmIndex {
 
     #[inline]
     pub fn update(&mut self, id: u32, bounds: &Bounds) {
-        let (place, start) = self.homes[id as usize];
-        let allowed = Bounds::around(start.as_dvec2(), self.reach);
-        let mut entry = Entry::new(id, bounds);
-        let rounded = entry.bounds();
-        if allowed.contains(rounded.min) && allowed.contains(rounded.max) {
+        if self.entries[self.homes[id as usize].0 as usize].lanes == NOWHERE {
             self.strays.remove(id);
-        } else {
-            self.strays.insert(Footprint::of_box(id, bounds));
+        }
+        self.store(Entry::new(id, bounds));
+    }
+
+    #[inline]
+    fn store(&mut self, mut entry: Entry) {
+        let (place, start) = self.homes[entry.id as usize];
+        let (allowed, bounds) = (Bounds::around(start.as_dvec2(), self.reach), entry.bounds());
+        if !(allowed.contains(bounds.min) & allowed.contains(bounds.max)) {
+            self.strays.insert(Footprint::of_box(entry.id, &bounds));
             entry.lanes = NOWHERE;
         }
         self.entries[place as usize] = entry;
     }
 
-    /// Replaces `found` with each id whose box overlaps `area`, once, in no set order.
+    /// Each id from `least` on whose box overlaps `area`, once, in no set order.
     #[inline]
-    pub fn in_box(&mut self, area: &Bounds, found: &mut Vec<u32>) {
-        found.clear();
+    pub fn in_box(&mut self, area: &Bounds, least: u32) -> &mut [u32] {
         let rounded = Entry::new(0, area);
         let (probe, wide) = (rounded.probe(), rounded.bounds().grown(self.reach));
-        let mut scan = |entries: &[Entry]| {
-            // With no branch to mispredict: every id is written, and only a match is kept.
-            let mut len = found.len();
-            found.resize(len + entries.len(), 0);
-            for entry in entries {
-                found[len] = entry.id;
-                len += usize::from(entry.meets(probe));
-            }
-            found.truncate(len);
-        };
         let (low, high) = (cell_of(wide.min, self.per_unit), cell_of(wide.max, self.per_unit));
         let (columns, rows) = (high[0] - low[0] + 1, high[1] - low[1] + 1);
-        if columns > self.columns || rows.saturating_mul(self.columns) > self.mask + 1 {
-            scan(&self.entries);
+        let (first, table) = (self.slot(low[0], low[1]), self.mask as usize + 1);
+        let Self { entries, starts, found, .. } = self;
+        let mut len = 0;
+        let mut scan = |from: u32, to: u32| {
+            // With no branch to mispredict: every id is written, and only a match is kept.
+            for entry in &entries[from as usize..to as usize] {
+                found[len] = entry.id;
+                len += usize::from(entry.meets(probe) & (entry.id >= least));
+            }
+        };
+        if columns > self.columns || rows.saturating_mul(self.columns) > table as i64 {
+            scan(0, starts[table]);
         } else {
-            let table = self.mask as usize + 1;
-            for row in low[1]..high[1] + 1 {
-                let first = self.slot(low[0], row);
+            for row in 0..rows as usize {
+                let first = (first + row * self.columns as usize) & (table - 1);
                 let last = first + columns as usize;
-                scan(
-                    &self.entries
-                        [self.starts[first] as usize..self.starts[last.min(table)] as usize],
-                );
+                scan(starts[first], starts[last.min(table)]);
                 if last > table {
-                    scan(&self.entries[..self.starts[last - table] as usize]);
+                    scan(0, starts[last - table]);
                 }
             }
         }
         if !self.strays.is_empty() {
-            self.strays_found.clear();
-            self.strays.in_box(area, |id| self.strays_found.push(id));
-            self.strays_found.sort_unstable();
-            self.strays_found.dedup();
-            found.extend_from_slice(&self.strays_found);
+            len = self.add_strays(area, least, len);
         }
+        &mut self.found[..len]
+    }
+
+    fn add_strays(&mut self, area: &Bounds, least: u32, len: usize) -> usize {
+        self.strays_found.clear();
+        self.strays.in_box(area, |id| self.strays_found.extend((id >= least).then_some(id)));
+        if self.strays_found.is_empty() {
+            return len;
+        }
+        self.strays_found.sort_unstable();
+        self.strays_found.dedup();
+        self.found[len..][..self.strays_found.len()].copy_from_slice(&self.strays_found);
+        len + self.strays_found.len()
     }
 }

@@ -72,7 +72,7 @@ pub struct WallTraits {
 }
 
 #[derive(Clone, Default)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Wall {
     pub is_box: bool,
     pub one_way: bool,

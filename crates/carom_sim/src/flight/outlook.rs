@@ -1,0 +1,81 @@
+//! How many steps a ball can fly before it need look at the fixed walls again.
+
+use bevy_math::{DVec2, Vec2};
+
+use super::Stage;
+use super::coast::{is_clear_of, reach};
+use crate::ball::{SpeedRule, Traits};
+use crate::geometry::{Bounds, Parabola, Piece};
+use crate::tolerance::{LIMIT, ROUNDING, magnitude};
+use crate::walls::Walls;
+
+/// The path is searched this many steps at a time.
+const WINDOW: u8 = 12;
+
+/// How many of the next steps, up to `most`, [`drift`] gives as a [`super::Pilot`] would, so long
+/// as the ball and the fixed walls do not change. The ball must be in no sensor.
+pub fn clear_steps(stage: &Stage, traits: &Traits, position: Vec2, velocity: Vec2, most: u8) -> u8 {
+    if traits.drag > 0.0 || traits.speed != SpeedRule::Free {
+        return 0;
+    }
+    let path =
+        Parabola::new(position.as_dvec2(), velocity.as_dvec2(), traits.acceleration.as_dvec2());
+    let duration = f64::from(most) * stage.dt;
+    let size = magnitude(path.position) + path.travel(duration);
+    if size.max(magnitude(path.velocity) + magnitude(path.acceleration) * duration)
+        > 0.5 * f64::from(LIMIT)
+    {
+        return 0;
+    }
+    // Each step rounds the position and the velocity, and so leaves the exact path a little more.
+    let margin = reach(traits.radius.into(), size) + f64::from(most) * ROUNDING * size;
+    let fixed = stage.walls.fixed;
+    let mut steps = 0;
+    while steps < most {
+        let count = WINDOW.min(most - steps);
+        let (part, length) = (path.after(f64::from(steps) * stage.dt), f64::from(count) * stage.dt);
+        let chord = part.at(length) - part.position;
+        let margin = margin + part.acceleration.abs().element_sum() * (0.125 * length * length);
+        let mut first = f64::INFINITY;
+        fixed.outlines.in_box(
+            &Bounds::between(part.position, part.position + chord).grown(margin),
+            |index| {
+                first = first.min(first_nearness(
+                    &fixed.pieces[index as usize],
+                    part.position,
+                    chord,
+                    margin,
+                ));
+            },
+        );
+        if first <= 1.0 {
+            return steps + (first * f64::from(count)) as u8;
+        }
+        steps += count;
+    }
+    steps
+}
+
+/// The share of a chord after which it may come within `margin` of a piece.
+#[inline]
+fn first_nearness(piece: &Piece, start: DVec2, chord: DVec2, margin: f64) -> f64 {
+    let edge = &piece.edge;
+    let (area, start, chord) = if edge.is_straight() {
+        let seen = |vector: DVec2| {
+            DVec2::new(piece.start_tangent.dot(vector), piece.start_tangent.perp_dot(vector))
+        };
+        (Bounds::between(DVec2::ZERO, seen(edge.b - edge.a)), seen(start - edge.a), seen(chord))
+    } else {
+        (edge.bounds(), start, chord)
+    };
+    area.grown(margin).clip(start, chord, 1.0).map_or(f64::INFINITY, |(near, _)| near)
+}
+
+/// One of the steps that [`clear_steps`] promised. `None` if a wall that may move is near.
+#[inline]
+pub fn drift(stage: &Stage, radius: f32, path: [Vec2; 3]) -> Option<(Vec2, Vec2)> {
+    let path = Parabola::new(path[0].as_dvec2(), path[1].as_dvec2(), path[2].as_dvec2());
+    let Walls { moving, .. } = stage.walls;
+    (moving.is_empty() || is_clear_of(moving, false, &path, stage.dt, radius.into()))
+        .then(|| (path.at(stage.dt).as_vec2(), path.velocity_at(stage.dt).as_vec2()))
+}
