@@ -5,6 +5,7 @@ mod gun;
 mod motion;
 mod picker;
 mod query;
+mod shortcut;
 mod solution;
 mod turret;
 mod waypoints;

@@ -8,9 +8,11 @@ mod course;
 mod direct;
 mod fan;
 mod images;
+mod straight;
 mod trial;
 
 pub use course::{Course, Route};
+pub use straight::straight_shot;
 
 use core::ops::ControlFlow;
 
@@ -130,6 +132,9 @@ impl Shot {
     /// The best shot at a target on this course.
     #[inline]
     pub fn solve(&self, stage: &Stage, course: &mut Course) -> Answer {
+        if let Some(aim) = self.straight_shot(course) {
+            return Answer { aim, miss: None, cut_short: false };
+        }
         if self.banks.is_none() && !self.high && self.is_ring() {
             let mut first = None;
             direct::meetings(self, course, None, f64::INFINITY, |aim| {

@@ -12,6 +12,7 @@ use carom_sim::fault::bounded_vector;
 use carom_sim::lead::Shot;
 
 use super::query::Range;
+use super::shortcut::Shortcut;
 use crate::faults::Part;
 use crate::prelude::*;
 
@@ -84,54 +85,64 @@ impl MountItem<'_, '_> {
     }
 }
 
+/// The long way, which takes every gun and target. `unwatched` gets those whose motion is unknown.
+#[inline(never)]
+fn solve(
+    mount: MountItem,
+    aim: &TargetLead,
+    mut turret: Option<Mut<Turret>>,
+    (lead, range): (&LeadQuery, &Range),
+    unwatched: &Parallel<Vec<Entity>>,
+) -> Result<Intercept, NoIntercept> {
+    let mut answer = || {
+        let checked = turret
+            .as_deref()
+            .map_or(Ok(()), Turret::check)
+            .and_then(|()| mount.shot(&aim.gun, turret.is_some(), lead, range));
+        let (shot, shooter_known) = lead.pass(mount.entity, Part::Gun, checked)?;
+        let target = aim.target.ok_or(NoInterceptReason::NoTarget)?;
+        let (mut answer, target_known) = lead.at_entity(range, &shot, target, Part::Target);
+        if !(shooter_known && target_known) {
+            let unknown = [(target, target_known), (mount.entity, shooter_known)]
+                .into_iter()
+                .filter(|(_, known)| !known);
+            unwatched.borrow_local_mut().extend(unknown.map(|(entity, _)| entity));
+            answer = Err(NoIntercept {
+                best_effort: LeadSolution { shot: answer }.aim(),
+                ..NoInterceptReason::Watching.into()
+            });
+        }
+        let Some(turret) = &mut turret else { return answer };
+        let later = |wait: f64| {
+            lead.at_entity(range, &Shot { delay: shot.delay + wait, ..shot }, target, Part::Target)
+                .0
+        };
+        lead.pass(mount.entity, Part::Gun, turret.plan(&mount, lead, answer, later))?
+    };
+    let shot = answer();
+    if let Some(turret) = turret.as_mut().filter(|_| LeadSolution { shot }.aim().is_none()) {
+        turret.stand_down();
+    }
+    shot
+}
+
 pub(super) fn solve_all(
     mut guns: Query<(Mount, &TargetLead, &mut LeadSolution, Option<&mut Turret>)>,
     lead: LeadQuery,
+    shortcut: Shortcut,
     mut unwatched: Local<Parallel<Vec<Entity>>>,
     mut commands: Commands,
 ) {
     let range = lead.range();
-    let solve = |(mount, aim, mut solution, mut turret): (
+    let solve = |(mount, aim, mut solution, turret): (
         MountItem,
         &TargetLead,
         Mut<LeadSolution>,
         Option<Mut<Turret>>,
     )| {
-        let mut answer = || {
-            let checked = turret
-                .as_deref()
-                .map_or(Ok(()), Turret::check)
-                .and_then(|()| mount.shot(&aim.gun, turret.is_some(), &lead, &range));
-            let (shot, shooter_known) = lead.pass(mount.entity, Part::Gun, checked)?;
-            let target = aim.target.ok_or(NoInterceptReason::NoTarget)?;
-            let (mut answer, target_known) = lead.at_entity(&range, &shot, target, Part::Target);
-            if !(shooter_known && target_known) {
-                let unknown = [(target, target_known), (mount.entity, shooter_known)]
-                    .into_iter()
-                    .filter(|(_, known)| !known);
-                unwatched.borrow_local_mut().extend(unknown.map(|(entity, _)| entity));
-                answer = Err(NoIntercept {
-                    best_effort: LeadSolution { shot: answer }.aim(),
-                    ..NoInterceptReason::Watching.into()
-                });
-            }
-            let Some(turret) = &mut turret else { return answer };
-            let later = |wait: f64| {
-                lead.at_entity(
-                    &range,
-                    &Shot { delay: shot.delay + wait, ..shot },
-                    target,
-                    Part::Target,
-                )
-                .0
-            };
-            lead.pass(mount.entity, Part::Gun, turret.plan(&mount, &lead, answer, later))?
-        };
-        let shot = answer();
-        if let Some(turret) = turret.as_mut().filter(|_| LeadSolution { shot }.aim().is_none()) {
-            turret.stand_down();
-        }
-        solution.shot = shot;
+        let quick = if turret.is_none() { shortcut.solve(&mount, aim) } else { None };
+        solution.shot =
+            quick.map_or_else(|| solve(mount, aim, turret, (&lead, &range), &unwatched), Ok);
     };
     if guns.count() < 16 {
         guns.iter_mut().for_each(solve);

@@ -94,6 +94,7 @@ impl From<f32> for Gun {
 
 impl Gun {
     /// A gun with a fixed muzzle speed.
+    #[inline]
     pub fn new(speed: f32) -> Self {
         Self {
             pace: GunPace::Speed(speed),

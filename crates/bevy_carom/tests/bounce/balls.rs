@@ -124,3 +124,14 @@ fn heap_settles_at_any_rate_and_scale_with_little_overlap() {
         assert!(sim.take::<BallStalled>().is_empty());
     }
 }
+
+#[test]
+fn sleeping_heap_wakes_when_a_ball_under_it_goes() {
+    let mut sim = alone().gravity(GRAVITY);
+    sim.spawn(floor());
+    let stack: Vec<_> =
+        (0..4).map(|k| sim.spawn((SOLID, DEAD, at(0.0, 5.0 + 10.0 * k as f32)))).collect();
+    assert_eq!(sim.steps(128).velocity(stack[3]), Vec2::ZERO);
+    sim.entity(stack[0]).despawn();
+    assert_near(sim.steps(64).position(stack[3]), (0.0, 25.0), 0.1);
+}

@@ -237,3 +237,27 @@ fn first_impact_agrees_with_a_test_of_every_wall() {
         }
     }
 }
+
+/// Touching a ball in each step denies it every cache: its outlook, idleness and a skipped crowd.
+#[test]
+fn shortcuts_give_the_bits_of_the_long_way() {
+    for seed in 200..224 {
+        let ((mut quick, balls, ..), (mut plain, twins, ..)) =
+            (world(seed, seed % 4 == 0), world(seed, seed % 4 == 0));
+        for step in 0..300 {
+            twins.iter().for_each(|&twin| plain.edit::<BallVelocity>(twin).set_changed());
+            quick.steps(1);
+            plain.steps(1);
+            for (&ball, &twin) in balls.iter().zip(&twins) {
+                let facts = |sim: &Sim, ball| {
+                    (
+                        sim.position(ball),
+                        sim.velocity(ball),
+                        sim.get::<BallState>(ball).is_at_rest(),
+                    )
+                };
+                assert_eq!(facts(&quick, ball), facts(&plain, twin), "seed {seed} step {step}");
+            }
+        }
+    }
+}

@@ -150,7 +150,7 @@ impl Crowd {
         }
         heap.members[1..].iter().for_each(|member| heap.places[member.ball as usize] = SOLVED);
         // What the solver leaves unsolved grows with the heap, and so does what is let pass.
-        let size = (heap.members.len() as f64 / LARGE).min(1.0);
+        let size = ((heap.members.len() - 2) as f64 / LARGE).min(1.0);
         let loaded = || {
             heap.members
                 .iter()
@@ -161,8 +161,11 @@ impl Crowd {
             loaded().all(|(member, body)| member.velocity.length() <= size * RESTING * body.give());
         let allowed = size * ALLOWED_OVERLAP;
         let asleep = quiet
-            && loaded().all(|(_, body)| body.heaped && body.path.velocity == DVec2::ZERO)
+            && loaded().all(|(_, body)| body.heaped)
             && loaded().next().is_some()
+            && heap.members[1..]
+                .iter()
+                .all(|member| self.bodies[member.ball as usize].path.velocity == DVec2::ZERO)
             && heap.rows.iter().all(|row| row.b == 0 || row.overlap <= 2.0 * allowed * row.reach);
         if asleep {
             // Nothing is changed, so the next slice finds the same, until something is disturbed.
@@ -175,6 +178,12 @@ impl Crowd {
             let body = &mut self.bodies[member.ball as usize];
             body.links.retain(|link| link.relation != Relation::Load);
             body.heaped = member.loaded;
+            // A loose ball in a gap would drift from side to side and keep the heap awake.
+            let is_loose =
+                !member.loaded && member.velocity.length() <= size * RESTING * body.give();
+            if is_loose && size == 1.0 && body.anchor.is_none() {
+                body.path.velocity = DVec2::ZERO;
+            }
             if !member.loaded || member.inverse_mass == 0.0 {
                 continue;
             }
@@ -184,7 +193,7 @@ impl Crowd {
             let velocity =
                 body.path.velocity + (member.velocity - body.path.velocity).clamp_length_max(most);
             let speed = velocity.length();
-            let kept = if quiet {
+            let kept = if speed <= size * RESTING * give {
                 0.0
             } else if speed <= CREEPING * give {
                 1.0 - size * DAMPING

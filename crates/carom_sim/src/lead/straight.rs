@@ -1,0 +1,35 @@
+//! The commonest shot: a straight bullet, fired now, at a target on a straight line.
+
+use bevy_math::DVec2;
+use carom_math::precise::earliest_meeting;
+
+use super::{Aim, Course, Pace, Shot};
+use crate::ball::SpeedRule;
+use crate::tolerance::{LIMIT, magnitude};
+
+/// `None` if there is no such shot, or it is degenerate: [`Shot::solve`] then has the answer.
+#[inline]
+pub fn straight_shot(muzzle: DVec2, speed: f64, target: DVec2, velocity: DVec2) -> Option<Aim> {
+    let time = earliest_meeting(target - muzzle, velocity, speed)?;
+    let (point, flown) = (target + velocity * time, speed * time);
+    let direction = (target - muzzle + velocity * time) / flown;
+    (flown > 1.0e-9 * magnitude(target - muzzle) && magnitude(point).max(time) <= f64::from(LIMIT))
+        .then_some(Aim { direction, speed, time, point, banks: 0 })
+}
+
+impl Shot {
+    #[inline]
+    pub(super) fn straight_shot(&self, course: &mut Course) -> Option<Aim> {
+        let Pace::Speed(speed) = self.pace else { return None };
+        let is_straight =
+            !self.falls() && self.bullet.drag == 0.0 && self.bullet.speed == SpeedRule::Free;
+        let is_bare =
+            self.barrel == DVec2::ZERO && self.inherited == DVec2::ZERO && self.delay == 0.0;
+        if !(is_straight && is_bare) || self.banks.is_some() {
+            return None;
+        }
+        let path = course.stretch(0).filter(|stretch| stretch.end.is_infinite())?.path;
+        let aim = straight_shot(self.pivot, speed, path.position, path.velocity)?;
+        (path.is_straight() && self.allows(&aim)).then_some(aim)
+    }
+}
