@@ -1,0 +1,75 @@
+//! The cushions, the pockets and the rack.
+
+use bevy::prelude::*;
+use bevy_carom::prelude::*;
+use carom_examples::*;
+
+pub const CLOTH: Rect = Rect { min: vec2(-500.0, -250.0), max: vec2(500.0, 250.0) };
+pub const RADIUS: f32 = 13.0;
+pub const CUE_SPOT: Vec2 = vec2(-250.0, 0.0);
+pub const POCKETS: [Vec2; 6] = [
+    vec2(-504.0, -254.0),
+    vec2(0.0, -270.0),
+    vec2(504.0, -254.0),
+    vec2(-504.0, 254.0),
+    vec2(0.0, 270.0),
+    vec2(504.0, 254.0),
+];
+
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub enum Suit {
+    Cue,
+    Amber,
+    Coral,
+    /// Potted last, it wins the frame. Potted early, it loses it.
+    Violet,
+}
+
+impl Suit {
+    pub fn color(self) -> Color {
+        match self {
+            Self::Cue => CHALK,
+            Self::Amber => AMBER,
+            Self::Coral => CORAL,
+            Self::Violet => VIOLET,
+        }
+    }
+}
+
+pub fn ball(suit: Suit, position: Vec2) -> impl Bundle {
+    let ball = (Ball::new(RADIUS).solid().with_drag(190.0), BounceMaterial::new(0.98));
+    (suit, ball, disc(RADIUS, suit.color()), at(position, 3))
+}
+
+pub fn build(mut commands: Commands) {
+    commands.spawn((outlined(&CLOTH.inflate(50.0).into(), SLATE), at(Vec2::ZERO, -9)));
+    commands
+        .spawn((filled(&CLOTH.inflate(20.0).into(), FLOOR.mix(&TEAL, 0.16)), at(Vec2::ZERO, -8)));
+    for pocket in POCKETS {
+        let hole = Wall::circle(28.0);
+        commands.spawn((filled(&hole, NIGHT), hole, WallSensor::Center, at(pocket, -1)));
+    }
+    let long = [vec2(32.0, 250.0), vec2(464.0, 250.0), vec2(484.0, 270.0), vec2(26.0, 270.0)];
+    let short = [vec2(500.0, 214.0), vec2(500.0, -214.0), vec2(520.0, -234.0), vec2(520.0, 234.0)];
+    let cushions =
+        [(long, 1, 1), (long, -1, 1), (long, 1, -1), (long, -1, -1), (short, 1, 1), (short, -1, 1)];
+    for (outline, x, y) in cushions {
+        let cushion = Wall::polygon(outline.map(|point| point * ivec2(x, y).as_vec2()));
+        let looks = filled(&cushion, FLOOR.mix(&TEAL, 0.42));
+        commands.spawn((cushion, BounceMaterial::new(0.85), looks));
+    }
+}
+
+pub fn rack(mut dice: ResMut<Dice>, mut commands: Commands) {
+    use Suit::{Amber as A, Coral as C, Violet as V};
+    let rows: [&[Suit]; 5] = [&[A], &[C, A], &[A, V, C], &[C, A, C, A], &[A, C, C, A, C]];
+    let spacing = 2.0 * RADIUS + 0.2;
+    for (row, suits) in rows.into_iter().enumerate() {
+        for (seat, &suit) in suits.iter().enumerate() {
+            let place = spacing * vec2(0.866 * row as f32, seat as f32 - 0.5 * row as f32);
+            // No real rack is perfect, and so no two breaks are alike.
+            commands.spawn(ball(suit, vec2(220.0, 0.0) + place + 0.08 * dice.direction()));
+        }
+    }
+    commands.spawn(ball(Suit::Cue, CUE_SPOT));
+}

@@ -1,0 +1,188 @@
+//! Every example, played with no window. They share one program, because linking is slow.
+#![allow(dead_code, reason = "no example's `main` is called")]
+
+mod harness;
+
+#[path = "../arena/main.rs"]
+mod arena;
+#[path = "../bounce_lines.rs"]
+mod bounce_lines;
+#[path = "../breakout/main.rs"]
+mod breakout;
+#[path = "../lasers/main.rs"]
+mod lasers;
+#[path = "../pinball/main.rs"]
+mod pinball;
+#[path = "../pool/main.rs"]
+mod pool;
+#[path = "../swarm.rs"]
+mod swarm;
+#[path = "../tower_defence/main.rs"]
+mod tower_defence;
+#[path = "../triangle.rs"]
+mod triangle;
+
+use bevy::prelude::*;
+use bevy_carom::prelude::*;
+use carom_examples::*;
+use harness::{begin, load, play_ten_minutes, run};
+
+/// A ball that drains flies on for the rest of that step, at up to 1300 units a second.
+fn with_drain(table: Rect) -> Rect {
+    Rect { min: table.min - 1300.0 / 64.0 * Vec2::Y, ..table }
+}
+
+/// Likewise into a pocket, whose mouth is as deep as a cushion.
+fn pool_table() -> Rect {
+    pool::table::CLOTH.inflate(20.0 + pool::rules::TOP_SPEED / 64.0)
+}
+
+fn despawn_balls(app: &mut App) {
+    let world = app.world_mut();
+    for ball in world.query_filtered::<Entity, With<Ball>>().iter(world).collect::<Vec<_>>() {
+        world.despawn(ball);
+    }
+}
+
+#[test]
+fn arena_plays_itself_for_ten_minutes() {
+    play_ten_minutes(arena::GAME, begin(arena::GAME, FIELD));
+}
+
+#[test]
+fn bounce_lines_plays_itself_for_ten_minutes() {
+    play_ten_minutes(bounce_lines::GAME, begin(bounce_lines::GAME, with_drain(FIELD)));
+}
+
+#[test]
+fn breakout_plays_itself_for_ten_minutes() {
+    play_ten_minutes(breakout::GAME, begin(breakout::GAME, with_drain(breakout::rules::COURT)));
+}
+
+#[test]
+fn lasers_plays_itself_for_ten_minutes() {
+    play_ten_minutes(lasers::GAME, begin(lasers::GAME, FIELD));
+}
+
+#[test]
+fn pinball_plays_itself_for_ten_minutes() {
+    play_ten_minutes(pinball::GAME, begin(pinball::GAME, with_drain(pinball::table::TABLE)));
+}
+
+#[test]
+fn pool_plays_itself_for_ten_minutes() {
+    play_ten_minutes(pool::GAME, begin(pool::GAME, pool_table()));
+}
+
+#[test]
+fn swarm_plays_itself_for_ten_minutes() {
+    let mut app = begin(swarm::GAME, FIELD);
+    app.insert_resource(swarm::Population(100));
+    play_ten_minutes(swarm::GAME, app);
+}
+
+#[test]
+fn tower_defence_plays_itself_for_ten_minutes() {
+    play_ten_minutes(tower_defence::GAME, begin(tower_defence::GAME, FIELD));
+}
+
+#[test]
+fn a_raised_flipper_cradles_the_ball() {
+    use pinball::table::{Flipper, TABLE};
+    for side in [-1.0, 1.0] {
+        let mut app = begin(pinball::GAME, TABLE);
+        let world = app.world_mut();
+        world.query::<&mut Flipper>().iter_mut(world).for_each(|mut it| it.is_raised = true);
+        let ball = world.spawn(pinball::rules::ball(vec2(side * 110.0, -192.0))).id();
+        run(&mut app, 15);
+        let state = app.world().get::<BallState>(ball).expect("it has not drained");
+        assert!(state.is_at_rest());
+        assert!(state.supports().any(|wall| app.world().entity(wall).contains::<Flipper>()));
+    }
+}
+
+#[test]
+fn the_pool_computer_banks_out_of_a_snooker() {
+    use pool::table::{Suit, ball};
+    let mut app = begin(pool::GAME, pool_table());
+    despawn_balls(&mut app);
+    let world = app.world_mut();
+    let cue = world.spawn(ball(Suit::Cue, vec2(-200.0, 0.0))).id();
+    // Two amber balls hide every coral one.
+    for y in [-13.5, 13.5] {
+        world.spawn(ball(Suit::Amber, vec2(-160.0, y)));
+    }
+    for y in [-60.0, 0.0, 60.0] {
+        world.spawn(ball(Suit::Coral, vec2(100.0, y)));
+    }
+    world.spawn(ball(Suit::Violet, vec2(450.0, 0.0)));
+    world.resource_mut::<pool::rules::Turn>().player = Suit::Coral;
+
+    #[derive(Resource, Default)]
+    struct Struck(Vec<Option<Suit>>);
+    world.init_resource::<Struck>();
+    world.entity_mut(cue).observe(
+        |hit: On<Bounced>, suits: Query<&Suit>, mut struck: ResMut<Struck>| {
+            struck.0.push(suits.get(hit.other).ok().copied());
+        },
+    );
+    run(&mut app, 6);
+    let struck = &app.world().resource::<Struck>().0;
+    assert_eq!(struck[0], None, "a cushion comes first");
+    assert_eq!(struck.iter().flatten().next(), Some(&Suit::Coral));
+}
+
+#[test]
+fn towers_hit_when_they_lead_and_mostly_miss_when_they_do_not() {
+    use tower_defence::rules::{Battle, Build, Tower};
+    let [leading, not_leading] = [true, false].map(|leads| {
+        let mut app = begin(tower_defence::GAME, FIELD);
+        app.world_mut().resource_mut::<Battle>().leads = leads;
+        app.world_mut().write_message(Build(Tower::Gun, vec2(-475.0, -25.0)));
+        run(&mut app, 15);
+        let battle = app.world().resource::<Battle>();
+        (battle.hits, battle.misses)
+    });
+    assert!(leading.0 >= 5 && leading.1 == 0, "hits and misses with leading: {leading:?}");
+    assert!(not_leading.1 > not_leading.0, "hits and misses without: {not_leading:?}");
+}
+
+#[test]
+fn the_triangles_line_always_ends_on_the_hypotenuse() {
+    let mut app = begin(triangle::GAME, FIELD);
+    triangle::GAME.play_itself(&mut app);
+    let check =
+        |figure: Res<triangle::Figure>, ray: Single<&BoxRayHits>, mut score: ResMut<Score>| {
+            let (Vec2 { x: c2, y: c1 }, (sin, cos)) = (figure.legs, ops::sin_cos(figure.angle));
+            let hit = ray.first().unwrap_or_else(|| panic!("no hit at {} radians", figure.angle));
+            assert!((hit.distance - c1 / (sin + c1 / c2 * cos)).abs() < 0.01);
+            score.0 += 1;
+        };
+    app.add_systems(FixedLast, check);
+    run(&mut app, 60);
+    assert_eq!(app.world().resource::<Score>().0, 60 * 64, "every step was checked");
+}
+
+#[test]
+fn a_bad_level_names_its_file_line_and_cause_and_the_app_lives() {
+    let cases = [
+        (
+            breakout::GAME,
+            "breakout.level.ron",
+            "(levels: [[\n\"111\",\n\"1x1\",\n]])",
+            ":3:",
+            "'x' is no brick",
+        ),
+        (arena::GAME, "arena.level.ron", "(\nball: (radius: -1),\n)", ":2:", "radius"),
+    ];
+    for (game, file, text, line, cause) in cases {
+        let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+        std::fs::write(folder.join(file), text).unwrap();
+        let mut app = load(game, FIELD, folder);
+        run(&mut app, 1);
+        let Phase::BadLevel(error) = app.world().resource::<Phase>() else {
+            panic!("{file} loaded")
+        };
+        assert!(error.contains(&format!("{file}{line}")) && error.contains(cause), "{error}");
+    }
+}
