@@ -78,7 +78,7 @@ fn random_gun(site: Site, dice: &mut Dice) -> Gun {
     gun.delay = if dice.bool() { DT * dice.usize(..DELAY) as f32 } else { 0.0 };
     gun.arc = if dice.u8(..4) == 0 { ShotArc::High } else { ShotArc::Low };
     gun.banks = (dice.u8(..4) == 0).then(|| dice.u32(..3));
-    gun.max_range = (dice.u8(..8) == 0).then(|| 400.0 * site.scale);
+    gun.max_range = (dice.u8(..8) == 0).then_some(400.0 * site.scale);
     if dice.u8(..8) == 0 {
         gun.pace = GunPace::FlightTime(dice.range(0.2, 2.0));
     }
