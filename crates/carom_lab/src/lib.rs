@@ -2,6 +2,8 @@
 //! `docs/scenarios.md` gives the format.
 
 pub mod busy;
+#[cfg(doctest)]
+mod manual;
 mod numbers;
 mod outcome;
 mod questions;

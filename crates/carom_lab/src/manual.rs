@@ -1,0 +1,19 @@
+//! Makes doctests of the Rust in the manual.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    box_raycast: "docs/box_raycast.md",
+    mathematics: "docs/mathematics.md",
+    recipes: "docs/recipes.md",
+    saving: "docs/saving.md",
+    target_lead: "docs/target_lead.md",
+    wall_bounce: "docs/wall_bounce.md",
+    walls: "docs/walls.md",
+}
