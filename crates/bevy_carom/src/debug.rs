@@ -153,15 +153,17 @@ fn draw_impacts(
     shown.extend(impacts.read().take(room).map(|impact| (*impact, IMPACT_TIME)));
     impacts.clear();
     shown.retain_mut(|(impact, left)| {
-        mark(
-            &mut gizmos,
-            &debug,
-            impact.point,
-            impact.normal,
-            css::RED.with_alpha(*left / IMPACT_TIME),
-        );
+        if debug.contacts {
+            mark(
+                &mut gizmos,
+                &debug,
+                impact.point,
+                impact.normal,
+                css::RED.with_alpha(*left / IMPACT_TIME),
+            );
+        }
         *left -= time.delta_secs();
-        debug.contacts && *left > 0.0
+        *left > 0.0
     });
 }
 

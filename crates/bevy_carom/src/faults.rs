@@ -36,6 +36,20 @@ pub(crate) enum Part {
 }
 
 impl Part {
+    const ALL: [Self; 11] = [
+        Self::Settings,
+        Self::Wall,
+        Self::Drive,
+        Self::Hook,
+        Self::Ball,
+        Self::Ray,
+        Self::Waypoints,
+        Self::Gun,
+        Self::Picker,
+        Self::Target,
+        Self::Query,
+    ];
+
     fn name(self) -> &'static str {
         match self {
             Self::Settings => "BounceSettings",
@@ -78,8 +92,12 @@ impl Faults {
     #[cold]
     pub fn report(&self, entity: Entity, part: Part, fault: Fault) {
         let mut book = self.book();
-        if book.known.insert((entity, part), (fault, true)).is_none_or(|(known, _)| known != fault)
-        {
+        // A bad `Transform` is one fault, however many of the entity's parts find it.
+        let has_it =
+            |part: Part| book.known.get(&(entity, part)).is_some_and(|known| known.0 == fault);
+        let is_new = !Part::ALL.into_iter().any(has_it);
+        book.known.insert((entity, part), (fault, true));
+        if is_new {
             book.unannounced.push((part, entity, fault));
         }
     }

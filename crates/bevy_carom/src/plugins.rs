@@ -97,6 +97,11 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         schedule,
         (Move, SyncWalls, Bounce, Lead, Raycast, Notify).chain().in_set(Step),
     );
+    // Bevy's clock puts this in `FixedPostUpdate`, and it only sets a flag.
+    app.configure_sets(
+        schedule,
+        Step.ambiguous_with(bevy_ecs::message::signal_message_update_system),
+    );
     app.add_systems(schedule, faults::announce.in_set(Notify));
     walls::schedule(app, schedule);
 }

@@ -44,14 +44,14 @@ pub(crate) fn register(app: &mut App) {
                 .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop)
                 .ambiguous_with_all(),
         )
-        .add_systems(Last, sync::end_frame.ambiguous_with_all());
+        .add_systems(Last, (sync::end_frame, moving::confirm_first_poses).ambiguous_with_all());
 }
 
 pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
     app.add_systems(
         schedule,
         (
-            (crate::settings::note_step_length, moving::drive)
+            (crate::settings::note_step_length, moving::confirm_first_poses, moving::drive)
                 .chain()
                 .in_set(CaromSystems::Move)
                 .in_set(Driving),

@@ -109,7 +109,7 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
     spawn!(
         600.0,
         400.0,
-        TargetLead::unaimed(gun.with_banks(1).with_budget(3000)),
+        TargetLead::unaimed(gun.with_banks(0)),
         Turret::new(3.0),
         TargetPicker::new(TargetChoice::Nearest, 600.0)
     );
@@ -178,12 +178,12 @@ fn come_and_go(
             BounceMaterial::new(0.9),
             BallVelocity(vec2(-0.3 * x, -200.0)),
         );
-        commands.spawn((
+        let mut ball = commands.spawn((
             ball,
-            Targetable::default(),
             Transform::from_xyz(x, 300.0, 0.0),
             progress.tag(Some(LIFE_STEPS)),
         ));
+        ball.insert_if(Targetable::default(), || progress.step.is_multiple_of(8 * SPAWN_STEPS));
     }
 }
 

@@ -71,6 +71,11 @@ pub enum TargetChoice {
 /// Sets its entity's [`TargetLead::target`] each step, among the [`Targetable`] entities in range.
 /// One that can be hit goes before one that cannot.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[require(TargetLead)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]

@@ -16,15 +16,22 @@ const ROUNDS: u32 = 8;
 /// While it is still turning, the solution is the shot that it can take once it has turned, and its
 /// delay includes that time. With no shot it follows the best effort.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[require(TargetLead)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 pub struct Turret {
     /// The most radians a second that it turns. It may be infinite.
     pub turn_rate: f32,
+    #[cfg_attr(feature = "serde", serde(skip))]
     on_target: bool,
     /// The turn of this step, between its planning and its making.
     #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     turn: f64,
 }
 

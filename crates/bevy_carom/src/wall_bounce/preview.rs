@@ -147,6 +147,8 @@ impl PathPreview<'_, '_> {
         // The slack keeps a whole number of steps, given in f32, from rounding up to one more.
         let steps = (f64::from(seconds) / dt * (1.0 - 1.0e-6)).ceil().min(MOST_STEPS) as u32;
         for step in 0..steps {
+            let was_still = balls.iter().all(|ball| ball.state.velocity == Vec2::ZERO);
+            let before = (was_still && !movers.has_drives()).then(|| balls.clone());
             let moving = movers.advance(&self.movers, &self.poses, dt);
             let stage = Stage {
                 walls: Walls { moving, ..self.index.walls() },
@@ -163,7 +165,11 @@ impl PathPreview<'_, '_> {
                 crowd.step(&stage, &mut pilot);
                 balls.iter_mut().zip(crowd.results()).for_each(|(ball, state)| ball.state = state);
             }
-            if recorder.record(&mut pilot, &balls, f64::from(step) * dt, dt) > MOST_POINTS {
+            // After the first step, in which walls may still sweep, such a step is the last to differ.
+            let has_ended = step > 0 && pilot.events.is_empty() && before.as_ref() == Some(&balls);
+            if recorder.record(&mut pilot, &balls, f64::from(step) * dt, dt) > MOST_POINTS
+                || has_ended
+            {
                 break;
             }
         }

@@ -184,6 +184,22 @@ pub(super) fn note_first_pose(
     }
 }
 
+/// A scene writes its `Transform` over the default one, which no observer hears of. What is written
+/// in the tick of the spawn is where the wall starts, not a move.
+pub(super) fn confirm_first_poses(
+    mut movers: Query<
+        (Entity, Ref<Transform>, &mut MovingWall),
+        (Added<MovingWall>, Added<Transform>),
+    >,
+    poses: Poses,
+) {
+    for (entity, transform, mut mover) in &mut movers {
+        if !mover.started && transform.last_changed() == transform.added() {
+            mover.last_pose = poses.of(entity).ok().map(|pose| pose.to_cols_array());
+        }
+    }
+}
+
 pub(super) fn end_sweeps(
     clock: Clock,
     index: Res<WallIndex>,

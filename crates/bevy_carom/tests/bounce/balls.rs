@@ -109,17 +109,14 @@ fn heap_settles_at_any_rate_and_scale_with_little_overlap() {
         sim.steps(12 * hz);
         for (rank, &ball) in balls.iter().enumerate() {
             let place = sim.position(ball) / scale;
-            assert!(
-                sim.velocity(ball).length() < 3.0 * scale,
-                "{hz} {scale}: {}",
-                sim.velocity(ball)
-            );
+            assert!(sim.velocity(ball) == Vec2::ZERO, "{hz} {scale}: {}", sim.velocity(ball));
             assert!(place.x.abs() < 90.01 && place.y > 4.99, "{hz} {scale}: {place}");
             let nearest = balls[..rank]
                 .iter()
                 .map(|&other| place.distance(sim.position(other) / scale))
                 .fold(10.0, f32::min);
-            assert!(nearest > 9.7, "{hz} {scale}: {nearest}");
+            // The manual allows 6% of the two radii.
+            assert!(nearest >= 9.4, "{hz} {scale}: {nearest}");
         }
         assert!(sim.take::<BallStalled>().is_empty());
     }

@@ -8,6 +8,7 @@ fn wall_moved_by_its_transform_strikes_only_if_it_opted_in() {
         let mut sim = alone();
         let wall = sim.spawn(Wall::rectangle(2.0, 50.0));
         let ball = sim.ball(Ball::new(5.0), (50.0, 0.0), (0.0, 0.0));
+        sim.steps(1);
         if opts_in {
             sim.entity(wall).insert(MovingWall::default());
         }

@@ -12,26 +12,26 @@ use crate::ball::{Link, Relation};
 use crate::flight::{Body, Pilot, Stage};
 use crate::geometry::{Bounds, Limit, project};
 
-const SPEED_PASSES: u32 = 10;
-const SHIFT_PASSES: u32 = 4;
+const SPEED_PASSES: u32 = 16;
+const SHIFT_PASSES: u32 = 12;
 /// The share of their radii by which balls may stay overlapped. Mending all of it would jitter.
-const ALLOWED_OVERLAP: f64 = 0.01;
+const ALLOWED_OVERLAP: f64 = 0.03;
 /// The share of an overlap that one pass mends.
 const MENDED: f64 = 0.4;
 /// Equal discs touch at most six others, so this bounds only piles of overlapping ones.
 const ROWS_PER_BALL: usize = 8;
 /// Speeds, as shares of a ball's give, under which it counts as at rest, and is damped.
-const RESTING: f64 = 0.04;
-const CREEPING: f64 = 0.25;
+const RESTING: f64 = 0.1;
+const CREEPING: f64 = 1.0;
 /// The share of a creeping speed that is lost in a slice.
-const DAMPING: f64 = 0.1;
+const DAMPING: f64 = 0.25;
 /// A heap of this many balls gets all of the damping and the allowances, and a smaller one its share.
 const LARGE: f64 = 100.0;
 /// The most by which last slice's pushes are scaled up.
 const MOST_GROWTH: f64 = 1.5;
 /// The share of a mended overlap that is taken from the lower ball and given to the upper, so
 /// that overlap rises out of a deep heap and does not only spread.
-const UPWARD_BIAS: f64 = 0.8;
+const UPWARD_BIAS: f64 = 0.6;
 /// The place of a ball whose heap is done.
 const SOLVED: u32 = 0;
 
@@ -72,6 +72,7 @@ struct Footing {
     part: u16,
     friction: f64,
     belt: f64,
+    moves: bool,
     rub: f64,
 }
 
@@ -160,7 +161,10 @@ impl Crowd {
         let quiet =
             loaded().all(|(member, body)| member.velocity.length() <= size * RESTING * body.give());
         let allowed = size * ALLOWED_OVERLAP;
+        // A heap that a wall carries or stirs is not held back.
+        let size = if heap.footings.iter().any(|footing| footing.moves) { 0.0 } else { size };
         let asleep = quiet
+            && heap.footings.iter().all(|footing| !footing.moves)
             && loaded().all(|(_, body)| body.heaped)
             && loaded().next().is_some()
             && heap.members[1..]
@@ -201,7 +205,7 @@ impl Crowd {
                 1.0
             };
             body.path.velocity = velocity * kept;
-            body.at_rest = speed <= RESTING * give;
+            body.at_rest = speed <= size.max(0.2) * RESTING * give;
             body.path.position += heap.safe_shift(member, give * dt);
         }
         // No true load exceeds a few times the weight of the whole heap.
@@ -285,7 +289,15 @@ impl Heap {
             let part = contact.rank.2 as u16;
             let belt = contact.carried.dot(contact.normal.perp());
             let (row, friction) = (self.rows.len() as u32, contact.friction);
-            self.footings.push(Footing { row, wall: contact.wall, part, friction, belt, rub: 0.0 });
+            self.footings.push(Footing {
+                row,
+                wall: contact.wall,
+                part,
+                friction,
+                belt,
+                moves: contact.moves,
+                rub: 0.0,
+            });
             self.rows.push(Row {
                 a: place,
                 b: 0,

@@ -38,6 +38,10 @@ impl Movers {
         }
     }
 
+    pub fn has_drives(&self) -> bool {
+        !self.driven.is_empty()
+    }
+
     /// The moving walls of the next step.
     pub fn advance(&mut self, data: &MoverData, poses: &Poses, dt: f64) -> &WallSet {
         for (entity, drive, _) in &data.drives {
