@@ -4,7 +4,7 @@
 //!
 //! Arrows or WASD drive. B switches bank shots on and off.
 
-mod rules;
+pub(crate) mod rules;
 
 use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;

@@ -37,7 +37,7 @@ impl Suit {
 }
 
 pub fn ball(suit: Suit, position: Vec2) -> impl Bundle {
-    let ball = (Ball::new(RADIUS).solid().with_drag(190.0), BounceMaterial::new(0.98));
+    let ball = (Ball::new(RADIUS).solid().with_drag(160.0), BounceMaterial::new(0.98));
     (suit, ball, disc(RADIUS, suit.color()), at(position, 3))
 }
 
@@ -63,12 +63,12 @@ pub fn build(mut commands: Commands) {
 pub fn rack(mut dice: ResMut<Dice>, mut commands: Commands) {
     use Suit::{Amber as A, Coral as C, Violet as V};
     let rows: [&[Suit]; 5] = [&[A], &[C, A], &[A, V, C], &[C, A, C, A], &[A, C, C, A, C]];
-    let spacing = 2.0 * RADIUS + 0.2;
+    let spacing = 2.0 * RADIUS + 3.0;
     for (row, suits) in rows.into_iter().enumerate() {
         for (seat, &suit) in suits.iter().enumerate() {
             let place = spacing * vec2(0.866 * row as f32, seat as f32 - 0.5 * row as f32);
-            // No real rack is perfect, and so no two breaks are alike.
-            commands.spawn(ball(suit, vec2(220.0, 0.0) + place + 0.08 * dice.direction()));
+            // A perfect rack passes the whole blow to its corners. A ragged one scatters.
+            commands.spawn(ball(suit, vec2(220.0, 0.0) + place + 1.45 * dice.direction()));
         }
     }
     commands.spawn(ball(Suit::Cue, CUE_SPOT));

@@ -87,6 +87,18 @@ fn tower_defence_plays_itself_for_ten_minutes() {
 }
 
 #[test]
+fn a_tank_that_rams_the_walls_banks_no_bullet_out_of_the_arena() {
+    let mut app = begin(arena::GAME, FIELD);
+    let ram = |tank: Single<(&mut arena::rules::Tank, &mut TargetLead)>, mut dice: ResMut<Dice>| {
+        let (mut tank, mut lead) = tank.into_inner();
+        (tank.throttle, tank.shields, lead.gun.banks) = (dice.direction(), 9, Some(1));
+    };
+    app.add_systems(FixedPreUpdate, ram.run_if(every(4.0)));
+    run(&mut app, 60);
+    assert!(app.world().resource::<Score>().0 > 0);
+}
+
+#[test]
 fn a_raised_flipper_cradles_the_ball() {
     use pinball::table::{Flipper, TABLE};
     for side in [-1.0, 1.0] {
