@@ -37,6 +37,8 @@ fn start_when_loaded<L: Asset + Resource + Clone>(
     }
     // The asset server has logged it too.
     for failure in failures.read() {
-        commands.insert_resource(Phase::BadLevel(failure.error.to_string()));
+        // With RUST_BACKTRACE set, a backtrace follows the first line.
+        let cause = failure.error.to_string().lines().take(1).collect();
+        commands.insert_resource(Phase::BadLevel(cause));
     }
 }

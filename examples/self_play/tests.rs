@@ -196,5 +196,6 @@ fn a_bad_level_names_its_file_line_and_cause_and_the_app_lives() {
             panic!("{file} loaded")
         };
         assert!(error.contains(&format!("{file}{line}")) && error.contains(cause), "{error}");
+        assert_eq!(error.lines().count(), 1, "it must fit the window");
     }
 }
