@@ -18,6 +18,9 @@ declare -A steps=(
     [pinball]=560 [pool]=1150 [swarm]=260 [tower_defence]=4300 [triangle]=100
 )
 
+# Fewer colours keep a noisy picture small.
+declare -A colours=([swarm]=14)
+
 cd "$root"
 examples=("${@:2}")
 if [ ${#examples[@]} -eq 0 ]; then
@@ -79,7 +82,7 @@ shoot() {
         fault="an error was logged"
     elif ! is_drawn "$raw"; then
         fault="the picture is blank"
-    elif ! convert "$raw" +dither -colors 128 -strip "PNG8:$out/$name.png"; then
+    elif ! convert "$raw" +dither -colors "${colours[$name]:-128}" -strip "PNG8:$out/$name.png"; then
         fault="the picture could not be saved"
     fi
     if [ -n "$fault" ]; then
