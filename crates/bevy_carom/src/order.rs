@@ -2,6 +2,7 @@
 
 use core::sync::atomic::{AtomicU64, Ordering};
 
+use bevy_ecs::component::component_clone_ignore;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -17,7 +18,8 @@ static NEXT: AtomicU64 = AtomicU64::new(0);
 /// It is added for you. Save it and roll it back, but leave it out of checksums: only its order,
 /// not its value, is the same from run to run.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Reflect)]
-#[component(immutable, on_insert = count_past, clone_behavior = Ignore)]
+// A clone gets a number of its own. `Ignore` would do that too, but scenes skip such components.
+#[component(immutable, on_insert = count_past, clone_behavior = Custom(component_clone_ignore))]
 #[reflect(Component)]
 #[type_path = "bevy_carom"]
 pub struct SpawnOrder(pub(crate) u64);
