@@ -68,7 +68,7 @@ mod walls;
 pub use carom_math as math;
 pub use prelude::*;
 
-/// Everything but [`math`](crate::math). No name here clashes with the preludes of Bevy,
+/// Everything but [`math`]. No name here clashes with the preludes of Bevy,
 /// bevy_prototype_lyon, avian2d or bevy_rapier2d.
 pub mod prelude {
     pub use carom_math::BoxEdge;

@@ -29,6 +29,10 @@ pub fn cast(walls: &WallQuery, spec: &RaySpec, indexes: &EntityHashMap<usize>) -
 }
 
 pub fn shoot(lead: &LeadQuery, spec: &ShotSpec, balls: &[Entity]) -> Option<ShotOutcome> {
+    // To Carom this is a bad gun. To a scenario it is a question whose answer is no.
+    if spec.speed.0 == 0.0 {
+        return None;
+    }
     let mut gun = Gun::new(spec.speed.0)
         .with_bullet(Ball::new(spec.radius.0).with_gravity_scale(if spec.falls {
             1.0

@@ -93,7 +93,7 @@ pub struct RaySpec {
 #[serde(deny_unknown_fields)]
 pub struct ShotSpec {
     pub from: Point,
-    pub speed: Positive,
+    pub speed: NonNegative,
     pub target: Count,
     #[serde(default)]
     pub carrier: Point,

@@ -149,3 +149,9 @@ fn program_prints_an_outcome_or_exits_with_status_2() {
     assert_eq!(bad.status.code(), Some(2));
     assert!(bad.stdout.is_empty() && String::from_utf8_lossy(&bad.stderr).contains("hz"));
 }
+
+#[test]
+fn bullet_with_no_speed_has_no_shot() {
+    let text = r#"{"steps": 1, "balls": [{"at": [9, 0]}], "shots": [{"from": [0, 0], "speed": 0, "target": 0}]}"#;
+    assert_eq!(outcome(text)["shots"], serde_json::json!([null]));
+}

@@ -1,8 +1,8 @@
 //! Shots that meet a moving target.
 //!
-//! A bullet in free flight is solved in closed form where one exists ([`direct`]). Bank shots are
-//! proposed by mirror images ([`images`]). What neither covers is found by flying a fan of bullets
-//! ([`fan`]). Any shot among walls is confirmed by the real flight ([`trial`]).
+//! A bullet in free flight is solved in closed form where one exists (`direct`). Bank shots are
+//! proposed by mirror images (`images`). What neither covers is found by flying a fan of bullets
+//! (`fan`). Any shot among walls is confirmed by the real flight (`trial`).
 
 mod course;
 mod direct;
