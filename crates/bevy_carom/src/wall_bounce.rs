@@ -1,8 +1,11 @@
 //! Balls off walls and each other.
 
 mod ball;
+mod crowd;
 mod flyer;
+mod lanes;
 mod notify;
+mod outlook;
 mod picture;
 mod preview;
 mod state;

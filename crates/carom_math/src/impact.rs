@@ -10,7 +10,7 @@ use bevy_math::{DVec2, Vec2};
 #[non_exhaustive]
 pub struct MovingBall<V: Vector> {
     /// Where it is at time 0.
-    pub centre: V,
+    pub center: V,
     /// Its velocity.
     pub velocity: V,
     /// Its radius. 0 is a point, and a ball of negative radius hits nothing.
@@ -18,7 +18,7 @@ pub struct MovingBall<V: Vector> {
 }
 
 impl<V: Vector> MovingBall<V> {
-    /// A ball at `centre` at time 0.
+    /// A ball at `center` at time 0.
     ///
     /// ```
     /// use bevy_math::{Vec2, vec2};
@@ -28,13 +28,13 @@ impl<V: Vector> MovingBall<V> {
     /// assert_eq!(ball.radius, 8.0);
     /// ```
     #[must_use]
-    pub const fn new(centre: V, velocity: V, radius: f32) -> Self {
-        Self { centre, velocity, radius }
+    pub const fn new(center: V, velocity: V, radius: f32) -> Self {
+        Self { center, velocity, radius }
     }
 
     fn widen(self) -> Option<WideBall<V::Wide>> {
         Some(WideBall {
-            centre: self.centre.widen()?,
+            center: self.center.widen()?,
             velocity: self.velocity.widen()?,
             radius: widen_size(self.radius)?,
         })
@@ -124,14 +124,14 @@ pub fn ball_segment_impact(ball: MovingBall<Vec2>, a: Vec2, b: Vec2) -> Option<I
 
 #[derive(Clone, Copy)]
 struct WideBall<W> {
-    centre: W,
+    center: W,
     velocity: W,
     radius: f64,
 }
 
 impl<W: Wide> WideBall<W> {
     fn against_ball(self, other: Self) -> Option<WideImpact<W>> {
-        let offset = self.centre - other.centre;
+        let offset = self.center - other.center;
         let velocity = self.velocity - other.velocity;
         let reach = self.radius + other.radius;
         let time = first_touch(offset, velocity, reach)?;
@@ -140,18 +140,18 @@ impl<W: Wide> WideBall<W> {
         let normal = left.and_then(unit).or_else(|| unit(-velocity))?;
         Some(WideImpact {
             time,
-            point: other.centre + other.velocity * time + normal * other.radius,
+            point: other.center + other.velocity * time + normal * other.radius,
             normal,
         })
     }
 
     fn against_point(self, point: W) -> Option<WideImpact<W>> {
-        self.against_ball(Self { centre: point, velocity: W::ZERO, radius: 0.0 })
+        self.against_ball(Self { center: point, velocity: W::ZERO, radius: 0.0 })
     }
 
     /// The normal may have any length, so that a segment's needs no rounding.
     fn against_plane(self, point: W, normal: W) -> Option<WideImpact<W>> {
-        let side = (self.centre - point).dot(normal);
+        let side = (self.center - point).dot(normal);
         let facing = normal * side.signum();
         let closing = -self.velocity.dot(facing);
         (side != 0.0 && closing > 0.0).then(|| {
@@ -159,7 +159,7 @@ impl<W: Wide> WideBall<W> {
             let time = ((side.abs() - self.radius * length) / closing).max(0.0);
             let height = self.radius.min(side.abs() / length);
             let normal = facing / length;
-            WideImpact { time, point: self.centre + self.velocity * time - normal * height, normal }
+            WideImpact { time, point: self.center + self.velocity * time - normal * height, normal }
         })
     }
 }
@@ -169,14 +169,14 @@ impl WideBall<DVec2> {
         let normal = (b - a).perp();
         let on_line = self.against_plane(a, normal);
         let clear_of_line =
-            (self.centre - a).dot(normal).abs() > self.radius * Wide::length(normal);
+            (self.center - a).dot(normal).abs() > self.radius * Wide::length(normal);
 
         // A ball that overlaps now is decided by its nearest point alone. The segment is convex,
         // so one that is leaving does not come back.
-        let fraction = closest_fraction(self.centre, a, b);
+        let fraction = closest_fraction(self.center, a, b);
         if fraction == 0.0 || fraction == 1.0 {
             let end = if fraction == 0.0 { a } else { b };
-            if (self.centre - end).length_squared() <= self.radius * self.radius {
+            if (self.center - end).length_squared() <= self.radius * self.radius {
                 return self.against_point(end);
             }
         } else if !clear_of_line {
@@ -184,7 +184,7 @@ impl WideBall<DVec2> {
         }
 
         let on_side = on_line.filter(|impact| {
-            let leading_point = self.centre - impact.normal * self.radius;
+            let leading_point = self.center - impact.normal * self.radius;
             clear_of_line && passes_between(leading_point, self.velocity, a, b)
         });
         on_side.or_else(|| {

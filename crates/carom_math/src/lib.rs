@@ -13,9 +13,9 @@
 //! assert_eq!(impact.time, 2.0);
 //!
 //! // It bounces, and a turret level with it fires at that moment.
-//! let centre = ball.centre + ball.velocity * impact.time;
+//! let center = ball.center + ball.velocity * impact.time;
 //! let velocity = reflect(ball.velocity, impact.normal);
-//! let meeting = lead(vec2(-80.0, 5.0), 50.0, centre, velocity).unwrap();
+//! let meeting = lead(vec2(-80.0, 5.0), 50.0, center, velocity).unwrap();
 //! assert_eq!(meeting.point, vec2(0.0, 65.0));
 //! ```
 //!

@@ -75,7 +75,7 @@ pub fn closest_point<V: Vector>(point: V, a: V, b: V) -> Option<ClosestPoint<V>>
 /// assert!(!ball_touches_segment(vec2(9.0, 2.0), 2.0, a, b));
 /// ```
 #[must_use]
-pub fn ball_touches_segment<V: Vector>(centre: V, radius: f32, a: V, b: V) -> bool {
+pub fn ball_touches_segment<V: Vector>(center: V, radius: f32, a: V, b: V) -> bool {
     radius.is_finite()
-        && closest_point(centre, a, b).is_some_and(|closest| closest.distance <= radius)
+        && closest_point(center, a, b).is_some_and(|closest| closest.distance <= radius)
 }

@@ -144,13 +144,21 @@ pub struct Anchor {
 
 /// All that a ball carries from one step to the next.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct State {
+pub struct State<Links = SmallVec<[Link; 2]>> {
     pub position: Vec2,
     pub velocity: Vec2,
-    pub links: SmallVec<[Link; 2]>,
+    pub links: Links,
     pub anchor: Option<Anchor>,
     pub heaped: bool,
     pub at_rest: bool,
+}
+
+impl<Links> State<Links> {
+    #[inline]
+    pub fn with_links<Other>(&self, links: Other) -> State<Other> {
+        let Self { position, velocity, anchor, heaped, at_rest, .. } = *self;
+        State { position, velocity, links, anchor, heaped, at_rest }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,18 +4,22 @@
 //! events, so one that meets no other gets the same bits as it would alone.
 
 mod cluster;
+mod forecast;
 mod heap;
 mod overlap;
 mod pair;
+mod roster;
+mod threads;
 
 use core::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::ball::{Ball, BallKind, Relation, State};
+use self::forecast::{Due, Forecaster};
+use crate::ball::{BallKind, Relation};
 use crate::event::Happening;
 use crate::flight::{Body, Pilot, Stage};
 use crate::geometry::Bounds;
-use crate::index::SwarmIndex;
+use crate::index::{Found, SwarmIndex};
 use crate::tolerance::{SLICE_TIME, SLICES};
 
 /// The crowd's work in a step is bounded by this many pair tests for each unit of the budget,
@@ -26,22 +30,14 @@ const WORK_PER_BALL: u64 = 2048;
 const EVENT_WORK: u64 = 16;
 const NOBODY: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Due {
-    /// The bits of a time, which is never negative.
-    time: u64,
-    ball: u32,
-    version: u32,
-    /// `NOBODY` for the end of the ball's own leg.
-    partner: u32,
-    partner_version: u32,
-}
-
 #[derive(Debug, Default)]
 pub struct Crowd {
     /// In the order of ties.
     bodies: Vec<Body>,
+    arrivals: Vec<Body>,
     index: SwarmIndex,
+    found: Found,
+    forecasters: Vec<Forecaster>,
     queue: BinaryHeap<Reverse<Due>>,
     cluster: cluster::Cluster,
     heap: heap::Heap,
@@ -51,25 +47,6 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    /// Empties the crowd, and makes room for `count` balls.
-    pub fn clear(&mut self, count: usize) {
-        self.bodies.clear();
-        if self.bodies.capacity() < count {
-            self.bodies.reserve_exact(count + count / 16);
-        }
-    }
-
-    /// Balls join in the order of their `order`.
-    #[inline]
-    pub fn join(&mut self, ball: &Ball) {
-        self.bodies.push(Body::new(ball));
-    }
-
-    /// The state of each ball after [`Self::step`], in the order in which they joined.
-    pub fn results(&mut self) -> impl Iterator<Item = State> {
-        self.bodies.iter_mut().map(Body::finish)
-    }
-
     pub fn step(&mut self, stage: &Stage, pilot: &mut Pilot) {
         if self.bodies.is_empty() {
             return;
@@ -88,25 +65,34 @@ impl Crowd {
                 self.handle(stage, pilot, due);
                 self.release_from_broken(stage, pilot);
             }
-            for body in &mut self.bodies {
-                body.advance(stage, self.until);
-            }
+            let until = self.until;
+            self.for_each_body(|body| {
+                body.advance(stage, until);
+                if slice == slices {
+                    body.conclude();
+                }
+            });
         }
     }
 
+    #[inline]
+    fn for_each_body(&mut self, visit: impl Fn(&mut Body) + Sync) {
+        let size = threads::part_size(self.bodies.len());
+        threads::for_each(self.bodies.chunks_mut(size), |part| part.iter_mut().for_each(&visit));
+    }
+
     fn begin_slice(&mut self, stage: &Stage, pilot: &mut Pilot, first: bool) {
-        for body in &mut self.bodies {
-            pilot.plan(stage, body, self.until);
+        let until = self.until;
+        self.for_each_body(|body| body.try_the_open(stage, until));
+        for body in self.bodies.iter_mut().filter(|body| !body.in_the_open) {
+            pilot.plan(stage, body, until);
         }
         let bodies = &self.bodies;
         self.index.build(bodies.len(), |id| (bodies[id].path.position, swept(&bodies[id])));
         if first {
             self.end_stale_overlaps(pilot);
         }
-        for ball in 0..self.bodies.len() as u32 {
-            // Each pair is predicted once, by its first ball.
-            self.predict(ball, ball + 1);
-        }
+        self.predict_all();
         self.release_from_broken(stage, pilot);
     }
 
@@ -117,7 +103,7 @@ impl Crowd {
         }
         let partner = self.bodies.get(due.partner as usize);
         if partner.is_some_and(|partner| partner.version != due.partner_version) {
-            return self.predict(due.ball, 0);
+            return self.predict(due.ball);
         }
         self.work_left = self.work_left.saturating_sub(EVENT_WORK);
         match partner {
@@ -165,43 +151,7 @@ impl Crowd {
             self.index.update(ball, &swept(body));
         }
         for &ball in balls {
-            self.predict(ball, 0);
-        }
-    }
-
-    /// Queues a ball's next event, looking at partners from `first_partner` on.
-    #[inline]
-    fn predict(&mut self, ball: u32, first_partner: u32) {
-        let body = &self.bodies[ball as usize];
-        let ends_early = body.due < self.until || body.strikes;
-        let mut best = (if ends_early { body.due } else { f64::INFINITY }, NOBODY);
-        if meets_balls(body) {
-            let found = self.index.in_box(&swept(body), first_partner);
-            // The first look is not charged: it is the same for every step, crowded or not.
-            if first_partner == 0 {
-                self.work_left = self.work_left.saturating_sub(found.len() as u64);
-            }
-            for &partner in found.iter().filter(|&&partner| partner != ball) {
-                let (a, b) = (ball.min(partner), ball.max(partner));
-                if let Some(time) =
-                    pair::next_meeting(&self.bodies[a as usize], &self.bodies[b as usize], self.now)
-                    && (time, partner) < best
-                {
-                    best = (time, partner);
-                }
-            }
-        }
-        if best.0.is_finite() {
-            let partner_version =
-                self.bodies.get(best.1 as usize).map_or(0, |partner| partner.version);
-            let time = (best.0.max(self.now) + 0.0).to_bits();
-            self.queue.push(Reverse(Due {
-                time,
-                ball,
-                version: body.version,
-                partner: best.1,
-                partner_version,
-            }));
+            self.predict(ball);
         }
     }
 

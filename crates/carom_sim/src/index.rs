@@ -2,10 +2,12 @@
 
 mod grid;
 mod level;
+mod outlines;
 mod swarm;
 
 pub use grid::{Footprint, Grid};
-pub(crate) use swarm::SwarmIndex;
+pub(crate) use outlines::Outlines;
+pub(crate) use swarm::{Found, SwarmIndex};
 
 use bevy_math::{DVec2, Vec4};
 
@@ -21,6 +23,19 @@ struct Entry {
 }
 
 impl Entry {
+    /// A bit of the id that means something to a grid's owner, and nothing to the grid.
+    const MARK: u32 = 1 << 31;
+
+    #[inline]
+    fn is_marked(&self) -> bool {
+        self.id & Self::MARK != 0
+    }
+
+    #[inline]
+    fn index(&self) -> u32 {
+        self.id & !Self::MARK
+    }
+
     #[inline]
     fn new(id: u32, bounds: &Bounds) -> Self {
         let (min, max) = (bounds.min.as_vec2(), bounds.max.as_vec2());
@@ -91,7 +106,7 @@ mod tests {
                 let area = boxes[rng.usize(..count)].grown(2.0);
                 let wanted: Vec<u32> =
                     (0..count as u32).filter(|&id| boxes[id as usize].overlaps(&area)).collect();
-                let mut found = swarm.in_box(&area, 0).to_vec();
+                let mut found = swarm.in_box(&area, 0, &mut Found::default()).to_vec();
                 found.sort_unstable();
                 assert_eq!(found, wanted);
                 found.clear();

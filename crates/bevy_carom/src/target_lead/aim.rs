@@ -140,7 +140,7 @@ pub(super) fn solve_all(
         Mut<LeadSolution>,
         Option<Mut<Turret>>,
     )| {
-        let quick = if turret.is_none() { shortcut.solve(&mount, aim) } else { None };
+        let quick = if turret.is_none() { shortcut.solve(&mount, aim, &range) } else { None };
         solution.shot =
             quick.map_or_else(|| solve(mount, aim, turret, (&lead, &range), &unwatched), Ok);
     };

@@ -9,41 +9,63 @@ use carom_sim::lead::straight_shot;
 use carom_sim::tolerance::LIMIT;
 
 use super::aim::MountItem;
+use super::query::Range;
 use crate::prelude::*;
+
+type Flight = (
+    &'static Ball,
+    &'static BallPosition,
+    &'static BallVelocity,
+    &'static BallState,
+    &'static Transform,
+    Option<&'static BounceMaterial>,
+);
 
 #[derive(SystemParam)]
 pub(super) struct Shortcut<'w, 's> {
-    targets: Query<
+    movers: Query<
         'w,
         's,
         (&'static Transform, &'static TargetMotion),
         (Without<ChildOf>, Without<Ball>),
     >,
+    balls: Query<'w, 's, Flight, (Without<ChildOf>, Without<TargetMotion>, Without<StuckTo>)>,
 }
 
 impl Shortcut<'_, '_> {
+    /// The position and the velocity of a target that keeps to a straight line for ever.
     #[inline(always)]
-    pub fn solve(&self, mount: &MountItem, aim: &TargetLead) -> Option<Intercept> {
+    fn line_of(&self, target: Entity, range: &Range) -> Option<(Vec2, Vec2)> {
+        if let Ok((transform, motion)) = self.movers.get(target) {
+            let line = (transform.translation.truncate(), motion.velocity);
+            return (motion.acceleration == Vec2::ZERO).then_some(line);
+        } else if !range.stage.walls.is_empty() {
+            return None;
+        }
+        let (ball, position, velocity, state, transform, material) = self.balls.get(target).ok()?;
+        let traits = ball.traits(material, None, range.gravity).ok()?;
+        let is_straight =
+            (traits.acceleration, traits.drag, traits.speed) == (Vec2::ZERO, 0.0, SpeedRule::Free);
+        let was_moved = state.was_moved(transform.translation.truncate(), position.0, false);
+        (is_straight && !was_moved).then_some((position.0, velocity.0))
+    }
+
+    #[inline(always)]
+    pub fn solve(&self, mount: &MountItem, aim: &TargetLead, range: &Range) -> Option<Intercept> {
         let GunPace::Speed(speed) = aim.gun.pace else { return None };
         if mount.parent.is_some() || aim.gun != Gun::new(speed) {
             return None;
         }
-        let (transform, motion) = self.targets.get(aim.target?).ok()?;
-        let (muzzle, target) =
-            (mount.transform.translation.truncate(), transform.translation.truncate());
+        let (target, drift) = self.line_of(aim.target?, range)?;
+        let muzzle = mount.transform.translation.truncate();
         let within = |lanes: Vec4| lanes.abs().cmple(Vec4::splat(LIMIT)).all();
-        let is_sound = within((muzzle, target).into())
-            & within((motion.velocity, speed, 0.0).into())
-            & (speed > 0.0);
-        if !is_sound || motion.acceleration != Vec2::ZERO {
+        let is_sound =
+            within((muzzle, target).into()) & within((drift, speed, 0.0).into()) & (speed > 0.0);
+        if !is_sound {
             return None;
         }
-        let aim = straight_shot(
-            muzzle.as_dvec2(),
-            speed.into(),
-            target.as_dvec2(),
-            motion.velocity.as_dvec2(),
-        )?;
+        let aim =
+            straight_shot(muzzle.as_dvec2(), speed.into(), target.as_dvec2(), drift.as_dvec2())?;
         let velocity = (aim.direction * aim.speed).as_vec2();
         let (time, point) = (aim.time as f32, aim.point.as_vec2());
         Some(Intercept {

@@ -4,33 +4,16 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
-use carom_sim::ball::{Anchor, State, Traits};
+use carom_sim::ball::{Anchor, Link, State, Traits};
 use carom_sim::fault::{Fault, bounded_vector};
-use carom_sim::flight::{Pilot, Stage, clear_steps, coast, drift, is_beyond_movers};
+use carom_sim::flight::{Stage, clear_steps, coast, drift, is_beyond_movers};
 
-use super::state::Outlook;
+use super::lanes::Lane;
+use super::outlook::{Outlook, Plan};
 use crate::prelude::*;
 
 /// The most steps that a ball looks ahead.
 const LONGEST_OUTLOOK: u8 = 64;
-
-/// What one thread collects.
-#[derive(Default)]
-pub(super) struct Lane {
-    pub pilot: Pilot,
-    /// The balls that must take turns, and whether any of them is not idle.
-    pub queued: Vec<(SpawnOrder, Entity)>,
-    pub restless: bool,
-    pub anchors: Vec<(Entity, Option<Anchor>)>,
-}
-
-impl Lane {
-    #[inline]
-    fn queue(&mut self, order: SpawnOrder, ball: Entity) {
-        self.queued.push((order, ball));
-        self.restless = true;
-    }
-}
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -39,9 +22,9 @@ pub(super) struct Flyer {
     ball: Ref<'static, Ball>,
     position: &'static mut BallPosition,
     velocity: &'static mut BallVelocity,
-    state: &'static mut BallState,
+    pub state: &'static mut BallState,
     transform: &'static mut Transform,
-    order: &'static SpawnOrder,
+    pub order: &'static SpawnOrder,
     material: Option<Ref<'static, BounceMaterial>>,
     layers: Option<Ref<'static, BounceLayers>>,
     stuck: Option<&'static StuckTo>,
@@ -53,10 +36,10 @@ pub(super) struct Flyer {
 pub(super) struct Shared<'a> {
     pub stage: Stage<'a>,
     pub gravity: Vec2,
-    /// Changes with the fixed walls, the settings and the length of a step.
-    pub epoch: u32,
-    /// For how many steps it has not changed.
-    pub epoch_age: u8,
+    /// For outlooks: that of the step before, and of this one.
+    pub seals: [u32; 2],
+    /// For how many steps the fixed walls and the settings have not changed.
+    pub steady_steps: u8,
 }
 
 impl FlyerItem<'_, '_> {
@@ -91,10 +74,14 @@ impl FlyerItem<'_, '_> {
 
     /// Returns whether the step left the ball just as it was.
     #[inline]
-    pub fn write(&mut self, state: &State, anchors: &mut Vec<(Entity, Option<Anchor>)>) -> bool {
+    pub fn write(
+        &mut self,
+        state: &State<&[Link]>,
+        anchors: &mut Vec<(Entity, Option<Anchor>)>,
+    ) -> bool {
         let unmoved = state.position == self.position.0 && state.velocity == self.velocity.0;
         self.move_to(state.position, state.velocity);
-        self.state.bypass_change_detection().outlook.idle = false;
+
         let unchanged = self.state.holds(state);
         if !unchanged {
             self.state.store(state);
@@ -107,20 +94,43 @@ impl FlyerItem<'_, '_> {
         unmoved && unchanged && state.anchor.is_none() && self.stuck.is_none()
     }
 
-    /// Notes that steps leave the ball as it is, unless a wall that may move is near.
-    pub fn fall_idle(&mut self, shared: &Shared) {
-        if is_beyond_movers(&shared.stage, self.position.0, self.ball.radius) {
-            self.state.bypass_change_detection().outlook =
-                Outlook { epoch: shared.epoch, idle: true, clear_steps: 0 };
-        }
+    #[inline(always)]
+    pub fn plan(&mut self, plan: Plan) {
+        self.state.bypass_change_detection().outlook.plan = plan;
+    }
+
+    /// Leaves the ball in the crowd for the next step, if it could be read in just as it is.
+    #[inline(always)]
+    pub fn take_seat(&mut self, seat: u32, state: &State<&[Link]>) {
+        let stays = self.ball.kind != BallKind::Ghost
+            && state.anchor.is_none()
+            && self.stuck.is_none()
+            && bounded_vector("position", state.position).is_ok()
+            && bounded_vector("velocity", state.velocity).is_ok();
+        self.plan(if stays { Plan::Seated(seat) } else { Plan::Unknown });
+    }
+
+    fn queue(&mut self, lane: &mut Lane) {
+        lane.queued.push((*self.order, self.entity));
+        self.plan(Plan::Seated(u32::MAX));
+    }
+
+    /// A bit for each optional part that it has.
+    #[inline(always)]
+    fn parts(&self) -> u32 {
+        u32::from(self.material.is_some())
+            | u32::from(self.layers.is_some()) << 1
+            | u32::from(self.smooth.is_some()) << 2
+            | u32::from(self.has_parent) << 3
     }
 
     /// Whether its outlook still holds: nothing but Carom has touched it, and the walls are the same.
     #[inline(always)]
     fn is_untouched(&self, shared: &Shared) -> bool {
-        (self.state.outlook.epoch == shared.epoch)
+        (self.state.outlook.seal == shared.seals[0] | self.parts())
             & (self.transform.translation.truncate() == self.state.drawn)
             & !(self.ball.is_changed() | self.position.is_changed() | self.velocity.is_changed())
+            & !self.state.is_changed()
             & !self.material.as_ref().is_some_and(Ref::is_changed)
             & !self.layers.as_ref().is_some_and(Ref::is_changed)
             & self.stuck.is_none()
@@ -130,33 +140,34 @@ impl FlyerItem<'_, '_> {
     /// Takes the step if its outlook says what it is. Most balls, in most steps, need no more.
     #[inline(always)]
     pub fn follow_outlook(&mut self, shared: &Shared, lane: &mut Lane) -> bool {
-        let Outlook { idle, clear_steps, .. } = self.state.outlook;
-        if !(idle || clear_steps > 0) || !self.is_untouched(shared) {
+        if !self.is_untouched(shared) {
             return false;
         }
-        if idle {
-            let holds = is_beyond_movers(&shared.stage, self.position.0, self.ball.radius);
-            if holds && self.ball.kind != BallKind::Ghost {
-                lane.queued.push((*self.order, self.entity));
+        match self.state.outlook.plan {
+            Plan::Clear(steps @ 1..) => {
+                let path = [self.position.0, self.velocity.0, self.ball.pull(shared.gravity)];
+                let Some((position, velocity)) = drift(&shared.stage, self.ball.radius, path)
+                else {
+                    return false;
+                };
+                self.move_to(position, velocity);
+                self.plan(Plan::Clear(steps - 1));
             }
-            return holds;
+            Plan::Seated(seat) => lane.kept.push(seat),
+            Plan::Idle if is_beyond_movers(&shared.stage, self.position.0, self.ball.radius) => {}
+            _ => return false,
         }
-        let path = [self.position.0, self.velocity.0, self.ball.pull(shared.gravity)];
-        let Some((position, velocity)) =
-            drift(&shared.stage, self.ball.radius, path).filter(|_| self.smooth.is_none())
-        else {
-            return false;
-        };
-        self.move_to(position, velocity);
-        self.state.bypass_change_detection().outlook.clear_steps -= 1;
+        self.state.bypass_change_detection().outlook.seal = shared.seals[1] | self.parts();
         true
     }
 
     /// Flies the ball, or queues it for the crowd.
     #[inline(never)]
     pub fn step(mut self, shared: &Shared, lane: &mut Lane) -> Result<(), Fault> {
-        let before = core::mem::take(&mut self.state.bypass_change_detection().outlook);
-        let is_steady = before.epoch == shared.epoch && !self.velocity.is_changed();
+        let is_steady = self.state.outlook.seal == shared.seals[0] | self.parts()
+            && !self.velocity.is_changed();
+        self.state.bypass_change_detection().outlook =
+            Outlook { seal: shared.seals[1] | self.parts(), plan: Plan::Unknown };
         let translation = self.transform.translation.truncate();
         if !self.has_parent && translation != self.state.drawn {
             bounded_vector("translation", translation)?;
@@ -165,7 +176,7 @@ impl FlyerItem<'_, '_> {
         if self.has_parent && self.state.lost {
             return Ok(());
         } else if self.ball.kind != BallKind::Ghost {
-            lane.queue(*self.order, self.entity);
+            self.queue(lane);
             return Ok(());
         }
         let traits = self.traits(shared)?;
@@ -185,41 +196,39 @@ impl FlyerItem<'_, '_> {
         // Looking ahead pays only while the game leaves the ball and the walls alone. Balls look
         // different distances, so that they do not all look again in one step.
         let most = if is_steady {
-            shared.epoch_age.min(LONGEST_OUTLOOK - (self.order.0 % 16) as u8)
+            shared.steady_steps.min(LONGEST_OUTLOOK - (self.order.0 % 16) as u8)
         } else {
             0
         };
-        let clear_steps = if most > 2 {
-            clear_steps(&shared.stage, &traits, end.position, end.velocity, most)
-        } else {
-            0
-        };
-        self.state.bypass_change_detection().outlook =
-            Outlook { epoch: shared.epoch, idle: false, clear_steps };
+        if most > 2 {
+            self.plan(Plan::Clear(clear_steps(
+                &shared.stage,
+                &traits,
+                end.position,
+                end.velocity,
+                most,
+            )));
+        }
         Ok(())
     }
 
     fn fly(&mut self, shared: &Shared, lane: &mut Lane, traits: Traits) -> Result<(), Fault> {
         let events = lane.pilot.events.len();
         let Some(state) = lane.pilot.fly_alone(&shared.stage, &self.read(traits)?) else {
-            lane.queue(*self.order, self.entity);
+            self.queue(lane);
             return Ok(());
         };
-        self.state.bypass_change_detection().outlook.epoch = shared.epoch;
-        if self.write(&state, &mut lane.anchors)
+        if self.write(&state.with_links(&state.links[..]), &mut lane.anchors)
             && state.at_rest
             && lane.pilot.events.len() == events
+            && is_beyond_movers(&shared.stage, state.position, self.ball.radius)
         {
-            self.fall_idle(shared);
+            self.plan(Plan::Idle);
         }
         if let Some(smooth) = &mut self.smooth {
             smooth.record(&lane.pilot.legs, shared.stage.dt, state.position);
             lane.pilot.legs.clear();
         }
         Ok(())
-    }
-
-    pub fn is_ghost(&self) -> bool {
-        self.ball.kind == BallKind::Ghost
     }
 }

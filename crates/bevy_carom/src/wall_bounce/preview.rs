@@ -160,10 +160,13 @@ impl PathPreview<'_, '_> {
             if let Some(state) = alone {
                 balls[0].state = state;
             } else {
-                crowd.clear(balls.len());
-                balls.iter().for_each(|ball| crowd.join(ball));
+                crowd.keep(&[]);
+                crowd.join(balls.len(), balls.iter().cloned());
                 crowd.step(&stage, &mut pilot);
-                balls.iter_mut().zip(crowd.results()).for_each(|(ball, state)| ball.state = state);
+                for (ball, seat) in balls.iter_mut().zip(0..) {
+                    let outcome = crowd.outcome(seat);
+                    ball.state = outcome.with_links(outcome.links.into());
+                }
             }
             // After the first step, in which walls may still sweep, such a step is the last to differ.
             let has_ended = step > 0 && pilot.events.is_empty() && before.as_ref() == Some(&balls);

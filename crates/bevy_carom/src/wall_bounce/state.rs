@@ -5,6 +5,8 @@ use bevy_reflect::prelude::*;
 use carom_sim::ball::{Anchor, Link, Relation, State};
 use carom_sim::fault::{Fault, bounded_vector};
 
+use super::outlook::Outlook;
+
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_carom"]
 struct SavedLink {
@@ -13,18 +15,6 @@ struct SavedLink {
     relation: Relation,
     part: u16,
     force: f32,
-}
-
-/// What the next steps hold for a ball, while nothing changes. It is a cache: a ball with no outlook
-/// gets the same bits the long way.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Outlook {
-    /// The epoch for which it was worked out.
-    pub epoch: u32,
-    /// A step leaves the ball just as it is.
-    pub idle: bool,
-    /// For this many steps it comes near no fixed wall.
-    pub clear_steps: u8,
 }
 
 /// What a ball touches, as of the last step. It is added for you; save it and roll it back.
@@ -73,7 +63,7 @@ impl BallState {
 
     /// Whether the game has put the ball's `Transform` somewhere new.
     #[inline]
-    pub(super) fn was_moved(&self, translation: Vec2, position: Vec2, has_parent: bool) -> bool {
+    pub(crate) fn was_moved(&self, translation: Vec2, position: Vec2, has_parent: bool) -> bool {
         // A new child starts from its parent, unless it was given only a position.
         translation != self.drawn
             || (has_parent && !self.placed && (translation != Vec2::ZERO || position == Vec2::ZERO))
@@ -85,7 +75,7 @@ impl BallState {
     }
 
     #[inline]
-    pub(super) fn holds(&self, state: &State) -> bool {
+    pub(super) fn holds(&self, state: &State<&[Link]>) -> bool {
         (self.at_rest, self.heaped) == (state.at_rest, state.heaped)
             && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
     }
@@ -99,7 +89,7 @@ impl BallState {
     ) -> Result<State, Fault> {
         bounded_vector("position", position)?;
         bounded_vector("velocity", velocity)?;
-        let mut state =
+        let mut state: State =
             State { position, velocity, anchor, heaped: self.heaped, ..State::default() };
         for &SavedLink { other, relation, part, force } in &self.links {
             let force = if force.is_finite() { force.max(0.0) } else { 0.0 };
@@ -109,7 +99,7 @@ impl BallState {
     }
 
     #[inline]
-    pub(super) fn store(&mut self, state: &State) {
+    pub(super) fn store(&mut self, state: &State<&[Link]>) {
         (self.at_rest, self.heaped) = (state.at_rest, state.heaped);
         self.links.clear();
         self.links.extend(state.links.iter().map(SavedLink::of));

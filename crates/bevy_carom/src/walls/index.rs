@@ -17,7 +17,7 @@ pub(crate) struct WallIndex {
     pub(super) dirty: Vec<Entity>,
     pub(super) synced_at: Option<Tick>,
     pub(super) synced_this_frame: bool,
-    /// Counts changes to the fixed walls, so that a ball at rest knows when to look again.
+    /// Counts changes to the fixed walls, so that a ball knows when to look again.
     pub revision: u32,
 }
 

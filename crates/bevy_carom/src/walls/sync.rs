@@ -90,25 +90,19 @@ pub(super) fn note_removal(
             Breakable,
             WallSensor,
             BounceHook,
-            StuckTo,
         ),
     >,
-    kinds: Query<(Has<Wall>, Has<Ball>), Allow<Disabled>>,
+    walls: Query<(), (With<Wall>, Allow<Disabled>)>,
     families: Query<&Children, Allow<Disabled>>,
     mut index: ResMut<WallIndex>,
 ) {
-    let (is_wall, is_ball) = kinds.get(remove.entity).unwrap_or_default();
-    if is_wall {
+    if walls.contains(remove.entity) {
         index.dirty.push(remove.entity);
     }
-    if is_ball && remove.trigger().new_archetype.is_some() {
-        index.revision = index.revision.wrapping_add(1);
-    }
+
     if families.contains(remove.entity) {
         let below = families.iter_descendants(remove.entity).take(DEEPEST * DEEPEST * DEEPEST);
-        index
-            .dirty
-            .extend(below.filter(|&entity| kinds.get(entity).is_ok_and(|(is_wall, _)| is_wall)));
+        index.dirty.extend(below.filter(|&entity| walls.contains(entity)));
     }
 }
 

@@ -12,6 +12,7 @@ mod moving;
 mod preview;
 mod properties;
 mod responses;
+mod shortcuts;
 mod smoothing;
 mod walls;
 

@@ -63,7 +63,7 @@ pub fn random_ball(
 }
 
 /// Worlds at pixel scale, at metre scale and far from the origin, at fast and slow rates.
-fn world(seed: u64, solid: bool) -> (Sim, Vec<Entity>, Entity, f32) {
+pub fn world(seed: u64, solid: bool) -> (Sim, Vec<Entity>, Entity, f32) {
     let mut dice = Dice::new(seed);
     let (centre, scale) = [(Vec2::ZERO, 1.0), (Vec2::ZERO, 0.01), (vec2(30_000.0, -20_000.0), 1.0)]
         [seed as usize % 3];
@@ -234,30 +234,6 @@ fn first_impact_agrees_with_a_test_of_every_wall() {
                 .map(|bounce| (bounce.time - began) as f32);
             assert_close(found.unwrap_or(9.0), wanted.unwrap_or(9.0), 1e-5);
             sim.entity(ball).despawn();
-        }
-    }
-}
-
-/// Touching a ball in each step denies it every cache: its outlook, idleness and a skipped crowd.
-#[test]
-fn shortcuts_give_the_bits_of_the_long_way() {
-    for seed in 200..224 {
-        let ((mut quick, balls, ..), (mut plain, twins, ..)) =
-            (world(seed, seed % 4 == 0), world(seed, seed % 4 == 0));
-        for step in 0..300 {
-            twins.iter().for_each(|&twin| plain.edit::<BallVelocity>(twin).set_changed());
-            quick.steps(1);
-            plain.steps(1);
-            for (&ball, &twin) in balls.iter().zip(&twins) {
-                let facts = |sim: &Sim, ball| {
-                    (
-                        sim.position(ball),
-                        sim.velocity(ball),
-                        sim.get::<BallState>(ball).is_at_rest(),
-                    )
-                };
-                assert_eq!(facts(&quick, ball), facts(&plain, twin), "seed {seed} step {step}");
-            }
         }
     }
 }

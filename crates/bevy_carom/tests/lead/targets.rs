@@ -156,3 +156,35 @@ fn ball_is_followed_through_a_bounce_or_a_stop_that_is_minutes_away() {
     let dragged = sim.ball(Ball::new(5.0).with_drag(1.0), (0.0, 400.0), (0.0, 100.0));
     assert_shot(sim.solve(20.0, dragged), 270.0, (0.0, 20.0));
 }
+
+/// A plain gun's `LeadSolution` takes a short way, and a `LeadQuery` never does.
+#[test]
+fn plain_guns_get_the_bits_that_a_query_gives() {
+    let (mut sim, mut dice) = (Sim::new(), Dice::new(7));
+    let mut duel = |rank: usize| {
+        let (place, velocity) = (dice.point(500.0).into(), dice.point(300.0).into());
+        let ball = Ball::new(2.0);
+        let kinds = [
+            ball,
+            ball.with_drag(40.0),
+            ball.with_acceleration(vec2(9.0, 0.0)),
+            ball.with_speed(SpeedRule::Constant(70.0)),
+            ball.with_mass(-1.0),
+        ];
+        let target = match kinds.get(rank % 6) {
+            Some(&ball) => sim.ball(ball, place, velocity),
+            None => sim.mark(place, velocity),
+        };
+        let (from, gun) = (dice.point(500.0), Gun::new(dice.range(100.0, 600.0)));
+        (sim.spawn((TargetLead::new(target, gun), at(from.x, from.y))), from, gun, target)
+    };
+    let duels: Vec<_> = (0..120).map(&mut duel).collect();
+    // The second round has a wall for the balls to turn at.
+    for _ in 0..2 {
+        sim.steps(2);
+        for &(entity, from, gun, target) in &duels {
+            assert_eq!(sim.shot(entity), sim.query(|lead| lead.solve(from, &gun, target)));
+        }
+        sim.spawn(floor());
+    }
+}

@@ -184,3 +184,46 @@ fn bad_query_gets_no_hit_and_one_report_that_names_the_caster() {
         assert_eq!(walls.nearest_point(Vec2::ZERO, f32::NAN, default()), None);
     });
 }
+
+/// The index lists an upright box once, and a polygon that starts at another corner side by side.
+#[test]
+fn rays_at_corners_meet_a_box_as_they_meet_the_same_polygon() {
+    let mut dice = Dice::new(11);
+    for middle in [Vec2::ZERO, vec2(7000.0, -3000.0)] {
+        let (mut boxes, mut polygons, mut corners) = (alone(), alone(), Vec::new());
+        for _ in 0..40 {
+            let centre = middle + (dice.point(10.0)).round() * 16.0;
+            let half = vec2(dice.range(1.0, 3.0), dice.range(1.0, 3.0)).round() * 8.0;
+            let outline = [(1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]
+                .map(|corner| half * Vec2::from(corner));
+            boxes.spawn((Wall::rectangle(2.0 * half.x, 2.0 * half.y), at(centre.x, centre.y)));
+            polygons.spawn((Wall::polygon(outline.to_vec()), at(centre.x, centre.y)));
+            corners.extend(outline.map(|corner| centre + corner));
+        }
+        let mut near_a_corner = || {
+            let miss = [0.0, 0.0, 1.0e-5, 1.0e-3, 0.02, 30.0][dice.usize(..6)];
+            corners[dice.usize(..corners.len())] + dice.point(miss)
+        };
+        let casts: Vec<Cast> = (0..20_000)
+            .map(|rank| {
+                let radius = if rank % 8 == 0 { 3.0 } else { 0.0 };
+                Cast::between(near_a_corner(), near_a_corner()).with_radius(radius)
+            })
+            .collect();
+        let distances = |sim: &mut Sim| {
+            let casts = casts.clone();
+            sim.ask(move |walls: WallQuery| -> Vec<Vec<f32>> {
+                let hits = |&cast| walls.all_hits(cast, CastFilter::default());
+                casts
+                    .iter()
+                    .map(|cast| hits(cast).iter().map(|hit| hit.distance).collect())
+                    .collect()
+            })
+        };
+        let (found, wanted) = (distances(&mut boxes), distances(&mut polygons));
+        assert!(wanted.iter().flatten().count() > casts.len());
+        for ((found, wanted), cast) in found.iter().zip(&wanted).zip(&casts) {
+            assert_eq!(found, wanted, "{cast:?}");
+        }
+    }
+}

@@ -7,9 +7,6 @@ use bevy::reflect::ReflectMut;
 
 use crate::prelude::*;
 
-const BAD: [f32; 10] =
-    [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30, -1e30, 1e-42, 0.0, -0.0, -1.0, -700.0];
-
 /// Visits every number in a value.
 fn numbers(value: &mut dyn PartialReflect, visit: &mut dyn FnMut(&mut dyn PartialReflect)) {
     match value.reflect_mut() {
@@ -213,6 +210,27 @@ fn random_damage_from_systems_and_observers_leaves_distant_balls_alone() {
             }
             witness(sim.steps(1), step);
             assert_no_nan_has_spread(&mut sim, &spoilt);
+        }
+    }
+}
+
+#[test]
+fn each_bad_setting_is_survived_and_reported_at_most_once() {
+    let usual = BounceSettings::default().with_budget(512);
+    for bad in BAD {
+        let spoilt = [
+            (usual.with_gravity(vec2(bad, -9.0)), bad.is_nan() || bad.abs() > 1e9),
+            (usual.with_timestep(bad), bad.is_nan() || bad <= 0.0 || bad > 1e9),
+            (usual.with_budget((bad as u32).min(512)), bad as u32 == 0),
+        ];
+        for (settings, is_refused) in spoilt {
+            let mut sim = busy_game(5);
+            sim.steps(30).take::<InputRejected>();
+            sim.insert_resource(settings);
+            assert_no_nan_has_spread(sim.steps(5), &HashSet::new());
+            let mut reports = sim.take::<InputRejected>();
+            reports.retain(|report| report.entity == Entity::PLACEHOLDER);
+            assert_eq!(reports.len(), usize::from(is_refused), "{settings:?}");
         }
     }
 }

@@ -4,6 +4,7 @@
 #[path = "../../../bevy_carom/tests/common/mod.rs"]
 mod common;
 
+mod bad_arguments;
 mod chaos;
 mod drawn;
 mod levels;
@@ -20,6 +21,8 @@ mod prelude {
 
     pub use crate::common::*;
 
+    pub const BAD: [f32; 10] =
+        [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30, -1e30, 1e-42, 0.0, -0.0, -1.0, -700.0];
     pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
     /// The busy game's rules, with nothing spawned.

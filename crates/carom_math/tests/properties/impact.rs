@@ -7,8 +7,8 @@ fn ball<V: Space>(case: &mut Case) -> MovingBall<V> {
     MovingBall::new(case.vector(100.0), case.vector(50.0), case.range(1.0, 40.0))
 }
 
-fn centre_at<V: Space>(ball: MovingBall<V>, time: f64) -> DVec3 {
-    ball.centre.exact() + ball.velocity.exact() * time
+fn center_at<V: Space>(ball: MovingBall<V>, time: f64) -> DVec3 {
+    ball.center.exact() + ball.velocity.exact() * time
 }
 
 /// Checks an impact, given only the distance from any point to the surface at any time.
@@ -17,15 +17,15 @@ fn check_impact<V: Space>(
     ball: MovingBall<V>,
     distance: impl Fn(DVec3, f64) -> f64,
 ) -> bool {
-    let height = |time| distance(centre_at(ball, time), time);
+    let height = |time| distance(center_at(ball, time), time);
     let expected = first_closing(|time| height(time) - f64::from(ball.radius));
     assert_eq!(impact.is_some(), expected.is_some(), "{impact:?}, {expected:?}");
     if let Some((impact, time)) = impact.zip(expected) {
-        let centre = centre_at(ball, time);
-        let scale = centre.length().max(100.0);
+        let center = center_at(ball, time);
+        let scale = center.length().max(100.0);
         assert_near(impact.time, time, 1e-3);
         assert_near(distance(impact.point.exact(), time), 0.0, scale);
-        assert_at(impact.point, centre - impact.normal.exact() * height(time), scale);
+        assert_at(impact.point, center - impact.normal.exact() * height(time), scale);
     }
     impact.is_some()
 }
@@ -35,7 +35,7 @@ fn ball_meets_a_ball_when_a_search_says_so() {
     fn check<V: Space>(case: &mut Case) -> bool {
         let (ball, other) = (ball::<V>(case), ball::<V>(case));
         check_impact(ball_ball_impact(ball, other), ball, |point, time| {
-            point.distance(centre_at(other, time)) - f64::from(other.radius)
+            point.distance(center_at(other, time)) - f64::from(other.radius)
         })
     }
     for_hits_and_misses(check::<Vec2>);
@@ -71,8 +71,8 @@ fn ball_meets_a_segment_when_a_search_says_so() {
 #[test]
 fn ball_of_no_radius_does_not_slip_through_a_seam() {
     for_cases(|case| {
-        let (centre, seam) = (case.vector::<Vec2>(100.0), case.vector::<Vec2>(100.0));
-        let ball = MovingBall::new(centre, seam - centre, 0.0);
+        let (center, seam) = (case.vector::<Vec2>(100.0), case.vector::<Vec2>(100.0));
+        let ball = MovingBall::new(center, seam - center, 0.0);
         let across = ball.velocity.perp();
         let impact = ball_segment_impact(ball, seam + across, seam).or(ball_segment_impact(
             ball,

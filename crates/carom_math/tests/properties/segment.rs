@@ -54,10 +54,10 @@ fn segment_of_no_length_is_a_point() {
 #[test]
 fn ball_touches_a_segment_that_is_within_its_radius() {
     fn check<V: Space>(case: &mut Case) -> bool {
-        let [centre, a, b] = [(); 3].map(|()| case.vector::<V>(100.0));
+        let [center, a, b] = [(); 3].map(|()| case.vector::<V>(100.0));
         let radius = case.range(0.0, 100.0);
-        let expected = distance_to_segment(centre.exact(), a.exact(), b.exact()) <= radius.into();
-        assert_eq!(ball_touches_segment(centre, radius, a, b), expected);
+        let expected = distance_to_segment(center.exact(), a.exact(), b.exact()) <= radius.into();
+        assert_eq!(ball_touches_segment(center, radius, a, b), expected);
         expected
     }
     for_hits_and_misses(check::<Vec2>);

@@ -92,8 +92,11 @@ impl Crowd {
         cluster.members.push(ball);
         self.bodies[ball as usize].interrupt(stage, self.now);
         let body = &self.bodies[ball as usize];
-        let found =
-            self.index.in_box(&Bounds::around(body.path.position, body.radius + body.band), 0);
+        let found = self.index.in_box(
+            &Bounds::around(body.path.position, body.radius + body.band),
+            0,
+            &mut self.found,
+        );
         self.work_left = self.work_left.saturating_sub(found.len() as u64);
         let listed = cluster.touches.len();
         for &other in found.iter().filter(|&&other| !cluster.is_member[other as usize]) {

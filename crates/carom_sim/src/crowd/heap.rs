@@ -125,7 +125,7 @@ impl Crowd {
             heap.members[place].walls = (first, heap.footings.len() as u32);
             let body = &self.bodies[ball as usize];
             if heap.rows.len() < heap.rows_left {
-                let found = self.index.in_box(&near(body, dt), 0);
+                let found = self.index.in_box(&near(body, dt), 0, &mut self.found);
                 found.sort_unstable();
                 for &other in &*found {
                     if heap.places[other as usize] > place as u32 {

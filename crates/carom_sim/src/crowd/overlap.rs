@@ -26,7 +26,7 @@ impl Crowd {
             self.bodies[ball as usize].version += 1;
         }
         for ball in [a, b] {
-            self.predict(ball, 0);
+            self.predict(ball);
         }
     }
 
@@ -48,7 +48,7 @@ impl Crowd {
                     continue;
                 }
                 let body = &self.bodies[ball];
-                let found = self.index.in_box(&swept(body), 0);
+                let found = self.index.in_box(&swept(body), 0, &mut self.found);
                 let is_partner = |other: &usize| self.bodies[*other].key == link.other;
                 let near = found.iter().map(|&other| other as usize).find(is_partner);
                 if near.is_some_and(|other| {

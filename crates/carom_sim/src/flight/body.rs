@@ -31,6 +31,7 @@ pub(crate) struct Body {
     /// No wall is near the leg.
     pub in_the_open: bool,
     pub at_rest: bool,
+    pub was_at_rest: bool,
     pub traced: bool,
     /// The crowd ran out of budget, and this ball meets only walls for the rest of the step.
     pub withdrawn: bool,
@@ -65,6 +66,7 @@ impl Body {
             strikes: false,
             in_the_open: false,
             at_rest: false,
+            was_at_rest: false,
             traced,
             withdrawn: false,
             ride: None,
@@ -83,7 +85,14 @@ impl Body {
     }
 
     #[inline]
-    pub fn finish(&mut self) -> State {
+    pub fn finish(mut self) -> State {
+        self.conclude();
+        self.outcome().with_links(()).with_links(self.links)
+    }
+
+    /// Ends the step, and becomes what [`Self::new`] would make of the outcome.
+    #[inline]
+    pub fn conclude(&mut self) {
         let ruled = if self.anchor.is_some() {
             self.path.velocity
         } else {
@@ -92,13 +101,26 @@ impl Body {
         if !self.heaped && !self.links.is_empty() {
             self.links.retain(|link| link.relation != Relation::Load);
         }
+        let (position, velocity) = (self.path.position.as_vec2(), within_limit(ruled).as_vec2());
+        self.path =
+            Parabola::straight(position.as_dvec2(), self.traits.speed.apply(velocity.as_dvec2()));
+        (self.time, self.due, self.radius, self.band) = (0.0, 0.0, self.traits.radius.into(), 0.0);
+        (self.version, self.losses, self.legs, self.squeeze) = (0, 0, 0, (0, 0.0));
+        (self.stalled, self.strikes, self.in_the_open, self.withdrawn) = Default::default();
+        (self.ride, self.start_velocity) = (None, velocity);
+        self.was_at_rest = core::mem::take(&mut self.at_rest);
+    }
+
+    /// How the step that was last concluded left it.
+    #[inline]
+    pub fn outcome(&self) -> State<&[Link]> {
         State {
             position: self.path.position.as_vec2(),
-            velocity: within_limit(ruled).as_vec2(),
-            links: core::mem::take(&mut self.links),
+            velocity: self.start_velocity,
+            links: &self.links,
             anchor: self.anchor,
             heaped: self.heaped,
-            at_rest: self.at_rest,
+            at_rest: self.was_at_rest,
         }
     }
 

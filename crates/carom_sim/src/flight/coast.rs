@@ -48,6 +48,21 @@ impl Body {
         }
     }
 
+    /// Plans as a [`super::Pilot`] would, if that needs no pilot. `in_the_open` says whether it did.
+    #[inline]
+    pub(crate) fn try_the_open(&mut self, stage: &Stage, until: f64) {
+        self.in_the_open = false;
+        if self.strikes || self.stalled || self.traced || self.legs >= stage.budget {
+            return;
+        }
+        self.measure(stage);
+        let remaining = until - self.time;
+        if let Some(lasts) = self.fly_in_the_open(stage, remaining) {
+            self.due = if lasts < remaining { self.time + lasts } else { until };
+            (self.legs, self.ride, self.in_the_open) = (self.legs + 1, None, true);
+        }
+    }
+
     /// Takes a free leg if it comes near no wall, and returns for how long it holds.
     #[inline]
     pub(super) fn fly_in_the_open(&mut self, stage: &Stage, remaining: f64) -> Option<f64> {

@@ -92,7 +92,7 @@ impl Grid {
 
     /// Adds or moves a thing. Queries may miss it until [`Self::commit`].
     pub fn insert(&mut self, footprint: Footprint) {
-        let id = footprint.entry.id as usize;
+        let id = footprint.entry.index() as usize;
         self.remove(id as u32);
         if self.items.len() <= id {
             self.items.resize(id + 1, None);
@@ -114,7 +114,7 @@ impl Grid {
         level.vacate(&item.footprint);
         level.members.swap_remove(place as usize);
         if let Some(moved) = level.members.get(place as usize)
-            && let Some(moved) = &mut self.items[moved.id as usize]
+            && let Some(moved) = &mut self.items[moved.index() as usize]
         {
             moved.home = item.home;
         }
@@ -189,6 +189,17 @@ impl Grid {
         self.levels[..self.depth].iter().filter(|level| !level.members.is_empty())
     }
 
+    #[inline]
+    pub(super) fn try_entries_in(
+        &self,
+        area: &Bounds,
+        mut visit: impl FnMut(&Entry) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let rounded = Entry::new(0, area);
+        let (area, probe) = (rounded.bounds(), rounded.probe());
+        self.levels().try_for_each(|level| level.in_box(&area, probe, &mut visit))
+    }
+
     /// Visits what may overlap `area`, some of it more than once, until `visit` breaks.
     #[inline]
     pub fn try_in_box(
@@ -196,9 +207,7 @@ impl Grid {
         area: &Bounds,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let rounded = Entry::new(0, area);
-        let (area, probe) = (rounded.bounds(), rounded.probe());
-        self.levels().try_for_each(|level| level.in_box(&area, probe, &mut visit))
+        self.try_entries_in(area, |entry| visit(entry.id))
     }
 
     /// Visits what may overlap `area`, some of it more than once.
@@ -212,12 +221,12 @@ impl Grid {
 
     /// Visits what a ray may cross, some of it more than once. `visit` may shorten the ray.
     #[inline]
-    pub(crate) fn along_ray(
+    pub(super) fn along_ray(
         &self,
         origin: DVec2,
         direction: DVec2,
         length: &mut f64,
-        mut visit: impl FnMut(u32, &mut f64),
+        mut visit: impl FnMut(&Entry, &mut f64),
     ) {
         for level in self.levels() {
             level.along_ray(origin, direction, length, &mut visit);

@@ -127,11 +127,11 @@ impl Level {
         &self,
         area: &Bounds,
         probe: Vec4,
-        visit: &mut impl FnMut(u32) -> ControlFlow<()>,
+        visit: &mut impl FnMut(&Entry) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (low, high) = (cell_of(area.min, self.per_unit), cell_of(area.max, self.per_unit));
         let mut scan = |entries: &[Entry]| {
-            entries.iter().filter(|entry| entry.meets(probe)).try_for_each(|entry| visit(entry.id))
+            entries.iter().filter(|entry| entry.meets(probe)).try_for_each(&mut *visit)
         };
         let (across, up) = (high[0] - low[0], high[1] - low[1]);
         if across | up == 0 {
@@ -155,7 +155,7 @@ impl Level {
         origin: DVec2,
         direction: DVec2,
         length: &mut f64,
-        visit: &mut impl FnMut(u32, &mut f64),
+        visit: &mut impl FnMut(&Entry, &mut f64),
     ) {
         let Some((near, far)) = self.bounds.clip(origin, direction, *length) else {
             return;
@@ -180,7 +180,7 @@ impl Level {
                         matches << 1 | u32::from(least.cmple(most).all())
                     });
                 while matches != 0 {
-                    visit(entries[matches.trailing_zeros() as usize].id, length);
+                    visit(&entries[matches.trailing_zeros() as usize], length);
                     matches &= matches - 1;
                 }
             }

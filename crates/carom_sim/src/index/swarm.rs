@@ -26,9 +26,13 @@ pub(crate) struct SwarmIndex {
     columns: i64,
     mask: i64,
     sample: Vec<f64>,
-    /// Room for every id.
-    found: Vec<u32>,
-    strays_found: Vec<u32>,
+}
+
+/// Room for the answer to one query.
+#[derive(Debug, Default)]
+pub(crate) struct Found {
+    ids: Vec<u32>,
+    strays: Vec<u32>,
 }
 
 impl SwarmIndex {
@@ -55,7 +59,7 @@ impl SwarmIndex {
         self.starts.resize(table + 2, 0);
         self.homes.clear();
         self.unsorted.clear();
-        self.found.resize(count + 1, 0);
+
         for id in 0..count {
             let (start, bounds) = place(id);
             let start = start.as_vec2();
@@ -105,18 +109,22 @@ impl SwarmIndex {
 
     /// Each id from `least` on whose box overlaps `area`, once, in no set order.
     #[inline]
-    pub fn in_box(&mut self, area: &Bounds, least: u32) -> &mut [u32] {
+    pub fn in_box<'a>(&self, area: &Bounds, least: u32, found: &'a mut Found) -> &'a mut [u32] {
         let rounded = Entry::new(0, area);
         let (probe, wide) = (rounded.probe(), rounded.bounds().grown(self.reach));
         let (low, high) = (cell_of(wide.min, self.per_unit), cell_of(wide.max, self.per_unit));
         let (columns, rows) = (high[0] - low[0] + 1, high[1] - low[1] + 1);
         let (first, table) = (self.slot(low[0], low[1]), self.mask as usize + 1);
-        let Self { entries, starts, found, .. } = self;
+        let Self { entries, starts, .. } = self;
+        if found.ids.len() <= entries.len() {
+            found.ids.resize(entries.len() + 1, 0);
+        }
+        let ids = &mut found.ids[..];
         let mut len = 0;
         let mut scan = |from: u32, to: u32| {
             // With no branch to mispredict: every id is written, and only a match is kept.
             for entry in &entries[from as usize..to as usize] {
-                found[len] = entry.id;
+                ids[len] = entry.id;
                 len += usize::from(entry.meets(probe) & (entry.id >= least));
             }
         };
@@ -133,20 +141,21 @@ impl SwarmIndex {
             }
         }
         if !self.strays.is_empty() {
-            len = self.add_strays(area, least, len);
+            len = self.add_strays(area, least, found, len);
         }
-        &mut self.found[..len]
+        &mut found.ids[..len]
     }
 
-    fn add_strays(&mut self, area: &Bounds, least: u32, len: usize) -> usize {
-        self.strays_found.clear();
-        self.strays.in_box(area, |id| self.strays_found.extend((id >= least).then_some(id)));
-        if self.strays_found.is_empty() {
+    fn add_strays(&self, area: &Bounds, least: u32, found: &mut Found, len: usize) -> usize {
+        let Found { ids, strays } = found;
+        strays.clear();
+        self.strays.in_box(area, |id| strays.extend((id >= least).then_some(id)));
+        if strays.is_empty() {
             return len;
         }
-        self.strays_found.sort_unstable();
-        self.strays_found.dedup();
-        self.found[len..][..self.strays_found.len()].copy_from_slice(&self.strays_found);
-        len + self.strays_found.len()
+        strays.sort_unstable();
+        strays.dedup();
+        ids[len..][..strays.len()].copy_from_slice(strays);
+        len + strays.len()
     }
 }

@@ -5,7 +5,7 @@ use super::{Motion, Wall, WallTraits};
 use crate::Key;
 use crate::fault::Fault;
 use crate::geometry::{Bounds, Piece};
-use crate::index::{Footprint, Grid};
+use crate::index::{Footprint, Grid, Outlines};
 use crate::shape::{Outline, WallShape, WallSides};
 use crate::tolerance::{LIMIT, ROUNDING};
 
@@ -14,8 +14,7 @@ use crate::tolerance::{LIMIT, ROUNDING};
 pub struct WallSet {
     pub(crate) walls: Vec<Wall>,
     pub(crate) pieces: Vec<Piece>,
-    /// Every piece.
-    pub(crate) outlines: Grid,
+    pub(crate) outlines: Outlines,
     /// The inside of every solid wall, and apart from those, of every solid sensor.
     pub(crate) solids: Grid,
     pub(crate) sensors: Grid,
@@ -93,12 +92,12 @@ impl WallSet {
             }
             wall.pieces.push(index);
             solid |= piece.encloses;
-            let margin = 2.0 * f64::from(piece.slop);
-            self.outlines.insert(if piece.edge.is_straight() && wall.motion.is_none() {
-                Footprint::of_line(index, piece.edge.a, piece.edge.b, margin)
-            } else {
-                Footprint::of_box(index, &covered(piece.edge.bounds()).grown(margin))
-            });
+            if wall.motion.is_some() {
+                self.outlines.insert_moving(index, &piece, covered(piece.edge.bounds()));
+            }
+        }
+        if wall.motion.is_none() {
+            self.outlines.insert_still(&wall.pieces, &self.pieces);
         }
         if solid {
             let grid =
@@ -127,9 +126,9 @@ impl WallSet {
     }
 
     pub fn commit(&mut self) {
-        for grid in [&mut self.outlines, &mut self.solids, &mut self.sensors] {
-            grid.commit();
-        }
+        self.outlines.commit();
+        self.solids.commit();
+        self.sensors.commit();
     }
 
     /// Visits the solid walls of one of this set's grids that hold `point`, some more than once.

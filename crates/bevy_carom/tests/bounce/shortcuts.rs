@@ -1,0 +1,101 @@
+//! What Carom remembers from step to step changes no result.
+
+use crate::prelude::*;
+use crate::properties::world;
+
+/// Touching a ball in each step denies it every cache: its outlook, idleness and a seat in the crowd.
+fn step_both((quick, balls): (&mut Sim, &[Entity]), (plain, twins): (&mut Sim, &[Entity])) {
+    twins.iter().for_each(|&twin| plain.edit::<BallVelocity>(twin).set_changed());
+    quick.steps(1);
+    plain.steps(1);
+    let facts = |sim: &Sim, ball| {
+        let state = sim.get::<BallState>(ball);
+        (sim.position(ball), sim.velocity(ball), state.is_at_rest(), state.supports().count())
+    };
+    for (&ball, &twin) in balls.iter().zip(twins) {
+        assert_eq!(facts(quick, ball), facts(plain, twin));
+    }
+    assert_eq!(quick.take::<Bounced>().len(), plain.take::<Bounced>().len());
+}
+
+fn meddle(sim: &mut Sim, ball: Entity, scale: f32, seed: u64) {
+    let mut dice = Dice::new(seed);
+    match dice.usize(..12) {
+        0 => _ = sim.entity(ball).insert(Disabled),
+        1 | 2 => _ = sim.entity(ball).remove::<Disabled>(),
+        3 => _ = sim.entity(ball).insert(BounceLayers::new(0, 0)),
+        4 | 5 => _ = sim.entity(ball).remove::<BounceLayers>(),
+        6 => _ = sim.entity(ball).remove::<BounceMaterial>(),
+        7 => _ = sim.entity(ball).insert(SmoothMotion::default()),
+        8 => _ = sim.entity(ball).remove::<SmoothMotion>(),
+        9 => sim.edit::<BallVelocity>(ball).0 = dice.direction() * 300.0 * scale,
+        10 => sim.edit::<Ball>(ball).mass = [f32::NAN, 1.0, 2.0][dice.usize(..3)],
+        _ => sim.edit::<Ball>(ball).kind = [BallKind::Ghost, BallKind::Solid][dice.usize(..2)],
+    }
+}
+
+#[test]
+fn shortcuts_give_the_bits_of_the_long_way() {
+    for seed in 200..236 {
+        let solid = seed % 4 == 0;
+        let ((mut quick, balls, _, scale), (mut plain, twins, ..)) =
+            (world(seed, solid), world(seed, solid));
+        let mut dice = Dice::new(seed);
+        for _ in 0..300 {
+            if seed >= 216 && dice.bool() {
+                let (rank, edit) = (dice.usize(..balls.len()), dice.u64(..));
+                meddle(&mut quick, balls[rank], scale, edit);
+                meddle(&mut plain, twins[rank], scale, edit);
+            }
+            step_both((&mut quick, &balls), (&mut plain, &twins));
+        }
+    }
+}
+
+#[test]
+fn a_crowd_large_enough_for_threads_takes_the_same_shortcuts() {
+    let gas = || {
+        let (mut sim, mut dice) = (alone(), Dice::new(1));
+        sim.spawn(Wall::rectangle(620.0, 620.0).hollow());
+        let place =
+            |rank: u16| (f32::from(rank % 50) * 12.0 - 294.0, f32::from(rank / 50) * 12.0 - 294.0);
+        let balls: Vec<Entity> = (0..2500)
+            .map(|rank| sim.ball(Ball::new(3.0).solid(), place(rank), dice.point(200.0).into()))
+            .collect();
+        (sim, balls)
+    };
+    let ((mut quick, balls), (mut plain, twins), mut dice) = (gas(), gas(), Dice::new(2));
+    for _ in 0..40 {
+        for _ in 0..dice.usize(..3) * 20 {
+            let (rank, edit) = (dice.usize(..100) * 25, dice.u64(..));
+            meddle(&mut quick, balls[rank], 1.0, edit);
+            meddle(&mut plain, twins[rank], 1.0, edit);
+        }
+        step_both((&mut quick, &balls), (&mut plain, &twins));
+    }
+}
+
+#[test]
+fn a_resting_ball_falls_when_the_layers_that_held_it_are_removed() {
+    for ball in [Ball::new(5.0), Ball::new(5.0).solid()] {
+        let mut sim = alone().gravity(GRAVITY);
+        // The floor meets only the second layer, and a ball with no layers is in the first.
+        sim.spawn((floor(), BounceLayers::new(u32::MAX, 0b10)));
+        let ball = sim.spawn((ball, DEAD, at(0.0, 5.0), BounceLayers::new(0b10, u32::MAX)));
+        assert!(sim.steps(20).get::<BallState>(ball).is_at_rest());
+        sim.entity(ball).remove::<BounceLayers>();
+        assert_near(sim.steps(32).position(ball), (0.0, 5.0 - 490.0 * 0.25), 1e-3);
+    }
+}
+
+#[test]
+fn a_ball_that_is_turned_round_while_disabled_meets_the_wall_behind_it() {
+    let mut sim = alone();
+    sim.spawn(floor());
+    let ball = sim.ball(Ball::new(5.0), (0.0, 10.0), (0.0, 64.0));
+    sim.steps(40).entity(ball).insert(Disabled);
+    sim.edit::<BallVelocity>(ball).0 = vec2(0.0, -6400.0);
+    sim.steps(3).entity(ball).remove::<Disabled>();
+    // It starts at 50, and has 100 to fly: 45 down and 55 up.
+    assert_near(sim.steps(1).position(ball), (0.0, 60.0), 1e-3);
+}

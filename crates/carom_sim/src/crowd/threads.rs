@@ -1,0 +1,29 @@
+//! Shares a pass over the balls among threads. No result depends on how it is shared.
+
+use bevy_tasks::{ComputeTaskPool, TaskPool};
+
+/// Fewer balls than this are not worth waking another thread for.
+const LEAST_PART: usize = 1024;
+
+fn pool() -> &'static ComputeTaskPool {
+    ComputeTaskPool::get_or_init(TaskPool::default)
+}
+
+/// How many of `count` balls go in each part.
+pub(super) fn part_size(count: usize) -> usize {
+    if count < 2 * LEAST_PART {
+        return count.max(1);
+    }
+    count.div_ceil(2 * pool().thread_num().max(1)).max(LEAST_PART)
+}
+
+pub(super) fn for_each<Part: Send>(
+    parts: impl ExactSizeIterator<Item = Part>,
+    work: impl Fn(Part) + Sync,
+) {
+    if parts.len() <= 1 {
+        return parts.for_each(work);
+    }
+    let work = &work;
+    pool().scope(|scope| parts.for_each(|part| scope.spawn(async move { work(part) })));
+}

@@ -1,0 +1,158 @@
+//! An index of the pieces of walls. An upright solid box, the commonest wall, is listed once, and
+//! its sides are chosen from that entry with no piece read.
+
+use core::ops::ControlFlow;
+
+use bevy_math::{DVec2, Vec4};
+
+use super::{Entry, Footprint, Grid};
+use crate::geometry::{Bounds, Piece};
+use crate::tolerance::ROUNDING;
+
+/// The sides of a box, as they follow its first piece.
+const LEFT: u32 = 0;
+const TOP: u32 = 1;
+const RIGHT: u32 = 2;
+const BOTTOM: u32 = 3;
+/// A ray within this many radians of an axis may be seen, by rounding, to face any side.
+const ALONG_AXIS: f64 = 1.0e-6;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outlines(Grid);
+
+/// Whether these pieces are the sides of an upright solid box, in order.
+fn is_upright_box(sides: &[Piece]) -> bool {
+    let runs = |(piece, way): (&Piece, DVec2)| {
+        let along = piece.edge.b - piece.edge.a;
+        piece.encloses
+            && piece.edge.is_straight()
+            && along.perp_dot(way) == 0.0
+            && along.dot(way) > 0.0
+    };
+    sides.len() == 4 && sides.iter().zip([DVec2::Y, DVec2::X, DVec2::NEG_Y, DVec2::NEG_X]).all(runs)
+}
+
+fn margin(piece: &Piece) -> f64 {
+    2.0 * f64::from(piece.slop)
+}
+
+impl Entry {
+    /// More than the distance from a box's entry to anything that counts as on its side.
+    #[inline]
+    fn blur(&self) -> f32 {
+        8.0 * ROUNDING as f32 * Vec4::from_array(self.lanes).abs().max_element()
+    }
+}
+
+impl Outlines {
+    /// Adds the pieces of one still wall.
+    pub fn insert_still(&mut self, indices: &[u32], pieces: &[Piece]) {
+        if let &[first, ..] = indices
+            && indices.iter().copied().eq(first..first + 4)
+            && let sides = &pieces[first as usize..][..4]
+            && is_upright_box(sides)
+        {
+            let area = Bounds::between(sides[0].edge.a, sides[2].edge.a).grown(margin(&sides[0]));
+            return self.0.insert(Footprint::of_box(first | Entry::MARK, &area));
+        }
+        for &index in indices {
+            let piece = &pieces[index as usize];
+            self.0.insert(if piece.edge.is_straight() {
+                Footprint::of_line(index, piece.edge.a, piece.edge.b, margin(piece))
+            } else {
+                Footprint::of_box(index, &piece.edge.bounds().grown(margin(piece)))
+            });
+        }
+    }
+
+    /// Adds a piece that covers `area` as it moves.
+    pub fn insert_moving(&mut self, index: u32, piece: &Piece, area: Bounds) {
+        self.0.insert(Footprint::of_box(index, &area.grown(margin(piece))));
+    }
+
+    /// Every piece of a wall must be removed together.
+    pub fn remove(&mut self, index: u32) {
+        self.0.remove(index);
+    }
+
+    pub fn commit(&mut self) {
+        self.0.commit();
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn cell_size(&self) -> f64 {
+        self.0.cell_size()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds()
+    }
+
+    /// Visits the pieces that may overlap `area`, some more than once, until `visit` breaks.
+    #[inline]
+    pub fn try_in_box(
+        &self,
+        area: &Bounds,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.0.try_entries_in(area, |entry| {
+            // A bit for each lane: left, bottom, right and top.
+            let mut reached = if entry.is_marked() {
+                let inner = Vec4::from_array(entry.lanes) + entry.blur();
+                Vec4::from_array(Entry::new(0, area).lanes).cmple(inner).bitmask()
+            } else {
+                1
+            };
+            while reached != 0 {
+                visit(entry.index() + (4 - reached.trailing_zeros()) % 4)?;
+                reached &= reached - 1;
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    #[inline]
+    pub fn in_box(&self, area: &Bounds, mut visit: impl FnMut(u32)) {
+        let _ = self.try_in_box(area, |index| {
+            visit(index);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Visits the pieces that may block a ray, some more than once. `visit` may shorten the ray.
+    #[inline]
+    pub fn along_ray(
+        &self,
+        origin: DVec2,
+        direction: DVec2,
+        length: &mut f64,
+        mut visit: impl FnMut(u32, &mut f64),
+    ) {
+        let forwards = direction.cmpgt(DVec2::ZERO);
+        let upright: u32 = 1 << if forwards.x { LEFT } else { RIGHT };
+        let level: u32 = 1 << if forwards.y { BOTTOM } else { TOP };
+        let doubtful = if direction.abs().min_element() < ALONG_AXIS { 0b1111 } else { 0 };
+        let across = direction.perp() * if forwards.x == forwards.y { 1.0 } else { -1.0 };
+        self.0.along_ray(origin, direction, length, |entry, length| {
+            let mut faced = if entry.is_marked() {
+                // The ray passes the nearest corner on one hand or the other.
+                let Bounds { min, max } = entry.bounds();
+                let offset = across.dot(DVec2::select(forwards, min, max) - origin);
+                let blur = f64::from(entry.blur());
+                (upright * u32::from(offset <= blur))
+                    | (level * u32::from(offset >= -blur))
+                    | doubtful
+            } else {
+                1
+            };
+            while faced != 0 {
+                visit(entry.index() + faced.trailing_zeros(), length);
+                faced &= faced - 1;
+            }
+        });
+    }
+}
