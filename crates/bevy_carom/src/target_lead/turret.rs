@@ -77,8 +77,9 @@ impl Turret {
         };
         let (dt, mut waits) = (lead.clock.next_step(), 0.0);
         let most = if lead.clock.step() > 0.0 { f64::from(self.turn_rate) * dt } else { 0.0 };
+        let mut angle = way(shot);
         for round in 0..ROUNDS {
-            let needed = ((way(shot).abs() - 1.0e-6) / most - 1.0).ceil().max(0.0);
+            let needed = ((angle.abs() - 1.0e-6) / most - 1.0).ceil().max(0.0);
             // Late rounds only lengthen the wait, so that they cannot flip between two.
             let settled = needed == waits || (round >= ROUNDS / 2 && needed < waits);
             if settled || shot.is_err() || needed * dt > carom_sim::lead::LOOKAHEAD {
@@ -86,9 +87,10 @@ impl Turret {
             }
             waits = needed.max(1.0);
             shot = later(waits * dt);
+            angle = way(shot);
         }
-        self.turn = way(shot).clamp(-most, most);
-        self.on_target = shot.is_ok() && waits == 0.0 && way(shot).abs() <= most + 1.0e-6;
+        self.turn = angle.clamp(-most, most);
+        self.on_target = shot.is_ok() && waits == 0.0 && angle.abs() <= most + 1.0e-6;
         Ok(shot)
     }
 }

@@ -56,15 +56,17 @@ impl CrowdStep {
         let mut legs = core::mem::take(&mut lane.pilot.legs);
         // Stable, to keep each ball's legs in time order.
         legs.sort_by_key(|leg| leg.ball);
-        let collect =
-            |lane: &mut Lane, mut flyer: FlyerItem| flyer.collect_from(crowd, &legs, shared, lane);
         if RARE * crowd.len() < flyers.count() {
             let mut members = flyers.iter_many_mut(crowd.keys().map(Entity::from_bits));
-            while let Some(flyer) = members.fetch_next() {
-                collect(lane, flyer);
+            while let Some(mut flyer) = members.fetch_next() {
+                flyer.collect_from(crowd, &legs, shared, lane);
             }
         } else {
-            lanes.for_each(flyers, collect);
+            lanes.for_each(
+                flyers,
+                #[inline(always)]
+                |lane, mut flyer| flyer.collect_from(crowd, &legs, shared, lane),
+            );
         }
         legs.clear();
         lanes.main.pilot.legs = legs;

@@ -44,10 +44,11 @@ impl Lanes {
         }
         crate::plugins::ensure_task_pool();
         let batches = BatchingStrategy::new().min_batch_size(LEAST_BATCH).batches_per_thread(4);
-        flyers
-            .par_iter_mut()
-            .batching_strategy(batches)
-            .for_each_init(|| others.borrow_local_mut(), |lane, flyer| visit(lane, flyer));
+        flyers.par_iter_mut().batching_strategy(batches).for_each_init(
+            || others.borrow_local_mut(),
+            #[inline(always)]
+            |lane, flyer| visit(lane, flyer),
+        );
         for lane in others.iter_mut() {
             main.pilot.events.append(&mut lane.pilot.events);
             main.queued.append(&mut lane.queued);

@@ -56,11 +56,15 @@ pub(super) fn step_balls(
         steady_steps: stamp.age,
     };
     lanes.main.pilot.forget();
-    lanes.for_each(&mut flyers, |lane, mut flyer| {
-        if !flyer.follow_outlook(&shared, lane) {
-            faults.pass(flyer.entity, Part::Ball, flyer.step(&shared, lane));
-        }
-    });
+    lanes.for_each(
+        &mut flyers,
+        #[inline(always)]
+        |lane, mut flyer| {
+            if !flyer.follow_outlook(&shared, lane) {
+                faults.pass(flyer.entity, Part::Ball, flyer.step(&shared, lane));
+            }
+        },
+    );
     crowd.run(lanes, &mut flyers, &shared, &faults);
     event::sort(&mut lanes.main.pilot.events);
 

@@ -144,7 +144,7 @@ impl Crowd {
         }
         heap.members[1..].iter().for_each(|member| heap.places[member.ball as usize] = SOLVED);
         // What the solver leaves unsolved grows with the heap, and so does what is let pass.
-        let size = ((heap.members.len() - 2) as f64 / LARGE).min(1.0);
+        let size = heap.size();
         let loaded = || {
             heap.members
                 .iter()
@@ -238,6 +238,11 @@ fn last_force(body: &Body, other: Key, part: u16) -> Option<f64> {
 }
 
 impl Heap {
+    /// From 0 for a lone ball to 1 for a large heap.
+    fn size(&self) -> f64 {
+        ((self.members.len() - 2) as f64 / LARGE).min(1.0)
+    }
+
     fn start(&mut self, ball: u32, body: &Body, dt: f64) {
         self.rows_left = self.rows_left.saturating_sub(self.rows.len());
         self.rows.clear();

@@ -8,6 +8,9 @@ use super::{CELL_OFFSET, Entry, Footprint, cell_of};
 use crate::geometry::Bounds;
 use crate::tolerance::magnitude;
 
+/// Testing this many entries costs less than finding their cells.
+const FEW: usize = 8;
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Cell {
     start: u32,
@@ -129,10 +132,13 @@ impl Level {
         probe: Vec4,
         visit: &mut impl FnMut(&Entry) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (low, high) = (cell_of(area.min, self.per_unit), cell_of(area.max, self.per_unit));
         let mut scan = |entries: &[Entry]| {
             entries.iter().filter(|entry| entry.meets(probe)).try_for_each(&mut *visit)
         };
+        if self.members.len() <= FEW {
+            return scan(&self.members);
+        }
+        let (low, high) = (cell_of(area.min, self.per_unit), cell_of(area.max, self.per_unit));
         let (across, up) = (high[0] - low[0], high[1] - low[1]);
         if across | up == 0 {
             return scan(self.entries(low[0], low[1]));

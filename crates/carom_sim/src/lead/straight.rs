@@ -8,7 +8,7 @@ use crate::ball::SpeedRule;
 use crate::tolerance::{LIMIT, magnitude};
 
 /// `None` if there is no such shot, or it is degenerate: [`Shot::solve`] then has the answer.
-#[inline]
+#[inline(always)]
 pub fn straight_shot(muzzle: DVec2, speed: f64, target: DVec2, velocity: DVec2) -> Option<Aim> {
     let time = earliest_meeting(target - muzzle, velocity, speed)?;
     let (point, flown) = (target + velocity * time, speed * time);

@@ -7,6 +7,9 @@ use crate::geometry::{Limit, project};
 
 const SPEED_PASSES: u32 = 16;
 const SHIFT_PASSES: u32 = 12;
+/// In a large heap a pass overshoots each push between balls by this share. Weight then reaches the
+/// floor in fewer passes, and the heap comes to rest sooner.
+const OVERSHOOT: f64 = 0.7;
 /// The share of an overlap that one pass mends.
 const MENDED: f64 = 0.4;
 /// The most by which last slice's pushes are scaled up.
@@ -40,6 +43,7 @@ impl Heap {
     }
 
     pub(super) fn solve_speeds(&mut self) {
+        let between_balls = 1.0 + OVERSHOOT * self.size();
         let members = &mut self.members[..];
         let apply = |members: &mut [Member], row: &Row, push: DVec2| {
             let (a, b) = (row.a as usize, row.b as usize);
@@ -50,7 +54,8 @@ impl Heap {
             for row in &mut self.rows {
                 let parting = (members[row.a as usize].velocity - members[row.b as usize].velocity)
                     .dot(row.normal);
-                let more = ((row.least - parting) * row.mass).max(-row.push);
+                let gain = row.mass * if row.b == 0 { 1.0 } else { between_balls };
+                let more = ((row.least - parting) * gain).max(-row.push);
                 row.push += more;
                 apply(members, row, row.normal * more);
             }
