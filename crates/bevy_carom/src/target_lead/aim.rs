@@ -126,6 +126,23 @@ fn solve(
     shot
 }
 
+#[inline(always)]
+fn answer(
+    (mount, aim, mut solution, turret): (
+        MountItem,
+        &TargetLead,
+        Mut<LeadSolution>,
+        Option<Mut<Turret>>,
+    ),
+    (lead, range, shortcut, unwatched): (&LeadQuery, &Range, &Shortcut, &Parallel<Vec<Entity>>),
+) {
+    let quick = if turret.is_none() { shortcut.solve(&mount, aim, range) } else { None };
+    solution.shot = match quick {
+        Some(shot) => Ok(shot),
+        None => solve(mount, aim, turret, (lead, range), unwatched),
+    };
+}
+
 pub(super) fn solve_all(
     mut guns: Query<(Mount, &TargetLead, &mut LeadSolution, Option<&mut Turret>)>,
     lead: LeadQuery,
@@ -134,23 +151,18 @@ pub(super) fn solve_all(
     mut commands: Commands,
 ) {
     let range = lead.range();
-    let solve = |(mount, aim, mut solution, turret): (
-        MountItem,
-        &TargetLead,
-        Mut<LeadSolution>,
-        Option<Mut<Turret>>,
-    )| {
-        let quick = if turret.is_none() { shortcut.solve(&mount, aim, &range) } else { None };
-        solution.shot =
-            quick.map_or_else(|| solve(mount, aim, turret, (&lead, &range), &unwatched), Ok);
-    };
+    let tools = (&lead, &range, &shortcut, &*unwatched);
     if guns.count() < 16 {
-        guns.iter_mut().for_each(solve);
+        guns.iter_mut().for_each(|gun| answer(gun, tools));
     } else {
         crate::plugins::ensure_task_pool();
         guns.par_iter_mut()
             .batching_strategy(BatchingStrategy::new().min_batch_size(8))
-            .for_each(solve);
+            .for_each_init(
+                || (),
+                #[inline(always)]
+                |(), gun| answer(gun, tools),
+            );
     }
     for entity in unwatched.iter_mut().flat_map(|found| found.drain(..)) {
         if let Ok(position) = lead.position(entity) {
