@@ -8,6 +8,7 @@ mod notify;
 mod outlook;
 mod picture;
 mod preview;
+mod rows;
 mod state;
 mod step;
 mod view;

@@ -56,17 +56,17 @@ impl CrowdStep {
         let mut legs = core::mem::take(&mut lane.pilot.legs);
         // Stable, to keep each ball's legs in time order.
         legs.sort_by_key(|leg| leg.ball);
-        if RARE * crowd.len() < flyers.count() {
+        let is_done = RARE * crowd.len() >= flyers.count()
+            && lanes.try_for_all(flyers, |lane, mut rows| {
+                for row in 0..rows.count() {
+                    rows.flyer(row).collect_from(crowd, &legs, shared, lane);
+                }
+            });
+        if !is_done {
             let mut members = flyers.iter_many_mut(crowd.keys().map(Entity::from_bits));
             while let Some(mut flyer) = members.fetch_next() {
-                flyer.collect_from(crowd, &legs, shared, lane);
+                flyer.collect_from(crowd, &legs, shared, &mut lanes.main);
             }
-        } else {
-            lanes.for_each(
-                flyers,
-                #[inline(always)]
-                |lane, mut flyer| flyer.collect_from(crowd, &legs, shared, lane),
-            );
         }
         legs.clear();
         lanes.main.pilot.legs = legs;

@@ -16,20 +16,20 @@ use crate::prelude::*;
 const LONGEST_OUTLOOK: u8 = 64;
 
 #[derive(QueryData)]
-#[query_data(mutable)]
+#[query_data(mutable, contiguous(mutable))]
 pub(super) struct Flyer {
     pub entity: Entity,
-    ball: Ref<'static, Ball>,
-    position: &'static mut BallPosition,
-    velocity: &'static mut BallVelocity,
+    pub ball: Ref<'static, Ball>,
+    pub position: &'static mut BallPosition,
+    pub velocity: &'static mut BallVelocity,
     pub state: &'static mut BallState,
-    transform: &'static mut Transform,
+    pub transform: &'static mut Transform,
     pub order: &'static SpawnOrder,
-    material: Option<Ref<'static, BounceMaterial>>,
-    layers: Option<Ref<'static, BounceLayers>>,
-    stuck: Option<&'static StuckTo>,
+    pub material: Option<Ref<'static, BounceMaterial>>,
+    pub layers: Option<Ref<'static, BounceLayers>>,
+    pub stuck: Option<&'static StuckTo>,
     pub smooth: Option<&'static mut SmoothMotion>,
-    has_parent: Has<ChildOf>,
+    pub has_parent: Has<ChildOf>,
 }
 
 /// What is the same for every ball in a step.

@@ -1,16 +1,18 @@
 //! Shares the balls among threads, and gathers what each thread collects.
 
-use bevy_ecs::batching::BatchingStrategy;
 use bevy_ecs::prelude::*;
+use bevy_tasks::ComputeTaskPool;
 use bevy_utils::Parallel;
 use carom_sim::ball::Anchor;
 use carom_sim::flight::Pilot;
 
-use super::flyer::{Flyer, FlyerItem};
+use super::flyer::Flyer;
+use super::rows::Rows;
 use crate::SpawnOrder;
 
 /// Fewer balls than this are not worth waking another thread for.
 const LEAST_BATCH: usize = 512;
+const BATCHES_PER_THREAD: usize = 4;
 
 /// What one thread collects.
 #[derive(Default)]
@@ -32,24 +34,38 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
-    #[inline]
-    pub fn for_each(
+    /// Visits every ball, or else none and returns false: a game that disables entities with a
+    /// sparse-set component has no whole tables to read.
+    pub fn try_for_all(
         &mut self,
         flyers: &mut Query<Flyer>,
-        visit: impl Fn(&mut Lane, FlyerItem) + Sync,
-    ) {
-        let Self { main, others } = self;
-        if flyers.count() < 2 * LEAST_BATCH {
-            return flyers.iter_mut().for_each(|flyer| visit(main, flyer));
+        visit: impl Fn(&mut Lane, Rows) + Sync,
+    ) -> bool {
+        let Ok(tables) = flyers.contiguous_iter_mut() else { return false };
+        for table in tables {
+            Rows::of(table, |rows| {
+                if rows.count() < 2 * LEAST_BATCH {
+                    visit(&mut self.main, rows)
+                } else {
+                    self.share(rows, &visit)
+                }
+            });
         }
+        true
+    }
+
+    fn share(&mut self, mut rows: Rows, visit: &(impl Fn(&mut Lane, Rows) + Sync)) {
         crate::plugins::ensure_task_pool();
-        let batches = BatchingStrategy::new().min_batch_size(LEAST_BATCH).batches_per_thread(4);
-        flyers.par_iter_mut().batching_strategy(batches).for_each_init(
-            || others.borrow_local_mut(),
-            #[inline(always)]
-            |lane, flyer| visit(lane, flyer),
-        );
-        for lane in others.iter_mut() {
+        let (pool, others) = (ComputeTaskPool::get(), &self.others);
+        let size = rows.count().div_ceil(BATCHES_PER_THREAD * pool.thread_num().max(1));
+        pool.scope(|scope| {
+            while rows.count() > 0 {
+                let batch = rows.take(size.max(LEAST_BATCH));
+                scope.spawn(async move { visit(&mut others.borrow_local_mut(), batch) });
+            }
+        });
+        let main = &mut self.main;
+        for lane in self.others.iter_mut() {
             main.pilot.events.append(&mut lane.pilot.events);
             main.queued.append(&mut lane.queued);
             main.kept.append(&mut lane.kept);

@@ -8,9 +8,10 @@ use carom_sim::event;
 use carom_sim::flight::Pilot;
 
 use super::crowd::CrowdStep;
-use super::flyer::{Flyer, Shared};
-use super::lanes::Lanes;
+use super::flyer::{Flyer, FlyerItem, Shared};
+use super::lanes::{Lane, Lanes};
 use super::outlook::Stamp;
+use super::rows::Rows;
 use crate::faults::{Faults, Part};
 use crate::prelude::*;
 use crate::settings::Clock;
@@ -56,15 +57,19 @@ pub(super) fn step_balls(
         steady_steps: stamp.age,
     };
     lanes.main.pilot.forget();
-    lanes.for_each(
-        &mut flyers,
-        #[inline(always)]
-        |lane, mut flyer| {
-            if !flyer.follow_outlook(&shared, lane) {
-                faults.pass(flyer.entity, Part::Ball, flyer.step(&shared, lane));
-            }
-        },
-    );
+    let long_way = |flyer: FlyerItem, lane: &mut Lane| {
+        faults.pass(flyer.entity, Part::Ball, flyer.step(&shared, lane));
+    };
+    let is_done = lanes.try_for_all(&mut flyers, |lane, mut rows| {
+        let mut row = 0;
+        while let Some(next) = follow_outlooks(&mut rows, row, &shared, lane) {
+            long_way(rows.flyer(next), lane);
+            row = next + 1;
+        }
+    });
+    if !is_done {
+        flyers.iter_mut().for_each(|flyer| long_way(flyer, &mut lanes.main));
+    }
     crowd.run(lanes, &mut flyers, &shared, &faults);
     event::sort(&mut lanes.main.pilot.events);
 
@@ -79,4 +84,15 @@ pub(super) fn step_balls(
     faults.sweep(Part::Ball);
     faults.sweep(Part::Settings);
     (*started_at, *took) = (clock.step_start(), Some(began.elapsed()));
+}
+
+/// Goes on from the `first` row, and returns the next one that has no outlook to follow.
+#[inline(never)]
+fn follow_outlooks(
+    rows: &mut Rows,
+    first: usize,
+    shared: &Shared,
+    lane: &mut Lane,
+) -> Option<usize> {
+    (first..rows.count()).find(|&row| !rows.flyer(row).follow_outlook(shared, lane))
 }

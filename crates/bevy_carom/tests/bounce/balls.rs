@@ -123,6 +123,21 @@ fn heap_settles_at_any_rate_and_scale_with_little_overlap() {
 }
 
 #[test]
+fn thousand_dropped_balls_come_to_a_true_rest_within_eight_seconds() {
+    for seed in 0..4 {
+        let (mut sim, mut dice) = (alone().gravity(GRAVITY), Dice::new(seed));
+        sim.spawn((Wall::rectangle(400.0, 800.0).hollow(), at(198.0, 400.0)));
+        let soft = (Ball::new(5.0).solid(), BounceMaterial::new(0.5));
+        let mut place =
+            |k: u16| 11.0 * (vec2((k % 36).into(), (k / 36).into()) + 0.5) + dice.point(0.45);
+        let balls: Vec<_> = (0..1000).map(|k| sim.spawn((soft, BallPosition(place(k))))).collect();
+        let places =
+            |sim: &Sim| -> Vec<Vec2> { balls.iter().map(|&ball| sim.position(ball)).collect() };
+        assert!(places(sim.steps(8 * 64)) == places(sim.steps(64)), "seed {seed}");
+    }
+}
+
+#[test]
 fn sleeping_heap_wakes_when_a_ball_under_it_goes() {
     let mut sim = alone().gravity(GRAVITY);
     sim.spawn(floor());

@@ -99,3 +99,45 @@ fn a_ball_that_is_turned_round_while_disabled_meets_the_wall_behind_it() {
     // It starts at 50, and has 100 to fly: 45 down and 55 up.
     assert_near(sim.steps(1).position(ball), (0.0, 60.0), 1e-3);
 }
+
+#[test]
+fn balls_fly_in_a_game_that_disables_with_a_sparse_component() {
+    #[derive(Component)]
+    #[component(storage = "SparseSet")]
+    struct Frozen;
+
+    let mut app = App::new();
+    app.world_mut().register_disabling_component::<Frozen>();
+    app.add_plugins(WallBouncePlugin::new(Update))
+        .insert_resource(BounceSettings::default().with_timestep(0.25));
+    let world = app.world_mut();
+    world.spawn(floor());
+    let kinds = [(Ball::new(5.0), 0.0), (Ball::new(5.0).solid(), 50.0), (Ball::new(5.0), 99.0)];
+    let balls = kinds
+        .map(|(ball, x)| world.spawn((ball, at(x, 35.0), BallVelocity(vec2(0.0, -40.0)))).id());
+    world.entity_mut(balls[2]).insert(Frozen);
+    (0..8).for_each(|_| app.update());
+    // 80 to fly: 30 down and 50 up.
+    let heights = balls.map(|ball| app.world().get::<BallPosition>(ball).unwrap().0.y);
+    assert_near(vec2(heights[0], heights[1]), (55.0, 55.0), 1e-4);
+    assert_eq!(heights[2], 35.0);
+}
+
+#[test]
+fn only_what_a_step_changes_is_marked_as_changed() {
+    let mut sim = alone();
+    let balls =
+        [(0.0, 0.0), (9.0, 0.0)].map(|velocity| sim.ball(Ball::new(1.0), (0.0, 0.0), velocity));
+    let before = sim.steps(20).world().read_change_tick();
+    let (now, world) = (sim.steps(1).world().read_change_tick(), sim.world());
+    let changes = balls.map(|ball| {
+        let ball = world.entity(ball);
+        let ticks = [
+            ball.get_change_ticks::<Transform>(),
+            ball.get_change_ticks::<BallPosition>(),
+            ball.get_change_ticks::<BallVelocity>(),
+        ];
+        ticks.map(|ticks| ticks.unwrap().is_changed(before, now))
+    });
+    assert_eq!(changes, [[false; 3], [true, true, false]]);
+}
