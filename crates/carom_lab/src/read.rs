@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+use serde_path_to_error::Segment;
+
 use crate::BadScenario;
 use crate::scenario::Scenario;
 
@@ -23,15 +25,15 @@ pub fn read(file: impl Read) -> Result<Scenario, BadScenario> {
         str::from_utf8(&bytes).map_err(|error| whole(&format!("it is not UTF-8 ({error})")))?;
     let text = text.trim_start_matches('\u{feff}');
     if !text.trim_start().starts_with('{') {
-        return Err(whole(&"it is not a JSON object"));
+        return Err(whole(&"it is not a JSON object: it must begin with `{`"));
     } else if is_too_deep(text) {
         return Err(whole(&"it is nested more than 64 deep"));
     }
     let mut json = serde_json::Deserializer::from_str(text);
     let scenario = serde_path_to_error::deserialize(&mut json).map_err(|error| {
         match error.path().iter().next() {
+            None | Some(Segment::Unknown) => whole(error.inner()),
             Some(_) => BadScenario::new(error.path(), error.inner()),
-            None => whole(error.inner()),
         }
     })?;
     json.end().map_err(|error| whole(&error))?;

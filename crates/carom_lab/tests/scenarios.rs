@@ -106,6 +106,7 @@ fn bad_file_is_refused_by_the_name_of_its_field() {
         (r#"{"shots": [{"from": [0, 0], "speed": 1, "target": 0}]}"#, "shots[0].target"),
         ("[]", "object"),
         ("{} {}", "trailing"),
+        (r#"{"hz": 1,}"#, "the file: trailing comma"),
     ] {
         let error = carom_lab::run(text.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(field), "{text} gave {error}");

@@ -24,7 +24,7 @@ pub(super) struct Flyer {
     pub velocity: &'static mut BallVelocity,
     pub state: &'static mut BallState,
     pub transform: &'static mut Transform,
-    pub order: &'static SpawnOrder,
+    pub order: Ref<'static, SpawnOrder>,
     pub material: Option<Ref<'static, BounceMaterial>>,
     pub layers: Option<Ref<'static, BounceLayers>>,
     pub stuck: Option<&'static StuckTo>,
@@ -153,7 +153,7 @@ impl FlyerItem<'_, '_> {
                 self.move_to(position, velocity);
                 self.plan(Plan::Clear(steps - 1));
             }
-            Plan::Seated(seat) => lane.kept.push(seat),
+            Plan::Seated(seat) if !self.order.is_changed() => lane.kept.push(seat),
             Plan::Idle if is_beyond_movers(&shared.stage, self.position.0, self.ball.radius) => {}
             _ => return false,
         }

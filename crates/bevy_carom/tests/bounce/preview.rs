@@ -108,3 +108,14 @@ fn bad_preview_is_an_error() {
         [Fault::Missing("Ball"), Fault::NotFinite("position"), Fault::Negative("duration")]
     );
 }
+
+#[test]
+fn preview_tries_a_real_ball_in_another_place_or_layer() {
+    let mut sim = alone();
+    sim.spawn(floor());
+    let ball = sim.ball(Ball::new(5.0), (0.0, 500.0), (0.0, -100.0));
+    let lower = Preview::of(ball).with_position(vec2(7.0, 45.0));
+    assert_near(predict(&mut sim, lower, 1.0).paths[0].position, (7.0, 65.0), 1e-3);
+    let blind = lower.with_layers(BounceLayers::new(1, 0));
+    assert_near(predict(&mut sim, blind, 1.0).paths[0].position, (7.0, -55.0), 1e-3);
+}

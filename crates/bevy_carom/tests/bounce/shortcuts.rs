@@ -20,7 +20,7 @@ fn step_both((quick, balls): (&mut Sim, &[Entity]), (plain, twins): (&mut Sim, &
 
 fn meddle(sim: &mut Sim, ball: Entity, scale: f32, seed: u64) {
     let mut dice = Dice::new(seed);
-    match dice.usize(..12) {
+    match dice.usize(..13) {
         0 => _ = sim.entity(ball).insert(Disabled),
         1 | 2 => _ = sim.entity(ball).remove::<Disabled>(),
         3 => _ = sim.entity(ball).insert(BounceLayers::new(0, 0)),
@@ -30,6 +30,7 @@ fn meddle(sim: &mut Sim, ball: Entity, scale: f32, seed: u64) {
         8 => _ = sim.entity(ball).remove::<SmoothMotion>(),
         9 => sim.edit::<BallVelocity>(ball).0 = dice.direction() * 300.0 * scale,
         10 => sim.edit::<Ball>(ball).mass = [f32::NAN, 1.0, 2.0][dice.usize(..3)],
+        11 => _ = sim.entity(ball).insert(SpawnOrder::default()),
         _ => sim.edit::<Ball>(ball).kind = [BallKind::Ghost, BallKind::Solid][dice.usize(..2)],
     }
 }

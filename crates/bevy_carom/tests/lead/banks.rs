@@ -96,6 +96,16 @@ fn soft_and_rough_walls_are_no_mirrors() {
 }
 
 #[test]
+fn soft_bullet_banks_as_it_would_off_a_soft_wall() {
+    let mut sim = hall(BounceMaterial::default());
+    let gun = marble(500.0).with_banks(1).with_bullet_material(BounceMaterial::new(0.5));
+    let target = sim.mark((600.0, 0.0), (0.0, 0.0));
+    let shot = sim.solve(gun, target);
+    assert_shot(shot, 1.5, (400.0, 300.0));
+    sim.assert_arrives(&gun, shot);
+}
+
+#[test]
 fn wall_so_rough_that_the_bullet_leaves_it_squarely_is_used_too() {
     let mut sim = alone();
     sim.spawn(segment((40.0, -99.0), (40.0, 30.0)));
