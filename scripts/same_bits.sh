@@ -4,8 +4,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cargo build --locked --workspace --bin same_bits
-cargo build --locked --release -p carom_lab
+# Without these features Bevy's task pool has no threads.
+build=(cargo build --locked -p carom_lab --bin same_bits --features bevy_tasks/multi_threaded,bevy_ecs/multi_threaded)
+"${build[@]}"
+"${build[@]}" --release
 
 first=
 for profile in debug release; do

@@ -5,6 +5,7 @@ use std::alloc::System;
 use std::collections::VecDeque;
 use std::process::ExitCode;
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
@@ -23,6 +24,10 @@ fn main() -> ExitCode {
     let held = || region.change().bytes_allocated as i64 - region.change().bytes_deallocated as i64;
     let mut app = App::new();
     app.add_plugins(CaromPlugins::new(Update));
+    // Waking threads would take longer than the steps.
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
     app.insert_resource(
         BounceSettings::default().with_gravity(Vec2::NEG_Y * 300.0).with_timestep(1.0 / 64.0),
     );
