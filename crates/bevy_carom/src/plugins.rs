@@ -3,7 +3,6 @@
 use bevy_app::{PluginGroupBuilder, prelude::*};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
-use bevy_tasks::{ComputeTaskPool, TaskPool};
 
 use crate::prelude::*;
 use crate::{faults, walls};
@@ -104,9 +103,4 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
     );
     app.add_systems(schedule, faults::announce.in_set(Notify));
     walls::schedule(app, schedule);
-}
-
-/// Parallel queries need the pool, which an app with no `TaskPoolPlugin` lacks.
-pub(crate) fn ensure_task_pool() {
-    ComputeTaskPool::get_or_init(TaskPool::default);
 }

@@ -20,6 +20,8 @@ pub mod shape;
 pub mod tolerance;
 pub mod walls;
 
+use bevy_tasks::{ComputeTaskPool, TaskPool};
+
 /// The caller's name for a ball or a wall. It identifies, and orders nothing.
 pub type Key = u64;
 
@@ -41,4 +43,10 @@ impl Layers {
     pub fn meet(self, other: Self) -> bool {
         (self.member & other.sees != 0) & (other.member & self.sees != 0)
     }
+}
+
+/// Bevy's compute pool, made here if the app has no `TaskPoolPlugin`. Call it before a parallel
+/// query, which panics with no pool.
+pub fn task_pool() -> &'static TaskPool {
+    ComputeTaskPool::get_or_init(TaskPool::default)
 }

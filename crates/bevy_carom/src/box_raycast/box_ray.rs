@@ -173,7 +173,7 @@ pub(super) fn answer_rays(
     walls: WallQuery,
     poses: Poses,
 ) {
-    crate::plugins::ensure_task_pool();
+    carom_sim::task_pool();
     let answer = |(entity, box_ray, transform, parent, mut answer): (
         Entity,
         &BoxRay,

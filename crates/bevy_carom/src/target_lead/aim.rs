@@ -155,7 +155,7 @@ pub(super) fn solve_all(
     if guns.count() < 16 {
         guns.iter_mut().for_each(|gun| answer(gun, tools));
     } else {
-        crate::plugins::ensure_task_pool();
+        carom_sim::task_pool();
         guns.par_iter_mut()
             .batching_strategy(BatchingStrategy::new().min_batch_size(8))
             .for_each_init(

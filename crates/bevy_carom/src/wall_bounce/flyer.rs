@@ -9,7 +9,7 @@ use carom_sim::fault::{Fault, bounded_vector};
 use carom_sim::flight::{Stage, clear_steps, coast, drift, is_beyond_movers};
 
 use super::lanes::Lane;
-use super::outlook::{Outlook, Plan};
+use super::outlook::Plan;
 use crate::prelude::*;
 
 /// The most steps that a ball looks ahead.
@@ -124,10 +124,21 @@ impl FlyerItem<'_, '_> {
             | u32::from(self.has_parent) << 3
     }
 
+    /// Whether it took the step before, with the same parts and among the same walls.
+    #[inline(always)]
+    fn was_sealed(&self, shared: &Shared) -> bool {
+        self.state.outlook.seal == shared.seals[0] | self.parts()
+    }
+
+    #[inline(always)]
+    fn seal(&mut self, shared: &Shared) {
+        self.state.bypass_change_detection().outlook.seal = shared.seals[1] | self.parts();
+    }
+
     /// Whether its outlook still holds: nothing but Carom has touched it, and the walls are the same.
     #[inline(always)]
     fn is_untouched(&self, shared: &Shared) -> bool {
-        (self.state.outlook.seal == shared.seals[0] | self.parts())
+        self.was_sealed(shared)
             & (self.transform.translation.truncate() == self.state.drawn)
             & !(self.ball.is_changed() | self.position.is_changed() | self.velocity.is_changed())
             & !self.state.is_changed()
@@ -157,17 +168,16 @@ impl FlyerItem<'_, '_> {
             Plan::Idle if is_beyond_movers(&shared.stage, self.position.0, self.ball.radius) => {}
             _ => return false,
         }
-        self.state.bypass_change_detection().outlook.seal = shared.seals[1] | self.parts();
+        self.seal(shared);
         true
     }
 
     /// Flies the ball, or queues it for the crowd.
     #[inline(never)]
     pub fn step(mut self, shared: &Shared, lane: &mut Lane) -> Result<(), Fault> {
-        let is_steady = self.state.outlook.seal == shared.seals[0] | self.parts()
-            && !self.velocity.is_changed();
-        self.state.bypass_change_detection().outlook =
-            Outlook { seal: shared.seals[1] | self.parts(), plan: Plan::Unknown };
+        let is_steady = self.was_sealed(shared) && !self.velocity.is_changed();
+        self.seal(shared);
+        self.plan(Plan::Unknown);
         let translation = self.transform.translation.truncate();
         if !self.has_parent && translation != self.state.drawn {
             bounded_vector("translation", translation)?;

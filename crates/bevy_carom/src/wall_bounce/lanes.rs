@@ -1,7 +1,6 @@
 //! Shares the balls among threads, and gathers what each thread collects.
 
 use bevy_ecs::prelude::*;
-use bevy_tasks::ComputeTaskPool;
 use bevy_utils::Parallel;
 use carom_sim::ball::Anchor;
 use carom_sim::flight::Pilot;
@@ -55,8 +54,7 @@ impl Lanes {
     }
 
     fn share(&mut self, mut rows: Rows, visit: &(impl Fn(&mut Lane, Rows) + Sync)) {
-        crate::plugins::ensure_task_pool();
-        let (pool, others) = (ComputeTaskPool::get(), &self.others);
+        let (pool, others) = (carom_sim::task_pool(), &self.others);
         let size = rows.count().div_ceil(BATCHES_PER_THREAD * pool.thread_num().max(1));
         pool.scope(|scope| {
             while rows.count() > 0 {

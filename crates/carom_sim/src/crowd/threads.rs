@@ -1,20 +1,16 @@
 //! Shares a pass over the balls among threads. No result depends on how it is shared.
 
-use bevy_tasks::{ComputeTaskPool, TaskPool};
+use crate::task_pool;
 
 /// Fewer balls than this are not worth waking another thread for.
 const LEAST_PART: usize = 1024;
-
-fn pool() -> &'static ComputeTaskPool {
-    ComputeTaskPool::get_or_init(TaskPool::default)
-}
 
 /// How many of `count` balls go in each part.
 pub(super) fn part_size(count: usize) -> usize {
     if count < 2 * LEAST_PART {
         return count.max(1);
     }
-    count.div_ceil(2 * pool().thread_num().max(1)).max(LEAST_PART)
+    count.div_ceil(2 * task_pool().thread_num().max(1)).max(LEAST_PART)
 }
 
 pub(super) fn for_each<Part: Send>(
@@ -25,5 +21,5 @@ pub(super) fn for_each<Part: Send>(
         return parts.for_each(work);
     }
     let work = &work;
-    pool().scope(|scope| parts.for_each(|part| scope.spawn(async move { work(part) })));
+    task_pool().scope(|scope| parts.for_each(|part| scope.spawn(async move { work(part) })));
 }

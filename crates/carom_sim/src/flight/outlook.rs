@@ -1,5 +1,7 @@
 //! How many steps a ball can fly before it need look at the fixed walls again.
 
+use core::ops::ControlFlow;
+
 use bevy_math::{DVec2, Vec2};
 
 use super::Stage;
@@ -37,17 +39,12 @@ pub fn clear_steps(stage: &Stage, traits: &Traits, position: Vec2, velocity: Vec
         let chord = part.at(length) - part.position;
         let margin = margin + part.acceleration.abs().element_sum() * (0.125 * length * length);
         let mut first = f64::INFINITY;
-        fixed.outlines.in_box(
-            &Bounds::between(part.position, part.position + chord).grown(margin),
-            |index| {
-                first = first.min(first_nearness(
-                    &fixed.pieces[index as usize],
-                    part.position,
-                    chord,
-                    margin,
-                ));
-            },
-        );
+        let area = Bounds::between(part.position, part.position + chord).grown(margin);
+        let _ = fixed.outlines.try_in_box(&area, |index| {
+            let piece = &fixed.pieces[index as usize];
+            first = first.min(first_nearness(piece, part.position, chord, margin));
+            ControlFlow::Continue(())
+        });
         if first <= 1.0 {
             return steps + (first * f64::from(count)) as u8;
         }

@@ -115,14 +115,6 @@ impl Outlines {
         })
     }
 
-    #[inline]
-    pub fn in_box(&self, area: &Bounds, mut visit: impl FnMut(u32)) {
-        let _ = self.try_in_box(area, |index| {
-            visit(index);
-            ControlFlow::Continue(())
-        });
-    }
-
     /// Visits the pieces that may block a ray, some more than once. `visit` may shorten the ray.
     #[inline]
     pub fn along_ray(
