@@ -34,9 +34,8 @@ fn save(sim: &mut Sim) -> String {
     extract(sim).serialize(&sim.world().resource::<AppTypeRegistry>().read()).unwrap()
 }
 
-fn load(text: &str) -> (Sim, DynamicWorld, EntityHashMap<Entity>) {
-    let mut sim = empty_game();
-    sim.register_type::<Transform>();
+fn load(mut sim: Sim, text: &str) -> (Sim, DynamicWorld, EntityHashMap<Entity>) {
+    sim.register_type::<Transform>().register_type::<Tag>();
     // So that no entity keeps its id.
     (0..7).for_each(|_| _ = sim.spawn(()));
     let registry = sim.world().resource::<AppTypeRegistry>().clone();
@@ -59,7 +58,7 @@ fn game_in_flight(steps: usize) -> Sim {
 fn world_saved_in_flight_goes_on_bit_for_bit_in_a_new_app() {
     for steps in [0, 1, 150, 433] {
         let mut original = game_in_flight(steps);
-        let (mut loaded, ..) = load(&save(&mut original));
+        let (mut loaded, ..) = load(empty_game(), &save(&mut original));
         for _ in 0..6 {
             assert_eq!(
                 busy::hash_world(loaded.steps(80).world_mut()),
@@ -100,11 +99,10 @@ fn assert_holds(saved: &dyn PartialReflect, loaded: &dyn PartialReflect, place: 
     }
 }
 
-/// The fixture is what version 0.1 wrote. It is never to be written again: add another beside it.
-#[test]
-fn scene_saved_by_version_0_1_opens_whole_and_plays_on() {
-    let (mut sim, scene, entities) =
-        load(&std::fs::read_to_string(format!("{FIXTURES}/saved_0_1.scn.ron")).unwrap());
+/// A fixture is what a released version wrote. It is never to be written again: add another.
+fn open_whole(sim: Sim, fixture: &str) -> Sim {
+    let (sim, scene, entities) =
+        load(sim, &std::fs::read_to_string(format!("{FIXTURES}/{fixture}.scn.ron")).unwrap());
     let registry = sim.world().resource::<AppTypeRegistry>().clone();
     for entity in &scene.entities {
         for saved in &entity.components {
@@ -115,10 +113,46 @@ fn scene_saved_by_version_0_1_opens_whole_and_plays_on() {
             assert_holds(saved.as_ref(), loaded.as_partial_reflect(), kind.type_path());
         }
     }
+    sim
+}
+
+#[test]
+fn scene_saved_by_version_0_1_opens_whole_and_plays_on() {
+    let mut sim = open_whole(empty_game(), "saved_0_1");
     let before = *sim.world().resource::<Progress>();
     let after = *sim.steps(500).world().resource::<Progress>();
     assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
     assert_eq!(sim.take::<InputRejected>(), []);
+}
+
+#[test]
+fn pile_that_version_0_1_saved_as_it_settled_comes_to_rest_in_its_box() {
+    let mut sim = open_whole(Sim::new(), "settling_pile_0_1");
+    let balls = |sim: &mut Sim| {
+        sim.ask(|balls: Query<(&BallPosition, &BallState)>| {
+            balls.iter().map(|(at, state)| (at.0, state.is_at_rest())).collect::<Vec<_>>()
+        })
+    };
+    assert!(balls(&mut sim).iter().any(|&(_, at_rest)| !at_rest));
+    let end = balls(sim.steps(1280));
+    assert_eq!(end.len(), 24);
+    for (rank, &(at, at_rest)) in end.iter().enumerate() {
+        // The box is 130 by 400, and five rows of radius 10 are at most 100 high.
+        assert!(at_rest && at.x.abs() < 55.01 && (-190.01..-100.0).contains(&at.y), "{at}");
+        assert!(end[..rank].iter().all(|other| other.0.distance(at) > 19.0));
+    }
+    assert_eq!(sim.take::<InputRejected>(), []);
+}
+
+#[test]
+fn ball_that_version_0_1_saved_as_it_slid_on_a_lift_slides_on_to_a_stop() {
+    let mut sim = open_whole(Sim::new(), "sliding_on_a_lift_0_1");
+    let ball = sim.ask(|ball: Query<Entity, With<Ball>>| ball.single().unwrap());
+    // It slips at 196 over a lift that moves at (40, 16). Friction takes 98 a second of that.
+    assert_near(sim.steps(64).velocity(ball), (138.0, 16.0), 0.01);
+    assert_near(sim.steps(128).position(ball), (130.25 + 120.0 + 196.0, 18.0 + 48.0), 0.01);
+    assert!(sim.get::<BallState>(ball).is_at_rest());
+    assert_eq!(sim.take::<Bounced>(), []);
 }
 
 #[test]
