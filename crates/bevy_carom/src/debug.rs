@@ -81,8 +81,8 @@ impl Default for CaromDebug {
 }
 
 fn draw_walls(mut gizmos: Gizmos, debug: Res<CaromDebug>, index: Res<WallIndex>) {
-    for (traits, edge, two_sided) in index.walls().edges() {
-        let color = if traits.sensor.is_some() { css::GOLD } else { css::LIME };
+    for (properties, edge, two_sided) in index.walls().edges() {
+        let color = if properties.sensor.is_some() { css::GOLD } else { css::LIME };
         let parts: u8 = if edge.is_straight() { 1 } else { 12 };
         if debug.outlines {
             gizmos.linestrip_2d(

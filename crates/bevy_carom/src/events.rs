@@ -3,7 +3,7 @@
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
-use carom_sim::event::{Event as Happened, Happening, Impact};
+use carom_sim::event::{Event as Happened, EventKind, Impact};
 
 /// Defines an event between a ball and something else.
 macro_rules! ball_event {
@@ -160,8 +160,8 @@ pub(crate) fn register(app: &mut App) {
 
 /// Sends the sorted events of a step that began at `start`. Returns the count of impacts.
 pub(crate) fn send(world: &mut World, events: &[Happened], start: f64) -> usize {
-    let bounces = events.iter().filter_map(|event| match event.what {
-        Happening::Impact(impact) => Some(Timed(event, start).bounced(impact)),
+    let bounces = events.iter().filter_map(|event| match event.kind {
+        EventKind::Impact(impact) => Some(Timed(event, start).bounced(impact)),
         _ => None,
     });
     let impacts = world.write_message_batch(bounces).map_or(0, |written| written.len());
@@ -171,24 +171,24 @@ pub(crate) fn send(world: &mut World, events: &[Happened], start: f64) -> usize 
         let (ball, other, time) = timed.parts();
         let Happened { position, velocity, .. } = *event;
         let entity = ball;
-        match event.what {
-            Happening::Impact(impact) if impacts_are_observed => {
+        match event.kind {
+            EventKind::Impact(impact) if impacts_are_observed => {
                 trigger(world, timed.bounced(impact), [ball, other])
             }
-            Happening::Impact(_) | Happening::BadHook => {}
-            Happening::Entered => tell(world, timed.entered(), [ball, other]),
-            Happening::Exited => tell(
+            EventKind::Impact(_) | EventKind::BadHook => {}
+            EventKind::Entered => tell(world, timed.entered(), [ball, other]),
+            EventKind::Exited => tell(
                 world,
                 SensorExited { entity, ball, time, sensor: other, position, velocity },
                 [ball, other],
             ),
-            Happening::Broke => {
+            EventKind::Broke => {
                 tell(world, WallBroken { entity, ball, time, wall: other }, [ball, other])
             }
-            Happening::Crushed => {
+            EventKind::Crushed => {
                 tell(world, BallCrushed { entity, ball, time, wall: other }, [ball, other])
             }
-            Happening::OutOfBudget => {
+            EventKind::OutOfBudget => {
                 tell(world, BallStalled { entity, ball, time, position }, [ball, other])
             }
         }

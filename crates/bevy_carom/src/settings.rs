@@ -8,7 +8,7 @@ use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use bevy_time::{Fixed, Time};
 use carom_sim::fault::{Fault, bounded_vector, positive};
-use carom_sim::flight::Stage;
+use carom_sim::flight::StepContext;
 
 use crate::walls::WallIndex;
 
@@ -128,7 +128,7 @@ impl Clock<'_> {
         self.settings().timestep.map_or(seen.unwrap_or(fixed), f64::from)
     }
 
-    pub fn stage<'a>(&self, index: &'a WallIndex, dt: f64) -> Stage<'a> {
-        Stage { walls: index.walls(), dt, budget: self.settings().budget, frozen: false }
+    pub fn context<'a>(&self, index: &'a WallIndex, dt: f64) -> StepContext<'a> {
+        StepContext { walls: index.walls(), dt, budget: self.settings().budget, frozen: false }
     }
 }

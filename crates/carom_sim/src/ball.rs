@@ -56,7 +56,7 @@ impl SpeedRule {
 
 /// All about a ball that a step does not change.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Traits {
+pub struct Properties {
     pub radius: f32,
     pub mass: f32,
     pub restitution: f32,
@@ -70,7 +70,7 @@ pub struct Traits {
     pub clings: bool,
 }
 
-impl Traits {
+impl Properties {
     /// Whether free flight depends on the length of a step.
     pub(crate) fn depends_on_steps(&self) -> bool {
         let (pulled, dragged) = (self.acceleration != Vec2::ZERO, self.drag > 0.0);
@@ -166,7 +166,7 @@ pub struct Ball {
     pub key: Key,
     /// Breaks ties.
     pub order: u64,
-    pub traits: Traits,
+    pub properties: Properties,
     pub state: State,
     /// Whether to record the legs of its path.
     pub traced: bool,

@@ -19,7 +19,7 @@ pub struct Impact {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Happening {
+pub enum EventKind {
     Impact(Impact),
     Entered,
     Exited,
@@ -41,7 +41,7 @@ pub struct Event {
     /// The ball's centre.
     pub position: Vec2,
     pub velocity: Vec2,
-    pub what: Happening,
+    pub kind: EventKind,
 }
 
 /// Puts the events of a step, from any number of pilots, in their one right order.

@@ -28,13 +28,13 @@ use bevy_platform::collections::HashMap;
 
 use crate::Key;
 use crate::ball::{Ball, Relation, State};
-use crate::event::{Event, Happening, Leg};
+use crate::event::{Event, EventKind, Leg};
 use crate::geometry::Parabola;
 use crate::walls::{Frame, PieceId, Wall, Walls};
 
 /// What a step is given.
 #[derive(Clone, Copy)]
-pub struct Stage<'a> {
+pub struct StepContext<'a> {
     pub walls: Walls<'a>,
     pub dt: f64,
     /// The most legs for one ball in one step.
@@ -43,7 +43,7 @@ pub struct Stage<'a> {
     pub frozen: bool,
 }
 
-impl Stage<'_> {
+impl StepContext<'_> {
     #[inline]
     pub(crate) fn frame(&self, wall: &Wall, time: f64) -> Frame {
         match wall.motion {
@@ -91,11 +91,11 @@ impl Pilot {
 
     /// Flies one step of a ball that meets no other. Returns `None`, having reported nothing, if it
     /// reaches a wall that can break: it must then take its turn in the crowd.
-    pub fn fly_alone(&mut self, stage: &Stage, ball: &Ball) -> Option<State> {
+    pub fn fly_alone(&mut self, context: &StepContext, ball: &Ball) -> Option<State> {
         let marks = (self.events.len(), self.legs.len());
         let mut body = Body::new(ball);
         (self.alone, self.met_breakable) = (true, false);
-        self.fly(stage, &mut body, stage.dt, |pilot| pilot.met_breakable);
+        self.fly(context, &mut body, context.dt, |pilot| pilot.met_breakable);
         self.alone = false;
         if self.met_breakable {
             self.events.truncate(marks.0);
@@ -108,17 +108,17 @@ impl Pilot {
     /// Flies until a time, or until `done` says so at the start of a leg.
     pub(crate) fn fly(
         &mut self,
-        stage: &Stage,
+        context: &StepContext,
         body: &mut Body,
         until: f64,
         done: impl Fn(&Self) -> bool,
     ) {
         loop {
-            self.plan(stage, body, until);
+            self.plan(context, body, until);
             if done(self) {
                 return;
             }
-            body.advance(stage, body.due);
+            body.advance(context, body.due);
             if body.time >= until && !body.strikes {
                 return;
             }
@@ -127,24 +127,24 @@ impl Pilot {
 
     /// Settles the ball and sweeps its next leg, which sets `path`, `due` and `strikes`.
     #[inline]
-    pub(crate) fn plan(&mut self, stage: &Stage, body: &mut Body, until: f64) {
+    pub(crate) fn plan(&mut self, context: &StepContext, body: &mut Body, until: f64) {
         let struck = core::mem::take(&mut body.strikes);
         body.legs += 1;
-        if body.legs > stage.budget {
+        if body.legs > context.budget {
             self.stall(body);
         }
         (body.due, body.ride) = (until, None);
         if !body.stalled {
             let remaining = until - body.time;
-            body.measure(stage);
-            let open = if struck { None } else { body.fly_in_the_open(stage, remaining) };
+            body.measure(context);
+            let open = if struck { None } else { body.fly_in_the_open(context, remaining) };
             body.in_the_open = open.is_some();
-            let duration = open.unwrap_or_else(|| self.settle(stage, body, struck, remaining));
+            let duration = open.unwrap_or_else(|| self.settle(context, body, struck, remaining));
             if duration < remaining {
                 body.due = body.time + duration;
             }
             if !body.in_the_open {
-                self.sweep(stage, body);
+                self.sweep(context, body);
             }
         }
         if body.traced {
@@ -155,35 +155,41 @@ impl Pilot {
     }
 
     /// Returns for how long the chosen acceleration holds.
-    fn settle(&mut self, stage: &Stage, body: &mut Body, struck: bool, remaining: f64) -> f64 {
+    fn settle(
+        &mut self,
+        context: &StepContext,
+        body: &mut Body,
+        struck: bool,
+        remaining: f64,
+    ) -> f64 {
         if !body.links.is_empty() {
             body.links.retain(|link| link.relation != Relation::Support);
         }
         if body.anchor.is_some() {
-            body.follow_anchor(stage, remaining);
+            body.follow_anchor(context, remaining);
         }
-        self.leave_walls(stage, body);
-        self.gather(stage, body, 0.0);
+        self.leave_walls(context, body);
+        self.gather(context, body, 0.0);
         if body.anchor.is_none() && !self.contacts.is_empty() {
-            self.strike(stage, body, struck);
-            body.follow_anchor(stage, remaining);
+            self.strike(context, body, struck);
+            body.follow_anchor(context, remaining);
         }
-        if body.anchor.is_some() { f64::INFINITY } else { self.support(stage, body, remaining) }
+        if body.anchor.is_some() { f64::INFINITY } else { self.support(context, body, remaining) }
     }
 
     /// Holds the ball where it is for the rest of the step.
     pub(crate) fn stall(&mut self, body: &mut Body) {
         if !core::mem::replace(&mut body.stalled, true) {
-            self.report(body, body.key, Happening::OutOfBudget);
+            self.report(body, body.key, EventKind::OutOfBudget);
         }
     }
 
-    pub(crate) fn report(&mut self, body: &Body, other: Key, what: Happening) {
+    pub(crate) fn report(&mut self, body: &Body, other: Key, what: EventKind) {
         self.report_at(body.time, body, other, what);
     }
 
     #[inline]
-    pub(crate) fn report_at(&mut self, time: f64, body: &Body, other: Key, what: Happening) {
+    pub(crate) fn report_at(&mut self, time: f64, body: &Body, other: Key, what: EventKind) {
         let now = body.path.after(time - body.time);
         self.events.push(Event {
             time,
@@ -193,14 +199,17 @@ impl Pilot {
             other,
             position: now.position.as_vec2(),
             velocity: now.velocity.as_vec2(),
-            what,
+            kind: what,
         });
     }
 
     #[inline]
     fn role(&self, body: &Body, wall: &Wall) -> Role {
-        let key = wall.traits.key;
-        if !body.traits.layers.meet(wall.traits.layers) || key == body.key || self.is_broken(wall) {
+        let key = wall.properties.key;
+        if !body.properties.layers.meet(wall.properties.layers)
+            || key == body.key
+            || self.is_broken(wall)
+        {
             Role::Absent
         } else if body.is_linked(key, Relation::InSensor) || body.is_linked(key, Relation::Through)
         {
@@ -214,7 +223,7 @@ impl Pilot {
 
     #[inline]
     fn is_broken(&self, wall: &Wall) -> bool {
-        let taken = || self.damage.get(&wall.traits.key).copied().unwrap_or(0);
-        wall.traits.hits_left.is_some_and(|left| taken() >= left)
+        let taken = || self.damage.get(&wall.properties.key).copied().unwrap_or(0);
+        wall.properties.hits_left.is_some_and(|left| taken() >= left)
     }
 }

@@ -7,15 +7,15 @@
 //! nothing between steps but caches.
 #![allow(missing_docs, reason = "only the types that bevy_carom re-exports are public API")]
 
+pub mod aim;
 pub mod ball;
-pub mod cast;
+pub mod broad_phase;
 pub mod crowd;
 pub mod event;
 pub mod fault;
 pub mod flight;
 pub mod geometry;
-pub mod index;
-pub mod lead;
+pub mod query;
 pub mod shape;
 pub mod tolerance;
 pub mod walls;

@@ -12,7 +12,7 @@ pub const ROUNDING: f64 = 2.0 * f32::EPSILON as f64;
 /// The least radius of a ball. A true point that ends a step on a wall would not know its side.
 pub const LEAST_RADIUS: f64 = 1.0e-5;
 
-/// A gap under this share of the band is closed. It lies far above f64 noise.
+/// A gap under this share of the slop is closed. It lies far above f64 noise.
 pub const CLOSED: f64 = 1.0e-3;
 
 /// Tiles whose heights differ by less than this share of a ball's radius are flush.
@@ -50,10 +50,10 @@ pub const CRUSH_RATIO: f64 = 50.0;
 
 /// Balls that meet each other advance in slices of at most this many seconds, so that a heap
 /// stands as well at 2 Hz as at 64 Hz.
-pub const SLICE_TIME: f64 = 0.0201;
+pub const SUBSTEP_TIME: f64 = 0.0201;
 
 /// The most slices in one step.
-pub const SLICES: f64 = 256.0;
+pub const MOST_SUBSTEPS: f64 = 256.0;
 
 /// Balls of a heap that close slower than their acceleration times this many seconds are left to
 /// the contact solver.
@@ -65,9 +65,9 @@ pub const DEEPEST_SINK: f64 = 0.25;
 /// Arcs fitted to an ellipse stray by at most this share of its size.
 pub const ELLIPSE_FIT: f64 = 2.0e-6;
 
-/// The thickness of the band in which a ball of this radius, at this place, touches a surface.
+/// The thickness of the slop in which a ball of this radius, at this place, touches a surface.
 #[inline]
-pub fn band(position: DVec2, radius: f64) -> f64 {
+pub fn slop(position: DVec2, radius: f64) -> f64 {
     (ROUNDING * (magnitude(position) + radius)).max(2.0e-5 * radius).max(0.1 * LEAST_RADIUS)
 }
 

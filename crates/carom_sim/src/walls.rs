@@ -7,7 +7,7 @@ mod wall;
 pub(crate) use motion::{Frame, Motion};
 pub use set::WallSet;
 pub(crate) use wall::Wall;
-pub use wall::{Hook, HookInput, Reaction, Response, Sensing, WallTraits};
+pub use wall::{Hook, HookInput, Reaction, Response, Sensing, WallProperties};
 
 use core::ops::ControlFlow;
 
@@ -64,10 +64,10 @@ impl<'a> Walls<'a> {
     }
 
     /// Every edge, with its wall and whether its right blocks as well as its left.
-    pub fn edges(self) -> impl Iterator<Item = (&'a WallTraits, crate::geometry::Edge, bool)> {
+    pub fn edges(self) -> impl Iterator<Item = (&'a WallProperties, crate::geometry::Edge, bool)> {
         let of_set = |set: &'a WallSet| {
             set.walls.iter().flat_map(|wall| {
-                set.pieces_of(wall).map(|piece| (&wall.traits, piece.edge, piece.two_sided))
+                set.pieces_of(wall).map(|piece| (&wall.properties, piece.edge, piece.two_sided))
             })
         };
         self.sets().into_iter().flat_map(of_set)

@@ -6,8 +6,8 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use carom_sim::Key;
-use carom_sim::cast::{Hit, Ray};
-use carom_sim::walls::WallTraits;
+use carom_sim::query::{Hit, Ray};
+use carom_sim::walls::WallProperties;
 
 use crate::prelude::*;
 
@@ -128,8 +128,9 @@ impl WallQuery<'_, '_> {
         let walls = self.index.walls();
         let (opaque, mut passed): (Vec<Hit>, Vec<Hit>) =
             self.ball_hits(ray, filter).partition(|hit| self.is_opaque(hit.key));
-        let wall = walls
-            .nearest_hit(ray, &|wall: &WallTraits| filter.sees(wall) && self.is_opaque(wall.key));
+        let wall = walls.nearest_hit(ray, &|wall: &WallProperties| {
+            filter.sees(wall) && self.is_opaque(wall.key)
+        });
         let end = opaque.into_iter().chain(wall).min_by(Hit::compare);
         let length = end.map_or(ray.length, |end| end.distance);
         passed.retain(|hit| hit.distance <= length);
@@ -137,7 +138,7 @@ impl WallQuery<'_, '_> {
         if !self.beam_responses.is_empty() {
             walls.all_hits(
                 &Ray { length, ..*ray },
-                &|wall: &WallTraits| filter.sees(wall) && !self.is_opaque(wall.key),
+                &|wall: &WallProperties| filter.sees(wall) && !self.is_opaque(wall.key),
                 &mut passed,
             );
         }
@@ -146,7 +147,7 @@ impl WallQuery<'_, '_> {
             let out = walls.exit(ray, &hit).distance;
             let onward = Ray { origin: ray.at(out), length: length - out, ..*ray };
             let again = walls
-                .nearest_hit(&onward, &|wall: &WallTraits| wall.key == hit.key)
+                .nearest_hit(&onward, &|wall: &WallProperties| wall.key == hit.key)
                 .filter(|again| again.distance > 0.0);
             passed.extend(again.map(|again| Hit { distance: out + again.distance, ..again }));
             rank += 1;
@@ -157,7 +158,7 @@ impl WallQuery<'_, '_> {
 
     fn reflect(&self, branch: &Branch, hit: &Hit, filter: &CastFilter) -> Option<Branch> {
         let reflections_left = branch.reflections_left.checked_sub(1)?;
-        let sees = |wall: &WallTraits| {
+        let sees = |wall: &WallProperties| {
             filter.sees(wall) && (wall.key == hit.key || self.is_opaque(wall.key))
         };
         let ray = self

@@ -2,9 +2,9 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Dir2, Vec2};
-use carom_sim::cast::Ray;
 use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
-use carom_sim::walls::WallTraits;
+use carom_sim::query::Ray;
+use carom_sim::walls::WallProperties;
 
 /// A line to cast, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -167,7 +167,7 @@ impl<'a> CastFilter<'a> {
     }
 
     #[inline]
-    pub(super) fn sees(&self, wall: &WallTraits) -> bool {
+    pub(super) fn sees(&self, wall: &WallProperties) -> bool {
         self.walls
             && (self.sensors || wall.sensor.is_none())
             && self.admits(Entity::from_bits(wall.key), wall.layers.member)

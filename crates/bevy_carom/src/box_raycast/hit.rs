@@ -3,7 +3,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use carom_math::BoxEdge;
-use carom_sim::cast::Hit;
+use carom_sim::query::Hit;
 
 /// Where a line meets a wall or a ball.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]

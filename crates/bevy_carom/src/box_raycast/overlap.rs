@@ -2,9 +2,9 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Isometry2d, Vec2};
-use carom_sim::cast::{Hit, Region};
 use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
-use carom_sim::walls::WallTraits;
+use carom_sim::query::{Hit, Region};
+use carom_sim::walls::WallProperties;
 
 use crate::faults::Part;
 use crate::prelude::*;
@@ -75,8 +75,10 @@ impl WallQuery<'_, '_> {
                 gap < 0.0,
             )
         });
-        let wall =
-            self.index.walls().nearest_point(point, within, &|wall: &WallTraits| filter.sees(wall));
+        let wall = self
+            .index
+            .walls()
+            .nearest_point(point, within, &|wall: &WallProperties| filter.sees(wall));
         let (hit, inside) = balls
             .filter(|(hit, _)| hit.distance <= within)
             .chain(wall)
@@ -92,7 +94,7 @@ impl WallQuery<'_, '_> {
         let mut found: Vec<_> = balls.map(|disc| (disc.order, disc.key)).collect();
         self.index.walls().overlapping(
             &region,
-            &|wall: &WallTraits| filter.sees(wall),
+            &|wall: &WallProperties| filter.sees(wall),
             |order, key| found.push((order, key)),
         );
         found.sort_unstable();

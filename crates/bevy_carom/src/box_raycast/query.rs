@@ -2,9 +2,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::DVec2;
 use carom_sim::Key;
-use carom_sim::cast::{Hit, Ray};
 use carom_sim::fault::{bounded_vector, non_negative};
-use carom_sim::walls::WallTraits;
+use carom_sim::query::{Hit, Ray};
+use carom_sim::walls::WallProperties;
 
 use crate::faults::{Faults, Part};
 use crate::prelude::*;
@@ -110,7 +110,8 @@ impl WallQuery<'_, '_> {
                 return Some(self.describe(ray, cast, &hit, true));
             }
         }
-        let mut hit = self.index.walls().nearest_hit(ray, &|wall: &WallTraits| filter.sees(wall));
+        let mut hit =
+            self.index.walls().nearest_hit(ray, &|wall: &WallProperties| filter.sees(wall));
         if filter.balls {
             hit = self.ball_hits(ray, filter).chain(hit).min_by(Hit::compare);
         }
@@ -125,7 +126,7 @@ impl WallQuery<'_, '_> {
             hits.dedup();
         }
         let inside = hits.len();
-        self.index.walls().all_hits(ray, &|wall: &WallTraits| filter.sees(wall), &mut hits);
+        self.index.walls().all_hits(ray, &|wall: &WallProperties| filter.sees(wall), &mut hits);
         hits.extend(self.ball_hits(ray, filter));
         hits[inside..].sort_unstable_by(Hit::compare);
         let is_first = |&(rank, hit): &(usize, &Hit)| {
@@ -152,7 +153,7 @@ impl WallQuery<'_, '_> {
         };
         self.index.walls().solids_at(
             ray.origin,
-            &|wall: &WallTraits| filter.sees(wall),
+            &|wall: &WallProperties| filter.sees(wall),
             &mut visit,
         );
         self.discs(filter)

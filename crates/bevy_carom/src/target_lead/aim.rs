@@ -8,8 +8,8 @@ use bevy_math::{DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use bevy_utils::Parallel;
+use carom_sim::aim::Shot;
 use carom_sim::fault::bounded_vector;
-use carom_sim::lead::Shot;
 
 use super::query::Range;
 use super::shortcut::Shortcut;

@@ -2,8 +2,8 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::aim::{Pace, Shot};
 use carom_sim::fault::{bounded_vector, extent, non_negative, positive};
-use carom_sim::lead::{Pace, Shot};
 
 use crate::prelude::*;
 
@@ -233,7 +233,7 @@ impl Gun {
             inherited: if self.inherits_velocity { drift } else { DVec2::ZERO },
             delay: self.delay.into(),
             pace,
-            bullet: self.bullet.traits(
+            bullet: self.bullet.properties(
                 Some(&self.bullet_material),
                 Some(&self.bullet_layers),
                 gravity,

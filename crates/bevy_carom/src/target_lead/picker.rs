@@ -4,9 +4,9 @@ use bevy_ecs::prelude::*;
 use bevy_math::DVec2;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::broad_phase::{Footprint, Grid};
 use carom_sim::fault::extent;
 use carom_sim::geometry::Bounds;
-use carom_sim::index::{Footprint, Grid};
 
 use super::aim::Mount;
 use crate::faults::Part;

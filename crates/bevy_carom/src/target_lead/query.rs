@@ -3,10 +3,10 @@ use bevy_ecs::query::QueryData;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{DVec2, Vec2};
 use bevy_transform::components::Transform;
+use carom_sim::aim::{Course, Shot};
 use carom_sim::fault::bounded_vector;
-use carom_sim::flight::Stage;
+use carom_sim::flight::StepContext;
 use carom_sim::geometry::Parabola;
-use carom_sim::lead::{Course, Shot};
 
 use super::solution::intercept;
 use crate::faults::{Faults, Part};
@@ -55,7 +55,7 @@ pub struct LeadQuery<'w, 's> {
 /// What is the same for every shot just now.
 #[derive(Clone, Copy)]
 pub(super) struct Range<'a> {
-    pub stage: Stage<'a>,
+    pub context: StepContext<'a>,
     pub gravity: Vec2,
 }
 
@@ -90,12 +90,12 @@ impl LeadQuery<'_, '_> {
         let course = bounded_vector("target's position", point)
             .and_then(|()| steady(point.as_dvec2(), motion));
         let mut course = self.pass(Entity::PLACEHOLDER, Part::Query, course)?;
-        intercept(&shot, shot.solve(&range.stage, &mut course))
+        intercept(&shot, shot.solve(&range.context, &mut course))
     }
 
     pub(super) fn range(&self) -> Range<'_> {
         Range {
-            stage: self.clock.stage(&self.index, self.clock.next_step()),
+            context: self.clock.context(&self.index, self.clock.next_step()),
             gravity: self.clock.settings().gravity,
         }
     }
@@ -140,7 +140,7 @@ impl LeadQuery<'_, '_> {
                 .flatten()
             {
                 return Ok(Course::of_ball(
-                    &range.stage,
+                    &range.context,
                     &ball.read(&self.poses, range.gravity)?,
                     shot.delay,
                 ));
@@ -153,13 +153,13 @@ impl LeadQuery<'_, '_> {
             if let (None, Some(waypoints)) = (mover.given, mover.waypoints) {
                 return Ok(Course::of_route(waypoints.route(position)?, shot.delay));
             }
-            let motion = mover.given.copied().or_else(|| mover.watched?.motion(range.stage.dt));
+            let motion = mover.given.copied().or_else(|| mover.watched?.motion(range.context.dt));
             known = motion.is_some();
             steady(position, motion.unwrap_or_default())
         };
         let shot = &Shot { target: target.to_bits(), ..*shot };
         let answer = match course() {
-            Ok(mut course) => intercept(shot, shot.solve(&range.stage, &mut course)),
+            Ok(mut course) => intercept(shot, shot.solve(&range.context, &mut course)),
             // The step reports a bad ball or bad waypoints itself.
             Err(_)
                 if mover.given.is_none()
@@ -198,7 +198,7 @@ impl LeadQuery<'_, '_> {
             next = mover.parent.map(ChildOf::parent);
         }
         let watched =
-            self.movers.get(entity).ok().and_then(|mover| mover.watched?.motion(range.stage.dt));
+            self.movers.get(entity).ok().and_then(|mover| mover.watched?.motion(range.context.dt));
         Ok(watched.map(|motion| motion.velocity.as_dvec2()))
     }
 }

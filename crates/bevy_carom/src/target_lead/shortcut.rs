@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{Vec2, Vec4};
 use bevy_transform::components::Transform;
-use carom_sim::lead::straight_shot;
+use carom_sim::aim::straight_shot;
 use carom_sim::tolerance::LIMIT;
 
 use super::aim::MountItem;
@@ -39,13 +39,13 @@ impl Shortcut<'_, '_> {
         if let Ok((transform, motion)) = self.movers.get(target) {
             let line = (transform.translation.truncate(), motion.velocity);
             return (motion.acceleration == Vec2::ZERO).then_some(line);
-        } else if !range.stage.walls.is_empty() {
+        } else if !range.context.walls.is_empty() {
             return None;
         }
         let (ball, position, velocity, state, transform, material) = self.balls.get(target).ok()?;
-        let traits = ball.traits(material, None, range.gravity).ok()?;
-        let is_straight =
-            (traits.acceleration, traits.drag, traits.speed) == (Vec2::ZERO, 0.0, SpeedRule::Free);
+        let properties = ball.properties(material, None, range.gravity).ok()?;
+        let is_straight = (properties.acceleration, properties.drag, properties.speed)
+            == (Vec2::ZERO, 0.0, SpeedRule::Free);
         let was_moved = state.was_moved(transform.translation.truncate(), position.0, false);
         (is_straight && !was_moved).then_some((position.0, velocity.0))
     }

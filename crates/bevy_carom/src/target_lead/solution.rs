@@ -1,7 +1,7 @@
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
-use carom_sim::lead::{Answer, Miss, Shot};
+use carom_sim::aim::{Answer, Miss, Shot};
 use thiserror::Error;
 
 /// A shot that meets its target, centre on centre.

@@ -82,7 +82,7 @@ impl Turret {
             let needed = ((angle.abs() - 1.0e-6) / most - 1.0).ceil().max(0.0);
             // Late rounds only lengthen the wait, so that they cannot flip between two.
             let settled = needed == waits || (round >= ROUNDS / 2 && needed < waits);
-            if settled || shot.is_err() || needed * dt > carom_sim::lead::LOOKAHEAD {
+            if settled || shot.is_err() || needed * dt > carom_sim::aim::LOOKAHEAD {
                 break;
             }
             waits = needed.max(1.0);

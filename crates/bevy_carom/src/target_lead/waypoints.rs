@@ -2,8 +2,8 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::aim::Route;
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
-use carom_sim::lead::Route;
 
 use crate::faults::{Faults, Part};
 use crate::pose::Poses;

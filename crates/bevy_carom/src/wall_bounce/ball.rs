@@ -5,7 +5,7 @@ use bevy_ecs::world::DeferredWorld;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::ball::{Anchor, BallKind, SpeedRule, Traits};
+use carom_sim::ball::{Anchor, BallKind, Properties, SpeedRule};
 use carom_sim::fault::{Fault, bounded, bounded_vector, non_negative, positive};
 
 use crate::{BallState, BounceLayers, BounceMaterial, SpawnOrder};
@@ -144,19 +144,19 @@ impl Ball {
     }
 
     #[inline]
-    pub(crate) fn traits(
+    pub(crate) fn properties(
         &self,
         material: Option<&BounceMaterial>,
         layers: Option<&BounceLayers>,
         gravity: Vec2,
-    ) -> Result<Traits, Fault> {
+    ) -> Result<Properties, Fault> {
         self.check()?;
         material.map_or(Ok(()), BounceMaterial::check)?;
         let Self { radius, kind, mass, drag, speed, least_angle, clings, .. } = *self;
         let acceleration = self.pull(gravity);
         bounded_vector("acceleration", acceleration)?;
         let restitution = material.map_or(1.0, |material| material.restitution);
-        Ok(Traits {
+        Ok(Properties {
             radius,
             mass,
             restitution,

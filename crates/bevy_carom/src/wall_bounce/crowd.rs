@@ -33,10 +33,10 @@ impl CrowdStep {
         crowd.keep(&lane.kept);
         lane.kept.clear();
         let is_undisturbed = |crowd: &Crowd| {
-            shared.stage.walls.moving.is_empty()
+            shared.context.walls.moving.is_empty()
                 || crowd
                     .discs()
-                    .all(|(centre, radius)| is_beyond_movers(&shared.stage, centre, radius))
+                    .all(|(centre, radius)| is_beyond_movers(&shared.context, centre, radius))
         };
         if is_same && self.was_idle && is_undisturbed(crowd) {
             return;
@@ -45,13 +45,13 @@ impl CrowdStep {
         let count = lane.queued.len();
         let balls = lane.queued.drain(..).filter_map(|(_, entity)| {
             let mut flyer = flyers.get_mut(entity).ok()?;
-            let ball = flyer.traits(shared).and_then(|traits| flyer.read(traits));
+            let ball = flyer.properties(shared).and_then(|properties| flyer.read(properties));
             faults.pass(entity, Part::Ball, ball.inspect_err(|_| flyer.plan(Plan::Unknown)))
         });
         crowd.join(count, balls);
 
         let events = lane.pilot.events.len();
-        crowd.step(&shared.stage, &mut lane.pilot);
+        crowd.step(&shared.context, &mut lane.pilot);
         lane.has_stirred = lane.pilot.events.len() > events;
         let mut legs = core::mem::take(&mut lane.pilot.legs);
         // Stable, to keep each ball's legs in time order.
@@ -87,7 +87,7 @@ impl FlyerItem<'_, '_> {
         if let Some(smooth) = &mut self.smooth {
             let own = legs.partition_point(|leg| leg.ball < key)
                 ..legs.partition_point(|leg| leg.ball <= key);
-            smooth.record(&legs[own], shared.stage.dt, state.position);
+            smooth.record(&legs[own], shared.context.dt, state.position);
         }
     }
 }

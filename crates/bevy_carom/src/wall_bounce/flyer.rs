@@ -4,9 +4,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
-use carom_sim::ball::{Anchor, Link, State, Traits};
+use carom_sim::ball::{Anchor, Link, Properties, State};
 use carom_sim::fault::{Fault, bounded_vector};
-use carom_sim::flight::{Stage, clear_steps, coast, drift, is_beyond_movers};
+use carom_sim::flight::{StepContext, clear_steps, coast, drift, is_beyond_movers};
 
 use super::lanes::Lane;
 use super::outlook::Plan;
@@ -34,7 +34,7 @@ pub(super) struct Flyer {
 
 /// What is the same for every ball in a step.
 pub(super) struct Shared<'a> {
-    pub stage: Stage<'a>,
+    pub context: StepContext<'a>,
     pub gravity: Vec2,
     /// For outlooks: that of the step before, and of this one.
     pub seals: [u32; 2],
@@ -44,18 +44,18 @@ pub(super) struct Shared<'a> {
 
 impl FlyerItem<'_, '_> {
     #[inline]
-    pub fn traits(&self, shared: &Shared) -> Result<Traits, Fault> {
-        self.ball.traits(self.material.as_deref(), self.layers.as_deref(), shared.gravity)
+    pub fn properties(&self, shared: &Shared) -> Result<Properties, Fault> {
+        self.ball.properties(self.material.as_deref(), self.layers.as_deref(), shared.gravity)
     }
 
     #[inline]
-    pub fn read(&self, traits: Traits) -> Result<carom_sim::ball::Ball, Fault> {
+    pub fn read(&self, properties: Properties) -> Result<carom_sim::ball::Ball, Fault> {
         let state =
             self.state.load(self.position.0, self.velocity.0, StuckTo::anchor(self.stuck)?)?;
         Ok(carom_sim::ball::Ball {
             key: self.entity.to_bits(),
             order: self.order.0,
-            traits,
+            properties,
             state,
             traced: self.smooth.is_some(),
         })
@@ -157,7 +157,7 @@ impl FlyerItem<'_, '_> {
         match self.state.outlook.plan {
             Plan::Clear(steps @ 1..) => {
                 let path = [self.position.0, self.velocity.0, self.ball.pull(shared.gravity)];
-                let Some((position, velocity)) = drift(&shared.stage, self.ball.radius, path)
+                let Some((position, velocity)) = drift(&shared.context, self.ball.radius, path)
                 else {
                     return false;
                 };
@@ -165,7 +165,7 @@ impl FlyerItem<'_, '_> {
                 self.plan(Plan::Clear(steps - 1));
             }
             Plan::Seated(seat) if !self.order.is_changed() => lane.kept.push(seat),
-            Plan::Idle if is_beyond_movers(&shared.stage, self.position.0, self.ball.radius) => {}
+            Plan::Idle if is_beyond_movers(&shared.context, self.position.0, self.ball.radius) => {}
             _ => return false,
         }
         self.seal(shared);
@@ -189,15 +189,15 @@ impl FlyerItem<'_, '_> {
             self.queue(lane);
             return Ok(());
         }
-        let traits = self.traits(shared)?;
+        let properties = self.properties(shared)?;
         let is_free = self.state.is_free() && self.stuck.is_none() && self.smooth.is_none();
         let checked = bounded_vector("position", self.position.0)
             .and(bounded_vector("velocity", self.velocity.0));
         let coasted = checked.map(|()| {
-            is_free.then(|| coast(&shared.stage, &traits, self.position.0, self.velocity.0))
+            is_free.then(|| coast(&shared.context, &properties, self.position.0, self.velocity.0))
         })?;
         let Some(end) = coasted.flatten() else {
-            return self.fly(shared, lane, traits);
+            return self.fly(shared, lane, properties);
         };
         self.move_to(end.position, end.velocity);
         if self.state.is_at_rest() != end.at_rest {
@@ -212,8 +212,8 @@ impl FlyerItem<'_, '_> {
         };
         if most > 2 {
             self.plan(Plan::Clear(clear_steps(
-                &shared.stage,
-                &traits,
+                &shared.context,
+                &properties,
                 end.position,
                 end.velocity,
                 most,
@@ -222,21 +222,26 @@ impl FlyerItem<'_, '_> {
         Ok(())
     }
 
-    fn fly(&mut self, shared: &Shared, lane: &mut Lane, traits: Traits) -> Result<(), Fault> {
+    fn fly(
+        &mut self,
+        shared: &Shared,
+        lane: &mut Lane,
+        properties: Properties,
+    ) -> Result<(), Fault> {
         let events = lane.pilot.events.len();
-        let Some(state) = lane.pilot.fly_alone(&shared.stage, &self.read(traits)?) else {
+        let Some(state) = lane.pilot.fly_alone(&shared.context, &self.read(properties)?) else {
             self.queue(lane);
             return Ok(());
         };
         if self.write(&state.with_links(&state.links[..]), &mut lane.anchors)
             && state.at_rest
             && lane.pilot.events.len() == events
-            && is_beyond_movers(&shared.stage, state.position, self.ball.radius)
+            && is_beyond_movers(&shared.context, state.position, self.ball.radius)
         {
             self.plan(Plan::Idle);
         }
         if let Some(smooth) = &mut self.smooth {
-            smooth.record(&lane.pilot.legs, shared.stage.dt, state.position);
+            smooth.record(&lane.pilot.legs, shared.context.dt, state.position);
             lane.pilot.legs.clear();
         }
         Ok(())

@@ -3,7 +3,7 @@
 use bevy_diagnostic::{DiagnosticMeasurement, DiagnosticsStore};
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
-use carom_sim::event::Happening;
+use carom_sim::event::EventKind;
 
 use super::step::Stepper;
 use crate::faults::{Faults, Part};
@@ -30,16 +30,16 @@ pub(super) fn notify(world: &mut World) {
     let impacts = crate::events::send(world, &events, start);
     for event in events.drain(..) {
         let wall = Entity::from_bits(event.other);
-        match event.what {
+        match event.kind {
             // An observer may have mended it.
-            Happening::Broke
+            EventKind::Broke
                 if world
                     .get::<Breakable>(wall)
                     .is_some_and(|wall| wall.despawns && wall.hits == 0) =>
             {
                 world.despawn(wall);
             }
-            Happening::BadHook if world.get::<Wall>(wall).is_some() => {
+            EventKind::BadHook if world.get::<Wall>(wall).is_some() => {
                 world.resource::<Faults>().report(wall, Part::Hook, Fault::NotFinite("velocity"));
             }
             _ => {}

@@ -10,7 +10,7 @@ use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
 use carom_sim::crowd::Crowd;
 use carom_sim::fault::{bounded_vector, non_negative};
-use carom_sim::flight::{Pilot, Stage};
+use carom_sim::flight::{Pilot, StepContext};
 use carom_sim::walls::Walls;
 
 use super::BallView;
@@ -132,7 +132,7 @@ impl PathPreview<'_, '_> {
         let (dt, gravity) = (self.clock.next_step(), self.clock.settings().gravity);
         let subject = self.subject(&preview, gravity)?;
         let mut balls = vec![subject.clone()];
-        if preview.with_others && subject.traits.kind != BallKind::Ghost {
+        if preview.with_others && subject.properties.kind != BallKind::Ghost {
             let others = self.balls.iter().filter(|view| {
                 view.ball.kind != BallKind::Ghost && Some(view.entity) != preview.real
             });
@@ -150,19 +150,19 @@ impl PathPreview<'_, '_> {
             let was_still = balls.iter().all(|ball| ball.state.velocity == Vec2::ZERO);
             let before = (was_still && !movers.has_drives()).then(|| balls.clone());
             let moving = movers.advance(&self.movers, &self.poses, dt);
-            let stage = Stage {
+            let context = StepContext {
                 walls: Walls { moving, ..self.index.walls() },
-                ..self.clock.stage(&self.index, dt)
+                ..self.clock.context(&self.index, dt)
             };
-            let alone = (subject.traits.kind == BallKind::Ghost)
-                .then(|| pilot.fly_alone(&stage, &balls[0]))
+            let alone = (subject.properties.kind == BallKind::Ghost)
+                .then(|| pilot.fly_alone(&context, &balls[0]))
                 .flatten();
             if let Some(state) = alone {
                 balls[0].state = state;
             } else {
                 crowd.keep(&[]);
                 crowd.join(balls.len(), balls.iter().cloned());
-                crowd.step(&stage, &mut pilot);
+                crowd.step(&context, &mut pilot);
                 for (ball, seat) in balls.iter_mut().zip(0..) {
                     let outcome = crowd.outcome(seat);
                     ball.state = outcome.with_links(outcome.links.into());
@@ -189,17 +189,17 @@ impl PathPreview<'_, '_> {
             None => carom_sim::ball::Ball {
                 key: Entity::PLACEHOLDER.to_bits(),
                 order: u64::MAX,
-                traits: preview.ball.traits(None, None, gravity)?,
+                properties: preview.ball.properties(None, None, gravity)?,
                 state: carom_sim::ball::State::default(),
                 traced: true,
             },
         };
         if let Some(material) = preview.material {
             material.check()?;
-            ball.traits.restitution = material.restitution;
+            ball.properties.restitution = material.restitution;
         }
         if preview.layers.is_some() {
-            ball.traits.layers = BounceLayers::of(preview.layers.as_ref());
+            ball.properties.layers = BounceLayers::of(preview.layers.as_ref());
         }
         let state = &mut ball.state;
         for (name, supposed, value) in [

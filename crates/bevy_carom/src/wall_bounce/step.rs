@@ -51,7 +51,7 @@ pub(super) fn step_balls(
     let Stepper { lanes, crowd, stamp, started_at, took } = &mut *stepper;
     stamp.advance((index.revision, dt, settings));
     let shared = Shared {
-        stage: clock.stage(&index, dt),
+        context: clock.context(&index, dt),
         gravity: settings.gravity,
         seals: stamp.seals(),
         steady_steps: stamp.age,

@@ -44,7 +44,7 @@ impl BallViewItem<'_, '_> {
         Ok(carom_sim::ball::Ball {
             key: self.entity.to_bits(),
             order: self.order.0,
-            traits: self.ball.traits(self.material, self.layers, gravity)?,
+            properties: self.ball.properties(self.material, self.layers, gravity)?,
             state: self.state.load(
                 self.position(poses)?,
                 self.velocity.0,

@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::DAffine2;
 use carom_sim::fault::Fault;
-use carom_sim::walls::{Sensing, WallSet, WallTraits, Walls};
+use carom_sim::walls::{Sensing, WallProperties, WallSet, Walls};
 
 use crate::prelude::*;
 
@@ -73,7 +73,7 @@ impl WallDataItem<'_, '_> {
         if self.wall.is_hitbox {
             layers.sees = 0;
         }
-        let traits = WallTraits {
+        let properties = WallProperties {
             key: self.entity.to_bits(),
             order: self.order.0,
             layers,
@@ -86,10 +86,10 @@ impl WallDataItem<'_, '_> {
             hits_left: self.breakable.map(|breakable| breakable.hits),
             hook: self.hook.map(|hook| hook.0.clone()),
         };
-        if traits.hits_left == Some(0) {
-            set.remove(traits.key);
+        if properties.hits_left == Some(0) {
+            set.remove(properties.key);
             return Ok(());
         }
-        set.place(traits, &self.wall.shape, self.wall.sides, crate::pose::solid(pose)?, from)
+        set.place(properties, &self.wall.shape, self.wall.sides, crate::pose::solid(pose)?, from)
     }
 }

@@ -9,8 +9,8 @@ use bevy_math::DVec2;
 
 use super::{Crowd, NOBODY, meets_balls, pair};
 use crate::ball::within_limit;
-use crate::event::{Happening, Impact};
-use crate::flight::{Body, Contact, Pilot, Stage, gentle_speed, rub};
+use crate::event::{EventKind, Impact};
+use crate::flight::{Body, Contact, Pilot, StepContext, gentle_speed, rub};
 use crate::geometry::Bounds;
 use crate::tolerance::CRUSH_IMPACTS;
 
@@ -54,7 +54,7 @@ impl Crowd {
     /// nothing unless another ball is involved.
     pub(super) fn resolve_cluster(
         &mut self,
-        stage: &Stage,
+        context: &StepContext,
         pilot: &mut Pilot,
         ball: u32,
         partner: Option<u32>,
@@ -64,16 +64,16 @@ impl Crowd {
         }
         let mut cluster = core::mem::take(&mut self.cluster);
         cluster.is_member.resize(self.bodies.len(), false);
-        self.admit(stage, &mut cluster, ball);
+        self.admit(context, &mut cluster, ball);
         let involved =
             partner.is_some() || cluster.touches.iter().any(|touch| self.is_hard(&cluster, touch));
         if involved {
             if let Some(partner) = partner {
-                self.admit(stage, &mut cluster, partner);
+                self.admit(context, &mut cluster, partner);
                 self.heap_if_pressed(ball, partner);
             }
-            self.run_rounds(stage, pilot, &mut cluster);
-            self.replan(stage, pilot, &cluster.members);
+            self.run_rounds(context, pilot, &mut cluster);
+            self.replan(context, pilot, &cluster.members);
         }
         for member in cluster.members.drain(..) {
             cluster.is_member[member as usize] = false;
@@ -85,15 +85,15 @@ impl Crowd {
     }
 
     /// Brings a ball to now, and lists the other balls that it touches.
-    fn admit(&mut self, stage: &Stage, cluster: &mut Cluster, ball: u32) {
+    fn admit(&mut self, context: &StepContext, cluster: &mut Cluster, ball: u32) {
         if core::mem::replace(&mut cluster.is_member[ball as usize], true) {
             return;
         }
         cluster.members.push(ball);
-        self.bodies[ball as usize].interrupt(stage, self.now);
+        self.bodies[ball as usize].interrupt(context, self.now);
         let body = &self.bodies[ball as usize];
         let found = self.index.in_box(
-            &Bounds::around(body.path.position, body.radius + body.band),
+            &Bounds::around(body.path.position, body.radius + body.slop),
             0,
             &mut self.found,
         );
@@ -106,7 +106,7 @@ impl Crowd {
                 first.path.at(self.now - first.time) - second.path.at(self.now - second.time);
             let (squared, reach) = (
                 offset.length_squared(),
-                first.radius + second.radius + first.band.max(second.band),
+                first.radius + second.radius + first.slop.max(second.slop),
             );
             if squared <= reach * reach
                 && squared > 0.0
@@ -114,8 +114,8 @@ impl Crowd {
                 && pair::are_solid(first, second)
                 && (first.anchor.is_none() || second.anchor.is_none())
             {
-                let restitution =
-                    f64::from(first.traits.restitution) * f64::from(second.traits.restitution);
+                let restitution = f64::from(first.properties.restitution)
+                    * f64::from(second.properties.restitution);
                 cluster.touches.push(Touch {
                     a,
                     b,
@@ -130,16 +130,22 @@ impl Crowd {
     }
 
     /// Lists the plain walls that a member touches. Other walls wait for its next plan.
-    fn admit_walls(&mut self, stage: &Stage, pilot: &mut Pilot, cluster: &mut Cluster, ball: u32) {
+    fn admit_walls(
+        &mut self,
+        context: &StepContext,
+        pilot: &mut Pilot,
+        cluster: &mut Cluster,
+        ball: u32,
+    ) {
         let body = &mut self.bodies[ball as usize];
         if body.anchor.is_some() || body.in_the_open {
             return;
         }
-        pilot.gather(stage, body, 0.0);
+        pilot.gather(context, body, 0.0);
         for contact in pilot
             .contacts
             .iter()
-            .filter(|contact| stage.walls.piece(contact.surface.0).0.is_plain())
+            .filter(|contact| context.walls.piece(contact.surface.0).0.is_plain())
         {
             let (wall, Contact { normal, restitution, .. }) =
                 (cluster.walls.len() as u32, *contact);
@@ -163,7 +169,7 @@ impl Crowd {
             return;
         }
         let normal = seen.position.normalize_or_zero();
-        let gentle = gentle_speed(-seen.acceleration.dot(normal), first.band.max(second.band));
+        let gentle = gentle_speed(-seen.acceleration.dot(normal), first.slop.max(second.slop));
         if gentle > 0.0 && -seen.velocity.dot(normal) <= gentle {
             for ball in [a, b] {
                 self.bodies[ball as usize].heaped = true;
@@ -177,7 +183,7 @@ impl Crowd {
         let other = self
             .bodies
             .get(touch.b as usize)
-            .map_or_else(|| cluster.walls[touch.wall as usize].carried, of);
+            .map_or_else(|| cluster.walls[touch.wall as usize].surface_velocity, of);
         [of(&self.bodies[touch.a as usize]), other]
     }
 
@@ -199,14 +205,14 @@ impl Crowd {
                 }
     }
 
-    fn run_rounds(&mut self, stage: &Stage, pilot: &mut Pilot, cluster: &mut Cluster) {
+    fn run_rounds(&mut self, context: &StepContext, pilot: &mut Pilot, cluster: &mut Cluster) {
         let mut with_walls = 0;
         for round in 0.. {
             cluster.rows.clear();
             let mut rank = 0;
             loop {
                 while let Some(&ball) = cluster.members.get(with_walls) {
-                    self.admit_walls(stage, pilot, cluster, ball);
+                    self.admit_walls(context, pilot, cluster, ball);
                     with_walls += 1;
                 }
                 let Some(&touch) = cluster.touches.get(rank).filter(|_| self.work_left > 0) else {
@@ -214,8 +220,8 @@ impl Crowd {
                 };
                 let hard = self.is_hard(cluster, &touch);
                 if hard && touch.b != NOBODY {
-                    self.admit(stage, cluster, touch.a);
-                    self.admit(stage, cluster, touch.b);
+                    self.admit(context, cluster, touch.a);
+                    self.admit(context, cluster, touch.b);
                 }
                 // A dead touch goes on holding, or a row of them would take endless rounds.
                 if hard || (touch.struck && touch.restitution == 0.0) {
@@ -265,7 +271,7 @@ impl Crowd {
                 body.losses = body.losses.saturating_add(u16::from(touch.restitution < 1.0));
                 let velocity = body.path.velocity;
                 body.path.velocity = if hard {
-                    body.traits.after_impact(velocity, normal)
+                    body.properties.after_impact(velocity, normal)
                 } else {
                     within_limit(velocity)
                 };
@@ -284,7 +290,7 @@ impl Crowd {
                 face: None,
                 other_velocities: Some([before[1].as_vec2(), other.path.velocity.as_vec2()]),
             };
-            pilot.report(body, other.key, Happening::Impact(impact));
+            pilot.report(body, other.key, EventKind::Impact(impact));
         }
     }
 
@@ -294,7 +300,7 @@ impl Crowd {
         let mut crushed = false;
         for touch in cluster.touches.iter().filter(|touch| touch.b == NOBODY && touch.struck) {
             let contact = &cluster.walls[touch.wall as usize];
-            if contact.carried.dot(contact.normal) > 0.0 {
+            if contact.surface_velocity.dot(contact.normal) > 0.0 {
                 pilot.give_way(&mut self.bodies[touch.a as usize], contact.wall);
                 crushed = true;
             }

@@ -3,8 +3,8 @@
 use core::cmp::Reverse;
 
 use super::{Crowd, NOBODY, meets_balls, pair, swept, threads};
+use crate::broad_phase::Found;
 use crate::flight::Body;
-use crate::index::Found;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Due {

@@ -11,7 +11,7 @@ use bevy_math::DVec2;
 use super::{Crowd, NOBODY, meets_balls, pair};
 use crate::Key;
 use crate::ball::{Link, Relation};
-use crate::flight::{Body, Pilot, Stage};
+use crate::flight::{Body, Pilot, StepContext};
 use crate::geometry::Bounds;
 
 /// The share of their radii by which balls may stay overlapped. Mending all of it would jitter.
@@ -87,13 +87,13 @@ fn near(body: &Body, dt: f64) -> Bounds {
 }
 
 impl Crowd {
-    pub(super) fn solve_heaps(&mut self, stage: &Stage, pilot: &mut Pilot) {
+    pub(super) fn solve_heaps(&mut self, context: &StepContext, pilot: &mut Pilot) {
         if !self.bodies.iter().any(|body| body.heaped) {
             return;
         }
         let dt = self.until - self.now;
         let mut heap = core::mem::take(&mut self.heap);
-        self.bodies.iter_mut().for_each(|body| body.measure(stage));
+        self.bodies.iter_mut().for_each(|body| body.measure(context));
         let bodies = &self.bodies;
         self.index.build(bodies.len(), |id| (bodies[id].path.position, near(&bodies[id], dt)));
         heap.places.clear();
@@ -103,7 +103,7 @@ impl Crowd {
         for ball in 0..self.bodies.len() {
             if self.bodies[ball].heaped && heap.places[ball] == NOBODY {
                 heap.start(ball as u32, &self.bodies[ball], dt);
-                self.list_rows(stage, pilot, &mut heap, dt);
+                self.list_rows(context, pilot, &mut heap, dt);
                 heap.warm_start();
                 heap.solve_speeds();
                 self.store(&mut heap, dt);
@@ -113,13 +113,13 @@ impl Crowd {
     }
 
     /// Grows the heap from its first ball to all that lie against it.
-    fn list_rows(&mut self, stage: &Stage, pilot: &mut Pilot, heap: &mut Heap, dt: f64) {
+    fn list_rows(&mut self, context: &StepContext, pilot: &mut Pilot, heap: &mut Heap, dt: f64) {
         let mut place = 1;
         while let Some(&Member { ball, inverse_mass, .. }) = heap.members.get(place) {
             let body = &mut self.bodies[ball as usize];
             let first = heap.footings.len() as u32;
             if inverse_mass > 0.0 && meets_balls(body) {
-                pilot.gather(stage, body, body.give() * dt);
+                pilot.gather(context, body, body.give() * dt);
                 heap.add_walls(place as u32, body, pilot, dt);
             }
             heap.members[place].walls = (first, heap.footings.len() as u32);
@@ -186,7 +186,7 @@ impl Crowd {
             }
             // A heap that a wall squeezes has no solution, and must not be flung for it.
             let give = body.give();
-            let most = 4.0 * give + body.traits.acceleration.as_dvec2().length() * dt;
+            let most = 4.0 * give + body.properties.acceleration.as_dvec2().length() * dt;
             let velocity =
                 body.path.velocity + (member.velocity - body.path.velocity).clamp_length_max(most);
             let speed = velocity.length();
@@ -203,9 +203,9 @@ impl Crowd {
         }
         // No true load exceeds a few times the weight of the whole heap.
         let weight = |member: &Member| {
-            let traits = &self.bodies[member.ball as usize].traits;
-            f64::from(traits.mass)
-                * (traits.acceleration.as_dvec2().length() + f64::from(traits.drag))
+            let properties = &self.bodies[member.ball as usize].properties;
+            f64::from(properties.mass)
+                * (properties.acceleration.as_dvec2().length() + f64::from(properties.drag))
         };
         let most = 8.0 * heap.members[1..].iter().map(weight).sum::<f64>();
         let load = |other: Key, part: u16, row: &Row| Link {
@@ -223,7 +223,8 @@ impl Crowd {
         }
         for row in heap.rows.iter().filter(|row| row.b != 0 && row.push > 0.0) {
             let [a, b] = [row.a, row.b].map(|place| heap.members[place as usize].ball as usize);
-            let a_is_held = self.bodies[a].traits.acceleration.as_dvec2().dot(row.normal) <= 0.0;
+            let a_is_held =
+                self.bodies[a].properties.acceleration.as_dvec2().dot(row.normal) <= 0.0;
             let (upper, lower) = if a_is_held { (a, b) } else { (b, a) };
             let link = load(self.bodies[lower].key, 0, row);
             self.bodies[upper].links.push(link);
@@ -257,7 +258,7 @@ impl Heap {
             loaded: false,
             walls: (0, 0),
         });
-        self.up = -body.traits.acceleration.as_dvec2().normalize_or_zero();
+        self.up = -body.properties.acceleration.as_dvec2().normalize_or_zero();
         self.place_of(ball, body, dt);
     }
 
@@ -266,9 +267,10 @@ impl Heap {
             self.places[ball as usize] = self.members.len() as u32;
             let mut velocity = body.path.velocity;
             if body.anchor.is_none() {
-                velocity += body.traits.acceleration.as_dvec2() * dt;
-                if body.traits.drag > 0.0 {
-                    velocity = velocity.move_towards(DVec2::ZERO, f64::from(body.traits.drag) * dt);
+                velocity += body.properties.acceleration.as_dvec2() * dt;
+                if body.properties.drag > 0.0 {
+                    velocity =
+                        velocity.move_towards(DVec2::ZERO, f64::from(body.properties.drag) * dt);
                 }
             }
             self.members.push(Member {
@@ -285,7 +287,7 @@ impl Heap {
         for contact in &pilot.contacts {
             let slow = contact.closing(body.path.velocity).abs() <= body.give();
             let part = contact.rank.2 as u16;
-            let belt = contact.carried.dot(contact.normal.perp());
+            let belt = contact.surface_velocity.dot(contact.normal.perp());
             let (row, friction) = (self.rows.len() as u32, contact.friction);
             self.footings.push(Footing {
                 row,
@@ -300,9 +302,9 @@ impl Heap {
                 a: place,
                 b: 0,
                 normal: contact.normal,
-                mass: if slow { body.traits.mass.into() } else { 0.0 },
-                least: contact.carried.dot(contact.normal)
-                    - (contact.gap - body.band).max(0.0) / dt,
+                mass: if slow { body.properties.mass.into() } else { 0.0 },
+                least: contact.surface_velocity.dot(contact.normal)
+                    - (contact.gap - body.slop).max(0.0) / dt,
                 push: last_force(body, contact.wall, part).filter(|_| slow).unwrap_or(0.0) * dt,
                 overlap: -contact.gap,
                 reach: 0.0,

@@ -2,7 +2,7 @@
 
 use super::{Crowd, pair, swept};
 use crate::ball::{BallKind, Relation};
-use crate::event::Happening;
+use crate::event::EventKind;
 use crate::flight::Pilot;
 
 impl Crowd {
@@ -16,10 +16,10 @@ impl Crowd {
         let keeper = &mut self.bodies[first];
         let what = if keeper.is_linked(other, Relation::Overlap) {
             keeper.links.retain(|link| link.other != other || link.relation != Relation::Overlap);
-            Happening::Exited
+            EventKind::Exited
         } else {
             keeper.link(other, Relation::Overlap);
-            Happening::Entered
+            EventKind::Entered
         };
         self.report_overlap(pilot, first, second, what);
         for ball in [a, b] {
@@ -31,10 +31,13 @@ impl Crowd {
     }
 
     /// The event's `other` is the sensor. Of two sensors it is the later.
-    fn report_overlap(&self, pilot: &mut Pilot, first: usize, second: usize, what: Happening) {
+    fn report_overlap(&self, pilot: &mut Pilot, first: usize, second: usize, what: EventKind) {
         let (first, second) = (&self.bodies[first], &self.bodies[second]);
-        let (ball, sensor) =
-            if second.traits.kind == BallKind::Sensor { (first, second) } else { (second, first) };
+        let (ball, sensor) = if second.properties.kind == BallKind::Sensor {
+            (first, second)
+        } else {
+            (second, first)
+        };
         pilot.report_at(self.now, ball, sensor.key, what);
     }
 
@@ -58,11 +61,11 @@ impl Crowd {
                     continue;
                 }
                 match (ball..self.bodies.len()).find(is_partner) {
-                    Some(other) => self.report_overlap(pilot, ball, other, Happening::Exited),
-                    None if body.traits.kind == BallKind::Sensor => {
+                    Some(other) => self.report_overlap(pilot, ball, other, EventKind::Exited),
+                    None if body.properties.kind == BallKind::Sensor => {
                         pilot.report_departure(body, link.other)
                     }
-                    None => pilot.report(body, link.other, Happening::Exited),
+                    None => pilot.report(body, link.other, EventKind::Exited),
                 }
                 rank -= 1;
                 self.bodies[ball].links.remove(rank);
@@ -74,7 +77,7 @@ impl Crowd {
 impl Pilot {
     /// Reports that a ball which no longer exists has left a sensor ball.
     fn report_departure(&mut self, sensor: &crate::flight::Body, gone: crate::Key) {
-        self.report(sensor, sensor.key, Happening::Exited);
+        self.report(sensor, sensor.key, EventKind::Exited);
         if let Some(event) = self.events.last_mut() {
             event.ball = gone;
         }

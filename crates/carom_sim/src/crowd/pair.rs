@@ -23,12 +23,12 @@ pub(super) fn relative(a: &Body, b: &Body, now: f64) -> Parabola {
 
 #[inline]
 pub(super) fn can_meet(a: &Body, b: &Body) -> bool {
-    meets_balls(a) && meets_balls(b) && a.traits.layers.meet(b.traits.layers)
+    meets_balls(a) && meets_balls(b) && a.properties.layers.meet(b.properties.layers)
 }
 
 #[inline]
 pub(super) fn are_solid(a: &Body, b: &Body) -> bool {
-    a.traits.kind == BallKind::Solid && b.traits.kind == BallKind::Solid
+    a.properties.kind == BallKind::Solid && b.properties.kind == BallKind::Solid
 }
 
 /// A closing speed up to this is no impact.
@@ -63,7 +63,7 @@ pub(super) fn next_meeting(a: &Body, b: &Body, now: f64) -> Option<f64> {
         path: relative(a, b, now),
         duration: end - now,
         radius: a.radius + b.radius,
-        band: a.band.max(b.band),
+        slop: a.slop.max(b.slop),
     };
     let wait = if are_solid(a, b) { next_impact(a, b, &sweep) } else { next_toggle(a, b, &sweep) }?;
     (wait <= sweep.duration).then(|| (now + wait).min(end))
@@ -84,7 +84,7 @@ fn next_impact(a: &Body, b: &Body, sweep: &Sweep) -> Option<f64> {
     let gap = offset.length() - sweep.radius;
     if gap > sweep.path.travel(sweep.duration) || (a.anchor.is_some() && b.anchor.is_some()) {
         None
-    } else if gap <= CLOSED * sweep.band && counts(0.0) {
+    } else if gap <= CLOSED * sweep.slop && counts(0.0) {
         Some(0.0)
     } else {
         sweep.touch(&Surface::origin(), |_| true)
@@ -94,9 +94,9 @@ fn next_impact(a: &Body, b: &Body, sweep: &Sweep) -> Option<f64> {
 fn next_toggle(a: &Body, b: &Body, sweep: &Sweep) -> Option<f64> {
     let gap = sweep.path.position.length() - sweep.radius;
     match a.is_linked(b.key, Relation::Overlap) {
-        false if gap <= 0.25 * sweep.band => Some(0.0),
+        false if gap <= 0.25 * sweep.slop => Some(0.0),
         false => sweep.touch(&Surface::origin(), |_| true),
-        true if gap > 0.75 * sweep.band => Some(0.0),
+        true if gap > 0.75 * sweep.slop => Some(0.0),
         true => sweep.clearance(&Surface::origin()),
     }
 }

@@ -71,7 +71,7 @@ impl Crowd {
 
     /// Each ball's centre and radius.
     pub fn discs(&self) -> impl Iterator<Item = (Vec2, f32)> {
-        self.bodies.iter().map(|body| (body.path.position.as_vec2(), body.traits.radius))
+        self.bodies.iter().map(|body| (body.path.position.as_vec2(), body.properties.radius))
     }
 
     /// How the last step left the ball in a seat.

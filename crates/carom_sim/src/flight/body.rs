@@ -2,11 +2,11 @@ use bevy_math::{DVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::orbit::Orbit;
-use super::{Contact, Stage};
+use super::{Contact, StepContext};
 use crate::Key;
-use crate::ball::{Anchor, Ball, Link, Relation, State, Traits, within_limit};
+use crate::ball::{Anchor, Ball, Link, Properties, Relation, State, within_limit};
 use crate::geometry::Parabola;
-use crate::tolerance::{DEEPEST_SINK, HEAP_TIME, SLICE_TIME, band, safe_radius};
+use crate::tolerance::{DEEPEST_SINK, HEAP_TIME, SUBSTEP_TIME, safe_radius, slop};
 use crate::walls::PieceId;
 
 /// A ball during a step.
@@ -18,14 +18,14 @@ pub(crate) struct Body {
     pub time: f64,
     pub due: f64,
     pub radius: f64,
-    pub band: f64,
+    pub slop: f64,
     /// Counts the changes of its leg, so that the crowd can tell a stale prediction.
     pub version: u32,
     /// The soft impacts on other balls in this step.
     pub losses: u16,
     pub heaped: bool,
     pub stalled: bool,
-    pub traits: Traits,
+    pub properties: Properties,
     /// The leg ends by touching something.
     pub strikes: bool,
     /// No wall is near the leg.
@@ -50,19 +50,19 @@ pub(crate) struct Body {
 impl Body {
     #[inline]
     pub fn new(ball: &Ball) -> Self {
-        let Ball { key, order, traits, ref state, traced } = *ball;
-        let velocity = traits.speed.apply(state.velocity.as_dvec2());
+        let Ball { key, order, properties, ref state, traced } = *ball;
+        let velocity = properties.speed.apply(state.velocity.as_dvec2());
         Self {
             path: Parabola::straight(state.position.as_dvec2(), velocity),
             time: 0.0,
             due: 0.0,
-            radius: traits.radius.into(),
-            band: 0.0,
+            radius: properties.radius.into(),
+            slop: 0.0,
             version: 0,
             losses: 0,
-            heaped: state.heaped && traits.kind == crate::ball::BallKind::Solid,
+            heaped: state.heaped && properties.kind == crate::ball::BallKind::Solid,
             stalled: false,
-            traits,
+            properties,
             strikes: false,
             in_the_open: false,
             at_rest: false,
@@ -96,15 +96,18 @@ impl Body {
         let ruled = if self.anchor.is_some() {
             self.path.velocity
         } else {
-            self.traits.speed.apply(self.path.velocity)
+            self.properties.speed.apply(self.path.velocity)
         };
         if !self.heaped && !self.links.is_empty() {
             self.links.retain(|link| link.relation != Relation::Load);
         }
         let (position, velocity) = (self.path.position.as_vec2(), within_limit(ruled).as_vec2());
-        self.path =
-            Parabola::straight(position.as_dvec2(), self.traits.speed.apply(velocity.as_dvec2()));
-        (self.time, self.due, self.radius, self.band) = (0.0, 0.0, self.traits.radius.into(), 0.0);
+        self.path = Parabola::straight(
+            position.as_dvec2(),
+            self.properties.speed.apply(velocity.as_dvec2()),
+        );
+        (self.time, self.due, self.radius, self.slop) =
+            (0.0, 0.0, self.properties.radius.into(), 0.0);
         (self.version, self.losses, self.legs, self.squeeze) = (0, 0, 0, (0, 0.0));
         (self.stalled, self.strikes, self.in_the_open, self.withdrawn) = Default::default();
         (self.ride, self.start_velocity) = (None, velocity);
@@ -125,10 +128,10 @@ impl Body {
     }
 
     #[inline]
-    pub fn measure(&mut self, stage: &Stage) {
-        let path = Parabola { acceleration: self.traits.acceleration.as_dvec2(), ..self.path };
-        self.radius = safe_radius(self.radius, path.position, path.travel(stage.dt));
-        self.band = band(path.position, self.radius);
+    pub fn measure(&mut self, context: &StepContext) {
+        let path = Parabola { acceleration: self.properties.acceleration.as_dvec2(), ..self.path };
+        self.radius = safe_radius(self.radius, path.position, path.travel(context.dt));
+        self.slop = slop(path.position, self.radius);
     }
 
     /// Its acceleration in free flight, and its drag. In a heap the contact solver applies both.
@@ -137,25 +140,26 @@ impl Body {
         if self.heaped {
             (DVec2::ZERO, 0.0)
         } else {
-            (self.traits.acceleration.as_dvec2(), self.traits.drag.into())
+            (self.properties.acceleration.as_dvec2(), self.properties.drag.into())
         }
     }
 
     /// The closing speed below which the contact solver, not an impact, holds it in a heap.
     #[inline]
     pub fn give(&self) -> f64 {
-        let pull = self.traits.acceleration.as_dvec2().length() + f64::from(self.traits.drag);
+        let pull =
+            self.properties.acceleration.as_dvec2().length() + f64::from(self.properties.drag);
         (pull * HEAP_TIME).min(self.most_give())
     }
 
     #[inline]
     pub fn most_give(&self) -> f64 {
-        self.radius * (DEEPEST_SINK / SLICE_TIME)
+        self.radius * (DEEPEST_SINK / SUBSTEP_TIME)
     }
 
     #[inline]
     pub fn inverse_mass(&self) -> f64 {
-        if self.anchor.is_some() { 0.0 } else { f64::from(self.traits.mass).recip() }
+        if self.anchor.is_some() { 0.0 } else { f64::from(self.properties.mass).recip() }
     }
 
     #[inline]
@@ -171,25 +175,25 @@ impl Body {
 
     /// Moves along the leg to `time`. The ball must be planned again before it goes further.
     #[inline]
-    pub fn advance(&mut self, stage: &Stage, time: f64) {
+    pub fn advance(&mut self, context: &StepContext, time: f64) {
         if !self.stalled && time > self.time {
             match self.ride {
                 None => self.path = self.path.after(time - self.time),
-                Some(surface) => self.follow(stage, surface, time),
+                Some(surface) => self.follow(context, surface, time),
             }
         }
         self.time = time;
     }
 
-    fn follow(&mut self, stage: &Stage, surface: (PieceId, u8), time: f64) {
-        let start = Contact::measure(stage, self, surface);
+    fn follow(&mut self, context: &StepContext, surface: (PieceId, u8), time: f64) {
+        let start = Contact::measure(context, self, surface);
         let elapsed = time - self.time;
-        if let Some(orbit) = start.as_ref().and_then(|start| Orbit::new(stage, self, start)) {
+        if let Some(orbit) = start.as_ref().and_then(|start| Orbit::new(context, self, start)) {
             (self.path.position, self.path.velocity) = orbit.state(elapsed);
             return;
         }
         (self.path, self.time) = (self.path.after(elapsed), time);
-        if let (Some(start), Some(end)) = (start, Contact::measure(stage, self, surface)) {
+        if let (Some(start), Some(end)) = (start, Contact::measure(context, self, surface)) {
             self.path.position += end.normal * (start.gap - end.gap);
             self.path.velocity += end.normal * end.closing(self.path.velocity);
         }
@@ -197,15 +201,15 @@ impl Body {
 
     /// Puts a stuck ball on its wall, for a leg of `duration`. It comes free if the wall is gone.
     #[inline]
-    pub fn follow_anchor(&mut self, stage: &Stage, duration: f64) {
+    pub fn follow_anchor(&mut self, context: &StepContext, duration: f64) {
         let Some(anchor) = self.anchor else { return };
-        let Some((wall, _)) = stage.walls.find(anchor.wall) else {
+        let Some((wall, _)) = context.walls.find(anchor.wall) else {
             self.anchor = None;
             return;
         };
         let home = wall.pose.transform_point2(anchor.offset.as_dvec2());
-        let frame = stage.frame(wall, self.time);
-        let at = |part: f64| stage.frame(wall, self.time + part * duration).to_world(home);
+        let frame = context.frame(wall, self.time);
+        let at = |part: f64| context.frame(wall, self.time + part * duration).to_world(home);
         self.path = if frame.spin == 0.0 || duration < 1.0e-6 {
             Parabola::straight(at(0.0), frame.velocity_at(at(0.0)))
         } else {

@@ -4,8 +4,8 @@ use core::ops::ControlFlow;
 
 use bevy_math::{DVec2, Vec2};
 
-use super::{Body, Stage};
-use crate::ball::{Link, Relation, Traits, within_limit};
+use super::{Body, StepContext};
+use crate::ball::{Link, Properties, Relation, within_limit};
 use crate::geometry::{Bounds, Parabola};
 use crate::tolerance::{LEAST_RADIUS, ROUNDING};
 use crate::walls::{WallSet, Walls};
@@ -35,9 +35,9 @@ fn free_leg(position: DVec2, velocity: DVec2, pull: DVec2, drag: f64, dt: f64) -
 
 impl Body {
     #[inline]
-    pub(super) fn free_leg(&self, stage: &Stage) -> (Parabola, f64) {
+    pub(super) fn free_leg(&self, context: &StepContext) -> (Parabola, f64) {
         let (pull, drag) = self.forces();
-        free_leg(self.path.position, self.path.velocity, pull, drag, stage.dt)
+        free_leg(self.path.position, self.path.velocity, pull, drag, context.dt)
     }
 
     #[inline]
@@ -50,14 +50,14 @@ impl Body {
 
     /// Plans as a [`super::Pilot`] would, if that needs no pilot. `in_the_open` says whether it did.
     #[inline]
-    pub(crate) fn try_the_open(&mut self, stage: &Stage, until: f64) {
+    pub(crate) fn try_the_open(&mut self, context: &StepContext, until: f64) {
         self.in_the_open = false;
-        if self.strikes || self.stalled || self.traced || self.legs >= stage.budget {
+        if self.strikes || self.stalled || self.traced || self.legs >= context.budget {
             return;
         }
-        self.measure(stage);
+        self.measure(context);
         let remaining = until - self.time;
-        if let Some(lasts) = self.fly_in_the_open(stage, remaining) {
+        if let Some(lasts) = self.fly_in_the_open(context, remaining) {
             self.due = if lasts < remaining { self.time + lasts } else { until };
             (self.legs, self.ride, self.in_the_open) = (self.legs + 1, None, true);
         }
@@ -65,13 +65,13 @@ impl Body {
 
     /// Takes a free leg if it comes near no wall, and returns for how long it holds.
     #[inline]
-    pub(super) fn fly_in_the_open(&mut self, stage: &Stage, remaining: f64) -> Option<f64> {
+    pub(super) fn fly_in_the_open(&mut self, context: &StepContext, remaining: f64) -> Option<f64> {
         let is_bound = |link: &Link| !matches!(link.relation, Relation::Load | Relation::Overlap);
         if self.anchor.is_some() || self.links.iter().any(is_bound) {
             return None;
         }
-        let (path, lasts) = self.free_leg(stage);
-        is_clear(stage, &path, lasts.min(remaining), self.radius).then(|| {
+        let (path, lasts) = self.free_leg(context);
+        is_clear(context, &path, lasts.min(remaining), self.radius).then(|| {
             self.set_free(path);
             lasts
         })
@@ -89,25 +89,31 @@ pub struct Coasted {
 /// The end of a step of a ball with no links, if it comes near no wall.
 /// These are the same bits that a [`super::Pilot`] gives.
 #[inline]
-pub fn coast(stage: &Stage, traits: &Traits, position: Vec2, velocity: Vec2) -> Option<Coasted> {
-    let velocity = traits.speed.apply(velocity.as_dvec2());
-    let pull = traits.acceleration.as_dvec2();
-    let (path, lasts) = free_leg(position.as_dvec2(), velocity, pull, traits.drag.into(), stage.dt);
-    if lasts < stage.dt || !is_clear(stage, &path, stage.dt, traits.radius.into()) {
+pub fn coast(
+    context: &StepContext,
+    properties: &Properties,
+    position: Vec2,
+    velocity: Vec2,
+) -> Option<Coasted> {
+    let velocity = properties.speed.apply(velocity.as_dvec2());
+    let pull = properties.acceleration.as_dvec2();
+    let (path, lasts) =
+        free_leg(position.as_dvec2(), velocity, pull, properties.drag.into(), context.dt);
+    if lasts < context.dt || !is_clear(context, &path, context.dt, properties.radius.into()) {
         return None;
     }
-    let end = path.after(stage.dt);
+    let end = path.after(context.dt);
     Some(Coasted {
         position: end.position.as_vec2(),
-        velocity: within_limit(traits.speed.apply(end.velocity)).as_vec2(),
+        velocity: within_limit(properties.speed.apply(end.velocity)).as_vec2(),
         at_rest: path.velocity == DVec2::ZERO && path.is_straight(),
     })
 }
 
 /// Whether a leg certainly stays away from every wall and out of every sensor.
 #[inline]
-pub(super) fn is_clear(stage: &Stage, path: &Parabola, duration: f64, radius: f64) -> bool {
-    let Walls { fixed, moving } = stage.walls;
+pub(super) fn is_clear(context: &StepContext, path: &Parabola, duration: f64, radius: f64) -> bool {
+    let Walls { fixed, moving } = context.walls;
     (fixed.is_empty() || is_clear_of(fixed, true, path, duration, radius))
         && (moving.is_empty() || is_clear_of(moving, false, path, duration, radius))
 }
@@ -136,13 +142,13 @@ pub(super) fn is_clear_of(
 
 /// Whether no wall that may move comes near a still ball.
 #[inline]
-pub fn is_beyond_movers(stage: &Stage, position: Vec2, radius: f32) -> bool {
+pub fn is_beyond_movers(context: &StepContext, position: Vec2, radius: f32) -> bool {
     let still = Parabola::straight(position.as_dvec2(), DVec2::ZERO);
-    stage.walls.moving.is_empty()
-        || is_clear_of(stage.walls.moving, false, &still, 0.0, radius.into())
+    context.walls.moving.is_empty()
+        || is_clear_of(context.walls.moving, false, &still, 0.0, radius.into())
 }
 
-/// More than the safe radius and the band of a ball whose coordinates reach `size`.
+/// More than the safe radius and the slop of a ball whose coordinates reach `size`.
 #[inline]
 pub(super) fn reach(radius: f64, size: f64) -> f64 {
     radius * 1.001 + 16.0 * ROUNDING * size + 4.0 * LEAST_RADIUS

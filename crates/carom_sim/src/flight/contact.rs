@@ -4,16 +4,16 @@ use core::ops::ControlFlow;
 
 use bevy_math::DVec2;
 
-use super::{Body, Pilot, Role, Stage};
+use super::{Body, Pilot, Role, StepContext};
 use crate::Key;
 use crate::geometry::{Bounds, Form, Limit, Piece, Surface};
-use crate::tolerance::{DIRECTION_NOISE, FLUSH, REST_TIME, STEEPEST_GLIDE, band};
+use crate::tolerance::{DIRECTION_NOISE, FLUSH, REST_TIME, STEEPEST_GLIDE, slop};
 use crate::walls::{Frame, PieceId, Reaction, Wall};
 
 /// More contacts than this are walls piled on each other, and add nothing.
 const MOST_SHARING: usize = 16;
 
-/// A surface within a ball's band.
+/// A surface within a ball's slop.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
     pub surface: (PieceId, u8),
@@ -24,7 +24,7 @@ pub(crate) struct Contact {
     pub point: DVec2,
     pub gap: f64,
     /// The velocity of the wall's point.
-    pub carried: DVec2,
+    pub surface_velocity: DVec2,
     pub moves: bool,
     pub flat: bool,
     /// The acceleration along the normal that would keep the gap as it is.
@@ -41,15 +41,15 @@ pub(crate) struct Contact {
 
 /// The normal speed below which bouncing gives way to contact.
 #[inline]
-pub(crate) fn gentle_speed(press: f64, band: f64) -> f64 {
-    if press > 0.0 { (press * REST_TIME).max((2.0 * press * band).sqrt()) } else { 0.0 }
+pub(crate) fn gentle_speed(press: f64, slop: f64) -> f64 {
+    if press > 0.0 { (press * REST_TIME).max((2.0 * press * slop).sqrt()) } else { 0.0 }
 }
 
 impl Contact {
     /// Measures a surface from where the ball is, near or not.
-    pub fn measure(stage: &Stage, body: &Body, id: (PieceId, u8)) -> Option<Self> {
-        let (wall, piece) = stage.walls.piece(id.0);
-        Self::new(body, (wall, piece, id), &piece.surface(id.1)?, &stage.frame(wall, body.time))
+    pub fn measure(context: &StepContext, body: &Body, id: (PieceId, u8)) -> Option<Self> {
+        let (wall, piece) = context.walls.piece(id.0);
+        Self::new(body, (wall, piece, id), &piece.surface(id.1)?, &context.frame(wall, body.time))
     }
 
     fn new(
@@ -62,7 +62,7 @@ impl Contact {
         let home = frame.to_home(position);
         let (normal, distance) = (frame.turned(surface.normal(home)?), surface.distance(home));
         let point = position - normal * distance;
-        let carried = frame.velocity_at(point);
+        let surface_velocity = frame.velocity_at(point);
         let bend = match surface.form {
             Form::Flat { .. } => {
                 let coriolis = 2.0 * (velocity - frame.velocity).dot(normal.perp());
@@ -81,59 +81,60 @@ impl Contact {
             pull -= velocity.normalize_or_zero() * drag;
         }
         let press = bend - pull.dot(normal);
-        let held = if body.traits.clings { press.abs() } else { press };
-        let speed = (velocity - carried).length();
-        let steepest = gentle_speed(pull.length(), body.band) + STEEPEST_GLIDE * speed;
+        let held = if body.properties.clings { press.abs() } else { press };
+        let speed = (velocity - surface_velocity).length();
+        let steepest = gentle_speed(pull.length(), body.slop) + STEEPEST_GLIDE * speed;
         // A wall's velocity comes from two rounded poses, so it jitters.
-        let jitter = if moves { f64::from(piece.slop) * frame.rate } else { 0.0 };
-        let noise = DIRECTION_NOISE * (speed + carried.length()) + jitter;
+        let jitter = if moves { f64::from(piece.rounding) * frame.rate } else { 0.0 };
+        let noise = DIRECTION_NOISE * (speed + surface_velocity.length()) + jitter;
         let give = if body.heaped { body.give() } else { 0.0 };
-        let restitution = f64::from(body.traits.restitution) * f64::from(wall.traits.restitution);
+        let restitution =
+            f64::from(body.properties.restitution) * f64::from(wall.properties.restitution);
         Some(Self {
             surface: id,
-            wall: wall.traits.key,
-            rank: (wall.traits.order, wall.traits.key, piece.index << 2 | u32::from(id.1)),
+            wall: wall.properties.key,
+            rank: (wall.properties.order, wall.properties.key, piece.index << 2 | u32::from(id.1)),
             normal,
             point,
             gap: distance - body.radius,
-            carried,
+            surface_velocity,
             moves,
             flat: matches!(surface.form, Form::Flat { .. }),
             bend,
             press,
-            gentle: gentle_speed(held, body.band).min(steepest).max(noise).max(give),
-            restitution: if body.traits.clings { 0.0 } else { restitution },
-            friction: wall.traits.friction.into(),
+            gentle: gentle_speed(held, body.slop).min(steepest).max(noise).max(give),
+            restitution: if body.properties.clings { 0.0 } else { restitution },
+            friction: wall.properties.friction.into(),
             reaction: None,
         })
     }
 
     #[inline]
     pub fn closing(&self, velocity: DVec2) -> f64 {
-        (self.carried - velocity).dot(self.normal)
+        (self.surface_velocity - velocity).dot(self.normal)
     }
 
     /// The limit that keeps a velocity from closing.
     #[inline]
     pub fn speed_limit(&self, index: usize) -> Limit {
-        Limit { index, normal: self.normal, least: self.carried.dot(self.normal) }
+        Limit { index, normal: self.normal, least: self.surface_velocity.dot(self.normal) }
     }
 }
 
 impl Pilot {
-    /// Lists the blocking surfaces within the band and `margin`, and enters those that do not block.
+    /// Lists the blocking surfaces within the slop and `margin`, and enters those that do not block.
     #[inline]
-    pub(crate) fn gather(&mut self, stage: &Stage, body: &mut Body, margin: f64) {
+    pub(crate) fn gather(&mut self, context: &StepContext, body: &mut Body, margin: f64) {
         self.contacts.clear();
-        let reach = body.radius + body.band + margin;
-        stage.walls.list_pieces_in(&Bounds::around(body.path.position, reach), &mut self.near);
+        let reach = body.radius + body.slop + margin;
+        context.walls.list_pieces_in(&Bounds::around(body.path.position, reach), &mut self.near);
         for rank in 0..self.near.len() {
-            self.gather_from(stage, body, self.near[rank], margin);
+            self.gather_from(context, body, self.near[rank], margin);
         }
         if self.contacts.len() > 1 {
             self.contacts.sort_unstable_by_key(|contact| contact.rank);
         }
-        self.enter_walls(stage, body);
+        self.enter_walls(context, body);
         self.share_pressure(body);
     }
 
@@ -146,27 +147,27 @@ impl Pilot {
             for other in self.contacts[..count].iter_mut().filter(|_| press > 0.0) {
                 let shared =
                     (other.press - press * normal.dot(other.normal)).min(body.forces().0.length());
-                other.gentle = other.gentle.max(gentle_speed(shared, body.band));
+                other.gentle = other.gentle.max(gentle_speed(shared, body.slop));
             }
         }
     }
 
-    fn gather_from(&mut self, stage: &Stage, body: &Body, id: PieceId, margin: f64) {
-        let (wall, piece) = stage.walls.piece(id);
-        let frame = stage.frame(wall, body.time);
+    fn gather_from(&mut self, context: &StepContext, body: &Body, id: PieceId, margin: f64) {
+        let (wall, piece) = context.walls.piece(id);
+        let frame = context.frame(wall, body.time);
         let home = frame.to_home(body.path.position);
-        if !piece.may_be_within(home, body.radius + 2.0 * body.band + margin) {
+        if !piece.may_be_within(home, body.radius + 2.0 * body.slop + margin) {
             return;
         }
         let role = self.role(body, wall);
         let reach = match role {
             Role::Absent | Role::Entered => return,
-            Role::Blocking => body.radius + body.band + margin,
-            Role::Awaited => body.sensed_radius(wall) + 0.25 * body.band,
+            Role::Blocking => body.radius + body.slop + margin,
+            Role::Awaited => body.sensed_radius(wall) + 0.25 * body.slop,
         };
         for slot in Piece::SLOTS {
             let Some(surface) = piece.surface(slot) else { continue };
-            if !surface.faces(home, 0.25 * body.band)
+            if !surface.faces(home, 0.25 * body.slop)
                 || !(0.0..=reach).contains(&surface.distance(home))
             {
                 continue;
@@ -181,11 +182,11 @@ impl Pilot {
             let ball = (body.path.position, body.radius + margin);
             let blocks = |wall: &Wall| self.role(body, wall) == Role::Blocking;
             if role == Role::Blocking
-                && is_masked(stage, body.time, ball, (&surface, &frame), blocks)
+                && is_masked(context, body.time, ball, (&surface, &frame), blocks)
             {
                 continue;
             }
-            self.met_breakable |= wall.traits.hits_left.is_some();
+            self.met_breakable |= wall.properties.hits_left.is_some();
             self.contacts.extend(Contact::new(body, (wall, piece, (id, slot)), &surface, &frame));
         }
     }
@@ -194,7 +195,7 @@ impl Pilot {
 /// Whether a corner or a bulge is no contact, because it does not stand in front of a flatter
 /// surface that the ball touches. This is what makes a row of tiles one floor.
 pub(crate) fn is_masked(
-    stage: &Stage,
+    context: &StepContext,
     time: f64,
     (position, radius): (DVec2, f64),
     (surface, frame): (&Surface, &Frame),
@@ -204,21 +205,21 @@ pub(crate) fn is_masked(
     let (Form::Round { centre, radius: bulge, .. }, 1..) = (surface.form, sharpness) else {
         return false;
     };
-    let (centre, band) = (frame.to_world(centre), band(position, radius));
+    let (centre, slop) = (frame.to_world(centre), slop(position, radius));
     let masks = |id: PieceId| {
-        let (wall, piece) = stage.walls.piece(id);
-        let frame = stage.frame(wall, time);
+        let (wall, piece) = context.walls.piece(id);
+        let frame = context.frame(wall, time);
         let home = frame.to_home(position);
-        let flush = (band + FLUSH * radius + f64::from(piece.slop)).min(0.1 * radius);
+        let flush = (slop + FLUSH * radius + f64::from(piece.rounding)).min(0.1 * radius);
         (0..2).filter_map(|slot| piece.surface(slot)).any(|face| {
             face.sharpness() < sharpness
-                && face.faces(home, 0.25 * band)
-                && (0.0..=radius + flush.max(band)).contains(&face.distance(home))
+                && face.faces(home, 0.25 * slop)
+                && (0.0..=radius + flush.max(slop)).contains(&face.distance(home))
                 && face.distance(frame.to_home(centre)) + bulge <= flush
         }) && blocks(wall)
     };
-    let area = Bounds::around(position, 1.1 * radius + band);
+    let area = Bounds::around(position, 1.1 * radius + slop);
     let found =
         |id: PieceId| if masks(id) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    stage.walls.try_pieces_in(&area, found).is_break()
+    context.walls.try_pieces_in(&area, found).is_break()
 }

@@ -2,9 +2,9 @@
 
 use bevy_math::DVec2;
 
-use super::{Body, Contact, Pilot, Role, Stage};
+use super::{Body, Contact, Pilot, Role, StepContext};
 use crate::ball::{Relation, within_limit};
-use crate::event::Happening;
+use crate::event::EventKind;
 use crate::geometry::{Projection, project};
 use crate::tolerance::{
     CLOSED, CRUSH_IMPACTS, CRUSH_RATIO, DIRECTION_NOISE, IMPACT_ROUNDS, SMOOTH_JOINT,
@@ -16,7 +16,7 @@ use crate::tolerance::{
 pub(crate) fn rub(velocity: DVec2, contact: &Contact, push: f64) -> DVec2 {
     let (along, grip) = (contact.normal.perp(), contact.friction * push);
     if grip > 0.0 {
-        velocity - along * (velocity - contact.carried).dot(along).clamp(-grip, grip)
+        velocity - along * (velocity - contact.surface_velocity).dot(along).clamp(-grip, grip)
     } else {
         velocity
     }
@@ -24,28 +24,28 @@ pub(crate) fn rub(velocity: DVec2, contact: &Contact, push: f64) -> DVec2 {
 
 impl Pilot {
     /// Resolves the impacts among the contacts, and leaves the ball closing on none.
-    /// `struck` says that a sweep ended here, so that all in the band counts as touching.
-    pub(super) fn strike(&mut self, stage: &Stage, body: &mut Body, struck: bool) {
+    /// `struck` says that a sweep ended here, so that all in the slop counts as touching.
+    pub(super) fn strike(&mut self, context: &StepContext, body: &mut Body, struck: bool) {
         let before = body.path.velocity;
         let hard = |contact: &Contact| contact.closing(before) > contact.gentle;
-        let closed = |contact: &Contact| contact.gap <= CLOSED * body.band;
+        let closed = |contact: &Contact| contact.gap <= CLOSED * body.slop;
         if !struck && !self.contacts.iter().any(|contact| hard(contact) && closed(contact)) {
             // The sweep will find the exact moment of these.
             self.contacts.retain(|contact| !hard(contact));
         }
-        self.round_joint(stage, body);
+        self.round_joint(context, body);
         let before = body.path.velocity;
-        let bounced = self.bounce(stage, body);
-        self.respond(stage, body);
+        let bounced = self.bounce(context, body);
+        self.respond(context, body);
         let escaped = bounced && self.stop_closing(body);
-        self.report_impacts(stage, body, before);
+        self.report_impacts(context, body, before);
         if !escaped || self.is_squeezed(body) {
             self.crush(body);
         }
         let mut contacts = core::mem::take(&mut self.contacts);
         contacts.retain_mut(|contact| {
-            let wall = stage.walls.piece(contact.surface.0).0;
-            *contact = Contact::measure(stage, body, contact.surface).unwrap_or(*contact);
+            let wall = context.walls.piece(contact.surface.0).0;
+            *contact = Contact::measure(context, body, contact.surface).unwrap_or(*contact);
             self.role(body, wall) == Role::Blocking
         });
         self.contacts = contacts;
@@ -53,10 +53,10 @@ impl Pilot {
     }
 
     /// A ball that slides into a shallow joint of one wall turns with no loss, as on a curve.
-    fn round_joint(&mut self, stage: &Stage, body: &mut Body) {
+    fn round_joint(&mut self, context: &StepContext, body: &mut Body) {
         let velocity = body.path.velocity;
         let slides_on = |old: &Contact, new: &Contact| {
-            let speed = (velocity - old.carried).length();
+            let speed = (velocity - old.surface_velocity).length();
             old.wall == new.wall
                 && old.normal.dot(new.normal) >= SMOOTH_JOINT
                 && speed > old.gentle
@@ -65,19 +65,19 @@ impl Pilot {
         let ahead = self.contacts.iter().find(|new| {
             new.closing(velocity) > DIRECTION_NOISE * velocity.length()
                 && self.contacts.iter().any(|old| slides_on(old, new))
-                && stage.walls.piece(new.surface.0).0.is_plain()
+                && context.walls.piece(new.surface.0).0.is_plain()
         });
         if let Some(new) = ahead {
-            let (relative, along) = (velocity - new.carried, new.normal.perp());
+            let (relative, along) = (velocity - new.surface_velocity, new.normal.perp());
             body.path.velocity =
-                new.carried + along * relative.length().copysign(relative.dot(along));
+                new.surface_velocity + along * relative.length().copysign(relative.dot(along));
         }
     }
 
     /// Reflects off all that approaches, again until nothing does. False if there is no way out.
-    fn bounce(&mut self, stage: &Stage, body: &mut Body) -> bool {
+    fn bounce(&mut self, context: &StepContext, body: &mut Body) -> bool {
         for _ in 0..IMPACT_ROUNDS {
-            self.admit_impacts(stage, body);
+            self.admit_impacts(context, body);
             let velocity = body.path.velocity;
             let hard = |contact: &Contact| contact.closing(velocity) > contact.gentle;
             if !self.contacts.iter().any(hard) {
@@ -149,8 +149,10 @@ impl Pilot {
 
     /// Walls that close almost face to face would shoot the ball out sideways at any speed.
     fn is_escape(&self, before: DVec2, after: DVec2) -> bool {
-        let fastest =
-            self.contacts.iter().fold(0.0, |most: f64, contact| most.max(contact.carried.length()));
+        let fastest = self
+            .contacts
+            .iter()
+            .fold(0.0, |most: f64, contact| most.max(contact.surface_velocity.length()));
         fastest == 0.0 || after.length() <= before.length() + CRUSH_RATIO * fastest
     }
 
@@ -167,7 +169,7 @@ impl Pilot {
         body.squeeze = (0, 0.0);
         for rank in (0..self.contacts.len()).rev() {
             let contact = self.contacts[rank];
-            if contact.carried.dot(contact.normal) > 0.0 {
+            if contact.surface_velocity.dot(contact.normal) > 0.0 {
                 self.give_way(body, contact.wall);
             }
         }
@@ -179,7 +181,7 @@ impl Pilot {
     pub(crate) fn give_way(&mut self, body: &mut Body, wall: crate::Key) {
         if !body.is_linked(wall, Relation::Through) {
             body.link(wall, Relation::Through);
-            self.report(body, wall, Happening::Crushed);
+            self.report(body, wall, EventKind::Crushed);
         }
     }
 }

@@ -4,7 +4,7 @@
 use bevy_math::DVec2;
 
 use super::coast::STOPPED;
-use super::{Body, Contact, Stage};
+use super::{Body, Contact, StepContext};
 use crate::geometry::{Form, Parabola, direction};
 use crate::tolerance::ORBIT_ANGLE;
 
@@ -31,12 +31,12 @@ pub(super) struct Orbit {
 
 impl Orbit {
     /// `None` if the surface is flat.
-    pub fn new(stage: &Stage, body: &Body, contact: &Contact) -> Option<Self> {
-        let (wall, piece) = stage.walls.piece(contact.surface.0);
+    pub fn new(context: &StepContext, body: &Body, contact: &Contact) -> Option<Self> {
+        let (wall, piece) = context.walls.piece(contact.surface.0);
         let Form::Round { centre, outward, .. } = piece.surface(contact.surface.1)?.form else {
             return None;
         };
-        let frame = stage.frame(wall, body.time);
+        let frame = context.frame(wall, body.time);
         let centre = frame.carrying(frame.to_world(centre));
         let spoke = contact.normal * outward;
         let (pull, drag) = body.forces();
@@ -51,12 +51,12 @@ impl Orbit {
             spoke,
             outward,
             speed: spoke.perp_dot(body.path.velocity - centre.velocity),
-            belt: spoke.perp_dot(contact.carried - centre.velocity),
+            belt: spoke.perp_dot(contact.surface_velocity - centre.velocity),
             pull: pull - centre.acceleration,
             friction: contact.friction,
             drag,
             sense: 0.0,
-            clings: body.traits.clings,
+            clings: body.properties.clings,
         };
         let slip = orbit.speed - orbit.belt;
         let stopped = slip.abs() <= orbit.resistance(spoke, orbit.speed) * STOPPED;

@@ -4,9 +4,9 @@ use core::ops::ControlFlow;
 
 use bevy_math::{DVec2, Vec2};
 
-use super::Stage;
+use super::StepContext;
 use super::coast::{is_clear_of, reach};
-use crate::ball::{SpeedRule, Traits};
+use crate::ball::{Properties, SpeedRule};
 use crate::geometry::{Bounds, Parabola, Piece};
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
 use crate::walls::Walls;
@@ -16,13 +16,19 @@ const WINDOW: u8 = 12;
 
 /// How many of the next steps, up to `most`, [`drift`] gives as a [`super::Pilot`] would, so long
 /// as the ball and the fixed walls do not change. The ball must be in no sensor.
-pub fn clear_steps(stage: &Stage, traits: &Traits, position: Vec2, velocity: Vec2, most: u8) -> u8 {
-    if traits.drag > 0.0 || traits.speed != SpeedRule::Free {
+pub fn clear_steps(
+    context: &StepContext,
+    properties: &Properties,
+    position: Vec2,
+    velocity: Vec2,
+    most: u8,
+) -> u8 {
+    if properties.drag > 0.0 || properties.speed != SpeedRule::Free {
         return 0;
     }
     let path =
-        Parabola::new(position.as_dvec2(), velocity.as_dvec2(), traits.acceleration.as_dvec2());
-    let duration = f64::from(most) * stage.dt;
+        Parabola::new(position.as_dvec2(), velocity.as_dvec2(), properties.acceleration.as_dvec2());
+    let duration = f64::from(most) * context.dt;
     let size = magnitude(path.position) + path.travel(duration);
     if size.max(magnitude(path.velocity) + magnitude(path.acceleration) * duration)
         > 0.5 * f64::from(LIMIT)
@@ -30,12 +36,13 @@ pub fn clear_steps(stage: &Stage, traits: &Traits, position: Vec2, velocity: Vec
         return 0;
     }
     // Each step rounds the position and the velocity, and so leaves the exact path a little more.
-    let margin = reach(traits.radius.into(), size) + f64::from(most) * ROUNDING * size;
-    let fixed = stage.walls.fixed;
+    let margin = reach(properties.radius.into(), size) + f64::from(most) * ROUNDING * size;
+    let fixed = context.walls.fixed;
     let mut steps = 0;
     while steps < most {
         let count = WINDOW.min(most - steps);
-        let (part, length) = (path.after(f64::from(steps) * stage.dt), f64::from(count) * stage.dt);
+        let (part, length) =
+            (path.after(f64::from(steps) * context.dt), f64::from(count) * context.dt);
         let chord = part.at(length) - part.position;
         let margin = margin + part.acceleration.abs().element_sum() * (0.125 * length * length);
         let mut first = f64::INFINITY;
@@ -70,9 +77,9 @@ fn first_nearness(piece: &Piece, start: DVec2, chord: DVec2, margin: f64) -> f64
 
 /// One of the steps that [`clear_steps`] promised. `None` if a wall that may move is near.
 #[inline]
-pub fn drift(stage: &Stage, radius: f32, path: [Vec2; 3]) -> Option<(Vec2, Vec2)> {
+pub fn drift(context: &StepContext, radius: f32, path: [Vec2; 3]) -> Option<(Vec2, Vec2)> {
     let path = Parabola::new(path[0].as_dvec2(), path[1].as_dvec2(), path[2].as_dvec2());
-    let Walls { moving, .. } = stage.walls;
-    (moving.is_empty() || is_clear_of(moving, false, &path, stage.dt, radius.into()))
-        .then(|| (path.at(stage.dt).as_vec2(), path.velocity_at(stage.dt).as_vec2()))
+    let Walls { moving, .. } = context.walls;
+    (moving.is_empty() || is_clear_of(moving, false, &path, context.dt, radius.into()))
+        .then(|| (path.at(context.dt).as_vec2(), path.velocity_at(context.dt).as_vec2()))
 }

@@ -3,9 +3,9 @@
 use bevy_math::DVec2;
 use carom_math::precise::rebound;
 
-use super::{Body, Contact, Pilot, Stage};
+use super::{Body, Contact, Pilot, StepContext};
 use crate::ball::{Anchor, Relation};
-use crate::event::{Happening, Impact};
+use crate::event::{EventKind, Impact};
 use crate::fault::bounded_vector;
 use crate::geometry::direction;
 use crate::walls::{HookInput, Reaction, Response, Wall};
@@ -15,7 +15,7 @@ const SAME_IMPACT: f64 = 0.999_999;
 
 impl Pilot {
     /// Decides the reaction of each contact that is struck for the first time at this instant.
-    pub(super) fn admit_impacts(&mut self, stage: &Stage, body: &mut Body) {
+    pub(super) fn admit_impacts(&mut self, context: &StepContext, body: &mut Body) {
         let velocity = body.path.velocity;
         let mut rank = 0;
         while let Some(&contact) = self.contacts.get(rank) {
@@ -23,7 +23,7 @@ impl Pilot {
             if contact.reaction.is_some() || contact.closing(velocity) <= contact.gentle {
                 continue;
             }
-            let wall = stage.walls.piece(contact.surface.0).0;
+            let wall = context.walls.piece(contact.surface.0).0;
             match self.ask_hook(body, wall, &contact) {
                 Reaction::PassThrough => {
                     self.pass_through(body, wall, &contact);
@@ -36,16 +36,16 @@ impl Pilot {
     }
 
     fn ask_hook(&mut self, body: &Body, wall: &Wall, contact: &Contact) -> Reaction {
-        let Some(hook) = &wall.traits.hook else {
+        let Some(hook) = &wall.properties.hook else {
             return Reaction::Usual;
         };
-        let relative = body.path.velocity - contact.carried;
-        let usual = contact.carried
+        let relative = body.path.velocity - contact.surface_velocity;
+        let usual = contact.surface_velocity
             + rebound(relative, contact.normal, contact.restitution, contact.friction);
         let reaction = hook(&HookInput {
             ball: body.key,
             wall: contact.wall,
-            ball_layers: body.traits.layers,
+            ball_layers: body.properties.layers,
             point: contact.point.as_vec2(),
             normal: contact.normal.as_vec2(),
             velocity: body.path.velocity.as_vec2(),
@@ -53,7 +53,7 @@ impl Pilot {
         });
         match reaction {
             Reaction::Velocity(velocity) if bounded_vector("velocity", velocity).is_err() => {
-                self.report(body, contact.wall, Happening::BadHook);
+                self.report(body, contact.wall, EventKind::BadHook);
                 Reaction::Usual
             }
             reaction => reaction,
@@ -67,21 +67,21 @@ impl Pilot {
     }
 
     /// Applies the responses of the struck walls, then the ball's own rules.
-    pub(super) fn respond(&mut self, stage: &Stage, body: &mut Body) {
+    pub(super) fn respond(&mut self, context: &StepContext, body: &mut Body) {
         let mut normal = None;
         let mut kicked = DVec2::ZERO;
         for rank in 0..self.contacts.len() {
             let Some(contact) = self.distinct_impact(rank) else { continue };
-            let wall = stage.walls.piece(contact.surface.0).0;
+            let wall = context.walls.piece(contact.surface.0).0;
             let velocity = body.path.velocity;
             normal = Some(contact.normal);
-            body.path.velocity = match (contact.reaction, wall.traits.response) {
+            body.path.velocity = match (contact.reaction, wall.properties.response) {
                 (Some(Reaction::Velocity(chosen)), _) => chosen.as_dvec2(),
                 (Some(Reaction::Stick), _) | (_, Response::Stick) => {
-                    let home = stage.frame(wall, body.time).to_home(body.path.position);
+                    let home = context.frame(wall, body.time).to_home(body.path.position);
                     let offset = wall.pose.inverse().transform_point2(home).as_vec2();
                     body.anchor = body.anchor.or(Some(Anchor { wall: contact.wall, offset }));
-                    contact.carried
+                    contact.surface_velocity
                 }
                 (_, Response::Stop) => DVec2::ZERO,
                 (_, Response::Kick(speed)) => {
@@ -91,16 +91,16 @@ impl Pilot {
                     kicked += kick;
                     velocity + kick
                 }
-                (_, Response::Steer(angle)) => steer(stage, body, wall, &contact, angle.into()),
+                (_, Response::Steer(angle)) => steer(context, body, wall, &contact, angle.into()),
                 _ => velocity,
             };
         }
         if let (Some(normal), None) = (normal, body.anchor) {
-            body.path.velocity = body.traits.after_impact(body.path.velocity, normal);
+            body.path.velocity = body.properties.after_impact(body.path.velocity, normal);
         }
     }
 
-    pub(super) fn report_impacts(&mut self, stage: &Stage, body: &mut Body, before: DVec2) {
+    pub(super) fn report_impacts(&mut self, context: &StepContext, body: &mut Body, before: DVec2) {
         for rank in 0..self.contacts.len() {
             let Some(contact) = self.distinct_impact(rank) else { continue };
             self.report_impact(body, &contact, before);
@@ -108,7 +108,7 @@ impl Pilot {
             if earlier.iter().any(|other| other.wall == contact.wall && other.reaction.is_some()) {
                 continue;
             }
-            let wall = stage.walls.piece(contact.surface.0).0;
+            let wall = context.walls.piece(contact.surface.0).0;
             self.damage_wall(body, wall);
             body.anchor =
                 body.anchor.filter(|anchor| anchor.wall != contact.wall || !self.is_broken(wall));
@@ -134,29 +134,29 @@ impl Pilot {
             face: contact.flat.then_some(contact.rank.2),
             other_velocities: None,
         };
-        self.report(body, contact.wall, Happening::Impact(impact));
+        self.report(body, contact.wall, EventKind::Impact(impact));
     }
 
     fn damage_wall(&mut self, body: &Body, wall: &Wall) {
-        if wall.traits.hits_left.is_none() || self.alone {
+        if wall.properties.hits_left.is_none() || self.alone {
             return;
         }
-        *self.damage.entry(wall.traits.key).or_insert(0) += 1;
+        *self.damage.entry(wall.properties.key).or_insert(0) += 1;
         if self.is_broken(wall) {
-            self.broken.push(wall.traits.key);
-            self.report(body, wall.traits.key, Happening::Broke);
+            self.broken.push(wall.properties.key);
+            self.report(body, wall.properties.key, EventKind::Broke);
         }
     }
 }
 
 /// Leaves at the rebound's speed, leaning from the wall's own Y axis by where along its X axis the
 /// ball is. The wall's flat ends bounce as usual.
-fn steer(stage: &Stage, body: &Body, wall: &Wall, contact: &Contact, most: f64) -> DVec2 {
-    let frame = stage.frame(wall, body.time);
+fn steer(context: &StepContext, body: &Body, wall: &Wall, contact: &Contact, most: f64) -> DVec2 {
+    let frame = context.frame(wall, body.time);
     let axis = wall.pose.matrix2.x_axis.normalize_or(DVec2::X);
     let across = frame.turned(axis);
     let facing = contact.normal.dot(across.perp());
-    let (Some((_, pieces)), true) = (stage.walls.find(contact.wall), facing.abs() > 0.01) else {
+    let (Some((_, pieces)), true) = (context.walls.find(contact.wall), facing.abs() > 0.01) else {
         return body.path.velocity;
     };
     let extremes = pieces.flat_map(|piece| {
@@ -173,6 +173,6 @@ fn steer(stage: &Stage, body: &Body, wall: &Wall, contact: &Contact, most: f64) 
         (low.min(point.dot(axis)), high.max(point.dot(axis)))
     });
     let offset = frame.to_home(body.path.position).dot(axis) - 0.5 * (low + high);
-    let lean = direction(most * (offset / (0.5 * (high - low)).max(body.band)).clamp(-1.0, 1.0));
+    let lean = direction(most * (offset / (0.5 * (high - low)).max(body.slop)).clamp(-1.0, 1.0));
     (across.perp() * (lean.x * facing.signum()) + across * lean.y) * body.path.velocity.length()
 }

@@ -1,6 +1,6 @@
 //! Sweeping a leg to its first touch.
 
-use super::{Body, Pilot, Role, Stage, is_masked};
+use super::{Body, Pilot, Role, StepContext, is_masked};
 use crate::geometry::{Parabola, Piece, Sweep};
 use crate::tolerance::TURNING_PARTS;
 use crate::walls::{Frame, PieceId, Wall};
@@ -14,26 +14,26 @@ impl Pilot {
     /// Shortens the leg to its first touch. Each piece is tested against the whole leg, so the
     /// answer does not depend on which window found it.
     #[inline]
-    pub(super) fn sweep(&mut self, stage: &Stage, body: &mut Body) {
+    pub(super) fn sweep(&mut self, context: &StepContext, body: &mut Body) {
         let duration = body.due - body.time;
-        if duration <= 0.0 || stage.walls.is_empty() {
+        if duration <= 0.0 || context.walls.is_empty() {
             return;
         }
         let travel = body.path.travel(duration);
-        let margin = body.radius + 4.0 * body.band;
-        let share = (stage.walls.stride() + margin) / travel;
+        let margin = body.radius + 4.0 * body.slop;
+        let share = (context.walls.stride() + margin) / travel;
         let (mut start, mut window) = (0.0, duration * share.clamp(LEAST_WINDOW, 1.0));
         let mut first = f64::INFINITY;
         while start < duration && start < first {
             let length = window.min(duration - start);
             let span = body.path.after(start).bounds(length);
-            stage.walls.list_pieces_in(&span.grown(margin), &mut self.near);
+            context.walls.list_pieces_in(&span.grown(margin), &mut self.near);
             for &id in &self.near {
-                let piece = stage.walls.piece(id).1;
+                let piece = context.walls.piece(id).1;
                 let near =
                     || piece.may_be_within(span.centre(), 0.5 * span.size().length() + margin);
                 if id.may_move() || (travel > 0.0 && near()) {
-                    first = first.min(self.first_touch(stage, body, id, duration));
+                    first = first.min(self.first_touch(context, body, id, duration));
                 }
             }
             (start, window) = (start + window, window * WINDOW_GROWTH);
@@ -43,14 +43,14 @@ impl Pilot {
         }
     }
 
-    fn first_touch(&self, stage: &Stage, body: &Body, id: PieceId, duration: f64) -> f64 {
-        let (wall, piece) = stage.walls.piece(id);
+    fn first_touch(&self, context: &StepContext, body: &Body, id: PieceId, duration: f64) -> f64 {
+        let (wall, piece) = context.walls.piece(id);
         let role = self.role(body, wall);
         if role == Role::Absent || (role == Role::Blocking && body.anchor.is_some()) {
             return f64::INFINITY;
         }
         let radius = if role == Role::Blocking { body.radius } else { body.sensed_radius(wall) };
-        let frame = stage.frame(wall, body.time);
+        let frame = context.frame(wall, body.time);
         let parts = turning_parts(body, &frame, duration);
         let length = duration / f64::from(parts);
         for part in 0..parts {
@@ -59,7 +59,7 @@ impl Pilot {
                 frame.sliding_view(&body.path)
             } else {
                 let seen =
-                    |time: f64| stage.frame(wall, body.time + time).to_home(body.path.at(time));
+                    |time: f64| context.frame(wall, body.time + time).to_home(body.path.at(time));
                 let points = [0.0, 0.5, 1.0].map(|share| seen(start + share * length));
                 // The shortest legs have no room for a fit.
                 if length < 1.0e-9 {
@@ -68,10 +68,10 @@ impl Pilot {
                     Parabola::through(points, length)
                 }
             };
-            if !piece.may_be_within(path.position, path.travel(length) + radius + 4.0 * body.band) {
+            if !piece.may_be_within(path.position, path.travel(length) + radius + 4.0 * body.slop) {
                 continue;
             }
-            let sweep = Sweep { path, duration: length, radius, band: body.band };
+            let sweep = Sweep { path, duration: length, radius, slop: body.slop };
             let times =
                 Piece::SLOTS.filter(|&slot| body.ride != Some((id, slot))).filter_map(|slot| {
                     let surface = piece.surface(slot)?;
@@ -84,10 +84,10 @@ impl Pilot {
                         let blocks = |wall: &Wall| self.role(body, wall) == Role::Blocking;
                         role != Role::Blocking
                             || !is_masked(
-                                stage,
+                                context,
                                 time,
                                 ball,
-                                (&surface, &stage.frame(wall, time)),
+                                (&surface, &context.frame(wall, time)),
                                 blocks,
                             )
                     })
@@ -100,7 +100,7 @@ impl Pilot {
     }
 }
 
-/// How many parabolas it takes to follow the leg, as a turning wall sees it, to a quarter band.
+/// How many parabolas it takes to follow the leg, as a turning wall sees it, to a quarter slop.
 fn turning_parts(body: &Body, frame: &Frame, duration: f64) -> u32 {
     if frame.spin == 0.0 {
         return 1;
@@ -111,6 +111,6 @@ fn turning_parts(body: &Body, frame: &Frame, duration: f64) -> u32 {
     let arm = seen.position.length() + speed * duration;
     let jerk = spin * (3.0 * pull + spin * (3.0 * speed + spin * arm));
     // A parabola through three even points strays by at most jerk × length³ / 124.
-    let length = libm::cbrt(31.0 * body.band / jerk);
+    let length = libm::cbrt(31.0 * body.slop / jerk);
     (duration / length).ceil().clamp(1.0, TURNING_PARTS) as u32
 }

@@ -1,4 +1,4 @@
-use super::{Body, Pilot, Stage};
+use super::{Body, Pilot, StepContext};
 use crate::ball::Ball;
 
 /// One ball flown step after step, with the rounding of a real flight.
@@ -13,11 +13,11 @@ impl Solo {
         Self { ball, pilot: Pilot::default() }
     }
 
-    pub fn step(&mut self, stage: &Stage) {
+    pub fn step(&mut self, context: &StepContext) {
         self.pilot.events.clear();
         self.pilot.legs.clear();
         let mut body = Body::new(&self.ball);
-        self.pilot.fly(stage, &mut body, stage.dt, |_| false);
+        self.pilot.fly(context, &mut body, context.dt, |_| false);
         self.ball.state = body.finish();
     }
 }

@@ -5,7 +5,7 @@ use bevy_math::DVec2;
 
 use super::coast::STOPPED;
 use super::orbit::Orbit;
-use super::{Body, Contact, Pilot, Stage};
+use super::{Body, Contact, Pilot, StepContext};
 use crate::ball::Relation;
 use crate::geometry::{Limit, Parabola, direction, project};
 use crate::tolerance::{DIRECTION_NOISE, RIDE_ANGLE};
@@ -21,45 +21,52 @@ impl Pilot {
     /// Sets the leg's acceleration, given contacts on which the ball does not close. Returns for
     /// how long it holds.
     #[inline]
-    pub(super) fn support(&mut self, stage: &Stage, body: &mut Body, remaining: f64) -> f64 {
-        let lasts = if self.contacts.is_empty() { None } else { self.hold(stage, body, remaining) };
+    pub(super) fn support(
+        &mut self,
+        context: &StepContext,
+        body: &mut Body,
+        remaining: f64,
+    ) -> f64 {
+        let lasts =
+            if self.contacts.is_empty() { None } else { self.hold(context, body, remaining) };
         lasts.unwrap_or_else(|| {
-            let (path, lasts) = body.free_leg(stage);
+            let (path, lasts) = body.free_leg(context);
             body.set_free(path);
             lasts
         })
     }
 
     /// `None` if nothing holds the ball.
-    fn hold(&mut self, stage: &Stage, body: &mut Body, remaining: f64) -> Option<f64> {
-        let mut holders = self.holders(stage, body);
-        self.seat(stage, body, &holders);
+    fn hold(&mut self, context: &StepContext, body: &mut Body, remaining: f64) -> Option<f64> {
+        let mut holders = self.holders(context, body);
+        self.seat(context, body, &holders);
         for holder in &mut holders {
-            *holder = Contact::measure(stage, body, holder.surface)?;
+            *holder = Contact::measure(context, body, holder.surface)?;
         }
         let first = *holders.first()?;
-        let lasts =
-            match holders.get(1).and_then(|second| wedge(stage, body, [first, *second], remaining))
-            {
-                Some(lasts) => lasts,
-                None => {
-                    holders.truncate(1);
-                    let lasts = slide(stage, body, &first, remaining);
-                    // Friction, drag or clinging can press the ball on a surface that gravity does not.
-                    let path = body.path;
-                    let blocker = self.contacts.iter().find(|other| {
-                        other.closing(path.velocity).abs() <= other.gentle
-                            && other.normal.dot(first.normal) < 0.99
-                            && path.acceleration.dot(other.normal)
-                                < other.bend - 1.0e-9 * path.acceleration.length()
-                    });
-                    let wedged = blocker.and_then(|other| {
-                        Some((*other, wedge(stage, body, [first, *other], remaining)?))
-                    });
-                    holders.extend(wedged.map(|(other, _)| other));
-                    wedged.map_or(lasts, |(_, lasts)| lasts)
-                }
-            };
+        let lasts = match holders
+            .get(1)
+            .and_then(|second| wedge(context, body, [first, *second], remaining))
+        {
+            Some(lasts) => lasts,
+            None => {
+                holders.truncate(1);
+                let lasts = slide(context, body, &first, remaining);
+                // Friction, drag or clinging can press the ball on a surface that gravity does not.
+                let path = body.path;
+                let blocker = self.contacts.iter().find(|other| {
+                    other.closing(path.velocity).abs() <= other.gentle
+                        && other.normal.dot(first.normal) < 0.99
+                        && path.acceleration.dot(other.normal)
+                            < other.bend - 1.0e-9 * path.acceleration.length()
+                });
+                let wedged = blocker.and_then(|other| {
+                    Some((*other, wedge(context, body, [first, *other], remaining)?))
+                });
+                holders.extend(wedged.map(|(other, _)| other));
+                wedged.map_or(lasts, |(_, lasts)| lasts)
+            }
+        };
         for holder in &holders {
             body.link(holder.wall, Relation::Support);
         }
@@ -67,7 +74,7 @@ impl Pilot {
     }
 
     /// The surfaces that push on the ball, strongest first.
-    fn holders(&self, stage: &Stage, body: &Body) -> ArrayVec<Contact, 2> {
+    fn holders(&self, context: &StepContext, body: &Body) -> ArrayVec<Contact, 2> {
         let velocity = body.path.velocity;
         let parting = |contact: &Contact| -contact.closing(velocity);
         let soft = |contact: &Contact| parting(contact).abs() <= contact.gentle;
@@ -75,7 +82,7 @@ impl Pilot {
         let pressed = self.contacts.iter().filter(|contact| soft(contact) && contact.press > 0.0);
         let least = pressed.map(parting).fold(f64::INFINITY, f64::min);
         let candidates = self.contacts.iter().enumerate().filter(|(_, contact)| {
-            let speed = (velocity - contact.carried).length();
+            let speed = (velocity - contact.surface_velocity).length();
             soft(contact)
                 && (speed <= contact.gentle
                     || contact.moves
@@ -100,9 +107,9 @@ impl Pilot {
         }
         let mut holders: ArrayVec<Contact, 2> =
             pushes.iter().map(|&(index, _)| self.contacts[index]).collect();
-        if holders.is_empty() && body.traits.clings {
+        if holders.is_empty() && body.properties.clings {
             let is_tip = |contact: &Contact| {
-                stage.walls.piece(contact.surface.0).1.is_tip(contact.surface.1)
+                context.walls.piece(contact.surface.0).1.is_tip(contact.surface.1)
             };
             let grips = candidates.map(|(_, contact)| *contact).filter(|contact| !is_tip(contact));
             holders
@@ -114,13 +121,13 @@ impl Pilot {
     }
 
     /// Lifts the ball out of what holds it, and out of any dip that rounding made. Speed is kept.
-    fn seat(&mut self, stage: &Stage, body: &mut Body, holders: &[Contact]) {
-        let band = body.band;
-        let is_point = body.radius > f64::from(body.traits.radius);
+    fn seat(&mut self, context: &StepContext, body: &mut Body, holders: &[Contact]) {
+        let slop = body.slop;
+        let is_point = body.radius > f64::from(body.properties.radius);
         let lift = |contact: &Contact| {
             let held = holders.iter().any(|holder| holder.surface == contact.surface);
-            let dipped = contact.gap > -4.0 * band;
-            let mend = contact.gap < -0.25 * band && (held || dipped || is_point);
+            let dipped = contact.gap > -4.0 * slop;
+            let mend = contact.gap < -0.25 * slop && (held || dipped || is_point);
             if mend { -contact.gap } else { -contact.gap.max(0.0) }
         };
         if self.contacts.iter().all(|contact| lift(contact) <= 0.0) {
@@ -137,28 +144,34 @@ impl Pilot {
         let length = shift.length();
         // In a narrow wedge the least dip takes a long lift, which would add energy for nothing.
         let deepest = self.contacts.iter().map(lift).fold(0.0, f64::max);
-        if !is_point && deepest < 4.0 * band && length > 4.0 * deepest {
+        if !is_point && deepest < 4.0 * slop && length > 4.0 * deepest {
             return;
         }
-        if length <= band.min(0.5 * body.radius) {
+        if length <= slop.min(0.5 * body.radius) {
             body.path.position += shift;
         } else if length <= 2.0 * body.radius {
             // A long lift is swept, so that it stops at any other wall.
             let mut probe = body.clone();
-            let instant = 1.0e-6 * stage.dt;
+            let instant = 1.0e-6 * context.dt;
             (probe.path, probe.ride) =
                 (Parabola::straight(body.path.position, shift / instant), None);
             probe.due = probe.time + instant;
-            self.sweep(stage, &mut probe);
+            self.sweep(context, &mut probe);
             body.path.position += shift * ((probe.due - probe.time) / instant).min(1.0);
         }
     }
 }
 
 /// Holds the ball between two surfaces. `None` if it is moving too fast to be caught there.
-fn wedge(stage: &Stage, body: &mut Body, pair: [Contact; 2], remaining: f64) -> Option<f64> {
+fn wedge(
+    context: &StepContext,
+    body: &mut Body,
+    pair: [Contact; 2],
+    remaining: f64,
+) -> Option<f64> {
     let normals = pair.map(|contact| contact.normal);
-    let velocity = meeting_both(normals, pair.map(|contact| contact.carried.dot(contact.normal)))?;
+    let velocity =
+        meeting_both(normals, pair.map(|contact| contact.surface_velocity.dot(contact.normal)))?;
     if velocity.distance(body.path.velocity) > pair[0].gentle.max(pair[1].gentle) {
         return None;
     }
@@ -168,46 +181,47 @@ fn wedge(stage: &Stage, body: &mut Body, pair: [Contact; 2], remaining: f64) -> 
         return Some(f64::INFINITY);
     }
     let pair =
-        pair.map(|contact| Contact::measure(stage, body, contact.surface).unwrap_or(contact));
+        pair.map(|contact| Contact::measure(context, body, contact.surface).unwrap_or(contact));
     body.path.acceleration = meeting_both(normals, pair.map(|contact| contact.bend))?;
-    body.at_rest = pair.iter().all(|contact| velocity.distance(contact.carried) <= contact.gentle);
+    body.at_rest =
+        pair.iter().all(|contact| velocity.distance(contact.surface_velocity) <= contact.gentle);
     let lasts = |contact: Contact| {
-        let slip = velocity.distance(contact.carried);
+        let slip = velocity.distance(contact.surface_velocity);
         let curve = if contact.bend == 0.0 {
             f64::INFINITY
         } else {
-            RIDE_ANGLE * (slip + contact.carried.length()) / contact.bend.abs()
+            RIDE_ANGLE * (slip + contact.surface_velocity.length()) / contact.bend.abs()
         };
-        stays_on(stage, body, &contact, remaining).min(curve.max(RIDE_ANGLE * stage.dt))
+        stays_on(context, body, &contact, remaining).min(curve.max(RIDE_ANGLE * context.dt))
     };
     Some(lasts(pair[0]).min(lasts(pair[1])))
 }
 
 /// Moves the ball along one surface.
-fn slide(stage: &Stage, body: &mut Body, contact: &Contact, remaining: f64) -> f64 {
-    let (wall, piece) = stage.walls.piece(contact.surface.0);
-    let frame = stage.frame(wall, body.time);
+fn slide(context: &StepContext, body: &mut Body, contact: &Contact, remaining: f64) -> f64 {
+    let (wall, piece) = context.walls.piece(contact.surface.0);
+    let frame = context.frame(wall, body.time);
     let (position, along) = (body.path.position, contact.normal.perp());
     body.path.velocity += contact.normal * contact.closing(body.path.velocity);
     let (pull, drag) = body.forces();
     let resistance = contact.friction * contact.press.abs() + drag;
     let carrying = frame.carrying(position);
-    let slip = (body.path.velocity - contact.carried).dot(along);
+    let slip = (body.path.velocity - contact.surface_velocity).dot(along);
     let urge = (pull - carrying.acceleration).dot(along);
     let stopped = slip.abs() <= resistance * STOPPED;
     let turning = ride_time(body, contact, frame.spin).min(remaining);
     let at_rest = stopped && urge.abs() <= resistance + 1.0e-12 * pull.length();
     body.at_rest = if body.heaped { body.at_rest } else { at_rest };
     if at_rest && frame.spin == 0.0 {
-        body.path = Parabola::straight(position, contact.carried);
+        body.path = Parabola::straight(position, contact.surface_velocity);
         return f64::INFINITY;
     }
     if let (Some(orbit), Some(surface)) =
-        (Orbit::new(stage, body, contact), piece.surface(contact.surface.1))
+        (Orbit::new(context, body, contact), piece.surface(contact.surface.1))
     {
-        let (start, slack) = (body.time, 0.5 * body.band);
+        let (start, slack) = (body.time, 0.5 * body.slop);
         let faces = |time: f64, at: DVec2| {
-            surface.faces(stage.frame(wall, start + time).to_home(at), slack)
+            surface.faces(context.frame(wall, start + time).to_home(at), slack)
         };
         let (path, lasts) = if at_rest { (carrying, turning) } else { orbit.leg(turning, faces) };
         (body.path, body.ride) = (path, (!at_rest).then_some(contact.surface));
@@ -228,19 +242,19 @@ fn slide(stage: &Stage, body: &mut Body, contact: &Contact, remaining: f64) -> f
     } else {
         f64::INFINITY
     };
-    stays_on(stage, body, contact, remaining).min(stops)
+    stays_on(context, body, contact, remaining).min(stops)
 }
 
 /// How long until the leg takes the ball past an end of the surface, or the wall has turned too far.
-fn stays_on(stage: &Stage, body: &Body, contact: &Contact, remaining: f64) -> f64 {
-    let (wall, piece) = stage.walls.piece(contact.surface.0);
-    let frame = stage.frame(wall, body.time);
+fn stays_on(context: &StepContext, body: &Body, contact: &Contact, remaining: f64) -> f64 {
+    let (wall, piece) = context.walls.piece(contact.surface.0);
+    let frame = context.frame(wall, body.time);
     let seen = body.path.relative_to(&frame.carrying(body.path.position));
     let home = frame.to_home(body.path.position);
     let ends = piece.surface(contact.surface.1).into_iter().flat_map(|surface| surface.ends);
     let exits = ends.flat_map(|(point, inward)| {
         let mut depth = seen.along(DVec2::ZERO, frame.turned(inward));
-        depth.0[0] = (home - point).dot(inward).max(-0.25 * body.band) + 0.5 * body.band;
+        depth.0[0] = (home - point).dot(inward).max(-0.25 * body.slop) + 0.5 * body.slop;
         depth.roots(remaining)
     });
     exits.fold(ride_time(body, contact, frame.spin), f64::min)
@@ -252,6 +266,8 @@ fn ride_time(body: &Body, contact: &Contact, spin: f64) -> f64 {
         return f64::INFINITY;
     }
     let jerk = spin.abs()
-        * (contact.bend.abs() + contact.press.abs() + spin.abs() * contact.carried.length());
+        * (contact.bend.abs()
+            + contact.press.abs()
+            + spin.abs() * contact.surface_velocity.length());
     (RIDE_ANGLE / spin.abs()).min(libm::cbrt(0.1 * body.radius / jerk))
 }

@@ -16,7 +16,7 @@ pub(crate) struct Piece {
     pub starts_line: bool,
     pub ends_line: bool,
     /// How far rounding may have moved it from where it was meant to be.
-    pub slop: f32,
+    pub rounding: f32,
     pub edge: Edge,
     /// The direction in which the piece before it arrives.
     pub arrival: DVec2,

@@ -6,7 +6,7 @@ use carom_math::precise::quadratic_roots;
 
 use super::polynomial::falling_root;
 use super::{Form, Parabola, Surface};
-use crate::tolerance::{CLOSED, band};
+use crate::tolerance::{CLOSED, slop};
 
 /// A ball's path for `duration`, in the frame of the surfaces that it is tested against.
 #[derive(Clone, Copy, Debug)]
@@ -14,13 +14,13 @@ pub(crate) struct Sweep {
     pub path: Parabola,
     pub duration: f64,
     pub radius: f64,
-    pub band: f64,
+    pub slop: f64,
 }
 
 impl Sweep {
     /// The first time of touch that `accept` agrees to.
     ///
-    /// A ball that already touches must sink by half a band before that counts again. The caller
+    /// A ball that already touches must sink by half a slop before that counts again. The caller
     /// has dealt with what touches at time 0, so every answer is progress.
     pub fn touch(&self, surface: &Surface, accept: impl FnMut(f64) -> bool) -> Option<f64> {
         self.touch_since(self.path.position, surface, accept)
@@ -39,10 +39,10 @@ impl Sweep {
         let (mut start, mut from) = (0.0, surface.distance(self.path.position));
         for end in self.turning_points(surface) {
             let to = surface.distance(self.path.at(end));
-            let level = if from > self.radius + CLOSED * self.band {
+            let level = if from > self.radius + CLOSED * self.slop {
                 self.radius
             } else {
-                let sunk = |distance: f64| (distance - 0.5 * self.band).max(0.5 * distance);
+                let sunk = |distance: f64| (distance - 0.5 * self.slop).max(0.5 * distance);
                 let floor = sunk(surface.distance(origin).min(self.radius));
                 if floor < from { floor.max(sunk(from)) } else { sunk(from) }
             };
@@ -66,13 +66,13 @@ impl Sweep {
         found
     }
 
-    /// The first time at which the ball rises to a band clear of the surface.
+    /// The first time at which the ball rises to a slop clear of the surface.
     pub fn clearance(&self, surface: &Surface) -> Option<f64> {
-        let level = self.radius + self.band;
+        let level = self.radius + self.slop;
         let (mut start, mut from) = (0.0, surface.distance(self.path.position));
         for end in self.turning_points(surface) {
             let to = surface.distance(self.path.at(end));
-            if from < level - 0.125 * self.band && to >= level {
+            if from < level - 0.125 * self.slop && to >= level {
                 let time = self.crossing(surface, level, start, end, -1.0);
                 if self.faces(surface, time) {
                     return Some(time);
@@ -95,8 +95,8 @@ impl Sweep {
             for time in self.path.along(point, inward).roots(first.unwrap_or(before)) {
                 let (at, velocity) = (self.path.at(time), self.path.velocity_at(time));
                 let enters = velocity.dot(inward) > 0.0
-                    && at.distance(self.path.position) > 0.125 * self.band
-                    && (0.0..=self.radius + CLOSED * self.band).contains(&surface.distance(at))
+                    && at.distance(self.path.position) > 0.125 * self.slop
+                    && (0.0..=self.radius + CLOSED * self.slop).contains(&surface.distance(at))
                     && surface.normal(at).is_some_and(|normal| velocity.dot(normal) < 0.0);
                 if enters && self.faces(surface, time) && accept(time) {
                     first = Some(time);
@@ -110,7 +110,7 @@ impl Sweep {
     #[inline]
     fn faces(&self, surface: &Surface, time: f64) -> bool {
         let at = self.path.at(time);
-        surface.faces(at, 0.125 * band(at, self.radius))
+        surface.faces(at, 0.125 * slop(at, self.radius))
     }
 
     /// The ends of the stretches in which the distance only rises or only falls.

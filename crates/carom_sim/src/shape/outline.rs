@@ -118,7 +118,7 @@ impl Outline {
 
     /// The pieces of the wall in `slot`, each turned so that its left blocks.
     pub(crate) fn pieces(&self, sides: WallSides, slot: u32) -> impl Iterator<Item = Piece> {
-        let slop = (ROUNDING * self.bounds().magnitude()) as f32;
+        let rounding = (ROUNDING * self.bounds().magnitude()) as f32;
         self.chains.iter().flat_map(move |chain| {
             let encloses = chain.closed && sides == WallSides::Solid;
             let reversed = if encloses { self.has_solid_on_its_left(chain) } else { self.mirrored };
@@ -139,7 +139,7 @@ impl Outline {
                     encloses,
                     starts_line: !chain.closed && rank == 0,
                     ends_line: !chain.closed && rank == count - 1,
-                    slop,
+                    rounding,
                     edge,
                     arrival: before.tangent(before.b),
                     start_tangent: edge.tangent(edge.a),

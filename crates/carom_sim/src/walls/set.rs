@@ -1,11 +1,11 @@
 use bevy_math::{DAffine2, DVec2};
 use bevy_platform::collections::HashMap;
 
-use super::{Motion, Wall, WallTraits};
+use super::{Motion, Wall, WallProperties};
 use crate::Key;
+use crate::broad_phase::{Footprint, Grid, Outlines};
 use crate::fault::Fault;
 use crate::geometry::{Bounds, Piece};
-use crate::index::{Footprint, Grid, Outlines};
 use crate::shape::{Outline, WallShape, WallSides};
 use crate::tolerance::{LIMIT, ROUNDING};
 
@@ -39,7 +39,7 @@ impl WallSet {
 
     pub fn set_hits_left(&mut self, key: Key, hits: u32) {
         if let Some(&slot) = self.slots.get(&key) {
-            self.walls[slot as usize].traits.hits_left = Some(hits);
+            self.walls[slot as usize].properties.hits_left = Some(hits);
         }
     }
 
@@ -58,13 +58,13 @@ impl WallSet {
     /// sweeps from there to `pose` in the next step. Call [`Self::commit`] before any query.
     pub fn place(
         &mut self,
-        traits: WallTraits,
+        properties: WallProperties,
         shape: &WallShape,
         sides: WallSides,
         pose: DAffine2,
         from: Option<DAffine2>,
     ) -> Result<(), Fault> {
-        self.remove(traits.key);
+        self.remove(properties.key);
         self.outline.trace(shape, pose);
         let bounds = self.outline.bounds();
         if self.outline.chains().next().is_some() && bounds.magnitude() > 2.0 * f64::from(LIMIT) {
@@ -74,13 +74,13 @@ impl WallSet {
             self.walls.push(Wall::default());
             self.walls.len() as u32 - 1
         });
-        self.slots.insert(traits.key, slot);
+        self.slots.insert(properties.key, slot);
         let wall = &mut self.walls[slot as usize];
         wall.is_box =
             matches!(shape, WallShape::Rectangle { size, .. } if size.min_element() > 0.0);
         wall.one_way = sides == WallSides::OneWay;
         wall.motion = from.and_then(|from| Motion::between(from, pose));
-        (wall.traits, wall.pose, wall.bounds) = (traits, pose, bounds);
+        (wall.properties, wall.pose, wall.bounds) = (properties, pose, bounds);
 
         let covered = |bounds: Bounds| wall.motion.map_or(bounds, |motion| motion.swept(bounds));
         let mut solid = false;
@@ -101,7 +101,7 @@ impl WallSet {
         }
         if solid {
             let grid =
-                if wall.traits.sensor.is_some() { &mut self.sensors } else { &mut self.solids };
+                if wall.properties.sensor.is_some() { &mut self.sensors } else { &mut self.solids };
             let area = covered(bounds).grown(ROUNDING * bounds.magnitude());
             grid.insert(Footprint::of_box(slot, &area));
         }
@@ -114,7 +114,7 @@ impl WallSet {
             return false;
         };
         let wall = &mut self.walls[slot as usize];
-        wall.traits.hook = None;
+        wall.properties.hook = None;
         for index in wall.pieces.drain(..).rev() {
             self.outlines.remove(index);
             self.free_pieces.push(index);

@@ -58,7 +58,7 @@ pub type Hook = Arc<dyn Fn(&HookInput) -> Reaction + Send + Sync>;
 /// All about a wall but its place and form.
 #[derive(Clone, Default)]
 #[repr(C)] // What a ray reads comes first, to share a cache line.
-pub struct WallTraits {
+pub struct WallProperties {
     pub key: Key,
     /// Breaks ties.
     pub order: u64,
@@ -76,7 +76,7 @@ pub struct WallTraits {
 pub(crate) struct Wall {
     pub is_box: bool,
     pub one_way: bool,
-    pub traits: WallTraits,
+    pub properties: WallProperties,
     pub motion: Option<Motion>,
     pub pose: DAffine2,
     pub bounds: Bounds,
@@ -87,18 +87,18 @@ impl Wall {
     /// Its place in the order of ties. Keys matter only if a scene was loaded twice.
     #[inline]
     pub fn rank(&self) -> (u64, Key) {
-        (self.traits.order, self.traits.key)
+        (self.properties.order, self.properties.key)
     }
 
     /// Whether an impact on it is a bounce and nothing more.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        let WallTraits { response, hits_left, hook, .. } = &self.traits;
+        let WallProperties { response, hits_left, hook, .. } = &self.properties;
         *response == Response::Bounce && hits_left.is_none() && hook.is_none()
     }
 
     #[inline]
     pub fn lets_balls_through(&self) -> bool {
-        self.traits.sensor.is_some() || self.traits.response == Response::PassThrough
+        self.properties.sensor.is_some() || self.properties.response == Response::PassThrough
     }
 }

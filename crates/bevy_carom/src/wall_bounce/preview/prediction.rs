@@ -4,7 +4,7 @@ use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use carom_sim::Key;
-use carom_sim::event::{self, Happening};
+use carom_sim::event::{self, EventKind};
 use carom_sim::flight::Pilot;
 
 use crate::events::Timed;
@@ -95,11 +95,11 @@ impl Recorder {
     ) -> usize {
         event::sort(&mut pilot.events);
         for event in pilot.events.drain(..) {
-            match event.what {
-                Happening::Impact(impact) => {
+            match event.kind {
+                EventKind::Impact(impact) => {
                     self.all.impacts.push(Timed(&event, start).bounced(impact))
                 }
-                Happening::Entered => self.all.entries.push(Timed(&event, start).entered()),
+                EventKind::Entered => self.all.entries.push(Timed(&event, start).entered()),
                 _ => {}
             }
         }

@@ -3,9 +3,9 @@
 use bevy_math::DVec2;
 
 use super::{Aim, Course, Shot, direct};
-use crate::ball::{Ball, BallKind, State, Traits};
-use crate::event::{Event, Happening, Leg};
-use crate::flight::{Body, Pilot, Solo, Stage, coast};
+use crate::ball::{Ball, BallKind, Properties, State};
+use crate::event::{Event, EventKind, Leg};
+use crate::flight::{Body, Pilot, Solo, StepContext, coast};
 use crate::geometry::Parabola;
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
 use crate::walls::{WallSet, Walls};
@@ -21,8 +21,8 @@ const CORRECTIONS: u32 = 96;
 pub(super) type Bank = (f64, Option<u64>);
 
 fn bank_of(event: &Event) -> Option<Bank> {
-    match event.what {
-        Happening::Impact(impact) if impact.velocities[0] != impact.velocities[1] => Some((
+    match event.kind {
+        EventKind::Impact(impact) if impact.velocities[0] != impact.velocities[1] => Some((
             event.time,
             impact
                 .face
@@ -33,15 +33,15 @@ fn bank_of(event: &Event) -> Option<Bank> {
 }
 
 /// Takes a step the quick way, which leaves no legs. False if the ball needs a full step.
-pub(super) fn coasts(stage: &Stage, Ball { traits, state, .. }: &mut Ball) -> bool {
+pub(super) fn coasts(context: &StepContext, Ball { properties, state, .. }: &mut Ball) -> bool {
     let is_free = state.links.is_empty() && state.anchor.is_none();
-    let end = is_free.then(|| coast(stage, traits, state.position, state.velocity)).flatten();
+    let end = is_free.then(|| coast(context, properties, state.position, state.velocity)).flatten();
     end.map(|end| (state.position, state.velocity) = (end.position, end.velocity)).is_some()
 }
 
 pub(super) struct Trials<'a> {
     shot: &'a Shot,
-    pub stage: Stage<'a>,
+    pub context: StepContext<'a>,
     /// The legs of the last [`Self::fly`].
     pub legs: Vec<Leg>,
     pub banks: Vec<Bank>,
@@ -51,11 +51,11 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(shot: &'a Shot, stage: &Stage<'a>) -> Self {
-        let stage = Stage { frozen: true, ..*stage };
+    pub fn new(shot: &'a Shot, context: &StepContext<'a>) -> Self {
+        let context = StepContext { frozen: true, ..*context };
         Self {
             shot,
-            stage,
+            context,
             legs: Vec::new(),
             banks: Vec::new(),
             pilot: Pilot::default(),
@@ -83,8 +83,8 @@ impl<'a> Trials<'a> {
             velocity: velocity.as_vec2(),
             ..State::default()
         };
-        let traits = Traits { kind: BallKind::Ghost, ..self.shot.bullet };
-        Ball { key: self.shot.target, order: 0, traits, state, traced: true }
+        let properties = Properties { kind: BallKind::Ghost, ..self.shot.bullet };
+        Ball { key: self.shot.target, order: 0, properties, state, traced: true }
     }
 
     /// Flies a bullet with no rounding, until `longest`, or one bank too many, or a leg at whose
@@ -98,23 +98,25 @@ impl<'a> Trials<'a> {
     ) -> f64 {
         let nothing = WallSet::default();
         let open = Walls { fixed: &nothing, moving: &nothing };
-        let stage =
-            Stage { walls: if among_walls { self.stage.walls } else { open }, ..self.stage };
+        let context = StepContext {
+            walls: if among_walls { self.context.walls } else { open },
+            ..self.context
+        };
         let mut body = Body::new(&self.bullet(direction, speed));
         let (position, velocity) = self.shot.launch(direction, speed);
-        body.path = Parabola::straight(position, body.traits.speed.apply(velocity));
-        let stride = if body.traits.depends_on_steps() { stage.dt } else { longest };
+        body.path = Parabola::straight(position, body.properties.speed.apply(velocity));
+        let stride = if body.properties.depends_on_steps() { context.dt } else { longest };
         let allowed = self.shot.banks.unwrap_or(0) as usize;
         self.pilot.forget();
         self.banks.clear();
         let mut until = stride.min(longest);
         loop {
-            self.pilot.plan(&stage, &mut body, until);
+            self.pilot.plan(&context, &mut body, until);
             self.banks.extend(self.pilot.events.drain(..).filter_map(|event| bank_of(&event)));
             let ended =
                 self.banks.len() > allowed || body.at_rest || body.stalled || hopeless(&body.path);
             if ended
-                || !self.afford(if among_walls && stride > stage.dt {
+                || !self.afford(if among_walls && stride > context.dt {
                     8 * LEG_WORK
                 } else {
                     LEG_WORK
@@ -122,12 +124,12 @@ impl<'a> Trials<'a> {
             {
                 break;
             }
-            body.advance(&stage, body.due);
+            body.advance(&context, body.due);
             if body.time >= until {
                 if until >= longest {
                     break;
                 }
-                body.path.velocity = body.traits.speed.apply(body.path.velocity);
+                body.path.velocity = body.properties.speed.apply(body.path.velocity);
                 (until, body.legs) = ((until + stride).min(longest), 0);
             }
         }
@@ -142,7 +144,7 @@ impl<'a> Trials<'a> {
 
     /// The shot, with its count of banks, if the real flight of its bullet arrives.
     pub fn confirm(&mut self, aim: Aim) -> Option<Aim> {
-        let (flown, dt) = (aim.time - self.shot.delay, self.stage.dt);
+        let (flown, dt) = (aim.time - self.shot.delay, self.context.dt);
         let (steps, allowed) = ((flown / dt).floor(), self.shot.banks.unwrap_or(0) as usize);
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
         let drift = ROUNDING * size * (16.0 + 0.25 * steps.min(MOST_STEPS));
@@ -158,11 +160,11 @@ impl<'a> Trials<'a> {
             let mut solo = Solo::new(self.bullet(aim.direction, aim.speed));
             self.banks.clear();
             for step in 0..=steps as u32 {
-                if f64::from(step) < steps && coasts(&self.stage, &mut solo.ball) {
+                if f64::from(step) < steps && coasts(&self.context, &mut solo.ball) {
                     self.afford(LEG_WORK / 2);
                     continue;
                 }
-                solo.step(&self.stage);
+                solo.step(&self.context);
                 let began = f64::from(step) * dt;
                 let events = solo.pilot.events.iter();
                 self.banks.extend(events.filter(|it| !arrived(it, began)).filter_map(bank_of));
@@ -182,7 +184,7 @@ impl<'a> Trials<'a> {
     /// A shot of fixed flight time whose bullets are on no ring. It starts from the ring's answer,
     /// and then from each side of that, since a barrel or a stop can lead corrections astray.
     pub fn timed_shot(&mut self, flown: f64, course: &mut Course) -> Option<Aim> {
-        let bullet = Traits { drag: 0.0, ..self.shot.bullet };
+        let bullet = Properties { drag: 0.0, ..self.shot.bullet };
         let ideal = Shot { bullet, barrel: DVec2::ZERO, ..*self.shot };
         let first = direct::timed(&ideal, course, None, flown)?;
         let slack = self.shot.barrel.length() / flown + f64::from(self.shot.bullet.drag) * flown;

@@ -13,7 +13,7 @@ use carom_math::BoxEdge;
 
 use crate::Key;
 use crate::geometry::Piece;
-use crate::walls::{Wall, WallTraits, Walls};
+use crate::walls::{Wall, WallProperties, Walls};
 
 /// A ray with a unit direction. Its length may be infinite.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +67,14 @@ impl Hit {
     fn on(wall: &Wall, piece: &Piece, distance: f64, point: DVec2, normal: DVec2) -> Self {
         let edges = [BoxEdge::Bottom, BoxEdge::Right, BoxEdge::Top, BoxEdge::Left];
         let edge = wall.is_box.then(|| edges[piece.index as usize % 4]);
-        Self { key: wall.traits.key, order: wall.traits.order, distance, point, normal, edge }
+        Self {
+            key: wall.properties.key,
+            order: wall.properties.order,
+            distance,
+            point,
+            normal,
+            edge,
+        }
     }
 
     /// Nearest first, then by the order of ties.
@@ -79,8 +86,8 @@ impl Hit {
 }
 
 /// Says which walls a query sees.
-pub trait Sees: Fn(&WallTraits) -> bool {}
-impl<F: Fn(&WallTraits) -> bool> Sees for F {}
+pub trait Sees: Fn(&WallProperties) -> bool {}
+impl<F: Fn(&WallProperties) -> bool> Sees for F {}
 
 impl Walls<'_> {
     /// The first hit. It allocates nothing.

@@ -118,7 +118,7 @@ pub(super) fn search(
         return false;
     }
     let (faces, exact) = faces(shot, trials);
-    let slack = shot.barrel.y.abs() * 2.0 + 1.0e-9 * trials.stage.walls.bounds().magnitude();
+    let slack = shot.barrel.y.abs() * 2.0 + 1.0e-9 * trials.context.walls.bounds().magnitude();
     let all_round = Beam {
         source: shot.origin(),
         sides: [(DVec2::ZERO, DVec2::ZERO); 3],
@@ -139,16 +139,17 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
     let radius = safe_radius(bullet.radius.into(), origin, 0.0);
     let mut exact = bullet.least_angle == 0.0;
     let mut faces = Vec::new();
-    for set in trials.stage.walls.sets() {
+    for set in trials.context.walls.sets() {
         for wall in set
             .walls
             .iter()
-            .filter(|wall| bullet.layers.meet(wall.traits.layers) && !wall.lets_balls_through())
+            .filter(|wall| bullet.layers.meet(wall.properties.layers) && !wall.lets_balls_through())
         {
-            let restitution = f64::from(bullet.restitution) * f64::from(wall.traits.restitution);
-            if wall.traits.key == shot.target
-                || matches!(wall.traits.response, Response::Stop | Response::Stick)
-                    && wall.traits.hook.is_none()
+            let restitution =
+                f64::from(bullet.restitution) * f64::from(wall.properties.restitution);
+            if wall.properties.key == shot.target
+                || matches!(wall.properties.response, Response::Stop | Response::Stick)
+                    && wall.properties.hook.is_none()
             {
                 continue;
             }
@@ -159,8 +160,9 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
                 exact &= keeps_pace
                     && restitution > 0.0
                     && !bullet.clings
-                    && wall.traits.friction == 0.0;
-                exact &= wall.traits.response == Response::Bounce && wall.traits.hook.is_none();
+                    && wall.properties.friction == 0.0;
+                exact &=
+                    wall.properties.response == Response::Bounce && wall.properties.hook.is_none();
                 let sides: &[f64] = if restitution == 0.0 {
                     &[]
                 } else if piece.two_sided {
@@ -171,7 +173,7 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
                 for normal in sides.iter().map(|side| piece.start_tangent.perp() * *side) {
                     let ends = [piece.edge.a, piece.edge.b].map(|end| end + normal * radius);
                     let distance = piece.edge.closest_point(origin).distance(origin);
-                    let rub = f64::from(wall.traits.friction) * (1.0 + restitution);
+                    let rub = f64::from(wall.properties.friction) * (1.0 + restitution);
                     for rub in [rub, -rub].into_iter().take(if rub > 0.0 { 2 } else { 1 }) {
                         let face = Face { ends, normal, restitution, rub };
                         faces.push((distance, (wall.rank(), piece.index), face));

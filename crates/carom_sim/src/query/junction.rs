@@ -29,15 +29,15 @@ impl<'a> Junction<'a> {
         let mut sides: [Option<Side>; 2] = [None; 2];
         walls.pieces_in(&Bounds::around(point, 2.0 * thickness(point)), |id| {
             let (wall, piece) = walls.piece(id);
-            let slop = 2.0 * f64::from(piece.slop).max(thickness(point));
+            let rounding = 2.0 * f64::from(piece.rounding).max(thickness(point));
             let on = piece.edge.closest_point(point);
-            if on.distance(point) > slop || !sees(&wall.traits) {
+            if on.distance(point) > rounding || !sees(&wall.properties) {
                 return;
             }
             let tangent = piece.edge.tangent(on);
             let spokes = [(1.0, piece.edge.b), (-1.0, piece.edge.a)]
                 .into_iter()
-                .filter(|(_, end)| end.distance(on) > slop);
+                .filter(|(_, end)| end.distance(on) > rounding);
             for (way, _) in spokes {
                 for (side, sense) in sides.iter_mut().zip([1.0, -1.0]) {
                     let angle = (sense * angle_between(-direction, tangent * way)).rem_euclid(TAU);

@@ -19,8 +19,8 @@ use core::ops::ControlFlow;
 use bevy_math::DVec2;
 
 use crate::Key;
-use crate::ball::{SpeedRule, Traits};
-use crate::flight::Stage;
+use crate::ball::{Properties, SpeedRule};
+use crate::flight::StepContext;
 use crate::geometry::Parabola;
 use trial::Trials;
 
@@ -45,7 +45,7 @@ pub struct Shot {
     pub inherited: DVec2,
     pub delay: f64,
     pub pace: Pace,
-    pub bullet: Traits,
+    pub bullet: Properties,
     pub high: bool,
     pub max_time: f64,
     pub max_range: f64,
@@ -131,7 +131,7 @@ impl Shot {
 
     /// The best shot at a target on this course.
     #[inline]
-    pub fn solve(&self, stage: &Stage, course: &mut Course) -> Answer {
+    pub fn solve(&self, context: &StepContext, course: &mut Course) -> Answer {
         if let Some(aim) = self.straight_shot(course) {
             return Answer { aim, miss: None, cut_short: false };
         }
@@ -145,11 +145,11 @@ impl Shot {
                 return Answer { aim, miss: None, cut_short: false };
             }
         }
-        self.search(stage, course)
+        self.search(context, course)
     }
 
-    fn search(&self, stage: &Stage, course: &mut Course) -> Answer {
-        let mut trials = Trials::new(self, stage);
+    fn search(&self, context: &StepContext, course: &mut Course) -> Answer {
+        let mut trials = Trials::new(self, context);
         let mut unobstructed = None;
         let mut best = None;
         self.free_shots(&mut trials, course, |trials, aim| {

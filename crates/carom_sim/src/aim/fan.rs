@@ -141,7 +141,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
         let down = self.shot.bullet.acceleration.as_dvec2();
         let end = self.shot.delay + self.horizon;
         let mut area = if self.banked {
-            self.trials.stage.walls.bounds()
+            self.trials.context.walls.bounds()
         } else {
             crate::geometry::Bounds::EMPTY
         };
@@ -281,7 +281,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
                 {
                     passes.push(pass(0.0));
                 }
-                if length > 2.0 * self.trials.stage.dt || (at_start < 0.0 && at_stop >= 0.0) {
+                if length > 2.0 * self.trials.context.dt || (at_start < 0.0 && at_stop >= 0.0) {
                     let is_least = |wait: &f64| *wait > 0.0 && opening.derivative().at(*wait) > 0.0;
                     passes.extend(opening.roots(length).into_iter().filter(is_least).map(pass));
                 }

@@ -91,8 +91,8 @@ impl Walls<'_> {
                     point,
                     |_| point,
                     |wall| {
-                        if sees(&wall.traits) {
-                            visit(wall.traits.order, wall.traits.key);
+                        if sees(&wall.properties) {
+                            visit(wall.properties.order, wall.properties.key);
                         }
                     },
                 );
@@ -105,8 +105,8 @@ impl Walls<'_> {
         self.solids_at(region.centre(), sees, &mut visit);
         self.pieces_in(&region.bounds(), |id| {
             let (wall, piece) = self.piece(id);
-            if region.touches(&piece.edge) && sees(&wall.traits) {
-                visit(wall.traits.order, wall.traits.key);
+            if region.touches(&piece.edge) && sees(&wall.properties) {
+                visit(wall.properties.order, wall.properties.key);
             }
         });
     }
@@ -127,7 +127,7 @@ impl Walls<'_> {
                 };
                 if distance <= reach
                     && best.is_none_or(|best| rank((distance, wall, piece)) < rank(best))
-                    && sees(&wall.traits)
+                    && sees(&wall.properties)
                 {
                     best = Some((distance, wall, piece));
                 }
@@ -141,7 +141,7 @@ impl Walls<'_> {
         let on = piece.edge.closest_point(point);
         let normal = (point - on).normalize_or(piece.edge.tangent(on).perp());
         let inside =
-            self.find(wall.traits.key).is_some_and(|(_, pieces)| Piece::enclose(pieces, point));
+            self.find(wall.properties.key).is_some_and(|(_, pieces)| Piece::enclose(pieces, point));
         Some((Hit::on(wall, piece, distance, on, normal), inside))
     }
 }

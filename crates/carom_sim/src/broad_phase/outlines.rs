@@ -33,7 +33,7 @@ fn is_upright_box(sides: &[Piece]) -> bool {
 }
 
 fn margin(piece: &Piece) -> f64 {
-    2.0 * f64::from(piece.slop)
+    2.0 * f64::from(piece.rounding)
 }
 
 impl Entry {

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use super::LOOKAHEAD;
 use super::trial::coasts;
 use crate::ball::{Ball, SpeedRule};
-use crate::event::{Event, Happening};
-use crate::flight::{Body, Pilot, Solo, Stage};
+use crate::event::{Event, EventKind};
+use crate::flight::{Body, Pilot, Solo, StepContext};
 use crate::geometry::Parabola;
 
 /// The most steps, or legs of a route, that a course is followed for.
@@ -74,7 +74,7 @@ impl Route<'_> {
 enum Source<'a> {
     Ended,
     Route(Route<'a>),
-    Flight(Box<(Stage<'a>, Solo)>),
+    Flight(Box<(StepContext<'a>, Solo)>),
 }
 
 pub struct Course<'a> {
@@ -116,22 +116,23 @@ impl<'a> Course<'a> {
 
     /// The flight of a ball that meets no other, among walls that stay as they are.
     #[inline]
-    pub fn of_ball(stage: &Stage<'a>, ball: &Ball, delay: f64) -> Self {
-        let Ball { traits, state, .. } = ball;
-        if stage.walls.is_empty() && traits.drag == 0.0 && traits.speed == SpeedRule::Free {
+    pub fn of_ball(context: &StepContext<'a>, ball: &Ball, delay: f64) -> Self {
+        let Ball { properties, state, .. } = ball;
+        if context.walls.is_empty() && properties.drag == 0.0 && properties.speed == SpeedRule::Free
+        {
             return Self::steady(Parabola::new(
                 state.position.as_dvec2(),
                 state.velocity.as_dvec2(),
-                traits.acceleration.as_dvec2(),
+                properties.acceleration.as_dvec2(),
             ));
         }
-        let stage = Stage { frozen: true, ..*stage };
+        let context = StepContext { frozen: true, ..*context };
         let mut solo = Solo::new(Ball { traced: true, ..ball.clone() });
         // Most shots meet the target before it touches anything, and need no steps.
-        let known = open_leg(&stage, &mut solo.pilot, &solo.ball).into_iter().collect();
+        let known = open_leg(&context, &mut solo.pilot, &solo.ball).into_iter().collect();
         Self {
             known,
-            source: Source::Flight(Box::new((stage, solo))),
+            source: Source::Flight(Box::new((context, solo))),
             steps: 0,
             horizon: delay + LOOKAHEAD,
             finished: false,
@@ -175,7 +176,7 @@ impl<'a> Course<'a> {
     pub(super) fn fastest(&self) -> f64 {
         match (&self.source, self.known.first()) {
             (Source::Route(route), _) => route.speed,
-            (Source::Flight(flight), _) if flight.1.ball.traits.acceleration != Vec2::ZERO => {
+            (Source::Flight(flight), _) if flight.1.ball.properties.acceleration != Vec2::ZERO => {
                 f64::INFINITY
             }
             (_, Some(first))
@@ -203,20 +204,20 @@ impl<'a> Course<'a> {
                 });
             }
             Source::Flight(flight) => {
-                let (stage, solo) = &mut **flight;
+                let (context, solo) = &mut **flight;
                 let first = self.known.len();
                 while self.known.last().is_none_or(|last| last.end < reached + LONGEST_JOIN)
                     && self.steps < MOST_STEPS
                 {
-                    let began = f64::from(self.steps) * stage.dt;
+                    let began = f64::from(self.steps) * context.dt;
                     self.steps += 1;
-                    if began + stage.dt <= reached && coasts(stage, &mut solo.ball) {
+                    if began + context.dt <= reached && coasts(context, &mut solo.ball) {
                         continue;
                     }
                     let before = solo.ball.state.clone();
-                    solo.step(stage);
+                    solo.step(context);
                     let legs = &solo.pilot.legs;
-                    let ends = legs.iter().skip(1).map(|leg| leg.start).chain([stage.dt]);
+                    let ends = legs.iter().skip(1).map(|leg| leg.start).chain([context.dt]);
                     for (leg, end) in
                         legs.iter().zip(ends).filter(|&(_, end)| began + end > reached)
                     {
@@ -258,13 +259,13 @@ impl<'a> Course<'a> {
     fn finish(&mut self, reached: f64) {
         let (Source::Flight(flight), false) = (&mut self.source, self.finished) else { return };
         self.finished = true;
-        let (stage, Solo { ball, pilot }) = &mut **flight;
-        let (now, mut body) = (f64::from(self.steps) * stage.dt, Body::new(ball));
-        let legs = if ball.traits.depends_on_steps() { 0 } else { FAR_LEGS };
+        let (context, Solo { ball, pilot }) = &mut **flight;
+        let (now, mut body) = (f64::from(self.steps) * context.dt, Body::new(ball));
+        let legs = if ball.properties.depends_on_steps() { 0 } else { FAR_LEGS };
         for _ in 0..legs {
             pilot.events.clear();
-            pilot.plan(stage, &mut body, FOR_EVER);
-            let curved = |event: &Event| matches!(event.what, Happening::Impact(impact) if impact.face.is_none());
+            pilot.plan(context, &mut body, FOR_EVER);
+            let curved = |event: &Event| matches!(event.kind, EventKind::Impact(impact) if impact.face.is_none());
             if body.ride.is_some() || body.stalled || pilot.events.iter().any(curved) {
                 break;
             }
@@ -278,7 +279,7 @@ impl<'a> Course<'a> {
             if endless {
                 break;
             }
-            body.advance(stage, body.due);
+            body.advance(context, body.due);
         }
     }
 }
@@ -291,13 +292,13 @@ fn continues(first: &Stretch, second: &Stretch) -> bool {
 }
 
 /// The ball's free flight up to its first touch, if that does not depend on the steps.
-fn open_leg(stage: &Stage, pilot: &mut Pilot, ball: &Ball) -> Option<Stretch> {
-    if ball.traits.depends_on_steps() {
+fn open_leg(context: &StepContext, pilot: &mut Pilot, ball: &Ball) -> Option<Stretch> {
+    if ball.properties.depends_on_steps() {
         return None;
     }
     let leg = |pilot: &mut Pilot, until: f64| {
         let mut body = Body::new(ball);
-        pilot.plan(stage, &mut body, until);
+        pilot.plan(context, &mut body, until);
         let endless = body.due >= until && !body.strikes;
         let untouched = pilot.events.is_empty() && body.ride.is_none();
         pilot.forget();

@@ -21,7 +21,7 @@ impl Walls<'_> {
         let mut normals: ArrayVec<DVec2, 8> = [hit.normal].into_iter().collect();
         let mut blocked: ArrayVec<DVec2, 8> = ArrayVec::new();
         let mut meet = |wall: &Wall, normal: DVec2| {
-            let list = if mirrors(wall.traits.key) { &mut normals } else { &mut blocked };
+            let list = if mirrors(wall.properties.key) { &mut normals } else { &mut blocked };
             if !list.contains(&normal) && !list.is_full() {
                 list.push(normal);
             }

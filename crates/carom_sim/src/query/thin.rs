@@ -28,17 +28,17 @@ pub(super) fn thickness(point: DVec2) -> f64 {
 /// Where the ray's whole line crosses a piece, from either side.
 #[inline]
 fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
-    let (edge, slop) = (&piece.edge, f64::from(piece.slop));
+    let (edge, rounding) = (&piece.edge, f64::from(piece.rounding));
     let (a, b) = (edge.a - ray.origin, edge.b - ray.origin);
     if edge.is_straight() {
         // Ends that pieces share get the same offset from each, so no ray slips between them.
         let (side_a, side_b) = (ray.direction.perp_dot(a), ray.direction.perp_dot(b));
-        if side_a.min(side_b) > slop || side_a.max(side_b) < -slop {
+        if side_a.min(side_b) > rounding || side_a.max(side_b) < -rounding {
             return;
         }
         let (along_a, along_b) = (ray.direction.dot(a), ray.direction.dot(b));
-        let at_end = side_a.abs().min(side_b.abs()) <= slop;
-        if side_a.abs().max(side_b.abs()) <= slop {
+        let at_end = side_a.abs().min(side_b.abs()) <= rounding;
+        if side_a.abs().max(side_b.abs()) <= rounding {
             // End on. The next piece of a closed outline takes this hit.
             let a_first = along_a <= along_b;
             let is_open = if a_first { piece.starts_line } else { piece.ends_line };
@@ -55,12 +55,12 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
         let from_left = side_b > side_a;
         let normal = piece.start_tangent.perp() * if from_left { 1.0 } else { -1.0 };
         let starts_on = piece.start_tangent.perp_dot(a).abs() <= thickness(ray.origin)
-            && distance <= thickness(ray.origin).max(slop) * 1.0e3;
+            && distance <= thickness(ray.origin).max(rounding) * 1.0e3;
         return visit(Crossing { distance, normal, from_left, at_end }, starts_on);
     }
     let (centre, radius) = (edge.centre - ray.origin, edge.a.distance(edge.centre));
     let (middle, miss) = (ray.direction.dot(centre), ray.direction.perp_dot(centre).abs());
-    if miss > radius + slop {
+    if miss > radius + rounding {
         return;
     }
     let half_chord = ((radius - miss) * (radius + miss)).max(0.0).sqrt();
@@ -74,12 +74,12 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
         let point = ray.direction * distance;
         let past_ends =
             (point - a).dot(piece.start_tangent).min((b - point).dot(piece.end_tangent));
-        if past_ends >= -slop && (point - centre).dot(a + b - 2.0 * centre) > 0.0 {
+        if past_ends >= -rounding && (point - centre).dot(a + b - 2.0 * centre) > 0.0 {
             let normal =
                 (point - centre).normalize_or(-ray.direction) * if entering { 1.0 } else { -1.0 };
             let from_left = entering == (edge.turn < 0.0);
             visit(
-                Crossing { distance, normal, from_left, at_end: past_ends <= slop },
+                Crossing { distance, normal, from_left, at_end: past_ends <= rounding },
                 on_circle && entering == (middle > 0.0),
             );
         }
@@ -89,7 +89,7 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
 /// Whether a ray that starts on a corner of a wall heads into it, or along its side.
 #[cold]
 fn heads_in(walls: Walls, ray: &Ray, wall: &Wall) -> bool {
-    let Some((_, pieces)) = walls.find(wall.traits.key) else { return false };
+    let Some((_, pieces)) = walls.find(wall.properties.key) else { return false };
     let near = 4.0 * thickness(ray.origin).max(ROUNDING * wall.bounds.magnitude());
     let leaves = |piece: &Piece| {
         let on = piece.edge.closest_point(ray.origin);
@@ -149,7 +149,7 @@ pub(super) fn nearest(walls: Walls, ray: &Ray, sees: &impl Sees) -> Option<Hit> 
             other.distance == crossing.distance
                 && (other_wall.rank(), other_piece.index) <= (wall.rank(), piece.index)
         };
-        if !best.is_some_and(loses_tie) && sees(&wall.traits) {
+        if !best.is_some_and(loses_tie) && sees(&wall.properties) {
             (best, *length) = (Some((crossing, wall, piece)), crossing.distance);
         }
     });
@@ -171,7 +171,7 @@ pub(super) fn each(walls: Walls, ray: &Ray, sees: &impl Sees, mut visit: impl Fn
     walk(walls, ray, |id, _| {
         let (wall, piece) = walls.piece(id);
         if let Some(Crossing { distance, normal, .. }) =
-            first_block(walls, ray, (wall, piece), ray.length).filter(|_| sees(&wall.traits))
+            first_block(walls, ray, (wall, piece), ray.length).filter(|_| sees(&wall.properties))
         {
             visit(Hit::on(wall, piece, distance, ray.at(distance), normal), piece);
         }
@@ -187,7 +187,7 @@ pub(super) fn exit<'a>(
     let mut best: Option<Hit> = None;
     for piece in pieces.filter(|piece| piece.encloses) {
         crossings(ray, piece, |Crossing { distance, normal, from_left, .. }, _| {
-            let onward = distance >= entry.distance - f64::from(piece.slop);
+            let onward = distance >= entry.distance - f64::from(piece.rounding);
             if !from_left && onward && best.is_none_or(|best| distance < best.distance) {
                 let distance = distance.max(entry.distance);
                 best = Some(Hit::on(wall, piece, distance, ray.at(distance), -normal));

@@ -3,10 +3,10 @@
 use bevy_math::DVec2;
 
 use super::{Hit, Ray, Sees};
-use crate::flight::{Stage, is_masked};
+use crate::flight::{StepContext, is_masked};
 use crate::geometry::{Bounds, Parabola, Piece, Surface, Sweep};
-use crate::tolerance::{CLOSED, DIRECTION_NOISE, band, safe_radius};
-use crate::walls::{Frame, Wall, WallTraits, Walls};
+use crate::tolerance::{CLOSED, DIRECTION_NOISE, safe_radius, slop};
+use crate::walls::{Frame, Wall, WallProperties, Walls};
 
 /// A ray is searched in at most this many windows.
 const WINDOWS: f64 = 512.0;
@@ -17,7 +17,7 @@ fn sweep_of(ray: &Ray, length: f64) -> Sweep {
         path: Parabola::straight(ray.origin, ray.direction),
         duration: length,
         radius,
-        band: band(ray.origin, radius),
+        slop: slop(ray.origin, radius),
     }
 }
 
@@ -30,7 +30,7 @@ fn hit_at(ray: &Ray, (wall, piece): (&Wall, &Piece), surface: &Surface, distance
 /// The normal of a surface that a circle at `centre` touches within `margin`.
 fn touching(surface: &Surface, sweep: &Sweep, centre: DVec2, margin: f64) -> Option<DVec2> {
     let near = (0.0..=sweep.radius + margin).contains(&surface.distance(centre));
-    surface.normal(centre).filter(|_| near && surface.faces(centre, 0.25 * sweep.band))
+    surface.normal(centre).filter(|_| near && surface.faces(centre, 0.25 * sweep.slop))
 }
 
 fn is_hidden(
@@ -40,9 +40,9 @@ fn is_hidden(
     surface: &Surface,
     sees: &impl Sees,
 ) -> bool {
-    let stage = Stage { walls, dt: 1.0, budget: 0, frozen: true };
-    is_masked(&stage, 0.0, (centre, sweep.radius), (surface, &Frame::STILL), |wall| {
-        sees(&wall.traits)
+    let context = StepContext { walls, dt: 1.0, budget: 0, frozen: true };
+    is_masked(&context, 0.0, (centre, sweep.radius), (surface, &Frame::STILL), |wall| {
+        sees(&wall.properties)
     })
 }
 
@@ -55,7 +55,7 @@ fn walk(
     masking: bool,
     mut visit: impl FnMut(Hit, &Piece) -> f64,
 ) {
-    let reach = 1.001 * ray.radius + 8.0 * band(ray.origin, ray.radius);
+    let reach = 1.001 * ray.radius + 8.0 * slop(ray.origin, ray.radius);
     let Some((mut start, far)) = walls
         .bounds()
         .grown(reach)
@@ -72,17 +72,17 @@ fn walk(
         let area = Bounds::between(ray.at(start), ray.at((start + window).min(far))).grown(reach);
         walls.pieces_in(&area, |id| {
             let (wall, piece) = walls.piece(id);
-            if !sees(&wall.traits) {
+            if !sees(&wall.properties) {
                 return;
             }
             for surface in Piece::SLOTS.filter_map(|slot| piece.surface(slot)) {
                 let shows = |distance: f64| {
-                    let hides = |other: &WallTraits| {
-                        other.key == wall.traits.key || (masking && sees(other))
+                    let hides = |other: &WallProperties| {
+                        other.key == wall.properties.key || (masking && sees(other))
                     };
                     !is_hidden(walls, &sweep, ray.at(distance), &surface, &hides)
                 };
-                let at_once = touching(&surface, &sweep, ray.origin, CLOSED * sweep.band)
+                let at_once = touching(&surface, &sweep, ray.origin, CLOSED * sweep.slop)
                     .is_some_and(|normal| {
                         normal.dot(ray.direction) < -DIRECTION_NOISE
                             && !surface.lets_pass(ray.direction)
@@ -127,12 +127,12 @@ pub(super) fn touches(
     mut visit: impl FnMut(&Wall, DVec2),
 ) {
     let (sweep, centre) = (sweep_of(ray, 0.0), ray.at(distance));
-    walls.pieces_in(&Bounds::around(centre, sweep.radius + sweep.band), |id| {
+    walls.pieces_in(&Bounds::around(centre, sweep.radius + sweep.slop), |id| {
         let (wall, piece) = walls.piece(id);
         for surface in
-            Piece::SLOTS.filter_map(|slot| piece.surface(slot)).filter(|_| sees(&wall.traits))
+            Piece::SLOTS.filter_map(|slot| piece.surface(slot)).filter(|_| sees(&wall.properties))
         {
-            if let Some(normal) = touching(&surface, &sweep, centre, sweep.band)
+            if let Some(normal) = touching(&surface, &sweep, centre, sweep.slop)
                 && !surface.lets_pass(ray.direction)
                 && !is_hidden(walls, &sweep, centre, &surface, sees)
             {
