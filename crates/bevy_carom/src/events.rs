@@ -19,7 +19,8 @@ macro_rules! ball_event {
             pub entity: Entity,
             /// The ball.
             pub ball: Entity,
-            /// When, in seconds on the clock of Carom's schedule. In a preview, from now.
+            /// When, in seconds on the clock of Carom's schedule. In a preview or a
+            /// snapshot, from when that was taken.
             pub time: f64,
             $($(#[$doc])* pub $field: $kind,)*
         }
@@ -105,47 +106,66 @@ trait Addressed: Message + Copy + for<'a> Event<Trigger<'a>: Default> {
     fn to(self, entity: Entity) -> Self;
 }
 
-/// An event of the simulation, with the time at which its step began.
-#[derive(Clone, Copy)]
-pub(crate) struct Timed<'a>(pub &'a Happened, pub f64);
+/// Any of the events above, as a [`Snapshot`](crate::Snapshot) gives them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is the event of its name")]
+pub enum SnapshotEvent {
+    Bounced(Bounced),
+    SensorEntered(SensorEntered),
+    SensorExited(SensorExited),
+    WallBroken(WallBroken),
+    BallCrushed(BallCrushed),
+    BallStalled(BallStalled),
+}
 
-impl Timed<'_> {
-    fn parts(self) -> (Entity, Entity, f64) {
-        (Entity::from_bits(self.0.ball), Entity::from_bits(self.0.other), self.1 + self.0.time)
-    }
-
-    pub fn bounced(self, impact: Impact) -> Bounced {
-        let (ball, other, time) = self.parts();
-        let Impact {
-            point,
-            normal,
-            velocities: [velocity_before, velocity_after],
-            other_velocities,
-            ..
-        } = impact;
-        Bounced {
-            entity: ball,
-            ball,
-            time,
-            other,
-            point,
-            normal,
-            velocity_before,
-            velocity_after,
-            other_velocities,
-        }
-    }
-
-    pub fn entered(self) -> SensorEntered {
-        let (ball, sensor, time) = self.parts();
-        SensorEntered {
-            entity: ball,
-            ball,
-            time,
-            sensor,
-            position: self.0.position,
-            velocity: self.0.velocity,
-        }
+impl SnapshotEvent {
+    /// An event of a step that began at `start`, unless it is only a fault.
+    #[inline]
+    pub(crate) fn of(event: &Happened, start: f64) -> Option<Self> {
+        let (ball, other) = (Entity::from_bits(event.ball), Entity::from_bits(event.other));
+        let (entity, time, Happened { position, velocity, .. }) =
+            (ball, start + event.time, *event);
+        Some(match event.kind {
+            EventKind::Impact(Impact { point, normal, velocities, other_velocities, .. }) => {
+                let [velocity_before, velocity_after] = velocities;
+                Self::Bounced(Bounced {
+                    entity,
+                    ball,
+                    time,
+                    other,
+                    point,
+                    normal,
+                    velocity_before,
+                    velocity_after,
+                    other_velocities,
+                })
+            }
+            EventKind::Entered => Self::SensorEntered(SensorEntered {
+                entity,
+                ball,
+                time,
+                sensor: other,
+                position,
+                velocity,
+            }),
+            EventKind::Exited => Self::SensorExited(SensorExited {
+                entity,
+                ball,
+                time,
+                sensor: other,
+                position,
+                velocity,
+            }),
+            EventKind::Broke => Self::WallBroken(WallBroken { entity, ball, time, wall: other }),
+            EventKind::Crushed => {
+                Self::BallCrushed(BallCrushed { entity, ball, time, wall: other })
+            }
+            EventKind::OutOfBudget => {
+                Self::BallStalled(BallStalled { entity, ball, time, position })
+            }
+            EventKind::BadHook => return None,
+        })
     }
 }
 
@@ -160,37 +180,25 @@ pub(crate) fn register(app: &mut App) {
 
 /// Sends the sorted events of a step that began at `start`. Returns the count of impacts.
 pub(crate) fn send(world: &mut World, events: &[Happened], start: f64) -> usize {
-    let bounces = events.iter().filter_map(|event| match event.kind {
-        EventKind::Impact(impact) => Some(Timed(event, start).bounced(impact)),
+    let bounces = events.iter().filter_map(|event| match SnapshotEvent::of(event, start) {
+        Some(SnapshotEvent::Bounced(bounce)) => Some(bounce),
         _ => None,
     });
     let impacts = world.write_message_batch(bounces).map_or(0, |written| written.len());
     let impacts_are_observed = is_observed::<Bounced>(world);
-    for event in events {
-        let timed = Timed(event, start);
-        let (ball, other, time) = timed.parts();
-        let Happened { position, velocity, .. } = *event;
-        let entity = ball;
-        match event.kind {
-            EventKind::Impact(impact) if impacts_are_observed => {
-                trigger(world, timed.bounced(impact), [ball, other])
-            }
-            EventKind::Impact(_) | EventKind::BadHook => {}
-            EventKind::Entered => tell(world, timed.entered(), [ball, other]),
-            EventKind::Exited => tell(
-                world,
-                SensorExited { entity, ball, time, sensor: other, position, velocity },
-                [ball, other],
-            ),
-            EventKind::Broke => {
-                tell(world, WallBroken { entity, ball, time, wall: other }, [ball, other])
-            }
-            EventKind::Crushed => {
-                tell(world, BallCrushed { entity, ball, time, wall: other }, [ball, other])
-            }
-            EventKind::OutOfBudget => {
-                tell(world, BallStalled { entity, ball, time, position }, [ball, other])
-            }
+    for event in events
+        .iter()
+        .filter(|event| impacts_are_observed || !matches!(event.kind, EventKind::Impact(_)))
+    {
+        let both = [event.ball, event.other].map(Entity::from_bits);
+        match SnapshotEvent::of(event, start) {
+            Some(SnapshotEvent::Bounced(event)) => trigger(world, event, both),
+            Some(SnapshotEvent::SensorEntered(event)) => tell(world, event, both),
+            Some(SnapshotEvent::SensorExited(event)) => tell(world, event, both),
+            Some(SnapshotEvent::WallBroken(event)) => tell(world, event, both),
+            Some(SnapshotEvent::BallCrushed(event)) => tell(world, event, both),
+            Some(SnapshotEvent::BallStalled(event)) => tell(world, event, both),
+            None => {}
         }
     }
     impacts

@@ -72,7 +72,7 @@ pub use prelude::*;
 /// bevy_prototype_lyon, avian2d or bevy_rapier2d.
 pub mod prelude {
     pub use carom_math::BoxEdge;
-    pub use carom_sim::ball::{BallKind, SpeedRule};
+    pub use carom_sim::body::{BallKind, SpeedRule};
     pub use carom_sim::fault::Fault;
     pub use carom_sim::shape::{Contour, WallShape, WallSides};
     pub use carom_sim::walls::Reaction;
@@ -84,7 +84,7 @@ pub mod prelude {
     #[cfg(feature = "debug")]
     pub use crate::debug::{CaromDebug, CaromDebugPlugin};
     pub use crate::events::{
-        BallCrushed, BallStalled, Bounced, SensorEntered, SensorExited, WallBroken,
+        BallCrushed, BallStalled, Bounced, SensorEntered, SensorExited, SnapshotEvent, WallBroken,
     };
     pub use crate::faults::InputRejected;
     #[cfg(feature = "level")]
@@ -101,7 +101,8 @@ pub mod prelude {
     };
     pub use crate::wall_bounce::{
         Ball, BallPosition, BallState, BallVelocity, PathPreview, PredictedPath, Prediction,
-        Preview, SmoothMotion, StuckTo, WallBouncePlugin,
+        Preview, SmoothMotion, Snapshot, SnapshotBall, SnapshotEnd, SnapshotRun, StuckTo,
+        WallBouncePlugin,
     };
     pub use crate::walls::{
         BounceHook, BounceLayers, BounceMaterial, BounceResponse, Breakable, HookedImpact,

@@ -1,16 +1,20 @@
 //! Where an entity is now. `GlobalTransform` is a frame old in a fixed step, so this walks up the
 //! parents itself, in f64.
 
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{DAffine2, DAffine3, DQuat, DVec2, Quat, Vec2, Vec3};
 use bevy_transform::components::Transform;
 use carom_sim::fault::{Fault, bounded, bounded_vector};
 
+/// A longer chain of parents is taken to be a loop.
 pub(crate) const DEEPEST: usize = 256;
+/// A pose that scales areas by less is flat: its scale is zero but for rounding, or all but so.
+const LEAST_AREA: f64 = 1.0e-40;
 
 #[derive(SystemParam)]
-pub(crate) struct Poses<'w, 's> {
+pub(crate) struct LivePoses<'w, 's> {
     nodes: Query<
         'w,
         's,
@@ -19,40 +23,47 @@ pub(crate) struct Poses<'w, 's> {
     >,
 }
 
-impl Poses<'_, '_> {
-    /// The pose of an entity, which may be flat.
-    pub fn of(&self, entity: Entity) -> Result<DAffine2, Fault> {
-        self.with(entity, |_| None)
-    }
-
-    /// The same, were some entities' transforms other than they are.
-    pub fn with(
-        &self,
-        entity: Entity,
-        replaced: impl Fn(Entity) -> Option<Transform>,
-    ) -> Result<DAffine2, Fault> {
-        let (transform, parent) =
-            self.nodes.get(entity).map_err(|_| Fault::Missing("Transform"))?;
-        self.under(&replaced(entity).unwrap_or(*transform), parent, replaced)
-    }
-
-    /// The pose of a transform that the caller has at hand.
+impl Poses for LivePoses<'_, '_> {
     #[inline]
-    pub fn of_node(
-        &self,
-        transform: &Transform,
-        parent: Option<&ChildOf>,
-    ) -> Result<DAffine2, Fault> {
-        self.under(transform, parent, |_| None)
+    fn node(&self, entity: Entity) -> Option<Node> {
+        self.nodes.get(entity).ok().map(Node::new)
+    }
+}
+
+/// An entity's place in the hierarchy.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub transform: Transform,
+    pub parent: Option<ChildOf>,
+}
+
+impl Node {
+    #[inline]
+    pub fn new((transform, parent): (&Transform, Option<&ChildOf>)) -> Self {
+        Self { transform: *transform, parent: parent.cloned() }
+    }
+}
+
+impl Poses for EntityHashMap<Node> {
+    #[inline]
+    fn node(&self, entity: Entity) -> Option<Node> {
+        self.get(&entity).cloned()
+    }
+}
+
+/// A hierarchy of transforms: the world's own, or a copy.
+pub(crate) trait Poses {
+    fn node(&self, entity: Entity) -> Option<Node>;
+
+    /// The pose of an entity, which may be flat.
+    fn of(&self, entity: Entity) -> Result<DAffine2, Fault> {
+        let node = self.node(entity).ok_or(Fault::Missing("Transform"))?;
+        self.of_node(&node.transform, node.parent.as_ref())
     }
 
     /// Where a transform's origin is.
     #[inline]
-    pub fn position(
-        &self,
-        transform: &Transform,
-        parent: Option<&ChildOf>,
-    ) -> Result<DVec2, Fault> {
+    fn position(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<DVec2, Fault> {
         let local = transform.translation.truncate();
         bounded_vector("translation", local)?;
         if parent.is_none() {
@@ -62,26 +73,17 @@ impl Poses<'_, '_> {
     }
 
     /// What takes a child's x and y to the world, at its present z. It can be inverted.
-    pub fn frame_of(
-        &self,
-        transform: &Transform,
-        parent: Option<&ChildOf>,
-    ) -> Result<DAffine2, Fault> {
+    fn frame_of(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<DAffine2, Fault> {
         solid(self.of_node(&Transform::from_xyz(0.0, 0.0, transform.translation.z), parent)?)
     }
 
+    /// The pose of a transform that the caller has at hand.
     #[inline]
-    fn under<'a>(
-        &'a self,
-        transform: &Transform,
-        mut parent: Option<&'a ChildOf>,
-        replaced: impl Fn(Entity) -> Option<Transform>,
-    ) -> Result<DAffine2, Fault> {
+    fn of_node(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<DAffine2, Fault> {
+        let mut parent = parent.map(ChildOf::parent);
         let mut affine = affine_of(transform)?;
         for _ in 0..=DEEPEST {
-            let Some((entity, Ok((transform, next)))) =
-                parent.map(|parent| (parent.parent(), self.nodes.get(parent.parent())))
-            else {
+            let Some(node) = parent.and_then(|parent| self.node(parent)) else {
                 let DAffine3 { matrix3, translation } = affine;
                 let pose = DAffine2::from_cols(
                     matrix3.x_axis.truncate(),
@@ -95,8 +97,8 @@ impl Poses<'_, '_> {
                 )?;
                 return Ok(pose);
             };
-            affine = affine_of(&replaced(entity).unwrap_or(*transform))? * affine;
-            parent = next;
+            affine = affine_of(&node.transform)? * affine;
+            parent = node.parent.as_ref().map(ChildOf::parent);
         }
         Err(Fault::EndlessParents)
     }
@@ -104,7 +106,7 @@ impl Poses<'_, '_> {
 
 /// Rejects a pose that flattens the plane.
 pub(crate) fn solid(pose: DAffine2) -> Result<DAffine2, Fault> {
-    if pose.matrix2.determinant().abs() > 1.0e-40 { Ok(pose) } else { Err(Fault::Zero("scale")) }
+    if pose.matrix2.determinant().abs() > LEAST_AREA { Ok(pose) } else { Err(Fault::Zero("scale")) }
 }
 
 #[inline]

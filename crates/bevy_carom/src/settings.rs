@@ -7,8 +7,8 @@ use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use bevy_time::{Fixed, Time};
+use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector, positive};
-use carom_sim::flight::StepContext;
 
 use crate::walls::WallIndex;
 
@@ -129,6 +129,12 @@ impl Clock<'_> {
     }
 
     pub fn context<'a>(&self, index: &'a WallIndex, dt: f64) -> StepContext<'a> {
-        StepContext { walls: index.walls(), dt, budget: self.settings().budget, frozen: false }
+        StepContext {
+            walls: index.walls(),
+            damage: None,
+            dt,
+            budget: self.settings().budget,
+            frozen: false,
+        }
     }
 }

@@ -1,21 +1,23 @@
 //! Balls off walls and each other.
 
 mod ball;
-mod crowd;
-mod flyer;
-mod lanes;
+
+mod column;
 mod notify;
-mod outlook;
+mod parts;
 mod picture;
 mod preview;
 mod rows;
+mod snapshot;
 mod state;
 mod step;
+mod store;
 mod view;
 
 pub use ball::{Ball, BallPosition, BallVelocity, StuckTo};
 pub use picture::SmoothMotion;
-pub use preview::{PathPreview, PredictedPath, Prediction, Preview};
+pub use preview::{PathPreview, Prediction, Preview};
+pub use snapshot::{PredictedPath, Snapshot, SnapshotBall, SnapshotEnd, SnapshotRun};
 pub use state::BallState;
 pub(crate) use view::BallView;
 
@@ -44,7 +46,7 @@ impl Plugin for WallBouncePlugin {
     fn build(&self, app: &mut App) {
         plugins::prepare(app, self.0);
         crate::events::register(app);
-        app.init_resource::<step::Stepper>()
+        app.init_resource::<step::Stepping>()
             .register_diagnostic(Diagnostic::new(Self::STEP_TIME).with_suffix("ms"))
             .register_diagnostic(Diagnostic::new(Self::IMPACTS))
             .add_systems(

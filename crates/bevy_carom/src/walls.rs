@@ -2,13 +2,15 @@
 
 mod index;
 mod moving;
+mod parts;
 mod response;
 mod surface;
 mod sync;
 mod wall;
 
-pub(crate) use index::{WallData, WallIndex};
+pub(crate) use index::WallIndex;
 pub use moving::{MovingWall, WallDrive};
+pub(crate) use parts::WallData;
 pub use response::{BounceHook, BounceResponse, Breakable, HookedImpact, WallSensor};
 pub use surface::{BounceLayers, BounceMaterial};
 pub use sync::SyncWalls;

@@ -8,6 +8,7 @@ mod course;
 mod direct;
 mod fan;
 mod images;
+mod solo;
 mod straight;
 mod trial;
 
@@ -19,8 +20,8 @@ use core::ops::ControlFlow;
 use bevy_math::DVec2;
 
 use crate::Key;
-use crate::ball::{Properties, SpeedRule};
-use crate::flight::StepContext;
+use crate::body::{Properties, SpeedRule};
+use crate::context::StepContext;
 use crate::geometry::Parabola;
 use trial::Trials;
 

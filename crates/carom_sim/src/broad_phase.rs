@@ -7,7 +7,7 @@ mod swarm;
 
 pub use grid::{Footprint, Grid};
 pub(crate) use outlines::Outlines;
-pub(crate) use swarm::{Found, SwarmIndex};
+pub(crate) use swarm::{Found, Neighbours, SwarmIndex};
 
 use bevy_math::{DVec2, Vec4};
 

@@ -44,8 +44,8 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-/// Puts the events of a step, from any number of pilots, in their one right order.
-pub fn sort(events: &mut [Event]) {
+/// Puts the events of a step, from any number of threads, in their one right order.
+pub(crate) fn sort(events: &mut [Event]) {
     // Times are never negative, so their bits sort as they do.
     events.sort_unstable_by_key(|event| {
         (event.time.to_bits(), event.order, event.ball, event.sequence)

@@ -9,14 +9,54 @@ pub const LIMIT: f32 = 1.0e9;
 /// Two to four f32 ulps, as a share of a value: more than storing a position can move it.
 pub const ROUNDING: f64 = 2.0 * f32::EPSILON as f64;
 
+/// The share of its radius within which a ball touches, where rounding asks for no more. It is about
+/// 80 times the rounding of the radius itself, and far too little to see.
+const LINEAR_SLOP: f64 = 2.0e-5;
+
 /// The least radius of a ball. A true point that ends a step on a wall would not know its side.
 pub const LEAST_RADIUS: f64 = 1.0e-5;
 
 /// A gap under this share of the slop is closed. It lies far above f64 noise.
 pub const CLOSED: f64 = 1.0e-3;
 
+/// The relative error of a few operations in f64.
+pub const ARITHMETIC_NOISE: f64 = 1.0e-12;
+
+/// The relative error of an acceleration that was put together from normals and their projections.
+pub const ACCELERATION_NOISE: f64 = 1.0e-9;
+
+// The next are counts of slops. Where one test must agree with another that follows it, they stand
+// at least an eighth apart, so that no rounding can make the two disagree.
+
+/// A sweep finds a touch this far past the end of a surface,
+pub const SWEPT_PAST_END: f64 = 0.125;
+/// and the search for contacts this far, so that it finds all that a sweep did.
+pub const PAST_END: f64 = 0.25;
+/// A sliding ball has left a surface this far past its end, where that search no longer finds it.
+pub const SLID_OFF: f64 = 0.5;
+
+/// A ball enters a sensor within this gap,
+pub const ENTERED: f64 = 0.25;
+/// and has left it beyond this one. A sweep stops at gaps of 0 and 1.
+pub const LEFT: f64 = 0.75;
+/// The radius of a ball's centre, to a sensor that watches only that.
+pub const CENTRE_SLOPS: f64 = 2.0;
+
+/// A ball that is deeper than this in what holds it is lifted out,
+pub const SEATED: f64 = 0.25;
+/// before a sweep would count this further depth as a new touch.
+pub const SUNK: f64 = 0.5;
+/// Storing positions in f32 leaves no deeper dip than this.
+pub const ROUNDING_DIP: f64 = 4.0;
+
+/// A speed that the resistance would remove in this many seconds is a stop.
+pub const STOPPED: f64 = 1.0e-9;
+
 /// Tiles whose heights differ by less than this share of a ball's radius are flush.
 pub const FLUSH: f64 = 1.0e-4;
+
+/// Far from the origin, rounding may widen that to this share, and no more, or a step would vanish.
+pub const MOST_FLUSH: f64 = 0.1;
 
 /// A bounce slower than the pressing acceleration times this many seconds gives way to contact.
 pub const REST_TIME: f64 = 0.004;
@@ -48,27 +88,27 @@ pub const CRUSH_IMPACTS: u16 = 256;
 /// A ball that must escape at this many times the closing walls' speed is being crushed.
 pub const CRUSH_RATIO: f64 = 50.0;
 
-/// Balls that meet each other advance in slices of at most this many seconds, so that a heap
+/// Balls that meet each other advance in substeps of at most this many seconds, so that a heap
 /// stands as well at 2 Hz as at 64 Hz.
 pub const SUBSTEP_TIME: f64 = 0.0201;
 
-/// The most slices in one step.
+/// The most substeps in one step.
 pub const MOST_SUBSTEPS: f64 = 256.0;
 
 /// Balls of a heap that close slower than their acceleration times this many seconds are left to
 /// the contact solver.
 pub const HEAP_TIME: f64 = 1.0 / 32.0;
 
-/// The share of its radius that a ball may sink into another in one slice.
+/// The share of its radius that a ball may sink into another in one substep.
 pub const DEEPEST_SINK: f64 = 0.25;
 
 /// Arcs fitted to an ellipse stray by at most this share of its size.
 pub const ELLIPSE_FIT: f64 = 2.0e-6;
 
-/// The thickness of the slop in which a ball of this radius, at this place, touches a surface.
+/// The linear slop: the gap within which a ball of this radius, at this place, touches a surface.
 #[inline]
 pub fn slop(position: DVec2, radius: f64) -> f64 {
-    (ROUNDING * (magnitude(position) + radius)).max(2.0e-5 * radius).max(0.1 * LEAST_RADIUS)
+    (ROUNDING * (magnitude(position) + radius)).max(LINEAR_SLOP * radius).max(0.1 * LEAST_RADIUS)
 }
 
 /// The radius with which a ball flies: wide enough that rounding never takes it through a wall.

@@ -1,9 +1,11 @@
 //! Walls in the world, and the index of their pieces.
 
+mod clearance;
 mod motion;
 mod set;
 mod wall;
 
+pub(crate) use clearance::reach;
 pub(crate) use motion::{Frame, Motion};
 pub use set::WallSet;
 pub(crate) use wall::Wall;
@@ -12,11 +14,14 @@ pub use wall::{Hook, HookInput, Reaction, Response, Sensing, WallProperties};
 use core::ops::ControlFlow;
 
 use crate::Key;
-use crate::geometry::{Bounds, Piece};
+use crate::geometry::{Bounds, Parabola, Piece};
 
 /// A piece in one of the two sets. The top bit says which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PieceId(u32);
+
+/// A piece, and the slot of one of its surfaces.
+pub(crate) type SurfaceId = (PieceId, u8);
 
 impl PieceId {
     #[inline]
@@ -79,6 +84,19 @@ impl<'a> Walls<'a> {
 
     pub fn bounds(self) -> Bounds {
         self.fixed.outlines.bounds().union(self.moving.outlines.bounds())
+    }
+
+    /// Whether a ball on this path certainly stays away from every wall and out of every sensor.
+    #[inline]
+    pub(crate) fn are_clear_of(self, path: &Parabola, duration: f64, radius: f64) -> bool {
+        (self.fixed.is_empty() || clearance::is_clear(self.fixed, true, path, duration, radius))
+            && self.movers_are_clear_of(path, duration, radius)
+    }
+
+    /// The same for the walls that may move.
+    #[inline]
+    pub(crate) fn movers_are_clear_of(self, path: &Parabola, duration: f64, radius: f64) -> bool {
+        self.moving.is_empty() || clearance::is_clear(self.moving, false, path, duration, radius)
     }
 
     /// A length over which a query visits few cells.

@@ -9,7 +9,7 @@ use bevy_transform::components::Transform;
 use carom_sim::fault::bounded_vector;
 
 use crate::faults::Part;
-use crate::pose::{self, Poses};
+use crate::pose::{self, LivePoses, Poses};
 use crate::prelude::*;
 
 /// What a [`BoxRay`] looks for.
@@ -171,7 +171,7 @@ impl BoxRayHits {
 pub(super) fn answer_rays(
     mut rays: Query<(Entity, &BoxRay, &Transform, Option<&ChildOf>, &mut BoxRayHits)>,
     walls: WallQuery,
-    poses: Poses,
+    poses: LivePoses,
 ) {
     carom_sim::task_pool();
     let answer = |(entity, box_ray, transform, parent, mut answer): (

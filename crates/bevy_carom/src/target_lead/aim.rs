@@ -14,6 +14,7 @@ use carom_sim::fault::bounded_vector;
 use super::query::Range;
 use super::shortcut::Shortcut;
 use crate::faults::Part;
+use crate::pose::Poses;
 use crate::prelude::*;
 
 /// Aims a gun, at this entity's place, at a target. The answer is in [`LeadSolution`] each step.

@@ -4,13 +4,13 @@ use bevy_ecs::system::SystemParam;
 use bevy_math::{DVec2, Vec2};
 use bevy_transform::components::Transform;
 use carom_sim::aim::{Course, Shot};
+use carom_sim::context::StepContext;
 use carom_sim::fault::bounded_vector;
-use carom_sim::flight::StepContext;
 use carom_sim::geometry::Parabola;
 
 use super::solution::intercept;
 use crate::faults::{Faults, Part};
-use crate::pose::{DEEPEST, Poses};
+use crate::pose::{DEEPEST, LivePoses, Poses};
 use crate::prelude::*;
 use crate::settings::Clock;
 use crate::wall_bounce::BallView;
@@ -47,7 +47,7 @@ pub struct LeadQuery<'w, 's> {
     index: Res<'w, WallIndex>,
     pub(super) faults: Res<'w, Faults>,
     pub(super) clock: Clock<'w>,
-    pub(super) poses: Poses<'w, 's>,
+    pub(super) poses: LivePoses<'w, 's>,
     movers: Query<'w, 's, Mover>,
     balls: Query<'w, 's, BallView>,
 }

@@ -5,7 +5,7 @@ use carom_sim::fault::extent;
 use carom_sim::geometry::angle_between;
 
 use super::aim::MountItem;
-use crate::pose;
+use crate::pose::{self, Poses};
 use crate::prelude::*;
 
 /// The time to turn and the shot depend on each other, and are settled in at most this many rounds.

@@ -6,7 +6,7 @@ use carom_sim::aim::Route;
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
 
 use crate::faults::{Faults, Part};
-use crate::pose::Poses;
+use crate::pose::{LivePoses, Poses};
 use crate::settings::Clock;
 
 /// Walks an entity from where it is through points in the world, at a steady speed. Shots at it
@@ -80,7 +80,7 @@ impl Waypoints {
 
 pub(super) fn walk(
     mut access: ParamSet<(
-        (Poses, Query<(Entity, &Transform, Option<&ChildOf>, &Waypoints)>),
+        (LivePoses, Query<(Entity, &Transform, Option<&ChildOf>, &Waypoints)>),
         Query<(&mut Transform, &mut Waypoints)>,
     )>,
     mut moves: Local<Vec<(Entity, Vec2, usize)>>,

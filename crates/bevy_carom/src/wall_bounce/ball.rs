@@ -5,7 +5,7 @@ use bevy_ecs::world::DeferredWorld;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::ball::{Anchor, BallKind, Properties, SpeedRule};
+use carom_sim::body::{Anchor, BallKind, Properties, SpeedRule};
 use carom_sim::fault::{Fault, bounded, bounded_vector, non_negative, positive};
 
 use crate::{BallState, BounceLayers, BounceMaterial, SpawnOrder};
@@ -139,7 +139,7 @@ impl Ball {
     }
 
     #[inline]
-    pub(crate) fn pull(&self, gravity: Vec2) -> Vec2 {
+    pub(crate) fn total_acceleration(&self, gravity: Vec2) -> Vec2 {
         gravity * self.gravity_scale + self.acceleration
     }
 
@@ -153,7 +153,7 @@ impl Ball {
         self.check()?;
         material.map_or(Ok(()), BounceMaterial::check)?;
         let Self { radius, kind, mass, drag, speed, least_angle, clings, .. } = *self;
-        let acceleration = self.pull(gravity);
+        let acceleration = self.total_acceleration(gravity);
         bounded_vector("acceleration", acceleration)?;
         let restitution = material.map_or(1.0, |material| material.restitution);
         Ok(Properties {

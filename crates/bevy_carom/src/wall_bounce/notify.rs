@@ -5,17 +5,17 @@ use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use carom_sim::event::EventKind;
 
-use super::step::Stepper;
+use super::step::Stepping;
 use crate::faults::{Faults, Part};
 use crate::prelude::*;
 use crate::walls::WallIndex;
 
 pub(super) fn apply_damage(
-    mut stepper: ResMut<Stepper>,
+    mut stepping: ResMut<Stepping>,
     mut index: ResMut<WallIndex>,
     mut walls: Query<&mut Breakable>,
 ) {
-    for (key, hits) in stepper.outcome().damage.drain() {
+    for (key, hits) in stepping.simulation.journal_mut().damage.drain() {
         if let Ok(mut breakable) = walls.get_mut(Entity::from_bits(key)) {
             breakable.hits = breakable.hits.saturating_sub(hits);
             index.set_hits_left(Entity::from_bits(key), breakable.hits);
@@ -24,9 +24,10 @@ pub(super) fn apply_damage(
 }
 
 pub(super) fn notify(world: &mut World) {
-    let mut stepper = world.resource_mut::<Stepper>();
-    let Some(took) = stepper.took.take() else { return };
-    let (start, mut events) = (stepper.started_at, core::mem::take(&mut stepper.outcome().events));
+    let mut stepping = world.resource_mut::<Stepping>();
+    let Some(took) = stepping.took.take() else { return };
+    let (start, mut events) =
+        (stepping.started_at, core::mem::take(&mut stepping.simulation.journal_mut().events));
     let impacts = crate::events::send(world, &events, start);
     for event in events.drain(..) {
         let wall = Entity::from_bits(event.other);
@@ -45,7 +46,7 @@ pub(super) fn notify(world: &mut World) {
             _ => {}
         }
     }
-    world.resource_mut::<Stepper>().outcome().events = events;
+    world.resource_mut::<Stepping>().simulation.journal_mut().events = events;
 
     let Some(mut store) = world.get_resource_mut::<DiagnosticsStore>() else { return };
     for (path, value) in [

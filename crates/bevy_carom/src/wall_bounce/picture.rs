@@ -11,7 +11,7 @@ use carom_sim::event::Leg;
 use carom_sim::fault::bounded_vector;
 
 use crate::faults::{Faults, Part};
-use crate::pose::Poses;
+use crate::pose::{LivePoses, Poses};
 use crate::prelude::*;
 
 /// Draws a ball smoothly at any frame rate, along its true path, one step behind.
@@ -48,7 +48,7 @@ impl SmoothMotion {
 
 pub(super) fn adopt_children(
     mut balls: Query<(Entity, &Transform, &ChildOf, &mut BallPosition, &mut BallState), With<Ball>>,
-    poses: Poses,
+    poses: LivePoses,
     faults: Res<Faults>,
 ) {
     for (entity, transform, parent, mut position, mut state) in &mut balls {
@@ -75,7 +75,7 @@ pub(super) struct Canvas<'w, 's, F: QueryFilter + 'static> {
         's,
         (
             (
-                Poses<'static, 'static>,
+                LivePoses<'static, 'static>,
                 Query<'static, 'static, (Entity, &'static Transform, Option<&'static ChildOf>), F>,
             ),
             Query<
@@ -134,11 +134,11 @@ pub(super) fn draw_true(mut canvas: Canvas<(With<Ball>, With<SmoothMotion>)>) {
 pub(super) fn draw_eased(
     mut canvas: Canvas<(With<Ball>, With<SmoothMotion>)>,
     time: Option<Res<Time<Fixed>>>,
-    stepper: Res<super::step::Stepper>,
+    stepping: Res<super::step::Stepping>,
 ) {
     // While the step is switched off the clock runs on, and would replay the last path for ever.
     let current = time.filter(|time| {
-        stepper.started_at == time.elapsed().saturating_sub(time.delta()).as_secs_f64()
+        stepping.started_at == time.elapsed().saturating_sub(time.delta()).as_secs_f64()
     });
     canvas.draw(current.map(|time| time.overstep_fraction_f64()));
 }

@@ -1,30 +1,21 @@
 //! The flight ahead, by the same steps as the flight itself.
 
-mod movers;
 mod prediction;
 
-pub use prediction::{PredictedPath, Prediction};
+pub use prediction::Prediction;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
-use carom_sim::crowd::Crowd;
-use carom_sim::fault::{bounded_vector, non_negative};
-use carom_sim::flight::{Pilot, StepContext};
-use carom_sim::walls::Walls;
+use carom_sim::body;
+use carom_sim::fault::non_negative;
 
-use super::BallView;
-use crate::pose::Poses;
+use super::snapshot::{MoverData, Movers};
+use super::view::{BallView, BallViewItem};
+use crate::pose::LivePoses;
 use crate::prelude::*;
 use crate::settings::Clock;
 use crate::walls::WallIndex;
-use movers::{MoverData, Movers};
-use prediction::Recorder;
-
-/// A preview ends after this many steps, about 17 minutes at 64 Hz,
-const MOST_STEPS: f64 = 65_536.0;
-/// or once it holds this many points.
-const MOST_POINTS: usize = 1 << 20;
 
 /// Which ball to look ahead for, and what to suppose.
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +83,17 @@ impl Preview {
     pub fn with_other_balls(self) -> Self {
         Self { with_others: true, ..self }
     }
+
+    /// Makes all this so in a snapshot, and returns the ball's name there.
+    fn suppose(&self, snapshot: &mut Snapshot) -> Result<Entity, Fault> {
+        let ball =
+            self.real.map_or_else(|| snapshot.add_ball(self.ball, Vec2::ZERO, Vec2::ZERO), Ok)?;
+        self.material.map_or(Ok(()), |material| snapshot.set_material(ball, material))?;
+        self.layers.map_or(Ok(()), |layers| snapshot.set_layers(ball, layers))?;
+        self.position.map_or(Ok(()), |position| snapshot.set_position(ball, position))?;
+        self.velocity.map_or(Ok(()), |velocity| snapshot.set_velocity(ball, velocity))?;
+        Ok(ball)
+    }
 }
 
 /// Looks ahead along a ball's flight, from any system.
@@ -117,7 +119,7 @@ impl Preview {
 pub struct PathPreview<'w, 's> {
     index: Res<'w, WallIndex>,
     clock: Clock<'w>,
-    poses: Poses<'w, 's>,
+    poses: LivePoses<'w, 's>,
     balls: Query<'w, 's, BallView>,
     movers: MoverData<'w, 's>,
 }
@@ -129,88 +131,47 @@ impl PathPreview<'_, '_> {
     /// If the entity is no ball, or a value is bad.
     pub fn predict(&self, preview: Preview, seconds: f32) -> Result<Prediction, Fault> {
         non_negative("duration", seconds)?;
-        let (dt, gravity) = (self.clock.next_step(), self.clock.settings().gravity);
-        let subject = self.subject(&preview, gravity)?;
-        let mut balls = vec![subject.clone()];
-        if preview.with_others && subject.properties.kind != BallKind::Ghost {
-            let others = self.balls.iter().filter(|view| {
-                view.ball.kind != BallKind::Ghost && Some(view.entity) != preview.real
-            });
-            balls.extend(others.filter_map(|view| view.read(&self.poses, gravity).ok()));
-            balls.sort_unstable_by_key(|ball| (ball.order, Entity::from_bits(ball.key)));
-        }
-        balls.iter_mut().for_each(|ball| ball.traced = true);
-
-        let mut recorder = Recorder::new(&balls, subject.key);
-        let mut movers = Movers::new(&self.movers, &self.index);
-        let (mut pilot, mut crowd) = (Pilot::default(), Crowd::default());
-        // The slack keeps a whole number of steps, given in f32, from rounding up to one more.
-        let steps = (f64::from(seconds) / dt * (1.0 - 1.0e-6)).ceil().min(MOST_STEPS) as u32;
-        for step in 0..steps {
-            let was_still = balls.iter().all(|ball| ball.state.velocity == Vec2::ZERO);
-            let before = (was_still && !movers.has_drives()).then(|| balls.clone());
-            let moving = movers.advance(&self.movers, &self.poses, dt);
-            let context = StepContext {
-                walls: Walls { moving, ..self.index.walls() },
-                ..self.clock.context(&self.index, dt)
-            };
-            let alone = (subject.properties.kind == BallKind::Ghost)
-                .then(|| pilot.fly_alone(&context, &balls[0]))
-                .flatten();
-            if let Some(state) = alone {
-                balls[0].state = state;
-            } else {
-                crowd.keep(&[]);
-                crowd.join(balls.len(), balls.iter().cloned());
-                crowd.step(&context, &mut pilot);
-                for (ball, seat) in balls.iter_mut().zip(0..) {
-                    let outcome = crowd.outcome(seat);
-                    ball.state = outcome.with_links(outcome.links.into());
-                }
-            }
-            // After the first step, in which walls may still sweep, such a step is the last to differ.
-            let has_ended = step > 0 && pilot.events.is_empty() && before.as_ref() == Some(&balls);
-            if recorder.record(&mut pilot, &balls, f64::from(step) * dt, dt) > MOST_POINTS
-                || has_ended
-            {
-                break;
-            }
-        }
-        Ok(recorder.finish())
+        let gravity = self.clock.settings().gravity;
+        let real = preview
+            .real
+            .map(|entity| {
+                self.balls
+                    .get(entity)
+                    .map_err(|_| Fault::Missing("Ball"))?
+                    .read(&self.poses, gravity)
+            })
+            .transpose()?;
+        let kind = real.as_ref().map_or(preview.ball.kind, |ball| ball.properties.kind);
+        let others = (preview.with_others && kind != BallKind::Ghost).then(|| {
+            self.sound_balls(|view| {
+                view.parts.ball.kind != BallKind::Ghost && Some(view.entity) != preview.real
+            })
+        });
+        let mut snapshot = self.snapshot_of(others.into_iter().flatten().chain(real));
+        let subject = preview.suppose(&mut snapshot)?;
+        snapshot.set_tracing(true);
+        Ok(Prediction::of(snapshot.run_for(seconds)?, subject))
     }
 
-    fn subject(&self, preview: &Preview, gravity: Vec2) -> Result<carom_sim::ball::Ball, Fault> {
-        let mut ball = match preview.real {
-            Some(entity) => self
-                .balls
-                .get(entity)
-                .map_err(|_| Fault::Missing("Ball"))?
-                .read(&self.poses, gravity)?,
-            None => carom_sim::ball::Ball {
-                key: Entity::PLACEHOLDER.to_bits(),
-                order: u64::MAX,
-                properties: preview.ball.properties(None, None, gravity)?,
-                state: carom_sim::ball::State::default(),
-                traced: true,
-            },
-        };
-        if let Some(material) = preview.material {
-            material.check()?;
-            ball.properties.restitution = material.restitution;
-        }
-        if preview.layers.is_some() {
-            ball.properties.layers = BounceLayers::of(preview.layers.as_ref());
-        }
-        let state = &mut ball.state;
-        for (name, supposed, value) in [
-            ("position", preview.position, &mut state.position),
-            ("velocity", preview.velocity, &mut state.velocity),
-        ] {
-            if let Some(supposed) = supposed {
-                bounded_vector(name, supposed)?;
-                (*value, state.anchor) = (supposed, None);
-            }
-        }
-        Ok(ball)
+    /// An owned copy of every ball and wall, to play ahead in. What the step would leave out as bad
+    /// input is left out of it too.
+    pub fn snapshot(&self) -> Snapshot {
+        self.snapshot_of(self.sound_balls(|_| true))
+    }
+
+    fn sound_balls(
+        &self,
+        is_wanted: impl Fn(&BallViewItem) -> bool,
+    ) -> impl Iterator<Item = body::Ball> {
+        let gravity = self.clock.settings().gravity;
+        self.balls
+            .iter()
+            .filter(is_wanted)
+            .filter_map(move |view| view.read(&self.poses, gravity).ok())
+    }
+
+    fn snapshot_of(&self, balls: impl Iterator<Item = body::Ball>) -> Snapshot {
+        let walls = (self.index.share_fixed(), Movers::new(&self.movers, &self.index, &self.poses));
+        Snapshot::new(balls, walls, self.clock.settings(), self.clock.next_step())
     }
 }

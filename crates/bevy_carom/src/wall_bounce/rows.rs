@@ -1,156 +1,114 @@
-//! Balls read straight from the columns of their table. A query's own iterator builds each item in
-//! full, which costs more than most balls' whole step.
+//! All the balls, as the step's store.
 
-use bevy_ecs::change_detection::{ContiguousComponentTicksMut, MaybeLocation, Tick};
+use bevy_ecs::change_detection::MaybeLocation;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::Key;
+use carom_sim::step::{Batch, Store, StoredBall, Visitor};
 
-use super::flyer::{FlyerContiguousItem, FlyerItem};
+use super::column::{Runs, Write, take};
+use super::parts::PartColumns;
+use super::store::{BallData, BallDataContiguousItem, BallDataItem, Shared, Stored};
 use crate::prelude::*;
 
-/// The system's last run and this one.
-type Runs = [Tick; 2];
-
-struct Read<'a, T> {
-    values: &'a [T],
-    changed: &'a [Tick],
+pub(super) struct BallStore<'a, 'w, 's> {
+    pub balls: Query<'w, 's, BallData>,
+    pub shared: &'a Shared<'a>,
 }
 
-impl<'a, T> Read<'a, T> {
-    fn of(column: ContiguousRef<'a, T>) -> Self {
-        Self { changed: column.changed_ticks_slice(), values: column.into_inner() }
+impl Store for BallStore<'_, '_, '_> {
+    fn count(&self) -> usize {
+        self.balls.count()
     }
 
-    fn take(&mut self, count: usize) -> Self {
-        Self { values: take(&mut self.values, count), changed: take(&mut self.changed, count) }
+    fn visit(&mut self, visitor: &mut impl Visitor) {
+        let shared = self.shared;
+        if let Ok(tables) = self.balls.contiguous_iter_mut() {
+            return tables.for_each(|table| Rows::lend(table, shared, visitor));
+        }
+        // A game that disables entities with a sparse-set component has no whole tables to read.
+        self.balls.iter_mut().for_each(|data| visitor.ball(Stored { data, shared }));
     }
 
-    #[inline(always)]
-    fn at<'b>(&self, row: usize, runs: Runs, caller: &'b MaybeLocation) -> Ref<'b, T>
-    where
-        'a: 'b,
-    {
-        let changed = &self.changed[row];
-        Ref::new(&self.values[row], changed, changed, runs[0], runs[1], caller.as_ref())
+    #[inline]
+    fn get(&mut self, key: Key) -> Option<impl StoredBall> {
+        Some(Stored { data: self.balls.get_mut(Entity::from_bits(key)).ok()?, shared: self.shared })
     }
-}
-
-struct Write<'a, T> {
-    values: &'a mut [T],
-    changed: &'a mut [Tick],
-    /// Stand-ins for what a `Mut` wants and the step never reads.
-    added: Tick,
-    caller: MaybeLocation,
-}
-
-impl<'a, T> Write<'a, T> {
-    fn of((values, ticks): &'a mut (&mut [T], ContiguousComponentTicksMut)) -> Self {
-        let added = ticks.last_run();
-        Self { values, changed: ticks.changed_mut(), added, caller: MaybeLocation::caller() }
-    }
-
-    fn take(&mut self, count: usize) -> Self {
-        let values = self.values.split_off_mut(..count).unwrap_or_default();
-        Self { values, changed: self.changed.split_off_mut(..count).unwrap_or_default(), ..*self }
-    }
-
-    #[inline(always)]
-    fn at(&mut self, row: usize, runs: Runs) -> Mut<'_, T> {
-        let (value, changed) = (&mut self.values[row], &mut self.changed[row]);
-        Mut::new(value, &mut self.added, changed, runs[0], runs[1], self.caller.as_mut())
-    }
-}
-
-fn take<'a, T>(values: &mut &'a [T], count: usize) -> &'a [T] {
-    values.split_off(..count).unwrap_or_default()
 }
 
 /// Some neighbouring rows of one table.
-pub(super) struct Rows<'a> {
+struct Rows<'a> {
     entities: &'a [Entity],
-    ball: Read<'a, Ball>,
+    parts: PartColumns<'a>,
     position: Write<'a, BallPosition>,
     velocity: Write<'a, BallVelocity>,
     state: Write<'a, BallState>,
     transform: Write<'a, Transform>,
-    order: Read<'a, SpawnOrder>,
-    material: Option<Read<'a, BounceMaterial>>,
-    layers: Option<Read<'a, BounceLayers>>,
-    stuck: Option<&'a [StuckTo]>,
     smooth: Option<Write<'a, SmoothMotion>>,
     has_parent: bool,
     runs: Runs,
     caller: MaybeLocation,
+    shared: &'a Shared<'a>,
 }
 
 impl Rows<'_> {
-    /// Lends all the rows of a table.
-    pub fn of(table: FlyerContiguousItem, visit: impl FnOnce(Rows)) {
-        let runs = [table.ball.last_run_tick(), table.ball.this_run_tick()];
+    fn lend(table: BallDataContiguousItem, shared: &Shared, visitor: &mut impl Visitor) {
+        let runs = [table.parts.ball.last_run_tick(), table.parts.ball.this_run_tick()];
         let mut position = ContiguousMut::bypass_change_detection_split(table.position);
         let mut velocity = ContiguousMut::bypass_change_detection_split(table.velocity);
         let mut state = ContiguousMut::bypass_change_detection_split(table.state);
         let mut transform = ContiguousMut::bypass_change_detection_split(table.transform);
         let mut smooth = table.smooth.map(ContiguousMut::bypass_change_detection_split);
-        visit(Rows {
+        visitor.batch(Rows {
             entities: table.entity,
-            ball: Read::of(table.ball),
+            parts: PartColumns::of(table.parts),
             position: Write::of(&mut position),
             velocity: Write::of(&mut velocity),
             state: Write::of(&mut state),
             transform: Write::of(&mut transform),
-            order: Read::of(table.order),
-            material: table.material.map(Read::of),
-            layers: table.layers.map(Read::of),
-            stuck: table.stuck,
             smooth: smooth.as_mut().map(Write::of),
             has_parent: table.has_parent,
             runs,
             caller: MaybeLocation::caller(),
+            shared,
         });
     }
+}
 
+impl Batch for Rows<'_> {
     #[inline]
-    pub fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.entities.len()
     }
 
-    /// Splits off the first rows, up to `most`.
-    pub fn take(&mut self, most: usize) -> Self {
+    fn take(&mut self, most: usize) -> Self {
         let count = most.min(self.count());
         Self {
             entities: take(&mut self.entities, count),
-            ball: self.ball.take(count),
+            parts: self.parts.take(count),
             position: self.position.take(count),
             velocity: self.velocity.take(count),
             state: self.state.take(count),
             transform: self.transform.take(count),
-            order: self.order.take(count),
-            material: self.material.as_mut().map(|column| column.take(count)),
-            layers: self.layers.as_mut().map(|column| column.take(count)),
-            stuck: self.stuck.as_mut().map(|column| take(column, count)),
             smooth: self.smooth.as_mut().map(|column| column.take(count)),
             ..*self
         }
     }
 
-    /// Inlined, so that only the parts which a caller uses are read.
+    /// Inlined, so that only the columns which a caller uses are read.
     #[inline(always)]
-    pub fn flyer(&mut self, row: usize) -> FlyerItem<'_, 'static> {
-        let (runs, caller) = (self.runs, &self.caller);
-        FlyerItem {
+    fn ball(&mut self, row: usize) -> impl StoredBall {
+        let runs = self.runs;
+        let data = BallDataItem {
             entity: self.entities[row],
-            ball: self.ball.at(row, runs, caller),
+            parts: self.parts.at(row, runs, &self.caller),
             position: self.position.at(row, runs),
             velocity: self.velocity.at(row, runs),
             state: self.state.at(row, runs),
             transform: self.transform.at(row, runs),
-            order: self.order.at(row, runs, caller),
-            material: self.material.as_ref().map(|column| column.at(row, runs, caller)),
-            layers: self.layers.as_ref().map(|column| column.at(row, runs, caller)),
-            stuck: self.stuck.map(|column| &column[row]),
             smooth: self.smooth.as_mut().map(|column| column.at(row, runs)),
             has_parent: self.has_parent,
-        }
+        };
+        Stored { data, shared: self.shared }
     }
 }

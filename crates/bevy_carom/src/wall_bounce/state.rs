@@ -2,10 +2,8 @@ use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
-use carom_sim::ball::{Anchor, Link, Relation, State};
-use carom_sim::fault::{Fault, bounded_vector};
-
-use super::outlook::Outlook;
+use carom_sim::body::{Link, Relation, State};
+use carom_sim::step::Cache;
 
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_carom"]
@@ -31,7 +29,7 @@ pub struct BallState {
     #[entities]
     links: Vec<SavedLink>,
     #[reflect(ignore)]
-    pub(super) outlook: Outlook,
+    pub(super) cache: Cache,
     /// Its parents give it no place in the world. Worked out in each step.
     #[reflect(ignore)]
     pub(super) lost: bool,
@@ -70,37 +68,30 @@ impl BallState {
     }
 
     #[inline]
-    pub(super) fn is_free(&self) -> bool {
-        self.links.is_empty() && !self.heaped
-    }
-
-    #[inline]
-    pub(super) fn holds(&self, state: &State<&[Link]>) -> bool {
-        (self.at_rest, self.heaped) == (state.at_rest, state.heaped)
+    pub(super) fn holds(&self, state: &State) -> bool {
+        (self.at_rest, self.heaped) == (state.at_rest, state.in_island)
             && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
     }
 
     #[inline]
-    pub(super) fn load(
-        &self,
-        position: Vec2,
-        velocity: Vec2,
-        anchor: Option<Anchor>,
-    ) -> Result<State, Fault> {
-        bounded_vector("position", position)?;
-        bounded_vector("velocity", velocity)?;
-        let mut state: State =
-            State { position, velocity, anchor, heaped: self.heaped, ..State::default() };
+    pub(super) fn load(&self, position: Vec2, velocity: Vec2) -> State {
+        let mut state = State {
+            position,
+            velocity,
+            in_island: self.heaped,
+            at_rest: self.at_rest,
+            ..State::default()
+        };
         for &SavedLink { other, relation, part, force } in &self.links {
             let force = if force.is_finite() { force.max(0.0) } else { 0.0 };
             state.links.push(Link { other: other.to_bits(), relation, part, force });
         }
-        Ok(state)
+        state
     }
 
     #[inline]
-    pub(super) fn store(&mut self, state: &State<&[Link]>) {
-        (self.at_rest, self.heaped) = (state.at_rest, state.heaped);
+    pub(super) fn store(&mut self, state: &State) {
+        (self.at_rest, self.heaped) = (state.at_rest, state.in_island);
         self.links.clear();
         self.links.extend(state.links.iter().map(SavedLink::of));
     }

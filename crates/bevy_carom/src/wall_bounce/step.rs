@@ -4,76 +4,48 @@ use core::time::Duration;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
-use carom_sim::event;
-use carom_sim::flight::Pilot;
+use carom_sim::step::Simulation;
 
-use super::crowd::CrowdStep;
-use super::flyer::{Flyer, FlyerItem, Shared};
-use super::lanes::{Lane, Lanes};
-use super::outlook::Stamp;
-use super::rows::Rows;
+use super::rows::BallStore;
+use super::store::{BallData, NewAnchors, Shared};
 use crate::faults::{Faults, Part};
 use crate::prelude::*;
 use crate::settings::Clock;
 use crate::walls::WallIndex;
 
-/// Buffers that are kept so that a steady step allocates nothing, and the last step's outcome.
+/// The game's own simulation, and what its last step was given.
 #[derive(Resource, Default)]
-pub(super) struct Stepper {
-    lanes: Lanes,
-    crowd: CrowdStep,
-    stamp: Stamp,
+pub(super) struct Stepping {
+    pub simulation: Simulation,
+    /// The fixed walls' revision, the length of a step, and the settings.
+    conditions: Option<(u32, f64, BounceSettings)>,
     pub started_at: f64,
     pub took: Option<Duration>,
 }
 
-impl Stepper {
-    /// Holds the step's events, sorted, and its damage.
-    pub fn outcome(&mut self) -> &mut Pilot {
-        &mut self.lanes.main.pilot
-    }
-}
-
 pub(super) fn step_balls(
-    mut stepper: ResMut<Stepper>,
-    mut flyers: Query<Flyer>,
+    mut stepping: ResMut<Stepping>,
+    balls: Query<BallData>,
     index: Res<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
+    mut anchors: Local<NewAnchors>,
     mut commands: Commands,
 ) {
     let (began, dt, settings) = (Instant::now(), clock.step(), clock.settings());
+    // A pause is a change too, since what the game edits during it goes unseen.
+    let conditions = Some((index.revision, dt, settings));
+    if core::mem::replace(&mut stepping.conditions, conditions) != conditions {
+        stepping.simulation.invalidate();
+    }
     if dt == 0.0 {
-        // What the game changes during a pause would go unseen.
-        return stepper.stamp.void();
+        return;
     }
     faults.pass(Entity::PLACEHOLDER, Part::Settings, clock.check());
-    let Stepper { lanes, crowd, stamp, started_at, took } = &mut *stepper;
-    stamp.advance((index.revision, dt, settings));
-    let shared = Shared {
-        context: clock.context(&index, dt),
-        gravity: settings.gravity,
-        seals: stamp.seals(),
-        steady_steps: stamp.age,
-    };
-    lanes.main.pilot.forget();
-    let long_way = |flyer: FlyerItem, lane: &mut Lane| {
-        faults.pass(flyer.entity, Part::Ball, flyer.step(&shared, lane));
-    };
-    let is_done = lanes.try_for_all(&mut flyers, |lane, mut rows| {
-        let mut row = 0;
-        while let Some(next) = follow_outlooks(&mut rows, row, &shared, lane) {
-            long_way(rows.flyer(next), lane);
-            row = next + 1;
-        }
-    });
-    if !is_done {
-        flyers.iter_mut().for_each(|flyer| long_way(flyer, &mut lanes.main));
-    }
-    crowd.run(lanes, &mut flyers, &shared, &faults);
-    event::sort(&mut lanes.main.pilot.events);
+    let shared = &Shared { gravity: settings.gravity, dt, faults: &faults, anchors: &anchors };
+    stepping.simulation.step(&clock.context(&index, dt), &mut BallStore { balls, shared });
 
-    for (ball, anchor) in lanes.main.anchors.drain(..) {
+    for (ball, anchor) in anchors.iter_mut().flat_map(|found| found.drain(..)) {
         match anchor {
             Some(anchor) => commands
                 .entity(ball)
@@ -83,16 +55,5 @@ pub(super) fn step_balls(
     }
     faults.sweep(Part::Ball);
     faults.sweep(Part::Settings);
-    (*started_at, *took) = (clock.step_start(), Some(began.elapsed()));
-}
-
-/// Goes on from the `first` row, and returns the next one that has no outlook to follow.
-#[inline(never)]
-fn follow_outlooks(
-    rows: &mut Rows,
-    first: usize,
-    shared: &Shared,
-    lane: &mut Lane,
-) -> Option<usize> {
-    (first..rows.count()).find(|&row| !rows.flyer(row).follow_outlook(shared, lane))
+    (stepping.started_at, stepping.took) = (clock.step_start(), Some(began.elapsed()));
 }

@@ -4,6 +4,7 @@ use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use carom_sim::fault::Fault;
 
+use super::parts::BallParts;
 use crate::pose::Poses;
 use crate::prelude::*;
 
@@ -11,22 +12,19 @@ use crate::prelude::*;
 #[derive(QueryData)]
 pub(crate) struct BallView {
     pub entity: Entity,
-    pub ball: &'static Ball,
+    pub parts: BallParts,
     position: &'static BallPosition,
     velocity: &'static BallVelocity,
     state: &'static BallState,
-    order: &'static SpawnOrder,
+
     transform: &'static Transform,
-    parent: Option<&'static ChildOf>,
-    material: Option<&'static BounceMaterial>,
-    layers: Option<&'static BounceLayers>,
-    stuck: Option<&'static StuckTo>,
+    pub parent: Option<&'static ChildOf>,
 }
 
 impl BallViewItem<'_, '_> {
     /// Where the next step will start it from.
     #[inline]
-    pub fn position(&self, poses: &Poses) -> Result<Vec2, Fault> {
+    pub fn position(&self, poses: &impl Poses) -> Result<Vec2, Fault> {
         if self.state.was_moved(
             self.transform.translation.truncate(),
             self.position.0,
@@ -40,17 +38,11 @@ impl BallViewItem<'_, '_> {
 
     /// The ball as the next step will see it.
     #[inline]
-    pub fn read(&self, poses: &Poses, gravity: Vec2) -> Result<carom_sim::ball::Ball, Fault> {
-        Ok(carom_sim::ball::Ball {
-            key: self.entity.to_bits(),
-            order: self.order.0,
-            properties: self.ball.properties(self.material, self.layers, gravity)?,
-            state: self.state.load(
-                self.position(poses)?,
-                self.velocity.0,
-                StuckTo::anchor(self.stuck)?,
-            )?,
-            traced: false,
-        })
+    pub fn read(&self, poses: &impl Poses, gravity: Vec2) -> Result<carom_sim::body::Ball, Fault> {
+        self.parts.read(
+            self.entity,
+            self.state.load(self.position(poses)?, self.velocity.0),
+            gravity,
+        )
     }
 }

@@ -11,7 +11,7 @@ use carom_sim::geometry::{angle_between, direction};
 
 use super::WallIndex;
 use crate::faults::{Faults, Part};
-use crate::pose::{self, DEEPEST, Poses};
+use crate::pose::{self, DEEPEST, LivePoses, Poses};
 use crate::settings::Clock;
 
 /// A drive this near its angle has arrived: a stored rotation is no finer.
@@ -168,7 +168,7 @@ pub(super) fn note_first_pose(
     insert: On<Insert, (MovingWall, Transform, ChildOf)>,
     mut movers: Query<&mut MovingWall>,
     families: Query<&Children>,
-    poses: Poses,
+    poses: LivePoses,
 ) {
     let mut note = |entity: Entity| {
         if let Ok(mut mover) = movers.get_mut(entity)
@@ -191,7 +191,7 @@ pub(super) fn confirm_first_poses(
         (Entity, Ref<Transform>, &mut MovingWall),
         (Added<MovingWall>, Added<Transform>),
     >,
-    poses: Poses,
+    poses: LivePoses,
 ) {
     for (entity, transform, mut mover) in &mut movers {
         if !mover.started && transform.last_changed() == transform.added() {

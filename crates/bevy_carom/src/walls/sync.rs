@@ -10,10 +10,10 @@ use bevy_ecs::system::{ScheduleSystem, SystemChangeTick, SystemParam};
 use bevy_transform::components::Transform;
 use carom_sim::fault::Fault;
 
-use super::index::WallDataItem;
-use super::{WallData, WallIndex};
+use super::index::WallIndex;
+use super::parts::{OptionalParts, WallData, WallDataItem};
 use crate::faults::{Faults, Part};
-use crate::pose::{DEEPEST, Poses};
+use crate::pose::{DEEPEST, LivePoses, Poses};
 use crate::prelude::*;
 
 /// A command that makes queries see every change to the walls so far.
@@ -77,21 +77,7 @@ pub(super) fn drop_disabled_wall(add: On<Add, Disabled>, mut index: ResMut<WallI
 
 /// `RemovedComponents` is cleared each frame, so a fixed step could miss these.
 pub(super) fn note_removal(
-    remove: On<
-        Remove,
-        (
-            Disabled,
-            ChildOf,
-            Transform,
-            MovingWall,
-            BounceMaterial,
-            BounceLayers,
-            BounceResponse,
-            Breakable,
-            WallSensor,
-            BounceHook,
-        ),
-    >,
+    remove: On<Remove, (Disabled, OptionalParts)>,
     walls: Query<(), (With<Wall>, Allow<Disabled>)>,
     families: Query<&Children, Allow<Disabled>>,
     mut index: ResMut<WallIndex>,
@@ -109,29 +95,7 @@ pub(super) fn note_removal(
 /// Finds the walls that changed.
 #[derive(SystemParam)]
 pub(super) struct Changes<'w, 's> {
-    own: Query<
-        'w,
-        's,
-        (
-            Entity,
-            (
-                Ref<'static, Wall>,
-                Ref<'static, Transform>,
-                Option<Ref<'static, ChildOf>>,
-                Option<Ref<'static, MovingWall>>,
-            ),
-            (
-                Option<Ref<'static, BounceMaterial>>,
-                Option<Ref<'static, BounceLayers>>,
-                Option<Ref<'static, BounceResponse>>,
-            ),
-            (
-                Option<Ref<'static, Breakable>>,
-                Option<Ref<'static, WallSensor>>,
-                Option<Ref<'static, BounceHook>>,
-            ),
-        ),
-    >,
+    own: Query<'w, 's, WallData>,
     children: Query<'w, 's, (Entity, &'static ChildOf), With<Wall>>,
     ancestors:
         Query<'w, 's, (Ref<'static, Transform>, Option<Ref<'static, ChildOf>>), Allow<Disabled>>,
@@ -140,33 +104,10 @@ pub(super) struct Changes<'w, 's> {
 impl Changes<'_, '_> {
     fn list(&self, since: Option<Tick>, now: Tick, dirty: &mut Vec<Entity>) {
         let (Some(since), Ok(tables)) = (since, self.own.contiguous_iter()) else {
-            return dirty.extend(self.own.iter().map(|(entity, ..)| entity));
+            return dirty.extend(self.own.iter().map(|data| data.entity));
         };
-        for (
-            entities,
-            (wall, transform, parent, mover),
-            (material, layers, response),
-            (breakable, sensor, hook),
-        ) in tables
-        {
-            macro_rules! ticks {
-                ($($column:expr),*) => { [$($column.map(|column| column.changed_ticks_slice())),*] };
-            }
-            let columns = ticks![
-                Some(wall),
-                Some(transform),
-                parent,
-                mover,
-                material,
-                layers,
-                response,
-                breakable,
-                sensor,
-                hook
-            ];
-            for ticks in columns.into_iter().flatten() {
-                list_newer(entities, ticks, since, now, dirty);
-            }
+        for table in tables {
+            table.changes().for_each(|ticks| list_newer(table.entity, ticks, since, now, dirty));
         }
         let mut last: Option<(Entity, bool)> = None;
         for (entity, parent) in &self.children {
@@ -222,7 +163,7 @@ fn sync_walls(
     mut index: ResMut<WallIndex>,
     changes: Changes,
     walls: Query<WallData>,
-    poses: Poses,
+    poses: LivePoses,
     faults: Res<Faults>,
     ticks: SystemChangeTick,
 ) {
@@ -246,14 +187,13 @@ fn sync_walls(
         }
     }
     (index.dirty, index.synced_this_frame) = (dirty, true);
-    index.fixed.commit();
-    index.moving.commit();
+    index.commit();
 }
 
 fn sync_wall(
     index: &mut WallIndex,
     data: &WallDataItem,
-    poses: &Poses,
+    poses: &impl Poses,
     edited: bool,
 ) -> Result<(), Fault> {
     let key = data.entity.to_bits();
@@ -261,13 +201,13 @@ fn sync_wall(
         data.wall.check()?;
     }
     let pose = poses.of(data.entity)?;
-    let Some(mover) = data.mover else {
+    let properties = data.properties()?;
+    let Some(mover) = &data.mover else {
         index.moving.remove(key);
-        index.revision = index.revision.wrapping_add(1);
-        return data.place(&mut index.fixed, pose, None);
+        return data.wall.place(index.edit_fixed(), properties, pose, None);
     };
-    if index.fixed.contains(key) {
+    if index.walls().fixed.contains(key) {
         index.remove(data.entity);
     }
-    data.place(&mut index.moving, pose, mover.last_pose())
+    data.wall.place(&mut index.moving, properties, pose, mover.last_pose())
 }

@@ -4,11 +4,13 @@ use bevy_math::{DVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::LOOKAHEAD;
-use super::trial::coasts;
-use crate::ball::{Ball, SpeedRule};
+use super::solo::Solo;
+use crate::body::{Ball, Body};
+use crate::context::StepContext;
 use crate::event::{Event, EventKind};
-use crate::flight::{Body, Pilot, Solo, StepContext};
 use crate::geometry::Parabola;
+use crate::motion::{self, free};
+use crate::stepper::Stepper;
 
 /// The most steps, or legs of a route, that a course is followed for.
 const MOST_STEPS: u32 = 1 << 15;
@@ -18,6 +20,8 @@ const LONGEST_JOIN: f64 = 0.5;
 const FAR_LEGS: u32 = 16;
 /// A leg that meets no wall in this many seconds never does.
 const FOR_EVER: f64 = 1.0e7;
+/// Velocities that differ by this share are one, stored and rounded a few times.
+const SAME_VELOCITY: f64 = 1.0e-6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stretch {
@@ -118,8 +122,7 @@ impl<'a> Course<'a> {
     #[inline]
     pub fn of_ball(context: &StepContext<'a>, ball: &Ball, delay: f64) -> Self {
         let Ball { properties, state, .. } = ball;
-        if context.walls.is_empty() && properties.drag == 0.0 && properties.speed == SpeedRule::Free
-        {
+        if context.walls.is_empty() && free::is_one_parabola(properties) {
             return Self::steady(Parabola::new(
                 state.position.as_dvec2(),
                 state.velocity.as_dvec2(),
@@ -127,9 +130,14 @@ impl<'a> Course<'a> {
             ));
         }
         let context = StepContext { frozen: true, ..*context };
-        let mut solo = Solo::new(Ball { traced: true, ..ball.clone() });
+        let mut ball = ball.clone();
+        if ball.state.in_island {
+            // The balls that bear it are not flown, so it keeps its velocity.
+            (ball.properties.acceleration, ball.properties.drag) = (Vec2::ZERO, 0.0);
+        }
+        let solo = Solo::new(ball);
         // Most shots meet the target before it touches anything, and need no steps.
-        let known = open_leg(&context, &mut solo.pilot, &solo.ball).into_iter().collect();
+        let known = open_leg(&context, solo.ball()).into_iter().collect();
         Self {
             known,
             source: Source::Flight(Box::new((context, solo))),
@@ -176,7 +184,9 @@ impl<'a> Course<'a> {
     pub(super) fn fastest(&self) -> f64 {
         match (&self.source, self.known.first()) {
             (Source::Route(route), _) => route.speed,
-            (Source::Flight(flight), _) if flight.1.ball.properties.acceleration != Vec2::ZERO => {
+            (Source::Flight(flight), _)
+                if flight.1.ball().properties.acceleration != Vec2::ZERO =>
+            {
                 f64::INFINITY
             }
             (_, Some(first))
@@ -211,12 +221,11 @@ impl<'a> Course<'a> {
                 {
                     let began = f64::from(self.steps) * context.dt;
                     self.steps += 1;
-                    if began + context.dt <= reached && coasts(context, &mut solo.ball) {
-                        continue;
-                    }
-                    let before = solo.ball.state.clone();
+                    let is_known = began + context.dt <= reached;
+                    let before = (!is_known).then(|| solo.ball().state.clone());
+                    solo.set_traced(!is_known);
                     solo.step(context);
-                    let legs = &solo.pilot.legs;
+                    let legs = solo.legs();
                     let ends = legs.iter().skip(1).map(|leg| leg.start).chain([context.dt]);
                     for (leg, end) in
                         legs.iter().zip(ends).filter(|&(_, end)| began + end > reached)
@@ -237,7 +246,7 @@ impl<'a> Course<'a> {
                             _ => self.known.push(stretch),
                         }
                     }
-                    if before == solo.ball.state
+                    if before.as_ref() == Some(&solo.ball().state)
                         && legs.len() == 1
                         && legs[0].path.velocity == DVec2::ZERO
                     {
@@ -259,27 +268,33 @@ impl<'a> Course<'a> {
     fn finish(&mut self, reached: f64) {
         let (Source::Flight(flight), false) = (&mut self.source, self.finished) else { return };
         self.finished = true;
-        let (context, Solo { ball, pilot }) = &mut **flight;
-        let (now, mut body) = (f64::from(self.steps) * context.dt, Body::new(ball));
+        let (context, ball) = (&flight.1.context(&flight.0), flight.1.ball());
+        let mut stepper = Stepper::default();
+        let (now, mut body) =
+            (f64::from(self.steps) * context.dt, Body::new(Ball { traced: false, ..ball.clone() }));
         let legs = if ball.properties.depends_on_steps() { 0 } else { FAR_LEGS };
         for _ in 0..legs {
-            pilot.events.clear();
-            pilot.plan(context, &mut body, FOR_EVER);
+            stepper.journal.events.clear();
+            stepper.plan(context, &mut body, FOR_EVER);
             let curved = |event: &Event| matches!(event.kind, EventKind::Impact(impact) if impact.face.is_none());
-            if body.ride.is_some() || body.stalled || pilot.events.iter().any(curved) {
+            if body.flight.ride.is_some()
+                || body.scratch.stalled
+                || stepper.journal.events.iter().any(curved)
+            {
                 break;
             }
-            let endless = body.due >= FOR_EVER && !body.strikes;
-            let start = (now + body.time).max(reached);
-            let end = if endless { f64::INFINITY } else { now + body.due };
+            let endless = body.flight.due >= FOR_EVER && !body.flight.strikes;
+            let start = (now + body.flight.time).max(reached);
+            let end = if endless { f64::INFINITY } else { now + body.flight.due };
             if end > start {
-                let path = body.path.after(start - now - body.time);
+                let path = body.flight.path.after(start - now - body.flight.time);
                 self.known.push(Stretch { start, end, path });
             }
             if endless {
                 break;
             }
-            body.advance(context, body.due);
+            let due = body.flight.due;
+            motion::advance(context, &mut body, due);
         }
     }
 }
@@ -288,26 +303,26 @@ impl<'a> Course<'a> {
 fn continues(first: &Stretch, second: &Stretch) -> bool {
     let velocity = first.path.velocity_at(second.start - first.start);
     first.path.acceleration == second.path.acceleration
-        && velocity.distance(second.path.velocity) <= 1.0e-6 * velocity.length()
+        && velocity.distance(second.path.velocity) <= SAME_VELOCITY * velocity.length()
 }
 
 /// The ball's free flight up to its first touch, if that does not depend on the steps.
-fn open_leg(context: &StepContext, pilot: &mut Pilot, ball: &Ball) -> Option<Stretch> {
+fn open_leg(context: &StepContext, ball: &Ball) -> Option<Stretch> {
     if ball.properties.depends_on_steps() {
         return None;
     }
-    let leg = |pilot: &mut Pilot, until: f64| {
-        let mut body = Body::new(ball);
-        pilot.plan(context, &mut body, until);
-        let endless = body.due >= until && !body.strikes;
-        let untouched = pilot.events.is_empty() && body.ride.is_none();
-        pilot.forget();
+    let leg = |until: f64| {
+        let mut stepper = Stepper::default();
+        let mut body = Body::new(Ball { traced: false, ..ball.clone() });
+        stepper.plan(context, &mut body, until);
+        let endless = body.flight.due >= until && !body.flight.strikes;
+        let untouched = stepper.journal.events.is_empty() && body.flight.ride.is_none();
+
         untouched.then_some(Stretch {
             start: 0.0,
-            end: if endless { f64::INFINITY } else { body.due },
-            path: body.path,
+            end: if endless { f64::INFINITY } else { body.flight.due },
+            path: body.flight.path,
         })
     };
-    leg(pilot, LOOKAHEAD)
-        .and_then(|near| if near.end.is_infinite() { leg(pilot, FOR_EVER) } else { Some(near) })
+    leg(LOOKAHEAD).and_then(|near| if near.end.is_infinite() { leg(FOR_EVER) } else { Some(near) })
 }

@@ -11,7 +11,8 @@ use bevy_math::{DAffine2, DMat2, DVec2};
 
 use super::trial::{LEG_WORK, Trials};
 use super::{Aim, Course, Pace, Shot, direct};
-use crate::ball::SpeedRule;
+use crate::body::{Properties, SpeedRule};
+use crate::contact::Material;
 use crate::tolerance::safe_radius;
 use crate::walls::Response;
 
@@ -25,7 +26,7 @@ struct Face {
     normal: DVec2,
     restitution: f64,
     /// The speed along `normal.perp()` that a bounce takes, for each unit of speed into the face.
-    rub: f64,
+    friction: f64,
 }
 
 impl Face {
@@ -33,17 +34,18 @@ impl Face {
     #[inline]
     fn image_of(&self, source: DVec2) -> DVec2 {
         let height = (source - self.ends[0]).dot(self.normal);
-        source + (self.normal.perp() * self.rub - self.normal * (1.0 + self.restitution)) * height
+        source
+            + (self.normal.perp() * self.friction - self.normal * (1.0 + self.restitution)) * height
     }
 
     /// The part of a window on which bullets from `source` slide this face's way, and still do
     /// when they leave.
     #[inline]
     fn sliding_part(&self, source: DVec2, window: [DVec2; 2], slack: f64) -> Option<[DVec2; 2]> {
-        if self.rub == 0.0 {
+        if self.friction == 0.0 {
             return Some(window);
         }
-        clip(window, (self.image_of(source), self.normal.perp() * self.rub.signum()), slack)
+        clip(window, (self.image_of(source), self.normal.perp() * self.friction.signum()), slack)
     }
 }
 
@@ -86,13 +88,13 @@ impl Beam {
         let edge =
             |end: DVec2, sense: f64| (source, (end - source).perp().normalize_or_zero() * sense);
         let stretch = face.restitution.recip();
-        let push = normal * (1.0 + stretch) - normal.perp() * (face.rub * stretch);
+        let push = normal * (1.0 + stretch) - normal.perp() * (face.friction * stretch);
         let squeeze = DMat2::IDENTITY - DMat2::from_cols(push * normal.x, push * normal.y);
         Self {
             source,
             sides: [edge(window[0], turn), edge(window[1], -turn), (point, normal)],
             image: self.image * DAffine2::from_mat2_translation(squeeze, push * point.dot(normal)),
-            magnification: self.magnification * (stretch.max(1.0) + face.rub.abs() * stretch),
+            magnification: self.magnification * (stretch.max(1.0) + face.friction.abs() * stretch),
         }
     }
 }
@@ -145,8 +147,9 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
             .iter()
             .filter(|wall| bullet.layers.meet(wall.properties.layers) && !wall.lets_balls_through())
         {
-            let restitution =
-                f64::from(bullet.restitution) * f64::from(wall.properties.restitution);
+            let material =
+                Material::on_wall(&Properties { clings: false, ..*bullet }, &wall.properties);
+            let restitution = material.restitution;
             if wall.properties.key == shot.target
                 || matches!(wall.properties.response, Response::Stop | Response::Stick)
                     && wall.properties.hook.is_none()
@@ -173,9 +176,11 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
                 for normal in sides.iter().map(|side| piece.start_tangent.perp() * *side) {
                     let ends = [piece.edge.a, piece.edge.b].map(|end| end + normal * radius);
                     let distance = piece.edge.closest_point(origin).distance(origin);
-                    let rub = f64::from(wall.properties.friction) * (1.0 + restitution);
-                    for rub in [rub, -rub].into_iter().take(if rub > 0.0 { 2 } else { 1 }) {
-                        let face = Face { ends, normal, restitution, rub };
+                    let friction = material.most_friction(material.normal_impulse(1.0));
+                    for friction in
+                        [friction, -friction].into_iter().take(if friction > 0.0 { 2 } else { 1 })
+                    {
+                        let face = Face { ends, normal, restitution, friction };
                         faces.push((distance, (wall.rank(), piece.index), face));
                     }
                 }

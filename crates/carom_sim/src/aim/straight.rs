@@ -4,7 +4,7 @@ use bevy_math::DVec2;
 use carom_math::precise::earliest_meeting;
 
 use super::{Aim, Course, Pace, Shot};
-use crate::ball::SpeedRule;
+use crate::body::SpeedRule;
 use crate::tolerance::{LIMIT, magnitude};
 
 /// `None` if there is no such shot, or it is degenerate: [`Shot::solve`] then has the answer.

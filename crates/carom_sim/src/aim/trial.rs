@@ -2,11 +2,14 @@
 
 use bevy_math::DVec2;
 
+use super::solo::Solo;
 use super::{Aim, Course, Shot, direct};
-use crate::ball::{Ball, BallKind, Properties, State};
+use crate::body::{Ball, BallKind, Body, Properties, State};
+use crate::context::StepContext;
 use crate::event::{Event, EventKind, Leg};
-use crate::flight::{Body, Pilot, Solo, StepContext, coast};
 use crate::geometry::Parabola;
+use crate::motion;
+use crate::stepper::Stepper;
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
 use crate::walls::{WallSet, Walls};
 
@@ -32,20 +35,13 @@ fn bank_of(event: &Event) -> Option<Bank> {
     }
 }
 
-/// Takes a step the quick way, which leaves no legs. False if the ball needs a full step.
-pub(super) fn coasts(context: &StepContext, Ball { properties, state, .. }: &mut Ball) -> bool {
-    let is_free = state.links.is_empty() && state.anchor.is_none();
-    let end = is_free.then(|| coast(context, properties, state.position, state.velocity)).flatten();
-    end.map(|end| (state.position, state.velocity) = (end.position, end.velocity)).is_some()
-}
-
 pub(super) struct Trials<'a> {
     shot: &'a Shot,
     pub context: StepContext<'a>,
     /// The legs of the last [`Self::fly`].
     pub legs: Vec<Leg>,
     pub banks: Vec<Bank>,
-    pilot: Pilot,
+    stepper: Stepper,
     work_left: u64,
     spent: bool,
 }
@@ -58,7 +54,7 @@ impl<'a> Trials<'a> {
             context,
             legs: Vec::new(),
             banks: Vec::new(),
-            pilot: Pilot::default(),
+            stepper: Stepper::default(),
             work_left: shot.budget.into(),
             spent: false,
         }
@@ -102,19 +98,22 @@ impl<'a> Trials<'a> {
             walls: if among_walls { self.context.walls } else { open },
             ..self.context
         };
-        let mut body = Body::new(&self.bullet(direction, speed));
+        let mut body = Body::new(self.bullet(direction, speed));
         let (position, velocity) = self.shot.launch(direction, speed);
-        body.path = Parabola::straight(position, body.properties.speed.apply(velocity));
+        body.flight.path = Parabola::straight(position, body.properties.speed.apply(velocity));
         let stride = if body.properties.depends_on_steps() { context.dt } else { longest };
         let allowed = self.shot.banks.unwrap_or(0) as usize;
-        self.pilot.forget();
+        self.stepper.journal.clear();
         self.banks.clear();
         let mut until = stride.min(longest);
         loop {
-            self.pilot.plan(&context, &mut body, until);
-            self.banks.extend(self.pilot.events.drain(..).filter_map(|event| bank_of(&event)));
-            let ended =
-                self.banks.len() > allowed || body.at_rest || body.stalled || hopeless(&body.path);
+            self.stepper.plan(&context, &mut body, until);
+            self.banks
+                .extend(self.stepper.journal.events.drain(..).filter_map(|event| bank_of(&event)));
+            let ended = self.banks.len() > allowed
+                || body.scratch.at_rest
+                || body.scratch.stalled
+                || hopeless(&body.flight.path);
             if ended
                 || !self.afford(if among_walls && stride > context.dt {
                     8 * LEG_WORK
@@ -124,17 +123,18 @@ impl<'a> Trials<'a> {
             {
                 break;
             }
-            body.advance(&context, body.due);
-            if body.time >= until {
+            let due = body.flight.due;
+            motion::advance(&context, &mut body, due);
+            if body.flight.time >= until {
                 if until >= longest {
                     break;
                 }
-                body.path.velocity = body.properties.speed.apply(body.path.velocity);
-                (until, body.legs) = ((until + stride).min(longest), 0);
+                body.flight.path.velocity = body.properties.speed.apply(body.flight.path.velocity);
+                (until, body.scratch.legs) = ((until + stride).min(longest), 0);
             }
         }
-        core::mem::swap(&mut self.legs, &mut self.pilot.legs);
-        body.time
+        core::mem::swap(&mut self.legs, &mut self.stepper.journal.legs);
+        body.flight.time
     }
 
     fn position_at(&self, time: f64) -> Option<DVec2> {
@@ -160,20 +160,22 @@ impl<'a> Trials<'a> {
             let mut solo = Solo::new(self.bullet(aim.direction, aim.speed));
             self.banks.clear();
             for step in 0..=steps as u32 {
-                if f64::from(step) < steps && coasts(&self.context, &mut solo.ball) {
+                let is_last = f64::from(step) == steps;
+                solo.set_traced(is_last);
+                solo.step(&self.context);
+                if solo.was_quiet() && !is_last {
                     self.afford(LEG_WORK / 2);
                     continue;
                 }
-                solo.step(&self.context);
                 let began = f64::from(step) * dt;
-                let events = solo.pilot.events.iter();
+                let events = solo.events().iter();
                 self.banks.extend(events.filter(|it| !arrived(it, began)).filter_map(bank_of));
                 self.afford(8 * LEG_WORK);
                 if self.banks.len() > allowed {
                     return None;
                 }
             }
-            core::mem::swap(&mut self.legs, &mut solo.pilot.legs);
+            solo.legs().clone_into(&mut self.legs);
             self.position_at((flown - steps * dt).max(0.0))?
         };
         let straight = self.banks.iter().all(|bank| bank.1.is_some());

@@ -1,4 +1,4 @@
-//! An index of many moving boxes, built afresh for each slice by a counting sort.
+//! An index of many moving boxes, built afresh for each substep by a counting sort.
 //!
 //! A box of usual size is listed once, in the cell where its ball began, and may change freely
 //! within `reach` of that cell. Boxes that are larger or stray further go to a general grid.
@@ -33,6 +33,20 @@ pub(crate) struct SwarmIndex {
 pub(crate) struct Found {
     ids: Vec<u32>,
     strays: Vec<u32>,
+}
+
+/// The index, with room for the queries of one thread.
+#[derive(Debug, Default)]
+pub(crate) struct Neighbours {
+    pub index: SwarmIndex,
+    found: Found,
+}
+
+impl Neighbours {
+    #[inline]
+    pub fn in_box(&mut self, area: &Bounds) -> &mut [u32] {
+        self.index.in_box(area, 0, &mut self.found)
+    }
 }
 
 impl SwarmIndex {

@@ -6,7 +6,10 @@ use carom_math::precise::quadratic_roots;
 
 use super::polynomial::falling_root;
 use super::{Form, Parabola, Surface};
-use crate::tolerance::{CLOSED, slop};
+use crate::tolerance::{CLOSED, SUNK, SWEPT_PAST_END, slop};
+
+/// A ball must move by this many slops before a crossing is a new one, and not the last one again.
+const PROGRESS: f64 = 0.125;
 
 /// A ball's path for `duration`, in the frame of the surfaces that it is tested against.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +45,7 @@ impl Sweep {
             let level = if from > self.radius + CLOSED * self.slop {
                 self.radius
             } else {
-                let sunk = |distance: f64| (distance - 0.5 * self.slop).max(0.5 * distance);
+                let sunk = |distance: f64| (distance - SUNK * self.slop).max(0.5 * distance);
                 let floor = sunk(surface.distance(origin).min(self.radius));
                 if floor < from { floor.max(sunk(from)) } else { sunk(from) }
             };
@@ -72,7 +75,7 @@ impl Sweep {
         let (mut start, mut from) = (0.0, surface.distance(self.path.position));
         for end in self.turning_points(surface) {
             let to = surface.distance(self.path.at(end));
-            if from < level - 0.125 * self.slop && to >= level {
+            if from < level - PROGRESS * self.slop && to >= level {
                 let time = self.crossing(surface, level, start, end, -1.0);
                 if self.faces(surface, time) {
                     return Some(time);
@@ -95,7 +98,7 @@ impl Sweep {
             for time in self.path.along(point, inward).roots(first.unwrap_or(before)) {
                 let (at, velocity) = (self.path.at(time), self.path.velocity_at(time));
                 let enters = velocity.dot(inward) > 0.0
-                    && at.distance(self.path.position) > 0.125 * self.slop
+                    && at.distance(self.path.position) > PROGRESS * self.slop
                     && (0.0..=self.radius + CLOSED * self.slop).contains(&surface.distance(at))
                     && surface.normal(at).is_some_and(|normal| velocity.dot(normal) < 0.0);
                 if enters && self.faces(surface, time) && accept(time) {
@@ -110,7 +113,7 @@ impl Sweep {
     #[inline]
     fn faces(&self, surface: &Surface, time: f64) -> bool {
         let at = self.path.at(time);
-        surface.faces(at, 0.125 * slop(at, self.radius))
+        surface.faces(at, SWEPT_PAST_END * slop(at, self.radius))
     }
 
     /// The ends of the stretches in which the distance only rises or only falls.

@@ -3,9 +3,10 @@
 use bevy_math::DVec2;
 
 use super::{Hit, Ray, Sees};
-use crate::flight::{StepContext, is_masked};
+use crate::contact::is_masked;
+use crate::context::StepContext;
 use crate::geometry::{Bounds, Parabola, Piece, Surface, Sweep};
-use crate::tolerance::{CLOSED, DIRECTION_NOISE, safe_radius, slop};
+use crate::tolerance::{CLOSED, DIRECTION_NOISE, PAST_END, safe_radius, slop};
 use crate::walls::{Frame, Wall, WallProperties, Walls};
 
 /// A ray is searched in at most this many windows.
@@ -30,7 +31,7 @@ fn hit_at(ray: &Ray, (wall, piece): (&Wall, &Piece), surface: &Surface, distance
 /// The normal of a surface that a circle at `centre` touches within `margin`.
 fn touching(surface: &Surface, sweep: &Sweep, centre: DVec2, margin: f64) -> Option<DVec2> {
     let near = (0.0..=sweep.radius + margin).contains(&surface.distance(centre));
-    surface.normal(centre).filter(|_| near && surface.faces(centre, 0.25 * sweep.slop))
+    surface.normal(centre).filter(|_| near && surface.faces(centre, PAST_END * sweep.slop))
 }
 
 fn is_hidden(
@@ -40,7 +41,7 @@ fn is_hidden(
     surface: &Surface,
     sees: &impl Sees,
 ) -> bool {
-    let context = StepContext { walls, dt: 1.0, budget: 0, frozen: true };
+    let context = StepContext { walls, damage: None, dt: 1.0, budget: 0, frozen: true };
     is_masked(&context, 0.0, (centre, sweep.radius), (surface, &Frame::STILL), |wall| {
         sees(&wall.properties)
     })

@@ -1,0 +1,105 @@
+//! The components that say what a ball is. A new one is listed here, and read in
+//! [`BallPartsItem::read`]. The step, its caches, snapshots and guns then all know of it.
+
+use bevy_ecs::change_detection::MaybeLocation;
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use bevy_math::Vec2;
+use carom_sim::body::State;
+use carom_sim::fault::Fault;
+
+use super::column::{Read, Runs};
+use crate::prelude::*;
+
+macro_rules! ball_parts {
+    (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {
+        #[derive(QueryData)]
+        #[query_data(contiguous(all))]
+        pub(crate) struct BallParts {
+            $(pub $must: Ref<'static, $Must>,)*
+            $(pub $may: Option<Ref<'static, $May>>,)*
+        }
+
+        impl BallPartsItem<'_, '_> {
+            #[inline(always)]
+            pub fn is_changed(&self) -> bool {
+                $(self.$must.is_changed())|* $(| self.$may.as_ref().is_some_and(Ref::is_changed))*
+            }
+
+            /// A bit for each optional part that it has, after those of `others`.
+            #[inline(always)]
+            pub fn layout(&self, others: [bool; 2]) -> u16 {
+                const { assert!([$(stringify!($may)),*].len() + 2 <= u16::BITS as usize) };
+                let all = [others[0], others[1], $(self.$may.is_some()),*];
+                all.into_iter().fold(0, |bits, has| bits << 1 | u16::from(has))
+            }
+        }
+
+        /// The parts of some neighbouring rows of one table.
+        pub(super) struct PartColumns<'a> {
+            $($must: Read<'a, $Must>,)*
+            $($may: Option<Read<'a, $May>>,)*
+        }
+
+        impl<'a> PartColumns<'a> {
+            pub fn of(table: BallPartsContiguousItem<'a, '_>) -> Self {
+                Self { $($must: Read::of(table.$must),)* $($may: table.$may.map(Read::of),)* }
+            }
+
+            pub fn take(&mut self, count: usize) -> Self {
+                Self {
+                    $($must: self.$must.take(count),)*
+                    $($may: self.$may.as_mut().map(|column| column.take(count)),)*
+                }
+            }
+
+            #[inline(always)]
+            pub fn at<'b>(
+                &'b self,
+                row: usize,
+                runs: Runs,
+                caller: &'b MaybeLocation,
+            ) -> BallPartsItem<'b, 'static> {
+                BallPartsItem {
+                    $($must: self.$must.at(row, runs, caller),)*
+                    $($may: self.$may.as_ref().map(|column| column.at(row, runs, caller)),)*
+                }
+            }
+        }
+    };
+}
+
+ball_parts! {
+    required {
+        ball: Ball,
+        order: SpawnOrder,
+    }
+    optional {
+        material: BounceMaterial,
+        layers: BounceLayers,
+        stuck: StuckTo,
+    }
+}
+
+impl BallPartsItem<'_, '_> {
+    /// The ball as the simulation sees it.
+    #[inline]
+    pub fn read(
+        &self,
+        entity: Entity,
+        mut state: State,
+        gravity: Vec2,
+    ) -> Result<carom_sim::body::Ball, Fault> {
+        let properties =
+            self.ball.properties(self.material.as_deref(), self.layers.as_deref(), gravity)?;
+        state.check()?;
+        state.anchor = StuckTo::anchor(self.stuck.as_deref())?;
+        Ok(carom_sim::body::Ball {
+            key: entity.to_bits(),
+            order: self.order.0,
+            properties,
+            state,
+            traced: false,
+        })
+    }
+}

@@ -1,0 +1,320 @@
+//! A copy of the world to play ahead in.
+
+mod movers;
+mod path;
+mod run;
+
+pub(super) use movers::{MoverData, Movers};
+pub use path::PredictedPath;
+pub use run::{SnapshotBall, SnapshotEnd, SnapshotRun};
+
+use core::fmt;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_transform::components::Transform;
+use carom_sim::body::{self, State};
+use carom_sim::context::{Damage, StepContext};
+use carom_sim::fault::{bounded_vector, non_negative};
+use carom_sim::step::{ListedBall, Simulation};
+use carom_sim::walls::{WallSet, Walls};
+
+use crate::prelude::*;
+
+/// A run ends after this many steps, about 17 minutes at 64 Hz,
+const MOST_STEPS: u32 = 1 << 16;
+/// or once it holds this many points and events.
+const MOST_HELD: usize = 1 << 20;
+/// The share by which a time in f32 may pass a whole number of steps, and still be that number.
+const TIME_ROUNDING: f64 = 1.0e-6;
+/// The first added ball comes after every ball that a game can spawn.
+const FIRST_ADDED: u64 = u64::MAX - u32::MAX as u64;
+
+/// An owned copy of the balls and walls, in which a game can try things out. Take one with
+/// [`PathPreview::snapshot`](crate::PathPreview::snapshot).
+///
+/// It takes the game's own steps, so it is the flight, bit for bit. It is `Send`, and a clone copies
+/// only the balls and the moving walls' poses. Times are seconds from when it was taken.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// /// The first of 36 shots that sends any ball into a sensor.
+/// fn find_pot(table: &Snapshot, cue_ball: Entity) -> Result<Option<Vec2>, Fault> {
+///     for step in 0..36 {
+///         let velocity = 600.0 * Vec2::from_angle((10.0 * step as f32).to_radians());
+///         let mut trial = table.clone();
+///         trial.set_velocity(cue_ball, velocity)?;
+///         let run = trial.run_until(8.0, |event| matches!(event, SnapshotEvent::SensorEntered(_)))?;
+///         if let SnapshotEnd::Event(_) = run.end {
+///             return Ok(Some(velocity));
+///         }
+///     }
+///     Ok(None)
+/// }
+/// ```
+///
+/// # Errors
+/// A method that is given a bad value, or an entity that it does not hold, returns the [`Fault`] and
+/// changes nothing.
+#[derive(Clone)]
+pub struct Snapshot {
+    /// Sorted by key.
+    balls: Vec<ListedBall>,
+    fixed: Arc<WallSet>,
+    movers: Movers,
+    damage: Damage,
+    simulation: Simulation,
+    settings: BounceSettings,
+    dt: f64,
+    steps: u64,
+    added: u32,
+    is_tracing: bool,
+}
+
+impl Snapshot {
+    pub(super) fn new(
+        balls: impl IntoIterator<Item = body::Ball>,
+        (fixed, movers): (Arc<WallSet>, Movers),
+        settings: BounceSettings,
+        dt: f64,
+    ) -> Self {
+        let mut balls: Vec<ListedBall> = balls.into_iter().map(ListedBall::new).collect();
+        balls.sort_unstable_by_key(|ball| ball.get().key);
+        let (damage, simulation) = Default::default();
+        Self {
+            balls,
+            fixed,
+            movers,
+            damage,
+            simulation,
+            settings,
+            dt,
+            steps: 0,
+            added: 0,
+            is_tracing: false,
+        }
+    }
+
+    /// The seconds for which it has run.
+    pub fn time(&self) -> f64 {
+        self.steps as f64 * self.dt
+    }
+
+    /// The seconds in one of its steps.
+    pub fn timestep(&self) -> f64 {
+        self.dt
+    }
+
+    /// A ball, as it is now.
+    pub fn ball(&self, ball: Entity) -> Result<SnapshotBall, Fault> {
+        Ok(SnapshotBall::of(&self.balls[self.place_of(ball)?]))
+    }
+
+    /// Every ball, in the order of spawning.
+    pub fn balls(&self) -> impl Iterator<Item = SnapshotBall> {
+        let mut balls: Vec<&ListedBall> = self.balls.iter().collect();
+        balls.sort_by_key(|ball| ball.get().order);
+        balls.into_iter().map(SnapshotBall::of)
+    }
+
+    /// Whether every ball is at rest.
+    pub fn is_at_rest(&self) -> bool {
+        self.balls.iter().all(|ball| ball.get().state.at_rest)
+    }
+
+    /// The hits that a [`Breakable`] wall has taken in it.
+    pub fn hits_taken(&self, wall: Entity) -> u32 {
+        self.damage.get(&wall.to_bits()).copied().unwrap_or(0)
+    }
+
+    /// The transform of a [`MovingWall`], or of a parent of one.
+    pub fn transform(&self, wall: Entity) -> Result<Transform, Fault> {
+        self.movers.transform(wall)
+    }
+
+    /// Adds a ball, as if it were spawned now. Its name means something only here and in clones.
+    /// The first is [`Entity::PLACEHOLDER`].
+    pub fn add_ball(
+        &mut self,
+        ball: Ball,
+        position: Vec2,
+        velocity: Vec2,
+    ) -> Result<Entity, Fault> {
+        let properties = ball.properties(None, None, self.settings.gravity)?;
+        let state = State { position, velocity, ..State::default() };
+        state.check()?;
+        // Names count down from the last, which no world reaches.
+        let entity = Entity::from_raw_u32(Entity::PLACEHOLDER.index_u32() - self.added)
+            .ok_or(Fault::TooLarge("count of balls"))?;
+        let (key, order) = (entity.to_bits(), FIRST_ADDED + u64::from(self.added));
+        let place = self.balls.partition_point(|ball| ball.get().key < key);
+        self.balls.insert(
+            place,
+            ListedBall::new(body::Ball { key, order, properties, state, traced: false }),
+        );
+        self.added += 1;
+        Ok(entity)
+    }
+
+    /// Takes a ball out.
+    pub fn remove_ball(&mut self, ball: Entity) -> Result<(), Fault> {
+        self.balls.remove(self.place_of(ball)?);
+        Ok(())
+    }
+
+    /// Moves a ball, and frees it if it is stuck.
+    pub fn set_position(&mut self, ball: Entity, position: Vec2) -> Result<(), Fault> {
+        bounded_vector("position", position)?;
+        self.release(ball).map(|state| state.position = position)
+    }
+
+    /// Strikes a ball, and frees it if it is stuck.
+    pub fn set_velocity(&mut self, ball: Entity, velocity: Vec2) -> Result<(), Fault> {
+        bounded_vector("velocity", velocity)?;
+        self.release(ball).map(|state| state.velocity = velocity)
+    }
+
+    /// Gives a ball a material.
+    pub fn set_material(&mut self, ball: Entity, material: BounceMaterial) -> Result<(), Fault> {
+        material.check()?;
+        self.edit(ball).map(|ball| ball.properties.restitution = material.restitution)
+    }
+
+    /// Gives a ball layers.
+    pub fn set_layers(&mut self, ball: Entity, layers: BounceLayers) -> Result<(), Fault> {
+        self.edit(ball).map(|ball| ball.properties.layers = BounceLayers::of(Some(&layers)))
+    }
+
+    /// Gives a drive to a [`MovingWall`], or to a parent of one.
+    pub fn set_drive(&mut self, wall: Entity, drive: WallDrive) -> Result<(), Fault> {
+        self.movers.set_drive(wall, drive)
+    }
+
+    /// Writes the transform of a [`MovingWall`], or of a parent of one. It sweeps there in the next
+    /// step, as it would in the game.
+    pub fn set_transform(&mut self, wall: Entity, transform: Transform) -> Result<(), Fault> {
+        self.movers.set_transform(wall, transform)
+    }
+
+    /// Whether runs give [paths](SnapshotRun::paths). They do not by default, which is faster.
+    pub fn set_tracing(&mut self, is_tracing: bool) {
+        self.is_tracing = is_tracing;
+    }
+
+    /// Runs for `seconds`, rounded up to whole steps.
+    pub fn run_for(&mut self, seconds: f32) -> Result<SnapshotRun, Fault> {
+        self.run(seconds, |_, _| None)
+    }
+
+    /// Runs until a step leaves every ball at rest, and for at most `seconds`.
+    pub fn run_until_rest(&mut self, seconds: f32) -> Result<SnapshotRun, Fault> {
+        self.run(seconds, |snapshot, _| snapshot.is_at_rest().then_some(SnapshotEnd::Rest))
+    }
+
+    /// Runs until the end of the step in which `is_chosen` agrees to an event, and for at most
+    /// `seconds`. That is when the game's own systems would first hear of it.
+    pub fn run_until(
+        &mut self,
+        seconds: f32,
+        mut is_chosen: impl FnMut(&SnapshotEvent) -> bool,
+    ) -> Result<SnapshotRun, Fault> {
+        self.run(seconds, |_, events| {
+            events.iter().copied().find(&mut is_chosen).map(SnapshotEnd::Event)
+        })
+    }
+
+    fn run(
+        &mut self,
+        seconds: f32,
+        mut ends: impl FnMut(&Self, &[SnapshotEvent]) -> Option<SnapshotEnd>,
+    ) -> Result<SnapshotRun, Fault> {
+        non_negative("duration", seconds)?;
+        let last = self
+            .steps
+            .saturating_add((f64::from(seconds) / self.dt * (1.0 - TIME_ROUNDING)).ceil() as u64);
+        let limit = self.steps.saturating_add(MOST_STEPS.into());
+        self.balls.iter_mut().for_each(|ball| ball.set_traced(self.is_tracing));
+        let traced = self.balls.iter().filter(|_| self.is_tracing);
+        let mut paths: Vec<PredictedPath> =
+            traced.map(|ball| PredictedPath::start(ball, self.time())).collect();
+        let mut events = Vec::new();
+        let end = loop {
+            let points: usize = paths.iter().map(|path| path.points.len()).sum();
+            if self.steps >= last {
+                break SnapshotEnd::Time;
+            } else if self.steps >= limit || events.len() + points > MOST_HELD + paths.len() {
+                break SnapshotEnd::Limit;
+            }
+            let (start, earlier) = (self.time(), events.len());
+            let has_changed = self.step();
+            events.extend(
+                self.simulation
+                    .journal()
+                    .events
+                    .iter()
+                    .filter_map(|event| SnapshotEvent::of(event, start)),
+            );
+            paths
+                .iter_mut()
+                .zip(&self.balls)
+                .for_each(|(path, ball)| path.extend(ball, start, self.dt));
+            if let Some(end) = ends(self, &events[earlier..]) {
+                break end;
+            } else if !has_changed {
+                // Every later step would be this one again.
+                self.steps = last;
+            }
+        };
+        Ok(SnapshotRun { end, events, paths })
+    }
+
+    /// Returns whether anything happened.
+    fn step(&mut self) -> bool {
+        let walls_are_still = self.movers.advance(self.dt);
+        let context = StepContext {
+            walls: Walls { fixed: &self.fixed, moving: self.movers.set() },
+            damage: Some(&self.damage),
+            dt: self.dt,
+            budget: self.settings.budget,
+            frozen: false,
+        };
+        self.simulation.step(&context, &mut self.balls.as_mut_slice());
+        self.steps += 1;
+        let journal = self.simulation.journal();
+        journal.add_damage_to(&mut self.damage);
+        let has_stirred = !walls_are_still || !journal.events.is_empty();
+        if !journal.damage.is_empty() {
+            // A wall may have broken, which in the game is a change to the walls.
+            self.simulation.invalidate();
+        }
+        self.balls.iter_mut().fold(has_stirred, |any, ball| any | ball.take_changed())
+    }
+
+    fn place_of(&self, ball: Entity) -> Result<usize, Fault> {
+        let found = self.balls.binary_search_by_key(&ball.to_bits(), |ball| ball.get().key);
+        found.map_err(|_| Fault::Missing("Ball"))
+    }
+
+    fn edit(&mut self, ball: Entity) -> Result<&mut body::Ball, Fault> {
+        let place = self.place_of(ball)?;
+        Ok(self.balls[place].edit())
+    }
+
+    fn release(&mut self, ball: Entity) -> Result<&mut State, Fault> {
+        let state = &mut self.edit(ball)?.state;
+        (state.anchor, state.at_rest) = (None, false);
+        Ok(state)
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Snapshot")
+            .field("time", &self.time())
+            .field("balls", &self.balls.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,69 @@
+//! A ball's path, as points to draw.
+
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use carom_sim::step::ListedBall;
+
+/// A curve gets a point at least this often, in seconds, and at most this many in a leg.
+const SPACING: f64 = 1.0 / 60.0;
+const MOST_SAMPLES: f64 = 64.0;
+
+/// One ball's path in a [`Prediction`](crate::Prediction) or a [`SnapshotRun`](crate::SnapshotRun).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PredictedPath {
+    /// The ball.
+    pub ball: Entity,
+    /// A line to draw: its centre now, at each impact and at the end of each step in which it moves.
+    pub points: Vec<Vec2>,
+    /// The time at which it reaches each point.
+    pub times: Vec<f32>,
+    /// Where it is at the end.
+    pub position: Vec2,
+    /// Its velocity at the end.
+    pub velocity: Vec2,
+}
+
+impl PredictedPath {
+    /// The points up to a time, such as that of an impact or an entry.
+    pub fn until(&self, time: f64) -> &[Vec2] {
+        &self.points[..self.times.partition_point(|&reached| reached <= time as f32)]
+    }
+
+    pub(super) fn start(ball: &ListedBall, time: f64) -> Self {
+        let (key, state) = (ball.get().key, &ball.get().state);
+        let (position, velocity) = (state.position, state.velocity);
+        Self {
+            ball: Entity::from_bits(key),
+            points: vec![position],
+            times: vec![time as f32],
+            position,
+            velocity,
+        }
+    }
+
+    /// Adds the step that the ball has just taken, from `start`.
+    pub(super) fn extend(&mut self, ball: &ListedBall, start: f64, dt: f64) {
+        let ends = ball.legs().iter().skip(1).map(|leg| leg.start).chain([dt]);
+        for (leg, end) in ball.legs().iter().zip(ends) {
+            let length = end - leg.start;
+            let samples = if leg.path.is_straight() {
+                1.0
+            } else {
+                (length / SPACING).ceil().min(MOST_SAMPLES)
+            };
+            for time in (0..samples as u32).map(|sample| length * f64::from(sample) / samples) {
+                self.pass(start + leg.start + time, leg.path.at(time).as_vec2());
+            }
+        }
+        (self.position, self.velocity) = (ball.get().state.position, ball.get().state.velocity);
+        self.pass(start + dt, self.position);
+    }
+
+    fn pass(&mut self, time: f64, point: Vec2) {
+        if self.points.last() != Some(&point) {
+            self.points.push(point);
+            self.times.push(time as f32);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What a snapshot gives back.
+
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use carom_sim::step::ListedBall;
+
+use super::path::PredictedPath;
+use crate::events::SnapshotEvent;
+
+/// What happened while a [`Snapshot`](crate::Snapshot) ran.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SnapshotRun {
+    /// Why it stopped.
+    pub end: SnapshotEnd,
+    /// Every event of its steps, in the game's own order.
+    pub events: Vec<SnapshotEvent>,
+    /// Every ball's path, if [`Snapshot::set_tracing`](crate::Snapshot::set_tracing) asked for them.
+    pub paths: Vec<PredictedPath>,
+}
+
+impl SnapshotRun {
+    /// One ball's path, if paths were asked for.
+    pub fn path(&self, ball: Entity) -> Option<&PredictedPath> {
+        self.paths.iter().find(|path| path.ball == ball)
+    }
+}
+
+/// Why a [`SnapshotRun`] stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SnapshotEnd {
+    /// Its time was up.
+    Time,
+    /// Every ball was at rest.
+    Rest,
+    /// This was the first event that the game chose.
+    Event(SnapshotEvent),
+    /// It had taken 65,536 steps, or held a million points and events. Run it again to go on.
+    Limit,
+}
+
+/// A ball in a [`Snapshot`](crate::Snapshot).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SnapshotBall {
+    /// Its name.
+    pub entity: Entity,
+    /// Its centre.
+    pub position: Vec2,
+    /// Its velocity.
+    pub velocity: Vec2,
+    /// As [`BallState::is_at_rest`](crate::BallState::is_at_rest) says.
+    pub is_at_rest: bool,
+    /// The wall that it is stuck to.
+    pub stuck_to: Option<Entity>,
+}
+
+impl SnapshotBall {
+    pub(super) fn of(listed: &ListedBall) -> Self {
+        let (key, state) = (listed.get().key, &listed.get().state);
+        Self {
+            entity: Entity::from_bits(key),
+            position: state.position,
+            velocity: state.velocity,
+            is_at_rest: state.at_rest,
+            stuck_to: state.anchor.map(|anchor| Entity::from_bits(anchor.wall)),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! One ball's components, as the step reads and writes them.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use bevy_math::Vec2;
+use bevy_transform::components::Transform;
+use bevy_utils::Parallel;
+use carom_sim::Key;
+use carom_sim::body::{Anchor, State};
+use carom_sim::event::Leg;
+use carom_sim::fault::{Fault, bounded_vector};
+use carom_sim::step::{Cache, FreeFlight, StoredBall};
+
+use super::parts::BallParts;
+use crate::faults::{Faults, Part};
+use crate::prelude::*;
+
+#[derive(QueryData)]
+#[query_data(mutable, contiguous(mutable))]
+pub(super) struct BallData {
+    pub entity: Entity,
+    pub parts: BallParts,
+    pub position: &'static mut BallPosition,
+    pub velocity: &'static mut BallVelocity,
+    pub state: &'static mut BallState,
+    pub transform: &'static mut Transform,
+    pub smooth: Option<&'static mut SmoothMotion>,
+    pub has_parent: Has<ChildOf>,
+}
+
+/// The balls that a step stuck to a wall, or freed.
+pub(super) type NewAnchors = Parallel<Vec<(Entity, Option<Anchor>)>>;
+
+/// What is the same for every ball in a step.
+pub(super) struct Shared<'a> {
+    pub gravity: Vec2,
+    pub dt: f64,
+    pub faults: &'a Faults,
+    pub anchors: &'a NewAnchors,
+}
+
+pub(super) struct Stored<'a, 'w, 's> {
+    pub data: BallDataItem<'w, 's>,
+    pub shared: &'a Shared<'a>,
+}
+
+impl Stored<'_, '_, '_> {
+    #[inline]
+    fn checked(&mut self) -> Result<carom_sim::body::Ball, Fault> {
+        let data = &mut self.data;
+        let translation = data.transform.translation.truncate();
+        if !data.has_parent && translation != data.state.drawn {
+            bounded_vector("translation", translation)?;
+            (data.position.0, data.state.drawn) = (translation, translation);
+        }
+        let state = data.state.load(data.position.0, data.velocity.0);
+        let mut ball = data.parts.read(data.entity, state, self.shared.gravity)?;
+        ball.traced = data.smooth.is_some();
+        Ok(ball)
+    }
+
+    /// Its parents give it no place in the world, which has been reported.
+    #[inline(always)]
+    fn is_lost(&self) -> bool {
+        self.data.has_parent & self.data.state.lost
+    }
+}
+
+impl StoredBall for Stored<'_, '_, '_> {
+    #[inline(always)]
+    fn rank(&self) -> (u64, Key) {
+        (self.data.parts.order.0, self.data.entity.to_bits())
+    }
+
+    #[inline(always)]
+    fn kind(&self) -> BallKind {
+        self.data.parts.ball.kind
+    }
+
+    #[inline(always)]
+    fn cache(&mut self) -> &mut Cache {
+        &mut self.data.state.bypass_change_detection().cache
+    }
+
+    #[inline(always)]
+    fn is_edited(&self) -> bool {
+        let data = &self.data;
+        (data.transform.translation.truncate() != data.state.drawn)
+            | data.parts.is_changed()
+            | data.position.is_changed()
+            | data.velocity.is_changed()
+            | data.state.is_changed()
+            | self.is_lost()
+    }
+
+    #[inline(always)]
+    fn layout(&self) -> u16 {
+        self.data.parts.layout([self.data.smooth.is_some(), self.data.has_parent])
+    }
+
+    #[inline(always)]
+    fn free_flight(&self) -> FreeFlight {
+        let ball = &self.data.parts.ball;
+        FreeFlight {
+            position: self.data.position.0,
+            velocity: self.data.velocity.0,
+            acceleration: ball.total_acceleration(self.shared.gravity),
+            radius: ball.radius,
+        }
+    }
+
+    #[inline]
+    fn read(&mut self) -> Option<carom_sim::body::Ball> {
+        if self.is_lost() {
+            return None;
+        }
+        self.shared.faults.pass(self.data.entity, Part::Ball, self.checked())
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, position: Vec2, velocity: Vec2) {
+        let data = &mut self.data;
+        data.position.set_if_neq(BallPosition(position));
+        data.velocity.set_if_neq(BallVelocity(velocity));
+        if !data.has_parent {
+            crate::pose::place(&mut data.transform, position);
+            let state = data.state.bypass_change_detection();
+            (state.drawn, state.placed) = (position, true);
+        }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, state: &State, legs: &[Leg]) -> bool {
+        let mut has_changed =
+            (state.position, state.velocity) != (self.data.position.0, self.data.velocity.0);
+        self.move_to(state.position, state.velocity);
+        let data = &mut self.data;
+        if !data.state.holds(state) {
+            data.state.store(state);
+            has_changed = true;
+        }
+        if Ok(state.anchor) != StuckTo::anchor(data.parts.stuck.as_deref()) {
+            self.shared.anchors.borrow_local_mut().push((data.entity, state.anchor));
+            has_changed = true;
+        }
+        if let Some(smooth) = &mut data.smooth {
+            smooth.record(legs, self.shared.dt, state.position);
+        }
+        has_changed
+    }
+}

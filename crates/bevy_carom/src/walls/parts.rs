@@ -1,0 +1,80 @@
+//! The components that say what a wall is. A new one is listed here, and read in
+//! [`WallDataItem::properties`]. Its edits and its removal are then noticed.
+
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use bevy_transform::components::Transform;
+use carom_sim::fault::Fault;
+use carom_sim::walls::{Sensing, WallProperties};
+
+use crate::prelude::*;
+
+macro_rules! wall_parts {
+    (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {
+        #[derive(QueryData)]
+        #[query_data(contiguous(all))]
+        pub(crate) struct WallData {
+            pub entity: Entity,
+            $(pub $must: Ref<'static, $Must>,)*
+            $(pub $may: Option<Ref<'static, $May>>,)*
+        }
+
+        /// The parts that a wall can lose.
+        pub(super) type OptionalParts = ($($May,)*);
+
+        impl<'w> WallDataContiguousItem<'w, '_> {
+            /// For each column of the table, when each row last changed.
+            pub fn changes(&self) -> impl Iterator<Item = &'w [Tick]> {
+                let columns = [
+                    $(Some(self.$must.changed_ticks_slice()),)*
+                    $(self.$may.as_ref().map(|column| column.changed_ticks_slice()),)*
+                ];
+                columns.into_iter().flatten()
+            }
+        }
+    };
+}
+
+wall_parts! {
+    required {
+        wall: Wall,
+        order: SpawnOrder,
+    }
+    optional {
+        transform: Transform,
+        parent: ChildOf,
+        mover: MovingWall,
+        material: BounceMaterial,
+        layers: BounceLayers,
+        response: BounceResponse,
+        breakable: Breakable,
+        sensor: WallSensor,
+        hook: BounceHook,
+    }
+}
+
+impl WallDataItem<'_, '_> {
+    /// All about the wall but its place and form.
+    pub fn properties(&self) -> Result<WallProperties, Fault> {
+        let material = self.material.as_deref().copied().unwrap_or_default();
+        material.check()?;
+        let mut layers = BounceLayers::of(self.layers.as_deref());
+        if self.wall.is_hitbox {
+            layers.sees = 0;
+        }
+        Ok(WallProperties {
+            key: self.entity.to_bits(),
+            order: self.order.0,
+            layers,
+            sensor: self.sensor.as_deref().map(|sensor| {
+                if *sensor == WallSensor::Center { Sensing::Centre } else { Sensing::Edge }
+            }),
+            restitution: material.restitution,
+            friction: material.friction,
+            response: self.response.as_deref().copied().unwrap_or_default().checked()?,
+            hits_left: self.breakable.as_deref().map(|breakable| breakable.hits),
+            hook: self.hook.as_deref().map(|hook| hook.0.clone()),
+        })
+    }
+}

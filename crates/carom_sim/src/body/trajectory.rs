@@ -1,0 +1,51 @@
+//! Where a ball is going, within a step.
+
+use bevy_math::DVec2;
+
+use crate::geometry::Parabola;
+use crate::walls::SurfaceId;
+
+/// A ball's present leg: a parabola from `time` until `due`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)] // What a neighbour reads comes first, to share cache lines.
+pub(crate) struct Trajectory {
+    pub path: Parabola,
+    pub time: f64,
+    pub due: f64,
+    /// The radius that it flies with, which is more than a point's own.
+    pub radius: f64,
+    /// It touches what is within this distance.
+    pub slop: f64,
+    /// Counts the changes of leg, so that the scheduler can tell a stale forecast.
+    pub version: u32,
+    /// The leg ends by touching something.
+    pub strikes: bool,
+    /// No wall is near the leg.
+    pub in_the_open: bool,
+    /// The round or turning surface that it follows, for which `path` is only a stand-in.
+    pub ride: Option<SurfaceId>,
+}
+
+impl Trajectory {
+    /// At the start of a step, with no leg planned.
+    #[inline]
+    pub fn new(position: DVec2, velocity: DVec2, radius: f64) -> Self {
+        Self {
+            path: Parabola::straight(position, velocity),
+            time: 0.0,
+            due: 0.0,
+            radius,
+            slop: 0.0,
+            version: 0,
+            strikes: false,
+            in_the_open: false,
+            ride: None,
+        }
+    }
+
+    /// The same leg with its clock started at `now`.
+    #[inline]
+    pub fn path_from(&self, now: f64) -> Parabola {
+        self.path.after(now - self.time)
+    }
+}

@@ -1,0 +1,19 @@
+//! Finding what a ball touches, and the laws of a contact. Nothing here changes a ball or sends an
+//! event.
+
+mod constraint;
+mod find;
+mod mask;
+mod material;
+pub mod pair;
+mod sweep;
+mod view;
+mod wall;
+
+pub use constraint::{Constraint, NOBODY};
+pub use find::{BlockingWalls, find_walls, share_pressure};
+pub use mask::is_masked;
+pub use material::{Material, friction_impulse, restitution_threshold};
+pub use sweep::sweep_walls;
+pub use view::{Role, WallView, sensed_radius};
+pub use wall::WallContact;

@@ -1,0 +1,62 @@
+//! A contact as the solvers of many balls see it.
+
+use bevy_math::DVec2;
+
+use super::material::Material;
+use super::wall::WallContact;
+use crate::body::Body;
+
+/// The slot of no ball. As one side of a constraint, it is a wall.
+pub const NOBODY: u32 = u32::MAX;
+
+/// The ball in slot `a` must not approach `b`.
+#[derive(Clone, Copy, Debug)]
+pub struct Constraint {
+    pub a: u32,
+    pub b: u32,
+    /// Towards `a`.
+    pub normal: DVec2,
+    /// That of a wall.
+    pub surface_velocity: DVec2,
+    pub material: Material,
+}
+
+impl Constraint {
+    #[inline]
+    pub fn between(bodies: &[Body], [a, b]: [u32; 2], normal: DVec2) -> Self {
+        let material =
+            Material::between(&bodies[a as usize].properties, &bodies[b as usize].properties);
+        Self { a, b, normal, surface_velocity: DVec2::ZERO, material }
+    }
+
+    #[inline]
+    pub fn on_wall(
+        a: u32,
+        &WallContact { normal, surface_velocity, material, .. }: &WallContact,
+    ) -> Self {
+        Self { a, b: NOBODY, normal, surface_velocity, material }
+    }
+
+    #[inline]
+    pub fn velocities(&self, bodies: &[Body], now: f64) -> [DVec2; 2] {
+        let of = |body: &Body| body.flight.path.velocity_at(now - body.flight.time);
+        [
+            of(&bodies[self.a as usize]),
+            bodies.get(self.b as usize).map_or(self.surface_velocity, of),
+        ]
+    }
+
+    #[inline]
+    pub fn closing(&self, bodies: &[Body], now: f64) -> f64 {
+        let [a, b] = self.velocities(bodies, now);
+        (b - a).dot(self.normal)
+    }
+
+    /// The change in closing speed for a unit of impulse.
+    #[inline]
+    pub fn inverse_mass(&self, bodies: &[Body]) -> f64 {
+        let [a, b] =
+            [self.a, self.b].map(|ball| bodies.get(ball as usize).map_or(0.0, Body::inverse_mass));
+        a + b
+    }
+}

@@ -1,0 +1,111 @@
+//! The surfaces that a ball touches now.
+
+use super::mask::is_masked;
+use super::material::restitution_threshold;
+use super::view::{Role, WallView, sensed_radius};
+use super::wall::WallContact;
+use crate::body::Body;
+use crate::geometry::{Bounds, Piece};
+use crate::tolerance::{ENTERED, PAST_END};
+use crate::walls::{PieceId, Wall};
+
+/// More contacts than this are walls piled on each other, and add nothing.
+const MOST_SHARING: usize = 16;
+
+/// Replaces `found` with the surfaces that block within the slop and `margin`, and those that the
+/// ball is about to enter, in the order of ties. `near` is only room to work in.
+#[inline]
+pub fn find_walls(
+    view: WallView,
+    body: &Body,
+    margin: f64,
+    near: &mut Vec<PieceId>,
+    found: &mut Vec<WallContact>,
+) {
+    found.clear();
+    let reach = body.flight.radius + body.flight.slop + margin;
+    view.context.walls.list_pieces_in(&Bounds::around(body.flight.path.position, reach), near);
+    for &id in near.iter() {
+        find_on_piece(view, body, id, margin, found);
+    }
+    if found.len() > 1 {
+        found.sort_unstable_by_key(|contact| contact.rank);
+    }
+}
+
+/// Room to list the walls that block a ball, for the solvers that take many balls at once.
+#[derive(Debug, Default)]
+pub struct BlockingWalls {
+    near: Vec<PieceId>,
+    found: Vec<WallContact>,
+}
+
+impl BlockingWalls {
+    pub fn find(&mut self, view: WallView, body: &Body, margin: f64) -> &[WallContact] {
+        find_walls(view, body, margin, &mut self.near, &mut self.found);
+        self.found
+            .retain(|contact| !view.context.walls.piece(contact.surface.0).0.lets_balls_through());
+        share_pressure(body, &mut self.found);
+        &self.found
+    }
+}
+
+fn find_on_piece(
+    view: WallView,
+    body: &Body,
+    id: PieceId,
+    margin: f64,
+    found: &mut Vec<WallContact>,
+) {
+    let context = view.context;
+    let (wall, piece) = context.walls.piece(id);
+    let frame = context.frame(wall, body.flight.time);
+    let home = frame.to_home(body.flight.path.position);
+    if !piece.may_be_within(home, body.flight.radius + 2.0 * body.flight.slop + margin) {
+        return;
+    }
+    let role = view.role(body, wall);
+    let reach = match role {
+        Role::Absent | Role::Entered => return,
+        Role::Blocking => body.flight.radius + body.flight.slop + margin,
+        Role::Awaited => sensed_radius(body, wall) + ENTERED * body.flight.slop,
+    };
+    for slot in Piece::SLOTS {
+        let Some(surface) = piece.surface(slot) else { continue };
+        if !surface.faces(home, PAST_END * body.flight.slop)
+            || !(0.0..=reach).contains(&surface.distance(home))
+        {
+            continue;
+        }
+        if surface.one_way_tip
+            && surface.lets_pass(frame.turned_home(
+                body.flight.path.velocity - frame.velocity_at(body.flight.path.position),
+            ))
+        {
+            continue;
+        }
+        let ball = (body.flight.path.position, body.flight.radius + margin);
+        let blocks = |wall: &Wall| view.blocks(body, wall);
+        if role == Role::Blocking
+            && is_masked(context, body.flight.time, ball, (&surface, &frame), blocks)
+        {
+            continue;
+        }
+
+        found.extend(WallContact::new(body, (wall, piece, (id, slot)), &surface, &frame));
+    }
+}
+
+/// A ball that slides down one wall is pressed on another that gravity alone would not press.
+#[inline]
+pub fn share_pressure(body: &Body, contacts: &mut [WallContact]) {
+    let count = contacts.len().min(MOST_SHARING);
+    for slope in (0..count).filter(|_| count > 1) {
+        let WallContact { normal, press, .. } = contacts[slope];
+        for other in contacts[..count].iter_mut().filter(|_| press > 0.0) {
+            let shared =
+                (other.press - press * normal.dot(other.normal)).min(body.forces().0.length());
+            other.threshold = other.threshold.max(restitution_threshold(shared, body.flight.slop));
+        }
+    }
+}

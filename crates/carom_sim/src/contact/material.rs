@@ -1,0 +1,78 @@
+//! Restitution and friction. Every solver and every law of motion takes them from here.
+
+use bevy_math::DVec2;
+
+use crate::body::Properties;
+use crate::tolerance::REST_TIME;
+use crate::walls::WallProperties;
+
+/// The coefficients of a contact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    pub restitution: f64,
+    pub friction: f64,
+}
+
+impl Material {
+    #[inline]
+    pub fn on_wall(ball: &Properties, wall: &WallProperties) -> Self {
+        let restitution = f64::from(ball.restitution) * f64::from(wall.restitution);
+        Self {
+            restitution: if ball.clings { 0.0 } else { restitution },
+            friction: wall.friction.into(),
+        }
+    }
+
+    #[inline]
+    pub fn between(a: &Properties, b: &Properties) -> Self {
+        Self { restitution: f64::from(a.restitution) * f64::from(b.restitution), friction: 0.0 }
+    }
+
+    /// The same with a restitution of at most `most`.
+    #[inline]
+    pub fn no_livelier_than(self, most: f64) -> Self {
+        Self { restitution: self.restitution.min(most), ..self }
+    }
+
+    /// Poisson's law: a contact that took the impulse p to stop its approach gives (1 + e) p in all.
+    #[inline]
+    pub fn normal_impulse(self, stopping: f64) -> f64 {
+        stopping * (1.0 + self.restitution)
+    }
+
+    /// Coulomb's law: friction is at most μ times the normal impulse, force or acceleration.
+    #[inline]
+    pub fn most_friction(self, normal: f64) -> f64 {
+        self.friction * normal.abs()
+    }
+
+    /// A ball's velocity after friction on a surface that changed its normal speed by `change`.
+    #[inline]
+    pub fn after_friction(
+        self,
+        velocity: DVec2,
+        surface: DVec2,
+        normal: DVec2,
+        change: f64,
+    ) -> DVec2 {
+        let (along, most) = (normal.perp(), self.most_friction(change));
+        if most > 0.0 {
+            velocity + along * friction_impulse(-(velocity - surface).dot(along), most)
+        } else {
+            velocity
+        }
+    }
+}
+
+/// The impulse that would end a slip, as far as friction reaches. So it never reverses one.
+#[inline]
+pub fn friction_impulse(ending_the_slip: f64, most: f64) -> f64 {
+    ending_the_slip.max(-most).min(most)
+}
+
+/// The normal speed below which bouncing gives way to contact, under a pressing acceleration. It is
+/// never less than that of a fall through the slop, v² = 2 a s.
+#[inline]
+pub fn restitution_threshold(press: f64, slop: f64) -> f64 {
+    if press > 0.0 { (press * REST_TIME).max((2.0 * press * slop).sqrt()) } else { 0.0 }
+}

@@ -1,0 +1,125 @@
+//! Sweeping a leg to its first touch of a wall.
+
+use super::mask::is_masked;
+use super::view::{Role, WallView, sensed_radius};
+use crate::body::Body;
+use crate::geometry::{Parabola, Piece, Sweep};
+use crate::tolerance::{ROUNDING_DIP, TURNING_PARTS};
+use crate::walls::{Frame, PieceId, Wall};
+
+/// A long leg is searched in windows, each this much longer than the last.
+const WINDOW_GROWTH: f64 = 1.5;
+/// The first window is at least this share of the leg, which bounds their number.
+const LEAST_WINDOW: f64 = 1.0e-6;
+/// A leg of fewer seconds has too few digits for a parabola to be fitted to it.
+const SHORTEST_FIT: f64 = 1.0e-9;
+
+/// When the leg first touches a wall. Each piece is tested against the whole leg, so the
+/// answer does not depend on which window found it.
+#[inline]
+pub fn sweep_walls(view: WallView, body: &Body, near: &mut Vec<PieceId>) -> Option<f64> {
+    let context = view.context;
+    let duration = body.flight.due - body.flight.time;
+    if duration <= 0.0 || context.walls.is_empty() {
+        return None;
+    }
+    let travel = body.flight.path.travel(duration);
+    let margin = body.flight.radius + ROUNDING_DIP * body.flight.slop;
+    let share = (context.walls.stride() + margin) / travel;
+    let (mut start, mut window) = (0.0, duration * share.clamp(LEAST_WINDOW, 1.0));
+    let mut first = f64::INFINITY;
+    while start < duration && start < first {
+        let length = window.min(duration - start);
+        let span = body.flight.path.after(start).bounds(length);
+        context.walls.list_pieces_in(&span.grown(margin), near);
+        for &id in near.iter() {
+            let piece = context.walls.piece(id).1;
+            let is_near =
+                || piece.may_be_within(span.centre(), 0.5 * span.size().length() + margin);
+            if id.may_move() || (travel > 0.0 && is_near()) {
+                first = first.min(first_touch(view, body, id, duration));
+            }
+        }
+        (start, window) = (start + window, window * WINDOW_GROWTH);
+    }
+    (first <= duration).then(|| (body.flight.time + first).min(body.flight.due))
+}
+
+fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
+    let context = view.context;
+    let (wall, piece) = context.walls.piece(id);
+    let role = view.role(body, wall);
+    if role == Role::Absent || (role == Role::Blocking && body.state.anchor.is_some()) {
+        return f64::INFINITY;
+    }
+    let radius =
+        if role == Role::Blocking { body.flight.radius } else { sensed_radius(body, wall) };
+    let frame = context.frame(wall, body.flight.time);
+    let parts = turning_parts(body, &frame, duration);
+    let length = duration / f64::from(parts);
+    for part in 0..parts {
+        let start = length * f64::from(part);
+        let path = if frame.spin == 0.0 {
+            frame.sliding_view(&body.flight.path)
+        } else {
+            let seen = |time: f64| {
+                context.frame(wall, body.flight.time + time).to_home(body.flight.path.at(time))
+            };
+            let points = [0.0, 0.5, 1.0].map(|share| seen(start + share * length));
+
+            if length < SHORTEST_FIT {
+                Parabola::straight(points[0], (points[2] - points[0]) / length)
+            } else {
+                Parabola::through(points, length)
+            }
+        };
+        if !piece.may_be_within(
+            path.position,
+            path.travel(length) + radius + ROUNDING_DIP * body.flight.slop,
+        ) {
+            continue;
+        }
+        let sweep = Sweep { path, duration: length, radius, slop: body.flight.slop };
+        let times =
+            Piece::SLOTS.filter(|&slot| body.flight.ride != Some((id, slot))).filter_map(|slot| {
+                let surface = piece.surface(slot)?;
+                if role == Role::Entered {
+                    return sweep.clearance(&surface);
+                }
+                sweep.touch_since(frame.to_home(body.flight.path.position), &surface, |time| {
+                    let (ball, time) = (
+                        (body.flight.path.at(start + time), radius),
+                        body.flight.time + start + time,
+                    );
+                    let blocks = |wall: &Wall| view.blocks(body, wall);
+                    role != Role::Blocking
+                        || !is_masked(
+                            context,
+                            time,
+                            ball,
+                            (&surface, &context.frame(wall, time)),
+                            blocks,
+                        )
+                })
+            });
+        if let Some(time) = times.reduce(f64::min) {
+            return (start + time).min(duration);
+        }
+    }
+    f64::INFINITY
+}
+
+/// How many parabolas it takes to follow the leg, as a turning wall sees it, to a quarter slop.
+fn turning_parts(body: &Body, frame: &Frame, duration: f64) -> u32 {
+    if frame.spin == 0.0 {
+        return 1;
+    }
+    let seen = body.flight.path.relative_to(&Parabola::straight(frame.pivot, frame.velocity));
+    let (spin, acceleration) = (frame.spin.abs(), seen.acceleration.length());
+    let speed = seen.velocity.length() + acceleration * duration;
+    let arm = seen.position.length() + speed * duration;
+    let jerk = spin * (3.0 * acceleration + spin * (3.0 * speed + spin * arm));
+    // A parabola through three even points strays by at most jerk × length³ / 124.
+    let length = libm::cbrt(31.0 * body.flight.slop / jerk);
+    (duration / length).ceil().clamp(1.0, TURNING_PARTS) as u32
+}

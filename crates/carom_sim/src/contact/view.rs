@@ -1,0 +1,69 @@
+//! What each wall is to a ball just now.
+
+use crate::body::{Body, Relation};
+use crate::context::{Damage, StepContext};
+use crate::tolerance::CENTRE_SLOPS;
+use crate::walls::{Sensing, Wall};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Absent,
+    Blocking,
+    /// It does not block, and the ball is not yet in it.
+    Awaited,
+    /// It does not block, and the ball is in it.
+    Entered,
+}
+
+/// The walls of a step, less those that have broken in it.
+#[derive(Clone, Copy)]
+pub struct WallView<'a> {
+    pub context: &'a StepContext<'a>,
+    damage: &'a Damage,
+}
+
+impl<'a> WallView<'a> {
+    #[inline]
+    pub fn new(context: &'a StepContext<'a>, damage: &'a Damage) -> Self {
+        Self { context, damage }
+    }
+
+    #[inline]
+    pub fn role(self, body: &Body, wall: &Wall) -> Role {
+        let key = wall.properties.key;
+        let is = |relation: Relation| body.state.is_linked(key, relation);
+        if !body.properties.layers.meet(wall.properties.layers)
+            || key == body.key
+            || self.is_broken(wall)
+        {
+            Role::Absent
+        } else if is(Relation::InSensor) || is(Relation::Through) {
+            Role::Entered
+        } else if wall.lets_balls_through() {
+            Role::Awaited
+        } else {
+            Role::Blocking
+        }
+    }
+
+    #[inline]
+    pub fn blocks(self, body: &Body, wall: &Wall) -> bool {
+        self.role(body, wall) == Role::Blocking
+    }
+
+    #[inline]
+    pub fn is_broken(self, wall: &Wall) -> bool {
+        let taken = |damage: &Damage| damage.get(&wall.properties.key).copied().unwrap_or(0);
+        let all = || taken(self.damage).saturating_add(self.context.damage.map_or(0, taken));
+        wall.properties.hits_left.is_some_and(|left| all() >= left)
+    }
+}
+
+/// The radius with which a wall that does not block sees a ball.
+#[inline]
+pub fn sensed_radius(body: &Body, wall: &Wall) -> f64 {
+    match wall.properties.sensor {
+        Some(Sensing::Centre) => CENTRE_SLOPS * body.flight.slop,
+        _ => body.flight.radius,
+    }
+}

@@ -1,0 +1,48 @@
+//! The laws of motion. Each gives a ball a leg, which is a parabola, and says for how long it holds.
+
+pub mod anchor;
+pub mod free;
+mod orbit;
+mod slide;
+pub mod support;
+
+use self::orbit::Orbit;
+use crate::body::Body;
+use crate::contact::WallContact;
+use crate::context::StepContext;
+use crate::walls::SurfaceId;
+
+/// Moves a ball along its leg to `time`. It must be planned again before it goes further.
+#[inline]
+pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
+    if !body.scratch.stalled && time > body.flight.time {
+        match body.flight.ride {
+            None => body.flight.path = body.flight.path_from(time),
+            Some(surface) => ride(context, body, surface, time),
+        }
+    }
+    body.flight.time = time;
+}
+
+/// Ends a ball's leg at `time`, for a reason other than its own.
+#[inline]
+pub fn interrupt(context: &StepContext, body: &mut Body, time: f64) {
+    body.flight.strikes &= body.flight.due <= time;
+    advance(context, body, time);
+}
+
+/// Follows the surface itself, and not the parabola that stood in for it.
+fn ride(context: &StepContext, body: &mut Body, surface: SurfaceId, time: f64) {
+    let start = WallContact::measure(context, body, surface);
+    if let Some(orbit) = start.as_ref().and_then(|start| Orbit::on(context, body, start)) {
+        let path = &mut body.flight.path;
+        (path.position, path.velocity) = orbit.state(time - body.flight.time);
+        return;
+    }
+    (body.flight.path, body.flight.time) = (body.flight.path_from(time), time);
+    if let (Some(start), Some(end)) = (start, WallContact::measure(context, body, surface)) {
+        let path = &mut body.flight.path;
+        path.position += end.normal * (start.gap - end.gap);
+        path.velocity += end.normal * end.closing(path.velocity);
+    }
+}

@@ -1,0 +1,69 @@
+//! Flight that touches nothing. A new force enters in [`leg`], and in [`is_one_parabola`].
+
+use bevy_math::DVec2;
+
+use crate::body::{Body, Link, Properties, Relation, SpeedRule};
+use crate::context::StepContext;
+use crate::geometry::Parabola;
+use crate::tolerance::STOPPED;
+
+/// Whether a free ball keeps its acceleration for ever, so that its steps can be foreseen.
+#[inline]
+pub fn is_one_parabola(properties: &Properties) -> bool {
+    properties.drag == 0.0 && properties.speed == SpeedRule::Free
+}
+
+/// The next leg of a free ball, and for how long it holds: dv/dt = a − drag v̂, with v̂ held.
+#[inline]
+fn leg(body: &Body, dt: f64) -> (Parabola, f64) {
+    let Parabola { position, velocity, .. } = body.flight.path;
+    let (acceleration, drag) = body.forces();
+    if drag == 0.0 {
+        return (Parabola::new(position, velocity, acceleration), f64::INFINITY);
+    }
+    let (speed, strength) = (velocity.length(), acceleration.length());
+    if speed <= drag * STOPPED {
+        let share = if strength > drag { 1.0 - drag / strength } else { 0.0 };
+        return (Parabola::new(position, DVec2::ZERO, acceleration * share), f64::INFINITY);
+    }
+    let heading = velocity / speed;
+    let braking = drag - acceleration.dot(heading);
+    let lasts = if braking > 0.0 { speed / braking } else { f64::INFINITY };
+    // Drag that can hold the ball stops it straight, or it would circle its stop for ever.
+    let total = if drag >= strength && lasts <= dt {
+        -heading * braking
+    } else {
+        acceleration - heading * drag
+    };
+    (Parabola::new(position, velocity, total), lasts)
+}
+
+#[inline]
+fn begin(body: &mut Body, path: Parabola) {
+    body.flight.path = path;
+    if !body.state.in_island {
+        body.scratch.at_rest = path.velocity == DVec2::ZERO && path.is_straight();
+    }
+}
+
+/// Gives a ball a free leg, and returns for how long it holds.
+#[inline]
+pub fn fly(body: &mut Body, dt: f64) -> f64 {
+    let (path, lasts) = leg(body, dt);
+    begin(body, path);
+    lasts
+}
+
+/// The same, but only if the leg comes near no wall within `remaining`.
+#[inline]
+pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -> Option<f64> {
+    let is_bound = |link: &Link| !matches!(link.relation, Relation::Load | Relation::Overlap);
+    if body.state.anchor.is_some() || body.state.links.iter().any(is_bound) {
+        return None;
+    }
+    let (path, lasts) = leg(body, context.dt);
+    context.walls.are_clear_of(&path, lasts.min(remaining), body.flight.radius).then(|| {
+        begin(body, path);
+        lasts
+    })
+}

@@ -1,0 +1,142 @@
+//! A ball that one surface holds, or two.
+
+use bevy_math::DVec2;
+
+use super::orbit::Orbit;
+use crate::body::Body;
+use crate::contact::WallContact;
+use crate::context::StepContext;
+use crate::geometry::{Parabola, direction};
+use crate::tolerance::{
+    ARITHMETIC_NOISE, DIRECTION_NOISE, PAST_END, RIDE_ANGLE, SLID_OFF, STOPPED,
+};
+
+/// The share of its radius by which a ball may stray from a turning wall in one leg.
+const RIDE_STRAY: f64 = 0.1;
+
+/// The vector with given components along two normals, unless they are all but parallel.
+fn meeting_both(normals: [DVec2; 2], components: [f64; 2]) -> Option<DVec2> {
+    let sine = normals[0].perp_dot(normals[1]);
+    (sine.abs() > DIRECTION_NOISE)
+        .then(|| (normals[0] * components[1] - normals[1] * components[0]).perp() / sine)
+}
+
+/// Holds the ball between two surfaces. `None` if it is moving too fast to be caught there.
+pub(super) fn wedge(
+    context: &StepContext,
+    body: &mut Body,
+    pair: [WallContact; 2],
+    remaining: f64,
+) -> Option<f64> {
+    let normals = pair.map(|contact| contact.normal);
+    let velocity =
+        meeting_both(normals, pair.map(|contact| contact.surface_velocity.dot(contact.normal)))?;
+    if velocity.distance(body.flight.path.velocity) > pair[0].threshold.max(pair[1].threshold) {
+        return None;
+    }
+    (body.flight.ride, body.flight.path.velocity) = (None, velocity);
+    if pair.iter().all(|contact| !contact.moves) {
+        (body.flight.path, body.scratch.at_rest) =
+            (Parabola::straight(body.flight.path.position, DVec2::ZERO), true);
+        return Some(f64::INFINITY);
+    }
+    let pair =
+        pair.map(|contact| WallContact::measure(context, body, contact.surface).unwrap_or(contact));
+    body.flight.path.acceleration = meeting_both(normals, pair.map(|contact| contact.bend))?;
+    body.scratch.at_rest =
+        pair.iter().all(|contact| velocity.distance(contact.surface_velocity) <= contact.threshold);
+    let lasts = |contact: WallContact| {
+        let slip = velocity.distance(contact.surface_velocity);
+        let curve = if contact.bend == 0.0 {
+            f64::INFINITY
+        } else {
+            RIDE_ANGLE * (slip + contact.surface_velocity.length()) / contact.bend.abs()
+        };
+        stays_on(context, body, &contact, remaining).min(curve.max(RIDE_ANGLE * context.dt))
+    };
+    Some(lasts(pair[0]).min(lasts(pair[1])))
+}
+
+/// Moves the ball along one surface, which presses it with N: dv/dt = a·t̂ − sign(slip) (μ N + drag).
+/// Returns for how long that holds.
+pub(super) fn slide(
+    context: &StepContext,
+    body: &mut Body,
+    contact: &WallContact,
+    remaining: f64,
+) -> f64 {
+    let (wall, piece) = context.walls.piece(contact.surface.0);
+    let frame = context.frame(wall, body.flight.time);
+    let (position, along) = (body.flight.path.position, contact.normal.perp());
+    body.flight.path.velocity += contact.normal * contact.closing(body.flight.path.velocity);
+    let (acceleration, drag) = body.forces();
+    let resistance = contact.material.most_friction(contact.press) + drag;
+    let carrying = frame.carrying(position);
+    let slip = (body.flight.path.velocity - contact.surface_velocity).dot(along);
+    let urge = (acceleration - carrying.acceleration).dot(along);
+    let stopped = slip.abs() <= resistance * STOPPED;
+    let turning = ride_time(body, contact, frame.spin).min(remaining);
+    let at_rest = stopped && urge.abs() <= resistance + ARITHMETIC_NOISE * acceleration.length();
+    body.scratch.at_rest = if body.state.in_island { body.scratch.at_rest } else { at_rest };
+    if at_rest && frame.spin == 0.0 {
+        body.flight.path = Parabola::straight(position, contact.surface_velocity);
+        return f64::INFINITY;
+    }
+    if let (Some(orbit), Some(surface)) =
+        (Orbit::on(context, body, contact), piece.surface(contact.surface.1))
+    {
+        let (start, slack) = (body.flight.time, SLID_OFF * body.flight.slop);
+        let faces = |time: f64, at: DVec2| {
+            surface.faces(context.frame(wall, start + time).to_home(at), slack)
+        };
+        let (path, lasts) = if at_rest { (carrying, turning) } else { orbit.leg(turning, faces) };
+        (body.flight.path, body.flight.ride) = (path, (!at_rest).then_some(contact.surface));
+        return lasts;
+    }
+    let sense = if stopped { urge } else { slip }.signum();
+    let gain = if at_rest { 0.0 } else { urge - sense * resistance };
+    body.flight.path.velocity -= along * if stopped { slip } else { 0.0 };
+    body.flight.path.acceleration =
+        contact.normal * contact.bend + along * (gain + carrying.acceleration.dot(along));
+    if frame.spin != 0.0 {
+        // The wall's push turns with it, so the leg takes the direction that it has half way.
+        let push = direction(0.5 * frame.spin * turning)
+            .rotate(body.flight.path.acceleration - acceleration);
+        (body.flight.path.acceleration, body.flight.ride) =
+            (acceleration + push, Some(contact.surface));
+    }
+    let stops = if resistance > 0.0 && !stopped && gain * sense < 0.0 {
+        -slip / gain
+    } else {
+        f64::INFINITY
+    };
+    stays_on(context, body, contact, remaining).min(stops)
+}
+
+/// How long until the leg takes the ball past an end of the surface, or the wall has turned too far.
+fn stays_on(context: &StepContext, body: &Body, contact: &WallContact, remaining: f64) -> f64 {
+    let (wall, piece) = context.walls.piece(contact.surface.0);
+    let frame = context.frame(wall, body.flight.time);
+    let seen = body.flight.path.relative_to(&frame.carrying(body.flight.path.position));
+    let home = frame.to_home(body.flight.path.position);
+    let ends = piece.surface(contact.surface.1).into_iter().flat_map(|surface| surface.ends);
+    let exits = ends.flat_map(|(point, inward)| {
+        let mut depth = seen.along(DVec2::ZERO, frame.turned(inward));
+        depth.0[0] = (home - point).dot(inward).max(-PAST_END * body.flight.slop)
+            + SLID_OFF * body.flight.slop;
+        depth.roots(remaining)
+    });
+    exits.fold(ride_time(body, contact, frame.spin), f64::min)
+}
+
+/// For how long one parabola follows a turning wall, to well within the ball's radius.
+fn ride_time(body: &Body, contact: &WallContact, spin: f64) -> f64 {
+    if spin == 0.0 {
+        return f64::INFINITY;
+    }
+    let jerk = spin.abs()
+        * (contact.bend.abs()
+            + contact.press.abs()
+            + spin.abs() * contact.surface_velocity.length());
+    (RIDE_ANGLE / spin.abs()).min(libm::cbrt(RIDE_STRAY * body.flight.radius / jerk))
+}

@@ -1,0 +1,222 @@
+//! What an impact on a wall does besides bouncing: hooks, kicks, steering, sticking and breaking.
+
+use bevy_math::DVec2;
+use carom_math::precise::rebound;
+
+use crate::Key;
+use crate::body::{Anchor, Body, Relation};
+use crate::contact::{WallContact, WallView};
+use crate::context::StepContext;
+use crate::event::{EventKind, Impact};
+use crate::fault::bounded_vector;
+use crate::geometry::direction;
+use crate::journal::Journal;
+use crate::walls::{HookInput, Reaction, Response, Wall};
+
+/// Normals of one wall that agree to this cosine are one impact, on a seam between its pieces.
+const SAME_IMPACT: f64 = 0.999_999;
+/// A normal with less than this share across a steering wall belongs to one of its flat ends.
+const END_ON: f64 = 0.01;
+
+/// Decides the reaction of each contact that is struck for the first time at this instant.
+pub fn admit(
+    context: &StepContext,
+    journal: &mut Journal,
+    body: &mut Body,
+    contacts: &mut Vec<WallContact>,
+) {
+    let velocity = body.flight.path.velocity;
+    let mut rank = 0;
+    while let Some(&contact) = contacts.get(rank) {
+        rank += 1;
+        if contact.reaction.is_some() || contact.closing(velocity) <= contact.threshold {
+            continue;
+        }
+        let wall = context.walls.piece(contact.surface.0).0;
+        match ask_hook(journal, body, wall, &contact) {
+            Reaction::PassThrough => {
+                pass_through(context, journal, body, wall, &contact);
+                contacts.retain(|other| other.wall != contact.wall);
+                rank = 0;
+            }
+            reaction => contacts[rank - 1].reaction = Some(reaction),
+        }
+    }
+}
+
+fn ask_hook(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallContact) -> Reaction {
+    let Some(hook) = &wall.properties.hook else {
+        return Reaction::Usual;
+    };
+    let relative = body.flight.path.velocity - contact.surface_velocity;
+    let usual = contact.surface_velocity
+        + rebound(
+            relative,
+            contact.normal,
+            contact.material.restitution,
+            contact.material.friction,
+        );
+    let reaction = hook(&HookInput {
+        ball: body.key,
+        wall: contact.wall,
+        ball_layers: body.properties.layers,
+        point: contact.point.as_vec2(),
+        normal: contact.normal.as_vec2(),
+        velocity: body.flight.path.velocity.as_vec2(),
+        rebound: usual.as_vec2(),
+    });
+    match reaction {
+        Reaction::Velocity(velocity) if bounded_vector("velocity", velocity).is_err() => {
+            journal.report(body, contact.wall, EventKind::BadHook);
+            Reaction::Usual
+        }
+        reaction => reaction,
+    }
+}
+
+pub fn pass_through(
+    context: &StepContext,
+    journal: &mut Journal,
+    body: &mut Body,
+    wall: &Wall,
+    contact: &WallContact,
+) {
+    body.state.link(contact.wall, Relation::Through);
+    report_impact(journal, body, contact, body.flight.path.velocity);
+    damage_wall(context, journal, body, wall);
+}
+
+/// Applies the responses of the struck walls, then the ball's own rules.
+pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact]) {
+    let mut normal = None;
+    let mut kicked = DVec2::ZERO;
+    for rank in 0..contacts.len() {
+        let Some(contact) = distinct_impact(contacts, rank) else { continue };
+        let wall = context.walls.piece(contact.surface.0).0;
+        let velocity = body.flight.path.velocity;
+        normal = Some(contact.normal);
+        body.flight.path.velocity = match (contact.reaction, wall.properties.response) {
+            (Some(Reaction::Velocity(chosen)), _) => chosen.as_dvec2(),
+            (Some(Reaction::Stick), _) | (_, Response::Stick) => {
+                let home = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
+                let offset = wall.pose.inverse().transform_point2(home).as_vec2();
+                body.state.anchor =
+                    body.state.anchor.or(Some(Anchor { wall: contact.wall, offset }));
+                contact.surface_velocity
+            }
+            (_, Response::Stop) => DVec2::ZERO,
+            (_, Response::Kick(speed)) => {
+                // Two bumpers in one plane kick once.
+                let kick = contact.normal
+                    * (f64::from(speed) - kicked.dot(contact.normal).max(0.0)).max(0.0);
+                kicked += kick;
+                velocity + kick
+            }
+            (_, Response::Steer(angle)) => steer(context, body, wall, &contact, angle.into()),
+            _ => velocity,
+        };
+    }
+    if let (Some(normal), None) = (normal, body.state.anchor) {
+        body.flight.path.velocity = body.properties.after_impact(body.flight.path.velocity, normal);
+    }
+}
+
+/// Reports the impacts among the contacts, and counts one hit on each wall.
+pub fn report(
+    context: &StepContext,
+    journal: &mut Journal,
+    body: &mut Body,
+    contacts: &[WallContact],
+    before: DVec2,
+) {
+    for rank in 0..contacts.len() {
+        let Some(contact) = distinct_impact(contacts, rank) else { continue };
+        report_impact(journal, body, &contact, before);
+        let earlier = &contacts[..rank];
+        if earlier.iter().any(|other| other.wall == contact.wall && other.reaction.is_some()) {
+            continue;
+        }
+        let wall = context.walls.piece(contact.surface.0).0;
+        damage_wall(context, journal, body, wall);
+        body.state.anchor = body.state.anchor.filter(|anchor| {
+            anchor.wall != contact.wall || !WallView::new(context, &journal.damage).is_broken(wall)
+        });
+    }
+}
+
+fn distinct_impact(contacts: &[WallContact], rank: usize) -> Option<WallContact> {
+    let contact = &contacts[rank];
+    let repeats = |other: &WallContact| {
+        other.reaction.is_some()
+            && other.wall == contact.wall
+            && other.normal.dot(contact.normal) > SAME_IMPACT
+    };
+    (contact.reaction.is_some() && !contacts[..rank].iter().any(repeats)).then_some(*contact)
+}
+
+pub fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, before: DVec2) {
+    let impact = Impact {
+        point: contact.point.as_vec2(),
+        normal: contact.normal.as_vec2(),
+        velocities: [before.as_vec2(), body.flight.path.velocity.as_vec2()],
+        face: contact.flat.then_some(contact.rank.2),
+        other_velocities: None,
+    };
+    journal.report(body, contact.wall, EventKind::Impact(impact));
+}
+
+fn damage_wall(context: &StepContext, journal: &mut Journal, body: &Body, wall: &Wall) {
+    if wall.properties.hits_left.is_none() {
+        return;
+    }
+    *journal.damage.entry(wall.properties.key).or_insert(0) += 1;
+    if WallView::new(context, &journal.damage).is_broken(wall) {
+        journal.broken.push(wall.properties.key);
+        journal.report(body, wall.properties.key, EventKind::Broke);
+    }
+}
+
+/// Leaves at the rebound's speed, leaning from the wall's own Y axis by where along its X axis the
+/// ball is. The wall's flat ends bounce as usual.
+fn steer(
+    context: &StepContext,
+    body: &Body,
+    wall: &Wall,
+    contact: &WallContact,
+    most: f64,
+) -> DVec2 {
+    let frame = context.frame(wall, body.flight.time);
+    let axis = wall.pose.matrix2.x_axis.normalize_or(DVec2::X);
+    let across = frame.turned(axis);
+    let facing = contact.normal.dot(across.perp());
+    let (Some((_, pieces)), true) = (context.walls.find(contact.wall), facing.abs() > END_ON)
+    else {
+        return body.flight.path.velocity;
+    };
+    let extremes = pieces.flat_map(|piece| {
+        let edge = piece.edge;
+        let reach = axis * edge.a.distance(edge.centre);
+        [
+            edge.a,
+            edge.b,
+            edge.closest_point(edge.centre + reach),
+            edge.closest_point(edge.centre - reach),
+        ]
+    });
+    let (low, high) = extremes.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), point| {
+        (low.min(point.dot(axis)), high.max(point.dot(axis)))
+    });
+    let offset = frame.to_home(body.flight.path.position).dot(axis) - 0.5 * (low + high);
+    let lean =
+        direction(most * (offset / (0.5 * (high - low)).max(body.flight.slop)).clamp(-1.0, 1.0));
+    (across.perp() * (lean.x * facing.signum()) + across * lean.y)
+        * body.flight.path.velocity.length()
+}
+
+/// Lets a crushing wall pass through the ball.
+pub fn give_way(journal: &mut Journal, body: &mut Body, wall: Key) {
+    if !body.state.is_linked(wall, Relation::Through) {
+        body.state.link(wall, Relation::Through);
+        journal.report(body, wall, EventKind::Crushed);
+    }
+}

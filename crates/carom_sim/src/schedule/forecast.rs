@@ -1,0 +1,100 @@
+//! Each ball's next event, in a queue by time.
+
+use core::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::body::Body;
+use crate::broad_phase::{Found, SwarmIndex};
+use crate::contact::{NOBODY, pair};
+use crate::threads;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Due {
+    /// The bits of a time, which is never negative.
+    pub time: u64,
+    pub ball: u32,
+    pub version: u32,
+    /// `NOBODY` for the end of the ball's own leg.
+    pub partner: u32,
+    pub partner_version: u32,
+}
+
+/// What one thread needs for its part of the first forecast.
+#[derive(Debug, Default)]
+struct Forecaster {
+    found: Found,
+    events: Vec<Reverse<Due>>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Queue {
+    events: BinaryHeap<Reverse<Due>>,
+    forecasters: Vec<Forecaster>,
+}
+
+impl Queue {
+    /// Fills the empty queue with what happens in a span of time.
+    pub fn fill(&mut self, bodies: &[Body], index: &SwarmIndex, span: [f64; 2]) {
+        let size = threads::part_size(bodies.len());
+        self.forecasters.resize_with(bodies.len().div_ceil(size), Forecaster::default);
+        threads::for_each(self.forecasters.iter_mut().enumerate(), |(part, forecaster)| {
+            for (ball, body) in (0..).zip(bodies).skip(part * size).take(size) {
+                // Each pair is forecast once, by its first ball.
+                let partners: &[u32] = if body.meets_balls() {
+                    index.in_box(&body.swept(), ball + 1, &mut forecaster.found)
+                } else {
+                    &[]
+                };
+                forecaster.events.extend(next_event(bodies, ball, partners, span));
+            }
+        });
+        let mut events = core::mem::take(&mut self.events).into_vec();
+        self.forecasters.iter_mut().for_each(|forecaster| events.append(&mut forecaster.events));
+        self.events = events.into();
+    }
+
+    /// Queues a ball's next event, alone or with one of its `partners`.
+    #[inline]
+    pub fn add(&mut self, bodies: &[Body], ball: u32, partners: &[u32], span: [f64; 2]) {
+        if let Some(due) = next_event(bodies, ball, partners, span) {
+            self.events.push(due);
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<Due> {
+        self.events.pop().map(|Reverse(due)| due)
+    }
+}
+
+#[inline]
+fn next_event(
+    bodies: &[Body],
+    ball: u32,
+    partners: &[u32],
+    [now, until]: [f64; 2],
+) -> Option<Reverse<Due>> {
+    let body = &bodies[ball as usize];
+    let ends_early = body.flight.due < until || body.flight.strikes;
+    let mut best = (if ends_early { body.flight.due } else { f64::INFINITY }, NOBODY);
+    for &partner in partners.iter().filter(|&&partner| partner != ball) {
+        let (a, b) = (ball.min(partner), ball.max(partner));
+        if let Some(time) = pair::next_meeting(&bodies[a as usize], &bodies[b as usize], now)
+            && (time, partner) < best
+        {
+            best = (time, partner);
+        }
+    }
+    let (time, partner) = best;
+    time.is_finite().then(|| {
+        Reverse(Due {
+            time: (time.max(now) + 0.0).to_bits(),
+            ball,
+            version: body.flight.version,
+            partner,
+            partner_version: bodies
+                .get(partner as usize)
+                .map_or(0, |partner| partner.flight.version),
+        })
+    })
+}

@@ -1,0 +1,152 @@
+//! The events of one substep, taken in time order.
+
+use super::forecast::{Due, Queue};
+use super::overlap;
+use crate::body::{Body, Relation};
+use crate::broad_phase::Neighbours;
+use crate::budget::Work;
+use crate::contact::pair;
+use crate::context::StepContext;
+use crate::event::EventKind;
+use crate::solver::{Instant, SimultaneousImpact};
+use crate::stepper::{Stepper, plan_in_the_open};
+use crate::{motion, threads};
+
+/// Balls nearer than this share of their two radii overlap, and did not just come to touch.
+const OVERLAPPING: f64 = 0.99;
+
+pub(super) struct Substep<'a> {
+    pub now: f64,
+    pub until: f64,
+    pub context: &'a StepContext<'a>,
+    pub stepper: &'a mut Stepper,
+    pub bodies: &'a mut [Body],
+    pub neighbours: &'a mut Neighbours,
+    pub queue: &'a mut Queue,
+    pub work: &'a mut Work,
+}
+
+impl Substep<'_> {
+    pub fn run(mut self, impact: &mut SimultaneousImpact) {
+        self.begin();
+        self.release_from_broken();
+        while let Some(due) = self.queue.pop() {
+            self.now = f64::from_bits(due.time);
+            self.handle(impact, due);
+            self.release_from_broken();
+        }
+    }
+
+    /// This is not charged to the budget: every substep has it, crowded or not.
+    fn begin(&mut self) {
+        let (context, until) = (self.context, self.until);
+        threads::for_each_item(self.bodies, |body| plan_in_the_open(context, body, until));
+        for body in self.bodies.iter_mut() {
+            self.stepper.finish_plan(context, body, until);
+        }
+        let bodies = &*self.bodies;
+        self.neighbours
+            .index
+            .build(bodies.len(), |id| (bodies[id].flight.path.position, bodies[id].swept()));
+        if self.now == 0.0 {
+            overlap::end_stale(&mut self.stepper.journal, self.bodies, self.neighbours);
+        }
+        self.queue.fill(self.bodies, &self.neighbours.index, [self.now, until]);
+    }
+
+    fn handle(&mut self, impact: &mut SimultaneousImpact, due: Due) {
+        let body = &self.bodies[due.ball as usize];
+        if body.flight.version != due.version {
+            return;
+        }
+        let partner = self.bodies.get(due.partner as usize);
+        if partner.is_some_and(|partner| partner.flight.version != due.partner_version) {
+            return self.forecast(due.ball);
+        }
+        self.work.spend(Work::EVENT);
+        let both = [due.ball, due.partner];
+        match partner {
+            None => {
+                motion::advance(self.context, &mut self.bodies[due.ball as usize], self.now);
+                self.strike(impact, due.ball, None);
+            }
+            Some(_) if self.work.is_spent() => self.give_up(both),
+            Some(partner) if pair::are_solid(body, partner) => {
+                self.strike(impact, due.ball, Some(due.partner))
+            }
+            Some(_) => {
+                overlap::toggle(&mut self.stepper.journal, self.bodies, both, self.now);
+                both.into_iter().for_each(|ball| self.bodies[ball as usize].flight.version += 1);
+                both.into_iter().for_each(|ball| self.forecast(ball));
+            }
+        }
+    }
+
+    fn strike(&mut self, impact: &mut SimultaneousImpact, ball: u32, partner: Option<u32>) {
+        let mut instant = Instant {
+            now: self.now,
+            context: self.context,
+            journal: &mut self.stepper.journal,
+            bodies: self.bodies,
+            neighbours: self.neighbours,
+            work: self.work,
+        };
+        let struck = impact.resolve(&mut instant, ball, partner);
+        self.replan(struck.unwrap_or(&[ball]));
+    }
+
+    /// Out of budget, balls that are about to strike hold where they are. Those that overlap fly on
+    /// through each other, since holding would never part them.
+    fn give_up(&mut self, both: [u32; 2]) {
+        let [a, b] = both.map(|ball| &self.bodies[ball as usize]);
+        let overlapping = pair::relative(a, b, self.now).position.length()
+            < OVERLAPPING * (a.flight.radius + b.flight.radius);
+        for ball in both {
+            let body = &mut self.bodies[ball as usize];
+            motion::interrupt(self.context, body, self.now);
+            body.scratch.withdrawn = true;
+            if overlapping {
+                self.stepper.journal.report(body, body.key, EventKind::OutOfBudget);
+            } else {
+                self.stepper.journal.stall(body);
+            }
+        }
+        self.replan(&both);
+    }
+
+    /// Gives new legs to balls that have been advanced to now.
+    fn replan(&mut self, balls: &[u32]) {
+        for &ball in balls {
+            let body = &mut self.bodies[ball as usize];
+            body.flight.version += 1;
+            self.stepper.plan(self.context, body, self.until);
+            self.neighbours.index.update(ball, &body.swept());
+        }
+        for &ball in balls {
+            self.forecast(ball);
+        }
+    }
+
+    #[inline]
+    fn forecast(&mut self, ball: u32) {
+        let body = &self.bodies[ball as usize];
+        let partners: &[u32] =
+            if body.meets_balls() { self.neighbours.in_box(&body.swept()) } else { &[] };
+        self.work.spend(partners.len());
+        self.queue.add(self.bodies, ball, partners, [self.now, self.until]);
+    }
+
+    /// What stood on a wall, or was stuck to it, falls when it breaks.
+    fn release_from_broken(&mut self) {
+        while let Some(wall) = self.stepper.journal.broken.pop() {
+            for ball in 0..self.bodies.len() {
+                let body = &mut self.bodies[ball];
+                if body.state.is_linked(wall, Relation::Support) {
+                    motion::interrupt(self.context, body, self.now);
+                    body.state.anchor = body.state.anchor.filter(|anchor| anchor.wall != wall);
+                    self.replan(&[ball as u32]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The impulses of one round of a simultaneous impact.
+//!
+//! With J the constraints' normals, M the masses and c the closing speeds, the impulses p that stop
+//! every approach solve the complementarity problem 0 ≤ p ⊥ J M⁻¹ Jᵀ p − c ≥ 0. Projected
+//! Gauss-Seidel finds them (Catto, "Iterative Dynamics with Temporal Coherence", 2005).
+
+use bevy_math::DVec2;
+
+use crate::body::Body;
+use crate::budget::Work;
+use crate::contact::Constraint;
+
+/// Passes over the rows of one round.
+const PASSES: u32 = 128;
+/// The solver stops when no impulse changes a speed by more than this share of the fastest approach.
+const SOLVED: f64 = 1.0e-10;
+
+/// A constraint that takes part in a round. Its balls have been brought to the present.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Row {
+    pub constraint: Constraint,
+    pub impulse: f64,
+    /// The closing speed and the two velocities as the round began.
+    closing: f64,
+    pub before: [DVec2; 2],
+}
+
+impl Row {
+    #[inline]
+    pub fn new(constraint: Constraint, bodies: &[Body], now: f64) -> Self {
+        let (closing, before) =
+            (constraint.closing(bodies, now), constraint.velocities(bodies, now));
+        Self { constraint, impulse: 0.0, closing, before }
+    }
+
+    #[inline]
+    fn apply(&self, bodies: &mut [Body], impulse: f64) {
+        let Constraint { a, b, normal, .. } = self.constraint;
+        for (ball, impulse) in [(a, impulse), (b, -impulse)] {
+            if let Some(body) = bodies.get_mut(ball as usize) {
+                body.flight.path.velocity += normal * (impulse * body.inverse_mass());
+            }
+        }
+    }
+}
+
+/// Finds and applies the impulses that stop every row.
+pub(super) fn stop_approaches(rows: &mut [Row], bodies: &mut [Body], now: f64, work: &mut Work) {
+    let fastest = rows.iter().fold(0.0, |most: f64, row| most.max(row.closing));
+    for _ in 0..PASSES {
+        let mut largest: f64 = 0.0;
+        for row in rows.iter_mut() {
+            let inverse_mass = row.constraint.inverse_mass(bodies);
+            let more = (row.constraint.closing(bodies, now) / inverse_mass).max(-row.impulse);
+            row.impulse += more;
+            row.apply(bodies, more);
+            largest = largest.max(more.abs() * inverse_mass);
+        }
+        work.spend(rows.len());
+        if rows.len() == 1 || largest <= SOLVED * fastest || work.is_spent() {
+            break;
+        }
+    }
+}
+
+/// Adds the rebound. Impulses p take the energy ½ Σ p (c + c'), where c' is the closing speed after
+/// them. That sets the size of the rebound, so a solve that was cut short gains none.
+pub(super) fn give_back(rows: &mut [Row], bodies: &mut [Body], now: f64) {
+    let mut scale = 1.0;
+    let mut most = f64::INFINITY;
+    if rows.len() > 1 {
+        let taken = |bodies: &[Body], impulse: &dyn Fn(&Row) -> f64| -> [f64; 2] {
+            rows.iter().fold([0.0; 2], |[before, after], row| {
+                [
+                    before + impulse(row) * row.closing,
+                    after + impulse(row) * row.constraint.closing(bodies, now),
+                ]
+            })
+        };
+        let [before, after] = taken(bodies, &|row| row.impulse);
+        scale = if before > after { (before / (before - after)).clamp(0.0, 2.0) } else { 0.0 };
+        let restitutions = rows.iter().map(|row| row.constraint.material.restitution);
+        let (least, liveliest) = restitutions
+            .fold((most, 0.0_f64), |(least, most), next| (least.min(next), most.max(next)));
+        // Unequal restitutions can give back more than was taken. The least then stands for all.
+        if least < liveliest && liveliest <= 1.0 {
+            let trial =
+                |row: &Row| row.impulse * (row.constraint.material.normal_impulse(scale) - 1.0);
+            rows.iter().for_each(|row| row.apply(bodies, trial(row)));
+            let [before, after] = taken(bodies, &|row| row.impulse + trial(row));
+            rows.iter().for_each(|row| row.apply(bodies, -trial(row)));
+            most = if before + after < 0.0 { least } else { most };
+        }
+    }
+    for row in rows {
+        let total =
+            row.constraint.material.no_livelier_than(most).normal_impulse(row.impulse * scale);
+        row.apply(bodies, total - row.impulse);
+        row.impulse = total;
+    }
+}

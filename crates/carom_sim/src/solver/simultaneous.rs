@@ -1,0 +1,288 @@
+//! Impacts at one instant among balls that touch each other and walls.
+//!
+//! In each round, the impulses that would just stop every approach are found together, and each is
+//! then given back by its restitution. Rounds go on until nothing approaches.
+
+use super::impulses::{Row, give_back, stop_approaches};
+use crate::body::{Body, Squeeze, within_limit};
+use crate::broad_phase::Neighbours;
+use crate::budget::Work;
+use crate::contact::{
+    BlockingWalls, Constraint, NOBODY, WallContact, WallView, pair, restitution_threshold,
+};
+use crate::context::StepContext;
+use crate::event::{EventKind, Impact};
+use crate::geometry::Bounds;
+use crate::journal::Journal;
+use crate::{motion, response};
+
+/// Rounds at one instant: this many, and four more for each ball, which a cradle needs.
+const ROUNDS: usize = 64;
+
+/// The balls that meet each other, at one moment of a step.
+pub struct Instant<'a> {
+    pub now: f64,
+    pub context: &'a StepContext<'a>,
+    pub journal: &'a mut Journal,
+    pub bodies: &'a mut [Body],
+    pub neighbours: &'a mut Neighbours,
+    pub work: &'a mut Work,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Touch {
+    constraint: Constraint,
+    /// The place of a wall's contact in [`SimultaneousImpact::walls`].
+    wall: u32,
+    struck: bool,
+    /// It approaches in this round, and does not merely go on holding.
+    hard: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct SimultaneousImpact {
+    members: Vec<u32>,
+    is_member: Vec<bool>,
+    touches: Vec<Touch>,
+    walls: Vec<WallContact>,
+    rows: Vec<Row>,
+    /// The place in `touches` of each row.
+    sources: Vec<u32>,
+    blocking: BlockingWalls,
+}
+
+impl SimultaneousImpact {
+    /// Resolves all that approaches around a ball, and returns the balls that need new legs. With no
+    /// `partner`, it does nothing unless another ball is involved.
+    pub fn resolve(&mut self, at: &mut Instant, ball: u32, partner: Option<u32>) -> Option<&[u32]> {
+        if partner.is_none() && (at.work.is_spent() || !at.bodies[ball as usize].meets_balls()) {
+            return None;
+        }
+        for member in self.members.drain(..) {
+            self.is_member[member as usize] = false;
+        }
+        self.is_member.resize(at.bodies.len(), false);
+        self.touches.clear();
+        self.walls.clear();
+        self.admit(at, ball);
+        if let Some(partner) = partner {
+            self.admit(at, partner);
+            join_if_pressed(at, [ball, partner]);
+        } else if !self.touches.iter().any(|touch| self.is_hard(at, touch)) {
+            return None;
+        }
+        self.run_rounds(at);
+        Some(&self.members)
+    }
+
+    /// Brings a ball to now, and lists the other balls that it touches.
+    fn admit(&mut self, at: &mut Instant, ball: u32) {
+        if core::mem::replace(&mut self.is_member[ball as usize], true) {
+            return;
+        }
+        self.members.push(ball);
+        motion::interrupt(at.context, &mut at.bodies[ball as usize], at.now);
+        let flight = &at.bodies[ball as usize].flight;
+        let found = at
+            .neighbours
+            .in_box(&Bounds::around(flight.path.position, flight.radius + flight.slop));
+        at.work.spend(found.len());
+        let listed = self.touches.len();
+        for &other in found.iter().filter(|&&other| !self.is_member[other as usize]) {
+            let slots = [ball.min(other), ball.max(other)];
+            let [a, b] = slots.map(|slot| &at.bodies[slot as usize]);
+            if let Some(normal) = pair::touching(a, b, at.now) {
+                let constraint = Constraint::between(at.bodies, slots, normal);
+                self.touches.push(Touch { constraint, wall: 0, struck: false, hard: false });
+            }
+        }
+        self.touches[listed..]
+            .sort_unstable_by_key(|touch| (touch.constraint.a, touch.constraint.b));
+    }
+
+    /// Lists the plain walls that a member touches. Other walls wait for its next plan.
+    fn admit_walls(&mut self, at: &Instant, ball: u32) {
+        let body = &at.bodies[ball as usize];
+        if body.state.anchor.is_some() || body.flight.in_the_open {
+            return;
+        }
+        let contacts = self.blocking.find(WallView::new(at.context, &at.journal.damage), body, 0.0);
+        for contact in
+            contacts.iter().filter(|contact| at.context.walls.piece(contact.surface.0).0.is_plain())
+        {
+            let (constraint, wall) = (Constraint::on_wall(ball, contact), self.walls.len() as u32);
+            self.touches.push(Touch { constraint, wall, struck: false, hard: false });
+            self.walls.push(*contact);
+        }
+    }
+
+    #[inline]
+    fn is_hard(&self, at: &Instant, &Touch { constraint, wall, .. }: &Touch) -> bool {
+        let closing = constraint.closing(at.bodies, at.now);
+        let threshold = || match at.bodies.get(constraint.b as usize) {
+            // Half of what a forecast ignores, so that each forecast impact is acted on.
+            Some(other) => 0.5 * pair::ignored_speed(&at.bodies[constraint.a as usize], other),
+            None => self.walls[wall as usize].threshold,
+        };
+        closing > 0.0 && closing > threshold()
+    }
+
+    fn run_rounds(&mut self, at: &mut Instant) {
+        let mut with_walls = 0;
+        for round in 0.. {
+            if !self.list_rows(at, &mut with_walls) {
+                return;
+            } else if round >= ROUNDS + 4 * self.members.len() {
+                return self.end_jam(at);
+            }
+            stop_approaches(&mut self.rows, at.bodies, at.now, at.work);
+            give_back(&mut self.rows, at.bodies, at.now);
+            self.apply_rules(at);
+            self.report_round(at);
+            if self
+                .rows
+                .iter()
+                .any(|row| at.bodies[row.constraint.a as usize].scratch.squeeze.is_crush())
+            {
+                return self.end_jam(at);
+            }
+        }
+    }
+
+    /// Grows the impact to all that it reaches. False if there is no round to run. The first
+    /// `with_walls` members already have their walls listed.
+    fn list_rows(&mut self, at: &mut Instant, with_walls: &mut usize) -> bool {
+        self.rows.clear();
+        self.sources.clear();
+        let (mut rank, mut any_is_hard) = (0, false);
+        loop {
+            while let Some(&ball) = self.members.get(*with_walls) {
+                self.admit_walls(at, ball);
+                *with_walls += 1;
+            }
+            let Some(&touch) = self.touches.get(rank).filter(|_| !at.work.is_spent()) else {
+                break;
+            };
+            let (constraint, hard) = (touch.constraint, self.is_hard(at, &touch));
+            if hard && constraint.b != NOBODY {
+                self.admit(at, constraint.a);
+                self.admit(at, constraint.b);
+            }
+            // A dead touch goes on holding, or a row of them would take endless rounds.
+            if hard || (touch.struck && constraint.material.restitution == 0.0) {
+                self.rows.push(Row::new(constraint, at.bodies, at.now));
+                self.sources.push(rank as u32);
+                self.touches[rank] = Touch { struck: true, hard, ..touch };
+            }
+            (rank, any_is_hard) = (rank + 1, any_is_hard | hard);
+        }
+        at.work.spend(1 + rank / 4);
+        any_is_hard && !at.work.is_spent()
+    }
+
+    fn round(&self) -> impl Iterator<Item = (&Row, &Touch)> {
+        self.rows.iter().zip(self.sources.iter().map(|&rank| &self.touches[rank as usize]))
+    }
+
+    /// Applies the walls' friction, and the balls' own rules.
+    fn apply_rules(&self, at: &mut Instant) {
+        for (row, touch) in self.round() {
+            let Constraint { a, b, normal, material, .. } = row.constraint;
+            for (ball, normal) in [(a, normal), (b, -normal)] {
+                let Some(body) =
+                    at.bodies.get_mut(ball as usize).filter(|body| body.state.anchor.is_none())
+                else {
+                    continue;
+                };
+                let mut velocity = body.flight.path.velocity;
+                if b == NOBODY {
+                    let contact = &self.walls[touch.wall as usize];
+                    velocity = contact.after_friction(velocity, row.impulse * body.inverse_mass());
+                    if contact.moves {
+                        body.scratch.squeeze.note(velocity.length());
+                    }
+                }
+                body.scratch.losses =
+                    body.scratch.losses.saturating_add(u16::from(material.restitution < 1.0));
+                body.flight.path.velocity = if touch.hard {
+                    body.properties.after_impact(velocity, normal)
+                } else {
+                    within_limit(velocity)
+                };
+            }
+        }
+    }
+
+    fn report_round(&self, at: &mut Instant) {
+        for (&Row { constraint, before, .. }, touch) in self.round().filter(|(_, touch)| touch.hard)
+        {
+            let body = &at.bodies[constraint.a as usize];
+            let Some(other) = at.bodies.get(constraint.b as usize) else {
+                response::report_impact(
+                    at.journal,
+                    body,
+                    &self.walls[touch.wall as usize],
+                    before[0],
+                );
+                continue;
+            };
+            let impact = Impact {
+                point: (other.flight.path.position + constraint.normal * other.flight.radius)
+                    .as_vec2(),
+                normal: constraint.normal.as_vec2(),
+                velocities: [before[0].as_vec2(), body.flight.path.velocity.as_vec2()],
+                face: None,
+                other_velocities: Some([before[1].as_vec2(), other.flight.path.velocity.as_vec2()]),
+            };
+            at.journal.report(body, other.key, EventKind::Impact(impact));
+        }
+    }
+
+    /// The rounds have no end. If a moving wall is the cause this is a crush; otherwise the balls
+    /// are wedged, and lose what they have across the wedge.
+    fn end_jam(&mut self, at: &mut Instant) {
+        let struck = || self.touches.iter().filter(|touch| touch.struck);
+        let mut crushed = false;
+        for &Touch { constraint, wall, .. } in struck() {
+            if constraint.surface_velocity.dot(constraint.normal) > 0.0 {
+                response::give_way(
+                    at.journal,
+                    &mut at.bodies[constraint.a as usize],
+                    self.walls[wall as usize].wall,
+                );
+                crushed = true;
+            }
+        }
+        if !crushed {
+            self.rows.clear();
+            self.rows.extend(struck().map(|touch| Row::new(touch.constraint, at.bodies, at.now)));
+            stop_approaches(&mut self.rows, at.bodies, at.now, at.work);
+        }
+        for &member in &self.members {
+            let body = &mut at.bodies[member as usize];
+            body.scratch.squeeze = Squeeze::default();
+            if crushed {
+                body.flight.path.velocity = body.state.velocity.as_dvec2();
+            } else {
+                body.scratch.losses = body.scratch.losses.saturating_add(ROUNDS as u16);
+            }
+        }
+    }
+}
+
+/// Two balls that are pressed together and meet gently are left to the contact solver.
+fn join_if_pressed(at: &mut Instant, slots: [u32; 2]) {
+    let [a, b] = slots.map(|slot| &at.bodies[slot as usize]);
+    let seen = pair::relative(a, b, at.now);
+    if seen.is_straight() {
+        return;
+    }
+    let normal = seen.position.normalize_or_zero();
+    let threshold =
+        restitution_threshold(-seen.acceleration.dot(normal), a.flight.slop.max(b.flight.slop));
+    if threshold > 0.0 && -seen.velocity.dot(normal) <= threshold {
+        for slot in slots {
+            at.bodies[slot as usize].state.in_island = true;
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! One ball against all the walls that it touches at one instant.
+//!
+//! In each round the velocity v is projected on the cone {v : (v − wᵢ)·nᵢ ≥ 0} of the surfaces that
+//! it approaches, which is Moreau's inelastic impact: v' = v + Σ pᵢ nᵢ with every pᵢ ≥ 0. Each
+//! impulse is then given back eᵢ times more, by Poisson's law. Rounds go on until nothing approaches.
+//! See Brogliato, "Nonsmooth Mechanics", on multiple impacts.
+
+use bevy_math::DVec2;
+
+use crate::body::{Body, Relation, Squeeze, within_limit};
+use crate::contact::{WallContact, WallView, share_pressure};
+use crate::context::StepContext;
+use crate::geometry::{Projection, project};
+use crate::journal::Journal;
+use crate::response;
+use crate::tolerance::{
+    ARITHMETIC_NOISE, CLOSED, CRUSH_RATIO, DIRECTION_NOISE, IMPACT_ROUNDS, SMOOTH_JOINT,
+};
+
+pub struct WallImpact<'a> {
+    pub context: &'a StepContext<'a>,
+    pub journal: &'a mut Journal,
+    pub body: &'a mut Body,
+    /// The surfaces that block the ball. Those that still do are left, measured afresh.
+    pub contacts: &'a mut Vec<WallContact>,
+}
+
+impl WallImpact<'_> {
+    /// Resolves the impacts among the contacts, and leaves the ball closing on none.
+    /// `struck` says that a sweep ended here, so that all in the slop counts as touching.
+    pub fn resolve(mut self, struck: bool) {
+        let before = self.body.flight.path.velocity;
+        let hard = |contact: &WallContact| contact.closing(before) > contact.threshold;
+        let closed = |contact: &WallContact| contact.gap <= CLOSED * self.body.flight.slop;
+        if !struck && !self.contacts.iter().any(|contact| hard(contact) && closed(contact)) {
+            // The sweep will find the exact moment of these.
+            self.contacts.retain(|contact| !hard(contact));
+        }
+        self.round_joint();
+        let before = self.body.flight.path.velocity;
+        let bounced = self.bounce();
+        response::respond(self.context, self.body, self.contacts);
+        let escaped = bounced && self.stop_closing();
+        response::report(self.context, self.journal, self.body, self.contacts, before);
+        if !escaped || self.is_squeezed() {
+            self.crush();
+        }
+        let view = WallView::new(self.context, &self.journal.damage);
+        self.contacts.retain_mut(|contact| {
+            let wall = self.context.walls.piece(contact.surface.0).0;
+            *contact =
+                WallContact::measure(self.context, self.body, contact.surface).unwrap_or(*contact);
+            view.blocks(self.body, wall)
+        });
+
+        share_pressure(self.body, self.contacts);
+    }
+
+    /// A ball that slides into a shallow joint of one wall turns with no loss, as on a curve.
+    fn round_joint(&mut self) {
+        let velocity = self.body.flight.path.velocity;
+        let slides_on = |old: &WallContact, new: &WallContact| {
+            let speed = (velocity - old.surface_velocity).length();
+            old.wall == new.wall
+                && old.normal.dot(new.normal) >= SMOOTH_JOINT
+                && speed > old.threshold
+                && old.closing(velocity).abs() <= DIRECTION_NOISE * speed
+        };
+        let ahead = self.contacts.iter().find(|new| {
+            new.closing(velocity) > DIRECTION_NOISE * velocity.length()
+                && self.contacts.iter().any(|old| slides_on(old, new))
+                && self.context.walls.piece(new.surface.0).0.is_plain()
+        });
+        if let Some(new) = ahead {
+            let (relative, along) = (velocity - new.surface_velocity, new.normal.perp());
+            self.body.flight.path.velocity =
+                new.surface_velocity + along * relative.length().copysign(relative.dot(along));
+        }
+    }
+
+    /// Reflects off all that approaches, again until nothing does. False if there is no way out.
+    fn bounce(&mut self) -> bool {
+        for _ in 0..IMPACT_ROUNDS {
+            response::admit(self.context, self.journal, self.body, self.contacts);
+            let velocity = self.body.flight.path.velocity;
+            let hard = |contact: &WallContact| contact.closing(velocity) > contact.threshold;
+            if !self.contacts.iter().any(hard) {
+                break;
+            }
+            // A dead wall goes on holding, or a wedge of two would take endless rounds.
+            let dead = |contact: &WallContact| {
+                contact.reaction.is_some() && contact.material.restitution == 0.0
+            };
+            let limits = self
+                .contacts
+                .iter()
+                .enumerate()
+                .filter(|(_, contact)| hard(contact) || dead(contact));
+            let stopped =
+                project(velocity, limits.map(|(index, contact)| contact.speed_limit(index)));
+            let Some(stopped) = stopped.filter(|stopped| self.is_escape(velocity, stopped.vector))
+            else {
+                return false;
+            };
+            self.body.flight.path.velocity = within_limit(self.rebound(velocity, &stopped));
+        }
+        true
+    }
+
+    /// Gives back each push that would stop the approach, scaled by its restitution.
+    fn rebound(&self, velocity: DVec2, stopped: &Projection) -> DVec2 {
+        let pushes = || stopped.pushes.iter().map(|&(index, push)| (&self.contacts[index], push));
+        let returned = |most: f64| -> DVec2 {
+            pushes()
+                .map(|(contact, push)| {
+                    contact.normal * push * contact.material.restitution.min(most)
+                })
+                .sum()
+        };
+        // In a wedge, unequal restitutions could give back more than was taken.
+        let liveliest =
+            pushes().fold(0.0, |most: f64, (contact, _)| most.max(contact.material.restitution));
+        let taken = (stopped.vector - velocity).length() * liveliest;
+        let back = returned(f64::INFINITY);
+        let back = if stopped.pushes.len() == 2 && back.length() > taken * (1.0 + ARITHMETIC_NOISE)
+        {
+            returned(
+                pushes()
+                    .fold(liveliest, |least, (contact, _)| least.min(contact.material.restitution)),
+            )
+        } else {
+            back
+        };
+        pushes().fold(stopped.vector + back, |velocity, (contact, push)| {
+            contact.after_friction(velocity, contact.material.normal_impulse(push))
+        })
+    }
+
+    /// Removes what is left of any approach. False if there is no way out.
+    fn stop_closing(&mut self) -> bool {
+        let velocity = self.body.flight.path.velocity;
+        let limits =
+            self.contacts.iter().enumerate().map(|(index, contact)| contact.speed_limit(index));
+        match project(velocity, limits).filter(|stopped| self.is_escape(velocity, stopped.vector)) {
+            Some(stopped) => {
+                self.body.flight.path.velocity =
+                    stopped.pushes.iter().fold(stopped.vector, |velocity, &(index, push)| {
+                        if stopped.pushes.len() == 1 {
+                            self.contacts[index].after_friction(velocity, push)
+                        } else {
+                            velocity
+                        }
+                    });
+                true
+            }
+            None => self
+                .contacts
+                .iter()
+                .all(|contact| contact.closing(velocity) <= contact.threshold && !contact.moves),
+        }
+    }
+
+    /// Walls that close almost face to face would shoot the ball out sideways at any speed.
+    fn is_escape(&self, before: DVec2, after: DVec2) -> bool {
+        let fastest = self
+            .contacts
+            .iter()
+            .fold(0.0, |most: f64, contact| most.max(contact.surface_velocity.length()));
+        fastest == 0.0 || after.length() <= before.length() + CRUSH_RATIO * fastest
+    }
+
+    fn is_squeezed(&mut self) -> bool {
+        if self.contacts.iter().any(|contact| contact.moves && contact.reaction.is_some()) {
+            self.body.scratch.squeeze.note(self.body.flight.path.velocity.length());
+        }
+        self.body.scratch.squeeze.is_crush()
+    }
+
+    /// The fixed walls win: the ball ignores the moving ones that close on it.
+    fn crush(&mut self) {
+        self.body.flight.path.velocity = self.body.state.velocity.as_dvec2();
+        self.body.scratch.squeeze = Squeeze::default();
+        for rank in (0..self.contacts.len()).rev() {
+            let contact = self.contacts[rank];
+            if contact.surface_velocity.dot(contact.normal) > 0.0 {
+                response::give_way(self.journal, self.body, contact.wall);
+            }
+        }
+        self.contacts.retain(|contact| !self.body.state.is_linked(contact.wall, Relation::Through));
+        self.stop_closing();
+    }
+}

@@ -1,0 +1,78 @@
+//! How many steps a ball can fly before it need look at the fixed walls again.
+
+use core::ops::ControlFlow;
+
+use bevy_math::DVec2;
+
+use crate::body::{Properties, State};
+use crate::context::StepContext;
+use crate::geometry::{Bounds, Parabola, Piece};
+use crate::motion::free;
+use crate::tolerance::{LIMIT, ROUNDING, magnitude};
+use crate::walls::reach;
+
+/// The path is searched this many steps at a time.
+const WINDOW: u8 = 12;
+
+/// How many of the next steps, up to `most`, are certainly one free parabola each, so long as the
+/// ball and the fixed walls do not change. The ball must be in no sensor.
+pub(super) fn clear_steps(
+    context: &StepContext,
+    properties: &Properties,
+    state: &State,
+    most: u8,
+) -> u8 {
+    if !free::is_one_parabola(properties) {
+        return 0;
+    }
+    let path = Parabola::new(
+        state.position.as_dvec2(),
+        state.velocity.as_dvec2(),
+        properties.acceleration.as_dvec2(),
+    );
+    let duration = f64::from(most) * context.dt;
+    let size = magnitude(path.position) + path.travel(duration);
+    if size.max(magnitude(path.velocity) + magnitude(path.acceleration) * duration)
+        > 0.5 * f64::from(LIMIT)
+    {
+        return 0;
+    }
+    // Each step rounds the position and the velocity, and so leaves the exact path a little more.
+    let margin = reach(properties.radius.into(), size) + f64::from(most) * ROUNDING * size;
+    let fixed = context.walls.fixed;
+    let mut steps = 0;
+    while steps < most {
+        let count = WINDOW.min(most - steps);
+        let (part, length) =
+            (path.after(f64::from(steps) * context.dt), f64::from(count) * context.dt);
+        let chord = part.at(length) - part.position;
+        let margin = margin + part.acceleration.abs().element_sum() * (0.125 * length * length);
+        let mut first = f64::INFINITY;
+        let area = Bounds::between(part.position, part.position + chord).grown(margin);
+        let _ = fixed.outlines.try_in_box(&area, |index| {
+            let piece = &fixed.pieces[index as usize];
+            first = first.min(first_nearness(piece, part.position, chord, margin));
+            ControlFlow::Continue(())
+        });
+        if first <= 1.0 {
+            return steps + (first * f64::from(count)) as u8;
+        }
+        steps += count;
+    }
+    steps
+}
+
+/// The share of a chord after which it may come within `margin` of a piece.
+#[inline]
+fn first_nearness(piece: &Piece, start: DVec2, chord: DVec2, margin: f64) -> f64 {
+    let edge = &piece.edge;
+    let (area, start, chord) = if edge.is_straight() {
+        let seen = |vector: DVec2| {
+            DVec2::new(piece.start_tangent.dot(vector), piece.start_tangent.perp_dot(vector))
+        };
+        (Bounds::between(DVec2::ZERO, seen(edge.b - edge.a)), seen(start - edge.a), seen(chord))
+    } else {
+        (edge.bounds(), start, chord)
+    };
+    area.grown(margin).clip(start, chord, 1.0).map_or(f64::INFINITY, |(near, _)| near)
+}

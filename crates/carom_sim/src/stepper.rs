@@ -1,0 +1,143 @@
+//! One ball among walls.
+//!
+//! A flight is a series of legs, each a parabola. At the start of a leg the ball is *settled*: it
+//! meets what it touches, and its law of motion is chosen. The leg is then *swept* to its first
+//! touch, and the ball *advances* there.
+
+use crate::body::{Body, Relation};
+use crate::contact::{WallContact, WallView, find_walls, share_pressure, sweep_walls};
+use crate::context::StepContext;
+use crate::journal::Journal;
+use crate::motion::{self, anchor, free, support};
+use crate::sensor;
+use crate::solver::WallImpact;
+use crate::walls::PieceId;
+
+/// Plans balls' legs, and keeps a journal of what happens. Each thread has its own.
+#[derive(Debug, Default)]
+pub(crate) struct Stepper {
+    pub journal: Journal,
+    contacts: Vec<WallContact>,
+    near: Vec<PieceId>,
+    met_breakable: bool,
+}
+
+/// What a ball met in a step that it flew alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Met {
+    Nothing,
+    Walls,
+    /// A wall that can break, so that its turn matters. Nothing was reported, and the body is spoilt.
+    Breakable,
+}
+
+impl Stepper {
+    /// Flies a whole step of a ball that meets no other.
+    #[inline]
+    pub fn fly_alone(&mut self, context: &StepContext, body: &mut Body) -> Met {
+        let marks = (self.journal.events.len(), self.journal.legs.len());
+        let mut met = Met::Nothing;
+        self.met_breakable = false;
+        loop {
+            self.plan(context, body, context.dt);
+            if self.met_breakable {
+                self.journal.events.truncate(marks.0);
+                self.journal.legs.truncate(marks.1);
+                self.journal.damage.clear();
+                self.journal.broken.clear();
+                return Met::Breakable;
+            } else if !body.flight.in_the_open {
+                met = Met::Walls;
+            }
+            motion::advance(context, body, body.flight.due);
+            if body.flight.time >= context.dt && !body.flight.strikes {
+                body.conclude();
+                return met;
+            }
+        }
+    }
+
+    /// Gives a ball its next leg, which ends by `until`.
+    #[inline]
+    pub fn plan(&mut self, context: &StepContext, body: &mut Body, until: f64) {
+        plan_in_the_open(context, body, until);
+        self.finish_plan(context, body, until);
+    }
+
+    /// What is left of a plan after [`plan_in_the_open`].
+    #[inline]
+    pub fn finish_plan(&mut self, context: &StepContext, body: &mut Body, until: f64) {
+        if !body.flight.in_the_open {
+            self.plan_among_walls(context, body, until);
+        }
+        self.journal.trace(body);
+    }
+
+    fn plan_among_walls(&mut self, context: &StepContext, body: &mut Body, until: f64) {
+        let struck = core::mem::take(&mut body.flight.strikes);
+        if body.scratch.legs > context.budget {
+            self.journal.stall(body);
+        }
+        if body.scratch.stalled {
+            return;
+        }
+        let lasts = self.settle(context, body, struck, until - body.flight.time);
+        end_after(body, lasts, until);
+        let view = WallView::new(context, &self.journal.damage);
+        if let Some(touch) = sweep_walls(view, body, &mut self.near) {
+            (body.flight.due, body.flight.strikes) = (touch, true);
+        }
+    }
+
+    /// Returns for how long the chosen law of motion holds.
+    fn settle(
+        &mut self,
+        context: &StepContext,
+        body: &mut Body,
+        struck: bool,
+        remaining: f64,
+    ) -> f64 {
+        let Self { journal, contacts, near, met_breakable } = self;
+        body.state.unlink_all(Relation::Support);
+        anchor::follow(WallView::new(context, &journal.damage), body, remaining);
+        sensor::leave_walls(context, journal, body);
+        find_walls(WallView::new(context, &journal.damage), body, 0.0, near, contacts);
+        *met_breakable |= contacts
+            .iter()
+            .any(|contact| context.walls.piece(contact.surface.0).0.properties.hits_left.is_some());
+        sensor::enter_walls(context, journal, body, contacts);
+        share_pressure(body, contacts);
+        if body.state.anchor.is_none() && !contacts.is_empty() {
+            WallImpact { context, journal, body, contacts }.resolve(struck);
+            anchor::follow(WallView::new(context, &journal.damage), body, remaining);
+        }
+        if body.state.anchor.is_some() {
+            return f64::INFINITY;
+        }
+        support::plan(WallView::new(context, &journal.damage), body, contacts, remaining)
+    }
+}
+
+/// Begins a plan, and ends it too if no wall is near. It reports nothing, so any thread can do it.
+#[inline]
+pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f64) {
+    body.scratch.legs += 1;
+    (body.flight.due, body.flight.ride, body.flight.in_the_open) = (until, None, false);
+    if body.scratch.stalled || body.scratch.legs > context.budget {
+        return;
+    }
+    body.measure(context.dt);
+    if !body.flight.strikes
+        && let Some(lasts) = free::fly_in_the_open(context, body, until - body.flight.time)
+    {
+        end_after(body, lasts, until);
+        body.flight.in_the_open = true;
+    }
+}
+
+#[inline]
+fn end_after(body: &mut Body, lasts: f64, until: f64) {
+    if lasts < until - body.flight.time {
+        body.flight.due = body.flight.time + lasts;
+    }
+}
