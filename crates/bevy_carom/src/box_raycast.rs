@@ -6,19 +6,21 @@ mod cast;
 mod hit;
 mod overlap;
 mod query;
+mod response;
 
-pub use beam::{BeamPath, BeamResponse};
+pub use beam::BeamPath;
 pub use box_ray::{BoxRay, BoxRayHits, CastMode};
 pub use cast::{Cast, CastFilter};
 pub use hit::{RayExit, RayHit};
 pub use query::WallQuery;
+pub use response::BeamResponse;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
-use crate::CaromSystems;
-use crate::plugins::{self, scheduled_plugin};
+use crate::common::sets::{CaromSystems, scheduled_plugin};
+use crate::sync;
 
 /// Answers each [`BoxRay`] in every step, and keeps the walls ready for [`WallQuery`].
 #[derive(Clone, Debug)]
@@ -28,7 +30,7 @@ scheduled_plugin!(BoxRaycastPlugin);
 
 impl Plugin for BoxRaycastPlugin {
     fn build(&self, app: &mut App) {
-        plugins::prepare(app, self.0);
+        sync::prepare(app, self.0);
         app.register_type::<BoxRay>()
             .register_type::<BoxRayHits>()
             .register_type::<BeamResponse>()

@@ -2,10 +2,14 @@
 //! through a private twin of its fields, which the compiler holds to the original.
 
 use bevy_math::Vec2;
+use carom_sim::body::{BallKind, SpeedRule};
+use carom_sim::shape::{WallShape, WallSides};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::{Ball, BallKind, BounceMaterial, SpeedRule, Wall, WallShape, WallSides};
+use crate::common::ball::Ball;
+use crate::common::surface::BounceMaterial;
+use crate::common::wall::Wall;
 
 #[derive(Deserialize)]
 #[serde(remote = "Wall", rename = "Wall", deny_unknown_fields)]

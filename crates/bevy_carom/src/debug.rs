@@ -10,8 +10,13 @@ use bevy_reflect::prelude::*;
 use bevy_time::Time;
 use carom_sim::geometry::Edge;
 
-use crate::prelude::*;
-use crate::walls::WallIndex;
+use crate::box_raycast::{BoxRayHits, CastFilter, WallQuery};
+use crate::common::ball::{Ball, BallPosition};
+use crate::common::ball_state::BallState;
+use crate::common::events::Bounced;
+use crate::sync::walls::WallIndex;
+use crate::target_lead::LeadSolution;
+use crate::wall_bounce::{PathPreview, Preview};
 
 /// An impact stays on screen for this many seconds. At most this many do.
 const IMPACT_TIME: f32 = 0.4;

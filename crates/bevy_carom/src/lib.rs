@@ -49,21 +49,17 @@
 mod box_raycast;
 #[cfg(feature = "serde")]
 mod checked_serde;
+mod common;
 #[cfg(feature = "debug")]
 mod debug;
-mod events;
-mod faults;
 #[cfg(feature = "level")]
 mod level;
 #[cfg(feature = "lyon")]
 mod lyon;
-mod order;
 mod plugins;
-mod pose;
-mod settings;
+mod sync;
 mod target_lead;
 mod wall_bounce;
-mod walls;
 
 pub use carom_math as math;
 pub use prelude::*;
@@ -81,31 +77,37 @@ pub mod prelude {
         BeamPath, BeamResponse, BoxRay, BoxRayHits, BoxRaycastPlugin, Cast, CastFilter, CastMode,
         RayExit, RayHit, WallQuery,
     };
-    #[cfg(feature = "debug")]
-    pub use crate::debug::{CaromDebug, CaromDebugPlugin};
-    pub use crate::events::{
+    pub use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
+    pub use crate::common::ball_state::BallState;
+    pub use crate::common::drive::{MovingWall, WallDrive};
+    pub use crate::common::events::{
         BallCrushed, BallStalled, Bounced, SensorEntered, SensorExited, SnapshotEvent, WallBroken,
     };
-    pub use crate::faults::InputRejected;
+    pub use crate::common::faults::InputRejected;
+    pub use crate::common::order::SpawnOrder;
+    pub use crate::common::response::{
+        BounceHook, BounceResponse, Breakable, HookedImpact, WallSensor,
+    };
+    pub use crate::common::sets::CaromSystems;
+    pub use crate::common::settings::BounceSettings;
+    pub use crate::common::smooth::SmoothMotion;
+    pub use crate::common::surface::{BounceLayers, BounceMaterial};
+    pub use crate::common::wall::Wall;
+    #[cfg(feature = "debug")]
+    pub use crate::debug::{CaromDebug, CaromDebugPlugin};
     #[cfg(feature = "level")]
     pub use crate::level::LevelPlugin;
     #[cfg(feature = "lyon")]
     pub use crate::lyon::WallFromShape;
-    pub use crate::order::SpawnOrder;
-    pub use crate::plugins::{CaromPlugins, CaromSystems};
-    pub use crate::settings::BounceSettings;
+    pub use crate::plugins::CaromPlugins;
+    pub use crate::sync::walls::SyncWalls;
     pub use crate::target_lead::{
         Gun, GunPace, Intercept, LeadQuery, LeadSolution, NoIntercept, NoInterceptReason, Shooter,
         ShotArc, TargetChoice, TargetLead, TargetLeadPlugin, TargetMotion, TargetPicker,
         Targetable, Turret, VelocityFrom, WatchedMotion, Waypoints,
     };
     pub use crate::wall_bounce::{
-        Ball, BallPosition, BallState, BallVelocity, PathPreview, PredictedPath, Prediction,
-        Preview, SmoothMotion, Snapshot, SnapshotBall, SnapshotEnd, SnapshotRun, StuckTo,
-        WallBouncePlugin,
-    };
-    pub use crate::walls::{
-        BounceHook, BounceLayers, BounceMaterial, BounceResponse, Breakable, HookedImpact,
-        MovingWall, SyncWalls, Wall, WallDrive, WallSensor,
+        PathPreview, PredictedPath, Prediction, Preview, Snapshot, SnapshotBall, SnapshotEnd,
+        SnapshotRun, WallBouncePlugin,
     };
 }

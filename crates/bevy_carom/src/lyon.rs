@@ -7,9 +7,9 @@ use bevy_prototype_lyon::prelude::tess::path::{Builder, Path, PathEvent};
 use bevy_prototype_lyon::prelude::{Geometry, Shape};
 use bevy_reflect::prelude::*;
 use carom_sim::geometry::Edge;
-use carom_sim::shape::{Outline, fit_cubic};
+use carom_sim::shape::{Contour, Outline, WallShape, WallSides, fit_cubic};
 
-use crate::prelude::*;
+use crate::common::wall::Wall;
 
 /// Fitted arcs stray from a curve by at most this share of the curve's length.
 const FIT: f64 = 1.0e-4;

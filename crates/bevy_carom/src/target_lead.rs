@@ -3,10 +3,12 @@
 mod aim;
 mod gun;
 mod motion;
+mod mount;
 mod picker;
 mod query;
 mod shortcut;
 mod solution;
+mod solve;
 mod turret;
 mod waypoints;
 
@@ -23,8 +25,8 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
-use crate::plugins::{self, scheduled_plugin};
-use crate::{CaromSystems, walls};
+use crate::common::sets::{CaromSystems, Driving, scheduled_plugin};
+use crate::sync;
 
 /// Solves each [`TargetLead`] in every step, turns [`Turret`]s and walks [`Waypoints`].
 #[derive(Clone, Debug)]
@@ -34,12 +36,12 @@ scheduled_plugin!(TargetLeadPlugin);
 
 impl Plugin for TargetLeadPlugin {
     fn build(&self, app: &mut App) {
-        plugins::prepare(app, self.0);
+        sync::prepare(app, self.0);
         let lead = (
             motion::copy_velocities,
             motion::watch,
             picker::pick_targets,
-            aim::solve_all,
+            solve::solve_all,
             turret::turn_turrets,
         );
         app.init_resource::<motion::Sources>()
@@ -54,7 +56,7 @@ impl Plugin for TargetLeadPlugin {
             .add_systems(
                 self.0,
                 (
-                    waypoints::walk.after(walls::Driving).in_set(CaromSystems::Move),
+                    waypoints::walk.after(Driving).in_set(CaromSystems::Move),
                     lead.chain().in_set(CaromSystems::Lead),
                 ),
             )

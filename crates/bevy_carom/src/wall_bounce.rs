@@ -1,33 +1,22 @@
 //! Balls off walls and each other.
 
-mod ball;
-
-mod column;
 mod notify;
-mod parts;
 mod picture;
 mod preview;
-mod rows;
 mod snapshot;
-mod state;
 mod step;
-mod store;
-mod view;
 
-pub use ball::{Ball, BallPosition, BallVelocity, StuckTo};
-pub use picture::SmoothMotion;
 pub use preview::{PathPreview, Prediction, Preview};
 pub use snapshot::{PredictedPath, Snapshot, SnapshotBall, SnapshotEnd, SnapshotRun};
-pub use state::BallState;
-pub(crate) use view::BallView;
 
 use bevy_app::prelude::*;
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, RegisterDiagnostic};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
-use crate::plugins::{self, scheduled_plugin};
-use crate::{CaromSystems, faults, walls};
+use crate::common::faults;
+use crate::common::sets::{CaromSystems, EndingSweeps, scheduled_plugin};
+use crate::sync;
 
 /// Flies each [`Ball`] among the [`Wall`](crate::Wall)s, solving the exact moment of every impact.
 #[derive(Clone, Debug)]
@@ -44,8 +33,8 @@ impl WallBouncePlugin {
 
 impl Plugin for WallBouncePlugin {
     fn build(&self, app: &mut App) {
-        plugins::prepare(app, self.0);
-        crate::events::register(app);
+        sync::prepare(app, self.0);
+        crate::common::events::register(app);
         app.init_resource::<step::Stepping>()
             .register_diagnostic(Diagnostic::new(Self::STEP_TIME).with_suffix("ms"))
             .register_diagnostic(Diagnostic::new(Self::IMPACTS))
@@ -59,7 +48,7 @@ impl Plugin for WallBouncePlugin {
                         picture::draw_children,
                     )
                         .chain()
-                        .before(walls::EndingSweeps)
+                        .before(EndingSweeps)
                         .in_set(CaromSystems::Bounce),
                     notify::notify.before(faults::announce).in_set(CaromSystems::Notify),
                 ),
@@ -75,14 +64,4 @@ impl Plugin for WallBouncePlugin {
                     .ambiguous_with_all(),
             );
     }
-}
-
-/// Balls are targets and things to hit, so every plugin knows their types.
-pub(crate) fn register_types(app: &mut App) {
-    app.register_type::<Ball>()
-        .register_type::<BallPosition>()
-        .register_type::<BallVelocity>()
-        .register_type::<BallState>()
-        .register_type::<StuckTo>()
-        .register_type::<SmoothMotion>();
 }

@@ -94,8 +94,8 @@ impl Simulation {
             })
         });
         self.roster.join(count, balls);
-        !self.roster.bodies.is_empty()
-            && !(is_same && self.is_asleep && self.is_undisturbed(context))
+        let sleeps_on = is_same && self.is_asleep && self.is_undisturbed(context);
+        !(sleeps_on || self.roster.bodies.is_empty())
     }
 
     fn run_roster(&mut self, context: &StepContext, store: &mut impl Store) {

@@ -4,35 +4,19 @@ use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
-use bevy_reflect::prelude::*;
 use carom_sim::Key;
 use carom_sim::query::{Hit, Ray};
 use carom_sim::walls::WallProperties;
 
-use crate::prelude::*;
+use super::cast::{Cast, CastFilter};
+use super::hit::RayHit;
+use super::query::WallQuery;
+use super::response::BeamResponse;
 
 /// A beam stops after this many hits, on all its branches together.
 const MOST_HITS: usize = 1 << 16;
 /// An endless beam that hits nothing more is drawn this far, or clear of every wall.
 const DRAWN_LENGTH: f64 = 1.0e5;
-
-/// What a wall or a ball does to a beam. Without it, it is a mirror.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
-#[non_exhaustive]
-pub enum BeamResponse {
-    /// Reflects it.
-    #[default]
-    Mirror,
-    /// Ends it.
-    Absorb,
-    /// Lets it through, and is listed as a hit.
-    PassThrough,
-    /// Lets it through, and starts a reflected branch.
-    Split,
-}
 
 /// Where a beam goes.
 #[derive(Clone, Debug, Default, PartialEq)]

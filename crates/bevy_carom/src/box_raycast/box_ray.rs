@@ -6,11 +6,13 @@ use bevy_ecs::prelude::*;
 use bevy_math::{Dir2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::fault::bounded_vector;
+use carom_sim::fault::{Fault, bounded_vector};
 
-use crate::faults::Part;
-use crate::pose::{self, LivePoses, Poses};
-use crate::prelude::*;
+use super::cast::{Cast, CastFilter};
+use super::hit::RayHit;
+use super::query::WallQuery;
+use crate::common::faults::Part;
+use crate::common::pose::{self, LivePoses, Poses};
 
 /// What a [`BoxRay`] looks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]

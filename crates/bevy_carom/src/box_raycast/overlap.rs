@@ -6,8 +6,10 @@ use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
 use carom_sim::query::{Hit, Region};
 use carom_sim::walls::WallProperties;
 
-use crate::faults::Part;
-use crate::prelude::*;
+use super::cast::CastFilter;
+use super::hit::RayHit;
+use super::query::WallQuery;
+use crate::common::faults::Part;
 
 impl WallQuery<'_, '_> {
     /// What holds or touches a point, in spawn order. A hollow wall has no inside.

@@ -6,9 +6,14 @@ use carom_sim::fault::{bounded_vector, non_negative};
 use carom_sim::query::{Hit, Ray};
 use carom_sim::walls::WallProperties;
 
-use crate::faults::{Faults, Part};
-use crate::prelude::*;
-use crate::walls::WallIndex;
+use super::cast::{Cast, CastFilter};
+use super::hit::RayHit;
+use super::response::BeamResponse;
+use crate::common::ball::{Ball, BallPosition};
+use crate::common::faults::{Faults, Part};
+use crate::common::order::SpawnOrder;
+use crate::common::surface::BounceLayers;
+use crate::sync::walls::WallIndex;
 
 /// Casts and overlap tests, answered at once, from any system in any schedule.
 ///

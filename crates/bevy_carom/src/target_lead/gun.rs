@@ -3,9 +3,11 @@ use bevy_math::{DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::aim::{Pace, Shot};
-use carom_sim::fault::{bounded_vector, extent, non_negative, positive};
+use carom_sim::fault::{Fault, bounded_vector, extent, non_negative, positive};
 
-use crate::prelude::*;
+use super::solution::Intercept;
+use crate::common::ball::{Ball, BallVelocity};
+use crate::common::surface::{BounceLayers, BounceMaterial};
 
 /// What a gun fixes about its bullet's flight.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]

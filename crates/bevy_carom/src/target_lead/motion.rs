@@ -8,8 +8,9 @@ use bevy_reflect::prelude::*;
 use bevy_time::{Time, Virtual};
 use bevy_transform::components::Transform;
 
-use crate::pose::{LivePoses, Poses};
-use crate::settings::Clock;
+use crate::common::ball::Ball;
+use crate::common::pose::{LivePoses, Poses};
+use crate::common::settings::Clock;
 
 /// The motion of a target or a shooter, in the world, as the game gives it. It moves nothing.
 ///
@@ -155,11 +156,7 @@ impl WatchedMotion {
 
 type Watched<'a> = (&'a Transform, Option<&'a ChildOf>, &'a mut WatchedMotion);
 
-pub(super) fn watch(
-    mut watched: Query<Watched, Without<crate::Ball>>,
-    poses: LivePoses,
-    clock: Clock,
-) {
+pub(super) fn watch(mut watched: Query<Watched, Without<Ball>>, poses: LivePoses, clock: Clock) {
     let dt = clock.step() as f32;
     for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
         let position = poses.position(transform, parent).ok().map(|position| position.as_vec2());
@@ -181,7 +178,7 @@ pub(super) fn watch(
 
 /// A step holds a varying number of frames, so what moved since the last step is timed by frame.
 pub(super) fn watch_frame(
-    mut watched: Query<Watched, Without<crate::Ball>>,
+    mut watched: Query<Watched, Without<Ball>>,
     poses: LivePoses,
     time: Option<Res<Time<Virtual>>>,
 ) {

@@ -8,9 +8,13 @@ use carom_sim::broad_phase::{Footprint, Grid};
 use carom_sim::fault::extent;
 use carom_sim::geometry::Bounds;
 
-use super::aim::Mount;
-use crate::faults::Part;
-use crate::prelude::*;
+use super::aim::TargetLead;
+use super::motion::WatchedMotion;
+use super::mount::Mount;
+use super::query::LeadQuery;
+use super::turret::Turret;
+use crate::common::faults::Part;
+use crate::common::order::SpawnOrder;
 
 /// By distance or score, this many of the best are tried for one that can be hit.
 const TRIED: usize = 8;

@@ -5,16 +5,19 @@ use bevy_math::{DVec2, Vec2};
 use bevy_transform::components::Transform;
 use carom_sim::aim::{Course, Shot};
 use carom_sim::context::StepContext;
-use carom_sim::fault::bounded_vector;
+use carom_sim::fault::{Fault, bounded_vector};
 use carom_sim::geometry::Parabola;
 
-use super::solution::intercept;
-use crate::faults::{Faults, Part};
-use crate::pose::{DEEPEST, LivePoses, Poses};
-use crate::prelude::*;
-use crate::settings::Clock;
-use crate::wall_bounce::BallView;
-use crate::walls::WallIndex;
+use super::gun::{Gun, Shooter};
+use super::motion::{TargetMotion, WatchedMotion};
+use super::solution::{Intercept, NoIntercept, NoInterceptReason, intercept};
+use super::waypoints::Waypoints;
+use crate::common::ball::Ball;
+use crate::common::faults::{Faults, Part};
+use crate::common::pose::{DEEPEST, LivePoses, Poses};
+use crate::common::settings::Clock;
+use crate::sync::balls::BallView;
+use crate::sync::walls::WallIndex;
 
 /// Every source of an entity's motion but a ball's flight.
 #[derive(QueryData)]
@@ -95,7 +98,7 @@ impl LeadQuery<'_, '_> {
 
     pub(super) fn range(&self) -> Range<'_> {
         Range {
-            context: self.clock.context(&self.index, self.clock.next_step()),
+            context: self.clock.context(self.index.walls(), self.clock.next_step()),
             gravity: self.clock.settings().gravity,
         }
     }

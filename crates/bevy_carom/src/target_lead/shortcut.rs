@@ -6,11 +6,18 @@ use bevy_ecs::system::SystemParam;
 use bevy_math::{Vec2, Vec4};
 use bevy_transform::components::Transform;
 use carom_sim::aim::straight_shot;
+use carom_sim::body::SpeedRule;
 use carom_sim::tolerance::LIMIT;
 
-use super::aim::MountItem;
+use super::aim::TargetLead;
+use super::gun::{Gun, GunPace};
+use super::motion::TargetMotion;
+use super::mount::MountItem;
 use super::query::Range;
-use crate::prelude::*;
+use super::solution::Intercept;
+use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
+use crate::common::ball_state::BallState;
+use crate::common::surface::BounceMaterial;
 
 type Flight = (
     &'static Ball,

@@ -1,12 +1,14 @@
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::fault::extent;
+use carom_sim::fault::{Fault, extent};
 use carom_sim::geometry::angle_between;
 
-use super::aim::MountItem;
-use crate::pose::{self, Poses};
-use crate::prelude::*;
+use super::aim::TargetLead;
+use super::mount::MountItem;
+use super::query::LeadQuery;
+use super::solution::{Intercept, LeadSolution, NoIntercept};
+use crate::common::pose::{self, Poses};
 
 /// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
 const ROUNDS: u32 = 8;

@@ -5,9 +5,9 @@ use bevy_transform::components::Transform;
 use carom_sim::aim::Route;
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
 
-use crate::faults::{Faults, Part};
-use crate::pose::{LivePoses, Poses};
-use crate::settings::Clock;
+use crate::common::faults::{Faults, Part};
+use crate::common::pose::{LivePoses, Poses};
+use crate::common::settings::Clock;
 
 /// Walks an entity from where it is through points in the world, at a steady speed. Shots at it
 /// allow for the corners.
@@ -107,7 +107,7 @@ pub(super) fn walk(
     let mut walkers = access.p1();
     for (entity, local, next) in moves.drain(..) {
         if let Ok((mut transform, waypoints)) = walkers.get_mut(entity) {
-            crate::pose::place(&mut transform, local);
+            crate::common::pose::place(&mut transform, local);
             waypoints.map_unchanged(|waypoints| &mut waypoints.next).set_if_neq(next);
         }
     }

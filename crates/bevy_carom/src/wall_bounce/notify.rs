@@ -4,11 +4,14 @@ use bevy_diagnostic::{DiagnosticMeasurement, DiagnosticsStore};
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use carom_sim::event::EventKind;
+use carom_sim::fault::Fault;
 
+use super::WallBouncePlugin;
 use super::step::Stepping;
-use crate::faults::{Faults, Part};
-use crate::prelude::*;
-use crate::walls::WallIndex;
+use crate::common::faults::{Faults, Part};
+use crate::common::response::Breakable;
+use crate::common::wall::Wall;
+use crate::sync::walls::WallIndex;
 
 pub(super) fn apply_damage(
     mut stepping: ResMut<Stepping>,
@@ -28,7 +31,7 @@ pub(super) fn notify(world: &mut World) {
     let Some(took) = stepping.took.take() else { return };
     let (start, mut events) =
         (stepping.started_at, core::mem::take(&mut stepping.simulation.journal_mut().events));
-    let impacts = crate::events::send(world, &events, start);
+    let impacts = crate::common::events::send(world, &events, start);
     for event in events.drain(..) {
         let wall = Entity::from_bits(event.other);
         match event.kind {

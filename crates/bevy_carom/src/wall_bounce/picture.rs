@@ -3,48 +3,17 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_ecs::system::SystemParam;
-use bevy_math::{DAffine2, Vec2};
-use bevy_reflect::prelude::*;
+use bevy_math::DAffine2;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
-use carom_sim::event::Leg;
+
 use carom_sim::fault::bounded_vector;
 
-use crate::faults::{Faults, Part};
-use crate::pose::{LivePoses, Poses};
-use crate::prelude::*;
-
-/// Draws a ball smoothly at any frame rate, along its true path, one step behind.
-///
-/// Outside the fixed steps its `Transform` is the eased picture. Inside them it is the true
-/// position. It needs Carom to run in Bevy's fixed schedules.
-#[derive(Component, Clone, Debug, Default, Reflect)]
-#[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
-pub struct SmoothMotion {
-    /// The last step's path, its length in seconds, and where it ended.
-    #[reflect(ignore)]
-    legs: Vec<Leg>,
-    #[reflect(ignore)]
-    duration: f64,
-    #[reflect(ignore)]
-    end: Vec2,
-}
-
-impl SmoothMotion {
-    pub(super) fn record(&mut self, legs: &[Leg], duration: f64, end: Vec2) {
-        self.legs.clear();
-        self.legs.extend_from_slice(legs);
-        (self.duration, self.end) = (duration, end);
-    }
-
-    /// `None` if the ball has been moved since its last step.
-    fn at(&self, fraction: f64, position: Vec2) -> Option<Vec2> {
-        let time = fraction * self.duration;
-        let leg = self.legs[..self.legs.partition_point(|leg| leg.start <= time)].last()?;
-        (position == self.end).then(|| leg.path.at(time - leg.start).as_vec2())
-    }
-}
+use crate::common::ball::{Ball, BallPosition};
+use crate::common::ball_state::BallState;
+use crate::common::faults::{Faults, Part};
+use crate::common::pose::{LivePoses, Poses};
+use crate::common::smooth::SmoothMotion;
 
 pub(super) fn adopt_children(
     mut balls: Query<(Entity, &Transform, &ChildOf, &mut BallPosition, &mut BallState), With<Ball>>,
@@ -116,7 +85,7 @@ impl<F: QueryFilter> Canvas<'_, '_, F> {
                 && transform.translation.truncate() == state.drawn
                 && bounded_vector("position", local).is_ok()
             {
-                crate::pose::place(&mut transform, local);
+                crate::common::pose::place(&mut transform, local);
                 state.bypass_change_detection().drawn = local;
             }
         }

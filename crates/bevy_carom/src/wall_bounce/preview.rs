@@ -8,14 +8,16 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
 use carom_sim::body;
-use carom_sim::fault::non_negative;
+use carom_sim::body::BallKind;
+use carom_sim::fault::{Fault, non_negative};
 
-use super::snapshot::{MoverData, Movers};
-use super::view::{BallView, BallViewItem};
-use crate::pose::LivePoses;
-use crate::prelude::*;
-use crate::settings::Clock;
-use crate::walls::WallIndex;
+use super::snapshot::{MoverData, Movers, Snapshot};
+use crate::common::ball::Ball;
+use crate::common::pose::LivePoses;
+use crate::common::settings::Clock;
+use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::sync::balls::{BallView, BallViewItem};
+use crate::sync::walls::WallIndex;
 
 /// Which ball to look ahead for, and what to suppose.
 #[derive(Clone, Copy, Debug)]

@@ -16,11 +16,15 @@ use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use carom_sim::body::{self, State};
 use carom_sim::context::{Damage, StepContext};
-use carom_sim::fault::{bounded_vector, non_negative};
+use carom_sim::fault::{Fault, bounded_vector, non_negative};
 use carom_sim::step::{ListedBall, Simulation};
 use carom_sim::walls::{WallSet, Walls};
 
-use crate::prelude::*;
+use crate::common::ball::Ball;
+use crate::common::drive::WallDrive;
+use crate::common::events::SnapshotEvent;
+use crate::common::settings::BounceSettings;
+use crate::common::surface::{BounceLayers, BounceMaterial};
 
 /// A run ends after this many steps, about 17 minutes at 64 Hz,
 const MOST_STEPS: u32 = 1 << 16;

@@ -6,12 +6,11 @@ use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use carom_sim::step::Simulation;
 
-use super::rows::BallStore;
-use super::store::{BallData, NewAnchors, Shared};
-use crate::faults::{Faults, Part};
-use crate::prelude::*;
-use crate::settings::Clock;
-use crate::walls::WallIndex;
+use crate::common::ball::StuckTo;
+use crate::common::faults::{Faults, Part};
+use crate::common::settings::{BounceSettings, Clock};
+use crate::sync::balls::{BallData, BallStore, NewAnchors, Shared};
+use crate::sync::walls::WallIndex;
 
 /// The game's own simulation, and what its last step was given.
 #[derive(Resource, Default)]
@@ -43,7 +42,7 @@ pub(super) fn step_balls(
     }
     faults.pass(Entity::PLACEHOLDER, Part::Settings, clock.check());
     let shared = &Shared { gravity: settings.gravity, dt, faults: &faults, anchors: &anchors };
-    stepping.simulation.step(&clock.context(&index, dt), &mut BallStore { balls, shared });
+    stepping.simulation.step(&clock.context(index.walls(), dt), &mut BallStore { balls, shared });
 
     for (ball, anchor) in anchors.iter_mut().flat_map(|found| found.drain(..)) {
         match anchor {

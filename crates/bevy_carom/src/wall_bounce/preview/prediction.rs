@@ -3,7 +3,8 @@
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 
-use crate::prelude::*;
+use crate::common::events::{Bounced, SensorEntered, SnapshotEvent};
+use crate::wall_bounce::snapshot::{PredictedPath, SnapshotRun};
 
 /// The flight ahead. Times are seconds from now.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -7,11 +7,13 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::DAffine2;
 use bevy_transform::components::Transform;
+use carom_sim::fault::Fault;
 use carom_sim::walls::{WallProperties, WallSet};
 
-use crate::pose::{self, Node, Poses};
-use crate::prelude::*;
-use crate::walls::{WallData, WallIndex};
+use crate::common::drive::{MovingWall, WallDrive};
+use crate::common::pose::{self, Node, Poses};
+use crate::common::wall::Wall;
+use crate::sync::walls::{WallData, WallIndex};
 
 #[derive(SystemParam)]
 pub(crate) struct MoverData<'w, 's> {

@@ -5,7 +5,7 @@ use bevy_math::Vec2;
 use carom_sim::step::ListedBall;
 
 use super::path::PredictedPath;
-use crate::events::SnapshotEvent;
+use crate::common::events::SnapshotEvent;
 
 /// What happened while a [`Snapshot`](crate::Snapshot) ran.
 #[derive(Clone, Debug, PartialEq)]

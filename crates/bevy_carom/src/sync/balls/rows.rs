@@ -9,9 +9,11 @@ use carom_sim::step::{Batch, Store, StoredBall, Visitor};
 use super::column::{Runs, Write, take};
 use super::parts::PartColumns;
 use super::store::{BallData, BallDataContiguousItem, BallDataItem, Shared, Stored};
-use crate::prelude::*;
+use crate::common::ball::{BallPosition, BallVelocity};
+use crate::common::ball_state::BallState;
+use crate::common::smooth::SmoothMotion;
 
-pub(super) struct BallStore<'a, 'w, 's> {
+pub(crate) struct BallStore<'a, 'w, 's> {
     pub balls: Query<'w, 's, BallData>,
     pub shared: &'a Shared<'a>,
 }

@@ -7,6 +7,8 @@ use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use carom_sim::fault::Fault;
 
+use super::order::SpawnOrder;
+
 /// Bad input was found, and is left out until it is mended. It is also logged as an error.
 ///
 /// It is sent once for each fault, as a message and to observers of the entity.
@@ -129,9 +131,8 @@ pub(crate) fn register(app: &mut App) {
 
 pub(crate) fn announce(world: &mut World) {
     let mut fresh = core::mem::take(&mut world.resource::<Faults>().book().unannounced);
-    fresh.sort_by_key(|&(part, entity, _)| {
-        (part, world.get::<crate::SpawnOrder>(entity).copied(), entity)
-    });
+    fresh
+        .sort_by_key(|&(part, entity, _)| (part, world.get::<SpawnOrder>(entity).copied(), entity));
     for (part, entity, fault) in fresh {
         let subject = match world.get::<Name>(entity) {
             _ if entity == Entity::PLACEHOLDER => format!("a {}", part.name()),

@@ -8,7 +8,7 @@ use carom_sim::fault::Fault;
 use carom_sim::shape::{self, Contour, WallShape, WallSides};
 use carom_sim::walls::{WallProperties, WallSet};
 
-use crate::SpawnOrder;
+use super::order::SpawnOrder;
 
 /// Something that balls bounce off and rays hit. It follows its [`Transform`], parents, scale and
 /// mirroring included.
@@ -128,7 +128,7 @@ impl Wall {
             set.remove(properties.key);
             return Ok(());
         }
-        set.place(properties, &self.shape, self.sides, crate::pose::solid(pose)?, from)
+        set.place(properties, &self.shape, self.sides, crate::common::pose::solid(pose)?, from)
     }
 }
 

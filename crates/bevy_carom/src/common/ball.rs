@@ -8,7 +8,9 @@ use bevy_transform::components::Transform;
 use carom_sim::body::{Anchor, BallKind, Properties, SpeedRule};
 use carom_sim::fault::{Fault, bounded, bounded_vector, non_negative, positive};
 
-use crate::{BallState, BounceLayers, BounceMaterial, SpawnOrder};
+use super::ball_state::BallState;
+use super::order::SpawnOrder;
+use super::surface::{BounceLayers, BounceMaterial};
 
 /// A round thing that flies, bounces and slides. It starts where its `Transform` is.
 ///

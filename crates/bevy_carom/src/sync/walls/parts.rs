@@ -8,7 +8,11 @@ use bevy_transform::components::Transform;
 use carom_sim::fault::Fault;
 use carom_sim::walls::{Sensing, WallProperties};
 
-use crate::prelude::*;
+use crate::common::drive::MovingWall;
+use crate::common::order::SpawnOrder;
+use crate::common::response::{BounceHook, BounceResponse, Breakable, WallSensor};
+use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::common::wall::Wall;
 
 macro_rules! wall_parts {
     (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {

@@ -12,9 +12,9 @@ use carom_sim::fault::Fault;
 
 use super::index::WallIndex;
 use super::parts::{OptionalParts, WallData, WallDataItem};
-use crate::faults::{Faults, Part};
-use crate::pose::{DEEPEST, LivePoses, Poses};
-use crate::prelude::*;
+use crate::common::faults::{Faults, Part};
+use crate::common::pose::{DEEPEST, LivePoses, Poses};
+use crate::common::wall::Wall;
 
 /// A command that makes queries see every change to the walls so far.
 ///

@@ -9,8 +9,7 @@ use bevy_reflect::prelude::*;
 use bevy_time::{Fixed, Time};
 use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector, positive};
-
-use crate::walls::WallIndex;
+use carom_sim::walls::Walls;
 
 /// Gravity and the bounds of a step. If a value is bad it is reported, and the defaults stand in.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -128,13 +127,7 @@ impl Clock<'_> {
         self.settings().timestep.map_or(seen.unwrap_or(fixed), f64::from)
     }
 
-    pub fn context<'a>(&self, index: &'a WallIndex, dt: f64) -> StepContext<'a> {
-        StepContext {
-            walls: index.walls(),
-            damage: None,
-            dt,
-            budget: self.settings().budget,
-            frozen: false,
-        }
+    pub fn context<'a>(&self, walls: Walls<'a>, dt: f64) -> StepContext<'a> {
+        StepContext { walls, damage: None, dt, budget: self.settings().budget, frozen: false }
     }
 }

@@ -21,18 +21,18 @@ struct SavedLink {
 #[type_path = "bevy_carom"]
 pub struct BallState {
     /// The translation that Carom last wrote. Any other is the game moving the ball.
-    pub(super) drawn: Vec2,
+    pub(crate) drawn: Vec2,
     /// It has been through a step.
-    pub(super) placed: bool,
-    pub(super) at_rest: bool,
+    pub(crate) placed: bool,
+    pub(crate) at_rest: bool,
     heaped: bool,
     #[entities]
     links: Vec<SavedLink>,
     #[reflect(ignore)]
-    pub(super) cache: Cache,
+    pub(crate) cache: Cache,
     /// Its parents give it no place in the world. Worked out in each step.
     #[reflect(ignore)]
-    pub(super) lost: bool,
+    pub(crate) lost: bool,
 }
 
 impl BallState {
@@ -68,13 +68,13 @@ impl BallState {
     }
 
     #[inline]
-    pub(super) fn holds(&self, state: &State) -> bool {
+    pub(crate) fn holds(&self, state: &State) -> bool {
         (self.at_rest, self.heaped) == (state.at_rest, state.in_island)
             && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
     }
 
     #[inline]
-    pub(super) fn load(&self, position: Vec2, velocity: Vec2) -> State {
+    pub(crate) fn load(&self, position: Vec2, velocity: Vec2) -> State {
         let mut state = State {
             position,
             velocity,
@@ -90,7 +90,7 @@ impl BallState {
     }
 
     #[inline]
-    pub(super) fn store(&mut self, state: &State) {
+    pub(crate) fn store(&mut self, state: &State) {
         (self.at_rest, self.heaped) = (state.at_rest, state.in_island);
         self.links.clear();
         self.links.extend(state.links.iter().map(SavedLink::of));

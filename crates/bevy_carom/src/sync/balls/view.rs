@@ -5,8 +5,9 @@ use bevy_transform::components::Transform;
 use carom_sim::fault::Fault;
 
 use super::parts::BallParts;
-use crate::pose::Poses;
-use crate::prelude::*;
+use crate::common::ball::{BallPosition, BallVelocity};
+use crate::common::ball_state::BallState;
+use crate::common::pose::Poses;
 
 /// A ball, read from outside the step.
 #[derive(QueryData)]

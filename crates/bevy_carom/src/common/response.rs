@@ -8,7 +8,7 @@ use bevy_reflect::prelude::*;
 use carom_sim::fault::{Fault, bounded, non_negative};
 use carom_sim::walls::{Hook, HookInput, Reaction, Response};
 
-use crate::BounceLayers;
+use super::surface::BounceLayers;
 
 /// What a wall does to a ball that strikes it. Each is reported as [`Bounced`](crate::Bounced).
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]

@@ -6,18 +6,20 @@ use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use bevy_utils::Parallel;
 use carom_sim::Key;
-use carom_sim::body::{Anchor, State};
+use carom_sim::body::{Anchor, BallKind, State};
 use carom_sim::event::Leg;
 use carom_sim::fault::{Fault, bounded_vector};
 use carom_sim::step::{Cache, FreeFlight, StoredBall};
 
 use super::parts::BallParts;
-use crate::faults::{Faults, Part};
-use crate::prelude::*;
+use crate::common::ball::{BallPosition, BallVelocity, StuckTo};
+use crate::common::ball_state::BallState;
+use crate::common::faults::{Faults, Part};
+use crate::common::smooth::SmoothMotion;
 
 #[derive(QueryData)]
 #[query_data(mutable, contiguous(mutable))]
-pub(super) struct BallData {
+pub(crate) struct BallData {
     pub entity: Entity,
     pub parts: BallParts,
     pub position: &'static mut BallPosition,
@@ -29,17 +31,17 @@ pub(super) struct BallData {
 }
 
 /// The balls that a step stuck to a wall, or freed.
-pub(super) type NewAnchors = Parallel<Vec<(Entity, Option<Anchor>)>>;
+pub(crate) type NewAnchors = Parallel<Vec<(Entity, Option<Anchor>)>>;
 
 /// What is the same for every ball in a step.
-pub(super) struct Shared<'a> {
+pub(crate) struct Shared<'a> {
     pub gravity: Vec2,
     pub dt: f64,
     pub faults: &'a Faults,
     pub anchors: &'a NewAnchors,
 }
 
-pub(super) struct Stored<'a, 'w, 's> {
+pub(crate) struct Stored<'a, 'w, 's> {
     pub data: BallDataItem<'w, 's>,
     pub shared: &'a Shared<'a>,
 }
@@ -123,7 +125,7 @@ impl StoredBall for Stored<'_, '_, '_> {
         data.position.set_if_neq(BallPosition(position));
         data.velocity.set_if_neq(BallVelocity(velocity));
         if !data.has_parent {
-            crate::pose::place(&mut data.transform, position);
+            crate::common::pose::place(&mut data.transform, position);
             let state = data.state.bypass_change_detection();
             (state.drawn, state.placed) = (position, true);
         }

@@ -9,7 +9,9 @@ use carom_sim::body::State;
 use carom_sim::fault::Fault;
 
 use super::column::{Read, Runs};
-use crate::prelude::*;
+use crate::common::ball::{Ball, StuckTo};
+use crate::common::order::SpawnOrder;
+use crate::common::surface::{BounceLayers, BounceMaterial};
 
 macro_rules! ball_parts {
     (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {

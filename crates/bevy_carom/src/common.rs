@@ -1,0 +1,36 @@
+//! What the three plugins share: the components of balls and walls, the sets, the clock and faults.
+
+pub(crate) mod ball;
+pub(crate) mod ball_state;
+pub(crate) mod drive;
+pub(crate) mod events;
+pub(crate) mod faults;
+pub(crate) mod order;
+pub(crate) mod pose;
+pub(crate) mod response;
+pub(crate) mod sets;
+pub(crate) mod settings;
+pub(crate) mod smooth;
+pub(crate) mod surface;
+pub(crate) mod wall;
+
+use bevy_app::App;
+
+/// Balls and walls are targets and things to hit, so every plugin knows their types.
+pub(crate) fn register_types(app: &mut App) {
+    app.register_type::<order::SpawnOrder>()
+        .register_type::<ball::Ball>()
+        .register_type::<ball::BallPosition>()
+        .register_type::<ball::BallVelocity>()
+        .register_type::<ball::StuckTo>()
+        .register_type::<ball_state::BallState>()
+        .register_type::<smooth::SmoothMotion>()
+        .register_type::<wall::Wall>()
+        .register_type::<drive::MovingWall>()
+        .register_type::<drive::WallDrive>()
+        .register_type::<surface::BounceMaterial>()
+        .register_type::<surface::BounceLayers>()
+        .register_type::<response::BounceResponse>()
+        .register_type::<response::Breakable>()
+        .register_type::<response::WallSensor>();
+}

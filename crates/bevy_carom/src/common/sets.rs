@@ -1,0 +1,50 @@
+//! The parts of a step.
+
+use bevy_ecs::prelude::*;
+
+/// The parts of a step, in the order in which they run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CaromSystems {
+    /// The whole step. Give it a run condition to pause Carom.
+    Step,
+    /// Moves what has a [`WallDrive`] or [`Waypoints`].
+    Move,
+    /// Brings the index up to date with the walls.
+    SyncWalls,
+    /// Flies the balls.
+    Bounce,
+    /// Answers each [`TargetLead`], and turns turrets.
+    Lead,
+    /// Answers each [`BoxRay`], which by now has turned with its turret.
+    Raycast,
+    /// Sends the step's events, and despawns broken walls.
+    Notify,
+}
+
+/// Where walls are driven, for other systems of that part of the step to come after.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Driving;
+
+/// Where moving walls take their new pose as their last, for the balls to come before.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct EndingSweeps;
+
+/// Gives a plugin that holds only its schedule a constructor and a default.
+macro_rules! scheduled_plugin {
+    ($plugin:ident) => {
+        impl $plugin {
+            /// Runs in `schedule`, in place of [`FixedPostUpdate`](bevy_app::FixedPostUpdate).
+            pub fn new(schedule: impl bevy_ecs::schedule::ScheduleLabel) -> Self {
+                Self(schedule.intern())
+            }
+        }
+
+        impl Default for $plugin {
+            fn default() -> Self {
+                Self::new(bevy_app::FixedPostUpdate)
+            }
+        }
+    };
+}
+pub(crate) use scheduled_plugin;

@@ -1,0 +1,36 @@
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use carom_sim::event::Leg;
+
+/// Draws a ball smoothly at any frame rate, along its true path, one step behind.
+///
+/// Outside the fixed steps its `Transform` is the eased picture. Inside them it is the true
+/// position. It needs Carom to run in Bevy's fixed schedules.
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct SmoothMotion {
+    /// The last step's path, its length in seconds, and where it ended.
+    #[reflect(ignore)]
+    legs: Vec<Leg>,
+    #[reflect(ignore)]
+    duration: f64,
+    #[reflect(ignore)]
+    end: Vec2,
+}
+
+impl SmoothMotion {
+    pub(crate) fn record(&mut self, legs: &[Leg], duration: f64, end: Vec2) {
+        self.legs.clear();
+        self.legs.extend_from_slice(legs);
+        (self.duration, self.end) = (duration, end);
+    }
+
+    /// `None` if the ball has been moved since its last step.
+    pub(crate) fn at(&self, fraction: f64, position: Vec2) -> Option<Vec2> {
+        let time = fraction * self.duration;
+        let leg = self.legs[..self.legs.partition_point(|leg| leg.start <= time)].last()?;
+        (position == self.end).then(|| leg.path.at(time - leg.start).as_vec2())
+    }
+}

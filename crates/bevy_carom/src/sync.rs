@@ -1,0 +1,43 @@
+//! Between components and the simulation: one reader and one writer for each kind of entity.
+
+pub(crate) mod balls;
+pub(crate) mod walls;
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::InternedScheduleLabel;
+
+use crate::common::sets::CaromSystems;
+use crate::common::{self, faults, settings};
+
+/// The schedules in which the shared systems already run.
+#[derive(Resource, Default)]
+struct Prepared(Vec<InternedScheduleLabel>);
+
+/// Adds what every plugin needs, once for the app and once for each schedule.
+pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
+    if !app.world().contains_resource::<Prepared>() {
+        app.init_resource::<Prepared>();
+        common::register_types(app);
+        faults::register(app);
+        settings::register(app, schedule);
+        walls::register(app);
+    }
+    let mut prepared = app.world_mut().resource_mut::<Prepared>();
+    if prepared.0.contains(&schedule) {
+        return;
+    }
+    prepared.0.push(schedule);
+    use CaromSystems::{Bounce, Lead, Move, Notify, Raycast, Step, SyncWalls};
+    app.configure_sets(
+        schedule,
+        (Move, SyncWalls, Bounce, Lead, Raycast, Notify).chain().in_set(Step),
+    );
+    // Bevy's clock puts this in `FixedPostUpdate`, and it only sets a flag.
+    app.configure_sets(
+        schedule,
+        Step.ambiguous_with(bevy_ecs::message::signal_message_update_system),
+    );
+    app.add_systems(schedule, faults::announce.in_set(Notify));
+    walls::schedule(app, schedule);
+}

@@ -1,0 +1,11 @@
+//! Balls, as the step reads and writes them, and as everything else reads them.
+
+mod column;
+mod parts;
+mod rows;
+mod store;
+mod view;
+
+pub(crate) use rows::BallStore;
+pub(crate) use store::{BallData, NewAnchors, Shared};
+pub(crate) use view::{BallView, BallViewItem};

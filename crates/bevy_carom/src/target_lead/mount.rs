@@ -1,0 +1,51 @@
+//! Where a gun stands.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use bevy_math::{DVec2, Vec2};
+use bevy_transform::components::Transform;
+use carom_sim::aim::Shot;
+use carom_sim::fault::{Fault, bounded_vector};
+
+use super::gun::Gun;
+use super::query::{LeadQuery, Range};
+use crate::common::pose::Poses;
+
+#[derive(QueryData)]
+pub(super) struct Mount {
+    pub entity: Entity,
+    pub transform: &'static Transform,
+    pub parent: Option<&'static ChildOf>,
+}
+
+impl MountItem<'_, '_> {
+    /// The gun's shot, and whether the shooter's velocity was known, where it matters.
+    #[inline]
+    pub fn shot(
+        &self,
+        gun: &Gun,
+        turns: bool,
+        lead: &LeadQuery,
+        range: &Range,
+    ) -> Result<(Shot, bool), Fault> {
+        let (pivot, offset) = if gun.muzzle_offset == Vec2::ZERO {
+            (lead.poses.position(self.transform, self.parent)?, DVec2::ZERO)
+        } else {
+            bounded_vector("muzzle offset", gun.muzzle_offset)?;
+            let pose = lead.poses.of_node(self.transform, self.parent)?;
+            let offset = pose.transform_vector2(gun.muzzle_offset.as_dvec2());
+            let ahead = pose.matrix2.x_axis.normalize_or(DVec2::X);
+            if turns {
+                (pose.translation, DVec2::new(ahead.dot(offset), ahead.perp_dot(offset)))
+            } else {
+                (pose.translation + offset, DVec2::ZERO)
+            }
+        };
+        let needs_velocity = gun.inherits_velocity || gun.delay > 0.0;
+        let drift = if needs_velocity || turns { lead.velocity(range, self.entity)? } else { None };
+        Ok((
+            gun.shot(pivot, offset, drift.unwrap_or_default(), range.gravity)?,
+            drift.is_some() || !needs_velocity,
+        ))
+    }
+}

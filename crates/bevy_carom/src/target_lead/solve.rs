@@ -1,0 +1,103 @@
+//! Answers every gun in each step.
+
+use bevy_ecs::batching::BatchingStrategy;
+use bevy_ecs::prelude::*;
+use bevy_utils::Parallel;
+use carom_sim::aim::Shot;
+
+use super::aim::TargetLead;
+use super::motion::WatchedMotion;
+use super::mount::{Mount, MountItem};
+use super::query::{LeadQuery, Range};
+use super::shortcut::Shortcut;
+use super::solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
+use super::turret::Turret;
+use crate::common::faults::Part;
+
+/// The long way, which takes every gun and target. `unwatched` gets those whose motion is unknown.
+#[inline(never)]
+fn solve(
+    mount: MountItem,
+    aim: &TargetLead,
+    mut turret: Option<Mut<Turret>>,
+    (lead, range): (&LeadQuery, &Range),
+    unwatched: &Parallel<Vec<Entity>>,
+) -> Result<Intercept, NoIntercept> {
+    let mut answer = || {
+        let checked = turret
+            .as_deref()
+            .map_or(Ok(()), Turret::check)
+            .and_then(|()| mount.shot(&aim.gun, turret.is_some(), lead, range));
+        let (shot, shooter_known) = lead.pass(mount.entity, Part::Gun, checked)?;
+        let target = aim.target.ok_or(NoInterceptReason::NoTarget)?;
+        let (mut answer, target_known) = lead.at_entity(range, &shot, target, Part::Target);
+        if !(shooter_known && target_known) {
+            let unknown = [(target, target_known), (mount.entity, shooter_known)]
+                .into_iter()
+                .filter(|(_, known)| !known);
+            unwatched.borrow_local_mut().extend(unknown.map(|(entity, _)| entity));
+            answer = Err(NoIntercept {
+                best_effort: LeadSolution { shot: answer }.aim(),
+                ..NoInterceptReason::Watching.into()
+            });
+        }
+        let Some(turret) = &mut turret else { return answer };
+        let later = |wait: f64| {
+            lead.at_entity(range, &Shot { delay: shot.delay + wait, ..shot }, target, Part::Target)
+                .0
+        };
+        lead.pass(mount.entity, Part::Gun, turret.plan(&mount, lead, answer, later))?
+    };
+    let shot = answer();
+    if let Some(turret) = turret.as_mut().filter(|_| LeadSolution { shot }.aim().is_none()) {
+        turret.stand_down();
+    }
+    shot
+}
+
+#[inline(always)]
+fn answer(
+    (mount, aim, mut solution, turret): (
+        MountItem,
+        &TargetLead,
+        Mut<LeadSolution>,
+        Option<Mut<Turret>>,
+    ),
+    (lead, range, shortcut, unwatched): (&LeadQuery, &Range, &Shortcut, &Parallel<Vec<Entity>>),
+) {
+    let quick = if turret.is_none() { shortcut.solve(&mount, aim, range) } else { None };
+    solution.shot = match quick {
+        Some(shot) => Ok(shot),
+        None => solve(mount, aim, turret, (lead, range), unwatched),
+    };
+}
+
+pub(super) fn solve_all(
+    mut guns: Query<(Mount, &TargetLead, &mut LeadSolution, Option<&mut Turret>)>,
+    lead: LeadQuery,
+    shortcut: Shortcut,
+    mut unwatched: Local<Parallel<Vec<Entity>>>,
+    mut commands: Commands,
+) {
+    let range = lead.range();
+    let tools = (&lead, &range, &shortcut, &*unwatched);
+    if guns.count() < 16 {
+        guns.iter_mut().for_each(|gun| answer(gun, tools));
+    } else {
+        carom_sim::task_pool();
+        guns.par_iter_mut()
+            .batching_strategy(BatchingStrategy::new().min_batch_size(8))
+            .for_each_init(
+                || (),
+                #[inline(always)]
+                |(), gun| answer(gun, tools),
+            );
+    }
+    for entity in unwatched.iter_mut().flat_map(|found| found.drain(..)) {
+        if let Ok(position) = lead.position(entity) {
+            commands.entity(entity).try_insert_if_new(WatchedMotion::seen_at(position.as_vec2()));
+        }
+    }
+    lead.faults.sweep(Part::Gun);
+    lead.faults.sweep(Part::Target);
+}
