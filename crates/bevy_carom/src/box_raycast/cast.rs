@@ -6,6 +6,9 @@ use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
 use carom_sim::query::Ray;
 use carom_sim::walls::WallProperties;
 
+/// A line is this share longer, so that rounding loses no hit at its very end.
+const END_SLACK: f64 = 1.0e-12;
+
 /// A line to cast, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cast {
@@ -73,7 +76,7 @@ impl Cast {
             origin: self.origin.as_dvec2(),
             direction: self.way / size,
             // So that a line which ends exactly on a wall hits it, whichever way a root rounds.
-            length: self.length * (1.0 + 1.0e-12),
+            length: self.length * (1.0 + END_SLACK),
             radius: self.radius.into(),
         })
     }

@@ -18,6 +18,10 @@ use crate::common::order::SpawnOrder;
 
 /// By distance or score, this many of the best are tried for one that can be hit.
 const TRIED: usize = 8;
+/// Targets that all stand at the origin still need a grid of some size.
+const LEAST_FIELD: f64 = 1.0e-3;
+/// Stands in for an endless range. It is beyond every place that a target can have.
+const WHOLE_WORLD: f64 = 1.0e10;
 
 /// Marks an entity that a [`TargetPicker`] may choose.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -135,7 +139,7 @@ pub(super) fn pick_targets(
     }));
     let extent_of_all = list
         .iter()
-        .fold(Bounds::around(DVec2::ZERO, 1.0e-3), |all, target| all.including(target.2))
+        .fold(Bounds::around(DVec2::ZERO, LEAST_FIELD), |all, target| all.including(target.2))
         .size();
     grid.reset(
         extent_of_all.max_element() / (list.len() as f64 + 1.0).sqrt(),
@@ -155,7 +159,7 @@ pub(super) fn pick_targets(
             aim.map_unchanged(|aim| &mut aim.target).set_if_neq(None);
             continue;
         };
-        grid.in_box(&Bounds::around(shot.pivot, f64::from(picker.range).min(1.0e10)), |id| {
+        grid.in_box(&Bounds::around(shot.pivot, f64::from(picker.range).min(WHOLE_WORLD)), |id| {
             let (entity, order, position, mark) = list[id as usize];
             let distance = position.distance(shot.pivot);
             if distance <= f64::from(picker.range)

@@ -12,6 +12,8 @@ use crate::common::pose::{self, Poses};
 
 /// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
 const ROUNDS: u32 = 8;
+/// A stored rotation is no finer than this many radians.
+const ANGLE_ROUNDING: f64 = 1.0e-6;
 
 /// Turns its entity's +X towards its [`LeadSolution`], at a limited rate.
 ///
@@ -81,7 +83,7 @@ impl Turret {
         let most = if lead.clock.step() > 0.0 { f64::from(self.turn_rate) * dt } else { 0.0 };
         let mut angle = way(shot);
         for round in 0..ROUNDS {
-            let needed = ((angle.abs() - 1.0e-6) / most - 1.0).ceil().max(0.0);
+            let needed = ((angle.abs() - ANGLE_ROUNDING) / most - 1.0).ceil().max(0.0);
             // Late rounds only lengthen the wait, so that they cannot flip between two.
             let settled = needed == waits || (round >= ROUNDS / 2 && needed < waits);
             if settled || shot.is_err() || needed * dt > carom_sim::aim::LOOKAHEAD {
@@ -92,7 +94,7 @@ impl Turret {
             angle = way(shot);
         }
         self.turn = angle.clamp(-most, most);
-        self.on_target = shot.is_ok() && waits == 0.0 && angle.abs() <= most + 1.0e-6;
+        self.on_target = shot.is_ok() && waits == 0.0 && angle.abs() <= most + ANGLE_ROUNDING;
         Ok(shot)
     }
 }

@@ -23,6 +23,8 @@ const REFINEMENTS: u32 = 48;
 /// The fan is flown for this many seconds at first, then four times as long until a shot is found.
 const FIRST_HORIZON: f64 = 2.0;
 const MOST_PASSES: usize = 12;
+/// A shot must be sooner than the best by this share, or it is the same shot found again.
+const SOONER: f64 = 1.0e-6;
 
 /// A moment at which a bullet is nearer the target than just before or after.
 #[derive(Clone, Copy)]
@@ -90,7 +92,7 @@ pub(super) fn bank_shots(
 ) {
     let mut fan = Fan::new(shot, speed, trials, course, true);
     let lobbed = shot.high && shot.falls();
-    let longest = best.map_or(LOOKAHEAD, |best| (best.time - shot.delay) * (1.0 - 1.0e-6));
+    let longest = best.map_or(LOOKAHEAD, |best| (best.time - shot.delay) * (1.0 - SOONER));
     fan.widen(longest.min(shot.max_time), lobbed, |found| !found.is_empty());
     *best = if lobbed { fan.found.last() } else { fan.found.first() }.copied().or(*best);
 }

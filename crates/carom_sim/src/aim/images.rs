@@ -18,6 +18,8 @@ use crate::walls::Response;
 
 /// No more banks than this are tried, whatever the budget.
 const DEEPEST: u32 = 32;
+/// The relative error that a chain of mirrorings leaves in a place or a time.
+const IMAGE_NOISE: f64 = 1.0e-9;
 
 /// A straight face, moved out by the bullet's radius.
 #[derive(Clone, Copy)]
@@ -120,7 +122,7 @@ pub(super) fn search(
         return false;
     }
     let (faces, exact) = faces(shot, trials);
-    let slack = shot.barrel.y.abs() * 2.0 + 1.0e-9 * trials.context.walls.bounds().magnitude();
+    let slack = shot.barrel.y.abs() * 2.0 + IMAGE_NOISE * trials.context.walls.bounds().magnitude();
     let all_round = Beam {
         source: shot.origin(),
         sides: [(DVec2::ZERO, DVec2::ZERO); 3],
@@ -193,7 +195,7 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
 
 impl Search<'_, '_, '_> {
     fn best_time(&self) -> f64 {
-        self.best.map_or(f64::INFINITY, |best| best.time * (1.0 - 1.0e-9))
+        self.best.map_or(f64::INFINITY, |best| best.time * (1.0 - IMAGE_NOISE))
     }
 
     /// Tries every way to make `banks` more banks from a beam.

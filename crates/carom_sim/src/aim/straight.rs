@@ -7,14 +7,18 @@ use super::{Aim, Course, Pace, Shot};
 use crate::body::SpeedRule;
 use crate::tolerance::{LIMIT, magnitude};
 
+/// A flight shorter than this share of the range has too few digits to give a direction.
+const SHORTEST_FLIGHT: f64 = 1.0e-9;
+
 /// `None` if there is no such shot, or it is degenerate: [`Shot::solve`] then has the answer.
 #[inline(always)]
 pub fn straight_shot(muzzle: DVec2, speed: f64, target: DVec2, velocity: DVec2) -> Option<Aim> {
     let time = earliest_meeting(target - muzzle, velocity, speed)?;
     let (point, flown) = (target + velocity * time, speed * time);
     let direction = (target - muzzle + velocity * time) / flown;
-    (flown > 1.0e-9 * magnitude(target - muzzle) && magnitude(point).max(time) <= f64::from(LIMIT))
-        .then_some(Aim { direction, speed, time, point, banks: 0 })
+    (flown > SHORTEST_FLIGHT * magnitude(target - muzzle)
+        && magnitude(point).max(time) <= f64::from(LIMIT))
+    .then_some(Aim { direction, speed, time, point, banks: 0 })
 }
 
 impl Shot {

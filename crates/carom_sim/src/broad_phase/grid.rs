@@ -14,6 +14,8 @@ const MOST_CELLS: f64 = 320.0;
 const LEVEL_RATIO: f64 = 8.0;
 /// Even a small world gets about this many cells: they stay in cache, and most are empty.
 const SMALL_TABLE: usize = 1 << 14;
+/// Things of no size at the origin still need cells of some size.
+const LEAST_CELL: f64 = 1.0e-6;
 
 /// The area that a thing covers: a box, narrowed to a strip for a slanted line.
 #[derive(Clone, Copy, Debug)]
@@ -141,7 +143,7 @@ impl Grid {
                 f64::from(*self.sizes.select_nth_unstable_by(self.len / 4, f32::total_cmp).1);
             let wanted = (0.5 * self.len as f64).max(SMALL_TABLE as f64);
             let even = (all.size().element_product() / wanted).sqrt();
-            let least = (4.0 * all.magnitude() / CELL_OFFSET).max(1.0e-6);
+            let least = (4.0 * all.magnitude() / CELL_OFFSET).max(LEAST_CELL);
             self.cell = even.max(small / 3.0).min(small * 4.0).max(least);
             self.extent = all.size();
             self.table = (4 * self.len).max(4 * SMALL_TABLE).min(1024 * self.len);

@@ -4,6 +4,8 @@
 use arrayvec::ArrayVec;
 use bevy_math::DVec2;
 
+use crate::tolerance::ARITHMETIC_NOISE;
+
 /// Normals closer to parallel than this do not fix a point between them.
 const PARALLEL: f64 = 1.0e-7;
 /// Pairs are sought among this many limits. More touch only where walls are piled on each other.
@@ -37,7 +39,7 @@ pub(crate) fn project(
         return Some(Projection { vector, pushes });
     };
     let obeys = |result: DVec2| {
-        let noise = 1.0e-12 * (result.abs() + vector.abs()).element_sum();
+        let noise = ARITHMETIC_NOISE * (result.abs() + vector.abs()).element_sum();
         limits.clone().all(|limit| lack(&limit, result) <= noise)
     };
     let push = lack(&worst, vector);

@@ -7,6 +7,8 @@ use super::{Bounds, direction};
 
 /// An arc flatter than this many radians is straight: its centre would be too far off to be exact.
 const STRAIGHT: f64 = 1.0e-5;
+/// A quarter turn that was stored in f32 may be over by this share, and is still one part.
+const TURN_ROUNDING: f64 = 1.0e-6;
 
 /// A segment, or an arc of at most a quarter turn, from `a` to `b`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +40,7 @@ impl Edge {
 
     /// Splits a long arc into parts of at most a quarter turn.
     pub fn quarters(self) -> impl Iterator<Item = Self> {
-        let count = (self.turn.abs() / FRAC_PI_2 - 1.0e-6).ceil().max(1.0) as u32;
+        let count = (self.turn.abs() / FRAC_PI_2 - TURN_ROUNDING).ceil().max(1.0) as u32;
         let point = move |part: u32| match part {
             0 => self.a,
             _ if part == count => self.b,

@@ -2,6 +2,9 @@ use bevy_math::DVec2;
 
 use super::{Edge, Form, Surface};
 
+/// Tangents within this sine are in line, so their joint is smooth or folds straight back.
+const IN_LINE: f64 = 1.0e-9;
+
 /// One edge of a wall, in the world, with the corners that belong to it. It blocks from its left.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))] // What a thin ray reads comes first, to share a cache line.
@@ -72,7 +75,7 @@ impl Piece {
     fn joint(&self) -> Option<Surface> {
         let turn = self.arrival.perp_dot(self.start_tangent);
         let ahead = self.arrival.dot(self.start_tangent) > 0.0;
-        let sticks_out = if turn.abs() < 1.0e-9 { !ahead } else { self.two_sided || turn < 0.0 };
+        let sticks_out = if turn.abs() < IN_LINE { !ahead } else { self.two_sided || turn < 0.0 };
         sticks_out.then(|| Surface::corner(self.edge.a, self.arrival, -self.start_tangent))
     }
 

@@ -3,6 +3,10 @@ use carom_math::precise::quadratic_roots;
 
 /// Enough for bisection alone to pin a root in any bracket that the limits allow.
 const ITERATIONS: u32 = 160;
+/// A step under this share of the root is a few ulps of it.
+const CONVERGED: f64 = 1.0e-15;
+/// No time that matters is longer, and the fourth power of this is far inside f64.
+const FURTHEST_ROOT: f64 = 1.0e12;
 
 /// A polynomial of degree four or less, constant term first.
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +75,7 @@ impl Polynomial {
     fn root_bound(&self) -> f64 {
         let degree = if self.0[4] == 0.0 { 3 } else { 4 };
         let largest = self.0[..degree].iter().fold(0.0_f64, |most, term| most.max(term.abs()));
-        (1.0 + largest / self.0[degree].abs()).min(1.0e12)
+        (1.0 + largest / self.0[degree].abs()).min(FURTHEST_ROOT)
     }
 }
 
@@ -88,14 +92,14 @@ pub(super) fn falling_root(f: impl Fn(f64) -> (f64, f64), mut low: f64, mut high
             high = x
         }
         let newton = x - value / slope;
-        if value == 0.0 || (newton - x).abs() <= 1.0e-15 * x {
+        if value == 0.0 || (newton - x).abs() <= CONVERGED * x {
             return x;
         }
         let trusted = newton > low && newton < high && (newton - x).abs() < 0.5 * last_step;
         let next = if trusted { newton } else { 0.5 * (low + high) };
         last_step = (next - x).abs();
         x = next;
-        if last_step <= 1.0e-15 * x {
+        if last_step <= CONVERGED * x {
             break;
         }
     }

@@ -10,7 +10,7 @@ use bevy_math::DVec2;
 use super::Sees;
 use super::thin::thickness;
 use crate::geometry::{Bounds, Piece, angle_between};
-use crate::tolerance::{DIRECTION_NOISE, IMPACT_ROUNDS};
+use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, IMPACT_ROUNDS};
 use crate::walls::{Wall, Walls};
 
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ pub(super) fn reflect_out(mut direction: DVec2, normals: &[DVec2]) -> DVec2 {
         else {
             break;
         };
-        if normal.dot(direction) >= -1.0e-12 {
+        if normal.dot(direction) >= -ARITHMETIC_NOISE {
             return direction;
         }
         direction -= 2.0 * direction.dot(*normal) * *normal;

@@ -5,7 +5,11 @@ use bevy_math::DVec2;
 use super::{Hit, Sees};
 use crate::Key;
 use crate::geometry::{Bounds, Edge, Piece};
+use crate::tolerance::ARITHMETIC_NOISE;
 use crate::walls::{Wall, Walls};
+
+/// A point of an arc's circle within this share of the radius from the arc is on it.
+const ON_ARC: f64 = 1.0e-9;
 
 /// A closed area. A point is a circle of no radius.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +56,7 @@ impl Region {
     fn touches(&self, edge: &Edge) -> bool {
         let Self::Box { centre, half_size, axis } = *self else {
             return self.distance(edge.closest_point(self.centre()))
-                <= 1.0e-12 * edge.bounds().magnitude();
+                <= ARITHMETIC_NOISE * edge.bounds().magnitude();
         };
         let local =
             |point: DVec2| DVec2::new(axis.dot(point - centre), axis.perp_dot(point - centre));
@@ -74,7 +78,7 @@ impl Region {
             [-run, run].into_iter().any(|run| {
                 let mut point = edge.centre;
                 (point[across], point[along]) = (level, point[along] + run);
-                area.contains(point) && edge.closest_point(point).distance(point) <= 1.0e-9 * radius
+                area.contains(point) && edge.closest_point(point).distance(point) <= ON_ARC * radius
             })
         };
         area.contains(edge.a) || (0..2).any(|across| crosses(across, -1.0) || crosses(across, 1.0))

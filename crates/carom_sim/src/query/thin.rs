@@ -8,6 +8,11 @@ use crate::geometry::Piece;
 use crate::tolerance::{DIRECTION_NOISE, ROUNDING, magnitude};
 use crate::walls::{PieceId, Wall, Walls};
 
+/// What stands in for rounding at the origin, where a share of a coordinate is nothing.
+const LEAST_THICKNESS: f64 = 1.0e-9;
+/// How many thicknesses along a slanted ray still count as its start.
+const START_LENGTH: f64 = 1.0e3;
+
 #[derive(Clone, Copy)]
 struct Crossing {
     distance: f64,
@@ -22,7 +27,7 @@ struct Crossing {
 /// A ray that starts this near a surface starts on it.
 #[inline]
 pub(super) fn thickness(point: DVec2) -> f64 {
-    ROUNDING * magnitude(point) + 1.0e-9
+    ROUNDING * magnitude(point) + LEAST_THICKNESS
 }
 
 /// Where the ray's whole line crosses a piece, from either side.
@@ -55,7 +60,7 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
         let from_left = side_b > side_a;
         let normal = piece.start_tangent.perp() * if from_left { 1.0 } else { -1.0 };
         let starts_on = piece.start_tangent.perp_dot(a).abs() <= thickness(ray.origin)
-            && distance <= thickness(ray.origin).max(rounding) * 1.0e3;
+            && distance <= thickness(ray.origin).max(rounding) * START_LENGTH;
         return visit(Crossing { distance, normal, from_left, at_end }, starts_on);
     }
     let (centre, radius) = (edge.centre - ray.origin, edge.a.distance(edge.centre));

@@ -9,6 +9,8 @@ use crate::geometry::{Edge, angle_between};
 
 /// Each curve is halved at most this often.
 const DEPTH: u32 = 10;
+/// A curve that starts from rest has no tangent there, so that is read this share of the way along.
+const JUST_INSIDE: f64 = 1.0e-6;
 
 /// A curve over `0..=1`: its point and its derivative.
 pub(super) type Curve<'a> = &'a dyn Fn(f64) -> (DVec2, DVec2);
@@ -28,8 +30,8 @@ fn fit_between(
     let at = |fraction: f64| curve(from + (to - from) * fraction);
     let ((a, leaving), (b, arriving)) = (curve(from), curve(to));
     // A control point on an end point leaves no derivative there.
-    let leaving = leaving.normalize_or(at(1.0e-6).1.normalize_or_zero());
-    let arriving = arriving.normalize_or(at(1.0 - 1.0e-6).1.normalize_or_zero());
+    let leaving = leaving.normalize_or(at(JUST_INSIDE).1.normalize_or_zero());
+    let arriving = arriving.normalize_or(at(1.0 - JUST_INSIDE).1.normalize_or_zero());
     let close = |arcs: &[Edge; 2]| {
         [0.15, 0.3, 0.5, 0.7, 0.85].into_iter().all(|fraction| {
             let point = at(fraction).0;

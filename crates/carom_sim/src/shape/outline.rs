@@ -6,7 +6,7 @@ use bevy_math::{DAffine2, DVec2, Vec2};
 use super::fit::fit;
 use super::{Contour, WallShape, WallSides};
 use crate::geometry::{Bounds, Edge, Piece, direction};
-use crate::tolerance::{ELLIPSE_FIT, ROUNDING};
+use crate::tolerance::{ARITHMETIC_NOISE, ELLIPSE_FIT, ROUNDING};
 
 /// A run of edges, each starting where the last ended.
 #[derive(Clone, Debug)]
@@ -104,7 +104,7 @@ impl Outline {
         }
         let (x, y) = (pose.matrix2.x_axis, pose.matrix2.y_axis);
         let hand = if self.mirrored { -1.0 } else { 1.0 };
-        if x.perp() * hand == y || (x.perp() * hand).distance(y) <= 1.0e-12 * x.length() {
+        if x.perp() * hand == y || (x.perp() * hand).distance(y) <= ARITHMETIC_NOISE * x.length() {
             let centre = pose.transform_point2(edge.centre);
             return self.edges.push(Edge::arc(centre, a, b, edge.turn * hand));
         }
