@@ -28,6 +28,8 @@ pub mod shape;
 mod solver;
 pub mod step;
 mod stepper;
+#[cfg(test)]
+mod testing;
 mod threads;
 pub mod tolerance;
 pub mod walls;

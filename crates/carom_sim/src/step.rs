@@ -129,3 +129,94 @@ impl Simulation {
                 .all(|body| is_beyond_movers(context, body.state.position, body.properties.radius))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::Vec2;
+
+    use super::*;
+    use crate::shape::WallShape;
+    use crate::testing::{Dice, Room, ball};
+
+    /// Impacts of equal elastic balls of radius 1, by testing every pair after every impact.
+    fn by_brute_force(
+        mut balls: Vec<[bevy_math::DVec2; 2]>,
+        mut left: f64,
+    ) -> Vec<[bevy_math::DVec2; 2]> {
+        loop {
+            let mut first = (left, 0, 0);
+            for (a, b) in (0..balls.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                let (offset, velocity) = (balls[a][0] - balls[b][0], balls[a][1] - balls[b][1]);
+                let (half, rate) = (offset.dot(velocity), velocity.length_squared());
+                let time =
+                    (-half - (half * half - rate * (offset.length_squared() - 4.0)).sqrt()) / rate;
+                if half < 0.0 && time < first.0 {
+                    first = (time, a, b);
+                }
+            }
+            let (time, a, b) = first;
+            balls.iter_mut().for_each(|[position, velocity]| *position += *velocity * time);
+            if a == b {
+                return balls;
+            }
+            let normal = (balls[a][0] - balls[b][0]).normalize();
+            let exchange = normal * (balls[a][1] - balls[b][1]).dot(normal);
+            (balls[a][1], balls[b][1], left) =
+                (balls[a][1] - exchange, balls[b][1] + exchange, left - time);
+        }
+    }
+
+    #[test]
+    fn scheduler_takes_the_impacts_that_a_search_of_all_pairs_does() {
+        let (mut dice, room, mut impacts) = (Dice::new(1), Room::default(), 0);
+        for dt in [0.02, 0.1, 0.3] {
+            let start: Vec<_> = (0..100_u8)
+                .map(|rank| {
+                    [
+                        Vec2::new((rank % 10).into(), (rank / 10).into()) * 3.0,
+                        dice.point(25.0).as_vec2(),
+                    ]
+                })
+                .collect();
+            let mut balls: Vec<_> = (0..)
+                .zip(&start)
+                .map(|(key, it)| ListedBall::new(ball(key, it[0], it[1])))
+                .collect();
+            let mut simulation = Simulation::default();
+            simulation.step(&room.context(dt), &mut balls.as_mut_slice());
+            impacts += simulation.journal().events.len();
+            let wanted =
+                by_brute_force(start.iter().map(|it| it.map(|it| it.as_dvec2())).collect(), dt);
+            for (found, wanted) in balls.iter().zip(wanted) {
+                assert!(found.get().state.position.as_dvec2().distance(wanted[0]) < 1e-4);
+            }
+        }
+        assert!(impacts > 100);
+    }
+
+    #[test]
+    fn fork_goes_on_as_its_original_does() {
+        let room = Room::default().with(WallShape::Circle(30.0), 0.9, 0.1);
+        let (context, mut dice) = (room.context(1.0 / 64.0), Dice::new(2));
+        let mut balls: Vec<_> = (0..12_u8)
+            .map(|rank| {
+                let mut ball = ball(
+                    rank.into(),
+                    Vec2::X * (3.0 * f32::from(rank) - 16.0),
+                    dice.point(40.0).as_vec2(),
+                );
+                if rank % 2 == 0 {
+                    ball.properties.kind = crate::body::BallKind::Ghost;
+                }
+                ListedBall::new(ball)
+            })
+            .collect();
+        let mut simulation = Simulation::default();
+        for _ in 0..200 {
+            let (mut fork, mut copies) = (simulation.clone(), balls.clone());
+            fork.step(&context, &mut copies.as_mut_slice());
+            simulation.step(&context, &mut balls.as_mut_slice());
+            assert!(copies.iter().map(ListedBall::get).eq(balls.iter().map(ListedBall::get)));
+        }
+    }
+}

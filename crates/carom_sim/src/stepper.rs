@@ -141,3 +141,57 @@ fn end_after(body: &mut Body, lasts: f64, until: f64) {
         body.flight.due = body.flight.time + lasts;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::{DVec2, Vec2, vec2};
+
+    use super::*;
+    use crate::shape::WallShape;
+    use crate::testing::{Dice, Room, body};
+
+    fn fly(room: &Room, body: &mut Body, dt: f64) -> Journal {
+        let mut stepper = Stepper::default();
+        stepper.fly_alone(&room.context(dt), body);
+        stepper.journal
+    }
+
+    #[test]
+    fn ball_in_a_box_ends_where_the_unfolded_line_does() {
+        let shape = WallShape::Rectangle { size: vec2(22.0, 22.0), center: Vec2::ZERO };
+        let (room, mut dice) = (Room::default().with(shape, 1.0, 0.0), Dice::new(1));
+        for _ in 0..200 {
+            let (start, velocity) = (dice.point(9.0).as_vec2(), dice.point(300.0).as_vec2());
+            let mut ball = body(0, start, velocity);
+            fly(&room, &mut ball, 1.0);
+            let fold = |x: f64| 10.0 - ((x + 10.0).rem_euclid(40.0) - 20.0).abs();
+            let wanted = (start.as_dvec2() + velocity.as_dvec2()).map(fold);
+            assert!(ball.state.position.as_dvec2().distance(wanted) < 1e-3);
+        }
+    }
+
+    #[test]
+    fn elastic_ball_leaves_a_wedge_after_pi_over_its_angle_impacts() {
+        for sixths in [1, 2, 3, 5_u8] {
+            let half = core::f64::consts::PI / f64::from(12 * sixths);
+            let side = (crate::geometry::direction(half) * 900.0).as_vec2();
+            let shape = WallShape::Polyline(vec![side, Vec2::ZERO, side * vec2(1.0, -1.0)]);
+            let mut ball = body(0, vec2(100.0, 0.7), vec2(-200.0, 0.0));
+            let journal = fly(&Room::default().with(shape, 1.0, 0.0), &mut ball, 1.0);
+            assert_eq!(journal.events.len(), usize::from(6 * sixths));
+            assert!(ball.state.velocity.as_dvec2().distance(DVec2::X * 200.0) < 1e-2);
+        }
+    }
+
+    #[test]
+    fn rough_floor_takes_mu_times_the_normal_impulse_and_never_reverses_the_slide() {
+        let floor = WallShape::Segment(vec2(-900.0, 0.0), vec2(900.0, 0.0));
+        let room = Room::default().with(floor, 0.5, 0.25);
+        // The normal speed changes by 1.5 × 40, and a quarter of that is 15.
+        for (slide, wanted) in [(100.0, 85.0), (-20.0, -5.0), (9.0, 0.0)] {
+            let mut ball = body(0, vec2(0.0, 5.0), vec2(slide, -40.0));
+            fly(&room, &mut ball, 1.0);
+            assert!(ball.state.velocity.distance(vec2(wanted, 20.0)) < 1e-4);
+        }
+    }
+}

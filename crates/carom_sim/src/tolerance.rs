@@ -122,3 +122,12 @@ pub fn safe_radius(radius: f64, position: DVec2, travel: f64) -> f64 {
 pub fn magnitude(vector: DVec2) -> f64 {
     vector.abs().max_element()
 }
+
+/// What stands in for rounding at the origin, where a share of a coordinate is nothing.
+const LEAST_THICKNESS: f64 = 1.0e-9;
+
+/// A ray that starts this near a surface starts on it.
+#[inline]
+pub fn thickness(point: DVec2) -> f64 {
+    ROUNDING * magnitude(point) + LEAST_THICKNESS
+}

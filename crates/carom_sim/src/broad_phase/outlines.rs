@@ -148,3 +148,49 @@ impl Outlines {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::Vec2;
+
+    use crate::geometry::Bounds;
+    use crate::shape::WallShape;
+    use crate::testing::{Dice, Room};
+
+    #[test]
+    fn every_piece_that_a_scan_finds_in_a_box_or_on_a_ray_is_listed() {
+        let mut dice = Dice::new(1);
+        let room = (0..300).fold(Room::default(), |room, rank| {
+            let (center, size) = (dice.point(500.0).as_vec2(), dice.point(60.0).as_vec2());
+            match rank % 2 {
+                0 => room.with_solid(WallShape::Rectangle { size: size.abs() + Vec2::ONE, center }),
+                _ => room.with(WallShape::Segment(center, center + size), 1.0, 0.0),
+            }
+        });
+        let set = room.context(1.0).walls.fixed;
+        let mut checked = 0;
+        for _ in 0..500 {
+            let (origin, reach, direction) =
+                (dice.point(500.0), dice.range(0.0, 40.0), dice.direction());
+            let (mut in_box, mut on_ray) = (Vec::new(), Vec::new());
+            let _ = set.outlines.try_in_box(&Bounds::around(origin, reach), |index| {
+                in_box.push(index);
+                core::ops::ControlFlow::Continue(())
+            });
+            set.outlines.along_ray(origin, direction, &mut 300.0, |index, _| on_ray.push(index));
+            for (index, piece) in (0..).zip(&set.pieces) {
+                let (a, along) = (piece.edge.a - origin, piece.edge.b - piece.edge.a);
+                let turn = direction.perp_dot(along);
+                let crosses = (0.0..300.0).contains(&(a.perp_dot(along) / turn))
+                    && (0.0..1.0).contains(&(a.perp_dot(direction) / turn));
+                let is_met = crosses && (piece.two_sided || turn > 0.0);
+                let is_near = piece.edge.closest_point(origin).distance(origin) < reach;
+                assert!(
+                    (!is_met || on_ray.contains(&index)) && (!is_near || in_box.contains(&index))
+                );
+                checked += u32::from(is_met) + u32::from(is_near);
+            }
+        }
+        assert!(checked > 1000);
+    }
+}

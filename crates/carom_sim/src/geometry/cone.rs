@@ -69,3 +69,48 @@ pub(crate) fn project(
     let mut rest = limits;
     rest.all(|limit| lack(&limit, result) <= slack).then_some(Projection { vector: result, pushes })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Dice;
+
+    /// Hildreth's method, which only ever looks at one limit at a time.
+    fn by_iteration(mut vector: DVec2, limits: &[Limit]) -> DVec2 {
+        let mut pushes = vec![0.0_f64; limits.len()];
+        for _ in 0..20_000 {
+            for (limit, push) in limits.iter().zip(&mut pushes) {
+                let more = (limit.least - vector.dot(limit.normal)).max(-*push);
+                (*push, vector) = (*push + more, vector + limit.normal * more);
+            }
+        }
+        vector
+    }
+
+    #[test]
+    fn projection_is_the_nearest_vector_that_obeys_and_its_pushes_lead_there() {
+        let (mut dice, mut corners) = (Dice::new(1), 0);
+        for _ in 0..400 {
+            let (inside, vector) = (dice.point(5.0), dice.point(10.0));
+            let limits: Vec<Limit> = (0..dice.0.usize(1..7))
+                .map(|index| {
+                    let normal = dice.direction();
+                    Limit { index, normal, least: inside.dot(normal) - dice.range(0.1, 2.0) }
+                })
+                .collect();
+            let found = project(vector, limits.iter().copied()).unwrap();
+            assert!(found.vector.distance(by_iteration(vector, &limits)) < 1e-6);
+            let pushed: DVec2 =
+                found.pushes.iter().map(|&(index, push)| limits[index].normal * push).sum();
+            assert!(found.vector.distance(vector + pushed) < 1e-9);
+            corners += u32::from(found.pushes.len() == 2);
+        }
+        assert!(corners > 50);
+    }
+
+    #[test]
+    fn limits_that_face_each_other_with_no_room_have_no_answer() {
+        let limits = [DVec2::X, DVec2::NEG_X].map(|normal| Limit { index: 0, normal, least: 1.0 });
+        assert!(project(DVec2::Y, limits.into_iter()).is_none());
+    }
+}

@@ -172,3 +172,83 @@ impl Sweep {
         time.max(start).min(end)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Piece;
+    use crate::testing::Dice;
+
+    /// The first time at which `gap` falls to zero, by small steps and then halving.
+    fn first_zero(gap: impl Fn(f64) -> f64) -> Option<f64> {
+        let mut high =
+            (1..=4000).map(|step| f64::from(step) / 4000.0).find(|&time| gap(time) <= 0.0)?;
+        let mut low = high - 1.0 / 4000.0;
+        for _ in 0..50 {
+            let middle = 0.5 * (low + high);
+            if gap(middle) > 0.0 { low = middle } else { high = middle }
+        }
+        Some(high)
+    }
+
+    fn random_sweep(dice: &mut Dice) -> Sweep {
+        let acceleration = if dice.0.bool() { dice.point(200.0) } else { DVec2::ZERO };
+        let path = Parabola::new(dice.point(30.0), dice.point(100.0), acceleration);
+        Sweep { path, duration: 1.0, radius: dice.range(0.5, 5.0), slop: 1e-5 }
+    }
+
+    #[test]
+    fn touch_of_a_segment_or_an_arc_is_where_the_distance_to_it_falls_to_the_radius() {
+        let (mut dice, mut touches) = (Dice::new(1), 0);
+        for _ in 0..3000 {
+            let turn = if dice.0.bool() { dice.range(-1.5, 1.5) } else { 0.0 };
+            let edge = crate::geometry::Edge::bent(dice.point(30.0), dice.point(30.0), turn);
+            let (start_tangent, end_tangent) = (edge.tangent(edge.a), edge.tangent(edge.b));
+            let piece = Piece {
+                wall: 0,
+                index: 0,
+                two_sided: true,
+                encloses: false,
+                starts_line: true,
+                ends_line: true,
+                rounding: 0.0,
+                edge,
+                arrival: start_tangent,
+                start_tangent,
+                end_tangent,
+            };
+            let sweep = random_sweep(&mut dice);
+            let gap = |time: f64| {
+                let at = sweep.path.at(time);
+                edge.closest_point(at).distance(at) - sweep.radius
+            };
+            if gap(0.0) < 0.01 {
+                continue;
+            }
+            let surfaces = Piece::SLOTS.filter_map(|slot| piece.surface(slot));
+            let found =
+                surfaces.filter_map(|surface| sweep.touch(&surface, |_| true)).reduce(f64::min);
+            match (found, first_zero(gap)) {
+                (Some(found), Some(wanted)) => {
+                    assert!((found - wanted).abs() < 1e-7, "{sweep:?} {edge:?}")
+                }
+                (found, wanted) => assert_eq!(found, wanted, "{sweep:?} {edge:?}"),
+            }
+            touches += u32::from(found.is_some());
+        }
+        assert!(touches > 300);
+    }
+
+    #[test]
+    fn clearance_is_where_the_gap_rises_to_one_slop() {
+        let mut dice = Dice::new(2);
+        for _ in 0..500 {
+            let mut sweep = random_sweep(&mut dice);
+            sweep.path.position = dice.direction() * dice.range(0.0, sweep.radius);
+            let wanted =
+                first_zero(|time| sweep.radius + sweep.slop - sweep.path.at(time).length());
+            let found = sweep.clearance(&Surface::origin());
+            assert!((found.unwrap_or(9.0) - wanted.unwrap_or(9.0)).abs() < 1e-7, "{sweep:?}");
+        }
+    }
+}

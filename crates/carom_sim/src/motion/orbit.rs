@@ -148,3 +148,66 @@ impl Orbit {
         (Parabola::new(position, velocity, acceleration), lasts)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const G: f64 = 980.0;
+
+    /// On a circle of radius 100 about the origin, at `angle` from +X.
+    fn orbit(angle: f64, speed: f64, outward: f64, friction: f64, gravity: f64) -> Orbit {
+        Orbit {
+            centre: Parabola::default(),
+            radius: 100.0,
+            spoke: direction(angle),
+            outward,
+            speed,
+            tangent_speed: 0.0,
+            acceleration: DVec2::new(0.0, -gravity),
+            material: Material { restitution: 0.0, friction },
+            drag: 0.0,
+            sense: speed.signum(),
+            clings: false,
+            stride: 100.0 * ORBIT_ANGLE,
+        }
+    }
+
+    /// Follows it leg by leg for `time`, or until the surface lets go.
+    fn follow(mut orbit: Orbit, mut time: f64) -> Orbit {
+        while time > 0.0 && orbit.normal_acceleration(orbit.spoke, orbit.speed) >= 0.0 {
+            let lasts = orbit.leg(time, |_, _| true).1;
+            (orbit.spoke, orbit.speed) = orbit.spoke_and_speed(lasts);
+            time -= lasts;
+        }
+        orbit
+    }
+
+    #[test]
+    fn ball_in_a_bowl_reaches_the_bottom_in_a_quarter_of_a_pendulums_period() {
+        for swing in [0.1, 0.8, 1.5] {
+            // Gauss: the period is that of small swings over the AGM of 1 and cos(swing / 2).
+            let means = (0..8).fold((1.0, libm::cos(0.5 * swing)), |(a, b): (f64, f64), _| {
+                (0.5 * (a + b), (a * b).sqrt())
+            });
+            let quarter = core::f64::consts::FRAC_PI_2 * (100.0 / G).sqrt() / means.0;
+            let end =
+                follow(orbit(swing - core::f64::consts::FRAC_PI_2, 0.0, -1.0, 0.0, G), quarter);
+            assert!(end.spoke.distance(DVec2::NEG_Y) < 1e-5, "{swing}: {}", end.spoke);
+        }
+    }
+
+    #[test]
+    fn ball_leaves_a_dome_at_two_thirds_of_its_height() {
+        let speed = 20.0;
+        let end = follow(orbit(core::f64::consts::FRAC_PI_2, speed, 1.0, 0.0, G), 10.0);
+        assert!((end.spoke.y - (2.0 + speed * speed / (100.0 * G)) / 3.0).abs() < 1e-6);
+    }
+
+    #[test]
+    fn friction_in_a_ring_slows_a_ball_as_one_over_time() {
+        // ds/dt = −μ s² / R.
+        let end = follow(orbit(0.0, 500.0, -1.0, 0.2, 0.0), 2.0);
+        assert!((end.speed - 500.0 / (1.0 + 0.2 * 500.0 * 2.0 / 100.0)).abs() < 1e-5);
+    }
+}

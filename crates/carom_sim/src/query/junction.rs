@@ -8,9 +8,8 @@ use core::f64::consts::{PI, TAU};
 use bevy_math::DVec2;
 
 use super::Sees;
-use super::thin::thickness;
 use crate::geometry::{Bounds, Piece, angle_between};
-use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, IMPACT_ROUNDS};
+use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, IMPACT_ROUNDS, thickness};
 use crate::walls::{Wall, Walls};
 
 #[derive(Clone, Copy)]

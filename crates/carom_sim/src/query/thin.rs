@@ -5,11 +5,9 @@ use bevy_math::DVec2;
 use super::junction::Junction;
 use super::{Hit, Ray, Sees};
 use crate::geometry::Piece;
-use crate::tolerance::{DIRECTION_NOISE, ROUNDING, magnitude};
+use crate::tolerance::{DIRECTION_NOISE, ROUNDING, thickness};
 use crate::walls::{PieceId, Wall, Walls};
 
-/// What stands in for rounding at the origin, where a share of a coordinate is nothing.
-const LEAST_THICKNESS: f64 = 1.0e-9;
 /// How many thicknesses along a slanted ray still count as its start.
 const START_LENGTH: f64 = 1.0e3;
 
@@ -22,12 +20,6 @@ struct Crossing {
     from_left: bool,
     /// It is within rounding of an end, where other pieces may meet.
     at_end: bool,
-}
-
-/// A ray that starts this near a surface starts on it.
-#[inline]
-pub(super) fn thickness(point: DVec2) -> f64 {
-    ROUNDING * magnitude(point) + LEAST_THICKNESS
 }
 
 /// Where the ray's whole line crosses a piece, from either side.

@@ -99,3 +99,69 @@ pub(super) fn give_back(rows: &mut [Row], bodies: &mut [Body], now: f64) {
         row.impulse = total;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::Vec2;
+
+    use super::*;
+    use crate::geometry::direction;
+    use crate::testing::{Dice, body};
+
+    fn solve(bodies: &mut [Body], touches: &[([u32; 2], DVec2)]) {
+        let row =
+            |&(slots, normal)| Row::new(Constraint::between(bodies, slots, normal), bodies, 0.0);
+        let mut rows: Vec<Row> = touches.iter().map(row).collect();
+        stop_approaches(&mut rows, bodies, 0.0, &mut Work::new(1 << 16, 1, 1));
+        give_back(&mut rows, bodies, 0.0);
+    }
+
+    #[test]
+    fn ball_that_strikes_two_at_once_comes_back_at_a_fifth_of_its_speed() {
+        let mut bodies =
+            [Vec2::X, Vec2::ZERO, Vec2::ZERO].map(|velocity| body(0, Vec2::ZERO, velocity));
+        let sides = [1.0, -1.0].map(|side| direction(side * core::f64::consts::FRAC_PI_6));
+        solve(&mut bodies, &[([1, 0], sides[0]), ([2, 0], sides[1])]);
+        // Momentum, energy and symmetry leave one answer.
+        let wanted =
+            [DVec2::X * -0.2, sides[0] * 0.4 * 3_f64.sqrt(), sides[1] * 0.4 * 3_f64.sqrt()];
+        for (body, wanted) in bodies.iter().zip(wanted) {
+            assert!(body.flight.path.velocity.distance(wanted) < 1e-9);
+        }
+    }
+
+    #[test]
+    fn round_keeps_momentum_and_gains_no_energy_at_any_masses_and_restitutions() {
+        let mut dice = Dice::new(1);
+        let totals = |bodies: &[Body]| {
+            bodies.iter().fold((DVec2::ZERO, 0.0), |(momentum, energy), body| {
+                let (mass, velocity) = (f64::from(body.properties.mass), body.flight.path.velocity);
+                (momentum + velocity * mass, energy + mass * velocity.length_squared())
+            })
+        };
+        for _ in 0..2000 {
+            let mut bodies: Vec<Body> =
+                (0..5).map(|key| body(key, Vec2::ZERO, dice.point(1.0).as_vec2())).collect();
+            for body in &mut bodies {
+                (body.properties.mass, body.properties.restitution) =
+                    (libm::exp(dice.range(0.0, 7.0)) as f32, dice.0.f32());
+            }
+            let touches: Vec<_> = (1..5)
+                .map(|ball| {
+                    let (slots, normal) = ([ball, dice.0.u32(..ball)], dice.direction());
+                    (
+                        slots,
+                        normal
+                            * Constraint::between(&bodies, slots, normal)
+                                .closing(&bodies, 0.0)
+                                .signum(),
+                    )
+                })
+                .collect();
+            let before = totals(&bodies);
+            solve(&mut bodies, &touches);
+            let after = totals(&bodies);
+            assert!(after.0.distance(before.0) < 1e-9 && after.1 <= before.1 * (1.0 + 1e-12));
+        }
+    }
+}
