@@ -34,7 +34,8 @@ pub enum EventKind {
 pub struct Event {
     /// Seconds into the step.
     pub time: f64,
-    pub(crate) order: u64,
+    /// With `sequence`, its place among the events of its instant. At first it is its ball's rank.
+    pub(crate) rank: (u64, Key),
     pub(crate) sequence: u32,
     pub ball: Key,
     pub other: Key,
@@ -44,12 +45,21 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+/// Keeps events that were reported in turn, each after its cause, in that order through [`sort`].
+pub(crate) fn keep_in_turn(events: &mut [Event]) {
+    for instant in events.chunk_by_mut(|a, b| a.time == b.time) {
+        let mut latest = (0, 0);
+        for event in instant {
+            latest = latest.max(event.rank);
+            event.rank = latest;
+        }
+    }
+}
+
 /// Puts the events of a step, from any number of threads, in their one right order.
 pub(crate) fn sort(events: &mut [Event]) {
     // Times are never negative, so their bits sort as they do.
-    events.sort_unstable_by_key(|event| {
-        (event.time.to_bits(), event.order, event.ball, event.sequence)
-    });
+    events.sort_unstable_by_key(|event| (event.time.to_bits(), event.rank, event.sequence));
 }
 
 /// A stretch of a traced ball's path. It lasts until that ball's next leg, or the end of the step.

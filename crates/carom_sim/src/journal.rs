@@ -44,7 +44,7 @@ impl Journal {
         let now = body.flight.path_from(time);
         self.events.push(Event {
             time,
-            order: body.order,
+            rank: body.rank(),
             sequence: self.events.len() as u32,
             ball: body.key,
             other,

@@ -102,6 +102,7 @@ impl Simulation {
         let stepper = &mut self.workers.main.stepper;
         let events = stepper.journal.events.len();
         self.scheduler.step(context, stepper, &mut self.roster.bodies);
+        event::keep_in_turn(&mut stepper.journal.events[events..]);
         let had_events = stepper.journal.events.len() > events;
         let mut legs = core::mem::take(&mut stepper.journal.legs);
         // Stable, to keep each ball's legs in time order.

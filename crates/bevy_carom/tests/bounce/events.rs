@@ -125,3 +125,27 @@ fn thousands_of_bullets_touch_moving_creeps_with_no_bounce() {
         assert_eq!((sim.take::<SensorExited>().len(), sim.take::<Bounced>().len()), (2000, 0));
     }
 }
+
+#[test]
+fn events_of_one_instant_come_cause_first_in_any_order_of_spawning() {
+    for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0], [2, 0, 1], [1, 0, 2]] {
+        let mut sim = alone();
+        let cushion = sim.spawn(floor());
+        let mut balls = [cushion; 3];
+        for rank in order {
+            let (height, speed) = [(40.0, -100.0), (15.0, 0.0), (5.0, 0.0)][rank];
+            balls[rank] = sim.ball(Ball::new(5.0).solid(), (0.0, height), (0.0, speed));
+        }
+        let [cue, first, second] = balls;
+        let sorted = |mut pair: [Entity; 2]| {
+            pair.sort();
+            pair
+        };
+        let heard: Vec<_> =
+            sim.steps(16).take::<Bounced>().iter().map(|it| sorted([it.ball, it.other])).collect();
+        // The blow runs down the row, and back.
+        let wanted =
+            [[cue, first], [first, second], [second, cushion], [first, second], [cue, first]];
+        assert_eq!(heard, wanted.map(sorted));
+    }
+}
