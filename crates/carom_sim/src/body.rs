@@ -126,10 +126,15 @@ impl Body {
         self.properties.kind != BallKind::Ghost && !self.scratch.stalled && !self.scratch.withdrawn
     }
 
-    /// All that it covers on its present leg.
+    /// All that its present leg covers in a span of time.
     #[inline]
-    pub fn swept(&self) -> Bounds {
-        let Trajectory { path, time, due, radius, slop, .. } = self.flight;
-        path.bounds(if self.scratch.stalled { 0.0 } else { due - time }).grown(radius + 2.0 * slop)
+    pub fn swept(&self, [now, until]: [f64; 2]) -> Bounds {
+        let Trajectory { path, due, radius, slop, .. } = self.flight;
+        let (path, duration) = if self.scratch.stalled {
+            (path, 0.0)
+        } else {
+            (self.flight.path_from(now), due.min(until) - now)
+        };
+        path.bounds(duration).grown(radius + 2.0 * slop)
     }
 }

@@ -13,6 +13,7 @@ use crate::body::{Body, Link, Relation};
 use crate::broad_phase::Neighbours;
 use crate::contact::{BlockingWalls, Material, NOBODY, WallContact, WallView, pair};
 use crate::geometry::Bounds;
+use crate::motion;
 
 /// The share of their radii by which balls may stay overlapped. Mending all of it would jitter.
 const ALLOWED_OVERLAP: f64 = 0.03;
@@ -78,13 +79,17 @@ pub(crate) struct Heap {
     footings: Vec<Footing>,
     rows_left: usize,
     up: DVec2,
+    now: f64,
     blocking: BlockingWalls,
 }
 
 /// All that a ball can reach in a slice without an impact.
 #[inline]
-fn near(body: &Body, dt: f64) -> Bounds {
-    Bounds::around(body.flight.path.position, body.flight.radius + body.contact_speed() * dt)
+fn near(body: &Body, now: f64, dt: f64) -> Bounds {
+    Bounds::around(
+        body.flight.path_from(now).position,
+        body.flight.radius + body.contact_speed() * dt,
+    )
 }
 
 impl Heap {
@@ -93,16 +98,21 @@ impl Heap {
         view: WallView,
         bodies: &mut [Body],
         neighbours: &mut Neighbours,
-        dt: f64,
+        [now, until]: [f64; 2],
     ) {
+        let dt = until - now;
         if !bodies.iter().any(|body| body.state.in_island) {
             return;
         }
 
-        bodies.iter_mut().for_each(|body| body.measure(view.context.dt));
-        neighbours
-            .index
-            .build(bodies.len(), |id| (bodies[id].flight.path.position, near(&bodies[id], dt)));
+        bodies
+            .iter_mut()
+            .filter(|body| body.flight.due <= now)
+            .for_each(|body| body.measure(view.context.dt));
+        self.now = now;
+        neighbours.index.build(bodies.len(), |id| {
+            (bodies[id].flight.path_from(now).position, near(&bodies[id], now, dt))
+        });
         self.places.clear();
         self.places.resize(bodies.len(), NOBODY);
         self.rows.clear();
@@ -119,11 +129,21 @@ impl Heap {
     }
 
     /// Grows the heap from its first ball to all that lie against it.
-    fn list_rows(&mut self, view: WallView, bodies: &[Body], neighbours: &mut Neighbours, dt: f64) {
+    fn list_rows(
+        &mut self,
+        view: WallView,
+        bodies: &mut [Body],
+        neighbours: &mut Neighbours,
+        dt: f64,
+    ) {
         let mut blocking = core::mem::take(&mut self.blocking);
         let mut place = 1;
         while let Some(&Member { ball, inverse_mass, .. }) = self.members.get(place) {
-            let body = &bodies[ball as usize];
+            let body = &mut bodies[ball as usize];
+            if body.flight.due > self.now {
+                motion::interrupt(view.context, body, self.now);
+                body.flight.due = self.now;
+            }
             let first = self.footings.len() as u32;
             if inverse_mass > 0.0 && body.meets_balls() {
                 self.add_walls(
@@ -136,7 +156,7 @@ impl Heap {
             self.members[place].walls = (first, self.footings.len() as u32);
             let body = &bodies[ball as usize];
             if self.rows.len() < self.rows_left {
-                let found = neighbours.in_box(&near(body, dt));
+                let found = neighbours.in_box(&near(body, self.now, dt));
                 found.sort_unstable();
                 for &other in &*found {
                     if self.places[other as usize] > place as u32 {
@@ -277,7 +297,7 @@ impl Heap {
     fn place_of(&mut self, ball: u32, body: &Body, dt: f64) -> u32 {
         if self.places[ball as usize] == NOBODY {
             self.places[ball as usize] = self.members.len() as u32;
-            let mut velocity = body.flight.path.velocity;
+            let mut velocity = body.flight.path_from(self.now).velocity;
             if body.state.anchor.is_none() {
                 velocity += body.properties.acceleration.as_dvec2() * dt;
                 if body.properties.drag > 0.0 {
@@ -325,7 +345,8 @@ impl Heap {
     }
 
     fn add_pair(&mut self, place: u32, body: &Body, other: u32, partner: &Body, dt: f64) {
-        let offset = body.flight.path.position - partner.flight.path.position;
+        let seen = pair::relative(body, partner, self.now);
+        let offset = seen.position;
         let (distance, reach, give) = (
             offset.length(),
             body.flight.radius + partner.flight.radius,
@@ -340,7 +361,7 @@ impl Heap {
             return;
         }
         let normal = if distance > 0.0 { offset / distance } else { DVec2::X };
-        if (body.flight.path.velocity - partner.flight.path.velocity).dot(normal).abs() > give {
+        if seen.velocity.dot(normal).abs() > give {
             return;
         }
         let force = last_force(body, partner.key, 0).or_else(|| last_force(partner, body.key, 0));

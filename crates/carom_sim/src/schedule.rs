@@ -45,11 +45,13 @@ impl Scheduler {
                 WallView::new(context, &stepper.journal.damage),
                 bodies,
                 neighbours,
-                until - now,
+                [now, until],
             );
             Substep { now, until, context, stepper, bodies, neighbours, queue, work }.run(impact);
             threads::for_each_item(bodies, |body| {
-                motion::advance(context, body, until);
+                if body.flight.due <= until {
+                    motion::advance(context, body, until);
+                }
                 if number == count {
                     body.conclude();
                 }

@@ -147,3 +147,19 @@ fn sleeping_heap_wakes_when_a_ball_under_it_goes() {
     sim.entity(stack[0]).despawn();
     assert_near(sim.steps(64).position(stack[3]), (0.0, 25.0), 0.1);
 }
+
+#[test]
+fn solid_ball_that_meets_no_other_flies_as_a_ghost_does_at_any_rate() {
+    for seed in 0..24 {
+        let hz = [3.0, 10.0, 30.0][seed as usize % 3];
+        let ends = [BallKind::Ghost, BallKind::Solid].map(|kind| {
+            let (mut sim, mut dice) = (alone().gravity(GRAVITY).hz(hz), Dice::new(seed));
+            crate::properties::furnish(&mut sim, &mut dice, Vec2::ZERO, 1.0);
+            let mut ball = Ball::new(4.0).with_drag(dice.range(0.0, 400.0));
+            ball.kind = kind;
+            let ball = sim.ball(ball, dice.point(100.0).into(), dice.point(900.0).into());
+            (sim.steps(3 * hz as usize).position(ball), sim.velocity(ball))
+        });
+        assert_eq!(ends[0], ends[1], "seed {seed}");
+    }
+}

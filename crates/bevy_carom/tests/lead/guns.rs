@@ -118,3 +118,22 @@ fn target_on_the_muzzle_is_met_at_once_by_any_bullet() {
         assert_close(shot.velocity.length(), 100.0, 1.0e-3);
     }
 }
+
+#[test]
+fn lob_of_a_solid_bullet_with_drag_lands_where_it_was_promised_at_a_low_rate() {
+    for (hz, drag, reach) in [(10.0, 200.0, 600.0), (7.0, 90.0, -450.0), (30.0, 300.0, 500.0)] {
+        let mut sim = Sim::new().gravity(GRAVITY).hz(hz);
+        let target = sim.mark((reach, 0.0), (0.0, 0.0));
+        let bullet = Ball::new(2.0).solid().with_drag(drag);
+        let mut gun = Gun::new(1300.0).with_bullet(bullet).with_banks(0);
+        gun.arc = ShotArc::High;
+        let shot = sim.solve(gun, target).unwrap();
+        let bullet = sim.spawn(gun.fire(&shot));
+        let steps = (shot.time * hz as f32).floor();
+        let (at, velocity) = (sim.steps(steps as usize).position(bullet), sim.velocity(bullet));
+        // The rest of the way is one parabola, with the drag against the step's first velocity.
+        let (left, acceleration) =
+            (shot.time - steps / hz as f32, GRAVITY - velocity.normalize() * drag);
+        assert_near(at + (velocity + 0.5 * left * acceleration) * left, (reach, 0.0), 0.05);
+    }
+}

@@ -11,6 +11,8 @@ pub(crate) struct Scratch {
     /// The scheduler ran out of budget, and this ball meets only walls.
     pub withdrawn: bool,
     pub at_rest: bool,
+    /// Its plan for this substep has been begun, and not finished.
+    pub is_planning: bool,
     pub legs: u32,
     pub squeeze: Squeeze,
 }

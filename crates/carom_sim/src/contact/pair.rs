@@ -66,11 +66,11 @@ pub fn shared_contact_speed(a: &Body, b: &Body) -> f64 {
 /// The time of their next impact, or change of overlap, on their present legs. `a` is the earlier
 /// in order.
 #[inline]
-pub fn next_meeting(a: &Body, b: &Body, now: f64) -> Option<f64> {
+pub fn next_meeting(a: &Body, b: &Body, [now, until]: [f64; 2]) -> Option<f64> {
     if !can_meet(a, b) {
         return None;
     }
-    let end = a.flight.due.min(b.flight.due);
+    let end = a.flight.due.min(b.flight.due).min(until);
     let sweep = Sweep {
         path: relative(a, b, now),
         duration: end - now,

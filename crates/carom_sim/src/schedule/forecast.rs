@@ -41,7 +41,7 @@ impl Queue {
             for (ball, body) in (0..).zip(bodies).skip(part * size).take(size) {
                 // Each pair is forecast once, by its first ball.
                 let partners: &[u32] = if body.meets_balls() {
-                    index.in_box(&body.swept(), ball + 1, &mut forecaster.found)
+                    index.in_box(&body.swept(span), ball + 1, &mut forecaster.found)
                 } else {
                     &[]
                 };
@@ -75,11 +75,12 @@ fn next_event(
     [now, until]: [f64; 2],
 ) -> Option<Reverse<Due>> {
     let body = &bodies[ball as usize];
-    let ends_early = body.flight.due < until || body.flight.strikes;
+    let ends_early = body.flight.due < until || (body.flight.strikes && body.flight.due == until);
     let mut best = (if ends_early { body.flight.due } else { f64::INFINITY }, NOBODY);
     for &partner in partners.iter().filter(|&&partner| partner != ball) {
         let (a, b) = (ball.min(partner), ball.max(partner));
-        if let Some(time) = pair::next_meeting(&bodies[a as usize], &bodies[b as usize], now)
+        if let Some(time) =
+            pair::next_meeting(&bodies[a as usize], &bodies[b as usize], [now, until])
             && (time, partner) < best
         {
             best = (time, partner);

@@ -41,7 +41,7 @@ pub(super) fn end_stale(journal: &mut Journal, bodies: &mut [Body], neighbours: 
             let body = &bodies[ball];
             let is_partner = |other: &&Body| other.key == link.other;
             let near = neighbours
-                .in_box(&body.swept())
+                .in_box(&body.swept([0.0, 0.0]))
                 .iter()
                 .map(|&other| &bodies[other as usize])
                 .find(is_partner);

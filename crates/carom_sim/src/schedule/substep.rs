@@ -39,15 +39,20 @@ impl Substep<'_> {
 
     /// This is not charged to the budget: every substep has it, crowded or not.
     fn begin(&mut self) {
-        let (context, until) = (self.context, self.until);
-        threads::for_each_item(self.bodies, |body| plan_in_the_open(context, body, until));
-        for body in self.bodies.iter_mut() {
-            self.stepper.finish_plan(context, body, until);
+        let (context, now, until) = (self.context, self.now, self.until);
+        threads::for_each_item(self.bodies, |body| {
+            body.scratch.is_planning = body.flight.due <= now;
+            if body.scratch.is_planning {
+                plan_in_the_open(context, body, horizon(context, body, until));
+            }
+        });
+        for body in self.bodies.iter_mut().filter(|body| body.scratch.is_planning) {
+            self.stepper.finish_plan(context, body, horizon(context, body, until));
         }
         let bodies = &*self.bodies;
-        self.neighbours
-            .index
-            .build(bodies.len(), |id| (bodies[id].flight.path.position, bodies[id].swept()));
+        self.neighbours.index.build(bodies.len(), |id| {
+            (bodies[id].flight.path_from(now).position, bodies[id].swept([now, until]))
+        });
         if self.now == 0.0 {
             overlap::end_stale(&mut self.stepper.journal, self.bodies, self.neighbours);
         }
@@ -119,8 +124,8 @@ impl Substep<'_> {
         for &ball in balls {
             let body = &mut self.bodies[ball as usize];
             body.flight.version += 1;
-            self.stepper.plan(self.context, body, self.until);
-            self.neighbours.index.update(ball, &body.swept());
+            self.stepper.plan(self.context, body, horizon(self.context, body, self.until));
+            self.neighbours.index.update(ball, &body.swept([self.now, self.until]));
         }
         for &ball in balls {
             self.forecast(ball);
@@ -130,8 +135,11 @@ impl Substep<'_> {
     #[inline]
     fn forecast(&mut self, ball: u32) {
         let body = &self.bodies[ball as usize];
-        let partners: &[u32] =
-            if body.meets_balls() { self.neighbours.in_box(&body.swept()) } else { &[] };
+        let partners: &[u32] = if body.meets_balls() {
+            self.neighbours.in_box(&body.swept([self.now, self.until]))
+        } else {
+            &[]
+        };
         self.work.spend(partners.len());
         self.queue.add(self.bodies, ball, partners, [self.now, self.until]);
     }
@@ -149,4 +157,11 @@ impl Substep<'_> {
             }
         }
     }
+}
+
+/// When a ball's leg must end. Only the contact solver works in substeps: were a free leg cut too,
+/// its drag would turn there, and a solid ball would fly otherwise than a ghost.
+#[inline]
+fn horizon(context: &StepContext, body: &Body, substep_end: f64) -> f64 {
+    if body.state.in_island { substep_end } else { context.dt }
 }
