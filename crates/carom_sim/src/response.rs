@@ -32,16 +32,30 @@ pub fn admit(
         if contact.reaction.is_some() || contact.closing(velocity) <= contact.threshold {
             continue;
         }
-        let wall = context.walls.piece(contact.surface.0).0;
-        match ask_hook(journal, body, wall, &contact) {
-            Reaction::PassThrough => {
-                pass_through(context, journal, body, wall, &contact);
+        match decide(context, journal, body, &contact) {
+            None => {
                 contacts.retain(|other| other.wall != contact.wall);
                 rank = 0;
             }
-            reaction => contacts[rank - 1].reaction = Some(reaction),
+            reaction => contacts[rank - 1].reaction = reaction,
         }
     }
+}
+
+/// The reaction to an impact. `None` if the ball has passed into the wall, and been reported.
+pub fn decide(
+    context: &StepContext,
+    journal: &mut Journal,
+    body: &mut Body,
+    contact: &WallContact,
+) -> Option<Reaction> {
+    let wall = context.walls.piece(contact.surface.0).0;
+    let reaction = ask_hook(journal, body, wall, contact);
+    if reaction == Reaction::PassThrough {
+        pass_through(context, journal, body, wall, contact);
+        return None;
+    }
+    Some(reaction)
 }
 
 fn ask_hook(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallContact) -> Reaction {
@@ -154,7 +168,7 @@ fn distinct_impact(contacts: &[WallContact], rank: usize) -> Option<WallContact>
     (contact.reaction.is_some() && !contacts[..rank].iter().any(repeats)).then_some(*contact)
 }
 
-pub fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, before: DVec2) {
+fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, before: DVec2) {
     let impact = Impact {
         point: contact.point.as_vec2(),
         normal: contact.normal.as_vec2(),

@@ -115,3 +115,77 @@ fn hook_decides_an_impact() {
         (vec2(30.0, 40.0), wall)
     );
 }
+
+/// Ways for a wall to be marked that change no bounce.
+fn idle_marks() -> [fn(&mut EntityWorldMut); 4] {
+    [
+        |_| {},
+        |wall| _ = wall.insert(BounceHook::new(|_| Reaction::Usual)),
+        |wall| _ = wall.insert(Breakable::new(1_000_000)),
+        |wall| _ = wall.insert(BounceResponse::Kick(0.0)),
+    ]
+}
+
+#[test]
+fn ball_slides_round_a_shallow_joint_whatever_the_wall_does_to_impacts() {
+    for mark in idle_marks() {
+        for (degrees, hz) in [(15.0_f32, 64.0), (4.0, 20.0), (19.0, 240.0)] {
+            let mut sim = alone().gravity(GRAVITY).hz(hz);
+            let up = Vec2::from_angle(degrees.to_radians());
+            let ramp = sim.spawn(Wall::polyline([vec2(-500.0, 0.0), Vec2::ZERO, up * 900.0]));
+            mark(&mut sim.entity(ramp));
+            let ball = sim.ball(Ball::new(5.0), (-125.0, 5.0), (500.0, 0.0));
+            let on_ramp = 0.5 - (125.0 - 5.0 * ops::tan(0.5 * degrees.to_radians())) / 500.0;
+            assert_near(
+                sim.steps(hz as usize / 2).velocity(ball),
+                up * (500.0 - 980.0 * up.y * on_ramp),
+                0.01,
+            );
+            assert_eq!(sim.take::<Bounced>(), []);
+        }
+    }
+}
+
+#[test]
+fn wall_that_does_nothing_more_than_bounce_takes_part_in_an_impact_of_many_as_a_plain_one() {
+    for seed in 0..12 {
+        let ends = idle_marks().map(|mark| {
+            let (mut sim, mut dice) = (alone(), Dice::new(seed));
+            let cushion = sim.spawn((floor(), BounceMaterial::new(dice.f32()).with_friction(0.2)));
+            mark(&mut sim.entity(cushion));
+            let soft =
+                (Ball::new(5.0).solid(), BounceMaterial::new([0.0, 0.6, 1.0][seed as usize % 3]));
+            let balls =
+                [(0.0, 5.0), (10.0, 5.0), (6.0, 40.0)].map(|(x, y)| sim.spawn((soft, at(x, y))));
+            sim.edit::<BallVelocity>(balls[2]).0 = vec2(dice.range(-20.0, 20.0), -200.0);
+            let impacts = sim.steps(32).take::<Bounced>();
+            assert!(impacts.iter().any(|impact| impact.other == cushion));
+            (balls.map(|ball| sim.velocity(ball)), impacts.len())
+        });
+        assert_eq!(ends, [ends[0]; 4], "seed {seed}");
+    }
+}
+
+#[test]
+fn wall_responds_to_a_ball_that_another_drives_into_it() {
+    let row = |mark: fn(&mut EntityWorldMut)| {
+        let mut sim = alone();
+        let wall = sim.spawn(floor());
+        mark(&mut sim.entity(wall));
+        let balls = [(5.0, 0.0), (40.0, -100.0)]
+            .map(|(y, speed)| sim.ball(Ball::new(5.0).solid(), (0.0, y), (0.0, speed)));
+        sim.steps(32);
+        balls.map(|ball| sim.velocity(ball).y)
+    };
+    assert_eq!(row(|wall| _ = wall.insert(BounceResponse::Kick(30.0))), [0.0, 130.0]);
+    assert_eq!(row(|wall| _ = wall.insert(BounceResponse::Stick)), [0.0, 0.0]);
+    assert_eq!(row(|wall| _ = wall.insert(Breakable::new(1))), [0.0, 100.0]);
+    assert_eq!(
+        row(|wall| _ = wall.insert(BounceHook::new(|_| Reaction::PassThrough))),
+        [-100.0, 0.0]
+    );
+    assert_eq!(
+        row(|wall| _ = wall.insert(BounceHook::new(|it| Reaction::Velocity(it.velocity)))),
+        [0.0, 0.0]
+    );
+}

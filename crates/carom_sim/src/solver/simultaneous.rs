@@ -45,6 +45,8 @@ pub struct SimultaneousImpact {
     is_member: Vec<bool>,
     touches: Vec<Touch>,
     walls: Vec<WallContact>,
+    /// The ball of each of `walls`. One ball's stand together.
+    owners: Vec<u32>,
     rows: Vec<Row>,
     /// The place in `touches` of each row.
     sources: Vec<u32>,
@@ -64,6 +66,7 @@ impl SimultaneousImpact {
         self.is_member.resize(at.bodies.len(), false);
         self.touches.clear();
         self.walls.clear();
+        self.owners.clear();
         self.admit(at, ball);
         if let Some(partner) = partner {
             self.admit(at, partner);
@@ -100,19 +103,18 @@ impl SimultaneousImpact {
             .sort_unstable_by_key(|touch| (touch.constraint.a, touch.constraint.b));
     }
 
-    /// Lists the plain walls that a member touches. Other walls wait for its next plan.
+    /// Lists the walls that a member touches.
     fn admit_walls(&mut self, at: &Instant, ball: u32) {
         let body = &at.bodies[ball as usize];
         if body.state.anchor.is_some() || body.flight.in_the_open {
             return;
         }
         let contacts = self.blocking.find(WallView::new(at.context, &at.journal.damage), body, 0.0);
-        for contact in
-            contacts.iter().filter(|contact| at.context.walls.piece(contact.surface.0).0.is_plain())
-        {
+        for contact in contacts {
             let (constraint, wall) = (Constraint::on_wall(ball, contact), self.walls.len() as u32);
             self.touches.push(Touch { constraint, wall, struck: false, hard: false });
             self.walls.push(*contact);
+            self.owners.push(ball);
         }
     }
 
@@ -127,6 +129,16 @@ impl SimultaneousImpact {
         closing > 0.0 && closing > threshold()
     }
 
+    /// An earlier round may have broken the wall, let the ball into it, or stuck the balls.
+    fn still_holds(&self, at: &Instant, &Touch { constraint, wall, .. }: &Touch) -> bool {
+        let blocks = || {
+            let wall = at.context.walls.piece(self.walls[wall as usize].surface.0).0;
+            WallView::new(at.context, &at.journal.damage)
+                .blocks(&at.bodies[constraint.a as usize], wall)
+        };
+        constraint.inverse_mass(at.bodies) > 0.0 && (constraint.b != NOBODY || blocks())
+    }
+
     fn run_rounds(&mut self, at: &mut Instant) {
         let mut with_walls = 0;
         for round in 0.. {
@@ -138,6 +150,7 @@ impl SimultaneousImpact {
             stop_approaches(&mut self.rows, at.bodies, at.now, at.work);
             give_back(&mut self.rows, at.bodies, at.now);
             self.apply_rules(at);
+            self.respond(at);
             self.report_round(at);
             if self
                 .rows
@@ -163,13 +176,21 @@ impl SimultaneousImpact {
             let Some(&touch) = self.touches.get(rank).filter(|_| !at.work.is_spent()) else {
                 break;
             };
-            let (constraint, hard) = (touch.constraint, self.is_hard(at, &touch));
+            let (constraint, mut hard) = (touch.constraint, self.is_hard(at, &touch));
+            let mut holds = (hard || touch.struck) && self.still_holds(at, &touch);
+            if hard && holds && constraint.b == NOBODY {
+                let (body, contact) =
+                    (&mut at.bodies[constraint.a as usize], &mut self.walls[touch.wall as usize]);
+                contact.reaction = response::decide(at.context, at.journal, body, contact);
+                holds = contact.reaction.is_some();
+            }
+            hard &= holds;
             if hard && constraint.b != NOBODY {
                 self.admit(at, constraint.a);
                 self.admit(at, constraint.b);
             }
             // A dead touch goes on holding, or a row of them would take endless rounds.
-            if hard || (touch.struck && constraint.material.restitution == 0.0) {
+            if hard || (holds && constraint.material.restitution == 0.0) {
                 self.rows.push(Row::new(constraint, at.bodies, at.now));
                 self.sources.push(rank as u32);
                 self.touches[rank] = Touch { struck: true, hard, ..touch };
@@ -213,17 +234,42 @@ impl SimultaneousImpact {
         }
     }
 
-    fn report_round(&self, at: &mut Instant) {
-        for (&Row { constraint, before, .. }, touch) in self.round().filter(|(_, touch)| touch.hard)
-        {
+    /// Applies the responses of the walls that were struck in this round.
+    fn respond(&self, at: &mut Instant) {
+        let mut rest = &self.walls[..];
+        for owner in self.owners.chunk_by(u32::eq) {
+            let (body, contacts) = (
+                &mut at.bodies[owner[0] as usize],
+                rest.split_off(..owner.len()).unwrap_or_default(),
+            );
+            response::respond(at.context, body, contacts);
+            // A response that points into its wall must not strike it again in every round.
+            for contact in contacts.iter().filter(|contact| contact.reaction.is_some()) {
+                let velocity = &mut body.flight.path.velocity;
+                *velocity += contact.normal * contact.closing(*velocity).max(0.0);
+            }
+        }
+    }
+
+    fn report_round(&mut self, at: &mut Instant) {
+        for (&Row { constraint, before, .. }, &source) in self.rows.iter().zip(&self.sources) {
+            let Touch { hard: true, wall, .. } = self.touches[source as usize] else { continue };
             let body = &at.bodies[constraint.a as usize];
             let Some(other) = at.bodies.get(constraint.b as usize) else {
-                response::report_impact(
+                // The first of a ball's struck walls reports them all.
+                let count = self.owners[wall as usize..]
+                    .iter()
+                    .take_while(|&&owner| owner == constraint.a)
+                    .count();
+                let contacts = &mut self.walls[wall as usize..][..count];
+                response::report(
+                    at.context,
                     at.journal,
-                    body,
-                    &self.walls[touch.wall as usize],
+                    &mut at.bodies[constraint.a as usize],
+                    contacts,
                     before[0],
                 );
+                contacts.iter_mut().for_each(|contact| contact.reaction = None);
                 continue;
             };
             let impact = Impact {

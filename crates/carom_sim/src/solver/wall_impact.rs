@@ -56,7 +56,8 @@ impl WallImpact<'_> {
         share_pressure(self.body, self.contacts);
     }
 
-    /// A ball that slides into a shallow joint of one wall turns with no loss, as on a curve.
+    /// A ball that slides into a shallow joint of one wall turns with no loss, as on a curve. That
+    /// is no impact, whatever the wall would do to one.
     fn round_joint(&mut self) {
         let velocity = self.body.flight.path.velocity;
         let slides_on = |old: &WallContact, new: &WallContact| {
@@ -69,7 +70,6 @@ impl WallImpact<'_> {
         let ahead = self.contacts.iter().find(|new| {
             new.closing(velocity) > DIRECTION_NOISE * velocity.length()
                 && self.contacts.iter().any(|old| slides_on(old, new))
-                && self.context.walls.piece(new.surface.0).0.is_plain()
         });
         if let Some(new) = ahead {
             let (relative, along) = (velocity - new.surface_velocity, new.normal.perp());

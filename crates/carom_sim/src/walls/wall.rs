@@ -90,13 +90,6 @@ impl Wall {
         (self.properties.order, self.properties.key)
     }
 
-    /// Whether an impact on it is a bounce and nothing more.
-    #[inline]
-    pub fn is_plain(&self) -> bool {
-        let WallProperties { response, hits_left, hook, .. } = &self.properties;
-        *response == Response::Bounce && hits_left.is_none() && hook.is_none()
-    }
-
     #[inline]
     pub fn lets_balls_through(&self) -> bool {
         self.properties.sensor.is_some() || self.properties.response == Response::PassThrough
