@@ -1,7 +1,6 @@
 //! What an impact on a wall does besides bouncing: hooks, kicks, steering, sticking and breaking.
 
 use bevy_math::DVec2;
-use carom_math::precise::rebound;
 
 use crate::Key;
 use crate::body::{Anchor, Body, Relation};
@@ -62,14 +61,9 @@ fn ask_hook(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallConta
     let Some(hook) = &wall.properties.hook else {
         return Reaction::Usual;
     };
-    let relative = body.flight.path.velocity - contact.surface_velocity;
-    let usual = contact.surface_velocity
-        + rebound(
-            relative,
-            contact.normal,
-            contact.material.restitution,
-            contact.material.friction,
-        );
+    let velocity = body.flight.path.velocity;
+    let change = contact.material.normal_impulse(contact.closing(velocity));
+    let usual = contact.after_friction(velocity + contact.normal * change, change);
     let reaction = hook(&HookInput {
         ball: body.key,
         wall: contact.wall,
