@@ -1,6 +1,9 @@
 //! Between components and the simulation: one reader and one writer for each kind of entity.
 
 pub(crate) mod balls;
+pub(crate) mod mirror;
+mod radii;
+mod ticks;
 pub(crate) mod walls;
 
 use bevy_app::prelude::*;
@@ -21,6 +24,7 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         common::register_types(app);
         faults::register(app);
         settings::register(app, schedule);
+        mirror::register(app);
         walls::register(app);
     }
     let mut prepared = app.world_mut().resource_mut::<Prepared>();

@@ -10,6 +10,7 @@ use super::cast::{Cast, CastFilter};
 use super::hit::RayHit;
 use super::response::BeamResponse;
 use crate::common::ball::{Ball, BallPosition};
+use crate::common::ball_state::BallState;
 use crate::common::faults::{Faults, Part};
 use crate::common::order::SpawnOrder;
 use crate::common::surface::BounceLayers;
@@ -17,9 +18,9 @@ use crate::sync::walls::WallIndex;
 
 /// Casts and overlap tests, answered at once, from any system in any schedule.
 ///
-/// It sees the walls as of the last step or the start of this frame's `Update`; [`SyncWalls`] brings
-/// it up to date. It does not read `Transform`, so a system may write that alongside. Bad input gets
-/// an empty answer and one [`InputRejected`].
+/// It sees the walls, and edits to a ball's radius, as of the last step or the start of this frame's
+/// `Update`; [`SyncWalls`] brings it up to date. It reads neither `Transform` nor [`Ball`], so a
+/// system may write those alongside. Bad input gets an empty answer and one [`InputRejected`].
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -41,11 +42,12 @@ pub struct WallQuery<'w, 's> {
         's,
         (
             Entity,
-            &'static Ball,
+            &'static BallState,
             &'static BallPosition,
             &'static SpawnOrder,
             Option<&'static BounceLayers>,
         ),
+        With<Ball>,
     >,
 }
 

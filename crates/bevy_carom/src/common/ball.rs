@@ -25,6 +25,7 @@ use super::surface::{BounceLayers, BounceMaterial};
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[require(Transform, BallPosition, BallVelocity, BallState, SpawnOrder)]
+#[component(on_insert = copy_radius)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
@@ -49,6 +50,14 @@ pub struct Ball {
     /// It does not bounce off walls, but holds to them, even upside down, and slides along them
     /// until a line ends.
     pub clings: bool,
+}
+
+/// So that rays see a new ball at once.
+fn copy_radius(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let radius = world.get::<Ball>(entity).map(|ball| ball.radius);
+    if let Some((radius, mut state)) = radius.zip(world.get_mut::<BallState>(entity)) {
+        state.radius = radius;
+    }
 }
 
 impl Default for Ball {

@@ -30,6 +30,9 @@ pub struct BallState {
     links: Vec<SavedLink>,
     #[reflect(ignore)]
     pub(crate) cache: Cache,
+    /// A copy of the ball's, for rays.
+    #[reflect(ignore)]
+    pub(crate) radius: f32,
     /// Its parents give it no place in the world. Worked out in each step.
     #[reflect(ignore)]
     pub(crate) lost: bool,

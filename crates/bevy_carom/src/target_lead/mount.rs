@@ -8,8 +8,7 @@ use carom_sim::aim::Shot;
 use carom_sim::fault::{Fault, bounded_vector};
 
 use super::gun::Gun;
-use super::query::{LeadQuery, Range};
-use crate::common::pose::Poses;
+use super::query::{Lead, Range};
 
 #[derive(QueryData)]
 pub(super) struct Mount {
@@ -25,7 +24,7 @@ impl MountItem<'_, '_> {
         &self,
         gun: &Gun,
         turns: bool,
-        lead: &LeadQuery,
+        lead: &Lead,
         range: &Range,
     ) -> Result<(Shot, bool), Fault> {
         let (pivot, offset) = if gun.muzzle_offset == Vec2::ZERO {

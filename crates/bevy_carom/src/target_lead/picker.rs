@@ -11,10 +11,11 @@ use carom_sim::geometry::Bounds;
 use super::aim::TargetLead;
 use super::motion::WatchedMotion;
 use super::mount::Mount;
-use super::query::LeadQuery;
+use super::query::LeadSources;
 use super::turret::Turret;
 use crate::common::faults::Part;
 use crate::common::order::SpawnOrder;
+use crate::common::pose::LivePoses;
 
 /// By distance or score, this many of the best are tried for one that can be hit.
 const TRIED: usize = 8;
@@ -126,12 +127,14 @@ pub(super) struct Field {
 pub(super) fn pick_targets(
     mut pickers: Query<(Mount, &TargetPicker, &mut TargetLead, Has<Turret>)>,
     marked: Query<(Entity, &SpawnOrder, &Targetable)>,
-    lead: LeadQuery,
+    sources: LeadSources,
+    poses: LivePoses,
     mut field: Local<Field>,
 ) {
     if pickers.is_empty() {
         return;
     }
+    let lead = sources.with(&poses);
     let Field { marked: list, grid, ranked } = &mut *field;
     list.clear();
     list.extend(marked.iter().filter_map(|(entity, order, mark)| {

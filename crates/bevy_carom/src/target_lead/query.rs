@@ -14,15 +14,15 @@ use super::solution::{Intercept, NoIntercept, NoInterceptReason, intercept};
 use super::waypoints::Waypoints;
 use crate::common::ball::Ball;
 use crate::common::faults::{Faults, Part};
-use crate::common::pose::{DEEPEST, LivePoses, Poses};
+use crate::common::pose::{DEEPEST, Poses};
 use crate::common::settings::Clock;
 use crate::sync::balls::BallView;
+use crate::sync::mirror::{Anything, MirroredPoses};
 use crate::sync::walls::WallIndex;
 
 /// Every source of an entity's motion but a ball's flight.
 #[derive(QueryData)]
 struct Mover {
-    transform: &'static Transform,
     parent: Option<&'static ChildOf>,
     given: Option<&'static TargetMotion>,
     waypoints: Option<&'static Waypoints>,
@@ -32,8 +32,8 @@ struct Mover {
 
 /// Solves shots at once, from any system.
 ///
-/// It reads `Transform` and the components of balls. A system that also writes one of those puts
-/// the two in a `ParamSet`.
+/// It reads the components of balls and targets. A system may write other entities' transforms
+/// beside it, in a query with `Without<Ball>` and `Without<Wall>`.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -47,19 +47,8 @@ struct Mover {
 /// ```
 #[derive(SystemParam)]
 pub struct LeadQuery<'w, 's> {
-    index: Res<'w, WallIndex>,
-    pub(super) faults: Res<'w, Faults>,
-    pub(super) clock: Clock<'w>,
-    pub(super) poses: LivePoses<'w, 's>,
-    movers: Query<'w, 's, Mover>,
-    balls: Query<'w, 's, BallView>,
-}
-
-/// What is the same for every shot just now.
-#[derive(Clone, Copy)]
-pub(super) struct Range<'a> {
-    pub context: StepContext<'a>,
-    pub gravity: Vec2,
+    sources: LeadSources<'w, 's>,
+    poses: MirroredPoses<'w, 's, Anything>,
 }
 
 impl LeadQuery<'_, '_> {
@@ -73,8 +62,9 @@ impl LeadQuery<'_, '_> {
         gun: &Gun,
         target: Entity,
     ) -> Result<Intercept, NoIntercept> {
-        let range = self.range();
-        self.at_entity(&range, &self.shot(&range, from.into(), gun)?, target, Part::Query).0
+        let lead = self.sources.with(&self.poses);
+        let range = lead.range();
+        lead.at_entity(&range, &lead.shot(&range, from.into(), gun)?, target, Part::Query).0
     }
 
     /// The shot at a point that moves as `motion` says.
@@ -88,14 +78,51 @@ impl LeadQuery<'_, '_> {
         point: Vec2,
         motion: TargetMotion,
     ) -> Result<Intercept, NoIntercept> {
-        let range = self.range();
-        let shot = self.shot(&range, from.into(), gun)?;
+        let lead = self.sources.with(&self.poses);
+        let range = lead.range();
+        let shot = lead.shot(&range, from.into(), gun)?;
         let course = bounded_vector("target's position", point)
             .and_then(|()| steady(point.as_dvec2(), motion));
-        let mut course = self.pass(Entity::PLACEHOLDER, Part::Query, course)?;
+        let mut course = lead.pass(Entity::PLACEHOLDER, Part::Query, course)?;
         intercept(&shot, shot.solve(&range.context, &mut course))
     }
+}
 
+/// All that a shot depends on, but the transforms.
+#[derive(SystemParam)]
+pub(super) struct LeadSources<'w, 's> {
+    index: Res<'w, WallIndex>,
+    faults: Res<'w, Faults>,
+    clock: Clock<'w>,
+    movers: Query<'w, 's, Mover, With<Transform>>,
+    balls: Query<'w, 's, BallView>,
+}
+
+impl LeadSources<'_, '_> {
+    pub fn with<'a>(&'a self, poses: &'a (dyn Poses + Sync)) -> Lead<'a> {
+        let (movers, balls) = (self.movers.as_readonly(), self.balls.as_readonly());
+        Lead { index: &self.index, faults: &self.faults, clock: &self.clock, poses, movers, balls }
+    }
+}
+
+/// Solves shots, with the world's own transforms or with copies.
+pub(super) struct Lead<'a> {
+    index: &'a WallIndex,
+    pub faults: &'a Faults,
+    pub clock: &'a Clock<'a>,
+    pub poses: &'a (dyn Poses + Sync),
+    movers: Query<'a, 'a, Mover, With<Transform>>,
+    balls: Query<'a, 'a, BallView>,
+}
+
+/// What is the same for every shot just now.
+#[derive(Clone, Copy)]
+pub(super) struct Range<'a> {
+    pub context: StepContext<'a>,
+    pub gravity: Vec2,
+}
+
+impl Lead<'_> {
     pub(super) fn range(&self) -> Range<'_> {
         Range {
             context: self.clock.context(self.index.walls(), self.clock.next_step()),
@@ -144,14 +171,15 @@ impl LeadQuery<'_, '_> {
             {
                 return Ok(Course::of_ball(
                     &range.context,
-                    &ball.read(&self.poses, range.gravity)?,
+                    &ball.read(self.poses, range.gravity)?,
                     shot.delay,
                 ));
             }
             let position = if mover.is_ball {
                 self.position(target)?
             } else {
-                self.poses.position(mover.transform, mover.parent)?
+                let node = self.poses.node(target).ok_or(Fault::Missing("Transform"))?;
+                self.poses.position(&node.transform, mover.parent)?
             };
             if let (None, Some(waypoints)) = (mover.given, mover.waypoints) {
                 return Ok(Course::of_route(waypoints.route(position)?, shot.delay));
@@ -178,7 +206,7 @@ impl LeadQuery<'_, '_> {
     /// Where an entity truly is.
     pub(super) fn position(&self, entity: Entity) -> Result<DVec2, Fault> {
         match self.balls.get(entity) {
-            Ok(ball) => Ok(ball.position(&self.poses)?.as_dvec2()),
+            Ok(ball) => Ok(ball.position(self.poses)?.as_dvec2()),
             Err(_) => Ok(self.poses.of(entity)?.translation),
         }
     }
@@ -194,7 +222,7 @@ impl LeadQuery<'_, '_> {
             if let Some(given) = mover.given {
                 return Ok(Some(given.velocity.as_dvec2()));
             } else if let Ok(ball) = self.balls.get(entity) {
-                return Ok(Some(ball.read(&self.poses, range.gravity)?.state.velocity.as_dvec2()));
+                return Ok(Some(ball.read(self.poses, range.gravity)?.state.velocity.as_dvec2()));
             } else if let Some(waypoints) = mover.waypoints {
                 return Ok(Some(waypoints.route(self.position(entity)?)?.velocity()));
             }

@@ -8,11 +8,12 @@ use carom_sim::aim::Shot;
 use super::aim::TargetLead;
 use super::motion::WatchedMotion;
 use super::mount::{Mount, MountItem};
-use super::query::{LeadQuery, Range};
+use super::query::{Lead, LeadSources, Range};
 use super::shortcut::Shortcut;
 use super::solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
 use super::turret::Turret;
 use crate::common::faults::Part;
+use crate::common::pose::LivePoses;
 
 /// The long way, which takes every gun and target. `unwatched` gets those whose motion is unknown.
 #[inline(never)]
@@ -20,7 +21,7 @@ fn solve(
     mount: MountItem,
     aim: &TargetLead,
     mut turret: Option<Mut<Turret>>,
-    (lead, range): (&LeadQuery, &Range),
+    (lead, range): (&Lead, &Range),
     unwatched: &Parallel<Vec<Entity>>,
 ) -> Result<Intercept, NoIntercept> {
     let mut answer = || {
@@ -63,7 +64,7 @@ fn answer(
         Mut<LeadSolution>,
         Option<Mut<Turret>>,
     ),
-    (lead, range, shortcut, unwatched): (&LeadQuery, &Range, &Shortcut, &Parallel<Vec<Entity>>),
+    (lead, range, shortcut, unwatched): (&Lead, &Range, &Shortcut, &Parallel<Vec<Entity>>),
 ) {
     let quick = if turret.is_none() { shortcut.solve(&mount, aim, range) } else { None };
     solution.shot = match quick {
@@ -74,11 +75,13 @@ fn answer(
 
 pub(super) fn solve_all(
     mut guns: Query<(Mount, &TargetLead, &mut LeadSolution, Option<&mut Turret>)>,
-    lead: LeadQuery,
+    sources: LeadSources,
+    poses: LivePoses,
     shortcut: Shortcut,
     mut unwatched: Local<Parallel<Vec<Entity>>>,
     mut commands: Commands,
 ) {
+    let lead = sources.with(&poses);
     let range = lead.range();
     let tools = (&lead, &range, &shortcut, &*unwatched);
     if guns.count() < 16 {

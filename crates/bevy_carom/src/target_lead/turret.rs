@@ -6,9 +6,9 @@ use carom_sim::geometry::angle_between;
 
 use super::aim::TargetLead;
 use super::mount::MountItem;
-use super::query::LeadQuery;
+use super::query::Lead;
 use super::solution::{Intercept, LeadSolution, NoIntercept};
-use crate::common::pose::{self, Poses};
+use crate::common::pose;
 
 /// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
 const ROUNDS: u32 = 8;
@@ -68,7 +68,7 @@ impl Turret {
     pub(super) fn plan(
         &mut self,
         mount: &MountItem,
-        lead: &LeadQuery,
+        lead: &Lead,
         mut shot: Result<Intercept, NoIntercept>,
         later: impl Fn(f64) -> Result<Intercept, NoIntercept>,
     ) -> Result<Result<Intercept, NoIntercept>, Fault> {

@@ -13,10 +13,10 @@ use carom_sim::fault::{Fault, non_negative};
 
 use super::snapshot::{MoverData, Movers, Snapshot};
 use crate::common::ball::Ball;
-use crate::common::pose::LivePoses;
 use crate::common::settings::Clock;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::sync::balls::{BallView, BallViewItem};
+use crate::sync::mirror::{MirroredPoses, Parents};
 use crate::sync::walls::WallIndex;
 
 /// Which ball to look ahead for, and what to suppose.
@@ -103,8 +103,9 @@ impl Preview {
 /// It takes the same steps with the same rounding, so it is the flight, bit for bit, while nothing
 /// else changes the world. Walls with a [`WallDrive`] move on; other walls stay as they are.
 ///
-/// It reads `Transform` and the components of balls and walls. A system that also writes one of
-/// those puts the two in a `ParamSet`.
+/// It reads the components of balls and walls. A system may write other entities' transforms beside
+/// it, in a query with `Without<Ball>` and `Without<Wall>`. To write a ball or a wall, put the two
+/// in a `ParamSet`.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -121,7 +122,7 @@ impl Preview {
 pub struct PathPreview<'w, 's> {
     index: Res<'w, WallIndex>,
     clock: Clock<'w>,
-    poses: LivePoses<'w, 's>,
+    poses: MirroredPoses<'w, 's, Parents>,
     balls: Query<'w, 's, BallView>,
     movers: MoverData<'w, 's>,
 }

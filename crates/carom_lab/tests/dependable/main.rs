@@ -12,6 +12,7 @@ mod neighbours;
 mod rollback;
 mod same_bits;
 mod saves;
+mod side_by_side;
 mod worst_worlds;
 
 mod prelude {

@@ -19,13 +19,13 @@ pub(crate) struct BallView {
     state: &'static BallState,
 
     transform: &'static Transform,
-    pub parent: Option<&'static ChildOf>,
+    parent: Option<&'static ChildOf>,
 }
 
 impl BallViewItem<'_, '_> {
     /// Where the next step will start it from.
     #[inline]
-    pub fn position(&self, poses: &impl Poses) -> Result<Vec2, Fault> {
+    pub fn position(&self, poses: &dyn Poses) -> Result<Vec2, Fault> {
         if self.state.was_moved(
             self.transform.translation.truncate(),
             self.position.0,
@@ -39,7 +39,7 @@ impl BallViewItem<'_, '_> {
 
     /// The ball as the next step will see it.
     #[inline]
-    pub fn read(&self, poses: &impl Poses, gravity: Vec2) -> Result<carom_sim::body::Ball, Fault> {
+    pub fn read(&self, poses: &dyn Poses, gravity: Vec2) -> Result<carom_sim::body::Ball, Fault> {
         self.parts.read(
             self.entity,
             self.state.load(self.position(poses)?, self.velocity.0),

@@ -15,8 +15,10 @@ use super::parts::{OptionalParts, WallData, WallDataItem};
 use crate::common::faults::{Faults, Part};
 use crate::common::pose::{DEEPEST, LivePoses, Poses};
 use crate::common::wall::Wall;
+use crate::sync::ticks::list_newer;
+use crate::sync::{mirror, radii};
 
-/// A command that makes queries see every change to the walls so far.
+/// A command that makes queries see every change so far to the walls, and to the radii of balls.
 ///
 /// Without it, a change is seen from the next step, or else from the next frame's `Update`. A
 /// despawned or disabled wall is gone at once.
@@ -40,6 +42,9 @@ impl Command for SyncWalls {
     fn apply(self, world: &mut World) {
         #[cfg(feature = "lyon")]
         let _ = world.run_system_cached(crate::lyon::follow_shapes);
+        let _ = world.run_system_cached(radii::copy_radii);
+        let _ = world.run_system_cached(mirror::renew::<mirror::Parents>);
+        let _ = world.run_system_cached(mirror::renew::<mirror::Anything>);
         if let Err(error) = world.run_system_cached(sync_walls) {
             log::error!("SyncWalls needs one of Carom's plugins: {error}");
         }
@@ -47,10 +52,10 @@ impl Command for SyncWalls {
 }
 
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    let all = (radii::copy_radii, mirror::renewal(), sync_walls).chain();
     #[cfg(feature = "lyon")]
-    return (crate::lyon::follow_shapes, sync_walls).chain();
-    #[cfg(not(feature = "lyon"))]
-    sync_walls.into_configs()
+    let all = (crate::lyon::follow_shapes, all).chain();
+    all
 }
 
 pub(super) fn no_step_ran(index: Res<WallIndex>) -> bool {
@@ -133,29 +138,6 @@ impl Changes<'_, '_> {
             entity = parent.parent();
         }
         true
-    }
-}
-
-/// Tests ticks in blocks with no branch, since in a large level few have changed.
-fn list_newer(
-    entities: &[Entity],
-    ticks: &[Tick],
-    since: Tick,
-    now: Tick,
-    dirty: &mut Vec<Entity>,
-) {
-    let age = now.get().wrapping_sub(since.get());
-    let is_newer = |tick: &Tick| now.get().wrapping_sub(tick.get()) < age;
-    for (entities, ticks) in entities.chunks(64).zip(ticks.chunks(64)) {
-        if ticks.iter().fold(false, |any, tick| any | is_newer(tick)) {
-            dirty.extend(
-                entities
-                    .iter()
-                    .zip(ticks)
-                    .filter(|(_, tick)| is_newer(tick))
-                    .map(|(entity, _)| entity),
-            );
-        }
     }
 }
 

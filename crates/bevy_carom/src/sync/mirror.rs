@@ -1,0 +1,177 @@
+//! Transforms for queries that must share a system with `&mut Transform`.
+//!
+//! A game writes its aim dots in the system that asks where they go, with a query that leaves out
+//! balls and walls. Bevy then lets us read only those two kinds, though a parent or a target may be
+//! any entity. So the others are read from a copy, which is renewed just before each such system.
+
+use core::marker::PhantomData;
+use std::sync::{PoisonError, RwLock};
+
+use bevy_app::prelude::*;
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
+use bevy_ecs::schedule::graph::DiGraph;
+use bevy_ecs::schedule::{
+    ConditionWithAccess, FlattenedDependencies, InternedScheduleLabel, NodeId, ScheduleBuildError,
+    ScheduleBuildPass, ScheduleGraph, SystemKey, SystemSetKey,
+};
+use bevy_ecs::system::{RunSystemOnce, SystemParam};
+use bevy_platform::collections::HashSet;
+use bevy_platform::hash::FixedHasher;
+use bevy_transform::components::Transform;
+use indexmap::IndexSet;
+
+use crate::common::ball::Ball;
+use crate::common::pose::{Node, Poses};
+use crate::common::wall::Wall;
+
+/// Which entities a query may ask about, besides balls and walls.
+pub(crate) trait Scope: QueryFilter + Send + Sync + 'static {}
+
+pub(crate) type Parents = With<Children>;
+pub(crate) type Anything = ();
+
+impl Scope for Parents {}
+impl Scope for Anything {}
+
+/// It exists only once a system wants it, so a game with no such system pays nothing.
+#[derive(Resource)]
+pub(crate) struct Mirror<S: Scope>(RwLock<EntityHashMap<Transform>>, PhantomData<S>);
+
+/// Makes the mirror, and fills it, as a system that reads it is initialised.
+pub(crate) struct Wanted<S>(PhantomData<S>);
+
+impl<S: Scope> FromWorld for Wanted<S> {
+    fn from_world(world: &mut World) -> Self {
+        if !world.contains_resource::<Mirror<S>>() {
+            world.insert_resource(Mirror::<S>(RwLock::default(), PhantomData));
+            world.add_observer(copy_former::<S>);
+        }
+        let _ = world.run_system_once(renew::<S>);
+        Self(PhantomData)
+    }
+}
+
+#[derive(SystemParam)]
+pub(crate) struct MirroredPoses<'w, 's, S: Scope> {
+    _wanted: Local<'s, Wanted<S>>,
+    mirror: Res<'w, Mirror<S>>,
+    parents: Query<'w, 's, Option<&'static ChildOf>, (With<Transform>, Allow<Disabled>)>,
+    own: Query<'w, 's, &'static Transform, (Or<(With<Ball>, With<Wall>)>, Allow<Disabled>)>,
+}
+
+impl<S: Scope> Poses for MirroredPoses<'_, '_, S> {
+    fn node(&self, entity: Entity) -> Option<Node> {
+        let parent = self.parents.get(entity).ok()?;
+        let copy =
+            || self.mirror.0.read().unwrap_or_else(PoisonError::into_inner).get(&entity).copied();
+        Some(Node::new((&self.own.get(entity).ok().copied().or_else(copy)?, parent)))
+    }
+}
+
+type Mirrored<S> = (S, Without<Ball>, Without<Wall>, Allow<Disabled>);
+
+/// It only reads, and says yes, so that it can be a run condition.
+pub(super) fn renew<S: Scope>(
+    mirror: Option<Res<Mirror<S>>>,
+    changed: Query<(Entity, &Transform), (Or<(Changed<Transform>, Added<Children>)>, Mirrored<S>)>,
+    all: Query<(), (With<Transform>, Mirrored<S>)>,
+) -> bool {
+    if let Some(mirror) = mirror {
+        let mut copies = mirror.0.write().unwrap_or_else(PoisonError::into_inner);
+        copies.extend(changed.iter().map(|(entity, transform)| (entity, *transform)));
+        if copies.len() > 2 * all.count() {
+            copies.retain(|&entity, _| all.contains(entity));
+        }
+    }
+    true
+}
+
+/// What stops being a ball or a wall comes into the mirror with no change to its transform.
+fn copy_former<S: Scope>(
+    remove: On<Remove, (Ball, Wall)>,
+    transforms: Query<&Transform, (S, Allow<Disabled>)>,
+    mirror: Res<Mirror<S>>,
+) {
+    if let Ok(transform) = transforms.get(remove.entity) {
+        mirror.0.write().unwrap_or_else(PoisonError::into_inner).insert(remove.entity, *transform);
+    }
+}
+
+/// For observers and one-shot systems, which no schedule holds. It runs as the walls are synced.
+pub(super) fn renewal() -> impl System<In = (), Out = ()> {
+    IntoSystem::into_system(renew::<Parents>.map(drop).pipe(renew::<Anything>).map(drop))
+}
+
+pub(super) fn register(app: &mut App) {
+    app.add_systems(Main, watch_schedules.before(Main::run_main));
+}
+
+fn watch_schedules(
+    mut schedules: ResMut<Schedules>,
+    mut watched: Local<HashSet<InternedScheduleLabel>>,
+) {
+    for (_, schedule) in schedules.iter_mut() {
+        if watched.insert(schedule.label()) {
+            schedule.add_build_pass(RenewFirst::default());
+        }
+    }
+}
+
+/// Gives each system that reads a mirror the run condition that renews it.
+#[derive(Debug, Default)]
+struct RenewFirst {
+    seen: HashSet<SystemKey>,
+}
+
+impl ScheduleBuildPass for RenewFirst {
+    type EdgeOptions = Self;
+
+    fn add_dependency(&mut self, _: NodeId, _: NodeId, _: Option<&Self>) {}
+
+    fn collapse_set(
+        &mut self,
+        _: SystemSetKey,
+        _: &IndexSet<SystemKey, FixedHasher>,
+        _: &DiGraph<NodeId>,
+    ) -> impl Iterator<Item = (NodeId, NodeId)> {
+        core::iter::empty()
+    }
+
+    fn build(
+        &mut self,
+        world: &mut World,
+        graph: &mut ScheduleGraph,
+        _: FlattenedDependencies,
+    ) -> Result<(), ScheduleBuildError> {
+        let systems = graph
+            .systems
+            .iter()
+            .filter(|(key, system, _)| self.seen.insert(*key) && !system.is_exclusive());
+        for key in systems.map(|(key, ..)| key).collect::<Vec<_>>() {
+            renew_before::<Parents>(world, graph, key);
+            renew_before::<Anything>(world, graph, key);
+        }
+        Ok(())
+    }
+}
+
+fn renew_before<S: Scope>(
+    world: &mut World,
+    graph: &mut ScheduleGraph,
+    key: SystemKey,
+) -> Option<()> {
+    let (mirror, system) = (world.component_id::<Mirror<S>>()?, graph.systems.get_mut(key)?);
+    // Bevy tells what a system reads only as it initialises it, which resets just this tick.
+    let last_run = system.get_last_run();
+    let access = system.initialize(world);
+    system.set_last_run(last_run);
+    if access.combined_access().has_read(mirror) && !access.combined_access().has_read_all() {
+        let mut condition = ConditionWithAccess::new(Box::new(IntoSystem::into_system(renew::<S>)));
+        condition.access = condition.condition.initialize(world);
+        graph.systems.get_conditions_mut(key)?.push(condition);
+    }
+    Some(())
+}
