@@ -22,7 +22,7 @@ fn dots_are_placed_by_a_preview_that_sees_a_parent_moved_just_before() {
             preview.predict(Preview::of(ball).with_velocity(vec2(0.0, -600.0)), 1.0).unwrap();
         dots.single_mut().unwrap().translation = ahead.impacts[0].point.extend(0.0);
     };
-    sim.add_systems(FixedUpdate, (lower, draw).chain());
+    sim.steps(1).add_systems(FixedUpdate, (lower, draw).chain());
     assert_near(sim.steps(3).get::<Transform>(dot).translation.truncate(), (0.0, -30.0), 1e-3);
 }
 
