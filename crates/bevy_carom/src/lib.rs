@@ -2,7 +2,7 @@
 //!
 //! | plugin | what it does | start with |
 //! |---|---|---|
-//! | [`WallBouncePlugin`] | flies balls among walls and each other | [`Ball`], [`Wall`], [`Bounced`], [`PathPreview`] |
+//! | [`WallBouncePlugin`] | flies balls among walls and each other | [`Ball`], [`Wall`], [`Bounced`], [`PathPreview`], [`Snapshot`] |
 //! | [`TargetLeadPlugin`] | aims at moving targets | [`TargetLead`], [`Gun`], [`Turret`], [`LeadQuery`] |
 //! | [`BoxRaycastPlugin`] | casts lines against walls | [`BoxRay`], [`WallQuery`] |
 //!

@@ -6,6 +6,7 @@ pub mod busy;
 mod manual;
 mod numbers;
 mod outcome;
+mod preview;
 mod questions;
 mod read;
 mod run;

@@ -29,6 +29,8 @@ pub struct BallOutcome {
     pub speed: f64,
     pub low: Pair,
     pub high: Pair,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previewed: Option<Pair>,
 }
 
 #[derive(Debug, Serialize)]

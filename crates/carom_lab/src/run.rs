@@ -9,7 +9,7 @@ use bevy_time::{Fixed, Time};
 use crate::outcome::{BallOutcome, Crossing, ImpactOutcome, Outcome, pair};
 use crate::scenario::Scenario;
 use crate::world::Lab;
-use crate::{BadScenario, questions};
+use crate::{BadScenario, preview, questions};
 
 const LISTED_IMPACTS: usize = 1000;
 
@@ -28,6 +28,9 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
         scenario.rays.iter().map(|ray| questions::cast(&walls, ray, &lab.indexes)).collect();
     outcome.shots =
         scenario.shots.iter().map(|shot| questions::shoot(&lead, shot, &lab.balls)).collect();
+
+    let previewed =
+        if scenario.preview { preview::fly_ahead(&mut lab, scenario)? } else { Vec::new() };
 
     lab.app
         .world_mut()
@@ -52,6 +55,9 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
         }
     }
     note_balls(&mut lab, scenario, &mut outcome);
+    for (ball, at) in outcome.balls.iter_mut().zip(previewed) {
+        ball.previewed = Some(pair(at));
+    }
     Ok(outcome)
 }
 
@@ -93,6 +99,7 @@ fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
             speed,
             low,
             high,
+            previewed: None,
         });
     }
 }

@@ -15,6 +15,7 @@ pub struct Scenario {
     pub hz: Option<Rate>,
     pub steps: Count,
     pub gravity: Point,
+    pub preview: bool,
     pub walls: Vec<WallSpec>,
     pub balls: Vec<BallSpec>,
     pub rays: Vec<RaySpec>,

@@ -51,7 +51,15 @@ fn all_hold(folder: &str) {
     {
         let path = entry.unwrap().path();
         let text = fs::read_to_string(&path).unwrap();
-        let (scenario, outcome) = (serde_json::from_str::<Value>(&text).unwrap(), outcome(&text));
+        let mut scenario = serde_json::from_str::<Value>(&text).unwrap();
+        // The preview is the flight in every scenario, and not only in those that ask.
+        scenario["preview"] = true.into();
+        let outcome = outcome(&scenario.to_string());
+        for ball in select(&outcome, &["balls", "*"]) {
+            if ball["previewed"] != ball["at"] {
+                wrong.push(format!("{}: the preview is not the flight: {ball}", path.display()));
+            }
+        }
         for test in scenario["expect"].as_array().unwrap() {
             let found = select(
                 &outcome,
@@ -84,6 +92,7 @@ folders! {
     rolling_scenarios_hold: "rolling",
     ray_scenarios_hold: "rays",
     lead_scenarios_hold: "lead",
+    preview_scenarios_hold: "preview",
 }
 
 #[test]

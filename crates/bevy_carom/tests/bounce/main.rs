@@ -14,6 +14,7 @@ mod properties;
 mod responses;
 mod shortcuts;
 mod smoothing;
+mod snapshot;
 mod walls;
 
 mod prelude {

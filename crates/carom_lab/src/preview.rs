@@ -1,0 +1,28 @@
+//! Flies a scenario ahead in a snapshot.
+
+use bevy_carom::prelude::*;
+use bevy_ecs::system::RunSystemOnce;
+use bevy_math::Vec2;
+
+use crate::BadScenario;
+use crate::scenario::Scenario;
+use crate::world::Lab;
+
+/// Where the file's steps will leave each ball.
+pub fn fly_ahead(lab: &mut Lab, scenario: &Scenario) -> Result<Vec<Vec2>, BadScenario> {
+    let taken = lab.app.world_mut().run_system_once(|preview: PathPreview| preview.snapshot());
+    let snapshot = taken.map_err(|error| BadScenario::new("preview", error))?;
+    play(snapshot, lab, scenario).map_err(|fault| BadScenario::new("preview", fault))
+}
+
+fn play(mut snapshot: Snapshot, lab: &Lab, scenario: &Scenario) -> Result<Vec<Vec2>, Fault> {
+    let dt = snapshot.timestep();
+    for step in 1..=scenario.steps.0 {
+        for (spec, &wall) in scenario.walls.iter().zip(&lab.walls).filter(|(spec, _)| spec.moves())
+        {
+            snapshot.set_transform(wall, spec.transform(f64::from(step) * dt))?;
+        }
+        snapshot.run_for(dt as f32)?;
+    }
+    lab.balls.iter().map(|&ball| Ok(snapshot.ball(ball)?.position)).collect()
+}
