@@ -62,7 +62,7 @@ pub struct CaromDebug {
     pub contacts: bool,
     /// The seconds of flight to draw ahead of the first 32 balls.
     pub preview_seconds: f32,
-    /// Each [`BoxRay`] and its hits.
+    /// Each [`BoxRay`](crate::BoxRay) and its hits.
     pub rays: bool,
     /// Each [`LeadSolution`].
     pub aim: bool,

@@ -18,7 +18,7 @@ use crate::common::faults;
 use crate::common::sets::{CaromSystems, EndingSweeps, scheduled_plugin};
 use crate::sync;
 
-/// Flies each [`Ball`] among the [`Wall`](crate::Wall)s, solving the exact moment of every impact.
+/// Flies each [`Ball`](crate::Ball) among the [`Wall`](crate::Wall)s, solving the exact moment of every impact.
 #[derive(Clone, Debug)]
 pub struct WallBouncePlugin(InternedScheduleLabel);
 

@@ -18,7 +18,7 @@ use super::solution::LeadSolution;
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
 pub struct TargetLead {
-    /// What to hit. A [`TargetPicker`] sets it for you.
+    /// What to hit. A [`TargetPicker`](crate::TargetPicker) sets it for you.
     #[entities]
     pub target: Option<Entity>,
     /// The gun.

@@ -60,7 +60,7 @@ pub struct Gun {
     pub bullet_material: BounceMaterial,
     /// The bullet's layers, which say what walls are in its way.
     pub bullet_layers: BounceLayers,
-    /// Where the gun sits, in its entity's own frame. On a [`Turret`] it turns with the aim.
+    /// Where the gun sits, in its entity's own frame. On a [`Turret`](crate::Turret) it turns with the aim.
     pub muzzle_offset: Vec2,
     /// How far along the aim the bullet starts, in world units.
     pub barrel: f32,
@@ -250,7 +250,7 @@ impl Gun {
     }
 }
 
-/// Where a gun is for a [`LeadQuery`], and how it moves. A position converts into a still one.
+/// Where a gun is for a [`LeadQuery`](crate::LeadQuery), and how it moves. A position converts into a still one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Shooter {

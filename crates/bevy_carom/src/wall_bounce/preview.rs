@@ -101,7 +101,7 @@ impl Preview {
 /// Looks ahead along a ball's flight, from any system.
 ///
 /// It takes the same steps with the same rounding, so it is the flight, bit for bit, while nothing
-/// else changes the world. Walls with a [`WallDrive`] move on; other walls stay as they are.
+/// else changes the world. Walls with a [`WallDrive`](crate::WallDrive) move on; other walls stay as they are.
 ///
 /// It reads the components of balls and walls. A system may write other entities' transforms beside
 /// it, in a query with `Without<Ball>` and `Without<Wall>`. To write a ball or a wall, put the two

@@ -128,12 +128,12 @@ impl Snapshot {
         self.balls.iter().all(|ball| ball.get().state.at_rest)
     }
 
-    /// The hits that a [`Breakable`] wall has taken in it.
+    /// The hits that a [`Breakable`](crate::Breakable) wall has taken in it.
     pub fn hits_taken(&self, wall: Entity) -> u32 {
         self.damage.get(&wall.to_bits()).copied().unwrap_or(0)
     }
 
-    /// The transform of a [`MovingWall`], or of a parent of one.
+    /// The transform of a [`MovingWall`](crate::MovingWall), or of a parent of one.
     pub fn transform(&self, wall: Entity) -> Result<Transform, Fault> {
         self.movers.transform(wall)
     }
@@ -191,12 +191,12 @@ impl Snapshot {
         self.edit(ball).map(|ball| ball.properties.layers = BounceLayers::of(Some(&layers)))
     }
 
-    /// Gives a drive to a [`MovingWall`], or to a parent of one.
+    /// Gives a drive to a [`MovingWall`](crate::MovingWall), or to a parent of one.
     pub fn set_drive(&mut self, wall: Entity, drive: WallDrive) -> Result<(), Fault> {
         self.movers.set_drive(wall, drive)
     }
 
-    /// Writes the transform of a [`MovingWall`], or of a parent of one. It sweeps there in the next
+    /// Writes the transform of a [`MovingWall`](crate::MovingWall), or of a parent of one. It sweeps there in the next
     /// step, as it would in the game.
     pub fn set_transform(&mut self, wall: Entity, transform: Transform) -> Result<(), Fault> {
         self.movers.set_transform(wall, transform)
