@@ -84,6 +84,20 @@ fn deepest_overlap(balls: &[Ball], scene: &Scene, room: Vec2) -> f32 {
     deepest
 }
 
+/// Whether a pile that still moves has kept its balls, and their deepest overlap in radii.
+pub fn inspect_pile(sim: &Sim, scene: &Scene) -> (Findings, f32) {
+    let room = scene.room.expect("a timed scene has a room");
+    let balls: Vec<Ball> = sim.balls().collect();
+    let escaped = balls.iter().filter(|ball| !ball.position.abs().cmple(room / 2.0).all()).count();
+    let overlap = deepest_overlap(&balls, scene, room) / balls[0].radius;
+    let mut findings = Findings::of(escaped == 0, format!("{escaped} escaped"));
+    findings.check(
+        sim.settings.engine != Engine::Carom || overlap <= 0.1,
+        format!("overlap {overlap:.2} r"),
+    );
+    (findings, overlap)
+}
+
 /// Every check that suits the scene, which must have a room.
 ///
 /// Any engine is wrong if it loses a ball, or if soft balls sink or never settle. Only Carom is
@@ -104,7 +118,7 @@ pub fn inspect(sim: &Sim, scene: &Scene, trace: &Trace) -> Findings {
         let squares: f32 = balls.iter().map(|ball| ball.velocity.length_squared()).sum();
         let speed = (squares / balls.len() as f32).sqrt();
         // The peers' contacts are springs, which a heap presses in by design.
-        let most = balls[0].radius * if is_peer { 1.0 } else { 0.5 };
+        let most = balls[0].radius * if is_peer { 1.0 } else { 0.1 };
         findings.check(overlap < most, format!("overlap {overlap:.2} px"));
         findings.check(speed < REST_SPEED, format!("speed {speed:.2} px/s"));
         return findings;

@@ -1,6 +1,7 @@
 //! One interface over every engine.
 
 mod avian;
+mod box2d;
 mod carom;
 pub mod none;
 mod rapier;
@@ -8,9 +9,10 @@ mod settings;
 
 pub use settings::{Engine, Settings};
 
-use crate::app::{headless_app, position};
+use crate::app::{HZ, headless_app, position};
 use crate::scene::{Ball, Scene};
-use crate::timing::Casts;
+use crate::timing::{Casts, seconds};
+use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 
 /// A scene, running in one engine.
@@ -19,6 +21,8 @@ pub struct Sim {
     pub settings: Settings,
     /// Each ball's entity and radius.
     balls: Vec<(Entity, f32)>,
+    /// Where each was before the last step, if its engine does not show velocities.
+    before: Vec<Vec2>,
 }
 
 impl Sim {
@@ -28,16 +32,26 @@ impl Sim {
             Engine::Carom => carom::build(&mut app, scene),
             Engine::Avian => avian::build(&mut app, &settings, scene),
             Engine::Rapier => rapier::build(&mut app, &settings, scene),
+            Engine::Box2d => box2d::build(&mut app, &settings, scene),
             Engine::Drift => none::build_drifting(&mut app, scene),
             Engine::Still => none::build_still(&mut app, scene),
         };
         let balls = entities.into_iter().zip(scene.balls.iter().map(|ball| ball.radius)).collect();
-        Self { app, settings, balls }
+        Self { app, settings, balls, before: Vec::new() }
+    }
+
+    /// Takes a step, and returns the seconds that it took.
+    pub fn step(&mut self) -> f64 {
+        if self.settings.engine == Engine::Box2d {
+            self.before =
+                self.entities().map(|ball| position(self.app.world().entity(ball))).collect();
+        }
+        seconds(|| self.app.update())
     }
 
     pub fn run(&mut self, steps: usize) {
         for _ in 0..steps {
-            self.app.update();
+            self.step();
         }
     }
 
@@ -52,6 +66,7 @@ impl Sim {
             Engine::Carom => carom::velocity(entity),
             Engine::Avian => avian::velocity(entity),
             Engine::Rapier => rapier::velocity(entity),
+            Engine::Box2d => (position(entity) - self.before[index]) * HZ as f32,
             Engine::Drift | Engine::Still => none::velocity(entity),
         };
         Ball { position: position(entity), velocity, radius }
@@ -67,8 +82,22 @@ impl Sim {
             Engine::Carom => carom::cast,
             Engine::Avian => avian::cast,
             Engine::Rapier => rapier::cast,
-            Engine::Drift | Engine::Still => panic!("casting needs an engine"),
+            Engine::Box2d | Engine::Drift | Engine::Still => {
+                panic!("this engine is not set up to cast")
+            }
         };
         cast(self.app.world_mut(), rays, length, passes)
+    }
+}
+
+/// A system that writes each ball's velocity: this speed, towards the origin.
+fn walk<V: Component<Mutability = Mutable>>(
+    speed: f32,
+    linear: fn(&mut V) -> &mut Vec2,
+) -> impl Fn(Query<(&Transform, &mut V)>) {
+    move |mut balls| {
+        for (transform, mut velocity) in &mut balls {
+            *linear(&mut velocity) = -speed * transform.translation.truncate().normalize_or_zero();
+        }
     }
 }

@@ -5,7 +5,7 @@ use crate::engines::{Engine, Settings, Sim};
 use crate::options::Options;
 use crate::report::{Findings, Timed};
 use crate::scene::Scene;
-use crate::timing::{median, seconds, turns};
+use crate::timing::{median, turns};
 
 /// A contender stops after this many seconds of warm-up, and again of timed steps, so that a slow
 /// one cannot hold up the run. `--steps` lifts the limit.
@@ -29,7 +29,7 @@ impl Runner<'_> {
     fn run(&mut self, steps: usize, patience: f64) {
         let mut spent = 0.0;
         for _ in 0..steps {
-            let time = seconds(|| self.sim.app.update());
+            let time = self.sim.step();
             self.times.push(time);
             self.trace.record(&self.sim);
             self.steps += 1;
@@ -68,7 +68,7 @@ pub fn race(options: &Options, entries: Vec<(Settings, &Scene)>, length: Length)
         if steps < length.warm_up + timed {
             findings.note(format!("stopped after {steps} of {} steps", length.warm_up + timed));
         }
-        Timed::new(&sim.settings, median(&times), findings)
+        Timed::new(&sim.settings, median(&times), &times, findings)
     };
     runners.into_iter().map(finish).collect()
 }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::process::ExitCode;
 
 const BLANK: &str = "-";
+const PEERS: [Engine; 3] = [Engine::Avian, Engine::Rapier, Engine::Box2d];
 
 /// What the checks of one run found.
 #[derive(Default)]
@@ -41,12 +42,26 @@ pub struct Timed {
     pub engine: Engine,
     pub label: &'static str,
     pub seconds: f64,
+    /// The slowest step, if the work is steps.
+    pub worst: Option<f64>,
     pub findings: Findings,
 }
 
 impl Timed {
-    pub fn new(settings: &Settings, seconds: f64, findings: Findings) -> Self {
-        Self { engine: settings.engine, label: settings.label, seconds, findings }
+    pub fn new(settings: &Settings, seconds: f64, steps: &[f64], findings: Findings) -> Self {
+        let worst = steps.iter().copied().reduce(f64::max);
+        Self { engine: settings.engine, label: settings.label, seconds, worst, findings }
+    }
+
+    fn cell(run: Option<&Self>) -> String {
+        run.map_or(BLANK.into(), |run| {
+            let worst =
+                run.worst.map_or(String::new(), |worst| format!(", worst {}", duration(worst)));
+            with_settings(
+                format!("**{}**{worst} ({})", duration(run.seconds), run.findings),
+                run.label,
+            )
+        })
     }
 
     /// The fastest that is right, or else the fastest.
@@ -113,21 +128,14 @@ impl Report {
         self
     }
 
-    /// Carom against each peer's best run. It must be `at_least` times as fast as the faster.
+    /// Carom against each peer's best run. It must be `at_least` times as fast as the fastest.
     pub fn race(&mut self, work: &str, runs: &[Timed], at_least: f64) {
         let best = |engine| Timed::best(runs.iter().filter(|run| run.engine == engine));
         let carom = best(Engine::Carom).expect("Carom runs every race");
-        let peers = [best(Engine::Avian), best(Engine::Rapier)];
+        let peers = PEERS.map(best);
         let ratio =
             Timed::best(peers.into_iter().flatten()).map(|peer| peer.seconds / carom.seconds);
-        let cell = |run: Option<&Timed>| {
-            run.map_or(BLANK.into(), |run| {
-                with_settings(
-                    format!("**{}** ({})", duration(run.seconds), run.findings),
-                    run.label,
-                )
-            })
-        };
+        let cell = Timed::cell;
         let floor = best(Engine::Drift)
             .map_or(String::new(), |run| format!(" (moving alone: {})", duration(run.seconds)));
         let is_wrong = carom.findings.is_wrong;
@@ -137,7 +145,11 @@ impl Report {
             ("Carom", &cell(Some(carom))),
             ("avian2d", &cell(peers[0])),
             ("bevy_rapier2d", &cell(peers[1])),
-            ("ratio to the faster peer", &ratio.map_or(BLANK.into(), |ratio| rounded(ratio) + "×")),
+            ("Box2D", &cell(peers[2])),
+            (
+                "ratio to the fastest peer",
+                &ratio.map_or(BLANK.into(), |ratio| rounded(ratio) + "×"),
+            ),
             ("target", &format!("at least {at_least}×")),
             (
                 "result",
@@ -147,6 +159,35 @@ impl Report {
                     BLANK
                 },
             ),
+        ]);
+    }
+
+    /// Runs of a pile, each with its overlap. Carom is held to the fastest peer on three counts.
+    pub fn pile(&mut self, work: &str, runs: &[(Timed, f32)]) {
+        let best = |engine| {
+            Timed::best(runs.iter().map(|(run, _)| run).filter(|run| run.engine == engine))
+        };
+        let carom = best(Engine::Carom).expect("Carom runs every race");
+        let (peers, is_wrong) = (PEERS.map(best), carom.findings.is_wrong);
+        let overlap = |run: &Timed| {
+            runs.iter().find(|it| it.0.label == run.label).map_or(f64::NAN, |it| it.1.into())
+        };
+        let against = |figure: &dyn Fn(&Timed) -> f64, most: f64| {
+            Timed::best(peers.into_iter().flatten()).map_or(BLANK.into(), |peer| {
+                let ratio = figure(carom) / figure(peer);
+                format!("{}×, {}", rounded(ratio), verdict(ratio <= most, is_wrong))
+            })
+        };
+        self.carom_was_wrong |= is_wrong;
+        self.row([
+            ("work", work),
+            ("Carom", &Timed::cell(Some(carom))),
+            ("avian2d", &Timed::cell(peers[0])),
+            ("bevy_rapier2d", &Timed::cell(peers[1])),
+            ("Box2D", &Timed::cell(peers[2])),
+            ("mean: at most the fastest peer's", &against(&|run| run.seconds, 1.0)),
+            ("worst: at most twice its", &against(&|run| run.worst.unwrap_or(f64::NAN), 2.0)),
+            ("overlap: at most a third of its", &against(&overlap, 1.0 / 3.0)),
         ]);
     }
 

@@ -11,6 +11,20 @@ pub enum Form {
     Segment {
         half: Vec2,
     },
+    Disc {
+        radius: f32,
+    },
+    /// Four boxes as one body: see [`frame_sides`].
+    Frame {
+        inside: Vec2,
+    },
+}
+
+/// The centres and sizes of four boxes, 100 px thick, round a space about the origin.
+pub fn frame_sides(inside: Vec2) -> [(Vec2, Vec2); 4] {
+    [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|side| {
+        (side * (inside / 2.0 + 50.0), side.abs() * 100.0 + side.perp().abs() * (inside + 200.0))
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +54,8 @@ impl Wall {
         point.distance(match self.form {
             Form::Box { size } => point.clamp(-size / 2.0, size / 2.0),
             Form::Segment { half } => Segment2d::new(-half, half).closest_point(point),
+            Form::Disc { radius } => point.clamp_length_max(radius),
+            Form::Frame { inside } => return (inside / 2.0 - point.abs()).min_element().max(0.0),
         })
     }
 
@@ -47,11 +63,13 @@ impl Wall {
         match self.form {
             Form::Box { size } => size.length() / 2.0,
             Form::Segment { half } => half.length(),
+            Form::Disc { radius } => radius,
+            Form::Frame { inside } => (inside + 200.0).length() / 2.0,
         }
     }
 }
 
-/// Its mass goes with its area.
+/// Its mass goes with its area, and with [`Scene::density`].
 #[derive(Clone, Copy)]
 pub struct Ball {
     pub position: Vec2,
@@ -69,6 +87,10 @@ pub struct Scene {
     /// The share of the normal speed that any impact keeps.
     pub restitution: f32,
     pub balls_collide: bool,
+    /// The density of every other ball. That of the rest is 1.
+    pub heavier: f32,
+    /// The speed at which every ball is walked at the origin, in every step.
+    pub walk: Option<f32>,
 }
 
 impl Default for Scene {
@@ -80,21 +102,24 @@ impl Default for Scene {
             gravity: Vec2::ZERO,
             restitution: 1.0,
             balls_collide: false,
+            heavier: 1.0,
+            walk: None,
         }
     }
 }
 
 impl Scene {
-    /// The room, as four boxes 100 px thick, then the obstacles.
+    pub fn density(&self, ball: usize) -> f32 {
+        if ball.is_multiple_of(2) { 1.0 } else { self.heavier }
+    }
+
+    /// The room, as four boxes, then the obstacles.
     pub fn walls(&self) -> impl Iterator<Item = Wall> {
-        let sides = self.room.into_iter().flat_map(|size| {
-            [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|side| {
-                Wall::rectangle(
-                    side * (size / 2.0 + 50.0),
-                    side.abs() * 100.0 + side.perp().abs() * (size + 200.0),
-                )
-            })
-        });
+        let sides = self
+            .room
+            .into_iter()
+            .flat_map(frame_sides)
+            .map(|(centre, size)| Wall::rectangle(centre, size));
         sides.chain(self.obstacles.iter().copied())
     }
 }

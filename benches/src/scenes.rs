@@ -1,7 +1,7 @@
 //! The scenes whose updates are timed.
 
 use crate::random::Rng;
-use crate::scene::{Ball, Scene, SortedWalls, Wall};
+use crate::scene::{Ball, Form, Scene, SortedWalls, Wall};
 use bevy::prelude::*;
 use std::f32::consts::PI;
 use std::iter::repeat_with;
@@ -86,22 +86,64 @@ pub fn huge_ball(count: usize) -> Scene {
     scene
 }
 
-/// 1,000 soft balls, about to fall into a heap some 25 deep.
-pub fn heap() -> Scene {
-    let mut rng = Rng(11);
-    let balls = (0..1000).map(|index| Ball {
-        position: grid_point(index, 36, 11.0) + rng.point(0.45) - Vec2::Y * 200.0,
+/// Soft balls, about to fall into a heap some 25 deep: 1,000 for each 400 px of its width.
+pub fn heap(thousands: usize) -> Scene {
+    let (mut rng, columns) = (Rng(11), 36 * thousands);
+    let cell = |index: usize| {
+        Vec2::new((index % columns) as f32 - columns as f32 / 2.0, (index / columns) as f32)
+    };
+    let balls = (0..1000 * thousands).map(|index| Ball {
+        position: (cell(index) + 0.5) * 11.0 + rng.point(0.45) - Vec2::Y * 398.0,
         velocity: Vec2::ZERO,
         radius: 5.0,
     });
     Scene {
-        room: Some(Vec2::new(400.0, 800.0)),
+        room: Some(Vec2::new(400.0 * thousands as f32, 800.0)),
         balls: balls.collect(),
         gravity: GRAVITY,
         restitution: SOFT,
         balls_collide: true,
         ..default()
     }
+}
+
+/// 1,000 dead balls on a spiral, all walked at its middle.
+pub fn horde() -> Scene {
+    let balls = (1..=1000_u16).map(|rank| Ball {
+        position: Vec2::from_angle(2.399_963 * f32::from(rank)) * 14.0 * f32::from(rank).sqrt(),
+        velocity: Vec2::ZERO,
+        radius: 10.0,
+    });
+    let room = Some(Vec2::splat(1000.0));
+    Scene {
+        room,
+        balls: balls.collect(),
+        restitution: 0.0,
+        balls_collide: true,
+        walk: Some(100.0),
+        ..default()
+    }
+}
+
+/// The heap's balls in a square drum that turns at 1 rad/s.
+pub fn drum() -> Scene {
+    let mut scene = heap(1);
+    scene.balls.iter_mut().for_each(|ball| ball.position.y += 150.0);
+    let drum =
+        Wall { centre: Vec2::ZERO, form: Form::Frame { inside: Vec2::splat(500.0) }, spin: 1.0 };
+    Scene { room: Some(Vec2::splat(1000.0)), obstacles: vec![drum], ..scene }
+}
+
+/// The heap's balls, dropped through eight rows of pegs.
+pub fn galton_board() -> Scene {
+    let mut scene = heap(1);
+    scene.balls.iter_mut().for_each(|ball| ball.position.y += 480.0);
+    let peg = |index: u8| {
+        let (column, row) = (f32::from(index % 9), f32::from(index / 9));
+        let centre = Vec2::new(40.0 * column + 20.0 * (row % 2.0) - 170.0, 50.0 - 25.0 * row);
+        Wall { centre, form: Form::Disc { radius: 3.0 }, spin: 0.0 }
+    };
+    Scene { obstacles: (0..72).map(peg).collect(), ..scene }
 }
 
 /// A row of soft balls that do not touch, just above a floor.

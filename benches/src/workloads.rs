@@ -4,6 +4,7 @@ mod accuracy;
 mod flight;
 mod foresight;
 mod memory;
+mod piles;
 mod rays;
 pub mod scaling;
 mod still_walls;
@@ -14,6 +15,7 @@ use crate::report::Report;
 
 const SPEED: &str = "Speed";
 const HARD_CASES: &str = "Hard cases";
+const PILES: &str = "Piles";
 const NO_PEER: &str = "With no peer";
 
 pub type Workload = fn(&Options, &mut Report);
@@ -30,6 +32,9 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("huge-ball", flight::huge_ball),
     ("mixed-walls", flight::mixed_walls),
     ("turning-walls", flight::turning_walls),
+    ("piles", piles::beside_peers),
+    ("pile-scaling", piles::ten_times),
+    ("sleepers", piles::beside_sleepers),
     ("turrets", turrets::straight_targets),
     ("ball-turrets", turrets::ball_targets),
     ("still-walls", still_walls::run),

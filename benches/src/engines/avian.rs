@@ -2,7 +2,7 @@
 
 use super::Settings;
 use crate::app::{HZ, start};
-use crate::scene::{Form, Scene};
+use crate::scene::{Form, Scene, frame_sides};
 use crate::timing::{Casts, time_casts};
 use avian2d::dynamics::solver::SolverConfig;
 use avian2d::dynamics::solver::islands::{IslandPlugin, IslandSleepingPlugin};
@@ -38,6 +38,9 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     }
     app.insert_resource(Time::<Fixed>::from_hz(HZ * settings.steps as f64))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(settings.steps as u32));
+    if let Some(speed) = scene.walk {
+        app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut LinearVelocity| &mut it.0));
+    }
     start(app);
 
     let world = app.world_mut();
@@ -50,7 +53,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     let mut shapes = HashMap::new();
     let run_up = if settings.primed { 1.0 / HZ as f32 } else { 0.0 };
     let mut balls = Vec::new();
-    for ball in &scene.balls {
+    for (index, ball) in scene.balls.iter().enumerate() {
         let mut entity = world.spawn((
             RigidBody::Dynamic,
             shapes
@@ -59,6 +62,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
                 .clone(),
             material,
             layers,
+            ColliderDensity(scene.density(index)),
             at(ball.position - ball.velocity * run_up),
             LinearVelocity(ball.velocity),
             LockedAxes::ROTATION_LOCKED,
@@ -78,6 +82,12 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
         let collider = match wall.form {
             Form::Box { size } => Collider::rectangle(size.x, size.y),
             Form::Segment { half } => Collider::segment(-half, half),
+            Form::Disc { radius } => Collider::circle(radius),
+            Form::Frame { inside } => Collider::compound(
+                frame_sides(inside)
+                    .map(|(centre, size)| (centre, 0.0, Collider::rectangle(size.x, size.y)))
+                    .into(),
+            ),
         };
         let body = (collider, material, at(wall.centre));
         if wall.spin == 0.0 {

@@ -10,6 +10,9 @@ use bevy_carom::prelude::*;
 pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
     app.add_plugins(CaromPlugins::default())
         .insert_resource(BounceSettings::default().with_gravity(scene.gravity));
+    if let Some(speed) = scene.walk {
+        app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut BallVelocity| &mut it.0));
+    }
     start(app);
 
     let world = app.world_mut();
@@ -20,6 +23,8 @@ pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
         let shape = match wall.form {
             Form::Box { size } => Wall::rectangle(size.x, size.y),
             Form::Segment { half } => Wall::segment(-half, half),
+            Form::Disc { radius } => Wall::circle(radius),
+            Form::Frame { inside } => Wall::rectangle(inside.x, inside.y).hollow(),
         };
         let mut entity = world.spawn((shape, at(wall.centre)));
         if let Some(material) = material {
@@ -30,10 +35,10 @@ pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
         }
     }
     let mut balls = Vec::new();
-    for ball in &scene.balls {
+    for (index, ball) in scene.balls.iter().enumerate() {
         let mut body = Ball::new(ball.radius);
         if scene.balls_collide {
-            body = body.solid().with_mass(ball.radius * ball.radius);
+            body = body.solid().with_mass(scene.density(index) * ball.radius * ball.radius);
         }
         let mut entity = world.spawn((body, BallVelocity(ball.velocity), at(ball.position)));
         if let Some(material) = material {

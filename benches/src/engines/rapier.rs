@@ -2,7 +2,7 @@
 
 use super::Settings;
 use crate::app::{HZ, start};
-use crate::scene::{Form, Scene};
+use crate::scene::{Form, Scene, frame_sides};
 use crate::timing::{Casts, time_casts};
 use bevy::ecs::system::SystemState;
 use bevy::platform::collections::HashMap;
@@ -35,6 +35,9 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
             .with_custom_initialization(context)
             .in_fixed_schedule(),
     );
+    if let Some(speed) = scene.walk {
+        app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut Velocity| &mut it.linear));
+    }
     start(app);
 
     let world = app.world_mut();
@@ -47,6 +50,14 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
         let collider = match wall.form {
             Form::Box { size } => Collider::cuboid(size.x / 2.0, size.y / 2.0),
             Form::Segment { half } => Collider::segment(-half, half),
+            Form::Disc { radius } => Collider::ball(radius),
+            Form::Frame { inside } => Collider::compound(
+                frame_sides(inside)
+                    .map(|(centre, size)| {
+                        (centre, 0.0, Collider::cuboid(size.x / 2.0, size.y / 2.0))
+                    })
+                    .into(),
+            ),
         };
         let mut entity = world.spawn((collider, material, at(wall.centre)));
         if wall.spin != 0.0 {
@@ -58,7 +69,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     // Balls of one size share a shape.
     let mut shapes = HashMap::new();
     let mut balls = Vec::new();
-    for ball in &scene.balls {
+    for (index, ball) in scene.balls.iter().enumerate() {
         let mut entity = world.spawn((
             RigidBody::Dynamic,
             shapes
@@ -66,6 +77,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
                 .or_insert_with(|| Collider::ball(ball.radius))
                 .clone(),
             material,
+            ColliderMassProperties::Density(scene.density(index)),
             CollisionGroups::new(Group::GROUP_2, filter),
             at(ball.position),
             Velocity::linear(ball.velocity),

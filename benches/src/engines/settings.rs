@@ -5,6 +5,7 @@ pub enum Engine {
     Carom,
     Avian,
     Rapier,
+    Box2d,
     /// No engine: the balls fly straight through everything.
     Drift,
     /// No engine: each ball and wall is only a `Transform`.
@@ -17,7 +18,7 @@ pub struct Settings {
     pub engine: Engine,
     /// Pixels per metre (100 unless given).
     pub unit: f32,
-    /// Avian's `SubstepCount`; Rapier's `num_solver_iterations`.
+    /// Avian's `SubstepCount`; Rapier's `num_solver_iterations`; Box2D's substeps.
     pub sub: Option<u32>,
     /// Rapier's `SoftCcd` prediction, in pixels.
     pub margin: Option<f32>,
@@ -54,6 +55,7 @@ impl Settings {
                 Some("still") => Engine::Still,
                 Some("avian") => Engine::Avian,
                 Some("rapier") => Engine::Rapier,
+                Some("box2d") => Engine::Box2d,
                 _ => return Err("unknown engine".into()),
             },
             unit: 100.0,

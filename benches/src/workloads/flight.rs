@@ -9,10 +9,11 @@ use crate::scenes;
 
 const AVIAN_SWARM: &str = "avian,tuned,lean,sub=1";
 const RAPIER_SWARM: &str = "rapier,sub=1,ccd=0,margin=5,unit=10";
-const SWARM: &[&str] = &[AVIAN_SWARM, RAPIER_SWARM, "drift"];
+const SWARM: &[&str] = &[AVIAN_SWARM, RAPIER_SWARM, "box2d,sub=1", "drift"];
 /// The fastest settings may let balls through in a harder swarm, so safer ones run too.
-const HARD_SWARM: &[&str] = &[AVIAN_SWARM, "avian,tuned,lean", RAPIER_SWARM, "rapier,tuned,sub=1"];
-const GAS: &[&str] = &["avian,tuned,lean,sub=2", "rapier,tuned,unit=10,sub=1,ccd=0"];
+const HARD_SWARM: &[&str] =
+    &[AVIAN_SWARM, "avian,tuned,lean", RAPIER_SWARM, "rapier,tuned,sub=1", "box2d,sub=1"];
+const GAS: &[&str] = &["avian,tuned,lean,sub=2", "rapier,tuned,unit=10,sub=1,ccd=0", "box2d,sub=1"];
 const HEAP: &[&str] = &[
     "avian,lean,sub=2",
     "avian,lean,sleep,sub=2",
@@ -20,12 +21,14 @@ const HEAP: &[&str] = &[
     "rapier,sub=1,ccd=0",
     "rapier,sleep,sub=1,ccd=0",
     "rapier,sleep,ccd=0",
+    "box2d,sleep",
 ];
 const RESTING: &[&str] = &[
     "avian,lean,sub=1",
     "avian,lean,sleep,sub=1",
     "rapier,sub=1,ccd=0",
     "rapier,sleep,sub=1,ccd=0",
+    "box2d,sleep,sub=1",
 ];
 
 const USUAL: Length = Length { warm_up: 16, timed: 64 };
@@ -51,7 +54,7 @@ pub fn gas(options: &Options, report: &mut Report) {
 }
 
 pub fn heap(options: &Options, report: &mut Report) {
-    let runs = run(options, HEAP, &scenes::heap(), Length { warm_up: 640, ..USUAL });
+    let runs = run(options, HEAP, &scenes::heap(1), Length { warm_up: 640, ..USUAL });
     report.table(HARD_CASES).race("a settled heap of 1,000 soft balls", &runs, 1.0);
 }
 

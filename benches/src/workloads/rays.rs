@@ -78,7 +78,7 @@ fn race_casts(
         let distance = |case: usize| casts.distances[case].unwrap_or(f32::INFINITY);
         let wrong = judged.iter().filter(|(case, exact)| !exact.contains(&distance(*case))).count();
         findings.check(wrong == 0, format!("{wrong} of {} differ from brute force", judged.len()));
-        Timed { engine, label, seconds: median(&casts.times), findings }
+        Timed { engine, label, seconds: median(&casts.times), worst: None, findings }
     };
     contenders.iter().zip(&all).map(finish).collect()
 }

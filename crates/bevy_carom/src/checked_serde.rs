@@ -41,6 +41,7 @@ struct BallFields {
     speed: SpeedRule,
     least_angle: f32,
     clings: bool,
+    immovable: bool,
 }
 
 macro_rules! checked {

@@ -32,5 +32,7 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<surface::BounceLayers>()
         .register_type::<response::BounceResponse>()
         .register_type::<response::Breakable>()
+        .register_type::<response::LeastImpact>()
+        .register_type::<surface::TouchEvents>()
         .register_type::<response::WallSensor>();
 }

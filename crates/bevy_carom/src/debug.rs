@@ -58,7 +58,7 @@ pub struct CaromDebug {
     pub outlines: bool,
     /// A normal on each side of a wall that blocks.
     pub normals: bool,
-    /// Recent impacts, and the points on which balls rest or slide.
+    /// Recent impacts, and the points at which balls rest, slide or report a touch.
     pub contacts: bool,
     /// The seconds of flight to draw ahead of the first 32 balls.
     pub preview_seconds: f32,
@@ -126,7 +126,7 @@ fn draw_balls(
                 if state.is_at_rest() { css::GRAY } else { css::AQUA },
             );
         }
-        for support in state.supports().filter(|_| debug.contacts) {
+        for support in state.supports().chain(state.touches()).filter(|_| debug.contacts) {
             let is_support = |entity: Entity| entity == support;
             let filter = CastFilter::default().with_balls().passing(&is_support);
             if let Some(hit) =

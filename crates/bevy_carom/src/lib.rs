@@ -81,17 +81,18 @@ pub mod prelude {
     pub use crate::common::ball_state::BallState;
     pub use crate::common::drive::{MovingWall, WallDrive};
     pub use crate::common::events::{
-        BallCrushed, BallStalled, Bounced, SensorEntered, SensorExited, SnapshotEvent, WallBroken,
+        BallCrushed, BallSqueezed, BallStalled, Bounced, SensorEntered, SensorExited,
+        SnapshotEvent, TouchBegan, TouchEnded, WallBroken,
     };
     pub use crate::common::faults::InputRejected;
     pub use crate::common::order::SpawnOrder;
     pub use crate::common::response::{
-        BounceHook, BounceResponse, Breakable, HookedImpact, WallSensor,
+        BounceHook, BounceResponse, Breakable, HookedImpact, LeastImpact, WallSensor,
     };
     pub use crate::common::sets::CaromSystems;
     pub use crate::common::settings::BounceSettings;
     pub use crate::common::smooth::SmoothMotion;
-    pub use crate::common::surface::{BounceLayers, BounceMaterial};
+    pub use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
     pub use crate::common::wall::Wall;
     #[cfg(feature = "debug")]
     pub use crate::debug::{CaromDebug, CaromDebugPlugin};

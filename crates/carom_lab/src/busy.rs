@@ -26,6 +26,12 @@ pub struct Tag {
     despawn_at: u32,
 }
 
+/// A ball that is steered at a corner of the room.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
+#[type_path = "carom_lab"]
+pub struct Walker;
+
 /// The game's counters.
 #[derive(Resource, Clone, Copy, Debug, Default, Hash, Reflect)]
 #[reflect(Resource)]
@@ -52,12 +58,16 @@ impl Progress {
 /// Adds the rules to the schedule in which Carom runs, before its step.
 pub fn add_rules(app: &mut App, schedule: impl ScheduleLabel) {
     app.register_type::<Tag>()
+        .register_type::<Walker>()
         .register_type::<Progress>()
         .init_resource::<Progress>()
-        .add_systems(schedule, (steer, fire, come_and_go).chain().before(CaromSystems::Step))
+        .add_systems(schedule, (steer, walk, fire, come_and_go).chain().before(CaromSystems::Step))
         .add_observer(|bounce: On<Bounced>, mut progress: ResMut<Progress>| {
             progress.impacts =
                 hash_of((progress.impacts, bits(bounce.point), bits(bounce.velocity_after)));
+        })
+        .add_observer(|touch: On<TouchBegan>, mut progress: ResMut<Progress>| {
+            progress.impacts = hash_of((progress.impacts, bits(touch.point)));
         })
         .add_observer(|broken: On<WallBroken>, mut progress: ResMut<Progress>| {
             progress.broken += u32::from(broken.entity == broken.wall);
@@ -125,9 +135,16 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
             -570.0 + 19.0 * f32::from(rank % 6),
             -380.0 + 30.0 * f32::from(rank / 6),
             Ball::new(9.0).solid(),
-            BounceMaterial::new(0.4)
+            BounceMaterial::new(0.4),
+            TouchEvents
         );
     }
+    for rank in 0..6_u8 {
+        let mut ball = Ball::new(12.0).solid().with_gravity_scale(0.0).with_mass(1.0 + 99.0 * f32::from(rank % 2));
+        ball.immovable = rank == 0;
+        spawn!(600.0 + 30.0 * f32::from(rank), -500.0 + 9.0 * f32::from(rank), ball, BounceMaterial::new(0.0), Walker);
+    }
+    spawn!(-700.0, -590.0, Wall::rectangle(90.0, 20.0), Breakable::new(40).by_touch(), LeastImpact(50.0));
     let mut dice = fastrand::Rng::with_seed(1);
     let mut number = |half: f32| (2.0 * dice.f32() - 1.0) * half;
     for _ in 0..ghosts {
@@ -140,6 +157,12 @@ fn steer(mut lifts: Query<&mut WallDrive>, beam: Single<&BoxRayHits>, progress: 
     let side = if progress.step % 256 < 128 { 200.0 } else { -200.0 };
     for mut lift in lifts.iter_mut().filter(|drive| drive.spin == 0.0) {
         *lift = lift.with_place(vec2(side, -100.0 + beam.hits.len().min(9) as f32), 180.0);
+    }
+}
+
+fn walk(mut walkers: Query<(&BallPosition, &mut BallVelocity), With<Walker>>) {
+    for (position, mut velocity) in &mut walkers {
+        velocity.0 = 80.0 * (vec2(790.0, -620.0) - position.0).normalize_or_zero();
     }
 }
 

@@ -15,6 +15,7 @@ pub fn pair(vector: Vec2) -> Pair {
 pub struct Outcome {
     pub(crate) balls: Vec<BallOutcome>,
     pub(crate) energy: f64,
+    pub(crate) overlap: f64,
     pub(crate) impact_count: u64,
     pub(crate) impacts: Vec<ImpactOutcome>,
     pub(crate) crossings: Vec<Crossing>,
@@ -29,6 +30,7 @@ pub struct BallOutcome {
     pub speed: f64,
     pub low: Pair,
     pub high: Pair,
+    pub at_rest: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previewed: Option<Pair>,
 }

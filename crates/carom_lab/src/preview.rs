@@ -22,6 +22,11 @@ fn play(mut snapshot: Snapshot, lab: &Lab, scenario: &Scenario) -> Result<Vec<Ve
         {
             snapshot.set_transform(wall, spec.transform(f64::from(step) * dt))?;
         }
+        for (spec, &ball) in scenario.balls.iter().zip(&lab.balls) {
+            if let Some(velocity) = spec.steer(snapshot.ball(ball)?.position) {
+                snapshot.set_velocity(ball, velocity)?;
+            }
+        }
         snapshot.run_for(dt as f32)?;
     }
     lab.balls.iter().map(|&ball| Ok(snapshot.ball(ball)?.position)).collect()

@@ -3,7 +3,7 @@
 use bevy_carom::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
-use bevy_math::Vec2;
+use bevy_math::{DVec2, Vec2};
 use bevy_time::{Fixed, Time};
 
 use crate::outcome::{BallOutcome, Crossing, ImpactOutcome, Outcome, pair};
@@ -47,6 +47,7 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
                 *transform = spec.transform(f64::from(step) * dt);
             }
         }
+        steer(&mut lab, scenario);
         lab.app.update();
         lab.check(scenario)?;
         note_events(&mut lab, &mut outcome);
@@ -59,6 +60,31 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
         ball.previewed = Some(pair(at));
     }
     Ok(outcome)
+}
+
+fn steer(lab: &mut Lab, scenario: &Scenario) {
+    for (spec, &ball) in scenario.balls.iter().zip(&lab.balls) {
+        let mut ball = lab.app.world_mut().entity_mut(ball);
+        if let Some(velocity) =
+            ball.get::<BallPosition>().and_then(|position| spec.steer(position.0))
+        {
+            ball.insert(BallVelocity(velocity));
+        }
+    }
+}
+
+/// The deepest overlap of two solid balls, as a share of the smaller radius.
+fn deepest_overlap(mut discs: Vec<(DVec2, f64)>) -> f64 {
+    let left = |&(centre, radius): &(DVec2, f64)| centre.x - radius;
+    discs.sort_by(|a, b| left(a).total_cmp(&left(b)));
+    let mut deepest: f64 = 0.0;
+    for (rank, &(centre, radius)) in discs.iter().enumerate() {
+        for other in discs[rank + 1..].iter().take_while(|other| left(other) < centre.x + radius) {
+            deepest =
+                deepest.max((radius + other.1 - centre.distance(other.0)) / radius.min(other.1));
+        }
+    }
+    deepest
 }
 
 fn note_events(lab: &mut Lab, outcome: &mut Outcome) {
@@ -87,8 +113,13 @@ fn note_events(lab: &mut Lab, outcome: &mut Outcome) {
 }
 
 fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
-    let mut balls = lab.app.world_mut().query::<(&Ball, &BallPosition, &BallVelocity, &Range)>();
-    for (ball, position, velocity, range) in balls.iter_many(lab.app.world(), &lab.balls) {
+    let mut balls =
+        lab.app.world_mut().query::<(&Ball, &BallPosition, &BallVelocity, &BallState, &Range)>();
+    let mut discs = Vec::new();
+    for (ball, position, velocity, state, range) in balls.iter_many(lab.app.world(), &lab.balls) {
+        if ball.kind == BallKind::Solid && ball.radius > 0.0 {
+            discs.push((position.0.as_dvec2(), ball.radius.into()));
+        }
         let speed = velocity.0.as_dvec2().length();
         let depth = f64::from(ball.gravity_scale) * scenario.gravity.0.dot(position.0.as_dvec2());
         outcome.energy += f64::from(ball.mass) * (0.5 * speed * speed - depth);
@@ -99,7 +130,9 @@ fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
             speed,
             low,
             high,
+            at_rest: state.is_at_rest(),
             previewed: None,
         });
     }
+    outcome.overlap = deepest_overlap(discs);
 }

@@ -75,6 +75,16 @@ pub struct BallSpec {
     pub drag: NonNegative,
     #[serde(default)]
     pub solid: bool,
+    #[serde(default)]
+    pub immovable: bool,
+    pub seeks: Option<SeekSpec>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SeekSpec {
+    pub to: Point,
+    pub speed: NonNegative,
 }
 
 #[derive(Debug, Deserialize)]

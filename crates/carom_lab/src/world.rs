@@ -6,7 +6,7 @@ use bevy_app::App;
 use bevy_carom::prelude::*;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_math::{DQuat, DVec2};
+use bevy_math::{DQuat, DVec2, Vec2};
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::components::Transform;
 
@@ -137,18 +137,28 @@ impl WallSpec {
             translation: (self.at.0 + self.velocity.0 * time).as_vec2().extend(0.0),
             rotation: DQuat::from_rotation_z((self.angle.0 + self.spin.0 * time).to_radians())
                 .as_quat(),
-            scale: self.scale.map_or(bevy_math::Vec2::ONE, Point::vec2).extend(1.0),
+            scale: self.scale.map_or(Vec2::ONE, Point::vec2).extend(1.0),
         }
     }
 }
 
 impl BallSpec {
     pub fn ball(&self) -> Ball {
-        let ball = Ball::new(self.radius.map_or(5.0, |it| it.0))
+        let mut ball = Ball::new(self.radius.map_or(5.0, |it| it.0))
             .with_mass(self.mass.map_or(1.0, |it| it.0))
             .with_gravity_scale(self.gravity_scale.map_or(1.0, |it| it.0 as f32))
             .with_drag(self.drag.0);
+        ball.immovable = self.immovable;
         if self.solid { ball.solid() } else { ball }
+    }
+
+    /// The velocity to write before a step, if it seeks a point.
+    pub fn steer(&self, position: Vec2) -> Option<Vec2> {
+        let seek = self.seeks.as_ref()?;
+        Some(
+            ((seek.to.0 - position.as_dvec2()).normalize_or_zero() * f64::from(seek.speed.0))
+                .as_vec2(),
+        )
     }
 
     fn bundle(&self) -> impl Bundle {

@@ -17,6 +17,9 @@ fn select<'a>(value: &'a Value, keys: &[&str]) -> Vec<&'a Value> {
         Value::Array(items) if *key == "*" => {
             items.iter().flat_map(|item| select(item, rest)).collect()
         }
+        Value::Array(items) if *key == "-1" => {
+            items.last().map_or(vec![], |item| select(item, rest))
+        }
         Value::Array(items) => {
             items.get(key.parse::<usize>().unwrap()).map_or(vec![], |item| select(item, rest))
         }
@@ -93,6 +96,7 @@ folders! {
     ray_scenarios_hold: "rays",
     lead_scenarios_hold: "lead",
     preview_scenarios_hold: "preview",
+    pile_scenarios_hold: "piles",
 }
 
 #[test]

@@ -8,15 +8,18 @@ mod trajectory;
 
 pub(crate) use properties::within_limit;
 pub use properties::{BallKind, Properties, SpeedRule};
-pub(crate) use scratch::{Scratch, Squeeze};
-pub use state::{Anchor, Link, Relation, State};
+pub(crate) use scratch::{Backing, Jam, Scratch, Squeeze};
+pub use state::{Anchor, Link, Relation, State, Steering};
 pub(crate) use trajectory::Trajectory;
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, Vec2};
 
 use crate::Key;
 use crate::geometry::{Bounds, Parabola};
-use crate::tolerance::{DEEPEST_SINK, HEAP_TIME, SUBSTEP_TIME, safe_radius, slop};
+use crate::tolerance::{
+    CONTACT_SUBSTEPS, LEAST_CONTACT_SPEED, MOST_CONTACT_SPEED, REST_TIME, STEERING_MARGIN,
+    safe_radius, slop,
+};
 
 /// A ball between steps.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +45,12 @@ pub(crate) struct Body {
     pub state: State,
     pub key: Key,
     pub order: u64,
+    /// Its own velocity, while a jam holds it.
+    pub held_velocity: DVec2,
+    /// Where it began the step before this one.
+    pub was_at: Vec2,
+    /// That step left it at rest, with nothing to mend.
+    pub is_calm: bool,
 }
 
 impl Body {
@@ -49,7 +58,26 @@ impl Body {
     pub fn new(Ball { key, order, properties, mut state, traced }: Ball) -> Self {
         state.in_island &= properties.kind == BallKind::Solid;
         let flight = Self::start(&properties, &state);
-        Self { flight, scratch: Scratch::default(), properties, traced, state, key, order }
+        let mut scratch = Scratch::default();
+        if state.velocity != state.steering.left_with {
+            scratch.written = state.velocity.distance(state.steering.left_with);
+            // One write is a stroke. Only what the step before had too, near enough, is steering.
+            scratch.steering =
+                STEERING_MARGIN as f32 * scratch.written.min(2.0 * state.steering.last);
+        }
+        let (held_velocity, was_at, is_calm) = (DVec2::ZERO, state.position, false);
+        Self {
+            flight,
+            scratch,
+            properties,
+            traced,
+            state,
+            key,
+            order,
+            held_velocity,
+            was_at,
+            is_calm,
+        }
     }
 
     #[inline]
@@ -70,9 +98,16 @@ impl Body {
         if !self.state.in_island {
             self.state.unlink_all(Relation::Load);
         }
+        if !self.scratch.is_sunk {
+            self.state.unlink_all(Relation::Sunk);
+        }
         self.state.at_rest = self.scratch.at_rest;
-        self.state.position = position.as_vec2();
+        self.is_calm =
+            self.scratch.at_rest && !self.scratch.was_mended && self.state.anchor.is_none();
+        self.was_at = core::mem::replace(&mut self.state.position, position.as_vec2());
         self.state.velocity = within_limit(ruled).as_vec2();
+        self.state.steering =
+            Steering { left_with: self.state.velocity, last: self.scratch.written };
         self.flight = Self::start(&self.properties, &self.state);
         self.scratch = Scratch::default();
     }
@@ -93,32 +128,62 @@ impl Body {
         flight.slop = slop(path.position, flight.radius);
     }
 
-    /// Its acceleration in free flight, and its drag. In an island the contact solver applies both.
+    /// Its acceleration in free flight, and its drag, unless the contact solver applies them.
     #[inline]
     pub fn forces(&self) -> (DVec2, f64) {
-        if self.state.in_island {
+        if self.is_solved() {
             (DVec2::ZERO, 0.0)
         } else {
             (self.properties.acceleration.as_dvec2(), self.properties.drag.into())
         }
     }
 
-    /// The closing speed below which the contact solver, not an impact, holds it in an island.
+    /// Whether the contact solver sets its velocity.
     #[inline]
-    pub fn contact_speed(&self) -> f64 {
+    pub fn is_solved(&self) -> bool {
+        self.state.in_island & !self.properties.immovable
+    }
+
+    /// The approach that is contact and no impact, in an island with this substep.
+    #[inline]
+    pub fn contact_speed(&self, substep: f64) -> f64 {
         let Properties { acceleration, drag, .. } = self.properties;
-        ((acceleration.as_dvec2().length() + f64::from(drag)) * HEAP_TIME).min(self.sinking_speed())
+        let press = acceleration.as_dvec2().length() + f64::from(drag);
+        let speed = press * (CONTACT_SUBSTEPS * substep).max(REST_TIME);
+        let radius = self.flight.radius;
+        speed.min(MOST_CONTACT_SPEED * radius).max(LEAST_CONTACT_SPEED * radius)
     }
 
-    /// The speed that sinks it as deep as one substep may.
+    /// The closing speed on a wall that the contact solver or its steering explains.
     #[inline]
-    pub fn sinking_speed(&self) -> f64 {
-        self.flight.radius * (DEEPEST_SINK / SUBSTEP_TIME)
+    pub fn pressing_speed(&self) -> f64 {
+        if self.scratch.jam.is_held {
+            f64::INFINITY
+        } else if self.is_solved() {
+            (self.scratch.contact_speed + self.scratch.steering).into()
+        } else {
+            self.scratch.steering.into()
+        }
     }
 
+    /// Notes an impact, for the rule of steering: a game that undoes a dead one is steering.
+    #[inline]
+    pub fn note_impact(&mut self, restitution: f64, closing: f64) {
+        if restitution == 0.0 {
+            self.scratch.written = self.scratch.written.max(closing as f32);
+        }
+    }
+
+    /// Whether no other ball can change its velocity.
+    #[inline]
+    pub fn is_immovable(&self) -> bool {
+        self.properties.immovable || self.state.anchor.is_some()
+    }
+
+    /// Against other balls.
     #[inline]
     pub fn inverse_mass(&self) -> f64 {
-        if self.state.anchor.is_some() { 0.0 } else { f64::from(self.properties.mass).recip() }
+        if self.is_immovable() { 0.0 } else { f64::from(self.properties.mass).recip() }
     }
 
     #[inline]

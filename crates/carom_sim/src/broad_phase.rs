@@ -91,7 +91,9 @@ mod tests {
         for (count, spread) in [(1, 9.0), (500, 100.0), (500, 1.0e5), (3000, 700.0)] {
             let mut boxes: Vec<Bounds> = (0..count).map(|_| random_box(&mut rng, spread)).collect();
             let (mut grid, mut swarm) = (Grid::default(), SwarmIndex::default());
-            swarm.build(count, |id| (boxes[id].centre(), boxes[id]));
+            swarm.build(&(0..count as u32).collect::<Vec<_>>(), |id| {
+                (boxes[id].centre(), boxes[id])
+            });
             (0..count).for_each(|id| grid.insert(Footprint::of_box(id as u32, &boxes[id])));
             for _ in 0..2000 {
                 let id = rng.usize(..count);

@@ -3,6 +3,7 @@
 use bevy_platform::collections::HashMap;
 
 use crate::Key;
+use crate::tolerance::{MOST_SUBSTEPS, SUBSTEP_TIME};
 use crate::walls::{Frame, Wall, Walls};
 
 /// The hits that each breakable wall has taken.
@@ -22,6 +23,17 @@ pub struct StepContext<'a> {
 }
 
 impl StepContext<'_> {
+    /// Into how many substeps the balls that meet each other cut the step.
+    #[inline]
+    pub(crate) fn substeps(&self) -> u32 {
+        (self.dt / SUBSTEP_TIME).ceil().clamp(1.0, MOST_SUBSTEPS) as u32
+    }
+
+    #[inline]
+    pub(crate) fn substep_length(&self) -> f64 {
+        self.dt / f64::from(self.substeps())
+    }
+
     #[inline]
     pub(crate) fn frame(&self, wall: &Wall, time: f64) -> Frame {
         match wall.motion {

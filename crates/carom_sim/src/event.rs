@@ -23,8 +23,16 @@ pub enum EventKind {
     Impact(Impact),
     Entered,
     Exited,
+    /// The point is on the other's surface, and the normal is towards the ball.
+    TouchBegan {
+        point: Vec2,
+        normal: Vec2,
+    },
+    TouchEnded,
     Broke,
     Crushed,
+    /// It has stayed too deep in another ball for too long.
+    Squeezed,
     OutOfBudget,
     /// The wall's hook gave a velocity that is not finite, or is beyond the limit.
     BadHook,
@@ -68,4 +76,14 @@ pub struct Leg {
     pub ball: Key,
     pub start: f64,
     pub path: Parabola,
+    /// The walls that hold the ball, or its own key,
+    pub(crate) supports: [Key; 2],
+    /// and whether the path only stands in for a curve that follows one.
+    pub(crate) rides: bool,
+}
+
+/// One ball's legs, among legs that are sorted by ball.
+#[inline]
+pub(crate) fn legs_of(legs: &[Leg], ball: Key) -> &[Leg] {
+    &legs[legs.partition_point(|leg| leg.ball < ball)..legs.partition_point(|leg| leg.ball <= ball)]
 }

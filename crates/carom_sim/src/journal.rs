@@ -3,9 +3,9 @@
 use bevy_math::DVec2;
 
 use crate::Key;
-use crate::body::Body;
+use crate::body::{Body, Relation};
 use crate::context::Damage;
-use crate::event::{Event, EventKind, Leg};
+use crate::event::{Event, EventKind, Impact, Leg};
 use crate::geometry::Parabola;
 
 #[derive(Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Journal {
     pub events: Vec<Event>,
     pub damage: Damage,
     pub(crate) legs: Vec<Leg>,
+    /// Every ball's legs are recorded, to be searched for touches.
+    pub(crate) traces_all: bool,
     /// Walls that broke since the scheduler last looked.
     pub(crate) broken: Vec<Key>,
 }
@@ -41,7 +43,19 @@ impl Journal {
 
     #[inline]
     pub(crate) fn report_at(&mut self, time: f64, body: &Body, other: Key, kind: EventKind) {
-        let now = body.flight.path_from(time);
+        self.report_on(time, body.flight.path_from(time), body, other, kind);
+    }
+
+    /// The same for a ball that was at `now`, on a leg that it has left.
+    #[inline]
+    pub(crate) fn report_on(
+        &mut self,
+        time: f64,
+        now: Parabola,
+        body: &Body,
+        other: Key,
+        kind: EventKind,
+    ) {
         self.events.push(Event {
             time,
             rank: body.rank(),
@@ -54,6 +68,31 @@ impl Journal {
         });
     }
 
+    /// Reports an impact of two balls, with each one's velocity before and after. `normal` is
+    /// towards the first, and the event is the earlier spawned ball's.
+    #[inline]
+    pub(crate) fn report_impact(
+        &mut self,
+        time: f64,
+        [mut body, mut other]: [&Body; 2],
+        mut normal: DVec2,
+        mut velocities: [[DVec2; 2]; 2],
+    ) {
+        if other.rank() < body.rank() {
+            (body, other, normal) = (other, body, -normal);
+            velocities.reverse();
+        }
+        let [own, others] = velocities.map(|both| both.map(|velocity| velocity.as_vec2()));
+        let impact = Impact {
+            point: (other.flight.path_from(time).position + normal * other.flight.radius).as_vec2(),
+            normal: normal.as_vec2(),
+            velocities: own,
+            face: None,
+            other_velocities: Some(others),
+        };
+        self.report_at(time, body, other.key, EventKind::Impact(impact));
+    }
+
     /// Holds the ball where it is for the rest of the step.
     pub(crate) fn stall(&mut self, body: &mut Body) {
         if !core::mem::replace(&mut body.scratch.stalled, true) {
@@ -64,10 +103,14 @@ impl Journal {
     /// Records the leg that a ball begins, if it is traced.
     #[inline]
     pub(crate) fn trace(&mut self, body: &Body) {
-        if body.traced {
+        if body.traced | self.traces_all {
             let still = Parabola::straight(body.flight.path.position, DVec2::ZERO);
             let path = if body.scratch.stalled { still } else { body.flight.path };
-            self.legs.push(Leg { ball: body.key, start: body.flight.time, path });
+            let mut held =
+                body.state.links.iter().filter(|link| link.relation == Relation::Support);
+            let supports = [(); 2].map(|()| held.next().map_or(body.key, |link| link.other));
+            let rides = body.flight.ride.is_some();
+            self.legs.push(Leg { ball: body.key, start: body.flight.time, path, supports, rides });
         }
     }
 }

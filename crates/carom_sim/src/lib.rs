@@ -32,6 +32,7 @@ mod stepper;
 mod testing;
 mod threads;
 pub mod tolerance;
+mod touch;
 pub mod walls;
 
 pub use layers::Layers;

@@ -3,7 +3,7 @@
 use bevy_math::DVec2;
 
 use crate::Key;
-use crate::body::{Anchor, Body, Relation};
+use crate::body::{Anchor, Body, Link, Relation};
 use crate::contact::{WallContact, WallView};
 use crate::context::StepContext;
 use crate::event::{EventKind, Impact};
@@ -28,7 +28,7 @@ pub fn admit(
     let mut rank = 0;
     while let Some(&contact) = contacts.get(rank) {
         rank += 1;
-        if contact.reaction.is_some() || contact.closing(velocity) <= contact.threshold {
+        if contact.reaction.is_some() || !contact.is_struck(velocity) {
             continue;
         }
         match decide(context, journal, body, &contact) {
@@ -36,7 +36,10 @@ pub fn admit(
                 contacts.retain(|other| other.wall != contact.wall);
                 rank = 0;
             }
-            reaction => contacts[rank - 1].reaction = reaction,
+            reaction => {
+                contacts[rank - 1] =
+                    WallContact { reaction, impact_speed: contact.closing(velocity), ..contact }
+            }
         }
     }
 }
@@ -91,7 +94,7 @@ pub fn pass_through(
 ) {
     body.state.link(contact.wall, Relation::Through);
     report_impact(journal, body, contact, body.flight.path.velocity);
-    damage_wall(context, journal, body, wall);
+    hit_wall(context, journal, body, wall, contact.closing(body.flight.path.velocity));
 }
 
 /// Applies the responses of the struck walls, then the ball's own rules.
@@ -103,7 +106,9 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
         let wall = context.walls.piece(contact.surface.0).0;
         let velocity = body.flight.path.velocity;
         normal = Some(contact.normal);
-        body.flight.path.velocity = match (contact.reaction, wall.properties.response) {
+        let is_hard = contact.impact_speed >= f64::from(wall.properties.least_impact);
+        let response = if is_hard { wall.properties.response } else { Response::Bounce };
+        body.flight.path.velocity = match (contact.reaction, response) {
             (Some(Reaction::Velocity(chosen)), _) => chosen.as_dvec2(),
             (Some(Reaction::Stick), _) | (_, Response::Stick) => {
                 let home = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
@@ -140,15 +145,30 @@ pub fn report(
     for rank in 0..contacts.len() {
         let Some(contact) = distinct_impact(contacts, rank) else { continue };
         report_impact(journal, body, &contact, before);
+        body.scratch.jam.is_struck = true;
+        body.note_impact(contact.material.restitution, contact.closing(before));
+        note_hemming(body, contact.surface_velocity.dot(contact.normal));
         let earlier = &contacts[..rank];
         if earlier.iter().any(|other| other.wall == contact.wall && other.reaction.is_some()) {
             continue;
         }
         let wall = context.walls.piece(contact.surface.0).0;
-        damage_wall(context, journal, body, wall);
+        hit_wall(context, journal, body, wall, contact.impact_speed);
         body.state.anchor = body.state.anchor.filter(|anchor| {
             anchor.wall != contact.wall || !WallView::new(context, &journal.damage).is_broken(wall)
         });
+    }
+}
+
+/// A surface that closes on balls which a still wall hems in heats them without limit. So each of
+/// its impacts counts as dead, and they soon jam.
+#[inline]
+pub fn note_hemming(body: &mut Body, advance: f64) {
+    let jam = &mut body.scratch.jam;
+    if advance == 0.0 {
+        jam.is_hemmed = true;
+    } else if advance > 0.0 && jam.is_hemmed {
+        jam.loss += 1.0;
     }
 }
 
@@ -173,8 +193,18 @@ fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, befo
     journal.report(body, contact.wall, EventKind::Impact(impact));
 }
 
-fn damage_wall(context: &StepContext, journal: &mut Journal, body: &Body, wall: &Wall) {
-    if wall.properties.hits_left.is_none() {
+/// Counts a hit at this closing speed, if the wall can break and takes it for one.
+pub fn hit_wall(
+    context: &StepContext,
+    journal: &mut Journal,
+    body: &mut Body,
+    wall: &Wall,
+    speed: f64,
+) {
+    if wall.properties.is_hit_by_touch {
+        body.state.link(wall.properties.key, Relation::Hit);
+    } else if wall.properties.hits_left.is_none() || speed < f64::from(wall.properties.least_impact)
+    {
         return;
     }
     *journal.damage.entry(wall.properties.key).or_insert(0) += 1;
@@ -221,10 +251,11 @@ fn steer(
         * body.flight.path.velocity.length()
 }
 
-/// Lets a crushing wall pass through the ball.
-pub fn give_way(journal: &mut Journal, body: &mut Body, wall: Key) {
-    if !body.state.is_linked(wall, Relation::Through) {
-        body.state.link(wall, Relation::Through);
-        journal.report(body, wall, EventKind::Crushed);
+/// Lets a crushing wall, or a ball that it must yield to, pass through the ball. That lasts until
+/// they are further apart than this `gap`, so that a crush which is foreseen is not found twice.
+pub fn give_way(journal: &mut Journal, body: &mut Body, other: Key, relation: Relation, gap: f64) {
+    if !body.state.is_linked(other, relation) {
+        body.state.links.push(Link { force: gap as f32, ..Link::new(other, relation) });
+        journal.report(body, other, EventKind::Crushed);
     }
 }

@@ -7,6 +7,7 @@
 mod forecast;
 mod overlap;
 mod roster;
+mod sleep;
 mod substep;
 
 pub(crate) use roster::Roster;
@@ -14,49 +15,123 @@ pub(crate) use roster::Roster;
 use self::forecast::Queue;
 use self::substep::Substep;
 use crate::body::Body;
-use crate::broad_phase::Neighbours;
 use crate::budget::Work;
-use crate::contact::WallView;
 use crate::context::StepContext;
-use crate::island::Heap;
-use crate::solver::SimultaneousImpact;
+use crate::event::{self, EventKind};
+use crate::island::{Islands, Mender};
+use crate::motion;
+use crate::solver::{Instant, SimultaneousImpact, jam};
 use crate::stepper::Stepper;
-use crate::tolerance::{MOST_SUBSTEPS, SUBSTEP_TIME};
-use crate::{motion, threads};
+use crate::touch::{BallTouches, WallTouches};
 
 /// Cuts a step into substeps. All that it keeps is room to work in.
 #[derive(Debug, Default)]
 pub(crate) struct Scheduler {
-    neighbours: Neighbours,
     queue: Queue,
     impact: SimultaneousImpact,
-    islands: Heap,
+    islands: Islands,
+    mender: Mender,
+    touches: BallTouches,
 }
 
 impl Scheduler {
-    pub fn step(&mut self, context: &StepContext, stepper: &mut Stepper, bodies: &mut [Body]) {
-        let Self { neighbours, queue, impact, islands } = self;
-        let count = (context.dt / SUBSTEP_TIME).ceil().clamp(1.0, MOST_SUBSTEPS) as u32;
-        let work = &mut Work::new(context.budget, bodies.len(), count);
-        let mut now = 0.0;
+    /// Leaves the journal's legs sorted by ball, and each ball's in time order.
+    pub fn step(&mut self, context: &StepContext, stepper: &mut Stepper, roster: &mut Roster) {
+        let (first_event, count) = (stepper.journal.events.len(), context.substeps());
+        let work = &mut Work::new(context.budget, roster.bodies.len(), count);
+        let has_touches = roster.may_touch || context.walls.any_reports_touches();
+        stepper.journal.traces_all = has_touches;
+        let mut is_concluded = false;
         for number in 1..=count {
-            let until = context.dt * (f64::from(number) / f64::from(count));
-            islands.solve(
-                WallView::new(context, &stepper.journal.damage),
+            let span =
+                [number - 1, number].map(|it| context.dt * (f64::from(it) / f64::from(count)));
+            is_concluded =
+                self.substep(context, stepper, roster, work, span, number == count && !has_touches);
+        }
+        event::keep_in_turn(&mut stepper.journal.events[first_event..]);
+        stepper.journal.legs.sort_by_key(|leg| leg.ball);
+        if has_touches {
+            self.report_touches(context, stepper, roster, work);
+        }
+        if !is_concluded {
+            roster.sleep.for_each_awake(&mut roster.bodies, Body::conclude);
+        }
+    }
+
+    /// Returns whether it concluded the step too, which saves a pass where it `may_conclude`.
+    fn substep(
+        &mut self,
+        context: &StepContext,
+        stepper: &mut Stepper,
+        roster: &mut Roster,
+        work: &mut Work,
+        [now, until]: [f64; 2],
+        may_conclude: bool,
+    ) -> bool {
+        let Self { queue, impact, islands, mender, .. } = self;
+        let Roster { bodies, sleep, neighbours, .. } = roster;
+        sleep.wake_islands(context, bodies, neighbours, now);
+        let journal = &mut stepper.journal;
+        islands.solve(
+            &mut Instant { now, until, context, journal, bodies, neighbours, work },
+            &sleep.awake,
+        );
+        Substep { now, until, context, stepper, bodies, sleep, neighbours, queue, work }
+            .run(impact);
+        let concludes = may_conclude && queue.overlapping.is_empty();
+        sleep.for_each_awake(bodies, |body| {
+            if body.flight.due <= until {
+                motion::advance(context, body, until);
+            }
+            jam::release(body);
+            if concludes {
+                body.conclude();
+            }
+        });
+        if !queue.overlapping.is_empty() {
+            let journal = &mut stepper.journal;
+            let at = &mut Instant { now: until, until, context, journal, bodies, neighbours, work };
+            for ball in mender.mend(at, &queue.overlapping) {
+                sleep.wake(ball, &mut bodies[ball as usize]);
+            }
+        }
+        concludes
+    }
+
+    fn report_touches(
+        &mut self,
+        context: &StepContext,
+        stepper: &mut Stepper,
+        roster: &mut Roster,
+        work: &mut Work,
+    ) {
+        let (Stepper { journal, touches, .. }, Roster { bodies, sleep, neighbours, may_touch, .. }) =
+            (stepper, roster);
+        let legs = core::mem::take(&mut journal.legs);
+        let breaks = journal.events.iter().filter(|event| event.kind == EventKind::Broke);
+        touches.breaks.clear();
+        touches.breaks.extend(breaks.map(|event| (event.other, event.time)));
+        sleep.sort(neighbours);
+        for &ball in &sleep.awake {
+            let body = &mut bodies[ball as usize];
+            if WallTouches::are_wanted(context, body) {
+                touches.report(context, journal, body, event::legs_of(&legs, body.key));
+            }
+        }
+        if *may_touch {
+            let at = &mut Instant {
+                now: context.dt,
+                until: context.dt,
+                context,
+                journal,
                 bodies,
                 neighbours,
-                [now, until],
-            );
-            Substep { now, until, context, stepper, bodies, neighbours, queue, work }.run(impact);
-            threads::for_each_item(bodies, |body| {
-                if body.flight.due <= until {
-                    motion::advance(context, body, until);
-                }
-                if number == count {
-                    body.conclude();
-                }
-            });
-            now = until;
+                work,
+            };
+            for &ball in self.touches.report(at, &sleep.awake, &legs) {
+                sleep.wake(ball, &mut bodies[ball as usize]);
+            }
         }
+        journal.legs = legs;
     }
 }

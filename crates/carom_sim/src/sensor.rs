@@ -2,8 +2,7 @@
 
 use bevy_math::DVec2;
 
-use crate::Key;
-use crate::body::{Body, Relation};
+use crate::body::{Body, Link, Relation};
 use crate::contact::{Role, WallContact, WallView, sensed_radius};
 use crate::context::StepContext;
 use crate::event::EventKind;
@@ -85,7 +84,7 @@ pub fn leave_walls(context: &StepContext, journal: &mut Journal, body: &mut Body
     while let Some(&link) = body.state.links.get(rank) {
         let sensed = link.relation == Relation::InSensor;
         if (sensed || link.relation == Relation::Through)
-            && !is_in(WallView::new(context, &journal.damage), body, link.other, sensed)
+            && !is_in(WallView::new(context, &journal.damage), body, link, sensed)
         {
             body.state.links.remove(rank);
             if sensed {
@@ -97,13 +96,13 @@ pub fn leave_walls(context: &StepContext, journal: &mut Journal, body: &mut Body
     }
 }
 
-fn is_in(view: WallView, body: &Body, key: Key, sensed: bool) -> bool {
+fn is_in(view: WallView, body: &Body, link: Link, sensed: bool) -> bool {
     let context = view.context;
-    let Some((wall, pieces)) = context.walls.find(key) else {
+    let Some((wall, pieces)) = context.walls.find(link.other) else {
         return false;
     };
     let home: DVec2 = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
-    let reach = sensed_radius(body, wall) + LEFT * body.flight.slop;
+    let reach = sensed_radius(body, wall) + LEFT * body.flight.slop + f64::from(link.force);
     let touches = |piece: &Piece| piece.edge.closest_point(home).distance(home) <= reach;
     view.role(body, wall) != Role::Absent
         && wall.properties.sensor.is_some() == sensed

@@ -1,8 +1,16 @@
-//! The solvers of impacts. Each finds the impulses at one instant.
+//! The solvers. Each finds the impulses at one instant.
 
+mod direct;
 mod impulses;
+mod instant;
+pub mod jam;
+mod lasting;
 mod simultaneous;
+mod skyline;
 mod wall_impact;
 
-pub use simultaneous::{Instant, SimultaneousImpact};
+pub use direct::DirectSolver;
+pub use instant::Instant;
+pub use lasting::{ContactSolver, Row};
+pub use simultaneous::SimultaneousImpact;
 pub use wall_impact::WallImpact;

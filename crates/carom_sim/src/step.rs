@@ -14,14 +14,15 @@ pub use store::{Batch, FreeFlight, Store, StoredBall, Visitor};
 
 use self::cache::{Route, Version};
 use self::collect::Collector;
-use self::route::{Router, is_beyond_movers};
+use self::route::Router;
 use self::workers::{Pass, Workers};
+use crate::Key;
 use crate::context::StepContext;
 use crate::event;
 use crate::journal::Journal;
 use crate::schedule::{Roster, Scheduler};
 
-/// A roster of less than one in this many balls is looked up ball by ball.
+/// If less than one in this many balls is scheduled and awake, they are looked up one by one.
 const RARE: usize = 4;
 
 /// Steps the balls of one [`Store`]. Between steps it holds only caches, and room to work in.
@@ -31,8 +32,6 @@ pub struct Simulation {
     workers: Workers,
     roster: Roster,
     scheduler: Scheduler,
-    /// The roster's last step changed nothing. It sleeps only as a whole.
-    is_asleep: bool,
     was_quiet: bool,
 }
 
@@ -58,7 +57,8 @@ impl Simulation {
         let main = &mut self.workers.main;
         let is_empty = main.joining.is_empty() && self.roster.bodies.is_empty();
         self.was_quiet = !core::mem::take(&mut main.has_stirred) && is_empty;
-        if !is_empty && self.enrol(context, store) {
+        if !is_empty {
+            self.enrol(store);
             self.run_roster(context, store);
         }
         event::sort(&mut self.journal_mut().events);
@@ -78,56 +78,53 @@ impl Simulation {
         self.was_quiet
     }
 
-    /// Brings the roster up to date. Returns whether it has a step to take.
-    fn enrol(&mut self, context: &StepContext, store: &mut impl Store) -> bool {
-        let main = &mut self.workers.main;
-        let is_same = main.joining.is_empty() && main.staying.len() == self.roster.bodies.len();
-        self.roster.keep(&main.staying);
-        main.staying.clear();
-        main.joining.sort_unstable();
-        let count = main.joining.len();
-        let balls = main.joining.drain(..).filter_map(|(_, key)| {
+    /// Brings the roster up to date.
+    fn enrol(&mut self, store: &mut impl Store) {
+        let (main, roster) = (&mut self.workers.main, &mut self.roster);
+        let mut read = |key: Key| {
             let mut stored = store.get(key)?;
             stored.read().or_else(|| {
                 stored.cache().route = Route::Unknown;
                 None
             })
+        };
+        main.joining.sort_unstable();
+        let mut next = 0;
+        main.joining.retain(|&(order, key)| {
+            let Some(slot) = roster.slot_of(order, key, next) else { return true };
+            if let Some(ball) = read(key) {
+                roster.replace(slot, ball);
+                main.staying.push(slot);
+            }
+            next = slot + 1;
+            false
         });
-        self.roster.join(count, balls);
-        let sleeps_on = is_same && self.is_asleep && self.is_undisturbed(context);
-        !(sleeps_on || self.roster.bodies.is_empty())
+        roster.keep(&main.staying);
+        main.staying.clear();
+        roster.join(main.joining.len(), main.joining.drain(..).filter_map(|(_, key)| read(key)));
     }
 
     fn run_roster(&mut self, context: &StepContext, store: &mut impl Store) {
+        let has_shifted = self.roster.ready(context);
+        if self.roster.is_asleep() && !has_shifted {
+            return;
+        }
         let stepper = &mut self.workers.main.stepper;
-        let events = stepper.journal.events.len();
-        self.scheduler.step(context, stepper, &mut self.roster.bodies);
-        event::keep_in_turn(&mut stepper.journal.events[events..]);
-        let had_events = stepper.journal.events.len() > events;
+        self.scheduler.step(context, stepper, &mut self.roster);
         let mut legs = core::mem::take(&mut stepper.journal.legs);
-        // Stable, to keep each ball's legs in time order.
-        legs.sort_by_key(|leg| leg.ball);
         let collector = Collector { roster: &self.roster, legs: &legs };
-        if RARE * self.roster.bodies.len() >= store.count() {
+        if has_shifted || RARE * self.roster.awake().len() >= store.count() {
             self.workers.run(store, &collector);
         } else {
-            for body in &self.roster.bodies {
-                if let Some(mut ball) = store.get(body.key) {
+            for &slot in self.roster.awake() {
+                if let Some(mut ball) = store.get(self.roster.bodies[slot as usize].key) {
                     collector.quick(&mut ball, &mut self.workers.main);
                 }
             }
         }
         legs.clear();
         self.journal_mut().legs = legs;
-        let has_stirred = core::mem::take(&mut self.workers.main.has_stirred);
-        self.is_asleep = !had_events && !has_stirred && self.is_undisturbed(context);
-    }
-
-    fn is_undisturbed(&self, context: &StepContext) -> bool {
-        let mut bodies = self.roster.bodies.iter();
-        context.walls.moving.is_empty()
-            || bodies
-                .all(|body| is_beyond_movers(context, body.state.position, body.properties.radius))
+        self.roster.offer_sleep(context, &mut self.workers.main.drowsy);
     }
 }
 

@@ -11,6 +11,7 @@ use crate::journal::Journal;
 use crate::motion::{self, anchor, free, support};
 use crate::sensor;
 use crate::solver::WallImpact;
+use crate::touch::{WallTouches, hit_touched_walls};
 use crate::walls::PieceId;
 
 /// Plans balls' legs, and keeps a journal of what happens. Each thread has its own.
@@ -20,6 +21,7 @@ pub(crate) struct Stepper {
     contacts: Vec<WallContact>,
     near: Vec<PieceId>,
     met_breakable: bool,
+    pub touches: WallTouches,
 }
 
 /// What a ball met in a step that it flew alone.
@@ -38,6 +40,7 @@ impl Stepper {
         let marks = (self.journal.events.len(), self.journal.legs.len());
         let mut met = Met::Nothing;
         self.met_breakable = false;
+        self.journal.traces_all = WallTouches::are_wanted(context, body);
         loop {
             self.plan(context, body, context.dt);
             if self.met_breakable {
@@ -51,10 +54,24 @@ impl Stepper {
             }
             motion::advance(context, body, body.flight.due);
             if body.flight.time >= context.dt && !body.flight.strikes {
+                if self.journal.traces_all {
+                    self.report_touches(context, body, marks.1);
+                }
                 body.conclude();
                 return met;
             }
         }
+    }
+
+    #[inline(never)]
+    fn report_touches(&mut self, context: &StepContext, body: &mut Body, first_leg: usize) {
+        let mut legs = core::mem::take(&mut self.journal.legs);
+        self.touches.breaks.clear();
+        self.touches.report(context, &mut self.journal, body, &legs[first_leg..]);
+        if !body.traced {
+            legs.truncate(first_leg);
+        }
+        self.journal.legs = legs;
     }
 
     /// Gives a ball its next leg, which ends by `until`.
@@ -97,7 +114,7 @@ impl Stepper {
         struck: bool,
         remaining: f64,
     ) -> f64 {
-        let Self { journal, contacts, near, met_breakable } = self;
+        let Self { journal, contacts, near, met_breakable, .. } = self;
         body.state.unlink_all(Relation::Support);
         anchor::follow(WallView::new(context, &journal.damage), body, remaining);
         sensor::leave_walls(context, journal, body);
@@ -107,6 +124,7 @@ impl Stepper {
             .any(|contact| context.walls.piece(contact.surface.0).0.properties.hits_left.is_some());
         sensor::enter_walls(context, journal, body, contacts);
         share_pressure(body, contacts);
+        *met_breakable |= hit_touched_walls(context, journal, body, near, contacts);
         if body.state.anchor.is_none() && !contacts.is_empty() {
             WallImpact { context, journal, body, contacts }.resolve(struck);
             anchor::follow(WallView::new(context, &journal.damage), body, remaining);

@@ -42,6 +42,8 @@ pub fn ball(key: u64, position: Vec2, velocity: Vec2) -> Ball {
         least_angle: 0.0,
         kind: BallKind::Solid,
         clings: false,
+        immovable: false,
+        reports_touches: false,
     };
     Ball {
         key,

@@ -42,6 +42,13 @@ pub const LEFT: f64 = 0.75;
 /// The radius of a ball's centre, to a sensor that watches only that.
 pub const CENTRE_SLOPS: f64 = 2.0;
 
+/// A sweep stops this near a wall that is hit by a touch. [`LEFT`] is near enough to be one.
+pub const GRAZED: f64 = 0.5;
+/// A touch begins within one slop, and has ended beyond this gap, which rounding cannot open.
+pub const PARTED: f64 = 4.0;
+/// In an island it lasts over this share of a radius too, since contacts there flicker.
+pub const PARTED_IN_ISLAND: f64 = 0.02;
+
 /// A ball that is deeper than this in what holds it is lifted out,
 pub const SEATED: f64 = 0.25;
 /// before a sweep would count this further depth as a new touch.
@@ -95,12 +102,43 @@ pub const SUBSTEP_TIME: f64 = 0.0201;
 /// The most substeps in one step.
 pub const MOST_SUBSTEPS: f64 = 256.0;
 
-/// Balls of a heap that close slower than their acceleration times this many seconds are left to
-/// the contact solver.
-pub const HEAP_TIME: f64 = 1.0 / 32.0;
+/// In lasting contact the solver adds a substep's acceleration at once. So a bounce slower than this
+/// many substeps of acceleration cannot be told from contact.
+pub const CONTACT_SUBSTEPS: f64 = 2.0;
 
-/// The share of its radius that a ball may sink into another in one substep.
-pub const DEEPEST_SINK: f64 = 0.25;
+/// That threshold is at most the speed that covers this share of a radius in the longest substep,
+pub const MOST_CONTACT_SPEED: f64 = 0.25 / SUBSTEP_TIME;
+/// and, for a ball that nothing presses, this one.
+pub const LEAST_CONTACT_SPEED: f64 = 1.0e-4 / SUBSTEP_TIME;
+
+/// A steered ball does not bounce below this many times what the game changed its velocity by. It is
+/// above 1 because the normal of a curve turns from step to step.
+pub const STEERING_MARGIN: f64 = 1.5;
+
+/// A ball is in balance if the net impulse on it is under this share of the sum of their sizes.
+/// That is about a hundred roundings of the forces that are saved.
+pub const BALANCE: f64 = 1.0e-5;
+
+/// The share of the smaller radius by which two balls of an island may sink in one substep.
+pub const DEEPEST_SINK: f64 = 0.04;
+
+/// An overlap of more than this share of the smaller radius is mended,
+pub const MENDED_ABOVE: f64 = 0.08;
+/// down to this one. Leaving some keeps the contact, and the difference keeps mending rare.
+pub const MENDED_TO: f64 = 0.06;
+/// The share of its radius by which mending may move a ball in one substep.
+pub const LONGEST_MEND: f64 = 0.25;
+/// An overlap that two balls' own speeds will clear in this many seconds is left alone.
+pub const CLEARING_TIME: f64 = 0.25;
+
+/// An overlap of more than this share of the smaller radius,
+pub const SQUEEZED: f64 = 0.1;
+/// for this many seconds, is reported.
+pub const SQUEEZED_TIME: f32 = 2.0;
+
+/// Each impact adds 1 − e to a ball's loss. At this much in one substep, the speeds that began the
+/// impacts are down to about e⁻⁴ of what they were, and the rest is an inelastic collapse.
+pub const JAMMING_LOSS: f32 = 4.0;
 
 /// Arcs fitted to an ellipse stray by at most this share of its size.
 pub const ELLIPSE_FIT: f64 = 2.0e-6;

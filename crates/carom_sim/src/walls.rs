@@ -82,6 +82,11 @@ impl<'a> Walls<'a> {
         self.fixed.is_empty() && self.moving.is_empty()
     }
 
+    #[inline]
+    pub(crate) fn any_reports_touches(self) -> bool {
+        self.fixed.watched + self.moving.watched > 0
+    }
+
     pub fn bounds(self) -> Bounds {
         self.fixed.outlines.bounds().union(self.moving.outlines.bounds())
     }

@@ -50,6 +50,9 @@ pub struct Ball {
     /// It does not bounce off walls, but holds to them, even upside down, and slides along them
     /// until a line ends.
     pub clings: bool,
+    /// No other ball changes its velocity, so to them it is a moving wall. Walls still stop it.
+    #[reflect(default)]
+    pub immovable: bool,
 }
 
 /// So that rays see a new ball at once.
@@ -79,6 +82,7 @@ impl Ball {
             speed: SpeedRule::Free,
             least_angle: 0.0,
             clings: false,
+            immovable: false,
         }
     }
 
@@ -98,6 +102,12 @@ impl Ball {
     #[must_use]
     pub const fn clinging(self) -> Self {
         Self { clings: true, ..self }
+    }
+
+    /// Makes it solid, and sets [`Self::immovable`](#structfield.immovable).
+    #[must_use]
+    pub const fn immovable(self) -> Self {
+        Self { immovable: true, ..self.solid() }
     }
 
     /// Sets [`Self::mass`].
@@ -163,7 +173,7 @@ impl Ball {
     ) -> Result<Properties, Fault> {
         self.check()?;
         material.map_or(Ok(()), BounceMaterial::check)?;
-        let Self { radius, kind, mass, drag, speed, least_angle, clings, .. } = *self;
+        let Self { radius, kind, mass, drag, speed, least_angle, clings, immovable, .. } = *self;
         let acceleration = self.total_acceleration(gravity);
         bounded_vector("acceleration", acceleration)?;
         let restitution = material.map_or(1.0, |material| material.restitution);
@@ -178,6 +188,8 @@ impl Ball {
             least_angle,
             kind,
             clings,
+            immovable,
+            reports_touches: false,
         })
     }
 }

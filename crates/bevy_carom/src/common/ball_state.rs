@@ -2,7 +2,8 @@ use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
-use carom_sim::body::{Link, Relation, State};
+use carom_sim::body::{Link, Relation, State, Steering};
+use carom_sim::fault::bounded_vector;
 use carom_sim::step::Cache;
 
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -13,6 +14,8 @@ struct SavedLink {
     relation: Relation,
     part: u16,
     force: f32,
+    #[reflect(default)]
+    friction: f32,
 }
 
 /// What a ball touches, as of the last step. It is added for you; save it and roll it back.
@@ -28,6 +31,11 @@ pub struct BallState {
     heaped: bool,
     #[entities]
     links: Vec<SavedLink>,
+    /// The velocity that Carom last wrote, and by how much the game had changed the one before.
+    #[reflect(default)]
+    pub(crate) left_with: Vec2,
+    #[reflect(default)]
+    steered: f32,
     #[reflect(ignore)]
     pub(crate) cache: Cache,
     /// A copy of the ball's, for rays.
@@ -62,6 +70,11 @@ impl BallState {
         self.links.iter().filter(|link| link.relation == Relation::InSensor).map(|link| link.other)
     }
 
+    /// The walls and balls that it touches, where it or they have [`TouchEvents`](crate::TouchEvents).
+    pub fn touches(&self) -> impl Iterator<Item = Entity> {
+        self.links.iter().filter(|link| link.relation == Relation::Touch).map(|link| link.other)
+    }
+
     /// Whether the game has put the ball's `Transform` somewhere new.
     #[inline]
     pub(crate) fn was_moved(&self, translation: Vec2, position: Vec2, has_parent: bool) -> bool {
@@ -73,6 +86,7 @@ impl BallState {
     #[inline]
     pub(crate) fn holds(&self, state: &State) -> bool {
         (self.at_rest, self.heaped) == (state.at_rest, state.in_island)
+            && self.steered == state.steering.last
             && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
     }
 
@@ -83,11 +97,19 @@ impl BallState {
             velocity,
             in_island: self.heaped,
             at_rest: self.at_rest,
+            steering: Steering {
+                left_with: if bounded_vector("velocity", self.left_with).is_ok() {
+                    self.left_with
+                } else {
+                    velocity
+                },
+                last: finite(self.steered).max(0.0),
+            },
             ..State::default()
         };
-        for &SavedLink { other, relation, part, force } in &self.links {
-            let force = if force.is_finite() { force.max(0.0) } else { 0.0 };
-            state.links.push(Link { other: other.to_bits(), relation, part, force });
+        for &SavedLink { other, relation, part, force, friction } in &self.links {
+            let (force, friction) = (finite(force).max(0.0), finite(friction));
+            state.links.push(Link { other: other.to_bits(), relation, part, force, friction });
         }
         state
     }
@@ -95,14 +117,21 @@ impl BallState {
     #[inline]
     pub(crate) fn store(&mut self, state: &State) {
         (self.at_rest, self.heaped) = (state.at_rest, state.in_island);
+        self.steered = state.steering.last;
         self.links.clear();
         self.links.extend(state.links.iter().map(SavedLink::of));
     }
 }
 
+/// What a step only starts from can be dropped, if a file has spoilt it.
+#[inline]
+fn finite(value: f32) -> f32 {
+    if value.is_finite() { value } else { 0.0 }
+}
+
 impl SavedLink {
     #[inline]
-    fn of(&Link { other, relation, part, force }: &Link) -> Self {
-        Self { other: Entity::from_bits(other), relation, part, force }
+    fn of(&Link { other, relation, part, force, friction }: &Link) -> Self {
+        Self { other: Entity::from_bits(other), relation, part, force, friction }
     }
 }

@@ -76,6 +76,33 @@ ball_event! {
 }
 
 ball_event! {
+    /// A ball began to touch a wall or a solid ball, and one of the two has
+    /// [`TouchEvents`](crate::TouchEvents). In a bounce it comes just before [`Bounced`].
+    TouchBegan {
+        /// The wall, or the later spawned of two balls.
+        other: Entity,
+        /// Where they touch, on the other's surface.
+        point: Vec2,
+        /// The unit normal there, towards the ball.
+        normal: Vec2,
+        /// The ball's velocity.
+        velocity: Vec2,
+    }
+}
+
+ball_event! {
+    /// A ball ceased to touch what a [`TouchBegan`] told of, or that went away.
+    TouchEnded {
+        /// The wall, or the other ball. It may no longer exist.
+        other: Entity,
+        /// The ball's centre.
+        position: Vec2,
+        /// The ball's velocity.
+        velocity: Vec2,
+    }
+}
+
+ball_event! {
     /// A [`Breakable`](crate::Breakable) wall took its last hit. Observers see it before it is
     /// despawned; readers of the message come after.
     WallBroken {
@@ -85,11 +112,21 @@ ball_event! {
 }
 
 ball_event! {
-    /// A moving wall left a ball no room. The ball took back the velocity that it had at the start
-    /// of the step, and ignores that wall until it is clear.
+    /// A moving wall closed on another and left a ball no room. The ball ignores that wall until
+    /// it is clear of it.
     BallCrushed {
-        /// The moving wall.
+        /// The moving wall, or a ball that is [immovable](crate::Ball::immovable()) or stuck.
         wall: Entity,
+    }
+}
+
+ball_event! {
+    /// For two seconds a ball has been deeper in another than a tenth of the smaller radius: there
+    /// is no room for them, or their pile is past the manual's limits. It is sent once, until the
+    /// ball is clear, and is also logged as a warning.
+    BallSqueezed {
+        /// A ball that it is in.
+        other: Entity,
     }
 }
 
@@ -117,6 +154,9 @@ pub enum SnapshotEvent {
     WallBroken(WallBroken),
     BallCrushed(BallCrushed),
     BallStalled(BallStalled),
+    BallSqueezed(BallSqueezed),
+    TouchBegan(TouchBegan),
+    TouchEnded(TouchEnded),
 }
 
 impl SnapshotEvent {
@@ -164,6 +204,13 @@ impl SnapshotEvent {
             EventKind::OutOfBudget => {
                 Self::BallStalled(BallStalled { entity, ball, time, position })
             }
+            EventKind::Squeezed => Self::BallSqueezed(BallSqueezed { entity, ball, time, other }),
+            EventKind::TouchBegan { point, normal } => {
+                Self::TouchBegan(TouchBegan { entity, ball, time, other, point, normal, velocity })
+            }
+            EventKind::TouchEnded => {
+                Self::TouchEnded(TouchEnded { entity, ball, time, other, position, velocity })
+            }
             EventKind::BadHook => return None,
         })
     }
@@ -175,7 +222,10 @@ pub(crate) fn register(app: &mut App) {
         .add_message::<SensorExited>()
         .add_message::<WallBroken>()
         .add_message::<BallCrushed>()
-        .add_message::<BallStalled>();
+        .add_message::<BallStalled>()
+        .add_message::<BallSqueezed>()
+        .add_message::<TouchBegan>()
+        .add_message::<TouchEnded>();
 }
 
 /// Sends the sorted events of a step that began at `start`. Returns the count of impacts.
@@ -198,6 +248,9 @@ pub(crate) fn send(world: &mut World, events: &[Happened], start: f64) -> usize 
             Some(SnapshotEvent::WallBroken(event)) => tell(world, event, both),
             Some(SnapshotEvent::BallCrushed(event)) => tell(world, event, both),
             Some(SnapshotEvent::BallStalled(event)) => tell(world, event, both),
+            Some(SnapshotEvent::BallSqueezed(event)) => tell(world, event, both),
+            Some(SnapshotEvent::TouchBegan(event)) => tell(world, event, both),
+            Some(SnapshotEvent::TouchEnded(event)) => tell(world, event, both),
             None => {}
         }
     }

@@ -64,6 +64,9 @@ pub struct Breakable {
     pub hits: u32,
     /// Whether the entity is despawned when it breaks. True by default.
     pub despawns: bool,
+    /// Whether each new touch is a hit, as when a ball slides on to it, and not only each impact.
+    #[reflect(default)]
+    pub by_touch: bool,
 }
 
 impl Default for Breakable {
@@ -75,7 +78,7 @@ impl Default for Breakable {
 impl Breakable {
     /// Breaks after `hits` hits.
     pub const fn new(hits: u32) -> Self {
-        Self { hits, despawns: true }
+        Self { hits, despawns: true, by_touch: false }
     }
 
     /// Leaves the entity when it breaks, to animate or to mend.
@@ -83,7 +86,27 @@ impl Breakable {
     pub const fn kept(self) -> Self {
         Self { despawns: false, ..self }
     }
+
+    /// Makes each new touch a hit.
+    #[must_use]
+    pub const fn by_touch(self) -> Self {
+        Self { by_touch: true, ..self }
+    }
 }
+
+/// The least closing speed at which an impact sets off a wall's [`BounceResponse`], or is a hit on a
+/// [`Breakable`]. A slower one is a plain bounce. A wall that lets balls pass does so at any speed.
+///
+/// ```
+/// # use bevy_carom::prelude::*;
+/// let slingshot = (BounceResponse::Kick(600.0), LeastImpact(80.0));
+/// let window = (Breakable::new(1), LeastImpact(300.0));
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct LeastImpact(pub f32);
 
 /// Makes a wall report balls, by [`SensorEntered`](crate::SensorEntered) and
 /// [`SensorExited`](crate::SensorExited), and leave them alone. No speed skips it.

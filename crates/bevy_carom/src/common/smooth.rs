@@ -30,7 +30,9 @@ impl SmoothMotion {
     /// `None` if the ball has been moved since its last step.
     pub(crate) fn at(&self, fraction: f64, position: Vec2) -> Option<Vec2> {
         let time = fraction * self.duration;
-        let leg = self.legs[..self.legs.partition_point(|leg| leg.start <= time)].last()?;
-        (position == self.end).then(|| leg.path.at(time - leg.start).as_vec2())
+        // A ball that was woken within the step stood still until its first leg.
+        let leg =
+            self.legs.get(self.legs.partition_point(|leg| leg.start <= time).saturating_sub(1))?;
+        (position == self.end).then(|| leg.path.at((time - leg.start).max(0.0)).as_vec2())
     }
 }

@@ -79,3 +79,12 @@ impl BounceLayers {
         Layers { member, sees }
     }
 }
+
+/// Makes a ball or a wall report [`TouchBegan`](crate::TouchBegan) and
+/// [`TouchEnded`](crate::TouchEnded), for bounces, slides and rests alike. It is enough for one of
+/// the two to have it. No speed skips a touch, and asking for them changes no flight.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct TouchEvents;

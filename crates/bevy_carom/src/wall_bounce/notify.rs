@@ -32,6 +32,7 @@ pub(super) fn notify(world: &mut World) {
     let (start, mut events) =
         (stepping.started_at, core::mem::take(&mut stepping.simulation.journal_mut().events));
     let impacts = crate::common::events::send(world, &events, start);
+    let mut has_warned = false;
     for event in events.drain(..) {
         let wall = Entity::from_bits(event.other);
         match event.kind {
@@ -45,6 +46,12 @@ pub(super) fn notify(world: &mut World) {
             }
             EventKind::BadHook if world.get::<Wall>(wall).is_some() => {
                 world.resource::<Faults>().report(wall, Part::Hook, Fault::NotFinite("velocity"));
+            }
+            EventKind::Squeezed if !core::mem::replace(&mut has_warned, true) => {
+                let ball = Entity::from_bits(event.ball);
+                log::warn!(
+                    "the ball of {ball} is stuck deep in that of {wall}: they have no room, or their pile is past Carom's limits"
+                );
             }
             _ => {}
         }

@@ -115,8 +115,8 @@ fn heap_settles_at_any_rate_and_scale_with_little_overlap() {
                 .iter()
                 .map(|&other| place.distance(sim.position(other) / scale))
                 .fold(10.0, f32::min);
-            // The manual allows 6% of the two radii.
-            assert!(nearest >= 9.4, "{hz} {scale}: {nearest}");
+            // The manual allows a tenth of the smaller radius.
+            assert!(nearest >= 9.5, "{hz} {scale}: {nearest}");
         }
         assert!(sim.take::<BallStalled>().is_empty());
     }

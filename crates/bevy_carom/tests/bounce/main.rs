@@ -6,15 +6,18 @@ mod common;
 mod bad_input;
 mod balls;
 mod contact;
+mod crowds;
 mod events;
 mod flight;
 mod moving;
+mod piles;
 mod preview;
 mod properties;
 mod responses;
 mod shortcuts;
 mod smoothing;
 mod snapshot;
+mod touches;
 mod walls;
 
 mod prelude {

@@ -36,6 +36,9 @@ impl Sim {
         sim.listen::<WallBroken>();
         sim.listen::<BallCrushed>();
         sim.listen::<BallStalled>();
+        sim.listen::<BallSqueezed>();
+        sim.listen::<TouchBegan>();
+        sim.listen::<TouchEnded>();
         sim.finish();
         // The first update runs no fixed step.
         sim.update();

@@ -19,8 +19,8 @@ fn roll_back_carom(app: &mut App) {
     macro_rules! cloned {
         ($($kind:ty),*) => {$(app.rollback_component_with_clone::<$kind>();)*};
     }
-    cloned!(Ball, BallPosition, BallVelocity, StuckTo, BounceMaterial, BounceLayers);
-    cloned!(Wall, MovingWall, WallDrive, BounceResponse, Breakable, WallSensor, BounceHook);
+    cloned!(Ball, BallPosition, BallVelocity, StuckTo, BounceMaterial, BounceLayers, TouchEvents);
+    cloned!(Wall, MovingWall, WallDrive, BounceResponse, Breakable, LeastImpact, WallSensor, BounceHook);
     cloned!(BoxRay, BoxRayHits, BeamResponse);
     cloned!(
         TargetLead,

@@ -103,9 +103,7 @@ fn paddle_that_crushes_a_heap_puts_no_ball_through_the_floor() {
             })
             .collect();
         for _ in 0..(6400.0 / speed) as u32 {
-            // An elastic gas heats without limit as it is squeezed.
-            let fastest = if restitution < 1.0 { 1.0e4 } else { f32::MAX };
-            assert_inside(sim.steps(1), &balls, 45.0, fastest);
+            assert_inside(sim.steps(1), &balls, 45.0, 1.0e4);
         }
         assert!(!sim.take::<BallCrushed>().is_empty(), "{restitution} {speed}");
     }

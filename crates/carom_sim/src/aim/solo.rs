@@ -16,7 +16,7 @@ pub(super) struct Solo {
 impl Solo {
     pub fn new(mut ball: Ball) -> Self {
         // With no other ball to meet, every kind flies as a ghost does, which costs least.
-        ball.properties.kind = BallKind::Ghost;
+        (ball.properties.kind, ball.properties.reports_touches) = (BallKind::Ghost, false);
         Self {
             ball: ListedBall::new(ball),
             simulation: Simulation::default(),

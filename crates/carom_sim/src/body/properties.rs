@@ -67,6 +67,8 @@ pub struct Properties {
     pub least_angle: f32,
     pub kind: BallKind,
     pub clings: bool,
+    pub immovable: bool,
+    pub reports_touches: bool,
 }
 
 impl Properties {

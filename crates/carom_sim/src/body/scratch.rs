@@ -4,17 +4,59 @@ use crate::tolerance::CRUSH_IMPACTS;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Scratch {
-    /// The soft impacts on other balls.
-    pub losses: u16,
+    /// By how much the game changed its velocity before this step, or what a dead impact took.
+    pub written: f32,
+    /// The approach that its steering explains, and which is therefore no impact.
+    pub steering: f32,
+    /// The same for its acceleration. It is set as the ball enters an island.
+    pub contact_speed: f32,
+    pub jam: Jam,
+    /// The scheduler leaves it out, since a step would leave it as it is.
+    pub asleep: bool,
     /// It ran out of budget, and holds where it is.
     pub stalled: bool,
     /// The scheduler ran out of budget, and this ball meets only walls.
     pub withdrawn: bool,
     pub at_rest: bool,
+    /// An overlap was mended near it,
+    pub was_mended: bool,
+    /// and it is itself too deep in another ball.
+    pub is_sunk: bool,
     /// Its plan for this substep has been begun, and not finished.
     pub is_planning: bool,
     pub legs: u32,
     pub squeeze: Squeeze,
+}
+
+/// How near a ball has come to jamming in this substep.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Jam {
+    /// The sum of 1 − e over its impacts.
+    pub loss: f32,
+    /// It has jammed: its own velocity is put aside, and it only keeps out of the way.
+    pub is_held: bool,
+    /// The seconds of its acceleration that it has missed by that.
+    pub owed: f32,
+    /// How often it has taken on another ball's velocity.
+    pub holds: u8,
+    pub backing: Backing,
+    /// An impact has changed the velocity that the contact solver gave it.
+    pub is_struck: bool,
+    /// It has struck a still wall, or a ball that has.
+    pub is_hemmed: bool,
+}
+
+/// What stands behind a ball's velocity. In a jam, the ball with less gives way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Backing {
+    #[default]
+    Nothing,
+    /// Other balls in flight.
+    Clump,
+    /// An island, or a still wall.
+    Ground,
+    /// A moving wall, or a ball that cannot be moved.
+    Mover,
 }
 
 /// How many times running a moving wall has sped a ball up, and to what speed.

@@ -16,12 +16,22 @@ pub enum Relation {
     Support,
     /// The ball is in a sensor wall.
     InSensor,
-    /// The ball ignores a wall until it is clear.
+    /// The ball ignores a wall until it is clear, by the gap in `force`.
     Through,
     /// The ball overlaps another, and one of the two is a sensor.
     Overlap,
-    /// In a heap, a wall or a ball bears this one's weight.
+    /// In an island, a wall or a ball bears this one's weight.
     Load,
+    /// The two jammed in the last substep, and the contact solver has yet to see it.
+    Jam,
+    /// The ball was crushed by one that cannot be moved, and ignores it until it is clear.
+    Yield,
+    /// The ball is too deep in another. `force` counts the seconds.
+    Sunk,
+    /// The ball has been counted as a hit on a wall that it still touches.
+    Hit,
+    /// The ball touches a wall or a ball, and one of the two reports that.
+    Touch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,8 +40,25 @@ pub struct Link {
     pub relation: Relation,
     /// Tells apart the loads on one wall.
     pub part: u16,
-    /// The force of a load, from which the next solve starts.
+    /// The normal force of a load and its friction, from which the next solve starts.
     pub force: f32,
+    pub friction: f32,
+}
+
+impl Link {
+    #[inline]
+    pub(crate) fn new(other: Key, relation: Relation) -> Self {
+        Self { other, relation, part: 0, force: 0.0, friction: 0.0 }
+    }
+}
+
+/// What tells a ball that the game steers in every step from one that it has struck once.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Steering {
+    /// The velocity with which the last step left it. Any other was written by the game.
+    pub left_with: Vec2,
+    /// By how much the game had changed its velocity before that step, or what a dead impact took.
+    pub last: f32,
 }
 
 /// Where a stuck ball sits, in its wall's own frame.
@@ -50,6 +77,7 @@ pub struct State {
     /// It is in lasting contact with other balls.
     pub in_island: bool,
     pub at_rest: bool,
+    pub steering: Steering,
 }
 
 impl State {
@@ -65,9 +93,18 @@ impl State {
         self.links.iter().any(|link| link.other == other && link.relation == relation)
     }
 
+    #[inline]
+    pub(crate) fn has(&self, relation: Relation) -> bool {
+        self.links.iter().any(|link| link.relation == relation)
+    }
+
+    pub(crate) fn unlink(&mut self, other: Key, relation: Relation) {
+        self.links.retain(|link| link.other != other || link.relation != relation);
+    }
+
     pub(crate) fn link(&mut self, other: Key, relation: Relation) {
         if !self.is_linked(other, relation) {
-            self.links.push(Link { other, relation, part: 0, force: 0.0 });
+            self.links.push(Link::new(other, relation));
         }
     }
 

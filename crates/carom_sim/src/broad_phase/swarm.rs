@@ -18,7 +18,7 @@ pub(crate) struct SwarmIndex {
     entries: Vec<Entry>,
     starts: Vec<u32>,
     unsorted: Vec<Entry>,
-    /// For each id, its place in `entries` and where its ball began.
+    /// For each id that is listed, its place in `entries` and where its ball began.
     homes: Vec<(u32, bevy_math::Vec2)>,
     strays: Grid,
     reach: f64,
@@ -35,26 +35,40 @@ pub(crate) struct Found {
     strays: Vec<u32>,
 }
 
-/// The index, with room for the queries of one thread.
+/// The balls near a place, with room for the queries of one thread.
 #[derive(Debug, Default)]
 pub(crate) struct Neighbours {
-    pub index: SwarmIndex,
-    found: Found,
+    /// The balls that were awake as the substep began,
+    pub awake: SwarmIndex,
+    /// and all others. It is built only when balls fall asleep.
+    pub sleepers: SwarmIndex,
+    pub found: Found,
 }
 
 impl Neighbours {
     #[inline]
     pub fn in_box(&mut self, area: &Bounds) -> &mut [u32] {
-        self.index.in_box(area, 0, &mut self.found)
+        let mut len = self.awake.append(area, 0, &mut self.found, 0);
+        if !self.sleepers.entries.is_empty() {
+            len = self.sleepers.append(area, 0, &mut self.found, len);
+        }
+        &mut self.found.ids[..len]
+    }
+
+    #[inline]
+    pub fn update(&mut self, id: u32, bounds: &Bounds) {
+        if self.sleepers.holds(id) { &mut self.sleepers } else { &mut self.awake }
+            .update(id, bounds);
     }
 }
 
 impl SwarmIndex {
-    /// `place` gives each id's starting point and box.
-    pub fn build(&mut self, count: usize, place: impl Fn(usize) -> (DVec2, Bounds)) {
+    /// `ids` must be sorted. `place` gives each one's starting point and box.
+    pub fn build(&mut self, ids: &[u32], place: impl Fn(usize) -> (DVec2, Bounds)) {
+        let (count, Some(&last)) = (ids.len(), ids.last()) else { return self.entries.clear() };
         let mut all = Bounds::EMPTY;
         self.sample.clear();
-        for (start, bounds) in (0..count).step_by(count / 128 + 1).map(&place) {
+        for (start, bounds) in ids.iter().step_by(count / 128 + 1).map(|&id| place(id as usize)) {
             all = all.including(start);
             self.sample.push((bounds.max - start).max(start - bounds.min).max_element());
         }
@@ -71,17 +85,17 @@ impl SwarmIndex {
 
         self.starts.clear();
         self.starts.resize(table + 2, 0);
-        self.homes.clear();
+        self.homes.resize(self.homes.len().max(last as usize + 1), Default::default());
         self.unsorted.clear();
 
-        for id in 0..count {
-            let (start, bounds) = place(id);
+        for &id in ids {
+            let (start, bounds) = place(id as usize);
             let start = start.as_vec2();
-            self.unsorted.push(Entry::new(id as u32, &bounds));
+            self.unsorted.push(Entry::new(id, &bounds));
             let [column, row] = cell_of(start.as_dvec2(), self.per_unit);
             let slot = self.slot(column, row);
             self.starts[slot + 2] += 1;
-            self.homes.push((slot as u32, start));
+            self.homes[id as usize] = (slot as u32, start);
         }
         let mut total = 0;
         for start in &mut self.starts {
@@ -89,17 +103,31 @@ impl SwarmIndex {
             *start = total;
         }
         self.entries.resize(count, Entry::default());
-        for id in 0..count {
-            let next = &mut self.starts[self.homes[id].0 as usize + 1];
-            self.homes[id].0 = *next;
-            *next += 1;
-            self.store(self.unsorted[id]);
+        for (rank, &id) in ids.iter().enumerate() {
+            let home = &mut self.homes[id as usize].0;
+            let next = &mut self.starts[*home as usize + 1];
+            (*home, *next) = (*next, *next + 1);
+            self.store(self.unsorted[rank]);
         }
     }
 
     #[inline]
     fn slot(&self, column: i64, row: i64) -> usize {
         (row.wrapping_mul(self.columns).wrapping_add(column) & self.mask) as usize
+    }
+
+    #[inline]
+    pub fn holds(&self, id: u32) -> bool {
+        let entry = || self.entries.get(self.homes.get(id as usize)?.0 as usize);
+        entry().is_some_and(|entry| entry.id == id)
+    }
+
+    pub fn remove(&mut self, id: u32) {
+        if self.holds(id) {
+            self.strays.remove(id);
+            self.entries[self.homes[id as usize].0 as usize] =
+                Entry { lanes: NOWHERE, id: u32::MAX };
+        }
     }
 
     #[inline]
@@ -124,17 +152,26 @@ impl SwarmIndex {
     /// Each id from `least` on whose box overlaps `area`, once, in no set order.
     #[inline]
     pub fn in_box<'a>(&self, area: &Bounds, least: u32, found: &'a mut Found) -> &'a mut [u32] {
+        let len = self.append(area, least, found, 0);
+        &mut found.ids[..len]
+    }
+
+    /// The same, after the first `len` ids that were found already. Returns the new count.
+    #[inline]
+    fn append(&self, area: &Bounds, least: u32, found: &mut Found, mut len: usize) -> usize {
+        if self.entries.is_empty() {
+            return len;
+        }
         let rounded = Entry::new(0, area);
         let (probe, wide) = (rounded.probe(), rounded.bounds().grown(self.reach));
         let (low, high) = (cell_of(wide.min, self.per_unit), cell_of(wide.max, self.per_unit));
         let (columns, rows) = (high[0] - low[0] + 1, high[1] - low[1] + 1);
         let (first, table) = (self.slot(low[0], low[1]), self.mask as usize + 1);
         let Self { entries, starts, .. } = self;
-        if found.ids.len() <= entries.len() {
-            found.ids.resize(entries.len() + 1, 0);
+        if found.ids.len() <= len + entries.len() {
+            found.ids.resize(len + entries.len() + 1, 0);
         }
         let ids = &mut found.ids[..];
-        let mut len = 0;
         let mut scan = |from: u32, to: u32| {
             // With no branch to mispredict: every id is written, and only a match is kept.
             for entry in &entries[from as usize..to as usize] {
@@ -157,7 +194,7 @@ impl SwarmIndex {
         if !self.strays.is_empty() {
             len = self.add_strays(area, least, found, len);
         }
-        &mut found.ids[..len]
+        len
     }
 
     fn add_strays(&self, area: &Bounds, least: u32, found: &mut Found, len: usize) -> usize {

@@ -3,16 +3,16 @@
 use bevy_math::DVec2;
 use carom_math::precise::first_touch;
 
+use super::material::Material;
 use crate::body::{BallKind, Body, Relation};
 use crate::geometry::{Parabola, Surface, Sweep};
-use crate::tolerance::{CLOSED, ENTERED, LEFT, ROUNDING};
+use crate::tolerance::{
+    CLEARING_TIME, CLOSED, DEEPEST_SINK, ENTERED, LEFT, MENDED_ABOVE, ROUNDING,
+};
 
-/// After this many soft impacts in a step, a ball begins to ignore the slowest approaches. Soft
-/// balls in a clump would otherwise strike endlessly in a finite time.
-const BUSY: u16 = 32;
-/// What it ignores starts at this share of the most, and doubles with each few impacts more.
-const FIRST_SHARE: f64 = 1.0e-3;
-const IMPACTS_TO_DOUBLE: u16 = 8;
+/// How often a ball may take on another's velocity in one substep. A wave through a jam and its
+/// echo need two, so only a crush uses them all.
+pub const MOST_HOLDS: u8 = 6;
 
 /// The motion of `a` as `b` sees it, from `now`.
 #[inline]
@@ -30,37 +30,71 @@ pub fn are_solid(a: &Body, b: &Body) -> bool {
     a.properties.kind == BallKind::Solid && b.properties.kind == BallKind::Solid
 }
 
+/// Whether either can change the other's velocity.
+#[inline]
+pub fn can_push(a: &Body, b: &Body) -> bool {
+    can_meet(a, b)
+        && are_solid(a, b)
+        && match (a.is_immovable(), b.is_immovable()) {
+            (false, false) => true,
+            (true, true) => false,
+            (true, false) => !b.state.is_linked(a.key, Relation::Yield),
+            (false, true) => !a.state.is_linked(b.key, Relation::Yield),
+        }
+}
+
 /// The normal towards `a`, if the two touch now and can push each other.
 #[inline]
 pub fn touching(a: &Body, b: &Body, now: f64) -> Option<DVec2> {
     let offset = a.flight.path.at(now - a.flight.time) - b.flight.path.at(now - b.flight.time);
     let squared = offset.length_squared();
     let reach = a.flight.radius + b.flight.radius + a.flight.slop.max(b.flight.slop);
-    let pushes = || {
-        can_meet(a, b) && are_solid(a, b) && (a.state.anchor.is_none() || b.state.anchor.is_none())
-    };
-    (squared <= reach * reach && squared > 0.0 && pushes()).then(|| offset / squared.sqrt())
+    (squared <= reach * reach && squared > 0.0 && can_push(a, b)).then(|| offset / squared.sqrt())
 }
 
-/// A closing speed up to this is no impact.
+/// Whether the two are so deep in each other, and part so slowly, that they must be moved apart.
+#[inline]
+pub fn needs_mending(a: &Body, b: &Body, now: f64) -> bool {
+    let reach = a.flight.radius + b.flight.radius;
+    let offset = a.flight.path.at(now - a.flight.time) - b.flight.path.at(now - b.flight.time);
+    let near = reach - allowed_overlap(a, b, MENDED_ABOVE);
+    let squared = offset.length_squared();
+    squared < near * near
+        && near > 0.0
+        && can_push(a, b)
+        && !is_clearing(&relative(a, b, now), reach)
+}
+
+/// Whether a ball on this path gets out to `reach` of the origin soon, by itself.
+#[inline]
+pub fn is_clearing(path: &Parabola, reach: f64) -> bool {
+    let end = path.position + path.velocity * CLEARING_TIME;
+    path.position.dot(path.velocity) >= 0.0 && end.length_squared() > reach * reach
+}
+
+/// A share of the smaller radius, and what rounding adds.
+#[inline]
+pub fn allowed_overlap(a: &Body, b: &Body, share: f64) -> f64 {
+    share * a.flight.radius.min(b.flight.radius) + a.flight.slop.max(b.flight.slop)
+}
+
+/// A closing speed up to this is the rounding of the two velocities.
 #[inline]
 pub fn ignored_speed(a: &Body, b: &Body) -> f64 {
-    let mut speed =
-        ROUNDING * (a.flight.path.velocity.abs() + b.flight.path.velocity.abs()).element_sum();
-    if a.state.in_island && b.state.in_island {
-        speed = speed.max(shared_contact_speed(a, b));
-    }
-    let losses = a.scratch.losses.max(b.scratch.losses);
-    if losses > BUSY {
-        let share = FIRST_SHARE * f64::from(1_u32 << ((losses - BUSY) / IMPACTS_TO_DOUBLE).min(10));
-        speed = speed.max(share * a.sinking_speed().min(b.sinking_speed()));
-    }
-    speed
+    ROUNDING * (a.flight.path.velocity.abs() + b.flight.path.velocity.abs()).element_sum()
 }
 
+/// In an island, an approach up to this is contact, and no impact.
 #[inline]
-pub fn shared_contact_speed(a: &Body, b: &Body) -> f64 {
-    a.contact_speed().max(b.contact_speed()).min(a.sinking_speed()).min(b.sinking_speed())
+pub fn contact_speed(a: &Body, b: &Body) -> f64 {
+    let (a, b) = (&a.scratch, &b.scratch);
+    (a.contact_speed.max(b.contact_speed) + a.steering + b.steering).into()
+}
+
+/// Whether an impact in an island would give a rebound that the contact solver cannot explain.
+#[inline]
+pub fn is_lively(a: &Body, b: &Body, closing: f64) -> bool {
+    Material::between(&a.properties, &b.properties).restitution * closing > contact_speed(a, b)
 }
 
 /// The time of their next impact, or change of overlap, on their present legs. `a` is the earlier
@@ -77,31 +111,48 @@ pub fn next_meeting(a: &Body, b: &Body, [now, until]: [f64; 2]) -> Option<f64> {
         radius: a.flight.radius + b.flight.radius,
         slop: a.flight.slop.max(b.flight.slop),
     };
-    let wait = if are_solid(a, b) { next_impact(a, b, &sweep) } else { next_toggle(a, b, &sweep) }?;
+    let wait = if are_solid(a, b) {
+        next_impact(a, b, &sweep, until - now)
+    } else {
+        next_toggle(a, b, &sweep)
+    }?;
     (wait <= sweep.duration).then(|| (now + wait).min(end))
 }
 
 #[inline]
-fn next_impact(a: &Body, b: &Body, sweep: &Sweep) -> Option<f64> {
+fn next_impact(a: &Body, b: &Body, sweep: &Sweep, remaining: f64) -> Option<f64> {
     let Parabola { position: offset, velocity, .. } = sweep.path;
+    let is_lasting = a.state.in_island && b.state.in_island;
     let counts = |wait: f64| {
         let offset = offset + velocity * wait;
-        -offset.dot(velocity) > ignored_speed(a, b) * offset.length()
-            && (a.state.anchor.is_none() || b.state.anchor.is_none())
+        let closing = -offset.dot(velocity) / offset.length();
+        closing > ignored_speed(a, b)
+            && (!is_lasting || escapes_the_solver(a, b, closing, remaining - wait))
+            && can_push(a, b)
     };
-    if sweep.path.is_straight() || (a.state.in_island && b.state.in_island) {
+    if sweep.path.is_straight() || is_lasting {
         return first_touch(offset, velocity, sweep.radius)
             .filter(|&wait| wait <= sweep.duration && counts(wait));
     }
     let gap = offset.length() - sweep.radius;
-    if gap > sweep.path.travel(sweep.duration)
-        || (a.state.anchor.is_some() && b.state.anchor.is_some())
-    {
+    if gap > sweep.path.travel(sweep.duration) || !can_push(a, b) {
         None
     } else if gap <= CLOSED * sweep.slop && counts(0.0) {
         Some(0.0)
     } else {
         sweep.touch(&Surface::origin(), |_| true)
+    }
+}
+
+/// Whether two balls of an island cannot wait for the next solve: they would bounce, or sink.
+#[inline]
+fn escapes_the_solver(a: &Body, b: &Body, closing: f64, remaining: f64) -> bool {
+    let jams = [a.scratch.jam, b.scratch.jam];
+    let sinks = closing * remaining > allowed_overlap(a, b, DEEPEST_SINK);
+    if jams.iter().any(|jam| jam.is_held) {
+        sinks && jams.iter().all(|jam| jam.holds < MOST_HOLDS)
+    } else {
+        sinks || is_lively(a, b, closing)
     }
 }
 

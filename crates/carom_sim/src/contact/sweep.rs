@@ -2,9 +2,10 @@
 
 use super::mask::is_masked;
 use super::view::{Role, WallView, sensed_radius};
-use crate::body::Body;
+use crate::body::{Body, Relation};
+use crate::context::StepContext;
 use crate::geometry::{Parabola, Piece, Sweep};
-use crate::tolerance::{ROUNDING_DIP, TURNING_PARTS};
+use crate::tolerance::{GRAZED, ROUNDING_DIP, TURNING_PARTS};
 use crate::walls::{Frame, PieceId, Wall};
 
 /// A long leg is searched in windows, each this much longer than the last.
@@ -55,31 +56,20 @@ fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
     let radius =
         if role == Role::Blocking { body.flight.radius } else { sensed_radius(body, wall) };
     let frame = context.frame(wall, body.flight.time);
-    let parts = turning_parts(body, &frame, duration);
-    let length = duration / f64::from(parts);
-    for part in 0..parts {
-        let start = length * f64::from(part);
-        let path = if frame.spin == 0.0 {
-            frame.sliding_view(&body.flight.path)
-        } else {
-            let seen = |time: f64| {
-                context.frame(wall, body.flight.time + time).to_home(body.flight.path.at(time))
-            };
-            let points = [0.0, 0.5, 1.0].map(|share| seen(start + share * length));
-
-            if length < SHORTEST_FIT {
-                Parabola::straight(points[0], (points[2] - points[0]) / length)
-            } else {
-                Parabola::through(points, length)
-            }
-        };
+    // It must stop where it only grazes a wall to which that is a hit, even at a seam.
+    let grazes = role == Role::Blocking
+        && wall.properties.is_hit_by_touch
+        && !body.state.is_linked(wall.properties.key, Relation::Hit);
+    let radius = radius + if grazes { GRAZED * body.flight.slop } else { 0.0 };
+    let leg = Sweep { path: body.flight.path, duration, radius, slop: body.flight.slop };
+    for (start, sweep) in seen_from(context, wall, leg, body.flight.time) {
+        let Sweep { path, duration: length, .. } = sweep;
         if !piece.may_be_within(
             path.position,
             path.travel(length) + radius + ROUNDING_DIP * body.flight.slop,
         ) {
             continue;
         }
-        let sweep = Sweep { path, duration: length, radius, slop: body.flight.slop };
         let times =
             Piece::SLOTS.filter(|&slot| body.flight.ride != Some((id, slot))).filter_map(|slot| {
                 let surface = piece.surface(slot)?;
@@ -93,6 +83,7 @@ fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
                     );
                     let blocks = |wall: &Wall| view.blocks(body, wall);
                     role != Role::Blocking
+                        || grazes
                         || !is_masked(
                             context,
                             time,
@@ -109,17 +100,46 @@ fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
     f64::INFINITY
 }
 
+/// A leg that begins at `time`, as a wall sees it: in parts, each with its start within the leg.
+#[inline]
+pub fn seen_from<'a>(
+    context: &'a StepContext,
+    wall: &'a Wall,
+    leg: Sweep,
+    time: f64,
+) -> impl Iterator<Item = (f64, Sweep)> + 'a {
+    let frame = context.frame(wall, time);
+    let parts = turning_parts(&leg, &frame);
+    let length = leg.duration / f64::from(parts);
+    (0..parts).map(move |part| {
+        let start = length * f64::from(part);
+        let path = if frame.spin == 0.0 {
+            frame.sliding_view(&leg.path)
+        } else {
+            let seen = |wait: f64| context.frame(wall, time + wait).to_home(leg.path.at(wait));
+            let points = [0.0, 0.5, 1.0].map(|share| seen(start + share * length));
+            if length < SHORTEST_FIT {
+                Parabola::straight(points[0], (points[2] - points[0]) / length)
+            } else {
+                Parabola::through(points, length)
+            }
+        };
+        (start, Sweep { path, duration: length, ..leg })
+    })
+}
+
 /// How many parabolas it takes to follow the leg, as a turning wall sees it, to a quarter slop.
-fn turning_parts(body: &Body, frame: &Frame, duration: f64) -> u32 {
+#[inline]
+fn turning_parts(&Sweep { path, duration, slop, .. }: &Sweep, frame: &Frame) -> u32 {
     if frame.spin == 0.0 {
         return 1;
     }
-    let seen = body.flight.path.relative_to(&Parabola::straight(frame.pivot, frame.velocity));
+    let seen = path.relative_to(&Parabola::straight(frame.pivot, frame.velocity));
     let (spin, acceleration) = (frame.spin.abs(), seen.acceleration.length());
     let speed = seen.velocity.length() + acceleration * duration;
     let arm = seen.position.length() + speed * duration;
     let jerk = spin * (3.0 * acceleration + spin * (3.0 * speed + spin * arm));
     // A parabola through three even points strays by at most jerk × length³ / 124.
-    let length = libm::cbrt(31.0 * body.flight.slop / jerk);
+    let length = libm::cbrt(31.0 * slop / jerk);
     (duration / length).ceil().clamp(1.0, TURNING_PARTS) as u32
 }

@@ -30,9 +30,13 @@ pub struct WallContact {
     pub press: f64,
     /// A normal speed up to this is contact, not a bounce.
     pub threshold: f64,
+    /// Nor is an approach up to this an impact: see [`Body::pressing_speed`].
+    pub pressing_speed: f64,
     pub material: Material,
     /// What became of its impact at this instant, if it had one.
     pub reaction: Option<Reaction>,
+    /// The closing speed of that impact.
+    pub impact_speed: f64,
 }
 
 impl WallContact {
@@ -83,7 +87,6 @@ impl WallContact {
         // A wall's velocity comes from two rounded poses, so it jitters.
         let jitter = if moves { f64::from(piece.rounding) * frame.rate } else { 0.0 };
         let noise = DIRECTION_NOISE * (speed + surface_velocity.length()) + jitter;
-        let lasting = if body.state.in_island { body.contact_speed() } else { 0.0 };
 
         Some(Self {
             surface: id,
@@ -97,18 +100,23 @@ impl WallContact {
             flat: matches!(surface.form, Form::Flat { .. }),
             bend,
             press,
-            threshold: restitution_threshold(held, body.flight.slop)
-                .min(steepest)
-                .max(noise)
-                .max(lasting),
+            threshold: restitution_threshold(held, body.flight.slop).min(steepest).max(noise),
+            pressing_speed: body.pressing_speed(),
             material: Material::on_wall(&body.properties, &wall.properties),
             reaction: None,
+            impact_speed: 0.0,
         })
     }
 
     #[inline]
     pub fn closing(&self, velocity: DVec2) -> f64 {
         (self.surface_velocity - velocity).dot(self.normal)
+    }
+
+    /// Whether a ball at this velocity approaches fast enough for an impact.
+    #[inline]
+    pub fn is_struck(&self, velocity: DVec2) -> bool {
+        self.closing(velocity) > self.threshold.max(self.pressing_speed)
     }
 
     /// A ball's velocity after friction, given the `change` that this made in its normal speed.

@@ -7,7 +7,7 @@ use bevy_math::DVec2;
 use crate::tolerance::ARITHMETIC_NOISE;
 
 /// Normals closer to parallel than this do not fix a point between them.
-const PARALLEL: f64 = 1.0e-7;
+pub(crate) const PARALLEL: f64 = 1.0e-7;
 /// Pairs are sought among this many limits. More touch only where walls are piled on each other.
 const PAIRED: usize = 48;
 

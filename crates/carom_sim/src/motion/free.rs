@@ -41,7 +41,7 @@ fn leg(body: &Body, dt: f64) -> (Parabola, f64) {
 #[inline]
 fn begin(body: &mut Body, path: Parabola) {
     body.flight.path = path;
-    if !body.state.in_island {
+    if !body.is_solved() {
         body.scratch.at_rest = path.velocity == DVec2::ZERO && path.is_straight();
     }
 }
@@ -57,7 +57,12 @@ pub fn fly(body: &mut Body, dt: f64) -> f64 {
 /// The same, but only if the leg comes near no wall within `remaining`.
 #[inline]
 pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -> Option<f64> {
-    let is_bound = |link: &Link| !matches!(link.relation, Relation::Load | Relation::Overlap);
+    let is_bound = |link: &Link| {
+        matches!(
+            link.relation,
+            Relation::Support | Relation::InSensor | Relation::Through | Relation::Hit
+        )
+    };
     if body.state.anchor.is_some() || body.state.links.iter().any(is_bound) {
         return None;
     }

@@ -77,7 +77,7 @@ pub(super) fn slide(
     let stopped = slip.abs() <= resistance * STOPPED;
     let turning = ride_time(body, contact, frame.spin).min(remaining);
     let at_rest = stopped && urge.abs() <= resistance + ARITHMETIC_NOISE * acceleration.length();
-    body.scratch.at_rest = if body.state.in_island { body.scratch.at_rest } else { at_rest };
+    body.scratch.at_rest = if body.is_solved() { body.scratch.at_rest } else { at_rest };
     if at_rest && frame.spin == 0.0 {
         body.flight.path = Parabola::straight(position, contact.surface_velocity);
         return f64::INFINITY;

@@ -111,14 +111,15 @@ fn holders(
     holders
 }
 
-/// Lifts the ball out of what holds it, and out of any dip that rounding made. Speed is kept.
+/// Lifts the ball out of the walls that it is not already leaving. Speed is kept.
 fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[WallContact]) {
     let slop = body.flight.slop;
     let is_point = body.flight.radius > f64::from(body.properties.radius);
     let lift = |contact: &WallContact| {
         let held = holders.iter().any(|holder| holder.surface == contact.surface);
         let dipped = contact.gap > -ROUNDING_DIP * slop;
-        let mend = contact.gap < -SEATED * slop && (held || dipped || is_point);
+        let stays = -contact.closing(body.flight.path.velocity) <= contact.threshold;
+        let mend = contact.gap < -SEATED * slop && (held || dipped || is_point || stays);
         if mend { -contact.gap } else { -contact.gap.max(0.0) }
     };
     if contacts.iter().all(|contact| lift(contact) <= 0.0) {
@@ -136,6 +137,11 @@ fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[Wa
     // In a narrow wedge the least dip takes a long lift, which would add energy for nothing.
     let deepest = contacts.iter().map(lift).fold(0.0, f64::max);
     if !is_point && deepest < ROUNDING_DIP * slop && length > LONGEST_LIFT * deepest {
+        return;
+    }
+    // Rounding would undo it, and a ball at rest must be exactly where it is saved.
+    let Parabola { position, velocity, .. } = body.flight.path;
+    if velocity == DVec2::ZERO && (position + shift).as_vec2() == position.as_vec2() {
         return;
     }
     if length <= slop.min(0.5 * body.flight.radius) {

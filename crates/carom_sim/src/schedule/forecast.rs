@@ -24,21 +24,25 @@ pub(super) struct Due {
 struct Forecaster {
     found: Found,
     events: Vec<Reverse<Due>>,
+    overlapping: Vec<u32>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Queue {
     events: BinaryHeap<Reverse<Due>>,
     forecasters: Vec<Forecaster>,
+    /// The balls that the first forecast found too deep in a later one.
+    pub overlapping: Vec<u32>,
 }
 
 impl Queue {
     /// Fills the empty queue with what happens in a span of time.
-    pub fn fill(&mut self, bodies: &[Body], index: &SwarmIndex, span: [f64; 2]) {
-        let size = threads::part_size(bodies.len());
-        self.forecasters.resize_with(bodies.len().div_ceil(size), Forecaster::default);
-        threads::for_each(self.forecasters.iter_mut().enumerate(), |(part, forecaster)| {
-            for (ball, body) in (0..).zip(bodies).skip(part * size).take(size) {
+    pub fn fill(&mut self, bodies: &[Body], awake: &[u32], index: &SwarmIndex, span: [f64; 2]) {
+        let parts = awake.chunks(threads::part_size(awake.len()));
+        self.forecasters.resize_with(parts.len().max(self.forecasters.len()), Forecaster::default);
+        threads::for_each(parts.zip(&mut self.forecasters), |(part, forecaster)| {
+            for &ball in part {
+                let body = &bodies[ball as usize];
                 // Each pair is forecast once, by its first ball.
                 let partners: &[u32] = if body.meets_balls() {
                     index.in_box(&body.swept(span), ball + 1, &mut forecaster.found)
@@ -46,10 +50,20 @@ impl Queue {
                     &[]
                 };
                 forecaster.events.extend(next_event(bodies, ball, partners, span));
+                if partners
+                    .iter()
+                    .any(|&it| pair::needs_mending(body, &bodies[it as usize], span[0]))
+                {
+                    forecaster.overlapping.push(ball);
+                }
             }
         });
         let mut events = core::mem::take(&mut self.events).into_vec();
-        self.forecasters.iter_mut().for_each(|forecaster| events.append(&mut forecaster.events));
+        self.overlapping.clear();
+        for forecaster in &mut self.forecasters {
+            events.append(&mut forecaster.events);
+            self.overlapping.append(&mut forecaster.overlapping);
+        }
         self.events = events.into();
     }
 

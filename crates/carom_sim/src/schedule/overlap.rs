@@ -13,7 +13,7 @@ pub(super) fn toggle(journal: &mut Journal, bodies: &mut [Body], [a, b]: [u32; 2
     let other = bodies[second].key;
     let keeper = &mut bodies[first].state;
     let kind = if keeper.is_linked(other, Relation::Overlap) {
-        keeper.links.retain(|link| link.other != other || link.relation != Relation::Overlap);
+        keeper.unlink(other, Relation::Overlap);
         EventKind::Exited
     } else {
         keeper.link(other, Relation::Overlap);
@@ -30,21 +30,38 @@ fn report(journal: &mut Journal, [first, second]: [&Body; 2], now: f64, kind: Ev
 }
 
 /// At the start of a step, ends the overlaps with balls that were moved away, changed or removed.
-pub(super) fn end_stale(journal: &mut Journal, bodies: &mut [Body], neighbours: &mut Neighbours) {
-    for ball in 0..bodies.len() {
+/// So too for a crushed ball that is clear of the one which crushed it.
+pub(super) fn end_stale(
+    journal: &mut Journal,
+    bodies: &mut [Body],
+    awake: &[u32],
+    neighbours: &mut Neighbours,
+) {
+    for ball in awake.iter().map(|&ball| ball as usize) {
         let mut rank = 0;
         while let Some(&link) = bodies[ball].state.links.get(rank) {
             rank += 1;
-            if link.relation != Relation::Overlap {
+            if !matches!(link.relation, Relation::Overlap | Relation::Yield) {
                 continue;
             }
             let body = &bodies[ball];
             let is_partner = |other: &&Body| other.key == link.other;
             let near = neighbours
-                .in_box(&body.swept([0.0, 0.0]))
+                .in_box(&body.swept([0.0, 0.0]).grown(link.force.into()))
                 .iter()
                 .map(|&other| &bodies[other as usize])
                 .find(is_partner);
+            if link.relation == Relation::Yield {
+                let radii =
+                    |other: &Body| body.flight.radius + other.flight.radius + f64::from(link.force);
+                if near.is_none_or(|other| {
+                    pair::relative(body, other, 0.0).position.length() > radii(other)
+                }) {
+                    rank -= 1;
+                    bodies[ball].state.links.remove(rank);
+                }
+                continue;
+            }
             if near
                 .is_some_and(|other| pair::can_meet(body, other) && !pair::are_solid(body, other))
             {

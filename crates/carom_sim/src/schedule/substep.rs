@@ -2,15 +2,16 @@
 
 use super::forecast::{Due, Queue};
 use super::overlap;
+use super::sleep::Sleep;
 use crate::body::{Body, Relation};
 use crate::broad_phase::Neighbours;
 use crate::budget::Work;
 use crate::contact::pair;
 use crate::context::StepContext;
 use crate::event::EventKind;
-use crate::solver::{Instant, SimultaneousImpact};
+use crate::motion;
+use crate::solver::{Instant, SimultaneousImpact, jam};
 use crate::stepper::{Stepper, plan_in_the_open};
-use crate::{motion, threads};
 
 /// Balls nearer than this share of their two radii overlap, and did not just come to touch.
 const OVERLAPPING: f64 = 0.99;
@@ -21,6 +22,7 @@ pub(super) struct Substep<'a> {
     pub context: &'a StepContext<'a>,
     pub stepper: &'a mut Stepper,
     pub bodies: &'a mut [Body],
+    pub sleep: &'a mut Sleep,
     pub neighbours: &'a mut Neighbours,
     pub queue: &'a mut Queue,
     pub work: &'a mut Work,
@@ -40,23 +42,27 @@ impl Substep<'_> {
     /// This is not charged to the budget: every substep has it, crowded or not.
     fn begin(&mut self) {
         let (context, now, until) = (self.context, self.now, self.until);
-        threads::for_each_item(self.bodies, |body| {
+        self.sleep.for_each_awake(self.bodies, |body| {
             body.scratch.is_planning = body.flight.due <= now;
             if body.scratch.is_planning {
                 plan_in_the_open(context, body, horizon(context, body, until));
             }
         });
-        for body in self.bodies.iter_mut().filter(|body| body.scratch.is_planning) {
-            self.stepper.finish_plan(context, body, horizon(context, body, until));
+        for &ball in &self.sleep.awake {
+            let body = &mut self.bodies[ball as usize];
+            if body.scratch.is_planning {
+                self.stepper.finish_plan(context, body, horizon(context, body, until));
+            }
         }
-        let bodies = &*self.bodies;
-        self.neighbours.index.build(bodies.len(), |id| {
+        self.sleep.wake_in_paths(self.bodies, self.neighbours, [now, until]);
+        let (bodies, awake) = (&*self.bodies, &self.sleep.awake);
+        self.neighbours.awake.build(awake, |id| {
             (bodies[id].flight.path_from(now).position, bodies[id].swept([now, until]))
         });
         if self.now == 0.0 {
-            overlap::end_stale(&mut self.stepper.journal, self.bodies, self.neighbours);
+            overlap::end_stale(&mut self.stepper.journal, self.bodies, awake, self.neighbours);
         }
-        self.queue.fill(self.bodies, &self.neighbours.index, [self.now, until]);
+        self.queue.fill(self.bodies, awake, &self.neighbours.awake, [now, until]);
     }
 
     fn handle(&mut self, impact: &mut SimultaneousImpact, due: Due) {
@@ -81,7 +87,10 @@ impl Substep<'_> {
             }
             Some(_) => {
                 overlap::toggle(&mut self.stepper.journal, self.bodies, both, self.now);
-                both.into_iter().for_each(|ball| self.bodies[ball as usize].flight.version += 1);
+                for ball in both {
+                    self.sleep.wake(ball, &mut self.bodies[ball as usize]);
+                    self.bodies[ball as usize].flight.version += 1;
+                }
                 both.into_iter().for_each(|ball| self.forecast(ball));
             }
         }
@@ -90,12 +99,18 @@ impl Substep<'_> {
     fn strike(&mut self, impact: &mut SimultaneousImpact, ball: u32, partner: Option<u32>) {
         let mut instant = Instant {
             now: self.now,
+            until: self.until,
             context: self.context,
             journal: &mut self.stepper.journal,
             bodies: self.bodies,
             neighbours: self.neighbours,
             work: self.work,
         };
+        if let Some(partner) = partner
+            && jam::try_to_jam(&mut instant, [ball, partner])
+        {
+            return self.replan(&[ball, partner]);
+        }
         let struck = impact.resolve(&mut instant, ball, partner);
         self.replan(struck.unwrap_or(&[ball]));
     }
@@ -123,9 +138,10 @@ impl Substep<'_> {
     fn replan(&mut self, balls: &[u32]) {
         for &ball in balls {
             let body = &mut self.bodies[ball as usize];
+            self.sleep.wake(ball, body);
             body.flight.version += 1;
             self.stepper.plan(self.context, body, horizon(self.context, body, self.until));
-            self.neighbours.index.update(ball, &body.swept([self.now, self.until]));
+            self.neighbours.update(ball, &body.swept([self.now, self.until]));
         }
         for &ball in balls {
             self.forecast(ball);
@@ -153,6 +169,8 @@ impl Substep<'_> {
                     motion::interrupt(self.context, body, self.now);
                     body.state.anchor = body.state.anchor.filter(|anchor| anchor.wall != wall);
                     self.replan(&[ball as u32]);
+                } else if body.state.links.iter().any(|link| link.other == wall) {
+                    self.sleep.wake(ball as u32, body);
                 }
             }
         }

@@ -4,30 +4,18 @@
 //! then given back by its restitution. Rounds go on until nothing approaches.
 
 use super::impulses::{Row, give_back, stop_approaches};
-use crate::body::{Body, Squeeze, within_limit};
-use crate::broad_phase::Neighbours;
-use crate::budget::Work;
-use crate::contact::{
-    BlockingWalls, Constraint, NOBODY, WallContact, WallView, pair, restitution_threshold,
-};
-use crate::context::StepContext;
-use crate::event::{EventKind, Impact};
+use super::instant::Instant;
+use super::jam;
+use crate::body::{Squeeze, within_limit};
+use crate::contact::{BlockingWalls, Constraint, NOBODY, WallContact, WallView, pair};
 use crate::geometry::Bounds;
-use crate::journal::Journal;
+use crate::tolerance::JAMMING_LOSS;
 use crate::{motion, response};
 
 /// Rounds at one instant: this many, and four more for each ball, which a cradle needs.
 const ROUNDS: usize = 64;
-
-/// The balls that meet each other, at one moment of a step.
-pub struct Instant<'a> {
-    pub now: f64,
-    pub context: &'a StepContext<'a>,
-    pub journal: &'a mut Journal,
-    pub bodies: &'a mut [Body],
-    pub neighbours: &'a mut Neighbours,
-    pub work: &'a mut Work,
-}
+/// Each round solves all the dead touches again. More than this many are a jam.
+const MOST_DEAD: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 struct Touch {
@@ -70,7 +58,6 @@ impl SimultaneousImpact {
         self.admit(at, ball);
         if let Some(partner) = partner {
             self.admit(at, partner);
-            join_if_pressed(at, [ball, partner]);
         } else if !self.touches.iter().any(|touch| self.is_hard(at, touch)) {
             return None;
         }
@@ -106,7 +93,7 @@ impl SimultaneousImpact {
     /// Lists the walls that a member touches.
     fn admit_walls(&mut self, at: &Instant, ball: u32) {
         let body = &at.bodies[ball as usize];
-        if body.state.anchor.is_some() || body.flight.in_the_open {
+        if body.is_immovable() || body.flight.in_the_open {
             return;
         }
         let contacts = self.blocking.find(WallView::new(at.context, &at.journal.damage), body, 0.0);
@@ -121,12 +108,17 @@ impl SimultaneousImpact {
     #[inline]
     fn is_hard(&self, at: &Instant, &Touch { constraint, wall, .. }: &Touch) -> bool {
         let closing = constraint.closing(at.bodies, at.now);
-        let threshold = || match at.bodies.get(constraint.b as usize) {
-            // Half of what a forecast ignores, so that each forecast impact is acted on.
-            Some(other) => 0.5 * pair::ignored_speed(&at.bodies[constraint.a as usize], other),
-            None => self.walls[wall as usize].threshold,
-        };
-        closing > 0.0 && closing > threshold()
+        closing > 0.0
+            && match at.bodies.get(constraint.b as usize) {
+                Some(other) => {
+                    let body = &at.bodies[constraint.a as usize];
+                    // Half of what a forecast ignores, so that each forecast impact is acted on.
+                    closing > 0.5 * pair::ignored_speed(body, other)
+                        && !jam::is_jam(body, other, closing)
+                }
+                None => self.walls[wall as usize]
+                    .is_struck(at.bodies[constraint.a as usize].flight.path.velocity),
+            }
     }
 
     /// An earlier round may have broken the wall, let the ball into it, or stuck the balls.
@@ -144,21 +136,16 @@ impl SimultaneousImpact {
         for round in 0.. {
             if !self.list_rows(at, &mut with_walls) {
                 return;
-            } else if round >= ROUNDS + 4 * self.members.len() {
-                return self.end_jam(at);
+            } else if round >= ROUNDS + 4 * self.members.len()
+                || self.round().filter(|(_, touch)| !touch.hard).count() > MOST_DEAD
+            {
+                return self.give_up(at);
             }
             stop_approaches(&mut self.rows, at.bodies, at.now, at.work);
             give_back(&mut self.rows, at.bodies, at.now);
             self.apply_rules(at);
             self.respond(at);
             self.report_round(at);
-            if self
-                .rows
-                .iter()
-                .any(|row| at.bodies[row.constraint.a as usize].scratch.squeeze.is_crush())
-            {
-                return self.end_jam(at);
-            }
         }
     }
 
@@ -182,6 +169,7 @@ impl SimultaneousImpact {
                 let (body, contact) =
                     (&mut at.bodies[constraint.a as usize], &mut self.walls[touch.wall as usize]);
                 contact.reaction = response::decide(at.context, at.journal, body, contact);
+                contact.impact_speed = contact.closing(body.flight.path.velocity);
                 holds = contact.reaction.is_some();
             }
             hard &= holds;
@@ -208,10 +196,13 @@ impl SimultaneousImpact {
     /// Applies the walls' friction, and the balls' own rules.
     fn apply_rules(&self, at: &mut Instant) {
         for (row, touch) in self.round() {
-            let Constraint { a, b, normal, material, .. } = row.constraint;
+            let Constraint { a, b, normal, .. } = row.constraint;
+            if touch.hard && b != NOBODY {
+                jam::note_impact(at.bodies, &row.constraint, row.before);
+            }
             for (ball, normal) in [(a, normal), (b, -normal)] {
                 let Some(body) =
-                    at.bodies.get_mut(ball as usize).filter(|body| body.state.anchor.is_none())
+                    at.bodies.get_mut(ball as usize).filter(|body| !body.is_immovable())
                 else {
                     continue;
                 };
@@ -219,12 +210,9 @@ impl SimultaneousImpact {
                 if b == NOBODY {
                     let contact = &self.walls[touch.wall as usize];
                     velocity = contact.after_friction(velocity, row.impulse * body.inverse_mass());
-                    if contact.moves {
-                        body.scratch.squeeze.note(velocity.length());
-                    }
                 }
-                body.scratch.losses =
-                    body.scratch.losses.saturating_add(u16::from(material.restitution < 1.0));
+                // It is not alone between walls, so no run of pushes says that it is crushed.
+                body.scratch.squeeze = Squeeze::default();
                 body.flight.path.velocity = if touch.hard {
                     body.properties.after_impact(velocity, normal)
                 } else {
@@ -272,63 +260,16 @@ impl SimultaneousImpact {
                 contacts.iter_mut().for_each(|contact| contact.reaction = None);
                 continue;
             };
-            let impact = Impact {
-                point: (other.flight.path.position + constraint.normal * other.flight.radius)
-                    .as_vec2(),
-                normal: constraint.normal.as_vec2(),
-                velocities: [before[0].as_vec2(), body.flight.path.velocity.as_vec2()],
-                face: None,
-                other_velocities: Some([before[1].as_vec2(), other.flight.path.velocity.as_vec2()]),
-            };
-            at.journal.report(body, other.key, EventKind::Impact(impact));
+            let velocities =
+                [[before[0], body.flight.path.velocity], [before[1], other.flight.path.velocity]];
+            at.journal.report_impact(at.now, [body, other], constraint.normal, velocities);
         }
     }
 
-    /// The rounds have no end. If a moving wall is the cause this is a crush; otherwise the balls
-    /// are wedged, and lose what they have across the wedge.
-    fn end_jam(&mut self, at: &mut Instant) {
-        let struck = || self.touches.iter().filter(|touch| touch.struck);
-        let mut crushed = false;
-        for &Touch { constraint, wall, .. } in struck() {
-            if constraint.surface_velocity.dot(constraint.normal) > 0.0 {
-                response::give_way(
-                    at.journal,
-                    &mut at.bodies[constraint.a as usize],
-                    self.walls[wall as usize].wall,
-                );
-                crushed = true;
-            }
-        }
-        if !crushed {
-            self.rows.clear();
-            self.rows.extend(struck().map(|touch| Row::new(touch.constraint, at.bodies, at.now)));
-            stop_approaches(&mut self.rows, at.bodies, at.now, at.work);
-        }
+    /// The rounds have no end in sight. What still approaches will be forecast again, as a jam.
+    fn give_up(&mut self, at: &mut Instant) {
         for &member in &self.members {
-            let body = &mut at.bodies[member as usize];
-            body.scratch.squeeze = Squeeze::default();
-            if crushed {
-                body.flight.path.velocity = body.state.velocity.as_dvec2();
-            } else {
-                body.scratch.losses = body.scratch.losses.saturating_add(ROUNDS as u16);
-            }
-        }
-    }
-}
-
-/// Two balls that are pressed together and meet gently are left to the contact solver.
-fn join_if_pressed(at: &mut Instant, slots: [u32; 2]) {
-    let [a, b] = slots.map(|slot| &at.bodies[slot as usize]);
-    let seen = pair::relative(a, b, at.now);
-    if seen.is_straight() {
-        return;
-    }
-    let normal = seen.position.normalize_or_zero();
-    let threshold =
-        restitution_threshold(-seen.acceleration.dot(normal), a.flight.slop.max(b.flight.slop));
-    if threshold > 0.0 && -seen.velocity.dot(normal) <= threshold {
-        for slot in slots {
-            at.bodies[slot as usize].state.in_island = true;
+            at.bodies[member as usize].scratch.jam.loss = JAMMING_LOSS;
         }
     }
 }

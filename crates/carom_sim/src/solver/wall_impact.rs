@@ -7,14 +7,15 @@
 
 use bevy_math::DVec2;
 
-use crate::body::{Body, Relation, Squeeze, within_limit};
+use crate::body::{Backing, Body, Relation, Squeeze, within_limit};
 use crate::contact::{WallContact, WallView, share_pressure};
 use crate::context::StepContext;
 use crate::geometry::{Projection, project};
 use crate::journal::Journal;
 use crate::response;
 use crate::tolerance::{
-    ARITHMETIC_NOISE, CLOSED, CRUSH_RATIO, DIRECTION_NOISE, IMPACT_ROUNDS, SMOOTH_JOINT,
+    ARITHMETIC_NOISE, CLOSED, CRUSH_IMPACTS, CRUSH_RATIO, DIRECTION_NOISE, IMPACT_ROUNDS,
+    SMOOTH_JOINT, SQUEEZED,
 };
 
 pub struct WallImpact<'a> {
@@ -30,7 +31,7 @@ impl WallImpact<'_> {
     /// `struck` says that a sweep ended here, so that all in the slop counts as touching.
     pub fn resolve(mut self, struck: bool) {
         let before = self.body.flight.path.velocity;
-        let hard = |contact: &WallContact| contact.closing(before) > contact.threshold;
+        let hard = |contact: &WallContact| contact.is_struck(before);
         let closed = |contact: &WallContact| contact.gap <= CLOSED * self.body.flight.slop;
         if !struck && !self.contacts.iter().any(|contact| hard(contact) && closed(contact)) {
             // The sweep will find the exact moment of these.
@@ -45,6 +46,7 @@ impl WallImpact<'_> {
         if !escaped || self.is_squeezed() {
             self.crush();
         }
+        self.note_pressing(before);
         let view = WallView::new(self.context, &self.journal.damage);
         self.contacts.retain_mut(|contact| {
             let wall = self.context.walls.piece(contact.surface.0).0;
@@ -54,6 +56,28 @@ impl WallImpact<'_> {
         });
 
         share_pressure(self.body, self.contacts);
+    }
+
+    /// A wall holds a ball that is steered into it, and backs one that a jam drives into it.
+    fn note_pressing(&mut self, before: DVec2) {
+        let body = &mut *self.body;
+        if body.scratch.steering == 0.0 && !body.scratch.jam.is_held {
+            return;
+        }
+        let steered = (body.state.velocity - body.state.steering.left_with).as_dvec2();
+        for contact in self.contacts.iter() {
+            if body.scratch.jam.is_held && contact.closing(before) > contact.threshold {
+                let advances = contact.surface_velocity.dot(contact.normal) > 0.0;
+                body.scratch.jam.backing = if advances { Backing::Mover } else { Backing::Ground };
+            }
+            if body.scratch.steering > 0.0
+                && !body.state.in_island
+                && steered.dot(contact.normal) < 0.0
+                && contact.closing(body.flight.path.velocity) >= -contact.threshold
+            {
+                body.state.link(contact.wall, Relation::Support);
+            }
+        }
     }
 
     /// A ball that slides into a shallow joint of one wall turns with no loss, as on a curve. That
@@ -83,7 +107,7 @@ impl WallImpact<'_> {
         for _ in 0..IMPACT_ROUNDS {
             response::admit(self.context, self.journal, self.body, self.contacts);
             let velocity = self.body.flight.path.velocity;
-            let hard = |contact: &WallContact| contact.closing(velocity) > contact.threshold;
+            let hard = |contact: &WallContact| contact.is_struck(velocity);
             if !self.contacts.iter().any(hard) {
                 break;
             }
@@ -153,10 +177,9 @@ impl WallImpact<'_> {
                     });
                 true
             }
-            None => self
-                .contacts
-                .iter()
-                .all(|contact| contact.closing(velocity) <= contact.threshold && !contact.moves),
+            None => {
+                self.contacts.iter().all(|contact| !contact.is_struck(velocity) && !contact.moves)
+            }
         }
     }
 
@@ -183,7 +206,11 @@ impl WallImpact<'_> {
         for rank in (0..self.contacts.len()).rev() {
             let contact = self.contacts[rank];
             if contact.surface_velocity.dot(contact.normal) > 0.0 {
-                response::give_way(self.journal, self.body, contact.wall);
+                // A lively ball is crushed while it still has room to rattle in.
+                let speed = contact.surface_velocity.length()
+                    + self.body.flight.path.velocity.length() / f64::from(CRUSH_IMPACTS);
+                let room = speed * self.context.dt + SQUEEZED * self.body.flight.radius;
+                response::give_way(self.journal, self.body, contact.wall, Relation::Through, room);
             }
         }
         self.contacts.retain(|contact| !self.body.state.is_linked(contact.wall, Relation::Through));

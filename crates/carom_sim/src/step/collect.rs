@@ -4,7 +4,7 @@ use super::cache::Route;
 use super::store::StoredBall;
 use super::workers::{Pass, Worker};
 use crate::body::BallKind;
-use crate::event::Leg;
+use crate::event::{Leg, legs_of};
 use crate::schedule::Roster;
 
 pub(super) struct Collector<'a> {
@@ -21,15 +21,11 @@ impl Pass for Collector<'_> {
             (cache.route == Route::Scheduled).then(|| self.roster.slot_of(order, key, cache.slot));
         let Some(slot) = slot.flatten() else { return true };
         let body = &self.roster.bodies[slot as usize];
-        let legs = if body.traced {
-            &self.legs[self.legs.partition_point(|leg| leg.ball < key)
-                ..self.legs.partition_point(|leg| leg.ball <= key)]
-        } else {
-            &[]
-        };
-        // A stuck ball's wall may start to move, however far off it is.
-        worker.has_stirred |= ball.write(&body.state, legs) || body.state.anchor.is_some();
+        let legs = if body.traced { legs_of(self.legs, key) } else { &[] };
         let stays = body.properties.kind != BallKind::Ghost && body.state.check().is_ok();
+        if !body.scratch.asleep && !ball.write(&body.state, legs) && body.is_calm && stays {
+            worker.drowsy.push(slot);
+        }
         let cache = ball.cache();
         (cache.route, cache.slot) = (if stays { Route::Scheduled } else { Route::Unknown }, slot);
         true

@@ -97,7 +97,7 @@ impl StoredBall for &mut ListedBall {
     fn move_to(&mut self, position: Vec2, velocity: Vec2) {
         let state = &mut self.ball.state;
         self.has_changed |= (state.position, state.velocity) != (position, velocity);
-        (state.position, state.velocity) = (position, velocity);
+        (state.position, state.velocity, state.steering.left_with) = (position, velocity, velocity);
     }
 
     #[inline]

@@ -18,7 +18,9 @@ pub(super) struct Worker {
     /// The balls that must join the roster, and the slots of those that stay in it.
     pub joining: Vec<(u64, Key)>,
     pub staying: Vec<u32>,
-    /// A ball met a wall, or the scheduler changed one.
+    /// The slots of those that their step left as they were.
+    pub drowsy: Vec<u32>,
+    /// A ball met a wall.
     pub has_stirred: bool,
 }
 
@@ -54,6 +56,7 @@ impl Workers {
             main.stepper.journal.events.append(&mut worker.stepper.journal.events);
             main.joining.append(&mut worker.joining);
             main.staying.append(&mut worker.staying);
+            main.drowsy.append(&mut worker.drowsy);
             main.has_stirred |= core::mem::take(&mut worker.has_stirred);
         }
     }

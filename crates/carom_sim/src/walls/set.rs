@@ -22,6 +22,8 @@ pub struct WallSet {
     free_walls: Vec<u32>,
     free_pieces: Vec<u32>,
     outline: Outline,
+    /// How many of the walls report touches.
+    pub(super) watched: usize,
 }
 
 impl WallSet {
@@ -75,6 +77,7 @@ impl WallSet {
             self.walls.len() as u32 - 1
         });
         self.slots.insert(properties.key, slot);
+        self.watched += usize::from(properties.reports_touches);
         let wall = &mut self.walls[slot as usize];
         wall.is_box =
             matches!(shape, WallShape::Rectangle { size, .. } if size.min_element() > 0.0);
@@ -115,6 +118,7 @@ impl WallSet {
         };
         let wall = &mut self.walls[slot as usize];
         wall.properties.hook = None;
+        self.watched -= usize::from(wall.properties.reports_touches);
         for index in wall.pieces.drain(..).rev() {
             self.outlines.remove(index);
             self.free_pieces.push(index);

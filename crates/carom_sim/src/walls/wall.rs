@@ -67,7 +67,12 @@ pub struct WallProperties {
     pub restitution: f32,
     pub friction: f32,
     pub response: Response,
+    /// A slower impact is a plain bounce, and does no damage.
+    pub least_impact: f32,
     pub hits_left: Option<u32>,
+    /// Each new touch is a hit, and not only each impact.
+    pub is_hit_by_touch: bool,
+    pub reports_touches: bool,
     pub hook: Option<Hook>,
 }
 

@@ -11,7 +11,7 @@ use carom_sim::fault::Fault;
 use super::column::{Read, Runs};
 use crate::common::ball::{Ball, StuckTo};
 use crate::common::order::SpawnOrder;
-use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
 
 macro_rules! ball_parts {
     (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {
@@ -80,6 +80,7 @@ ball_parts! {
         material: BounceMaterial,
         layers: BounceLayers,
         stuck: StuckTo,
+        touches: TouchEvents,
     }
 }
 
@@ -92,8 +93,9 @@ impl BallPartsItem<'_, '_> {
         mut state: State,
         gravity: Vec2,
     ) -> Result<carom_sim::body::Ball, Fault> {
-        let properties =
+        let mut properties =
             self.ball.properties(self.material.as_deref(), self.layers.as_deref(), gravity)?;
+        properties.reports_touches = self.touches.is_some();
         state.check()?;
         state.anchor = StuckTo::anchor(self.stuck.as_deref())?;
         Ok(carom_sim::body::Ball {

@@ -124,6 +124,7 @@ impl StoredBall for Stored<'_, '_, '_> {
         let data = &mut self.data;
         data.position.set_if_neq(BallPosition(position));
         data.velocity.set_if_neq(BallVelocity(velocity));
+        data.state.bypass_change_detection().left_with = velocity;
         if !data.has_parent {
             crate::common::pose::place(&mut data.transform, position);
             let state = data.state.bypass_change_detection();
@@ -135,6 +136,7 @@ impl StoredBall for Stored<'_, '_, '_> {
     fn write(&mut self, state: &State, legs: &[Leg]) -> bool {
         let mut has_changed =
             (state.position, state.velocity) != (self.data.position.0, self.data.velocity.0);
+        has_changed |= state.steering.left_with != self.data.state.left_with;
         self.move_to(state.position, state.velocity);
         let data = &mut self.data;
         if !data.state.holds(state) {

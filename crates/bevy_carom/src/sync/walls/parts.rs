@@ -5,13 +5,13 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_transform::components::Transform;
-use carom_sim::fault::Fault;
+use carom_sim::fault::{Fault, non_negative};
 use carom_sim::walls::{Sensing, WallProperties};
 
 use crate::common::drive::MovingWall;
 use crate::common::order::SpawnOrder;
-use crate::common::response::{BounceHook, BounceResponse, Breakable, WallSensor};
-use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact, WallSensor};
+use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
 use crate::common::wall::Wall;
 
 macro_rules! wall_parts {
@@ -55,6 +55,8 @@ wall_parts! {
         breakable: Breakable,
         sensor: WallSensor,
         hook: BounceHook,
+        least_impact: LeastImpact,
+        touches: TouchEvents,
     }
 }
 
@@ -63,6 +65,8 @@ impl WallDataItem<'_, '_> {
     pub fn properties(&self) -> Result<WallProperties, Fault> {
         let material = self.material.as_deref().copied().unwrap_or_default();
         material.check()?;
+        let least_impact = self.least_impact.as_deref().map_or(0.0, |least| least.0);
+        non_negative("least impact", least_impact)?;
         let mut layers = BounceLayers::of(self.layers.as_deref());
         if self.wall.is_hitbox {
             layers.sees = 0;
@@ -78,6 +82,9 @@ impl WallDataItem<'_, '_> {
             friction: material.friction,
             response: self.response.as_deref().copied().unwrap_or_default().checked()?,
             hits_left: self.breakable.as_deref().map(|breakable| breakable.hits),
+            least_impact,
+            is_hit_by_touch: self.breakable.as_deref().is_some_and(|breakable| breakable.by_touch),
+            reports_touches: self.touches.is_some(),
             hook: self.hook.as_deref().map(|hook| hook.0.clone()),
         })
     }

@@ -1,0 +1,77 @@
+//! Scenes in Box2D v3, through bevy_boxdd.
+
+use super::Settings;
+use crate::app::{at, start};
+use crate::scene::{Form, Scene, frame_sides};
+use bevy::prelude::*;
+use bevy_boxdd::prelude::boxdd::{Filter, Foundation, FoundationConfig, MotionLocks};
+use bevy_boxdd::prelude::*;
+
+/// One for the whole process.
+const PIXELS_PER_METRE: f32 = 100.0;
+
+pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
+    let foundation = Foundation::get().unwrap_or_else(|| {
+        Foundation::initialize(FoundationConfig::new(PIXELS_PER_METRE)).expect("Box2D starts")
+    });
+    let physics = BoxddPhysicsSettings {
+        gravity: scene.gravity,
+        sub_step_count: settings.sub.unwrap_or(4) as i32,
+        fixed_timestep_seconds: None,
+        error_policy: BoxddErrorPolicy::Panic,
+        event_interests: BoxddEventInterests::NONE,
+    };
+    app.add_plugins(BoxddPhysicsPlugin::new(foundation, physics));
+    match scene.walk {
+        Some(speed) => {
+            app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut LinearVelocity| &mut it.0))
+        }
+        None => app.add_systems(FixedLast, let_go.run_if(run_once)),
+    };
+    start(app);
+
+    let world = app.world_mut();
+    let material = PhysicsMaterial { friction: 0.0, restitution: scene.restitution, ..default() };
+    for wall in scene.walls() {
+        let mut entity = world.spawn((RigidBody::Static, at(wall.centre)));
+        if wall.spin != 0.0 {
+            entity.insert((
+                RigidBody::Kinematic,
+                AngularVelocity(wall.spin),
+                TransformSyncMode::PhysicsToBevy,
+            ));
+        }
+        let rectangle = |size: Vec2| Collider::rectangle(size.x / 2.0, size.y / 2.0);
+        match wall.form {
+            Form::Box { size } => entity.insert((rectangle(size), material)),
+            Form::Segment { half } => entity.insert((Collider::segment(-half, half), material)),
+            Form::Disc { radius } => entity.insert((Collider::circle(radius), material)),
+            Form::Frame { inside } => entity.with_children(|frame| {
+                for (centre, size) in frame_sides(inside) {
+                    frame.spawn((rectangle(size), material, at(centre)));
+                }
+            }),
+        };
+    }
+    // Walls are in category 0b01, balls in 0b10.
+    let filter = Filter {
+        category_bits: 0b10,
+        mask_bits: if scene.balls_collide { 0b11 } else { 0b01 },
+        group_index: 0,
+    };
+    let motion_locks = MotionLocks { angular_z: true, ..default() };
+    let body = BodySettings { sleep_enabled: settings.sleep, motion_locks, ..default() };
+    let spawn = |(index, ball): (usize, &crate::scene::Ball)| {
+        let material = PhysicsMaterial { density: scene.density(index), filter, ..material };
+        let motion = (at(ball.position), LinearVelocity(ball.velocity));
+        world
+            .spawn((RigidBody::Dynamic, body, Collider::circle(ball.radius), material, motion))
+            .id()
+    };
+    scene.balls.iter().enumerate().map(spawn).collect()
+}
+
+/// The component would set the velocity again in every step.
+fn let_go(mut commands: Commands, balls: Query<Entity, With<LinearVelocity>>) {
+    balls.iter().for_each(|ball| _ = commands.entity(ball).remove::<LinearVelocity>());
+}

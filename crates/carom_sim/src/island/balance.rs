@@ -1,0 +1,142 @@
+//! Which balls of a solved island bear on each other, and whether they are in balance.
+//!
+//! Balls that are joined by loads rest together or not at all. They do when each touches what it
+//! bears on, and the momentum that the solve leaves it is no more than the rounding of the impulses
+//! on it. Being slow is no reason.
+
+use bevy_math::DVec2;
+
+use super::graph::{Graph, Side};
+use crate::solver::Instant;
+use crate::tolerance::{BALANCE, ROUNDING};
+use crate::walls::PieceId;
+
+/// A wall's velocity comes from two rounded poses. A ball on it may differ by this many roundings.
+const JITTERS: f64 = 4.0;
+/// Saved loads that are right to this share are kept.
+const SAME_LOAD: f64 = 1.0e-3;
+/// An impulse that changes a speed by less than this share of those in the island is no load.
+const NO_LOAD: f64 = 1.0e-7;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Verdict {
+    /// It bears on another ball, or another on it.
+    pub is_loaded: bool,
+    /// It is in balance, relative to the wall that carries it.
+    pub is_at_rest: bool,
+    /// No wall carries it either.
+    pub is_still: bool,
+    /// All that it is joined to were so before, and under the same loads.
+    pub stays_still: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    /// Of a union-find forest. The rest after `load` is kept at the roots.
+    parent: u32,
+    is_loaded: bool,
+    /// The sum of the sizes of the impulses on it.
+    load: f64,
+    /// The same, by the loads that were saved.
+    guess: f64,
+    is_at_rest: bool,
+    was_still: bool,
+    carrier: Option<PieceId>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Balance {
+    nodes: Vec<Node>,
+}
+
+impl Balance {
+    /// Returns whether every ball that bears a load is at rest.
+    pub fn judge(&mut self, at: &Instant, graph: &Graph) -> bool {
+        self.join_by_loads(graph);
+        for (row, contact) in graph.solver.rows.iter().zip(&graph.contacts) {
+            if row.impulse > 0.0 {
+                let root = self.nodes[row.a as usize].parent;
+                let is_joined = row.b == 0 || self.nodes[row.b as usize].parent == root;
+                let root = &mut self.nodes[root as usize];
+                root.is_at_rest &= contact.touches || !is_joined;
+                if let Side::Wall { moves: true, piece, .. } = contact.side {
+                    root.carrier = root.carrier.or(Some(piece));
+                }
+            }
+        }
+        for (place, member) in (0..).zip(&graph.members).skip(1) {
+            let (body, node) = (&at.bodies[member.ball as usize], self.nodes[place as usize]);
+            let root = &mut self.nodes[node.parent as usize];
+            let pressed = node.load * graph.solver.inverse_mass(place)
+                + f64::from(body.scratch.contact_speed);
+            let (mut velocity, mut noise) = (graph.solver.velocity(place), BALANCE * pressed);
+            if let Some(carrier) = root.carrier {
+                let (wall, piece) = at.context.walls.piece(carrier);
+                let frame = at.context.frame(wall, at.now);
+                velocity -= frame.velocity_at(body.flight.path.position);
+                noise += JITTERS * (f64::from(piece.rounding) + body.flight.slop) * frame.rate;
+            }
+            root.is_at_rest &= velocity.length_squared() <= noise * noise;
+            root.was_still &= member.velocity == DVec2::ZERO
+                && (node.load - node.guess).abs() <= SAME_LOAD * node.load;
+        }
+        self.nodes.iter().all(|node| !node.is_loaded || self.nodes[node.parent as usize].is_at_rest)
+    }
+
+    /// Leaves each node's root as its parent.
+    fn join_by_loads(&mut self, graph: &Graph) {
+        let solver = &graph.solver;
+        self.nodes.clear();
+        self.nodes.extend((0..graph.members.len() as u32).map(|parent| Node {
+            parent,
+            is_loaded: false,
+            load: 0.0,
+            guess: 0.0,
+            is_at_rest: true,
+            was_still: graph.stale_loads == 0,
+            carrier: None,
+        }));
+        for (row, contact) in solver.rows.iter().zip(&graph.contacts) {
+            let speed = row.impulse * (solver.inverse_mass(row.a) + solver.inverse_mass(row.b));
+            let noise =
+                NO_LOAD * graph.given_speed + ROUNDING * solver.velocity(row.a).abs().element_sum();
+            let joins = row.b != 0 && speed > noise;
+            for place in [row.a, row.b] {
+                let node = &mut self.nodes[place as usize];
+                node.load += row.impulse;
+                node.guess += contact.guess;
+                node.is_loaded |= joins;
+            }
+            if joins {
+                let [a, b] = [row.a, row.b].map(|place| self.root(place));
+                self.nodes[a.max(b) as usize].parent = a.min(b);
+            }
+        }
+        // A parent comes before its child, so one pass in order is enough.
+        for place in 0..self.nodes.len() {
+            self.nodes[place].parent = self.nodes[self.nodes[place].parent as usize].parent;
+        }
+    }
+
+    fn root(&mut self, mut place: u32) -> u32 {
+        while self.nodes[place as usize].parent != place {
+            let above = self.nodes[self.nodes[place as usize].parent as usize].parent;
+            self.nodes[place as usize].parent = above;
+            place = above;
+        }
+        place
+    }
+
+    #[inline]
+    pub fn verdict(&self, place: u32) -> Verdict {
+        let node = &self.nodes[place as usize];
+        let root = &self.nodes[node.parent as usize];
+        let is_still = root.is_at_rest && root.carrier.is_none();
+        Verdict {
+            is_loaded: node.is_loaded,
+            is_at_rest: root.is_at_rest,
+            is_still,
+            stays_still: is_still && root.was_still,
+        }
+    }
+}

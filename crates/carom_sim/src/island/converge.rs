@@ -1,0 +1,140 @@
+//! How long an island is iterated, and when it is solved directly.
+
+use super::balance::Balance;
+use super::crush::CrushTest;
+use super::graph::Graph;
+use crate::geometry::Bounds;
+use crate::solver::{DirectSolver, Instant};
+use crate::tolerance::DEEPEST_SINK;
+
+/// A solve is exact once a sweep changes no speed by this share of those that it was given.
+const EXACT: f64 = 1.0e-8;
+/// If this many iterations have not made it so,
+const FEW_ITERATIONS: u32 = 24;
+/// it is near enough once that change is this share of the speeds within the island. The next solve
+/// starts where this one ends, so the error falls with the speeds, to nothing at rest.
+const NEAR_ENOUGH: f64 = 1.0e-2;
+/// After this many it is solved directly if that is cheap or the masses are far apart. If not, it
+/// is left as it is,
+const USUAL_ITERATIONS: u32 = 192;
+/// unless the change is still this share of the speed that sinks a ball as deep as a substep may.
+const SINKING: f64 = 0.25;
+/// That may go on for this many, and then it is solved directly at any bearable cost.
+const MOST_ITERATIONS: u32 = 1024;
+/// The iterations between those tests.
+const CHECK_EVERY: u32 = 8;
+
+/// The iterations that are needed grow as the square root of the ratio of the masses.
+const FAR_APART: f64 = 32.0;
+/// The products in a direct step, for each row, at which they cost about as much as its other work.
+const CHEAP: u64 = 400;
+/// The most in all. A square pile of about 2,500 balls takes this many.
+const BEARABLE: u64 = 40_000_000;
+
+/// How often one solve may start again, with less friction or with a wall that gave way.
+const RESTARTS: u32 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Solved,
+    NoWayOut,
+    Rough,
+    Sinking,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Convergence {
+    crush: CrushTest,
+    direct: DirectSolver,
+    order: Vec<u32>,
+}
+
+impl Convergence {
+    /// Leaves the answer in the graph's solver and rows. `balance` is only room to work in.
+    pub fn solve(&mut self, at: &mut Instant, graph: &mut Graph, balance: &mut Balance) {
+        for restart in (0..=RESTARTS).rev() {
+            graph.solver.start();
+            self.crush.begin(graph);
+            let has_no_way_out =
+                !is_still_in_balance(at, graph, balance) && self.try_to_solve(at, graph);
+            graph.solver.read_impulses();
+            if restart == 0 || !(has_no_way_out || self.crush.shoots_out(graph)) {
+                return;
+            }
+            self.crush.relieve(at, graph);
+        }
+    }
+
+    /// Returns whether there is no solution.
+    fn try_to_solve(&mut self, at: &Instant, graph: &mut Graph) -> bool {
+        let mut progress = self.iterate(at, graph, USUAL_ITERATIONS, NEAR_ENOUGH);
+        if matches!(progress, Progress::Solved | Progress::NoWayOut) {
+            return progress == Progress::NoWayOut;
+        }
+        let cost = self.prepare_direct(graph);
+        let is_better =
+            cost <= CHEAP * graph.solver.rows.len() as u64 || graph.mass_ratio() > FAR_APART;
+        let mut goes_direct = is_better && cost <= BEARABLE;
+        if !goes_direct && progress == Progress::Sinking {
+            progress = self.iterate(at, graph, MOST_ITERATIONS - USUAL_ITERATIONS, f64::INFINITY);
+            goes_direct = progress == Progress::Sinking && cost <= BEARABLE;
+        }
+        if !goes_direct {
+            return progress == Progress::NoWayOut;
+        }
+        self.direct.solve(&mut graph.solver.rows, graph.given_speed);
+        graph.rewind();
+        graph.solver.resume();
+        // Sweeps turn its cones into Coulomb's law, and what is all but nothing into nothing.
+        self.crush.has_no_way_out(at, graph)
+            || self.iterate(at, graph, FEW_ITERATIONS, NEAR_ENOUGH) == Progress::NoWayOut
+    }
+
+    fn iterate(
+        &mut self,
+        at: &Instant,
+        graph: &mut Graph,
+        most: u32,
+        near_enough: f64,
+    ) -> Progress {
+        let sinking = SINKING * DEEPEST_SINK * graph.least_radius / (at.until - at.now);
+        let mut change = 0.0;
+        for count in 1..=most {
+            change = graph.solver.iterate();
+            if change <= EXACT * graph.given_speed {
+                return Progress::Solved;
+            }
+            if count >= FEW_ITERATIONS && count % CHECK_EVERY == 0 {
+                if change <= sinking && change <= near_enough * graph.spread_of_speeds() {
+                    return Progress::Solved;
+                } else if self.crush.has_no_way_out(at, graph) {
+                    return Progress::NoWayOut;
+                }
+            }
+        }
+        if change <= sinking { Progress::Rough } else { Progress::Sinking }
+    }
+
+    /// Orders the balls along the island's longer side, which keeps the matrix narrow.
+    fn prepare_direct(&mut self, graph: &Graph) -> u64 {
+        let members = &graph.members;
+        let size =
+            members[1..].iter().fold(Bounds::EMPTY, |all, it| all.including(it.position)).size();
+        let along = |place: u32| members[place as usize].position[usize::from(size.y > size.x)];
+        self.order.clear();
+        self.order.extend(1..members.len() as u32);
+        self.order.sort_unstable_by(|&a, &b| along(a).total_cmp(&along(b)).then(a.cmp(&b)));
+        let balls = self.order.iter().map(|&place| (place, members[place as usize].free_velocity));
+        self.direct.prepare(&graph.solver, balls)
+    }
+}
+
+/// An island at rest that cannot sleep, as on a lift, then costs two sweeps.
+fn is_still_in_balance(at: &Instant, graph: &mut Graph, balance: &mut Balance) -> bool {
+    // The first sweep stops the loose balls, which have no loads saved.
+    graph.solver.iterate();
+    graph.solver.iterate() <= NEAR_ENOUGH * NEAR_ENOUGH * graph.given_speed && {
+        graph.solver.read_impulses();
+        balance.judge(at, graph)
+    }
+}

@@ -1,0 +1,147 @@
+//! Tells an island that has no way out from one that is only hard to solve.
+//!
+//! Any velocities v that obey the rows also obey (Jᵀ p)·v ≥ p·b, for any impulses p ≥ 0. So if the
+//! walls do the work p·b > V Σ |Jᵀ p|, no way out is slower than V: this is Farkas's lemma. When
+//! there is none, the solver's impulses grow along just such a p. It takes walls that close on each
+//! other, since what one wall does with it the rest would otherwise undo.
+
+use bevy_math::DVec2;
+
+use super::graph::{Graph, Side};
+use crate::body::Relation;
+use crate::contact::pair;
+use crate::response;
+use crate::solver::{Instant, Row};
+use crate::tolerance::{CRUSH_RATIO, SQUEEZED};
+
+/// A wall gives way to each ball on which it does at least this share of the most work.
+const CULPRIT: f64 = 0.05;
+
+#[derive(Debug, Default)]
+pub(super) struct CrushTest {
+    /// Each row's normal and friction impulses at the last test.
+    earlier: Vec<[f64; 2]>,
+    /// By how much they had then grown.
+    growth: Vec<[f64; 2]>,
+    net: Vec<DVec2>,
+}
+
+impl CrushTest {
+    pub fn begin(&mut self, graph: &Graph) {
+        self.earlier.clear();
+        self.growth.clear();
+        if graph.mover_speed > 0.0 {
+            self.earlier.resize(graph.solver.rows.len(), [0.0; 2]);
+        }
+    }
+
+    /// Tests the growth of the impulses since it was last asked.
+    pub fn has_no_way_out(&mut self, at: &Instant, graph: &mut Graph) -> bool {
+        if graph.mover_speed == 0.0 {
+            return false;
+        }
+        graph.solver.read_impulses();
+        self.measure_growth(graph);
+        self.net.clear();
+        self.net.resize(graph.members.len(), DVec2::ZERO);
+        let mut work = 0.0;
+        for (row, &[normal, friction]) in graph.solver.rows.iter().zip(&self.growth) {
+            // Walls that move as one differ by the rounding of their poses.
+            let ball = graph.members[row.a as usize].ball;
+            let jitter = at.bodies[ball as usize].flight.slop / at.context.dt;
+            work += normal * (row.least - jitter) + friction * row.tangent_speed;
+            let impulse = row.normal * normal + row.normal.perp() * friction;
+            self.net[row.a as usize] += impulse;
+            self.net[row.b as usize] -= impulse;
+        }
+        let mut moved = 0.0;
+        for (place, net) in (0..).zip(&self.net).skip(1) {
+            if graph.solver.inverse_mass(place) == 0.0 {
+                work -= net.dot(graph.solver.velocity(place));
+            } else {
+                moved += net.length();
+            }
+        }
+        work > CRUSH_RATIO * graph.mover_speed * moved
+    }
+
+    fn measure_growth(&mut self, graph: &Graph) {
+        self.growth.clear();
+        for (row, earlier) in graph.solver.rows.iter().zip(&mut self.earlier) {
+            let [normal, friction] =
+                core::mem::replace(earlier, [row.impulse, row.friction_impulse]);
+            self.growth.push([(row.impulse - normal).max(0.0), row.friction_impulse - friction]);
+        }
+    }
+
+    /// Whether the way out that was found is too fast: walls close almost face to face.
+    pub fn shoots_out(&mut self, graph: &Graph) -> bool {
+        if graph.mover_speed == 0.0 {
+            return false;
+        }
+        let speeds = graph.members.iter().map(|member| member.free_velocity.length());
+        let most = speeds.fold(0.0, f64::max) + CRUSH_RATIO * graph.mover_speed;
+        // A heavy ball that falls on a light one shoots it out too, but with no work by any wall.
+        let (mut work, mut shot) = (0.0, 0.0);
+        for row in &graph.solver.rows {
+            work += row.impulse * advance(graph, row);
+        }
+        for place in 1..graph.members.len() as u32 {
+            let (squared, inverse_mass) =
+                (graph.solver.velocity(place).length_squared(), graph.solver.inverse_mass(place));
+            shot += if squared > most * most { 0.5 * squared / inverse_mass } else { 0.0 };
+        }
+        let shoots = shot > 0.0 && work > shot;
+        if shoots {
+            self.earlier.fill([0.0; 2]);
+            self.measure_growth(graph);
+        }
+        shoots
+    }
+
+    /// Makes a way out, and readies the solver to start again. Friction gives way first, since it
+    /// can lock a wedge that has one. Then the balls ignore what crushes them.
+    pub fn relieve(&mut self, at: &mut Instant, graph: &mut Graph) {
+        if graph.solver.rows.iter().any(|row| row.friction > 0.0) {
+            graph.solver.rows.iter_mut().for_each(|row| row.friction = 0.0);
+            return graph.restart();
+        }
+        let work = |rank: usize| self.growth[rank][0] * advance(graph, &graph.solver.rows[rank]);
+        let most = (0..self.growth.len()).map(work).fold(0.0, f64::max);
+        for rank in (0..self.growth.len()).filter(|&rank| work(rank) > CULPRIT * most) {
+            let Row { a, b, .. } = graph.solver.rows[rank];
+            let [a, b] = [a, b].map(|place| graph.members[place as usize].ball as usize);
+            let (crushed, other, relation) = match graph.contacts[rank].side {
+                Side::Wall { key, .. } => (a, key, Relation::Through),
+                _ if at.bodies[a].is_immovable() => (b, at.bodies[a].key, Relation::Yield),
+                _ => (a, at.bodies[b].key, Relation::Yield),
+            };
+            let body = &mut at.bodies[crushed];
+            let gap = graph.contacts[rank].gap.max(0.0) + SQUEEZED * body.flight.radius;
+            response::give_way(at.journal, body, other, relation, gap);
+        }
+        for (row, contact) in graph.solver.rows.iter_mut().zip(&graph.contacts) {
+            let body = |place: u32| &at.bodies[graph.members[place as usize].ball as usize];
+            let is_ignored = match contact.side {
+                Side::Wall { key, .. } => body(row.a).state.is_linked(key, Relation::Through),
+                Side::Ball { .. } => !pair::can_push(body(row.a), body(row.b)),
+            };
+            if is_ignored {
+                row.lift();
+            }
+        }
+        graph.restart();
+    }
+}
+
+/// How fast a wall or an immovable ball closes on the other ball of a row.
+fn advance(graph: &Graph, row: &Row) -> f64 {
+    let driven = |place: u32| {
+        if graph.solver.inverse_mass(place) == 0.0 {
+            graph.solver.velocity(place)
+        } else {
+            DVec2::ZERO
+        }
+    };
+    row.least.max(-graph.mover_speed) + (driven(row.b) - driven(row.a)).dot(row.normal)
+}

@@ -1,0 +1,382 @@
+//! The balls of one island and their contacts, as rows for the solver.
+//!
+//! Contacts are speculative (Catto, "Continuous Collision", 2013): one with a gap g may close at
+//! g / h in a substep of h, so it acts only if it would be reached.
+
+use bevy_math::DVec2;
+
+use crate::Key;
+use crate::body::{BallKind, Body, Link, Relation};
+use crate::contact::{BlockingWalls, NOBODY, WallContact, WallView, pair, restitution_threshold};
+use crate::geometry::{Bounds, PARALLEL, project};
+use crate::motion;
+use crate::solver::{ContactSolver, Instant, Row};
+use crate::tolerance::PARTED;
+use crate::walls::PieceId;
+
+/// A ball has at most this many rows with balls that it is half way into. Only a heap that was
+/// spawned on one spot has more.
+const MOST_BURIED: usize = 6;
+/// Two walls are a narrow wedge if their normals add up to less than this, about 6°.
+const NARROW_WEDGE: f64 = 0.1;
+/// Marks the part of a wedge's load.
+const WEDGE: u16 = 1 << 15;
+/// The place of a ball whose island is done.
+const SOLVED: u32 = 0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Member {
+    pub ball: u32,
+    pub position: DVec2,
+    /// As the substep begins,
+    pub velocity: DVec2,
+    /// and as it would end with no contact.
+    pub free_velocity: DVec2,
+    /// What its acceleration and the game's steering add.
+    pub press: DVec2,
+}
+
+/// What a row's first ball is in contact with.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Side {
+    Wall {
+        key: Key,
+        part: u16,
+        piece: PieceId,
+        moves: bool,
+        velocity: DVec2,
+    },
+    /// `is_new` if the two had nothing to do with each other in the last substep.
+    Ball {
+        is_new: bool,
+        closing: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    pub side: Side,
+    pub gap: f64,
+    /// That is no more than rounding.
+    pub touches: bool,
+    /// The impulse that its saved load would give.
+    pub guess: f64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Graph {
+    pub solver: ContactSolver,
+    /// By their places in the solver, so the first stands for the walls.
+    pub members: Vec<Member>,
+    /// One for each row.
+    pub contacts: Vec<Contact>,
+    pub least_radius: f64,
+    /// The greatest speed that a row has to stop, or a force adds.
+    pub given_speed: f64,
+    /// The greatest speed of a wall or of an immovable ball.
+    pub mover_speed: f64,
+    /// How many saved loads have no row.
+    pub stale_loads: isize,
+    /// Each ball's place in `members`.
+    places: Vec<u32>,
+    /// What each ball's [`reach`] was as the substep began.
+    margins: Vec<f64>,
+    blocking: BlockingWalls,
+}
+
+/// How far beyond its radius a ball looks for contacts. What it reaches all the same is an impact.
+#[inline]
+pub(crate) fn reach(body: &Body, substep: f64) -> f64 {
+    let mut speed = body.contact_speed(substep) + f64::from(body.scratch.steering);
+    if body.state.in_island {
+        speed += body.flight.path.velocity.length();
+    }
+    (speed * substep).min(body.flight.radius) + 2.0 * body.flight.slop
+}
+
+/// The speed at which a gap may close. It is left half a slop wide, where rounding keeps it touching.
+#[inline]
+fn closing_allowed(gap: f64, slop: f64, substep: f64) -> f64 {
+    if gap > slop { (gap - 0.5 * slop) / substep } else { 0.0 }
+}
+
+/// Whether a solid ball slides along a wall, too slowly for a bounce.
+#[inline]
+fn creeps(body: &Body) -> bool {
+    !body.state.in_island
+        && body.properties.kind == BallKind::Solid
+        && body.state.has(Relation::Support)
+        && {
+            let (speed, press) =
+                (body.flight.path.velocity.length(), body.properties.acceleration.length());
+            speed > 0.0 && speed < restitution_threshold(press.into(), body.flight.slop)
+        }
+}
+
+#[inline]
+fn load(body: &Body, other: Key, part: u16) -> Option<&Link> {
+    let same =
+        |link: &&Link| link.other == other && link.part == part && link.relation == Relation::Load;
+    body.state.links.iter().find(same)
+}
+
+impl Graph {
+    /// Indexes the balls for this substep.
+    pub fn prepare(&mut self, at: &mut Instant, awake: &[u32]) {
+        let substep = at.context.substep_length();
+        self.places.resize(at.bodies.len(), NOBODY);
+        self.margins.resize(at.bodies.len(), 0.0);
+        for ball in awake.iter().map(|&ball| ball as usize) {
+            let body = &mut at.bodies[ball];
+            if body.flight.due <= at.now {
+                body.measure(at.context.dt);
+            }
+            (self.places[ball], self.margins[ball]) = (NOBODY, reach(body, substep));
+        }
+        at.neighbours.awake.build(awake, |ball| {
+            let flight = &at.bodies[ball].flight;
+            let position = flight.path_from(at.now).position;
+            (position, Bounds::around(position, flight.radius + self.margins[ball]))
+        });
+    }
+
+    pub fn has_seen(&self, ball: u32) -> bool {
+        self.places[ball as usize] != NOBODY
+    }
+
+    /// Grows an island from one ball to all that lie against it.
+    pub fn gather(&mut self, at: &mut Instant, first: u32) {
+        self.solver.clear();
+        self.contacts.clear();
+        self.members.clear();
+        self.members.push(Member { ball: NOBODY, ..Member::default() });
+        (self.least_radius, self.given_speed, self.mover_speed) = (f64::INFINITY, 0.0, 0.0);
+        self.stale_loads = 0;
+        self.admit(at, first);
+        let mut found = core::mem::take(&mut at.neighbours.found);
+        let mut place = 1;
+        while let Some(&Member { ball, .. }) = self.members.get(place as usize) {
+            let flight = &at.bodies[ball as usize].flight;
+            let area =
+                Bounds::around(flight.path.position, flight.radius + self.margins[ball as usize]);
+            let near = at.neighbours.awake.in_box(&area, 0, &mut found);
+            near.sort_unstable();
+            let mut buried = 0;
+            for &other in &*near {
+                if self.places[other as usize] > place {
+                    self.add_pair(at, place, other, &mut buried);
+                }
+                // So that it can be stopped, if it only drifts about in the pile.
+                if self.places[other as usize] == NOBODY
+                    && at.bodies[ball as usize].state.in_island
+                    && creeps(&at.bodies[other as usize])
+                {
+                    self.admit(at, other);
+                }
+            }
+            place += 1;
+        }
+        at.neighbours.found = found;
+        self.members[1..].iter().for_each(|member| self.places[member.ball as usize] = SOLVED);
+    }
+
+    /// Gives a ball a place, with its forces applied and its rows against walls.
+    fn admit(&mut self, at: &mut Instant, ball: u32) -> u32 {
+        let (body, substep) = (&mut at.bodies[ball as usize], at.until - at.now);
+        if body.flight.due > at.now {
+            motion::interrupt(at.context, body, at.now);
+            body.flight.due = at.now;
+        }
+        body.scratch.contact_speed = body.contact_speed(at.context.substep_length()) as f32;
+        let (velocity, gain) =
+            (body.flight.path.velocity, body.properties.acceleration.as_dvec2() * substep);
+        let mut member = Member {
+            ball,
+            position: body.flight.path.position,
+            velocity,
+            free_velocity: velocity,
+            press: gain,
+        };
+        if body.scratch.steering > 0.0 {
+            member.press += (body.state.velocity - body.state.steering.left_with).as_dvec2();
+        }
+        let mut contacts: &[WallContact] = &[];
+        let mut blocking = core::mem::take(&mut self.blocking);
+        if body.state.anchor.is_none() && body.meets_balls() {
+            member.free_velocity += gain;
+            if body.properties.drag > 0.0 {
+                let braking = f64::from(body.properties.drag) * substep;
+                member.free_velocity = member.free_velocity.move_towards(DVec2::ZERO, braking);
+            }
+            let view = WallView::new(at.context, &at.journal.damage);
+            contacts = blocking.find(view, body, self.margins[ball as usize]);
+        }
+        if body.is_immovable() {
+            member.free_velocity = along_walls(member.free_velocity, contacts, body.flight.slop);
+            self.mover_speed = self.mover_speed.max(member.free_velocity.length());
+            contacts = &[];
+        }
+        let place = self.solver.add_ball(member.free_velocity, body.inverse_mass());
+        self.places[ball as usize] = place;
+        self.members.push(member);
+        self.least_radius = self.least_radius.min(body.flight.radius);
+        self.given_speed = self.given_speed.max(body.scratch.contact_speed.into());
+        self.stale_loads +=
+            body.state.links.iter().filter(|link| link.relation == Relation::Load).count() as isize;
+        let first = self.solver.rows.len();
+        contacts.iter().for_each(|contact| self.add_wall(place, body, contact, substep));
+        self.add_wedge(first, body, substep);
+        self.blocking = blocking;
+        place
+    }
+
+    fn add_wall(&mut self, place: u32, body: &Body, contact: &WallContact, substep: f64) {
+        let &WallContact {
+            wall: key,
+            normal,
+            gap,
+            surface_velocity: velocity,
+            moves,
+            material,
+            ..
+        } = contact;
+        let (part, closing) = (contact.rank.2 as u16, contact.closing(body.flight.path.velocity));
+        let last = load(body, key, part);
+        // A fast approach is left to be an exact impact, with all that the wall does to one.
+        let impact = if last.is_some() { material.restitution * closing } else { closing };
+        let threshold = f64::from(body.scratch.contact_speed + body.scratch.steering);
+        if impact > threshold && !body.state.has(Relation::Jam) {
+            return;
+        }
+        self.given_speed = self.given_speed.max(closing);
+        self.mover_speed = self.mover_speed.max(if moves { velocity.length() } else { 0.0 });
+        self.solver.rows.push(Row {
+            a: place,
+            b: 0,
+            normal,
+            least: velocity.dot(normal) - closing_allowed(gap, body.flight.slop, substep),
+            friction: material.friction,
+            tangent_speed: velocity.dot(normal.perp()),
+            slip: (body.flight.path.velocity - velocity).dot(normal.perp()),
+            impulse: last.map_or(0.0, |link| f64::from(link.force) * substep),
+            friction_impulse: last
+                .filter(|_| material.friction > 0.0)
+                .map_or(0.0, |link| f64::from(link.friction) * substep),
+        });
+        let side = Side::Wall { key, part, piece: contact.surface.0, moves, velocity };
+        self.add_contact(side, gap, body.flight.slop);
+    }
+
+    /// Completes the row that was just pushed.
+    #[inline]
+    fn add_contact(&mut self, side: Side, gap: f64, slop: f64) {
+        let guess = self.solver.rows.last().map_or(0.0, |row| row.impulse);
+        self.stale_loads -= isize::from(guess > 0.0);
+        self.contacts.push(Contact { side, gap, touches: gap <= PARTED * slop, guess });
+    }
+
+    /// Two walls that all but face each other hold a ball with impulses that no iteration would
+    /// reach. The sum of their rows says the same outright. The ball's rows begin at `first`.
+    fn add_wedge(&mut self, first: usize, body: &Body, substep: f64) {
+        let rows = &self.solver.rows;
+        let pairs = (first..rows.len()).flat_map(|b| (first..b).map(move |a| (a, b)));
+        let wedges = pairs.filter_map(|(a, b)| {
+            let sum = rows[a].normal + rows[b].normal;
+            let length = sum.length();
+            (PARALLEL..NARROW_WEDGE)
+                .contains(&length)
+                .then(|| (a, b, sum / length, (rows[a].least + rows[b].least) / length))
+        });
+        let Some((a, b, normal, least)) = wedges.max_by(|a, b| a.3.total_cmp(&b.3)) else { return };
+        // If it crushes, the wall that advances is to blame.
+        let mut side = self.contacts[if rows[a].least >= rows[b].least { a } else { b }].side;
+        let Side::Wall { key, part, .. } = &mut side else { return };
+        *part ^= WEDGE;
+        let impulse = load(body, *key, *part).map_or(0.0, |link| f64::from(link.force) * substep);
+        self.solver.rows.push(Row { a: rows[a].a, b: 0, normal, least, impulse, ..Row::default() });
+        self.add_contact(side, self.contacts[a].gap.max(self.contacts[b].gap), body.flight.slop);
+    }
+
+    fn add_pair(&mut self, at: &mut Instant, place: u32, other: u32, buried: &mut usize) {
+        let (ball, substep) = (self.members[place as usize].ball as usize, at.until - at.now);
+        let (body, partner) = (&at.bodies[ball], &at.bodies[other as usize]);
+        let seen = pair::relative(body, partner, at.now);
+        let (squared, radii) =
+            (seen.position.length_squared(), body.flight.radius + partner.flight.radius);
+        let farthest = radii + self.margins[ball] + self.margins[other as usize];
+        if squared > farthest * farthest || squared == 0.0 || !pair::can_push(body, partner) {
+            return;
+        }
+        let distance = squared.sqrt();
+        let (gap, normal) = (distance - radii, seen.position / distance);
+        let (closing, slop) =
+            (-seen.velocity.dot(normal), body.flight.slop.max(partner.flight.slop));
+        // Contact may turn either ball's whole velocity against the other, but seldom does.
+        let likely =
+            pair::contact_speed(body, partner) + closing.max(0.0) + 0.5 * seen.velocity.length();
+        let last = load(body, partner.key, 0).or_else(|| load(partner, body.key, 0));
+        if last.is_none() && gap > likely * substep + slop {
+            return;
+        }
+        let is_jammed = || body.state.has(Relation::Jam) || partner.state.has(Relation::Jam);
+        let is_lasting = if body.state.in_island && partner.state.in_island {
+            !pair::is_lively(body, partner, closing) || is_jammed()
+        } else {
+            closing.abs() <= pair::contact_speed(body, partner)
+        };
+        *buried += usize::from(distance < 0.5 * radii);
+        if !is_lasting || (distance < 0.5 * radii && *buried > MOST_BURIED) {
+            return;
+        }
+        let is_new = last.is_none() && closing > pair::contact_speed(body, partner) && !is_jammed();
+        let impulse = last.map_or(0.0, |link| f64::from(link.force) * substep);
+        let b = match self.places[other as usize] {
+            NOBODY => self.admit(at, other),
+            known => known,
+        };
+        self.given_speed = self.given_speed.max(closing);
+        let least = -closing_allowed(gap, slop, substep);
+        self.solver.rows.push(Row { a: place, b, normal, least, impulse, ..Row::default() });
+        self.add_contact(Side::Ball { is_new, closing }, gap, slop);
+    }
+
+    /// Gives the solver the free velocities again, for a new start.
+    pub fn rewind(&mut self) {
+        for (place, member) in (0..).zip(&self.members) {
+            self.solver.set_velocity(place, member.free_velocity);
+        }
+    }
+
+    /// The same, with no guess.
+    pub fn restart(&mut self) {
+        self.rewind();
+        self.solver
+            .rows
+            .iter_mut()
+            .for_each(|row| (row.impulse, row.friction_impulse) = (0.0, 0.0));
+    }
+
+    /// The heaviest mass that can be moved, over the lightest.
+    pub fn mass_ratio(&self) -> f64 {
+        let inverses = (1..self.members.len() as u32).map(|place| self.solver.inverse_mass(place));
+        let movable = inverses.filter(|&inverse| inverse > 0.0);
+        movable.clone().fold(0.0, f64::max) / movable.fold(f64::INFINITY, f64::min)
+    }
+
+    /// By how much the solver's velocities differ, among the balls and from the walls.
+    pub fn spread_of_speeds(&self) -> f64 {
+        let balls = (1..self.members.len() as u32).map(|place| self.solver.velocity(place));
+        let walls = self.contacts.iter().filter_map(|contact| match contact.side {
+            Side::Wall { velocity, .. } => Some(velocity),
+            Side::Ball { .. } => None,
+        });
+        balls.chain(walls).fold(Bounds::EMPTY, Bounds::including).size().max_element()
+    }
+}
+
+/// What the walls that it touches leave of an immovable ball's velocity.
+fn along_walls(velocity: DVec2, contacts: &[WallContact], slop: f64) -> DVec2 {
+    let touching = contacts.iter().filter(|contact| contact.gap <= slop);
+    let limits = touching.map(|contact| contact.speed_limit(0));
+    project(velocity, limits).map_or(DVec2::ZERO, |free| free.vector)
+}

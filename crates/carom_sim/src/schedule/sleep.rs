@@ -1,0 +1,248 @@
+//! Leaves out the balls that a step would leave as they are.
+//!
+//! Sleep is a cache, and changes no result. A ball falls asleep only after a step that changed
+//! nothing of it, and is woken before anything comes near enough to make the next one differ. Waking
+//! spreads to all that lie against it, so an island wakes whole.
+
+use bevy_math::DVec2;
+
+use crate::body::Body;
+use crate::broad_phase::Neighbours;
+use crate::context::StepContext;
+use crate::geometry::{Bounds, Parabola};
+use crate::island::reach;
+use crate::threads;
+
+/// To index one sleeper again costs about a step of one in this many awake balls.
+const INDEXED_PER_STEP: usize = 8;
+/// For each ball that is woken, the next to sleep wait this many steps of one ball. So an island
+/// beside something restless is not put to sleep and woken in every step.
+const COST_OF_WAKING: usize = 4;
+/// More than a ball's reach for contacts, in radii.
+const FURTHEST_REACH: f64 = 2.5;
+
+#[derive(Debug, Default)]
+pub(crate) struct Sleep {
+    /// The slots of the balls that are awake. They are sorted as each substep begins.
+    pub awake: Vec<u32>,
+    /// Those that woke since then, and are still indexed with the sleepers.
+    woken: Vec<u32>,
+    /// Where something has changed.
+    disturbed: Vec<Bounds>,
+    sleepers: Vec<u32>,
+    /// All that the sleepers reach, and the longest reach of any.
+    bounds: Bounds,
+    longest_reach: f64,
+    /// Steps of single balls that were taken for nothing, less what waking has cost.
+    wasted: isize,
+}
+
+fn surroundings(body: &Body, position: DVec2, substep: f64) -> Bounds {
+    Bounds::around(position, body.flight.radius + reach(body, substep))
+}
+
+impl Sleep {
+    fn has_sleepers(&self, bodies: &[Body]) -> bool {
+        self.awake.len() < bodies.len()
+    }
+
+    pub fn is_undisturbed(&self) -> bool {
+        self.awake.is_empty() && self.disturbed.is_empty()
+    }
+
+    /// Visits the awake balls, on all threads if they are many.
+    #[inline]
+    pub fn for_each_awake(&self, bodies: &mut [Body], visit: impl Fn(&mut Body) + Sync) {
+        if threads::part_size(self.awake.len()) >= self.awake.len() {
+            self.awake.iter().for_each(|&ball| visit(&mut bodies[ball as usize]));
+        } else {
+            threads::for_each_item(bodies, |body| {
+                if !body.scratch.asleep {
+                    visit(body);
+                }
+            });
+        }
+    }
+
+    /// Notes that a ball is gone from where it is, or changed.
+    pub fn disturb(&mut self, body: &Body) {
+        self.disturb_at(body, body.state.position.as_dvec2());
+    }
+
+    fn disturb_at(&mut self, body: &Body, position: DVec2) {
+        let area = Bounds::around(position, FURTHEST_REACH * body.flight.radius);
+        if area.overlaps(&self.bounds) {
+            self.disturbed.push(area);
+        }
+    }
+
+    /// Wakes one ball at once, and its island as the next substep begins.
+    #[inline]
+    pub fn wake(&mut self, ball: u32, body: &mut Body) {
+        if core::mem::take(&mut body.scratch.asleep) {
+            self.awake.push(ball);
+            self.woken.push(ball);
+            self.wasted -= COST_OF_WAKING as isize;
+            self.disturb(body);
+        }
+    }
+
+    /// Wakes the sleepers that a moving wall comes near in this step.
+    pub fn wake_near_movers(
+        &mut self,
+        context: &StepContext,
+        bodies: &mut [Body],
+        index: &mut Neighbours,
+    ) {
+        if !self.has_sleepers(bodies) {
+            return;
+        }
+        for wall in context.walls.moving.walls.iter().filter(|wall| !wall.pieces.is_empty()) {
+            let area = wall.motion.map_or(wall.bounds, |motion| motion.swept(wall.bounds));
+            for &ball in &*self.sleepers_in(&area, index) {
+                let body = &mut bodies[ball as usize];
+                if !is_beyond_movers(context, body) {
+                    (body.flight.time, body.flight.due) = (0.0, 0.0);
+                    self.wake(ball, body);
+                }
+            }
+        }
+    }
+
+    /// As a substep begins, wakes all that lie against anything that is awake or has changed.
+    pub fn wake_islands(
+        &mut self,
+        context: &StepContext,
+        bodies: &mut [Body],
+        index: &mut Neighbours,
+        now: f64,
+    ) {
+        let substep = context.substep_length();
+        if self.has_sleepers(bodies) {
+            for &ball in &self.awake {
+                let body = &mut bodies[ball as usize];
+                if body.flight.due <= now {
+                    body.measure(context.dt);
+                }
+                let area = surroundings(body, body.flight.path_from(now).position, substep);
+                self.disturbed.extend(area.overlaps(&self.bounds).then_some(area));
+            }
+        }
+        while let Some(area) = self.disturbed.pop() {
+            for &ball in &*self.sleepers_in(&area, index) {
+                let body = &mut bodies[ball as usize];
+                let own =
+                    surroundings(body, body.flight.path.position, substep).grown(body.flight.slop);
+                if body.scratch.asleep && own.overlaps(&area) {
+                    (body.flight.time, body.flight.due) = (now, now);
+                    let known = self.disturbed.len();
+                    self.wake(ball, body);
+                    // It has not changed, so only what it reaches need follow.
+                    self.disturbed.truncate(known);
+                    self.disturbed.push(own);
+                }
+            }
+        }
+        self.sort(index);
+    }
+
+    /// Wakes the sleepers in the way of the legs that were just planned. They keep their own legs.
+    pub fn wake_in_paths(&mut self, bodies: &mut [Body], index: &mut Neighbours, span: [f64; 2]) {
+        if !self.has_sleepers(bodies) {
+            return;
+        }
+        for rank in 0..self.awake.len() {
+            let body = &bodies[self.awake[rank] as usize];
+            if body.meets_balls() {
+                for &ball in &*self.sleepers_in(&body.swept(span), index) {
+                    self.wake(ball, &mut bodies[ball as usize]);
+                }
+            }
+        }
+        self.sort(index);
+    }
+
+    /// The sleepers that may reach into an area, and some that are awake.
+    fn sleepers_in<'a>(&self, area: &Bounds, index: &'a mut Neighbours) -> &'a mut [u32] {
+        if !area.overlaps(&self.bounds) {
+            return &mut [];
+        }
+        index.sleepers.in_box(&area.grown(self.longest_reach), 0, &mut index.found)
+    }
+
+    /// Takes the woken out of the sleepers' index. That of the awake must then be built again.
+    pub fn sort(&mut self, index: &mut Neighbours) {
+        if !self.woken.is_empty() {
+            self.woken.drain(..).for_each(|ball| index.sleepers.remove(ball));
+            self.awake.sort();
+        }
+    }
+
+    /// Between steps, offers the balls that the last one left as they were.
+    pub fn offer(
+        &mut self,
+        context: &StepContext,
+        bodies: &mut [Body],
+        index: &mut Neighbours,
+        drowsy: &mut Vec<u32>,
+    ) {
+        drowsy.retain(|&ball| is_beyond_movers(context, &bodies[ball as usize]));
+        self.wasted =
+            self.wasted.max(-((COST_OF_WAKING * bodies.len()) as isize)) + drowsy.len() as isize;
+        let cost = (bodies.len() - self.awake.len()) / INDEXED_PER_STEP;
+        if drowsy.is_empty() || self.wasted < cost as isize {
+            return drowsy.clear();
+        }
+        self.wasted = 0;
+        for ball in drowsy.drain(..) {
+            lull(context, &mut bodies[ball as usize]);
+        }
+        self.list(context, bodies, index);
+        // What has only just left them is no longer near, and they have not yet had to answer to it.
+        for rank in 0..self.awake.len() {
+            let body = &bodies[self.awake[rank] as usize];
+            if body.was_at != body.state.position {
+                self.disturb_at(body, body.was_at.as_dvec2());
+            }
+        }
+    }
+
+    /// Lists and indexes the balls afresh, as is needed when their slots have changed.
+    pub fn list(&mut self, context: &StepContext, bodies: &[Body], index: &mut Neighbours) {
+        self.awake.clear();
+        self.woken.clear();
+        self.sleepers.clear();
+        (self.bounds, self.longest_reach) = (Bounds::EMPTY, 0.0);
+        for (ball, body) in (0..).zip(bodies) {
+            if body.scratch.asleep {
+                let reach = FURTHEST_REACH * body.flight.radius + body.flight.slop;
+                self.sleepers.push(ball);
+                self.bounds = self.bounds.union(Bounds::around(body.flight.path.position, reach));
+                self.longest_reach =
+                    self.longest_reach.max(self::reach(body, context.substep_length()));
+            } else {
+                self.awake.push(ball);
+            }
+        }
+        index.sleepers.build(&self.sleepers, |ball| {
+            (bodies[ball].flight.path.position, bodies[ball].swept([0.0, 0.0]))
+        });
+    }
+}
+
+/// Gives a ball the leg and the notes that it would have in any step.
+fn lull(context: &StepContext, body: &mut Body) {
+    body.measure(context.dt);
+    body.flight.due = context.dt;
+    (body.scratch.asleep, body.scratch.at_rest) = (true, true);
+    if body.state.in_island {
+        body.scratch.contact_speed = body.contact_speed(context.substep_length()) as f32;
+    }
+}
+
+fn is_beyond_movers(context: &StepContext, body: &Body) -> bool {
+    let still = Parabola::straight(body.state.position.as_dvec2(), DVec2::ZERO);
+    let margin =
+        if context.walls.moving.is_empty() { 0.0 } else { reach(body, context.substep_length()) };
+    context.walls.movers_are_clear_of(&still, 0.0, body.flight.radius + margin)
+}

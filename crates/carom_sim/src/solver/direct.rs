@@ -1,0 +1,267 @@
+//! Lasting contact solved directly, at a cost that no depth or ratio of masses changes.
+//!
+//! This is a primal-dual interior point method (Mehrotra, 1992) for M (v − v*) = Jᵀ λ and
+//! s = J v + R λ − b, with λ ≥ 0, s ≥ 0 and λ s = 0. Each step solves
+//! (M + Jᵀ D J) dv = Jᵀ (λ + D q) − M (v − v*), where D = 1 / (s / λ + R) and q is what the row lacks.
+//! The slight compliance R keeps that regular, and gives a crush an answer.
+//!
+//! A row with friction is the two edges of its cone, n ± μ t (Anitescu, 2006). A slip u would then
+//! lift the ball at μ |u|, so that much is allowed back (De Saxcé and Feng, 1998).
+
+use arrayvec::ArrayVec;
+use bevy_math::DVec2;
+
+use super::lasting::{ContactSolver, Row};
+use super::skyline::Skyline;
+
+/// R, times the greatest mass.
+const COMPLIANCE: f64 = 1.0e-8;
+/// It is done when the mean of λ s is this share of the least mass times the given speed squared.
+const SOLVED: f64 = 1.0e-11;
+const MOST_STEPS: u32 = 40;
+/// The share of the way to the nearest zero that a step goes.
+const TO_BOUNDARY: f64 = 0.995;
+/// The first unknown of a ball that has none: a wall, or an immovable one.
+const FIXED: usize = usize::MAX;
+
+/// One inequality.
+#[derive(Clone, Debug, Default)]
+struct Limit {
+    row: usize,
+    /// Its share of friction: 0, μ or −μ.
+    lean: f64,
+    /// Its row of J, in ascending order of the unknowns.
+    terms: ArrayVec<(usize, f64), 4>,
+    least: f64,
+    impulse: f64,
+    slack: f64,
+    /// D, and the part of q that does not depend on the centring.
+    stiffness: f64,
+    lack: f64,
+    centring: f64,
+    impulse_step: f64,
+    slack_step: f64,
+}
+
+impl Limit {
+    #[inline]
+    fn of(&self, vector: &[f64]) -> f64 {
+        self.terms.iter().map(|&(unknown, factor)| factor * vector[unknown]).sum()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct DirectSolver {
+    /// The first unknown of each place in the contact solver.
+    unknowns: Vec<usize>,
+    masses: Vec<f64>,
+    free: Vec<f64>,
+    velocities: Vec<f64>,
+    step: Vec<f64>,
+    limits: Vec<Limit>,
+    matrix: Skyline,
+    compliance: f64,
+}
+
+impl DirectSolver {
+    /// Takes in a problem, with its balls' places and free velocities in an order that keeps
+    /// neighbours near each other. Returns about how many products each step would take.
+    pub fn prepare(
+        &mut self,
+        solver: &ContactSolver,
+        balls: impl Iterator<Item = (u32, DVec2)>,
+    ) -> u64 {
+        self.unknowns.clear();
+        self.unknowns.resize(solver.places(), FIXED);
+        self.masses.clear();
+        self.free.clear();
+        for (place, velocity) in balls.filter(|&(place, _)| solver.inverse_mass(place) > 0.0) {
+            self.unknowns[place as usize] = self.free.len();
+            self.masses.extend([solver.inverse_mass(place).recip(); 2]);
+            self.free.extend(velocity.to_array());
+        }
+        self.limits.clear();
+        for (rank, row) in solver.rows.iter().enumerate().filter(|(_, row)| row.is_in_force()) {
+            self.add_limit(solver, rank, row.friction);
+            if row.friction > 0.0 {
+                self.add_limit(solver, rank, -row.friction);
+            }
+        }
+        self.matrix.firsts.clear();
+        self.matrix.firsts.extend(0..self.free.len());
+        for limit in &self.limits {
+            for &(unknown, _) in &limit.terms {
+                let first = &mut self.matrix.firsts[unknown];
+                *first = limit.terms[0].0.min(*first);
+            }
+        }
+        self.matrix.cost()
+    }
+
+    fn add_limit(&mut self, solver: &ContactSolver, rank: usize, lean: f64) {
+        let Row { a, b, normal, least, tangent_speed, slip, .. } = solver.rows[rank];
+        let least = least + lean * tangent_speed - (lean * slip).abs();
+        let mut limit = Limit { row: rank, lean, least, ..Limit::default() };
+        let along = normal + normal.perp() * lean;
+        let mut sides = [(a, along), (b, -along)];
+        sides.sort_by_key(|&(place, _)| self.unknowns[place as usize]);
+        for (place, along) in sides {
+            match self.unknowns[place as usize] {
+                FIXED => limit.least -= along.dot(solver.velocity(place)),
+                first => limit.terms.extend([(first, along.x), (first + 1, along.y)]),
+            }
+        }
+        self.limits.push(limit);
+    }
+
+    /// Puts the answer in the rows' impulses. `speed` is the scale of the speeds in the problem.
+    pub fn solve(&mut self, rows: &mut [Row], speed: f64) {
+        let (lightest, heaviest) =
+            self.masses.iter().fold((f64::INFINITY, 0.0_f64), |(least, most), &mass| {
+                (least.min(mass), most.max(mass))
+            });
+        self.compliance = COMPLIANCE / heaviest;
+        self.velocities.clone_from(&self.free);
+        for limit in &mut self.limits {
+            limit.slack = speed + (limit.of(&self.free) - limit.least).max(0.0);
+            limit.impulse = heaviest * speed * speed / limit.slack;
+        }
+        for _ in 0..MOST_STEPS {
+            let gap = self.gap_after(0.0);
+            if gap <= SOLVED * lightest * speed * speed {
+                break;
+            }
+            self.factor();
+            // The predictor aims at λ s = 0. How far it gets says how far the corrector may aim.
+            self.limits.iter_mut().for_each(|limit| limit.centring = 0.0);
+            let reach = self.find_step();
+            let left = self.gap_after(reach.min(1.0)) / gap;
+            for limit in &mut self.limits {
+                limit.centring = left * left * left * gap - limit.impulse_step * limit.slack_step;
+            }
+            let length = (TO_BOUNDARY * self.find_step()).min(1.0);
+            self.velocities
+                .iter_mut()
+                .zip(&self.step)
+                .for_each(|(value, step)| *value += length * step);
+            for limit in &mut self.limits {
+                limit.impulse += length * limit.impulse_step;
+                limit.slack += length * limit.slack_step;
+            }
+        }
+        rows.iter_mut().for_each(|row| (row.impulse, row.friction_impulse) = (0.0, 0.0));
+        // Of λ and s one is all but nothing, and a NaN is neither.
+        for limit in self.limits.iter().filter(|limit| limit.impulse > limit.slack * lightest) {
+            rows[limit.row].impulse += limit.impulse;
+            rows[limit.row].friction_impulse += limit.impulse * limit.lean;
+        }
+    }
+
+    /// The mean of λ s after a step of this length.
+    fn gap_after(&self, length: f64) -> f64 {
+        let product = |it: &Limit| {
+            (it.impulse + length * it.impulse_step) * (it.slack + length * it.slack_step)
+        };
+        self.limits.iter().map(product).sum::<f64>() / self.limits.len() as f64
+    }
+
+    fn factor(&mut self) {
+        self.matrix.clear();
+        self.masses
+            .iter()
+            .enumerate()
+            .for_each(|(unknown, &mass)| self.matrix.add(unknown, unknown, mass));
+        for limit in &mut self.limits {
+            limit.stiffness = (limit.slack / limit.impulse + self.compliance).recip();
+            limit.lack = limit.least - limit.of(&self.velocities) - self.compliance * limit.impulse;
+            for (rank, &(row, factor)) in limit.terms.iter().enumerate() {
+                for &(column, other) in &limit.terms[..=rank] {
+                    self.matrix.add(row, column, limit.stiffness * factor * other);
+                }
+            }
+        }
+        self.matrix.factor();
+    }
+
+    /// Finds Newton's step. Returns at what length it would take a λ or an s to zero.
+    fn find_step(&mut self) -> f64 {
+        let all = self.masses.iter().zip(&self.free).zip(&self.velocities);
+        self.step.clear();
+        self.step.extend(all.map(|((mass, free), velocity)| mass * (free - velocity)));
+        for limit in &mut self.limits {
+            limit.impulse_step = limit.stiffness * (limit.lack + limit.centring / limit.impulse);
+            for &(unknown, factor) in &limit.terms {
+                self.step[unknown] += factor * (limit.impulse + limit.impulse_step);
+            }
+        }
+        self.matrix.solve(&mut self.step);
+        let mut steepest: f64 = 0.0;
+        for limit in &mut self.limits {
+            limit.impulse_step -= limit.stiffness * limit.of(&self.step);
+            limit.slack_step =
+                (limit.centring - limit.slack * limit.impulse_step) / limit.impulse - limit.slack;
+            steepest = steepest
+                .max(-limit.impulse_step / limit.impulse)
+                .max(-limit.slack_step / limit.slack);
+        }
+        steepest.recip()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Dice;
+
+    /// Balls in a column on a floor, each about to fall at 1.
+    fn column(masses: &[f64]) -> ContactSolver {
+        let mut solver = ContactSolver::default();
+        solver.clear();
+        for mass in masses {
+            let a = solver.add_ball(DVec2::NEG_Y, mass.recip());
+            solver.rows.push(Row { a, b: a - 1, normal: DVec2::Y, ..Row::default() });
+        }
+        solver
+    }
+
+    fn solve_directly(solver: &mut ContactSolver) {
+        let mut direct = DirectSolver::default();
+        direct.prepare(
+            solver,
+            (1..solver.places() as u32).map(|place| (place, solver.velocity(place))),
+        );
+        direct.solve(&mut solver.rows, 1.0);
+    }
+
+    #[test]
+    fn each_ball_of_a_column_bears_the_weight_above_it_by_either_solver() {
+        let mut dice = Dice::new(1);
+        for (is_direct, ratio) in [(true, 1.0e4_f64), (false, 4.0)] {
+            let masses: Vec<f64> = (0..30).map(|_| libm::pow(ratio, dice.0.f64())).collect();
+            let mut solver = column(&masses);
+            if is_direct {
+                solve_directly(&mut solver);
+            } else {
+                solver.start();
+                assert!((0..2000).any(|_| solver.iterate() < 1e-10));
+                solver.read_impulses();
+            }
+            for (rank, row) in solver.rows.iter().enumerate() {
+                let weight: f64 = masses[rank..].iter().sum();
+                assert!((row.impulse / weight - 1.0).abs() < 1e-5, "{is_direct} {rank}");
+            }
+        }
+    }
+
+    #[test]
+    fn friction_holds_a_ball_on_a_slope_only_within_its_cone() {
+        for (slope, wanted) in [(0.3, 0.3), (0.8, 0.5)] {
+            let mut solver = column(&[2.0]);
+            solver.set_velocity(1, DVec2::new(slope, -1.0));
+            (solver.rows[0].friction, solver.rows[0].slip) = (0.5, slope - wanted);
+            solve_directly(&mut solver);
+            let Row { impulse, friction_impulse, .. } = solver.rows[0];
+            assert!((impulse - 2.0).abs() < 1e-4 && (friction_impulse - 2.0 * wanted).abs() < 1e-4);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The passage from impacts to lasting contact, in the middle of a substep.
+//!
+//! Balls that are pressed together, or that collapse inelastically (McNamara and Young, 1992), would
+//! strike endlessly. Their last impact is taken exactly, between the two alone, and each ball's
+//! velocity is put aside for the contact solver's next substep. Until then one ball takes on the
+//! other's velocity, so that neither sinks. So a jam keeps momentum, and costs a bounded count of
+//! events for each ball.
+
+use bevy_math::DVec2;
+
+use super::instant::Instant;
+use crate::body::{Backing, Body, Jam, Relation};
+use crate::contact::{Constraint, Material, pair, restitution_threshold};
+use crate::tolerance::JAMMING_LOSS;
+use crate::{motion, response};
+
+/// Whether two balls that approach at this speed are past exact impacts.
+#[inline]
+pub(super) fn is_jam(a: &Body, b: &Body, closing: f64) -> bool {
+    let has_collapsed = |Jam { loss, is_held, .. }: Jam| is_held | (loss >= JAMMING_LOSS);
+    has_collapsed(a.scratch.jam)
+        || has_collapsed(b.scratch.jam)
+        || closing.max(0.0) < f64::from(a.scratch.steering + b.scratch.steering)
+        || ((a.state.in_island | b.state.in_island) && !pair::is_lively(a, b, closing))
+}
+
+/// Counts an impact of two balls, which had these velocities, towards their jamming.
+#[inline]
+pub(super) fn note_impact(bodies: &mut [Body], constraint: &Constraint, before: [DVec2; 2]) {
+    let &Constraint { a, b, normal, material, .. } = constraint;
+    let Ok(both) = bodies.get_disjoint_mut([a as usize, b as usize]) else { return };
+    let is_hemmed = both.iter().any(|body| body.scratch.jam.is_hemmed);
+    let advances = [
+        both[1].is_immovable().then(|| before[1].dot(normal)),
+        both[0].is_immovable().then(|| -before[0].dot(normal)),
+    ];
+    for (body, advance) in both.into_iter().zip(advances).filter(|(body, _)| !body.is_immovable()) {
+        body.note_impact(material.restitution, (before[1] - before[0]).dot(normal));
+        body.scratch.jam.loss += (1.0 - material.restitution).max(0.0) as f32;
+        (body.scratch.jam.is_hemmed, body.scratch.jam.is_struck) = (is_hemmed, true);
+        if let Some(advance) = advance {
+            response::note_hemming(body, advance);
+        }
+    }
+}
+
+/// Jams two balls that meet now, unless their impact is an ordinary one. Returns whether it did.
+#[inline]
+pub fn try_to_jam(at: &mut Instant, slots: [u32; 2]) -> bool {
+    let [a, b] = slots.map(|slot| &at.bodies[slot as usize]);
+    let seen = pair::relative(a, b, at.now);
+    let normal = seen.position.normalize_or(DVec2::X);
+    let closing = -seen.velocity.dot(normal);
+    let slop = a.flight.slop.max(b.flight.slop);
+    let threshold = restitution_threshold(-seen.acceleration.dot(normal), slop);
+    let jams = (threshold > 0.0 && closing <= threshold) || is_jam(a, b, closing);
+    if jams {
+        hold(at, slots, normal);
+    }
+    jams
+}
+
+#[inline(never)]
+fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
+    let Ok([a, b]) = at.bodies.get_disjoint_mut(slots.map(|slot| slot as usize)) else { return };
+    let were_held = a.scratch.jam.is_held && b.scratch.jam.is_held;
+    for (other, body) in [b.key, a.key].into_iter().zip([&mut *a, &mut *b]) {
+        motion::interrupt(at.context, body, at.now);
+        enter(body, at.context.substep_length(), at.until - at.now);
+        body.state.link(other, Relation::Jam);
+    }
+    let before = [a.held_velocity, b.held_velocity];
+    let closing = (before[1] - before[0]).dot(normal);
+    // Between two held balls it would be one pass of the solver's work, reported as an impact.
+    if closing > 0.0 && !were_held {
+        let is_impact = closing > pair::contact_speed(a, b);
+        let material = Material::between(&a.properties, &b.properties);
+        let stopping = closing / (a.inverse_mass() + b.inverse_mass());
+        let impulse = if is_impact { material.normal_impulse(stopping) } else { stopping };
+        a.held_velocity += normal * (impulse * a.inverse_mass());
+        b.held_velocity -= normal * (impulse * b.inverse_mass());
+        if is_impact {
+            let velocities = [[before[0], a.held_velocity], [before[1], b.held_velocity]];
+            at.journal.report_impact(at.now, [a, b], normal, velocities);
+        }
+        // A game that drives them together again is steering them.
+        [&mut *a, &mut *b].into_iter().for_each(|body| body.note_impact(0.0, closing));
+    }
+    give_way(a, b, normal);
+}
+
+/// Puts a ball into an island, and its velocity aside.
+fn enter(body: &mut Body, substep: f64, remaining: f64) {
+    if body.scratch.jam.is_held {
+        return;
+    }
+    let is_immovable = body.is_immovable();
+    let jam = &mut body.scratch.jam;
+    jam.is_held = !is_immovable;
+    jam.owed = if body.state.in_island { 0.0 } else { remaining as f32 };
+    jam.backing = match (is_immovable, body.state.in_island && !jam.is_struck) {
+        (true, _) => Backing::Mover,
+        (false, true) => Backing::Ground,
+        (false, false) => Backing::Nothing,
+    };
+    (body.held_velocity, body.state.in_island) = (body.flight.path.velocity, true);
+    body.scratch.at_rest = false;
+    body.scratch.contact_speed = body.contact_speed(substep) as f32;
+}
+
+/// Ends the approach of two held balls. The one with less behind it gives way.
+fn give_way(a: &mut Body, b: &mut Body, normal: DVec2) {
+    let strength = |body: &Body| (body.is_immovable(), body.scratch.jam.backing);
+    let (firm, weak) = if strength(a) >= strength(b) { (a, b) } else { (b, a) };
+    let mut change = firm.flight.path.velocity - weak.flight.path.velocity;
+    // Along the normal alone a ball slides on, but in a wedge it would never be done.
+    if weak.scratch.jam.holds.max(firm.scratch.jam.holds) == 0 {
+        change = change.project_onto_normalized(normal);
+    }
+    let share = match (firm.scratch.jam.backing, weak.scratch.jam.backing) {
+        (Backing::Nothing, _) => weak.inverse_mass() / (weak.inverse_mass() + firm.inverse_mass()),
+        (Backing::Clump, Backing::Nothing) => 1.0,
+        (Backing::Mover, backing) if backing != Backing::Mover || firm.is_immovable() => 1.0,
+        _ if change == DVec2::ZERO => 1.0,
+        // As near to standing still as they can agree on, so that neither is lifted for nothing.
+        _ => (-weak.flight.path.velocity.dot(change) / change.length_squared()).clamp(0.0, 1.0),
+    };
+    weak.flight.path.velocity += change * share;
+    firm.flight.path.velocity -= change * (1.0 - share);
+    let backing = firm.scratch.jam.backing.max(Backing::Clump);
+    for (jam, gave) in [(&mut weak.scratch.jam, share > 0.0), (&mut firm.scratch.jam, share < 1.0)]
+    {
+        (jam.backing, jam.holds) = (backing, jam.holds.saturating_add(gave.into()));
+    }
+}
+
+/// At the end of a substep, gives a held ball its own velocity back.
+#[inline]
+pub fn release(body: &mut Body) {
+    let Jam { is_held, owed, backing, .. } = core::mem::take(&mut body.scratch.jam);
+    if is_held {
+        let (velocity, gain) =
+            (body.held_velocity, body.properties.acceleration.as_dvec2() * f64::from(owed));
+        // A fall that was cut short must not gain the speed of a whole one.
+        let has_fallen = backing == Backing::Clump && body.flight.path.velocity.dot(gain) > 0.0;
+        let is_due = has_fallen || (velocity + gain).length_squared() < velocity.length_squared();
+        body.flight.path.velocity = if is_due { velocity + gain } else { velocity };
+        body.scratch.at_rest = false;
+    }
+}

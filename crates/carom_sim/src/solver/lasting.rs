@@ -1,0 +1,281 @@
+//! The solver of lasting contact.
+//!
+//! With J the rows' normals, M the masses, v* the velocities with no contact and b the least parting
+//! speeds, it finds impulses λ with v = v* + M⁻¹ Jᵀ λ and 0 ≤ λ ⊥ J v − b ≥ 0, and friction impulses
+//! that end each slip or reach μ λ.
+//!
+//! An iteration is a sweep of projected Gauss-Seidel. The change δ that a sweep makes is a gradient
+//! step, so it is extrapolated as conjugate gradients are: λ += β p and p = β p + δ, with
+//! β = |δ|² / |δ_last|², and p = 0 whenever β > 1 (Silcowitz-Hansen, Niebe and Erleben, "A nonsmooth
+//! nonlinear conjugate gradient method for interactive contact force problems", 2010). That takes the
+//! square root of the sweeps that depth and unequal masses would cost.
+
+use bevy_math::DVec2;
+
+use crate::contact::friction_impulse;
+
+/// Rows are coloured so that neighbours in the list share no ball, and the processor can overlap
+/// them. A ball with more rows than this has the rest in the last colour.
+const COLOURS: usize = u16::BITS as usize;
+
+/// The most by which a guess is scaled up. Its errors are scaled with it.
+const MOST_GROWTH: f64 = 2.0;
+
+/// A ball as the solver sees it. Place 0 is every wall.
+#[derive(Clone, Copy, Debug, Default)]
+struct Mass {
+    velocity: DVec2,
+    inverse: f64,
+}
+
+/// A ball's share of the extrapolation.
+#[derive(Clone, Copy, Debug, Default)]
+struct Trend {
+    /// Its velocity before the last sweep.
+    before: DVec2,
+    direction: DVec2,
+}
+
+/// An impulse and its share of the extrapolation.
+#[derive(Clone, Copy, Debug, Default)]
+struct Unknown {
+    value: f64,
+    change: f64,
+    direction: f64,
+}
+
+impl Unknown {
+    /// Extrapolates it, and then moves it to where `settle` says. Returns that move.
+    #[inline(always)]
+    fn advance(&mut self, beta: f64, settle: impl FnOnce(f64) -> f64) -> f64 {
+        let ahead = beta * self.direction;
+        self.direction = ahead + self.change;
+        let start = self.value + ahead;
+        self.value = settle(start);
+        self.change = self.value - start;
+        self.change
+    }
+}
+
+/// `a` must part from `b` along the normal at no less than `least`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Row {
+    pub a: u32,
+    pub b: u32,
+    pub normal: DVec2,
+    pub least: f64,
+    pub friction: f64,
+    /// The speed of a wall's surface along the normal's left.
+    pub tangent_speed: f64,
+    /// The slip as the substep begins.
+    pub slip: f64,
+    /// Along the normal and along its left. They are a guess before the solve.
+    pub impulse: f64,
+    pub friction_impulse: f64,
+}
+
+impl Row {
+    /// A `least` that any velocities obey.
+    const LIFTED: f64 = f32::MIN as f64;
+
+    pub fn lift(&mut self) {
+        self.least = Self::LIFTED;
+    }
+
+    pub fn is_in_force(&self) -> bool {
+        self.least > Self::LIFTED
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct NormalPart {
+    a: u32,
+    b: u32,
+    normal: DVec2,
+    least: f64,
+    mass: f64,
+    impulse: Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct TangentPart {
+    /// The places of its row, and of that row's normal part.
+    row: u32,
+    part: u32,
+    friction: f64,
+    speed: f64,
+    impulse: Unknown,
+}
+
+#[derive(Debug, Default)]
+pub struct ContactSolver {
+    pub rows: Vec<Row>,
+    masses: Vec<Mass>,
+    trends: Vec<Trend>,
+    normals: Vec<NormalPart>,
+    tangents: Vec<TangentPart>,
+    /// Each row's place in `normals`.
+    places: Vec<u32>,
+    /// For each ball, a bit for each colour in use.
+    colours: Vec<u16>,
+    beta: f64,
+    last_size: f64,
+}
+
+impl ContactSolver {
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.masses.clear();
+        self.masses.push(Mass::default());
+    }
+
+    /// Returns the ball's place.
+    #[inline]
+    pub fn add_ball(&mut self, velocity: DVec2, inverse_mass: f64) -> u32 {
+        self.masses.push(Mass { velocity, inverse: inverse_mass });
+        self.masses.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn velocity(&self, place: u32) -> DVec2 {
+        self.masses[place as usize].velocity
+    }
+
+    /// The count of places, that of the walls included.
+    pub fn places(&self) -> usize {
+        self.masses.len()
+    }
+
+    pub fn set_velocity(&mut self, place: u32, velocity: DVec2) {
+        self.masses[place as usize].velocity = velocity;
+    }
+
+    #[inline]
+    pub fn inverse_mass(&self, place: u32) -> f64 {
+        self.masses[place as usize].inverse
+    }
+
+    /// Starts from the rows' impulses, all scaled by the s that is best for the problem's energy:
+    /// s = λ·(b − J v*) / |Jᵀ λ|², in the metric of M⁻¹. So nothing is left of them once a floor is
+    /// gone, or an impact is over.
+    pub fn start(&mut self) {
+        self.start_scaled(|best| best.clamp(0.0, MOST_GROWTH));
+    }
+
+    /// Starts from the rows' impulses as they are.
+    pub fn resume(&mut self) {
+        self.start_scaled(|_| 1.0);
+    }
+
+    fn start_scaled(&mut self, choose: impl Fn(f64) -> f64) {
+        self.trends.clear();
+        self.trends.resize(self.masses.len(), Trend::default());
+        let mut wanted = 0.0;
+        for row in &self.rows {
+            let (a, b) = (row.a as usize, row.b as usize);
+            let impulse = row.normal * row.impulse + row.normal.perp() * row.friction_impulse;
+            wanted += row.impulse * row.least + row.friction_impulse * row.tangent_speed
+                - impulse.dot(self.masses[a].velocity - self.masses[b].velocity);
+            self.trends[a].direction += impulse;
+            self.trends[b].direction -= impulse;
+        }
+        let both = self.masses.iter().zip(&self.trends);
+        let given: f64 =
+            both.map(|(mass, trend)| mass.inverse * trend.direction.length_squared()).sum();
+        let scale = choose(if given > 0.0 { wanted / given } else { 0.0 });
+        for (mass, trend) in self.masses.iter_mut().zip(&mut self.trends) {
+            mass.velocity += trend.direction * (mass.inverse * scale);
+            *trend = Trend { before: mass.velocity, direction: DVec2::ZERO };
+        }
+        (self.beta, self.last_size) = (0.0, 0.0);
+        self.colour();
+        self.list_parts(scale);
+    }
+
+    /// Fills `places` by a greedy colouring and a counting sort.
+    fn colour(&mut self) {
+        self.colours.clear();
+        self.colours.resize(self.masses.len(), 0);
+        self.places.clear();
+        let mut starts = [0_u32; COLOURS + 1];
+        for row in &self.rows {
+            let (a, b) = (row.a as usize, row.b as usize);
+            let colour =
+                (self.colours[a] | self.colours[b]).trailing_ones().min(COLOURS as u32 - 1);
+            self.colours[a] |= 1 << colour;
+            self.colours[b] |= u16::from(b != 0) << colour;
+            self.places.push(colour);
+            starts[colour as usize + 1] += 1;
+        }
+        (1..=COLOURS).for_each(|colour| starts[colour] += starts[colour - 1]);
+        for place in &mut self.places {
+            let next = &mut starts[*place as usize];
+            (*place, *next) = (*next, *next + 1);
+        }
+    }
+
+    fn list_parts(&mut self, scale: f64) {
+        self.normals.resize(self.rows.len(), NormalPart::default());
+        self.tangents.clear();
+        let guess = |value: f64| Unknown { value: value * scale, ..Unknown::default() };
+        for ((rank, row), &part) in (0..).zip(&self.rows).zip(&self.places) {
+            let &Row { a, b, normal, least, friction, tangent_speed: speed, .. } = row;
+            let mass = (self.masses[a as usize].inverse + self.masses[b as usize].inverse).recip();
+            self.normals[part as usize] =
+                NormalPart { a, b, normal, least, mass, impulse: guess(row.impulse) };
+            if friction > 0.0 {
+                let impulse = guess(row.friction_impulse);
+                self.tangents.push(TangentPart { row: rank, part, friction, speed, impulse });
+            }
+        }
+    }
+
+    /// Takes an iteration. Returns the greatest change that its sweep made in any row's speed.
+    pub fn iterate(&mut self) -> f64 {
+        let (beta, masses) = (self.beta, &mut self.masses[..]);
+        for (mass, trend) in masses.iter_mut().zip(&mut self.trends) {
+            let ahead = trend.direction * beta;
+            trend.direction = ahead + (mass.velocity - trend.before);
+            mass.velocity += ahead;
+            trend.before = mass.velocity;
+        }
+        let (mut size, mut largest) = (0.0, 0.0);
+        let mut apply = |masses: &mut [Mass], [a, b]: [usize; 2], along: DVec2, change: f64| {
+            let speed = change * (masses[a].inverse + masses[b].inverse);
+            size += change * speed;
+            largest = if speed.abs() > largest { speed.abs() } else { largest };
+            masses[a].velocity += along * (change * masses[a].inverse);
+            masses[b].velocity -= along * (change * masses[b].inverse);
+        };
+        for part in &mut self.normals {
+            let [a, b] = [part.a as usize, part.b as usize];
+            let parting = (masses[a].velocity - masses[b].velocity).dot(part.normal);
+            let lack = (part.least - parting) * part.mass;
+            let change =
+                part.impulse.advance(beta, |it| if it + lack > 0.0 { it + lack } else { 0.0 });
+            apply(masses, [a, b], part.normal, change);
+        }
+        for tangent in &mut self.tangents {
+            let part = &self.normals[tangent.part as usize];
+            let ([a, b], along) = ([part.a as usize, part.b as usize], part.normal.perp());
+            let slip = (masses[a].velocity - masses[b].velocity).dot(along) - tangent.speed;
+            let most = tangent.friction * part.impulse.value;
+            let change =
+                tangent.impulse.advance(beta, |it| friction_impulse(it - slip * part.mass, most));
+            apply(masses, [a, b], along, change);
+        }
+        self.beta = if size < self.last_size { size / self.last_size } else { 0.0 };
+        self.last_size = size;
+        largest
+    }
+
+    /// Copies the impulses so far into the rows.
+    pub fn read_impulses(&mut self) {
+        for (row, &part) in self.rows.iter_mut().zip(&self.places) {
+            row.impulse = self.normals[part as usize].impulse.value;
+        }
+        for tangent in &self.tangents {
+            self.rows[tangent.row as usize].friction_impulse = tangent.impulse.value;
+        }
+    }
+}

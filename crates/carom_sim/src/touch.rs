@@ -1,0 +1,57 @@
+//! When a ball begins and ceases to touch a wall or another ball.
+//!
+//! Touches are read off the legs that a step has flown, so to ask for them changes no flight. Only a
+//! wall that a touch can break must act within the step.
+
+mod balls;
+mod hits;
+mod walls;
+
+pub(crate) use balls::BallTouches;
+pub(crate) use hits::hit_touched_walls;
+pub(crate) use walls::WallTouches;
+
+use bevy_math::DVec2;
+
+use crate::body::Body;
+use crate::event::Leg;
+use crate::geometry::{Parabola, Polynomial};
+use crate::tolerance::{PARTED, PARTED_IN_ISLAND};
+
+/// The `part` of a link to a ball. That of a link to a wall is 0.
+const WITH_BALL: u16 = 1;
+
+/// The gap beyond which a touch has ended.
+fn parted_gap(body: &Body) -> f64 {
+    PARTED * body.flight.slop
+        + if body.state.in_island { PARTED_IN_ISLAND * body.flight.radius } else { 0.0 }
+}
+
+/// A ball's legs in a step of `dt`, each with its end. One that slept at first stood still then.
+fn spans<'a>(body: &Body, legs: &'a [Leg], dt: f64) -> impl Iterator<Item = (Leg, f64)> + use<'a> {
+    let path = Parabola::straight(body.state.position.as_dvec2(), DVec2::ZERO);
+    let asleep = Leg { ball: body.key, start: 0.0, path, supports: [body.key; 2], rides: false };
+    let ends = legs.iter().map(|leg| leg.start).chain([dt]);
+    [asleep].into_iter().chain(legs.iter().copied()).zip(ends).filter(|(leg, end)| *end > leg.start)
+}
+
+/// The times within one stretch at which a gap may pass a level.
+#[derive(Debug, Default)]
+struct Crossings(Vec<f64>);
+
+impl Crossings {
+    fn add(&mut self, mut polynomial: Polynomial, level: f64, duration: f64) {
+        polynomial.0[0] -= level;
+        self.0.extend(polynomial.roots(duration));
+    }
+
+    /// Empties itself, and visits each stretch between two crossings with its start and middle.
+    fn stretches(&mut self, duration: f64, mut visit: impl FnMut(f64, f64)) {
+        self.0.extend([0.0, duration]);
+        self.0.sort_unstable_by(f64::total_cmp);
+        for &[start, end] in self.0.array_windows().filter(|[start, end]| end > start) {
+            visit(start, 0.5 * (start + end));
+        }
+        self.0.clear();
+    }
+}
