@@ -140,11 +140,26 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
         );
     }
     for rank in 0..6_u8 {
-        let mut ball = Ball::new(12.0).solid().with_gravity_scale(0.0).with_mass(1.0 + 99.0 * f32::from(rank % 2));
+        let mut ball = Ball::new(12.0)
+            .solid()
+            .with_gravity_scale(0.0)
+            .with_mass(1.0 + 99.0 * f32::from(rank % 2));
         ball.immovable = rank == 0;
-        spawn!(600.0 + 30.0 * f32::from(rank), -500.0 + 9.0 * f32::from(rank), ball, BounceMaterial::new(0.0), Walker);
+        spawn!(
+            600.0 + 30.0 * f32::from(rank),
+            -500.0 + 9.0 * f32::from(rank),
+            ball,
+            BounceMaterial::new(0.0),
+            Walker
+        );
     }
-    spawn!(-700.0, -590.0, Wall::rectangle(90.0, 20.0), Breakable::new(40).by_touch(), LeastImpact(50.0));
+    spawn!(
+        -700.0,
+        -590.0,
+        Wall::rectangle(90.0, 20.0),
+        Breakable::new(40).by_touch(),
+        LeastImpact(50.0)
+    );
     let mut dice = fastrand::Rng::with_seed(1);
     let mut number = |half: f32| (2.0 * dice.f32() - 1.0) * half;
     for _ in 0..ghosts {

@@ -74,8 +74,10 @@ impl Islands {
         for (place, member) in (0..).zip(members).skip(1) {
             let body = &mut at.bodies[member.ball as usize];
             let verdict = self.balance.verdict(place);
-            let was_loaded = core::mem::replace(&mut body.state.in_island, verdict.is_loaded);
-            if !verdict.is_loaded {
+            // A ball that jammed takes the solver's answer once, or it could jam again on the spot.
+            let stays = verdict.is_loaded || body.state.has(Relation::Jam);
+            let was_loaded = core::mem::replace(&mut body.state.in_island, stays);
+            if !stays {
                 let share = if is_pile { 1.0 } else { f64::from(was_loaded) * LONE_DRIFT };
                 if self.graph.mover_speed == 0.0 && only_drifts(body, solver.velocity(place), share)
                 {
@@ -88,7 +90,8 @@ impl Islands {
                 }
                 body.flight.path.velocity =
                     if verdict.is_still { DVec2::ZERO } else { solver.velocity(place) };
-                body.scratch.at_rest = verdict.is_at_rest;
+                (body.scratch.at_rest, body.scratch.jam.carrier) =
+                    (verdict.is_at_rest, verdict.carrier);
             }
             let keeps = self.keeps_loads(at.now, place, body);
             body.state.links.retain(|link| match link.relation {

@@ -20,7 +20,16 @@ fn roll_back_carom(app: &mut App) {
         ($($kind:ty),*) => {$(app.rollback_component_with_clone::<$kind>();)*};
     }
     cloned!(Ball, BallPosition, BallVelocity, StuckTo, BounceMaterial, BounceLayers, TouchEvents);
-    cloned!(Wall, MovingWall, WallDrive, BounceResponse, Breakable, LeastImpact, WallSensor, BounceHook);
+    cloned!(
+        Wall,
+        MovingWall,
+        WallDrive,
+        BounceResponse,
+        Breakable,
+        LeastImpact,
+        WallSensor,
+        BounceHook
+    );
     cloned!(BoxRay, BoxRayHits, BeamResponse);
     cloned!(
         TargetLead,

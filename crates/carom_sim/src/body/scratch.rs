@@ -1,6 +1,7 @@
 //! What a step notes about a ball, and forgets at its end.
 
 use crate::tolerance::CRUSH_IMPACTS;
+use crate::walls::PieceId;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Scratch {
@@ -40,6 +41,8 @@ pub(crate) struct Jam {
     /// How often it has taken on another ball's velocity.
     pub holds: u8,
     pub backing: Backing,
+    /// The moving wall that bears it or its island, if no still one does.
+    pub carrier: Option<PieceId>,
     /// An impact has changed the velocity that the contact solver gave it.
     pub is_struck: bool,
     /// It has struck a still wall, or a ball that has.
@@ -53,9 +56,9 @@ pub(crate) enum Backing {
     Nothing,
     /// Other balls in flight.
     Clump,
-    /// An island, or a still wall.
+    /// An island, or a wall.
     Ground,
-    /// A moving wall, or a ball that cannot be moved.
+    /// A ball that cannot be moved.
     Mover,
 }
 

@@ -28,6 +28,8 @@ pub(super) struct Verdict {
     pub is_still: bool,
     /// All that it is joined to were so before, and under the same loads.
     pub stays_still: bool,
+    /// The moving wall that bears them, if no still one does.
+    pub carrier: Option<PieceId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +44,7 @@ struct Node {
     is_at_rest: bool,
     was_still: bool,
     carrier: Option<PieceId>,
+    is_on_still_wall: bool,
 }
 
 #[derive(Debug, Default)]
@@ -59,8 +62,9 @@ impl Balance {
                 let is_joined = row.b == 0 || self.nodes[row.b as usize].parent == root;
                 let root = &mut self.nodes[root as usize];
                 root.is_at_rest &= contact.touches || !is_joined;
-                if let Side::Wall { moves: true, piece, .. } = contact.side {
-                    root.carrier = root.carrier.or(Some(piece));
+                if let Side::Wall { moves, piece, .. } = contact.side {
+                    root.carrier = root.carrier.or(moves.then_some(piece));
+                    root.is_on_still_wall |= !moves;
                 }
             }
         }
@@ -95,6 +99,7 @@ impl Balance {
             is_at_rest: true,
             was_still: graph.stale_loads == 0,
             carrier: None,
+            is_on_still_wall: false,
         }));
         for (row, contact) in solver.rows.iter().zip(&graph.contacts) {
             let speed = row.impulse * (solver.inverse_mass(row.a) + solver.inverse_mass(row.b));
@@ -137,6 +142,7 @@ impl Balance {
             is_at_rest: root.is_at_rest,
             is_still,
             stays_still: is_still && root.was_still,
+            carrier: root.carrier.filter(|_| !root.is_on_still_wall),
         }
     }
 }

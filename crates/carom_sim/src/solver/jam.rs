@@ -86,7 +86,18 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
         // A game that drives them together again is steering them.
         [&mut *a, &mut *b].into_iter().for_each(|body| body.note_impact(0.0, closing));
     }
+    let carrier = a.scratch.jam.carrier.or(b.scratch.jam.carrier);
+    (a.scratch.jam.carrier, b.scratch.jam.carrier) = (carrier, carrier);
+    let frame = carrier.map(|piece| at.context.frame(at.context.walls.piece(piece).0, at.now));
+    let ground = [&a, &b].map(|body| {
+        frame.map_or(DVec2::ZERO, |frame| frame.velocity_at(body.flight.path.position))
+    });
+    // As the ground sees them, so that a pile which it carries is not brought to a stop.
+    (a.flight.path.velocity, b.flight.path.velocity) =
+        (a.flight.path.velocity - ground[0], b.flight.path.velocity - ground[1]);
     give_way(a, b, normal);
+    (a.flight.path.velocity, b.flight.path.velocity) =
+        (a.flight.path.velocity + ground[0], b.flight.path.velocity + ground[1]);
 }
 
 /// Puts a ball into an island, and its velocity aside.

@@ -67,8 +67,8 @@ impl WallImpact<'_> {
         let steered = (body.state.velocity - body.state.steering.left_with).as_dvec2();
         for contact in self.contacts.iter() {
             if body.scratch.jam.is_held && contact.closing(before) > contact.threshold {
-                let advances = contact.surface_velocity.dot(contact.normal) > 0.0;
-                body.scratch.jam.backing = if advances { Backing::Mover } else { Backing::Ground };
+                body.scratch.jam.backing = Backing::Ground;
+                body.scratch.jam.carrier = contact.moves.then_some(contact.surface.0);
             }
             if body.scratch.steering > 0.0
                 && !body.state.in_island
