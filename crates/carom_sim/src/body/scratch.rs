@@ -36,8 +36,9 @@ pub(crate) struct Jam {
     pub loss: f32,
     /// It has jammed: its own velocity is put aside, and it only keeps out of the way.
     pub is_held: bool,
-    /// The seconds of its acceleration that it has missed by that.
-    pub owed: f32,
+    /// For this many seconds, whose acceleration the contact solver may have applied already.
+    pub held_for: f32,
+    pub was_solved: bool,
     /// How often it has taken on another ball's velocity.
     pub holds: u8,
     pub backing: Backing,

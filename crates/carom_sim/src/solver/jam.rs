@@ -108,7 +108,7 @@ fn enter(body: &mut Body, substep: f64, remaining: f64) {
     let is_immovable = body.is_immovable();
     let jam = &mut body.scratch.jam;
     jam.is_held = !is_immovable;
-    jam.owed = if body.state.in_island { 0.0 } else { remaining as f32 };
+    (jam.held_for, jam.was_solved) = (remaining as f32, body.state.in_island);
     jam.backing = match (is_immovable, body.state.in_island && !jam.is_struck) {
         (true, _) => Backing::Mover,
         (false, true) => Backing::Ground,
@@ -148,14 +148,20 @@ fn give_way(a: &mut Body, b: &mut Body, normal: DVec2) {
 /// At the end of a substep, gives a held ball its own velocity back.
 #[inline]
 pub fn release(body: &mut Body) {
-    let Jam { is_held, owed, backing, .. } = core::mem::take(&mut body.scratch.jam);
+    let Jam { is_held, held_for, was_solved, .. } = core::mem::take(&mut body.scratch.jam);
     if is_held {
-        let (velocity, gain) =
-            (body.held_velocity, body.properties.acceleration.as_dvec2() * f64::from(owed));
-        // A fall that was cut short must not gain the speed of a whole one.
-        let has_fallen = backing == Backing::Clump && body.flight.path.velocity.dot(gain) > 0.0;
-        let is_due = has_fallen || (velocity + gain).length_squared() < velocity.length_squared();
-        body.flight.path.velocity = if is_due { velocity + gain } else { velocity };
-        body.scratch.at_rest = false;
+        let gain = body.properties.acceleration.as_dvec2() * f64::from(held_for);
+        let (own, flown) = (body.held_velocity, body.flight.path.velocity);
+        // A fall that was cut short must not have the speed of a whole one.
+        let share = if own.dot(gain) > 0.0 {
+            (flown.dot(gain) / own.dot(gain)).clamp(0.0, 1.0)
+        } else {
+            1.0
+        };
+        let mended = own + gain * (share - f64::from(was_solved));
+        let is_due = mended.length_squared() < own.length_squared()
+            || (!was_solved && flown.dot(gain) > 0.0);
+        (body.flight.path.velocity, body.scratch.at_rest) =
+            (if is_due { mended } else { own }, false);
     }
 }
