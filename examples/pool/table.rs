@@ -5,7 +5,9 @@ use bevy_carom::prelude::*;
 use carom_examples::*;
 
 pub const CLOTH: Rect = Rect { min: vec2(-500.0, -250.0), max: vec2(500.0, 250.0) };
-pub const RADIUS: f32 = 13.0;
+/// At this scale the cloth is that of a seven-foot table.
+pub const TABLE: PoolTable = PoolTable::new(455.0);
+pub const RADIUS: f32 = TABLE.radius();
 pub const CUE_SPOT: Vec2 = vec2(-250.0, 0.0);
 pub const POCKETS: [Vec2; 6] = [
     vec2(-504.0, -254.0),
@@ -37,11 +39,12 @@ impl Suit {
 }
 
 pub fn ball(suit: Suit, position: Vec2) -> impl Bundle {
-    let ball = (Ball::new(RADIUS).solid().with_drag(160.0), BounceMaterial::new(0.98));
-    (suit, ball, disc(RADIUS, suit.color()), at(position, 3))
+    (suit, TABLE.ball(), disc(RADIUS, suit.color()), at(position, 3))
 }
 
 pub fn build(mut commands: Commands) {
+    // A slow cloth, so that nobody waits long.
+    commands.insert_resource(BounceSettings::default().with_cloth(TABLE.cloth().with_roll(0.025)));
     commands.spawn((outlined(&CLOTH.inflate(50.0).into(), SLATE), at(Vec2::ZERO, -9)));
     commands
         .spawn((filled(&CLOTH.inflate(20.0).into(), FLOOR.mix(&TEAL, 0.16)), at(Vec2::ZERO, -8)));
@@ -56,7 +59,7 @@ pub fn build(mut commands: Commands) {
     for (outline, x, y) in cushions {
         let cushion = Wall::polygon(outline.map(|point| point * ivec2(x, y).as_vec2()));
         let looks = filled(&cushion, FLOOR.mix(&TEAL, 0.42));
-        commands.spawn((cushion, BounceMaterial::new(0.85), looks));
+        commands.spawn((cushion, TABLE.cushion(), looks));
     }
 }
 

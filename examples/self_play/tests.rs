@@ -199,3 +199,37 @@ fn a_bad_level_names_its_file_line_and_cause_and_the_app_lives() {
         assert_eq!(error.lines().count(), 1, "it must fit the window");
     }
 }
+
+#[test]
+fn pool_calls_each_foul_and_hands_the_cue_ball_over() {
+    use pool::rules::{Stage, Turn};
+    use pool::table::{Suit, ball};
+    for (aim, power, foul) in [
+        (Vec2::NEG_X, 0.1, Some("no ball was struck")),
+        (Vec2::Y, 0.5, Some("the wrong ball was struck first")),
+        (Vec2::X, 0.1, Some("no ball reached a cushion")),
+        (vec2(100.0, -270.0), 0.4, Some("the cue ball went down")),
+        (Vec2::X, 0.5, None),
+    ] {
+        let mut app = begin(pool::GAME, pool_table());
+        despawn_balls(&mut app);
+        let world = app.world_mut();
+        for (suit, x, y) in [
+            (Suit::Cue, -100.0, 0.0),
+            (Suit::Amber, -60.0, 0.0),
+            (Suit::Coral, -100.0, 60.0),
+            (Suit::Violet, 300.0, 200.0),
+        ] {
+            world.spawn(ball(suit, vec2(x, y)));
+        }
+        let mut turn = world.resource_mut::<Turn>();
+        (turn.stroke.aim, turn.stroke.power, turn.stage) =
+            (Dir2::new(aim).unwrap(), power, Stage::Striking);
+        app.insert_resource(bevy::time::TimeUpdateStrategy::FixedTimesteps(1));
+        while app.world().resource::<Turn>().player == Suit::Amber {
+            app.update();
+        }
+        let turn = app.world().resource::<Turn>();
+        assert_eq!((turn.foul, turn.stage == Stage::InHand), (foul, foul.is_some()));
+    }
+}

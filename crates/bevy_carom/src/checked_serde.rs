@@ -1,13 +1,14 @@
 //! Reading that rejects bad values, so that a file's error has a line number. Each type is read
 //! through a private twin of its fields, which the compiler holds to the original.
 
-use bevy_math::Vec2;
+use bevy_math::{Quat, Vec2, Vec3};
 use carom_sim::body::{BallKind, SpeedRule};
 use carom_sim::shape::{WallShape, WallSides};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use crate::common::ball::Ball;
+use crate::common::spin::BallSpin;
 use crate::common::surface::BounceMaterial;
 use crate::common::wall::Wall;
 
@@ -44,6 +45,24 @@ struct BallFields {
     immovable: bool,
 }
 
+#[derive(Deserialize)]
+#[serde(
+    remote = "BallSpin",
+    rename = "BallSpin",
+    deny_unknown_fields,
+    default = "BallSpin::default"
+)]
+struct SpinFields {
+    velocity: Vec3,
+    inertia: f32,
+    rolling_resistance: f32,
+    slow_friction: f32,
+    slow_speed: f32,
+    turns_transform: bool,
+    angle: f32,
+    orientation: Quat,
+}
+
 macro_rules! checked {
     ($($kind:ident by $twin:ident),*) => {$(
         impl<'de> Deserialize<'de> for $kind {
@@ -56,4 +75,4 @@ macro_rules! checked {
     )*};
 }
 
-checked!(Wall by WallFields, BounceMaterial by MaterialFields, Ball by BallFields);
+checked!(Wall by WallFields, BounceMaterial by MaterialFields, Ball by BallFields, BallSpin by SpinFields);

@@ -6,11 +6,13 @@ pub(crate) mod drive;
 pub(crate) mod events;
 pub(crate) mod faults;
 pub(crate) mod order;
+pub(crate) mod pool;
 pub(crate) mod pose;
 pub(crate) mod response;
 pub(crate) mod sets;
 pub(crate) mod settings;
 pub(crate) mod smooth;
+pub(crate) mod spin;
 pub(crate) mod surface;
 pub(crate) mod wall;
 
@@ -34,5 +36,8 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<response::Breakable>()
         .register_type::<response::LeastImpact>()
         .register_type::<surface::TouchEvents>()
+        .register_type::<surface::Belt>()
+        .register_type::<surface::CushionHeight>()
+        .register_type::<spin::BallSpin>()
         .register_type::<response::WallSensor>();
 }

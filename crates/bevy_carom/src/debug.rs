@@ -5,7 +5,7 @@ use bevy_color::palettes::css;
 use bevy_color::{Alpha, Srgba};
 use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_time::Time;
 use carom_sim::geometry::Edge;
@@ -14,6 +14,7 @@ use crate::box_raycast::{BoxRayHits, CastFilter, WallQuery};
 use crate::common::ball::{Ball, BallPosition};
 use crate::common::ball_state::BallState;
 use crate::common::events::Bounced;
+use crate::common::spin::BallSpin;
 use crate::sync::walls::WallIndex;
 use crate::target_lead::LeadSolution;
 use crate::wall_bounce::{PathPreview, Preview};
@@ -54,7 +55,7 @@ impl Plugin for CaromDebugPlugin {
 pub struct CaromDebug {
     /// Anything at all.
     pub enabled: bool,
-    /// The outlines of walls, sensors and balls.
+    /// The outlines of walls, sensors and balls, and a spoke on each ball that can spin.
     pub outlines: bool,
     /// A normal on each side of a wall that blocks.
     pub normals: bool,
@@ -111,20 +112,25 @@ fn draw_walls(mut gizmos: Gizmos, debug: Res<CaromDebug>, index: Res<WallIndex>)
 fn draw_balls(
     mut gizmos: Gizmos,
     debug: Res<CaromDebug>,
-    balls: Query<(Entity, &Ball, &BallPosition, &BallState)>,
+    balls: Query<(Entity, &Ball, &BallPosition, &BallState, Option<&BallSpin>)>,
     walls: WallQuery,
     preview: PathPreview,
 ) {
     let sound = balls
         .iter()
-        .filter(|(_, ball, position, _)| ball.check().is_ok() && position.0.is_finite());
-    for (rank, (entity, ball, position, state)) in sound.enumerate() {
+        .filter(|(_, ball, position, ..)| ball.check().is_ok() && position.0.is_finite());
+    for (rank, (entity, ball, position, state, spin)) in sound.enumerate() {
         if debug.outlines {
             gizmos.circle_2d(
                 position.0,
                 ball.radius,
                 if state.is_at_rest() { css::GRAY } else { css::AQUA },
             );
+        }
+        // A spoke of the ball itself, so on a cloth it tumbles.
+        if let Some(spin) = spin.filter(|spin| debug.outlines && spin.orientation.is_finite()) {
+            let spoke = (spin.orientation * Vec3::X).truncate() * ball.radius;
+            gizmos.line_2d(position.0, position.0 + spoke, css::AQUA);
         }
         for support in state.supports().chain(state.touches()).filter(|_| debug.contacts) {
             let is_support = |entity: Entity| entity == support;

@@ -67,8 +67,8 @@ pub use prelude::*;
 /// Everything but [`math`]. No name here clashes with the preludes of Bevy,
 /// bevy_prototype_lyon, avian2d or bevy_rapier2d.
 pub mod prelude {
-    pub use carom_math::BoxEdge;
-    pub use carom_sim::body::{BallKind, SpeedRule};
+    pub use carom_math::{BoxEdge, CueStroke};
+    pub use carom_sim::body::{BallKind, Cloth, SpeedRule};
     pub use carom_sim::fault::Fault;
     pub use carom_sim::shape::{Contour, WallShape, WallSides};
     pub use carom_sim::walls::Reaction;
@@ -86,13 +86,17 @@ pub mod prelude {
     };
     pub use crate::common::faults::InputRejected;
     pub use crate::common::order::SpawnOrder;
+    pub use crate::common::pool::PoolTable;
     pub use crate::common::response::{
         BounceHook, BounceResponse, Breakable, HookedImpact, LeastImpact, WallSensor,
     };
     pub use crate::common::sets::CaromSystems;
     pub use crate::common::settings::BounceSettings;
     pub use crate::common::smooth::SmoothMotion;
-    pub use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
+    pub use crate::common::spin::BallSpin;
+    pub use crate::common::surface::{
+        Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents,
+    };
     pub use crate::common::wall::Wall;
     #[cfg(feature = "debug")]
     pub use crate::debug::{CaromDebug, CaromDebugPlugin};

@@ -88,7 +88,7 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
     }
     let soft = BounceMaterial::new(0.6).with_friction(0.1);
     spawn!(0.0, 0.0, Wall::rectangle(1600.0, 1200.0).hollow());
-    spawn!(-500.0, -400.0, Wall::arc(120.0, 3.0, 6.4), soft);
+    spawn!(-500.0, -400.0, Wall::arc(120.0, 3.0, 6.4), soft, Belt(15.0), CushionHeight(0.1));
     spawn!(450.0, -450.0, Wall::circle(40.0), BounceResponse::Kick(50.0));
     spawn!(0.0, -300.0, Wall::circle(90.0), WallSensor::Center);
     spawn!(300.0, 100.0, Wall::from(WallShape::Ellipse(vec2(70.0, 30.0))), BeamResponse::Split);
@@ -135,7 +135,8 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
             -570.0 + 19.0 * f32::from(rank % 6),
             -380.0 + 30.0 * f32::from(rank / 6),
             Ball::new(9.0).solid(),
-            BounceMaterial::new(0.4),
+            BounceMaterial::new(0.4).with_friction(0.3),
+            BallSpin::new(3.0).with_rolling_resistance(0.02),
             TouchEvents
         );
     }

@@ -13,6 +13,7 @@ pages! {
     mathematics: "docs/mathematics.md",
     recipes: "docs/recipes.md",
     saving: "docs/saving.md",
+    spin: "docs/spin.md",
     target_lead: "docs/target_lead.md",
     wall_bounce: "docs/wall_bounce.md",
     walls: "docs/walls.md",

@@ -28,6 +28,7 @@ pub struct BallOutcome {
     pub at: Pair,
     pub velocity: Pair,
     pub speed: f64,
+    pub spin: [f64; 3],
     pub low: Pair,
     pub high: Pair,
     pub at_rest: bool,

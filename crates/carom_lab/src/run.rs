@@ -3,7 +3,7 @@
 use bevy_carom::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
-use bevy_math::{DVec2, Vec2};
+use bevy_math::{DVec2, DVec3, Vec2};
 use bevy_time::{Fixed, Time};
 
 use crate::outcome::{BallOutcome, Crossing, ImpactOutcome, Outcome, pair};
@@ -113,21 +113,33 @@ fn note_events(lab: &mut Lab, outcome: &mut Outcome) {
 }
 
 fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
-    let mut balls =
-        lab.app.world_mut().query::<(&Ball, &BallPosition, &BallVelocity, &BallState, &Range)>();
+    let mut balls = lab.app.world_mut().query::<(
+        &Ball,
+        &BallPosition,
+        &BallVelocity,
+        &BallState,
+        Option<&BallSpin>,
+        &Range,
+    )>();
     let mut discs = Vec::new();
-    for (ball, position, velocity, state, range) in balls.iter_many(lab.app.world(), &lab.balls) {
+    for (ball, position, velocity, state, spin, range) in
+        balls.iter_many(lab.app.world(), &lab.balls)
+    {
         if ball.kind == BallKind::Solid && ball.radius > 0.0 {
             discs.push((position.0.as_dvec2(), ball.radius.into()));
         }
         let speed = velocity.0.as_dvec2().length();
+        let (spin, inertia) =
+            spin.map_or((DVec3::ZERO, 0.0), |it| (it.velocity.as_dvec3(), it.inertia));
+        let turning = f64::from(inertia) * (spin * f64::from(ball.radius)).length_squared();
         let depth = f64::from(ball.gravity_scale) * scenario.gravity.0.dot(position.0.as_dvec2());
-        outcome.energy += f64::from(ball.mass) * (0.5 * speed * speed - depth);
+        outcome.energy += f64::from(ball.mass) * (0.5 * (speed * speed + turning) - depth);
         let (low, high) = (pair(range.0.min(position.0)), pair(range.1.max(position.0)));
         outcome.balls.push(BallOutcome {
             at: pair(position.0),
             velocity: pair(velocity.0),
             speed,
+            spin: spin.to_array().map(f64::to_degrees),
             low,
             high,
             at_rest: state.is_at_rest(),

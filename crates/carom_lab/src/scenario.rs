@@ -15,6 +15,7 @@ pub struct Scenario {
     pub hz: Option<Rate>,
     pub steps: Count,
     pub gravity: Point,
+    pub cloth: Option<ClothSpec>,
     pub preview: bool,
     pub walls: Vec<WallSpec>,
     pub balls: Vec<BallSpec>,
@@ -44,6 +45,8 @@ pub struct WallSpec {
     pub breaks: bool,
     pub velocity: Point,
     pub spin: Real,
+    pub belt: Real,
+    pub height: Real,
 }
 
 #[derive(Debug, Deserialize)]
@@ -78,6 +81,26 @@ pub struct BallSpec {
     #[serde(default)]
     pub immovable: bool,
     pub seeks: Option<SeekSpec>,
+    pub spin: Option<SpinSpec>,
+    pub inertia: Option<Positive>,
+    #[serde(default)]
+    pub friction: NonNegative,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a number or [x, y, z], within ±1e9")]
+pub enum SpinSpec {
+    Plane(Real),
+    Space([Real; 3]),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ClothSpec {
+    pub gravity: NonNegative,
+    pub slide: NonNegative,
+    pub roll: NonNegative,
+    pub spin_drag: NonNegative,
 }
 
 #[derive(Debug, Deserialize)]

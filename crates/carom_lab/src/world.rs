@@ -12,7 +12,7 @@ use bevy_transform::components::Transform;
 
 use crate::BadScenario;
 use crate::numbers::Point;
-use crate::scenario::{BallSpec, Scenario, WallSpec};
+use crate::scenario::{BallSpec, Scenario, SpinSpec, WallSpec};
 
 pub struct Lab {
     pub app: App,
@@ -26,7 +26,7 @@ impl Lab {
     pub fn new(scenario: &Scenario) -> Result<Self, BadScenario> {
         let mut app = App::new();
         app.add_plugins((TimePlugin, CaromPlugins::default()))
-            .insert_resource(BounceSettings::default().with_gravity(scenario.gravity.vec2()))
+            .insert_resource(scenario.settings())
             .insert_resource(Time::<Fixed>::from_hz(scenario.hz.map_or(64.0, |hz| hz.0)))
             .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
@@ -37,8 +37,7 @@ impl Lab {
             .enumerate()
             .map(|(index, spec)| spawn_wall(world, index, spec))
             .collect::<Result<Vec<_>, _>>()?;
-        let balls: Vec<Entity> =
-            scenario.balls.iter().map(|spec| world.spawn(spec.bundle()).id()).collect();
+        let balls: Vec<Entity> = scenario.balls.iter().map(|spec| spec.spawn(world)).collect();
         let indexes =
             [&walls, &balls].into_iter().flat_map(|list| list.iter().copied().zip(0..)).collect();
         app.finish();
@@ -61,6 +60,7 @@ impl Lab {
                 )
             }
             (true, Fault::Zero("scale")) => format!("walls[{index}].scale"),
+            (true, Fault::OutOfRange("cushion height")) => format!("walls[{index}].height"),
             (true, _) => format!("walls[{index}]"),
             (false, _) => format!("balls[{index}]"),
         };
@@ -89,6 +89,8 @@ fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity
     let mut entity = world.spawn((wall, material, spec.transform(0.0)));
     entity
         .insert_if(WallSensor::Edge, spec.sensor)
+        .insert_if(Belt(spec.belt.0 as f32), spec.belt.0 != 0.0)
+        .insert_if(CushionHeight(spec.height.0 as f32), spec.height.0 != 0.0)
         .insert_if(Breakable::new(1), spec.breaks)
         .insert_if(MovingWall::default(), spec.moves());
     Ok(entity.id())
@@ -161,13 +163,31 @@ impl BallSpec {
         )
     }
 
-    fn bundle(&self) -> impl Bundle {
-        let material = BounceMaterial::new(self.restitution.map_or(1.0, |it| it.0));
-        (
-            self.ball(),
-            material,
-            BallVelocity(self.velocity.vec2()),
-            Transform::from_translation(self.at.vec2().extend(0.0)),
-        )
+    fn spawn(&self, world: &mut World) -> Entity {
+        let material = BounceMaterial::new(self.restitution.map_or(1.0, |it| it.0))
+            .with_friction(self.friction.0);
+        let place = Transform::from_translation(self.at.vec2().extend(0.0));
+        let mut entity =
+            world.spawn((self.ball(), material, BallVelocity(self.velocity.vec2()), place));
+        if let Some(spin) = self.spin {
+            let degrees = match spin {
+                SpinSpec::Plane(z) => [0.0, 0.0, z.0],
+                SpinSpec::Space(all) => all.map(|part| part.0),
+            };
+            let spin = BallSpin::default()
+                .with_velocity(degrees.map(|part| part.to_radians() as f32).into());
+            entity.insert(self.inertia.map_or(spin, |inertia| spin.with_inertia(inertia.0)));
+        }
+        entity.id()
+    }
+}
+
+impl Scenario {
+    fn settings(&self) -> BounceSettings {
+        let settings = BounceSettings::default().with_gravity(self.gravity.vec2());
+        self.cloth.as_ref().map_or(settings, |it| {
+            let cloth = Cloth::new(it.gravity.0).with_slide(it.slide.0).with_roll(it.roll.0);
+            settings.with_cloth(cloth.with_spin_drag(it.spin_drag.0.to_radians()))
+        })
     }
 }

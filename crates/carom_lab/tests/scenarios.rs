@@ -97,6 +97,8 @@ folders! {
     lead_scenarios_hold: "lead",
     preview_scenarios_hold: "preview",
     pile_scenarios_hold: "piles",
+    spin_scenarios_hold: "spin",
+    cloth_scenarios_hold: "cloth",
 }
 
 #[test]
@@ -111,7 +113,9 @@ fn bad_file_is_refused_by_the_name_of_its_field() {
         (r#"{"balls": [{"at": [0, 0]}, {"at": [0, 0], "radius": -1}]}"#, "balls[1].radius"),
         (r#"{"balls": [{"at": [0, 1e30]}]}"#, "balls[0].at"),
         (r#"{"balls": [{"at": [0, 0], "mass": 0}]}"#, "balls[0].mass"),
-        (r#"{"balls": [{"at": [0, 0], "spin": 1}]}"#, "balls[0].spin"),
+        (r#"{"balls": [{"at": [0, 0], "spin": [1, 2]}]}"#, "balls[0].spin"),
+        (r#"{"balls": [{"at": [0, 0], "spin": 1, "inertia": 0}]}"#, "balls[0].inertia"),
+        (r#"{"walls": [{"circle": 1, "height": 1}]}"#, "walls[0].height"),
         (r#"{"walls": [{}]}"#, "walls[0]"),
         (r#"{"walls": [{"circle": 1, "box": [1, 1]}]}"#, "walls[0]"),
         (r#"{"walls": [{"circle": 1, "scale": [0, 1]}]}"#, "walls[0].scale"),

@@ -22,6 +22,7 @@
 //! | question | 2D and 3D | 2D only |
 //! |---|---|---|
 //! | Which way does it bounce? | [`reflect`], [`rebound`], [`ball_ball_rebound`] | [`reflect_at_angle`], [`segment_normals`] |
+//! | And with spin? | [`spinning_rebound`], [`spinning_ball_ball_rebound`] | [`CueStroke`] |
 //! | How near is it? | [`closest_point`], [`ball_touches_segment`] | |
 //! | When will it touch? | [`ball_ball_impact`], [`ball_plane_impact`] | [`ball_segment_impact`] |
 //! | Where do I aim? | [`lead()`], [`lead_in_time`] | |
@@ -57,6 +58,7 @@ mod ray_segment;
 mod reflection;
 mod response;
 mod segment;
+mod spin;
 mod vector;
 
 pub use box_edge::BoxEdge;
@@ -68,4 +70,5 @@ pub use ray_segment::{RaySegmentHit, hypotenuse_distance, ray_segment};
 pub use reflection::{rebound, reflect, reflect_at_angle};
 pub use response::ball_ball_rebound;
 pub use segment::{ClosestPoint, ball_touches_segment, closest_point, segment_normals};
+pub use spin::{CueStroke, SpinningBall, spinning_ball_ball_rebound, spinning_rebound};
 pub use vector::Vector;

@@ -186,3 +186,22 @@ pub fn rebound<W: Wide>(velocity: W, normal: W, restitution: f64, friction: f64)
 fn real_sqrt(value: f64) -> Option<f64> {
     (value >= 0.0).then(|| libm::sqrt(value))
 }
+
+/// The velocity of the point of a ball that touches a surface, from its spin times its radius. The
+/// normal is towards the ball.
+#[inline]
+#[must_use]
+pub fn contact_velocity(velocity: DVec3, rim: DVec3, normal: DVec3) -> DVec3 {
+    velocity + normal.cross(rim)
+}
+
+/// Coulomb's law at an impact: the impulse against a `slip` that ends it, or else is `most` long.
+/// `mobility` is the slip that a unit of impulse takes: the sum of (1 + 1/k) / m over the balls.
+/// Each ball's spin times its radius then gains impulse × normal / (k m).
+#[inline]
+#[must_use]
+pub fn grip(slip: DVec3, normal: DVec3, most: f64, mobility: f64) -> DVec3 {
+    let slip = slip - normal * slip.dot(normal);
+    let speed = Wide::length(slip);
+    if speed > 0.0 { slip * -(most / speed).min(mobility.recip()) } else { DVec3::ZERO }
+}

@@ -17,10 +17,10 @@ pub use straight::straight_shot;
 
 use core::ops::ControlFlow;
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, Vec3};
 
 use crate::Key;
-use crate::body::{Properties, SpeedRule};
+use crate::body::{Properties, SpeedRule, SpinProperties};
 use crate::context::StepContext;
 use crate::geometry::Parabola;
 use trial::Trials;
@@ -47,6 +47,8 @@ pub struct Shot {
     pub delay: f64,
     pub pace: Pace,
     pub bullet: Properties,
+    /// As if it were fired along +X.
+    pub spin: Option<(SpinProperties, Vec3)>,
     pub high: bool,
     pub max_time: f64,
     pub max_range: f64,
@@ -85,6 +87,12 @@ pub struct Answer {
     pub cut_short: bool,
 }
 
+/// A bullet's spin in the world, from its spin as if it were fired along +X.
+#[inline]
+pub fn aimed_spin(spin: Vec3, direction: DVec2) -> Vec3 {
+    direction.rotate(spin.truncate().as_dvec2()).as_vec2().extend(spin.z)
+}
+
 impl Shot {
     /// Where the pivot is when the shot is fired.
     #[inline]
@@ -121,7 +129,12 @@ impl Shot {
             }
             _ => false,
         };
-        rule_is_idle && (radial || self.bullet.drag == 0.0)
+        rule_is_idle && (radial || self.bullet.drag == 0.0) && !self.is_on_cloth()
+    }
+
+    #[inline]
+    fn is_on_cloth(&self) -> bool {
+        self.spin.is_some_and(|(spin, _)| spin.cloth.is_some())
     }
 
     #[inline]
@@ -165,7 +178,9 @@ impl Shot {
         });
         let lobbed = self.high && self.falls();
         if self.banks.is_some_and(|banks| banks > 0) && !(lobbed && best.is_some()) {
-            let complete = !self.falls() && images::search(self, &mut trials, course, &mut best);
+            let complete = !self.falls()
+                && !self.is_on_cloth()
+                && images::search(self, &mut trials, course, &mut best);
             if let (false, Pace::Speed(speed)) = (complete, self.pace) {
                 fan::bank_shots(self, speed, &mut trials, course, &mut best);
             }

@@ -1,18 +1,23 @@
 //! A ball, split by how long each value lives: its [`Properties`] until the game edits them, its
 //! [`State`] from step to step, and its trajectory and scratch for one step.
 
+mod cloth;
 mod properties;
 mod scratch;
+mod spin;
 mod state;
 mod trajectory;
 
+pub use cloth::{Cloth, check_cloth};
+pub(crate) use cloth::{Phase, Rates, steady_time};
 pub(crate) use properties::within_limit;
 pub use properties::{BallKind, Properties, SpeedRule};
 pub(crate) use scratch::{Backing, Jam, Scratch, Squeeze};
+pub use spin::{Spin, SpinProperties};
 pub use state::{Anchor, Link, Relation, State, Steering};
 pub(crate) use trajectory::Trajectory;
 
-use bevy_math::{DVec2, Vec2};
+use bevy_math::{DVec2, DVec3, Vec2, Vec3};
 
 use crate::Key;
 use crate::geometry::{Bounds, Parabola};
@@ -58,6 +63,9 @@ impl Body {
     pub fn new(Ball { key, order, properties, mut state, traced }: Ball) -> Self {
         state.in_island &= properties.kind == BallKind::Solid;
         let flight = Self::start(&properties, &state);
+        if let Some(spin) = &mut state.spin {
+            spin.start(properties.radius);
+        }
         let mut scratch = Scratch::default();
         if state.velocity != state.steering.left_with {
             scratch.written = state.velocity.distance(state.steering.left_with);
@@ -108,6 +116,9 @@ impl Body {
         self.state.velocity = within_limit(ruled).as_vec2();
         self.state.steering =
             Steering { left_with: self.state.velocity, last: self.scratch.written };
+        if let Some(spin) = &mut self.state.spin {
+            spin.conclude(self.properties.radius);
+        }
         self.flight = Self::start(&self.properties, &self.state);
         self.scratch = Scratch::default();
     }
@@ -134,8 +145,59 @@ impl Body {
         if self.is_solved() {
             (DVec2::ZERO, 0.0)
         } else {
-            (self.properties.acceleration.as_dvec2(), self.properties.drag.into())
+            self.cloth_phase().map_or_else(|| self.own_forces(), |phase| phase.forces())
         }
+    }
+
+    #[inline]
+    pub fn own_forces(&self) -> (DVec2, f64) {
+        (self.properties.acceleration.as_dvec2(), self.properties.drag.into())
+    }
+
+    #[inline]
+    pub fn cloth(&self) -> Option<&Cloth> {
+        self.state.spin.as_ref()?.properties.cloth.as_ref()
+    }
+
+    /// How it moves over its cloth just now, if it lies on one.
+    #[inline]
+    pub fn cloth_phase(&self) -> Option<Phase> {
+        let (cloth, spin) = (self.cloth()?, self.state.spin.as_ref()?);
+        Some(Phase::of(
+            cloth,
+            spin.inertia(),
+            [self.flight.path.velocity, spin.leg.roll()],
+            self.own_forces(),
+        ))
+    }
+
+    /// The speed of its rim about each axis.
+    #[inline]
+    pub fn rim(&self) -> DVec3 {
+        self.state.spin.as_ref().map_or(DVec3::ZERO, |spin| spin.leg.rim)
+    }
+
+    /// Does nothing if it cannot spin.
+    #[inline]
+    pub fn set_rim(&mut self, rim: DVec3) {
+        if let Some(spin) = &mut self.state.spin {
+            spin.leg.rim = rim;
+        }
+    }
+
+    /// Keeps its spin, for the report of the impact that follows.
+    #[inline]
+    pub fn mark_spin(&mut self) {
+        if let Some(spin) = &mut self.state.spin {
+            spin.leg.before = spin.leg.rim;
+        }
+    }
+
+    /// Its spin at that mark, and now.
+    #[inline]
+    pub fn spins(&self) -> [Vec3; 2] {
+        let both = |spin: &Spin| [spin.leg.before, spin.leg.rim].map(|rim| spin.of_rim(rim));
+        self.state.spin.as_deref().map(both).unwrap_or_default()
     }
 
     /// Whether the contact solver sets its velocity.
@@ -148,7 +210,9 @@ impl Body {
     #[inline]
     pub fn contact_speed(&self, substep: f64) -> f64 {
         let Properties { acceleration, drag, .. } = self.properties;
-        let press = acceleration.as_dvec2().length() + f64::from(drag);
+        let press = acceleration.as_dvec2().length()
+            + f64::from(drag)
+            + self.cloth().map_or(0.0, Cloth::grip);
         let speed = press * (CONTACT_SUBSTEPS * substep).max(REST_TIME);
         let radius = self.flight.radius;
         speed.min(MOST_CONTACT_SPEED * radius).max(LEAST_CONTACT_SPEED * radius)

@@ -1,6 +1,6 @@
 //! What a step reports.
 
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 
 use crate::Key;
 use crate::geometry::Parabola;
@@ -16,6 +16,9 @@ pub struct Impact {
     pub(crate) face: Option<u32>,
     /// The velocities of the other, if it is a ball.
     pub other_velocities: Option<[Vec2; 2]>,
+    /// The same for the spins, which are zero where there is none.
+    pub spins: [Vec3; 2],
+    pub other_spins: [Vec3; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -33,6 +33,9 @@ pub enum Fault {
     /// The entity is gone, is disabled or lacks a component.
     #[error("it has no {0}")]
     Missing(&'static str),
+    /// A value is outside the range that its documentation gives.
+    #[error("its {0} is out of range")]
+    OutOfRange(&'static str),
 }
 
 /// Checks that a value is finite and within the limit.

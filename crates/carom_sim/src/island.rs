@@ -14,11 +14,11 @@ mod mend;
 pub(crate) use graph::reach;
 pub(crate) use mend::Mender;
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, DVec3};
 
 use self::balance::Balance;
 use self::converge::Convergence;
-use self::graph::{Graph, Side};
+use self::graph::{Graph, Member, Side};
 use crate::body::{Body, Link, Relation};
 use crate::contact::{pair, restitution_threshold};
 use crate::solver::Instant;
@@ -82,6 +82,7 @@ impl Islands {
                 if self.graph.mover_speed == 0.0 && only_drifts(body, solver.velocity(place), share)
                 {
                     body.flight.path.velocity = DVec2::ZERO;
+                    body.set_rim(DVec3::ZERO);
                 }
                 body.scratch.contact_speed = 0.0;
             } else if !body.is_immovable() {
@@ -92,6 +93,9 @@ impl Islands {
                     if verdict.is_still { DVec2::ZERO } else { solver.velocity(place) };
                 (body.scratch.at_rest, body.scratch.jam.carrier) =
                     (verdict.is_at_rest, verdict.carrier);
+                let rim = if verdict.is_still && !verdict.spins { 0.0 } else { solver.rim(place) };
+                turn(body, member, rim, at.until - at.now);
+                body.scratch.at_rest &= !verdict.spins && body.rim().truncate() == DVec2::ZERO;
             }
             let keeps = self.keeps_loads(at.now, place, body);
             body.state.links.retain(|link| match link.relation {
@@ -116,14 +120,16 @@ impl Islands {
             };
             let body = &mut at.bodies[keeper];
             if !self.keeps_loads(at.now, place, body) && (row.impulse * per_second) as f32 > 0.0 {
-                let [force, friction] =
-                    [row.impulse, row.friction_impulse].map(|it| (it * per_second) as f32);
+                let [force, friction, resistance] =
+                    [row.impulse, row.friction_impulse, row.resistance_impulse]
+                        .map(|it| (it * per_second) as f32);
                 body.state.links.push(Link {
                     other,
                     relation: Relation::Load,
                     part,
                     force,
                     friction,
+                    resistance,
                 });
             }
         }
@@ -137,6 +143,21 @@ impl Islands {
     }
 }
 
+/// Sets the spin of a ball that has been given its velocity.
+#[inline]
+fn turn(body: &mut Body, member: &Member, rim: f64, substep: f64) {
+    let (velocity, Some(spin)) = (body.flight.path.velocity, &mut body.state.spin) else { return };
+    spin.leg.rim = member.free_rim.with_z(rim);
+    // A cloth keeps a ball rolling through any push that its friction can match.
+    let gained = spin.leg.roll().distance(velocity) * spin.inertia() / (1.0 + spin.inertia());
+    if spin.properties.cloth.is_some_and(|cloth| gained <= cloth.grip() * substep)
+        && spin.leg.roll().distance(member.free_velocity)
+            <= BALANCE * f64::from(body.scratch.contact_speed)
+    {
+        spin.leg.set_roll(velocity);
+    }
+}
+
 /// Whether a ball that comes loose in a pile has nothing but a nudge, too slow for a bounce, along a
 /// smooth and level floor. The solver's own steps of speed are coarser than that, and it would creep
 /// across its gap for minutes before a contact stopped it.
@@ -147,4 +168,5 @@ fn only_drifts(body: &Body, solved: DVec2, share: f64) -> bool {
         && gain.abs() <= BALANCE * f64::from(body.scratch.contact_speed) * speed
         && body.scratch.steering == 0.0
         && !body.is_immovable()
+        && body.rim().length() <= 2.0 * speed
 }

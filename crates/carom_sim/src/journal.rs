@@ -89,6 +89,8 @@ impl Journal {
             velocities: own,
             face: None,
             other_velocities: Some(others),
+            spins: body.spins(),
+            other_spins: other.spins(),
         };
         self.report_at(time, body, other.key, EventKind::Impact(impact));
     }

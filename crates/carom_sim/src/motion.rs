@@ -1,10 +1,12 @@
 //! The laws of motion. Each gives a ball a leg, which is a parabola, and says for how long it holds.
 
 pub mod anchor;
+mod cloth;
 pub mod free;
 mod orbit;
 mod slide;
 pub mod support;
+mod traction;
 
 use self::orbit::Orbit;
 use crate::body::Body;
@@ -16,9 +18,13 @@ use crate::walls::SurfaceId;
 #[inline]
 pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
     if !body.scratch.stalled && time > body.flight.time {
+        let seconds = time - body.flight.time;
         match body.flight.ride {
             None => body.flight.path = body.flight.path_from(time),
             Some(surface) => ride(context, body, surface, time),
+        }
+        if let Some(spin) = &mut body.state.spin {
+            spin.advance(seconds, body.flight.path.velocity);
         }
     }
     body.flight.time = time;
@@ -35,8 +41,12 @@ pub fn interrupt(context: &StepContext, body: &mut Body, time: f64) {
 fn ride(context: &StepContext, body: &mut Body, surface: SurfaceId, time: f64) {
     let start = WallContact::measure(context, body, surface);
     if let Some(orbit) = start.as_ref().and_then(|start| Orbit::on(context, body, start)) {
-        let path = &mut body.flight.path;
-        (path.position, path.velocity) = orbit.state(time - body.flight.time);
+        let (path, seconds) = (&mut body.flight.path, time - body.flight.time);
+        let rim;
+        (path.position, path.velocity, rim) = orbit.state(seconds);
+        if let Some((spin, rim)) = body.state.spin.as_mut().zip(rim) {
+            spin.leg.rate.z = (rim - spin.leg.rim.z) / seconds;
+        }
         return;
     }
     (body.flight.path, body.flight.time) = (body.flight.path_from(time), time);

@@ -1,6 +1,6 @@
 //! What an impact on a wall does besides bouncing: hooks, kicks, steering, sticking and breaking.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, DVec3};
 
 use crate::Key;
 use crate::body::{Anchor, Body, Link, Relation};
@@ -66,7 +66,12 @@ fn ask_hook(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallConta
     };
     let velocity = body.flight.path.velocity;
     let change = contact.material.normal_impulse(contact.closing(velocity));
-    let usual = contact.after_friction(velocity + contact.normal * change, change);
+    let (usual, _) = contact.after_friction(
+        body,
+        (velocity + contact.normal * change, body.rim()),
+        change,
+        true,
+    );
     let reaction = hook(&HookInput {
         ball: body.key,
         wall: contact.wall,
@@ -74,6 +79,7 @@ fn ask_hook(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallConta
         point: contact.point.as_vec2(),
         normal: contact.normal.as_vec2(),
         velocity: body.flight.path.velocity.as_vec2(),
+        spin: body.spins()[1],
         rebound: usual.as_vec2(),
     });
     match reaction {
@@ -93,6 +99,7 @@ pub fn pass_through(
     contact: &WallContact,
 ) {
     body.state.link(contact.wall, Relation::Through);
+    body.mark_spin();
     report_impact(journal, body, contact, body.flight.path.velocity);
     hit_wall(context, journal, body, wall, contact.closing(body.flight.path.velocity));
 }
@@ -115,9 +122,13 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
                 let offset = wall.pose.inverse().transform_point2(home).as_vec2();
                 body.state.anchor =
                     body.state.anchor.or(Some(Anchor { wall: contact.wall, offset }));
+                body.set_rim(DVec3::ZERO);
                 contact.surface_velocity
             }
-            (_, Response::Stop) => DVec2::ZERO,
+            (_, Response::Stop) => {
+                body.set_rim(DVec3::ZERO);
+                DVec2::ZERO
+            }
             (_, Response::Kick(speed)) => {
                 // Two bumpers in one plane kick once.
                 let kick = contact.normal
@@ -189,6 +200,8 @@ fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, befo
         velocities: [before.as_vec2(), body.flight.path.velocity.as_vec2()],
         face: contact.flat.then_some(contact.rank.2),
         other_velocities: None,
+        spins: body.spins(),
+        other_spins: Default::default(),
     };
     journal.report(body, contact.wall, EventKind::Impact(impact));
 }

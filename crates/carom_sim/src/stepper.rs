@@ -4,6 +4,8 @@
 //! meets what it touches, and its law of motion is chosen. The leg is then *swept* to its first
 //! touch, and the ball *advances* there.
 
+use bevy_math::DVec3;
+
 use crate::body::{Body, Relation};
 use crate::contact::{WallContact, WallView, find_walls, share_pressure, sweep_walls};
 use crate::context::StepContext;
@@ -141,6 +143,9 @@ impl Stepper {
 pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f64) {
     body.scratch.legs += 1;
     (body.flight.due, body.flight.ride, body.flight.in_the_open) = (until, None, false);
+    if let Some(spin) = &mut body.state.spin {
+        (spin.leg.rate, spin.leg.rolls) = (DVec3::ZERO, false);
+    }
     if body.scratch.stalled || body.scratch.legs > context.budget {
         return;
     }

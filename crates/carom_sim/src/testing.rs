@@ -35,6 +35,7 @@ pub fn ball(key: u64, position: Vec2, velocity: Vec2) -> Ball {
         radius: 1.0,
         mass: 1.0,
         restitution: 1.0,
+        friction: 0.0,
         drag: 0.0,
         acceleration: Vec2::ZERO,
         layers: Layers::default(),

@@ -176,11 +176,12 @@ impl Ball {
         let Self { radius, kind, mass, drag, speed, least_angle, clings, immovable, .. } = *self;
         let acceleration = self.total_acceleration(gravity);
         bounded_vector("acceleration", acceleration)?;
-        let restitution = material.map_or(1.0, |material| material.restitution);
+        let BounceMaterial { restitution, friction } = material.copied().unwrap_or_default();
         Ok(Properties {
             radius,
             mass,
             restitution,
+            friction,
             drag,
             acceleration,
             layers: BounceLayers::of(layers),

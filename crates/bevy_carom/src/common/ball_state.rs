@@ -16,6 +16,8 @@ struct SavedLink {
     force: f32,
     #[reflect(default)]
     friction: f32,
+    #[reflect(default)]
+    resistance: f32,
 }
 
 /// What a ball touches, as of the last step. It is added for you; save it and roll it back.
@@ -107,9 +109,16 @@ impl BallState {
             },
             ..State::default()
         };
-        for &SavedLink { other, relation, part, force, friction } in &self.links {
-            let (force, friction) = (finite(force).max(0.0), finite(friction));
-            state.links.push(Link { other: other.to_bits(), relation, part, force, friction });
+        for &SavedLink { other, relation, part, force, friction, resistance } in &self.links {
+            let [force, friction, resistance] = [force.max(0.0), friction, resistance].map(finite);
+            state.links.push(Link {
+                other: other.to_bits(),
+                relation,
+                part,
+                force,
+                friction,
+                resistance,
+            });
         }
         state
     }
@@ -131,7 +140,7 @@ fn finite(value: f32) -> f32 {
 
 impl SavedLink {
     #[inline]
-    fn of(&Link { other, relation, part, force, friction }: &Link) -> Self {
-        Self { other: Entity::from_bits(other), relation, part, force, friction }
+    fn of(&Link { other, relation, part, force, friction, resistance }: &Link) -> Self {
+        Self { other: Entity::from_bits(other), relation, part, force, friction, resistance }
     }
 }

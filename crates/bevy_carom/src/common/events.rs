@@ -2,7 +2,7 @@
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 use carom_sim::event::{Event as Happened, EventKind, Impact};
 
 /// Defines an event between a ball and something else.
@@ -48,6 +48,12 @@ ball_event! {
         velocity_after: Vec2,
         /// If the other is a ball, its velocity before and after.
         other_velocities: Option<[Vec2; 2]>,
+        /// The ball's [spin](crate::BallSpin::velocity) just before, or zero if it has none.
+        spin_before: Vec3,
+        /// The ball's spin just after.
+        spin_after: Vec3,
+        /// If the other is a ball, its spin before and after.
+        other_spins: Option<[Vec3; 2]>,
     }
 }
 
@@ -167,7 +173,15 @@ impl SnapshotEvent {
         let (entity, time, Happened { position, velocity, .. }) =
             (ball, start + event.time, *event);
         Some(match event.kind {
-            EventKind::Impact(Impact { point, normal, velocities, other_velocities, .. }) => {
+            EventKind::Impact(Impact {
+                point,
+                normal,
+                velocities,
+                other_velocities,
+                spins,
+                other_spins,
+                ..
+            }) => {
                 let [velocity_before, velocity_after] = velocities;
                 Self::Bounced(Bounced {
                     entity,
@@ -179,6 +193,9 @@ impl SnapshotEvent {
                     velocity_before,
                     velocity_after,
                     other_velocities,
+                    spin_before: spins[0],
+                    spin_after: spins[1],
+                    other_spins: other_velocities.map(|_| other_spins),
                 })
             }
             EventKind::Entered => Self::SensorEntered(SensorEntered {

@@ -155,3 +155,11 @@ pub(crate) fn place(transform: &mut Mut<Transform>, local: Vec2) {
         transform.translation = local.extend(transform.translation.z);
     }
 }
+
+/// The same for its rotation.
+#[inline]
+pub(crate) fn turn_to(transform: &mut Mut<Transform>, rotation: Quat) {
+    if transform.rotation != rotation {
+        transform.rotation = rotation;
+    }
+}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use carom_sim::fault::{Fault, bounded, non_negative};
 use carom_sim::walls::{Hook, HookInput, Reaction, Response};
@@ -140,6 +140,8 @@ pub struct HookedImpact {
     pub normal: Vec2,
     /// The ball's velocity.
     pub velocity: Vec2,
+    /// The ball's [spin](crate::BallSpin::velocity), or zero if it has none.
+    pub spin: Vec3,
     /// The velocity that a plain bounce would give.
     pub rebound: Vec2,
 }
@@ -162,10 +164,28 @@ impl BounceHook {
     /// Wraps a function.
     pub fn new(decide: impl Fn(&HookedImpact) -> Reaction + Send + Sync + 'static) -> Self {
         Self(Arc::new(
-            move |&HookInput { ball, wall, ball_layers, point, normal, velocity, rebound }| {
+            move |&HookInput {
+                      ball,
+                      wall,
+                      ball_layers,
+                      point,
+                      normal,
+                      velocity,
+                      spin,
+                      rebound,
+                  }| {
                 let ball_layers = BounceLayers::new(ball_layers.member, ball_layers.sees);
                 let (ball, wall) = (Entity::from_bits(ball), Entity::from_bits(wall));
-                decide(&HookedImpact { ball, wall, ball_layers, point, normal, velocity, rebound })
+                decide(&HookedImpact {
+                    ball,
+                    wall,
+                    ball_layers,
+                    point,
+                    normal,
+                    velocity,
+                    spin,
+                    rebound,
+                })
             },
         ))
     }

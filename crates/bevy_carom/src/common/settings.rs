@@ -7,6 +7,7 @@ use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use bevy_time::{Fixed, Time};
+use carom_sim::body::{Cloth, check_cloth};
 use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector, positive};
 use carom_sim::walls::Walls;
@@ -30,11 +31,14 @@ pub struct BounceSettings {
     /// The seconds in a step. By default a step is as long as its schedule's `Time` says. Set this
     /// for a custom schedule, so that a preview knows the length too.
     pub timestep: Option<f32>,
+    /// With one, every ball that has a [`BallSpin`](crate::BallSpin) lies on it, seen from above.
+    #[reflect(default)]
+    pub cloth: Option<Cloth>,
 }
 
 impl Default for BounceSettings {
     fn default() -> Self {
-        Self { gravity: Vec2::ZERO, budget: 1 << 16, timestep: None }
+        Self { gravity: Vec2::ZERO, budget: 1 << 16, timestep: None, cloth: None }
     }
 }
 
@@ -57,7 +61,14 @@ impl BounceSettings {
         Self { timestep: Some(seconds), ..self }
     }
 
+    /// Sets [`Self::cloth`].
+    #[must_use]
+    pub fn with_cloth(self, cloth: Cloth) -> Self {
+        Self { cloth: Some(cloth), ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Fault> {
+        self.cloth.as_ref().map_or(Ok(()), check_cloth)?;
         bounded_vector("gravity", self.gravity)?;
         positive("budget", self.budget.min(1) as f32)?;
         self.timestep.map_or(Ok(()), |seconds| positive("timestep", seconds))

@@ -1,6 +1,7 @@
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
+use carom_sim::body::State;
 use carom_sim::event::Leg;
 
 /// Draws a ball smoothly at any frame rate, along its true path, one step behind.
@@ -18,13 +19,22 @@ pub struct SmoothMotion {
     duration: f64,
     #[reflect(ignore)]
     end: Vec2,
+    /// The radians that it turned on the way.
+    #[reflect(ignore)]
+    turned: f32,
 }
 
 impl SmoothMotion {
-    pub(crate) fn record(&mut self, legs: &[Leg], duration: f64, end: Vec2) {
+    pub(crate) fn record(&mut self, legs: &[Leg], duration: f64, end: &State) {
         self.legs.clear();
         self.legs.extend_from_slice(legs);
-        (self.duration, self.end) = (duration, end);
+        (self.duration, self.end) = (duration, end.position);
+        self.turned = end.spin.as_ref().map_or(0.0, |spin| spin.turned);
+    }
+
+    /// The radians that it has yet to turn.
+    pub(crate) fn turn_left(&self, fraction: f64) -> f64 {
+        (1.0 - fraction) * f64::from(self.turned)
     }
 
     /// `None` if the ball has been moved since its last step.

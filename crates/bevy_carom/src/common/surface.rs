@@ -14,7 +14,8 @@ use carom_sim::fault::{Fault, non_negative};
 pub struct BounceMaterial {
     /// The share of the normal speed that a bounce keeps. The two sides' shares are multiplied.
     pub restitution: f32,
-    /// A wall's coefficient of friction. A ball's is not used.
+    /// A wall's coefficient of friction. A ball's counts only between two that have a
+    /// [`BallSpin`](crate::BallSpin), which take the root of their product.
     pub friction: f32,
 }
 
@@ -88,3 +89,19 @@ impl BounceLayers {
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 pub struct TouchEvents;
+
+/// Makes a wall's surface run along its outline at this speed, from a to b. Boxes, circles and
+/// capsules run anticlockwise, so the top of one goes left. Only friction hands that on to a ball.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct Belt(pub f32);
+
+/// On a [`Cloth`](crate::Cloth), how far above the centre a wall touches a ball, as a share of the
+/// ball's radius between −1 and 1. It is 0 without this, and 0.28 on a pool table.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct CushionHeight(pub f32);

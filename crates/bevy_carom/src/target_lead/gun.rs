@@ -1,12 +1,16 @@
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_math::{DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::aim::{Pace, Shot};
+use carom_sim::aim::{Pace, Shot, aimed_spin};
 use carom_sim::fault::{Fault, bounded_vector, extent, non_negative, positive};
 
 use super::solution::Intercept;
 use crate::common::ball::{Ball, BallVelocity};
+use crate::common::settings::BounceSettings;
+use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 
 /// What a gun fixes about its bullet's flight.
@@ -80,6 +84,20 @@ pub struct Gun {
     /// The most work for one search, in tests of one wall. 2,000,000 by default. A multiple of
     /// that also searches more finely for shots that have no closed form.
     pub budget: u32,
+    /// The bullet's spin, as if it were fired along +X. So on a cloth, spin about +Y is follow.
+    #[reflect(default)]
+    pub bullet_spin: Option<BallSpin>,
+}
+
+/// Hands a bullet its spin. A bundle cannot hold a component only sometimes.
+#[derive(Component)]
+#[component(on_insert = add_spin)]
+struct Rifling(Option<Box<BallSpin>>);
+
+fn add_spin(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if let Some(spin) = world.get_mut::<Rifling>(entity).and_then(|mut rifling| rifling.0.take()) {
+        world.commands().entity(entity).try_insert(*spin);
+    }
 }
 
 impl Default for Gun {
@@ -112,6 +130,7 @@ impl Gun {
             arc: ShotArc::Low,
             banks: None,
             budget: 2_000_000,
+            bullet_spin: None,
         }
     }
 
@@ -136,6 +155,12 @@ impl Gun {
     #[must_use]
     pub fn with_bullet_layers(self, bullet_layers: BounceLayers) -> Self {
         Self { bullet_layers, ..self }
+    }
+
+    /// Sets [`Self::bullet_spin`].
+    #[must_use]
+    pub fn with_bullet_spin(self, bullet_spin: BallSpin) -> Self {
+        Self { bullet_spin: Some(bullet_spin), ..self }
     }
 
     /// Sets [`Self::muzzle_offset`].
@@ -195,7 +220,12 @@ impl Gun {
     /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits.
     pub fn fire(&self, shot: &Intercept) -> impl Bundle + use<> {
         let place = Transform::from_translation(shot.muzzle.extend(0.0));
+        let aim = shot.velocity.as_dvec2().normalize_or(DVec2::X);
+        let spin = self
+            .bullet_spin
+            .map(|spin| Box::new(spin.with_velocity(aimed_spin(spin.velocity, aim))));
         (
+            Rifling(spin),
             self.bullet,
             self.bullet_material,
             self.bullet_layers,
@@ -211,7 +241,7 @@ impl Gun {
         pivot: DVec2,
         offset: DVec2,
         drift: DVec2,
-        gravity: Vec2,
+        settings: &BounceSettings,
     ) -> Result<Shot, Fault> {
         let pace = match self.pace {
             GunPace::Speed(speed) => positive("speed", speed).map(|()| Pace::Speed(speed.into())),
@@ -238,8 +268,12 @@ impl Gun {
             bullet: self.bullet.properties(
                 Some(&self.bullet_material),
                 Some(&self.bullet_layers),
-                gravity,
+                settings.gravity,
             )?,
+            spin: self
+                .bullet_spin
+                .map(|spin| Ok((spin.read(settings.cloth)?.properties, spin.velocity)))
+                .transpose()?,
             high: self.arc == ShotArc::High,
             max_time: max_time.into(),
             max_range: max_range.into(),

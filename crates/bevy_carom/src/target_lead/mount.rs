@@ -43,7 +43,7 @@ impl MountItem<'_, '_> {
         let needs_velocity = gun.inherits_velocity || gun.delay > 0.0;
         let drift = if needs_velocity || turns { lead.velocity(range, self.entity)? } else { None };
         Ok((
-            gun.shot(pivot, offset, drift.unwrap_or_default(), range.gravity)?,
+            gun.shot(pivot, offset, drift.unwrap_or_default(), &range.settings)?,
             drift.is_some() || !needs_velocity,
         ))
     }

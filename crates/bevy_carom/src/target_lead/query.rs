@@ -15,7 +15,7 @@ use super::waypoints::Waypoints;
 use crate::common::ball::Ball;
 use crate::common::faults::{Faults, Part};
 use crate::common::pose::{DEEPEST, Poses};
-use crate::common::settings::Clock;
+use crate::common::settings::{BounceSettings, Clock};
 use crate::sync::balls::BallView;
 use crate::sync::mirror::{Anything, MirroredPoses};
 use crate::sync::walls::WallIndex;
@@ -119,14 +119,14 @@ pub(super) struct Lead<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Range<'a> {
     pub context: StepContext<'a>,
-    pub gravity: Vec2,
+    pub settings: BounceSettings,
 }
 
 impl Lead<'_> {
     pub(super) fn range(&self) -> Range<'_> {
         Range {
             context: self.clock.context(self.index.walls(), self.clock.next_step()),
-            gravity: self.clock.settings().gravity,
+            settings: self.clock.settings(),
         }
     }
 
@@ -135,7 +135,7 @@ impl Lead<'_> {
         self.pass(
             Entity::PLACEHOLDER,
             Part::Query,
-            gun.shot(pivot, DVec2::ZERO, from.velocity.as_dvec2(), range.gravity),
+            gun.shot(pivot, DVec2::ZERO, from.velocity.as_dvec2(), &range.settings),
         )
     }
 
@@ -171,7 +171,7 @@ impl Lead<'_> {
             {
                 return Ok(Course::of_ball(
                     &range.context,
-                    &ball.read(self.poses, range.gravity)?,
+                    &ball.read(self.poses, &range.settings)?,
                     shot.delay,
                 ));
             }
@@ -222,7 +222,7 @@ impl Lead<'_> {
             if let Some(given) = mover.given {
                 return Ok(Some(given.velocity.as_dvec2()));
             } else if let Ok(ball) = self.balls.get(entity) {
-                return Ok(Some(ball.read(self.poses, range.gravity)?.state.velocity.as_dvec2()));
+                return Ok(Some(ball.read(self.poses, &range.settings)?.state.velocity.as_dvec2()));
             } else if let Some(waypoints) = mover.waypoints {
                 return Ok(Some(waypoints.route(self.position(entity)?)?.velocity()));
             }

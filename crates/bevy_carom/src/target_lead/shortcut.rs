@@ -17,6 +17,7 @@ use super::query::Range;
 use super::solution::Intercept;
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
+use crate::common::spin::BallSpin;
 use crate::common::surface::BounceMaterial;
 
 type Flight = (
@@ -36,7 +37,12 @@ pub(super) struct Shortcut<'w, 's> {
         (&'static Transform, &'static TargetMotion),
         (Without<ChildOf>, Without<Ball>),
     >,
-    balls: Query<'w, 's, Flight, (Without<ChildOf>, Without<TargetMotion>, Without<StuckTo>)>,
+    balls: Query<
+        'w,
+        's,
+        Flight,
+        (Without<ChildOf>, Without<TargetMotion>, Without<StuckTo>, Without<BallSpin>),
+    >,
 }
 
 impl Shortcut<'_, '_> {
@@ -50,7 +56,7 @@ impl Shortcut<'_, '_> {
             return None;
         }
         let (ball, position, velocity, state, transform, material) = self.balls.get(target).ok()?;
-        let properties = ball.properties(material, None, range.gravity).ok()?;
+        let properties = ball.properties(material, None, range.settings.gravity).ok()?;
         let is_straight = (properties.acceleration, properties.drag, properties.speed)
             == (Vec2::ZERO, 0.0, SpeedRule::Free);
         let was_moved = state.was_moved(transform.translation.truncate(), position.0, false);

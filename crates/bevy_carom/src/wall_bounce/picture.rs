@@ -3,17 +3,19 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_ecs::system::SystemParam;
-use bevy_math::DAffine2;
+use bevy_math::{DAffine2, DVec2};
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 
 use carom_sim::fault::bounded_vector;
+use carom_sim::geometry::{angle_between, direction};
 
 use crate::common::ball::{Ball, BallPosition};
 use crate::common::ball_state::BallState;
 use crate::common::faults::{Faults, Part};
 use crate::common::pose::{LivePoses, Poses};
 use crate::common::smooth::SmoothMotion;
+use crate::common::spin::{BallSpin, about_z};
 
 pub(super) fn adopt_children(
     mut balls: Query<(Entity, &Transform, &ChildOf, &mut BallPosition, &mut BallState), With<Ball>>,
@@ -55,6 +57,7 @@ pub(super) struct Canvas<'w, 's, F: QueryFilter + 'static> {
                     &'static mut BallState,
                     &'static BallPosition,
                     Option<&'static SmoothMotion>,
+                    Option<&'static BallSpin>,
                 ),
             >,
         ),
@@ -72,7 +75,8 @@ impl<F: QueryFilter> Canvas<'_, '_, F> {
         }));
         let mut balls = self.access.p1();
         for (entity, to_local) in self.frames.drain(..) {
-            let Ok((mut transform, mut state, position, smooth)) = balls.get_mut(entity) else {
+            let Ok((mut transform, mut state, position, smooth, spin)) = balls.get_mut(entity)
+            else {
                 continue;
             };
             let eased =
@@ -80,6 +84,16 @@ impl<F: QueryFilter> Canvas<'_, '_, F> {
             let world = eased.unwrap_or(position.0);
             let local = to_local
                 .map_or(world, |to_local| to_local.transform_point2(world.as_dvec2()).as_vec2());
+            if let Some(spin) = spin.filter(|spin| spin.turns_transform && spin.angle.is_finite()) {
+                let left = fraction
+                    .zip(smooth)
+                    .map_or(0.0, |(fraction, smooth)| smooth.turn_left(fraction));
+                let angle = f64::from(spin.angle) - left;
+                let seen = |to_local: DAffine2| {
+                    angle_between(DVec2::X, to_local.transform_vector2(direction(angle)))
+                };
+                crate::common::pose::turn_to(&mut transform, about_z(to_local.map_or(angle, seen)));
+            }
             // What the game wrote stays until a step adopts it.
             if state.placed
                 && transform.translation.truncate() == state.drawn

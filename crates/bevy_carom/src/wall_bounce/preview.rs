@@ -14,6 +14,7 @@ use carom_sim::fault::{Fault, non_negative};
 use super::snapshot::{MoverData, Movers, Snapshot};
 use crate::common::ball::Ball;
 use crate::common::settings::Clock;
+use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::sync::balls::{BallView, BallViewItem};
 use crate::sync::mirror::{MirroredPoses, Parents};
@@ -28,6 +29,7 @@ pub struct Preview {
     layers: Option<BounceLayers>,
     position: Option<Vec2>,
     velocity: Option<Vec2>,
+    spin: Option<BallSpin>,
     with_others: bool,
 }
 
@@ -51,6 +53,7 @@ impl Preview {
             layers: None,
             position: Some(position),
             velocity: Some(velocity),
+            spin: None,
             with_others: false,
         }
     }
@@ -65,6 +68,12 @@ impl Preview {
     #[must_use]
     pub fn with_position(self, position: Vec2) -> Self {
         Self { position: Some(position), ..self }
+    }
+
+    /// Supposes that it has this spin.
+    #[must_use]
+    pub fn with_spin(self, spin: BallSpin) -> Self {
+        Self { spin: Some(spin), ..self }
     }
 
     /// Supposes that it has this material.
@@ -91,6 +100,7 @@ impl Preview {
         let ball =
             self.real.map_or_else(|| snapshot.add_ball(self.ball, Vec2::ZERO, Vec2::ZERO), Ok)?;
         self.material.map_or(Ok(()), |material| snapshot.set_material(ball, material))?;
+        self.spin.map_or(Ok(()), |spin| snapshot.set_spin(ball, spin))?;
         self.layers.map_or(Ok(()), |layers| snapshot.set_layers(ball, layers))?;
         self.position.map_or(Ok(()), |position| snapshot.set_position(ball, position))?;
         self.velocity.map_or(Ok(()), |velocity| snapshot.set_velocity(ball, velocity))?;
@@ -134,14 +144,14 @@ impl PathPreview<'_, '_> {
     /// If the entity is no ball, or a value is bad.
     pub fn predict(&self, preview: Preview, seconds: f32) -> Result<Prediction, Fault> {
         non_negative("duration", seconds)?;
-        let gravity = self.clock.settings().gravity;
+        let settings = self.clock.settings();
         let real = preview
             .real
             .map(|entity| {
                 self.balls
                     .get(entity)
                     .map_err(|_| Fault::Missing("Ball"))?
-                    .read(&self.poses, gravity)
+                    .read(&self.poses, &settings)
             })
             .transpose()?;
         let kind = real.as_ref().map_or(preview.ball.kind, |ball| ball.properties.kind);
@@ -166,11 +176,11 @@ impl PathPreview<'_, '_> {
         &self,
         is_wanted: impl Fn(&BallViewItem) -> bool,
     ) -> impl Iterator<Item = body::Ball> {
-        let gravity = self.clock.settings().gravity;
+        let settings = self.clock.settings();
         self.balls
             .iter()
             .filter(is_wanted)
-            .filter_map(move |view| view.read(&self.poses, gravity).ok())
+            .filter_map(move |view| view.read(&self.poses, &settings).ok())
     }
 
     fn snapshot_of(&self, balls: impl Iterator<Item = body::Ball>) -> Snapshot {

@@ -24,6 +24,7 @@ use crate::common::ball::Ball;
 use crate::common::drive::WallDrive;
 use crate::common::events::SnapshotEvent;
 use crate::common::settings::BounceSettings;
+use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 
 /// A run ends after this many steps, about 17 minutes at 64 Hz,
@@ -183,7 +184,17 @@ impl Snapshot {
     /// Gives a ball a material.
     pub fn set_material(&mut self, ball: Entity, material: BounceMaterial) -> Result<(), Fault> {
         material.check()?;
-        self.edit(ball).map(|ball| ball.properties.restitution = material.restitution)
+        let properties = &mut self.edit(ball)?.properties;
+        (properties.restitution, properties.friction) = (material.restitution, material.friction);
+        Ok(())
+    }
+
+    /// Gives a ball a spin, or another one.
+    pub fn set_spin(&mut self, ball: Entity, spin: BallSpin) -> Result<(), Fault> {
+        let spin = Box::new(spin.read(self.settings.cloth)?);
+        let state = &mut self.edit(ball)?.state;
+        (state.spin, state.at_rest) = (Some(spin), false);
+        Ok(())
     }
 
     /// Gives a ball layers.

@@ -41,7 +41,7 @@ pub(super) fn step_balls(
         return;
     }
     faults.pass(Entity::PLACEHOLDER, Part::Settings, clock.check());
-    let shared = &Shared { gravity: settings.gravity, dt, faults: &faults, anchors: &anchors };
+    let shared = &Shared { settings, dt, faults: &faults, anchors: &anchors };
     stepping.simulation.step(&clock.context(index.walls(), dt), &mut BallStore { balls, shared });
 
     for (ball, anchor) in anchors.iter_mut().flat_map(|found| found.drain(..)) {

@@ -5,6 +5,7 @@ mod common;
 
 mod bad_input;
 mod balls;
+mod cloth;
 mod contact;
 mod crowds;
 mod events;
@@ -17,6 +18,7 @@ mod responses;
 mod shortcuts;
 mod smoothing;
 mod snapshot;
+mod spin;
 mod touches;
 mod walls;
 

@@ -108,6 +108,10 @@ impl Sim {
         self.get::<BallVelocity>(ball).0
     }
 
+    pub fn spin(&self, ball: Entity) -> Vec3 {
+        self.get::<BallSpin>(ball).velocity
+    }
+
     /// The messages of a kind since they were last taken.
     pub fn take<M: Message>(&mut self) -> Vec<M> {
         core::mem::take(&mut self.world_mut().resource_mut::<Heard<M>>().0)

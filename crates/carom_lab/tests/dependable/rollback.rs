@@ -19,7 +19,16 @@ fn roll_back_carom(app: &mut App) {
     macro_rules! cloned {
         ($($kind:ty),*) => {$(app.rollback_component_with_clone::<$kind>();)*};
     }
-    cloned!(Ball, BallPosition, BallVelocity, StuckTo, BounceMaterial, BounceLayers, TouchEvents);
+    cloned!(
+        Ball,
+        BallPosition,
+        BallVelocity,
+        BallSpin,
+        StuckTo,
+        BounceMaterial,
+        BounceLayers,
+        TouchEvents
+    );
     cloned!(
         Wall,
         MovingWall,
@@ -30,7 +39,7 @@ fn roll_back_carom(app: &mut App) {
         WallSensor,
         BounceHook
     );
-    cloned!(BoxRay, BoxRayHits, BeamResponse);
+    cloned!(Belt, CushionHeight, BoxRay, BoxRayHits, BeamResponse);
     cloned!(
         TargetLead,
         LeadSolution,

@@ -10,3 +10,4 @@ mod rays;
 mod reflection;
 mod response;
 mod segment;
+mod spin;

@@ -122,7 +122,7 @@ impl<'a> Course<'a> {
     #[inline]
     pub fn of_ball(context: &StepContext<'a>, ball: &Ball, delay: f64) -> Self {
         let Ball { properties, state, .. } = ball;
-        if context.walls.is_empty() && free::is_one_parabola(properties) {
+        if context.walls.is_empty() && free::is_one_parabola(properties, state) {
             return Self::steady(Parabola::new(
                 state.position.as_dvec2(),
                 state.velocity.as_dvec2(),
@@ -134,6 +134,7 @@ impl<'a> Course<'a> {
         if ball.state.in_island {
             // The balls that bear it are not flown, so it keeps its velocity.
             (ball.properties.acceleration, ball.properties.drag) = (Vec2::ZERO, 0.0);
+            ball.state.spin = None;
         }
         let solo = Solo::new(ball);
         // Most shots meet the target before it touches anything, and need no steps.
@@ -185,7 +186,8 @@ impl<'a> Course<'a> {
         match (&self.source, self.known.first()) {
             (Source::Route(route), _) => route.speed,
             (Source::Flight(flight), _)
-                if flight.1.ball().properties.acceleration != Vec2::ZERO =>
+                if flight.1.ball().properties.acceleration != Vec2::ZERO
+                    || flight.1.ball().state.spin.is_some() =>
             {
                 f64::INFINITY
             }

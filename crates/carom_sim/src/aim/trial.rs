@@ -1,10 +1,10 @@
 //! Trial flights of a bullet, and the budget that pays for a search.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, Quat};
 
 use super::solo::Solo;
-use super::{Aim, Course, Shot, direct};
-use crate::body::{Ball, BallKind, Body, Properties, State};
+use super::{Aim, Course, Shot, aimed_spin, direct};
+use crate::body::{Ball, BallKind, Body, Properties, Spin, State};
 use crate::context::StepContext;
 use crate::event::{Event, EventKind, Leg};
 use crate::geometry::Parabola;
@@ -77,6 +77,9 @@ impl<'a> Trials<'a> {
         let state = State {
             position: position.as_vec2(),
             velocity: velocity.as_vec2(),
+            spin: self.shot.spin.map(|(properties, spin)| {
+                Box::new(Spin::new(properties, aimed_spin(spin, direction), Quat::IDENTITY, 0.0))
+            }),
             ..State::default()
         };
         let properties = Properties { kind: BallKind::Ghost, ..self.shot.bullet };
@@ -187,7 +190,7 @@ impl<'a> Trials<'a> {
     /// and then from each side of that, since a barrel or a stop can lead corrections astray.
     pub fn timed_shot(&mut self, flown: f64, course: &mut Course) -> Option<Aim> {
         let bullet = Properties { drag: 0.0, ..self.shot.bullet };
-        let ideal = Shot { bullet, barrel: DVec2::ZERO, ..*self.shot };
+        let ideal = Shot { bullet, spin: None, barrel: DVec2::ZERO, ..*self.shot };
         let first = direct::timed(&ideal, course, None, flown)?;
         let slack = self.shot.barrel.length() / flown + f64::from(self.shot.bullet.drag) * flown;
         [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter().find_map(|side| {

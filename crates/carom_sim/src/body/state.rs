@@ -4,6 +4,7 @@ use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 use smallvec::SmallVec;
 
+use super::spin::Spin;
 use crate::Key;
 use crate::fault::{Fault, bounded_vector};
 
@@ -43,12 +44,14 @@ pub struct Link {
     /// The normal force of a load and its friction, from which the next solve starts.
     pub force: f32,
     pub friction: f32,
+    /// Its rolling resistance, as a force at the rim.
+    pub resistance: f32,
 }
 
 impl Link {
     #[inline]
     pub(crate) fn new(other: Key, relation: Relation) -> Self {
-        Self { other, relation, part: 0, force: 0.0, friction: 0.0 }
+        Self { other, relation, part: 0, force: 0.0, friction: 0.0, resistance: 0.0 }
     }
 }
 
@@ -78,6 +81,8 @@ pub struct State {
     pub in_island: bool,
     pub at_rest: bool,
     pub steering: Steering,
+    /// Boxed, so that a ball which cannot spin stays small.
+    pub spin: Option<Box<Spin>>,
 }
 
 impl State {
@@ -85,7 +90,8 @@ impl State {
     #[inline]
     pub fn check(&self) -> Result<(), Fault> {
         bounded_vector("position", self.position)?;
-        bounded_vector("velocity", self.velocity)
+        bounded_vector("velocity", self.velocity)?;
+        self.spin.as_deref().map_or(Ok(()), Spin::check)
     }
 
     #[inline]

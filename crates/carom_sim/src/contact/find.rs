@@ -1,5 +1,7 @@
 //! The surfaces that a ball touches now.
 
+use bevy_math::DVec2;
+
 use super::mask::is_masked;
 use super::material::restitution_threshold;
 use super::view::{Role, WallView, sensed_radius};
@@ -101,11 +103,18 @@ fn find_on_piece(
 pub fn share_pressure(body: &Body, contacts: &mut [WallContact]) {
     let count = contacts.len().min(MOST_SHARING);
     for slope in (0..count).filter(|_| count > 1) {
-        let WallContact { normal, press, .. } = contacts[slope];
+        let contact @ WallContact { normal, press, material, .. } = contacts[slope];
+        let mut drive = DVec2::ZERO;
+        if body.state.spin.is_some() || contact.is_belt {
+            drive = normal.perp() * -material.most_friction(press).copysign(contact.slip(body));
+        }
         for other in contacts[..count].iter_mut().filter(|_| press > 0.0) {
             let shared =
                 (other.press - press * normal.dot(other.normal)).min(body.forces().0.length());
-            other.threshold = other.threshold.max(restitution_threshold(shared, body.flight.slop));
+            // A wall that grips a spinning ball, or a belt, drives it as gravity would.
+            let driven = -drive.dot(other.normal);
+            other.threshold =
+                other.threshold.max(restitution_threshold(shared.max(driven), body.flight.slop));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! When two balls next meet.
 
 use bevy_math::DVec2;
-use carom_math::precise::first_touch;
+use carom_math::precise::{contact_velocity, first_touch, grip};
 
 use super::material::Material;
 use crate::body::{BallKind, Body, Relation};
@@ -76,6 +76,44 @@ pub fn is_clearing(path: &Parabola, reach: f64) -> bool {
 #[inline]
 pub fn allowed_overlap(a: &Body, b: &Body, share: f64) -> f64 {
     share * a.flight.radius.min(b.flight.radius) + a.flight.slop.max(b.flight.slop)
+}
+
+/// The coefficient of friction between two balls, if both can spin, at this speed of slip.
+#[inline]
+pub fn friction(a: &Body, b: &Body, slip: f64) -> f64 {
+    let of = |body: &Body| {
+        body.state
+            .spin
+            .as_ref()
+            .map_or(0.0, |spin| f64::from(body.properties.friction) + spin.friction(slip))
+    };
+    (of(a) * of(b)).sqrt()
+}
+
+/// Applies to two balls' spins the friction that goes with a normal impulse, and returns what it
+/// adds to their velocities. On a cloth the table takes what is vertical.
+#[inline]
+pub fn rub(
+    [a, b]: [&mut Body; 2],
+    velocities: [DVec2; 2],
+    normal: DVec2,
+    impulse: f64,
+) -> [DVec2; 2] {
+    let Some((first, second)) = a.state.spin.as_ref().zip(b.state.spin.as_ref()) else {
+        return [DVec2::ZERO; 2];
+    };
+    let (normal, turning) = (
+        normal.extend(0.0),
+        [a.inverse_mass() / first.inertia(), b.inverse_mass() / second.inertia()],
+    );
+    let slip =
+        contact_velocity((velocities[0] - velocities[1]).extend(0.0), a.rim() + b.rim(), normal);
+    let most = friction(a, b, slip.reject_from_normalized(normal).length()) * impulse;
+    let friction =
+        grip(slip, normal, most, a.inverse_mass() + b.inverse_mass() + turning[0] + turning[1]);
+    a.set_rim(a.rim() + friction.cross(normal) * turning[0]);
+    b.set_rim(b.rim() + friction.cross(normal) * turning[1]);
+    [friction.truncate() * a.inverse_mass(), friction.truncate() * -b.inverse_mass()]
 }
 
 /// A closing speed up to this is the rounding of the two velocities.

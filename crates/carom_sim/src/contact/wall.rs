@@ -1,6 +1,7 @@
 //! A ball against one surface of a wall.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, DVec3};
+use carom_math::precise::{contact_velocity, grip};
 
 use super::material::{Material, restitution_threshold};
 use crate::Key;
@@ -23,6 +24,12 @@ pub struct WallContact {
     /// The velocity of the wall's point.
     pub surface_velocity: DVec2,
     pub moves: bool,
+    pub is_belt: bool,
+    /// The radians a second at which the wall turns.
+    pub turning: f64,
+    pub height: f32,
+    /// By how much rounding may have put its velocity out.
+    pub jitter: f64,
     pub flat: bool,
     /// The acceleration along the normal that would keep the gap as it is.
     pub bend: f64,
@@ -61,7 +68,12 @@ impl WallContact {
         let home = frame.to_home(position);
         let (normal, distance) = (frame.turned(surface.normal(home)?), surface.distance(home));
         let point = position - normal * distance;
-        let surface_velocity = frame.velocity_at(point);
+        let mut surface_velocity = frame.velocity_at(point);
+        let is_belt = wall.properties.belt != 0.0;
+        if is_belt {
+            surface_velocity += frame.turned(piece.way_along(frame.turned_home(normal)))
+                * f64::from(wall.properties.belt);
+        }
         let bend = match surface.form {
             Form::Flat { .. } => {
                 let coriolis = 2.0 * (velocity - frame.velocity).dot(normal.perp());
@@ -97,6 +109,10 @@ impl WallContact {
             gap: distance - body.flight.radius,
             surface_velocity,
             moves,
+            is_belt,
+            jitter,
+            turning: frame.spin,
+            height: wall.properties.height,
             flat: matches!(surface.form, Form::Flat { .. }),
             bend,
             press,
@@ -119,10 +135,62 @@ impl WallContact {
         self.closing(velocity) > self.threshold.max(self.pressing_speed)
     }
 
-    /// A ball's velocity after friction, given the `change` that this made in its normal speed.
+    /// A ball's velocity and rim after friction, given the `change` that this has just made in its
+    /// normal speed. On a cloth, an impact's normal leans down by the wall's height (Han, 2005), and
+    /// the table then takes what is vertical.
     #[inline]
-    pub fn after_friction(&self, velocity: DVec2, change: f64) -> DVec2 {
-        self.material.after_friction(velocity, self.surface_velocity, self.normal, change)
+    pub fn after_friction(
+        &self,
+        body: &Body,
+        (velocity, rim): (DVec2, DVec3),
+        change: f64,
+        is_impact: bool,
+    ) -> (DVec2, DVec3) {
+        let Some(spin) = body.state.spin.as_ref().filter(|_| !body.scratch.jam.is_held) else {
+            return (
+                self.material.after_friction(velocity, self.surface_velocity, self.normal, change),
+                rim,
+            );
+        };
+        let sine =
+            if is_impact && spin.properties.cloth.is_some() { f64::from(self.height) } else { 0.0 };
+        let cosine = (1.0 - sine * sine).sqrt();
+        let (normal, push) = ((self.normal * cosine).extend(-sine), change * cosine);
+        let velocity = if sine == 0.0 {
+            velocity.extend(0.0)
+        } else {
+            (velocity - self.normal * change).extend(0.0) + normal * push
+        };
+        let slip = contact_velocity(velocity - self.surface_velocity.extend(0.0), rim, normal);
+        let friction =
+            grip(slip, normal, self.material.most_friction(push), 1.0 + spin.inertia().recip());
+        ((velocity + friction).truncate(), rim + friction.cross(normal) / spin.inertia())
+    }
+
+    /// Applies that friction to a ball.
+    #[inline]
+    pub fn rub(&self, body: &mut Body, change: f64, is_impact: bool) {
+        let (velocity, rim) =
+            self.after_friction(body, (body.flight.path.velocity, body.rim()), change, is_impact);
+        body.flight.path.velocity = velocity;
+        body.set_rim(rim);
+    }
+
+    /// The speed at which the ball's point of contact slips along the normal's left.
+    #[inline]
+    pub fn slip(&self, body: &Body) -> f64 {
+        (body.flight.path.velocity - self.surface_velocity).dot(self.normal.perp()) - body.rim().z
+    }
+
+    /// The material under a ball that it holds. If the contact solver turns the ball, it has
+    /// applied the friction already.
+    #[inline]
+    pub fn sliding_material(&self, body: &Body) -> Material {
+        if body.is_solved() && body.state.spin.is_some() {
+            Material { friction: 0.0, ..self.material }
+        } else {
+            self.material
+        }
     }
 
     /// The limit that keeps a velocity from closing.

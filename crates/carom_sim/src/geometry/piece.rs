@@ -18,6 +18,8 @@ pub(crate) struct Piece {
     pub encloses: bool,
     pub starts_line: bool,
     pub ends_line: bool,
+    /// It runs against the shape's own order.
+    pub reversed: bool,
     /// How far rounding may have moved it from where it was meant to be.
     pub rounding: f32,
     pub edge: Edge,
@@ -42,6 +44,14 @@ impl Piece {
             2 => self.joint(),
             _ => self.ends_line.then(|| self.cap(self.edge.b, self.end_tangent, self.end_tangent)),
         }
+    }
+
+    /// The way that the shape's outline runs, along a surface of it that has this normal.
+    pub fn way_along(&self, normal: DVec2) -> DVec2 {
+        let is_on_the_right =
+            self.two_sided && (self.start_tangent + self.end_tangent).perp_dot(normal) < 0.0;
+        let along = if is_on_the_right { normal.perp() } else { -normal.perp() };
+        if self.reversed { -along } else { along }
     }
 
     /// Whether a slot is the free end of a line.

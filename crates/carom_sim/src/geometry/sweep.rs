@@ -211,6 +211,7 @@ mod tests {
                 encloses: false,
                 starts_line: true,
                 ends_line: true,
+                reversed: false,
                 rounding: 0.0,
                 edge,
                 arrival: start_tangent,

@@ -28,6 +28,8 @@ pub(super) struct Verdict {
     pub is_still: bool,
     /// All that it is joined to were so before, and under the same loads.
     pub stays_still: bool,
+    /// Its own spin is more than rounding, relative to that wall.
+    pub spins: bool,
     /// The moving wall that bears them, if no still one does.
     pub carrier: Option<PieceId>,
 }
@@ -37,6 +39,7 @@ struct Node {
     /// Of a union-find forest. The rest after `load` is kept at the roots.
     parent: u32,
     is_loaded: bool,
+    spins: bool,
     /// The sum of the sizes of the impulses on it.
     load: f64,
     /// The same, by the loads that were saved.
@@ -74,15 +77,19 @@ impl Balance {
             let pressed = node.load * graph.solver.inverse_mass(place)
                 + f64::from(body.scratch.contact_speed);
             let (mut velocity, mut noise) = (graph.solver.velocity(place), BALANCE * pressed);
+            let mut rim = graph.solver.rim(place);
             if let Some(carrier) = root.carrier {
                 let (wall, piece) = at.context.walls.piece(carrier);
                 let frame = at.context.frame(wall, at.now);
                 velocity -= frame.velocity_at(body.flight.path.position);
+                rim -= body.state.spin.as_ref().map_or(0.0, |spin| frame.spin * spin.leg.radius);
                 noise += JITTERS * (f64::from(piece.rounding) + body.flight.slop) * frame.rate;
             }
             root.is_at_rest &= velocity.length_squared() <= noise * noise;
             root.was_still &= member.velocity == DVec2::ZERO
                 && (node.load - node.guess).abs() <= SAME_LOAD * node.load;
+            self.nodes[place as usize].spins =
+                rim.abs() * body.state.spin.as_ref().map_or(0.0, |spin| spin.inertia()) > noise;
         }
         self.nodes.iter().all(|node| !node.is_loaded || self.nodes[node.parent as usize].is_at_rest)
     }
@@ -94,6 +101,7 @@ impl Balance {
         self.nodes.extend((0..graph.members.len() as u32).map(|parent| Node {
             parent,
             is_loaded: false,
+            spins: false,
             load: 0.0,
             guess: 0.0,
             is_at_rest: true,
@@ -141,6 +149,7 @@ impl Balance {
             is_loaded: node.is_loaded,
             is_at_rest: root.is_at_rest,
             is_still,
+            spins: node.spins,
             stays_still: is_still && root.was_still,
             carrier: root.carrier.filter(|_| !root.is_on_still_wall),
         }

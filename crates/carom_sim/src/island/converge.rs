@@ -124,7 +124,9 @@ impl Convergence {
         self.order.clear();
         self.order.extend(1..members.len() as u32);
         self.order.sort_unstable_by(|&a, &b| along(a).total_cmp(&along(b)).then(a.cmp(&b)));
-        let balls = self.order.iter().map(|&place| (place, members[place as usize].free_velocity));
+        let balls = self.order.iter().map(|&place| {
+            (place, members[place as usize].free_velocity, members[place as usize].free_rim.z)
+        });
         self.direct.prepare(&graph.solver, balls)
     }
 }

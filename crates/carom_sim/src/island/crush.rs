@@ -102,8 +102,12 @@ impl CrushTest {
     /// Makes a way out, and readies the solver to start again. Friction gives way first, since it
     /// can lock a wedge that has one. Then the balls ignore what crushes them.
     pub fn relieve(&mut self, at: &mut Instant, graph: &mut Graph) {
-        if graph.solver.rows.iter().any(|row| row.friction > 0.0) {
-            graph.solver.rows.iter_mut().for_each(|row| row.friction = 0.0);
+        if graph.solver.rows.iter().any(|row| row.friction + row.resistance > 0.0) {
+            graph
+                .solver
+                .rows
+                .iter_mut()
+                .for_each(|row| (row.friction, row.resistance) = (0.0, 0.0));
             return graph.restart();
         }
         let work = |rank: usize| self.growth[rank][0] * advance(graph, &graph.solver.rows[rank]);

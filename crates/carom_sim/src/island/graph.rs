@@ -3,10 +3,10 @@
 //! Contacts are speculative (Catto, "Continuous Collision", 2013): one with a gap g may close at
 //! g / h in a substep of h, so it acts only if it would be reached.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, DVec3};
 
 use crate::Key;
-use crate::body::{BallKind, Body, Link, Relation};
+use crate::body::{BallKind, Body, Link, Phase, Rates, Relation};
 use crate::contact::{BlockingWalls, NOBODY, WallContact, WallView, pair, restitution_threshold};
 use crate::geometry::{Bounds, PARALLEL, project};
 use crate::motion;
@@ -32,6 +32,7 @@ pub(super) struct Member {
     pub velocity: DVec2,
     /// and as it would end with no contact.
     pub free_velocity: DVec2,
+    pub free_rim: DVec3,
     /// What its acceleration and the game's steering add.
     pub press: DVec2,
 }
@@ -195,6 +196,7 @@ impl Graph {
             position: body.flight.path.position,
             velocity,
             free_velocity: velocity,
+            free_rim: body.rim(),
             press: gain,
         };
         if body.scratch.steering > 0.0 {
@@ -203,11 +205,7 @@ impl Graph {
         let mut contacts: &[WallContact] = &[];
         let mut blocking = core::mem::take(&mut self.blocking);
         if body.state.anchor.is_none() && body.meets_balls() {
-            member.free_velocity += gain;
-            if body.properties.drag > 0.0 {
-                let braking = f64::from(body.properties.drag) * substep;
-                member.free_velocity = member.free_velocity.move_towards(DVec2::ZERO, braking);
-            }
+            (member.free_velocity, member.free_rim) = fly_free(body, substep);
             let view = WallView::new(at.context, &at.journal.damage);
             contacts = blocking.find(view, body, self.margins[ball as usize]);
         }
@@ -217,6 +215,10 @@ impl Graph {
             contacts = &[];
         }
         let place = self.solver.add_ball(member.free_velocity, body.inverse_mass());
+        if let Some(spin) = &body.state.spin {
+            self.solver.add_spin(place, member.free_rim.z, spin.inertia());
+            self.given_speed = self.given_speed.max(member.free_rim.z.abs());
+        }
         self.places[ball as usize] = place;
         self.members.push(member);
         self.least_radius = self.least_radius.min(body.flight.radius);
@@ -249,7 +251,12 @@ impl Graph {
             return;
         }
         self.given_speed = self.given_speed.max(closing);
-        self.mover_speed = self.mover_speed.max(if moves { velocity.length() } else { 0.0 });
+        self.mover_speed = self.mover_speed.max(velocity.length());
+        let spin = body.state.spin.as_deref();
+        let resistance = spin
+            .filter(|spin| spin.properties.cloth.is_none())
+            .map_or(0.0, |spin| spin.properties.rolling_resistance.into());
+        let carried_rim = spin.map_or(0.0, |spin| contact.turning * spin.leg.radius);
         self.solver.rows.push(Row {
             a: place,
             b: 0,
@@ -257,7 +264,13 @@ impl Graph {
             least: velocity.dot(normal) - closing_allowed(gap, body.flight.slop, substep),
             friction: material.friction,
             tangent_speed: velocity.dot(normal.perp()),
-            slip: (body.flight.path.velocity - velocity).dot(normal.perp()),
+            slip: contact.slip(body),
+            resistance,
+            carried_rim,
+            roll: body.rim().z - carried_rim,
+            resistance_impulse: last
+                .filter(|_| resistance > 0.0)
+                .map_or(0.0, |link| f64::from(link.resistance) * substep),
             impulse: last.map_or(0.0, |link| f64::from(link.force) * substep),
             friction_impulse: last
                 .filter(|_| material.friction > 0.0)
@@ -329,14 +342,26 @@ impl Graph {
             return;
         }
         let is_new = last.is_none() && closing > pair::contact_speed(body, partner) && !is_jammed();
-        let impulse = last.map_or(0.0, |link| f64::from(link.force) * substep);
+        let mut row = Row {
+            a: place,
+            normal,
+            impulse: last.map_or(0.0, |link| f64::from(link.force) * substep),
+            ..Row::default()
+        };
+        if body.state.spin.is_some() {
+            row.slip = seen.velocity.dot(normal.perp()) - body.rim().z - partner.rim().z;
+            row.friction = pair::friction(body, partner, row.slip.abs());
+            row.friction_impulse = last
+                .filter(|_| row.friction > 0.0)
+                .map_or(0.0, |link| f64::from(link.friction) * substep);
+        }
         let b = match self.places[other as usize] {
             NOBODY => self.admit(at, other),
             known => known,
         };
         self.given_speed = self.given_speed.max(closing);
         let least = -closing_allowed(gap, slop, substep);
-        self.solver.rows.push(Row { a: place, b, normal, least, impulse, ..Row::default() });
+        self.solver.rows.push(Row { b, least, ..row });
         self.add_contact(Side::Ball { is_new, closing }, gap, slop);
     }
 
@@ -344,16 +369,14 @@ impl Graph {
     pub fn rewind(&mut self) {
         for (place, member) in (0..).zip(&self.members) {
             self.solver.set_velocity(place, member.free_velocity);
+            self.solver.set_rim(place, member.free_rim.z);
         }
     }
 
     /// The same, with no guess.
     pub fn restart(&mut self) {
         self.rewind();
-        self.solver
-            .rows
-            .iter_mut()
-            .for_each(|row| (row.impulse, row.friction_impulse) = (0.0, 0.0));
+        self.solver.rows.iter_mut().for_each(Row::clear_impulses);
     }
 
     /// The heaviest mass that can be moved, over the lightest.
@@ -370,8 +393,39 @@ impl Graph {
             Side::Wall { velocity, .. } => Some(velocity),
             Side::Ball { .. } => None,
         });
-        balls.chain(walls).fold(Bounds::EMPTY, Bounds::including).size().max_element()
+        let rims = (1..self.members.len() as u32).map(|place| self.solver.rim(place).abs());
+        balls
+            .chain(walls)
+            .fold(Bounds::EMPTY, Bounds::including)
+            .size()
+            .max_element()
+            .max(rims.fold(0.0, f64::max))
     }
+}
+
+/// A ball's velocity and rim after a substep with no contact.
+fn fly_free(body: &Body, substep: f64) -> (DVec2, DVec3) {
+    let ((acceleration, drag), mut velocity) = (body.own_forces(), body.flight.path.velocity);
+    let Some((cloth, spin)) = body.cloth().zip(body.state.spin.as_ref()) else {
+        velocity += acceleration * substep;
+        return (
+            if drag > 0.0 { velocity.move_towards(DVec2::ZERO, drag * substep) } else { velocity },
+            body.rim(),
+        );
+    };
+    let (mut roll, mut left) = (spin.leg.roll(), substep);
+    // It slips, rolls and stops. Friction that turns on the way is left to the next substep.
+    for _ in 0..3 {
+        let phase = Phase::of(cloth, spin.inertia(), [velocity, roll], (acceleration, drag));
+        let Rates { acceleration, roll: roll_rate, .. } = phase.rates(0.0);
+        let change = if phase.rolls { acceleration } else { acceleration - roll_rate };
+        let shrinking = -phase.motion().dot(change);
+        let lasts =
+            if shrinking > 0.0 { left.min(shrinking / change.length_squared()) } else { left };
+        (velocity, roll) = (phase.velocity + acceleration * lasts, phase.roll + roll_rate * lasts);
+        left -= lasts;
+    }
+    (velocity, roll.perp().extend(spin.leg.rim.z))
 }
 
 /// What the walls that it touches leave of an immovable ball's velocity.

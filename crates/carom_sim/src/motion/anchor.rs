@@ -1,5 +1,7 @@
 //! A ball that is stuck to a wall.
 
+use bevy_math::DVec3;
+
 use crate::body::{Body, Relation};
 use crate::contact::WallView;
 use crate::geometry::Parabola;
@@ -24,6 +26,9 @@ pub fn follow(view: WallView, body: &mut Body, duration: f64) {
     } else {
         Parabola::through([0.0, 0.5, 1.0].map(at), duration)
     };
+    if let Some(spin) = &mut body.state.spin {
+        spin.leg.rim = DVec3::Z * (frame.spin * spin.leg.radius);
+    }
     body.scratch.at_rest = true;
     body.state.link(anchor.wall, Relation::Support);
 }

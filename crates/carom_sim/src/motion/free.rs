@@ -1,16 +1,18 @@
 //! Flight that touches nothing. A new force enters in [`leg`], and in [`is_one_parabola`].
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, DVec3};
 
-use crate::body::{Body, Link, Properties, Relation, SpeedRule};
+use super::cloth;
+use crate::body::{Body, Link, Properties, Relation, SpeedRule, State};
 use crate::context::StepContext;
 use crate::geometry::Parabola;
 use crate::tolerance::STOPPED;
 
 /// Whether a free ball keeps its acceleration for ever, so that its steps can be foreseen.
 #[inline]
-pub fn is_one_parabola(properties: &Properties) -> bool {
-    properties.drag == 0.0 && properties.speed == SpeedRule::Free
+pub fn is_one_parabola(properties: &Properties, state: &State) -> bool {
+    let is_on_cloth = state.spin.as_ref().is_some_and(|spin| spin.properties.cloth.is_some());
+    properties.drag == 0.0 && properties.speed == SpeedRule::Free && !is_on_cloth
 }
 
 /// The next leg of a free ball, and for how long it holds: dv/dt = a − drag v̂, with v̂ held.
@@ -42,16 +44,38 @@ fn leg(body: &Body, dt: f64) -> (Parabola, f64) {
 fn begin(body: &mut Body, path: Parabola) {
     body.flight.path = path;
     if !body.is_solved() {
-        body.scratch.at_rest = path.velocity == DVec2::ZERO && path.is_straight();
+        body.scratch.at_rest =
+            path.velocity == DVec2::ZERO && path.is_straight() && body.rim() == DVec3::ZERO;
     }
+}
+
+/// Gives a ball a free leg, if `accepts` agrees to it and to for how long it holds. Returns that time.
+#[inline(always)]
+fn try_to_fly(
+    body: &mut Body,
+    [dt, remaining]: [f64; 2],
+    accepts: impl Fn(&Body, &Parabola, f64) -> bool,
+) -> Option<f64> {
+    if let Some(phase) = body.cloth_phase().filter(|_| !body.is_solved()) {
+        let (path, roll_rate, lasts) = cloth::leg(body, &phase, remaining);
+        return accepts(body, &path, lasts).then(|| {
+            (body.flight.path, body.scratch.at_rest) =
+                (path, path.velocity == DVec2::ZERO && path.is_straight());
+            cloth::turn(body, &phase, roll_rate);
+            lasts
+        });
+    }
+    let (path, lasts) = leg(body, dt);
+    accepts(body, &path, lasts).then(|| {
+        begin(body, path);
+        lasts
+    })
 }
 
 /// Gives a ball a free leg, and returns for how long it holds.
 #[inline]
-pub fn fly(body: &mut Body, dt: f64) -> f64 {
-    let (path, lasts) = leg(body, dt);
-    begin(body, path);
-    lasts
+pub fn fly(body: &mut Body, dt: f64, remaining: f64) -> f64 {
+    try_to_fly(body, [dt, remaining], |_, _, _| true).unwrap_or(remaining)
 }
 
 /// The same, but only if the leg comes near no wall within `remaining`.
@@ -66,9 +90,7 @@ pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -
     if body.state.anchor.is_some() || body.state.links.iter().any(is_bound) {
         return None;
     }
-    let (path, lasts) = leg(body, context.dt);
-    context.walls.are_clear_of(&path, lasts.min(remaining), body.flight.radius).then(|| {
-        begin(body, path);
-        lasts
+    try_to_fly(body, [context.dt, remaining], |body, path, lasts| {
+        context.walls.are_clear_of(path, lasts.min(remaining), body.flight.radius)
     })
 }

@@ -2,10 +2,12 @@
 //! it goes in short legs: the angle by Runge-Kutta and, with no friction, the speed from energy.
 //!
 //! With s the speed round the circle, r̂ the spoke and t̂ the tangent, the surface pushes with
-//! N = ∓(s²/R + a·r̂), and ds/dt = a·t̂ − sign(slip) (μ |N| + drag).
+//! N = ∓(s²/R + a·r̂), and ds/dt = a·t̂ − sign(slip) (μ |N| + drag). A ball that can spin, or
+//! is on a belt, has the law of [`Traction`] instead.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, DVec3};
 
+use super::traction::Traction;
 use crate::body::Body;
 use crate::contact::{Material, WallContact};
 use crate::context::StepContext;
@@ -34,6 +36,16 @@ pub(super) struct Orbit {
     clings: bool,
     /// The longest leg.
     stride: f64,
+    rolling: Option<Rolling>,
+}
+
+/// In the sense of the orbit, which is that of the contact's tangent only outside a curve.
+#[derive(Clone, Copy)]
+struct Rolling {
+    law: Traction,
+    rim: f64,
+    /// The rim of a ball that turns with the wall.
+    carried: f64,
 }
 
 impl Orbit {
@@ -61,11 +73,30 @@ impl Orbit {
             speed: spoke.perp_dot(body.flight.path.velocity - centre.velocity),
             tangent_speed: spoke.perp_dot(contact.surface_velocity - centre.velocity),
             acceleration: acceleration - centre.acceleration,
-            material: contact.material,
+            material: contact.sliding_material(body),
             drag,
             sense: 0.0,
             clings: body.properties.clings,
+            rolling: None,
         };
+        if Traction::applies(body, contact) {
+            let carried = body
+                .state
+                .spin
+                .as_ref()
+                .map_or(0.0, |spin| contact.turning * spin.leg.radius * outward);
+            let mut motions =
+                [orbit.speed - orbit.tangent_speed - carried, body.rim().z * outward - carried];
+            let law = Traction::begin(
+                body,
+                contact,
+                orbit.urge_and_press(spoke, orbit.speed),
+                &mut motions,
+            );
+            orbit.speed = motions[0] + orbit.tangent_speed + carried;
+            orbit.rolling = Some(Rolling { law, rim: motions[1] + carried, carried });
+            return Some(orbit);
+        }
         let slip = orbit.speed - orbit.tangent_speed;
         let stopped = slip.abs() <= orbit.resistance(spoke, orbit.speed) * STOPPED;
         orbit.sense = if stopped { spoke.perp_dot(orbit.acceleration) } else { slip }.signum();
@@ -81,49 +112,76 @@ impl Orbit {
         self.material.most_friction(self.normal_acceleration(spoke, speed)) + self.drag
     }
 
-    fn gain(&self, spoke: DVec2, speed: f64) -> f64 {
-        spoke.perp_dot(self.acceleration) - self.sense * self.resistance(spoke, speed)
+    fn urge_and_press(&self, spoke: DVec2, speed: f64) -> (f64, f64) {
+        (spoke.perp_dot(self.acceleration), self.normal_acceleration(spoke, speed))
     }
 
-    fn spoke_and_speed(&self, time: f64) -> (DVec2, f64) {
-        let start = DVec2::new(0.0, self.speed);
+    /// How its speed and its rim change.
+    fn gains(&self, spoke: DVec2, speed: f64) -> [f64; 2] {
+        let (urge, press) = self.urge_and_press(spoke, speed);
+        match &self.rolling {
+            Some(rolling) => rolling.law.rates(urge, press),
+            None => [urge - self.sense * self.resistance(spoke, speed), 0.0],
+        }
+    }
+
+    /// Its spoke, speed and rim after `time`.
+    fn follow(&self, time: f64) -> (DVec2, f64, f64) {
+        let start = DVec3::new(0.0, self.speed, self.rolling.map_or(0.0, |rolling| rolling.rim));
         let turned = |distance: f64| direction(distance / self.radius).rotate(self.spoke);
-        let rate = |state: DVec2| DVec2::new(state.y, self.gain(turned(state.x), state.y));
-        let first = DVec2::new(self.speed, self.gain(self.spoke, self.speed));
+        let rate_at = |spoke: DVec2, speed: f64| {
+            let [gain, turning] = self.gains(spoke, speed);
+            DVec3::new(speed, gain, turning)
+        };
+        let rate = |state: DVec3| rate_at(turned(state.x), state.y);
+        let first = rate_at(self.spoke, self.speed);
         let second = rate(start + first * (0.5 * time));
         let third = rate(start + second * (0.5 * time));
         let fourth = rate(start + third * time);
         let end = start + (first + 2.0 * (second + third) + fourth) * (time / 6.0);
         let spoke = turned(end.x);
-        if self.material.friction > 0.0 || self.drag > 0.0 {
-            return (spoke, end.y);
-        }
-        let squared =
-            self.speed * self.speed + 2.0 * self.radius * self.acceleration.dot(spoke - self.spoke);
-        (spoke, squared.max(0.0).sqrt().copysign(end.y))
+        let inertia = match &self.rolling {
+            Some(Rolling { law, .. }) if law.is_lossless() => law.inertia,
+            None if self.material.friction == 0.0 && self.drag == 0.0 => 0.0,
+            _ => return (spoke, end.y, end.z),
+        };
+        let work = 2.0 * self.radius * self.acceleration.dot(spoke - self.spoke) / (1.0 + inertia);
+        let speed = (self.speed * self.speed + work).max(0.0).sqrt().copysign(end.y);
+        (spoke, speed, end.z + (speed - end.y))
     }
 
-    /// The position and velocity after `time`.
-    pub fn state(&self, time: f64) -> (DVec2, DVec2) {
-        let (spoke, speed) = self.spoke_and_speed(time);
+    /// The position and velocity after `time`, and the speed of the rim if this law sets it.
+    pub fn state(&self, time: f64) -> (DVec2, DVec2, Option<f64>) {
+        let (spoke, speed, rim) = self.follow(time);
         (
             self.centre.at(time) + spoke * self.radius,
             self.centre.velocity_at(time) + spoke.perp() * speed,
+            self.rolling.map(|_| rim * self.outward),
         )
     }
 
     /// A parabola that stands in for the orbit, and for how long. It ends early where the surface
     /// stops pushing, friction stops the ball, or `faces` (given a time and a place) says no.
     pub fn leg(&self, most: f64, faces: impl Fn(f64, DVec2) -> bool) -> (Parabola, f64) {
-        let resistance = self.resistance(self.spoke, self.speed);
+        let resistance = match self.rolling {
+            Some(_) => self.gains(self.spoke, self.speed)[0].abs(),
+            None => self.resistance(self.spoke, self.speed),
+        };
         let (length, speed) = (self.stride, self.speed.abs());
         let strongest = 4.0 * (self.acceleration.length() + resistance);
         let natural = 2.0 * length / (speed + (speed * speed + 2.0 * strongest * length).sqrt());
         let goes_on = |time: f64| {
-            let (spoke, speed) = self.spoke_and_speed(time);
+            let (spoke, speed, rim) = self.follow(time);
+            let holds = match self.rolling {
+                Some(Rolling { law, carried, .. }) => {
+                    let (urge, press) = self.urge_and_press(spoke, speed);
+                    law.holds(urge, press, [speed - self.tangent_speed - carried, rim - carried])
+                }
+                None => resistance == 0.0 || (speed - self.tangent_speed) * self.sense > 0.0,
+            };
             (self.clings
                 || self.normal_acceleration(spoke, speed) >= -ACCELERATION_NOISE * strongest)
-                && (resistance == 0.0 || (speed - self.tangent_speed) * self.sense > 0.0)
+                && holds
                 && faces(time, self.centre.at(time) + spoke * self.radius)
         };
         let mut lasts = natural.min(most);
@@ -142,7 +200,7 @@ impl Orbit {
             (self.state(lasts).0 - position - velocity * lasts) * (2.0 / (lasts * lasts))
         } else {
             let inward = self.spoke * (self.speed * self.speed / self.radius);
-            self.centre.acceleration + self.spoke.perp() * self.gain(self.spoke, self.speed)
+            self.centre.acceleration + self.spoke.perp() * self.gains(self.spoke, self.speed)[0]
                 - inward
         };
         (Parabola::new(position, velocity, acceleration), lasts)
@@ -170,6 +228,7 @@ mod tests {
             sense: speed.signum(),
             clings: false,
             stride: 100.0 * ORBIT_ANGLE,
+            rolling: None,
         }
     }
 
@@ -177,7 +236,7 @@ mod tests {
     fn follow(mut orbit: Orbit, mut time: f64) -> Orbit {
         while time > 0.0 && orbit.normal_acceleration(orbit.spoke, orbit.speed) >= 0.0 {
             let lasts = orbit.leg(time, |_, _| true).1;
-            (orbit.spoke, orbit.speed) = orbit.spoke_and_speed(lasts);
+            (orbit.spoke, orbit.speed, _) = orbit.follow(lasts);
             time -= lasts;
         }
         orbit

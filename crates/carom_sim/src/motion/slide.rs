@@ -3,6 +3,7 @@
 use bevy_math::DVec2;
 
 use super::orbit::Orbit;
+use super::traction::{Traction, brake_in_wedge};
 use crate::body::Body;
 use crate::contact::WallContact;
 use crate::context::StepContext;
@@ -35,10 +36,13 @@ pub(super) fn wedge(
         return None;
     }
     (body.flight.ride, body.flight.path.velocity) = (None, velocity);
+    if let Some(spin) = &mut body.state.spin {
+        spin.leg.rate.z = 0.0;
+    }
     if pair.iter().all(|contact| !contact.moves) {
         (body.flight.path, body.scratch.at_rest) =
             (Parabola::straight(body.flight.path.position, DVec2::ZERO), true);
-        return Some(f64::INFINITY);
+        return Some(brake_in_wedge(body, &pair));
     }
     let pair =
         pair.map(|contact| WallContact::measure(context, body, contact.surface).unwrap_or(contact));
@@ -54,7 +58,8 @@ pub(super) fn wedge(
         };
         stays_on(context, body, &contact, remaining).min(curve.max(RIDE_ANGLE * context.dt))
     };
-    Some(lasts(pair[0]).min(lasts(pair[1])))
+    let lasts = lasts(pair[0]).min(lasts(pair[1]));
+    Some(lasts.min(brake_in_wedge(body, &pair)))
 }
 
 /// Moves the ball along one surface, which presses it with N: dv/dt = a·t̂ − sign(slip) (μ N + drag).
@@ -70,14 +75,17 @@ pub(super) fn slide(
     let (position, along) = (body.flight.path.position, contact.normal.perp());
     body.flight.path.velocity += contact.normal * contact.closing(body.flight.path.velocity);
     let (acceleration, drag) = body.forces();
-    let resistance = contact.material.most_friction(contact.press) + drag;
     let carrying = frame.carrying(position);
-    let slip = (body.flight.path.velocity - contact.surface_velocity).dot(along);
     let urge = (acceleration - carrying.acceleration).dot(along);
-    let stopped = slip.abs() <= resistance * STOPPED;
     let turning = ride_time(body, contact, frame.spin).min(remaining);
-    let at_rest = stopped && urge.abs() <= resistance + ARITHMETIC_NOISE * acceleration.length();
+    let Slip { gain, at_rest, stops, unmoved } = if Traction::applies(body, contact) {
+        roll(body, contact, urge)
+    } else {
+        skid(body, contact, urge, drag, acceleration.length())
+    };
     body.scratch.at_rest = if body.is_solved() { body.scratch.at_rest } else { at_rest };
+    // A belt takes a ball along the wall, even one that is at rest on it.
+    let at_rest = at_rest && !contact.is_belt;
     if at_rest && frame.spin == 0.0 {
         body.flight.path = Parabola::straight(position, contact.surface_velocity);
         return f64::INFINITY;
@@ -93,9 +101,7 @@ pub(super) fn slide(
         (body.flight.path, body.flight.ride) = (path, (!at_rest).then_some(contact.surface));
         return lasts;
     }
-    let sense = if stopped { urge } else { slip }.signum();
-    let gain = if at_rest { 0.0 } else { urge - sense * resistance };
-    body.flight.path.velocity -= along * if stopped { slip } else { 0.0 };
+    body.flight.path.velocity -= along * unmoved;
     body.flight.path.acceleration =
         contact.normal * contact.bend + along * (gain + carrying.acceleration.dot(along));
     if frame.spin != 0.0 {
@@ -105,12 +111,54 @@ pub(super) fn slide(
         (body.flight.path.acceleration, body.flight.ride) =
             (acceleration + push, Some(contact.surface));
     }
+    stays_on(context, body, contact, remaining).min(stops)
+}
+
+/// How a ball moves along a flat surface.
+struct Slip {
+    /// Its acceleration along it, and for how long that holds.
+    gain: f64,
+    stops: f64,
+    at_rest: bool,
+    /// A speed along it that is only rounding.
+    unmoved: f64,
+}
+
+/// As a block does, under an acceleration of this `size`.
+#[inline]
+fn skid(body: &Body, contact: &WallContact, urge: f64, drag: f64, size: f64) -> Slip {
+    let resistance = contact.sliding_material(body).most_friction(contact.press) + drag;
+    let slip = (body.flight.path.velocity - contact.surface_velocity).dot(contact.normal.perp());
+    let stopped = slip.abs() <= resistance * STOPPED;
+    let at_rest = stopped && urge.abs() <= resistance + ARITHMETIC_NOISE * size;
+    let sense = if stopped { urge } else { slip }.signum();
+    let gain = if at_rest { 0.0 } else { urge - sense * resistance };
     let stops = if resistance > 0.0 && !stopped && gain * sense < 0.0 {
         -slip / gain
     } else {
         f64::INFINITY
     };
-    stays_on(context, body, contact, remaining).min(stops)
+    Slip { gain, stops, at_rest, unmoved: if stopped { slip } else { 0.0 } }
+}
+
+/// By the law of [`Traction`], which sets the ball's spin too.
+fn roll(body: &mut Body, contact: &WallContact, urge: f64) -> Slip {
+    let carried = body.state.spin.as_ref().map_or(0.0, |spin| contact.turning * spin.leg.radius);
+    let rim = body.rim().z - carried;
+    let before = [contact.slip(body) + rim, rim];
+    let mut motions = before;
+    let law = Traction::begin(body, contact, (urge, contact.press), &mut motions);
+    let rates = law.rates(urge, contact.press);
+    body.flight.path.velocity += contact.normal.perp() * (motions[0] - before[0]);
+    if let Some(spin) = &mut body.state.spin {
+        (spin.leg.rim.z, spin.leg.rate.z) = (motions[1] + carried, rates[1]);
+    }
+    Slip {
+        gain: rates[0],
+        stops: law.lasts(motions, rates),
+        at_rest: law.is_at_rest(),
+        unmoved: 0.0,
+    }
 }
 
 /// How long until the leg takes the ball past an end of the surface, or the wall has turned too far.

@@ -3,8 +3,8 @@
 use arrayvec::ArrayVec;
 use bevy_math::DVec2;
 
-use super::free;
 use super::slide::{slide, wedge};
+use super::{cloth, free, traction};
 use crate::body::{Body, Relation};
 use crate::contact::{WallContact, WallView, sweep_walls};
 use crate::context::StepContext;
@@ -21,8 +21,17 @@ const LIFT_TIME: f64 = 1.0e-6;
 /// Gives a ball its leg, among contacts on which it does not close. Returns for how long it holds.
 #[inline]
 pub fn plan(view: WallView, body: &mut Body, contacts: &[WallContact], remaining: f64) -> f64 {
-    let lasts = if contacts.is_empty() { None } else { hold(view, body, contacts, remaining) };
-    lasts.unwrap_or_else(|| free::fly(body, view.context.dt))
+    let held = |body: &mut Body| {
+        let phase = body.cloth_phase().filter(|_| !body.is_solved());
+        if let Some((phase, spin)) = phase.zip(body.state.spin.as_mut()) {
+            body.flight.path.velocity = phase.velocity;
+            spin.leg.set_roll(phase.roll);
+        }
+        let lasts = hold(view, body, contacts, remaining)?;
+        Some(phase.map_or(lasts, |phase| lasts.min(cloth::turn_held(body, &phase))))
+    };
+    let lasts = if contacts.is_empty() { None } else { held(body) };
+    lasts.unwrap_or_else(|| free::fly(body, view.context.dt, remaining))
 }
 
 /// `None` if nothing holds the ball.
@@ -32,6 +41,11 @@ fn hold(view: WallView, body: &mut Body, contacts: &[WallContact], remaining: f6
     seat(view, body, contacts, &holders);
     for holder in &mut holders {
         *holder = WallContact::measure(context, body, holder.surface)?;
+    }
+    if let [first, second] = holders[..]
+        && let Some(kept) = traction::driven_up(body, &[first, second])
+    {
+        holders.swap_remove(1 - kept);
     }
     let first = *holders.first()?;
     let lasts =

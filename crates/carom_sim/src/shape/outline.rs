@@ -139,6 +139,7 @@ impl Outline {
                     encloses,
                     starts_line: !chain.closed && rank == 0,
                     ends_line: !chain.closed && rank == count - 1,
+                    reversed,
                     rounding,
                     edge,
                     arrival: before.tangent(before.b),

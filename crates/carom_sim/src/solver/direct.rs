@@ -6,7 +6,8 @@
 //! The slight compliance R keeps that regular, and gives a crush an answer.
 //!
 //! A row with friction is the two edges of its cone, n ± μ t (Anitescu, 2006). A slip u would then
-//! lift the ball at μ |u|, so that much is allowed back (De Saxcé and Feng, 1998).
+//! lift the ball at μ |u|, so that much is allowed back (De Saxcé and Feng, 1998). Rolling resistance
+//! doubles the edges in the same way.
 
 use arrayvec::ArrayVec;
 use bevy_math::DVec2;
@@ -28,10 +29,11 @@ const FIXED: usize = usize::MAX;
 #[derive(Clone, Debug, Default)]
 struct Limit {
     row: usize,
-    /// Its share of friction: 0, μ or −μ.
+    /// Its share of friction, 0 or ±μ, and of rolling resistance.
     lean: f64,
+    twist: f64,
     /// Its row of J, in ascending order of the unknowns.
-    terms: ArrayVec<(usize, f64), 4>,
+    terms: ArrayVec<(usize, f64), 6>,
     least: f64,
     impulse: f64,
     slack: f64,
@@ -64,27 +66,32 @@ pub struct DirectSolver {
 }
 
 impl DirectSolver {
-    /// Takes in a problem, with its balls' places and free velocities in an order that keeps
+    /// Takes in a problem, with its balls' places, free velocities and rims in an order that keeps
     /// neighbours near each other. Returns about how many products each step would take.
     pub fn prepare(
         &mut self,
         solver: &ContactSolver,
-        balls: impl Iterator<Item = (u32, DVec2)>,
+        balls: impl Iterator<Item = (u32, DVec2, f64)>,
     ) -> u64 {
         self.unknowns.clear();
         self.unknowns.resize(solver.places(), FIXED);
         self.masses.clear();
         self.free.clear();
-        for (place, velocity) in balls.filter(|&(place, _)| solver.inverse_mass(place) > 0.0) {
+        for (place, velocity, rim) in balls.filter(|&(place, ..)| solver.inverse_mass(place) > 0.0)
+        {
             self.unknowns[place as usize] = self.free.len();
             self.masses.extend([solver.inverse_mass(place).recip(); 2]);
             self.free.extend(velocity.to_array());
+            if solver.inverse_inertia(place) > 0.0 {
+                self.masses.push(solver.inverse_inertia(place).recip());
+                self.free.push(rim);
+            }
         }
         self.limits.clear();
         for (rank, row) in solver.rows.iter().enumerate().filter(|(_, row)| row.is_in_force()) {
-            self.add_limit(solver, rank, row.friction);
-            if row.friction > 0.0 {
-                self.add_limit(solver, rank, -row.friction);
+            let edges = |most: f64| [most, -most].into_iter().take(1 + usize::from(most > 0.0));
+            for lean in edges(row.friction) {
+                edges(row.resistance).for_each(|twist| self.add_limit(solver, rank, lean, twist));
             }
         }
         self.matrix.firsts.clear();
@@ -98,17 +105,26 @@ impl DirectSolver {
         self.matrix.cost()
     }
 
-    fn add_limit(&mut self, solver: &ContactSolver, rank: usize, lean: f64) {
-        let Row { a, b, normal, least, tangent_speed, slip, .. } = solver.rows[rank];
-        let least = least + lean * tangent_speed - (lean * slip).abs();
-        let mut limit = Limit { row: rank, lean, least, ..Limit::default() };
+    fn add_limit(&mut self, solver: &ContactSolver, rank: usize, lean: f64, twist: f64) {
+        let Row { a, b, normal, least, tangent_speed, slip, carried_rim, roll, .. } =
+            solver.rows[rank];
+        let least = least + lean * tangent_speed - (lean * slip).abs() + twist * carried_rim
+            - (twist * roll).abs();
+        let mut limit = Limit { row: rank, lean, twist, least, ..Limit::default() };
         let along = normal + normal.perp() * lean;
-        let mut sides = [(a, along), (b, -along)];
-        sides.sort_by_key(|&(place, _)| self.unknowns[place as usize]);
-        for (place, along) in sides {
+        let mut sides = [(a, along, twist - lean), (b, -along, -lean)];
+        sides.sort_by_key(|&(place, ..)| self.unknowns[place as usize]);
+        for (place, along, round) in sides {
             match self.unknowns[place as usize] {
-                FIXED => limit.least -= along.dot(solver.velocity(place)),
-                first => limit.terms.extend([(first, along.x), (first + 1, along.y)]),
+                FIXED => {
+                    limit.least -= along.dot(solver.velocity(place)) + round * solver.rim(place)
+                }
+                first => {
+                    limit.terms.extend([(first, along.x), (first + 1, along.y)]);
+                    limit.terms.extend(
+                        (solver.inverse_inertia(place) > 0.0).then_some((first + 2, round)),
+                    );
+                }
             }
         }
         self.limits.push(limit);
@@ -149,11 +165,12 @@ impl DirectSolver {
                 limit.slack += length * limit.slack_step;
             }
         }
-        rows.iter_mut().for_each(|row| (row.impulse, row.friction_impulse) = (0.0, 0.0));
+        rows.iter_mut().for_each(Row::clear_impulses);
         // Of λ and s one is all but nothing, and a NaN is neither.
         for limit in self.limits.iter().filter(|limit| limit.impulse > limit.slack * lightest) {
             rows[limit.row].impulse += limit.impulse;
             rows[limit.row].friction_impulse += limit.impulse * limit.lean;
+            rows[limit.row].resistance_impulse += limit.impulse * limit.twist;
         }
     }
 
@@ -228,7 +245,7 @@ mod tests {
         let mut direct = DirectSolver::default();
         direct.prepare(
             solver,
-            (1..solver.places() as u32).map(|place| (place, solver.velocity(place))),
+            (1..solver.places() as u32).map(|place| (place, solver.velocity(place), 0.0)),
         );
         direct.solve(&mut solver.rows, 1.0);
     }

@@ -68,6 +68,7 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
         motion::interrupt(at.context, body, at.now);
         enter(body, at.context.substep_length(), at.until - at.now);
         body.state.link(other, Relation::Jam);
+        body.mark_spin();
     }
     let before = [a.held_velocity, b.held_velocity];
     let closing = (before[1] - before[0]).dot(normal);
@@ -79,6 +80,9 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
         let impulse = if is_impact { material.normal_impulse(stopping) } else { stopping };
         a.held_velocity += normal * (impulse * a.inverse_mass());
         b.held_velocity -= normal * (impulse * b.inverse_mass());
+        let velocities = [a.held_velocity, b.held_velocity];
+        let gains = pair::rub([a, b], velocities, normal, impulse);
+        (a.held_velocity, b.held_velocity) = (velocities[0] + gains[0], velocities[1] + gains[1]);
         if is_impact {
             let velocities = [[before[0], a.held_velocity], [before[1], b.held_velocity]];
             at.journal.report_impact(at.now, [a, b], normal, velocities);

@@ -2,7 +2,8 @@
 //!
 //! With J the rows' normals, M the masses, v* the velocities with no contact and b the least parting
 //! speeds, it finds impulses λ with v = v* + M⁻¹ Jᵀ λ and 0 ≤ λ ⊥ J v − b ≥ 0, and friction impulses
-//! that end each slip or reach μ λ.
+//! that end each slip or reach μ λ. A ball that can spin has the speed of its rim as a third part of
+//! v, with a mass of k m, and a wall's rolling resistance holds that with up to c λ.
 //!
 //! An iteration is a sweep of projected Gauss-Seidel. The change δ that a sweep makes is a gradient
 //! step, so it is extrapolated as conjugate gradients are: λ += β p and p = β p + δ, with
@@ -26,6 +27,15 @@ const MOST_GROWTH: f64 = 2.0;
 struct Mass {
     velocity: DVec2,
     inverse: f64,
+}
+
+/// A ball's spin, with its share of the extrapolation. All is zero if it has none.
+#[derive(Clone, Copy, Debug, Default)]
+struct Rotor {
+    rim: f64,
+    inverse: f64,
+    before: f64,
+    direction: f64,
 }
 
 /// A ball's share of the extrapolation.
@@ -69,6 +79,12 @@ pub struct Row {
     pub tangent_speed: f64,
     /// The slip as the substep begins.
     pub slip: f64,
+    /// A wall's rolling resistance, the rim of a ball that turns with that wall, and by how much this
+    /// one's differs as the substep begins.
+    pub resistance: f64,
+    pub carried_rim: f64,
+    pub roll: f64,
+    pub resistance_impulse: f64,
     /// Along the normal and along its left. They are a guess before the solve.
     pub impulse: f64,
     pub friction_impulse: f64,
@@ -77,6 +93,10 @@ pub struct Row {
 impl Row {
     /// A `least` that any velocities obey.
     const LIFTED: f64 = f32::MIN as f64;
+
+    pub fn clear_impulses(&mut self) {
+        (self.impulse, self.friction_impulse, self.resistance_impulse) = (0.0, 0.0, 0.0);
+    }
 
     pub fn lift(&mut self) {
         self.least = Self::LIFTED;
@@ -104,6 +124,7 @@ struct TangentPart {
     part: u32,
     friction: f64,
     speed: f64,
+    mass: f64,
     impulse: Unknown,
 }
 
@@ -114,6 +135,10 @@ pub struct ContactSolver {
     trends: Vec<Trend>,
     normals: Vec<NormalPart>,
     tangents: Vec<TangentPart>,
+    /// The same for rolling resistance.
+    resistances: Vec<TangentPart>,
+    rotors: Vec<Rotor>,
+    has_spin: bool,
     /// Each row's place in `normals`.
     places: Vec<u32>,
     /// For each ball, a bit for each colour in use.
@@ -127,13 +152,39 @@ impl ContactSolver {
         self.rows.clear();
         self.masses.clear();
         self.masses.push(Mass::default());
+        self.rotors.clear();
+        self.rotors.push(Rotor::default());
+        self.has_spin = false;
     }
 
     /// Returns the ball's place.
     #[inline]
     pub fn add_ball(&mut self, velocity: DVec2, inverse_mass: f64) -> u32 {
         self.masses.push(Mass { velocity, inverse: inverse_mass });
+        self.rotors.push(Rotor::default());
         self.masses.len() as u32 - 1
+    }
+
+    /// Lets a ball spin, with a moment of inertia of k m r².
+    pub fn add_spin(&mut self, place: u32, rim: f64, inertia: f64) {
+        let inverse = self.inverse_mass(place) / inertia;
+        (self.rotors[place as usize], self.has_spin) =
+            (Rotor { rim, inverse, ..Rotor::default() }, true);
+    }
+
+    #[inline]
+    pub fn rim(&self, place: u32) -> f64 {
+        self.rotors[place as usize].rim
+    }
+
+    pub fn set_rim(&mut self, place: u32, rim: f64) {
+        self.rotors[place as usize].rim = rim;
+    }
+
+    /// 1 / (k m), or zero if it cannot spin.
+    #[inline]
+    pub fn inverse_inertia(&self, place: u32) -> f64 {
+        self.rotors[place as usize].inverse
     }
 
     #[inline]
@@ -179,10 +230,28 @@ impl ContactSolver {
             self.trends[a].direction += impulse;
             self.trends[b].direction -= impulse;
         }
+        let mut turned = 0.0;
+        if self.has_spin {
+            self.rotors.iter_mut().for_each(|rotor| rotor.direction = 0.0);
+            for row in &self.rows {
+                wanted += row.resistance_impulse * row.carried_rim;
+                self.rotors[row.a as usize].direction +=
+                    row.resistance_impulse - row.friction_impulse;
+                self.rotors[row.b as usize].direction -= row.friction_impulse;
+            }
+            for rotor in &self.rotors {
+                wanted -= rotor.direction * rotor.rim;
+                turned += rotor.direction * rotor.direction * rotor.inverse;
+            }
+        }
         let both = self.masses.iter().zip(&self.trends);
         let given: f64 =
             both.map(|(mass, trend)| mass.inverse * trend.direction.length_squared()).sum();
-        let scale = choose(if given > 0.0 { wanted / given } else { 0.0 });
+        let scale = choose(if given + turned > 0.0 { wanted / (given + turned) } else { 0.0 });
+        for rotor in self.rotors.iter_mut().filter(|_| self.has_spin) {
+            rotor.rim += rotor.direction * rotor.inverse * scale;
+            (rotor.before, rotor.direction) = (rotor.rim, 0.0);
+        }
         for (mass, trend) in self.masses.iter_mut().zip(&mut self.trends) {
             mass.velocity += trend.direction * (mass.inverse * scale);
             *trend = Trend { before: mass.velocity, direction: DVec2::ZERO };
@@ -217,15 +286,30 @@ impl ContactSolver {
     fn list_parts(&mut self, scale: f64) {
         self.normals.resize(self.rows.len(), NormalPart::default());
         self.tangents.clear();
+        self.resistances.clear();
         let guess = |value: f64| Unknown { value: value * scale, ..Unknown::default() };
         for ((rank, row), &part) in (0..).zip(&self.rows).zip(&self.places) {
             let &Row { a, b, normal, least, friction, tangent_speed: speed, .. } = row;
             let mass = (self.masses[a as usize].inverse + self.masses[b as usize].inverse).recip();
             self.normals[part as usize] =
                 NormalPart { a, b, normal, least, mass, impulse: guess(row.impulse) };
+            let turning = self.rotors[a as usize].inverse;
             if friction > 0.0 {
+                let mass = (mass.recip() + turning + self.rotors[b as usize].inverse).recip();
                 let impulse = guess(row.friction_impulse);
-                self.tangents.push(TangentPart { row: rank, part, friction, speed, impulse });
+                self.tangents.push(TangentPart { row: rank, part, friction, speed, mass, impulse });
+            }
+            if row.resistance > 0.0 {
+                let (friction, speed, impulse) =
+                    (row.resistance, row.carried_rim, guess(row.resistance_impulse));
+                self.resistances.push(TangentPart {
+                    row: rank,
+                    part,
+                    friction,
+                    speed,
+                    mass: turning.recip(),
+                    impulse,
+                });
             }
         }
     }
@@ -239,11 +323,19 @@ impl ContactSolver {
             mass.velocity += ahead;
             trend.before = mass.velocity;
         }
+        let rotors = &mut self.rotors[..];
+        for rotor in rotors.iter_mut().filter(|_| self.has_spin) {
+            let ahead = rotor.direction * beta;
+            rotor.direction = ahead + (rotor.rim - rotor.before);
+            rotor.rim += ahead;
+            rotor.before = rotor.rim;
+        }
         let (mut size, mut largest) = (0.0, 0.0);
-        let mut apply = |masses: &mut [Mass], [a, b]: [usize; 2], along: DVec2, change: f64| {
-            let speed = change * (masses[a].inverse + masses[b].inverse);
+        let mut note = |change: f64, speed: f64| {
             size += change * speed;
             largest = if speed.abs() > largest { speed.abs() } else { largest };
+        };
+        let apply = |masses: &mut [Mass], [a, b]: [usize; 2], along: DVec2, change: f64| {
             masses[a].velocity += along * (change * masses[a].inverse);
             masses[b].velocity -= along * (change * masses[b].inverse);
         };
@@ -253,16 +345,33 @@ impl ContactSolver {
             let lack = (part.least - parting) * part.mass;
             let change =
                 part.impulse.advance(beta, |it| if it + lack > 0.0 { it + lack } else { 0.0 });
+            note(change, change * (masses[a].inverse + masses[b].inverse));
             apply(masses, [a, b], part.normal, change);
         }
         for tangent in &mut self.tangents {
             let part = &self.normals[tangent.part as usize];
             let ([a, b], along) = ([part.a as usize, part.b as usize], part.normal.perp());
-            let slip = (masses[a].velocity - masses[b].velocity).dot(along) - tangent.speed;
+            let slip = (masses[a].velocity - masses[b].velocity).dot(along)
+                - rotors[a].rim
+                - rotors[b].rim
+                - tangent.speed;
             let most = tangent.friction * part.impulse.value;
-            let change =
-                tangent.impulse.advance(beta, |it| friction_impulse(it - slip * part.mass, most));
+            let change = tangent
+                .impulse
+                .advance(beta, |it| friction_impulse(it - slip * tangent.mass, most));
+            note(change, change / tangent.mass);
             apply(masses, [a, b], along, change);
+            rotors[a].rim -= change * rotors[a].inverse;
+            rotors[b].rim -= change * rotors[b].inverse;
+        }
+        for resistance in &mut self.resistances {
+            let part = &self.normals[resistance.part as usize];
+            let (rotor, most) =
+                (&mut rotors[part.a as usize], resistance.friction * part.impulse.value);
+            let lack = (resistance.speed - rotor.rim) * resistance.mass;
+            let change = resistance.impulse.advance(beta, |it| friction_impulse(it + lack, most));
+            note(change, change * rotor.inverse);
+            rotor.rim += change * rotor.inverse;
         }
         self.beta = if size < self.last_size { size / self.last_size } else { 0.0 };
         self.last_size = size;
@@ -276,6 +385,9 @@ impl ContactSolver {
         }
         for tangent in &self.tangents {
             self.rows[tangent.row as usize].friction_impulse = tangent.impulse.value;
+        }
+        for resistance in &self.resistances {
+            self.rows[resistance.row as usize].resistance_impulse = resistance.impulse.value;
         }
     }
 }

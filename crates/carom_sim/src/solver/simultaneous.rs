@@ -6,7 +6,7 @@
 use super::impulses::{Row, give_back, stop_approaches};
 use super::instant::Instant;
 use super::jam;
-use crate::body::{Squeeze, within_limit};
+use crate::body::{Body, Squeeze, within_limit};
 use crate::contact::{BlockingWalls, Constraint, NOBODY, WallContact, WallView, pair};
 use crate::geometry::Bounds;
 use crate::tolerance::JAMMING_LOSS;
@@ -180,6 +180,9 @@ impl SimultaneousImpact {
             // A dead touch goes on holding, or a row of them would take endless rounds.
             if hard || (holds && constraint.material.restitution == 0.0) {
                 self.rows.push(Row::new(constraint, at.bodies, at.now));
+                for ball in [constraint.a, constraint.b] {
+                    at.bodies.get_mut(ball as usize).into_iter().for_each(Body::mark_spin);
+                }
                 self.sources.push(rank as u32);
                 self.touches[rank] = Touch { struck: true, hard, ..touch };
             }
@@ -200,17 +203,28 @@ impl SimultaneousImpact {
             if touch.hard && b != NOBODY {
                 jam::note_impact(at.bodies, &row.constraint, row.before);
             }
+            if at.bodies[a as usize].state.spin.is_some()
+                && let Ok([a, b]) = at.bodies.get_disjoint_mut([a as usize, b as usize])
+            {
+                let velocities = [a.flight.path.velocity, b.flight.path.velocity];
+                let gains = pair::rub([a, b], velocities, normal, row.impulse);
+                (a.flight.path.velocity, b.flight.path.velocity) =
+                    (velocities[0] + gains[0], velocities[1] + gains[1]);
+            }
             for (ball, normal) in [(a, normal), (b, -normal)] {
                 let Some(body) =
                     at.bodies.get_mut(ball as usize).filter(|body| !body.is_immovable())
                 else {
                     continue;
                 };
-                let mut velocity = body.flight.path.velocity;
                 if b == NOBODY {
-                    let contact = &self.walls[touch.wall as usize];
-                    velocity = contact.after_friction(velocity, row.impulse * body.inverse_mass());
+                    self.walls[touch.wall as usize].rub(
+                        body,
+                        row.impulse * body.inverse_mass(),
+                        touch.hard,
+                    );
                 }
+                let velocity = body.flight.path.velocity;
                 // It is not alone between walls, so no run of pushes says that it is crushed.
                 body.scratch.squeeze = Squeeze::default();
                 body.flight.path.velocity = if touch.hard {

@@ -38,6 +38,7 @@ impl WallImpact<'_> {
             self.contacts.retain(|contact| !hard(contact));
         }
         self.round_joint();
+        self.body.mark_spin();
         let before = self.body.flight.path.velocity;
         let bounced = self.bounce();
         response::respond(self.context, self.body, self.contacts);
@@ -126,7 +127,12 @@ impl WallImpact<'_> {
             else {
                 return false;
             };
-            self.body.flight.path.velocity = within_limit(self.rebound(velocity, &stopped));
+            self.body.flight.path.velocity = self.rebound(velocity, &stopped);
+            for &(index, push) in &stopped.pushes {
+                let contact = &self.contacts[index];
+                contact.rub(self.body, contact.material.normal_impulse(push), true);
+            }
+            self.body.flight.path.velocity = within_limit(self.body.flight.path.velocity);
         }
         true
     }
@@ -155,9 +161,7 @@ impl WallImpact<'_> {
         } else {
             back
         };
-        pushes().fold(stopped.vector + back, |velocity, (contact, push)| {
-            contact.after_friction(velocity, contact.material.normal_impulse(push))
-        })
+        stopped.vector + back
     }
 
     /// Removes what is left of any approach. False if there is no way out.
@@ -167,14 +171,10 @@ impl WallImpact<'_> {
             self.contacts.iter().enumerate().map(|(index, contact)| contact.speed_limit(index));
         match project(velocity, limits).filter(|stopped| self.is_escape(velocity, stopped.vector)) {
             Some(stopped) => {
-                self.body.flight.path.velocity =
-                    stopped.pushes.iter().fold(stopped.vector, |velocity, &(index, push)| {
-                        if stopped.pushes.len() == 1 {
-                            self.contacts[index].after_friction(velocity, push)
-                        } else {
-                            velocity
-                        }
-                    });
+                self.body.flight.path.velocity = stopped.vector;
+                if let [(index, push)] = stopped.pushes[..] {
+                    self.contacts[index].rub(self.body, push, false);
+                }
                 true
             }
             None => {

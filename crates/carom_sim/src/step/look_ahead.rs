@@ -22,7 +22,7 @@ pub(super) fn clear_steps(
     state: &State,
     most: u8,
 ) -> u8 {
-    if !free::is_one_parabola(properties) {
+    if !free::is_one_parabola(properties, state) || state.spin.is_some() {
         return 0;
     }
     let path = Parabola::new(

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use bevy_math::{DAffine2, Vec2};
+use bevy_math::{DAffine2, Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::Motion;
@@ -36,6 +36,7 @@ pub struct HookInput {
     pub point: Vec2,
     pub normal: Vec2,
     pub velocity: Vec2,
+    pub spin: Vec3,
     pub rebound: Vec2,
 }
 
@@ -66,6 +67,10 @@ pub struct WallProperties {
     pub sensor: Option<Sensing>,
     pub restitution: f32,
     pub friction: f32,
+    /// The speed of its surface along its outline.
+    pub belt: f32,
+    /// On a cloth, how far above the centre it touches a ball, as a share of the radius.
+    pub height: f32,
     pub response: Response,
     /// A slower impact is a plain bounce, and does no damage.
     pub least_impact: f32,

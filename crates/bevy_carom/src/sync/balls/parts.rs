@@ -4,13 +4,14 @@
 use bevy_ecs::change_detection::MaybeLocation;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
-use bevy_math::Vec2;
 use carom_sim::body::State;
 use carom_sim::fault::Fault;
 
 use super::column::{Read, Runs};
 use crate::common::ball::{Ball, StuckTo};
 use crate::common::order::SpawnOrder;
+use crate::common::settings::BounceSettings;
+use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
 
 macro_rules! ball_parts {
@@ -30,9 +31,9 @@ macro_rules! ball_parts {
 
             /// A bit for each optional part that it has, after those of `others`.
             #[inline(always)]
-            pub fn layout(&self, others: [bool; 2]) -> u16 {
-                const { assert!([$(stringify!($may)),*].len() + 2 <= u16::BITS as usize) };
-                let all = [others[0], others[1], $(self.$may.is_some()),*];
+            pub fn layout(&self, others: [bool; 3]) -> u16 {
+                const { assert!([$(stringify!($may)),*].len() + 3 <= u16::BITS as usize) };
+                let all = [others[0], others[1], others[2], $(self.$may.is_some()),*];
                 all.into_iter().fold(0, |bits, has| bits << 1 | u16::from(has))
             }
         }
@@ -91,12 +92,17 @@ impl BallPartsItem<'_, '_> {
         &self,
         entity: Entity,
         mut state: State,
-        gravity: Vec2,
+        spin: Option<&BallSpin>,
+        settings: &BounceSettings,
     ) -> Result<carom_sim::body::Ball, Fault> {
-        let mut properties =
-            self.ball.properties(self.material.as_deref(), self.layers.as_deref(), gravity)?;
+        let mut properties = self.ball.properties(
+            self.material.as_deref(),
+            self.layers.as_deref(),
+            settings.gravity,
+        )?;
         properties.reports_touches = self.touches.is_some();
         state.check()?;
+        state.spin = spin.map(|spin| spin.read(settings.cloth).map(Box::new)).transpose()?;
         state.anchor = StuckTo::anchor(self.stuck.as_deref())?;
         Ok(carom_sim::body::Ball {
             key: entity.to_bits(),

@@ -12,6 +12,7 @@ use super::store::{BallData, BallDataContiguousItem, BallDataItem, Shared, Store
 use crate::common::ball::{BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
 use crate::common::smooth::SmoothMotion;
+use crate::common::spin::BallSpin;
 
 pub(crate) struct BallStore<'a, 'w, 's> {
     pub balls: Query<'w, 's, BallData>,
@@ -47,6 +48,7 @@ struct Rows<'a> {
     state: Write<'a, BallState>,
     transform: Write<'a, Transform>,
     smooth: Option<Write<'a, SmoothMotion>>,
+    spin: Option<Write<'a, BallSpin>>,
     has_parent: bool,
     runs: Runs,
     caller: MaybeLocation,
@@ -61,6 +63,7 @@ impl Rows<'_> {
         let mut state = ContiguousMut::bypass_change_detection_split(table.state);
         let mut transform = ContiguousMut::bypass_change_detection_split(table.transform);
         let mut smooth = table.smooth.map(ContiguousMut::bypass_change_detection_split);
+        let mut spin = table.spin.map(ContiguousMut::bypass_change_detection_split);
         visitor.batch(Rows {
             entities: table.entity,
             parts: PartColumns::of(table.parts),
@@ -69,6 +72,7 @@ impl Rows<'_> {
             state: Write::of(&mut state),
             transform: Write::of(&mut transform),
             smooth: smooth.as_mut().map(Write::of),
+            spin: spin.as_mut().map(Write::of),
             has_parent: table.has_parent,
             runs,
             caller: MaybeLocation::caller(),
@@ -93,6 +97,7 @@ impl Batch for Rows<'_> {
             state: self.state.take(count),
             transform: self.transform.take(count),
             smooth: self.smooth.as_mut().map(|column| column.take(count)),
+            spin: self.spin.as_mut().map(|column| column.take(count)),
             ..*self
         }
     }
@@ -109,6 +114,7 @@ impl Batch for Rows<'_> {
             state: self.state.at(row, runs),
             transform: self.transform.at(row, runs),
             smooth: self.smooth.as_mut().map(|column| column.at(row, runs)),
+            spin: self.spin.as_mut().map(|column| column.at(row, runs)),
             has_parent: self.has_parent,
         };
         Stored { data, shared: self.shared }

@@ -15,7 +15,9 @@ use super::parts::BallParts;
 use crate::common::ball::{BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
 use crate::common::faults::{Faults, Part};
+use crate::common::settings::BounceSettings;
 use crate::common::smooth::SmoothMotion;
+use crate::common::spin::{BallSpin, about_z};
 
 #[derive(QueryData)]
 #[query_data(mutable, contiguous(mutable))]
@@ -27,6 +29,7 @@ pub(crate) struct BallData {
     pub state: &'static mut BallState,
     pub transform: &'static mut Transform,
     pub smooth: Option<&'static mut SmoothMotion>,
+    pub spin: Option<&'static mut BallSpin>,
     pub has_parent: Has<ChildOf>,
 }
 
@@ -35,7 +38,7 @@ pub(crate) type NewAnchors = Parallel<Vec<(Entity, Option<Anchor>)>>;
 
 /// What is the same for every ball in a step.
 pub(crate) struct Shared<'a> {
-    pub gravity: Vec2,
+    pub settings: BounceSettings,
     pub dt: f64,
     pub faults: &'a Faults,
     pub anchors: &'a NewAnchors,
@@ -56,7 +59,8 @@ impl Stored<'_, '_, '_> {
             (data.position.0, data.state.drawn) = (translation, translation);
         }
         let state = data.state.load(data.position.0, data.velocity.0);
-        let mut ball = data.parts.read(data.entity, state, self.shared.gravity)?;
+        let mut ball =
+            data.parts.read(data.entity, state, data.spin.as_deref(), &self.shared.settings)?;
         ball.traced = data.smooth.is_some();
         Ok(ball)
     }
@@ -92,12 +96,17 @@ impl StoredBall for Stored<'_, '_, '_> {
             | data.position.is_changed()
             | data.velocity.is_changed()
             | data.state.is_changed()
+            | data.spin.as_ref().is_some_and(Mut::is_changed)
             | self.is_lost()
     }
 
     #[inline(always)]
     fn layout(&self) -> u16 {
-        self.data.parts.layout([self.data.smooth.is_some(), self.data.has_parent])
+        self.data.parts.layout([
+            self.data.smooth.is_some(),
+            self.data.has_parent,
+            self.data.spin.is_some(),
+        ])
     }
 
     #[inline(always)]
@@ -106,7 +115,7 @@ impl StoredBall for Stored<'_, '_, '_> {
         FreeFlight {
             position: self.data.position.0,
             velocity: self.data.velocity.0,
-            acceleration: ball.total_acceleration(self.shared.gravity),
+            acceleration: ball.total_acceleration(self.shared.settings.gravity),
             radius: ball.radius,
         }
     }
@@ -147,8 +156,14 @@ impl StoredBall for Stored<'_, '_, '_> {
             self.shared.anchors.borrow_local_mut().push((data.entity, state.anchor));
             has_changed = true;
         }
+        if let Some((spin, after)) = data.spin.as_mut().zip(state.spin.as_deref()) {
+            has_changed |= spin.set_if_neq(spin.after(after));
+            if spin.turns_transform && !data.has_parent {
+                crate::common::pose::turn_to(&mut data.transform, about_z(spin.angle.into()));
+            }
+        }
         if let Some(smooth) = &mut data.smooth {
-            smooth.record(legs, self.shared.dt, state.position);
+            smooth.record(legs, self.shared.dt, state);
         }
         has_changed
     }

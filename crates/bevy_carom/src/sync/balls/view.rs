@@ -8,6 +8,8 @@ use super::parts::BallParts;
 use crate::common::ball::{BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
 use crate::common::pose::Poses;
+use crate::common::settings::BounceSettings;
+use crate::common::spin::BallSpin;
 
 /// A ball, read from outside the step.
 #[derive(QueryData)]
@@ -17,7 +19,7 @@ pub(crate) struct BallView {
     position: &'static BallPosition,
     velocity: &'static BallVelocity,
     state: &'static BallState,
-
+    spin: Option<&'static BallSpin>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
 }
@@ -39,11 +41,16 @@ impl BallViewItem<'_, '_> {
 
     /// The ball as the next step will see it.
     #[inline]
-    pub fn read(&self, poses: &dyn Poses, gravity: Vec2) -> Result<carom_sim::body::Ball, Fault> {
+    pub fn read(
+        &self,
+        poses: &dyn Poses,
+        settings: &BounceSettings,
+    ) -> Result<carom_sim::body::Ball, Fault> {
         self.parts.read(
             self.entity,
             self.state.load(self.position(poses)?, self.velocity.0),
-            gravity,
+            self.spin,
+            settings,
         )
     }
 }

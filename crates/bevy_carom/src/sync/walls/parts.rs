@@ -5,13 +5,13 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_transform::components::Transform;
-use carom_sim::fault::{Fault, non_negative};
+use carom_sim::fault::{Fault, bounded, non_negative};
 use carom_sim::walls::{Sensing, WallProperties};
 
 use crate::common::drive::MovingWall;
 use crate::common::order::SpawnOrder;
 use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact, WallSensor};
-use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
+use crate::common::surface::{Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents};
 use crate::common::wall::Wall;
 
 macro_rules! wall_parts {
@@ -57,6 +57,8 @@ wall_parts! {
         hook: BounceHook,
         least_impact: LeastImpact,
         touches: TouchEvents,
+        belt: Belt,
+        height: CushionHeight,
     }
 }
 
@@ -67,6 +69,15 @@ impl WallDataItem<'_, '_> {
         material.check()?;
         let least_impact = self.least_impact.as_deref().map_or(0.0, |least| least.0);
         non_negative("least impact", least_impact)?;
+        let (belt, height) = (
+            self.belt.as_deref().map_or(0.0, |it| it.0),
+            self.height.as_deref().map_or(0.0, |it| it.0),
+        );
+        bounded("belt speed", belt)?;
+        bounded("cushion height", height)?;
+        if height.abs() >= 1.0 {
+            return Err(Fault::OutOfRange("cushion height"));
+        }
         let mut layers = BounceLayers::of(self.layers.as_deref());
         if self.wall.is_hitbox {
             layers.sees = 0;
@@ -83,6 +94,8 @@ impl WallDataItem<'_, '_> {
             response: self.response.as_deref().copied().unwrap_or_default().checked()?,
             hits_left: self.breakable.as_deref().map(|breakable| breakable.hits),
             least_impact,
+            belt,
+            height,
             is_hit_by_touch: self.breakable.as_deref().is_some_and(|breakable| breakable.by_touch),
             reports_touches: self.touches.is_some(),
             hook: self.hook.as_deref().map(|hook| hook.0.clone()),

@@ -1,7 +1,7 @@
 //! What a snapshot gives back.
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{Quat, Vec2, Vec3};
 use carom_sim::step::ListedBall;
 
 use super::path::PredictedPath;
@@ -50,6 +50,10 @@ pub struct SnapshotBall {
     pub position: Vec2,
     /// Its velocity.
     pub velocity: Vec2,
+    /// Its [spin](crate::BallSpin::velocity), or zero if it has none.
+    pub spin: Vec3,
+    /// Its [orientation](crate::BallSpin::orientation).
+    pub orientation: Quat,
     /// As [`BallState::is_at_rest`](crate::BallState::is_at_rest) says.
     pub is_at_rest: bool,
     /// The wall that it is stuck to.
@@ -63,6 +67,8 @@ impl SnapshotBall {
             entity: Entity::from_bits(key),
             position: state.position,
             velocity: state.velocity,
+            spin: state.spin.as_ref().map_or(Vec3::ZERO, |spin| spin.velocity),
+            orientation: state.spin.as_ref().map_or(Quat::IDENTITY, |spin| spin.orientation),
             is_at_rest: state.at_rest,
             stuck_to: state.anchor.map(|anchor| Entity::from_bits(anchor.wall)),
         }

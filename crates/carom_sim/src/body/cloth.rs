@@ -1,0 +1,189 @@
+//! A cloth, seen from above, and what it does to a ball that lies on it.
+//!
+//! Let q be the velocity at which the ball's spin would roll it, so that it slips at u = v − q.
+//! While it slips, dv/dt = a − μ g û and dq/dt = μ g û / k. Once it rolls, q = v and
+//! dv/dt = a / (1 + k) − μ_roll g v̂. With no a, neither û nor v̂ turns, so each is one parabola.
+
+use bevy_math::DVec2;
+use bevy_reflect::prelude::*;
+
+use crate::fault::{Fault, non_negative};
+use crate::tolerance::DIRECTION_NOISE;
+
+/// A slip or a speed that friction would end in this many seconds has ended.
+const ENDED: f64 = 1.0e-5;
+/// Friction keeps one direction while what it opposes turns by this many radians,
+const MOST_TURN: f64 = 0.02;
+/// or shrinks by this share.
+const MOST_LOSS: f64 = 0.2;
+
+/// A level cloth, on which every ball that can spin lies, seen from above with z up.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[reflect(Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Cloth {
+    /// The acceleration that presses balls on it.
+    pub gravity: f32,
+    /// Its coefficient of friction under a ball that slips.
+    pub slide: f32,
+    /// A ball that rolls slows by this times `gravity`.
+    pub roll: f32,
+    /// Spin about z falls by this many radians a second, each second.
+    pub spin_drag: f32,
+}
+
+/// A pool table's, in metres.
+impl Default for Cloth {
+    fn default() -> Self {
+        Self::new(9.81)
+    }
+}
+
+impl Cloth {
+    /// A pool table's cloth, under this gravity in the world's units.
+    pub const fn new(gravity: f32) -> Self {
+        Self { gravity, slide: 0.2, roll: 0.01, spin_drag: 10.9 }
+    }
+
+    /// Sets [`Self::slide`].
+    #[must_use]
+    pub const fn with_slide(self, slide: f32) -> Self {
+        Self { slide, ..self }
+    }
+
+    /// Sets [`Self::roll`].
+    #[must_use]
+    pub const fn with_roll(self, roll: f32) -> Self {
+        Self { roll, ..self }
+    }
+
+    /// Sets [`Self::spin_drag`].
+    #[must_use]
+    pub const fn with_spin_drag(self, spin_drag: f32) -> Self {
+        Self { spin_drag, ..self }
+    }
+
+    /// The deceleration of a ball that slips.
+    #[inline]
+    pub(crate) fn grip(&self) -> f64 {
+        f64::from(self.slide) * f64::from(self.gravity)
+    }
+}
+
+/// Not a method, since the type's are public API.
+#[inline]
+pub fn check_cloth(cloth: &Cloth) -> Result<(), Fault> {
+    non_negative("cloth's gravity", cloth.gravity)?;
+    non_negative("cloth's sliding friction", cloth.slide)?;
+    non_negative("cloth's rolling friction", cloth.roll)?;
+    non_negative("cloth's spin drag", cloth.spin_drag)
+}
+
+/// Sliding or rolling: what friction opposes changes at `push` − `resistance` × its own direction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Phase {
+    /// v and q, with what has all but ended put to nothing.
+    pub velocity: DVec2,
+    pub roll: DVec2,
+    pub rolls: bool,
+    push: DVec2,
+    resistance: f64,
+    inertia: f64,
+}
+
+/// How v and q change, and for how long.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rates {
+    pub acceleration: DVec2,
+    pub roll: DVec2,
+    pub lasts: f64,
+}
+
+impl Phase {
+    /// `drag` is the ball's own, which adds to the cloth's while it rolls.
+    #[inline]
+    pub fn of(
+        cloth: &Cloth,
+        inertia: f64,
+        [velocity, roll]: [DVec2; 2],
+        (push, drag): (DVec2, f64),
+    ) -> Self {
+        let resistance = cloth.grip() * (1.0 + inertia.recip());
+        let least = ENDED * resistance + DIRECTION_NOISE * velocity.abs().element_sum();
+        let sliding = Self { velocity, roll, rolls: false, push, resistance, inertia };
+        if (velocity - roll).length_squared() > least * least || resistance == 0.0 {
+            return sliding;
+        }
+        // Angular momentum about the point of contact is kept.
+        let velocity = (velocity + roll * inertia) / (1.0 + inertia);
+        if push.length_squared() > resistance * resistance {
+            return Self { velocity, roll: velocity, ..sliding };
+        }
+        let resistance = f64::from(cloth.roll) * f64::from(cloth.gravity) + drag;
+        let has_stopped = velocity.length_squared() <= (ENDED * resistance) * (ENDED * resistance);
+        let velocity = if has_stopped { DVec2::ZERO } else { velocity };
+        Self {
+            velocity,
+            roll: velocity,
+            rolls: true,
+            push: push / (1.0 + inertia),
+            resistance,
+            inertia,
+        }
+    }
+
+    /// What friction opposes.
+    #[inline]
+    pub fn motion(&self) -> DVec2 {
+        if self.rolls { self.velocity } else { self.velocity - self.roll }
+    }
+
+    /// The acceleration and the drag that a wall has to answer.
+    #[inline]
+    pub fn forces(&self) -> (DVec2, f64) {
+        if self.rolls { (self.push, self.resistance) } else { (self.rates(0.0).acceleration, 0.0) }
+    }
+
+    /// For a ball that touches nothing else, over a leg of at most `horizon`.
+    #[inline]
+    pub fn rates(&self, horizon: f64) -> Rates {
+        let motion = self.motion();
+        let (mut friction, mut lasts) =
+            (self.push.clamp_length_max(self.resistance), f64::INFINITY);
+        if motion != DVec2::ZERO && self.resistance > 0.0 {
+            friction = motion.normalize() * self.resistance;
+            lasts = steady_time(motion, self.push - friction);
+            if self.push != DVec2::ZERO {
+                // The direction that it has half way makes the error of second order.
+                let middle = motion
+                    + (self.push - friction) * (0.5 * lasts.min(horizon).min(f32::MAX.into()));
+                friction = middle.try_normalize().map_or(friction, |way| way * self.resistance);
+            }
+        }
+        if self.rolls {
+            return Rates { acceleration: self.push - friction, roll: self.push - friction, lasts };
+        }
+        let roll = friction / (1.0 + self.inertia);
+        Rates { acceleration: self.push - roll * self.inertia, roll, lasts }
+    }
+}
+
+/// For how long a vector that changes at this rate keeps its direction, near enough, or until it
+/// falls straight to nothing.
+#[inline]
+pub(crate) fn steady_time(vector: DVec2, rate: DVec2) -> f64 {
+    let (squared, shrinking, turning) =
+        (vector.length_squared(), -vector.dot(rate), vector.perp_dot(rate).abs());
+    let stops = if shrinking > 0.0 { squared / shrinking } else { f64::INFINITY };
+    if turning <= DIRECTION_NOISE * shrinking.abs() {
+        stops
+    } else {
+        (MOST_TURN * squared / turning).min(MOST_LOSS * stops)
+    }
+}

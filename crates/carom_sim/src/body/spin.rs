@@ -1,0 +1,182 @@
+//! A ball's spin. A step works with the speed of its rim: the spin times the radius.
+
+use core::f64::consts::TAU;
+
+use bevy_math::{DQuat, DVec2, DVec3, Quat, Vec3};
+
+use super::cloth::Cloth;
+use crate::fault::{Fault, bounded};
+use crate::geometry::direction;
+use crate::tolerance::{LEAST_RADIUS, LIMIT};
+
+/// While its axis changes, a ball is turned by at most this many radians at a time,
+const MOST_TURN: f64 = 1.0;
+/// in at most this many parts of a leg.
+const MOST_PARTS: f64 = 64.0;
+
+/// All about a spin that a step does not change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SpinProperties {
+    /// k, in I = k m r².
+    pub inertia: f32,
+    /// Between balls, μ gains `slow_friction` × exp(−slip / `slow_speed`).
+    pub slow_friction: f32,
+    pub slow_speed: f32,
+    pub rolling_resistance: f32,
+    /// Without one it is seen from the side, and only its spin about z counts.
+    pub cloth: Option<Cloth>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spin {
+    pub properties: SpinProperties,
+    pub velocity: Vec3,
+    pub orientation: Quat,
+    /// How far it has turned about z, within half a turn either way,
+    pub angle: f32,
+    /// and by how much in the last step.
+    pub turned: f32,
+    pub(crate) leg: Turning,
+}
+
+/// A spin within a step, at its ball's own time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Turning {
+    pub radius: f64,
+    pub rim: DVec3,
+    pub rate: DVec3,
+    /// It rolls on a cloth, so that its rim follows its velocity.
+    pub rolls: bool,
+    /// The rim before the impact in hand.
+    pub before: DVec3,
+    orientation: DQuat,
+    turned: f64,
+}
+
+impl Turning {
+    /// The velocity at which it would roll on a cloth.
+    #[inline]
+    pub fn roll(&self) -> DVec2 {
+        -self.rim.truncate().perp()
+    }
+
+    #[inline]
+    pub fn set_roll(&mut self, roll: DVec2) {
+        self.rim = roll.perp().extend(self.rim.z);
+    }
+}
+
+impl Spin {
+    pub fn new(properties: SpinProperties, velocity: Vec3, orientation: Quat, angle: f32) -> Self {
+        Self { properties, velocity, orientation, angle, turned: 0.0, leg: Turning::default() }
+    }
+
+    pub fn check(&self) -> Result<(), Fault> {
+        self.velocity.to_array().into_iter().try_for_each(|part| bounded("spin", part))?;
+        bounded("angle", self.angle)?;
+        self.orientation
+            .to_array()
+            .into_iter()
+            .try_for_each(|part| bounded("orientation", part))?;
+        if self.orientation.length_squared() == 0.0 {
+            Err(Fault::Zero("orientation"))
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    pub(crate) fn inertia(&self) -> f64 {
+        self.properties.inertia.into()
+    }
+
+    /// Its extra friction on a ball that slips over it at this speed.
+    #[inline]
+    pub(crate) fn friction(&self, slip: f64) -> f64 {
+        let SpinProperties { slow_friction, slow_speed, .. } = self.properties;
+        let extra =
+            if slow_friction > 0.0 { libm::exp(-slip / f64::from(slow_speed)) } else { 0.0 };
+        f64::from(slow_friction) * extra
+    }
+
+    /// Begins a step from what is saved.
+    pub(crate) fn start(&mut self, radius: f32) {
+        let radius = f64::from(radius).max(LEAST_RADIUS);
+        let counted = if self.properties.cloth.is_some() { Vec3::ONE } else { Vec3::Z };
+        let rim = (self.velocity * counted).as_dvec3() * radius;
+        self.leg =
+            Turning { radius, rim, orientation: self.orientation.as_dquat(), ..Turning::default() };
+    }
+
+    /// The radians a second that a rim stands for.
+    #[inline]
+    pub(crate) fn of_rim(&self, rim: DVec3) -> Vec3 {
+        let most = f64::from(LIMIT);
+        let spin = (rim / self.leg.radius).clamp(DVec3::splat(-most), DVec3::splat(most)).as_vec3();
+        if self.properties.cloth.is_some() { spin } else { self.velocity.with_z(spin.z) }
+    }
+
+    #[inline]
+    fn z_drag(&self) -> f64 {
+        self.properties.cloth.map_or(0.0, |cloth| f64::from(cloth.spin_drag) * self.leg.radius)
+    }
+
+    #[inline]
+    fn rim_after(&self, seconds: f64) -> DVec3 {
+        let rim = self.leg.rim + self.leg.rate * seconds;
+        rim.with_z((rim.z.abs() - self.z_drag() * seconds).max(0.0).copysign(rim.z) + 0.0)
+    }
+
+    /// Moves on along its leg, at whose end the ball has this velocity.
+    #[inline]
+    pub(crate) fn advance(&mut self, seconds: f64, velocity: DVec2) {
+        let (start, end) = (self.leg.rim, self.rim_after(seconds));
+        let stopped = end.z == 0.0 && self.z_drag() > 0.0;
+        let lasted = if stopped { seconds.min(start.z.abs() / self.z_drag()) } else { seconds };
+        self.leg.turned += 0.5 * (start.z + end.z) * lasted / self.leg.radius;
+        if self.properties.cloth.is_some() && (start != DVec3::ZERO || end != DVec3::ZERO) {
+            self.tumble(seconds, start, end);
+        }
+        self.leg.rim = end;
+        if self.leg.rolls {
+            self.leg.set_roll(velocity);
+        }
+    }
+
+    /// Magnus's series for a spin that changes steadily: θ = h (ω₀ + ω₁) / 2 + h² (ω₁ × ω₀) / 12.
+    fn tumble(&mut self, seconds: f64, start: DVec3, end: DVec3) {
+        let is_steady =
+            start.cross(end).length_squared() <= 1.0e-12 * start.dot(end) * start.dot(end);
+        let most = seconds * start.abs().max(end.abs()).length() / self.leg.radius;
+        let parts = if is_steady { 1.0 } else { (most / MOST_TURN).ceil().clamp(1.0, MOST_PARTS) };
+        let (length, mut from) = (seconds / parts, start);
+        let scale = length / self.leg.radius;
+        for part in 1..=parts as u32 {
+            let to = self.rim_after(length * f64::from(part));
+            let turn = (from + to) * (0.5 * scale) + to.cross(from) * (scale * scale / 12.0);
+            let half = direction(0.5 * turn.length());
+            let axis = turn.normalize_or_zero() * half.y;
+            self.leg.orientation =
+                DQuat::from_xyzw(axis.x, axis.y, axis.z, half.x) * self.leg.orientation;
+            from = to;
+        }
+    }
+
+    /// Rounds the end of a step into what is saved, and starts the next from that.
+    pub(crate) fn conclude(&mut self, radius: f32) {
+        let Turning { rim, mut orientation, turned, .. } = self.leg;
+        if turned != 0.0 {
+            let angle = f64::from(self.angle) + turned;
+            self.angle = (angle - TAU * (angle / TAU).round()) as f32;
+            if self.properties.cloth.is_none() {
+                let half = direction(0.5 * turned);
+                orientation = DQuat::from_xyzw(0.0, 0.0, half.y, half.x) * orientation;
+            }
+        }
+        if orientation != self.orientation.as_dquat() {
+            self.orientation = orientation.normalize().as_quat();
+        }
+        (self.velocity, self.turned) = (self.of_rim(rim), turned as f32);
+        self.start(radius);
+    }
+}
