@@ -9,6 +9,7 @@ mod rays;
 pub mod scaling;
 mod still_walls;
 mod turrets;
+mod zones;
 
 use crate::options::Options;
 use crate::report::Report;
@@ -38,6 +39,7 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("turrets", turrets::straight_targets),
     ("ball-turrets", turrets::ball_targets),
     ("still-walls", still_walls::run),
+    ("zones", zones::run),
     ("scaling", scaling::run),
     ("preview", foresight::preview),
     ("bank", foresight::bank_shot),

@@ -66,7 +66,7 @@ pub fn play(
     let outcome = preview.predict(stroke.preview(cue, still), 3.0)?;
     let suit_of = |ball: Entity| balls.get(ball).ok().map(|ball| *ball.1);
     outcome.impacts.iter().for_each(|impact| shot.see(impact, suit_of));
-    shot.potted.extend(outcome.entries.iter().filter_map(|entry| suit_of(entry.ball)));
+    shot.potted.extend(outcome.captures.iter().filter_map(|pot| suit_of(pot.ball)));
     let worth = judge(&shot) - (outcome.impacts.len() as f32).min(20.0);
     if thoughts.best.is_none_or(|best| worth > best) {
         (thoughts.best, turn.stroke) = (Some(worth), stroke);

@@ -139,10 +139,9 @@ fn draw_aim(
 
     let ahead = preview.predict(turn.stroke.preview(cue, still), 1.5)?;
     for path in ahead.paths.iter().take(2) {
-        let pot = ahead.entries.iter().find(|entry| entry.ball == path.ball);
-        let points = path.until(pot.map_or(f64::INFINITY, |pot| pot.time));
+        let pot = ahead.captures.iter().find(|pot| pot.ball == path.ball);
         let color = balls.get(path.ball)?.1.color().with_alpha(0.6);
-        gizmos.linestrip_2d(points.iter().copied(), color);
+        gizmos.linestrip_2d(path.points.iter().copied(), color);
         if let Some(pot) = pot {
             gizmos.circle_2d(pot.position, RADIUS, color);
         }

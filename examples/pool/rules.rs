@@ -151,7 +151,7 @@ fn watch(mut impacts: MessageReader<Bounced>, suits: Query<&Suit>, mut turn: Res
 }
 
 fn pot(
-    mut entries: MessageReader<SensorEntered>,
+    mut entries: MessageReader<BallCaptured>,
     suits: Query<&Suit>,
     mut turn: ResMut<Turn>,
     mut score: ResMut<Score>,

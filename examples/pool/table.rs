@@ -50,7 +50,7 @@ pub fn build(mut commands: Commands) {
         .spawn((filled(&CLOTH.inflate(20.0).into(), FLOOR.mix(&TEAL, 0.16)), at(Vec2::ZERO, -8)));
     for pocket in POCKETS {
         let hole = Wall::circle(28.0);
-        commands.spawn((filled(&hole, NIGHT), hole, WallSensor::Center, at(pocket, -1)));
+        commands.spawn((filled(&hole, NIGHT), hole, Zone::default().capturing(), at(pocket, -1)));
     }
     let long = [vec2(32.0, 250.0), vec2(464.0, 250.0), vec2(484.0, 270.0), vec2(26.0, 270.0)];
     let short = [vec2(500.0, 214.0), vec2(500.0, -214.0), vec2(520.0, -234.0), vec2(520.0, 234.0)];

@@ -5,6 +5,7 @@ mod box_ray;
 mod cast;
 mod hit;
 mod overlap;
+mod portals;
 mod query;
 mod response;
 

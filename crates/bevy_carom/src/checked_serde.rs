@@ -43,6 +43,7 @@ struct BallFields {
     least_angle: f32,
     clings: bool,
     immovable: bool,
+    damping: f32,
 }
 
 #[derive(Deserialize)]

@@ -1,5 +1,6 @@
 //! What the three plugins share: the components of balls and walls, the sets, the clock and faults.
 
+pub(crate) mod attractor;
 pub(crate) mod ball;
 pub(crate) mod ball_state;
 pub(crate) mod drive;
@@ -7,7 +8,9 @@ pub(crate) mod events;
 pub(crate) mod faults;
 pub(crate) mod order;
 pub(crate) mod pool;
+pub(crate) mod portal;
 pub(crate) mod pose;
+pub(crate) mod projectile;
 pub(crate) mod response;
 pub(crate) mod sets;
 pub(crate) mod settings;
@@ -15,6 +18,7 @@ pub(crate) mod smooth;
 pub(crate) mod spin;
 pub(crate) mod surface;
 pub(crate) mod wall;
+pub(crate) mod zone;
 
 use bevy_app::App;
 
@@ -39,5 +43,11 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<surface::Belt>()
         .register_type::<surface::CushionHeight>()
         .register_type::<spin::BallSpin>()
+        .register_type::<zone::Zone>()
+        .register_type::<zone::Captured>()
+        .register_type::<portal::Portal>()
+        .register_type::<portal::ScreenWrap>()
+        .register_type::<attractor::Attractor>()
+        .register_type::<projectile::Projectile>()
         .register_type::<response::WallSensor>();
 }

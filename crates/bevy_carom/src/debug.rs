@@ -8,13 +8,18 @@ use bevy_gizmos::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_time::Time;
+use bevy_transform::components::GlobalTransform;
 use carom_sim::geometry::Edge;
+use carom_sim::walls::Effect;
 
 use crate::box_raycast::{BoxRayHits, CastFilter, WallQuery};
 use crate::common::ball::{Ball, BallPosition};
 use crate::common::ball_state::BallState;
 use crate::common::events::Bounced;
+use crate::common::portal::Portal;
 use crate::common::spin::BallSpin;
+use crate::common::wall::Wall;
+use crate::common::zone::Zone;
 use crate::sync::walls::WallIndex;
 use crate::target_lead::LeadSolution;
 use crate::wall_bounce::{PathPreview, Preview};
@@ -39,7 +44,7 @@ impl Plugin for CaromDebugPlugin {
             .add_message::<Bounced>()
             .add_systems(
                 PostUpdate,
-                (draw_walls, draw_balls, draw_impacts, draw_rays, draw_aim)
+                (draw_walls, draw_fields, draw_balls, draw_impacts, draw_rays, draw_aim)
                     .chain()
                     .run_if(ready)
                     .ambiguous_with_all(),
@@ -55,7 +60,7 @@ impl Plugin for CaromDebugPlugin {
 pub struct CaromDebug {
     /// Anything at all.
     pub enabled: bool,
-    /// The outlines of walls, sensors and balls, and a spoke on each ball that can spin.
+    /// The outlines of walls, sensors, zones, attractors and balls, and a spoke on each ball that can spin.
     pub outlines: bool,
     /// A normal on each side of a wall that blocks.
     pub normals: bool,
@@ -88,7 +93,12 @@ impl Default for CaromDebug {
 
 fn draw_walls(mut gizmos: Gizmos, debug: Res<CaromDebug>, index: Res<WallIndex>) {
     for (properties, edge, two_sided) in index.walls().edges() {
-        let color = if properties.sensor.is_some() { css::GOLD } else { css::LIME };
+        let color = match properties.effect.as_deref() {
+            Some(Effect::Zone(_)) => css::SKY_BLUE,
+            Some(_) => css::VIOLET,
+            None if properties.sensor.is_some() => css::GOLD,
+            None => css::LIME,
+        };
         let parts: u8 = if edge.is_straight() { 1 } else { 12 };
         if debug.outlines {
             gizmos.linestrip_2d(
@@ -109,6 +119,34 @@ fn draw_walls(mut gizmos: Gizmos, debug: Res<CaromDebug>, index: Res<WallIndex>)
     }
 }
 
+/// Attractors, and an arrow for each zone's acceleration and floor and from each portal to its exit.
+fn draw_fields(
+    mut gizmos: Gizmos,
+    debug: Res<CaromDebug>,
+    index: Res<WallIndex>,
+    walls: Query<(&GlobalTransform, Option<&Zone>, Option<&Portal>), With<Wall>>,
+) {
+    for well in index.walls().wells().iter().filter(|_| debug.outlines) {
+        for radius in [well.core, well.reach].into_iter().filter(|radius| radius.is_finite()) {
+            gizmos.circle_2d(well.centre.as_vec2(), radius as f32, css::SKY_BLUE);
+        }
+    }
+    for (place, zone, portal) in walls.iter().filter(|_| debug.outlines) {
+        let at = place.translation().truncate();
+        let floor = |zone: &Zone| {
+            place.affine().transform_vector3(zone.floor.unwrap_or_default().extend(0.0))
+        };
+        let ways = zone.into_iter().flat_map(|zone| [zone.acceleration, floor(zone).truncate()]);
+        for way in ways.filter_map(Vec2::try_normalize) {
+            gizmos.arrow_2d(at, at + way * 2.0 * debug.mark_size, css::SKY_BLUE);
+        }
+        if let Some((exit, ..)) = portal.and_then(|portal| walls.get(portal.exit).ok()) {
+            let way = (exit.translation().truncate() - at).normalize_or_zero();
+            gizmos.arrow_2d(at, at + way * 2.0 * debug.mark_size, css::VIOLET);
+        }
+    }
+}
+
 fn draw_balls(
     mut gizmos: Gizmos,
     debug: Res<CaromDebug>,
@@ -124,7 +162,11 @@ fn draw_balls(
             gizmos.circle_2d(
                 position.0,
                 ball.radius,
-                if state.is_at_rest() { css::GRAY } else { css::AQUA },
+                match (state.is_in_play(), state.is_at_rest()) {
+                    (false, _) => css::MAROON,
+                    (_, true) => css::GRAY,
+                    _ => css::AQUA,
+                },
             );
         }
         // A spoke of the ball itself, so on a cloth it tumbles.
@@ -147,7 +189,9 @@ fn draw_balls(
                 .into_iter()
                 .flat_map(|ahead| ahead.paths)
             {
-                gizmos.linestrip_2d(path.points, css::AQUA.with_alpha(0.3));
+                path.lines().for_each(|line| {
+                    gizmos.linestrip_2d(line.iter().copied(), css::AQUA.with_alpha(0.3))
+                });
             }
         }
     }

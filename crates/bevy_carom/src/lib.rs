@@ -68,25 +68,29 @@ pub use prelude::*;
 /// bevy_prototype_lyon, avian2d or bevy_rapier2d.
 pub mod prelude {
     pub use carom_math::{BoxEdge, CueStroke};
-    pub use carom_sim::body::{BallKind, Cloth, SpeedRule};
+    pub use carom_sim::body::{BallKind, Cloth, SpeedRule, SpentBy};
+    pub use carom_sim::conduct::Reaction;
     pub use carom_sim::fault::Fault;
     pub use carom_sim::shape::{Contour, WallShape, WallSides};
-    pub use carom_sim::walls::Reaction;
+    pub use carom_sim::walls::Boost;
 
     pub use crate::box_raycast::{
         BeamPath, BeamResponse, BoxRay, BoxRayHits, BoxRaycastPlugin, Cast, CastFilter, CastMode,
         RayExit, RayHit, WallQuery,
     };
+    pub use crate::common::attractor::Attractor;
     pub use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
     pub use crate::common::ball_state::BallState;
     pub use crate::common::drive::{MovingWall, WallDrive};
     pub use crate::common::events::{
-        BallCrushed, BallSqueezed, BallStalled, Bounced, SensorEntered, SensorExited,
-        SnapshotEvent, TouchBegan, TouchEnded, WallBroken,
+        BallCaptured, BallCrushed, BallSpent, BallSqueezed, BallStalled, BallTeleported, Bounced,
+        SensorEntered, SensorExited, SnapshotEvent, TouchBegan, TouchEnded, WallBroken,
     };
     pub use crate::common::faults::InputRejected;
     pub use crate::common::order::SpawnOrder;
     pub use crate::common::pool::PoolTable;
+    pub use crate::common::portal::{Portal, ScreenWrap};
+    pub use crate::common::projectile::Projectile;
     pub use crate::common::response::{
         BounceHook, BounceResponse, Breakable, HookedImpact, LeastImpact, WallSensor,
     };
@@ -98,6 +102,7 @@ pub mod prelude {
         Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents,
     };
     pub use crate::common::wall::Wall;
+    pub use crate::common::zone::{Captured, HookedEntry, Zone, ZoneHook, ZoneReaction};
     #[cfg(feature = "debug")]
     pub use crate::debug::{CaromDebug, CaromDebugPlugin};
     #[cfg(feature = "level")]

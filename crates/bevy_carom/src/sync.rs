@@ -1,6 +1,8 @@
 //! Between components and the simulation: one reader and one writer for each kind of entity.
 
+pub(crate) mod attractors;
 pub(crate) mod balls;
+mod conduct;
 pub(crate) mod mirror;
 mod radii;
 mod ticks;
@@ -25,6 +27,7 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         faults::register(app);
         settings::register(app, schedule);
         mirror::register(app);
+        app.add_observer(radii::copy_radius);
         walls::register(app);
     }
     let mut prepared = app.world_mut().resource_mut::<Prepared>();

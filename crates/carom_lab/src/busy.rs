@@ -15,6 +15,8 @@ use bevy_transform::components::Transform;
 const GRAVITY: Vec2 = vec2(0.0, -300.0);
 const SPAWN_STEPS: u32 = 24;
 const LIFE_STEPS: u32 = 400;
+/// The layer of the balls that zones, fields and portals act on.
+const LED: u32 = 0b10;
 
 /// Names an entity of the game the same way in every run.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
@@ -61,7 +63,10 @@ pub fn add_rules(app: &mut App, schedule: impl ScheduleLabel) {
         .register_type::<Walker>()
         .register_type::<Progress>()
         .init_resource::<Progress>()
-        .add_systems(schedule, (steer, walk, fire, come_and_go).chain().before(CaromSystems::Step))
+        .add_systems(
+            schedule,
+            (steer, walk, kick_out, fire, come_and_go).chain().before(CaromSystems::Step),
+        )
         .add_observer(|bounce: On<Bounced>, mut progress: ResMut<Progress>| {
             progress.impacts =
                 hash_of((progress.impacts, bits(bounce.point), bits(bounce.velocity_after)));
@@ -161,6 +166,27 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
         Breakable::new(40).by_touch(),
         LeastImpact(50.0)
     );
+    let (led, astray) = (BounceLayers::new(1, LED), BounceLayers::new(1 | LED, u32::MAX));
+    let gust = Zone::default().with_acceleration(vec2(90.0, 500.0)).with_damping(0.5);
+    spawn!(-600.0, 300.0, Wall::circle(150.0), gust, led);
+    spawn!(
+        200.0,
+        -590.0,
+        Wall::rectangle(300.0, 60.0),
+        Zone::default().capturing_below(500.0),
+        led
+    );
+    spawn!(400.0, 300.0, Attractor::new(3.0e6, 40.0).with_reach(200.0), led);
+    let door = Wall::segment(vec2(-150.0, 0.0), vec2(150.0, 0.0));
+    let exit = spawn!(-550.0, 550.0, door.clone(), led);
+    spawn!(550.0, -200.0, door, Portal::to(exit), led);
+    spawn!(0.0, 0.0, Wall::rectangle(1560.0, 1400.0), ScreenWrap, led);
+    for rank in 0..6_u8 {
+        let limits = Projectile::default().with_lifetime(3.0 * f32::from(rank * rank + 1));
+        let ball =
+            (Ball::new(5.0).solid(), BallVelocity(vec2(90.0 * f32::from(rank) - 200.0, 0.0)));
+        spawn!(300.0 + 50.0 * f32::from(rank), 500.0, ball, astray, limits);
+    }
     let mut dice = fastrand::Rng::with_seed(1);
     let mut number = |half: f32| (2.0 * dice.f32() - 1.0) * half;
     for _ in 0..ghosts {
@@ -179,6 +205,12 @@ fn steer(mut lifts: Query<&mut WallDrive>, beam: Single<&BoxRayHits>, progress: 
 fn walk(mut walkers: Query<(&BallPosition, &mut BallVelocity), With<Walker>>) {
     for (position, mut velocity) in &mut walkers {
         velocity.0 = 80.0 * (vec2(790.0, -620.0) - position.0).normalize_or_zero();
+    }
+}
+
+fn kick_out(held: Query<Entity, With<Captured>>, progress: Res<Progress>, mut commands: Commands) {
+    for ball in held.iter().filter(|_| progress.step.is_multiple_of(64)) {
+        commands.entity(ball).remove::<Captured>().insert(BallVelocity(vec2(150.0, 700.0)));
     }
 }
 

@@ -17,4 +17,5 @@ pages! {
     target_lead: "docs/target_lead.md",
     wall_bounce: "docs/wall_bounce.md",
     walls: "docs/walls.md",
+    zones: "docs/zones.md",
 }

@@ -32,6 +32,7 @@ pub struct BallOutcome {
     pub low: Pair,
     pub high: Pair,
     pub at_rest: bool,
+    pub gone: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previewed: Option<Pair>,
 }
@@ -52,7 +53,10 @@ pub struct ImpactOutcome {
 pub struct Crossing {
     pub time: f64,
     pub ball: usize,
-    pub wall: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wall: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_ball: Option<usize>,
 }
 
 #[derive(Debug, Serialize)]

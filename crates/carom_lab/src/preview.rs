@@ -23,7 +23,8 @@ fn play(mut snapshot: Snapshot, lab: &Lab, scenario: &Scenario) -> Result<Vec<Ve
             snapshot.set_transform(wall, spec.transform(f64::from(step) * dt))?;
         }
         for (spec, &ball) in scenario.balls.iter().zip(&lab.balls) {
-            if let Some(velocity) = spec.steer(snapshot.ball(ball)?.position) {
+            let seen = snapshot.ball(ball)?;
+            if let Some(velocity) = spec.steer(seen.position).filter(|_| seen.is_in_play) {
                 snapshot.set_velocity(ball, velocity)?;
             }
         }

@@ -3,7 +3,7 @@
 use bevy_carom::prelude::*;
 
 use crate::outcome::{HitOutcome, RayOutcome, ShotOutcome, pair};
-use crate::scenario::{RaySpec, ShotSpec, Trajectory};
+use crate::scenario::{Layer, RaySpec, ShotSpec, Trajectory};
 use bevy_ecs::entity::{Entity, EntityHashMap};
 
 /// A runner has time for a far longer search than a frame has.
@@ -34,12 +34,13 @@ pub fn shoot(lead: &LeadQuery, spec: &ShotSpec, balls: &[Entity]) -> Option<Shot
         return None;
     }
     let mut gun = Gun::new(spec.speed.0)
-        .with_bullet(Ball::new(spec.radius.0).with_gravity_scale(if spec.falls {
-            1.0
-        } else {
-            0.0
-        }))
+        .with_bullet(
+            Ball::new(spec.radius.0)
+                .with_damping(spec.damping.0)
+                .with_gravity_scale(if spec.falls { 1.0 } else { 0.0 }),
+        )
         .with_arc(if spec.arc == Trajectory::High { ShotArc::High } else { ShotArc::Low })
+        .with_bullet_layers(Layer::default().of_ball())
         .with_delay(spec.delay.0)
         .with_budget(BUDGET)
         .inheriting_velocity();

@@ -17,6 +17,10 @@ const LISTED_IMPACTS: usize = 1000;
 #[derive(Component)]
 struct Range(Vec2, Vec2);
 
+/// When a ball was captured or spent.
+#[derive(Component)]
+struct Gone(f64);
+
 pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
     let mut lab = Lab::new(scenario)?;
     lab.check(scenario)?;
@@ -50,7 +54,7 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
         steer(&mut lab, scenario);
         lab.app.update();
         lab.check(scenario)?;
-        note_events(&mut lab, &mut outcome);
+        note_events(&mut lab, scenario, &mut outcome);
         for (position, mut range) in ranges.iter_mut(lab.app.world_mut()) {
             *range = Range(range.0.min(position.0), range.1.max(position.0));
         }
@@ -87,7 +91,7 @@ fn deepest_overlap(mut discs: Vec<(DVec2, f64)>) -> f64 {
     deepest
 }
 
-fn note_events(lab: &mut Lab, outcome: &mut Outcome) {
+fn note_events(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
     let world = lab.app.world_mut();
     for bounce in world.resource_mut::<Messages<Bounced>>().drain() {
         outcome.impact_count += 1;
@@ -104,12 +108,22 @@ fn note_events(lab: &mut Lab, outcome: &mut Outcome) {
         }
     }
     for entry in world.resource_mut::<Messages<SensorEntered>>().drain() {
-        outcome.crossings.push(Crossing {
-            time: entry.time,
-            ball: lab.indexes[&entry.ball],
-            wall: lab.indexes[&entry.sensor],
-        });
+        let (time, [ball, sensor]) =
+            (entry.time, [entry.ball, entry.sensor].map(|it| lab.indexes[&it]));
+        if lab.balls.get(sensor) == Some(&entry.sensor) {
+            outcome.crossings.push(Crossing {
+                time,
+                ball: sensor,
+                wall: None,
+                other_ball: Some(ball),
+            });
+        } else if scenario.walls[sensor].sensor {
+            outcome.crossings.push(Crossing { time, ball, wall: Some(sensor), other_ball: None });
+        }
     }
+    let mut gone: Vec<_> = lab.drain::<BallCaptured>().map(|it| (it.ball, Gone(it.time))).collect();
+    gone.extend(lab.drain::<BallSpent>().map(|it| (it.ball, Gone(it.time))));
+    lab.app.world_mut().insert_batch(gone);
 }
 
 fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
@@ -120,12 +134,13 @@ fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
         &BallState,
         Option<&BallSpin>,
         &Range,
+        Option<&Gone>,
     )>();
     let mut discs = Vec::new();
-    for (ball, position, velocity, state, spin, range) in
+    for (ball, position, velocity, state, spin, range, gone) in
         balls.iter_many(lab.app.world(), &lab.balls)
     {
-        if ball.kind == BallKind::Solid && ball.radius > 0.0 {
+        if ball.kind == BallKind::Solid && gone.is_none() && ball.radius > 0.0 {
             discs.push((position.0.as_dvec2(), ball.radius.into()));
         }
         let speed = velocity.0.as_dvec2().length();
@@ -143,6 +158,7 @@ fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
             low,
             high,
             at_rest: state.is_at_rest(),
+            gone: gone.map(|gone| gone.0),
             previewed: None,
         });
     }

@@ -19,6 +19,7 @@ pub struct Scenario {
     pub preview: bool,
     pub walls: Vec<WallSpec>,
     pub balls: Vec<BallSpec>,
+    pub attractors: Vec<AttractorSpec>,
     pub rays: Vec<RaySpec>,
     pub shots: Vec<ShotSpec>,
 }
@@ -47,6 +48,38 @@ pub struct WallSpec {
     pub spin: Real,
     pub belt: Real,
     pub height: Real,
+    pub zone: Option<ZoneSpec>,
+    pub layer: Option<Layer>,
+    pub portal: Option<Count>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ZoneSpec {
+    pub acceleration: Point,
+    pub drag: Option<NonNegative>,
+    pub damping: Option<NonNegative>,
+    pub captures: Option<NonNegative>,
+    pub layer: Option<Layer>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AttractorSpec {
+    pub at: Point,
+    pub strength: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "u32")]
+pub struct Layer(pub u32);
+
+impl TryFrom<u32> for Layer {
+    type Error = &'static str;
+
+    fn try_from(number: u32) -> Result<Self, Self::Error> {
+        (number < u32::BITS).then_some(Self(number)).ok_or("expected a layer from 0 to 31")
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -85,6 +118,15 @@ pub struct BallSpec {
     pub inertia: Option<Positive>,
     #[serde(default)]
     pub friction: NonNegative,
+    #[serde(default)]
+    pub damping: NonNegative,
+    #[serde(default)]
+    pub layer: Layer,
+    #[serde(default)]
+    pub sensor: bool,
+    pub bounces: Option<Count>,
+    pub pierces: Option<Count>,
+    pub life: Option<NonNegative>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -139,6 +181,8 @@ pub struct ShotSpec {
     pub delay: NonNegative,
     #[serde(default)]
     pub radius: NonNegative,
+    #[serde(default)]
+    pub damping: NonNegative,
     pub banks: Option<Count>,
 }
 

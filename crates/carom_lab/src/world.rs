@@ -12,7 +12,11 @@ use bevy_transform::components::Transform;
 
 use crate::BadScenario;
 use crate::numbers::Point;
-use crate::scenario::{BallSpec, Scenario, SpinSpec, WallSpec};
+use crate::scenario::{BallSpec, Layer, Scenario, SpinSpec, WallSpec};
+
+/// Near enough to none. A scenario's attractor is a point, and Carom's must be finite there.
+const CORE: f32 = 1.0e-3;
+const EVERY_LAYER: BounceLayers = BounceLayers::new(u32::MAX, u32::MAX);
 
 pub struct Lab {
     pub app: App,
@@ -37,9 +41,25 @@ impl Lab {
             .enumerate()
             .map(|(index, spec)| spawn_wall(world, index, spec))
             .collect::<Result<Vec<_>, _>>()?;
+        for (index, spec) in scenario.walls.iter().enumerate() {
+            if let Some(exit) = spec.portal {
+                let missing =
+                    || BadScenario::new(format!("walls[{index}].portal"), "there is no such wall");
+                let exit = *walls.get(exit.0 as usize).ok_or_else(missing)?;
+                world.entity_mut(walls[index]).insert(Portal::to(exit));
+            }
+        }
+        let attractors: Vec<Entity> = (scenario.attractors.iter())
+            .map(|spec| {
+                let place = Transform::from_translation(spec.at.vec2().extend(0.0));
+                world.spawn((Attractor::new(spec.strength, CORE), EVERY_LAYER, place)).id()
+            })
+            .collect();
         let balls: Vec<Entity> = scenario.balls.iter().map(|spec| spec.spawn(world)).collect();
-        let indexes =
-            [&walls, &balls].into_iter().flat_map(|list| list.iter().copied().zip(0..)).collect();
+        let indexes = [&walls, &balls, &attractors]
+            .into_iter()
+            .flat_map(|list| list.iter().copied().zip(0..))
+            .collect();
         app.finish();
         // The first update runs no fixed step.
         app.update();
@@ -61,6 +81,10 @@ impl Lab {
             }
             (true, Fault::Zero("scale")) => format!("walls[{index}].scale"),
             (true, Fault::OutOfRange("cushion height")) => format!("walls[{index}].height"),
+            (true, Fault::Loops) => format!("walls[{index}].portal"),
+            (false, _) if self.balls.get(index) != Some(&rejected.entity) => {
+                format!("attractors[{index}]")
+            }
             (true, _) => format!("walls[{index}]"),
             (false, _) => format!("balls[{index}]"),
         };
@@ -86,7 +110,15 @@ fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity
     };
     let material =
         BounceMaterial::new(spec.restitution.map_or(1.0, |it| it.0)).with_friction(spec.friction.0);
-    let mut entity = world.spawn((wall, material, spec.transform(0.0)));
+    let layers = spec.layer.map_or(EVERY_LAYER, |it| BounceLayers::new(u32::MAX, 1 << it.0));
+    let mut entity = world.spawn((wall, material, layers, spec.transform(0.0)));
+    if let Some(spec) = &spec.zone {
+        let mut zone = Zone::default().with_acceleration(spec.acceleration.vec2());
+        [zone.drag, zone.damping, zone.captures_below] =
+            [spec.drag, spec.damping, spec.captures].map(|value| value.map(|it| it.0));
+        zone.layers = spec.layer.map(Layer::of_ball);
+        entity.insert(zone);
+    }
     entity
         .insert_if(WallSensor::Edge, spec.sensor)
         .insert_if(Belt(spec.belt.0 as f32), spec.belt.0 != 0.0)
@@ -149,9 +181,14 @@ impl BallSpec {
         let mut ball = Ball::new(self.radius.map_or(5.0, |it| it.0))
             .with_mass(self.mass.map_or(1.0, |it| it.0))
             .with_gravity_scale(self.gravity_scale.map_or(1.0, |it| it.0 as f32))
-            .with_drag(self.drag.0);
+            .with_drag(self.drag.0)
+            .with_damping(self.damping.0);
         ball.immovable = self.immovable;
-        if self.solid { ball.solid() } else { ball }
+        match (self.sensor, self.solid) {
+            (true, _) => ball.sensor(),
+            (_, true) => ball.solid(),
+            _ => ball,
+        }
     }
 
     /// The velocity to write before a step, if it seeks a point.
@@ -167,8 +204,17 @@ impl BallSpec {
         let material = BounceMaterial::new(self.restitution.map_or(1.0, |it| it.0))
             .with_friction(self.friction.0);
         let place = Transform::from_translation(self.at.vec2().extend(0.0));
-        let mut entity =
-            world.spawn((self.ball(), material, BallVelocity(self.velocity.vec2()), place));
+        let mut entity = world.spawn((
+            self.ball(),
+            material,
+            BallVelocity(self.velocity.vec2()),
+            place,
+            self.layer.of_ball(),
+        ));
+        let mut shot = Projectile::default().kept();
+        (shot.bounces, shot.pierces) = (self.bounces.map(|it| it.0), self.pierces.map(|it| it.0));
+        shot.lifetime = self.life.map(|life| life.0.into());
+        entity.insert_if(shot, shot != Projectile::default().kept());
         if let Some(spin) = self.spin {
             let degrees = match spin {
                 SpinSpec::Plane(z) => [0.0, 0.0, z.0],
@@ -189,5 +235,12 @@ impl Scenario {
             let cloth = Cloth::new(it.gravity.0).with_slide(it.slide.0).with_roll(it.roll.0);
             settings.with_cloth(cloth.with_spin_drag(it.spin_drag.0.to_radians()))
         })
+    }
+}
+
+impl Layer {
+    /// A ball meets every other ball, and only the walls that see its layer.
+    pub fn of_ball(self) -> BounceLayers {
+        BounceLayers::new(1 << self.0, u32::MAX)
     }
 }

@@ -88,6 +88,7 @@ macro_rules! folders {
 }
 
 folders! {
+    zone_scenarios_hold: "zones",
     basic_scenarios_hold: "basics",
     bounce_scenarios_hold: "bounce",
     ball_scenarios_hold: "balls",

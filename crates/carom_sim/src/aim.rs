@@ -20,7 +20,7 @@ use core::ops::ControlFlow;
 use bevy_math::{DVec2, Vec3};
 
 use crate::Key;
-use crate::body::{Properties, SpeedRule, SpinProperties};
+use crate::body::{Limits, Properties, SpeedRule, SpinProperties};
 use crate::context::StepContext;
 use crate::geometry::Parabola;
 use trial::Trials;
@@ -49,6 +49,7 @@ pub struct Shot {
     pub bullet: Properties,
     /// As if it were fired along +X.
     pub spin: Option<(SpinProperties, Vec3)>,
+    pub limits: Option<Limits>,
     pub high: bool,
     pub max_time: f64,
     pub max_range: f64,
@@ -129,27 +130,46 @@ impl Shot {
             }
             _ => false,
         };
-        rule_is_idle && (radial || self.bullet.drag == 0.0) && !self.is_on_cloth()
+        rule_is_idle && (radial || self.bullet.drag == 0.0) && !self.is_slowed()
     }
 
+    /// Whether a cloth or damping slows it by a law of their own.
     #[inline]
-    fn is_on_cloth(&self) -> bool {
-        self.spin.is_some_and(|(spin, _)| spin.cloth.is_some())
+    fn is_slowed(&self) -> bool {
+        self.spin.is_some_and(|(spin, _)| spin.cloth.is_some()) || self.bullet.damping > 0.0
+    }
+
+    /// Whether an attractor may bend it. That is no wall, so it counts even where walls do not.
+    #[inline]
+    fn is_attracted(&self, context: &StepContext) -> bool {
+        context.walls.wells().iter().any(|well| well.layers.meet(self.bullet.layers))
+    }
+
+    /// Whether it heeds walls, and a zone, a portal or an attractor may lead it astray among them.
+    #[inline]
+    fn meets_effects(&self, context: &StepContext) -> bool {
+        self.banks.is_some()
+            && (context.walls.have_effects_on(self.bullet.layers) || self.is_attracted(context))
     }
 
     #[inline]
     fn allows(&self, aim: &Aim) -> bool {
-        aim.time - self.delay <= self.max_time
+        let flown = aim.time - self.delay;
+        let is_within = |limits: Limits| flown <= limits.lifetime;
+        flown <= self.max_time
+            && self.limits.is_none_or(is_within)
             && aim.point.distance_squared(self.origin()) <= self.max_range * self.max_range
     }
 
     /// The best shot at a target on this course.
     #[inline]
     pub fn solve(&self, context: &StepContext, course: &mut Course) -> Answer {
-        if let Some(aim) = self.straight_shot(course) {
+        if self.is_attracted(context) {
+            return self.search(context, course);
+        } else if let Some(aim) = self.straight_shot(course) {
             return Answer { aim, miss: None, cut_short: false };
         }
-        if self.banks.is_none() && !self.high && self.is_ring() {
+        if self.banks.is_none() && self.limits.is_none() && !self.high && self.is_ring() {
             let mut first = None;
             direct::meetings(self, course, None, f64::INFINITY, |aim| {
                 first = self.allows(&aim).then_some(aim);
@@ -169,7 +189,7 @@ impl Shot {
         self.free_shots(&mut trials, course, |trials, aim| {
             unobstructed =
                 unobstructed.filter(|first| self.allows(first) || !self.allows(&aim)).or(Some(aim));
-            best = if self.allows(&aim) && self.banks.is_some() {
+            best = if self.allows(&aim) && (self.banks.is_some() || self.limits.is_some()) {
                 trials.confirm(aim)
             } else {
                 Some(aim).filter(|aim| self.allows(aim))
@@ -177,19 +197,34 @@ impl Shot {
             if best.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         let lobbed = self.high && self.falls();
-        if self.banks.is_some_and(|banks| banks > 0) && !(lobbed && best.is_some()) {
-            let complete = !self.falls()
-                && !self.is_on_cloth()
-                && images::search(self, &mut trials, course, &mut best);
-            if let (false, Pace::Speed(speed)) = (complete, self.pace) {
-                fan::bank_shots(self, speed, &mut trials, course, &mut best);
+        let may_bank = self.banks.is_some_and(|banks| banks > 0);
+        if (may_bank || self.meets_effects(context)) && !(lobbed && best.is_some()) {
+            let is_straight = !self.falls() && !self.is_slowed() && !self.is_attracted(context);
+            let complete =
+                may_bank && is_straight && images::search(self, &mut trials, course, &mut best);
+            // A fan costs too much to spend on bettering a shot that has been found.
+            let is_led_astray = best.is_none() && self.meets_effects(context);
+            match self.pace {
+                Pace::Speed(speed) if (may_bank && !complete) || is_led_astray => {
+                    fan::shots_among_walls(self, speed, &mut trials, course, &mut best);
+                }
+                Pace::FlightTime(time) if is_led_astray => {
+                    let aim = trials.timed_shot(time, course, true).filter(|aim| self.allows(aim));
+                    best = aim.and_then(|aim| trials.confirm(aim));
+                }
+                _ => {}
             }
         }
         let (aim, miss) = match (best, unobstructed) {
             (Some(aim), _) => (aim, None),
-            (None, Some(aim)) => {
-                (aim, Some(if self.allows(&aim) { Miss::Blocked } else { Miss::OutOfRange }))
-            }
+            (None, Some(aim)) => (
+                aim,
+                Some(if self.allows(&aim) && self.banks.is_some() {
+                    Miss::Blocked
+                } else {
+                    Miss::OutOfRange
+                }),
+            ),
             (None, None) => {
                 let (aim, miss) = direct::closest_approach(self, course);
                 (aim, Some(miss))
@@ -206,15 +241,16 @@ impl Shot {
         mut visit: impl FnMut(&mut Trials, Aim) -> ControlFlow<()>,
     ) {
         let lobbed = self.high && self.falls();
+        let is_ring = self.is_ring() && !self.is_attracted(&trials.context);
         let aims = match self.pace {
-            _ if self.is_ring() && !lobbed => {
+            _ if is_ring && !lobbed => {
                 return direct::meetings(self, course, None, f64::INFINITY, |aim| {
                     visit(trials, aim)
                 });
             }
-            _ if self.is_ring() => direct::lob(self, course).into_iter().collect(),
+            _ if is_ring => direct::lob(self, course).into_iter().collect(),
             Pace::Speed(speed) => fan::free_shots(self, speed, trials, course),
-            Pace::FlightTime(time) => trials.timed_shot(time, course).into_iter().collect(),
+            Pace::FlightTime(time) => trials.timed_shot(time, course, false).into_iter().collect(),
         };
         let skipped = if lobbed { aims.len().saturating_sub(1) } else { 0 };
         let _ = aims.into_iter().skip(skipped).try_for_each(|aim| visit(trials, aim));

@@ -2,6 +2,7 @@
 //! [`State`] from step to step, and its trajectory and scratch for one step.
 
 mod cloth;
+mod limits;
 mod properties;
 mod scratch;
 mod spin;
@@ -10,9 +11,10 @@ mod trajectory;
 
 pub use cloth::{Cloth, check_cloth};
 pub(crate) use cloth::{Phase, Rates, steady_time};
+pub use limits::{Ending, Limits, SpentBy};
 pub(crate) use properties::within_limit;
 pub use properties::{BallKind, Properties, SpeedRule};
-pub(crate) use scratch::{Backing, Jam, Scratch, Squeeze};
+pub(crate) use scratch::{Ambient, Backing, Jam, Scratch, Squeeze};
 pub use spin::{Spin, SpinProperties};
 pub use state::{Anchor, Link, Relation, State, Steering};
 pub(crate) use trajectory::Trajectory;
@@ -56,17 +58,18 @@ pub(crate) struct Body {
     pub was_at: Vec2,
     /// That step left it at rest, with nothing to mend.
     pub is_calm: bool,
+    pub ambient: Ambient,
 }
 
 impl Body {
     #[inline]
     pub fn new(Ball { key, order, properties, mut state, traced }: Ball) -> Self {
-        state.in_island &= properties.kind == BallKind::Solid;
+        state.in_island &= properties.kind == BallKind::Solid && state.ending.is_none();
         let flight = Self::start(&properties, &state);
         if let Some(spin) = &mut state.spin {
             spin.start(properties.radius);
         }
-        let mut scratch = Scratch::default();
+        let mut scratch = Scratch::of(&state);
         if state.velocity != state.steering.left_with {
             scratch.written = state.velocity.distance(state.steering.left_with);
             // One write is a stroke. Only what the step before had too, near enough, is steering.
@@ -85,6 +88,7 @@ impl Body {
             held_velocity,
             was_at,
             is_calm,
+            ambient: Ambient::default(),
         }
     }
 
@@ -120,7 +124,7 @@ impl Body {
             spin.conclude(self.properties.radius);
         }
         self.flight = Self::start(&self.properties, &self.state);
-        self.scratch = Scratch::default();
+        (self.scratch, self.ambient) = (Scratch::of(&self.state), Ambient::default());
     }
 
     /// Its place in the order of ties. Keys matter only if a scene was loaded twice.
@@ -132,9 +136,8 @@ impl Body {
     /// Fits its radius and slop to the rounding at this place, for a step of `dt`.
     #[inline]
     pub fn measure(&mut self, dt: f64) {
+        let path = Parabola { acceleration: self.own_forces().0, ..self.flight.path };
         let flight = &mut self.flight;
-        let path =
-            Parabola { acceleration: self.properties.acceleration.as_dvec2(), ..flight.path };
         flight.radius = safe_radius(flight.radius, path.position, path.travel(dt));
         flight.slop = slop(path.position, flight.radius);
     }
@@ -149,14 +152,17 @@ impl Body {
         }
     }
 
+    /// Its acceleration and its drag, where it is.
     #[inline]
     pub fn own_forces(&self) -> (DVec2, f64) {
-        (self.properties.acceleration.as_dvec2(), self.properties.drag.into())
+        let Properties { acceleration, drag, .. } = self.properties;
+        let (acceleration, drag) = self.ambient.forces.unwrap_or((acceleration, drag));
+        (acceleration.as_dvec2(), drag.into())
     }
 
     #[inline]
     pub fn cloth(&self) -> Option<&Cloth> {
-        self.state.spin.as_ref()?.properties.cloth.as_ref()
+        self.state.spin.as_ref()?.cloth()
     }
 
     /// How it moves over its cloth just now, if it lies on one.
@@ -166,7 +172,7 @@ impl Body {
         Some(Phase::of(
             cloth,
             spin.inertia(),
-            [self.flight.path.velocity, spin.leg.roll()],
+            [self.flight.path.velocity, spin.leg.roll(), spin.leg.floor],
             self.own_forces(),
         ))
     }
@@ -206,13 +212,18 @@ impl Body {
         self.state.in_island & !self.properties.immovable
     }
 
+    /// The part of its velocity that it would only gain in the rest of its substep.
+    #[inline]
+    pub fn unearned(&self, now: f64) -> DVec2 {
+        let (gain, until) = self.ambient.advanced;
+        gain.as_dvec2() * (f64::from(until) - now).max(0.0)
+    }
+
     /// The approach that is contact and no impact, in an island with this substep.
     #[inline]
     pub fn contact_speed(&self, substep: f64) -> f64 {
-        let Properties { acceleration, drag, .. } = self.properties;
-        let press = acceleration.as_dvec2().length()
-            + f64::from(drag)
-            + self.cloth().map_or(0.0, Cloth::grip);
+        let (acceleration, drag) = self.own_forces();
+        let press = acceleration.length() + drag + self.cloth().map_or(0.0, Cloth::grip);
         let speed = press * (CONTACT_SUBSTEPS * substep).max(REST_TIME);
         let radius = self.flight.radius;
         speed.min(MOST_CONTACT_SPEED * radius).max(LEAST_CONTACT_SPEED * radius)
@@ -252,7 +263,8 @@ impl Body {
 
     #[inline]
     pub fn meets_balls(&self) -> bool {
-        self.properties.kind != BallKind::Ghost && !self.scratch.stalled && !self.scratch.withdrawn
+        self.properties.kind != BallKind::Ghost
+            && !(self.scratch.stalled | self.scratch.withdrawn | self.scratch.is_out)
     }
 
     /// All that its present leg covers in a span of time.

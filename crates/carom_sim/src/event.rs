@@ -3,6 +3,7 @@
 use bevy_math::{Vec2, Vec3};
 
 use crate::Key;
+use crate::body::SpentBy;
 use crate::geometry::Parabola;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,8 +38,18 @@ pub enum EventKind {
     /// It has stayed too deep in another ball for too long.
     Squeezed,
     OutOfBudget,
-    /// The wall's hook gave a velocity that is not finite, or is beyond the limit.
+    /// A zone took it out of play.
+    Captured,
+    Spent(SpentBy),
+    /// It went into a portal at `from`, and came out of `exit`.
+    Teleported {
+        exit: Key,
+        from: Vec2,
+    },
+    /// The other's hook gave a velocity that is not finite, or is beyond the limit.
     BadHook,
+    /// The other is one of some portals or zones that hand the ball round at one instant.
+    Looped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,6 +90,8 @@ pub struct Leg {
     pub ball: Key,
     pub start: f64,
     pub path: Parabola,
+    /// It begins at the far end of a portal, so no line joins it to the leg before.
+    pub jumps: bool,
     /// The walls that hold the ball, or its own key,
     pub(crate) supports: [Key; 2],
     /// and whether the path only stands in for a curve that follows one.

@@ -36,6 +36,12 @@ pub enum Fault {
     /// A value is outside the range that its documentation gives.
     #[error("its {0} is out of range")]
     OutOfRange(&'static str),
+    /// A portal leads to itself, or portals and zones hand a ball round with no time passing.
+    #[error("it is part of a loop of portals or zones")]
+    Loops,
+    /// A component has no meaning beside what this names.
+    #[error("it does not go with {0}")]
+    Conflicts(&'static str),
 }
 
 /// Checks that a value is finite and within the limit.

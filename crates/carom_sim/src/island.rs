@@ -21,6 +21,7 @@ use self::converge::Convergence;
 use self::graph::{Graph, Member, Side};
 use crate::body::{Body, Link, Relation};
 use crate::contact::{pair, restitution_threshold};
+use crate::ending;
 use crate::solver::Instant;
 use crate::tolerance::BALANCE;
 
@@ -64,6 +65,8 @@ impl Islands {
                 let velocities = [row.a, row.b]
                     .map(|place| [members[place as usize].velocity, solver.velocity(place)]);
                 at.journal.report_impact(at.now, both, row.normal, velocities);
+                let slots = [row.a, row.b].map(|place| members[place as usize].ball);
+                ending::count_bounces(at.journal, at.bodies, slots);
             }
         }
     }
@@ -91,6 +94,11 @@ impl Islands {
                 }
                 body.flight.path.velocity =
                     if verdict.is_still { DVec2::ZERO } else { solver.velocity(place) };
+                let gain = (body.flight.path.velocity - member.velocity) / (at.until - at.now);
+                body.ambient.advanced = (
+                    gain.clamp_length_max(body.own_forces().0.length()).as_vec2(),
+                    at.until as f32,
+                );
                 (body.scratch.at_rest, body.scratch.jam.carrier) =
                     (verdict.is_at_rest, verdict.carrier);
                 let rim = if verdict.is_still && !verdict.spins { 0.0 } else { solver.rim(place) };
@@ -150,7 +158,7 @@ fn turn(body: &mut Body, member: &Member, rim: f64, substep: f64) {
     spin.leg.rim = member.free_rim.with_z(rim);
     // A cloth keeps a ball rolling through any push that its friction can match.
     let gained = spin.leg.roll().distance(velocity) * spin.inertia() / (1.0 + spin.inertia());
-    if spin.properties.cloth.is_some_and(|cloth| gained <= cloth.grip() * substep)
+    if spin.cloth().is_some_and(|cloth| gained <= cloth.grip() * substep)
         && spin.leg.roll().distance(member.free_velocity)
             <= BALANCE * f64::from(body.scratch.contact_speed)
     {
@@ -162,7 +170,7 @@ fn turn(body: &mut Body, member: &Member, rim: f64, substep: f64) {
 /// smooth and level floor. The solver's own steps of speed are coarser than that, and it would creep
 /// across its gap for minutes before a contact stopped it.
 fn only_drifts(body: &Body, solved: DVec2, share: f64) -> bool {
-    let (speed, press) = (solved.length(), body.properties.acceleration.length());
+    let (speed, press) = (solved.length(), body.own_forces().0.as_vec2().length());
     let gain = (solved - body.flight.path.velocity).dot(solved);
     speed < share * restitution_threshold(press.into(), body.flight.slop)
         && gain.abs() <= BALANCE * f64::from(body.scratch.contact_speed) * speed

@@ -112,7 +112,8 @@ impl Journal {
                 body.state.links.iter().filter(|link| link.relation == Relation::Support);
             let supports = [(); 2].map(|()| held.next().map_or(body.key, |link| link.other));
             let rides = body.flight.ride.is_some();
-            self.legs.push(Leg { ball: body.key, start: body.flight.time, path, supports, rides });
+            let (start, jumps) = (body.flight.time, body.ambient.has_jumped);
+            self.legs.push(Leg { ball: body.key, start, path, jumps, supports, rides });
         }
     }
 }

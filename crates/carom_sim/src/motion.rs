@@ -2,6 +2,7 @@
 
 pub mod anchor;
 mod cloth;
+pub mod curve;
 pub mod free;
 mod orbit;
 mod slide;
@@ -12,6 +13,7 @@ use self::orbit::Orbit;
 use crate::body::Body;
 use crate::contact::WallContact;
 use crate::context::StepContext;
+use crate::ending;
 use crate::walls::SurfaceId;
 
 /// Moves a ball along its leg to `time`. It must be planned again before it goes further.
@@ -19,9 +21,16 @@ use crate::walls::SurfaceId;
 pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
     if !body.scratch.stalled && time > body.flight.time {
         let seconds = time - body.flight.time;
+        if let Some(limits) = body.state.limits.as_mut().filter(|_| !body.scratch.is_out) {
+            ending::use_up(limits, &body.flight.path, seconds);
+        }
         match body.flight.ride {
             None => body.flight.path = body.flight.path_from(time),
             Some(surface) => ride(context, body, surface, time),
+        }
+        if body.ambient.span > 0.0 {
+            body.flight.path.velocity += curve::lack(body, seconds);
+            body.ambient.span = 0.0;
         }
         if let Some(spin) = &mut body.state.spin {
             spin.advance(seconds, body.flight.path.velocity);

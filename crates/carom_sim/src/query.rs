@@ -3,10 +3,12 @@
 mod beam;
 mod junction;
 mod overlap;
+mod portal;
 mod thick;
 mod thin;
 
 pub use overlap::Region;
+pub use portal::Passage;
 
 use bevy_math::DVec2;
 use carom_math::BoxEdge;

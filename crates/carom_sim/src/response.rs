@@ -4,13 +4,15 @@ use bevy_math::{DVec2, DVec3};
 
 use crate::Key;
 use crate::body::{Anchor, Body, Link, Relation};
+use crate::conduct::{Conduct, Hook, HookInput, Reaction, Response};
 use crate::contact::{WallContact, WallView};
 use crate::context::StepContext;
+use crate::ending;
 use crate::event::{EventKind, Impact};
 use crate::fault::bounded_vector;
 use crate::geometry::direction;
 use crate::journal::Journal;
-use crate::walls::{HookInput, Reaction, Response, Wall};
+use crate::walls::Wall;
 
 /// Normals of one wall that agree to this cosine are one impact, on a seam between its pieces.
 const SAME_IMPACT: f64 = 0.999_999;
@@ -52,7 +54,7 @@ pub fn decide(
     contact: &WallContact,
 ) -> Option<Reaction> {
     let wall = context.walls.piece(contact.surface.0).0;
-    let reaction = ask_hook(journal, body, wall, contact);
+    let reaction = ask_hooks(journal, body, wall, contact);
     if reaction == Reaction::PassThrough {
         pass_through(context, journal, body, wall, contact);
         return None;
@@ -60,10 +62,13 @@ pub fn decide(
     Some(reaction)
 }
 
-fn ask_hook(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallContact) -> Reaction {
-    let Some(hook) = &wall.properties.hook else {
+/// The wall's hook decides, then its response, and only then the ball's own.
+fn ask_hooks(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallContact) -> Reaction {
+    let own =
+        body.state.conduct.as_deref().filter(|_| wall.properties.response == Response::Bounce);
+    if wall.properties.hook.is_none() && own.is_none() {
         return Reaction::Usual;
-    };
+    }
     let velocity = body.flight.path.velocity;
     let change = contact.material.normal_impulse(contact.closing(velocity));
     let (usual, _) = contact.after_friction(
@@ -72,7 +77,7 @@ fn ask_hook(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallConta
         change,
         true,
     );
-    let reaction = hook(&HookInput {
+    let input = HookInput {
         ball: body.key,
         wall: contact.wall,
         ball_layers: body.properties.layers,
@@ -81,10 +86,35 @@ fn ask_hook(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallConta
         velocity: body.flight.path.velocity.as_vec2(),
         spin: body.spins()[1],
         rebound: usual.as_vec2(),
-    });
-    match reaction {
+    };
+    match (ask(journal, body, (contact.wall, wall.properties.hook.as_ref()), &input), own) {
+        (Reaction::Usual, Some(own)) => ask_ball(journal, body, own, &input),
+        (reaction, _) => reaction,
+    }
+}
+
+/// What the ball that has this conduct makes of an impact.
+pub fn ask_ball(
+    journal: &mut Journal,
+    owner: &Body,
+    conduct: &Conduct,
+    input: &HookInput,
+) -> Reaction {
+    match (ask(journal, owner, (owner.key, conduct.hook.as_ref()), input), conduct.response) {
+        (Reaction::Usual, Response::PassThrough) => Reaction::PassThrough,
+        (reaction, _) => reaction,
+    }
+}
+
+fn ask(
+    journal: &mut Journal,
+    body: &Body,
+    (owner, hook): (Key, Option<&Hook>),
+    input: &HookInput,
+) -> Reaction {
+    match hook.map_or(Reaction::Usual, |hook| hook(input)) {
         Reaction::Velocity(velocity) if bounded_vector("velocity", velocity).is_err() => {
-            journal.report(body, contact.wall, EventKind::BadHook);
+            journal.report(body, owner, EventKind::BadHook);
             Reaction::Usual
         }
         reaction => reaction,
@@ -102,6 +132,7 @@ pub fn pass_through(
     body.mark_spin();
     report_impact(journal, body, contact, body.flight.path.velocity);
     hit_wall(context, journal, body, wall, contact.closing(body.flight.path.velocity));
+    ending::count_pierce(journal, body, contact.wall);
 }
 
 /// Applies the responses of the struck walls, then the ball's own rules.
@@ -114,7 +145,12 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
         let velocity = body.flight.path.velocity;
         normal = Some(contact.normal);
         let is_hard = contact.impact_speed >= f64::from(wall.properties.least_impact);
-        let response = if is_hard { wall.properties.response } else { Response::Bounce };
+        let own = body.state.conduct.as_ref().map(|conduct| conduct.response);
+        let response = match (wall.properties.response, own) {
+            (response, _) if is_hard && response != Response::Bounce => response,
+            (_, None | Some(Response::Steer(_))) => Response::Bounce,
+            (_, Some(own)) => own,
+        };
         body.flight.path.velocity = match (contact.reaction, response) {
             (Some(Reaction::Velocity(chosen)), _) => chosen.as_dvec2(),
             (Some(Reaction::Stick), _) | (_, Response::Stick) => {
@@ -165,6 +201,7 @@ pub fn report(
         }
         let wall = context.walls.piece(contact.surface.0).0;
         hit_wall(context, journal, body, wall, contact.impact_speed);
+        ending::count_bounce(journal, body, contact.wall);
         body.state.anchor = body.state.anchor.filter(|anchor| {
             anchor.wall != contact.wall || !WallView::new(context, &journal.damage).is_broken(wall)
         });
@@ -220,7 +257,8 @@ pub fn hit_wall(
     {
         return;
     }
-    *journal.damage.entry(wall.properties.key).or_insert(0) += 1;
+    let taken = journal.damage.entry(wall.properties.key).or_insert(0);
+    *taken = taken.saturating_add(body.state.limits.as_ref().map_or(1, |limits| limits.damage));
     if WallView::new(context, &journal.damage).is_broken(wall) {
         journal.broken.push(wall.properties.key);
         journal.report(body, wall.properties.key, EventKind::Broke);

@@ -2,30 +2,33 @@
 
 use bevy_math::DVec2;
 
-use crate::body::{Body, Link, Relation};
+use crate::body::{Body, Ending, Link, Relation};
 use crate::contact::{Role, WallContact, WallView, sensed_radius};
 use crate::context::StepContext;
 use crate::event::EventKind;
 use crate::geometry::Piece;
 use crate::journal::Journal;
-use crate::response;
 use crate::tolerance::LEFT;
-use crate::walls::Wall;
+use crate::walls::{Effect, Wall};
+use crate::{Key, portal, response, zone};
 
-/// Takes the walls that do not block out of the contacts, and enters them.
+/// Takes the walls that do not block out of the contacts, and enters them. Returns one that changed
+/// the ball, so that its contacts must be found again.
 #[inline]
 pub fn enter_walls(
     context: &StepContext,
     journal: &mut Journal,
     body: &mut Body,
     contacts: &mut Vec<WallContact>,
-) {
+) -> Option<Key> {
     let mut rank = 0;
     while let Some(contact) = contacts.get(rank) {
         let wall = context.walls.piece(contact.surface.0).0;
         if wall.lets_balls_through() {
             let contact = contacts.remove(rank);
-            enter(context, journal, body, wall, &contact);
+            if enter(context, journal, body, wall, &contact) {
+                return Some(contact.wall);
+            }
         } else {
             rank += 1;
         }
@@ -33,6 +36,7 @@ pub fn enter_walls(
     if context.walls.sets().iter().any(|set| !set.sensors.is_empty()) {
         enter_sensors_around(context, journal, body);
     }
+    None
 }
 
 fn enter(
@@ -41,19 +45,39 @@ fn enter(
     body: &mut Body,
     wall: &Wall,
     contact: &WallContact,
-) {
+) -> bool {
     let closes = contact.closing(body.flight.path.velocity) > 0.0;
     if WallView::new(context, &journal.damage).role(body, wall) != Role::Awaited {
-        return;
+        return false;
     }
-    if wall.properties.sensor.is_none() {
+    if let Some(&Effect::Portal(exit)) = wall.properties.effect.as_deref() {
+        // A centre that has missed the end of a line crosses nothing, though it nears the tip.
+        let is_tip = context.walls.piece(contact.surface.0).1.is_tip(contact.surface.1);
+        let crosses = closes
+            && body.state.anchor.is_none()
+            && (!is_tip || crosses_line(context, body, contact));
+        let exit = context.walls.find(exit).filter(|_| crosses);
+        return exit
+            .map(|it| portal::pass(context, journal, body, [wall, it.0], contact.point))
+            .is_some();
+    } else if wall.properties.sensor.is_none() {
         if closes {
             response::pass_through(context, journal, body, wall, contact);
         }
     } else if closes || !wall.one_way {
         body.state.link(wall.properties.key, Relation::InSensor);
-        journal.report(body, wall.properties.key, EventKind::Entered);
+        return zone::enter(context, journal, body, wall);
     }
+    body.scratch.is_out
+}
+
+/// Whether the ball heads for the line that a piece would be, were it longer.
+fn crosses_line(context: &StepContext, body: &Body, contact: &WallContact) -> bool {
+    let (wall, piece) = context.walls.piece(contact.surface.0);
+    let frame = context.frame(wall, body.flight.time);
+    let across = frame.turned(piece.edge.tangent(frame.to_home(contact.point))).perp();
+    let velocity = body.flight.path.velocity - contact.surface_velocity;
+    contact.normal.dot(across) * velocity.dot(across) < 0.0
 }
 
 /// A ball that was put down inside a solid sensor has crossed no outline.
@@ -65,6 +89,7 @@ fn enter_sensors_around(context: &StepContext, journal: &mut Journal, body: &mut
         for set in context.walls.sets() {
             set.around(&set.sensors, position, view, |wall| {
                 if WallView::new(context, &journal.damage).role(body, wall) == Role::Awaited
+                    && wall.properties.effect.is_none()
                     && first.is_none_or(|first| wall.rank() < first.rank())
                 {
                     first = Some(wall);
@@ -83,8 +108,8 @@ pub fn leave_walls(context: &StepContext, journal: &mut Journal, body: &mut Body
     let mut rank = 0;
     while let Some(&link) = body.state.links.get(rank) {
         let sensed = link.relation == Relation::InSensor;
-        if (sensed || link.relation == Relation::Through)
-            && !is_in(WallView::new(context, &journal.damage), body, link, sensed)
+        if (sensed || matches!(link.relation, Relation::Through | Relation::InPortal))
+            && !is_in(WallView::new(context, &journal.damage), body, link)
         {
             body.state.links.remove(rank);
             if sensed {
@@ -96,15 +121,26 @@ pub fn leave_walls(context: &StepContext, journal: &mut Journal, body: &mut Body
     }
 }
 
-fn is_in(view: WallView, body: &Body, link: Link, sensed: bool) -> bool {
+fn is_in(view: WallView, body: &Body, link: Link) -> bool {
     let context = view.context;
     let Some((wall, pieces)) = context.walls.find(link.other) else {
         return false;
     };
+    let relation = match wall.properties.sensor {
+        Some(_) if wall.properties.is_portal() => Relation::InPortal,
+        Some(_) => Relation::InSensor,
+        None => Relation::Through,
+    };
+    if body.state.ending == Some(Ending::Captured) {
+        return body.state.anchor.is_some_and(|anchor| anchor.wall == link.other);
+    } else if link.relation != relation || view.role(body, wall) == Role::Absent {
+        return false;
+    } else if wall.is_area {
+        // Its exit is exact, and so found with the zones.
+        return true;
+    }
     let home: DVec2 = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
     let reach = sensed_radius(body, wall) + LEFT * body.flight.slop + f64::from(link.force);
     let touches = |piece: &Piece| piece.edge.closest_point(home).distance(home) <= reach;
-    view.role(body, wall) != Role::Absent
-        && wall.properties.sensor.is_some() == sensed
-        && (pieces.clone().any(touches) || Piece::enclose(pieces, home))
+    pieces.clone().any(touches) || Piece::enclose(pieces, home)
 }

@@ -1,5 +1,6 @@
 //! The solvers. Each finds the impulses at one instant.
 
+mod ball_response;
 mod direct;
 mod impulses;
 mod instant;

@@ -6,15 +6,19 @@
 
 use bevy_math::DVec3;
 
-use crate::body::{Body, Relation};
+use crate::body::{Body, Ending, Relation};
 use crate::contact::{WallContact, WallView, find_walls, share_pressure, sweep_walls};
 use crate::context::StepContext;
+use crate::event::EventKind;
 use crate::journal::Journal;
-use crate::motion::{self, anchor, free, support};
-use crate::sensor;
+use crate::medium::{self, Medium};
+use crate::motion::{self, anchor, curve, free, support};
 use crate::solver::WallImpact;
+use crate::tolerance::MOST_ACTS;
 use crate::touch::{WallTouches, hit_touched_walls};
 use crate::walls::PieceId;
+use crate::zone::{self, Crossed};
+use crate::{ending, sensor};
 
 /// Plans balls' legs, and keeps a journal of what happens. Each thread has its own.
 #[derive(Debug, Default)]
@@ -102,6 +106,10 @@ impl Stepper {
         }
         let lasts = self.settle(context, body, struck, until - body.flight.time);
         end_after(body, lasts, until);
+        if body.scratch.is_out || body.scratch.stalled {
+            return;
+        }
+        ending::cut_short(body);
         let view = WallView::new(context, &self.journal.damage);
         if let Some(touch) = sweep_walls(view, body, &mut self.near) {
             (body.flight.due, body.flight.strikes) = (touch, true);
@@ -116,25 +124,91 @@ impl Stepper {
         struck: bool,
         remaining: f64,
     ) -> f64 {
-        let Self { journal, contacts, near, met_breakable, .. } = self;
         body.state.unlink_all(Relation::Support);
-        anchor::follow(WallView::new(context, &journal.damage), body, remaining);
-        sensor::leave_walls(context, journal, body);
-        find_walls(WallView::new(context, &journal.damage), body, 0.0, near, contacts);
-        *met_breakable |= contacts
-            .iter()
-            .any(|contact| context.walls.piece(contact.surface.0).0.properties.hits_left.is_some());
-        sensor::enter_walls(context, journal, body, contacts);
-        share_pressure(body, contacts);
-        *met_breakable |= hit_touched_walls(context, journal, body, near, contacts);
-        if body.state.anchor.is_none() && !contacts.is_empty() {
-            WallImpact { context, journal, body, contacts }.resolve(struck);
-            anchor::follow(WallView::new(context, &journal.damage), body, remaining);
+        let (medium, holds) = self.arrive(context, body, remaining);
+        let Self { journal, contacts, near, met_breakable, .. } = self;
+        if !body.scratch.is_out && !body.scratch.stalled {
+            share_pressure(body, contacts);
+            *met_breakable |= hit_touched_walls(context, journal, body, near, contacts);
+            if body.state.anchor.is_none() && !contacts.is_empty() {
+                WallImpact { context, journal, body, contacts }.resolve(struck);
+                anchor::follow(WallView::new(context, &journal.damage), body, remaining);
+            }
         }
-        if body.state.anchor.is_some() {
+        if body.scratch.is_out {
+            sensor::leave_walls(context, journal, body);
+            ending::halt(body);
+        }
+        if body.state.anchor.is_some() || body.scratch.is_out || body.scratch.stalled {
             return f64::INFINITY;
         }
-        support::plan(WallView::new(context, &journal.damage), body, contacts, remaining)
+        let view = WallView::new(context, &journal.damage);
+        let lasts = match medium.filter(|_| !body.is_solved()) {
+            Some(medium) => {
+                curve::plan(view, body, contacts, &medium, remaining.min(holds)).min(holds)
+            }
+            None => support::plan(view, body, contacts, remaining),
+        };
+        if context.walls.have_effects() {
+            lasts.min(zone::capture_time(context, body, remaining))
+        } else {
+            lasts
+        }
+    }
+
+    /// Takes the ball through all that does not block it here, and lists what does. Returns its
+    /// medium, and for how long the edge of a zone holds it in that.
+    #[inline]
+    fn arrive<'a>(
+        &mut self,
+        context: &StepContext<'a>,
+        body: &mut Body,
+        remaining: f64,
+    ) -> (Option<Medium<'a>>, f64) {
+        let Self { journal, contacts, near, met_breakable, .. } = self;
+        if let Some(cause) = ending::expiry(body) {
+            ending::take_out(journal, body, body.key, Ending::Spent(cause));
+        }
+        let mut last = body.key;
+        for _ in 0..MOST_ACTS {
+            anchor::follow(WallView::new(context, &journal.damage), body, remaining);
+            match (body.state.ending, body.state.anchor) {
+                (Some(Ending::Captured), Some(anchor)) => zone::note_held(body, anchor.wall),
+                (Some(Ending::Captured), None) => {
+                    (body.state.ending, body.scratch.is_out) = (None, false)
+                }
+                _ => {}
+            }
+            if body.scratch.is_out {
+                return (None, f64::INFINITY);
+            }
+            sensor::leave_walls(context, journal, body);
+            let crossed = if context.walls.have_effects() {
+                zone::cross(context, journal, body, near, remaining)
+            } else {
+                Crossed::Nothing
+            };
+            let (medium, holds) = match crossed {
+                Crossed::Nothing => (Medium::around(context, body), f64::INFINITY),
+                Crossed::Held(medium, lasts) => (Some(*medium), lasts),
+                Crossed::Changed(wall) => {
+                    last = wall;
+                    continue;
+                }
+            };
+            medium::apply(context, body, medium.as_ref());
+            find_walls(WallView::new(context, &journal.damage), body, 0.0, near, contacts);
+            *met_breakable |= contacts.iter().any(|contact| {
+                context.walls.piece(contact.surface.0).0.properties.hits_left.is_some()
+            });
+            match sensor::enter_walls(context, journal, body, contacts) {
+                Some(wall) => last = wall,
+                None => return (medium, holds),
+            }
+        }
+        journal.report(body, last, EventKind::Looped);
+        journal.stall(body);
+        (None, f64::INFINITY)
     }
 }
 
@@ -143,17 +217,23 @@ impl Stepper {
 pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f64) {
     body.scratch.legs += 1;
     (body.flight.due, body.flight.ride, body.flight.in_the_open) = (until, None, false);
+    (body.ambient.span, body.ambient.has_jumped) = (0.0, false);
     if let Some(spin) = &mut body.state.spin {
         (spin.leg.rate, spin.leg.rolls) = (DVec3::ZERO, false);
     }
     if body.scratch.stalled || body.scratch.legs > context.budget {
         return;
     }
+    if body.ambient.forces.is_some() {
+        medium::apply(context, body, None);
+    }
     body.measure(context.dt);
     if !body.flight.strikes
+        && ending::expiry(body).is_none()
         && let Some(lasts) = free::fly_in_the_open(context, body, until - body.flight.time)
     {
         end_after(body, lasts, until);
+        ending::cut_short(body);
         body.flight.in_the_open = true;
     }
 }

@@ -37,6 +37,7 @@ pub fn ball(key: u64, position: Vec2, velocity: Vec2) -> Ball {
         restitution: 1.0,
         friction: 0.0,
         drag: 0.0,
+        damping: 0.0,
         acceleration: Vec2::ZERO,
         layers: Layers::default(),
         speed: SpeedRule::Free,

@@ -42,6 +42,11 @@ pub const LEFT: f64 = 0.75;
 /// The radius of a ball's centre, to a sensor that watches only that.
 pub const CENTRE_SLOPS: f64 = 2.0;
 
+/// A centre this near the edge of a zone is on it, and on the side for which it heads.
+pub const ON_EDGE: f64 = 1.0;
+/// A sweep stops one that then goes this far the other way.
+pub const PAST_EDGE: f64 = 0.25;
+
 /// A sweep stops this near a wall that is hit by a touch. [`LEFT`] is near enough to be one.
 pub const GRAZED: f64 = 0.5;
 /// A touch begins within one slop, and has ended beyond this gap, which rounding cannot open.
@@ -79,6 +84,12 @@ pub const SMOOTH_JOINT: f64 = 0.9396;
 
 /// The radians round an arc for which one parabola stands in. It strays by 3e-6 of the radius.
 pub const ORBIT_ANGLE: f64 = 0.05;
+
+/// A force that is no constant is flown in legs over which it changes by about this share.
+pub const FORCE_CHANGE: f64 = 0.03;
+
+/// Portals and zones that act on one ball this many times at one instant are a loop.
+pub const MOST_ACTS: u32 = 32;
 
 /// The radians that a wall may turn under a sliding ball before the ball is seated again.
 pub const RIDE_ANGLE: f64 = 0.02;

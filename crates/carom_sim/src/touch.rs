@@ -30,7 +30,14 @@ fn parted_gap(body: &Body) -> f64 {
 /// A ball's legs in a step of `dt`, each with its end. One that slept at first stood still then.
 fn spans<'a>(body: &Body, legs: &'a [Leg], dt: f64) -> impl Iterator<Item = (Leg, f64)> + use<'a> {
     let path = Parabola::straight(body.state.position.as_dvec2(), DVec2::ZERO);
-    let asleep = Leg { ball: body.key, start: 0.0, path, supports: [body.key; 2], rides: false };
+    let asleep = Leg {
+        ball: body.key,
+        start: 0.0,
+        path,
+        supports: [body.key; 2],
+        rides: false,
+        jumps: false,
+    };
     let ends = legs.iter().map(|leg| leg.start).chain([dt]);
     [asleep].into_iter().chain(legs.iter().copied()).zip(ends).filter(|(leg, end)| *end > leg.start)
 }

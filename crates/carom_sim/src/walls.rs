@@ -4,12 +4,14 @@ mod clearance;
 mod motion;
 mod set;
 mod wall;
+mod zone;
 
 pub(crate) use clearance::reach;
 pub(crate) use motion::{Frame, Motion};
 pub use set::WallSet;
 pub(crate) use wall::Wall;
-pub use wall::{Hook, HookInput, Reaction, Response, Sensing, WallProperties};
+pub use wall::{Sensing, WallProperties};
+pub use zone::{Acts, Boost, Effect, Entry, EntryHook, Well, ZoneRules};
 
 use core::ops::ControlFlow;
 
@@ -87,6 +89,37 @@ impl<'a> Walls<'a> {
         self.fixed.watched + self.moving.watched > 0
     }
 
+    /// Whether there is any zone or portal.
+    #[inline]
+    pub fn have_effects(self) -> bool {
+        !self.fixed.effects.is_empty() || !self.moving.effects.is_empty()
+    }
+
+    /// Whether any acts on a ball of these layers.
+    pub(crate) fn have_effects_on(self, ball: crate::Layers) -> bool {
+        self.sets().into_iter().any(|set| set.effects.values().any(|layers| layers.meet(ball)))
+    }
+
+    #[inline]
+    pub fn have_portals(self) -> bool {
+        !self.fixed.portals.is_empty() || !self.moving.portals.is_empty()
+    }
+
+    /// The portals whose other end is no wall.
+    pub fn dead_ends(self) -> impl Iterator<Item = Key> {
+        let leads_nowhere = move |key: &Key| {
+            let effect = self.find(*key).and_then(|(wall, _)| wall.properties.effect.as_deref());
+            matches!(effect, Some(&Effect::Portal(exit)) if !self.contains(exit))
+        };
+        self.sets().into_iter().flat_map(|set| set.portals.iter().copied()).filter(leads_nowhere)
+    }
+
+    /// The attractors, in the order of ties. They all may move.
+    #[inline]
+    pub fn wells(self) -> &'a [Well] {
+        &self.moving.wells
+    }
+
     pub fn bounds(self) -> Bounds {
         self.fixed.outlines.bounds().union(self.moving.outlines.bounds())
     }
@@ -101,7 +134,11 @@ impl<'a> Walls<'a> {
     /// The same for the walls that may move.
     #[inline]
     pub(crate) fn movers_are_clear_of(self, path: &Parabola, duration: f64, radius: f64) -> bool {
-        self.moving.is_empty() || clearance::is_clear(self.moving, false, path, duration, radius)
+        self.moving.is_empty()
+            || (clearance::is_clear(self.moving, false, path, duration, radius)
+                && self.wells().iter().all(|well| {
+                    path.position.distance(well.centre) - path.travel(duration) > well.reach
+                }))
     }
 
     /// A length over which a query visits few cells.

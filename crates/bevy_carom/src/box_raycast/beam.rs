@@ -5,11 +5,12 @@ use std::collections::VecDeque;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use carom_sim::Key;
-use carom_sim::query::{Hit, Ray};
+use carom_sim::query::{Hit, Passage, Ray};
 use carom_sim::walls::WallProperties;
 
 use super::cast::{Cast, CastFilter};
 use super::hit::RayHit;
+use super::portals::MOST_PORTALS;
 use super::query::WallQuery;
 use super::response::BeamResponse;
 
@@ -22,11 +23,11 @@ const DRAWN_LENGTH: f64 = 1.0e5;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct BeamPath {
-    /// Lines to draw. The first starts at the origin, and each other at a split.
+    /// Lines to draw. The first starts at the origin, and each other at a split or a portal.
     pub branches: Vec<Vec<Vec2>>,
     /// The hits of each branch in turn, each in order along it.
     pub hits: Vec<RayHit>,
-    /// It was stopped at 65,536 hits.
+    /// It was stopped at 65,536 hits, or after 256 portals.
     pub cut_short: bool,
 }
 
@@ -35,6 +36,8 @@ struct Branch {
     ray: Ray,
     travelled: f64,
     reflections_left: u32,
+    /// The portal that it has just come out of.
+    from: Option<Key>,
 }
 
 impl WallQuery<'_, '_> {
@@ -56,13 +59,21 @@ impl WallQuery<'_, '_> {
         if cast.finds_inside {
             self.all(&Ray { length: 0.0, ..*ray }, cast, filter, &mut path.hits);
         }
-        let mut waiting =
-            VecDeque::from([Branch { ray: *ray, travelled: 0.0, reflections_left: reflections }]);
+        let mut waiting = VecDeque::from([Branch {
+            ray: *ray,
+            travelled: 0.0,
+            reflections_left: reflections,
+            from: None,
+        }]);
+        let mut portals = 0;
         while let Some(first) = waiting.pop_front().filter(|_| !path.cut_short) {
             let mut points = vec![first.ray.origin.as_vec2()];
             let mut next = Some(first);
             while let Some(branch) = next.filter(|_| !path.cut_short) {
-                let (passed, end) = self.hits_of_leg(&branch.ray, filter);
+                let passage = self.next_portal(&branch.ray, branch.from, filter);
+                let length = passage.map_or(branch.ray.length, |passage| passage.distance);
+                let leg = Ray { length, ..branch.ray };
+                let (passed, end) = self.hits_of_leg(&leg, filter);
                 for hit in passed.iter().chain(&end) {
                     let mut described = self.describe(&branch.ray, cast, hit, false);
                     described.distance = (branch.travelled + hit.distance) as f32;
@@ -75,11 +86,22 @@ impl WallQuery<'_, '_> {
                 let splits =
                     passed.iter().filter(|hit| self.response(hit.key) == BeamResponse::Split);
                 waiting.extend(splits.filter_map(|hit| self.reflect(&branch, hit, filter)));
-                points.push(self.drawn_end(&branch.ray, end.map(|hit| hit.distance)));
+                points.push(self.drawn_end(&leg, end.map(|hit| hit.distance)));
                 next = end
                     .filter(|hit| self.response(hit.key) == BeamResponse::Mirror)
                     .and_then(|hit| self.reflect(&branch, &hit, filter));
-                path.cut_short = path.hits.len() >= MOST_HITS;
+                if let Some(Passage { distance, exit, onward }) = passage.filter(|_| end.is_none())
+                {
+                    let travelled = branch.travelled + distance;
+                    waiting.push_front(Branch {
+                        ray: onward,
+                        travelled,
+                        from: Some(exit),
+                        ..branch
+                    });
+                    portals += 1;
+                }
+                path.cut_short = path.hits.len() >= MOST_HITS || portals > MOST_PORTALS;
             }
             path.branches.push(points);
         }
@@ -149,6 +171,11 @@ impl WallQuery<'_, '_> {
             .index
             .walls()
             .reflected(&branch.ray, hit, &sees, |key| self.response(key) != BeamResponse::Absorb)?;
-        Some(Branch { ray, travelled: branch.travelled + hit.distance, reflections_left })
+        Some(Branch {
+            ray,
+            travelled: branch.travelled + hit.distance,
+            reflections_left,
+            from: None,
+        })
     }
 }

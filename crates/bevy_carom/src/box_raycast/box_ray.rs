@@ -159,7 +159,7 @@ pub struct BoxRayHits {
     /// The hits, in order, with their exits.
     #[entities]
     pub hits: Vec<RayHit>,
-    /// Lines to draw, in the world. There is one unless a beam splits.
+    /// Lines to draw, in the world. There is one, and another after each portal or split.
     pub branches: Vec<Vec<Vec2>>,
 }
 
@@ -193,24 +193,30 @@ pub(super) fn answer_rays(
             return branches.clear();
         };
         let filter = box_ray.filter(entity);
-        let stop = match box_ray.mode {
-            CastMode::Beam(reflections) => {
-                let path = walls.trace(&ray, &cast, reflections, &filter);
-                (*hits, *branches) = (path.hits, path.branches);
-                return;
-            }
-            CastMode::All => {
-                walls.all(&ray, &cast, &filter, hits);
+        if let CastMode::Beam(reflections) = box_ray.mode {
+            let path = walls.trace(&ray, &cast, reflections, &filter);
+            (*hits, *branches) = (path.hits, path.branches);
+            return;
+        }
+        let mut count = 0;
+        for stretch in walls.stretches(&ray, &filter) {
+            let stop = if box_ray.mode == CastMode::All {
+                walls.all_on(&stretch, &cast, &filter, hits);
                 None
+            } else {
+                walls.nearest(&stretch.ray, &stretch.cast(&cast), &filter)
+            };
+            count += 1;
+            branches.resize_with(count.max(branches.len()), Vec::new);
+            let end = walls.drawn_end(&stretch.ray, stop.map(|hit| hit.distance.into()));
+            branches[count - 1].clear();
+            branches[count - 1].extend([stretch.ray.origin.as_vec2(), end]);
+            if let Some(hit) = stop {
+                hits.push(hit.further(stretch.travelled));
+                break;
             }
-            CastMode::Nearest => {
-                hits.extend(walls.nearest(&ray, &cast, &filter));
-                hits.first().map(|hit| hit.distance.into())
-            }
-        };
-        branches.resize_with(1, Vec::new);
-        branches[0].clear();
-        branches[0].extend([ray.origin.as_vec2(), walls.drawn_end(&ray, stop)]);
+        }
+        branches.truncate(count);
     };
     if rays.count() < 256 {
         rays.iter_mut().for_each(answer);

@@ -82,7 +82,8 @@ impl Cast {
     }
 }
 
-/// What a query sees. By default: every wall and hitbox, but no sensor and no ball.
+/// What a query sees. By default: every wall and hitbox, but no sensor, zone or ball. A line goes
+/// through the portals that it does not leave out.
 #[derive(Clone, Copy)]
 pub struct CastFilter<'a> {
     layers: u32,
@@ -92,6 +93,7 @@ pub struct CastFilter<'a> {
     walls: bool,
     sensors: bool,
     pub(super) balls: bool,
+    pub(super) portals: bool,
 }
 
 impl Default for CastFilter<'_> {
@@ -104,6 +106,7 @@ impl Default for CastFilter<'_> {
             walls: true,
             sensors: false,
             balls: false,
+            portals: true,
         }
     }
 }
@@ -143,7 +146,7 @@ impl<'a> CastFilter<'a> {
         Self { test: Some(test), ..self }
     }
 
-    /// Sees sensor walls too.
+    /// Sees sensor walls and zones too.
     #[must_use]
     pub fn with_sensors(self) -> Self {
         Self { sensors: true, ..self }
@@ -153,6 +156,12 @@ impl<'a> CastFilter<'a> {
     #[must_use]
     pub fn with_balls(self) -> Self {
         Self { balls: true, ..self }
+    }
+
+    /// Goes straight on at a portal.
+    #[must_use]
+    pub fn without_portals(self) -> Self {
+        Self { portals: false, ..self }
     }
 
     /// Sees balls, and no walls.
@@ -172,7 +181,7 @@ impl<'a> CastFilter<'a> {
     #[inline]
     pub(super) fn sees(&self, wall: &WallProperties) -> bool {
         self.walls
-            && (self.sensors || wall.sensor.is_none())
+            && (wall.sensor.is_none() || (self.sensors && !wall.is_portal()))
             && self.admits(Entity::from_bits(wall.key), wall.layers.member)
     }
 }

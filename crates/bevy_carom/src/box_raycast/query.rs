@@ -63,14 +63,20 @@ impl WallQuery<'_, '_> {
     /// The first thing that the line hits. It allocates nothing.
     #[inline]
     pub fn nearest_hit(&self, cast: Cast, filter: CastFilter) -> Option<RayHit> {
-        self.nearest(&self.checked(&cast, &filter)?, &cast, &filter)
+        let ray = self.checked(&cast, &filter)?;
+        if self.meets_portals(&filter) {
+            self.nearest_through(&ray, &cast, &filter)
+        } else {
+            self.nearest(&ray, &cast, &filter)
+        }
     }
 
     /// Each thing that the line hits, once, nearest first.
     pub fn all_hits(&self, cast: Cast, filter: CastFilter) -> Vec<RayHit> {
         let mut hits = Vec::new();
         if let Some(ray) = self.checked(&cast, &filter) {
-            self.all(&ray, &cast, &filter, &mut hits);
+            self.stretches(&ray, &filter)
+                .for_each(|it| self.all_on(&it, &cast, &filter, &mut hits));
         }
         hits
     }
@@ -97,7 +103,10 @@ impl WallQuery<'_, '_> {
                 centre: position.0.as_dvec2(),
                 radius: ball.radius.into(),
             };
-            (is_sound && filter.admits(entity, BounceLayers::of(layers).member)).then_some(disc)
+            (is_sound
+                && ball.is_in_play()
+                && filter.admits(entity, BounceLayers::of(layers).member))
+            .then_some(disc)
         })
     }
 

@@ -53,6 +53,9 @@ pub struct Ball {
     /// No other ball changes its velocity, so to them it is a moving wall. Walls still stop it.
     #[reflect(default)]
     pub immovable: bool,
+    /// A deceleration of this many times its velocity, as in air.
+    #[reflect(default)]
+    pub damping: f32,
 }
 
 /// So that rays see a new ball at once.
@@ -83,6 +86,7 @@ impl Ball {
             least_angle: 0.0,
             clings: false,
             immovable: false,
+            damping: 0.0,
         }
     }
 
@@ -134,6 +138,12 @@ impl Ball {
         Self { drag, ..self }
     }
 
+    /// Sets [`Self::damping`].
+    #[must_use]
+    pub const fn with_damping(self, damping: f32) -> Self {
+        Self { damping, ..self }
+    }
+
     /// Sets [`Self::speed`].
     #[must_use]
     pub const fn with_speed(self, speed: SpeedRule) -> Self {
@@ -153,6 +163,7 @@ impl Ball {
         bounded("gravity scale", self.gravity_scale)?;
         bounded_vector("acceleration", self.acceleration)?;
         non_negative("drag", self.drag)?;
+        non_negative("damping", self.damping)?;
         if let SpeedRule::Constant(speed) | SpeedRule::AtMost(speed) = self.speed {
             non_negative("speed rule", speed)?;
         }
@@ -183,6 +194,7 @@ impl Ball {
             restitution,
             friction,
             drag,
+            damping: self.damping,
             acceleration,
             layers: BounceLayers::of(layers),
             speed,

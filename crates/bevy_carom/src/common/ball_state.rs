@@ -38,6 +38,9 @@ pub struct BallState {
     pub(crate) left_with: Vec2,
     #[reflect(default)]
     steered: f32,
+    /// It is captured or spent.
+    #[reflect(default)]
+    pub(crate) is_out: bool,
     #[reflect(ignore)]
     pub(crate) cache: Cache,
     /// A copy of the ball's, for rays.
@@ -49,6 +52,18 @@ pub struct BallState {
 }
 
 impl BallState {
+    /// The state of a bullet that ignores its shooter, a wall or a ball, until it is clear of it.
+    /// Spawn it with the bullet.
+    pub fn fired_by(shooter: Entity) -> Self {
+        let link = |relation: Relation| SavedLink::of(&Link::new(shooter.to_bits(), relation));
+        Self { links: vec![link(Relation::Through), link(Relation::Pass)], ..Self::default() }
+    }
+
+    /// Whether it is neither [`Captured`](crate::Captured) nor [spent](crate::Projectile::spent).
+    pub fn is_in_play(&self) -> bool {
+        !self.is_out
+    }
+
     /// Whether it is still, relative to what it lies on or is stuck to.
     pub fn is_at_rest(&self) -> bool {
         self.at_rest
@@ -67,7 +82,7 @@ impl BallState {
             .map(|(_, holder)| holder)
     }
 
-    /// The sensor walls that it is in.
+    /// The sensor walls and zones that it is in.
     pub fn sensors(&self) -> impl Iterator<Item = Entity> {
         self.links.iter().filter(|link| link.relation == Relation::InSensor).map(|link| link.other)
     }
@@ -89,6 +104,7 @@ impl BallState {
     pub(crate) fn holds(&self, state: &State) -> bool {
         (self.at_rest, self.heaped) == (state.at_rest, state.in_island)
             && self.steered == state.steering.last
+            && self.is_out == state.ending.is_some()
             && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
     }
 
@@ -126,7 +142,7 @@ impl BallState {
     #[inline]
     pub(crate) fn store(&mut self, state: &State) {
         (self.at_rest, self.heaped) = (state.at_rest, state.in_island);
-        self.steered = state.steering.last;
+        (self.steered, self.is_out) = (state.steering.last, state.ending.is_some());
         self.links.clear();
         self.links.extend(state.links.iter().map(SavedLink::of));
     }

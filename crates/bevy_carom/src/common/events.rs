@@ -3,6 +3,7 @@
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
+use carom_sim::body::SpentBy;
 use carom_sim::event::{Event as Happened, EventKind, Impact};
 
 /// Defines an event between a ball and something else.
@@ -58,7 +59,8 @@ ball_event! {
 }
 
 ball_event! {
-    /// A ball began to touch a [`WallSensor`](crate::WallSensor) or a sensor ball.
+    /// A ball began to touch a [`WallSensor`](crate::WallSensor) or a sensor ball, or its centre entered
+    /// a [`Zone`](crate::Zone).
     SensorEntered {
         /// The sensor. Of two sensor balls, the later spawned.
         sensor: Entity,
@@ -145,6 +147,49 @@ ball_event! {
     }
 }
 
+ball_event! {
+    /// A [`Zone`](crate::Zone) took a ball out of play. The ball now has [`Captured`](crate::Captured).
+    BallCaptured {
+        /// The zone.
+        zone: Entity,
+        /// The ball's centre.
+        position: Vec2,
+        /// The velocity that the ball had.
+        velocity: Vec2,
+    }
+}
+
+ball_event! {
+    /// A [`Projectile`](crate::Projectile) reached a limit, and is out of play. Observers see it
+    /// before it is despawned; readers of the message come after.
+    BallSpent {
+        /// Which limit.
+        cause: SpentBy,
+        /// The wall or the ball that it ended on, if any.
+        other: Option<Entity>,
+        /// The ball's centre.
+        position: Vec2,
+        /// The velocity that the ball had, after any bounce.
+        velocity: Vec2,
+    }
+}
+
+ball_event! {
+    /// A ball went through a [`Portal`](crate::Portal), or round a [`ScreenWrap`](crate::ScreenWrap).
+    BallTeleported {
+        /// The wall that it went into.
+        portal: Entity,
+        /// The wall that it came out of.
+        exit: Entity,
+        /// Where its centre went in.
+        from: Vec2,
+        /// Where that came out.
+        position: Vec2,
+        /// Its velocity there.
+        velocity: Vec2,
+    }
+}
+
 trait Addressed: Message + Copy + for<'a> Event<Trigger<'a>: Default> {
     fn to(self, entity: Entity) -> Self;
 }
@@ -163,6 +208,9 @@ pub enum SnapshotEvent {
     BallSqueezed(BallSqueezed),
     TouchBegan(TouchBegan),
     TouchEnded(TouchEnded),
+    BallCaptured(BallCaptured),
+    BallSpent(BallSpent),
+    BallTeleported(BallTeleported),
 }
 
 impl SnapshotEvent {
@@ -228,7 +276,32 @@ impl SnapshotEvent {
             EventKind::TouchEnded => {
                 Self::TouchEnded(TouchEnded { entity, ball, time, other, position, velocity })
             }
-            EventKind::BadHook => return None,
+            EventKind::Captured => Self::BallCaptured(BallCaptured {
+                entity,
+                ball,
+                time,
+                zone: other,
+                position,
+                velocity,
+            }),
+            EventKind::Spent(cause) => {
+                let other = (other != ball).then_some(other);
+                Self::BallSpent(BallSpent { entity, ball, time, cause, other, position, velocity })
+            }
+            EventKind::Teleported { exit, from } => {
+                let (portal, exit) = (other, Entity::from_bits(exit));
+                Self::BallTeleported(BallTeleported {
+                    entity,
+                    ball,
+                    time,
+                    portal,
+                    exit,
+                    from,
+                    position,
+                    velocity,
+                })
+            }
+            EventKind::BadHook | EventKind::Looped => return None,
         })
     }
 }
@@ -242,7 +315,10 @@ pub(crate) fn register(app: &mut App) {
         .add_message::<BallStalled>()
         .add_message::<BallSqueezed>()
         .add_message::<TouchBegan>()
-        .add_message::<TouchEnded>();
+        .add_message::<TouchEnded>()
+        .add_message::<BallCaptured>()
+        .add_message::<BallSpent>()
+        .add_message::<BallTeleported>();
 }
 
 /// Sends the sorted events of a step that began at `start`. Returns the count of impacts.
@@ -268,6 +344,9 @@ pub(crate) fn send(world: &mut World, events: &[Happened], start: f64) -> usize 
             Some(SnapshotEvent::BallSqueezed(event)) => tell(world, event, both),
             Some(SnapshotEvent::TouchBegan(event)) => tell(world, event, both),
             Some(SnapshotEvent::TouchEnded(event)) => tell(world, event, both),
+            Some(SnapshotEvent::BallCaptured(event)) => tell(world, event, both),
+            Some(SnapshotEvent::BallSpent(event)) => tell(world, event, both),
+            Some(SnapshotEvent::BallTeleported(event)) => tell(world, event, both),
             None => {}
         }
     }

@@ -28,6 +28,10 @@ pub(crate) enum Part {
     Wall,
     Drive,
     Hook,
+    Response,
+    Portal,
+    Loop,
+    Attractor,
     Ball,
     Ray,
     Waypoints,
@@ -38,11 +42,15 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 15] = [
         Self::Settings,
         Self::Wall,
         Self::Drive,
         Self::Hook,
+        Self::Response,
+        Self::Portal,
+        Self::Loop,
+        Self::Attractor,
         Self::Ball,
         Self::Ray,
         Self::Waypoints,
@@ -57,7 +65,11 @@ impl Part {
             Self::Settings => "BounceSettings",
             Self::Wall => "wall",
             Self::Drive => "WallDrive",
-            Self::Hook => "BounceHook",
+            Self::Hook => "hook",
+            Self::Response => "BounceResponse",
+            Self::Portal => "Portal",
+            Self::Loop => "way through the wall",
+            Self::Attractor => "Attractor",
             Self::Ball => "ball",
             Self::Ray => "BoxRay",
             Self::Waypoints => "Waypoints",

@@ -5,12 +5,15 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
+use carom_sim::conduct::{Conduct, Hook, HookInput, Reaction, Response};
 use carom_sim::fault::{Fault, bounded, non_negative};
-use carom_sim::walls::{Hook, HookInput, Reaction, Response};
 
 use super::surface::BounceLayers;
 
 /// What a wall does to a ball that strikes it. Each is reported as [`Bounced`](crate::Bounced).
+///
+/// On a ball, it says what that ball's own impacts do to it, where the wall has no other response. A
+/// ball that cannot be moved is a wall to other balls, so its response acts on them.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -130,7 +133,7 @@ pub struct HookedImpact {
     /// The ball. [`Entity::PLACEHOLDER`] for an imagined one. A gun's trial bullet is named as
     /// its target.
     pub ball: Entity,
-    /// The wall that has the hook.
+    /// The wall, or the other ball.
     pub wall: Entity,
     /// The ball's layers, by which a hook can tell kinds of ball apart.
     pub ball_layers: BounceLayers,
@@ -146,7 +149,7 @@ pub struct HookedImpact {
     pub rebound: Vec2,
 }
 
-/// Decides a wall's impacts, for what [`BounceResponse`] cannot say.
+/// Decides the impacts of a wall or a ball, for what [`BounceResponse`] cannot say.
 ///
 /// The function must be pure. It is called from any thread, for previews and trial shots too, and
 /// may be called twice for one impact. It is not saved in scenes.
@@ -196,3 +199,7 @@ impl core::fmt::Debug for BounceHook {
         formatter.write_str("BounceHook")
     }
 }
+
+/// A copy of a ball's response and hook. Guns read this, so a system may aim and edit those two.
+#[derive(Component, Clone, Debug)]
+pub(crate) struct BallConduct(pub Arc<Conduct>);

@@ -7,5 +7,5 @@ mod store;
 mod view;
 
 pub(crate) use rows::BallStore;
-pub(crate) use store::{BallData, NewAnchors, Shared};
+pub(crate) use store::{BallData, Edits, Shared};
 pub(crate) use view::{BallView, BallViewItem};

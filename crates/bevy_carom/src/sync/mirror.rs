@@ -23,6 +23,7 @@ use bevy_platform::hash::FixedHasher;
 use bevy_transform::components::Transform;
 use indexmap::IndexSet;
 
+use crate::common::attractor::Attractor;
 use crate::common::ball::Ball;
 use crate::common::pose::{Node, Poses};
 use crate::common::wall::Wall;
@@ -30,7 +31,8 @@ use crate::common::wall::Wall;
 /// Which entities a query may ask about, besides balls and walls.
 pub(crate) trait Scope: QueryFilter + Send + Sync + 'static {}
 
-pub(crate) type Parents = With<Children>;
+/// What gives a ball, a wall or a field its place.
+pub(crate) type Parents = Or<(With<Children>, With<Attractor>)>;
 pub(crate) type Anything = ();
 
 impl Scope for Parents {}
@@ -76,7 +78,10 @@ type Mirrored<S> = (S, Without<Ball>, Without<Wall>, Allow<Disabled>);
 /// It only reads, and says yes, so that it can be a run condition.
 pub(super) fn renew<S: Scope>(
     mirror: Option<Res<Mirror<S>>>,
-    changed: Query<(Entity, &Transform), (Or<(Changed<Transform>, Added<Children>)>, Mirrored<S>)>,
+    changed: Query<
+        (Entity, &Transform),
+        (Or<(Changed<Transform>, Added<Children>, Added<Attractor>)>, Mirrored<S>),
+    >,
     all: Query<(), (With<Transform>, Mirrored<S>)>,
 ) -> bool {
     if let Some(mirror) = mirror {

@@ -8,6 +8,16 @@ use super::ticks::list_newer;
 use crate::common::ball::Ball;
 use crate::common::ball_state::BallState;
 
+/// A bullet that is used again is given a new state.
+pub(super) fn copy_radius(
+    insert: On<Insert, BallState>,
+    mut balls: Query<(&Ball, &mut BallState), Allow<Disabled>>,
+) {
+    if let Ok((ball, mut state)) = balls.get_mut(insert.entity) {
+        state.radius = ball.radius;
+    }
+}
+
 pub(super) fn copy_radii(
     mut balls: Query<(Entity, Ref<Ball>, &mut BallState, Has<Disabled>)>,
     ticks: SystemChangeTick,

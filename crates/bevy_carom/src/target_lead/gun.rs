@@ -9,6 +9,7 @@ use carom_sim::fault::{Fault, bounded_vector, extent, non_negative, positive};
 
 use super::solution::Intercept;
 use crate::common::ball::{Ball, BallVelocity};
+use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
@@ -78,8 +79,8 @@ pub struct Gun {
     pub max_time: Option<f32>,
     /// The low or the high arc.
     pub arc: ShotArc,
-    /// With `None` the bullet ignores walls. Otherwise it needs a free path, with at most this many
-    /// bounces off straight walls.
+    /// With `None` the bullet ignores walls, zones and portals. Otherwise it needs a free path through
+    /// them all, with at most this many bounces off straight walls.
     pub banks: Option<u32>,
     /// The most work for one search, in tests of one wall. 2,000,000 by default. A multiple of
     /// that also searches more finely for shots that have no closed form.
@@ -87,16 +88,26 @@ pub struct Gun {
     /// The bullet's spin, as if it were fired along +X. So on a cloth, spin about +Y is follow.
     #[reflect(default)]
     pub bullet_spin: Option<BallSpin>,
+    /// The bullet's limits. A shot that they would cut short is no shot.
+    #[reflect(default)]
+    pub projectile: Option<Projectile>,
 }
 
-/// Hands a bullet its spin. A bundle cannot hold a component only sometimes.
+/// Hands a bullet its spin and its limits. A bundle cannot hold a component only sometimes.
 #[derive(Component)]
-#[component(on_insert = add_spin)]
-struct Rifling(Option<Box<BallSpin>>);
+#[component(on_insert = unpack)]
+struct Cartridge(Option<Box<(Option<BallSpin>, Option<Projectile>)>>);
 
-fn add_spin(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    if let Some(spin) = world.get_mut::<Rifling>(entity).and_then(|mut rifling| rifling.0.take()) {
-        world.commands().entity(entity).try_insert(*spin);
+fn unpack(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let Some(parts) = world.get_mut::<Cartridge>(entity).and_then(|mut it| it.0.take()) else {
+        return;
+    };
+    let mut commands = world.commands();
+    if let Some(spin) = parts.0 {
+        commands.entity(entity).try_insert(spin);
+    }
+    if let Some(projectile) = parts.1 {
+        commands.entity(entity).try_insert(projectile);
     }
 }
 
@@ -131,6 +142,7 @@ impl Gun {
             banks: None,
             budget: 2_000_000,
             bullet_spin: None,
+            projectile: None,
         }
     }
 
@@ -161,6 +173,12 @@ impl Gun {
     #[must_use]
     pub fn with_bullet_spin(self, bullet_spin: BallSpin) -> Self {
         Self { bullet_spin: Some(bullet_spin), ..self }
+    }
+
+    /// Sets [`Self::projectile`].
+    #[must_use]
+    pub fn with_projectile(self, projectile: Projectile) -> Self {
+        Self { projectile: Some(projectile), ..self }
     }
 
     /// Sets [`Self::muzzle_offset`].
@@ -221,11 +239,10 @@ impl Gun {
     pub fn fire(&self, shot: &Intercept) -> impl Bundle + use<> {
         let place = Transform::from_translation(shot.muzzle.extend(0.0));
         let aim = shot.velocity.as_dvec2().normalize_or(DVec2::X);
-        let spin = self
-            .bullet_spin
-            .map(|spin| Box::new(spin.with_velocity(aimed_spin(spin.velocity, aim))));
+        let spin = self.bullet_spin.map(|spin| spin.with_velocity(aimed_spin(spin.velocity, aim)));
+        let has_parts = spin.is_some() || self.projectile.is_some();
         (
-            Rifling(spin),
+            Cartridge(has_parts.then(|| Box::new((spin, self.projectile)))),
             self.bullet,
             self.bullet_material,
             self.bullet_layers,
@@ -274,6 +291,7 @@ impl Gun {
                 .bullet_spin
                 .map(|spin| Ok((spin.read(settings.cloth)?.properties, spin.velocity)))
                 .transpose()?,
+            limits: self.projectile.as_ref().map(Projectile::limits).transpose()?,
             high: self.arc == ShotArc::High,
             max_time: max_time.into(),
             max_range: max_range.into(),

@@ -137,9 +137,9 @@ pub(super) fn pick_targets(
     let lead = sources.with(&poses);
     let Field { marked: list, grid, ranked } = &mut *field;
     list.clear();
-    list.extend(marked.iter().filter_map(|(entity, order, mark)| {
-        Some((entity, *order, lead.position(entity).ok()?, *mark))
-    }));
+    list.extend(marked.iter().filter(|it| !lead.is_out_of_play(it.0)).filter_map(
+        |(entity, order, mark)| Some((entity, *order, lead.position(entity).ok()?, *mark)),
+    ));
     let extent_of_all = list
         .iter()
         .fold(Bounds::around(DVec2::ZERO, LEAST_FIELD), |all, target| all.including(target.2))

@@ -163,6 +163,9 @@ impl Lead<'_> {
         let Ok(mover) = self.movers.get(target) else {
             return (Err(NoInterceptReason::TargetGone.into()), true);
         };
+        if mover.is_ball && self.is_out_of_play(target) {
+            return (Err(NoInterceptReason::TargetGone.into()), true);
+        }
         let mut known = true;
         let mut course = || {
             if let Some(ball) = (mover.is_ball && mover.given.is_none())
@@ -201,6 +204,10 @@ impl Lead<'_> {
             Err(fault) => self.pass(target, part, Err(fault)),
         };
         (answer, known)
+    }
+
+    pub(super) fn is_out_of_play(&self, entity: Entity) -> bool {
+        self.balls.get(entity).is_ok_and(|ball| !ball.state.is_in_play())
     }
 
     /// Where an entity truly is.

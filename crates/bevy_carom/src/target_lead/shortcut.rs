@@ -17,8 +17,10 @@ use super::query::Range;
 use super::solution::Intercept;
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
+use crate::common::projectile::Projectile;
 use crate::common::spin::BallSpin;
 use crate::common::surface::BounceMaterial;
+use crate::common::zone::Captured;
 
 type Flight = (
     &'static Ball,
@@ -41,7 +43,14 @@ pub(super) struct Shortcut<'w, 's> {
         'w,
         's,
         Flight,
-        (Without<ChildOf>, Without<TargetMotion>, Without<StuckTo>, Without<BallSpin>),
+        (
+            Without<ChildOf>,
+            Without<TargetMotion>,
+            Without<StuckTo>,
+            Without<BallSpin>,
+            Without<Projectile>,
+            Without<Captured>,
+        ),
     >,
 }
 
@@ -57,8 +66,9 @@ impl Shortcut<'_, '_> {
         }
         let (ball, position, velocity, state, transform, material) = self.balls.get(target).ok()?;
         let properties = ball.properties(material, None, range.settings.gravity).ok()?;
-        let is_straight = (properties.acceleration, properties.drag, properties.speed)
-            == (Vec2::ZERO, 0.0, SpeedRule::Free);
+        let is_straight =
+            (properties.acceleration, properties.drag + properties.damping, properties.speed)
+                == (Vec2::ZERO, 0.0, SpeedRule::Free);
         let was_moved = state.was_moved(transform.translation.truncate(), position.0, false);
         (is_straight && !was_moved).then_some((position.0, velocity.0))
     }
@@ -66,7 +76,10 @@ impl Shortcut<'_, '_> {
     #[inline(always)]
     pub fn solve(&self, mount: &MountItem, aim: &TargetLead, range: &Range) -> Option<Intercept> {
         let GunPace::Speed(speed) = aim.gun.pace else { return None };
-        if mount.parent.is_some() || aim.gun != Gun::new(speed) {
+        if mount.parent.is_some()
+            || !range.context.walls.wells().is_empty()
+            || aim.gun != Gun::new(speed)
+        {
             return None;
         }
         let (target, drift) = self.line_of(aim.target?, range)?;

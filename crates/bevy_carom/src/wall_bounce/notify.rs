@@ -9,8 +9,8 @@ use carom_sim::fault::Fault;
 use super::WallBouncePlugin;
 use super::step::Stepping;
 use crate::common::faults::{Faults, Part};
+use crate::common::projectile::Projectile;
 use crate::common::response::Breakable;
-use crate::common::wall::Wall;
 use crate::sync::walls::WallIndex;
 
 pub(super) fn apply_damage(
@@ -44,7 +44,15 @@ pub(super) fn notify(world: &mut World) {
             {
                 world.despawn(wall);
             }
-            EventKind::BadHook if world.get::<Wall>(wall).is_some() => {
+            EventKind::Spent(_) => {
+                let ball = Entity::from_bits(event.ball);
+                if world.get::<Projectile>(ball).is_some_and(|it| it.despawns && it.spent.is_some())
+                {
+                    world.despawn(ball);
+                }
+            }
+            EventKind::Looped => world.resource::<Faults>().report(wall, Part::Loop, Fault::Loops),
+            EventKind::BadHook if world.get_entity(wall).is_ok() => {
                 world.resource::<Faults>().report(wall, Part::Hook, Fault::NotFinite("velocity"));
             }
             EventKind::Squeezed if !core::mem::replace(&mut has_warned, true) => {

@@ -13,6 +13,7 @@ use carom_sim::fault::{Fault, non_negative};
 
 use super::snapshot::{MoverData, Movers, Snapshot};
 use crate::common::ball::Ball;
+use crate::common::projectile::Projectile;
 use crate::common::settings::Clock;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
@@ -30,6 +31,7 @@ pub struct Preview {
     position: Option<Vec2>,
     velocity: Option<Vec2>,
     spin: Option<BallSpin>,
+    projectile: Option<Projectile>,
     with_others: bool,
 }
 
@@ -54,6 +56,7 @@ impl Preview {
             position: Some(position),
             velocity: Some(velocity),
             spin: None,
+            projectile: None,
             with_others: false,
         }
     }
@@ -74,6 +77,12 @@ impl Preview {
     #[must_use]
     pub fn with_spin(self, spin: BallSpin) -> Self {
         Self { spin: Some(spin), ..self }
+    }
+
+    /// Supposes that it has these limits.
+    #[must_use]
+    pub fn with_projectile(self, projectile: Projectile) -> Self {
+        Self { projectile: Some(projectile), ..self }
     }
 
     /// Supposes that it has this material.
@@ -101,6 +110,7 @@ impl Preview {
             self.real.map_or_else(|| snapshot.add_ball(self.ball, Vec2::ZERO, Vec2::ZERO), Ok)?;
         self.material.map_or(Ok(()), |material| snapshot.set_material(ball, material))?;
         self.spin.map_or(Ok(()), |spin| snapshot.set_spin(ball, spin))?;
+        self.projectile.map_or(Ok(()), |limits| snapshot.set_projectile(ball, limits))?;
         self.layers.map_or(Ok(()), |layers| snapshot.set_layers(ball, layers))?;
         self.position.map_or(Ok(()), |position| snapshot.set_position(ball, position))?;
         self.velocity.map_or(Ok(()), |velocity| snapshot.set_velocity(ball, velocity))?;

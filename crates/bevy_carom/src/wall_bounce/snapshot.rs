@@ -14,7 +14,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
-use carom_sim::body::{self, State};
+use carom_sim::body::{self, Ending, State};
 use carom_sim::context::{Damage, StepContext};
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
 use carom_sim::step::{ListedBall, Simulation};
@@ -23,6 +23,7 @@ use carom_sim::walls::{WallSet, Walls};
 use crate::common::ball::Ball;
 use crate::common::drive::WallDrive;
 use crate::common::events::SnapshotEvent;
+use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
@@ -169,13 +170,13 @@ impl Snapshot {
         Ok(())
     }
 
-    /// Moves a ball, and frees it if it is stuck.
+    /// Moves a ball, and frees it if it is stuck or captured.
     pub fn set_position(&mut self, ball: Entity, position: Vec2) -> Result<(), Fault> {
         bounded_vector("position", position)?;
         self.release(ball).map(|state| state.position = position)
     }
 
-    /// Strikes a ball, and frees it if it is stuck.
+    /// Strikes a ball, and frees it if it is stuck or captured.
     pub fn set_velocity(&mut self, ball: Entity, velocity: Vec2) -> Result<(), Fault> {
         bounded_vector("velocity", velocity)?;
         self.release(ball).map(|state| state.velocity = velocity)
@@ -194,6 +195,16 @@ impl Snapshot {
         let spin = Box::new(spin.read(self.settings.cloth)?);
         let state = &mut self.edit(ball)?.state;
         (state.spin, state.at_rest) = (Some(spin), false);
+        Ok(())
+    }
+
+    /// Gives a ball limits, or new ones. A ball that is spent stays in the snapshot, out of play.
+    pub fn set_projectile(&mut self, ball: Entity, projectile: Projectile) -> Result<(), Fault> {
+        let limits = Box::new(projectile.limits()?);
+        let state = &mut self.edit(ball)?.state;
+        let captured = state.ending.filter(|&ending| ending == Ending::Captured);
+        (state.limits, state.ending) =
+            (Some(limits), projectile.spent.map(Ending::Spent).or(captured));
         Ok(())
     }
 
@@ -287,7 +298,10 @@ impl Snapshot {
 
     /// Returns whether anything happened.
     fn step(&mut self) -> bool {
-        let walls_are_still = self.movers.advance(self.dt);
+        let walls_are_still = self.movers.advance(self.dt, |key| {
+            let place = self.balls.binary_search_by_key(&key, |ball| ball.get().key).ok()?;
+            Some(self.balls[place].get().state.position)
+        });
         let context = StepContext {
             walls: Walls { fixed: &self.fixed, moving: self.movers.set() },
             damage: Some(&self.damage),
@@ -320,6 +334,7 @@ impl Snapshot {
     fn release(&mut self, ball: Entity) -> Result<&mut State, Fault> {
         let state = &mut self.edit(ball)?.state;
         (state.anchor, state.at_rest) = (None, false);
+        state.ending = state.ending.filter(|&ending| ending != Ending::Captured);
         Ok(state)
     }
 }

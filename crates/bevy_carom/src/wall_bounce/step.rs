@@ -6,10 +6,9 @@ use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use carom_sim::step::Simulation;
 
-use crate::common::ball::StuckTo;
 use crate::common::faults::{Faults, Part};
 use crate::common::settings::{BounceSettings, Clock};
-use crate::sync::balls::{BallData, BallStore, NewAnchors, Shared};
+use crate::sync::balls::{BallData, BallStore, Edits, Shared};
 use crate::sync::walls::WallIndex;
 
 /// The game's own simulation, and what its last step was given.
@@ -28,7 +27,7 @@ pub(super) fn step_balls(
     index: Res<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
-    mut anchors: Local<NewAnchors>,
+    mut edits: Local<Edits>,
     mut commands: Commands,
 ) {
     let (began, dt, settings) = (Instant::now(), clock.step(), clock.settings());
@@ -41,17 +40,13 @@ pub(super) fn step_balls(
         return;
     }
     faults.pass(Entity::PLACEHOLDER, Part::Settings, clock.check());
-    let shared = &Shared { settings, dt, faults: &faults, anchors: &anchors };
+    let shared = &Shared { settings, dt, faults: &faults, edits: &edits };
     stepping.simulation.step(&clock.context(index.walls(), dt), &mut BallStore { balls, shared });
 
-    for (ball, anchor) in anchors.iter_mut().flat_map(|found| found.drain(..)) {
-        match anchor {
-            Some(anchor) => commands
-                .entity(ball)
-                .try_insert(StuckTo::new(Entity::from_bits(anchor.wall), anchor.offset)),
-            None => commands.entity(ball).try_remove::<StuckTo>(),
-        };
-    }
+    // Threads take balls in any order, and the order of commands shows in that of a query.
+    let mut all: Vec<_> = edits.drain().collect();
+    all.sort_by_key(|&(ball, _)| ball);
+    all.into_iter().for_each(|(ball, edit)| edit.apply(commands.entity(ball)));
     faults.sweep(Part::Ball);
     faults.sweep(Part::Settings);
     (stepping.started_at, stepping.took) = (clock.step_start(), Some(began.elapsed()));

@@ -9,10 +9,13 @@ mod cloth;
 mod contact;
 mod crowds;
 mod events;
+mod fields;
 mod flight;
 mod moving;
 mod piles;
+mod portals;
 mod preview;
+mod projectiles;
 mod properties;
 mod responses;
 mod shortcuts;
@@ -21,6 +24,7 @@ mod snapshot;
 mod spin;
 mod touches;
 mod walls;
+mod zones;
 
 mod prelude {
     pub use bevy::ecs::entity_disabling::Disabled;

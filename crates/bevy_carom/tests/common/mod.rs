@@ -9,6 +9,8 @@ use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use bevy_carom::prelude::*;
 
 pub const DT: f32 = 1.0 / 64.0;
+/// Tick rates at which a result must be the same. Each has a step of whole nanoseconds.
+pub const RATES: [f64; 4] = [2.0, 10.0, 64.0, 250.0];
 pub const GRAVITY: Vec2 = Vec2::new(0.0, -980.0);
 
 #[derive(Deref, DerefMut)]
@@ -39,6 +41,9 @@ impl Sim {
         sim.listen::<BallSqueezed>();
         sim.listen::<TouchBegan>();
         sim.listen::<TouchEnded>();
+        sim.listen::<BallCaptured>();
+        sim.listen::<BallSpent>();
+        sim.listen::<BallTeleported>();
         sim.finish();
         // The first update runs no fixed step.
         sim.update();
@@ -87,6 +92,12 @@ impl Sim {
     pub fn steps(&mut self, count: usize) -> &mut Self {
         (0..count).for_each(|_| self.update());
         self
+    }
+
+    /// Steps for a time that is a whole number of steps.
+    pub fn seconds(&mut self, seconds: f64) -> &mut Self {
+        let step = self.world().resource::<Time<Fixed>>().timestep().as_secs_f64();
+        self.steps((seconds / step).round() as usize)
     }
 
     pub fn get<C: Component>(&self, entity: Entity) -> &C {

@@ -13,6 +13,7 @@ mod targets;
 mod track;
 mod turrets;
 mod volley;
+mod zones;
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;

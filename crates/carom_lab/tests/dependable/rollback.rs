@@ -39,6 +39,7 @@ fn roll_back_carom(app: &mut App) {
         WallSensor,
         BounceHook
     );
+    cloned!(Zone, ZoneHook, Captured, Portal, ScreenWrap, Attractor, Projectile);
     cloned!(Belt, CushionHeight, BoxRay, BoxRayHits, BeamResponse);
     cloned!(
         TargetLead,
@@ -51,6 +52,8 @@ fn roll_back_carom(app: &mut App) {
         Waypoints
     );
     app.update_component_with_map_entities::<StuckTo>()
+        .update_component_with_map_entities::<Captured>()
+        .update_component_with_map_entities::<Portal>()
         .update_component_with_map_entities::<BoxRay>()
         .update_component_with_map_entities::<BoxRayHits>()
         .update_component_with_map_entities::<TargetLead>();

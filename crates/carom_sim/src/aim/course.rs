@@ -29,6 +29,8 @@ pub(super) struct Stretch {
     pub end: f64,
     /// From `start`.
     pub path: Parabola,
+    /// It begins at the far end of a portal.
+    pub jumps: bool,
 }
 
 /// A walk through waypoints at a steady speed.
@@ -94,7 +96,8 @@ pub struct Course<'a> {
 impl<'a> Course<'a> {
     #[inline]
     pub fn steady(path: Parabola) -> Self {
-        let known = SmallVec::from_buf([Stretch { start: 0.0, end: f64::INFINITY, path }]);
+        let known =
+            SmallVec::from_buf([Stretch { start: 0.0, end: f64::INFINITY, path, jumps: false }]);
         Self {
             known,
             source: Source::Ended,
@@ -187,7 +190,9 @@ impl<'a> Course<'a> {
             (Source::Route(route), _) => route.speed,
             (Source::Flight(flight), _)
                 if flight.1.ball().properties.acceleration != Vec2::ZERO
-                    || flight.1.ball().state.spin.is_some() =>
+                    || flight.1.ball().state.spin.is_some()
+                    || flight.0.walls.have_effects()
+                    || !flight.0.walls.wells().is_empty() =>
             {
                 f64::INFINITY
             }
@@ -213,6 +218,7 @@ impl<'a> Course<'a> {
                     start: reached,
                     end: reached + takes,
                     path: Parabola::straight(position, velocity),
+                    jumps: false,
                 });
             }
             Source::Flight(flight) => {
@@ -228,7 +234,17 @@ impl<'a> Course<'a> {
                     solo.set_traced(!is_known);
                     solo.step(context);
                     let legs = solo.legs();
-                    let ends = legs.iter().skip(1).map(|leg| leg.start).chain([context.dt]);
+                    // A target that leaves play can be met only until then.
+                    let leaves =
+                        |it: &&Event| matches!(it.kind, EventKind::Captured | EventKind::Spent(_));
+                    let last = solo.events().iter().find(leaves).map(|event| event.time);
+                    let legs =
+                        &legs[..legs.partition_point(|it| last.is_none_or(|last| it.start < last))];
+                    let ends = legs
+                        .iter()
+                        .skip(1)
+                        .map(|leg| leg.start)
+                        .chain([last.unwrap_or(context.dt)]);
                     for (leg, end) in
                         legs.iter().zip(ends).filter(|&(_, end)| began + end > reached)
                     {
@@ -237,6 +253,7 @@ impl<'a> Course<'a> {
                             start,
                             end: began + end,
                             path: leg.path.after(start - began - leg.start),
+                            jumps: leg.jumps,
                         };
                         let is_new = self.known.len() == first;
                         match self.known.last_mut() {
@@ -248,7 +265,10 @@ impl<'a> Course<'a> {
                             _ => self.known.push(stretch),
                         }
                     }
-                    if before.as_ref() == Some(&solo.ball().state)
+                    if last.is_some() {
+                        self.finished = true;
+                        return;
+                    } else if before.as_ref() == Some(&solo.ball().state)
                         && legs.len() == 1
                         && legs[0].path.velocity == DVec2::ZERO
                     {
@@ -257,6 +277,7 @@ impl<'a> Course<'a> {
                             start,
                             end: f64::INFINITY,
                             path: legs[0].path,
+                            jumps: false,
                         });
                     }
                 }
@@ -280,6 +301,7 @@ impl<'a> Course<'a> {
             stepper.plan(context, &mut body, FOR_EVER);
             let curved = |event: &Event| matches!(event.kind, EventKind::Impact(impact) if impact.face.is_none());
             if body.flight.ride.is_some()
+                || body.scratch.is_out
                 || body.scratch.stalled
                 || stepper.journal.events.iter().any(curved)
             {
@@ -290,7 +312,7 @@ impl<'a> Course<'a> {
             let end = if endless { f64::INFINITY } else { now + body.flight.due };
             if end > start {
                 let path = body.flight.path.after(start - now - body.flight.time);
-                self.known.push(Stretch { start, end, path });
+                self.known.push(Stretch { start, end, path, jumps: body.ambient.has_jumped });
             }
             if endless {
                 break;
@@ -304,7 +326,8 @@ impl<'a> Course<'a> {
 /// Whether one stretch carries on another, but for rounding.
 fn continues(first: &Stretch, second: &Stretch) -> bool {
     let velocity = first.path.velocity_at(second.start - first.start);
-    first.path.acceleration == second.path.acceleration
+    !second.jumps
+        && first.path.acceleration == second.path.acceleration
         && velocity.distance(second.path.velocity) <= SAME_VELOCITY * velocity.length()
 }
 
@@ -318,12 +341,15 @@ fn open_leg(context: &StepContext, ball: &Ball) -> Option<Stretch> {
         let mut body = Body::new(Ball { traced: false, ..ball.clone() });
         stepper.plan(context, &mut body, until);
         let endless = body.flight.due >= until && !body.flight.strikes;
-        let untouched = stepper.journal.events.is_empty() && body.flight.ride.is_none();
+        let untouched = stepper.journal.events.is_empty()
+            && body.flight.ride.is_none()
+            && body.ambient.forces.is_none();
 
         untouched.then_some(Stretch {
             start: 0.0,
             end: if endless { f64::INFINITY } else { body.flight.due },
             path: body.flight.path,
+            jumps: false,
         })
     };
     leg(LOOKAHEAD).and_then(|near| if near.end.is_infinite() { leg(FOR_EVER) } else { Some(near) })

@@ -81,7 +81,7 @@ pub(super) fn meetings(
             seen.distance_squared(DVec2::ZERO).minus(&ring.distance_squared(DVec2::ZERO));
         let duration = stretch.end.min(last) - start;
         // Rounding between stretches can step over the ring.
-        let at_start = excess_before * excess.0[0] < 0.0 || excess.0[0] == 0.0;
+        let at_start = (!stretch.jumps && excess_before * excess.0[0] < 0.0) || excess.0[0] == 0.0;
         let later = excess.roots(duration).into_iter().filter(|&wait| wait > 0.0);
         for wait in at_start.then_some(0.0).into_iter().chain(later) {
             let direction = shot.direction(seen.at(wait), ring.at(wait).x, seen.velocity);

@@ -8,7 +8,7 @@ use core::f64::consts::TAU;
 use bevy_math::DVec2;
 use smallvec::SmallVec;
 
-use super::trial::Trials;
+use super::trial::{Trials, Turn};
 use super::{Aim, Course, LOOKAHEAD, Shot, direct};
 use crate::geometry::{Parabola, direction};
 use crate::tolerance::{ROUNDING, magnitude};
@@ -29,7 +29,7 @@ const SOONER: f64 = 1.0e-6;
 /// A moment at which a bullet is nearer the target than just before or after.
 #[derive(Clone, Copy)]
 struct Pass {
-    /// A hash of the faces that it has banked on.
+    /// A hash of the faces that it has banked on, and the portals that it has taken.
     route: u64,
     banks: u32,
     flown: f64,
@@ -62,6 +62,8 @@ struct Fan<'a, 'b, 'c> {
     trials: &'a mut Trials<'b>,
     course: &'a mut Course<'c>,
     banked: bool,
+    /// Among walls, a flight with no bank may be new too.
+    is_led: bool,
     horizon: f64,
     /// Once it has fallen this far along its acceleration, a bullet is below all that matters.
     floor: f64,
@@ -75,15 +77,16 @@ pub(super) fn free_shots(
     trials: &mut Trials,
     course: &mut Course,
 ) -> Vec<Aim> {
+    // A bullet in orbit passes for ever, and those that walls stop are sought among walls.
+    let wants_all = shot.high || (shot.banks.is_some() && !shot.is_attracted(&trials.context));
     let mut fan = Fan::new(shot, speed, trials, course, false);
     fan.found.extend(direct::point_blank(shot, fan.course));
-    let wants_all = shot.high || shot.banks.is_some();
     fan.widen(LOOKAHEAD, wants_all, |found| found.iter().any(|aim| shot.allows(aim)));
     fan.found
 }
 
-/// Improves on `best` with a confirmed shot that banks.
-pub(super) fn bank_shots(
+/// Improves on `best` with a confirmed shot that banks, or that a zone or a portal takes there.
+pub(super) fn shots_among_walls(
     shot: &Shot,
     speed: f64,
     trials: &mut Trials,
@@ -105,7 +108,18 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
         course: &'a mut Course<'c>,
         banked: bool,
     ) -> Self {
-        Self { shot, speed, trials, course, banked, horizon: 0.0, floor: 0.0, found: Vec::new() }
+        let is_led = banked && shot.meets_effects(&trials.context);
+        Self {
+            shot,
+            speed,
+            trials,
+            course,
+            banked,
+            is_led,
+            horizon: 0.0,
+            floor: 0.0,
+            found: Vec::new(),
+        }
     }
 
     fn widen(&mut self, longest: f64, at_once: bool, enough: impl Fn(&[Aim]) -> bool) {
@@ -121,7 +135,8 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
     }
 
     fn spread(&mut self) {
-        self.floor = self.lowest_point();
+        let is_attracted = self.shot.is_attracted(&self.trials.context);
+        self.floor = if is_attracted { f64::INFINITY } else { self.lowest_point() };
         let (count, depth) = if self.banked { BANKED_FAN } else { OPEN_FAN };
         let count = count * (self.shot.budget / BUDGET_OF_A_FAN).clamp(1, FINEST);
         // Off the axes, where a symmetric world would put a hit exactly on a flight.
@@ -157,12 +172,13 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
     }
 
     fn examine(&mut self, low: &Flight, high: &Flight, depth: u32) {
+        let is_led = self.is_led;
         let mut unsure = low.passes.len() != high.passes.len();
         for (from, to) in [(low, high), (high, low)] {
             for pass in from
                 .passes
                 .iter()
-                .filter(|pass| self.banked == (pass.banks > 0))
+                .filter(|pass| self.banked == (pass.banks > 0) || is_led)
                 .copied()
                 .collect::<SmallVec<[Pass; 4]>>()
             {
@@ -247,16 +263,19 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
         let ended =
             self.trials.fly((direction(angle), self.speed), self.horizon, self.banked, fallen);
         let mut passes = SmallVec::new();
-        let (legs, mut banks) = (&self.trials.legs, self.trials.banks.iter().peekable());
+        let (legs, mut turns) = (&self.trials.legs, self.trials.turns.iter().peekable());
         let mut index = self.course.index_at(self.shot.delay);
         let (mut route, mut count) = (0_u64, 0);
         // The last point seen while the bullet was still closing.
         let mut closing: Option<Pass> = None;
         for (leg, end) in legs.iter().zip(legs.iter().skip(1).map(|leg| leg.start).chain([ended])) {
-            while let Some((_, face)) = banks.next_if(|bank| bank.0 <= leg.start) {
+            while let Some(&Turn { face, is_bank, .. }) =
+                turns.next_if(|turn| turn.time <= leg.start)
+            {
                 passes.extend(closing.take());
                 let Some(face) = face else { return Flight { angle, passes } };
-                (route, count) = (route.rotate_left(17) ^ face.wrapping_add(1), count + 1);
+                (route, count) =
+                    (route.rotate_left(17) ^ face.wrapping_add(1), count + u32::from(is_bank));
             }
             let mut start = leg.start;
             while let Some(stretch) =
@@ -278,7 +297,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
                 // Between banks, a bullet that only parts from the target has its pass at the start.
                 if at_start >= 0.0
                     && (closing.is_some()
-                        || (count > 0
+                        || (route != 0
                             && passes.last().is_none_or(|last: &Pass| last.route != route)))
                 {
                     passes.push(pass(0.0));

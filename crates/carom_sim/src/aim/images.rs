@@ -12,9 +12,9 @@ use bevy_math::{DAffine2, DMat2, DVec2};
 use super::trial::{LEG_WORK, Trials};
 use super::{Aim, Course, Pace, Shot, direct};
 use crate::body::{Properties, SpeedRule};
+use crate::conduct::Response;
 use crate::contact::Material;
 use crate::tolerance::safe_radius;
-use crate::walls::Response;
 
 /// No more banks than this are tried, whatever the budget.
 const DEEPEST: u32 = 32;

@@ -7,7 +7,7 @@ use super::{Aim, Course, Shot, aimed_spin, direct};
 use crate::body::{Ball, BallKind, Body, Properties, Spin, State};
 use crate::context::StepContext;
 use crate::event::{Event, EventKind, Leg};
-use crate::geometry::Parabola;
+use crate::geometry::{Parabola, angle_between};
 use crate::motion;
 use crate::stepper::Stepper;
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
@@ -20,19 +20,50 @@ const MOST_STEPS: f64 = 8192.0;
 /// Corrections to a shot of fixed flight time that has no closed form.
 const CORRECTIONS: u32 = 96;
 
-/// An impact that changed the bullet's way: when, and on which straight face if on one.
-pub(super) type Bank = (f64, Option<u64>);
+/// Where a force is no constant, a trial's legs differ from the steps', by this share of the way.
+const CURVE_DRIFT: f64 = 2.0e-5;
 
-fn bank_of(event: &Event) -> Option<Bank> {
+/// An impact or a portal that changed the bullet's way.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub time: f64,
+    /// Which straight face or portal. `None` for a curve.
+    pub face: Option<u64>,
+    pub is_bank: bool,
+}
+
+fn turn_of(event: &Event) -> Option<Turn> {
+    let (time, wall) = (event.time, event.other.wrapping_mul(0x9E37_79B9_7F4A_7C15));
     match event.kind {
-        EventKind::Impact(impact) if impact.velocities[0] != impact.velocities[1] => Some((
-            event.time,
-            impact
-                .face
-                .map(|face| event.other.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ u64::from(face)),
-        )),
+        EventKind::Impact(impact) if impact.velocities[0] != impact.velocities[1] => {
+            Some(Turn { time, face: impact.face.map(|face| wall ^ u64::from(face)), is_bank: true })
+        }
+        // One wall may wrap both ways, which the direction of the jump tells apart.
+        EventKind::Teleported { exit, from } => {
+            let way = if exit == event.other {
+                angle_between(DVec2::X, (event.position - from).as_dvec2())
+            } else {
+                0.0
+            };
+            Some(Turn {
+                time,
+                face: Some(wall ^ (way.round() as i64).rem_euclid(7) as u64),
+                is_bank: false,
+            })
+        }
         _ => None,
     }
+}
+
+#[inline]
+fn afford(left: &mut u64, spent: &mut bool, work: u64) -> bool {
+    *spent |= work > *left;
+    *left = left.saturating_sub(work);
+    !*spent
+}
+
+fn banks(turns: &[Turn]) -> usize {
+    turns.iter().filter(|turn| turn.is_bank).count()
 }
 
 pub(super) struct Trials<'a> {
@@ -40,7 +71,9 @@ pub(super) struct Trials<'a> {
     pub context: StepContext<'a>,
     /// The legs of the last [`Self::fly`].
     pub legs: Vec<Leg>,
-    pub banks: Vec<Bank>,
+    pub turns: Vec<Turn>,
+    /// The attractors, and no walls.
+    open: WallSet,
     stepper: Stepper,
     work_left: u64,
     spent: bool,
@@ -48,12 +81,14 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(shot: &'a Shot, context: &StepContext<'a>) -> Self {
-        let context = StepContext { frozen: true, ..*context };
+        let (context, mut open) = (StepContext { frozen: true, ..*context }, WallSet::default());
+        open.set_wells(context.walls.wells().iter().copied());
         Self {
             shot,
             context,
             legs: Vec::new(),
-            banks: Vec::new(),
+            turns: Vec::new(),
+            open,
             stepper: Stepper::default(),
             work_left: shot.budget.into(),
             spent: false,
@@ -63,9 +98,7 @@ impl<'a> Trials<'a> {
     /// Takes from the budget. False once it has run out.
     #[inline]
     pub fn afford(&mut self, work: u64) -> bool {
-        self.spent |= work > self.work_left;
-        self.work_left = self.work_left.saturating_sub(work);
-        !self.spent
+        afford(&mut self.work_left, &mut self.spent, work)
     }
 
     pub fn is_spent(&self) -> bool {
@@ -80,6 +113,7 @@ impl<'a> Trials<'a> {
             spin: self.shot.spin.map(|(properties, spin)| {
                 Box::new(Spin::new(properties, aimed_spin(spin, direction), Quat::IDENTITY, 0.0))
             }),
+            limits: self.shot.limits.map(Box::new),
             ..State::default()
         };
         let properties = Properties { kind: BallKind::Ghost, ..self.shot.bullet };
@@ -96,33 +130,39 @@ impl<'a> Trials<'a> {
         hopeless: impl Fn(&Parabola) -> bool,
     ) -> f64 {
         let nothing = WallSet::default();
-        let open = Walls { fixed: &nothing, moving: &nothing };
+        let open = Walls { fixed: &nothing, moving: &self.open };
         let context = StepContext {
             walls: if among_walls { self.context.walls } else { open },
             ..self.context
         };
         let mut body = Body::new(self.bullet(direction, speed));
+        // The trial that confirms a shot says whether it lasts that long.
+        body.state.limits = body.state.limits.filter(|_| among_walls);
         let (position, velocity) = self.shot.launch(direction, speed);
         body.flight.path = Parabola::straight(position, body.properties.speed.apply(velocity));
         let stride = if body.properties.depends_on_steps() { context.dt } else { longest };
         let allowed = self.shot.banks.unwrap_or(0) as usize;
         self.stepper.journal.clear();
-        self.banks.clear();
+        self.turns.clear();
         let mut until = stride.min(longest);
         loop {
             self.stepper.plan(&context, &mut body, until);
-            self.banks
-                .extend(self.stepper.journal.events.drain(..).filter_map(|event| bank_of(&event)));
-            let ended = self.banks.len() > allowed
+            self.turns
+                .extend(self.stepper.journal.events.drain(..).filter_map(|event| turn_of(&event)));
+            let ended = banks(&self.turns) > allowed
                 || body.scratch.at_rest
                 || body.scratch.stalled
                 || hopeless(&body.flight.path);
             if ended
-                || !self.afford(if among_walls && stride > context.dt {
-                    8 * LEG_WORK
-                } else {
-                    LEG_WORK
-                })
+                || !afford(
+                    &mut self.work_left,
+                    &mut self.spent,
+                    if among_walls && stride > context.dt && body.ambient.span == 0.0 {
+                        8 * LEG_WORK
+                    } else {
+                        LEG_WORK
+                    },
+                )
             {
                 break;
             }
@@ -150,61 +190,84 @@ impl<'a> Trials<'a> {
         let (flown, dt) = (aim.time - self.shot.delay, self.context.dt);
         let (steps, allowed) = ((flown / dt).floor(), self.shot.banks.unwrap_or(0) as usize);
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
-        let drift = ROUNDING * size * (16.0 + 0.25 * steps.min(MOST_STEPS));
+        let walls = self.context.walls;
+        let is_curved =
+            self.shot.bullet.damping > 0.0 || walls.have_effects() || !walls.wells().is_empty();
+        let drift = size
+            * (ROUNDING * (16.0 + 0.25 * steps.min(MOST_STEPS))
+                + if is_curved { CURVE_DRIFT } else { 0.0 });
+        let among_walls = self.shot.banks.is_some();
         // A target that lies against a wall is met just as the bullet touches that wall.
         let arrived = |event: &Event, began: f64| {
             let left = flown - began - event.time;
             left <= 0.0 || (left < dt && event.position.as_dvec2().distance(aim.point) <= drift)
         };
         let arrival = if steps > MOST_STEPS {
-            let ended = self.fly((aim.direction, aim.speed), flown, true, |_| false);
+            let ended = self.fly((aim.direction, aim.speed), flown, among_walls, |_| false);
             self.position_at(ended)?
         } else {
+            let (nothing, wells) = (WallSet::default(), self.open.clone());
+            let walls = if among_walls { walls } else { Walls { fixed: &nothing, moving: &wells } };
+            let context = StepContext { walls, ..self.context };
             let mut solo = Solo::new(self.bullet(aim.direction, aim.speed));
-            self.banks.clear();
+            self.turns.clear();
             for step in 0..=steps as u32 {
                 let is_last = f64::from(step) == steps;
                 solo.set_traced(is_last);
-                solo.step(&self.context);
+                solo.step(&context);
                 if solo.was_quiet() && !is_last {
                     self.afford(LEG_WORK / 2);
                     continue;
                 }
                 let began = f64::from(step) * dt;
                 let events = solo.events().iter();
-                self.banks.extend(events.filter(|it| !arrived(it, began)).filter_map(bank_of));
+                self.turns.extend(events.filter(|it| !arrived(it, began)).filter_map(turn_of));
                 self.afford(8 * LEG_WORK);
-                if self.banks.len() > allowed {
+                if banks(&self.turns) > allowed {
                     return None;
                 }
             }
             solo.legs().clone_into(&mut self.legs);
             self.position_at((flown - steps * dt).max(0.0))?
         };
-        let straight = self.banks.iter().all(|bank| bank.1.is_some());
-        (straight && self.banks.len() <= allowed && arrival.distance(aim.point) <= drift)
-            .then_some(Aim { banks: self.banks.len() as u32, ..aim })
+        let straight = self.turns.iter().all(|turn| turn.face.is_some());
+        (straight && banks(&self.turns) <= allowed && arrival.distance(aim.point) <= drift)
+            .then_some(Aim { banks: banks(&self.turns) as u32, ..aim })
     }
 
     /// A shot of fixed flight time whose bullets are on no ring. It starts from the ring's answer,
     /// and then from each side of that, since a barrel or a stop can lead corrections astray.
-    pub fn timed_shot(&mut self, flown: f64, course: &mut Course) -> Option<Aim> {
-        let bullet = Properties { drag: 0.0, ..self.shot.bullet };
+    pub fn timed_shot(
+        &mut self,
+        flown: f64,
+        course: &mut Course,
+        among_walls: bool,
+    ) -> Option<Aim> {
+        let bullet = Properties { drag: 0.0, damping: 0.0, ..self.shot.bullet };
         let ideal = Shot { bullet, spin: None, barrel: DVec2::ZERO, ..*self.shot };
         let first = direct::timed(&ideal, course, None, flown)?;
         let slack = self.shot.barrel.length() / flown + f64::from(self.shot.bullet.drag) * flown;
         [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter().find_map(|side| {
-            self.corrected(first, first.direction * first.speed + side * slack, flown)
+            self.corrected(
+                first,
+                first.direction * first.speed + side * slack,
+                (flown, among_walls),
+            )
         })
     }
 
     /// Corrects a velocity by what each flight misses, until it arrives where `aim` says.
-    fn corrected(&mut self, mut aim: Aim, mut velocity: DVec2, flown: f64) -> Option<Aim> {
+    fn corrected(
+        &mut self,
+        mut aim: Aim,
+        mut velocity: DVec2,
+        (flown, among_walls): (f64, bool),
+    ) -> Option<Aim> {
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
         let (mut gain, mut last_miss) = (1.0, DVec2::ZERO);
         for _ in 0..CORRECTIONS {
             (aim.direction, aim.speed) = (velocity.normalize_or(aim.direction), velocity.length());
-            let ended = self.fly((aim.direction, aim.speed), flown, false, |_| false);
+            let ended = self.fly((aim.direction, aim.speed), flown, among_walls, |_| false);
             let miss = aim.point - self.position_at(ended)?;
             if self.spent || aim.speed > f64::from(LIMIT) {
                 return None;

@@ -92,6 +92,8 @@ pub(crate) struct Phase {
     pub velocity: DVec2,
     pub roll: DVec2,
     pub rolls: bool,
+    /// The velocity of the cloth.
+    floor: DVec2,
     push: DVec2,
     resistance: f64,
     inertia: f64,
@@ -111,12 +113,12 @@ impl Phase {
     pub fn of(
         cloth: &Cloth,
         inertia: f64,
-        [velocity, roll]: [DVec2; 2],
+        [velocity, roll, floor]: [DVec2; 3],
         (push, drag): (DVec2, f64),
     ) -> Self {
         let resistance = cloth.grip() * (1.0 + inertia.recip());
         let least = ENDED * resistance + DIRECTION_NOISE * velocity.abs().element_sum();
-        let sliding = Self { velocity, roll, rolls: false, push, resistance, inertia };
+        let sliding = Self { velocity, roll, rolls: false, floor, push, resistance, inertia };
         if (velocity - roll).length_squared() > least * least || resistance == 0.0 {
             return sliding;
         }
@@ -126,12 +128,14 @@ impl Phase {
             return Self { velocity, roll: velocity, ..sliding };
         }
         let resistance = f64::from(cloth.roll) * f64::from(cloth.gravity) + drag;
-        let has_stopped = velocity.length_squared() <= (ENDED * resistance) * (ENDED * resistance);
-        let velocity = if has_stopped { DVec2::ZERO } else { velocity };
+        let has_stopped =
+            velocity.distance_squared(floor) <= (ENDED * resistance) * (ENDED * resistance);
+        let velocity = if has_stopped { floor } else { velocity };
         Self {
             velocity,
             roll: velocity,
             rolls: true,
+            floor,
             push: push / (1.0 + inertia),
             resistance,
             inertia,
@@ -141,13 +145,17 @@ impl Phase {
     /// What friction opposes.
     #[inline]
     pub fn motion(&self) -> DVec2 {
-        if self.rolls { self.velocity } else { self.velocity - self.roll }
+        self.velocity - if self.rolls { self.floor } else { self.roll }
     }
 
     /// The acceleration and the drag that a wall has to answer.
     #[inline]
     pub fn forces(&self) -> (DVec2, f64) {
-        if self.rolls { (self.push, self.resistance) } else { (self.rates(0.0).acceleration, 0.0) }
+        if self.rolls && self.floor == DVec2::ZERO {
+            (self.push, self.resistance)
+        } else {
+            (self.rates(0.0).acceleration, 0.0)
+        }
     }
 
     /// For a ball that touches nothing else, over a leg of at most `horizon`.

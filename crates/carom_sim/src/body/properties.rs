@@ -62,6 +62,8 @@ pub struct Properties {
     /// On other balls, where both can spin.
     pub friction: f32,
     pub drag: f32,
+    /// A deceleration of this many times its velocity.
+    pub damping: f32,
     /// Gravity included.
     pub acceleration: Vec2,
     pub layers: Layers,
@@ -77,7 +79,8 @@ impl Properties {
     /// Whether free flight depends on the length of a step.
     pub(crate) fn depends_on_steps(&self) -> bool {
         let (pulled, dragged) = (self.acceleration != Vec2::ZERO, self.drag > 0.0);
-        (pulled && dragged) || (self.speed != SpeedRule::Free && (pulled || dragged))
+        (pulled && dragged)
+            || (self.speed != SpeedRule::Free && (pulled || dragged || self.damping > 0.0))
     }
 
     /// Applies the ball's own rules to the velocity with which it leaves a surface.

@@ -1,5 +1,8 @@
 //! What a step notes about a ball, and forgets at its end.
 
+use bevy_math::Vec2;
+
+use super::state::{Relation, State};
 use crate::tolerance::CRUSH_IMPACTS;
 use crate::walls::PieceId;
 
@@ -18,6 +21,10 @@ pub(crate) struct Scratch {
     pub stalled: bool,
     /// The scheduler ran out of budget, and this ball meets only walls.
     pub withdrawn: bool,
+    /// It is captured or spent.
+    pub is_out: bool,
+    /// It may have a [`Relation::Pass`].
+    pub passes: bool,
     pub at_rest: bool,
     /// An overlap was mended near it,
     pub was_mended: bool,
@@ -27,6 +34,31 @@ pub(crate) struct Scratch {
     pub is_planning: bool,
     pub legs: u32,
     pub squeeze: Squeeze,
+}
+
+impl Scratch {
+    #[inline]
+    pub fn of(state: &State) -> Self {
+        Self {
+            is_out: state.ending.is_some(),
+            passes: state.has(Relation::Pass),
+            ..Self::default()
+        }
+    }
+}
+
+/// What a ball's surroundings make of its present leg.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ambient {
+    /// The acceleration and the drag that stand in for its own.
+    pub forces: Option<(Vec2, f32)>,
+    /// If the leg stands in for a curve, its seconds, and what its velocity lacks at their end.
+    pub span: f32,
+    pub lack: Vec2,
+    /// The acceleration that the contact solver has given it in advance, up to this time.
+    pub advanced: (Vec2, f32),
+    /// It begins at the far end of a portal.
+    pub has_jumped: bool,
 }
 
 /// How near a ball has come to jamming in this substep.

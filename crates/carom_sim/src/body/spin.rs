@@ -2,11 +2,11 @@
 
 use core::f64::consts::TAU;
 
-use bevy_math::{DQuat, DVec2, DVec3, Quat, Vec3};
+use bevy_math::{DMat2, DQuat, DVec2, DVec3, Quat, Vec3};
 
 use super::cloth::Cloth;
 use crate::fault::{Fault, bounded};
-use crate::geometry::direction;
+use crate::geometry::{angle_between, direction};
 use crate::tolerance::{LEAST_RADIUS, LIMIT};
 
 /// While its axis changes, a ball is turned by at most this many radians at a time,
@@ -49,6 +49,9 @@ pub(crate) struct Turning {
     pub rolls: bool,
     /// The rim before the impact in hand.
     pub before: DVec3,
+    /// A zone's cloth, and the velocity of the cloth under the ball.
+    pub cloth: Option<Cloth>,
+    pub floor: DVec2,
     orientation: DQuat,
     turned: f64,
 }
@@ -57,12 +60,12 @@ impl Turning {
     /// The velocity at which it would roll on a cloth.
     #[inline]
     pub fn roll(&self) -> DVec2 {
-        -self.rim.truncate().perp()
+        self.floor - self.rim.truncate().perp()
     }
 
     #[inline]
     pub fn set_roll(&mut self, roll: DVec2) {
-        self.rim = roll.perp().extend(self.rim.z);
+        self.rim = (roll - self.floor).perp().extend(self.rim.z);
     }
 }
 
@@ -88,6 +91,23 @@ impl Spin {
     #[inline]
     pub(crate) fn inertia(&self) -> f64 {
         self.properties.inertia.into()
+    }
+
+    /// The cloth where it is, if the world has one.
+    #[inline]
+    pub(crate) fn cloth(&self) -> Option<&Cloth> {
+        self.properties.cloth.as_ref().map(|own| self.leg.cloth.as_ref().unwrap_or(own))
+    }
+
+    /// Takes it through a portal that turns vectors by `map`. A mirror reverses a spin.
+    pub(crate) fn carry(&mut self, map: DMat2) {
+        let (hand, along) = (map.determinant().signum(), map.x_axis.normalize_or(DVec2::X));
+        let rim = self.leg.rim;
+        self.leg.rim = along.rotate(rim.truncate() * DVec2::new(hand, 1.0)).extend(rim.z * hand);
+        let turn = angle_between(DVec2::X, along * hand);
+        let (angle, half) = (f64::from(self.angle) + turn, direction(0.5 * turn));
+        self.angle = (angle - TAU * (angle / TAU).round()) as f32;
+        self.leg.orientation = DQuat::from_xyzw(0.0, 0.0, half.y, half.x) * self.leg.orientation;
     }
 
     /// Its extra friction on a ball that slips over it at this speed.
@@ -118,7 +138,7 @@ impl Spin {
 
     #[inline]
     fn z_drag(&self) -> f64 {
-        self.properties.cloth.map_or(0.0, |cloth| f64::from(cloth.spin_drag) * self.leg.radius)
+        self.cloth().map_or(0.0, |cloth| f64::from(cloth.spin_drag) * self.leg.radius)
     }
 
     #[inline]

@@ -1,11 +1,15 @@
 //! What a ball carries from one step to the next, and so what is saved.
 
+use std::sync::Arc;
+
 use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 use smallvec::SmallVec;
 
+use super::limits::{Ending, Limits};
 use super::spin::Spin;
 use crate::Key;
+use crate::conduct::Conduct;
 use crate::fault::{Fault, bounded_vector};
 
 /// What a ball has to do with another thing. These names are in saved scenes.
@@ -15,7 +19,7 @@ use crate::fault::{Fault, bounded_vector};
 pub enum Relation {
     /// A wall holds the ball.
     Support,
-    /// The ball is in a sensor wall.
+    /// The ball is in a sensor wall or a zone. A `part` of 1 spares it from capture until it leaves.
     InSensor,
     /// The ball ignores a wall until it is clear, by the gap in `force`.
     Through,
@@ -33,6 +37,10 @@ pub enum Relation {
     Hit,
     /// The ball touches a wall or a ball, and one of the two reports that.
     Touch,
+    /// The ball has come out of a portal and is not yet clear of it, or is in a box that wraps.
+    InPortal,
+    /// The ball ignores another until it is clear of it.
+    Pass,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +58,7 @@ pub struct Link {
 
 impl Link {
     #[inline]
-    pub(crate) fn new(other: Key, relation: Relation) -> Self {
+    pub fn new(other: Key, relation: Relation) -> Self {
         Self { other, relation, part: 0, force: 0.0, friction: 0.0, resistance: 0.0 }
     }
 }
@@ -83,6 +91,9 @@ pub struct State {
     pub steering: Steering,
     /// Boxed, so that a ball which cannot spin stays small.
     pub spin: Option<Box<Spin>>,
+    pub limits: Option<Box<Limits>>,
+    pub conduct: Option<Arc<Conduct>>,
+    pub ending: Option<Ending>,
 }
 
 impl State {

@@ -52,6 +52,23 @@ impl Constraint {
         (b - a).dot(self.normal)
     }
 
+    /// As an impact at this moment has it: see [`Material::without`].
+    #[inline]
+    pub fn earned(self, bodies: &[Body], now: f64) -> Self {
+        let of = |ball: u32| {
+            bodies
+                .get(ball as usize)
+                .filter(|it| it.state.in_island)
+                .map_or(DVec2::ZERO, |it| it.unearned(now))
+        };
+        let unearned = (of(self.b) - of(self.a)).dot(self.normal);
+        if unearned > 0.0 {
+            Self { material: self.material.without(unearned, self.closing(bodies, now)), ..self }
+        } else {
+            self
+        }
+    }
+
     /// The change in closing speed for a unit of impulse.
     #[inline]
     pub fn inverse_mass(&self, bodies: &[Body]) -> f64 {

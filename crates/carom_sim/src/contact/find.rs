@@ -68,7 +68,7 @@ fn find_on_piece(
     }
     let role = view.role(body, wall);
     let reach = match role {
-        Role::Absent | Role::Entered => return,
+        Role::Absent | Role::Entered | Role::Area => return,
         Role::Blocking => body.flight.radius + body.flight.slop + margin,
         Role::Awaited => sensed_radius(body, wall) + ENTERED * body.flight.slop,
     };

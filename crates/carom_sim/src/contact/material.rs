@@ -34,6 +34,18 @@ impl Material {
         Self { restitution: self.restitution.min(most), ..self }
     }
 
+    /// The same for an impact whose `closing` speed holds an `unearned` part u. That is not given back,
+    /// and still acts afterwards, so the rebound is e (closing − u) − u. Else a bounce would add energy.
+    #[inline]
+    pub fn without(self, unearned: f64, closing: f64) -> Self {
+        if unearned <= 0.0 || closing <= 0.0 {
+            return self;
+        }
+        let restitution = self.restitution - (1.0 + self.restitution) * unearned / closing;
+        // Not quite zero, which would make it a contact that goes on holding.
+        Self { restitution: restitution.max(f64::EPSILON * self.restitution), ..self }
+    }
+
     /// Poisson's law: a contact that took the impulse p to stop its approach gives (1 + e) p in all.
     #[inline]
     pub fn normal_impulse(self, stopping: f64) -> f64 {

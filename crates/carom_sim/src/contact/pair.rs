@@ -30,11 +30,19 @@ pub fn are_solid(a: &Body, b: &Body) -> bool {
     a.properties.kind == BallKind::Solid && b.properties.kind == BallKind::Solid
 }
 
+/// Whether one ignores the other until they are clear.
+#[inline]
+pub fn are_passing(a: &Body, b: &Body) -> bool {
+    (a.scratch.passes | b.scratch.passes)
+        && (a.state.is_linked(b.key, Relation::Pass) || b.state.is_linked(a.key, Relation::Pass))
+}
+
 /// Whether either can change the other's velocity.
 #[inline]
 pub fn can_push(a: &Body, b: &Body) -> bool {
     can_meet(a, b)
         && are_solid(a, b)
+        && !are_passing(a, b)
         && match (a.is_immovable(), b.is_immovable()) {
             (false, false) => true,
             (true, true) => false,
@@ -149,7 +157,7 @@ pub fn next_meeting(a: &Body, b: &Body, [now, until]: [f64; 2]) -> Option<f64> {
         radius: a.flight.radius + b.flight.radius,
         slop: a.flight.slop.max(b.flight.slop),
     };
-    let wait = if are_solid(a, b) {
+    let wait = if are_solid(a, b) && !are_passing(a, b) {
         next_impact(a, b, &sweep, until - now)
     } else {
         next_toggle(a, b, &sweep)
@@ -196,7 +204,7 @@ fn escapes_the_solver(a: &Body, b: &Body, closing: f64, remaining: f64) -> bool 
 
 fn next_toggle(a: &Body, b: &Body, sweep: &Sweep) -> Option<f64> {
     let gap = sweep.path.position.length() - sweep.radius;
-    match a.state.is_linked(b.key, Relation::Overlap) {
+    match a.state.is_linked(b.key, Relation::Overlap) || are_passing(a, b) {
         false if gap <= ENTERED * sweep.slop => Some(0.0),
         false => sweep.touch(&Surface::origin(), |_| true),
         true if gap > LEFT * sweep.slop => Some(0.0),

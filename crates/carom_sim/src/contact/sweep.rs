@@ -76,6 +76,12 @@ fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
                 if role == Role::Entered {
                     return sweep.clearance(&surface);
                 }
+                if role == Role::Area {
+                    let is =
+                        |relation: Relation| body.state.is_linked(wall.properties.key, relation);
+                    let is_inside = is(Relation::InSensor) || is(Relation::InPortal);
+                    return (slot == 0).then(|| sweep.passage(&surface, is_inside))?;
+                }
                 sweep.touch_since(frame.to_home(body.flight.path.position), &surface, |time| {
                     let (ball, time) = (
                         (body.flight.path.at(start + time), radius),

@@ -13,6 +13,8 @@ pub enum Role {
     Awaited,
     /// It does not block, and the ball is in it.
     Entered,
+    /// It acts on a centre that is inside it.
+    Area,
 }
 
 /// The walls of a step, less those that have broken in it.
@@ -35,9 +37,12 @@ impl<'a> WallView<'a> {
         if !body.properties.layers.meet(wall.properties.layers)
             || key == body.key
             || self.is_broken(wall)
+            || body.scratch.is_out
         {
             Role::Absent
-        } else if is(Relation::InSensor) || is(Relation::Through) {
+        } else if wall.is_area {
+            Role::Area
+        } else if is(Relation::InSensor) || is(Relation::Through) || is(Relation::InPortal) {
             Role::Entered
         } else if wall.lets_balls_through() {
             Role::Awaited

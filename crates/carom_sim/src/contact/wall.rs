@@ -6,10 +6,11 @@ use carom_math::precise::{contact_velocity, grip};
 use super::material::{Material, restitution_threshold};
 use crate::Key;
 use crate::body::Body;
+use crate::conduct::Reaction;
 use crate::context::StepContext;
 use crate::geometry::{Form, Limit, Piece, Surface};
 use crate::tolerance::{DIRECTION_NOISE, STEEPEST_GLIDE};
-use crate::walls::{Frame, Reaction, SurfaceId, Wall};
+use crate::walls::{Frame, SurfaceId, Wall};
 
 /// A surface within a ball's slop.
 #[derive(Clone, Copy, Debug)]

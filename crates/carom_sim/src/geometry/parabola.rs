@@ -71,6 +71,22 @@ impl Parabola {
         (self.velocity.abs() + self.acceleration.abs() * (0.5 * duration)).element_sum() * duration
     }
 
+    /// The length of the path up to `duration`: ∫ |v + a t| dt.
+    pub fn length(&self, duration: f64) -> f64 {
+        let size = self.acceleration.length();
+        // The closed form would lose its digits, and the middle is then right to a part in 1e9.
+        if size * duration <= 1.0e-4 * self.velocity.length() {
+            return self.velocity_at(0.5 * duration).length() * duration;
+        }
+        let way = self.acceleration / size;
+        let (along, across) = (self.velocity.dot(way), self.velocity.perp_dot(way).abs());
+        let integral = |speed: f64| {
+            let bend = across * across * libm::asinh(speed / across);
+            speed * libm::hypot(speed, across) + if bend.is_finite() { bend } else { 0.0 }
+        };
+        (integral(along + size * duration) - integral(along)) / (2.0 * size)
+    }
+
     /// How far the path is past `origin` along `axis`, over time.
     #[inline]
     pub(crate) fn along(&self, origin: DVec2, axis: DVec2) -> Polynomial {

@@ -6,7 +6,7 @@ use carom_math::precise::quadratic_roots;
 
 use super::polynomial::falling_root;
 use super::{Form, Parabola, Surface};
-use crate::tolerance::{CLOSED, SUNK, SWEPT_PAST_END, slop};
+use crate::tolerance::{CLOSED, ON_EDGE, PAST_EDGE, SUNK, SWEPT_PAST_END, slop};
 
 /// A ball must move by this many slops before a crossing is a new one, and not the last one again.
 const PROGRESS: f64 = 0.125;
@@ -77,6 +77,25 @@ impl Sweep {
             let to = surface.distance(self.path.at(end));
             if from < level - PROGRESS * self.slop && to >= level {
                 let time = self.crossing(surface, level, start, end, -1.0);
+                if self.faces(surface, time) {
+                    return Some(time);
+                }
+            }
+            (start, from) = (end, to);
+        }
+        None
+    }
+
+    /// The first time at which the centre passes through the surface, from behind or from in front.
+    /// One that is on it already must go further, so every answer is progress.
+    pub fn passage(&self, surface: &Surface, from_behind: bool) -> Option<f64> {
+        let sense = if from_behind { -1.0 } else { 1.0 };
+        let (mut start, mut from) = (0.0, sense * surface.distance(self.path.position));
+        for end in self.turning_points(surface) {
+            let to = sense * surface.distance(self.path.at(end));
+            let level = if from > CLOSED * self.slop { 0.0 } else { from - PAST_EDGE * self.slop };
+            if from > -2.0 * ON_EDGE * self.slop && to <= level {
+                let time = self.crossing(surface, sense * level, start, end, sense);
                 if self.faces(surface, time) {
                     return Some(time);
                 }

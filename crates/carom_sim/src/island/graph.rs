@@ -9,10 +9,10 @@ use crate::Key;
 use crate::body::{BallKind, Body, Link, Phase, Rates, Relation};
 use crate::contact::{BlockingWalls, NOBODY, WallContact, WallView, pair, restitution_threshold};
 use crate::geometry::{Bounds, PARALLEL, project};
-use crate::motion;
 use crate::solver::{ContactSolver, Instant, Row};
 use crate::tolerance::PARTED;
 use crate::walls::PieceId;
+use crate::{medium, motion};
 
 /// A ball has at most this many rows with balls that it is half way into. Only a heap that was
 /// spawned on one spot has more.
@@ -109,7 +109,7 @@ fn creeps(body: &Body) -> bool {
         && body.state.has(Relation::Support)
         && {
             let (speed, press) =
-                (body.flight.path.velocity.length(), body.properties.acceleration.length());
+                (body.flight.path.velocity.length(), body.own_forces().0.as_vec2().length());
             speed > 0.0 && speed < restitution_threshold(press.into(), body.flight.slop)
         }
 }
@@ -130,6 +130,7 @@ impl Graph {
         for ball in awake.iter().map(|&ball| ball as usize) {
             let body = &mut at.bodies[ball];
             if body.flight.due <= at.now {
+                medium::refresh(at.context, body);
                 body.measure(at.context.dt);
             }
             (self.places[ball], self.margins[ball]) = (NOBODY, reach(body, substep));
@@ -189,8 +190,7 @@ impl Graph {
             body.flight.due = at.now;
         }
         body.scratch.contact_speed = body.contact_speed(at.context.substep_length()) as f32;
-        let (velocity, gain) =
-            (body.flight.path.velocity, body.properties.acceleration.as_dvec2() * substep);
+        let (velocity, gain) = (body.flight.path.velocity, body.own_forces().0 * substep);
         let mut member = Member {
             ball,
             position: body.flight.path.position,
@@ -416,7 +416,12 @@ fn fly_free(body: &Body, substep: f64) -> (DVec2, DVec3) {
     let (mut roll, mut left) = (spin.leg.roll(), substep);
     // It slips, rolls and stops. Friction that turns on the way is left to the next substep.
     for _ in 0..3 {
-        let phase = Phase::of(cloth, spin.inertia(), [velocity, roll], (acceleration, drag));
+        let phase = Phase::of(
+            cloth,
+            spin.inertia(),
+            [velocity, roll, spin.leg.floor],
+            (acceleration, drag),
+        );
         let Rates { acceleration, roll: roll_rate, .. } = phase.rates(0.0);
         let change = if phase.rolls { acceleration } else { acceleration - roll_rate };
         let shrinking = -phase.motion().dot(change);
@@ -425,7 +430,7 @@ fn fly_free(body: &Body, substep: f64) -> (DVec2, DVec3) {
         (velocity, roll) = (phase.velocity + acceleration * lasts, phase.roll + roll_rate * lasts);
         left -= lasts;
     }
-    (velocity, roll.perp().extend(spin.leg.rim.z))
+    (velocity, (roll - spin.leg.floor).perp().extend(spin.leg.rim.z))
 }
 
 /// What the walls that it touches leave of an immovable ball's velocity.

@@ -1,4 +1,4 @@
-//! Flight that touches nothing. A new force enters in [`leg`], and in [`is_one_parabola`].
+//! Flight that touches nothing. Its forces are constant: the others are in `curve`.
 
 use bevy_math::{DVec2, DVec3};
 
@@ -12,7 +12,11 @@ use crate::tolerance::STOPPED;
 #[inline]
 pub fn is_one_parabola(properties: &Properties, state: &State) -> bool {
     let is_on_cloth = state.spin.as_ref().is_some_and(|spin| spin.properties.cloth.is_some());
-    properties.drag == 0.0 && properties.speed == SpeedRule::Free && !is_on_cloth
+    properties.drag + properties.damping == 0.0
+        && properties.speed == SpeedRule::Free
+        && !is_on_cloth
+        && state.limits.is_none()
+        && state.ending.is_none()
 }
 
 /// The next leg of a free ball, and for how long it holds: dv/dt = a − drag v̂, with v̂ held.
@@ -84,10 +88,18 @@ pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -
     let is_bound = |link: &Link| {
         matches!(
             link.relation,
-            Relation::Support | Relation::InSensor | Relation::Through | Relation::Hit
+            Relation::Support
+                | Relation::InSensor
+                | Relation::Through
+                | Relation::Hit
+                | Relation::InPortal
         )
     };
-    if body.state.anchor.is_some() || body.state.links.iter().any(is_bound) {
+    if body.properties.damping > 0.0
+        || body.scratch.is_out
+        || body.state.anchor.is_some()
+        || body.state.links.iter().any(is_bound)
+    {
         return None;
     }
     try_to_fly(body, [context.dt, remaining], |body, path, lasts| {

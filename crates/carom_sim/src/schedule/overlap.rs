@@ -1,16 +1,28 @@
 //! Sensor balls, which report touching others. The earlier ball of a pair keeps the link.
 
-use crate::Key;
 use crate::body::{BallKind, Body, Relation};
 use crate::broad_phase::Neighbours;
 use crate::contact::pair;
+use crate::context::StepContext;
 use crate::event::EventKind;
 use crate::journal::Journal;
+use crate::{Key, ending, motion};
 
-/// Begins or ends the overlap of two balls.
-pub(super) fn toggle(journal: &mut Journal, bodies: &mut [Body], [a, b]: [u32; 2], now: f64) {
+/// Begins or ends the overlap of two balls, or ends their passing.
+pub(super) fn toggle(
+    context: &StepContext,
+    journal: &mut Journal,
+    bodies: &mut [Body],
+    [a, b]: [u32; 2],
+    now: f64,
+) {
     let (first, second) = (a.min(b) as usize, a.max(b) as usize);
     let other = bodies[second].key;
+    if pair::are_passing(&bodies[first], &bodies[second]) {
+        bodies[first].state.unlink(other, Relation::Pass);
+        let own = bodies[first].key;
+        return bodies[second].state.unlink(own, Relation::Pass);
+    }
     let keeper = &mut bodies[first].state;
     let kind = if keeper.is_linked(other, Relation::Overlap) {
         keeper.unlink(other, Relation::Overlap);
@@ -20,6 +32,17 @@ pub(super) fn toggle(journal: &mut Journal, bodies: &mut [Body], [a, b]: [u32; 2
         EventKind::Entered
     };
     report(journal, [&bodies[first], &bodies[second]], now, kind);
+    for [own, other] in [[first, second], [second, first]] {
+        let Ok([body, other]) = bodies.get_disjoint_mut([own, other]) else { return };
+        // Shots of one volley do not spend each other.
+        let is_target = other.properties.kind == BallKind::Solid || other.state.limits.is_none();
+        if kind == EventKind::Entered && body.properties.kind == BallKind::Sensor && is_target {
+            if body.state.limits.as_ref().is_some_and(|limits| limits.pierces == Some(0)) {
+                motion::interrupt(context, body, now);
+            }
+            ending::count_pierce(journal, body, other.key);
+        }
+    }
 }
 
 /// The event's `other` is the sensor. Of two sensors it is the later.
@@ -30,7 +53,7 @@ fn report(journal: &mut Journal, [first, second]: [&Body; 2], now: f64, kind: Ev
 }
 
 /// At the start of a step, ends the overlaps with balls that were moved away, changed or removed.
-/// So too for a crushed ball that is clear of the one which crushed it.
+/// So too for a ball that is clear of one which crushed it, or which it passed through.
 pub(super) fn end_stale(
     journal: &mut Journal,
     bodies: &mut [Body],
@@ -41,19 +64,21 @@ pub(super) fn end_stale(
         let mut rank = 0;
         while let Some(&link) = bodies[ball].state.links.get(rank) {
             rank += 1;
-            if !matches!(link.relation, Relation::Overlap | Relation::Yield) {
+            if !matches!(link.relation, Relation::Overlap | Relation::Yield | Relation::Pass) {
                 continue;
             }
             let body = &bodies[ball];
             let is_partner = |other: &&Body| other.key == link.other;
+            let margin = if link.relation == Relation::Pass { body.flight.slop } else { 0.0 };
             let near = neighbours
                 .in_box(&body.swept([0.0, 0.0]).grown(link.force.into()))
                 .iter()
                 .map(|&other| &bodies[other as usize])
                 .find(is_partner);
-            if link.relation == Relation::Yield {
-                let radii =
-                    |other: &Body| body.flight.radius + other.flight.radius + f64::from(link.force);
+            if link.relation != Relation::Overlap {
+                let radii = |other: &Body| {
+                    body.flight.radius + other.flight.radius + f64::from(link.force) + margin
+                };
                 if near.is_none_or(|other| {
                     pair::relative(body, other, 0.0).position.length() > radii(other)
                 }) {

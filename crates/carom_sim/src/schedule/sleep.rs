@@ -11,7 +11,8 @@ use crate::broad_phase::Neighbours;
 use crate::context::StepContext;
 use crate::geometry::{Bounds, Parabola};
 use crate::island::reach;
-use crate::threads;
+use crate::tolerance::LIMIT;
+use crate::{medium, threads};
 
 /// To index one sleeper again costs about a step of one in this many awake balls.
 const INDEXED_PER_STEP: usize = 8;
@@ -97,8 +98,13 @@ impl Sleep {
         if !self.has_sleepers(bodies) {
             return;
         }
-        for wall in context.walls.moving.walls.iter().filter(|wall| !wall.pieces.is_empty()) {
-            let area = wall.motion.map_or(wall.bounds, |motion| motion.swept(wall.bounds));
+        let walls = context.walls.moving.walls.iter().filter(|wall| !wall.pieces.is_empty());
+        let swept =
+            walls.map(|wall| wall.motion.map_or(wall.bounds, |motion| motion.swept(wall.bounds)));
+        let wells = context.walls.wells().iter();
+        let reached =
+            wells.map(|well| Bounds::around(well.centre, well.reach.min(4.0 * f64::from(LIMIT))));
+        for area in swept.chain(reached) {
             for &ball in &*self.sleepers_in(&area, index) {
                 let body = &mut bodies[ball as usize];
                 if !is_beyond_movers(context, body) {
@@ -122,6 +128,7 @@ impl Sleep {
             for &ball in &self.awake {
                 let body = &mut bodies[ball as usize];
                 if body.flight.due <= now {
+                    medium::refresh(context, body);
                     body.measure(context.dt);
                 }
                 let area = surroundings(body, body.flight.path_from(now).position, substep);
@@ -232,6 +239,7 @@ impl Sleep {
 
 /// Gives a ball the leg and the notes that it would have in any step.
 fn lull(context: &StepContext, body: &mut Body) {
+    medium::refresh(context, body);
     body.measure(context.dt);
     body.flight.due = context.dt;
     (body.scratch.asleep, body.scratch.at_rest) = (true, true);

@@ -82,16 +82,32 @@ impl Substep<'_> {
                 self.strike(impact, due.ball, None);
             }
             Some(_) if self.work.is_spent() => self.give_up(both),
-            Some(partner) if pair::are_solid(body, partner) => {
+            Some(partner)
+                if pair::are_solid(body, partner) && !pair::are_passing(body, partner) =>
+            {
                 self.strike(impact, due.ball, Some(due.partner))
             }
             Some(_) => {
-                overlap::toggle(&mut self.stepper.journal, self.bodies, both, self.now);
+                overlap::toggle(
+                    self.context,
+                    &mut self.stepper.journal,
+                    self.bodies,
+                    both,
+                    self.now,
+                );
                 for ball in both {
                     self.sleep.wake(ball, &mut self.bodies[ball as usize]);
                     self.bodies[ball as usize].flight.version += 1;
                 }
-                both.into_iter().for_each(|ball| self.forecast(ball));
+                for ball in both {
+                    let body = &mut self.bodies[ball as usize];
+                    if body.scratch.is_out {
+                        motion::interrupt(self.context, body, self.now);
+                        self.replan(&[ball]);
+                    } else {
+                        self.forecast(ball);
+                    }
+                }
             }
         }
     }

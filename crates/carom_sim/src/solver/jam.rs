@@ -11,6 +11,7 @@ use bevy_math::DVec2;
 use super::instant::Instant;
 use crate::body::{Backing, Body, Jam, Relation};
 use crate::contact::{Constraint, Material, pair, restitution_threshold};
+use crate::ending;
 use crate::tolerance::JAMMING_LOSS;
 use crate::{motion, response};
 
@@ -86,6 +87,8 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
         if is_impact {
             let velocities = [[before[0], a.held_velocity], [before[1], b.held_velocity]];
             at.journal.report_impact(at.now, [a, b], normal, velocities);
+            ending::count_bounce(at.journal, a, b.key);
+            ending::count_bounce(at.journal, b, a.key);
         }
         // A game that drives them together again is steering them.
         [&mut *a, &mut *b].into_iter().for_each(|body| body.note_impact(0.0, closing));
@@ -154,7 +157,7 @@ fn give_way(a: &mut Body, b: &mut Body, normal: DVec2) {
 pub fn release(body: &mut Body) {
     let Jam { is_held, held_for, was_solved, .. } = core::mem::take(&mut body.scratch.jam);
     if is_held {
-        let gain = body.properties.acceleration.as_dvec2() * f64::from(held_for);
+        let gain = body.own_forces().0 * f64::from(held_for);
         let (own, flown) = (body.held_velocity, body.flight.path.velocity);
         // A fall that was cut short must not have the speed of a whole one.
         let share = if own.dot(gain) > 0.0 {

@@ -3,6 +3,7 @@
 //! In each round, the impulses that would just stop every approach are found together, and each is
 //! then given back by its restitution. Rounds go on until nothing approaches.
 
+use super::ball_response::{self, Verdict};
 use super::impulses::{Row, give_back, stop_approaches};
 use super::instant::Instant;
 use super::jam;
@@ -10,7 +11,7 @@ use crate::body::{Body, Squeeze, within_limit};
 use crate::contact::{BlockingWalls, Constraint, NOBODY, WallContact, WallView, pair};
 use crate::geometry::Bounds;
 use crate::tolerance::JAMMING_LOSS;
-use crate::{motion, response};
+use crate::{ending, motion, response};
 
 /// Rounds at one instant: this many, and four more for each ball, which a cradle needs.
 const ROUNDS: usize = 64;
@@ -39,6 +40,7 @@ pub struct SimultaneousImpact {
     /// The place in `touches` of each row.
     sources: Vec<u32>,
     blocking: BlockingWalls,
+    verdicts: Vec<Verdict>,
 }
 
 impl SimultaneousImpact {
@@ -128,7 +130,12 @@ impl SimultaneousImpact {
             WallView::new(at.context, &at.journal.damage)
                 .blocks(&at.bodies[constraint.a as usize], wall)
         };
-        constraint.inverse_mass(at.bodies) > 0.0 && (constraint.b != NOBODY || blocks())
+        let meets = |other: &Body| {
+            let body = &at.bodies[constraint.a as usize];
+            !(body.scratch.is_out || other.scratch.is_out || pair::are_passing(body, other))
+        };
+        constraint.inverse_mass(at.bodies) > 0.0
+            && at.bodies.get(constraint.b as usize).map_or_else(blocks, meets)
     }
 
     fn run_rounds(&mut self, at: &mut Instant) {
@@ -145,6 +152,7 @@ impl SimultaneousImpact {
             give_back(&mut self.rows, at.bodies, at.now);
             self.apply_rules(at);
             self.respond(at);
+            self.verdicts.iter().for_each(|verdict| verdict.apply(at));
             self.report_round(at);
         }
     }
@@ -154,6 +162,7 @@ impl SimultaneousImpact {
     fn list_rows(&mut self, at: &mut Instant, with_walls: &mut usize) -> bool {
         self.rows.clear();
         self.sources.clear();
+        self.verdicts.clear();
         let (mut rank, mut any_is_hard) = (0, false);
         loop {
             while let Some(&ball) = self.members.get(*with_walls) {
@@ -176,10 +185,17 @@ impl SimultaneousImpact {
             if hard && constraint.b != NOBODY {
                 self.admit(at, constraint.a);
                 self.admit(at, constraint.b);
+                if [constraint.a, constraint.b]
+                    .iter()
+                    .any(|&it| at.bodies[it as usize].state.conduct.is_some())
+                {
+                    holds = ball_response::decide(at, &constraint, &mut self.verdicts);
+                    hard = holds;
+                }
             }
             // A dead touch goes on holding, or a row of them would take endless rounds.
             if hard || (holds && constraint.material.restitution == 0.0) {
-                self.rows.push(Row::new(constraint, at.bodies, at.now));
+                self.rows.push(Row::new(constraint.earned(at.bodies, at.now), at.bodies, at.now));
                 for ball in [constraint.a, constraint.b] {
                     at.bodies.get_mut(ball as usize).into_iter().for_each(Body::mark_spin);
                 }
@@ -277,6 +293,7 @@ impl SimultaneousImpact {
             let velocities =
                 [[before[0], body.flight.path.velocity], [before[1], other.flight.path.velocity]];
             at.journal.report_impact(at.now, [body, other], constraint.normal, velocities);
+            ending::count_bounces(at.journal, at.bodies, [constraint.a, constraint.b]);
         }
     }
 

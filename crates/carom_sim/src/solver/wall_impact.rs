@@ -40,6 +40,14 @@ impl WallImpact<'_> {
         self.round_joint();
         self.body.mark_spin();
         let before = self.body.flight.path.velocity;
+        if self.body.is_solved() {
+            let unearned = self.body.unearned(self.body.flight.time);
+            for contact in self.contacts.iter_mut() {
+                contact.material = contact
+                    .material
+                    .without(-unearned.dot(contact.normal), contact.closing(before));
+            }
+        }
         let bounced = self.bounce();
         response::respond(self.context, self.body, self.contacts);
         let escaped = bounced && self.stop_closing();

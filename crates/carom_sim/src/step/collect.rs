@@ -23,7 +23,11 @@ impl Pass for Collector<'_> {
         let body = &self.roster.bodies[slot as usize];
         let legs = if body.traced { legs_of(self.legs, key) } else { &[] };
         let stays = body.properties.kind != BallKind::Ghost && body.state.check().is_ok();
-        if !body.scratch.asleep && !ball.write(&body.state, legs) && body.is_calm && stays {
+        if !body.scratch.asleep
+            && !ball.write(&body.state, body.properties.layers, legs)
+            && body.is_calm
+            && stays
+        {
             worker.drowsy.push(slot);
         }
         let cache = ball.cache();

@@ -4,9 +4,9 @@ use bevy_math::Vec2;
 
 use super::cache::Cache;
 use super::store::{Batch, FreeFlight, Store, StoredBall, Visitor};
-use crate::Key;
 use crate::body::{Ball, BallKind, State};
 use crate::event::Leg;
+use crate::{Key, Layers};
 
 #[derive(Clone, Debug)]
 pub struct ListedBall {
@@ -101,11 +101,12 @@ impl StoredBall for &mut ListedBall {
     }
 
     #[inline]
-    fn write(&mut self, state: &State, legs: &[Leg]) -> bool {
+    fn write(&mut self, state: &State, layers: Layers, legs: &[Leg]) -> bool {
         self.legs.clear();
         self.legs.extend_from_slice(legs);
         let has_changed = self.ball.state != *state;
         self.ball.state.clone_from(state);
+        self.ball.properties.layers = layers;
         self.has_changed |= has_changed;
         has_changed
     }

@@ -100,7 +100,8 @@ impl Router<'_> {
         }
         worker.has_stirred |= met == Met::Walls;
         let (journal, state) = (&mut worker.stepper.journal, &body.state);
-        let has_changed = ball.write(state, &journal.legs) || journal.events.len() > events;
+        let has_changed = ball.write(state, body.properties.layers, &journal.legs)
+            || journal.events.len() > events;
         journal.legs.clear();
         // Looking ahead pays only while the game leaves the ball and the walls alone.
         let most = self.version.age.min(LONGEST_LOOK - (body.order % STAGGER) as u8);

@@ -4,9 +4,9 @@
 use bevy_math::Vec2;
 
 use super::cache::Cache;
-use crate::Key;
 use crate::body::{Ball, BallKind, State};
 use crate::event::Leg;
+use crate::{Key, Layers};
 
 /// The little that a ball on a foreseen parabola needs.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ pub trait StoredBall {
     fn move_to(&mut self, position: Vec2, velocity: Vec2);
 
     /// Ends a step, with its legs if it is traced. Returns whether the state differs from before.
-    fn write(&mut self, state: &State, legs: &[Leg]) -> bool;
+    fn write(&mut self, state: &State, layers: Layers, legs: &[Leg]) -> bool;
 }
 
 /// Balls that lie side by side, and can be shared among threads.

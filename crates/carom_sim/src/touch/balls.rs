@@ -41,6 +41,9 @@ impl BallTouches {
                 (body.properties.reports_touches || other.properties.reports_touches)
                     && body.properties.layers.meet(other.properties.layers)
                     && pair::are_solid(body, other)
+                    && !(body.scratch.is_out
+                        || other.scratch.is_out
+                        || pair::are_passing(body, other))
             };
             // A sleeper's box has no room for the gap at which a touch ends.
             let found = at.neighbours.in_box(&covered(body, legs, dt).grown(parted_gap(body)));

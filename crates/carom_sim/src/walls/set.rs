@@ -1,13 +1,13 @@
 use bevy_math::{DAffine2, DVec2};
 use bevy_platform::collections::HashMap;
 
-use super::{Motion, Wall, WallProperties};
-use crate::Key;
+use super::{Effect, Motion, Wall, WallProperties, Well};
 use crate::broad_phase::{Footprint, Grid, Outlines};
 use crate::fault::Fault;
 use crate::geometry::{Bounds, Piece};
 use crate::shape::{Outline, WallShape, WallSides};
 use crate::tolerance::{LIMIT, ROUNDING};
+use crate::{Key, Layers};
 
 /// Walls that can be placed, moved and removed one at a time.
 #[derive(Clone, Default)]
@@ -24,11 +24,22 @@ pub struct WallSet {
     outline: Outline,
     /// How many of the walls report touches.
     pub(super) watched: usize,
+    /// The layers of those that have an effect, and those that are portals or wrap.
+    pub(super) effects: HashMap<Key, Layers>,
+    pub(crate) portals: Vec<Key>,
+    pub(crate) wells: Vec<Well>,
 }
 
 impl WallSet {
     pub fn is_empty(&self) -> bool {
-        self.slots.is_empty()
+        self.slots.is_empty() && self.wells.is_empty()
+    }
+
+    /// Replaces the attractors.
+    pub fn set_wells(&mut self, wells: impl IntoIterator<Item = Well>) {
+        self.wells.clear();
+        self.wells.extend(wells);
+        self.wells.sort_unstable_by_key(|well| (well.order, well.key));
     }
 
     pub fn contains(&self, key: Key) -> bool {
@@ -78,6 +89,15 @@ impl WallSet {
         });
         self.slots.insert(properties.key, slot);
         self.watched += usize::from(properties.reports_touches);
+        let effect = properties.effect.as_deref();
+        self.effects.extend(effect.map(|_| (properties.key, properties.layers)));
+        if properties.is_portal() {
+            self.portals.push(properties.key);
+        }
+        let has_inside = matches!(effect, Some(Effect::Zone(_) | Effect::Wrap(_)));
+        let is_filled =
+            has_inside && (sides == WallSides::Hollow || matches!(effect, Some(Effect::Wrap(_))));
+        let sides = if is_filled { WallSides::Solid } else { sides };
         let wall = &mut self.walls[slot as usize];
         wall.is_box =
             matches!(shape, WallShape::Rectangle { size, .. } if size.min_element() > 0.0);
@@ -99,6 +119,7 @@ impl WallSet {
                 self.outlines.insert_moving(index, &piece, covered(piece.edge.bounds()));
             }
         }
+        wall.is_area = solid && has_inside;
         if wall.motion.is_none() {
             self.outlines.insert_still(&wall.pieces, &self.pieces);
         }
@@ -118,6 +139,10 @@ impl WallSet {
         };
         let wall = &mut self.walls[slot as usize];
         wall.properties.hook = None;
+        if wall.properties.effect.take().is_some() {
+            self.effects.remove(&key);
+            self.portals.retain(|&portal| portal != key);
+        }
         self.watched -= usize::from(wall.properties.reports_touches);
         for index in wall.pieces.drain(..).rev() {
             self.outlines.remove(index);

@@ -1,25 +1,13 @@
 use std::sync::Arc;
 
-use bevy_math::{DAffine2, Vec2, Vec3};
+use bevy_math::{DAffine2, DVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::Motion;
+use super::zone::{Effect, ZoneRules};
+use crate::conduct::{Hook, Response};
 use crate::geometry::Bounds;
 use crate::{Key, Layers};
-
-/// What a wall does to a ball that strikes it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Response {
-    #[default]
-    Bounce,
-    PassThrough,
-    Stop,
-    Stick,
-    /// Adds this speed along the normal.
-    Kick(f32),
-    /// Leans the rebound by up to this angle, at the wall's ends.
-    Steer(f32),
-}
 
 /// What part of a ball a sensor watches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,34 +15,6 @@ pub enum Sensing {
     Edge,
     Centre,
 }
-
-#[derive(Clone, Copy, Debug)]
-pub struct HookInput {
-    pub ball: Key,
-    pub wall: Key,
-    pub ball_layers: Layers,
-    pub point: Vec2,
-    pub normal: Vec2,
-    pub velocity: Vec2,
-    pub spin: Vec3,
-    pub rebound: Vec2,
-}
-
-/// What a bounce hook makes of an impact.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Reaction {
-    /// What would happen with no hook.
-    Usual,
-    /// The ball leaves with this velocity, less any part that points into a wall.
-    Velocity(Vec2),
-    /// The ball flies on, and ignores the wall until it is clear of it.
-    PassThrough,
-    /// The ball sticks to the wall.
-    Stick,
-}
-
-pub type Hook = Arc<dyn Fn(&HookInput) -> Reaction + Send + Sync>;
 
 /// All about a wall but its place and form.
 #[derive(Clone, Default)]
@@ -79,6 +39,16 @@ pub struct WallProperties {
     pub is_hit_by_touch: bool,
     pub reports_touches: bool,
     pub hook: Option<Hook>,
+    /// With one, it must be a sensor of centres.
+    pub effect: Option<Arc<Effect>>,
+}
+
+impl WallProperties {
+    /// Whether it is a portal, or wraps.
+    #[inline]
+    pub fn is_portal(&self) -> bool {
+        matches!(self.effect.as_deref(), Some(Effect::Portal(_) | Effect::Wrap(_)))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -86,6 +56,8 @@ pub struct WallProperties {
 pub(crate) struct Wall {
     pub is_box: bool,
     pub one_way: bool,
+    /// Its effect holds inside it, up to its very outline.
+    pub is_area: bool,
     pub properties: WallProperties,
     pub motion: Option<Motion>,
     pub pose: DAffine2,
@@ -98,6 +70,22 @@ impl Wall {
     #[inline]
     pub fn rank(&self) -> (u64, Key) {
         (self.properties.order, self.properties.key)
+    }
+
+    #[inline]
+    pub fn zone(&self) -> Option<&ZoneRules> {
+        match self.properties.effect.as_deref() {
+            Some(Effect::Zone(rules)) => Some(rules),
+            _ => None,
+        }
+    }
+
+    /// A vector of its own frame, turned and mirrored as it is stored, but not scaled.
+    pub fn oriented(&self, vector: Vec2) -> DVec2 {
+        let axes = self.pose.matrix2;
+        let along = axes.x_axis.normalize_or(DVec2::X);
+        along * f64::from(vector.x)
+            + along.perp() * (f64::from(vector.y) * axes.determinant().signum())
     }
 
     #[inline]

@@ -4,15 +4,18 @@
 use bevy_ecs::change_detection::MaybeLocation;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
-use carom_sim::body::State;
+use carom_sim::body::{Anchor, Ending, State};
 use carom_sim::fault::Fault;
 
 use super::column::{Read, Runs};
 use crate::common::ball::{Ball, StuckTo};
 use crate::common::order::SpawnOrder;
+use crate::common::projectile::Projectile;
+use crate::common::response::BallConduct;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
+use crate::common::zone::Captured;
 
 macro_rules! ball_parts {
     (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {
@@ -31,9 +34,9 @@ macro_rules! ball_parts {
 
             /// A bit for each optional part that it has, after those of `others`.
             #[inline(always)]
-            pub fn layout(&self, others: [bool; 3]) -> u16 {
-                const { assert!([$(stringify!($may)),*].len() + 3 <= u16::BITS as usize) };
-                let all = [others[0], others[1], others[2], $(self.$may.is_some()),*];
+            pub fn layout(&self, others: [bool; 4]) -> u16 {
+                const { assert!([$(stringify!($may)),*].len() + 4 <= u16::BITS as usize) };
+                let all = [others[0], others[1], others[2], others[3], $(self.$may.is_some()),*];
                 all.into_iter().fold(0, |bits, has| bits << 1 | u16::from(has))
             }
         }
@@ -82,17 +85,28 @@ ball_parts! {
         layers: BounceLayers,
         stuck: StuckTo,
         touches: TouchEvents,
+        captured: Captured,
+        conduct: BallConduct,
     }
 }
 
 impl BallPartsItem<'_, '_> {
+    /// Where a wall holds it, and whether that is as a captive.
+    #[inline]
+    pub fn hold(&self) -> Result<(Option<Anchor>, bool), Fault> {
+        match self.captured.as_deref() {
+            Some(captured) => Ok((Some(captured.anchor()?), true)),
+            None => Ok((StuckTo::anchor(self.stuck.as_deref())?, false)),
+        }
+    }
+
     /// The ball as the simulation sees it.
     #[inline]
     pub fn read(
         &self,
         entity: Entity,
         mut state: State,
-        spin: Option<&BallSpin>,
+        (spin, projectile): (Option<&BallSpin>, Option<&Projectile>),
         settings: &BounceSettings,
     ) -> Result<carom_sim::body::Ball, Fault> {
         let mut properties = self.ball.properties(
@@ -103,7 +117,12 @@ impl BallPartsItem<'_, '_> {
         properties.reports_touches = self.touches.is_some();
         state.check()?;
         state.spin = spin.map(|spin| spin.read(settings.cloth).map(Box::new)).transpose()?;
-        state.anchor = StuckTo::anchor(self.stuck.as_deref())?;
+        state.limits = projectile.map(|it| it.limits().map(Box::new)).transpose()?;
+        state.conduct = self.conduct.as_deref().map(|conduct| conduct.0.clone());
+        let (anchor, is_captured) = self.hold()?;
+        state.anchor = anchor;
+        let spent = projectile.and_then(|projectile| projectile.spent).map(Ending::Spent);
+        state.ending = spent.or(is_captured.then_some(Ending::Captured));
         Ok(carom_sim::body::Ball {
             key: entity.to_bits(),
             order: self.order.0,

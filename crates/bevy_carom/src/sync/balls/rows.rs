@@ -11,6 +11,7 @@ use super::parts::PartColumns;
 use super::store::{BallData, BallDataContiguousItem, BallDataItem, Shared, Stored};
 use crate::common::ball::{BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
+use crate::common::projectile::Projectile;
 use crate::common::smooth::SmoothMotion;
 use crate::common::spin::BallSpin;
 
@@ -49,6 +50,7 @@ struct Rows<'a> {
     transform: Write<'a, Transform>,
     smooth: Option<Write<'a, SmoothMotion>>,
     spin: Option<Write<'a, BallSpin>>,
+    projectile: Option<Write<'a, Projectile>>,
     has_parent: bool,
     runs: Runs,
     caller: MaybeLocation,
@@ -64,6 +66,7 @@ impl Rows<'_> {
         let mut transform = ContiguousMut::bypass_change_detection_split(table.transform);
         let mut smooth = table.smooth.map(ContiguousMut::bypass_change_detection_split);
         let mut spin = table.spin.map(ContiguousMut::bypass_change_detection_split);
+        let mut projectile = table.projectile.map(ContiguousMut::bypass_change_detection_split);
         visitor.batch(Rows {
             entities: table.entity,
             parts: PartColumns::of(table.parts),
@@ -73,6 +76,7 @@ impl Rows<'_> {
             transform: Write::of(&mut transform),
             smooth: smooth.as_mut().map(Write::of),
             spin: spin.as_mut().map(Write::of),
+            projectile: projectile.as_mut().map(Write::of),
             has_parent: table.has_parent,
             runs,
             caller: MaybeLocation::caller(),
@@ -98,6 +102,7 @@ impl Batch for Rows<'_> {
             transform: self.transform.take(count),
             smooth: self.smooth.as_mut().map(|column| column.take(count)),
             spin: self.spin.as_mut().map(|column| column.take(count)),
+            projectile: self.projectile.as_mut().map(|column| column.take(count)),
             ..*self
         }
     }
@@ -115,6 +120,7 @@ impl Batch for Rows<'_> {
             transform: self.transform.at(row, runs),
             smooth: self.smooth.as_mut().map(|column| column.at(row, runs)),
             spin: self.spin.as_mut().map(|column| column.at(row, runs)),
+            projectile: self.projectile.as_mut().map(|column| column.at(row, runs)),
             has_parent: self.has_parent,
         };
         Stored { data, shared: self.shared }

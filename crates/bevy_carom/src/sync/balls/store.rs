@@ -5,19 +5,22 @@ use bevy_ecs::query::QueryData;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use bevy_utils::Parallel;
-use carom_sim::Key;
-use carom_sim::body::{Anchor, BallKind, State};
+use carom_sim::body::{Anchor, BallKind, Ending, State};
 use carom_sim::event::Leg;
 use carom_sim::fault::{Fault, bounded_vector};
 use carom_sim::step::{Cache, FreeFlight, StoredBall};
+use carom_sim::{Key, Layers};
 
 use super::parts::BallParts;
 use crate::common::ball::{BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
 use crate::common::faults::{Faults, Part};
+use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::smooth::SmoothMotion;
 use crate::common::spin::{BallSpin, about_z};
+use crate::common::surface::BounceLayers;
+use crate::common::zone::Captured;
 
 #[derive(QueryData)]
 #[query_data(mutable, contiguous(mutable))]
@@ -30,18 +33,42 @@ pub(crate) struct BallData {
     pub transform: &'static mut Transform,
     pub smooth: Option<&'static mut SmoothMotion>,
     pub spin: Option<&'static mut BallSpin>,
+    pub projectile: Option<&'static mut Projectile>,
     pub has_parent: Has<ChildOf>,
 }
 
-/// The balls that a step stuck to a wall, or freed.
-pub(crate) type NewAnchors = Parallel<Vec<(Entity, Option<Anchor>)>>;
+/// What a step did to a ball that takes a command to write.
+pub(crate) enum Edit {
+    /// Where a wall now holds it, and whether as a captive.
+    Hold(Option<Anchor>, bool),
+    Layers(Layers),
+}
+
+pub(crate) type Edits = Parallel<Vec<(Entity, Edit)>>;
+
+impl Edit {
+    pub fn apply(self, mut ball: EntityCommands) {
+        match self {
+            Self::Hold(None, _) => ball.try_remove::<(StuckTo, Captured)>(),
+            Self::Hold(Some(Anchor { wall, offset }), false) => ball
+                .try_remove::<Captured>()
+                .try_insert(StuckTo::new(Entity::from_bits(wall), offset)),
+            Self::Hold(Some(Anchor { wall, offset }), true) => ball
+                .try_remove::<StuckTo>()
+                .try_insert(Captured::new(Entity::from_bits(wall), offset)),
+            Self::Layers(Layers { member, sees }) => {
+                ball.try_insert(BounceLayers::new(member, sees))
+            }
+        };
+    }
+}
 
 /// What is the same for every ball in a step.
 pub(crate) struct Shared<'a> {
     pub settings: BounceSettings,
     pub dt: f64,
     pub faults: &'a Faults,
-    pub anchors: &'a NewAnchors,
+    pub edits: &'a Edits,
 }
 
 pub(crate) struct Stored<'a, 'w, 's> {
@@ -59,8 +86,12 @@ impl Stored<'_, '_, '_> {
             (data.position.0, data.state.drawn) = (translation, translation);
         }
         let state = data.state.load(data.position.0, data.velocity.0);
-        let mut ball =
-            data.parts.read(data.entity, state, data.spin.as_deref(), &self.shared.settings)?;
+        let mut ball = data.parts.read(
+            data.entity,
+            state,
+            (data.spin.as_deref(), data.projectile.as_deref()),
+            &self.shared.settings,
+        )?;
         ball.traced = data.smooth.is_some();
         Ok(ball)
     }
@@ -97,6 +128,7 @@ impl StoredBall for Stored<'_, '_, '_> {
             | data.velocity.is_changed()
             | data.state.is_changed()
             | data.spin.as_ref().is_some_and(Mut::is_changed)
+            | data.projectile.as_ref().is_some_and(Mut::is_changed)
             | self.is_lost()
     }
 
@@ -106,6 +138,7 @@ impl StoredBall for Stored<'_, '_, '_> {
             self.data.smooth.is_some(),
             self.data.has_parent,
             self.data.spin.is_some(),
+            self.data.projectile.is_some(),
         ])
     }
 
@@ -142,7 +175,7 @@ impl StoredBall for Stored<'_, '_, '_> {
     }
 
     #[inline(always)]
-    fn write(&mut self, state: &State, legs: &[Leg]) -> bool {
+    fn write(&mut self, state: &State, layers: Layers, legs: &[Leg]) -> bool {
         let mut has_changed =
             (state.position, state.velocity) != (self.data.position.0, self.data.velocity.0);
         has_changed |= state.steering.left_with != self.data.state.left_with;
@@ -152,9 +185,20 @@ impl StoredBall for Stored<'_, '_, '_> {
             data.state.store(state);
             has_changed = true;
         }
-        if Ok(state.anchor) != StuckTo::anchor(data.parts.stuck.as_deref()) {
-            self.shared.anchors.borrow_local_mut().push((data.entity, state.anchor));
+        let is_captured = state.ending == Some(Ending::Captured);
+        if Ok((state.anchor, is_captured)) != data.parts.hold() {
+            self.shared
+                .edits
+                .borrow_local_mut()
+                .push((data.entity, Edit::Hold(state.anchor, is_captured)));
             has_changed = true;
+        }
+        if layers != BounceLayers::of(data.parts.layers.as_deref()) {
+            self.shared.edits.borrow_local_mut().push((data.entity, Edit::Layers(layers)));
+            has_changed = true;
+        }
+        if let Some((projectile, limits)) = data.projectile.as_mut().zip(state.limits.as_deref()) {
+            has_changed |= projectile.set_if_neq(projectile.after(limits, state.ending));
         }
         if let Some((spin, after)) = data.spin.as_mut().zip(state.spin.as_deref()) {
             has_changed |= spin.set_if_neq(spin.after(after));

@@ -8,6 +8,7 @@ use super::parts::BallParts;
 use crate::common::ball::{BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
 use crate::common::pose::Poses;
+use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 
@@ -18,8 +19,9 @@ pub(crate) struct BallView {
     pub parts: BallParts,
     position: &'static BallPosition,
     velocity: &'static BallVelocity,
-    state: &'static BallState,
+    pub state: &'static BallState,
     spin: Option<&'static BallSpin>,
+    projectile: Option<&'static Projectile>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
 }
@@ -49,7 +51,7 @@ impl BallViewItem<'_, '_> {
         self.parts.read(
             self.entity,
             self.state.load(self.position(poses)?, self.velocity.0),
-            self.spin,
+            (self.spin, self.projectile),
             settings,
         )
     }

@@ -15,8 +15,9 @@ use super::parts::{OptionalParts, WallData, WallDataItem};
 use crate::common::faults::{Faults, Part};
 use crate::common::pose::{DEEPEST, LivePoses, Poses};
 use crate::common::wall::Wall;
+use crate::sync::attractors::AttractorData;
 use crate::sync::ticks::list_newer;
-use crate::sync::{mirror, radii};
+use crate::sync::{conduct, mirror, radii};
 
 /// A command that makes queries see every change so far to the walls, and to the radii of balls.
 ///
@@ -43,6 +44,7 @@ impl Command for SyncWalls {
         #[cfg(feature = "lyon")]
         let _ = world.run_system_cached(crate::lyon::follow_shapes);
         let _ = world.run_system_cached(radii::copy_radii);
+        let _ = world.run_system_cached(conduct::copy_conduct);
         let _ = world.run_system_cached(mirror::renew::<mirror::Parents>);
         let _ = world.run_system_cached(mirror::renew::<mirror::Anything>);
         if let Err(error) = world.run_system_cached(sync_walls) {
@@ -52,7 +54,7 @@ impl Command for SyncWalls {
 }
 
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    let all = (radii::copy_radii, mirror::renewal(), sync_walls).chain();
+    let all = (radii::copy_radii, mirror::renewal(), sync_walls, conduct::copy_conduct).chain();
     #[cfg(feature = "lyon")]
     let all = (crate::lyon::follow_shapes, all).chain();
     all
@@ -74,6 +76,7 @@ pub(super) fn drop_wall(
     index.remove(remove.entity);
     faults.forget(remove.entity, Part::Wall);
     faults.forget(remove.entity, Part::Hook);
+    faults.forget(remove.entity, Part::Loop);
 }
 
 pub(super) fn drop_disabled_wall(add: On<Add, Disabled>, mut index: ResMut<WallIndex>) {
@@ -145,6 +148,7 @@ fn sync_walls(
     mut index: ResMut<WallIndex>,
     changes: Changes,
     walls: Query<WallData>,
+    attractors: Query<AttractorData>,
     poses: LivePoses,
     faults: Res<Faults>,
     ticks: SystemChangeTick,
@@ -169,7 +173,15 @@ fn sync_walls(
         }
     }
     (index.dirty, index.synced_this_frame) = (dirty, true);
+    let wells =
+        attractors.iter().filter_map(|it| faults.pass(it.entity, Part::Attractor, it.well(&poses)));
+    index.moving.set_wells(wells);
     index.commit();
+    for portal in index.walls().dead_ends() {
+        faults.report(Entity::from_bits(portal), Part::Portal, Fault::Missing("wall at its exit"));
+    }
+    faults.sweep(Part::Attractor);
+    faults.sweep(Part::Portal);
 }
 
 fn sync_wall(

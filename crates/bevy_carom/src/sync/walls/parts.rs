@@ -1,18 +1,24 @@
 //! The components that say what a wall is. A new one is listed here, and read in
 //! [`WallDataItem::properties`]. Its edits and its removal are then noticed.
 
+use std::sync::Arc;
+
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
+use bevy_math::Rect;
 use bevy_transform::components::Transform;
 use carom_sim::fault::{Fault, bounded, non_negative};
-use carom_sim::walls::{Sensing, WallProperties};
+use carom_sim::shape::WallShape;
+use carom_sim::walls::{Effect, Sensing, WallProperties};
 
 use crate::common::drive::MovingWall;
 use crate::common::order::SpawnOrder;
+use crate::common::portal::{Portal, ScreenWrap};
 use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact, WallSensor};
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents};
 use crate::common::wall::Wall;
+use crate::common::zone::{Zone, ZoneHook};
 
 macro_rules! wall_parts {
     (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {
@@ -24,8 +30,11 @@ macro_rules! wall_parts {
             $(pub $may: Option<Ref<'static, $May>>,)*
         }
 
-        /// The parts that a wall can lose.
-        pub(super) type OptionalParts = ($($May,)*);
+        /// The parts that a wall can lose. A tuple would hold only fifteen.
+        #[derive(Bundle)]
+        pub(super) struct OptionalParts {
+            $($may: $May,)*
+        }
 
         impl<'w> WallDataContiguousItem<'w, '_> {
             /// For each column of the table, when each row last changed.
@@ -59,6 +68,10 @@ wall_parts! {
         touches: TouchEvents,
         belt: Belt,
         height: CushionHeight,
+        zone: Zone,
+        zone_hook: ZoneHook,
+        portal: Portal,
+        wrap: ScreenWrap,
     }
 }
 
@@ -82,13 +95,17 @@ impl WallDataItem<'_, '_> {
         if self.wall.is_hitbox {
             layers.sees = 0;
         }
+        let effect = self.effect()?.map(Arc::new);
+        let sensor = match (&effect, self.sensor.as_deref()) {
+            (None, None) => None,
+            (None, Some(WallSensor::Edge)) => Some(Sensing::Edge),
+            _ => Some(Sensing::Centre),
+        };
         Ok(WallProperties {
             key: self.entity.to_bits(),
             order: self.order.0,
             layers,
-            sensor: self.sensor.as_deref().map(|sensor| {
-                if *sensor == WallSensor::Center { Sensing::Centre } else { Sensing::Edge }
-            }),
+            sensor,
             restitution: material.restitution,
             friction: material.friction,
             response: self.response.as_deref().copied().unwrap_or_default().checked()?,
@@ -99,6 +116,27 @@ impl WallDataItem<'_, '_> {
             is_hit_by_touch: self.breakable.as_deref().is_some_and(|breakable| breakable.by_touch),
             reports_touches: self.touches.is_some(),
             hook: self.hook.as_deref().map(|hook| hook.0.clone()),
+            effect,
         })
+    }
+
+    fn effect(&self) -> Result<Option<Effect>, Fault> {
+        Ok(Some(
+            match (self.zone.as_deref(), self.portal.as_deref(), &self.wrap, &self.wall.shape) {
+                (None, None, None, _) => return Ok(None),
+                (Some(zone), None, None, _) => Effect::Zone(zone.rules(self.zone_hook.as_deref())?),
+                (None, Some(portal), None, _) if portal.exit == self.entity => {
+                    return Err(Fault::Loops);
+                }
+                (None, Some(portal), None, _) => Effect::Portal(portal.exit.to_bits()),
+                (None, None, Some(_), &WallShape::Rectangle { size, center })
+                    if size.min_element() > 0.0 =>
+                {
+                    Effect::Wrap(Rect::from_center_size(center, size))
+                }
+                (None, None, ..) => return Err(Fault::Missing("rectangle for its ScreenWrap")),
+                _ => return Err(Fault::Conflicts("more than one of Zone, Portal and ScreenWrap")),
+            },
+        ))
     }
 }

@@ -3,7 +3,7 @@
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 
-use crate::common::events::{Bounced, SensorEntered, SnapshotEvent};
+use crate::common::events::{BallCaptured, BallSpent, Bounced, SensorEntered, SnapshotEvent};
 use crate::wall_bounce::snapshot::{PredictedPath, SnapshotRun};
 
 /// The flight ahead. Times are seconds from now.
@@ -14,8 +14,12 @@ pub struct Prediction {
     pub paths: Vec<PredictedPath>,
     /// The impacts of those balls, in time order.
     pub impacts: Vec<Bounced>,
-    /// The sensors that they enter, in time order.
+    /// The sensors and zones that they enter, in time order.
     pub entries: Vec<SensorEntered>,
+    /// The captures among them, in time order.
+    pub captures: Vec<BallCaptured>,
+    /// Those that are spent, in time order.
+    pub spent: Vec<BallSpent>,
 }
 
 impl Prediction {
@@ -26,6 +30,8 @@ impl Prediction {
             match event {
                 SnapshotEvent::Bounced(impact) => all.impacts.push(impact),
                 SnapshotEvent::SensorEntered(entry) => all.entries.push(entry),
+                SnapshotEvent::BallCaptured(capture) => all.captures.push(capture),
+                SnapshotEvent::BallSpent(spent) => all.spent.push(spent),
                 _ => {}
             }
         }
@@ -45,6 +51,8 @@ impl Prediction {
         }
         all.impacts.retain(|impact| known.contains(&impact.ball) || known.contains(&impact.other));
         all.entries.retain(|entry| known.contains(&entry.ball) || known.contains(&entry.sensor));
+        all.captures.retain(|capture| known.contains(&capture.ball));
+        all.spent.retain(|spent| known.contains(&spent.ball));
         let mut paths: EntityHashMap<PredictedPath> =
             run.paths.into_iter().map(|path| (path.ball, path)).collect();
         all.paths = involved.iter().filter_map(|ball| paths.remove(ball)).collect();

@@ -18,6 +18,8 @@ pub struct PredictedPath {
     pub points: Vec<Vec2>,
     /// The time at which it reaches each point.
     pub times: Vec<f32>,
+    /// The places in `points` at which it comes out of a portal. [`Self::lines`] heeds them.
+    pub breaks: Vec<usize>,
     /// Where it is at the end.
     pub position: Vec2,
     /// Its velocity at the end.
@@ -30,6 +32,16 @@ impl PredictedPath {
         &self.points[..self.times.partition_point(|&reached| reached <= time as f32)]
     }
 
+    /// The lines to draw: one, and another after each portal.
+    pub fn lines(&self) -> impl Iterator<Item = &[Vec2]> {
+        let breaks = self.breaks.iter().copied();
+        let ends = breaks.clone().chain([self.points.len()]);
+        [0].into_iter()
+            .chain(breaks)
+            .zip(ends)
+            .filter_map(|(start, end)| self.points.get(start..end))
+    }
+
     pub(super) fn start(ball: &ListedBall, time: f64) -> Self {
         let (key, state) = (ball.get().key, &ball.get().state);
         let (position, velocity) = (state.position, state.velocity);
@@ -37,6 +49,7 @@ impl PredictedPath {
             ball: Entity::from_bits(key),
             points: vec![position],
             times: vec![time as f32],
+            breaks: Vec::new(),
             position,
             velocity,
         }
@@ -45,8 +58,14 @@ impl PredictedPath {
     /// Adds the step that the ball has just taken, from `start`.
     pub(super) fn extend(&mut self, ball: &ListedBall, start: f64, dt: f64) {
         let ends = ball.legs().iter().skip(1).map(|leg| leg.start).chain([dt]);
+        let mut reached = self.position;
         for (leg, end) in ball.legs().iter().zip(ends) {
             let length = end - leg.start;
+            if leg.jumps {
+                self.pass(start + leg.start, reached);
+                self.breaks.push(self.points.len());
+            }
+            reached = leg.path.at(length).as_vec2();
             let samples = if leg.path.is_straight() {
                 1.0
             } else {

@@ -2,10 +2,12 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec2, Vec3};
+use carom_sim::body::Ending;
 use carom_sim::step::ListedBall;
 
 use super::path::PredictedPath;
 use crate::common::events::SnapshotEvent;
+use crate::common::surface::BounceLayers;
 
 /// What happened while a [`Snapshot`](crate::Snapshot) ran.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,11 +60,20 @@ pub struct SnapshotBall {
     pub is_at_rest: bool,
     /// The wall that it is stuck to.
     pub stuck_to: Option<Entity>,
+    /// The zone that has captured it.
+    pub captured_by: Option<Entity>,
+    /// As [`BallState::is_in_play`](crate::BallState::is_in_play) says.
+    pub is_in_play: bool,
+    /// Its layers, which a zone may have changed.
+    pub layers: BounceLayers,
 }
 
 impl SnapshotBall {
     pub(super) fn of(listed: &ListedBall) -> Self {
         let (key, state) = (listed.get().key, &listed.get().state);
+        let holder = state.anchor.map(|anchor| Entity::from_bits(anchor.wall));
+        let (is_captured, layers) =
+            (state.ending == Some(Ending::Captured), listed.get().properties.layers);
         Self {
             entity: Entity::from_bits(key),
             position: state.position,
@@ -70,7 +81,10 @@ impl SnapshotBall {
             spin: state.spin.as_ref().map_or(Vec3::ZERO, |spin| spin.velocity),
             orientation: state.spin.as_ref().map_or(Quat::IDENTITY, |spin| spin.orientation),
             is_at_rest: state.at_rest,
-            stuck_to: state.anchor.map(|anchor| Entity::from_bits(anchor.wall)),
+            stuck_to: holder.filter(|_| !is_captured),
+            captured_by: holder.filter(|_| is_captured),
+            is_in_play: state.ending.is_none(),
+            layers: BounceLayers::new(layers.member, layers.sees),
         }
     }
 }

@@ -1,0 +1,84 @@
+use bevy_ecs::prelude::*;
+use bevy_math::DVec2;
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::fault::{Fault, bounded, extent, positive};
+use carom_sim::tolerance::LIMIT;
+use carom_sim::walls::Well;
+
+use super::order::SpawnOrder;
+use super::surface::BounceLayers;
+
+/// Pulls balls towards its entity, with the acceleration `strength` × (1/r² − 1/`reach`²), in world
+/// units. Within its core that falls straight to nothing. [`BounceLayers`] say which balls it pulls.
+///
+/// The entity may be a wall or a ball too. For the length of a step it pulls from one place.
+///
+/// ```
+/// # use bevy_carom::prelude::*;
+/// let planet = (Wall::circle(50.0), Attractor::new(8.0e6, 50.0));
+/// let fan = Attractor::new(-2.0e6, 20.0).with_reach(150.0);
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[require(Transform, SpawnOrder)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Attractor {
+    /// The acceleration at a distance of 1. Below zero it repels. It may be up to 1e18.
+    pub strength: f32,
+    /// The distance at which it pulls hardest. It must be above zero.
+    pub core: f32,
+    /// The distance at which its pull ends, if it does.
+    pub reach: Option<f32>,
+}
+
+/// One that pulls nothing.
+impl Default for Attractor {
+    fn default() -> Self {
+        Self::new(0.0, 1.0)
+    }
+}
+
+impl Attractor {
+    /// One that reaches everywhere.
+    pub const fn new(strength: f32, core: f32) -> Self {
+        Self { strength, core, reach: None }
+    }
+
+    /// Sets [`Self::reach`].
+    #[must_use]
+    pub const fn with_reach(self, reach: f32) -> Self {
+        Self { reach: Some(reach), ..self }
+    }
+
+    /// As the simulation sees it, at the origin.
+    pub(crate) fn well(
+        &self,
+        entity: Entity,
+        order: SpawnOrder,
+        layers: Option<&BounceLayers>,
+    ) -> Result<Well, Fault> {
+        let reach = self.reach.unwrap_or(f32::INFINITY);
+        bounded("strength", self.strength / LIMIT).map_err(|fault| match fault {
+            Fault::TooLarge(name) => Fault::OutOfRange(name),
+            fault => fault,
+        })?;
+        positive("core", self.core)?;
+        extent("reach", reach)?;
+        Ok(Well {
+            key: entity.to_bits(),
+            order: order.0,
+            layers: BounceLayers::of(layers),
+            centre: DVec2::ZERO,
+            strength: self.strength.into(),
+            core: self.core.into(),
+            reach: reach.into(),
+        })
+    }
+}

@@ -1,0 +1,49 @@
+//! Walls that send balls and rays elsewhere.
+
+use bevy_ecs::entity::MapEntities;
+use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
+
+/// Makes a [`Wall`](crate::Wall) block nothing. A ray, or a ball's centre, that crosses it goes on
+/// from another wall, with the same place, velocity and spin in that wall's own frame. Coming out is
+/// no crossing. Give each end one for a way in both directions.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// fn doors(mut commands: Commands) {
+///     let door = Wall::segment(Vec2::NEG_Y * 40.0, Vec2::Y * 40.0);
+///     let blue = commands.spawn((door.clone(), Transform::from_xyz(-200.0, 0.0, 0.0))).id();
+///     let orange = commands.spawn((door, Portal::to(blue))).id();
+///     commands.entity(blue).insert(Portal::to(orange));
+/// }
+/// ```
+#[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Portal {
+    /// The wall at the other end.
+    #[entities]
+    pub exit: Entity,
+}
+
+impl Portal {
+    /// One that leads to `exit`.
+    pub const fn to(exit: Entity) -> Self {
+        Self { exit }
+    }
+}
+
+/// Makes a [rectangle](crate::Wall::rectangle) block nothing. A ray, or a ball's centre, that leaves
+/// it by one side comes in at the other, as through a [`Portal`]. What is outside flies in freely.
+///
+/// ```
+/// # use bevy_carom::prelude::*;
+/// let screen = (Wall::rectangle(1280.0, 720.0), ScreenWrap);
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct ScreenWrap;

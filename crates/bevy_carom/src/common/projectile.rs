@@ -1,0 +1,120 @@
+use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
+use carom_sim::body::{Ending, Limits, SpentBy};
+use carom_sim::fault::{Fault, extent};
+
+/// Makes a ball a shot that ends. Each limit counts down as it flies. At the very moment that one runs
+/// out the ball is out of play, and [`BallSpent`](crate::BallSpent) says why.
+///
+/// ```
+/// # use bevy_carom::prelude::*;
+/// let ricochet = (Ball::new(2.0), Projectile::default().with_bounces(2).with_damage(3));
+/// let arrow = (Ball::new(2.0).sensor(), Projectile::default().with_pierces(1).with_range(600.0));
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Projectile {
+    /// It is spent at the impact after this many, on a wall or a ball.
+    pub bounces: Option<u32>,
+    /// It is spent at the entry after this many: into a wall or a ball that lets it
+    /// [pass through](crate::BounceResponse::PassThrough) or, if it is a sensor, into any ball that
+    /// is solid or no projectile.
+    pub pierces: Option<u32>,
+    /// The seconds that it has left. This and the range are f64, so that steps add up no error.
+    pub lifetime: Option<f64>,
+    /// The length of path that it has left.
+    pub range: Option<f64>,
+    /// The hits that it takes off a [`Breakable`](crate::Breakable) each time. 1 by default.
+    pub damage: u32,
+    /// Whether the entity is despawned once it is spent. True by default.
+    pub despawns: bool,
+    /// Why it is out of play, if it is. Insert a new `Projectile` to fire it again.
+    pub spent: Option<SpentBy>,
+}
+
+/// One with no limit.
+impl Default for Projectile {
+    fn default() -> Self {
+        Self {
+            bounces: None,
+            pierces: None,
+            lifetime: None,
+            range: None,
+            damage: 1,
+            despawns: true,
+            spent: None,
+        }
+    }
+}
+
+impl Projectile {
+    /// Sets [`Self::bounces`].
+    #[must_use]
+    pub const fn with_bounces(self, bounces: u32) -> Self {
+        Self { bounces: Some(bounces), ..self }
+    }
+
+    /// Sets [`Self::pierces`].
+    #[must_use]
+    pub const fn with_pierces(self, pierces: u32) -> Self {
+        Self { pierces: Some(pierces), ..self }
+    }
+
+    /// Sets [`Self::lifetime`].
+    #[must_use]
+    pub const fn with_lifetime(self, lifetime: f32) -> Self {
+        Self { lifetime: Some(lifetime as f64), ..self }
+    }
+
+    /// Sets [`Self::range`].
+    #[must_use]
+    pub const fn with_range(self, range: f32) -> Self {
+        Self { range: Some(range as f64), ..self }
+    }
+
+    /// Sets [`Self::damage`].
+    #[must_use]
+    pub const fn with_damage(self, damage: u32) -> Self {
+        Self { damage, ..self }
+    }
+
+    /// Leaves the entity where it is spent, to animate or to use again.
+    #[must_use]
+    pub const fn kept(self) -> Self {
+        Self { despawns: false, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn limits(&self) -> Result<Limits, Fault> {
+        let [lifetime, range] = [self.lifetime, self.range].map(|it| it.unwrap_or(f64::INFINITY));
+        extent("lifetime", lifetime as f32)?;
+        extent("range", range as f32)?;
+        Ok(Limits {
+            bounces: self.bounces,
+            pierces: self.pierces,
+            lifetime,
+            range,
+            damage: self.damage,
+        })
+    }
+
+    /// As a step has left it.
+    #[inline]
+    pub(crate) fn after(self, limits: &Limits, ending: Option<Ending>) -> Self {
+        Self {
+            bounces: limits.bounces,
+            pierces: limits.pierces,
+            lifetime: self.lifetime.and(Some(limits.lifetime)),
+            range: self.range.and(Some(limits.range)),
+            spent: if let Some(Ending::Spent(cause)) = ending { Some(cause) } else { None },
+            ..self
+        }
+    }
+}

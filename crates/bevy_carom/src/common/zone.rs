@@ -1,0 +1,237 @@
+//! Walls that block nothing, and act on the balls whose centres are in them.
+
+use std::sync::Arc;
+
+use bevy_ecs::entity::MapEntities;
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use carom_sim::body::{Anchor, Cloth, check_cloth};
+use carom_sim::fault::{Fault, bounded, bounded_vector, extent, non_negative};
+use carom_sim::walls::{Acts, Boost, Entry, EntryHook, ZoneRules};
+
+use super::surface::BounceLayers;
+
+/// Makes a [`Wall`](crate::Wall) block nothing, and act on each ball whose centre is inside it. It
+/// reports them as a [`WallSensor`](crate::WallSensor) does. A line has no inside, and only acts on
+/// what crosses it.
+///
+/// Where zones overlap, accelerations add, and of a value that is replaced the last spawned wins.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// let sand = (Wall::circle(60.0), Zone::default().with_drag(900.0));
+/// let slope = (Wall::rectangle(200.0, 80.0), Zone::default().with_acceleration(Vec2::X * 150.0));
+/// let cup = (Wall::circle(9.0), Zone::default().capturing_below(140.0));
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Zone {
+    /// Added to the ball's, in the world's frame.
+    pub acceleration: Vec2,
+    /// Replaces the ball's [drag](crate::Ball::drag).
+    pub drag: Option<f32>,
+    /// Replaces the ball's [damping](crate::Ball::damping).
+    pub damping: Option<f32>,
+    /// Replaces the world's cloth, if that has one.
+    pub cloth: Option<Cloth>,
+    /// Gives it a floor, which moves with it and also runs at this velocity along its own axes. Drag,
+    /// damping and a cloth then bring a ball to the floor's velocity.
+    pub floor: Option<Vec2>,
+    /// It [captures](Captured) a ball that is slower than this, as it enters or at any moment after.
+    pub captures_below: Option<f32>,
+    /// A ball that enters takes these layers, for good.
+    pub layers: Option<BounceLayers>,
+    /// What it does to the velocity of a ball that enters and is not captured.
+    pub boost: Option<Boost>,
+}
+
+impl Zone {
+    /// Sets [`Self::acceleration`].
+    #[must_use]
+    pub const fn with_acceleration(self, acceleration: Vec2) -> Self {
+        Self { acceleration, ..self }
+    }
+
+    /// Sets [`Self::drag`].
+    #[must_use]
+    pub const fn with_drag(self, drag: f32) -> Self {
+        Self { drag: Some(drag), ..self }
+    }
+
+    /// Sets [`Self::damping`].
+    #[must_use]
+    pub const fn with_damping(self, damping: f32) -> Self {
+        Self { damping: Some(damping), ..self }
+    }
+
+    /// Sets [`Self::cloth`].
+    #[must_use]
+    pub const fn with_cloth(self, cloth: Cloth) -> Self {
+        Self { cloth: Some(cloth), ..self }
+    }
+
+    /// Sets [`Self::floor`].
+    #[must_use]
+    pub const fn with_floor(self, floor: Vec2) -> Self {
+        Self { floor: Some(floor), ..self }
+    }
+
+    /// Sets [`Self::layers`].
+    #[must_use]
+    pub const fn with_layers(self, layers: BounceLayers) -> Self {
+        Self { layers: Some(layers), ..self }
+    }
+
+    /// Sets [`Self::boost`].
+    #[must_use]
+    pub const fn with_boost(self, boost: Boost) -> Self {
+        Self { boost: Some(boost), ..self }
+    }
+
+    /// Makes it capture every ball that enters.
+    #[must_use]
+    pub const fn capturing(self) -> Self {
+        self.capturing_below(f32::MAX)
+    }
+
+    /// Sets [`Self::captures_below`].
+    #[must_use]
+    pub const fn capturing_below(self, speed: f32) -> Self {
+        Self { captures_below: Some(speed), ..self }
+    }
+
+    pub(crate) fn rules(&self, hook: Option<&ZoneHook>) -> Result<ZoneRules, Fault> {
+        let Self { acceleration, drag, damping, cloth, floor, captures_below, boost, .. } = *self;
+        bounded_vector("zone's acceleration", acceleration)?;
+        non_negative("zone's drag", drag.unwrap_or_default())?;
+        non_negative("zone's damping", damping.unwrap_or_default())?;
+        cloth.as_ref().map_or(Ok(()), check_cloth)?;
+        bounded_vector("zone's floor", floor.unwrap_or_default())?;
+        extent("zone's speed of capture", captures_below.unwrap_or_default())?;
+        match boost {
+            Some(Boost::Add(vector) | Boost::Set(vector)) => bounded_vector("boost", vector)?,
+            Some(Boost::Scale(share)) => bounded("boost", share)?,
+            _ => {}
+        }
+        let layers = self.layers.map(|layers| BounceLayers::of(Some(&layers)));
+        let hook = hook.map(|hook| hook.0.clone());
+        Ok(ZoneRules {
+            acceleration,
+            drag,
+            damping,
+            cloth,
+            floor,
+            captures_below,
+            layers,
+            boost,
+            hook,
+        })
+    }
+}
+
+/// Holds a ball out of play in a [`Zone`], which carries it. No ball, wall or ray meets it.
+///
+/// A zone inserts it, and so can a game. To send the ball out again, remove it and write a velocity:
+/// that zone then leaves the ball alone until it has left. It is removed when the zone is gone.
+#[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct Captured {
+    /// The zone.
+    #[entities]
+    pub zone: Entity,
+    /// The ball's centre, in the zone's own frame.
+    pub offset: Vec2,
+}
+
+impl Captured {
+    /// In `zone`, at `offset` in the zone's own frame.
+    pub const fn new(zone: Entity, offset: Vec2) -> Self {
+        Self { zone, offset }
+    }
+
+    #[inline]
+    pub(crate) fn anchor(&self) -> Result<Anchor, Fault> {
+        let anchor = Anchor { wall: self.zone.to_bits(), offset: self.offset };
+        bounded_vector("captured offset", self.offset).map(|()| anchor)
+    }
+}
+
+/// An entry that a [`ZoneHook`] is asked about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HookedEntry {
+    /// The ball, named as in a [`HookedImpact`](crate::HookedImpact).
+    pub ball: Entity,
+    /// The zone that has the hook.
+    pub zone: Entity,
+    /// The ball's layers.
+    pub ball_layers: BounceLayers,
+    /// The ball's centre.
+    pub position: Vec2,
+    /// The ball's velocity.
+    pub velocity: Vec2,
+}
+
+/// What a [`ZoneHook`] makes of an entry.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ZoneReaction {
+    /// What would happen with no hook.
+    Usual,
+    /// The ball goes on with this velocity, and is not captured.
+    Velocity(Vec2),
+    /// The ball takes these layers, in place of the zone's.
+    Layers(BounceLayers),
+    /// The ball is captured.
+    Capture,
+}
+
+/// Decides the entries into a [`Zone`], for what its data cannot say. The function must be pure, as a
+/// [`BounceHook`](crate::BounceHook)'s must. It is not saved in scenes.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// let whirlpool = ZoneHook::new(|entry| ZoneReaction::Velocity(entry.velocity.perp()));
+/// ```
+#[derive(Component, Clone)]
+#[require(Zone)]
+pub struct ZoneHook(EntryHook);
+
+impl ZoneHook {
+    /// Wraps a function.
+    pub fn new(decide: impl Fn(&HookedEntry) -> ZoneReaction + Send + Sync + 'static) -> Self {
+        Self(Arc::new(move |entry: &Entry, acts: &mut Acts| {
+            let entry = HookedEntry {
+                ball: Entity::from_bits(entry.ball),
+                zone: Entity::from_bits(entry.zone),
+                ball_layers: BounceLayers::new(entry.ball_layers.member, entry.ball_layers.sees),
+                position: entry.position,
+                velocity: entry.velocity,
+            };
+            match decide(&entry) {
+                ZoneReaction::Usual => {}
+                ZoneReaction::Velocity(it) => (acts.velocity, acts.captures) = (Some(it), false),
+                ZoneReaction::Layers(it) => acts.layers = Some(BounceLayers::of(Some(&it))),
+                ZoneReaction::Capture => acts.captures = true,
+            }
+        }))
+    }
+}
+
+impl core::fmt::Debug for ZoneHook {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        formatter.write_str("ZoneHook")
+    }
+}

@@ -1,0 +1,69 @@
+//! What a wall or a ball does at an impact, besides bouncing.
+
+use core::fmt;
+use std::sync::Arc;
+
+use bevy_math::{Vec2, Vec3};
+
+use crate::{Key, Layers};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Response {
+    #[default]
+    Bounce,
+    PassThrough,
+    Stop,
+    Stick,
+    /// Adds this speed along the normal.
+    Kick(f32),
+    /// Leans the rebound by up to this angle, at the wall's ends.
+    Steer(f32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HookInput {
+    pub ball: Key,
+    pub wall: Key,
+    pub ball_layers: Layers,
+    pub point: Vec2,
+    pub normal: Vec2,
+    pub velocity: Vec2,
+    pub spin: Vec3,
+    pub rebound: Vec2,
+}
+
+/// What a bounce hook makes of an impact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Reaction {
+    /// What would happen with no hook.
+    Usual,
+    /// The ball leaves with this velocity, less any part that points into a wall.
+    Velocity(Vec2),
+    /// The ball flies on, and ignores the wall until it is clear of it.
+    PassThrough,
+    /// The ball sticks to the wall.
+    Stick,
+}
+
+pub type Hook = Arc<dyn Fn(&HookInput) -> Reaction + Send + Sync>;
+
+/// A ball's own response and hook.
+#[derive(Clone, Default)]
+pub struct Conduct {
+    pub response: Response,
+    pub hook: Option<Hook>,
+}
+
+impl PartialEq for Conduct {
+    fn eq(&self, other: &Self) -> bool {
+        let address = |it: &Self| it.hook.as_ref().map(|hook| Arc::as_ptr(hook).cast::<()>());
+        self.response == other.response && address(self) == address(other)
+    }
+}
+
+impl fmt::Debug for Conduct {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.response.fmt(formatter)
+    }
+}

@@ -1,0 +1,87 @@
+//! Going through portals, and round a box that wraps.
+
+use bevy_math::{DAffine2, DVec2, Rect};
+
+use crate::body::{Body, Relation, within_limit};
+use crate::context::StepContext;
+use crate::event::EventKind;
+use crate::journal::Journal;
+use crate::tolerance::{CENTRE_SLOPS, ROUNDING_DIP};
+use crate::walls::Wall;
+
+/// What takes a point by one wall to the same place by another, as both are stored.
+#[inline]
+pub fn mapping(entry: &Wall, exit: &Wall) -> DAffine2 {
+    exit.pose * entry.pose.inverse()
+}
+
+/// Sends a ball whose centre is about to cross `entry` at `point` on from `exit`, with the same place
+/// and velocity in that wall's frame.
+pub fn pass(
+    context: &StepContext,
+    journal: &mut Journal,
+    body: &mut Body,
+    [entry, exit]: [&Wall; 2],
+    point: DVec2,
+) {
+    let [here, there] = [entry, exit].map(|wall| context.frame(wall, body.flight.time));
+    let (map, path) = (mapping(entry, exit), body.flight.path);
+    let carried = |vector: DVec2| there.turned(map.transform_vector2(here.turned_home(vector)));
+    let landing = there.to_world(map.transform_point2(here.to_home(point)));
+    let velocity = carried(path.velocity - here.velocity_at(point)) + there.velocity_at(landing);
+    (body.flight.path.position, body.flight.path.velocity) = (landing, within_limit(velocity));
+    remeasure(context, body);
+    // It is a little short of the portal, and must be near enough to the other to count as in it.
+    body.flight.path.position +=
+        carried(path.position - point).clamp_length_max(CENTRE_SLOPS * body.flight.slop);
+    if let Some(spin) = &mut body.state.spin {
+        spin.carry(bevy_math::DMat2::from_cols(carried(DVec2::X), carried(DVec2::Y)));
+    }
+    let relation = if exit.properties.is_portal() {
+        Some(Relation::InPortal)
+    } else {
+        // An exit that is a plain wall would block what comes out of it.
+        (!exit.lets_balls_through()).then_some(Relation::Through)
+    };
+    relation.into_iter().for_each(|relation| body.state.link(exit.properties.key, relation));
+    report(journal, body, [entry, exit], path.position);
+}
+
+/// Sends a ball that is leaving a box in at the opposite side. False if it is not at a side.
+pub fn wrap(
+    context: &StepContext,
+    journal: &mut Journal,
+    body: &mut Body,
+    wall: &Wall,
+    area: Rect,
+) -> bool {
+    let (frame, path) = (context.frame(wall, body.flight.time), body.flight.path);
+    let inverse = wall.pose.inverse();
+    let local = inverse.transform_point2(frame.to_home(path.position));
+    let heading = inverse
+        .transform_vector2(frame.turned_home(path.velocity - frame.velocity_at(path.position)));
+    let scale = DVec2::new(wall.pose.matrix2.x_axis.length(), wall.pose.matrix2.y_axis.length());
+    let (near, size) = (ROUNDING_DIP * body.flight.slop / scale, area.size().as_dvec2());
+    let offset = local - area.center().as_dvec2();
+    let beyond = offset.abs() - 0.5 * size;
+    let leaves = beyond.cmpge(-near) & (offset * heading).cmpgt(DVec2::ZERO);
+    if !leaves.any() || beyond.cmpgt(near).any() {
+        return false;
+    }
+    let shift = DVec2::select(leaves, -size * offset.signum(), DVec2::ZERO);
+    body.flight.path.position += frame.turned(wall.pose.transform_vector2(shift));
+    remeasure(context, body);
+    report(journal, body, [wall, wall], path.position);
+    true
+}
+
+fn remeasure(context: &StepContext, body: &mut Body) {
+    body.flight.radius = body.properties.radius.into();
+    body.measure(context.dt);
+    body.ambient.has_jumped = true;
+}
+
+fn report(journal: &mut Journal, body: &Body, [entry, exit]: [&Wall; 2], from: DVec2) {
+    let kind = EventKind::Teleported { exit: exit.properties.key, from: from.as_vec2() };
+    journal.report(body, entry.properties.key, kind);
+}

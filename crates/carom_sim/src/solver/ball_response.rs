@@ -1,0 +1,97 @@
+//! What a ball's own response and hook make of its impact on another ball. They act on the ball that
+//! has them, unless it cannot be moved: then it is a wall to the other, and they act on that.
+
+use bevy_math::{DVec2, DVec3};
+
+use super::instant::Instant;
+use crate::body::Relation;
+use crate::conduct::{HookInput, Reaction, Response};
+use crate::contact::Constraint;
+use crate::{ending, response};
+
+/// A change to make once the plain bounce is done.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Verdict {
+    /// The ball that it acts on, the other, and the normal towards the first.
+    slots: [u32; 2],
+    normal: DVec2,
+    reaction: Reaction,
+    response: Response,
+}
+
+/// Adds the verdicts on an impact. False if the two pass into each other, which has been reported.
+#[inline(never)]
+pub(super) fn decide(
+    at: &mut Instant,
+    constraint: &Constraint,
+    verdicts: &mut Vec<Verdict>,
+) -> bool {
+    let (&Constraint { a, b, normal, material, .. }, known) = (constraint, verdicts.len());
+    let impulse = material.normal_impulse(constraint.closing(at.bodies, at.now))
+        / constraint.inverse_mass(at.bodies);
+    for (own, other, normal) in [(a, b, normal), (b, a, -normal)] {
+        let owner = &at.bodies[own as usize];
+        let Some(conduct) = owner.state.conduct.as_deref() else { continue };
+        let (slots, normal) =
+            if owner.is_immovable() { ([other, own], -normal) } else { ([own, other], normal) };
+        let [body, struck] = slots.map(|slot| &at.bodies[slot as usize]);
+        let path = body.flight.path;
+        let input = HookInput {
+            ball: body.key,
+            wall: struck.key,
+            ball_layers: body.properties.layers,
+            point: (path.position - normal * body.flight.radius).as_vec2(),
+            normal: normal.as_vec2(),
+            velocity: path.velocity.as_vec2(),
+            spin: body.spins()[1],
+            rebound: (path.velocity + normal * (impulse * body.inverse_mass())).as_vec2(),
+        };
+        let reaction = response::ask_ball(at.journal, owner, conduct, &input);
+        verdicts.push(Verdict { slots, normal, reaction, response: conduct.response });
+    }
+    if verdicts[known..].iter().all(|verdict| verdict.reaction != Reaction::PassThrough) {
+        return true;
+    }
+    verdicts.truncate(known);
+    if let Ok([a, b]) = at.bodies.get_disjoint_mut([a as usize, b as usize]) {
+        a.state.link(b.key, Relation::Pass);
+        a.scratch.passes = true;
+        let velocities = [&mut *a, &mut *b].map(|body| {
+            body.mark_spin();
+            [body.flight.path.velocity; 2]
+        });
+        at.journal.report_impact(at.now, [a, b], normal, velocities);
+        ending::count_pierce(at.journal, a, b.key);
+        ending::count_pierce(at.journal, b, a.key);
+    }
+    false
+}
+
+impl Verdict {
+    pub fn apply(self, at: &mut Instant) {
+        let Self { slots, normal, reaction, response } = self;
+        let Ok([body, other]) = at.bodies.get_disjoint_mut(slots.map(|slot| slot as usize)) else {
+            return;
+        };
+        let others = other.flight.path.velocity;
+        let velocity = match (reaction, response) {
+            (Reaction::Velocity(chosen), _) => chosen.as_dvec2(),
+            // Only a wall can carry a ball, so it merely goes along with the other.
+            (Reaction::Stick, _) | (_, Response::Stick) => others,
+            (_, Response::Stop) => {
+                body.set_rim(DVec3::ZERO);
+                DVec2::ZERO
+            }
+            (_, Response::Kick(speed)) => {
+                let impulse =
+                    normal * (f64::from(speed) / (body.inverse_mass() + other.inverse_mass()));
+                other.flight.path.velocity -= impulse * other.inverse_mass();
+                body.flight.path.velocity + impulse * body.inverse_mass()
+            }
+            _ => return,
+        };
+        // One that points into the other must not strike it again in every round.
+        let closing = (other.flight.path.velocity - velocity).dot(normal);
+        body.flight.path.velocity = velocity + normal * closing.max(0.0);
+    }
+}

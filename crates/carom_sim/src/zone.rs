@@ -1,0 +1,159 @@
+//! Going into and out of zones. A centre on an edge is on the side for which it heads, so a leg ends
+//! on the very outline, and rounding cannot undo a crossing.
+
+mod acts;
+mod edge;
+
+pub use acts::{capture_time, enter, note_held};
+
+use bevy_math::DVec2;
+use smallvec::SmallVec;
+
+use crate::Key;
+use crate::body::{Body, Relation};
+use crate::contact::{Role, WallView};
+use crate::context::StepContext;
+use crate::event::EventKind;
+use crate::geometry::{Bounds, Piece};
+use crate::journal::Journal;
+use crate::medium::Medium;
+use crate::portal;
+use crate::tolerance::{DIRECTION_NOISE, ON_EDGE};
+use crate::walls::{Effect, PieceId, Wall};
+
+use self::edge::{Rim, Survey};
+
+/// What came of a look at the zones.
+pub enum Crossed<'a> {
+    Nothing,
+    /// This wall changed the ball, so all must be looked at again.
+    Changed(Key),
+    /// The zones on the two sides of an edge hold the ball on it, in this medium, for this long.
+    Held(Box<Medium<'a>>, f64),
+}
+
+/// Links the ball to just the zones that it is in, and does what they do at an entry.
+pub fn cross<'a>(
+    context: &StepContext<'a>,
+    journal: &mut Journal,
+    body: &mut Body,
+    near: &mut Vec<PieceId>,
+    remaining: f64,
+) -> Crossed<'a> {
+    for link in body.state.links.clone().iter().filter(|link| link.relation == Relation::InPortal) {
+        if let Some((wall, _)) = context.walls.find(link.other)
+            && let Some(&Effect::Wrap(area)) = wall.properties.effect.as_deref()
+            && WallView::new(context, &journal.damage).role(body, wall) == Role::Area
+            && portal::wrap(context, journal, body, wall, area)
+        {
+            return Crossed::Changed(link.other);
+        }
+    }
+    let survey = survey(context, WallView::new(context, &journal.damage), body, near);
+    let held = survey.hold(context, body, remaining);
+    let mut inside = survey.around.clone();
+    for rim in &survey.rims {
+        let (key, is_along) =
+            (rim.wall.properties.key, held.as_ref().map(|held| held.is_along(rim)));
+        let is_in = if is_along == Some(true) {
+            body.state.is_linked(key, Relation::InSensor)
+        } else {
+            heads_in(context, body, rim)
+        };
+        // Of a wall's pieces the nearest comes first, and decides.
+        if is_in
+            && survey
+                .rims
+                .iter()
+                .find(|it| it.wall.properties.key == key)
+                .is_some_and(|it| core::ptr::eq(it, rim))
+        {
+            inside.push(rim.wall);
+        }
+    }
+    inside.sort_unstable_by_key(|wall| wall.rank());
+    leave(context, journal, body, &inside);
+    for wall in inside {
+        let key = wall.properties.key;
+        let relation = if wall.zone().is_some() { Relation::InSensor } else { Relation::InPortal };
+        let is_new = !body.state.is_linked(key, relation);
+        body.state.link(key, relation);
+        let has_changed = if is_new {
+            relation == Relation::InPortal || enter(context, journal, body, wall)
+        } else {
+            acts::capture_if_slow(context, journal, body, wall)
+        };
+        if has_changed {
+            return Crossed::Changed(key);
+        }
+    }
+    held.map_or(Crossed::Nothing, |held| Crossed::Held(Box::new(held.medium), held.lasts))
+}
+
+fn survey<'a>(
+    context: &StepContext<'a>,
+    view: WallView,
+    body: &Body,
+    near: &mut Vec<PieceId>,
+) -> Survey<'a> {
+    let (position, reach) = (body.flight.path.position, ON_EDGE * body.flight.slop);
+    let home = |wall: &Wall| context.frame(wall, body.flight.time).to_home(position);
+    let mut rims: SmallVec<[Rim; 2]> = SmallVec::new();
+    context.walls.list_pieces_in(&Bounds::around(position, reach), near);
+    for (wall, piece) in near.iter().map(|&id| context.walls.piece(id)) {
+        if wall.is_area && piece.encloses && piece.may_be_within(home(wall), reach) {
+            let point = piece.edge.closest_point(home(wall));
+            let gap = point.distance(home(wall));
+            if gap <= reach && view.role(body, wall) == Role::Area {
+                let frame = context.frame(wall, body.flight.time);
+                rims.push(Rim { wall, piece, frame, point, gap });
+            }
+        }
+    }
+    let rank = |rim: &Rim| (rim.wall.rank(), rim.gap.to_bits(), rim.piece.index);
+    rims.sort_unstable_by_key(rank);
+    let mut around: SmallVec<[&Wall; 4]> = SmallVec::new();
+    for set in context.walls.sets() {
+        set.around(&set.sensors, position, home, |wall| {
+            let mut known = rims.iter().map(|rim| rim.wall).chain(around.iter().copied());
+            if view.role(body, wall) == Role::Area && !known.any(|it| core::ptr::eq(it, wall)) {
+                around.push(wall);
+            }
+        });
+    }
+    Survey { around, rims }
+}
+
+fn heads_in(context: &StepContext, body: &Body, rim: &Rim) -> bool {
+    let (path, frame) = (body.flight.path, rim.frame);
+    let velocity = frame.turned_home(path.velocity - frame.velocity_at(path.position));
+    let edge = &rim.piece.edge;
+    let is_at_end = [edge.a, edge.b].iter().any(|end| end.distance(rim.point) <= body.flight.slop);
+    let across = edge.tangent(rim.point).perp_dot(velocity);
+    let probe = if across.abs() > DIRECTION_NOISE * velocity.length() && !is_at_end {
+        return across < 0.0;
+    } else if is_at_end && velocity != DVec2::ZERO {
+        rim.point + velocity.normalize_or_zero() * (2.0 * body.flight.slop)
+    } else {
+        frame.to_home(path.position)
+    };
+    context.walls.find(rim.wall.properties.key).is_some_and(|(_, all)| Piece::enclose(all, probe))
+}
+
+/// Unlinks the areas that are not among those that it is `inside`.
+fn leave(context: &StepContext, journal: &mut Journal, body: &mut Body, inside: &[&Wall]) {
+    let mut rank = 0;
+    while let Some(&link) = body.state.links.get(rank) {
+        let has_left = matches!(link.relation, Relation::InSensor | Relation::InPortal)
+            && !inside.iter().any(|wall| wall.properties.key == link.other)
+            && context.walls.find(link.other).is_some_and(|(wall, _)| wall.is_area);
+        if has_left {
+            body.state.links.remove(rank);
+            if link.relation == Relation::InSensor {
+                journal.report(body, link.other, EventKind::Exited);
+            }
+        } else {
+            rank += 1;
+        }
+    }
+}

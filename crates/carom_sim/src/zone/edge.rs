@@ -1,0 +1,167 @@
+//! A ball that the zones on the two sides of an edge push at each other.
+//!
+//! It would cross without end, in ever smaller swings. Below the speed at which a bounce gives way to
+//! contact, it slides along the edge instead, under the mix of the two sides' forces that has no part
+//! across it. See Filippov, "Differential Equations with Discontinuous Righthand Sides", 1988.
+
+use bevy_math::DVec2;
+use smallvec::SmallVec;
+
+use crate::body::Body;
+use crate::contact::{BlockingWalls, WallView, restitution_threshold};
+use crate::context::{Damage, StepContext};
+use crate::geometry::{Parabola, Piece};
+use crate::medium::Medium;
+use crate::tolerance::{DIRECTION_NOISE, ORBIT_ANGLE, REST_TIME};
+use crate::walls::{Frame, Wall};
+
+/// The two sides are looked at this many slops from the edge.
+const PROBE: f64 = 2.0;
+
+/// A piece of a zone's outline that the ball's centre is on.
+pub(super) struct Rim<'a> {
+    pub wall: &'a Wall,
+    pub piece: &'a Piece,
+    pub frame: Frame,
+    /// The nearest point of it, where it is stored.
+    pub point: DVec2,
+    pub gap: f64,
+}
+
+impl Rim<'_> {
+    fn along(&self) -> DVec2 {
+        self.frame.turned(self.piece.edge.tangent(self.point))
+    }
+}
+
+/// The zones at a ball's centre.
+pub(super) struct Survey<'a> {
+    /// Those that it is well inside.
+    pub around: SmallVec<[&'a Wall; 4]>,
+    /// By wall, and then nearest first.
+    pub rims: SmallVec<[Rim<'a>; 2]>,
+}
+
+pub(super) struct Hold<'a> {
+    pub medium: Medium<'a>,
+    pub lasts: f64,
+    along: DVec2,
+}
+
+impl Hold<'_> {
+    pub fn is_along(&self, rim: &Rim) -> bool {
+        self.along.perp_dot(rim.along()).abs() <= DIRECTION_NOISE
+    }
+}
+
+impl<'a> Survey<'a> {
+    /// Puts the ball on an edge that holds it, if one does.
+    pub fn hold(
+        &self,
+        context: &StepContext<'a>,
+        body: &mut Body,
+        remaining: f64,
+    ) -> Option<Hold<'a>> {
+        if body.is_solved() || body.state.anchor.is_some() {
+            return None;
+        }
+        let pushes = |rim: &&Rim| {
+            rim.wall
+                .zone()
+                .is_some_and(|it| it.acceleration != bevy_math::Vec2::ZERO || it.floor.is_some())
+        };
+        self.rims.iter().filter(pushes).find_map(|rim| self.hold_on(context, body, rim, remaining))
+    }
+
+    fn medium_at(&self, context: &StepContext<'a>, body: &Body, point: DVec2) -> Medium<'a> {
+        let firsts = self.rims.chunk_by(|a, b| core::ptr::eq(a.wall, b.wall)).map(|rims| &rims[0]);
+        let holds = |rim: &&Rim| {
+            let found = context.walls.find(rim.wall.properties.key);
+            found.is_some_and(|(_, pieces)| Piece::enclose(pieces, rim.frame.to_home(point)))
+        };
+        let zones = firsts.filter(holds).map(|rim| rim.wall).chain(self.around.iter().copied());
+        Medium::of(context, body, zones)
+    }
+
+    fn hold_on(
+        &self,
+        context: &StepContext<'a>,
+        body: &mut Body,
+        rim: &Rim,
+        remaining: f64,
+    ) -> Option<Hold<'a>> {
+        let (slop, point) = (body.flight.slop, rim.frame.to_world(rim.point));
+        let (along, carried) = (rim.along(), rim.frame.carrying(point));
+        let (normal, seen) = (along.perp(), body.flight.path.velocity - carried.velocity);
+        let (slide, edge) = (seen.dot(along), &rim.piece.edge);
+        let curvature = if edge.is_straight() {
+            0.0
+        } else {
+            edge.turn.signum() / edge.a.distance(edge.centre)
+        };
+        let bend =
+            carried.acceleration.dot(normal) + slide * (slide * curvature + 2.0 * rim.frame.spin);
+        let (velocity, support) = (carried.velocity + along * slide, support(context, body));
+        let gain = |medium: &Medium, velocity: DVec2| {
+            let total = medium.total(point, velocity);
+            total - support * total.dot(support).min(0.0)
+        };
+        // The mix a little way along the edge, and how hard the weaker side presses there.
+        let mix = |ahead: f64, velocity: DVec2| {
+            let [left, right] = [1.0, -1.0].map(|side| {
+                self.medium_at(
+                    context,
+                    body,
+                    point + (along * ahead + normal * side) * (PROBE * slop),
+                )
+            });
+            let [down, up] = [
+                bend - gain(&left, velocity).dot(normal),
+                gain(&right, velocity).dot(normal) - bend,
+            ];
+            let press = down.min(up);
+            (left.mixed(&right, if press > 0.0 { down / (down + up) } else { 0.5 }), press)
+        };
+        let sense = if slide == 0.0 { 1.0 } else { slide.signum() };
+        let (mut medium, press) = mix(0.5 * sense, velocity);
+        if press <= 0.0 || seen.dot(normal).abs() > restitution_threshold(press, slop) {
+            return None;
+        }
+        // Where edges meet, it may be held along this one too.
+        let back = |sense: f64| {
+            -sense * gain(&mix(2.0 * sense, carried.velocity).0, carried.velocity).dot(along)
+        };
+        let least = if self.rims.len() > 1 { back(1.0).min(back(-1.0)) } else { 0.0 };
+        let is_cornered = least > 0.0 && slide.abs() <= restitution_threshold(least, slop);
+        let velocity = if is_cornered { carried.velocity } else { velocity };
+        if velocity != body.flight.path.velocity {
+            (body.flight.path.position, body.flight.path.velocity) = (point, velocity);
+        }
+        medium.floor += normal * (velocity - medium.floor).dot(normal);
+        let left_over = gain(&medium, velocity) - normal * bend;
+        medium.acceleration -= if is_cornered { left_over } else { normal * left_over.dot(normal) };
+        let path = Parabola::new(
+            rim.point,
+            rim.frame.turned_home(along * slide),
+            rim.frame.turned_home(left_over),
+        );
+        let ends = [(edge.a, rim.piece.start_tangent), (edge.b, -rim.piece.end_tangent)];
+        let exits = ends.into_iter().flat_map(|(end, inward)| {
+            let mut depth = path.along(end, inward);
+            depth.0[0] = depth.0[0].max(0.0) + PROBE * slop;
+            depth.roots(remaining)
+        });
+        // A parabola strays from a circle by radius × angle³ / 6.
+        let angle = libm::cbrt(slop * curvature.abs()).min(ORBIT_ANGLE);
+        let pace = slide.abs() + REST_TIME * left_over.length();
+        let turns = (angle / (pace * curvature.abs())).min(ORBIT_ANGLE / rim.frame.spin.abs());
+        Some(Hold { medium, lasts: exits.fold(turns, f64::min), along })
+    }
+}
+
+/// The normal of a wall on which the ball is pressed, or zero.
+fn support(context: &StepContext, body: &Body) -> DVec2 {
+    let (damage, mut walls) = (Damage::default(), BlockingWalls::default());
+    let contacts = walls.find(WallView::new(context, &damage), body, 0.0);
+    contacts.iter().find(|it| it.press > 0.0).map_or(DVec2::ZERO, |contact| contact.normal)
+}
