@@ -18,6 +18,7 @@ pub(crate) mod smooth;
 pub(crate) mod spin;
 pub(crate) mod surface;
 pub(crate) mod wall;
+pub(crate) mod waypoints;
 pub(crate) mod zone;
 
 use bevy_app::App;

@@ -102,6 +102,7 @@ pub mod prelude {
         Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents,
     };
     pub use crate::common::wall::Wall;
+    pub use crate::common::waypoints::Waypoints;
     pub use crate::common::zone::{Captured, HookedEntry, Zone, ZoneHook, ZoneReaction};
     #[cfg(feature = "debug")]
     pub use crate::debug::{CaromDebug, CaromDebugPlugin};
@@ -114,7 +115,7 @@ pub mod prelude {
     pub use crate::target_lead::{
         Gun, GunPace, Intercept, LeadQuery, LeadSolution, NoIntercept, NoInterceptReason, Shooter,
         ShotArc, TargetChoice, TargetLead, TargetLeadPlugin, TargetMotion, TargetPicker,
-        Targetable, Turret, VelocityFrom, WatchedMotion, Waypoints,
+        Targetable, Turret, VelocityFrom, WatchedMotion,
     };
     pub use crate::wall_bounce::{
         PathPreview, PredictedPath, Prediction, Preview, Snapshot, SnapshotBall, SnapshotEnd,

@@ -4,6 +4,7 @@ pub(crate) mod attractors;
 pub(crate) mod balls;
 mod conduct;
 pub(crate) mod mirror;
+pub(crate) mod movers;
 mod radii;
 mod ticks;
 pub(crate) mod walls;

@@ -10,7 +10,6 @@ mod shortcut;
 mod solution;
 mod solve;
 mod turret;
-mod waypoints;
 
 pub use aim::TargetLead;
 pub use gun::{Gun, GunPace, Shooter, ShotArc};
@@ -19,13 +18,13 @@ pub use picker::{TargetChoice, TargetPicker, Targetable};
 pub use query::LeadQuery;
 pub use solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
 pub use turret::Turret;
-pub use waypoints::Waypoints;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
 use crate::common::sets::{CaromSystems, Driving, scheduled_plugin};
+use crate::common::waypoints::{self, Waypoints};
 use crate::sync;
 
 /// Solves each [`TargetLead`] in every step, turns [`Turret`]s and walks [`Waypoints`].

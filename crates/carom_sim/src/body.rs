@@ -1,7 +1,6 @@
 //! A ball, split by how long each value lives: its [`Properties`] until the game edits them, its
 //! [`State`] from step to step, and its trajectory and scratch for one step.
 
-mod cloth;
 mod limits;
 mod properties;
 mod scratch;
@@ -9,8 +8,8 @@ mod spin;
 mod state;
 mod trajectory;
 
-pub use cloth::{Cloth, check_cloth};
-pub(crate) use cloth::{Phase, Rates, steady_time};
+pub use crate::cloth::{Cloth, check_cloth};
+pub(crate) use crate::cloth::{Phase, Rates, steady_time};
 pub use limits::{Ending, Limits, SpentBy};
 pub(crate) use properties::within_limit;
 pub use properties::{BallKind, Properties, SpeedRule};

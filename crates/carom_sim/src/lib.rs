@@ -11,6 +11,7 @@ pub mod aim;
 pub mod body;
 pub mod broad_phase;
 mod budget;
+mod cloth;
 pub mod conduct;
 mod contact;
 pub mod context;

@@ -11,7 +11,7 @@ use carom_sim::body;
 use carom_sim::body::BallKind;
 use carom_sim::fault::{Fault, non_negative};
 
-use super::snapshot::{MoverData, Movers, Snapshot};
+use super::snapshot::Snapshot;
 use crate::common::ball::Ball;
 use crate::common::projectile::Projectile;
 use crate::common::settings::Clock;
@@ -19,6 +19,7 @@ use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::sync::balls::{BallView, BallViewItem};
 use crate::sync::mirror::{MirroredPoses, Parents};
+use crate::sync::movers::{MoverData, Movers};
 use crate::sync::walls::WallIndex;
 
 /// Which ball to look ahead for, and what to suppose.

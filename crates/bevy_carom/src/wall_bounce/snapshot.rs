@@ -1,10 +1,8 @@
 //! A copy of the world to play ahead in.
 
-mod movers;
 mod path;
 mod run;
 
-pub(super) use movers::{MoverData, Movers};
 pub use path::PredictedPath;
 pub use run::{SnapshotBall, SnapshotEnd, SnapshotRun};
 
@@ -27,6 +25,7 @@ use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::sync::movers::Movers;
 
 /// A run ends after this many steps, about 17 minutes at 64 Hz,
 const MOST_STEPS: u32 = 1 << 16;

@@ -4,7 +4,7 @@ use core::f64::consts::TAU;
 
 use bevy_math::{DMat2, DQuat, DVec2, DVec3, Quat, Vec3};
 
-use super::cloth::Cloth;
+use crate::cloth::Cloth;
 use crate::fault::{Fault, bounded};
 use crate::geometry::{angle_between, direction};
 use crate::tolerance::{LEAST_RADIUS, LIMIT};

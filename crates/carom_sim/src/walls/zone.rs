@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_math::{DVec2, Rect, Vec2};
 use bevy_reflect::Reflect;
 
-use crate::body::Cloth;
+use crate::cloth::Cloth;
 use crate::{Key, Layers};
 
 /// What a zone does to the velocity of a ball that enters it. Vectors turn with the zone.

@@ -63,7 +63,7 @@ impl Waypoints {
         !self.loops && self.next >= self.points.len()
     }
 
-    pub(super) fn route(&self, position: DVec2) -> Result<Route<'_>, Fault> {
+    pub(crate) fn route(&self, position: DVec2) -> Result<Route<'_>, Fault> {
         non_negative("speed", self.speed)?;
         self.points.iter().try_for_each(|&point| bounded_vector("waypoint", point))?;
         // A loop of no length would be walked without end.
@@ -78,7 +78,7 @@ impl Waypoints {
     }
 }
 
-pub(super) fn walk(
+pub(crate) fn walk(
     mut access: ParamSet<(
         (LivePoses, Query<(Entity, &Transform, Option<&ChildOf>, &Waypoints)>),
         Query<(&mut Transform, &mut Waypoints)>,
