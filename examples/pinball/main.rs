@@ -1,7 +1,9 @@
 //! Pinball at Bevy's default 64 Hz: a plunger, a curved lane made from a lyon path, a one-way gate,
-//! bumpers, rollovers, drop targets, and two flippers that can cradle the ball.
+//! bumpers, rollovers, drop targets that bring on a second ball, a ramp, a kick-out hole, a magnet,
+//! and two flippers that can cradle the ball.
 //!
-//! Hold Space or Down to pull the plunger, and let go. Left and Right (or A and D) flip.
+//! Hold Space or Down to pull the plunger, and let go. Left and Right (or A and D) flip, and Up
+//! nudges.
 
 pub(crate) mod rules;
 pub(crate) mod table;
@@ -10,13 +12,13 @@ use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use bevy_carom::prelude::*;
 use carom_examples::*;
-use rules::Progress;
+use rules::{Nudge, Progress};
 use table::{FLIPPER_PIVOT, Flipper, PLUNGER, Plunger};
 
 /// The parts of the game.
 pub const GAME: Game = Game {
     title: "Pinball",
-    keys: "Hold Space to pull the plunger   Left and Right flip",
+    keys: "Hold Space to pull the plunger   Left and Right flip   Up nudges",
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, (auto_plunge, auto_flip).chain().in_set(Play)),
@@ -33,8 +35,10 @@ fn control(
     keys: Res<ButtonInput<KeyCode>>,
     mut plunger: Single<&mut Plunger>,
     mut flippers: Query<&mut Flipper>,
+    mut nudge: ResMut<Nudge>,
 ) {
     use KeyCode::*;
+    nudge.is_asked |= keys.any_just_pressed([ArrowUp, KeyW]);
     plunger.is_held = keys.any_pressed([Space, ArrowDown, KeyS]);
     for mut flipper in &mut flippers {
         let own = if flipper.side < 0.0 { [ArrowLeft, KeyA] } else { [ArrowRight, KeyD] };
@@ -78,10 +82,11 @@ fn write_card(mut commands: Commands) {
         (CORAL, "BUMPERS  100", "Each outer lane also kicks\neach ball back once."),
         (AMBER, "ROLLOVERS  50", "Light all three to raise\nthe multiplier."),
         (VIOLET, "TARGETS  250", "Drop all three for\nanother ball."),
+        (TEAL, "RAMP  1000", "The hole on the left\nis worth 500."),
         (TEAL, "FLIPPERS", "Hold one up to cradle\nthe ball, then aim."),
     ];
     for (row, (color, heading, text)) in card.into_iter().enumerate() {
-        let corner = vec2(-540.0, 200.0 - 115.0 * row as f32);
+        let corner = vec2(-540.0, 220.0 - 105.0 * row as f32);
         commands.spawn((label(heading, 20.0, color), Anchor::BOTTOM_LEFT, at(corner, 0)));
         commands.spawn((label(text, 16.0, SLATE), Anchor::TOP_LEFT, at(corner - 6.0 * Vec2::Y, 0)));
     }

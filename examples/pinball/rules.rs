@@ -5,7 +5,7 @@ use bevy_carom::prelude::*;
 use bevy_prototype_lyon::prelude::Shape;
 use carom_examples::*;
 
-use super::table::{self, Drain, Flipper, Kickback, PLUNGER, Plunger, Points, Rollover};
+use super::table::{self, Drain, Flipper, Hole, Kickback, PLUNGER, Plunger, Points, Rollover};
 
 const RADIUS: f32 = 8.0;
 
@@ -15,14 +15,32 @@ pub struct Progress {
     pub multiplier: u32,
 }
 
+/// A shove of the table. It takes a second to settle before the next.
+#[derive(Resource, Default)]
+pub struct Nudge {
+    pub is_asked: bool,
+    settling: f32,
+}
+
 pub fn plugin(app: &mut App) {
     let next_ball = next_ball.run_if(not(any_with_component::<Ball>));
     app.insert_resource(BounceSettings::default().with_gravity(vec2(0.0, -700.0)))
         .init_resource::<Progress>()
+        .init_resource::<Nudge>()
         .add_systems(NewGame, (table::build, |mut now: ResMut<Progress>| now.balls_left = 3))
         .add_systems(
             FixedUpdate,
-            (score_hits, light_rollovers, drop_targets, drain, next_ball, flip, plunge)
+            (
+                score_hits,
+                light_rollovers,
+                drop_targets,
+                drain,
+                next_ball,
+                flip,
+                plunge,
+                kick_out,
+                nudge,
+            )
                 .chain()
                 .in_set(Play),
         );
@@ -30,7 +48,14 @@ pub fn plugin(app: &mut App) {
 
 pub fn ball(position: Vec2) -> impl Bundle {
     let ball = Ball::new(RADIUS).solid().with_speed(SpeedRule::AtMost(1300.0));
-    (ball, disc(RADIUS, CHALK), at(position, 3))
+    let mark = children![(filled(&Wall::circle(2.0), SLATE), at(vec2(4.0, 0.0), 1))];
+    (
+        ball,
+        BallSpin::default().with_rolling_resistance(0.01),
+        disc(RADIUS, CHALK),
+        at(position, 5),
+        mark,
+    )
 }
 
 fn next_ball(
@@ -46,9 +71,37 @@ fn next_ball(
     commands.spawn(ball(PLUNGER + vec2(0.0, 40.0)));
 }
 
-fn flip(mut flippers: Query<(&Flipper, &mut WallDrive)>) {
-    for (flipper, mut drive) in &mut flippers {
-        *drive = drive.with_angle(flipper.angle(), 15.0);
+fn flip(mut flippers: Query<(&Flipper, &FlipperCoil, &mut WallDrive)>) {
+    for (flipper, coil, mut drive) in &mut flippers {
+        *drive = coil.drive(flipper.is_raised);
+    }
+}
+
+fn kick_out(
+    mut hole: Single<&mut Hole>,
+    mut held: Query<(Entity, &mut Captured, &mut BallVelocity)>,
+    time: Res<Time>,
+    mut commands: Commands,
+) {
+    let Some((ball, mut captured, mut velocity)) = held.iter_mut().next() else { return };
+    (captured.offset, hole.held_for) = (Vec2::ZERO, hole.held_for + time.delta_secs());
+    if hole.held_for > 1.0 {
+        (velocity.0, hole.held_for) = (vec2(105.0, -60.0), 0.0);
+        commands.entity(ball).remove::<Captured>();
+    }
+}
+
+fn nudge(
+    mut nudge: ResMut<Nudge>,
+    mut balls: Query<&mut BallVelocity>,
+    mut dice: ResMut<Dice>,
+    time: Res<Time>,
+) {
+    nudge.settling -= time.delta_secs();
+    if core::mem::take(&mut nudge.is_asked) && nudge.settling <= 0.0 {
+        let shove = vec2(dice.between(-70.0, 70.0), 110.0);
+        balls.iter_mut().for_each(|mut velocity| velocity.0 += shove);
+        nudge.settling = 1.0;
     }
 }
 
@@ -66,15 +119,17 @@ fn plunge(plunger: Single<(&mut Plunger, &mut WallDrive)>, time: Res<Time>) {
 
 fn score_hits(
     mut bounces: MessageReader<Bounced>,
+    mut entries: MessageReader<SensorEntered>,
     worth: Query<&Points>,
     progress: Res<Progress>,
     mut score: ResMut<Score>,
     mut commands: Commands,
 ) {
-    for bounce in bounces.read() {
-        if let Ok(points) = worth.get(bounce.other) {
+    let hits = bounces.read().map(|bounce| (bounce.other, bounce.point));
+    for (wall, point) in hits.chain(entries.read().map(|entry| (entry.sensor, entry.position))) {
+        if let Ok(points) = worth.get(wall) {
             score.0 += points.0 * progress.multiplier;
-            commands.spawn(ripple(bounce.point, 40.0, AMBER));
+            commands.spawn(ripple(point, 40.0, AMBER));
         }
     }
 }

@@ -10,20 +10,16 @@ use carom_examples::*;
 pub const TABLE: Rect = Rect { min: vec2(-180.0, -305.0), max: vec2(210.0, 300.0) };
 pub const PLUNGER: Vec2 = vec2(195.0, -250.0);
 pub const FLIPPER_PIVOT: Vec2 = vec2(72.0, -235.0);
-const STEEL: BounceMaterial = BounceMaterial::new(0.45);
+pub const HOLE: Vec2 = vec2(-142.0, 100.0);
+const STEEL: BounceMaterial = BounceMaterial::new(0.45).with_friction(0.04);
+/// A ball on the ramp meets nothing of the table below it.
+pub const ON_RAMP: BounceLayers = BounceLayers::new(0b10, 0b10);
 
 /// `side` is -1 on the left and 1 on the right.
 #[derive(Component)]
 pub struct Flipper {
     pub side: f32,
     pub is_raised: bool,
-}
-
-impl Flipper {
-    pub fn angle(&self) -> f32 {
-        let lift = if self.is_raised { 0.45 } else { -0.5 };
-        if self.side < 0.0 { lift } else { PI - lift }
-    }
 }
 
 #[derive(Component, Default)]
@@ -33,7 +29,7 @@ pub struct Plunger {
     pub pull: f32,
 }
 
-/// What a hit on this wall is worth.
+/// What a hit on this wall, or an entry into this zone, is worth.
 #[derive(Component)]
 pub struct Points(pub u32);
 
@@ -44,6 +40,12 @@ pub struct Rollover {
 
 #[derive(Component)]
 pub struct Drain;
+
+/// Holds a ball for a moment, and kicks it out.
+#[derive(Component, Default)]
+pub struct Hole {
+    pub held_for: f32,
+}
 
 /// Throws a ball back up an outer lane, once for each new ball.
 #[derive(Component)]
@@ -80,6 +82,16 @@ pub fn build(mut commands: Commands) {
         (WallDrive::default(), BounceMaterial::new(0.0)),
     ));
 
+    // A hard plunge comes off this and drops among the bumpers, where it would run round to the drain.
+    let rebound = Wall::segment(vec2(-96.0, 266.0), vec2(-90.0, 226.0)).one_way();
+    commands.spawn((rail(rebound, TEAL), BounceMaterial::new(0.35)));
+    let hole = (block(Wall::circle(13.0), SLATE), at(HOLE, -1));
+    commands.spawn((Hole::default(), hole, Zone::default().capturing_below(600.0), Points(500)));
+    // Weaker than gravity, so that it bends a ball's way and cannot keep it.
+    let magnet = Attractor::new(3.5e5, 25.0).with_reach(80.0);
+    commands.spawn((magnet, outlined(&Wall::circle(25.0), VIOLET), at(vec2(10.0, -45.0), -2)));
+    build_ramp(&mut commands);
+
     for side in [-1.0, 1.0] {
         build_flipper_corner(side, &mut commands);
     }
@@ -105,15 +117,42 @@ pub fn build(mut commands: Commands) {
     }
 }
 
+/// From the left of the field, over the bumpers, and down to the right flipper.
+fn build_ramp(commands: &mut Commands) {
+    for offset in [-18.0, 18.0] {
+        let (left, right) = (-100.0 + offset, 136.0 - offset);
+        let side = Contour::new(vec2(left, -44.0))
+            .line_to(vec2(left, 20.0))
+            .arc_to(vec2(right, 20.0), -PI)
+            .line_to(vec2(right, -88.0));
+        commands.spawn((
+            rail(Wall::path([side]), dim(TEAL)),
+            BounceMaterial::new(0.1),
+            ON_RAMP,
+            at(Vec2::ZERO, 4),
+        ));
+    }
+    // Each gate lets a ball through from its left.
+    let gate =
+        |x: f32, y: f32, half: f32| Wall::segment(vec2(x - half, y), vec2(x + half, y)).one_way();
+    let down = (Zone::default().with_layers(BounceLayers::default()), ON_RAMP);
+    commands.spawn((rail(gate(-100.0, -32.0, -10.0), AMBER), Zone::default().with_layers(ON_RAMP)));
+    commands.spawn((gate(-100.0, -40.0, 18.0), down));
+    commands.spawn((gate(136.0, -84.0, 18.0), down, Points(1000)));
+}
+
 /// A flipper, the guide that feeds it, a kickback and a slingshot.
 fn build_flipper_corner(side: f32, commands: &mut Commands) {
     let point = |x: f32, y: f32| vec2(side * x, y);
     let flipper = Flipper { side, is_raised: false };
+    let angle = |lift: f32| if side < 0.0 { lift } else { PI - lift };
+    let coil =
+        FlipperCoil::new(angle(-0.5), angle(0.45)).with_rise(20.0, 900.0).with_return(12.0, 350.0);
     let bat = Wall::capsule(Vec2::ZERO, vec2(58.0, 0.0), 7.0);
     let pose = at(point(FLIPPER_PIVOT.x, FLIPPER_PIVOT.y), 1)
-        .with_rotation(Quat::from_rotation_z(flipper.angle()));
-    let rubber = BounceMaterial::new(0.25).with_friction(0.08);
-    commands.spawn((flipper, filled(&bat, TEAL), bat, rubber, WallDrive::default(), pose));
+        .with_rotation(Quat::from_rotation_z(coil.rest));
+    let rubber = BounceMaterial::new(0.4).with_falloff(0.002).with_friction(0.3);
+    commands.spawn((flipper, filled(&bat, TEAL), bat, rubber, coil, pose));
 
     let guide = Contour::new(point(152.0, -95.0))
         .line_to(point(152.0, -160.0))

@@ -233,3 +233,32 @@ fn pool_calls_each_foul_and_hands_the_cue_ball_over() {
         assert_eq!((turn.foul, turn.stage == Stage::InHand), (foul, foul.is_some()));
     }
 }
+
+#[test]
+fn every_pinball_plunge_scores_before_it_drains() {
+    for tenths in 1..=10_u8 {
+        let mut app = begin(pinball::GAME, with_drain(pinball::table::TABLE));
+        let pull = move |mut plunger: Single<&mut pinball::table::Plunger>, time: Res<Time>| {
+            plunger.is_held = (1.0..1.0 + 0.11 * f32::from(tenths)).contains(&time.elapsed_secs());
+        };
+        run(app.add_systems(FixedPreUpdate, pull), 12);
+        assert!(app.world().resource::<Score>().0 >= 50, "a pull of {tenths} tenths");
+    }
+}
+
+#[test]
+fn pinball_ramp_carries_a_fast_ball_and_gives_back_a_slow_one_and_the_hole_kicks_out() {
+    for (start, speed, points) in [
+        (vec2(-100.0, -60.0), 800.0, 1000),
+        (vec2(-100.0, -60.0), 300.0, 0),
+        (pinball::table::HOLE, 0.0, 500),
+    ] {
+        let mut app = begin(pinball::GAME, with_drain(pinball::table::TABLE));
+        let ball = (pinball::rules::ball(start), BallVelocity(Vec2::Y * speed));
+        let ball = app.world_mut().spawn(ball).id();
+        run(&mut app, 2);
+        assert_eq!(app.world().resource::<Score>().0 / 500 * 500, points);
+        assert_ne!(app.world().get::<BounceLayers>(ball), Some(&pinball::table::ON_RAMP));
+        assert!(app.world().get::<Captured>(ball).is_none());
+    }
+}

@@ -28,6 +28,7 @@ struct WallFields {
 struct MaterialFields {
     restitution: f32,
     friction: f32,
+    falloff: f32,
 }
 
 #[derive(Deserialize)]

@@ -35,6 +35,8 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<wall::Wall>()
         .register_type::<drive::MovingWall>()
         .register_type::<drive::WallDrive>()
+        .register_type::<drive::FlipperCoil>()
+        .register_type::<waypoints::Waypoints>()
         .register_type::<surface::BounceMaterial>()
         .register_type::<surface::BounceLayers>()
         .register_type::<response::BounceResponse>()

@@ -81,7 +81,7 @@ pub mod prelude {
     pub use crate::common::attractor::Attractor;
     pub use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
     pub use crate::common::ball_state::BallState;
-    pub use crate::common::drive::{MovingWall, WallDrive};
+    pub use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
     pub use crate::common::events::{
         BallCaptured, BallCrushed, BallSpent, BallSqueezed, BallStalled, BallTeleported, Bounced,
         SensorEntered, SensorExited, SnapshotEvent, TouchBegan, TouchEnded, WallBroken,

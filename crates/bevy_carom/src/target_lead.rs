@@ -1,5 +1,6 @@
 //! Aim at moving targets.
 
+mod ahead;
 mod aim;
 mod gun;
 mod motion;
@@ -23,11 +24,10 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
-use crate::common::sets::{CaromSystems, Driving, scheduled_plugin};
-use crate::common::waypoints::{self, Waypoints};
+use crate::common::sets::{CaromSystems, scheduled_plugin};
 use crate::sync;
 
-/// Solves each [`TargetLead`] in every step, turns [`Turret`]s and walks [`Waypoints`].
+/// Solves each [`TargetLead`] in every step, and turns [`Turret`]s.
 #[derive(Clone, Debug)]
 pub struct TargetLeadPlugin(InternedScheduleLabel);
 
@@ -51,14 +51,7 @@ impl Plugin for TargetLeadPlugin {
             .register_type::<Targetable>()
             .register_type::<TargetMotion>()
             .register_type::<WatchedMotion>()
-            .register_type::<Waypoints>()
-            .add_systems(
-                self.0,
-                (
-                    waypoints::walk.after(Driving).in_set(CaromSystems::Move),
-                    lead.chain().in_set(CaromSystems::Lead),
-                ),
-            )
+            .add_systems(self.0, lead.chain().in_set(CaromSystems::Lead))
             .add_systems(PostUpdate, motion::watch_frame.ambiguous_with_all());
     }
 }

@@ -5,6 +5,7 @@ mod picture;
 mod preview;
 mod snapshot;
 mod step;
+mod wall_picture;
 
 pub use preview::{PathPreview, Prediction, Preview};
 pub use snapshot::{PredictedPath, Snapshot, SnapshotBall, SnapshotEnd, SnapshotRun};
@@ -13,6 +14,7 @@ use bevy_app::prelude::*;
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, RegisterDiagnostic};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
+use bevy_transform::TransformSystems;
 
 use crate::common::faults;
 use crate::common::sets::{CaromSystems, EndingSweeps, scheduled_plugin};
@@ -35,7 +37,16 @@ impl Plugin for WallBouncePlugin {
     fn build(&self, app: &mut App) {
         sync::prepare(app, self.0);
         crate::common::events::register(app);
+        let eased = (
+            wall_picture::undo.before(TransformSystems::Propagate),
+            wall_picture::ease
+                .in_set(TransformSystems::Propagate)
+                .after(bevy_transform::systems::sync_simple_transforms)
+                .after(bevy_transform::systems::propagate_parent_transforms),
+        );
         app.init_resource::<step::Stepping>()
+            .init_resource::<wall_picture::Eased>()
+            .add_systems(PostUpdate, eased.chain().ambiguous_with_all())
             .register_diagnostic(Diagnostic::new(Self::STEP_TIME).with_suffix("ms"))
             .register_diagnostic(Diagnostic::new(Self::IMPACTS))
             .add_systems(

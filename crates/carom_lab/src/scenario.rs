@@ -48,9 +48,21 @@ pub struct WallSpec {
     pub spin: Real,
     pub belt: Real,
     pub height: Real,
+    pub grow: Point,
+    pub drive: Option<DriveSpec>,
     pub zone: Option<ZoneSpec>,
     pub layer: Option<Layer>,
     pub portal: Option<Count>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DriveSpec {
+    pub to: Option<Point>,
+    pub speed: Option<NonNegative>,
+    pub to_angle: Option<Real>,
+    pub rate: Option<NonNegative>,
+    pub acceleration: Option<Positive>,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -12,7 +12,7 @@ use bevy_transform::components::Transform;
 
 use crate::BadScenario;
 use crate::numbers::Point;
-use crate::scenario::{BallSpec, Layer, Scenario, SpinSpec, WallSpec};
+use crate::scenario::{BallSpec, DriveSpec, Layer, Scenario, SpinSpec, WallSpec};
 
 /// Near enough to none. A scenario's attractor is a point, and Carom's must be finite there.
 const CORE: f32 = 1.0e-3;
@@ -112,6 +112,13 @@ fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity
         BounceMaterial::new(spec.restitution.map_or(1.0, |it| it.0)).with_friction(spec.friction.0);
     let layers = spec.layer.map_or(EVERY_LAYER, |it| BounceLayers::new(u32::MAX, 1 << it.0));
     let mut entity = world.spawn((wall, material, layers, spec.transform(0.0)));
+    if let Some(drive) = &spec.drive {
+        let cause =
+            "it needs `to` and `speed`, or `to_angle` and `rate`, on a wall with no other motion";
+        let drive = drive.drive(spec.angle.0).filter(|_| !spec.moves());
+        entity
+            .insert(drive.ok_or_else(|| BadScenario::new(format!("walls[{index}].drive"), cause))?);
+    }
     if let Some(spec) = &spec.zone {
         let mut zone = Zone::default().with_acceleration(spec.acceleration.vec2());
         [zone.drag, zone.damping, zone.captures_below] =
@@ -163,7 +170,7 @@ impl WallSpec {
     }
 
     pub fn moves(&self) -> bool {
-        self.velocity.0 != DVec2::ZERO || self.spin.0 != 0.0
+        self.velocity.0 != DVec2::ZERO || self.spin.0 != 0.0 || self.grow.0 != DVec2::ZERO
     }
 
     pub fn transform(&self, time: f64) -> Transform {
@@ -171,7 +178,9 @@ impl WallSpec {
             translation: (self.at.0 + self.velocity.0 * time).as_vec2().extend(0.0),
             rotation: DQuat::from_rotation_z((self.angle.0 + self.spin.0 * time).to_radians())
                 .as_quat(),
-            scale: self.scale.map_or(Vec2::ONE, Point::vec2).extend(1.0),
+            scale: (self.scale.map_or(DVec2::ONE, |scale| scale.0) + self.grow.0 * time)
+                .as_vec2()
+                .extend(1.0),
         }
     }
 }
@@ -242,5 +251,23 @@ impl Layer {
     /// A ball meets every other ball, and only the walls that see its layer.
     pub fn of_ball(self) -> BounceLayers {
         BounceLayers::new(1 << self.0, u32::MAX)
+    }
+}
+
+impl DriveSpec {
+    /// For a wall that starts at this angle.
+    fn drive(&self, start: f64) -> Option<WallDrive> {
+        let (mut drive, gain) = (WallDrive::default(), self.acceleration.map(|it| it.0));
+        if self.to.is_some() || self.to_angle.is_none() {
+            drive = drive.with_place(self.to?.vec2(), self.speed?.0);
+            drive.acceleration = gain;
+        }
+        if let Some(angle) = self.to_angle {
+            // Stops at both ends take it the way that the numbers say, even the long way.
+            let ends = [start, angle.0].map(|degrees| degrees.to_radians() as f32);
+            drive = drive.with_angle(ends[1], self.rate?.0.to_radians()).with_stops(ends);
+            drive.turn_acceleration = gain.map(f32::to_radians);
+        }
+        Some(drive)
     }
 }

@@ -1,10 +1,12 @@
 //! Spatial indexes. They are caches: no result depends on their layout.
 
+mod boxes;
 mod grid;
 mod level;
 mod outlines;
 mod swarm;
 
+pub(crate) use boxes::Boxes;
 pub use grid::{Footprint, Grid};
 pub(crate) use outlines::Outlines;
 pub(crate) use swarm::{Found, Neighbours, SwarmIndex};

@@ -30,6 +30,8 @@ pub struct HookInput {
     pub velocity: Vec2,
     pub spin: Vec3,
     pub rebound: Vec2,
+    pub surface_velocity: Vec2,
+    pub time: f64,
 }
 
 /// What a bounce hook makes of an impact.

@@ -3,6 +3,7 @@
 
 mod constraint;
 mod find;
+mod growing;
 mod mask;
 mod material;
 pub mod pair;

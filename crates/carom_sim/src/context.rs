@@ -1,10 +1,13 @@
 //! What a step is given.
 
+use core::time::Duration;
+use std::sync::Arc;
+
 use bevy_platform::collections::HashMap;
 
 use crate::Key;
 use crate::tolerance::{MOST_SUBSTEPS, SUBSTEP_TIME};
-use crate::walls::{Frame, Wall, Walls};
+use crate::walls::{Frame, Wall, WallSet, Walls};
 
 /// The hits that each breakable wall has taken.
 pub type Damage = HashMap<Key, u32>;
@@ -20,9 +23,40 @@ pub struct StepContext<'a> {
     pub budget: u32,
     /// Moving walls stand still, where the step would leave them.
     pub frozen: bool,
+    /// The clock at the start of the step, which only hooks read.
+    pub start: Duration,
+    /// For a shot: how the walls will move, if any does by itself.
+    pub ahead: Option<&'a dyn Foresight>,
 }
 
-impl StepContext<'_> {
+/// The steps to come.
+pub trait Foresight: Sync {
+    /// The walls that may move, after this many steps have passed.
+    fn moving_walls(&self, steps: u32) -> Arc<WallSet>;
+}
+
+impl<'a> StepContext<'a> {
+    #[inline]
+    pub fn new(walls: Walls<'a>, dt: f64, budget: u32) -> Self {
+        Self { walls, damage: None, dt, budget, frozen: false, start: Duration::ZERO, ahead: None }
+    }
+
+    /// The clock at the start of the step after this many.
+    #[inline]
+    pub fn start_after(&self, steps: u64) -> Duration {
+        let step = Duration::try_from_secs_f64(self.dt).unwrap_or_default();
+        self.start.saturating_add(step.saturating_mul(steps.try_into().unwrap_or(u32::MAX)))
+    }
+
+    /// Calls `step` with the context of the step after this many, as far as that can be foreseen.
+    #[inline]
+    pub(crate) fn after<T>(&self, steps: u32, step: impl FnOnce(&StepContext) -> T) -> T {
+        let (moving, start) =
+            (self.ahead.map(|ahead| ahead.moving_walls(steps)), self.start_after(steps.into()));
+        let walls = Walls { moving: moving.as_deref().unwrap_or(self.walls.moving), ..self.walls };
+        step(&StepContext { walls, frozen: self.frozen && moving.is_none(), start, ..*self })
+    }
+
     /// Into how many substeps the balls that meet each other cut the step.
     #[inline]
     pub(crate) fn substeps(&self) -> u32 {
@@ -36,9 +70,6 @@ impl StepContext<'_> {
 
     #[inline]
     pub(crate) fn frame(&self, wall: &Wall, time: f64) -> Frame {
-        match wall.motion {
-            Some(motion) if !self.frozen => motion.frame(time, self.dt),
-            _ => Frame::STILL,
-        }
+        wall.frame((!self.frozen).then_some(time))
     }
 }

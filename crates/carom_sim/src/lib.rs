@@ -15,6 +15,7 @@ mod cloth;
 pub mod conduct;
 mod contact;
 pub mod context;
+pub mod drive;
 mod ending;
 pub mod event;
 pub mod fault;

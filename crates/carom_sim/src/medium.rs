@@ -20,6 +20,8 @@ pub struct Medium<'a> {
     pub floor: DVec2,
     whirl: f64,
     origin: DVec2,
+    /// For how long those hold, near enough.
+    lasts: f64,
     cloth: Option<Cloth>,
     wells: SmallVec<[&'a Well; 2]>,
 }
@@ -56,6 +58,7 @@ impl<'a> Medium<'a> {
             floor: DVec2::ZERO,
             whirl: 0.0,
             origin,
+            lasts: f64::INFINITY,
             cloth: None,
             wells: (context.walls.wells().iter())
                 .filter(|well| well.key != body.key && own.layers.meet(well.layers))
@@ -72,6 +75,12 @@ impl<'a> Medium<'a> {
                 let frame = context.frame(wall, body.flight.time);
                 medium.floor = frame.turned(wall.oriented(floor)) + frame.velocity_at(origin);
                 medium.whirl = frame.spin;
+                let gains = frame.acceleration != DVec2::ZERO || frame.spin_rate != 0.0;
+                medium.lasts = (frame.until - body.flight.time).min(if gains {
+                    FORCE_CHANGE / frame.rate
+                } else {
+                    f64::INFINITY
+                });
             }
         }
         medium
@@ -99,7 +108,7 @@ impl<'a> Medium<'a> {
 
     #[inline]
     pub fn flows(&self) -> bool {
-        self.floor != DVec2::ZERO || self.whirl != 0.0
+        self.floor != DVec2::ZERO || self.whirl != 0.0 || self.lasts.is_finite()
     }
 
     #[inline]
@@ -132,7 +141,10 @@ impl<'a> Medium<'a> {
             to_cover((distance - well.reach).max(FORCE_CHANGE * scale))
                 .min(if distance < well.reach { FORCE_CHANGE * fall } else { f64::INFINITY })
         };
-        self.wells.iter().map(of_well).fold(FORCE_CHANGE / self.whirl.abs(), f64::min)
+        self.wells
+            .iter()
+            .map(of_well)
+            .fold(self.lasts.min(FORCE_CHANGE / self.whirl.abs()), f64::min)
     }
 
     /// Gives a ball the constant forces that stand in for these, as they are on a path. They hold

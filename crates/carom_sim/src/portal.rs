@@ -1,6 +1,6 @@
 //! Going through portals, and round a box that wraps.
 
-use bevy_math::{DAffine2, DVec2, Rect};
+use bevy_math::{DVec2, Rect};
 
 use crate::body::{Body, Relation, within_limit};
 use crate::context::StepContext;
@@ -8,12 +8,6 @@ use crate::event::EventKind;
 use crate::journal::Journal;
 use crate::tolerance::{CENTRE_SLOPS, ROUNDING_DIP};
 use crate::walls::Wall;
-
-/// What takes a point by one wall to the same place by another, as both are stored.
-#[inline]
-pub fn mapping(entry: &Wall, exit: &Wall) -> DAffine2 {
-    exit.pose * entry.pose.inverse()
-}
 
 /// Sends a ball whose centre is about to cross `entry` at `point` on from `exit`, with the same place
 /// and velocity in that wall's frame.
@@ -25,7 +19,7 @@ pub fn pass(
     point: DVec2,
 ) {
     let [here, there] = [entry, exit].map(|wall| context.frame(wall, body.flight.time));
-    let (map, path) = (mapping(entry, exit), body.flight.path);
+    let (map, path) = (exit.pose * entry.pose.inverse(), body.flight.path);
     let carried = |vector: DVec2| there.turned(map.transform_vector2(here.turned_home(vector)));
     let landing = there.to_world(map.transform_point2(here.to_home(point)));
     let velocity = carried(path.velocity - here.velocity_at(point)) + there.velocity_at(landing);

@@ -66,9 +66,9 @@ pub struct Hit {
 
 impl Hit {
     #[inline]
-    fn on(wall: &Wall, piece: &Piece, distance: f64, point: DVec2, normal: DVec2) -> Self {
+    fn on(wall: &Wall, index: u32, distance: f64, point: DVec2, normal: DVec2) -> Self {
         let edges = [BoxEdge::Bottom, BoxEdge::Right, BoxEdge::Top, BoxEdge::Left];
-        let edge = wall.is_box.then(|| edges[piece.index as usize % 4]);
+        let edge = wall.is_box.then(|| edges[index as usize % 4]);
         Self {
             key: wall.properties.key,
             order: wall.properties.order,
@@ -135,6 +135,8 @@ impl Walls<'_> {
                 thin::exit(ray, entry, wall, pieces)
             }
         };
-        self.find(entry.key).and_then(leaves).unwrap_or(Hit { normal: -entry.normal, ..*entry })
+        self.find_placed(entry.key)
+            .and_then(leaves)
+            .unwrap_or(Hit { normal: -entry.normal, ..*entry })
     }
 }

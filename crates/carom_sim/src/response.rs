@@ -28,20 +28,18 @@ pub fn admit(
 ) {
     let velocity = body.flight.path.velocity;
     let mut rank = 0;
-    while let Some(&contact) = contacts.get(rank) {
+    while let Some(&(mut contact)) = contacts.get(rank) {
         rank += 1;
         if contact.reaction.is_some() || !contact.is_struck(velocity) {
             continue;
         }
+        contact.note_impact(velocity);
         match decide(context, journal, body, &contact) {
             None => {
                 contacts.retain(|other| other.wall != contact.wall);
                 rank = 0;
             }
-            reaction => {
-                contacts[rank - 1] =
-                    WallContact { reaction, impact_speed: contact.closing(velocity), ..contact }
-            }
+            reaction => contacts[rank - 1] = WallContact { reaction, ..contact },
         }
     }
 }
@@ -54,7 +52,7 @@ pub fn decide(
     contact: &WallContact,
 ) -> Option<Reaction> {
     let wall = context.walls.piece(contact.surface.0).0;
-    let reaction = ask_hooks(journal, body, wall, contact);
+    let reaction = ask_hooks(context, journal, body, wall, contact);
     if reaction == Reaction::PassThrough {
         pass_through(context, journal, body, wall, contact);
         return None;
@@ -63,7 +61,13 @@ pub fn decide(
 }
 
 /// The wall's hook decides, then its response, and only then the ball's own.
-fn ask_hooks(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallContact) -> Reaction {
+fn ask_hooks(
+    context: &StepContext,
+    journal: &mut Journal,
+    body: &Body,
+    wall: &Wall,
+    contact: &WallContact,
+) -> Reaction {
     let own =
         body.state.conduct.as_deref().filter(|_| wall.properties.response == Response::Bounce);
     if wall.properties.hook.is_none() && own.is_none() {
@@ -86,6 +90,8 @@ fn ask_hooks(journal: &mut Journal, body: &Body, wall: &Wall, contact: &WallCont
         velocity: body.flight.path.velocity.as_vec2(),
         spin: body.spins()[1],
         rebound: usual.as_vec2(),
+        surface_velocity: contact.surface_velocity.as_vec2(),
+        time: context.start.as_secs_f64() + body.flight.time,
     };
     match (ask(journal, body, (contact.wall, wall.properties.hook.as_ref()), &input), own) {
         (Reaction::Usual, Some(own)) => ask_ball(journal, body, own, &input),

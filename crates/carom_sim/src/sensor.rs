@@ -33,7 +33,7 @@ pub fn enter_walls(
             rank += 1;
         }
     }
-    if context.walls.sets().iter().any(|set| !set.sensors.is_empty()) {
+    if context.walls.sets().iter().any(|set| set.has_solid_sensors()) {
         enter_sensors_around(context, journal, body);
     }
     None
@@ -87,7 +87,7 @@ fn enter_sensors_around(context: &StepContext, journal: &mut Journal, body: &mut
         let mut first: Option<&Wall> = None;
         let view = |wall: &Wall| context.frame(wall, body.flight.time).to_home(position);
         for set in context.walls.sets() {
-            set.around(&set.sensors, position, view, |wall| {
+            set.around(true, position, view, |wall| {
                 if WallView::new(context, &journal.damage).role(body, wall) == Role::Awaited
                     && wall.properties.effect.is_none()
                     && first.is_none_or(|first| wall.rank() < first.rank())

@@ -132,15 +132,15 @@ impl Stepper {
             *met_breakable |= hit_touched_walls(context, journal, body, near, contacts);
             if body.state.anchor.is_none() && !contacts.is_empty() {
                 WallImpact { context, journal, body, contacts }.resolve(struck);
-                anchor::follow(WallView::new(context, &journal.damage), body, remaining);
             }
         }
+        let carried = anchor::follow(WallView::new(context, &journal.damage), body, remaining);
         if body.scratch.is_out {
             sensor::leave_walls(context, journal, body);
             ending::halt(body);
         }
         if body.state.anchor.is_some() || body.scratch.is_out || body.scratch.stalled {
-            return f64::INFINITY;
+            return if body.scratch.stalled { f64::INFINITY } else { carried };
         }
         let view = WallView::new(context, &journal.damage);
         let lasts = match medium.filter(|_| !body.is_solved()) {

@@ -38,6 +38,7 @@ pub fn ball(key: u64, position: Vec2, velocity: Vec2) -> Ball {
         friction: 0.0,
         drag: 0.0,
         damping: 0.0,
+        falloff: 0.0,
         acceleration: Vec2::ZERO,
         layers: Layers::default(),
         speed: SpeedRule::Free,
@@ -81,13 +82,13 @@ impl Room {
         self.count += 1;
         let (key, order) = (1000 + self.count, self.count);
         let properties = WallProperties { key, order, restitution, friction, ..Default::default() };
-        self.fixed.place(properties, &shape, sides, DAffine2::IDENTITY, None).unwrap();
+        self.fixed.place(properties, &shape, sides, DAffine2::IDENTITY).unwrap();
         self.fixed.commit();
         self
     }
 
     pub fn context(&self, dt: f64) -> StepContext<'_> {
         let walls = Walls { fixed: &self.fixed, moving: &self.moving };
-        StepContext { walls, damage: None, dt, budget: 1 << 16, frozen: false }
+        StepContext::new(walls, dt, 1 << 16)
     }
 }

@@ -1,39 +1,45 @@
 //! Walls in the world, and the index of their pieces.
 
 mod clearance;
+mod frame;
 mod motion;
+mod mover;
 mod set;
 mod wall;
 mod zone;
 
 pub(crate) use clearance::reach;
-pub(crate) use motion::{Frame, Motion};
+pub(crate) use frame::Frame;
+pub use motion::{Motion, Phase, Phases};
 pub use set::WallSet;
 pub(crate) use wall::Wall;
 pub use wall::{Sensing, WallProperties};
 pub use zone::{Acts, Boost, Effect, Entry, EntryHook, Well, ZoneRules};
 
 use core::ops::ControlFlow;
+use std::borrow::Cow;
+
+use bevy_math::DVec2;
 
 use crate::Key;
 use crate::geometry::{Bounds, Parabola, Piece};
+use crate::tolerance::LEAST_RADIUS;
 
-/// A piece in one of the two sets. The top bit says which.
+/// A piece of the fixed set, or of the wall in a slot of the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct PieceId(u32);
+pub(crate) struct PieceId {
+    /// One more than that slot.
+    mover: u32,
+    index: u32,
+}
 
 /// A piece, and the slot of one of its surfaces.
 pub(crate) type SurfaceId = (PieceId, u8);
 
 impl PieceId {
     #[inline]
-    pub fn new(set: usize, index: u32) -> Self {
-        Self((set as u32) << 31 | index)
-    }
-
-    #[inline]
     pub fn may_move(self) -> bool {
-        self.0 >> 31 == 1
+        self.mover > 0
     }
 }
 
@@ -52,9 +58,27 @@ impl<'a> Walls<'a> {
 
     #[inline]
     pub(crate) fn piece(self, id: PieceId) -> (&'a Wall, &'a Piece) {
-        let set = if id.may_move() { self.moving } else { self.fixed };
-        let piece = &set.pieces[(id.0 & (u32::MAX >> 1)) as usize];
-        (&set.walls[piece.wall as usize], piece)
+        if let Some(wall) = self.moving.walls.get((id.mover as usize).wrapping_sub(1))
+            && let Some(mover) = &wall.mover
+        {
+            return (wall, &mover.cut.pieces[id.index as usize]);
+        }
+        let piece = &self.fixed.pieces[id.index as usize];
+        (&self.fixed.walls[piece.wall as usize], piece)
+    }
+
+    /// The same, where the step leaves it in the world.
+    #[inline]
+    pub(crate) fn placed_piece(self, id: PieceId) -> (&'a Wall, Cow<'a, Piece>) {
+        let (wall, piece) = self.piece(id);
+        (wall, wall.placed(piece))
+    }
+
+    pub(crate) fn find_placed(
+        self,
+        key: Key,
+    ) -> Option<(&'a Wall, impl Iterator<Item = Piece> + Clone)> {
+        self.find(key).map(|(wall, pieces)| (wall, pieces.map(|piece| *wall.placed(piece))))
     }
 
     /// The wall with this key, and all its pieces.
@@ -74,7 +98,8 @@ impl<'a> Walls<'a> {
     pub fn edges(self) -> impl Iterator<Item = (&'a WallProperties, crate::geometry::Edge, bool)> {
         let of_set = |set: &'a WallSet| {
             set.walls.iter().flat_map(|wall| {
-                set.pieces_of(wall).map(|piece| (&wall.properties, piece.edge, piece.two_sided))
+                set.pieces_of(wall)
+                    .map(|piece| (&wall.properties, wall.placed(piece).edge, piece.two_sided))
             })
         };
         self.sets().into_iter().flat_map(of_set)
@@ -121,13 +146,13 @@ impl<'a> Walls<'a> {
     }
 
     pub fn bounds(self) -> Bounds {
-        self.fixed.outlines.bounds().union(self.moving.outlines.bounds())
+        self.fixed.outlines.bounds().union(self.moving.movers.bounds())
     }
 
     /// Whether a ball on this path certainly stays away from every wall and out of every sensor.
     #[inline]
     pub(crate) fn are_clear_of(self, path: &Parabola, duration: f64, radius: f64) -> bool {
-        (self.fixed.is_empty() || clearance::is_clear(self.fixed, true, path, duration, radius))
+        (self.fixed.is_empty() || clearance::is_clear(self.fixed, path, duration, radius))
             && self.movers_are_clear_of(path, duration, radius)
     }
 
@@ -135,7 +160,7 @@ impl<'a> Walls<'a> {
     #[inline]
     pub(crate) fn movers_are_clear_of(self, path: &Parabola, duration: f64, radius: f64) -> bool {
         self.moving.is_empty()
-            || (clearance::is_clear(self.moving, false, path, duration, radius)
+            || (clearance::movers_are_clear(self, path, duration, radius)
                 && self.wells().iter().all(|well| {
                     path.position.distance(well.centre) - path.travel(duration) > well.reach
                 }))
@@ -144,8 +169,46 @@ impl<'a> Walls<'a> {
     /// A length over which a query visits few cells.
     #[inline]
     pub(crate) fn stride(self) -> f64 {
-        let used = self.sets().into_iter().filter(|set| !set.outlines.is_empty());
-        2.0 * used.fold(f64::INFINITY, |least, set| least.min(set.outlines.cell_size()))
+        if self.fixed.outlines.is_empty() {
+            (0.125 * self.moving.movers.bounds().size().max_element()).max(LEAST_RADIUS)
+        } else {
+            2.0 * self.fixed.outlines.cell_size()
+        }
+    }
+
+    /// Visits the pieces that may block a ray, some more than once. `visit` may shorten it.
+    #[inline]
+    pub(crate) fn along_ray(
+        self,
+        line: [DVec2; 2],
+        mut length: f64,
+        mut visit: impl FnMut(PieceId, &mut f64),
+    ) {
+        if !self.fixed.outlines.is_empty() {
+            let visit = |index: u32, length: &mut f64| visit(PieceId { mover: 0, index }, length);
+            self.fixed.outlines.along_ray(line[0], line[1], &mut length, visit);
+        }
+        self.moving.movers.along_ray(line, &mut length, |slot, length| {
+            if let Some(mover) = &self.moving.walls[slot as usize].mover {
+                mover.along_ray(line, length, |index, length| {
+                    visit(PieceId { mover: slot + 1, index }, length)
+                });
+            }
+        });
+    }
+
+    #[inline]
+    fn try_moving_pieces_in(
+        self,
+        area: &Bounds,
+        mut visit: impl FnMut(PieceId) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.moving.movers.try_in_box(area, |slot| {
+            let Some(mover) = &self.moving.walls[slot as usize].mover else {
+                return ControlFlow::Continue(());
+            };
+            mover.try_pieces_in(area, |index| visit(PieceId { mover: slot + 1, index }))
+        })
     }
 
     /// Visits the pieces that may be in `area` during the step, some more than once.
@@ -155,12 +218,10 @@ impl<'a> Walls<'a> {
         area: &Bounds,
         mut visit: impl FnMut(PieceId) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        for (number, set) in self.sets().into_iter().enumerate() {
-            if !set.outlines.is_empty() {
-                set.outlines.try_in_box(area, |index| visit(PieceId::new(number, index)))?;
-            }
+        if !self.fixed.outlines.is_empty() {
+            self.fixed.outlines.try_in_box(area, |index| visit(PieceId { mover: 0, index }))?;
         }
-        ControlFlow::Continue(())
+        self.try_moving_pieces_in(area, visit)
     }
 
     #[inline]

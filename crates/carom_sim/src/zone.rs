@@ -114,7 +114,7 @@ fn survey<'a>(
     rims.sort_unstable_by_key(rank);
     let mut around: SmallVec<[&Wall; 4]> = SmallVec::new();
     for set in context.walls.sets() {
-        set.around(&set.sensors, position, home, |wall| {
+        set.around(true, position, home, |wall| {
             let mut known = rims.iter().map(|rim| rim.wall).chain(around.iter().copied());
             if view.role(body, wall) == Role::Area && !known.any(|it| core::ptr::eq(it, wall)) {
                 around.push(wall);

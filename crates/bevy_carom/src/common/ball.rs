@@ -187,12 +187,14 @@ impl Ball {
         let Self { radius, kind, mass, drag, speed, least_angle, clings, immovable, .. } = *self;
         let acceleration = self.total_acceleration(gravity);
         bounded_vector("acceleration", acceleration)?;
-        let BounceMaterial { restitution, friction } = material.copied().unwrap_or_default();
+        let BounceMaterial { restitution, friction, falloff } =
+            material.copied().unwrap_or_default();
         Ok(Properties {
             radius,
             mass,
             restitution,
             friction,
+            falloff,
             drag,
             damping: self.damping,
             acceleration,

@@ -19,6 +19,11 @@ use bevy_reflect::prelude::*;
 /// }
 /// ```
 #[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[reflect(Component)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]

@@ -147,6 +147,11 @@ pub struct HookedImpact {
     pub spin: Vec3,
     /// The velocity that a plain bounce would give.
     pub rebound: Vec2,
+    /// The velocity of the wall's surface there, or of the other ball.
+    pub surface_velocity: Vec2,
+    /// When, in seconds on the clock of Carom's schedule. A preview and a gun give the time at which
+    /// it will be.
+    pub time: f64,
 }
 
 /// Decides the impacts of a wall or a ball, for what [`BounceResponse`] cannot say.
@@ -176,6 +181,8 @@ impl BounceHook {
                       velocity,
                       spin,
                       rebound,
+                      surface_velocity,
+                      time,
                   }| {
                 let ball_layers = BounceLayers::new(ball_layers.member, ball_layers.sees);
                 let (ball, wall) = (Entity::from_bits(ball), Entity::from_bits(wall));
@@ -188,6 +195,8 @@ impl BounceHook {
                     velocity,
                     spin,
                     rebound,
+                    surface_velocity,
+                    time,
                 })
             },
         ))

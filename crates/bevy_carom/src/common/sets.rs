@@ -22,10 +22,6 @@ pub enum CaromSystems {
     Notify,
 }
 
-/// Where walls are driven, for other systems of that part of the step to come after.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Driving;
-
 /// Where moving walls take their new pose as their last, for the balls to come before.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct EndingSweeps;

@@ -1,5 +1,7 @@
 //! Settings for the whole world, and the length of a step.
 
+use core::time::Duration;
+
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
@@ -80,6 +82,8 @@ impl BounceSettings {
 pub(crate) struct StepLength {
     follows_fixed_time: bool,
     last: Option<f64>,
+    /// The clock at the end of the last step.
+    ended: Duration,
 }
 
 pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
@@ -90,12 +94,17 @@ pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
         FixedPostUpdate.intern(),
         FixedLast.intern(),
     ];
-    app.register_type::<BounceSettings>()
-        .init_resource::<BounceSettings>()
-        .insert_resource(StepLength { follows_fixed_time: fixed.contains(&schedule), last: None });
+    app.register_type::<BounceSettings>().init_resource::<BounceSettings>().insert_resource(
+        StepLength {
+            follows_fixed_time: fixed.contains(&schedule),
+            last: None,
+            ended: Duration::ZERO,
+        },
+    );
 }
 
 pub(crate) fn note_step_length(time: Option<Res<Time>>, mut length: ResMut<StepLength>) {
+    length.ended = time.as_ref().map_or(length.ended, |time| time.elapsed());
     length.last =
         time.map(|time| time.delta_secs_f64()).filter(|&seconds| seconds > 0.0).or(length.last);
 }
@@ -125,10 +134,30 @@ impl Clock<'_> {
     }
 
     /// When the step that is running began.
-    pub fn step_start(&self) -> f64 {
+    pub fn step_start(&self) -> Duration {
         self.time
             .as_ref()
-            .map_or(0.0, |time| time.elapsed().saturating_sub(time.delta()).as_secs_f64())
+            .map_or(Duration::ZERO, |time| time.elapsed().saturating_sub(time.delta()))
+    }
+
+    /// When the next step will begin.
+    pub fn next_start(&self) -> Duration {
+        let Some(fixed) = self.fixed.as_ref().filter(|_| self.length.follows_fixed_time) else {
+            return self.length.ended;
+        };
+        // Within the fixed schedules, and before the step, the clock already shows its end.
+        let is_due = fixed.elapsed() != self.length.ended
+            && self
+                .time
+                .as_ref()
+                .is_some_and(|it| (it.elapsed(), it.delta()) == (fixed.elapsed(), fixed.delta()));
+        if is_due { self.step_start() } else { fixed.elapsed() }
+    }
+
+    /// The seconds of Carom's for each of Bevy's fixed clock, if it runs by that.
+    pub fn pace(&self) -> Option<f64> {
+        let fixed = self.fixed.as_ref().filter(|_| self.length.follows_fixed_time)?;
+        Some(self.next_step() / fixed.timestep().as_secs_f64())
     }
 
     /// The length of the steps to come.
@@ -138,7 +167,7 @@ impl Clock<'_> {
         self.settings().timestep.map_or(seen.unwrap_or(fixed), f64::from)
     }
 
-    pub fn context<'a>(&self, walls: Walls<'a>, dt: f64) -> StepContext<'a> {
-        StepContext { walls, damage: None, dt, budget: self.settings().budget, frozen: false }
+    pub fn context<'a>(&self, walls: Walls<'a>, dt: f64, start: Duration) -> StepContext<'a> {
+        StepContext { start, ..StepContext::new(walls, dt, self.settings().budget) }
     }
 }

@@ -1,13 +1,17 @@
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
 use carom_sim::body::State;
 use carom_sim::event::Leg;
+use carom_sim::walls::Motion;
 
 /// Draws a ball smoothly at any frame rate, along its true path, one step behind.
 ///
 /// Outside the fixed steps its `Transform` is the eased picture. Inside them it is the true
 /// position. It needs Carom to run in Bevy's fixed schedules.
+///
+/// On a wall that is swept, or on a driven parent, it eases the `GlobalTransform` of the entity and
+/// its children, in time with the balls. The `Transform` stays the truth.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
@@ -22,6 +26,9 @@ pub struct SmoothMotion {
     /// The radians that it turned on the way.
     #[reflect(ignore)]
     turned: f32,
+    /// For anything but a ball: where the last step left it, and how it got there.
+    #[reflect(ignore)]
+    sweep: Option<Box<(DAffine2, Option<Motion>)>>,
 }
 
 impl SmoothMotion {
@@ -30,6 +37,33 @@ impl SmoothMotion {
         self.legs.extend_from_slice(legs);
         (self.duration, self.end) = (duration, end.position);
         self.turned = end.spin.as_ref().map_or(0.0, |spin| spin.turned);
+    }
+
+    pub(crate) fn record_sweep(
+        &mut self,
+        sweep: Option<(DAffine2, Option<Motion>)>,
+        duration: f64,
+    ) {
+        match (&mut self.sweep, sweep) {
+            (Some(old), Some(new)) => **old = new,
+            (old, new) => *old = new.map(Box::new),
+        }
+        self.duration = duration;
+    }
+
+    pub(crate) fn pose_at(&self, fraction: f64) -> Option<DAffine2> {
+        let (end, motion) = self.sweep.as_deref()?;
+        Some(motion.as_ref().map_or(*end, |motion| motion.pose_at(fraction * self.duration)))
+    }
+
+    /// Takes its path along with a ball that was nudged from where that ended.
+    pub(crate) fn shift_to(&mut self, end: Vec2) {
+        let shift = (end - core::mem::replace(&mut self.end, end)).as_dvec2();
+        self.legs.iter_mut().for_each(|leg| leg.path.position += shift);
+    }
+
+    pub(crate) fn ends_at(&self, position: Vec2) -> bool {
+        position == self.end
     }
 
     /// The radians that it has yet to turn.

@@ -17,6 +17,10 @@ pub struct BounceMaterial {
     /// A wall's coefficient of friction. A ball's counts only between two that have a
     /// [`BallSpin`](crate::BallSpin), which take the root of their product.
     pub friction: f32,
+    /// How its restitution falls with the closing speed, as rubber's does: to
+    /// `restitution` / (1 + `falloff` × speed).
+    #[reflect(default)]
+    pub falloff: f32,
 }
 
 impl Default for BounceMaterial {
@@ -28,7 +32,7 @@ impl Default for BounceMaterial {
 impl BounceMaterial {
     /// A material with no friction.
     pub const fn new(restitution: f32) -> Self {
-        Self { restitution, friction: 0.0 }
+        Self { restitution, friction: 0.0, falloff: 0.0 }
     }
 
     /// Sets [`Self::friction`].
@@ -37,9 +41,16 @@ impl BounceMaterial {
         Self { friction, ..self }
     }
 
+    /// Sets [`Self::falloff`].
+    #[must_use]
+    pub const fn with_falloff(self, falloff: f32) -> Self {
+        Self { falloff, ..self }
+    }
+
     #[inline]
     pub(crate) fn check(&self) -> Result<(), Fault> {
         non_negative("restitution", self.restitution)?;
+        non_negative("falloff", self.falloff)?;
         non_negative("friction", self.friction)
     }
 }

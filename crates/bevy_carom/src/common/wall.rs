@@ -1,12 +1,10 @@
 use bevy_ecs::prelude::*;
-use bevy_math::DAffine2;
 use bevy_math::bounding::Aabb2d;
 use bevy_math::prelude::*;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::fault::Fault;
 use carom_sim::shape::{self, Contour, WallShape, WallSides};
-use carom_sim::walls::{WallProperties, WallSet};
 
 use super::order::SpawnOrder;
 
@@ -114,21 +112,6 @@ impl Wall {
 
     pub(crate) fn check(&self) -> Result<(), Fault> {
         shape::check(&self.shape, self.sides)
-    }
-
-    /// Puts a wall whose shape is sound into a set. A broken one is left out.
-    pub(crate) fn place(
-        &self,
-        set: &mut WallSet,
-        properties: WallProperties,
-        pose: DAffine2,
-        from: Option<DAffine2>,
-    ) -> Result<(), Fault> {
-        if properties.hits_left == Some(0) {
-            set.remove(properties.key);
-            return Ok(());
-        }
-        set.place(properties, &self.shape, self.sides, crate::common::pose::solid(pose)?, from)
     }
 }
 

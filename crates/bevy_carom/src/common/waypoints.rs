@@ -5,12 +5,14 @@ use bevy_transform::components::Transform;
 use carom_sim::aim::Route;
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
 
-use crate::common::faults::{Faults, Part};
-use crate::common::pose::{LivePoses, Poses};
-use crate::common::settings::Clock;
+use carom_sim::drive::Track;
+use carom_sim::tolerance::ARITHMETIC_NOISE;
+
+use super::drive::Stride;
+use super::pose::{Node, Poses};
 
 /// Walks an entity from where it is through points in the world, at a steady speed. Shots at it
-/// allow for the corners.
+/// allow for the corners. Its wall and its children's are swept, and previews and guns foresee them.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -76,39 +78,35 @@ impl Waypoints {
             looping,
         })
     }
-}
 
-pub(crate) fn walk(
-    mut access: ParamSet<(
-        (LivePoses, Query<(Entity, &Transform, Option<&ChildOf>, &Waypoints)>),
-        Query<(&mut Transform, &mut Waypoints)>,
-    )>,
-    mut moves: Local<Vec<(Entity, Vec2, usize)>>,
-    clock: Clock,
-    faults: Res<Faults>,
-) {
-    let (poses, walkers) = access.p0();
-    for (entity, transform, parent, waypoints) in
-        walkers.iter().filter(|walker| walker.3.moves_entity)
-    {
-        let step = || {
-            let mut route = waypoints.route(poses.position(transform, parent)?)?;
-            route.advance(clock.step());
-            let to_local = if parent.is_some() {
-                poses.frame_of(transform, parent)?.inverse()
-            } else {
-                DAffine2::IDENTITY
-            };
-            Ok((entity, to_local.transform_point2(route.position).as_vec2(), route.next))
+    /// Puts a step of `dt` on the way to the point `next` into a stride that has begun at `node`.
+    /// Returns the point that it is then walking to.
+    #[inline]
+    pub(crate) fn walk(
+        &self,
+        next: usize,
+        node: &Node,
+        poses: &impl Poses,
+        dt: f64,
+        stride: &mut Stride,
+    ) -> Result<usize, Fault> {
+        let (transform, parent) = (&node.transform, node.parent.as_ref());
+        let mut route = Route { next, ..self.route(poses.position(transform, parent)?)? };
+        let to_local = if parent.is_some() {
+            poses.frame_of(transform, parent)?.inverse()
+        } else {
+            DAffine2::IDENTITY
         };
-        moves.extend(faults.pass(entity, Part::Waypoints, step()));
-    }
-    faults.sweep(Part::Waypoints);
-    let mut walkers = access.p1();
-    for (entity, local, next) in moves.drain(..) {
-        if let Ok((mut transform, waypoints)) = walkers.get_mut(entity) {
-            crate::common::pose::place(&mut transform, local);
-            waypoints.map_unchanged(|waypoints| &mut waypoints.next).set_if_neq(next);
+        let mut path = Track::new(transform.translation.truncate().as_dvec2(), DVec2::ZERO);
+        route.advance(dt, |velocity, seconds| {
+            path.velocity = to_local.transform_vector2(velocity);
+            path.fly(DVec2::ZERO, path.time + seconds);
+        });
+        if path.time < dt * (1.0 - ARITHMETIC_NOISE) {
+            path.stand(dt);
         }
+        path.position = to_local.transform_point2(route.position);
+        stride.path = path;
+        Ok(route.next)
     }
 }

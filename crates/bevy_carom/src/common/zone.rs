@@ -143,6 +143,11 @@ impl Zone {
 /// A zone inserts it, and so can a game. To send the ball out again, remove it and write a velocity:
 /// that zone then leaves the ball alone until it has left. It is removed when the zone is gone.
 #[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[reflect(Component)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]

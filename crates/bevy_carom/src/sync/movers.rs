@@ -1,66 +1,69 @@
-//! A snapshot's own copy of the moving walls.
+//! A copy of all that moves, to take steps ahead in.
+
+mod rig;
 
 use std::sync::Arc;
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::SystemParam;
-use bevy_math::{DAffine2, Vec2};
 use bevy_transform::components::Transform;
-use carom_sim::Key;
+use carom_sim::drive::Disc;
 use carom_sim::fault::Fault;
-use carom_sim::walls::{WallProperties, WallSet, Walls, Well};
+use carom_sim::step::ListedBall;
+use carom_sim::walls::{WallSet, Walls, Well};
 
-use crate::common::drive::{MovingWall, WallDrive};
+use self::rig::Rig;
+use super::attractors;
+use super::walls::WallIndex;
+use super::walls::driver::{self, Driver, Strides, lineage};
+use crate::common::drive::{Stride, WallDrive};
 use crate::common::pose::{self, Node, Poses};
-use crate::common::wall::Wall;
-use crate::sync::attractors::{self, AttractorData};
-use crate::sync::walls::{WallData, WallIndex};
 
-#[derive(SystemParam)]
-pub(crate) struct MoverData<'w, 's> {
-    walls: Query<'w, 's, WallData, With<MovingWall>>,
-    attractors: Query<'w, 's, AttractorData>,
-    drives: Query<'w, 's, &'static WallDrive>,
-}
-
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Movers {
-    walls: Arc<[(WallProperties, Wall)]>,
-    /// Each wall's last pose, and whether the set already has it standing there.
-    poses: Vec<(Option<DAffine2>, bool)>,
-    wells: Vec<Well>,
     /// The walls, the attractors and all their parents.
     nodes: EntityHashMap<Node>,
-    drives: EntityHashMap<WallDrive>,
+    drivers: EntityHashMap<Driver>,
+    rigs: Vec<Rig>,
+    wells: Vec<Well>,
+    /// The roots, in case they are balls.
+    roots: Vec<Entity>,
+    strides: Strides,
     set: Arc<WallSet>,
+    steps: u64,
 }
 
 impl Movers {
-    pub fn new(data: &MoverData, index: &WallIndex, world: &impl Poses) -> Self {
-        let (mut walls, mut poses) = (Vec::new(), Vec::new());
-        let (mut nodes, mut drives) = (EntityHashMap::new(), EntityHashMap::new());
-        for wall in &data.walls {
-            let is_sound =
-                index.walls().contains(wall.entity.to_bits()) && wall.wall.check().is_ok();
-            let (true, Ok(properties)) = (is_sound, wall.properties()) else { continue };
-            walls.push((properties, Wall::clone(&wall.wall)));
-            poses.push((wall.mover.and_then(|mover| mover.last_pose()), false));
-        }
-        let mut wells: Vec<Well> =
-            data.attractors.iter().filter_map(|it| it.well(world).ok()).collect();
-        wells.sort_unstable_by_key(|well| (well.order, well.key));
-        for key in walls.iter().map(|wall| wall.0.key).chain(wells.iter().map(|well| well.key)) {
-            let mut next = Some(Entity::from_bits(key));
-            while let Some(entity) = next.filter(|entity| !nodes.contains_key(entity))
-                && let Some(node) = world.node(entity)
-            {
-                next = node.parent.as_ref().map(ChildOf::parent);
-                nodes.insert(entity, node);
-                drives.extend(data.drives.get(entity).map(|drive| (entity, *drive)));
+    /// `renew` may bring an entity's driver up to date.
+    pub fn new(
+        index: &WallIndex,
+        world: &(impl Poses + ?Sized),
+        renew: impl Fn(Entity, &mut Driver),
+    ) -> Self {
+        let moving = index.walls().moving;
+        let mut movers = Self {
+            set: Arc::new(moving.clone()),
+            wells: index.walls().wells().into(),
+            ..Self::default()
+        };
+        for key in moving.keys().chain(index.walls().wells().iter().map(|well| well.key)) {
+            for (entity, node) in lineage(world, Entity::from_bits(key)) {
+                let is_root = node.parent.is_none();
+                if movers.nodes.insert(entity, node).is_some() {
+                    break;
+                }
+                let mut driver = index.drivers.get(&entity).cloned().unwrap_or_default();
+                renew(entity, &mut driver);
+                movers.drivers.insert(entity, driver);
+                movers.roots.extend(is_root.then_some(entity));
             }
         }
-        Self { walls: walls.into(), poses, wells, nodes, drives, set: Arc::default() }
+        movers.rigs = Rig::all(&movers.set, &movers.nodes, &movers.drivers, 0);
+        movers
+    }
+
+    pub fn set(&self) -> &Arc<WallSet> {
+        &self.set
     }
 
     pub fn transform(&self, entity: Entity) -> Result<Transform, Fault> {
@@ -71,55 +74,194 @@ impl Movers {
         let node = self.nodes.get(&entity).ok_or(Fault::Missing("MovingWall"))?;
         pose::solid(self.nodes.of_node(&transform, node.parent.as_ref())?)?;
         self.nodes.entry(entity).and_modify(|node| node.transform = transform);
+        self.rigs.iter_mut().for_each(|rig| rig.is_settled = false);
         Ok(())
     }
 
     pub fn set_drive(&mut self, entity: Entity, drive: WallDrive) -> Result<(), Fault> {
-        drive.advance(&self.transform(entity)?, 0.0)?;
-        self.drives.insert(entity, drive);
+        self.transform(entity).and(drive.check())?;
+        let driver = self.drivers.entry(entity).or_default();
+        driver.mover.get_or_insert_default();
+        if driver.drive.replace(drive).is_none() {
+            self.rigs = Rig::all(&self.set, &self.nodes, &self.drivers, self.steps);
+        }
         Ok(())
     }
 
-    /// Moves the walls to the end of the next step, and what a ball carries to where that now is.
-    /// Returns whether they all stood still.
-    pub fn advance(&mut self, dt: f64, ball_at: impl Fn(Key) -> Option<Vec2>) -> bool {
-        let mut is_still = true;
-        for (entity, node) in self.nodes.iter_mut().filter(|(_, node)| node.parent.is_none()) {
-            let translation = &mut node.transform.translation;
-            *translation =
-                ball_at(entity.to_bits()).map_or(*translation, |at| at.extend(translation.z));
-        }
-        for (entity, drive) in &self.drives {
-            if let Some(node) = self.nodes.get_mut(entity) {
-                let next = drive.advance(&node.transform, dt).unwrap_or(node.transform);
-                is_still &= core::mem::replace(&mut node.transform, next) == next;
+    /// Moves the walls to the end of the next step. Returns whether they all stood still.
+    pub fn advance(&mut self, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
+        self.steps += 1;
+        for &root in &self.roots {
+            if let Ok(place) = balls.binary_search_by_key(&root.to_bits(), |ball| ball.get().key)
+                && let Some(Node { transform, .. }) = self.nodes.get_mut(&root)
+            {
+                transform.translation =
+                    balls[place].get().state.position.extend(transform.translation.z);
+                self.rigs.iter_mut().for_each(|rig| rig.is_settled = false);
             }
         }
-        for ((properties, wall), (last, standing)) in self.walls.iter().zip(&mut self.poses) {
-            let pose = self.nodes.of(Entity::from_bits(properties.key)).and_then(pose::solid).ok();
-            if *standing && pose == *last {
-                continue;
+        self.catch_up(fixed, balls, dt)
+    }
+
+    /// Brings the rigs that are not dormant to the end of the present step.
+    fn catch_up(&mut self, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
+        let (mut is_still, steps) = (true, self.steps);
+        self.strides.clear();
+        // A drive that yields sees the other walls as the last step left them.
+        let mut rigs = core::mem::take(&mut self.rigs);
+        for rig in rigs.iter_mut().filter(|rig| !rig.is_dormant && rig.done < steps) {
+            while rig.done + 1 < steps {
+                self.stride(rig, fixed, balls, dt);
+                rig.done += 1;
+                let is_last = rig.done + 1 == steps;
+                self.end_step(rig, dt, |movers, wall| {
+                    is_last.then(|| movers.nodes.of(wall).ok())?
+                });
             }
-            let set = Arc::make_mut(&mut self.set);
-            if pose.is_none_or(|pose| wall.place(set, properties.clone(), pose, *last).is_err()) {
-                set.remove(properties.key);
-            }
-            (*standing, *last, is_still) = (pose == *last, pose, false);
+            is_still &= self.stride(rig, fixed, balls, dt);
         }
+        for rig in rigs.iter_mut().filter(|rig| !rig.is_dormant && rig.done < steps) {
+            let has_strides = rig.drivers.iter().any(|driver| self.strides.contains_key(driver));
+            if has_strides || !rig.is_settled {
+                rig.is_settled = self.place(rig, dt);
+            }
+            self.end_step(rig, dt, |movers, wall| movers.set.pose(wall.to_bits()));
+            (rig.done, is_still) = (steps, is_still && rig.is_settled);
+        }
+        self.rigs = rigs;
         for well in &mut self.wells {
             *well = attractors::placed(*well, &self.nodes).unwrap_or(*well);
         }
-        if self.wells != (Walls { fixed: &self.set, moving: &self.set }).wells() {
+        if self.wells != (Walls { fixed, moving: &self.set }).wells() {
             Arc::make_mut(&mut self.set).set_wells(self.wells.iter().copied());
             is_still = false;
         }
-        if !is_still {
-            Arc::make_mut(&mut self.set).commit();
+        if let Some(set) = Arc::get_mut(&mut self.set) {
+            set.commit();
+        }
+        is_still && self.rigs.iter().all(|rig| !rig.is_dormant)
+    }
+
+    /// Moves a rig's transforms on by a step, as the game's systems do. Returns whether all is idle.
+    fn stride(&mut self, rig: &Rig, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
+        let Self { nodes, drivers, strides, set, .. } = self;
+        let discs = || {
+            balls.iter().map(ListedBall::get).filter(|ball| ball.state.ending.is_none()).map(
+                |ball| Disc {
+                    position: ball.state.position.as_dvec2(),
+                    velocity: ball.state.velocity.as_dvec2(),
+                    radius: ball.properties.radius.into(),
+                    layers: ball.properties.layers,
+                },
+            )
+        };
+        let (mut is_idle, mut has_routes) = (true, false);
+        for &entity in &rig.drivers {
+            strides.remove(&entity);
+            let Some((node, driver)) = nodes.get(&entity).zip(drivers.get_mut(&entity)) else {
+                continue;
+            };
+            has_routes |= driver.route.is_some();
+            if let Driver { drive: Some(drive), mover: Some(mover), .. } = driver {
+                is_idle &= drive.delay == 0.0;
+                let world = (&*nodes, Walls { fixed, moving: set }, discs);
+                let stride = driver::drive((entity, node), (drive, mover), world, dt);
+                strides.extend(stride.ok().filter(Stride::moves).map(|stride| (entity, stride)));
+            }
+        }
+        let apply = |nodes: &mut EntityHashMap<Node>, strides: &Strides| {
+            for (entity, stride) in rig.drivers.iter().filter_map(|it| Some((it, strides.get(it)?)))
+            {
+                nodes.entry(*entity).and_modify(|node| node.transform = stride.end());
+            }
+        };
+        apply(nodes, strides);
+        for &entity in rig.drivers.iter().filter(|_| has_routes) {
+            if let Some((node, Driver { route: Some((route, next)), .. })) =
+                nodes.get(&entity).zip(drivers.get_mut(&entity))
+            {
+                let mut stride =
+                    strides.remove(&entity).unwrap_or_else(|| Stride::still(node.transform));
+                *next = route.walk(*next, node, nodes, dt, &mut stride).unwrap_or(*next);
+                strides.extend(stride.moves().then_some((entity, stride)));
+            }
+        }
+        if has_routes {
+            apply(nodes, strides);
+        }
+        is_idle && rig.drivers.iter().all(|driver| !strides.contains_key(driver))
+    }
+
+    /// Returns whether none of its walls moves.
+    fn place(&mut self, rig: &Rig, dt: f64) -> bool {
+        let (set, mut is_still) = (Arc::make_mut(&mut self.set), true);
+        for &wall in &rig.walls {
+            let swept =
+                driver::sweep(wall, self.drivers.get(&wall), (&self.nodes, &self.strides), dt);
+            is_still &= swept.as_ref().is_ok_and(|swept| swept.1.is_none());
+            if swept.and_then(|(pose, motion)| set.move_to(wall.to_bits(), pose, motion)).is_err() {
+                set.hide(wall.to_bits());
+            }
         }
         is_still
     }
 
-    pub fn set(&self) -> &WallSet {
-        &self.set
+    fn end_step(
+        &mut self,
+        rig: &Rig,
+        dt: f64,
+        pose_of: impl Fn(&Self, Entity) -> Option<bevy_math::DAffine2>,
+    ) {
+        let hubs = rig.drivers.iter().filter(|driver| !rig.walls.contains(driver));
+        for (&entity, is_wall) in
+            rig.walls.iter().map(|it| (it, true)).chain(hubs.map(|it| (it, false)))
+        {
+            let pose = is_wall.then(|| pose_of(self, entity)).flatten();
+            if let Some(Driver { mover: Some(mover), .. }) = self.drivers.get_mut(&entity) {
+                *mover = mover.after_step(pose, dt);
+            }
+        }
+    }
+
+    /// For a look of `seconds` that nothing is asked of afterwards: leaves out each rig until
+    /// [`Self::wake_near`] finds a ball within its reach. Returns whether it left out any.
+    pub fn doze(&mut self, fixed: &WallSet, balls: &[ListedBall], seconds: f64) -> bool {
+        let is_ball = |root: &Entity| balls.iter().any(|ball| ball.get().key == root.to_bits());
+        // These would need a wall that is far from every ball.
+        let is_tied = (Walls { fixed, moving: &self.set }).have_portals()
+            || !self.wells.is_empty()
+            || self.roots.iter().any(is_ball)
+            || self.drivers.values().any(|driver| driver.drive.is_some_and(|drive| drive.yields));
+        for rig in self.rigs.iter_mut().filter(|_| !is_tied) {
+            rig.reach = rig.find_reach(&self.set, &self.nodes, &self.drivers, seconds);
+        }
+        self.lull_far(balls, 0.0);
+        self.rigs.iter().any(|rig| rig.reach.is_some())
+    }
+
+    /// Wakes the rigs that a ball came near in the step just taken. If there are any, that step must
+    /// be taken again.
+    pub fn wake_near(&mut self, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
+        let mut has_woken = false;
+        for (ball, area) in balls.iter().map(|ball| (ball, rig::covered(ball, dt))) {
+            for rig in self.rigs.iter_mut().filter(|rig| rig.is_dormant && rig.is_near(ball, &area))
+            {
+                (rig.is_dormant, rig.is_settled, has_woken) = (false, false, true);
+            }
+        }
+        if has_woken {
+            self.catch_up(fixed, balls, dt);
+        }
+        has_woken
+    }
+
+    /// Leaves out the rigs that no ball came near in the step just taken.
+    pub fn lull_far(&mut self, balls: &[ListedBall], dt: f64) {
+        for rig in self.rigs.iter_mut().filter(|rig| !rig.is_dormant && rig.reach.is_some()) {
+            rig.is_dormant = balls.iter().all(|ball| !rig.is_near(ball, &rig::covered(ball, dt)));
+            for wall in rig.walls.iter().filter(|_| rig.is_dormant) {
+                Arc::make_mut(&mut self.set).hide(wall.to_bits());
+            }
+        }
     }
 }

@@ -1,19 +1,21 @@
 //! Walls, kept in an index that follows their components.
 
 mod changes;
+pub(crate) mod driver;
+mod first_pose;
+mod frames;
 mod index;
 mod moving;
 mod parts;
 
 pub use changes::SyncWalls;
 pub(crate) use index::WallIndex;
-pub(crate) use parts::WallData;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
-use crate::common::sets::{CaromSystems, Driving, EndingSweeps};
+use crate::common::sets::{CaromSystems, EndingSweeps};
 
 pub(crate) fn register(app: &mut App) {
     #[cfg(feature = "lyon")]
@@ -22,27 +24,53 @@ pub(crate) fn register(app: &mut App) {
         .add_observer(changes::drop_wall)
         .add_observer(changes::drop_disabled_wall)
         .add_observer(changes::note_removal)
-        .add_observer(moving::note_first_pose)
-        .add_systems(PostStartup, changes::systems().ambiguous_with_all())
+        .init_resource::<first_pose::Orphan>()
+        .init_resource::<frames::Seen>()
+        .add_observer(first_pose::note_first_pose)
+        .add_observer(first_pose::note_enabling)
+        .add_observer(first_pose::note_old_parent)
+        .add_observer(first_pose::note_new_parent)
+        .add_observer(first_pose::note_no_parent)
         .add_systems(
             RunFixedMainLoop,
-            changes::systems()
+            (
+                (first_pose::confirm_first_poses, frames::note_moves)
+                    .chain()
+                    .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+                    .before(RunFixedMainLoopSystems::FixedMainLoop),
+                frames::pass_over_steps.after(RunFixedMainLoopSystems::AfterFixedMainLoop),
+            )
+                .ambiguous_with_all(),
+        )
+        .add_systems(PostStartup, changes::systems::<false>().ambiguous_with_all())
+        .add_systems(
+            RunFixedMainLoop,
+            changes::systems::<false>()
                 .run_if(changes::no_step_ran)
                 .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop)
                 .ambiguous_with_all(),
         )
-        .add_systems(Last, (changes::end_frame, moving::confirm_first_poses).ambiguous_with_all());
+        .add_systems(
+            Last,
+            (changes::end_frame, first_pose::confirm_first_poses, frames::note_moves)
+                .chain()
+                .ambiguous_with_all(),
+        );
 }
 
 pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
     app.add_systems(
         schedule,
         (
-            (crate::common::settings::note_step_length, moving::confirm_first_poses, moving::drive)
+            (
+                crate::common::settings::note_step_length,
+                first_pose::confirm_first_poses,
+                moving::drive,
+                moving::walk,
+            )
                 .chain()
-                .in_set(CaromSystems::Move)
-                .in_set(Driving),
-            changes::systems().in_set(CaromSystems::SyncWalls),
+                .in_set(CaromSystems::Move),
+            changes::systems::<true>().in_set(CaromSystems::SyncWalls),
             moving::end_sweeps.in_set(CaromSystems::Bounce).in_set(EndingSweeps),
         ),
     );

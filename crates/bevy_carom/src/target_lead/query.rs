@@ -8,6 +8,7 @@ use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector};
 use carom_sim::geometry::Parabola;
 
+use super::ahead::Ahead;
 use super::gun::{Gun, Shooter};
 use super::motion::{TargetMotion, WatchedMotion};
 use super::solution::{Intercept, NoIntercept, NoInterceptReason, intercept};
@@ -101,13 +102,28 @@ pub(super) struct LeadSources<'w, 's> {
 impl LeadSources<'_, '_> {
     pub fn with<'a>(&'a self, poses: &'a (dyn Poses + Sync)) -> Lead<'a> {
         let (movers, balls) = (self.movers.as_readonly(), self.balls.as_readonly());
-        Lead { index: &self.index, faults: &self.faults, clock: &self.clock, poses, movers, balls }
+        let ahead = Ahead {
+            index: &self.index,
+            poses,
+            dt: self.clock.next_step(),
+            known: Default::default(),
+        };
+        Lead {
+            ahead,
+            index: &self.index,
+            faults: &self.faults,
+            clock: &self.clock,
+            poses,
+            movers,
+            balls,
+        }
     }
 }
 
 /// Solves shots, with the world's own transforms or with copies.
 pub(super) struct Lead<'a> {
     index: &'a WallIndex,
+    ahead: Ahead<'a>,
     pub faults: &'a Faults,
     pub clock: &'a Clock<'a>,
     pub poses: &'a (dyn Poses + Sync),
@@ -124,8 +140,10 @@ pub(super) struct Range<'a> {
 
 impl Lead<'_> {
     pub(super) fn range(&self) -> Range<'_> {
+        let context =
+            self.clock.context(self.index.walls(), self.ahead.dt, self.clock.next_start());
         Range {
-            context: self.clock.context(self.index.walls(), self.clock.next_step()),
+            context: StepContext { ahead: self.index.is_driven.then_some(&self.ahead), ..context },
             settings: self.clock.settings(),
         }
     }

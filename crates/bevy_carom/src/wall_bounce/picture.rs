@@ -3,12 +3,13 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_ecs::system::SystemParam;
-use bevy_math::{DAffine2, DVec2};
+use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 
 use carom_sim::fault::bounded_vector;
 use carom_sim::geometry::{angle_between, direction};
+use carom_sim::tolerance::ROUNDING;
 
 use crate::common::ball::{Ball, BallPosition};
 use crate::common::ball_state::BallState;
@@ -55,8 +56,8 @@ pub(super) struct Canvas<'w, 's, F: QueryFilter + 'static> {
                 (
                     &'static mut Transform,
                     &'static mut BallState,
-                    &'static BallPosition,
-                    Option<&'static SmoothMotion>,
+                    &'static mut BallPosition,
+                    Option<&'static mut SmoothMotion>,
                     Option<&'static BallSpin>,
                 ),
             >,
@@ -75,10 +76,29 @@ impl<F: QueryFilter> Canvas<'_, '_, F> {
         }));
         let mut balls = self.access.p1();
         for (entity, to_local) in self.frames.drain(..) {
-            let Ok((mut transform, mut state, position, smooth, spin)) = balls.get_mut(entity)
+            let Ok((mut transform, mut state, mut position, mut smooth, spin)) =
+                balls.get_mut(entity)
             else {
                 continue;
             };
+            let written = transform.translation.truncate();
+            if let Some(smooth) = smooth
+                .as_mut()
+                .filter(|it| state.placed && written != state.drawn && it.ends_at(position.0))
+                && bounded_vector("translation", written).is_ok()
+            {
+                let to_world = to_local.unwrap_or_default().inverse();
+                let [shown, wanted] = [state.drawn, written]
+                    .map(|it| to_world.transform_point2(it.as_dvec2()).as_vec2());
+                if shown.distance(position.0) > ROUNDING as f32 * position.0.abs().max_element() {
+                    position.0 = edited(position.0, shown, wanted);
+                    state.bypass_change_detection().drawn = written;
+                    if wanted.distance(shown) <= state.radius {
+                        smooth.shift_to(position.0);
+                    }
+                }
+            }
+            let smooth = smooth.as_deref();
             let eased =
                 fraction.zip(smooth).and_then(|(fraction, smooth)| smooth.at(fraction, position.0));
             let world = eased.unwrap_or(position.0);
@@ -106,6 +126,13 @@ impl<F: QueryFilter> Canvas<'_, '_, F> {
     }
 }
 
+/// Where a game means a ball to be, that it moved while it was `shown` behind its true place. On an axis
+/// that it changed by less than that lag, it has nudged the ball, and not sent it back in time.
+fn edited(position: Vec2, shown: Vec2, wanted: Vec2) -> Vec2 {
+    let edit = wanted - shown;
+    Vec2::select(edit.abs().cmple((position - shown).abs()), position + edit, wanted)
+}
+
 pub(super) fn draw_children(mut canvas: Canvas<(With<Ball>, With<ChildOf>)>) {
     canvas.draw(None);
 }
@@ -119,9 +146,5 @@ pub(super) fn draw_eased(
     time: Option<Res<Time<Fixed>>>,
     stepping: Res<super::step::Stepping>,
 ) {
-    // While the step is switched off the clock runs on, and would replay the last path for ever.
-    let current = time.filter(|time| {
-        stepping.started_at == time.elapsed().saturating_sub(time.delta()).as_secs_f64()
-    });
-    canvas.draw(current.map(|time| time.overstep_fraction_f64()));
+    canvas.draw(stepping.fraction(time.as_deref()));
 }

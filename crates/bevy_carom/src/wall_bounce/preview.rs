@@ -13,13 +13,14 @@ use carom_sim::fault::{Fault, non_negative};
 
 use super::snapshot::Snapshot;
 use crate::common::ball::Ball;
+use crate::common::drive::{MovingWall, WallDrive};
 use crate::common::projectile::Projectile;
 use crate::common::settings::Clock;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::sync::balls::{BallView, BallViewItem};
 use crate::sync::mirror::{MirroredPoses, Parents};
-use crate::sync::movers::{MoverData, Movers};
+use crate::sync::movers::Movers;
 use crate::sync::walls::WallIndex;
 
 /// Which ball to look ahead for, and what to suppose.
@@ -122,7 +123,7 @@ impl Preview {
 /// Looks ahead along a ball's flight, from any system.
 ///
 /// It takes the same steps with the same rounding, so it is the flight, bit for bit, while nothing
-/// else changes the world. Walls with a [`WallDrive`](crate::WallDrive) move on; other walls stay as they are.
+/// else changes the world. Walls move on as their drives and waypoints take them.
 ///
 /// It reads the components of balls and walls. A system may write other entities' transforms beside
 /// it, in a query with `Without<Ball>` and `Without<Wall>`. To write a ball or a wall, put the two
@@ -145,7 +146,7 @@ pub struct PathPreview<'w, 's> {
     clock: Clock<'w>,
     poses: MirroredPoses<'w, 's, Parents>,
     balls: Query<'w, 's, BallView>,
-    movers: MoverData<'w, 's>,
+    drives: Query<'w, 's, (&'static MovingWall, Option<&'static WallDrive>)>,
 }
 
 impl PathPreview<'_, '_> {
@@ -173,8 +174,7 @@ impl PathPreview<'_, '_> {
         });
         let mut snapshot = self.snapshot_of(others.into_iter().flatten().chain(real));
         let subject = preview.suppose(&mut snapshot)?;
-        snapshot.set_tracing(true);
-        Ok(Prediction::of(snapshot.run_for(seconds)?, subject))
+        Ok(Prediction::of(snapshot.trace_once(seconds)?, subject))
     }
 
     /// An owned copy of every ball and wall, to play ahead in. What the step would leave out as bad
@@ -195,7 +195,11 @@ impl PathPreview<'_, '_> {
     }
 
     fn snapshot_of(&self, balls: impl Iterator<Item = body::Ball>) -> Snapshot {
-        let walls = (self.index.share_fixed(), Movers::new(&self.movers, &self.index, &self.poses));
-        Snapshot::new(balls, walls, self.clock.settings(), self.clock.next_step())
+        let movers = Movers::new(&self.index, &self.poses, |entity, driver| {
+            let (mover, drive) = self.drives.get(entity).ok().unzip();
+            (driver.mover, driver.drive) = (mover.copied(), drive.flatten().copied());
+        });
+        let clock = (self.clock.next_start(), self.clock.next_step());
+        Snapshot::new(balls, (self.index.share_fixed(), movers), self.clock.settings(), clock)
     }
 }

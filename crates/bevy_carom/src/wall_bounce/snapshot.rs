@@ -6,7 +6,9 @@ mod run;
 pub use path::PredictedPath;
 pub use run::{SnapshotBall, SnapshotEnd, SnapshotRun};
 
+use carom_sim::Layers;
 use core::fmt;
+use core::time::Duration;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
@@ -31,6 +33,8 @@ use crate::sync::movers::Movers;
 const MOST_STEPS: u32 = 1 << 16;
 /// or once it holds this many points and events.
 const MOST_HELD: usize = 1 << 20;
+/// With more balls than this, some are near every moving wall.
+const MOST_WATCHED: usize = 32;
 /// The share by which a time in f32 may pass a whole number of steps, and still be that number.
 const TIME_ROUNDING: f64 = 1.0e-6;
 /// The first added ball comes after every ball that a game can spawn.
@@ -72,10 +76,15 @@ pub struct Snapshot {
     damage: Damage,
     simulation: Simulation,
     settings: BounceSettings,
+    /// The clock at the start of the next step, and what a step adds to it.
+    start: Duration,
+    step: Duration,
     dt: f64,
     steps: u64,
     added: u32,
     is_tracing: bool,
+    /// While walls are left out, the balls as the last step left them.
+    before: Option<Vec<(State, Layers)>>,
 }
 
 impl Snapshot {
@@ -83,7 +92,7 @@ impl Snapshot {
         balls: impl IntoIterator<Item = body::Ball>,
         (fixed, movers): (Arc<WallSet>, Movers),
         settings: BounceSettings,
-        dt: f64,
+        (start, dt): (Duration, f64),
     ) -> Self {
         let mut balls: Vec<ListedBall> = balls.into_iter().map(ListedBall::new).collect();
         balls.sort_unstable_by_key(|ball| ball.get().key);
@@ -95,8 +104,11 @@ impl Snapshot {
             damage,
             simulation,
             settings,
+            start,
+            step: Duration::try_from_secs_f64(dt).unwrap_or_default(),
             dt,
             steps: 0,
+            before: None,
             added: 0,
             is_tracing: false,
         }
@@ -186,6 +198,7 @@ impl Snapshot {
         material.check()?;
         let properties = &mut self.edit(ball)?.properties;
         (properties.restitution, properties.friction) = (material.restitution, material.friction);
+        properties.falloff = material.falloff;
         Ok(())
     }
 
@@ -250,6 +263,15 @@ impl Snapshot {
         })
     }
 
+    /// A traced run, after which nothing is asked of it. So a wall need not move while no ball is near.
+    pub(super) fn trace_once(mut self, seconds: f32) -> Result<SnapshotRun, Fault> {
+        let longest = (f64::from(seconds) + self.dt).min(f64::from(MOST_STEPS) * self.dt);
+        let dozes =
+            self.balls.len() <= MOST_WATCHED && self.movers.doze(&self.fixed, &self.balls, longest);
+        (self.is_tracing, self.before) = (true, dozes.then(Vec::new));
+        self.run_for(seconds)
+    }
+
     fn run(
         &mut self,
         seconds: f32,
@@ -297,18 +319,28 @@ impl Snapshot {
 
     /// Returns whether anything happened.
     fn step(&mut self) -> bool {
-        let walls_are_still = self.movers.advance(self.dt, |key| {
-            let place = self.balls.binary_search_by_key(&key, |ball| ball.get().key).ok()?;
-            Some(self.balls[place].get().state.position)
-        });
-        let context = StepContext {
-            walls: Walls { fixed: &self.fixed, moving: self.movers.set() },
-            damage: Some(&self.damage),
-            dt: self.dt,
-            budget: self.settings.budget,
-            frozen: false,
-        };
-        self.simulation.step(&context, &mut self.balls.as_mut_slice());
+        let walls_are_still = self.movers.advance(&self.fixed, &self.balls, self.dt);
+        if let Some(before) = &mut self.before {
+            before.clear();
+            before.extend(
+                self.balls.iter().map(|it| (it.get().state.clone(), it.get().properties.layers)),
+            );
+        }
+        loop {
+            let walls = Walls { fixed: &self.fixed, moving: self.movers.set() };
+            let context = StepContext::new(walls, self.dt, self.settings.budget);
+            let context = StepContext { damage: Some(&self.damage), start: self.start, ..context };
+            self.simulation.step(&context, &mut self.balls.as_mut_slice());
+            let Some(before) = &self.before else { break };
+            if !self.movers.wake_near(&self.fixed, &self.balls, self.dt) {
+                self.movers.lull_far(&self.balls, self.dt);
+                break;
+            }
+            for (ball, (state, layers)) in self.balls.iter_mut().map(ListedBall::edit).zip(before) {
+                (ball.state, ball.properties.layers) = (state.clone(), *layers);
+            }
+        }
+        self.start = self.start.saturating_add(self.step);
         self.steps += 1;
         let journal = self.simulation.journal();
         journal.add_damage_to(&mut self.damage);

@@ -4,6 +4,7 @@ use core::time::Duration;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
+use bevy_time::{Fixed, Time};
 use carom_sim::step::Simulation;
 
 use crate::common::faults::{Faults, Part};
@@ -19,6 +20,17 @@ pub(super) struct Stepping {
     conditions: Option<(u32, f64, BounceSettings)>,
     pub started_at: f64,
     pub took: Option<Duration>,
+}
+
+impl Stepping {
+    /// How far the frame is through a step. While the step is switched off the clock runs on, and would
+    /// replay the last path for ever.
+    pub fn fraction(&self, time: Option<&Time<Fixed>>) -> Option<f64> {
+        let is_current = |it: &&Time<Fixed>| {
+            self.started_at == it.elapsed().saturating_sub(it.delta()).as_secs_f64()
+        };
+        time.filter(is_current).map(Time::overstep_fraction_f64)
+    }
 }
 
 pub(super) fn step_balls(
@@ -41,7 +53,10 @@ pub(super) fn step_balls(
     }
     faults.pass(Entity::PLACEHOLDER, Part::Settings, clock.check());
     let shared = &Shared { settings, dt, faults: &faults, edits: &edits };
-    stepping.simulation.step(&clock.context(index.walls(), dt), &mut BallStore { balls, shared });
+    stepping.simulation.step(
+        &clock.context(index.walls(), dt, clock.step_start()),
+        &mut BallStore { balls, shared },
+    );
 
     // Threads take balls in any order, and the order of commands shows in that of a query.
     let mut all: Vec<_> = edits.drain().collect();
@@ -49,5 +64,6 @@ pub(super) fn step_balls(
     all.into_iter().for_each(|(ball, edit)| edit.apply(commands.entity(ball)));
     faults.sweep(Part::Ball);
     faults.sweep(Part::Settings);
-    (stepping.started_at, stepping.took) = (clock.step_start(), Some(began.elapsed()));
+    (stepping.started_at, stepping.took) =
+        (clock.step_start().as_secs_f64(), Some(began.elapsed()));
 }

@@ -1,4 +1,4 @@
-//! Shots that zones, portals and fields lead astray. Each is fired, and must arrive.
+//! Shots that zones, portals, fields and drives lead astray. Each is fired, and must arrive.
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
@@ -88,4 +88,33 @@ fn bullet_that_would_be_spent_first_is_no_shot() {
     );
     assert_hits(&mut sim, ranged(301.0), target);
     assert_eq!(sim.take::<BallSpent>().len(), 1);
+}
+
+#[test]
+fn gun_foresees_a_gate_and_a_target_that_a_drive_will_strike() {
+    // The gate is shut now and open when the bullet comes, or the other way about.
+    for (from, is_open) in [(0.0, true), (-200.0, false)] {
+        let mut sim = Sim::new();
+        let hub =
+            sim.spawn((at(300.0, from), WallDrive::default().with_velocity(vec2(0.0, 200.0))));
+        sim.spawn((Wall::rectangle(10.0, 100.0), ChildOf(hub)));
+        let (gun, target) =
+            (Gun::new(300.0).with_banks(0), small(&mut sim, (400.0, 0.0), (0.0, 0.0)));
+        if is_open {
+            assert_hits(&mut sim, gun, target);
+        } else {
+            assert_eq!(
+                solve(&mut sim, gun, target).unwrap_err().reason,
+                NoInterceptReason::Blocked
+            );
+        }
+    }
+    let mut sim = Sim::new();
+    sim.spawn((
+        Wall::rectangle(50.0, 10.0),
+        at(400.0, -30.0),
+        WallDrive::default().with_place(vec2(400.0, 0.0), 80.0),
+    ));
+    let target = small(&mut sim, (400.0, 0.0), (0.0, 0.0));
+    assert!(assert_hits(&mut sim, Gun::new(400.0), target).point.y > 100.0);
 }

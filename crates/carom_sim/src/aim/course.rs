@@ -55,11 +55,13 @@ impl Route<'_> {
         Some((way.normalize_or_zero() * self.speed, way.length() / self.speed))
     }
 
-    /// Walks on for `time`.
-    pub fn advance(&mut self, mut time: f64) {
+    /// Walks on for `time`. `visit` is told the velocity and the seconds of each straight part.
+    #[inline]
+    pub fn advance(&mut self, mut time: f64, mut visit: impl FnMut(DVec2, f64)) {
         for _ in 0..MOST_STEPS {
             let start = self.position;
             let Some((velocity, takes)) = self.walk() else { return };
+            visit(velocity, takes.min(time));
             if takes > time {
                 (self.position, self.next) = (start + velocity * time, self.next - 1);
                 return;
@@ -121,7 +123,7 @@ impl<'a> Course<'a> {
         }
     }
 
-    /// The flight of a ball that meets no other, among walls that stay as they are.
+    /// The flight of a ball that meets no other, among walls that move as far as that is foreseen.
     #[inline]
     pub fn of_ball(context: &StepContext<'a>, ball: &Ball, delay: f64) -> Self {
         let Ball { properties, state, .. } = ball;
@@ -139,7 +141,7 @@ impl<'a> Course<'a> {
             (ball.properties.acceleration, ball.properties.drag) = (Vec2::ZERO, 0.0);
             ball.state.spin = None;
         }
-        let solo = Solo::new(ball);
+        let solo = Solo::new(ball, 0);
         // Most shots meet the target before it touches anything, and need no steps.
         let known = open_leg(&context, solo.ball()).into_iter().collect();
         Self {
@@ -191,6 +193,7 @@ impl<'a> Course<'a> {
             (Source::Flight(flight), _)
                 if flight.1.ball().properties.acceleration != Vec2::ZERO
                     || flight.1.ball().state.spin.is_some()
+                    || flight.0.ahead.is_some()
                     || flight.0.walls.have_effects()
                     || !flight.0.walls.wells().is_empty() =>
             {
@@ -269,6 +272,7 @@ impl<'a> Course<'a> {
                         self.finished = true;
                         return;
                     } else if before.as_ref() == Some(&solo.ball().state)
+                        && context.ahead.is_none()
                         && legs.len() == 1
                         && legs[0].path.velocity == DVec2::ZERO
                     {
@@ -295,7 +299,11 @@ impl<'a> Course<'a> {
         let mut stepper = Stepper::default();
         let (now, mut body) =
             (f64::from(self.steps) * context.dt, Body::new(Ball { traced: false, ..ball.clone() }));
-        let legs = if ball.properties.depends_on_steps() { 0 } else { FAR_LEGS };
+        let legs = if ball.properties.depends_on_steps() || context.ahead.is_some() {
+            0
+        } else {
+            FAR_LEGS
+        };
         for _ in 0..legs {
             stepper.journal.events.clear();
             stepper.plan(context, &mut body, FOR_EVER);
@@ -333,7 +341,7 @@ fn continues(first: &Stretch, second: &Stretch) -> bool {
 
 /// The ball's free flight up to its first touch, if that does not depend on the steps.
 fn open_leg(context: &StepContext, ball: &Ball) -> Option<Stretch> {
-    if ball.properties.depends_on_steps() {
+    if ball.properties.depends_on_steps() || context.ahead.is_some() {
         return None;
     }
     let leg = |until: f64| {

@@ -158,13 +158,19 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
             {
                 continue;
             }
-            for piece in set.pieces_of(wall).filter(|piece| piece.edge.is_straight()) {
+            for piece in set
+                .pieces_of(wall)
+                .filter(|piece| piece.edge.is_straight())
+                .map(|it| wall.placed(it))
+            {
                 let keeps_pace =
                     restitution == 1.0 || (bullet.drag == 0.0 && bullet.speed == SpeedRule::Free);
                 // Friction can stop the slide altogether, and no image stands for that.
                 exact &= keeps_pace
                     && restitution > 0.0
                     && !bullet.clings
+                    && !material.falls_off()
+                    && (wall.mover.is_none() || trials.context.ahead.is_none())
                     && wall.properties.friction == 0.0;
                 exact &=
                     wall.properties.response == Response::Bounce && wall.properties.hook.is_none();

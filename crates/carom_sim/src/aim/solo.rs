@@ -11,16 +11,19 @@ pub(super) struct Solo {
     ball: ListedBall,
     simulation: Simulation,
     damage: Damage,
+    /// The steps from now until its next one.
+    steps: u32,
 }
 
 impl Solo {
-    pub fn new(mut ball: Ball) -> Self {
+    pub fn new(mut ball: Ball, steps: u32) -> Self {
         // With no other ball to meet, every kind flies as a ghost does, which costs least.
         (ball.properties.kind, ball.properties.reports_touches) = (BallKind::Ghost, false);
         Self {
             ball: ListedBall::new(ball),
             simulation: Simulation::default(),
             damage: Damage::default(),
+            steps,
         }
     }
 
@@ -41,7 +44,10 @@ impl Solo {
     #[inline]
     pub fn step(&mut self, context: &StepContext) {
         let context = StepContext { damage: Some(&self.damage), ..*context };
-        self.simulation.step(&context, &mut slice::from_mut(&mut self.ball));
+        context.after(self.steps, |context| {
+            self.simulation.step(context, &mut slice::from_mut(&mut self.ball))
+        });
+        self.steps += 1;
         self.simulation.journal().add_damage_to(&mut self.damage);
     }
 

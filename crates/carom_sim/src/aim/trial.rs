@@ -32,8 +32,8 @@ pub(super) struct Turn {
     pub is_bank: bool,
 }
 
-fn turn_of(event: &Event) -> Option<Turn> {
-    let (time, wall) = (event.time, event.other.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+fn turn_of(event: &Event, began: f64) -> Option<Turn> {
+    let (time, wall) = (began + event.time, event.other.wrapping_mul(0x9E37_79B9_7F4A_7C15));
     match event.kind {
         EventKind::Impact(impact) if impact.velocities[0] != impact.velocities[1] => {
             Some(Turn { time, face: impact.face.map(|face| wall ^ u64::from(face)), is_bank: true })
@@ -105,6 +105,11 @@ impl<'a> Trials<'a> {
         self.spent
     }
 
+    /// The steps from now until the bullet's first.
+    fn first_step(&self) -> u32 {
+        (self.shot.delay / self.context.dt).round() as u32
+    }
+
     fn bullet(&self, direction: DVec2, speed: f64) -> Ball {
         let (position, velocity) = self.shot.launch(direction, speed);
         let state = State {
@@ -133,6 +138,7 @@ impl<'a> Trials<'a> {
         let open = Walls { fixed: &nothing, moving: &self.open };
         let context = StepContext {
             walls: if among_walls { self.context.walls } else { open },
+            ahead: self.context.ahead.filter(|_| among_walls),
             ..self.context
         };
         let mut body = Body::new(self.bullet(direction, speed));
@@ -140,44 +146,53 @@ impl<'a> Trials<'a> {
         body.state.limits = body.state.limits.filter(|_| among_walls);
         let (position, velocity) = self.shot.launch(direction, speed);
         body.flight.path = Parabola::straight(position, body.properties.speed.apply(velocity));
-        let stride = if body.properties.depends_on_steps() { context.dt } else { longest };
+        let stride = if body.properties.depends_on_steps() || context.ahead.is_some() {
+            context.dt
+        } else {
+            longest
+        };
         let allowed = self.shot.banks.unwrap_or(0) as usize;
         self.stepper.journal.clear();
         self.turns.clear();
-        let mut until = stride.min(longest);
+        let (mut began, mut step) = (0.0, self.first_step());
+        let Self { stepper, turns, work_left, spent, .. } = self;
+        let cost = if among_walls && stride > context.dt { 8 * LEG_WORK } else { LEG_WORK };
         loop {
-            self.stepper.plan(&context, &mut body, until);
-            self.turns
-                .extend(self.stepper.journal.events.drain(..).filter_map(|event| turn_of(&event)));
-            let ended = banks(&self.turns) > allowed
-                || body.scratch.at_rest
-                || body.scratch.stalled
-                || hopeless(&body.flight.path);
-            if ended
-                || !afford(
-                    &mut self.work_left,
-                    &mut self.spent,
-                    if among_walls && stride > context.dt && body.ambient.span == 0.0 {
-                        8 * LEG_WORK
-                    } else {
-                        LEG_WORK
-                    },
-                )
-            {
+            let (until, known) = (stride.min(longest - began), stepper.journal.legs.len());
+            let goes_on = context.after(step, |context| {
+                loop {
+                    stepper.plan(context, &mut body, until);
+                    let events = stepper.journal.events.drain(..);
+                    turns.extend(events.filter_map(|event| turn_of(&event, began)));
+                    let ended = banks(turns) > allowed
+                        || body.scratch.at_rest
+                        || body.scratch.stalled
+                        || hopeless(&body.flight.path);
+                    if ended
+                        || !afford(
+                            work_left,
+                            spent,
+                            if body.ambient.span > 0.0 { LEG_WORK } else { cost },
+                        )
+                    {
+                        return false;
+                    }
+                    let due = body.flight.due;
+                    motion::advance(context, &mut body, due);
+                    if due >= until {
+                        return began + stride < longest;
+                    }
+                }
+            });
+            stepper.journal.legs[known..].iter_mut().for_each(|leg| leg.start += began);
+            if !goes_on {
                 break;
             }
-            let due = body.flight.due;
-            motion::advance(&context, &mut body, due);
-            if body.flight.time >= until {
-                if until >= longest {
-                    break;
-                }
-                body.flight.path.velocity = body.properties.speed.apply(body.flight.path.velocity);
-                (until, body.scratch.legs) = ((until + stride).min(longest), 0);
-            }
+            body.flight.path.velocity = body.properties.speed.apply(body.flight.path.velocity);
+            (began, step, body.flight.time, body.scratch.legs) = (began + stride, step + 1, 0.0, 0);
         }
         core::mem::swap(&mut self.legs, &mut self.stepper.journal.legs);
-        body.flight.time
+        began + body.flight.time
     }
 
     fn position_at(&self, time: f64) -> Option<DVec2> {
@@ -208,8 +223,9 @@ impl<'a> Trials<'a> {
         } else {
             let (nothing, wells) = (WallSet::default(), self.open.clone());
             let walls = if among_walls { walls } else { Walls { fixed: &nothing, moving: &wells } };
-            let context = StepContext { walls, ..self.context };
-            let mut solo = Solo::new(self.bullet(aim.direction, aim.speed));
+            let ahead = self.context.ahead.filter(|_| among_walls);
+            let context = StepContext { walls, ahead, ..self.context };
+            let mut solo = Solo::new(self.bullet(aim.direction, aim.speed), self.first_step());
             self.turns.clear();
             for step in 0..=steps as u32 {
                 let is_last = f64::from(step) == steps;
@@ -221,7 +237,9 @@ impl<'a> Trials<'a> {
                 }
                 let began = f64::from(step) * dt;
                 let events = solo.events().iter();
-                self.turns.extend(events.filter(|it| !arrived(it, began)).filter_map(turn_of));
+                self.turns.extend(
+                    events.filter(|it| !arrived(it, began)).filter_map(|it| turn_of(it, began)),
+                );
                 self.afford(8 * LEG_WORK);
                 if banks(&self.turns) > allowed {
                     return None;

@@ -59,6 +59,8 @@ pub struct Properties {
     pub radius: f32,
     pub mass: f32,
     pub restitution: f32,
+    /// How that falls with the speed of an impact.
+    pub falloff: f32,
     /// On other balls, where both can spin.
     pub friction: f32,
     pub drag: f32,

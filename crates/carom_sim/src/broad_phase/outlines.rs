@@ -65,11 +65,6 @@ impl Outlines {
         }
     }
 
-    /// Adds a piece that covers `area` as it moves.
-    pub fn insert_moving(&mut self, index: u32, piece: &Piece, area: Bounds) {
-        self.0.insert(Footprint::of_box(index, &area.grown(margin(piece))));
-    }
-
     /// Every piece of a wall must be removed together.
     pub fn remove(&mut self, index: u32) {
         self.0.remove(index);

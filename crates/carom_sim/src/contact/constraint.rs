@@ -52,7 +52,7 @@ impl Constraint {
         (b - a).dot(self.normal)
     }
 
-    /// As an impact at this moment has it: see [`Material::without`].
+    /// As an impact at this moment has it: see [`Material::at`] and [`Material::without`].
     #[inline]
     pub fn earned(self, bodies: &[Body], now: f64) -> Self {
         let of = |ball: u32| {
@@ -62,8 +62,9 @@ impl Constraint {
                 .map_or(DVec2::ZERO, |it| it.unearned(now))
         };
         let unearned = (of(self.b) - of(self.a)).dot(self.normal);
-        if unearned > 0.0 {
-            Self { material: self.material.without(unearned, self.closing(bodies, now)), ..self }
+        if unearned > 0.0 || self.material.falls_off() {
+            let closing = self.closing(bodies, now);
+            Self { material: self.material.at(closing).without(unearned, closing), ..self }
         } else {
             self
         }

@@ -61,7 +61,9 @@ fn find_on_piece(
 ) {
     let context = view.context;
     let (wall, piece) = context.walls.piece(id);
-    let frame = context.frame(wall, body.flight.time);
+    let (mut frame, mut room) = (context.frame(wall, body.flight.time), None);
+    let is_measured_truly = frame.growth.is_some() && view.blocks(body, wall);
+    let piece = if is_measured_truly { frame.true_to_size(piece, &mut room) } else { piece };
     let home = frame.to_home(body.flight.path.position);
     if !piece.may_be_within(home, body.flight.radius + 2.0 * body.flight.slop + margin) {
         return;

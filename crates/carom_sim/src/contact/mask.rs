@@ -25,9 +25,10 @@ pub fn is_masked(
     let (centre, slop) = (frame.to_world(centre), slop(position, radius));
     let masks = |id: PieceId| {
         let (wall, piece) = context.walls.piece(id);
-        let frame = context.frame(wall, time);
+        let (mut frame, mut room) = (context.frame(wall, time), None);
+        let piece = frame.true_to_size(piece, &mut room);
         let home = frame.to_home(position);
-        let flush = (slop + FLUSH * radius + f64::from(piece.rounding)).min(MOST_FLUSH * radius);
+        let flush = (slop + FLUSH * radius + wall.rounding(piece)).min(MOST_FLUSH * radius);
         (0..2).filter_map(|slot| piece.surface(slot)).any(|face| {
             face.sharpness() < sharpness
                 && face.faces(home, PAST_END * slop)

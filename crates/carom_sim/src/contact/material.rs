@@ -11,6 +11,8 @@ use crate::walls::WallProperties;
 pub struct Material {
     pub restitution: f64,
     pub friction: f64,
+    /// Each side's, until [`Self::at`] has applied them.
+    pub falloffs: [f32; 2],
 }
 
 impl Material {
@@ -20,12 +22,37 @@ impl Material {
         Self {
             restitution: if ball.clings { 0.0 } else { restitution },
             friction: wall.friction.into(),
+            falloffs: [ball.falloff, wall.falloff],
         }
     }
 
     #[inline]
     pub fn between(a: &Properties, b: &Properties) -> Self {
-        Self { restitution: f64::from(a.restitution) * f64::from(b.restitution), friction: 0.0 }
+        Self {
+            restitution: f64::from(a.restitution) * f64::from(b.restitution),
+            friction: 0.0,
+            falloffs: [a.falloff, b.falloff],
+        }
+    }
+
+    /// For an impact at this closing speed: each side's e becomes e / (1 + falloff × speed).
+    #[inline]
+    pub fn at(self, closing: f64) -> Self {
+        if !self.falls_off() {
+            return self;
+        }
+        let [a, b] = self.falloffs.map(|falloff| 1.0 + f64::from(falloff) * closing.max(0.0));
+        Self { restitution: self.restitution / (a * b), falloffs: [0.0; 2], ..self }
+    }
+
+    #[inline]
+    pub fn falls_off(self) -> bool {
+        self.falloffs != [0.0; 2]
+    }
+
+    #[inline]
+    pub fn smooth(self) -> Self {
+        Self { friction: 0.0, ..self }
     }
 
     /// The same with a restitution of at most `most`.

@@ -1,5 +1,6 @@
 //! Sweeping a leg to its first touch of a wall.
 
+use super::growing;
 use super::mask::is_masked;
 use super::view::{Role, WallView, sensed_radius};
 use crate::body::{Body, Relation};
@@ -61,6 +62,9 @@ fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
         && wall.properties.is_hit_by_touch
         && !body.state.is_linked(wall.properties.key, Relation::Hit);
     let radius = radius + if grazes { GRAZED * body.flight.slop } else { 0.0 };
+    if frame.growth.is_some() && role == Role::Blocking {
+        return growing::first_touch(view, body, id, duration);
+    }
     let leg = Sweep { path: body.flight.path, duration, radius, slop: body.flight.slop };
     for (start, sweep) in seen_from(context, wall, leg, body.flight.time) {
         let Sweep { path, duration: length, .. } = sweep;
@@ -114,13 +118,25 @@ pub fn seen_from<'a>(
     leg: Sweep,
     time: f64,
 ) -> impl Iterator<Item = (f64, Sweep)> + 'a {
-    let frame = context.frame(wall, time);
-    let parts = turning_parts(&leg, &frame);
-    let length = leg.duration / f64::from(parts);
-    (0..parts).map(move |part| {
-        let start = length * f64::from(part);
-        let path = if frame.spin == 0.0 {
-            frame.sliding_view(&leg.path)
+    // The phase of the wall's motion in hand: when it starts, and where in the leg it starts and ends.
+    let (mut now, mut begin, mut end) = (time, 0.0, 0.0);
+    let (mut part, mut parts, mut frame) = (0, 0, Frame::STILL);
+    core::iter::from_fn(move || {
+        if part == parts {
+            if parts > 0 && end >= leg.duration {
+                return None;
+            }
+            frame = context.frame(wall, now);
+            (begin, end, now) = (end, (frame.until - time).min(leg.duration), frame.until);
+            let turning = || Sweep { path: leg.path.after(begin), duration: end - begin, ..leg };
+            (part, parts) =
+                (0, if frame.only_slides() { 1 } else { turning_parts(&turning(), &frame) });
+        }
+        let length = (end - begin) / f64::from(parts);
+        let start = begin + length * f64::from(part);
+        part += 1;
+        let path = if frame.only_slides() {
+            frame.sliding_view(&if start == 0.0 { leg.path } else { leg.path.after(start) })
         } else {
             let seen = |wait: f64| context.frame(wall, time + wait).to_home(leg.path.at(wait));
             let points = [0.0, 0.5, 1.0].map(|share| seen(start + share * length));
@@ -130,21 +146,20 @@ pub fn seen_from<'a>(
                 Parabola::through(points, length)
             }
         };
-        (start, Sweep { path, duration: length, ..leg })
+        Some((start, Sweep { path, duration: length, ..leg }))
     })
 }
 
 /// How many parabolas it takes to follow the leg, as a turning wall sees it, to a quarter slop.
 #[inline]
 fn turning_parts(&Sweep { path, duration, slop, .. }: &Sweep, frame: &Frame) -> u32 {
-    if frame.spin == 0.0 {
-        return 1;
-    }
-    let seen = path.relative_to(&Parabola::straight(frame.pivot, frame.velocity));
-    let (spin, acceleration) = (frame.spin.abs(), seen.acceleration.length());
+    let seen = path.relative_to(&frame.carrying(frame.pivot));
+    let (gain, acceleration) = (frame.spin_rate.abs(), seen.acceleration.length());
+    let spin = frame.pace() + gain * duration;
     let speed = seen.velocity.length() + acceleration * duration;
     let arm = seen.position.length() + speed * duration;
-    let jerk = spin * (3.0 * acceleration + spin * (3.0 * speed + spin * arm));
+    let jerk = spin * (3.0 * acceleration + spin * (3.0 * speed + spin * arm))
+        + 3.0 * gain * (speed + spin * arm);
     // A parabola through three even points strays by at most jerk × length³ / 124.
     let length = libm::cbrt(31.0 * slop / jerk);
     (duration / length).ceil().clamp(1.0, TURNING_PARTS) as u32

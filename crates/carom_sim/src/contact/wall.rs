@@ -28,6 +28,8 @@ pub struct WallContact {
     pub is_belt: bool,
     /// The radians a second at which the wall turns.
     pub turning: f64,
+    /// When its motion next changes.
+    pub until: f64,
     pub height: f32,
     /// By how much rounding may have put its velocity out.
     pub jitter: f64,
@@ -51,12 +53,9 @@ impl WallContact {
     /// Measures a surface from where the ball is, near or not.
     pub fn measure(context: &StepContext, body: &Body, id: SurfaceId) -> Option<Self> {
         let (wall, piece) = context.walls.piece(id.0);
-        Self::new(
-            body,
-            (wall, piece, id),
-            &piece.surface(id.1)?,
-            &context.frame(wall, body.flight.time),
-        )
+        let (mut frame, mut room) = (context.frame(wall, body.flight.time), None);
+        let piece = frame.true_to_size(piece, &mut room);
+        Self::new(body, (wall, piece, id), &piece.surface(id.1)?, &frame)
     }
 
     pub(super) fn new(
@@ -78,7 +77,9 @@ impl WallContact {
         let bend = match surface.form {
             Form::Flat { .. } => {
                 let coriolis = 2.0 * (velocity - frame.velocity).dot(normal.perp());
-                frame.spin * (frame.spin * (position - frame.pivot).dot(normal) - coriolis)
+                let arm = position - frame.pivot;
+                frame.spin * (frame.spin * arm.dot(normal) - coriolis)
+                    + (frame.acceleration + arm.perp() * frame.spin_rate).dot(normal)
             }
             Form::Round { centre, outward, .. } => {
                 let centre = frame.carrying(frame.to_world(centre));
@@ -98,7 +99,7 @@ impl WallContact {
         let steepest =
             restitution_threshold(acceleration.length(), body.flight.slop) + STEEPEST_GLIDE * speed;
         // A wall's velocity comes from two rounded poses, so it jitters.
-        let jitter = if moves { f64::from(piece.rounding) * frame.rate } else { 0.0 };
+        let jitter = if moves { wall.rounding(piece) * frame.rate } else { 0.0 };
         let noise = DIRECTION_NOISE * (speed + surface_velocity.length()) + jitter;
 
         Some(Self {
@@ -113,6 +114,7 @@ impl WallContact {
             is_belt,
             jitter,
             turning: frame.spin,
+            until: frame.until,
             height: wall.properties.height,
             flat: matches!(surface.form, Form::Flat { .. }),
             bend,
@@ -188,10 +190,17 @@ impl WallContact {
     #[inline]
     pub fn sliding_material(&self, body: &Body) -> Material {
         if body.is_solved() && body.state.spin.is_some() {
-            Material { friction: 0.0, ..self.material }
+            self.material.smooth()
         } else {
             self.material
         }
+    }
+
+    /// Fits its restitution to an impact at this velocity.
+    #[inline]
+    pub fn note_impact(&mut self, velocity: DVec2) {
+        self.impact_speed = self.closing(velocity);
+        self.material = self.material.at(self.impact_speed);
     }
 
     /// The limit that keeps a velocity from closing.

@@ -1,3 +1,5 @@
+use core::borrow::Borrow;
+
 use bevy_math::DVec2;
 
 use super::{Edge, Form, Surface};
@@ -5,7 +7,7 @@ use super::{Edge, Form, Surface};
 /// Tangents within this sine are in line, so their joint is smooth or folds straight back.
 const IN_LINE: f64 = 1.0e-9;
 
-/// One edge of a wall, in the world, with the corners that belong to it. It blocks from its left.
+/// One edge of a wall, at its home, with the corners that belong to it. It blocks from its left.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))] // What a thin ray reads comes first, to share a cache line.
 pub(crate) struct Piece {
@@ -90,8 +92,8 @@ impl Piece {
     }
 
     /// Whether `point` is inside the solid that these pieces outline.
-    pub fn enclose<'a>(pieces: impl Iterator<Item = &'a Self>, point: DVec2) -> bool {
-        pieces.filter(|piece| piece.encloses && piece.edge.toggles(point)).count() % 2 == 1
+    pub fn enclose(pieces: impl Iterator<Item = impl Borrow<Self>>, point: DVec2) -> bool {
+        pieces.filter(|it| it.borrow().encloses && it.borrow().edge.toggles(point)).count() % 2 == 1
     }
 
     /// A cheap test that is true at least whenever `point` is within `reach` of the piece.

@@ -83,7 +83,7 @@ impl Balance {
                 let frame = at.context.frame(wall, at.now);
                 velocity -= frame.velocity_at(body.flight.path.position);
                 rim -= body.state.spin.as_ref().map_or(0.0, |spin| frame.spin * spin.leg.radius);
-                noise += JITTERS * (f64::from(piece.rounding) + body.flight.slop) * frame.rate;
+                noise += JITTERS * (wall.rounding(piece) + body.flight.slop) * frame.rate;
             }
             root.is_at_rest &= velocity.length_squared() <= noise * noise;
             root.was_still &= member.velocity == DVec2::ZERO

@@ -8,21 +8,26 @@ use crate::geometry::Parabola;
 
 /// Over fewer seconds than this, rounding would show as a bend in the path.
 const SHORTEST_BEND: f64 = 1.0e-6;
+/// The radians for which one parabola carries a ball round. Its velocity is out by 1e-3.
+const LONGEST_BEND: f64 = 0.1;
 
-/// Puts a stuck ball on its wall, for a leg of `duration`. It comes free if the wall is gone.
+/// Puts a stuck ball on its wall, for a leg of at most `remaining`, and returns for how long that
+/// holds. It comes free if the wall is gone.
 #[inline]
-pub fn follow(view: WallView, body: &mut Body, duration: f64) {
-    let (context, Some(anchor)) = (view.context, body.state.anchor) else { return };
+pub fn follow(view: WallView, body: &mut Body, remaining: f64) -> f64 {
+    let (context, Some(anchor)) = (view.context, body.state.anchor) else { return f64::INFINITY };
     let Some((wall, _)) = context.walls.find(anchor.wall).filter(|(wall, _)| !view.is_broken(wall))
     else {
         body.state.anchor = None;
-        return;
+        return f64::INFINITY;
     };
     let (home, now) = (wall.pose.transform_point2(anchor.offset.as_dvec2()), body.flight.time);
     let frame = context.frame(wall, now);
+    let lasts = (frame.until - now).min(LONGEST_BEND / frame.pace());
+    let duration = remaining.min(lasts);
     let at = |part: f64| context.frame(wall, now + part * duration).to_world(home);
-    body.flight.path = if frame.spin == 0.0 || duration < SHORTEST_BEND {
-        Parabola::straight(at(0.0), frame.velocity_at(at(0.0)))
+    body.flight.path = if frame.only_slides() || duration < SHORTEST_BEND {
+        frame.carrying(at(0.0))
     } else {
         Parabola::through([0.0, 0.5, 1.0].map(at), duration)
     };
@@ -31,4 +36,5 @@ pub fn follow(view: WallView, body: &mut Body, duration: f64) {
     }
     body.scratch.at_rest = true;
     body.state.link(anchor.wall, Relation::Support);
+    lasts
 }

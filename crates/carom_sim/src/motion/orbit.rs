@@ -49,13 +49,16 @@ struct Rolling {
 }
 
 impl Orbit {
-    /// `None` if the surface is flat.
+    /// `None` if the surface is flat, or grows.
     pub fn on(context: &StepContext, body: &Body, contact: &WallContact) -> Option<Self> {
         let (wall, piece) = context.walls.piece(contact.surface.0);
         let Form::Round { centre, outward, .. } = piece.surface(contact.surface.1)?.form else {
             return None;
         };
         let frame = context.frame(wall, body.flight.time);
+        if frame.growth.is_some() {
+            return None;
+        }
         let centre = frame.carrying(frame.to_world(centre));
         let spoke = contact.normal * outward;
         let (acceleration, drag) = body.forces();
@@ -223,7 +226,7 @@ mod tests {
             speed,
             tangent_speed: 0.0,
             acceleration: DVec2::new(0.0, -gravity),
-            material: Material { restitution: 0.0, friction },
+            material: Material { restitution: 0.0, friction, falloffs: [0.0; 2] },
             drag: 0.0,
             sense: speed.signum(),
             clings: false,

@@ -11,9 +11,12 @@ use crate::geometry::{Parabola, direction};
 use crate::tolerance::{
     ARITHMETIC_NOISE, DIRECTION_NOISE, PAST_END, RIDE_ANGLE, SLID_OFF, STOPPED,
 };
+use crate::walls::Frame;
 
 /// The share of its radius by which a ball may stray from a turning wall in one leg.
 const RIDE_STRAY: f64 = 0.1;
+/// The most radians in a step for which a slide round a curve that grows is followed closely.
+const MOST_ROUNDING: f64 = 8.0;
 
 /// The vector with given components along two normals, unless they are all but parallel.
 fn meeting_both(normals: [DVec2; 2], components: [f64; 2]) -> Option<DVec2> {
@@ -77,7 +80,7 @@ pub(super) fn slide(
     let (acceleration, drag) = body.forces();
     let carrying = frame.carrying(position);
     let urge = (acceleration - carrying.acceleration).dot(along);
-    let turning = ride_time(body, contact, frame.spin).min(remaining);
+    let turning = ride_time(body, contact, &frame).min(remaining);
     let Slip { gain, at_rest, stops, unmoved } = if Traction::applies(body, contact) {
         roll(body, contact, urge)
     } else {
@@ -86,8 +89,8 @@ pub(super) fn slide(
     body.scratch.at_rest = if body.is_solved() { body.scratch.at_rest } else { at_rest };
     // A belt takes a ball along the wall, even one that is at rest on it.
     let at_rest = at_rest && !contact.is_belt;
-    if at_rest && frame.spin == 0.0 {
-        body.flight.path = Parabola::straight(position, contact.surface_velocity);
+    if at_rest && frame.only_slides() {
+        body.flight.path = Parabola::new(position, contact.surface_velocity, frame.acceleration);
         return f64::INFINITY;
     }
     if let (Some(orbit), Some(surface)) =
@@ -104,9 +107,9 @@ pub(super) fn slide(
     body.flight.path.velocity -= along * unmoved;
     body.flight.path.acceleration =
         contact.normal * contact.bend + along * (gain + carrying.acceleration.dot(along));
-    if frame.spin != 0.0 {
+    if !frame.only_slides() {
         // The wall's push turns with it, so the leg takes the direction that it has half way.
-        let push = direction(0.5 * frame.spin * turning)
+        let push = direction(0.5 * (frame.spin + frame.spin_rate * turning / 3.0) * turning)
             .rotate(body.flight.path.acceleration - acceleration);
         (body.flight.path.acceleration, body.flight.ride) =
             (acceleration + push, Some(contact.surface));
@@ -174,17 +177,21 @@ fn stays_on(context: &StepContext, body: &Body, contact: &WallContact, remaining
             + SLID_OFF * body.flight.slop;
         depth.roots(remaining)
     });
-    exits.fold(ride_time(body, contact, frame.spin), f64::min)
+    exits.fold(ride_time(body, contact, &frame), f64::min)
 }
 
 /// For how long one parabola follows a turning wall, to well within the ball's radius.
-fn ride_time(body: &Body, contact: &WallContact, spin: f64) -> f64 {
-    if spin == 0.0 {
+fn ride_time(body: &Body, contact: &WallContact, frame: &Frame) -> f64 {
+    if frame.only_slides() {
         return f64::INFINITY;
     }
-    let jerk = spin.abs()
-        * (contact.bend.abs()
-            + contact.press.abs()
-            + spin.abs() * contact.surface_velocity.length());
-    (RIDE_ANGLE / spin.abs()).min(libm::cbrt(RIDE_STRAY * body.flight.radius / jerk))
+    // No orbit follows a curve that grows, so the ball's own way round it counts too.
+    let slip = body.flight.path.velocity.distance(contact.surface_velocity);
+    let round =
+        if frame.growth.is_some() && !contact.flat { contact.bend.abs() / slip } else { 0.0 };
+    let spin =
+        frame.pace() + if round.is_finite() { round.min(MOST_ROUNDING * frame.rate) } else { 0.0 };
+    let jerk = spin
+        * (contact.bend.abs() + contact.press.abs() + spin * contact.surface_velocity.length());
+    (RIDE_ANGLE / spin).min(libm::cbrt(RIDE_STRAY * body.flight.radius / jerk))
 }

@@ -72,7 +72,7 @@ fn hold(view: WallView, body: &mut Body, contacts: &[WallContact], remaining: f6
     for holder in &holders {
         body.state.link(holder.wall, Relation::Support);
     }
-    Some(lasts)
+    Some(holders.iter().fold(lasts, |lasts, holder| lasts.min(holder.until - body.flight.time)))
 }
 
 /// The surfaces that push on the ball, strongest first.

@@ -8,14 +8,15 @@ use core::f64::consts::{PI, TAU};
 use bevy_math::DVec2;
 
 use super::Sees;
-use crate::geometry::{Bounds, Piece, angle_between};
+use crate::geometry::{Bounds, angle_between};
 use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, IMPACT_ROUNDS, thickness};
 use crate::walls::{Wall, Walls};
 
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
     pub wall: &'a Wall,
-    pub piece: &'a Piece,
+    /// Its piece's place in the shape.
+    pub index: u32,
     pub normal: DVec2,
     /// From the direction in which the ray came.
     angle: f64,
@@ -27,7 +28,7 @@ impl<'a> Junction<'a> {
     pub fn at(walls: Walls<'a>, point: DVec2, direction: DVec2, sees: &impl Sees) -> Option<Self> {
         let mut sides: [Option<Side>; 2] = [None; 2];
         walls.pieces_in(&Bounds::around(point, 2.0 * thickness(point)), |id| {
-            let (wall, piece) = walls.piece(id);
+            let (wall, piece) = walls.placed_piece(id);
             let rounding = 2.0 * f64::from(piece.rounding).max(thickness(point));
             let on = piece.edge.closest_point(point);
             if on.distance(point) > rounding || !sees(&wall.properties) {
@@ -44,7 +45,7 @@ impl<'a> Junction<'a> {
                     let beats = |other: Side| {
                         let tied = (angle - other.angle).abs() <= DIRECTION_NOISE;
                         if tied {
-                            (wall.rank(), piece.index) < (other.wall.rank(), other.piece.index)
+                            (wall.rank(), piece.index) < (other.wall.rank(), other.index)
                         } else {
                             angle < other.angle
                         }
@@ -52,7 +53,7 @@ impl<'a> Junction<'a> {
                     if blocks && side.is_none_or(beats) {
                         *side = Some(Side {
                             wall,
-                            piece,
+                            index: piece.index,
                             normal: tangent.perp() * (-way * sense),
                             angle,
                         });

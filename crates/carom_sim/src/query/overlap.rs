@@ -89,11 +89,11 @@ impl Walls<'_> {
     /// Visits each solid wall that holds a point, as its order and key, some more than once.
     pub fn solids_at(self, point: DVec2, sees: &impl Sees, mut visit: impl FnMut(u64, Key)) {
         for set in self.sets() {
-            for grid in [&set.solids, &set.sensors] {
+            for are_sensors in [false, true] {
                 set.around(
-                    grid,
+                    are_sensors,
                     point,
-                    |_| point,
+                    |wall| wall.frame(None).to_home(point),
                     |wall| {
                         if sees(&wall.properties) {
                             visit(wall.properties.order, wall.properties.key);
@@ -108,7 +108,7 @@ impl Walls<'_> {
     pub fn overlapping(self, region: &Region, sees: &impl Sees, mut visit: impl FnMut(u64, Key)) {
         self.solids_at(region.centre(), sees, &mut visit);
         self.pieces_in(&region.bounds(), |id| {
-            let (wall, piece) = self.piece(id);
+            let (wall, piece) = self.placed_piece(id);
             if region.touches(&piece.edge) && sees(&wall.properties) {
                 visit(wall.properties.order, wall.properties.key);
             }
@@ -121,19 +121,19 @@ impl Walls<'_> {
         let all = self.bounds();
         let furthest = (all.min - point).abs().max((all.max - point).abs()).length();
         let mut reach = self.stride().min(most);
-        let mut best: Option<(f64, &Wall, &Piece)> = None;
+        let mut best: Option<(f64, &Wall, Piece)> = None;
         while reach.is_finite() && !self.is_empty() {
             self.pieces_in(&Bounds::around(point, reach), |id| {
-                let (wall, piece) = self.piece(id);
+                let (wall, piece) = self.placed_piece(id);
                 let distance = piece.edge.closest_point(point).distance(point);
-                let rank = |(distance, wall, piece): (f64, &Wall, &Piece)| {
+                let rank = |(distance, wall, piece): (f64, &Wall, Piece)| {
                     (distance, wall.rank(), piece.index)
                 };
                 if distance <= reach
-                    && best.is_none_or(|best| rank((distance, wall, piece)) < rank(best))
+                    && best.is_none_or(|best| rank((distance, wall, *piece)) < rank(best))
                     && sees(&wall.properties)
                 {
-                    best = Some((distance, wall, piece));
+                    best = Some((distance, wall, *piece));
                 }
             });
             if best.is_some() || reach >= most.min(furthest) {
@@ -144,8 +144,9 @@ impl Walls<'_> {
         let (distance, wall, piece) = best?;
         let on = piece.edge.closest_point(point);
         let normal = (point - on).normalize_or(piece.edge.tangent(on).perp());
-        let inside =
-            self.find(wall.properties.key).is_some_and(|(_, pieces)| Piece::enclose(pieces, point));
-        Some((Hit::on(wall, piece, distance, on, normal), inside))
+        let inside = self
+            .find_placed(wall.properties.key)
+            .is_some_and(|(_, pieces)| Piece::enclose(pieces, point));
+        Some((Hit::on(wall, piece.index, distance, on, normal), inside))
     }
 }

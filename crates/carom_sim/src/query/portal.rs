@@ -3,10 +3,10 @@
 use bevy_math::{DVec2, Rect};
 
 use super::{Ray, Sees};
+use crate::Key;
 use crate::geometry::Bounds;
 use crate::tolerance::thickness;
 use crate::walls::{Effect, Wall, WallProperties, Walls};
-use crate::{Key, portal};
 
 /// A ray has come out of a portal once it has gone this many thicknesses.
 const CLEAR: f64 = 16.0;
@@ -34,7 +34,7 @@ impl Walls<'_> {
             })?;
             let entry = self.find(hit.key)?.0;
             let (exit, distance) = (exit_of(&entry.properties)?, hit.distance + skipped);
-            let map = portal::mapping(entry, exit);
+            let map = exit.world_pose() * entry.world_pose().inverse();
             let onward = Ray {
                 origin: map.transform_point2(ray.at(distance)),
                 direction: map.transform_vector2(ray.direction).try_normalize()?,
@@ -61,7 +61,7 @@ impl Walls<'_> {
 }
 
 fn wrap(ray: &Ray, wall: &Wall, area: Rect) -> Option<Passage> {
-    let inverse = wall.pose.inverse();
+    let inverse = wall.world_pose().inverse();
     let (origin, way) =
         (inverse.transform_point2(ray.origin), inverse.transform_vector2(ray.direction));
     let area = Bounds::between(area.min.as_dvec2(), area.max.as_dvec2());
@@ -75,7 +75,7 @@ fn wrap(ray: &Ray, wall: &Wall, area: Rect) -> Option<Passage> {
         -area.size() * way.signum(),
         DVec2::ZERO,
     );
-    let origin = ray.at(distance) + wall.pose.transform_vector2(shift);
+    let origin = ray.at(distance) + wall.world_pose().transform_vector2(shift);
     let onward = Ray { origin, length: ray.length - distance, ..*ray };
     (distance < ray.length).then_some(Passage { distance, exit: wall.properties.key, onward })
 }

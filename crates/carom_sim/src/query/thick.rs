@@ -25,7 +25,7 @@ fn sweep_of(ray: &Ray, length: f64) -> Sweep {
 fn hit_at(ray: &Ray, (wall, piece): (&Wall, &Piece), surface: &Surface, distance: f64) -> Hit {
     let centre = ray.at(distance);
     let normal = surface.normal(centre).unwrap_or(-ray.direction);
-    Hit::on(wall, piece, distance, centre - normal * surface.distance(centre), normal)
+    Hit::on(wall, piece.index, distance, centre - normal * surface.distance(centre), normal)
 }
 
 /// The normal of a surface that a circle at `centre` touches within `margin`.
@@ -41,7 +41,7 @@ fn is_hidden(
     surface: &Surface,
     sees: &impl Sees,
 ) -> bool {
-    let context = StepContext { walls, damage: None, dt: 1.0, budget: 0, frozen: true };
+    let context = StepContext { frozen: true, ..StepContext::new(walls, 1.0, 0) };
     is_masked(&context, 0.0, (centre, sweep.radius), (surface, &Frame::STILL), |wall| {
         sees(&wall.properties)
     })
@@ -72,7 +72,7 @@ fn walk(
     while start <= limit {
         let area = Bounds::between(ray.at(start), ray.at((start + window).min(far))).grown(reach);
         walls.pieces_in(&area, |id| {
-            let (wall, piece) = walls.piece(id);
+            let (wall, piece) = walls.placed_piece(id);
             if !sees(&wall.properties) {
                 return;
             }
@@ -92,7 +92,8 @@ fn walk(
                 if let Some(distance) =
                     if at_once { Some(0.0) } else { sweep.touch(&surface, shows) }
                 {
-                    limit = limit.min(visit(hit_at(ray, (wall, piece), &surface, distance), piece));
+                    limit =
+                        limit.min(visit(hit_at(ray, (wall, &piece), &surface, distance), &piece));
                 }
             }
         });
@@ -129,7 +130,7 @@ pub(super) fn touches(
 ) {
     let (sweep, centre) = (sweep_of(ray, 0.0), ray.at(distance));
     walls.pieces_in(&Bounds::around(centre, sweep.radius + sweep.slop), |id| {
-        let (wall, piece) = walls.piece(id);
+        let (wall, piece) = walls.placed_piece(id);
         for surface in
             Piece::SLOTS.filter_map(|slot| piece.surface(slot)).filter(|_| sees(&wall.properties))
         {
@@ -143,11 +144,11 @@ pub(super) fn touches(
     });
 }
 
-pub(super) fn exit<'a>(
+pub(super) fn exit(
     ray: &Ray,
     entry: &Hit,
     wall: &Wall,
-    pieces: impl Iterator<Item = &'a Piece> + Clone,
+    pieces: impl Iterator<Item = Piece> + Clone,
 ) -> Option<Hit> {
     let onward = Ray { origin: ray.at(entry.distance), ..*ray };
     let sweep = sweep_of(&onward, 1.0e10);
@@ -155,7 +156,7 @@ pub(super) fn exit<'a>(
         .clone()
         .flat_map(|piece| Piece::SLOTS.filter_map(move |slot| Some((piece, piece.surface(slot)?))));
     let candidates = surfaces.filter_map(|(piece, surface)| {
-        Some(hit_at(&onward, (wall, piece), &surface, sweep.clearance(&surface)?))
+        Some(hit_at(&onward, (wall, &piece), &surface, sweep.clearance(&surface)?))
     });
     let is_clear = |hit: &Hit| {
         let centre = onward.at(hit.distance);

@@ -86,9 +86,9 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
 /// Whether a ray that starts on a corner of a wall heads into it, or along its side.
 #[cold]
 fn heads_in(walls: Walls, ray: &Ray, wall: &Wall) -> bool {
-    let Some((_, pieces)) = walls.find(wall.properties.key) else { return false };
+    let Some((_, pieces)) = walls.find_placed(wall.properties.key) else { return false };
     let near = 4.0 * thickness(ray.origin).max(ROUNDING * wall.bounds.magnitude());
-    let leaves = |piece: &Piece| {
+    let leaves = |piece: Piece| {
         let on = piece.edge.closest_point(ray.origin);
         on.distance(ray.origin) <= near
             && piece.edge.tangent(on).perp_dot(ray.direction) > DIRECTION_NOISE
@@ -125,33 +125,28 @@ fn first_block(
 
 /// Visits the pieces along a ray. `visit` may shorten it.
 #[inline]
-fn walk(walls: Walls, ray: &Ray, mut visit: impl FnMut(PieceId, &mut f64)) {
-    let mut length = ray.length;
-    for (number, set) in walls.sets().into_iter().enumerate() {
-        if !set.outlines.is_empty() && ray.length > 0.0 {
-            set.outlines.along_ray(ray.origin, ray.direction, &mut length, |index, length| {
-                visit(PieceId::new(number, index), length)
-            });
-        }
+fn walk(walls: Walls, ray: &Ray, visit: impl FnMut(PieceId, &mut f64)) {
+    if ray.length > 0.0 {
+        walls.along_ray([ray.origin, ray.direction], ray.length, visit);
     }
 }
 
 #[inline]
 pub(super) fn nearest(walls: Walls, ray: &Ray, sees: &impl Sees) -> Option<Hit> {
-    let mut best: Option<(Crossing, &Wall, &Piece)> = None;
+    let mut best: Option<(Crossing, &Wall, u32)> = None;
     walk(walls, ray, |id, length| {
-        let (wall, piece) = walls.piece(id);
-        let Some(crossing) = first_block(walls, ray, (wall, piece), *length) else { return };
-        let loses_tie = |(other, other_wall, other_piece): (Crossing, &Wall, &Piece)| {
+        let (wall, piece) = walls.placed_piece(id);
+        let Some(crossing) = first_block(walls, ray, (wall, &piece), *length) else { return };
+        let loses_tie = |(other, other_wall, index): (Crossing, &Wall, u32)| {
             other.distance == crossing.distance
-                && (other_wall.rank(), other_piece.index) <= (wall.rank(), piece.index)
+                && (other_wall.rank(), index) <= (wall.rank(), piece.index)
         };
         if !best.is_some_and(loses_tie) && sees(&wall.properties) {
-            (best, *length) = (Some((crossing, wall, piece)), crossing.distance);
+            (best, *length) = (Some((crossing, wall, piece.index)), crossing.distance);
         }
     });
-    let (crossing, wall, piece) = best?;
-    let hit = Hit::on(wall, piece, crossing.distance, ray.at(crossing.distance), crossing.normal);
+    let (crossing, wall, index) = best?;
+    let hit = Hit::on(wall, index, crossing.distance, ray.at(crossing.distance), crossing.normal);
     if !crossing.at_end {
         return Some(hit);
     }
@@ -159,35 +154,35 @@ pub(super) fn nearest(walls: Walls, ray: &Ray, sees: &impl Sees) -> Option<Hit> 
         .and_then(|junction| junction.facing(ray.direction));
     Some(
         facing.map_or(hit, |side| {
-            Hit::on(side.wall, side.piece, hit.distance, hit.point, side.normal)
+            Hit::on(side.wall, side.index, hit.distance, hit.point, side.normal)
         }),
     )
 }
 
 pub(super) fn each(walls: Walls, ray: &Ray, sees: &impl Sees, mut visit: impl FnMut(Hit, &Piece)) {
     walk(walls, ray, |id, _| {
-        let (wall, piece) = walls.piece(id);
+        let (wall, piece) = walls.placed_piece(id);
         if let Some(Crossing { distance, normal, .. }) =
-            first_block(walls, ray, (wall, piece), ray.length).filter(|_| sees(&wall.properties))
+            first_block(walls, ray, (wall, &piece), ray.length).filter(|_| sees(&wall.properties))
         {
-            visit(Hit::on(wall, piece, distance, ray.at(distance), normal), piece);
+            visit(Hit::on(wall, piece.index, distance, ray.at(distance), normal), &piece);
         }
     });
 }
 
-pub(super) fn exit<'a>(
+pub(super) fn exit(
     ray: &Ray,
     entry: &Hit,
     wall: &Wall,
-    pieces: impl Iterator<Item = &'a Piece>,
+    pieces: impl Iterator<Item = Piece>,
 ) -> Option<Hit> {
     let mut best: Option<Hit> = None;
     for piece in pieces.filter(|piece| piece.encloses) {
-        crossings(ray, piece, |Crossing { distance, normal, from_left, .. }, _| {
+        crossings(ray, &piece, |Crossing { distance, normal, from_left, .. }, _| {
             let onward = distance >= entry.distance - f64::from(piece.rounding);
             if !from_left && onward && best.is_none_or(|best| distance < best.distance) {
                 let distance = distance.max(entry.distance);
-                best = Some(Hit::on(wall, piece, distance, ray.at(distance), -normal));
+                best = Some(Hit::on(wall, piece.index, distance, ray.at(distance), -normal));
             }
         });
     }

@@ -98,9 +98,13 @@ impl Sleep {
         if !self.has_sleepers(bodies) {
             return;
         }
-        let walls = context.walls.moving.walls.iter().filter(|wall| !wall.pieces.is_empty());
-        let swept =
-            walls.map(|wall| wall.motion.map_or(wall.bounds, |motion| motion.swept(wall.bounds)));
+        let swept = context
+            .walls
+            .moving
+            .walls
+            .iter()
+            .filter(|wall| wall.mover.is_some())
+            .map(|wall| wall.bounds);
         let wells = context.walls.wells().iter();
         let reached =
             wells.map(|well| Bounds::around(well.centre, well.reach.min(4.0 * f64::from(LIMIT))));

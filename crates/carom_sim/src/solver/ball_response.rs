@@ -26,7 +26,8 @@ pub(super) fn decide(
     constraint: &Constraint,
     verdicts: &mut Vec<Verdict>,
 ) -> bool {
-    let (&Constraint { a, b, normal, material, .. }, known) = (constraint, verdicts.len());
+    let (&Constraint { a, b, normal, material, .. }, known) =
+        (&constraint.earned(at.bodies, at.now), verdicts.len());
     let impulse = material.normal_impulse(constraint.closing(at.bodies, at.now))
         / constraint.inverse_mass(at.bodies);
     for (own, other, normal) in [(a, b, normal), (b, a, -normal)] {
@@ -43,6 +44,8 @@ pub(super) fn decide(
             point: (path.position - normal * body.flight.radius).as_vec2(),
             normal: normal.as_vec2(),
             velocity: path.velocity.as_vec2(),
+            surface_velocity: struck.flight.path.velocity.as_vec2(),
+            time: at.context.start.as_secs_f64() + at.now,
             spin: body.spins()[1],
             rebound: (path.velocity + normal * (impulse * body.inverse_mass())).as_vec2(),
         };

@@ -76,7 +76,7 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
     // Between two held balls it would be one pass of the solver's work, reported as an impact.
     if closing > 0.0 && !were_held {
         let is_impact = closing > pair::contact_speed(a, b);
-        let material = Material::between(&a.properties, &b.properties);
+        let material = Material::between(&a.properties, &b.properties).at(closing);
         let stopping = closing / (a.inverse_mass() + b.inverse_mass());
         let impulse = if is_impact { material.normal_impulse(stopping) } else { stopping };
         a.held_velocity += normal * (impulse * a.inverse_mass());

@@ -177,8 +177,9 @@ impl SimultaneousImpact {
             if hard && holds && constraint.b == NOBODY {
                 let (body, contact) =
                     (&mut at.bodies[constraint.a as usize], &mut self.walls[touch.wall as usize]);
+                contact.material = constraint.material;
+                contact.note_impact(body.flight.path.velocity);
                 contact.reaction = response::decide(at.context, at.journal, body, contact);
-                contact.impact_speed = contact.closing(body.flight.path.velocity);
                 holds = contact.reaction.is_some();
             }
             hard &= holds;

@@ -8,15 +8,23 @@
 use bevy_math::DVec2;
 
 use crate::body::{Backing, Body, Relation, Squeeze, within_limit};
+use crate::conduct::Response;
 use crate::contact::{WallContact, WallView, share_pressure};
 use crate::context::StepContext;
 use crate::geometry::{Projection, project};
 use crate::journal::Journal;
+use crate::query::Ray;
 use crate::response;
 use crate::tolerance::{
     ARITHMETIC_NOISE, CLOSED, CRUSH_IMPACTS, CRUSH_RATIO, DIRECTION_NOISE, IMPACT_ROUNDS,
     SMOOTH_JOINT, SQUEEZED,
 };
+use crate::walls::WallProperties;
+
+/// A ball is pinched if it has less room than this many radii,
+const PINCHING_ROOM: f64 = 4.0;
+/// before a wall that faces the advancing one to this cosine, 25°.
+const FACE_TO_FACE: f64 = 0.9;
 
 pub struct WallImpact<'a> {
     pub context: &'a StepContext<'a>,
@@ -49,6 +57,7 @@ impl WallImpact<'_> {
             }
         }
         let bounced = self.bounce();
+        self.ease_pinch(before);
         response::respond(self.context, self.body, self.contacts);
         let escaped = bounced && self.stop_closing();
         response::report(self.context, self.journal, self.body, self.contacts, before);
@@ -65,6 +74,45 @@ impl WallImpact<'_> {
         });
 
         share_pressure(self.body, self.contacts);
+    }
+
+    /// A wall that closes on another speeds up a ball between them without limit, as the room runs
+    /// out. So there it sends the ball back no faster than it came, or than it would strike a still one.
+    fn ease_pinch(&mut self, before: DVec2) {
+        let path = self.body.flight.path;
+        for contact in self.contacts.iter().filter(|it| it.moves && it.reaction.is_some()) {
+            let (normal, advance) = (contact.normal, contact.surface_velocity.dot(contact.normal));
+            let most = (-before.dot(normal)).max(contact.material.normal_impulse(advance));
+            let excess = path.velocity.dot(normal) - most;
+            if advance <= 0.0 || before.dot(normal) >= 0.0 || excess <= 0.0 {
+                continue;
+            }
+            let radius = self.body.flight.radius;
+            let ray = Ray {
+                origin: path.position,
+                direction: normal,
+                length: PINCHING_ROOM * radius,
+                radius,
+            };
+            let layers = self.body.properties.layers;
+            // Rays see moving walls only where the step leaves them.
+            let fixed = |wall: &WallProperties| {
+                wall.layers.meet(layers)
+                    && wall.sensor.is_none()
+                    && wall.hits_left.is_none()
+                    && wall.response != Response::PassThrough
+                    && self.context.walls.fixed.contains(wall.key)
+            };
+            if self
+                .context
+                .walls
+                .nearest_hit(&ray, &fixed)
+                .is_some_and(|hit| hit.normal.dot(normal) < -FACE_TO_FACE)
+            {
+                self.body.flight.path.velocity -= normal * excess;
+                return;
+            }
+        }
     }
 
     /// A wall holds a ball that is steered into it, and backs one that a jam drives into it.

@@ -87,7 +87,9 @@ impl WallTouches {
         let (wall, radius, slop) =
             (context.walls.piece(pieces[0]).0, body.flight.radius, body.flight.slop);
         let (key, end) = (wall.properties.key, end.min(self.broke_at(wall)));
-        let is_held = leg.supports.contains(&key) && (leg.rides || wall.motion.is_some());
+        let is_held = leg.supports.contains(&key) && (leg.rides || wall.moves());
+        // Distances are measured at home, where a wall that grows has another size.
+        let radius = radius * (1.0 + context.frame(wall, leg.start).distortion());
         let levels =
             if is_held { [f64::INFINITY; 2] } else { [radius + slop, radius + parted_gap(body)] };
         let pieces = pieces.iter().map(|&id| context.walls.piece(id).1);

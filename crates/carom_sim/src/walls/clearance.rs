@@ -2,30 +2,33 @@
 
 use core::ops::ControlFlow;
 
+use super::Walls;
 use super::set::WallSet;
-use crate::geometry::{Bounds, Parabola};
+use crate::geometry::Parabola;
 use crate::tolerance::{LEAST_RADIUS, ROUNDING};
 
-/// Only if the set is `still` are its pieces where they are stored.
-pub(super) fn is_clear(
-    set: &WallSet,
-    still: bool,
-    path: &Parabola,
-    duration: f64,
-    radius: f64,
-) -> bool {
+pub(super) fn is_clear(fixed: &WallSet, path: &Parabola, duration: f64, radius: f64) -> bool {
     let span = path.bounds(duration);
     let reach = reach(radius, span.magnitude());
-    let near = set.outlines.try_in_box(&span.grown(reach), |index| {
-        let is_near = !still
-            || set.pieces[index as usize]
-                .may_be_within(span.centre(), 0.5 * span.size().length() + reach);
+    let near = fixed.outlines.try_in_box(&span.grown(reach), |index| {
+        let is_near = fixed.pieces[index as usize]
+            .may_be_within(span.centre(), 0.5 * span.size().length() + reach);
         if is_near { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    let start = Bounds::around(path.position, 0.0);
-    near.is_continue()
-        && (set.sensors.is_empty()
-            || set.sensors.try_in_box(&start, |_| ControlFlow::Break(())).is_continue())
+    near.is_continue() && is_in_no_sensor(fixed, path)
+}
+
+pub(super) fn movers_are_clear(walls: Walls, path: &Parabola, duration: f64, radius: f64) -> bool {
+    let span = path.bounds(duration);
+    let area = span.grown(reach(radius, span.magnitude()));
+    walls.try_moving_pieces_in(&area, |_| ControlFlow::Break(())).is_continue()
+        && is_in_no_sensor(walls.moving, path)
+}
+
+#[inline]
+fn is_in_no_sensor(set: &WallSet, path: &Parabola) -> bool {
+    !set.has_solid_sensors()
+        || set.try_solids_near(true, path.position, |_| ControlFlow::Break(())).is_continue()
 }
 
 /// More than the safe radius and the slop of a ball whose coordinates reach `size`.

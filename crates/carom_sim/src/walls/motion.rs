@@ -1,110 +1,244 @@
-use bevy_math::{DAffine2, DVec2};
+//! How a wall gets from one pose to another in a step.
 
+use core::f64::consts::TAU;
+
+use bevy_math::{DAffine2, DMat2, DVec2};
+use smallvec::{SmallVec, smallvec};
+
+use super::frame::{Frame, Growth, size_of};
 use crate::geometry::{Bounds, Parabola, angle_between, direction};
+use crate::tolerance::{ARITHMETIC_NOISE, ROUNDING, magnitude};
 
-/// How a wall gets to its pose during the step: steadily, turning about its own origin.
+/// A shear under this share of the scale is the noise of a rotation.
+const NO_SHEAR: f64 = 1.0e-9;
+/// Rounding is made up in the longest phase that moves, if that is at least this share of the step.
+const LEAST_CORRECTED: f64 = 0.125;
+
+/// A part of a step in which a wall's accelerations are steady. It lasts until the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Phase {
+    pub start: f64,
+    pub pivot: Parabola,
+    /// In x: its angle, less the one with which it ends the step.
+    pub turn: Parabola,
+}
+
+pub type Phases = SmallVec<[Phase; 2]>;
+
+/// A pose is a form, which holds its scale, shear and mirroring, and then a turn and a shift.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Motion {
-    /// Its origin at the end of the step.
-    pub pivot: DVec2,
-    pub shift: DVec2,
-    pub turn: f64,
+pub(super) struct Stance {
+    pub form: DMat2,
+    pub rotation: DVec2,
+    pub origin: DVec2,
+}
+
+impl Stance {
+    /// The form is rounded as a scale is stored, so that it does not change as a wall turns.
+    #[inline]
+    pub fn of(pose: DAffine2) -> Self {
+        let (x, y) = (pose.matrix2.x_axis, pose.matrix2.y_axis);
+        let (length, round) = (x.length(), |value: f64| f64::from(value as f32));
+        let rotation = x / length;
+        let (shear, height) = (rotation.dot(y), rotation.perp_dot(y));
+        let shear = if shear.abs() <= NO_SHEAR * height.abs() { 0.0 } else { round(shear) };
+        let form = DMat2::from_cols(DVec2::X * round(length), DVec2::new(shear, round(height)));
+        Self { form, rotation, origin: pose.translation }
+    }
+
+    #[inline]
+    pub fn frame(&self) -> Frame {
+        Frame { pivot: self.origin, rotation: self.rotation, ..Frame::STILL }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Motion {
+    phases: Phases,
+    end: Stance,
+    /// The pivot, at the end of the step.
+    pivot: DVec2,
+    dt: f64,
+    /// The stretch with which it starts, which falls steadily to none.
+    stretch: Option<DMat2>,
+    /// All that the pivot passes, and the furthest that the wall is turned from its end.
+    passed: Bounds,
+    most_turn: f64,
 }
 
 impl Motion {
-    pub fn between(from: DAffine2, to: DAffine2) -> Option<Self> {
-        let flipped = from.matrix2.determinant() * to.matrix2.determinant() <= 0.0;
-        let turn =
-            if flipped { 0.0 } else { angle_between(from.matrix2.x_axis, to.matrix2.x_axis) };
-        let shift = to.translation - from.translation;
-        (turn != 0.0 || shift != DVec2::ZERO).then_some(Self { pivot: to.translation, shift, turn })
+    /// Steadily, turning the short way about its own origin.
+    pub fn steady(from: DAffine2, to: DAffine2, dt: f64) -> Option<Self> {
+        let still =
+            Phase { pivot: Parabola::straight(to.translation, DVec2::ZERO), ..Phase::default() };
+        Self::driven([from, to], to.translation, smallvec![still], dt)
+    }
+
+    /// The part that one step takes of a steady move that would last `seconds`, and where that ends.
+    pub fn towards(
+        from: DAffine2,
+        to: DAffine2,
+        seconds: f64,
+        dt: f64,
+    ) -> (DAffine2, Option<Self>) {
+        let Some(whole) = Self::steady(from, to, seconds) else { return (to, None) };
+        if seconds > dt {
+            let reached = whole.pose_at(dt);
+            return (reached, Self::steady(from, reached, dt));
+        }
+        let (mut phases, pivot) = (whole.phases, Parabola::straight(to.translation, DVec2::ZERO));
+        phases.extend((seconds < dt).then_some(Phase {
+            start: seconds,
+            pivot,
+            ..Phase::default()
+        }));
+        (to, Self::driven([from, to], to.translation, phases, dt))
+    }
+
+    /// By the phases of its drives, about the point that ends at `pivot`. What the poses differ from
+    /// those, by rounding or by the game's own doing, is made up steadily. `None` if it stands still.
+    pub fn driven(
+        [from, to]: [DAffine2; 2],
+        pivot: DVec2,
+        mut phases: Phases,
+        dt: f64,
+    ) -> Option<Self> {
+        let (start, end) = (Stance::of(from), Stance::of(to));
+        let (first, last) = (*phases.first()?, *phases.last()?);
+        let is_flipped = start.form.determinant() * end.form.determinant() <= 0.0;
+        let began = if pivot == to.translation {
+            from.translation
+        } else {
+            from.transform_point2(to.inverse().transform_point2(pivot))
+        };
+        let turned = if is_flipped { 0.0 } else { angle_between(end.rotation, start.rotation) };
+        let turned = turned - first.turn.position.x;
+        let clean = |error: DVec2, size: f64| {
+            if magnitude(error) <= ARITHMETIC_NOISE * size { DVec2::ZERO } else { error }
+        };
+        let size = magnitude(pivot) + magnitude(to.translation);
+        let shifts = [began - first.pivot.position, pivot - last.pivot.at(dt - last.start)]
+            .map(|it| clean(it, size));
+        let turns = [clean(DVec2::X * (turned - TAU * (turned / TAU).round()), 1.0), DVec2::ZERO];
+        let is_rounding =
+            magnitude(shifts[0]) <= ROUNDING * size && turns[0].x.abs() <= 2.0 * ROUNDING;
+        make_up(&mut phases, dt, is_rounding, shifts, |phase| &mut phase.pivot);
+        make_up(&mut phases, dt, is_rounding, turns, |phase| &mut phase.turn);
+
+        let stretch = (start.form != end.form && !is_flipped)
+            .then(|| start.form * end.form.inverse() - DMat2::IDENTITY);
+        let (mut passed, mut most_turn) = (Bounds::EMPTY, 0.0_f64);
+        for (phase, length) in spans(&phases, dt) {
+            passed = passed.union(phase.pivot.bounds(length));
+            most_turn = most_turn.max(phase.turn.bounds(length).magnitude());
+        }
+        let moves = passed.size() != DVec2::ZERO || most_turn > 0.0 || stretch.is_some();
+        moves.then_some(Self { phases, end, pivot, dt, stretch, passed, most_turn })
+    }
+
+    /// How far a point that ends within `arm` of `point` may be from its end, at any time.
+    #[inline]
+    pub(super) fn wander(&self, point: DVec2, arm: f64) -> f64 {
+        let shift = (self.passed.min - self.pivot).abs().max((self.passed.max - self.pivot).abs());
+        shift.length() + (point.distance(self.pivot) + arm) * self.most_turn.min(2.0)
+    }
+
+    /// The same for its growing, for the points that end within a box.
+    pub(super) fn swelling(&self, bounds: Bounds) -> f64 {
+        self.stretch.map_or(0.0, |stretch| size_of(stretch) * self.arm(bounds))
+    }
+
+    fn arm(&self, bounds: Bounds) -> f64 {
+        (bounds.min - self.pivot).abs().max((bounds.max - self.pivot).abs()).length()
     }
 
     /// All that a box, given at the end of the step, passes over.
-    pub fn swept(&self, bounds: Bounds) -> Bounds {
-        let arm = (bounds.min - self.pivot).abs().max((bounds.max - self.pivot).abs()).length();
-        let turned = bounds.grown(arm * self.turn.abs().min(2.0));
-        turned.union(Bounds { min: turned.min - self.shift, max: turned.max - self.shift })
+    pub(super) fn swept(&self, bounds: Bounds) -> Bounds {
+        let turned =
+            bounds.grown(self.arm(bounds) * self.most_turn.min(2.0) + self.swelling(bounds));
+        let Bounds { min, max } = self.passed;
+        Bounds { min: turned.min + (min - self.pivot), max: turned.max + (max - self.pivot) }
     }
 
-    /// Where the wall is at `time` in a step of `dt`.
-    pub fn frame(&self, time: f64, dt: f64) -> Frame {
-        let to_go = 1.0 - time / dt;
+    /// Where the wall is at `time`. At the start of a phase it moves as that one does.
+    pub(crate) fn frame(&self, time: f64) -> Frame {
+        let next = self.phases.partition_point(|it| it.start <= time + ARITHMETIC_NOISE).max(1);
+        let phase = &self.phases[next - 1];
+        let [pivot, turn] = [phase.pivot, phase.turn].map(|path| path.after(time - phase.start));
+        let angle = turn.position.x;
+        let rotation = if angle == 0.0 {
+            self.end.rotation
+        } else {
+            direction(angle).rotate(self.end.rotation)
+        };
+        let growth = self.stretch.map(|whole| {
+            let (stretch, turn) =
+                (whole * (1.0 - time / self.dt), DMat2::from_cols(rotation, rotation.perp()));
+            let flow = turn * whole * (DMat2::IDENTITY + stretch).inverse() * turn.transpose();
+            Growth { stretch: stretch.as_mat2(), flow: (flow * -self.dt.recip()).as_mat2() }
+        });
         Frame {
-            home: self.pivot,
-            pivot: self.pivot - self.shift * to_go,
-            rotation: if self.turn == 0.0 { DVec2::X } else { direction(-self.turn * to_go) },
-            velocity: self.shift / dt,
-            spin: self.turn / dt,
-            rate: dt.recip(),
+            home: self.end.frame().to_home(self.pivot),
+            pivot: pivot.position,
+            rotation,
+            velocity: pivot.velocity,
+            acceleration: pivot.acceleration,
+            spin: turn.velocity.x,
+            spin_rate: turn.acceleration.x,
+            rate: self.dt.recip(),
+            until: self.phases.get(next).map_or(f64::INFINITY, |phase| phase.start),
+            growth,
         }
     }
-}
 
-/// A wall at one instant. Its pieces are stored where the step ends, which is "home".
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame {
-    home: DVec2,
-    pub pivot: DVec2,
-    rotation: DVec2,
-    pub velocity: DVec2,
-    pub spin: f64,
-    /// Steps a second.
-    pub rate: f64,
-}
-
-impl Frame {
-    pub const STILL: Self = Self {
-        home: DVec2::ZERO,
-        pivot: DVec2::ZERO,
-        rotation: DVec2::X,
-        velocity: DVec2::ZERO,
-        spin: 0.0,
-        rate: 0.0,
-    };
-
-    #[inline]
-    pub fn is_still(&self) -> bool {
-        self.spin == 0.0 && self.velocity == DVec2::ZERO
-    }
-
-    #[inline]
-    pub fn to_home(self, point: DVec2) -> DVec2 {
-        self.home + self.turned_home(point - self.pivot)
-    }
-
-    #[inline]
-    pub fn turned_home(&self, vector: DVec2) -> DVec2 {
-        (self.rotation * DVec2::new(1.0, -1.0)).rotate(vector)
-    }
-
-    #[inline]
-    pub fn to_world(self, point: DVec2) -> DVec2 {
-        self.pivot + self.turned(point - self.home)
-    }
-
-    #[inline]
-    pub fn turned(&self, vector: DVec2) -> DVec2 {
-        self.rotation.rotate(vector)
-    }
-
-    #[inline]
-    pub fn velocity_at(&self, point: DVec2) -> DVec2 {
-        self.velocity + (point - self.pivot).perp() * self.spin
-    }
-
-    /// The motion of the wall's own point that is now at `point`, to second order.
-    pub fn carrying(&self, point: DVec2) -> Parabola {
-        Parabola::new(
-            point,
-            self.velocity_at(point),
-            (self.pivot - point) * (self.spin * self.spin),
+    pub fn pose_at(&self, time: f64) -> DAffine2 {
+        let (frame, form) = (self.frame(time), self.end.form);
+        DAffine2::from_cols(
+            frame.stretched(form.x_axis),
+            frame.stretched(form.y_axis),
+            frame.to_world(DVec2::ZERO),
         )
     }
+}
 
-    /// A path as a wall that does not turn sees it.
-    #[inline]
-    pub fn sliding_view(&self, path: &Parabola) -> Parabola {
-        Parabola::new(self.to_home(path.position), path.velocity - self.velocity, path.acceleration)
+fn spans(phases: &[Phase], dt: f64) -> impl Iterator<Item = (&Phase, f64)> {
+    let ends = phases.iter().skip(1).map(|phase| phase.start).chain([dt]);
+    phases.iter().zip(ends).map(|(phase, end)| (phase, end - phase.start))
+}
+
+/// Adds to one track of the phases an error that goes steadily from the first to the second. If it is
+/// only rounding it does so while the wall moves, so that one which has stopped stands quite still.
+fn make_up(
+    phases: &mut Phases,
+    dt: f64,
+    is_rounding: bool,
+    [first, last]: [DVec2; 2],
+    track: impl Fn(&mut Phase) -> &mut Parabola,
+) {
+    if first == DVec2::ZERO && last == DVec2::ZERO {
+        return;
+    }
+    let moving = spans(phases, dt).filter(|&(phase, length)| {
+        let path = *track(&mut { *phase });
+        is_rounding
+            && length >= LEAST_CORRECTED * dt
+            && (path.velocity != DVec2::ZERO || !path.is_straight())
+    });
+    let longest = moving.max_by(|a, b| a.1.total_cmp(&b.1));
+    let (start, length) = longest.map_or((0.0, dt), |(phase, length)| (phase.start, length));
+    let is_whole = longest.is_none();
+    for phase in phases {
+        let (share, is_within) = ((phase.start - start) / length, is_whole || phase.start == start);
+        let path = track(phase);
+        path.position += if is_within {
+            first.lerp(last, share)
+        } else if share < 0.0 {
+            first
+        } else {
+            last
+        };
+        if is_within {
+            path.velocity += (last - first) / length;
+        }
     }
 }

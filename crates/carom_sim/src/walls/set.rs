@@ -1,8 +1,11 @@
+use core::ops::ControlFlow;
+
+use super::mover::Mover;
 use bevy_math::{DAffine2, DVec2};
 use bevy_platform::collections::HashMap;
 
 use super::{Effect, Motion, Wall, WallProperties, Well};
-use crate::broad_phase::{Footprint, Grid, Outlines};
+use crate::broad_phase::{Boxes, Footprint, Grid, Outlines};
 use crate::fault::Fault;
 use crate::geometry::{Bounds, Piece};
 use crate::shape::{Outline, WallShape, WallSides};
@@ -16,8 +19,11 @@ pub struct WallSet {
     pub(crate) pieces: Vec<Piece>,
     pub(crate) outlines: Outlines,
     /// The inside of every solid wall, and apart from those, of every solid sensor.
-    pub(crate) solids: Grid,
-    pub(crate) sensors: Grid,
+    solids: Grid,
+    sensors: Grid,
+    /// All that each wall that may move passes over, and how many of those are solid sensors.
+    pub(super) movers: Boxes,
+    solid_sensors: usize,
     slots: HashMap<Key, u32>,
     free_walls: Vec<u32>,
     free_pieces: Vec<u32>,
@@ -46,8 +52,32 @@ impl WallSet {
         self.slots.contains_key(&key)
     }
 
+    /// Where the step leaves a wall.
     pub fn pose(&self, key: Key) -> Option<DAffine2> {
-        self.get(key).map(|wall| wall.pose)
+        self.get(key).map(Wall::world_pose)
+    }
+
+    pub fn motion(&self, key: Key) -> Option<&Motion> {
+        self.get(key)?.mover.as_ref()?.motion.as_ref()
+    }
+
+    /// The radius about a moving wall's origin that holds it.
+    pub fn arm(&self, key: Key) -> f64 {
+        self.get(key).and_then(|wall| wall.mover.as_deref()).map_or(0.0, Mover::arm)
+    }
+
+    /// The walls and the attractors that can change a ball's way, in no order.
+    pub fn acting(&self) -> impl Iterator<Item = Key> {
+        let acts = |it: &&WallProperties| {
+            it.layers.sees != 0 && (it.sensor.is_none() || it.effect.is_some())
+        };
+        let walls = self.slots.values().map(|&slot| &self.walls[slot as usize].properties);
+        walls.filter(acts).map(|wall| wall.key).chain(self.wells.iter().map(|well| well.key))
+    }
+
+    /// In no order.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.slots.keys().copied()
     }
 
     pub fn set_hits_left(&mut self, key: Key, hits: u32) {
@@ -64,25 +94,116 @@ impl WallSet {
         &'a self,
         wall: &'a Wall,
     ) -> impl Iterator<Item = &'a Piece> + Clone {
-        wall.pieces.iter().map(|&index| &self.pieces[index as usize])
+        let own = wall.mover.as_ref().map_or(&[][..], |mover| &mover.cut.pieces);
+        wall.pieces.iter().map(|&index| &self.pieces[index as usize]).chain(own)
     }
 
-    /// Adds or replaces a wall whose shape has passed [`crate::shape::check`]. With `from`, it
-    /// sweeps from there to `pose` in the next step. Call [`Self::commit`] before any query.
+    /// Adds or replaces a fixed wall whose shape has passed [`crate::shape::check`]. Call
+    /// [`Self::commit`] before any query.
     pub fn place(
         &mut self,
         properties: WallProperties,
         shape: &WallShape,
         sides: WallSides,
         pose: DAffine2,
-        from: Option<DAffine2>,
     ) -> Result<(), Fault> {
         self.remove(properties.key);
         self.outline.trace(shape, pose);
         let bounds = self.outline.bounds();
-        if self.outline.chains().next().is_some() && bounds.magnitude() > 2.0 * f64::from(LIMIT) {
-            return Err(Fault::TooLarge("extent"));
+        check_extent(bounds)?;
+        let (slot, sides) = self.enrol(properties, shape, sides);
+        let wall = &mut self.walls[slot as usize];
+        (wall.pose, wall.bounds) = (pose, bounds);
+        let mut solid = false;
+        for piece in self.outline.pieces(sides, slot) {
+            let index = self.free_pieces.pop().unwrap_or(self.pieces.len() as u32);
+            match self.pieces.get_mut(index as usize) {
+                Some(old) => *old = piece,
+                None => self.pieces.push(piece),
+            }
+            wall.pieces.push(index);
+            solid |= piece.encloses;
         }
+        wall.is_area &= solid;
+        self.outlines.insert_still(&wall.pieces, &self.pieces);
+        if solid {
+            let grid =
+                if wall.properties.sensor.is_some() { &mut self.sensors } else { &mut self.solids };
+            grid.insert(Footprint::of_box(slot, &bounds.grown(ROUNDING * bounds.magnitude())));
+        }
+        Ok(())
+    }
+
+    /// The same for a wall that may move, which [`Self::move_to`] must then put in its place. Unless
+    /// its shape `is_new`, one that is here already keeps its pieces.
+    pub fn admit(
+        &mut self,
+        properties: WallProperties,
+        (shape, sides): (&WallShape, WallSides),
+        is_new: bool,
+        pose: DAffine2,
+    ) {
+        let old = self.slots.get(&properties.key).map(|&slot| &mut self.walls[slot as usize]);
+        let kind = |it: &WallProperties| {
+            (
+                it.reports_touches,
+                it.layers,
+                it.sensor,
+                it.effect.as_deref().map(core::mem::discriminant),
+            )
+        };
+        if let Some(wall) = old.filter(|old| !is_new && kind(&old.properties) == kind(&properties))
+        {
+            wall.properties = properties;
+            return;
+        }
+        self.remove(properties.key);
+        let (slot, sides) = self.enrol(properties, shape, sides);
+        let (wall, mover) = (&mut self.walls[slot as usize], Mover::new(shape, sides, pose, slot));
+        wall.is_area &= mover.cut.is_solid;
+        self.solid_sensors += usize::from(mover.cut.is_solid && wall.properties.sensor.is_some());
+        wall.mover = Some(Box::new(mover));
+    }
+
+    /// Makes a wall that may move end the next step at `pose`. If that is bad, it is taken out.
+    pub fn move_to(
+        &mut self,
+        key: Key,
+        pose: DAffine2,
+        motion: Option<Motion>,
+    ) -> Result<(), Fault> {
+        let Some(&slot) = self.slots.get(&key) else { return Ok(()) };
+        let wall = &mut self.walls[slot as usize];
+        let Some(mover) = &mut wall.mover else { return Ok(()) };
+        let [end, swept] = mover.move_to(pose, motion, slot);
+        (wall.pose, wall.bounds) = (DAffine2::from_mat2(mover.form()), swept);
+        self.movers.set(slot, swept);
+        check_extent(end).inspect_err(|_| _ = self.remove(key))
+    }
+
+    /// Makes every wall stand where the step has left it.
+    pub fn end_step(&mut self) {
+        self.walls
+            .iter_mut()
+            .filter_map(|wall| wall.mover.as_mut())
+            .for_each(|mover| mover.motion = None);
+    }
+
+    /// Keeps a wall that may move from being met, until it is moved again.
+    pub fn hide(&mut self, key: Key) {
+        if let Some(&slot) = self.slots.get(&key) {
+            self.walls[slot as usize].bounds = Bounds::EMPTY;
+            self.movers.set(slot, Bounds::EMPTY);
+        }
+    }
+
+    /// Gives a wall a slot, and returns that and the sides from which it counts.
+    fn enrol(
+        &mut self,
+        properties: WallProperties,
+        shape: &WallShape,
+        sides: WallSides,
+    ) -> (u32, WallSides) {
         let slot = self.free_walls.pop().unwrap_or_else(|| {
             self.walls.push(Wall::default());
             self.walls.len() as u32 - 1
@@ -94,42 +215,18 @@ impl WallSet {
         if properties.is_portal() {
             self.portals.push(properties.key);
         }
-        let has_inside = matches!(effect, Some(Effect::Zone(_) | Effect::Wrap(_)));
-        let is_filled =
-            has_inside && (sides == WallSides::Hollow || matches!(effect, Some(Effect::Wrap(_))));
-        let sides = if is_filled { WallSides::Solid } else { sides };
         let wall = &mut self.walls[slot as usize];
+        let sides = match (effect, sides) {
+            (Some(Effect::Wrap(_)), _) | (Some(Effect::Zone(_)), WallSides::Hollow) => {
+                WallSides::Solid
+            }
+            _ => sides,
+        };
+        wall.is_area = matches!(effect, Some(Effect::Zone(_) | Effect::Wrap(_)));
         wall.is_box =
             matches!(shape, WallShape::Rectangle { size, .. } if size.min_element() > 0.0);
-        wall.one_way = sides == WallSides::OneWay;
-        wall.motion = from.and_then(|from| Motion::between(from, pose));
-        (wall.properties, wall.pose, wall.bounds) = (properties, pose, bounds);
-
-        let covered = |bounds: Bounds| wall.motion.map_or(bounds, |motion| motion.swept(bounds));
-        let mut solid = false;
-        for piece in self.outline.pieces(sides, slot) {
-            let index = self.free_pieces.pop().unwrap_or(self.pieces.len() as u32);
-            match self.pieces.get_mut(index as usize) {
-                Some(old) => *old = piece,
-                None => self.pieces.push(piece),
-            }
-            wall.pieces.push(index);
-            solid |= piece.encloses;
-            if wall.motion.is_some() {
-                self.outlines.insert_moving(index, &piece, covered(piece.edge.bounds()));
-            }
-        }
-        wall.is_area = solid && has_inside;
-        if wall.motion.is_none() {
-            self.outlines.insert_still(&wall.pieces, &self.pieces);
-        }
-        if solid {
-            let grid =
-                if wall.properties.sensor.is_some() { &mut self.sensors } else { &mut self.solids };
-            let area = covered(bounds).grown(ROUNDING * bounds.magnitude());
-            grid.insert(Footprint::of_box(slot, &area));
-        }
-        Ok(())
+        (wall.one_way, wall.properties) = (sides == WallSides::OneWay, properties);
+        (slot, sides)
     }
 
     /// Returns whether the wall was here.
@@ -148,6 +245,11 @@ impl WallSet {
             self.outlines.remove(index);
             self.free_pieces.push(index);
         }
+        if let Some(mover) = wall.mover.take() {
+            self.solid_sensors -=
+                usize::from(mover.cut.is_solid && wall.properties.sensor.is_some());
+            self.movers.set(slot, Bounds::EMPTY);
+        }
         self.solids.remove(slot);
         self.sensors.remove(slot);
         self.free_walls.push(slot);
@@ -158,22 +260,55 @@ impl WallSet {
         self.outlines.commit();
         self.solids.commit();
         self.sensors.commit();
+        self.movers.commit();
     }
 
-    /// Visits the solid walls of one of this set's grids that hold `point`, some more than once.
-    /// `view` takes the point to where a wall's pieces are stored.
+    #[inline]
+    pub(crate) fn has_solid_sensors(&self) -> bool {
+        !self.sensors.is_empty() || self.solid_sensors > 0
+    }
+
+    /// Visits the solid sensors, or else the other solid walls, whose boxes hold `point`, some more
+    /// than once.
+    #[inline]
+    pub(crate) fn try_solids_near<'a>(
+        &'a self,
+        are_sensors: bool,
+        point: DVec2,
+        mut visit: impl FnMut(&'a Wall) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (grid, area) =
+            (if are_sensors { &self.sensors } else { &self.solids }, Bounds::around(point, 0.0));
+        grid.try_in_box(&area, |slot| visit(&self.walls[slot as usize]))?;
+        self.movers.try_in_box(&area, |slot| {
+            let wall = &self.walls[slot as usize];
+            let is_solid = wall.mover.as_ref().is_some_and(|mover| mover.cut.is_solid);
+            if is_solid && wall.properties.sensor.is_some() == are_sensors {
+                visit(wall)
+            } else {
+                ControlFlow::Continue(())
+            }
+        })
+    }
+
+    /// Visits those of them that hold it. `view` takes the point to a wall's home.
     pub(crate) fn around<'a>(
         &'a self,
-        grid: &Grid,
+        are_sensors: bool,
         point: DVec2,
         view: impl Fn(&Wall) -> DVec2,
         mut visit: impl FnMut(&'a Wall),
     ) {
-        grid.in_box(&Bounds::around(point, 0.0), |slot| {
-            let wall = &self.walls[slot as usize];
+        let _ = self.try_solids_near(are_sensors, point, |wall| {
             if Piece::enclose(self.pieces_of(wall), view(wall)) {
                 visit(wall);
             }
+            ControlFlow::Continue(())
         });
     }
+}
+
+fn check_extent(bounds: Bounds) -> Result<(), Fault> {
+    let is_within = bounds == Bounds::EMPTY || bounds.magnitude() <= 2.0 * f64::from(LIMIT);
+    if is_within { Ok(()) } else { Err(Fault::TooLarge("extent")) }
 }

@@ -3,11 +3,14 @@ use std::sync::Arc;
 use bevy_math::{DAffine2, DVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::Motion;
+use super::frame::Frame;
+use super::mover::Mover;
 use super::zone::{Effect, ZoneRules};
 use crate::conduct::{Hook, Response};
 use crate::geometry::Bounds;
+use crate::geometry::Piece;
 use crate::{Key, Layers};
+use std::borrow::Cow;
 
 /// What part of a ball a sensor watches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +30,7 @@ pub struct WallProperties {
     pub sensor: Option<Sensing>,
     pub restitution: f32,
     pub friction: f32,
+    pub falloff: f32,
     /// The speed of its surface along its outline.
     pub belt: f32,
     /// On a cloth, how far above the centre it touches a ball, as a share of the radius.
@@ -59,9 +63,12 @@ pub(crate) struct Wall {
     /// Its effect holds inside it, up to its very outline.
     pub is_area: bool,
     pub properties: WallProperties,
-    pub motion: Option<Motion>,
+    pub mover: Option<Box<Mover>>,
+    /// What takes its own frame to its home.
     pub pose: DAffine2,
+    /// All that it covers in the step, in the world.
     pub bounds: Bounds,
+    /// If it is fixed, its places among its set's pieces.
     pub pieces: SmallVec<[u32; 4]>,
 }
 
@@ -70,6 +77,33 @@ impl Wall {
     #[inline]
     pub fn rank(&self) -> (u64, Key) {
         (self.properties.order, self.properties.key)
+    }
+
+    /// At `time`, or with none where the step leaves it.
+    #[inline]
+    pub fn frame(&self, time: Option<f64>) -> Frame {
+        self.mover.as_ref().map_or(Frame::STILL, |mover| mover.frame(time))
+    }
+
+    pub fn world_pose(&self) -> DAffine2 {
+        self.mover.as_ref().map_or(self.pose, |mover| mover.pose)
+    }
+
+    #[inline]
+    pub fn moves(&self) -> bool {
+        self.mover.as_ref().is_some_and(|mover| mover.motion.is_some())
+    }
+
+    /// How far rounding may have moved one of its pieces.
+    #[inline]
+    pub fn rounding(&self, piece: &Piece) -> f64 {
+        self.mover.as_ref().map_or(piece.rounding, |mover| mover.rounding).into()
+    }
+
+    /// One of its pieces, where the step leaves it in the world.
+    #[inline]
+    pub fn placed<'a>(&self, piece: &'a Piece) -> Cow<'a, Piece> {
+        self.mover.as_ref().map_or(Cow::Borrowed(piece), |mover| Cow::Owned(mover.placed(piece)))
     }
 
     #[inline]

@@ -155,7 +155,11 @@ impl<'a> Survey<'a> {
         let angle = libm::cbrt(slop * curvature.abs()).min(ORBIT_ANGLE);
         let pace = slide.abs() + REST_TIME * left_over.length();
         let turns = (angle / (pace * curvature.abs())).min(ORBIT_ANGLE / rim.frame.spin.abs());
-        Some(Hold { medium, lasts: exits.fold(turns, f64::min), along })
+        Some(Hold {
+            medium,
+            lasts: exits.fold(turns.min(rim.frame.until - body.flight.time), f64::min),
+            along,
+        })
     }
 }
 

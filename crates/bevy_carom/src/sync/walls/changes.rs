@@ -10,10 +10,13 @@ use bevy_ecs::system::{ScheduleSystem, SystemChangeTick, SystemParam};
 use bevy_transform::components::Transform;
 use carom_sim::fault::Fault;
 
+use super::driver::{self, Driver, lineage};
 use super::index::WallIndex;
+use super::moving::copy_drivers;
 use super::parts::{OptionalParts, WallData, WallDataItem};
 use crate::common::faults::{Faults, Part};
-use crate::common::pose::{DEEPEST, LivePoses, Poses};
+use crate::common::pose::{self, DEEPEST, LivePoses, Node, Poses};
+use crate::common::settings::Clock;
 use crate::common::wall::Wall;
 use crate::sync::attractors::AttractorData;
 use crate::sync::ticks::list_newer;
@@ -47,14 +50,23 @@ impl Command for SyncWalls {
         let _ = world.run_system_cached(conduct::copy_conduct);
         let _ = world.run_system_cached(mirror::renew::<mirror::Parents>);
         let _ = world.run_system_cached(mirror::renew::<mirror::Anything>);
-        if let Err(error) = world.run_system_cached(sync_walls) {
+        let _ = world.run_system_cached(copy_drivers);
+        if let Err(error) = world.run_system_cached(sync_walls::<false>) {
             log::error!("SyncWalls needs one of Carom's plugins: {error}");
         }
     }
 }
 
-pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    let all = (radii::copy_radii, mirror::renewal(), sync_walls, conduct::copy_conduct).chain();
+/// Only those of a step sweep the walls that have moved.
+pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> {
+    let all = (
+        radii::copy_radii,
+        mirror::renewal(),
+        copy_drivers,
+        sync_walls::<IS_STEP>,
+        conduct::copy_conduct,
+    )
+        .chain();
     #[cfg(feature = "lyon")]
     let all = (crate::lyon::follow_shapes, all).chain();
     all
@@ -144,18 +156,22 @@ impl Changes<'_, '_> {
     }
 }
 
-fn sync_walls(
+fn sync_walls<const IS_STEP: bool>(
     mut index: ResMut<WallIndex>,
     changes: Changes,
     walls: Query<WallData>,
     attractors: Query<AttractorData>,
     poses: LivePoses,
     faults: Res<Faults>,
-    ticks: SystemChangeTick,
+    (ticks, clock): (SystemChangeTick, Clock),
 ) {
     let (since, now) = (index.synced_at.replace(ticks.this_run()), ticks.this_run());
     let mut dirty = core::mem::take(&mut index.dirty);
     changes.list(since, now, &mut dirty);
+    let dt = Some(clock.step()).filter(|&dt| IS_STEP && dt > 0.0);
+    if dt.is_some() {
+        dirty.append(&mut index.unswept);
+    }
     dirty.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
     dirty.dedup();
     for entity in dirty.drain(..) {
@@ -164,7 +180,7 @@ fn sync_walls(
             continue;
         };
         let edited = since.is_none_or(|since| data.wall.last_changed().is_newer_than(since, now));
-        match sync_wall(&mut index, &data, &poses, edited) {
+        match sync_wall(&mut index, &data, &poses, (edited, dt)) {
             Ok(()) => faults.forget(entity, Part::Wall),
             Err(fault) => {
                 index.remove(entity);
@@ -180,6 +196,16 @@ fn sync_walls(
     for portal in index.walls().dead_ends() {
         faults.report(Entity::from_bits(portal), Part::Portal, Fault::Missing("wall at its exit"));
     }
+    if index.unswept.len() > 2 * index.drivers.len() {
+        index.unswept.sort_unstable();
+        index.unswept.dedup();
+    }
+    let is_active = |(entity, node): (Entity, Node)| {
+        index.drivers.get(&entity).is_some_and(|driver| driver.is_active(&node, clock.next_step()))
+    };
+    let is_driven =
+        index.moving.acting().any(|key| lineage(&poses, Entity::from_bits(key)).any(is_active));
+    index.is_driven = is_driven;
     faults.sweep(Part::Attractor);
     faults.sweep(Part::Portal);
 }
@@ -188,20 +214,35 @@ fn sync_wall(
     index: &mut WallIndex,
     data: &WallDataItem,
     poses: &impl Poses,
-    edited: bool,
+    (edited, dt): (bool, Option<f64>),
 ) -> Result<(), Fault> {
-    let key = data.entity.to_bits();
+    let (entity, key) = (data.entity, data.entity.to_bits());
     if edited || !index.walls().contains(key) {
         data.wall.check()?;
     }
-    let pose = poses.of(data.entity)?;
-    let properties = data.properties()?;
-    let Some(mover) = &data.mover else {
-        index.moving.remove(key);
-        return data.wall.place(index.edit_fixed(), properties, pose, None);
-    };
-    if index.walls().fixed.contains(key) {
-        index.remove(data.entity);
+    let (pose, properties) = (poses.of(entity)?, data.properties()?);
+    if properties.hits_left == Some(0) {
+        index.remove(entity);
+        return Ok(());
     }
-    data.wall.place(&mut index.moving, properties, pose, mover.last_pose())
+    let (pose, Wall { shape, sides, .. }) = (pose::solid(pose)?, &*data.wall);
+    let is_driven =
+        |(entity, _): (Entity, Node)| index.drivers.get(&entity).is_some_and(Driver::is_driven);
+    if data.mover.is_none() && (index.drivers.is_empty() || !lineage(poses, entity).any(is_driven))
+    {
+        index.moving.remove(key);
+        return index.edit_fixed().place(properties, shape, *sides, pose);
+    }
+    if index.walls().fixed.contains(key) {
+        index.remove(entity);
+    }
+    let (pose, motion) = match dt {
+        Some(dt) => driver::sweep(entity, index.drivers.get(&entity), (poses, &index.strides), dt)?,
+        None => {
+            index.unswept.push(entity);
+            (pose, None)
+        }
+    };
+    index.moving.admit(properties, (shape, *sides), edited, pose);
+    index.moving.move_to(key, pose, motion)
 }

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use bevy_ecs::change_detection::Tick;
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
+use super::driver::{Driver, Strides};
 use carom_sim::walls::{WallSet, Walls};
 
 #[derive(Resource, Default)]
@@ -12,6 +14,13 @@ pub(crate) struct WallIndex {
     /// Snapshots share it. A change while one lives copies it first.
     fixed: Arc<WallSet>,
     pub(super) moving: WallSet,
+    /// How each entity that carries anything moves, and within a step, its stride.
+    pub drivers: EntityHashMap<Driver>,
+    pub(super) strides: Strides,
+    /// Whether a wall that acts on balls will move by itself.
+    pub is_driven: bool,
+    /// The walls that have moved since the last step, or are still on their way.
+    pub(super) unswept: Vec<Entity>,
     /// Walls to look at again, for changes that leave no tick behind.
     pub(super) dirty: Vec<Entity>,
     pub(super) synced_at: Option<Tick>,

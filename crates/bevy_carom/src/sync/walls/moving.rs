@@ -1,78 +1,180 @@
-//! Drives walls, and keeps the pose from which each one's next sweep starts.
+//! Moves what has a drive or waypoints, and keeps the index's copy of how things move.
+
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::drive::Disc;
 
+use super::driver::{self, Driver};
 use super::index::WallIndex;
-use crate::common::drive::{MovingWall, WallDrive};
+use crate::common::attractor::Attractor;
+use crate::common::ball::{Ball, BallPosition, BallVelocity};
+use crate::common::ball_state::BallState;
+use crate::common::drive::{MovingWall, Stride, WallDrive};
 use crate::common::faults::{Faults, Part};
-use crate::common::pose::{DEEPEST, LivePoses, Poses};
+use crate::common::pose::{DEEPEST, LivePoses, Node};
 use crate::common::settings::Clock;
+use crate::common::smooth::SmoothMotion;
+use crate::common::surface::BounceLayers;
+use crate::common::wall::Wall;
+use crate::common::waypoints::Waypoints;
+
+/// The entities whose way through a step matters, and not only its end.
+type Carries = Or<(With<Wall>, With<Children>, With<Attractor>, With<SmoothMotion>)>;
 
 pub(super) fn drive(
+    mut access: ParamSet<(
+        (LivePoses, Query<(Entity, &Transform, Option<&ChildOf>, &mut WallDrive, &mut MovingWall)>),
+        Query<&mut Transform>,
+    )>,
+    balls: Query<(&Ball, &BallPosition, &BallVelocity, &BallState, Option<&BounceLayers>)>,
+    mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
-    mut driven: Query<(Entity, &WallDrive, &mut Transform)>,
 ) {
-    let dt = clock.step();
-    if dt == 0.0 {
-        return;
-    }
-    for (entity, drive, mut transform) in &mut driven {
-        if let Some(next) = faults.pass(entity, Part::Drive, drive.advance(&transform, dt)) {
-            transform.set_if_neq(next);
-        }
-    }
-    faults.sweep(Part::Drive);
-}
-
-/// A wall's first sweep starts from the pose that it had when it opted in.
-pub(super) fn note_first_pose(
-    insert: On<Insert, (MovingWall, Transform, ChildOf)>,
-    mut movers: Query<&mut MovingWall>,
-    families: Query<&Children>,
-    poses: LivePoses,
-) {
-    let mut note = |entity: Entity| {
-        if let Ok(mut mover) = movers.get_mut(entity)
-            && !mover.started
-        {
-            mover.last_pose = poses.of(entity).ok().map(|pose| pose.to_cols_array());
-        }
+    let (dt, index) = (clock.step(), &mut *index);
+    let mut strides = core::mem::take(&mut index.strides);
+    strides.clear();
+    let discs = || {
+        let sound = balls
+            .iter()
+            .filter(|it| it.0.check().is_ok() && it.1.0.is_finite() && it.3.is_in_play());
+        sound.map(|(ball, position, velocity, _, layers)| Disc {
+            position: position.0.as_dvec2(),
+            velocity: velocity.0.as_dvec2(),
+            radius: ball.radius.into(),
+            layers: BounceLayers::of(layers),
+        })
     };
-    note(insert.entity);
-    if families.contains(insert.entity) {
-        // Bounded, in case the parents loop.
-        families.iter_descendants(insert.entity).take(DEEPEST * DEEPEST).for_each(note);
+    let (poses, mut driven) = access.p0();
+    for (entity, transform, parent, mut drive, mut mover) in driven.iter_mut().filter(|_| dt > 0.0)
+    {
+        let (node, mut orders) = (Node::new((transform, parent)), *drive);
+        let parts = (&mut orders, mover.bypass_change_detection());
+        let stride = driver::drive((entity, &node), parts, (&poses, index.walls(), discs), dt);
+        if orders.delay != drive.delay && stride.is_ok() {
+            drive.delay = orders.delay;
+        }
+        strides.extend(
+            faults.pass(entity, Part::Drive, stride).filter(Stride::moves).map(|it| (entity, it)),
+        );
+    }
+    let mut transforms = access.p1();
+    for (&entity, stride) in &strides {
+        transforms.get_mut(entity).into_iter().for_each(|mut transform| *transform = stride.end());
+    }
+    index.strides = strides;
+    if dt > 0.0 {
+        faults.sweep(Part::Drive);
     }
 }
 
-/// A scene writes its `Transform` over the default one, which no observer hears of. What is written
-/// in the tick of the spawn is where the wall starts, not a move.
-pub(super) fn confirm_first_poses(
-    mut movers: Query<
-        (Entity, Ref<Transform>, &mut MovingWall),
-        (Added<MovingWall>, Added<Transform>),
-    >,
-    poses: LivePoses,
+pub(super) fn walk(
+    mut access: ParamSet<(
+        (LivePoses, Query<(Entity, &Transform, Option<&ChildOf>, &Waypoints)>),
+        Query<(&mut Transform, &mut Waypoints)>,
+    )>,
+    carriers: Query<(), Carries>,
+    mut moves: Local<Vec<(Entity, Option<bevy_math::Vec2>, usize)>>,
+    mut index: ResMut<WallIndex>,
+    clock: Clock,
+    faults: Res<Faults>,
 ) {
-    for (entity, transform, mut mover) in &mut movers {
-        if !mover.started && transform.last_changed() == transform.added() {
-            mover.last_pose = poses.of(entity).ok().map(|pose| pose.to_cols_array());
+    let (dt, (poses, walkers)) = (clock.step(), access.p0());
+    for (entity, transform, parent, waypoints) in walkers.iter().filter(|it| it.3.moves_entity) {
+        let mut stride = index.strides.remove(&entity).unwrap_or_else(|| Stride::still(*transform));
+        let next = waypoints.walk(
+            waypoints.next,
+            &Node::new((transform, parent)),
+            &poses,
+            dt,
+            &mut stride,
+        );
+        if let Some(next) = faults.pass(entity, Part::Waypoints, next) {
+            moves.push((entity, stride.moves().then(|| stride.path.position.as_vec2()), next));
         }
+        if stride.moves() && carriers.contains(entity) {
+            index.strides.insert(entity, stride);
+        }
+    }
+    faults.sweep(Part::Waypoints);
+    let mut walkers = access.p1();
+    for (entity, place, next) in moves.drain(..) {
+        if let Ok((mut transform, waypoints)) = walkers.get_mut(entity) {
+            place
+                .into_iter()
+                .for_each(|it| transform.translation = it.extend(transform.translation.z));
+            waypoints.map_unchanged(|waypoints| &mut waypoints.next).set_if_neq(next);
+        }
+    }
+}
+
+/// Guns read the copy, so that a system can aim and set drives.
+pub(super) fn copy_drivers(
+    movers: Query<(Entity, AnyOf<(&MovingWall, &WallDrive, &Waypoints)>), Carries>,
+    families: Query<&Children>,
+    mut index: ResMut<WallIndex>,
+) {
+    let WallIndex { drivers, dirty, .. } = &mut *index;
+    // The walls that an entity carries change sets as it comes to be driven, or ceases to.
+    let mut refile = |entity: Entity| {
+        dirty.push(entity);
+        dirty.extend(families.iter_descendants(entity).take(DEEPEST * DEEPEST * DEEPEST));
+    };
+    let mut count = 0;
+    for (entity, (mover, drive, waypoints)) in &movers {
+        let driver = drivers.entry(entity).or_default();
+        let was_driven = driver.is_driven();
+        let route = waypoints.filter(|it| it.moves_entity).map(|new| {
+            let is_same = |old: &Arc<Waypoints>| {
+                (&old.points, old.speed, old.loops) == (&new.points, new.speed, new.loops)
+            };
+            let kept = driver.route.take().map(|route| route.0).filter(is_same);
+            (kept.unwrap_or_else(|| Arc::new(new.clone())), new.next)
+        });
+        *driver = Driver { mover: mover.copied(), drive: drive.copied(), route };
+        if driver.is_driven() != was_driven {
+            refile(entity);
+        }
+        count += 1;
+    }
+    if drivers.len() > count {
+        drivers
+            .extract_if(|&entity, _| !movers.contains(entity))
+            .for_each(|(entity, _)| refile(entity));
     }
 }
 
 pub(super) fn end_sweeps(
     clock: Clock,
-    index: Res<WallIndex>,
+    mut index: ResMut<WallIndex>,
     mut movers: Query<(Entity, &mut MovingWall)>,
+    mut drawn: Query<(Entity, &mut SmoothMotion), Without<Ball>>,
+    poses: LivePoses,
 ) {
-    if clock.step() > 0.0 {
-        for (entity, mut mover) in &mut movers {
-            let last_pose =
-                index.walls().moving.pose(entity.to_bits()).map(|pose| pose.to_cols_array());
-            mover.set_if_neq(MovingWall { last_pose, started: true });
+    let (dt, WallIndex { moving, drivers, strides, unswept, .. }) = (clock.step(), &mut *index);
+    if dt == 0.0 {
+        return;
+    }
+    for (entity, mut smooth) in &mut drawn {
+        let (key, driver) = (entity.to_bits(), drivers.get(&entity));
+        let own = moving.pose(key).map(|pose| (pose, moving.motion(key).cloned()));
+        let carried = || {
+            driver::sweep(entity, driver, (&poses, strides), dt).ok().filter(|it| it.1.is_some())
+        };
+        smooth.record_sweep(own.or_else(carried), dt);
+    }
+    for (entity, mut mover) in &mut movers {
+        // What a wall is has not changed, so the index need not look at it again.
+        *mover.bypass_change_detection() = mover.after_step(moving.pose(entity.to_bits()), dt);
+        if let Some(driver) = drivers.get_mut(&entity) {
+            driver.mover = Some(*mover);
+        }
+        if mover.hand.backlog > 0.0 {
+            unswept.push(entity);
         }
     }
+    moving.end_step();
+    strides.clear();
 }

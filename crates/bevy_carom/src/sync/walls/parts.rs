@@ -108,6 +108,7 @@ impl WallDataItem<'_, '_> {
             sensor,
             restitution: material.restitution,
             friction: material.friction,
+            falloff: material.falloff,
             response: self.response.as_deref().copied().unwrap_or_default().checked()?,
             hits_left: self.breakable.as_deref().map(|breakable| breakable.hits),
             least_impact,

@@ -1,0 +1,212 @@
+//! What a drive does in one step.
+
+use core::f64::consts::TAU;
+
+use bevy_math::{DVec2, Quat, Vec3};
+use bevy_transform::components::Transform;
+use carom_sim::drive::{Effort, Track};
+use carom_sim::fault::{Fault, bounded, bounded_vector};
+use carom_sim::geometry::angle_between;
+
+use super::{DriveState, MovingWall, WallDrive};
+use crate::common::pose;
+
+/// A drive this near its angle has arrived: a stored rotation is no finer.
+const ARRIVED: f64 = 1.0e-6;
+/// The most radians that a drive turns in one step, and the most times that it turns back.
+const MOST_TURN: f64 = 64.0;
+const MOST_SWINGS: u32 = 256;
+
+/// An entity's motion through a step, in its parent's frame.
+#[derive(Clone, Debug)]
+pub(crate) struct Stride {
+    pub start: Transform,
+    pub path: Track,
+    /// From its angle at the start.
+    pub turn: Track,
+}
+
+impl Stride {
+    pub fn still(start: Transform) -> Self {
+        Self {
+            start,
+            path: Track::new(start.translation.truncate().as_dvec2(), DVec2::ZERO),
+            turn: Track::default(),
+        }
+    }
+
+    pub fn moves(&self) -> bool {
+        self.path.moves() || self.turn.moves()
+    }
+
+    pub fn at(&self, time: f64) -> Transform {
+        self.moved(self.path.from(time, time).position, self.turn.from(time, time).position.x)
+    }
+
+    pub fn end(&self) -> Transform {
+        self.moved(self.path.position, self.turn.position.x)
+    }
+
+    fn moved(&self, place: DVec2, turn: f64) -> Transform {
+        let Transform { translation, rotation, scale } = self.start;
+        let rotation =
+            if turn == 0.0 { rotation } else { pose::turned(rotation, turn).unwrap_or(rotation) };
+        Transform { translation: place.as_vec2().extend(translation.z), rotation, scale }
+    }
+}
+
+impl WallDrive {
+    /// Its place and angle, if a hand may be moving those.
+    pub(crate) fn hand_goal(&self) -> Option<Vec3> {
+        let is_plain = self.acceleration.or(self.turn_acceleration).or(self.other_angle).is_none()
+            && self.other_place.is_none()
+            && self.delay == 0.0;
+        let goal = self.place.unwrap_or_default().extend(self.angle.unwrap_or_default());
+        let has_goal = self.place.is_some() || self.angle.is_some();
+        ((is_plain || self.follows_hand) && has_goal && goal.is_finite()).then_some(goal)
+    }
+
+    /// Its next step of `dt`, in which it stands from `halt` on. It and its state are left as that does.
+    pub(crate) fn stride(
+        &mut self,
+        start: &Transform,
+        mover: &mut MovingWall,
+        [halt, dt]: [f64; 2],
+    ) -> Result<Stride, Fault> {
+        self.check()?;
+        bounded_vector("translation", start.translation.truncate())?;
+        let heading = pose::heading(start.rotation)?;
+        mover.hand.note(self.hand_goal(), self.follows_hand, [mover.hand.quiet, dt, dt]);
+        let (state, backlog, mut stride) =
+            (&mut mover.drive, mover.hand.owed(), Stride::still(*start));
+        let sound = |speed: f64| if bounded("speed", speed as f32).is_ok() { speed } else { 0.0 };
+        (stride.path.velocity, stride.turn.velocity.x) =
+            (state.velocity.map(sound).into(), sound(state.spin));
+        let is_mirrored = *state.mirrored.get_or_insert(is_mirrored_in_x(start.rotation));
+        let heading =
+            if is_mirrored && (start.rotation * Vec3::Z).z < 0.0 { -heading } else { heading };
+
+        let delay = f64::from(self.delay);
+        if delay > 0.0 {
+            let old = state.orders.filter(|old| old.check().is_ok()).unwrap_or_default();
+            old.steer(&mut stride, state, (heading, 0.0), delay.min(halt));
+        }
+        self.delay = (delay - dt).max(0.0) as f32;
+        if delay < dt {
+            self.steer(&mut stride, state, (heading, backlog), halt);
+            state.orders = Some(*self);
+        }
+        for track in
+            [&mut stride.path, &mut stride.turn].into_iter().filter(|track| track.time < dt)
+        {
+            track.stand(dt);
+        }
+        (state.velocity, state.spin) = (stride.path.velocity.into(), stride.turn.velocity.x);
+        Ok(stride)
+    }
+
+    /// How far it may yet take its entity in `seconds`, and whether it may turn it.
+    pub(crate) fn range(&self, start: &Transform, mover: &MovingWall, seconds: f64) -> (f64, bool) {
+        let (here, speed) =
+            (start.translation.truncate(), DVec2::from(mover.drive.velocity).length());
+        let way = match self.place {
+            _ if self.delay > 0.0 => f64::INFINITY,
+            Some(place) => {
+                let braking = self.acceleration.map_or(0.0, |it| speed * speed / f64::from(it));
+                f64::from(
+                    place.distance(here).max(self.other_place.map_or(0.0, |it| it.distance(here))),
+                ) + braking
+            }
+            None => (f64::from(self.velocity.length()) + speed) * seconds,
+        };
+        (way, self.angle.is_some() || self.spin != 0.0 || mover.drive.spin != 0.0)
+    }
+
+    fn steer(
+        &self,
+        stride: &mut Stride,
+        state: &mut DriveState,
+        (heading, backlog): (DVec2, f64),
+        until: f64,
+    ) {
+        let effort = |speed: f32, acceleration: Option<f32>, way: f64| Effort {
+            speed: f64::from(speed).min(if backlog > 0.0 { way / backlog } else { f64::INFINITY }),
+            acceleration: acceleration.map_or(f64::INFINITY, f64::from),
+        };
+        let Stride { path, turn, .. } = stride;
+        if let Some(place) = self.place.map(|place| place.as_dvec2()) {
+            let effort = effort(self.speed, self.acceleration, place.distance(path.position));
+            let other = self.other_place.map(|other| other.as_dvec2());
+            go(path, (place, other), effort, |_, _| f64::INFINITY, &mut state.returning[0], until);
+        } else {
+            path.cruise(
+                self.velocity.as_dvec2(),
+                effort(0.0, self.acceleration, 0.0).acceleration,
+                until,
+            );
+        }
+        let Some(angle) = self.angle else {
+            let most = MOST_TURN / until;
+            let acceleration = effort(0.0, self.turn_acceleration, 0.0).acceleration;
+            return turn.cruise(
+                DVec2::X * f64::from(self.spin).max(-most).min(most),
+                acceleration,
+                until,
+            );
+        };
+        // Its angle is counted within half a turn of the middle of its range.
+        let range = self.stops.or(self.other_angle.map(|other| [angle, other]));
+        let [low, high] = range.map_or([angle; 2], |[a, b]| [a.min(b), a.max(b)]).map(f64::from);
+        let (middle, now) = (0.5 * (low + high), angle_between(DVec2::X, heading));
+        let now = now - TAU * ((now - middle) / TAU).round();
+        let is_stopped = self.stops.is_some();
+        let goal = |angle: f32| {
+            let way =
+                if is_stopped { f64::from(angle).clamp(low, high) } else { angle.into() } - now;
+            DVec2::X * if way.abs() <= ARRIVED { 0.0 } else { way }
+        };
+        let room = |at: DVec2, goal: DVec2| match (is_stopped, goal.x > at.x) {
+            (false, _) => f64::INFINITY,
+            (_, true) => goal.x - (low - now),
+            (_, false) => (high - now) - goal.x,
+        };
+        let effort =
+            effort(self.turn_rate, self.turn_acceleration, goal(angle).distance(turn.position));
+        go(
+            turn,
+            (goal(angle), self.other_angle.map(goal)),
+            effort,
+            room,
+            &mut state.returning[1],
+            until,
+        );
+    }
+}
+
+/// To a goal, or to and fro between two.
+fn go(
+    track: &mut Track,
+    (first, other): (DVec2, Option<DVec2>),
+    effort: Effort,
+    room: impl Fn(DVec2, DVec2) -> f64,
+    is_returning: &mut bool,
+    until: f64,
+) {
+    let other = other.filter(|&other| other != first);
+    *is_returning &= other.is_some();
+    for _ in 0..MOST_SWINGS {
+        let goal = other.filter(|_| *is_returning).unwrap_or(first);
+        if !track.seek(goal, effort, room(track.position, goal), until) || other.is_none() {
+            break;
+        }
+        *is_returning = !*is_returning;
+    }
+    if track.time < until {
+        track.stand(until);
+    }
+}
+
+/// Whether a rotation shows its back, and is nearer to a half turn about Y than to one about X.
+fn is_mirrored_in_x(rotation: Quat) -> bool {
+    (rotation * Vec3::Z).z < 0.0 && rotation.y.abs() > rotation.x.abs()
+}

@@ -1,0 +1,119 @@
+//! The walls that one topmost drive carries, and all that they can reach.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bevy_math::DAffine2;
+use carom_sim::geometry::Bounds;
+use carom_sim::step::ListedBall;
+use carom_sim::tolerance::slop;
+use carom_sim::walls::WallSet;
+use smallvec::SmallVec;
+
+use crate::common::pose::{Node, Poses};
+use crate::sync::walls::driver::{Driver, lineage};
+
+/// A ball looks for walls within this many of its radii, and as many slops as the second.
+const SIGHT: [f64; 2] = [3.0, 32.0];
+/// What the rounding of many steps may add to a reach, as a share of it.
+const DRIFT: f64 = 0.01;
+/// Axes that differ by less than this share are those of an even scale.
+const EVEN: f64 = 1.0e-6;
+
+#[derive(Clone, Default)]
+pub(super) struct Rig {
+    pub drivers: SmallVec<[Entity; 1]>,
+    pub walls: SmallVec<[Entity; 1]>,
+    /// The steps that it has taken.
+    pub done: u64,
+    /// Its walls stand in the set where their transforms are.
+    pub is_settled: bool,
+    /// With a reach, it may be left out while no ball is near.
+    pub reach: Option<Bounds>,
+    pub is_dormant: bool,
+}
+
+impl Rig {
+    /// Walls that nothing drives make one rig together.
+    pub fn all(
+        set: &WallSet,
+        nodes: &EntityHashMap<Node>,
+        drivers: &EntityHashMap<Driver>,
+        done: u64,
+    ) -> Vec<Self> {
+        let is_driven = |entity: &Entity| drivers.get(entity).is_some_and(Driver::is_driven);
+        let mut rigs: BTreeMap<Option<Entity>, Self> = BTreeMap::new();
+        for &entity in nodes.keys() {
+            let top = lineage(nodes, entity).map(|(entity, _)| entity).filter(is_driven).last();
+            let rig = rigs.entry(top).or_insert_with(|| Self { done, ..Self::default() });
+            rig.drivers.extend(Some(entity).filter(is_driven));
+            rig.walls.extend(set.contains(entity.to_bits()).then_some(entity));
+        }
+        rigs.into_values().collect()
+    }
+
+    /// A box that holds its walls for `seconds`, if that is simple to tell.
+    pub fn find_reach(
+        &self,
+        set: &WallSet,
+        nodes: &EntityHashMap<Node>,
+        drivers: &EntityHashMap<Driver>,
+        seconds: f64,
+    ) -> Option<Bounds> {
+        let of_wall = |wall: Entity| {
+            let pose =
+                nodes.of(wall).ok().filter(|&pose| set.pose(wall.to_bits()) == Some(pose))?;
+            let last = drivers.get(&wall)?.mover.and_then(|mover| mover.last_pose());
+            last.is_none_or(|last| last == pose).then_some(())?;
+            let (mut centre, mut radius) = (pose.translation, set.arm(wall.to_bits()));
+            for (entity, node) in lineage(nodes, wall).filter(|it| self.drivers.contains(&it.0)) {
+                let (driver, frame) = (
+                    drivers.get(&entity)?,
+                    nodes.frame_of(&node.transform, node.parent.as_ref()).ok()?,
+                );
+                let (origin, scale) = (nodes.of(entity).ok()?.translation, even_scale(frame)?);
+                if let Some((drive, mover)) = driver.drive.zip(driver.mover) {
+                    let (way, turns) = drive.range(&node.transform, &mover, seconds);
+                    if turns {
+                        (radius, centre) = (radius + centre.distance(origin), origin);
+                    }
+                    radius += way * scale;
+                }
+                let points = driver.route.iter().flat_map(|route| &route.0.points);
+                radius += points.map(|point| point.as_dvec2().distance(origin)).fold(0.0, f64::max);
+            }
+            radius.is_finite().then(|| {
+                Bounds::around(centre, radius * (1.0 + DRIFT) + SIGHT[1] * slop(centre, radius))
+            })
+        };
+        let all =
+            self.walls.iter().try_fold(Bounds::EMPTY, |all, &wall| Some(all.union(of_wall(wall)?)));
+        all.filter(|_| !self.drivers.is_empty())
+    }
+
+    #[inline]
+    pub fn is_near(&self, ball: &ListedBall, covered: &Bounds) -> bool {
+        let state = &ball.get().state;
+        let mut tied =
+            state.links.iter().map(|link| link.other).chain(state.anchor.map(|it| it.wall));
+        self.reach.is_none_or(|reach| reach.overlaps(covered))
+            || tied.any(|key| self.walls.iter().any(|wall| wall.to_bits() == key))
+    }
+}
+
+fn even_scale(frame: DAffine2) -> Option<f64> {
+    let (x, y) = (frame.matrix2.x_axis, frame.matrix2.y_axis);
+    (x.perp().distance(y).min(x.perp().distance(-y)) <= EVEN * x.length()).then(|| x.length())
+}
+
+/// All in which a traced ball looked for walls in its last step.
+#[inline]
+pub(super) fn covered(ball: &ListedBall, dt: f64) -> Bounds {
+    let (end, radius) =
+        (ball.get().state.position.as_dvec2(), f64::from(ball.get().properties.radius));
+    // A leg is swept to the end of the step, however soon it is cut short.
+    let legs = ball.legs().iter().map(|leg| leg.path.bounds(dt - leg.start));
+    legs.fold(Bounds::around(end, 0.0), Bounds::union)
+        .grown(SIGHT[0] * radius + SIGHT[1] * slop(end, radius))
+}

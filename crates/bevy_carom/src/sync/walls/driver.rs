@@ -1,0 +1,192 @@
+//! What moves an entity, and how the walls that it carries are swept. The game and the looks ahead
+//! both work by these functions, so they agree to the bit.
+
+use std::sync::Arc;
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bevy_math::{DAffine2, DMat2, DVec2};
+use carom_sim::drive::{Disc, yielding_time};
+use carom_sim::fault::Fault;
+use carom_sim::geometry::{Parabola, direction};
+use carom_sim::walls::{Motion, Phase, Phases, Walls};
+use smallvec::SmallVec;
+
+use crate::common::drive::{MovingWall, Stride, WallDrive};
+use crate::common::pose::{self, DEEPEST, Node, Poses};
+use crate::common::waypoints::Waypoints;
+
+/// The radians that a parent may turn while one parabola stands in for its child's way round.
+const LONGEST_ARC: f64 = 0.05;
+const MOST_ARCS: f64 = 256.0;
+/// A phase of under this share of a step has too few digits for a parabola to be fitted to it.
+const SHORTEST_FIT: f64 = 1.0e-4;
+
+/// The strides of this step that move anything.
+pub(crate) type Strides = EntityHashMap<Stride>;
+
+/// A copy of the components by which an entity moves.
+#[derive(Clone, Default)]
+pub(crate) struct Driver {
+    pub mover: Option<MovingWall>,
+    pub drive: Option<WallDrive>,
+    /// Its waypoints, and the one that it is walking to.
+    pub route: Option<(Arc<Waypoints>, usize)>,
+}
+
+impl Driver {
+    /// Whether Carom moves it, and not only the game.
+    pub fn is_driven(&self) -> bool {
+        self.drive.is_some() || self.route.is_some()
+    }
+
+    /// Whether it will move by itself, from where it is.
+    pub fn is_active(&self, node: &Node, dt: f64) -> bool {
+        let moves = |mut drive: WallDrive| {
+            let stride =
+                drive.stride(&node.transform, &mut self.mover.unwrap_or_default(), [dt; 2]);
+            drive.delay > 0.0 || stride.is_ok_and(|stride| stride.moves())
+        };
+        self.route.as_ref().is_some_and(|(route, next)| route.loops || *next < route.points.len())
+            || self.drive.is_some_and(moves)
+    }
+}
+
+/// A drive's next step, cut short if it yields to a ball. `balls` is asked for only then.
+pub(crate) fn drive<I: Iterator<Item = Disc>>(
+    (entity, node): (Entity, &Node),
+    (drive, mover): (&mut WallDrive, &mut MovingWall),
+    (poses, walls, balls): (&impl Poses, Walls, impl FnOnce() -> I),
+    dt: f64,
+) -> Result<Stride, Fault> {
+    let mut halt = dt;
+    if drive.yields {
+        let whole = { *drive }.stride(&node.transform, &mut { *mover }, [dt; 2])?;
+        let start = pose::solid(poses.of_node(&node.transform, node.parent.as_ref())?)?;
+        let pose_at =
+            |time: f64| poses.of_node(&whole.at(time), node.parent.as_ref()).unwrap_or(start);
+        if whole.moves() {
+            halt = yielding_time(walls, entity.to_bits(), pose_at, balls(), dt);
+        }
+    }
+    drive.stride(&node.transform, mover, [halt, dt])
+}
+
+/// An entity and then its parents, up to a bound.
+pub(crate) fn lineage(
+    poses: &(impl Poses + ?Sized),
+    entity: Entity,
+) -> impl Iterator<Item = (Entity, Node)> {
+    let with_node = |entity: Entity| Some((entity, poses.node(entity)?));
+    core::iter::successors(with_node(entity), move |(_, node)| {
+        with_node(node.parent.as_ref()?.parent())
+    })
+    .take(DEEPEST + 1)
+}
+
+/// The transforms as they were before the strides.
+struct Before<'a, P>(&'a P, &'a Strides);
+
+impl<P: Poses> Poses for Before<'_, P> {
+    fn node(&self, entity: Entity) -> Option<Node> {
+        let node = self.0.node(entity)?;
+        Some(Node { transform: self.1.get(&entity).map_or(node.transform, |it| it.start), ..node })
+    }
+}
+
+/// Where this step leaves an entity, whose transform and whose parents' have taken their strides, and
+/// how it gets there. One that follows a hand may be left short of its transform.
+pub(crate) fn sweep(
+    entity: Entity,
+    driver: Option<&Driver>,
+    (poses, strides): (&impl Poses, &Strides),
+    dt: f64,
+) -> Result<(DAffine2, Option<Motion>), Fault> {
+    let to = pose::solid(poses.of(entity)?)?;
+    let mover = driver.and_then(|driver| driver.mover.as_ref());
+    let last = mover.and_then(MovingWall::last_pose);
+    // From the deepest entity that has a stride, up.
+    let mut chain = lineage(poses, entity).skip_while(|(entity, _)| !strides.contains_key(entity));
+    let Some((deepest, node)) = chain.next() else {
+        let owed = mover
+            .filter(|_| driver.is_some_and(|it| !it.is_driven()))
+            .map_or(0.0, |it| it.hand.owed());
+        return Ok(match last.filter(|&from| from != to) {
+            Some(from) if owed > 0.0 && owed != dt => Motion::towards(from, to, owed, dt),
+            from => (to, from.and_then(|from| Motion::steady(from, to, dt))),
+        });
+    };
+    let parents = chain
+        .map(|(entity, node)| Ok((poses.of_node(&node.transform, None)?, strides.get(&entity))));
+    let parents = parents.collect::<Result<SmallVec<[_; 2]>, Fault>>()?;
+    let from = last.map_or_else(|| Before(poses, strides).of(entity).and_then(pose::solid), Ok)?;
+    let pivot = if deepest == entity {
+        to.translation
+    } else {
+        poses.position(&node.transform, node.parent.as_ref())?
+    };
+    Ok((to, Motion::driven([from, to], pivot, phases(&strides[&deepest], &parents, dt), dt)))
+}
+
+/// The motion of a stride's origin, and its angle, in the world. Each of its `parents`, from its own
+/// up, has the pose with which it ends the step, in its parent's frame.
+fn phases(own: &Stride, parents: &[(DAffine2, Option<&Stride>)], dt: f64) -> Phases {
+    let all = parents.iter().filter_map(|parent| parent.1).chain([own]);
+    let starts = all.flat_map(|stride| stride.path.starts().chain(stride.turn.starts()));
+    let mut times: SmallVec<[f64; 8]> =
+        starts.chain([0.0, dt]).filter(|&time| time <= dt).collect();
+    times.sort_unstable_by(f64::total_cmp);
+    times.dedup();
+    let mut phases = Phases::new();
+    for (&start, &end) in times.iter().zip(&times[1..]) {
+        let within = 0.5 * (start + end);
+        let turn_of = |stride: &Stride, time: f64| {
+            let turn = stride.turn.from(time, within);
+            Parabola { position: turn.position - stride.turn.position, ..turn }
+        };
+        let frame_at = |time: f64| {
+            parents.iter().rev().fold(DAffine2::IDENTITY, |above, &(end, stride)| {
+                above
+                    * stride.map_or(end, |stride| {
+                        let turn = direction(turn_of(stride, time).position.x);
+                        let matrix = DMat2::from_cols(turn, turn.perp()) * end.matrix2;
+                        DAffine2::from_mat2_translation(
+                            matrix,
+                            stride.path.from(time, within).position,
+                        )
+                    })
+            })
+        };
+        let swing = |stride: &Stride| turn_of(stride, start).travel(end - start);
+        let swing: f64 = parents.iter().filter_map(|parent| parent.1).map(swing).sum();
+        let count = (swing / LONGEST_ARC).ceil().clamp(1.0, MOST_ARCS);
+        let length = (end - start) / count;
+        for start in (0..count as u32).map(|arc| start + length * f64::from(arc)) {
+            let origin =
+                |time: f64| frame_at(time).transform_point2(own.path.from(time, within).position);
+            let pivot = if parents.iter().all(|parent| parent.1.is_none()) {
+                let (frame, path) = (frame_at(start), own.path.from(start, within));
+                let [velocity, gain] =
+                    [path.velocity, path.acceleration].map(|it| frame.transform_vector2(it));
+                Parabola::new(frame.transform_point2(path.position), velocity, gain)
+            } else {
+                let span = length.max(SHORTEST_FIT * dt);
+                Parabola::through([0.0, 0.5, 1.0].map(|share| origin(start + share * span)), span)
+            };
+            // A mirror above a turn reverses it.
+            let turn = parents.iter().fold(turn_of(own, start), |below, (pose, stride)| {
+                let (hand, own) =
+                    (pose.matrix2.determinant().signum(), stride.map(|it| turn_of(it, start)));
+                let (own, add) =
+                    (own.unwrap_or_default(), |own: DVec2, below: DVec2| own + below * hand);
+                Parabola::new(
+                    add(own.position, below.position),
+                    add(own.velocity, below.velocity),
+                    add(own.acceleration, below.acceleration),
+                )
+            });
+            phases.push(Phase { start, pivot, turn });
+        }
+    }
+    phases
+}

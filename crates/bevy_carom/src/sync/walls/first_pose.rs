@@ -1,0 +1,105 @@
+//! Keeps a wall from being swept from a pose that it never left by moving.
+
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+
+use crate::common::drive::MovingWall;
+use crate::common::pose::{DEEPEST, LivePoses, Poses};
+
+type Families<'w, 's> = Query<'w, 's, &'static Children, Allow<Disabled>>;
+type Movers<'w, 's> = Query<'w, 's, &'static mut MovingWall, Allow<Disabled>>;
+
+/// Visits the moving walls of an entity and its descendants.
+fn for_each_below(
+    entity: Entity,
+    (families, movers): (&Families, &mut Movers),
+    mut visit: impl FnMut(Entity, Mut<MovingWall>),
+) {
+    // Bounded, in case the parents loop.
+    for entity in
+        [entity].into_iter().chain(families.iter_descendants(entity).take(DEEPEST * DEEPEST))
+    {
+        movers.get_mut(entity).into_iter().for_each(|mover| visit(entity, mover));
+    }
+}
+
+/// A wall's first sweep starts from the pose that it had when it opted in.
+pub(super) fn note_first_pose(
+    insert: On<Insert, (MovingWall, Transform, ChildOf)>,
+    mut movers: Movers,
+    families: Families,
+    poses: LivePoses,
+) {
+    if families.contains(insert.entity) || movers.contains(insert.entity) {
+        for_each_below(insert.entity, (&families, &mut movers), |entity, mut mover| {
+            if !mover.started {
+                mover.last_pose = poses.of(entity).ok().map(|pose| pose.to_cols_array());
+            }
+        });
+    }
+}
+
+/// A scene writes its `Transform` over the default one, which no observer hears of: what is written in
+/// the tick of the spawn is where the wall starts. And one that was loaded or cloned starts where it is.
+pub(super) fn confirm_first_poses(
+    mut movers: Query<(Entity, Ref<Transform>, &mut MovingWall), Changed<MovingWall>>,
+    poses: LivePoses,
+) {
+    for (entity, transform, mut mover) in &mut movers {
+        let is_new = mover.is_added()
+            && transform.is_added()
+            && transform.last_changed() == transform.added();
+        if if mover.started { !mover.is_native && mover.last_pose.is_some() } else { is_new } {
+            let last_pose = poses.of(entity).ok().map(|pose| pose.to_cols_array());
+            (mover.last_pose, mover.is_native) = (last_pose, true);
+        }
+    }
+}
+
+pub(super) fn note_enabling(remove: On<Remove, Disabled>, mut movers: Movers) {
+    movers.get_mut(remove.entity).into_iter().for_each(|mut mover| mover.teleport());
+}
+
+/// The last entity whose parent was taken away, and that parent. A rollback gives it the same again.
+#[derive(Resource, Default)]
+pub(super) struct Orphan(Option<(Entity, Entity)>);
+
+pub(super) fn note_old_parent(
+    discard: On<Discard, ChildOf>,
+    parents: Query<&ChildOf, Allow<Disabled>>,
+    mut orphan: ResMut<Orphan>,
+) {
+    orphan.0 = parents.get(discard.entity).ok().map(|parent| (discard.entity, parent.parent()));
+}
+
+pub(super) fn note_new_parent(
+    insert: On<Insert, ChildOf>,
+    parents: Query<&ChildOf, Allow<Disabled>>,
+    mut orphan: ResMut<Orphan>,
+    mut movers: Movers,
+    families: Families,
+) {
+    let new = parents.get(insert.entity).ok().map(|parent| (insert.entity, parent.parent()));
+    if orphan.0.take() != new {
+        jump(insert.entity, (&families, &mut movers));
+    }
+}
+
+pub(super) fn note_no_parent(
+    remove: On<Remove, ChildOf>,
+    mut orphan: ResMut<Orphan>,
+    mut movers: Movers,
+    families: Families,
+) {
+    orphan.0 = None;
+    jump(remove.entity, (&families, &mut movers));
+}
+
+fn jump(entity: Entity, below: (&Families, &mut Movers)) {
+    for_each_below(entity, below, |_, mut mover| {
+        if mover.started && mover.is_native {
+            mover.teleport();
+        }
+    });
+}

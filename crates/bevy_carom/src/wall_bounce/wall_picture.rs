@@ -1,0 +1,66 @@
+//! Eases the pictures of walls. Only their `GlobalTransform` is touched, so no rule and no query sees it.
+
+use bevy_ecs::prelude::*;
+use bevy_math::{Affine3A, Vec3};
+use bevy_time::{Fixed, Time};
+use bevy_transform::components::{GlobalTransform, Transform};
+
+use super::step::Stepping;
+use crate::common::ball::Ball;
+use crate::common::drive::MovingWall;
+use crate::common::pose::{self, DEEPEST, LivePoses, Poses};
+use crate::common::smooth::SmoothMotion;
+
+/// The entities that were eased in the last frame.
+#[derive(Resource, Default)]
+pub(super) struct Eased(Vec<Entity>);
+
+/// Has Bevy work out their true pictures again.
+pub(super) fn undo(mut eased: ResMut<Eased>, mut transforms: Query<&mut Transform>) {
+    for entity in eased.0.drain(..) {
+        transforms.get_mut(entity).into_iter().for_each(|mut transform| transform.set_changed());
+    }
+}
+
+pub(super) fn ease(
+    walls: Query<(Entity, &SmoothMotion, Option<&MovingWall>), Without<Ball>>,
+    mut pictures: Query<
+        (&mut GlobalTransform, Option<&Children>, Has<SmoothMotion>),
+        Without<Ball>,
+    >,
+    poses: LivePoses,
+    (time, stepping): (Option<Res<Time<Fixed>>>, Res<Stepping>),
+    mut eased: ResMut<Eased>,
+    mut below: Local<Vec<(Entity, usize)>>,
+) {
+    let Some(fraction) = stepping.fraction(time.as_deref()) else { return };
+    for (wall, smooth, mover) in &walls {
+        let shown = smooth.pose_at(fraction).filter(|_| !mover.is_some_and(|it| it.is_jumping()));
+        let Some((shown, pose)) =
+            shown.zip(poses.of(wall).and_then(pose::solid).ok()).filter(|it| it.0 != it.1)
+        else {
+            continue;
+        };
+        let back = shown * pose.inverse();
+        let [x, y, shift] = [back.matrix2.x_axis, back.matrix2.y_axis, back.translation]
+            .map(|it| it.as_vec2().extend(0.0).into());
+        let back = Affine3A::from_cols(x, y, Vec3::Z.into(), shift);
+        eased.0.push(wall);
+        below.push((wall, 0));
+        while let Some((entity, depth)) = below.pop() {
+            // A child with its own is eased by that.
+            if let Ok((mut picture, children, is_smooth)) = pictures.get_mut(entity)
+                && (depth == 0 || !is_smooth)
+            {
+                *picture = (back * picture.affine()).into();
+                below.extend(
+                    children
+                        .into_iter()
+                        .flatten()
+                        .filter(|_| depth < DEEPEST)
+                        .map(|&it| (it, depth + 1)),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! How far a wall may go before it would pin a ball.
+
+use bevy_math::{DAffine2, DVec2};
+
+use crate::conduct::Response;
+use crate::geometry::Bounds;
+use crate::query::Ray;
+use crate::tolerance::slop;
+use crate::walls::{WallProperties, Walls};
+use crate::{Key, Layers};
+
+/// A ball is pinned by a wall that faces the push to this cosine, 60°, so a square corner counts.
+const FACING: f64 = 0.5;
+/// With less room than this many radii it is not struck again until it has slowed,
+const NARROW: f64 = 2.0;
+/// and with less than this it has none.
+const PINNED: f64 = 0.02;
+/// The wall stops this many slops short, which the rounding of its pose cannot use up.
+const SHORT: f64 = 8.0;
+/// The wall's way is looked at in this many parts, and then halved this often.
+const SAMPLES: u32 = 32;
+const BISECTIONS: u32 = 24;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Disc {
+    pub position: DVec2,
+    pub velocity: DVec2,
+    pub radius: f64,
+    pub layers: Layers,
+}
+
+/// For how much of a step of `dt` a wall may take the poses that `pose_at` gives. Each ball is taken
+/// to wait where it is. The wall uses at most half of the room behind one in a step, so a ball that
+/// rattles there has time to lose its speed.
+pub fn yielding_time(
+    walls: Walls,
+    key: Key,
+    pose_at: impl Fn(f64) -> DAffine2,
+    balls: impl Iterator<Item = Disc>,
+    dt: f64,
+) -> f64 {
+    let Some((wall, pieces)) = walls.find(key).filter(|found| !found.0.lets_balls_through()) else {
+        return dt;
+    };
+    let times = || (0..=SAMPLES).map(|sample| dt * f64::from(sample) / f64::from(SAMPLES));
+    let arm = walls.moving.arm(key);
+    let area = times()
+        .fold(Bounds::EMPTY, |all, time| all.including(pose_at(time).translation))
+        .grown(arm);
+    let nearest = |time: f64, point: DVec2| {
+        let placed = pose_at(time) * wall.pose.inverse();
+        let home = placed.inverse().transform_point2(point);
+        let points = pieces.clone().map(|piece| piece.edge.closest_point(home));
+        let nearest =
+            points.min_by(|a, b| a.distance_squared(home).total_cmp(&b.distance_squared(home)));
+        nearest.map_or(DVec2::INFINITY, |nearest| placed.transform_point2(nearest))
+    };
+    // The last time at which it is no nearer to a point than `reach`, or than it is already.
+    let reaches = |point: DVec2, reach: f64| {
+        let reach = reach.min(nearest(0.0, point).distance(point));
+        let is_in = |time: f64| nearest(time, point).distance(point) < reach;
+        let end = times().find(|&time| is_in(time))?;
+        let mut within = [(end - dt / f64::from(SAMPLES)).max(0.0), end];
+        for _ in 0..BISECTIONS {
+            let middle = 0.5 * (within[0] + within[1]);
+            within[usize::from(is_in(middle))] = middle;
+        }
+        Some(within[0])
+    };
+    let stop = |Disc { position, velocity, radius, layers }: Disc| {
+        let reach = radius + SHORT * slop(position, radius);
+        let meets = reaches(position, reach + NARROW * radius)?;
+        let touches = reaches(position, reach);
+        let point = nearest(touches.unwrap_or(meets), position);
+        let direction = (position - point).try_normalize()?;
+        let local = pose_at(meets).inverse().transform_point2(point);
+        let advance =
+            (pose_at(dt).transform_point2(local) - pose_at(0.0).transform_point2(local)).length();
+        let backs = |other: &WallProperties| {
+            other.key != key
+                && other.layers.meet(layers)
+                && other.sensor.is_none()
+                && other.response != Response::PassThrough
+        };
+        let ray =
+            Ray { origin: position, direction, length: 2.0 * advance + NARROW * radius, radius };
+        let room = walls
+            .nearest_hit(&ray, &backs)
+            .filter(|hit| hit.normal.dot(direction) < -FACING)?
+            .distance;
+        if room < NARROW * radius && velocity.dot(direction).abs() * dt > 2.0 * advance {
+            Some(meets)
+        } else if room <= PINNED * radius {
+            touches
+        } else {
+            reaches(position + direction * (0.5 * room), reach)
+        }
+    };
+    let is_near = |ball: &Disc| {
+        ball.layers.meet(wall.properties.layers)
+            && area.grown((2.0 + NARROW) * ball.radius).contains(ball.position)
+    };
+    balls.filter(is_near).filter_map(stop).fold(dt, f64::min)
+}

@@ -1,0 +1,167 @@
+//! A wall at one instant.
+
+use bevy_math::{DMat2, DVec2, Mat2};
+
+use crate::geometry::{Edge, Parabola, Piece, angle_between};
+use crate::tolerance::RIDE_ANGLE;
+
+/// Where a wall is, and how it moves. Its pieces are stored at "home": a fixed wall's is the world,
+/// and a moving one's is about its own origin, unturned, with the size that it ends the step with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    /// The point about which it turns, at home and now.
+    pub(super) home: DVec2,
+    pub pivot: DVec2,
+    pub(super) rotation: DVec2,
+    pub velocity: DVec2,
+    pub acceleration: DVec2,
+    pub spin: f64,
+    pub spin_rate: f64,
+    /// Steps a second.
+    pub rate: f64,
+    /// When its accelerations next change, or its velocity jumps.
+    pub until: f64,
+    pub growth: Option<Growth>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Growth {
+    /// What a vector at home has more now, as a share of itself.
+    pub stretch: Mat2,
+    /// The velocity that growing gives a vector from the pivot, in the world.
+    pub flow: Mat2,
+}
+
+impl Frame {
+    pub const STILL: Self = Self {
+        home: DVec2::ZERO,
+        pivot: DVec2::ZERO,
+        rotation: DVec2::X,
+        velocity: DVec2::ZERO,
+        acceleration: DVec2::ZERO,
+        spin: 0.0,
+        spin_rate: 0.0,
+        rate: 0.0,
+        until: f64::INFINITY,
+        growth: None,
+    };
+
+    #[inline]
+    pub fn is_still(&self) -> bool {
+        self.only_slides() && self.velocity == DVec2::ZERO && self.acceleration == DVec2::ZERO
+    }
+
+    /// Whether all its points move alike.
+    #[inline]
+    pub fn only_slides(&self) -> bool {
+        self.spin == 0.0 && self.spin_rate == 0.0 && self.growth.is_none()
+    }
+
+    /// The radians a second at which it turns in the near future, or what growing is worth as that.
+    #[inline]
+    pub fn pace(&self) -> f64 {
+        let growing =
+            self.growth.map_or(0.0, |it| size_of(it.flow.as_dmat2()).max(RIDE_ANGLE * self.rate));
+        self.spin.abs() + (RIDE_ANGLE * self.spin_rate.abs()).sqrt() + growing
+    }
+
+    /// The share by which distances at home may differ from those in the world.
+    #[inline]
+    pub fn distortion(&self) -> f64 {
+        self.growth.map_or(0.0, |it| size_of(it.stretch.as_dmat2()))
+    }
+
+    #[inline]
+    pub fn to_home(self, point: DVec2) -> DVec2 {
+        let turned = self.turned_home(point - self.pivot);
+        self.home + self.growth.map_or(turned, |it| it.size().inverse() * turned)
+    }
+
+    #[inline]
+    pub fn turned_home(&self, vector: DVec2) -> DVec2 {
+        (self.rotation * DVec2::new(1.0, -1.0)).rotate(vector)
+    }
+
+    #[inline]
+    pub fn to_world(self, point: DVec2) -> DVec2 {
+        self.pivot + self.stretched(point - self.home)
+    }
+
+    #[inline]
+    pub fn turned(&self, vector: DVec2) -> DVec2 {
+        self.rotation.rotate(vector)
+    }
+
+    /// A vector at home, turned and grown.
+    #[inline]
+    pub fn stretched(&self, vector: DVec2) -> DVec2 {
+        self.turned(self.growth.map_or(vector, |it| it.size() * vector))
+    }
+
+    #[inline]
+    pub fn velocity_at(&self, point: DVec2) -> DVec2 {
+        let rigid = self.velocity + (point - self.pivot).perp() * self.spin;
+        self.growth.map_or(rigid, |it| rigid + it.flow.as_dmat2() * (point - self.pivot))
+    }
+
+    /// The motion of the wall's own point that is now at `point`, to second order.
+    pub fn carrying(&self, point: DVec2) -> Parabola {
+        let arm = point - self.pivot;
+        let acceleration =
+            self.acceleration + arm.perp() * self.spin_rate - arm * (self.spin * self.spin);
+        Parabola::new(point, self.velocity_at(point), acceleration)
+    }
+
+    /// A path as a wall that only slides sees it.
+    #[inline]
+    pub fn sliding_view(&self, path: &Parabola) -> Parabola {
+        Parabola::new(
+            self.to_home(path.position),
+            self.turned_home(path.velocity - self.velocity),
+            self.turned_home(path.acceleration - self.acceleration),
+        )
+    }
+
+    /// A piece as it lies in the world. An arc that grows unevenly stays an arc.
+    pub fn place(&self, piece: &Piece) -> Piece {
+        let way = |tangent: DVec2| match self.growth {
+            Some(_) => self.stretched(tangent).normalize_or(tangent),
+            None => self.turned(tangent),
+        };
+        let [arrival, start_tangent, end_tangent] =
+            [piece.arrival, piece.start_tangent, piece.end_tangent].map(way);
+        let (a, b) = (self.to_world(piece.edge.a), self.to_world(piece.edge.b));
+        let edge = if piece.edge.is_straight() {
+            Edge::line(a, b)
+        } else if self.growth.is_some() {
+            Edge::bent(a, b, angle_between(start_tangent, end_tangent))
+        } else {
+            Edge { a, b, centre: self.to_world(piece.edge.centre), ..piece.edge }
+        };
+        Piece { edge, arrival, start_tangent, end_tangent, ..*piece }
+    }
+
+    /// A piece from which distances are true. For a wall that grows, that is a copy in `room` that
+    /// lies in the world, and this becomes the frame of that copy.
+    #[inline]
+    pub fn true_to_size<'a>(&mut self, piece: &'a Piece, room: &'a mut Option<Piece>) -> &'a Piece {
+        let Some(growth) = self.growth else { return piece };
+        let placed = room.insert(self.place(piece));
+        (self.home, self.rotation) = (self.pivot, DVec2::X);
+        self.growth = Some(Growth { stretch: Mat2::ZERO, ..growth });
+        placed
+    }
+}
+
+impl Growth {
+    #[inline]
+    fn size(&self) -> DMat2 {
+        DMat2::IDENTITY + self.stretch.as_dmat2()
+    }
+}
+
+/// No vector is made longer by more than this factor.
+#[inline]
+pub(super) fn size_of(matrix: DMat2) -> f64 {
+    (matrix.x_axis.length_squared() + matrix.y_axis.length_squared()).sqrt()
+}

@@ -1,0 +1,158 @@
+//! A wall that may move. It is cut into pieces once, at home, and from then on only placed.
+
+use core::ops::ControlFlow;
+use std::sync::Arc;
+
+use bevy_math::{DAffine2, DMat2, DVec2};
+
+use super::frame::Frame;
+use super::motion::{Motion, Stance};
+use crate::broad_phase::Outlines;
+use crate::geometry::{Bounds, Piece};
+use crate::shape::{Outline, WallShape, WallSides};
+use crate::tolerance::ROUNDING;
+
+/// More pieces than this are worth an index.
+const FEW_PIECES: usize = 12;
+
+/// A shape in one form.
+pub(super) struct Cut {
+    shape: Arc<WallShape>,
+    sides: WallSides,
+    form: DMat2,
+    pub pieces: Vec<Piece>,
+    outlines: Option<Outlines>,
+    bounds: Bounds,
+    pub is_solid: bool,
+}
+
+impl Cut {
+    fn new(shape: Arc<WallShape>, sides: WallSides, form: DMat2, slot: u32) -> Self {
+        let outline = Outline::of(&shape, DAffine2::from_mat2(form));
+        let pieces: Vec<Piece> = outline.pieces(sides, slot).collect();
+        let outlines = (pieces.len() > FEW_PIECES).then(|| {
+            let mut outlines = Outlines::default();
+            outlines.insert_still(&(0..pieces.len() as u32).collect::<Vec<_>>(), &pieces);
+            outlines.commit();
+            outlines
+        });
+        let is_solid = pieces.iter().any(|piece| piece.encloses);
+        Self { shape, sides, form, pieces, outlines, bounds: outline.bounds(), is_solid }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Mover {
+    pub(super) cut: Arc<Cut>,
+    /// Where the step leaves it.
+    pub(super) pose: DAffine2,
+    stance: Stance,
+    pub(super) motion: Option<Motion>,
+    /// How far rounding its pose may have moved it, and how far it grows.
+    pub rounding: f32,
+    swelling: f64,
+}
+
+impl Mover {
+    pub(super) fn new(shape: &WallShape, sides: WallSides, pose: DAffine2, slot: u32) -> Self {
+        let stance = Stance::of(pose);
+        let cut = Arc::new(Cut::new(Arc::new(shape.clone()), sides, stance.form, slot));
+        Self { cut, pose, stance, motion: None, rounding: 0.0, swelling: 0.0 }
+    }
+
+    /// Returns the box in which it ends the step, and all that it passes over. Only a new scale cuts
+    /// it again.
+    pub(super) fn move_to(
+        &mut self,
+        pose: DAffine2,
+        motion: Option<Motion>,
+        slot: u32,
+    ) -> [Bounds; 2] {
+        (self.pose, self.stance, self.motion) = (pose, Stance::of(pose), motion);
+        if self.stance.form != self.cut.form {
+            self.cut =
+                Arc::new(Cut::new(self.cut.shape.clone(), self.cut.sides, self.stance.form, slot));
+        }
+        if self.cut.pieces.is_empty() {
+            return [Bounds::EMPTY; 2];
+        }
+        let centre = self.stance.frame().to_world(self.cut.bounds.centre());
+        let half = turned_half(0.5 * self.cut.bounds.size(), self.stance.rotation);
+        let end = Bounds::between(centre - half, centre + half);
+        self.rounding = (ROUNDING * end.including(pose.translation).magnitude()) as f32;
+        self.swelling = self.motion.as_ref().map_or(0.0, |motion| motion.swelling(end));
+        let swept = self.motion.as_ref().map_or(end, |motion| motion.swept(end));
+        [end, swept.grown(2.0 * f64::from(self.rounding))]
+    }
+
+    /// The radius about its origin that holds it.
+    pub(super) fn arm(&self) -> f64 {
+        let Bounds { min, max } = self.cut.bounds;
+        if self.cut.pieces.is_empty() { 0.0 } else { min.abs().max(max.abs()).length() }
+    }
+
+    #[inline]
+    pub(super) fn form(&self) -> DMat2 {
+        self.stance.form
+    }
+
+    /// At `time`, or with none where the step leaves it.
+    #[inline]
+    pub fn frame(&self, time: Option<f64>) -> Frame {
+        match (&self.motion, time) {
+            (Some(motion), Some(time)) => motion.frame(time),
+            _ => self.stance.frame(),
+        }
+    }
+
+    /// One of its pieces, where the step leaves it.
+    pub fn placed(&self, piece: &Piece) -> Piece {
+        Piece { rounding: self.rounding, ..self.stance.frame().place(piece) }
+    }
+
+    /// Visits the pieces that may be in `area` during the step, some more than once.
+    #[inline]
+    pub(super) fn try_pieces_in(
+        &self,
+        area: &Bounds,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (half, centre) = (0.5 * area.size(), self.stance.frame().to_home(area.centre()));
+        let wander = self.motion.as_ref().map_or(0.0, |it| it.wander(area.centre(), half.length()));
+        let margin = wander + self.swelling + 2.0 * f64::from(self.rounding);
+        if let Some(outlines) = &self.cut.outlines {
+            let half = turned_half(half, self.stance.rotation) + margin;
+            return outlines.try_in_box(&Bounds::between(centre - half, centre + half), visit);
+        }
+        let reach = half.length() + margin;
+        (0..)
+            .zip(&self.cut.pieces)
+            .filter(|it| it.1.may_be_within(centre, reach))
+            .try_for_each(|it| visit(it.0))
+    }
+
+    /// Visits the pieces that may block a ray, where the step leaves them. `visit` may shorten it.
+    pub(super) fn along_ray(
+        &self,
+        [origin, direction]: [DVec2; 2],
+        length: &mut f64,
+        mut visit: impl FnMut(u32, &mut f64),
+    ) {
+        let frame = self.stance.frame();
+        match &self.cut.outlines {
+            Some(outlines) => outlines.along_ray(
+                frame.to_home(origin),
+                frame.turned_home(direction),
+                length,
+                visit,
+            ),
+            None => (0..self.cut.pieces.len() as u32).for_each(|index| visit(index, length)),
+        }
+    }
+}
+
+/// The half size of the upright box that holds a turned one.
+#[inline]
+fn turned_half(half: DVec2, rotation: DVec2) -> DVec2 {
+    rotation.abs() * half.x + rotation.perp().abs() * half.y
+}
