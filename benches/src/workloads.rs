@@ -39,6 +39,7 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("turrets", turrets::straight_targets),
     ("ball-turrets", turrets::ball_targets),
     ("still-walls", still_walls::run),
+    ("large-mover", still_walls::large_mover),
     ("zones", zones::run),
     ("scaling", scaling::run),
     ("preview", foresight::preview),

@@ -46,7 +46,9 @@ pub fn plugin(app: &mut App) {
         .add_systems(NewGame, build_court)
         .add_systems(
             FixedUpdate,
-            (drain, catch_prizes, next_level, next_life, move_paddle).chain().in_set(Play),
+            (drain, catch_prizes, next_level, next_life, move_paddle, lean_off_walls)
+                .chain()
+                .in_set(Play),
         );
 }
 
@@ -171,6 +173,17 @@ fn move_paddle(
             let heading = BallVelocity(vec2(dice.between(-150.0, 150.0), 400.0));
             commands.entity(ball).remove::<StuckTo>().insert(heading);
         }
+    }
+}
+
+/// A ball that the paddle's end steers into a side wall would run up and down that for ever.
+fn lean_off_walls(
+    mut balls: Query<(&BallPosition, &mut BallVelocity), (With<InPlay>, Without<StuckTo>)>,
+) {
+    for (position, mut velocity) in
+        balls.iter_mut().filter(|(_, velocity)| velocity.0.x.abs() < 1.0)
+    {
+        velocity.0.x = -60.0 * position.0.x.signum();
     }
 }
 

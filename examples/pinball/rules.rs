@@ -112,7 +112,7 @@ fn plunge(plunger: Single<(&mut Plunger, &mut WallDrive)>, time: Res<Time>) {
         plunger.pull = (plunger.pull + time.delta_secs()).min(1.0);
         *drive = drive.with_place(PLUNGER - vec2(0.0, 45.0), 45.0);
     } else if plunger.pull > 0.0 {
-        *drive = drive.with_place(PLUNGER, 760.0 + 300.0 * plunger.pull);
+        *drive = drive.with_place(PLUNGER, 860.0 + 220.0 * plunger.pull);
         plunger.pull = 0.0;
     }
 }

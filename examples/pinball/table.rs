@@ -83,7 +83,7 @@ pub fn build(mut commands: Commands) {
     ));
 
     // A hard plunge comes off this and drops among the bumpers, where it would run round to the drain.
-    let rebound = Wall::segment(vec2(-96.0, 266.0), vec2(-90.0, 226.0)).one_way();
+    let rebound = Wall::segment(vec2(-58.0, 284.0), vec2(-56.0, 226.0)).one_way();
     commands.spawn((rail(rebound, TEAL), BounceMaterial::new(0.35)));
     let hole = (block(Wall::circle(13.0), SLATE), at(HOLE, -1));
     commands.spawn((Hole::default(), hole, Zone::default().capturing_below(600.0), Points(500)));
@@ -120,7 +120,7 @@ pub fn build(mut commands: Commands) {
 /// From the left of the field, over the bumpers, and down to the right flipper.
 fn build_ramp(commands: &mut Commands) {
     for offset in [-18.0, 18.0] {
-        let (left, right) = (-100.0 + offset, 136.0 - offset);
+        let (left, right) = (-100.0 + offset, 126.0 - offset);
         let side = Contour::new(vec2(left, -44.0))
             .line_to(vec2(left, 20.0))
             .arc_to(vec2(right, 20.0), -PI)
@@ -138,7 +138,8 @@ fn build_ramp(commands: &mut Commands) {
     let down = (Zone::default().with_layers(BounceLayers::default()), ON_RAMP);
     commands.spawn((rail(gate(-100.0, -32.0, -10.0), AMBER), Zone::default().with_layers(ON_RAMP)));
     commands.spawn((gate(-100.0, -40.0, 18.0), down));
-    commands.spawn((gate(136.0, -84.0, 18.0), down, Points(1000)));
+    let brake = down.0.with_boost(Boost::Set(vec2(0.0, -120.0)));
+    commands.spawn((gate(126.0, -84.0, 18.0), brake, ON_RAMP, Points(1000)));
 }
 
 /// A flipper, the guide that feeds it, a kickback and a slingshot.

@@ -254,6 +254,7 @@ fn pinball_ramp_carries_a_fast_ball_and_gives_back_a_slow_one_and_the_hole_kicks
         (pinball::table::HOLE, 0.0, 500),
     ] {
         let mut app = begin(pinball::GAME, with_drain(pinball::table::TABLE));
+        run(&mut app, 1);
         let ball = (pinball::rules::ball(start), BallVelocity(Vec2::Y * speed));
         let ball = app.world_mut().spawn(ball).id();
         run(&mut app, 2);

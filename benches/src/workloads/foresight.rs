@@ -10,7 +10,9 @@ use crate::timing::{median, time_passes};
 use bevy::ecs::system::SystemState;
 use bevy::math::DVec2;
 use bevy::prelude::*;
-use bevy_carom::prelude::{Gun, LeadQuery, PathPreview, Preview, TargetMotion};
+use bevy_carom::prelude::{Gun, LeadQuery, PathPreview, Preview, TargetMotion, Wall as Peg, WallDrive};
+use crate::app::at;
+use std::f32::consts::FRAC_PI_4;
 use std::iter::repeat_with;
 
 const CASES: usize = 64;
@@ -39,7 +41,8 @@ fn figure(times: &[f64], findings: Findings) -> Figure {
     }
 }
 
-pub fn preview(options: &Options, report: &mut Report) {
+/// The seconds for one preview in each pass, with these walls added, and how many came true.
+fn time_previews(options: &Options, driven: &[Vec2]) -> (Vec<f64>, Findings) {
     let mut rng = Rng(13);
     let obstacles = hundred_walls(&mut rng);
     let sorted = SortedWalls::new(&obstacles);
@@ -52,6 +55,10 @@ pub fn preview(options: &Options, report: &mut Report) {
     .take(CASES)
     .collect();
     let mut sim = Sim::new(Settings::new("carom"), &Scene { obstacles, balls, ..default() });
+    for &place in driven {
+        let peg = Peg::capsule(Vec2::NEG_X * 20.0, Vec2::X * 20.0, 4.0);
+        sim.app.world_mut().spawn((peg, at(place), WallDrive::default().with_spin(2.0)));
+    }
     sim.run(1);
 
     let balls: Vec<Entity> = sim.entities().collect();
@@ -70,7 +77,20 @@ pub fn preview(options: &Options, report: &mut Report) {
     let impacts: usize = predictions.iter().map(|prediction| prediction.impacts.len()).sum();
     let mut findings = Findings::of(right == CASES, format!("{right} of {CASES} equal the flight"));
     findings.note(format!("{:.1} impacts each", impacts as f64 / CASES as f64));
+    (times, findings)
+}
+
+pub fn preview(options: &Options, report: &mut Report) {
+    let (times, findings) = time_previews(options, &[]);
     report.table(NO_PEER).figure("a preview of 2 s among 100 walls", figure(&times, findings));
+    let pegs: Vec<Vec2> = (0..8).map(|rank| Vec2::from_angle(rank as f32 * FRAC_PI_4) * 330.0).collect();
+    let cases = [("one driven wall far away", &[Vec2::X * 5000.0][..], 1.2), ("eight turning pegs", &pegs, 3.0)];
+    for (name, driven, most) in cases {
+        let (plain, (times, findings)) = (median(&time_previews(options, &[]).0), time_previews(options, driven));
+        let (against, value) = (format!("with none: {}", duration(plain)), median(&times) / plain);
+        let figure = Figure { against, value, unit: "×", at_most: Some(most), ..figure(&times, findings) };
+        report.table(NO_PEER).figure(&format!("the same, with {name}"), figure);
+    }
 }
 
 /// The straight parts of a point's endless flight: each one's start, direction and length.

@@ -82,3 +82,36 @@ pub fn run(options: &Options, report: &mut Report) {
         report.table(NO_PEER).figure(&format!("100,000 still walls, 100 {how} each step"), figure);
     }
 }
+
+/// A hundred balls in the first room of a driven map, which has this many rooms of one tile.
+fn driven_map(side: i32) -> App {
+    let mut app = headless_app();
+    app.add_plugins(CaromPlugins::default());
+    start(&mut app);
+    let cells = (0..side * side).map(|index| IVec2::new(index % side, index / side));
+    let map = Wall::tiles(cells.filter(|cell| cell.x % 2 == 0 || cell.y % 2 == 0), Vec2::splat(100.0));
+    app.world_mut().spawn((map, WallDrive::default().with_velocity(Vec2::X * 5.0)));
+    for index in 0..100 {
+        let velocity = BallVelocity(Vec2::from_angle(index as f32) * 300.0);
+        app.world_mut().spawn((Ball::new(2.0), at(Vec2::splat(150.0)), velocity));
+    }
+    app
+}
+
+pub fn large_mover(options: &Options, report: &mut Report) {
+    let (mut large, mut small) = (driven_map(365), driven_map(3));
+    let [with, without] = time_updates([&mut large, &mut small], options.steps_or(256));
+    let world = large.world_mut();
+    let room = world.resource::<Time<Fixed>>().elapsed_secs() * 5.0 * Vec2::X + 150.0;
+    let mut balls = world.query::<&BallPosition>();
+    let escaped = balls.iter(world).filter(|it| (it.0 - room).abs().max_element() > 48.01).count();
+    let figure = Figure {
+        measured: duration(with),
+        against: format!("in one room: {}", duration(without)),
+        value: with / without,
+        unit: "×",
+        at_most: None,
+        findings: Findings::of(escaped == 0, format!("{escaped} escaped")),
+    };
+    report.table(NO_PEER).figure("100 balls in a driven map of 100,000 tiles", figure);
+}

@@ -11,6 +11,7 @@ pages! {
     readme: "README.md",
     box_raycast: "docs/box_raycast.md",
     mathematics: "docs/mathematics.md",
+    moving_walls: "docs/moving_walls.md",
     recipes: "docs/recipes.md",
     saving: "docs/saving.md",
     spin: "docs/spin.md",

@@ -39,7 +39,7 @@ fn roll_back_carom(app: &mut App) {
         WallSensor,
         BounceHook
     );
-    cloned!(Zone, ZoneHook, Captured, Portal, ScreenWrap, Attractor, Projectile);
+    cloned!(FlipperCoil, Zone, ZoneHook, Captured, Portal, ScreenWrap, Attractor, Projectile);
     cloned!(Belt, CushionHeight, BoxRay, BoxRayHits, BeamResponse);
     cloned!(
         TargetLead,

@@ -47,7 +47,7 @@ impl Solo {
         context.after(self.steps, |context| {
             self.simulation.step(context, &mut slice::from_mut(&mut self.ball))
         });
-        self.steps += 1;
+        self.steps = self.steps.saturating_add(1);
         self.simulation.journal().add_damage_to(&mut self.damage);
     }
 

@@ -189,7 +189,8 @@ impl<'a> Trials<'a> {
                 break;
             }
             body.flight.path.velocity = body.properties.speed.apply(body.flight.path.velocity);
-            (began, step, body.flight.time, body.scratch.legs) = (began + stride, step + 1, 0.0, 0);
+            (began, step, body.flight.time, body.scratch.legs) =
+                (began + stride, step.saturating_add(1), 0.0, 0);
         }
         core::mem::swap(&mut self.legs, &mut self.stepper.journal.legs);
         began + body.flight.time
