@@ -4,6 +4,7 @@ mod accuracy;
 mod flight;
 mod foresight;
 mod memory;
+mod outlines;
 mod piles;
 mod rays;
 pub mod scaling;
@@ -41,6 +42,8 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("still-walls", still_walls::run),
     ("large-mover", still_walls::large_mover),
     ("zones", zones::run),
+    ("load", outlines::load),
+    ("dig", outlines::dig),
     ("scaling", scaling::run),
     ("preview", foresight::preview),
     ("bank", foresight::bank_shot),

@@ -13,8 +13,10 @@ const RUNS: usize = 200;
 
 fn main() -> Result {
     let (mut app, table) = (headless_app(), PoolTable::new(1.0));
-    app.add_plugins(CaromPlugins::default()).insert_resource(BounceSettings::default().with_cloth(table.cloth()));
-    app.world_mut().spawn((Wall::from(Rectangle::from_size(table.size())).hollow(), table.cushion()));
+    app.add_plugins(CaromPlugins::default())
+        .insert_resource(BounceSettings::default().with_cloth(table.cloth()));
+    app.world_mut()
+        .spawn((Wall::from(Rectangle::from_size(table.size())).hollow(), table.cushion()));
     for line in std::io::stdin().lines() {
         let numbers = line?.split_whitespace().map(str::parse).collect::<Result<Vec<f32>, _>>()?;
         let [x, y, vx, vy] = numbers[..] else { return Err("a ball is `x y vx vy`".into()) };

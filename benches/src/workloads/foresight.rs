@@ -1,6 +1,7 @@
 //! Previews and bank shots among 100 walls, checked on a plain billiard in `f64`.
 
 use super::NO_PEER;
+use crate::app::at;
 use crate::engines::{Settings, Sim};
 use crate::options::Options;
 use crate::random::Rng;
@@ -10,8 +11,9 @@ use crate::timing::{median, time_passes};
 use bevy::ecs::system::SystemState;
 use bevy::math::DVec2;
 use bevy::prelude::*;
-use bevy_carom::prelude::{Gun, LeadQuery, PathPreview, Preview, TargetMotion, Wall as Peg, WallDrive};
-use crate::app::at;
+use bevy_carom::prelude::{
+    Gun, LeadQuery, PathPreview, Preview, TargetMotion, Wall as Peg, WallDrive,
+};
 use std::f32::consts::FRAC_PI_4;
 use std::iter::repeat_with;
 
@@ -83,12 +85,18 @@ fn time_previews(options: &Options, driven: &[Vec2]) -> (Vec<f64>, Findings) {
 pub fn preview(options: &Options, report: &mut Report) {
     let (times, findings) = time_previews(options, &[]);
     report.table(NO_PEER).figure("a preview of 2 s among 100 walls", figure(&times, findings));
-    let pegs: Vec<Vec2> = (0..8).map(|rank| Vec2::from_angle(rank as f32 * FRAC_PI_4) * 330.0).collect();
-    let cases = [("one driven wall far away", &[Vec2::X * 5000.0][..], 1.2), ("eight turning pegs", &pegs, 3.0)];
+    let pegs: Vec<Vec2> =
+        (0..8).map(|rank| Vec2::from_angle(rank as f32 * FRAC_PI_4) * 330.0).collect();
+    let cases = [
+        ("one driven wall far away", &[Vec2::X * 5000.0][..], 1.2),
+        ("eight turning pegs", &pegs, 3.0),
+    ];
     for (name, driven, most) in cases {
-        let (plain, (times, findings)) = (median(&time_previews(options, &[]).0), time_previews(options, driven));
+        let (plain, (times, findings)) =
+            (median(&time_previews(options, &[]).0), time_previews(options, driven));
         let (against, value) = (format!("with none: {}", duration(plain)), median(&times) / plain);
-        let figure = Figure { against, value, unit: "×", at_most: Some(most), ..figure(&times, findings) };
+        let figure =
+            Figure { against, value, unit: "×", at_most: Some(most), ..figure(&times, findings) };
         report.table(NO_PEER).figure(&format!("the same, with {name}"), figure);
     }
 }

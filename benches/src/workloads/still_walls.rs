@@ -89,7 +89,8 @@ fn driven_map(side: i32) -> App {
     app.add_plugins(CaromPlugins::default());
     start(&mut app);
     let cells = (0..side * side).map(|index| IVec2::new(index % side, index / side));
-    let map = Wall::tiles(cells.filter(|cell| cell.x % 2 == 0 || cell.y % 2 == 0), Vec2::splat(100.0));
+    let map =
+        Wall::tiles(cells.filter(|cell| cell.x % 2 == 0 || cell.y % 2 == 0), Vec2::splat(100.0));
     app.world_mut().spawn((map, WallDrive::default().with_velocity(Vec2::X * 5.0)));
     for index in 0..100 {
         let velocity = BallVelocity(Vec2::from_angle(index as f32) * 300.0);

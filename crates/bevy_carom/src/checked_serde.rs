@@ -66,15 +66,36 @@ struct SpinFields {
 }
 
 macro_rules! checked {
-    ($($kind:ident by $twin:ident),*) => {$(
+    ($($kind:ident by $twin:ident $(with $warn:ident)?),*) => {$(
         impl<'de> Deserialize<'de> for $kind {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 let value = $twin::deserialize(deserializer)?;
                 let bad = |fault| D::Error::custom(format_args!("bad {}: {fault}", stringify!($kind)));
-                value.check().map_err(bad).map(|()| value)
+                value.check().map_err(bad)?;
+                $($warn(&value);)?
+                Ok(value)
             }
         }
     )*};
 }
 
-checked!(Wall by WallFields, BounceMaterial by MaterialFields, Ball by BallFields, BallSpin by SpinFields);
+checked!(Wall by WallFields with warn_of_slips, BounceMaterial by MaterialFields, Ball by BallFields, BallSpin by SpinFields);
+
+/// Values that are sound, and unlikely to be meant.
+fn warn_of_slips(wall: &Wall) {
+    match &wall.shape {
+        &WallShape::Arc { from, to, .. }
+            if from.abs().max(to.abs()) > 2.0 * core::f32::consts::TAU =>
+        {
+            log::warn!(
+                "a wall is `Arc(from: {from}, to: {to})`: those are radians, and look like degrees"
+            );
+        }
+        WallShape::Path(contours) if contours.iter().any(|it| it.turns.len() > it.points.len()) => {
+            log::warn!(
+                "a wall's `Path` has more `turns` than points, so some are not used: is a point missing?"
+            );
+        }
+        _ => {}
+    }
+}

@@ -6,6 +6,7 @@ pub(crate) mod ball_state;
 pub(crate) mod drive;
 pub(crate) mod events;
 pub(crate) mod faults;
+pub(crate) mod ground;
 pub(crate) mod order;
 pub(crate) mod pool;
 pub(crate) mod portal;
@@ -33,6 +34,8 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<ball_state::BallState>()
         .register_type::<smooth::SmoothMotion>()
         .register_type::<wall::Wall>()
+        .register_type::<ground::Ground>()
+        .register_type::<ground::GroundChunk>()
         .register_type::<drive::MovingWall>()
         .register_type::<drive::WallDrive>()
         .register_type::<drive::FlipperCoil>()

@@ -44,6 +44,7 @@
 //! | `serde` | `Serialize` and `Deserialize` for walls, balls, materials and guns |
 //! | `level` | `LevelPlugin`, which loads a game's own RON files as assets |
 //! | `lyon` | `WallFromShape`, and `ShapeBuilder::with(&wall)`, for bevy_prototype_lyon |
+//! | `svg`, `tiled`, `ldtk` | `WallMapPlugin`, which loads those editors' files as walls |
 //! | `debug` | `CaromDebugPlugin`, which draws everything with gizmos |
 
 mod box_raycast;
@@ -56,6 +57,8 @@ mod debug;
 mod level;
 #[cfg(feature = "lyon")]
 mod lyon;
+#[cfg(feature = "maps")]
+mod maps;
 mod plugins;
 mod sync;
 mod target_lead;
@@ -87,6 +90,7 @@ pub mod prelude {
         SensorEntered, SensorExited, SnapshotEvent, TouchBegan, TouchEnded, WallBroken,
     };
     pub use crate::common::faults::InputRejected;
+    pub use crate::common::ground::Ground;
     pub use crate::common::order::SpawnOrder;
     pub use crate::common::pool::PoolTable;
     pub use crate::common::portal::{Portal, ScreenWrap};
@@ -101,7 +105,7 @@ pub mod prelude {
     pub use crate::common::surface::{
         Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents,
     };
-    pub use crate::common::wall::Wall;
+    pub use crate::common::wall::{Wall, WindingRule};
     pub use crate::common::waypoints::Waypoints;
     pub use crate::common::zone::{Captured, HookedEntry, Zone, ZoneHook, ZoneReaction};
     #[cfg(feature = "debug")]
@@ -109,7 +113,9 @@ pub mod prelude {
     #[cfg(feature = "level")]
     pub use crate::level::LevelPlugin;
     #[cfg(feature = "lyon")]
-    pub use crate::lyon::WallFromShape;
+    pub use crate::lyon::{SolidStroke, WallFromShape};
+    #[cfg(feature = "maps")]
+    pub use crate::maps::{MapObject, MapWalls, WallMap, WallMapPlugin};
     pub use crate::plugins::CaromPlugins;
     pub use crate::sync::walls::SyncWalls;
     pub use crate::target_lead::{

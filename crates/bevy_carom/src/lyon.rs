@@ -1,22 +1,24 @@
 //! Between walls and bevy_prototype_lyon's shapes, both ways.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_prototype_lyon::prelude::tess::math::{Point, point};
 use bevy_prototype_lyon::prelude::tess::path::{Builder, Path, PathEvent};
-use bevy_prototype_lyon::prelude::{Geometry, Shape};
+use bevy_prototype_lyon::prelude::{FillRule, Geometry, LineCap, LineJoin, Shape, StrokeOptions};
 use bevy_reflect::prelude::*;
 use carom_sim::geometry::Edge;
-use carom_sim::shape::{Contour, Outline, WallShape, WallSides, fit_cubic};
+use carom_sim::shape::{
+    Cap, Contour, Corner, Filling, Nib, Outline, Pen, WallShape, WallSides, painted,
+};
 
+use crate::common::faults::{Faults, Part};
 use crate::common::wall::Wall;
-
-/// Fitted arcs stray from a curve by at most this share of the curve's length.
-const FIT: f64 = 1.0e-4;
 
 /// Makes an entity's lyon `Shape` its [`Wall`], and keeps it so as the shape is edited.
 ///
-/// A filled shape is solid. One that is only stroked is a line along the middle of the stroke.
+/// A filled shape is solid wherever its fill rule paints it. One that is only stroked is a line along
+/// the middle of the stroke, unless it has [`SolidStroke`].
 /// Curves are fitted with arcs, so a ball runs round them smoothly. For a one-way wall or a hitbox,
 /// also insert `Wall::default().one_way()` or `.hitbox()`.
 ///
@@ -27,49 +29,86 @@ const FIT: f64 = 1.0e-4;
 #[type_path = "bevy_carom"]
 pub struct WallFromShape;
 
+/// Makes a [`WallFromShape`] solid over all that its stroke paints, with its width, caps and joins.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[require(WallFromShape)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct SolidStroke;
+
 pub(crate) fn follow_shapes(
     mut walls: Query<
-        (&Shape, &mut Wall),
-        (With<WallFromShape>, Or<(Changed<Shape>, Added<WallFromShape>)>),
+        (Entity, Ref<Shape>, Ref<WallFromShape>, &mut Wall, Has<SolidStroke>),
+        (Or<(Changed<Shape>, Changed<WallFromShape>, Changed<Wall>)>, Allow<Disabled>),
     >,
+    faults: Res<Faults>,
 ) {
-    for (shape, mut wall) in &mut walls {
+    for (entity, shape, marker, mut wall, is_solid) in &mut walls {
+        // A wall that was inserted for its sides, or as a hitbox, has no shape yet.
+        if !shape.is_changed() && !marker.is_changed() && wall.shape != Wall::default().shape {
+            continue;
+        }
+        let nib = shape.stroke.filter(|_| is_solid).map(|stroke| nib(&stroke.options));
         let sides = match wall.sides {
             WallSides::OneWay => WallSides::OneWay,
-            _ if shape.fill.is_some() => WallSides::Solid,
+            _ if shape.fill.is_some() || nib.is_some() => WallSides::Solid,
             _ => WallSides::Hollow,
         };
-        let shape = WallShape::Path(contours(&shape.path, shape.fill.is_some()));
+        let filling = shape.fill.map(|fill| match fill.options.fill_rule {
+            FillRule::EvenOdd => Filling::EvenOdd,
+            FillRule::NonZero => Filling::NonZero,
+        });
+        let lines = contours(&shape.path);
+        // A one-way wall keeps the direction in which it was drawn.
+        let painted = match (sides, filling) {
+            (WallSides::OneWay, Some(_)) => Ok(lines.into_iter().map(Contour::close).collect()),
+            _ => painted(lines, filling, nib),
+        };
+        match painted {
+            Ok(_) => faults.forget(entity, Part::Shape),
+            Err(fault) => faults.report(entity, Part::Shape, fault),
+        }
+        let shape = WallShape::Path(painted.unwrap_or_default());
         wall.set_if_neq(Wall { shape, sides, is_hitbox: wall.is_hitbox });
     }
 }
 
-fn contours(path: &Path, filled: bool) -> Vec<Contour> {
-    let vector = |at: Point| Vec2::new(at.x, at.y);
-    let curve = |contour: Contour, controls: [Point; 4]| {
-        let controls = controls.map(vector);
-        let length: f32 = controls.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
-        // Arcs are stored in f32, so a finer fit than that would only add kinks.
-        let rounding = 8.0 * f32::EPSILON * controls[0].abs().max_element();
-        fit_cubic(contour, controls, (FIT * f64::from(length)).max(rounding.into()))
+pub(crate) fn note_stroke<E: EntityEvent>(
+    event: On<E, SolidStroke>,
+    mut markers: Query<&mut WallFromShape, Allow<Disabled>>,
+) {
+    markers.get_mut(event.event_target()).into_iter().for_each(|mut marker| marker.set_changed());
+}
+
+fn nib(options: &StrokeOptions) -> Nib {
+    let caps = [options.start_cap, options.end_cap].map(|cap| match cap {
+        LineCap::Butt => Cap::Butt,
+        LineCap::Square => Cap::Square,
+        LineCap::Round => Cap::Round,
+    });
+    let corner = match options.line_join {
+        LineJoin::Round => Corner::Round,
+        LineJoin::Bevel => Corner::Mitre(1.0),
+        // Lyon measures its limit in whole widths.
+        LineJoin::Miter | LineJoin::MiterClip => Corner::Mitre(2.0 * options.miter_limit),
     };
-    let (mut all, mut contour) = (Vec::new(), Contour::new(Vec2::ZERO));
+    Nib { width: options.line_width, caps, corner }
+}
+
+fn contours(path: &Path) -> Vec<Contour> {
+    let (vector, mut pen) = (|at: Point| Vec2::new(at.x, at.y), Pen::default());
     for event in path {
-        contour = match event {
-            PathEvent::Begin { at } => Contour::new(vector(at)),
-            PathEvent::Line { to, .. } => contour.line_to(vector(to)),
-            PathEvent::Quadratic { from, ctrl, to } => {
-                curve(contour, [from, from.lerp(ctrl, 2.0 / 3.0), to.lerp(ctrl, 2.0 / 3.0), to])
+        match event {
+            PathEvent::Begin { at } => pen.move_to(vector(at)),
+            PathEvent::Line { to, .. } => pen.line_to(vector(to)),
+            PathEvent::Quadratic { ctrl, to, .. } => pen.quadratic_to(vector(ctrl), vector(to)),
+            PathEvent::Cubic { ctrl1, ctrl2, to, .. } => {
+                pen.cubic_to([ctrl1, ctrl2].map(vector), vector(to))
             }
-            PathEvent::Cubic { from, ctrl1, ctrl2, to } => curve(contour, [from, ctrl1, ctrl2, to]),
-            PathEvent::End { last, first, close } => {
-                contour.closed = close || filled || (first == last && contour.points.len() > 2);
-                all.extend((contour.points.len() > 1).then_some(contour));
-                Contour::new(Vec2::ZERO)
-            }
-        };
+            PathEvent::End { close, .. } => pen.end(close),
+        }
     }
-    all
+    pen.finish()
 }
 
 /// A wall whose shape is bad draws nothing.

@@ -3,6 +3,7 @@
 pub(crate) mod attractors;
 pub(crate) mod balls;
 mod conduct;
+mod ground;
 pub(crate) mod mirror;
 pub(crate) mod movers;
 mod radii;
@@ -28,7 +29,7 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         faults::register(app);
         settings::register(app, schedule);
         mirror::register(app);
-        app.add_observer(radii::copy_radius);
+        app.add_observer(radii::copy_radius).add_observer(ground::drop_walls);
         walls::register(app);
     }
     let mut prepared = app.world_mut().resource_mut::<Prepared>();

@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     box_raycast: "docs/box_raycast.md",
+    maps: "docs/maps.md",
     mathematics: "docs/mathematics.md",
     moving_walls: "docs/moving_walls.md",
     recipes: "docs/recipes.md",

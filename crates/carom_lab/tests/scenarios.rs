@@ -90,6 +90,7 @@ macro_rules! folders {
 folders! {
     zone_scenarios_hold: "zones",
     drive_scenarios_hold: "drives",
+    outline_scenarios_hold: "outlines",
     basic_scenarios_hold: "basics",
     bounce_scenarios_hold: "bounce",
     ball_scenarios_hold: "balls",

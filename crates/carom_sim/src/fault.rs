@@ -39,6 +39,10 @@ pub enum Fault {
     /// A portal leads to itself, or portals and zones hand a ball round with no time passing.
     #[error("it is part of a loop of portals or zones")]
     Loops,
+    /// Outlines that must be filled or joined have more than four million points, a circle counting
+    /// as about 300.
+    #[error("its outlines have too many points to be joined")]
+    TooDetailed,
     /// A component has no meaning beside what this names.
     #[error("it does not go with {0}")]
     Conflicts(&'static str),

@@ -1,13 +1,21 @@
 //! Shapes in their own frame, and their edges in the world.
 
 mod check;
+mod fill;
 mod fit;
+mod mask;
+mod nesting;
 mod outline;
+mod pen;
+mod stroke;
 mod tiles;
 
 pub use check::check;
-pub use fit::fit_cubic;
+pub use fill::{Filling, Join, clip, combine, contours_of, fill, holds, upright};
+pub use mask::smooth_mask;
 pub use outline::Outline;
+pub use pen::Pen;
+pub use stroke::{Cap, Corner, Nib, painted};
 pub use tiles::tile_contours;
 
 use bevy_math::Vec2;

@@ -32,6 +32,7 @@ pub(crate) enum Part {
     Portal,
     Loop,
     Attractor,
+    Shape,
     Ball,
     Ray,
     Waypoints,
@@ -42,7 +43,7 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    const ALL: [Self; 15] = [
+    const ALL: [Self; 16] = [
         Self::Settings,
         Self::Wall,
         Self::Drive,
@@ -51,6 +52,7 @@ impl Part {
         Self::Portal,
         Self::Loop,
         Self::Attractor,
+        Self::Shape,
         Self::Ball,
         Self::Ray,
         Self::Waypoints,
@@ -70,6 +72,7 @@ impl Part {
             Self::Portal => "Portal",
             Self::Loop => "way through the wall",
             Self::Attractor => "Attractor",
+            Self::Shape => "Shape",
             Self::Ball => "ball",
             Self::Ray => "BoxRay",
             Self::Waypoints => "Waypoints",

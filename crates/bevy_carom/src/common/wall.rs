@@ -4,7 +4,7 @@ use bevy_math::prelude::*;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::fault::Fault;
-use carom_sim::shape::{self, Contour, WallShape, WallSides};
+use carom_sim::shape::{self, Contour, Filling, WallShape, WallSides};
 
 use super::order::SpawnOrder;
 
@@ -38,6 +38,16 @@ pub struct Wall {
     pub is_hitbox: bool,
 }
 
+/// Which points some outlines fill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WindingRule {
+    /// Those that an odd number of them go round.
+    EvenOdd,
+    /// Those that they go round more often one way than the other.
+    NonZero,
+}
+
 /// A wall with nothing in it.
 impl Default for Wall {
     fn default() -> Self {
@@ -56,7 +66,7 @@ impl Wall {
         WallShape::Polyline(points.into_iter().collect()).into()
     }
 
-    /// A closed chain, in either winding. It may be concave.
+    /// A closed chain, in either winding. It may be concave, and touch itself.
     pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Self {
         WallShape::Polygon(points.into_iter().collect()).into()
     }
@@ -84,6 +94,16 @@ impl Wall {
     /// Chains of lines and arcs.
     pub fn path(contours: impl IntoIterator<Item = Contour>) -> Self {
         WallShape::Path(contours.into_iter().collect()).into()
+    }
+
+    /// What some chains fill, as a drawing program fills them. They may overlap, touch or cross.
+    ///
+    /// # Errors
+    /// If a value is bad, or there are more than four million points.
+    pub fn filled(contours: &[Contour], rule: WindingRule) -> Result<Self, Fault> {
+        let filling =
+            if rule == WindingRule::NonZero { Filling::NonZero } else { Filling::EvenOdd };
+        shape::fill(contours, filling).map(Self::path)
     }
 
     /// The merged outlines of the filled tiles of a grid. Tile (0, 0) reaches from the origin to

@@ -19,7 +19,10 @@ use crate::common::sets::{CaromSystems, EndingSweeps};
 
 pub(crate) fn register(app: &mut App) {
     #[cfg(feature = "lyon")]
-    app.register_type::<crate::lyon::WallFromShape>();
+    app.register_type::<crate::lyon::WallFromShape>()
+        .register_type::<crate::lyon::SolidStroke>()
+        .add_observer(crate::lyon::note_stroke::<Add>)
+        .add_observer(crate::lyon::note_stroke::<Remove>);
     app.init_resource::<WallIndex>()
         .add_observer(changes::drop_wall)
         .add_observer(changes::drop_disabled_wall)

@@ -5,13 +5,6 @@ use bevy_prototype_lyon::prelude::*;
 
 use crate::prelude::*;
 
-fn distance_from(sim: &mut Sim, origin: Vec2, direction: Vec2) -> Option<f32> {
-    let cast = Cast::between(origin, origin + direction * 900.0);
-    sim.ask(move |walls: WallQuery| {
-        walls.nearest_hit(cast, CastFilter::default()).map(|hit| hit.distance)
-    })
-}
-
 #[test]
 fn shape_becomes_a_wall_and_follows_edits() {
     let mut sim = Sim::new();

@@ -1,10 +1,5 @@
 //! Level files through the asset server.
 
-use std::path::Path;
-
-use bevy::asset::LoadState;
-use bevy::asset::io::memory::{Dir, MemoryAssetReader};
-use bevy::asset::io::{AssetSourceBuilder, AssetSourceId};
 use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;
@@ -36,30 +31,10 @@ fn fixture() -> String {
 }
 
 fn load(bytes: impl Into<Vec<u8>>) -> Result<Level, String> {
-    let root = Dir::default();
-    root.insert_asset(Path::new("one.level.ron"), bytes.into());
-    let mut app = App::new();
-    app.register_asset_source(
-        AssetSourceId::Default,
-        AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() })),
-    )
-    .add_plugins((
-        MinimalPlugins,
-        AssetPlugin::default(),
-        LevelPlugin::<Level>::new(&["level.ron"]),
-    ));
-    let server = app.world().resource::<AssetServer>().clone();
-    let handle: Handle<Level> = server.load("one.level.ron");
-    loop {
-        app.update();
-        match server.load_state(&handle) {
-            LoadState::Loaded => {
-                return Ok(app.world().resource::<Assets<Level>>().get(&handle).unwrap().clone());
-            }
-            LoadState::Failed(error) => return Err(error.to_string()),
-            _ => std::thread::yield_now(),
-        }
-    }
+    let mut folder = Folder::new(LevelPlugin::<Level>::new(&["level.ron"]));
+    folder.write("one.level.ron", bytes);
+    let handle = folder.load::<Level>("one.level.ron")?;
+    Ok(folder.sim.world().resource::<Assets<Level>>().get(&handle).unwrap().clone())
 }
 
 #[test]
@@ -159,4 +134,16 @@ fn bad_level_is_refused_with_its_file_line_and_cause() {
         load(b"(\n\xff".to_vec()).unwrap_err().contains("one.level.ron:2: the text is not UTF-8")
     );
     assert!(load("(walls: [".to_owned() + &"(x: ".repeat(100_000)).is_err());
+}
+
+#[test]
+fn degrees_and_spare_turns_get_a_warning() {
+    let warnings =
+        |shape: &str| logged(|| drop(ron::from_str::<Wall>(&format!("(shape: {shape})")).unwrap()));
+    assert!(warnings("Arc(radius: 9, from: 0, to: 90)")[0].contains("degrees"));
+    assert!(
+        warnings("Path([(points: [(0, 0), (9, 0)], turns: [1, 1, 1])])")[0]
+            .contains("more `turns`")
+    );
+    assert_eq!(warnings("Arc(radius: 9, from: -3, to: 6.2)"), [""; 0]);
 }

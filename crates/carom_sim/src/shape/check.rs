@@ -2,9 +2,13 @@ use core::f32::consts::TAU;
 
 use bevy_math::{DVec2, Vec2};
 
+use super::fill::crosses_itself;
 use super::{Contour, WallShape, WallSides};
 use crate::fault::{Fault, bounded, bounded_vector, non_negative};
 use crate::geometry::Edge;
+
+/// To test each pair of this many sides costs less than to fill them.
+const FEW_SIDES: usize = 48;
 
 /// Finds what is wrong with a shape, if anything.
 pub fn check(shape: &WallShape, sides: WallSides) -> Result<(), Fault> {
@@ -17,7 +21,11 @@ pub fn check(shape: &WallShape, sides: WallSides) -> Result<(), Fault> {
             match corners[..] {
                 [] | [_] | [_, _] => Err(Fault::TooFewPoints),
                 [a, b, c] if (b - a).perp_dot(c - a) == 0.0 => Err(Fault::CrossesItself),
-                _ => check_crossings(&corners, |sides| sides <= 0.0),
+                _ => check_crossings(&Contour {
+                    points: points.clone(),
+                    turns: Vec::new(),
+                    closed: true,
+                }),
             }
         }
         WallShape::Rectangle { size, center } => {
@@ -62,13 +70,7 @@ fn check_contour(contour: &Contour, sides: WallSides) -> Result<(), Fault> {
     if !contour.closed || sides != WallSides::Solid {
         return Ok(());
     }
-    let samples = |edge: Edge| {
-        let count: u32 = if edge.is_straight() { 1 } else { 8 };
-        (0..count).map(move |part| edge.point(f64::from(part) / f64::from(count)))
-    };
-    // Tiles that meet at a corner make an outline that touches itself, so only a crossing counts.
-    let corners = distinct(super::outline::contour_edges(contour).flat_map(samples).collect());
-    check_crossings(&corners, |sides| sides < 0.0)
+    check_crossings(contour)
 }
 
 fn distinct(mut corners: Vec<DVec2>) -> Vec<DVec2> {
@@ -79,25 +81,28 @@ fn distinct(mut corners: Vec<DVec2>) -> Vec<DVec2> {
     corners
 }
 
-/// `straddles` judges the product of the sides on which two ends of a side lie.
-fn check_crossings(corners: &[DVec2], straddles: fn(f64) -> bool) -> Result<(), Fault> {
-    let count = corners.len();
-    let side = |index: usize| Edge::line(corners[index], corners[(index + 1) % count]);
-    let across = |line: Edge, other: Edge| {
-        let along = line.b - line.a;
-        straddles(along.perp_dot(other.a - line.a) * along.perp_dot(other.b - line.a))
-    };
-    let mut by_left: Vec<_> = (0..count).map(|index| (side(index).bounds(), index)).collect();
-    by_left.sort_unstable_by(|a, b| a.0.min.x.total_cmp(&b.0.min.x));
-    for (rank, (bounds, i)) in by_left.iter().enumerate() {
-        let rivals =
-            by_left[rank + 1..].iter().take_while(|(other, _)| other.min.x <= bounds.max.x);
-        for (_, j) in rivals.filter(|(other, _)| other.overlaps(bounds)) {
-            let neighbours = (i + 1) % count == *j || (j + 1) % count == *i;
-            if !neighbours && across(side(*i), side(*j)) && across(side(*j), side(*i)) {
-                return Err(Fault::CrossesItself);
-            }
-        }
+/// An outline may touch itself.
+fn check_crossings(contour: &Contour) -> Result<(), Fault> {
+    if !is_plainly_simple(contour) && crosses_itself(contour)? {
+        Err(Fault::CrossesItself)
+    } else {
+        Ok(())
     }
-    Ok(())
+}
+
+/// Whether it has few sides, all straight, of which none comes near any but its neighbours.
+fn is_plainly_simple(Contour { points, turns, .. }: &Contour) -> bool {
+    let count = points.len();
+    let side =
+        |index: usize| Edge::line(points[index].as_dvec2(), points[(index + 1) % count].as_dvec2());
+    let is_aside = |line: Edge, other: Edge| {
+        let along = line.b - line.a;
+        along.perp_dot(other.a - line.a) * along.perp_dot(other.b - line.a) > 0.0
+    };
+    let are_apart =
+        |a: Edge, b: Edge| !a.bounds().overlaps(&b.bounds()) || is_aside(a, b) || is_aside(b, a);
+    count <= FEW_SIDES
+        && turns.iter().all(|&turn| turn == 0.0)
+        && (0..count)
+            .all(|i| (i + 2..count - usize::from(i == 0)).all(|j| are_apart(side(i), side(j))))
 }

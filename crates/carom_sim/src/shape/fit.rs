@@ -63,7 +63,7 @@ fn biarc(a: DVec2, leaving: DVec2, b: DVec2, arriving: DVec2) -> Option<[Edge; 2
 }
 
 /// Extends a contour along a cubic Bézier curve that starts at its last point.
-pub fn fit_cubic(contour: Contour, controls: [Vec2; 4], tolerance: f64) -> Contour {
+pub(super) fn fit_cubic(contour: Contour, controls: [Vec2; 4], tolerance: f64) -> Contour {
     if !controls.iter().all(|control| control.is_finite()) {
         return contour.line_to(Vec2::NAN);
     }

@@ -4,6 +4,7 @@ use core::ops::Range;
 use bevy_math::{DAffine2, DVec2, Vec2};
 
 use super::fit::fit;
+use super::nesting::{self, Loop};
 use super::{Contour, WallShape, WallSides};
 use crate::geometry::{Bounds, Edge, Piece, direction};
 use crate::tolerance::{ARITHMETIC_NOISE, ELLIPSE_FIT, ROUNDING};
@@ -119,9 +120,21 @@ impl Outline {
     /// The pieces of the wall in `slot`, each turned so that its left blocks.
     pub(crate) fn pieces(&self, sides: WallSides, slot: u32) -> impl Iterator<Item = Piece> {
         let rounding = (ROUNDING * self.bounds().magnitude()) as f32;
+        let is_solid = move |chain: &Chain| chain.closed && sides == WallSides::Solid;
+        let as_loop =
+            |chain: &Chain| Loop { edges: &self.edges[chain.edges.clone()], bounds: chain.bounds };
+        let loops =
+            || self.chains.iter().filter(|it| is_solid(it)).map(as_loop).collect::<Vec<_>>();
+        let mut holes =
+            if self.chains.len() > 1 { nesting::holes(&loops()) } else { Vec::new() }.into_iter();
         self.chains.iter().flat_map(move |chain| {
-            let encloses = chain.closed && sides == WallSides::Solid;
-            let reversed = if encloses { self.has_solid_on_its_left(chain) } else { self.mirrored };
+            let encloses = is_solid(chain);
+            // The solid must lie on its right.
+            let reversed = if encloses {
+                as_loop(chain).is_anticlockwise() != holes.next().unwrap_or(false)
+            } else {
+                self.mirrored
+            };
             let count = chain.edges.len();
             let index = move |rank: usize| {
                 chain.edges.start + if reversed { count - 1 - rank } else { rank }
@@ -148,22 +161,6 @@ impl Outline {
                 }
             })
         })
-    }
-
-    fn has_solid_on_its_left(&self, chain: &Chain) -> bool {
-        let edges = &self.edges[chain.edges.clone()];
-        let anticlockwise =
-            edges.iter().map(|edge| edge.double_area(edges[0].a)).sum::<f64>() > 0.0;
-        let probe = edges[0].point(0.5);
-        let around = self
-            .chains
-            .iter()
-            .filter(|other| {
-                other.closed && other.edges != chain.edges && other.bounds.contains(probe)
-            })
-            .flat_map(|other| &self.edges[other.edges.clone()]);
-        let is_hole = around.filter(|edge| edge.toggles(probe)).count() % 2 == 1;
-        anticlockwise != is_hole
     }
 }
 

@@ -20,7 +20,7 @@ use crate::common::settings::Clock;
 use crate::common::wall::Wall;
 use crate::sync::attractors::AttractorData;
 use crate::sync::ticks::list_newer;
-use crate::sync::{conduct, mirror, radii};
+use crate::sync::{conduct, ground, mirror, radii};
 
 /// A command that makes queries see every change so far to the walls, and to the radii of balls.
 ///
@@ -46,6 +46,7 @@ impl Command for SyncWalls {
     fn apply(self, world: &mut World) {
         #[cfg(feature = "lyon")]
         let _ = world.run_system_cached(crate::lyon::follow_shapes);
+        let _ = world.run_system_cached(ground::make_walls);
         let _ = world.run_system_cached(radii::copy_radii);
         let _ = world.run_system_cached(conduct::copy_conduct);
         let _ = world.run_system_cached(mirror::renew::<mirror::Parents>);
@@ -60,6 +61,7 @@ impl Command for SyncWalls {
 /// Only those of a step sweep the walls that have moved.
 pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> {
     let all = (
+        ground::make_walls,
         radii::copy_radii,
         mirror::renewal(),
         copy_drivers,

@@ -1,0 +1,226 @@
+//! Ground that can be dug and built up.
+
+use core::hash::BuildHasher;
+
+use bevy_ecs::prelude::*;
+use bevy_math::DAffine2;
+use bevy_math::prelude::*;
+use bevy_platform::collections::HashMap;
+use bevy_platform::hash::FixedHasher;
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::fault::{Fault, bounded_vector, positive};
+use carom_sim::shape::{self, Contour, Filling, Join, WallShape};
+
+use super::wall::Wall;
+
+/// The side of a chunk, in tiles and in the pixels of a mask.
+const TILES: i32 = 16;
+const PIXELS: i32 = 64;
+/// The most chunks that a mask or one edit may cover.
+const MOST_CHUNKS: f32 = (1 << 18) as f32;
+/// The way out of the ground is searched in steps of this share of a cell, and at most this many.
+const LIFT: (f32, u32) = (0.25, 1 << 14);
+
+/// A solid that can be cut and added to as the game runs. An edit costs the same in any size of map.
+///
+/// It is kept in square chunks, each a child with a [`Wall`] and the ground's own material, layers,
+/// response and touch events. So events and rays name a child. Balls feel no seam between them. All
+/// places are in the ground's own frame.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// let mut hills = Ground::from_mask(UVec2::new(512, 128), 2.0, |pixel| pixel.y < 40 + pixel.x / 8)?;
+/// hills.cut(Wall::circle(30.0), Vec2::new(300.0, 100.0))?;
+/// assert!(!hills.contains(Vec2::new(300.0, 90.0)) && hills.contains(Vec2::new(300.0, 60.0)));
+/// # Ok::<(), Fault>(())
+/// ```
+///
+/// # Errors
+/// A method that is given a bad value returns the [`Fault`], and changes nothing.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[require(Transform)]
+#[reflect(Component)]
+#[type_path = "bevy_carom"]
+pub struct Ground {
+    /// With one, a ball whose centre an edit buries is moved this way until it is out.
+    pub lifts: Option<Dir2>,
+    /// The size of a tile or a pixel, how many of those a chunk spans, and where in one it starts.
+    cell: Vec2,
+    span: i32,
+    inset: f32,
+    pub(crate) chunks: HashMap<IVec2, Vec<Contour>>,
+    /// A hash of its edits so far, that hash when its walls were last made, and the chunks edited since.
+    pub(crate) stamp: u64,
+    pub(crate) made_at: u64,
+    pub(crate) edited: Vec<IVec2>,
+}
+
+/// Which chunk of its parent a wall is.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
+#[type_path = "bevy_carom"]
+pub(crate) struct GroundChunk(pub IVec2);
+
+impl Ground {
+    fn empty(cell: Vec2, span: i32, inset: f32) -> Result<Self, Fault> {
+        cell.to_array().into_iter().try_for_each(|side| positive("size of a cell", side))?;
+        Ok(Self {
+            lifts: None,
+            cell,
+            span,
+            inset,
+            chunks: HashMap::default(),
+            stamp: 0,
+            made_at: 0,
+            edited: Vec::new(),
+        })
+    }
+
+    /// The filled tiles of a grid, or none. Tile (0, 0) reaches from the origin to `size`, and y is up.
+    pub fn from_tiles(filled: impl IntoIterator<Item = IVec2>, size: Vec2) -> Result<Self, Fault> {
+        let (mut ground, mut tiles) =
+            (Self::empty(size, TILES, 0.0)?, HashMap::<IVec2, Vec<IVec2>>::default());
+        for tile in filled {
+            bounded_vector("tile", tile.as_vec2() * size.max(Vec2::ONE))?;
+            tiles.entry(tile.div_euclid(IVec2::splat(TILES))).or_default().push(tile);
+        }
+        ground.chunks.extend(
+            tiles.into_iter().map(|(chunk, tiles)| (chunk, shape::tile_contours(tiles, size))),
+        );
+        Ok(ground)
+    }
+
+    /// The filled pixels of a bitmap, smoothed so that a ball meets the slope that they picture, and not
+    /// their stairs. Pixel (0, 0) reaches from the origin to `pixel`, and y is up.
+    pub fn from_mask(
+        size: UVec2,
+        pixel: f32,
+        is_filled: impl Fn(UVec2) -> bool,
+    ) -> Result<Self, Fault> {
+        let mut ground = Self::empty(Vec2::splat(pixel), PIXELS, 0.5)?;
+        let is_filled =
+            |at: IVec2| UVec2::try_from(at).is_ok_and(|at| at.cmplt(size).all() && is_filled(at));
+        for chunk in ground.chunks_in([Vec2::ZERO, size.as_vec2() * pixel])? {
+            let mut outlines = shape::smooth_mask(chunk * PIXELS, PIXELS, is_filled);
+            outlines
+                .iter_mut()
+                .flat_map(|outline| &mut outline.points)
+                .for_each(|point| *point *= pixel);
+            let filled = shape::fill(&outlines, Filling::NonZero)?;
+            ground.chunks.extend((!filled.is_empty()).then_some((chunk, filled)));
+        }
+        Ok(ground)
+    }
+
+    /// Sets [`Self::lifts`].
+    #[must_use]
+    pub fn lifting(self, up: Dir2) -> Self {
+        Self { lifts: Some(up), ..self }
+    }
+
+    /// Adds a closed shape, at a place or a pose.
+    pub fn add(
+        &mut self,
+        shape: impl Into<Wall>,
+        pose: impl Into<Isometry2d>,
+    ) -> Result<(), Fault> {
+        self.edit(&Self::placed(&shape.into(), pose.into())?, Join::Add)
+    }
+
+    /// Cuts a closed shape out, at a place or a pose.
+    pub fn cut(
+        &mut self,
+        shape: impl Into<Wall>,
+        pose: impl Into<Isometry2d>,
+    ) -> Result<(), Fault> {
+        self.edit(&Self::placed(&shape.into(), pose.into())?, Join::Cut)
+    }
+
+    /// Fills or clears the square of one tile or pixel.
+    pub fn set_tile(&mut self, tile: IVec2, is_filled: bool) -> Result<(), Fault> {
+        let square =
+            shape::upright([tile.as_vec2(), tile.as_vec2() + 1.0].map(|corner| corner * self.cell));
+        self.edit(&[square], if is_filled { Join::Add } else { Join::Cut })
+    }
+
+    /// Whether a point is in it.
+    pub fn contains(&self, point: Vec2) -> bool {
+        self.chunks.get(&self.chunk_of(point).as_ivec2()).is_some_and(|it| shape::holds(it, point))
+    }
+
+    /// The first point from here in a direction that is not in it, to a quarter of a cell. `None` if
+    /// that is more than 4,096 cells away.
+    pub fn way_out(&self, point: Vec2, direction: Dir2) -> Option<Vec2> {
+        let step = direction * (LIFT.0 * self.cell.min_element());
+        (0..=LIFT.1).map(|steps| point + step * steps as f32).find(|&point| !self.contains(point))
+    }
+
+    fn placed(
+        wall: &Wall,
+        Isometry2d { rotation, translation }: Isometry2d,
+    ) -> Result<Vec<Contour>, Fault> {
+        wall.check()?;
+        let along = Vec2::new(rotation.cos, rotation.sin);
+        bounded_vector("place", translation).and(bounded_vector("rotation", along))?;
+        let pose =
+            DAffine2::from_cols(along.as_dvec2(), along.perp().as_dvec2(), translation.as_dvec2());
+        let outlines = shape::contours_of(&wall.shape, super::pose::solid(pose)?);
+        if outlines.iter().any(|outline| !outline.closed) {
+            return Err(Fault::Missing("inside, since its shape is a line"));
+        }
+        shape::fill(&outlines, Filling::EvenOdd)
+    }
+
+    fn chunk_of(&self, point: Vec2) -> Vec2 {
+        ((point / self.cell - self.inset) / self.span as f32).floor()
+    }
+
+    fn chunks_in(&self, area: [Vec2; 2]) -> Result<impl Iterator<Item = IVec2> + use<>, Fault> {
+        area.into_iter()
+            .try_for_each(|corner| bounded_vector("extent in cells", corner / self.cell))?;
+        let [low, high] = area.map(|corner| self.chunk_of(corner));
+        let is_within = (high - low + 1.0).element_product() <= MOST_CHUNKS;
+        let [low, high] = [low, high].map(|chunk| chunk.as_ivec2());
+        let all =
+            (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| IVec2::new(x, y)));
+        is_within.then_some(all).ok_or(Fault::OutOfRange("extent"))
+    }
+
+    fn edit(&mut self, outlines: &[Contour], join: Join) -> Result<(), Fault> {
+        if outlines.is_empty() {
+            return Ok(());
+        }
+        let bounds =
+            shape::Outline::of(&WallShape::Path(outlines.into()), DAffine2::IDENTITY).bounds();
+        let mut changed = Vec::new();
+        for chunk in self.chunks_in([bounds.min.as_vec2(), bounds.max.as_vec2()])? {
+            let old = self.chunks.get(&chunk).map_or(&[][..], Vec::as_slice);
+            let square = [chunk, chunk + 1]
+                .map(|it| (it.as_vec2() * self.span as f32 + self.inset) * self.cell);
+            let part = if join == Join::Cut && old.is_empty() {
+                Vec::new()
+            } else {
+                shape::clip(outlines, square)?
+            };
+            if !part.is_empty() {
+                changed.push((chunk, shape::combine(old, &part, join)?));
+            }
+        }
+        let points: Vec<_> = outlines
+            .iter()
+            .flat_map(|it| &it.points)
+            .map(|it| it.to_array().map(f32::to_bits))
+            .collect();
+        self.stamp = FixedHasher.hash_one((self.stamp, points, join == Join::Add));
+        self.edited.extend(changed.iter().map(|change| change.0));
+        self.chunks.extend(changed);
+        Ok(())
+    }
+}
