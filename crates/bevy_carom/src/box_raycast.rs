@@ -8,6 +8,7 @@ mod overlap;
 mod portals;
 mod query;
 mod response;
+mod view;
 
 pub use beam::BeamPath;
 pub use box_ray::{BoxRay, BoxRayHits, CastMode};
@@ -15,6 +16,7 @@ pub use cast::{Cast, CastFilter};
 pub use hit::{RayExit, RayHit};
 pub use query::WallQuery;
 pub use response::BeamResponse;
+pub use view::{FieldOfView, Sight};
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;

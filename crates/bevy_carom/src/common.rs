@@ -26,7 +26,13 @@ use bevy_app::App;
 
 /// Balls and walls are targets and things to hit, so every plugin knows their types.
 pub(crate) fn register_types(app: &mut App) {
-    app.register_type::<order::SpawnOrder>()
+    app.init_resource::<order::Loaded>()
+        // Bevy registers these only with its `reflect_auto_register`, and drops them from a scene without.
+        .register_type::<bevy_transform::components::Transform>()
+        .register_type::<bevy_ecs::hierarchy::ChildOf>()
+        .register_type::<bevy_ecs::hierarchy::Children>()
+        .register_type::<bevy_ecs::entity_disabling::Disabled>()
+        .register_type::<order::SpawnOrder>()
         .register_type::<ball::Ball>()
         .register_type::<ball::BallPosition>()
         .register_type::<ball::BallVelocity>()

@@ -38,7 +38,9 @@ pub struct CaromDebugPlugin;
 
 impl Plugin for CaromDebugPlugin {
     fn build(&self, app: &mut App) {
-        let ready = resource_exists::<WallIndex>.and_then(|debug: Res<CaromDebug>| debug.enabled);
+        let ready = resource_exists::<WallIndex>
+            .and_then(resource_exists::<GizmoConfigStore>)
+            .and_then(|debug: Res<CaromDebug>| debug.enabled);
         app.init_resource::<CaromDebug>()
             .register_type::<CaromDebug>()
             .add_message::<Bounced>()

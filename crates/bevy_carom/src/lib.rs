@@ -45,6 +45,7 @@
 //! | `level` | `LevelPlugin`, which loads a game's own RON files as assets |
 //! | `lyon` | `WallFromShape`, and `ShapeBuilder::with(&wall)`, for bevy_prototype_lyon |
 //! | `svg`, `tiled`, `ldtk` | `WallMapPlugin`, which loads those editors' files as walls |
+//! | `ggrs` | `CaromGgrsPlugin`, for rollback with bevy_ggrs |
 //! | `debug` | `CaromDebugPlugin`, which draws everything with gizmos |
 
 mod box_raycast;
@@ -53,6 +54,8 @@ mod checked_serde;
 mod common;
 #[cfg(feature = "debug")]
 mod debug;
+#[cfg(feature = "ggrs")]
+mod ggrs;
 #[cfg(feature = "level")]
 mod level;
 #[cfg(feature = "lyon")]
@@ -79,7 +82,7 @@ pub mod prelude {
 
     pub use crate::box_raycast::{
         BeamPath, BeamResponse, BoxRay, BoxRayHits, BoxRaycastPlugin, Cast, CastFilter, CastMode,
-        RayExit, RayHit, WallQuery,
+        FieldOfView, RayExit, RayHit, Sight, WallQuery,
     };
     pub use crate::common::attractor::Attractor;
     pub use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
@@ -110,6 +113,8 @@ pub mod prelude {
     pub use crate::common::zone::{Captured, HookedEntry, Zone, ZoneHook, ZoneReaction};
     #[cfg(feature = "debug")]
     pub use crate::debug::{CaromDebug, CaromDebugPlugin};
+    #[cfg(feature = "ggrs")]
+    pub use crate::ggrs::CaromGgrsPlugin;
     #[cfg(feature = "level")]
     pub use crate::level::LevelPlugin;
     #[cfg(feature = "lyon")]

@@ -114,29 +114,30 @@ fn contours(path: &Path) -> Vec<Contour> {
 /// A wall whose shape is bad draws nothing.
 impl Geometry<Builder> for Wall {
     fn add_geometry(&self, builder: &mut Builder) {
-        if self.check().is_err() {
-            return;
+        if self.check().is_ok() {
+            draw(&self.shape, builder);
         }
-        let spot = |at: DVec2| point(at.x as f32, at.y as f32);
-        for (edges, closed) in Outline::of(&self.shape, DAffine2::IDENTITY).chains() {
-            builder.begin(spot(edges[0].a));
-            for edge in edges {
-                if edge.is_straight() {
-                    builder.line_to(spot(edge.b));
-                    continue;
-                }
-                // A cubic strays from an eighth of a circle by 4e-6 of the radius.
-                for (a, b) in [(edge.a, edge.point(0.5)), (edge.point(0.5), edge.b)] {
-                    let handle = |at: DVec2| {
-                        Edge::tangent(edge, at)
-                            * (4.0 / 3.0
-                                * libm::tan(edge.turn.abs() / 8.0)
-                                * at.distance(edge.centre))
-                    };
-                    builder.cubic_bezier_to(spot(a + handle(a)), spot(b - handle(b)), spot(b));
-                }
+    }
+}
+
+pub(crate) fn draw(shape: &WallShape, builder: &mut Builder) {
+    let spot = |at: DVec2| point(at.x as f32, at.y as f32);
+    for (edges, closed) in Outline::of(shape, DAffine2::IDENTITY).chains() {
+        builder.begin(spot(edges[0].a));
+        for edge in edges {
+            if edge.is_straight() {
+                builder.line_to(spot(edge.b));
+                continue;
             }
-            builder.end(closed);
+            // A cubic strays from an eighth of a circle by 4e-6 of the radius.
+            for (a, b) in [(edge.a, edge.point(0.5)), (edge.point(0.5), edge.b)] {
+                let handle = |at: DVec2| {
+                    Edge::tangent(edge, at)
+                        * (4.0 / 3.0 * libm::tan(edge.turn.abs() / 8.0) * at.distance(edge.centre))
+                };
+                builder.cubic_bezier_to(spot(a + handle(a)), spot(b - handle(b)), spot(b));
+            }
         }
+        builder.end(closed);
     }
 }

@@ -2,11 +2,15 @@
 
 pub(crate) mod attractors;
 pub(crate) mod balls;
+pub(crate) mod breaking;
 mod conduct;
+pub(crate) mod departures;
+mod disabling;
 mod ground;
 pub(crate) mod mirror;
 pub(crate) mod movers;
 mod radii;
+mod slips;
 mod ticks;
 pub(crate) mod walls;
 
@@ -14,7 +18,7 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
-use crate::common::sets::CaromSystems;
+use crate::common::sets::{Breaking, CaromSystems};
 use crate::common::{self, faults, settings};
 
 /// The schedules in which the shared systems already run.
@@ -27,7 +31,14 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         app.init_resource::<Prepared>();
         common::register_types(app);
         faults::register(app);
-        settings::register(app, schedule);
+        app.register_type::<settings::BounceSettings>()
+            .init_resource::<settings::BounceSettings>()
+            .insert_resource(settings::StepLength::of(schedule))
+            .init_resource::<balls::BallIndex>();
+        breaking::register(app);
+        departures::register(app);
+        disabling::register(app);
+        slips::register(app);
         mirror::register(app);
         app.add_observer(radii::copy_radius).add_observer(ground::drop_walls);
         walls::register(app);
@@ -47,6 +58,11 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         schedule,
         Step.ambiguous_with(bevy_ecs::message::signal_message_update_system),
     );
-    app.add_systems(schedule, faults::announce.in_set(Notify));
+    app.add_systems(
+        schedule,
+        (breaking::break_spent_walls.in_set(Breaking), slips::warn, faults::announce)
+            .chain()
+            .in_set(Notify),
+    );
     walls::schedule(app, schedule);
 }

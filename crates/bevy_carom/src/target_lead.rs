@@ -14,6 +14,7 @@ mod turret;
 
 pub use aim::TargetLead;
 pub use gun::{Gun, GunPace, Shooter, ShotArc};
+pub(crate) use motion::Copied;
 pub use motion::{TargetMotion, VelocityFrom, WatchedMotion};
 pub use picker::{TargetChoice, TargetPicker, Targetable};
 pub use query::LeadQuery;
@@ -51,7 +52,17 @@ impl Plugin for TargetLeadPlugin {
             .register_type::<Targetable>()
             .register_type::<TargetMotion>()
             .register_type::<WatchedMotion>()
-            .add_systems(self.0, lead.chain().in_set(CaromSystems::Lead))
-            .add_systems(PostUpdate, motion::watch_frame.ambiguous_with_all());
+            .register_type::<Copied>()
+            .add_systems(self.0, lead.chain().in_set(CaromSystems::Lead));
+        // On any other clock, frames must leave no mark, or a step that is run again would differ.
+        if crate::common::settings::is_fixed(self.0) {
+            use RunFixedMainLoopSystems::{AfterFixedMainLoop, BeforeFixedMainLoop, FixedMainLoop};
+            let around_steps = (
+                motion::watch_frame::<true>.after(BeforeFixedMainLoop).before(FixedMainLoop),
+                motion::watch_steps_end.after(FixedMainLoop).before(AfterFixedMainLoop),
+            );
+            app.add_systems(RunFixedMainLoop, around_steps.ambiguous_with_all())
+                .add_systems(Last, motion::watch_frame::<false>.ambiguous_with_all());
+        }
     }
 }

@@ -16,8 +16,8 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 use bevy_transform::TransformSystems;
 
-use crate::common::faults;
-use crate::common::sets::{CaromSystems, EndingSweeps, scheduled_plugin};
+use crate::common::sets::{Breaking, CaromSystems, EndingSweeps, scheduled_plugin};
+use crate::common::settings::StepLength;
 use crate::sync;
 
 /// Flies each [`Ball`](crate::Ball) among the [`Wall`](crate::Wall)s, solving the exact moment of every impact.
@@ -37,6 +37,8 @@ impl Plugin for WallBouncePlugin {
     fn build(&self, app: &mut App) {
         sync::prepare(app, self.0);
         crate::common::events::register(app);
+        app.insert_resource(StepLength::of(self.0))
+            .insert_resource(crate::common::ball::BallsAreHeardOf);
         let eased = (
             wall_picture::undo.before(TransformSystems::Propagate),
             wall_picture::ease
@@ -61,7 +63,7 @@ impl Plugin for WallBouncePlugin {
                         .chain()
                         .before(EndingSweeps)
                         .in_set(CaromSystems::Bounce),
-                    notify::notify.before(faults::announce).in_set(CaromSystems::Notify),
+                    notify::notify.before(Breaking).in_set(CaromSystems::Notify),
                 ),
             )
             .add_systems(

@@ -4,6 +4,7 @@
 //! proposed by mirror images (`images`). What neither covers is found by flying a fan of bullets
 //! (`fan`). Any shot among walls is confirmed by the real flight (`trial`).
 
+mod clearance;
 mod course;
 mod direct;
 mod fan;
@@ -12,6 +13,7 @@ mod solo;
 mod straight;
 mod trial;
 
+pub use clearance::Bystanders;
 pub use course::{Course, Route};
 pub use straight::straight_shot;
 
@@ -55,7 +57,11 @@ pub struct Shot {
     pub max_range: f64,
     /// `None` if the bullet ignores walls.
     pub banks: Option<u32>,
+    pub least_banks: u32,
     pub budget: u32,
+    /// Whether its way must be clear of other balls, and of its shooter.
+    pub avoids: [bool; 2],
+    pub shooter: Key,
     /// A wall on this entity is the thing to hit, not a thing in the way.
     pub target: Key,
 }
@@ -152,6 +158,12 @@ impl Shot {
             && (context.walls.have_effects_on(self.bullet.layers) || self.is_attracted(context))
     }
 
+    /// Whether only a trial flight can tell if a shot will do.
+    #[inline]
+    fn needs_trial(&self) -> bool {
+        self.banks.is_some() || self.limits.is_some() || self.avoids != [false; 2]
+    }
+
     #[inline]
     fn allows(&self, aim: &Aim) -> bool {
         let flown = aim.time - self.delay;
@@ -163,13 +175,18 @@ impl Shot {
 
     /// The best shot at a target on this course.
     #[inline]
-    pub fn solve(&self, context: &StepContext, course: &mut Course) -> Answer {
+    pub fn solve(
+        &self,
+        context: &StepContext,
+        course: &mut Course,
+        bystanders: &Bystanders,
+    ) -> Answer {
         if self.is_attracted(context) {
-            return self.search(context, course);
+            return self.search(context, course, bystanders);
         } else if let Some(aim) = self.straight_shot(course) {
             return Answer { aim, miss: None, cut_short: false };
         }
-        if self.banks.is_none() && self.limits.is_none() && !self.high && self.is_ring() {
+        if !self.needs_trial() && !self.high && self.is_ring() {
             let mut first = None;
             direct::meetings(self, course, None, f64::INFINITY, |aim| {
                 first = self.allows(&aim).then_some(aim);
@@ -179,17 +196,22 @@ impl Shot {
                 return Answer { aim, miss: None, cut_short: false };
             }
         }
-        self.search(context, course)
+        self.search(context, course, bystanders)
     }
 
-    fn search(&self, context: &StepContext, course: &mut Course) -> Answer {
-        let mut trials = Trials::new(self, context);
+    fn search(
+        &self,
+        context: &StepContext,
+        course: &mut Course,
+        bystanders: &Bystanders,
+    ) -> Answer {
+        let mut trials = Trials::new(self, context, bystanders);
         let mut unobstructed = None;
         let mut best = None;
         self.free_shots(&mut trials, course, |trials, aim| {
             unobstructed =
                 unobstructed.filter(|first| self.allows(first) || !self.allows(&aim)).or(Some(aim));
-            best = if self.allows(&aim) && (self.banks.is_some() || self.limits.is_some()) {
+            best = if self.allows(&aim) && self.needs_trial() {
                 trials.confirm(aim)
             } else {
                 Some(aim).filter(|aim| self.allows(aim))
@@ -219,7 +241,7 @@ impl Shot {
             (Some(aim), _) => (aim, None),
             (None, Some(aim)) => (
                 aim,
-                Some(if self.allows(&aim) && self.banks.is_some() {
+                Some(if self.allows(&aim) && (self.banks.is_some() || trials.met_bystander) {
                     Miss::Blocked
                 } else {
                     Miss::OutOfRange

@@ -1,12 +1,14 @@
 //! Spatial indexes. They are caches: no result depends on their layout.
 
 mod boxes;
+mod discs;
 mod grid;
 mod level;
 mod outlines;
 mod swarm;
 
 pub(crate) use boxes::Boxes;
+pub use discs::{Disc, Discs};
 pub use grid::{Footprint, Grid};
 pub(crate) use outlines::Outlines;
 pub(crate) use swarm::{Found, Neighbours, SwarmIndex};

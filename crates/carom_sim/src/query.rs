@@ -6,9 +6,11 @@ mod overlap;
 mod portal;
 mod thick;
 mod thin;
+mod view;
 
 pub use overlap::Region;
 pub use portal::Passage;
+pub use view::View;
 
 use bevy_math::DVec2;
 use carom_math::BoxEdge;
@@ -24,9 +26,17 @@ pub struct Ray {
     pub direction: DVec2,
     pub length: f64,
     pub radius: f64,
+    /// The normal of the mirror that it has just left, or zero. With one, it starts truly on its own side
+    /// of every wall, however near.
+    pub mirror: DVec2,
 }
 
 impl Ray {
+    #[inline]
+    pub fn new(origin: DVec2, direction: DVec2, length: f64, radius: f64) -> Self {
+        Self { origin, direction, length, radius, mirror: DVec2::ZERO }
+    }
+
     #[inline]
     pub fn at(&self, distance: f64) -> DVec2 {
         self.origin + self.direction * distance

@@ -132,8 +132,10 @@ impl WallQuery<'_, '_> {
     /// What a straight leg passes through, in order, and what ends it.
     fn hits_of_leg(&self, ray: &Ray, filter: &CastFilter) -> (Vec<Hit>, Option<Hit>) {
         let walls = self.index.walls();
-        let (opaque, mut passed): (Vec<Hit>, Vec<Hit>) =
-            self.ball_hits(ray, filter).partition(|hit| self.is_opaque(hit.key));
+        let (opaque, mut passed): (Vec<Hit>, Vec<Hit>) = self
+            .ball_hits(ray, filter, |hit| self.is_opaque(hit.key))
+            .into_iter()
+            .partition(|hit| self.is_opaque(hit.key));
         let wall = walls.nearest_hit(ray, &|wall: &WallProperties| {
             filter.sees(wall) && self.is_opaque(wall.key)
         });
@@ -151,7 +153,12 @@ impl WallQuery<'_, '_> {
         // A hollow or concave wall may be crossed again.
         while let Some(hit) = passed.get(rank).copied().filter(|_| passed.len() < MOST_HITS) {
             let out = walls.exit(ray, &hit).distance;
-            let onward = Ray { origin: ray.at(out), length: length - out, ..*ray };
+            let onward = Ray {
+                origin: ray.at(out),
+                length: length - out,
+                mirror: bevy_math::DVec2::ZERO,
+                ..*ray
+            };
             let again = walls
                 .nearest_hit(&onward, &|wall: &WallProperties| wall.key == hit.key)
                 .filter(|again| again.distance > 0.0);

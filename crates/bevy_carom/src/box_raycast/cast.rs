@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Dir2, Vec2};
+use carom_sim::broad_phase::Disc;
 use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
 use carom_sim::query::Ray;
 use carom_sim::walls::WallProperties;
@@ -78,6 +79,7 @@ impl Cast {
             // So that a line which ends exactly on a wall hits it, whichever way a root rounds.
             length: self.length * (1.0 + END_SLACK),
             radius: self.radius.into(),
+            mirror: DVec2::ZERO,
         })
     }
 }
@@ -90,7 +92,7 @@ pub struct CastFilter<'a> {
     pub(super) caster: Entity,
     excluded: &'a [Entity],
     test: Option<&'a dyn Fn(Entity) -> bool>,
-    walls: bool,
+    pub(super) walls: bool,
     sensors: bool,
     pub(super) balls: bool,
     pub(super) portals: bool,
@@ -152,7 +154,7 @@ impl<'a> CastFilter<'a> {
         Self { sensors: true, ..self }
     }
 
-    /// Sees balls too, at their [`BallPosition`](crate::BallPosition). Each ball is tested.
+    /// Sees balls too, at their [`BallPosition`](crate::BallPosition).
     #[must_use]
     pub fn with_balls(self) -> Self {
         Self { balls: true, ..self }
@@ -176,6 +178,11 @@ impl<'a> CastFilter<'a> {
             && entity != self.caster
             && !self.excluded.contains(&entity)
             && self.test.is_none_or(|test| test(entity))
+    }
+
+    #[inline]
+    pub(super) fn sees_ball(&self, ball: &Disc) -> bool {
+        self.balls && self.admits(Entity::from_bits(ball.key), ball.member)
     }
 
     #[inline]

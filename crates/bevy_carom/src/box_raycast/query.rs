@@ -1,25 +1,23 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_math::DVec2;
 use carom_sim::Key;
-use carom_sim::fault::{bounded_vector, non_negative};
+use carom_sim::broad_phase::Disc;
+use carom_sim::fault::Fault;
+use carom_sim::geometry::Bounds;
 use carom_sim::query::{Hit, Ray};
 use carom_sim::walls::WallProperties;
 
 use super::cast::{Cast, CastFilter};
 use super::hit::RayHit;
 use super::response::BeamResponse;
-use crate::common::ball::{Ball, BallPosition};
-use crate::common::ball_state::BallState;
 use crate::common::faults::{Faults, Part};
-use crate::common::order::SpawnOrder;
-use crate::common::surface::BounceLayers;
+use crate::sync::balls::IndexedBalls;
 use crate::sync::walls::WallIndex;
 
 /// Casts and overlap tests, answered at once, from any system in any schedule.
 ///
 /// It sees the walls, and edits to a ball's radius, as of the last step or the start of this frame's
-/// `Update`; [`SyncWalls`](crate::SyncWalls) brings it up to date. It reads neither `Transform` nor [`Ball`], so a
+/// `Update`; [`SyncWalls`](crate::SyncWalls) brings it up to date. It reads neither `Transform` nor [`Ball`](crate::Ball), so a
 /// system may write those alongside. Bad input gets an empty answer and one [`InputRejected`](crate::InputRejected).
 ///
 /// ```
@@ -37,30 +35,11 @@ pub struct WallQuery<'w, 's> {
     pub(super) index: Res<'w, WallIndex>,
     pub(super) faults: Res<'w, Faults>,
     pub(super) beam_responses: Query<'w, 's, &'static BeamResponse>,
-    balls: Query<
-        'w,
-        's,
-        (
-            Entity,
-            &'static BallState,
-            &'static BallPosition,
-            &'static SpawnOrder,
-            Option<&'static BounceLayers>,
-        ),
-        With<Ball>,
-    >,
-}
-
-/// A ball that a filter sees.
-pub(super) struct Disc {
-    pub key: Key,
-    pub order: u64,
-    pub centre: DVec2,
-    pub radius: f64,
+    pub(super) balls: IndexedBalls<'w, 's>,
 }
 
 impl WallQuery<'_, '_> {
-    /// The first thing that the line hits. It allocates nothing.
+    /// The first thing that the line hits. It allocates nothing, but to index more balls than before.
     #[inline]
     pub fn nearest_hit(&self, cast: Cast, filter: CastFilter) -> Option<RayHit> {
         let ray = self.checked(&cast, &filter)?;
@@ -88,31 +67,67 @@ impl WallQuery<'_, '_> {
 
     #[inline]
     pub(super) fn checked(&self, cast: &Cast, filter: &CastFilter) -> Option<Ray> {
-        self.faults.pass(filter.caster, Part::Query, cast.checked())
+        self.pass(filter, cast.checked())
     }
 
-    pub(super) fn discs(&self, filter: &CastFilter) -> impl Iterator<Item = Disc> {
-        let balls = filter.balls.then(|| self.balls.iter()).into_iter().flatten();
-        balls.filter_map(|(entity, ball, position, order, layers)| {
-            let is_sound = non_negative("radius", ball.radius)
-                .and(bounded_vector("position", position.0))
-                .is_ok();
-            let disc = Disc {
-                key: entity.to_bits(),
-                order: order.0,
-                centre: position.0.as_dvec2(),
-                radius: ball.radius.into(),
-            };
-            (is_sound
-                && ball.is_in_play()
-                && filter.admits(entity, BounceLayers::of(layers).member))
-            .then_some(disc)
-        })
+    #[inline]
+    pub(super) fn pass<T>(&self, filter: &CastFilter, checked: Result<T, Fault>) -> Option<T> {
+        self.index.warn_if_early();
+        self.faults.pass(filter.caster, Part::Query, checked)
     }
 
-    pub(super) fn ball_hits(&self, ray: &Ray, filter: &CastFilter) -> impl Iterator<Item = Hit> {
-        self.discs(filter)
-            .filter_map(|disc| ray.at_ball(disc.key, disc.order, disc.centre, disc.radius))
+    /// Visits the balls that a filter sees and that may be in an area, some more than once.
+    pub(super) fn discs_in(
+        &self,
+        area: &Bounds,
+        filter: &CastFilter,
+        mut visit: impl FnMut(&Disc),
+    ) {
+        if filter.balls {
+            self.balls.read().in_box(area, |disc| {
+                if filter.sees_ball(disc) {
+                    visit(disc);
+                }
+            });
+        }
+    }
+
+    /// Visits the hits on balls, some more than once. `visit` may shorten the ray.
+    #[inline]
+    fn each_ball_hit(&self, ray: &Ray, filter: &CastFilter, mut visit: impl FnMut(Hit, &mut f64)) {
+        self.balls.read().along_ray(
+            [ray.origin, ray.direction],
+            ray.radius,
+            ray.length,
+            |disc, length| {
+                let hit =
+                    ray.at_ball(disc.key, disc.order, disc.centre.as_dvec2(), disc.radius.into());
+                if let Some(hit) =
+                    hit.filter(|hit| hit.distance <= *length && filter.sees_ball(disc))
+                {
+                    visit(hit, length);
+                }
+            },
+        );
+    }
+
+    /// Each once, in order, and none beyond the first at which `stops` agrees.
+    pub(super) fn ball_hits(
+        &self,
+        ray: &Ray,
+        filter: &CastFilter,
+        stops: impl Fn(&Hit) -> bool,
+    ) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        if filter.balls {
+            self.each_ball_hit(ray, filter, |hit, length| {
+                *length = if stops(&hit) { hit.distance } else { *length };
+                hits.push(hit);
+            });
+        }
+        hits.sort_unstable_by(Hit::compare);
+        hits.dedup();
+        hits
     }
 
     #[inline]
@@ -126,10 +141,14 @@ impl WallQuery<'_, '_> {
                 return Some(self.describe(ray, cast, &hit, true));
             }
         }
-        let mut hit =
-            self.index.walls().nearest_hit(ray, &|wall: &WallProperties| filter.sees(wall));
+        let sees = |wall: &WallProperties| filter.sees(wall);
+        let mut hit = filter.walls.then(|| self.index.walls().nearest_hit(ray, &sees)).flatten();
         if filter.balls {
-            hit = self.ball_hits(ray, filter).chain(hit).min_by(Hit::compare);
+            let length = hit.map_or(ray.length, |hit| hit.distance.max(f64::MIN_POSITIVE));
+            self.each_ball_hit(&Ray { length, ..*ray }, filter, |found, length| {
+                hit = hit.filter(|best| best.compare(&found).is_le()).or(Some(found));
+                *length = found.distance;
+            });
         }
         Some(self.describe(ray, cast, &hit?, false))
     }
@@ -143,7 +162,7 @@ impl WallQuery<'_, '_> {
         }
         let inside = hits.len();
         self.index.walls().all_hits(ray, &|wall: &WallProperties| filter.sees(wall), &mut hits);
-        hits.extend(self.ball_hits(ray, filter));
+        hits.extend(self.ball_hits(ray, filter, |_| false));
         hits[inside..].sort_unstable_by(Hit::compare);
         let is_first = |&(rank, hit): &(usize, &Hit)| {
             rank < inside || hits[..inside].iter().all(|other| other.key != hit.key)
@@ -172,9 +191,11 @@ impl WallQuery<'_, '_> {
             &|wall: &WallProperties| filter.sees(wall),
             &mut visit,
         );
-        self.discs(filter)
-            .filter(|disc| disc.centre.distance(ray.origin) < disc.radius)
-            .for_each(|disc| visit(disc.order, disc.key));
+        self.discs_in(&Bounds::around(ray.origin, 0.0), filter, |disc| {
+            if disc.gap(ray.origin) < 0.0 {
+                visit(disc.order, disc.key);
+            }
+        });
     }
 
     #[inline]
@@ -184,8 +205,8 @@ impl WallQuery<'_, '_> {
 
     pub(super) fn exit(&self, ray: &Ray, hit: &Hit) -> Hit {
         match self.balls.get(Entity::from_bits(hit.key)) {
-            Ok((_, ball, position, ..)) if !self.index.walls().contains(hit.key) => {
-                ray.out_of_ball(hit, position.0.as_dvec2(), ball.radius.into())
+            Some(ball) if !self.index.walls().contains(hit.key) => {
+                ray.out_of_ball(hit, ball.centre.as_dvec2(), ball.radius.into())
             }
             _ => self.index.walls().exit(ray, hit),
         }

@@ -58,11 +58,23 @@ pub struct Ball {
     pub damping: f32,
 }
 
+/// There is a plugin that flies balls, or the game has been told that there is none.
+#[derive(Resource)]
+pub(crate) struct BallsAreHeardOf;
+
 /// So that rays see a new ball at once.
 fn copy_radius(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let radius = world.get::<Ball>(entity).map(|ball| ball.radius);
     if let Some((radius, mut state)) = radius.zip(world.get_mut::<BallState>(entity)) {
         state.radius = radius;
+    }
+    if !world.contains_resource::<BallsAreHeardOf>() {
+        world.commands().queue(move |world: &mut World| {
+            if !world.contains_resource::<BallsAreHeardOf>() {
+                log::warn!("the ball of {entity} will not move: add CaromPlugins or WallBouncePlugin to the app");
+                world.insert_resource(BallsAreHeardOf);
+            }
+        });
     }
 }
 
@@ -244,6 +256,26 @@ fn start_at_transform(mut world: DeferredWorld, HookContext { entity, .. }: Hook
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 pub struct BallVelocity(pub Vec2);
+
+macro_rules! deref_to_vector {
+    ($($kind:ty),*) => {$(
+        impl core::ops::Deref for $kind {
+            type Target = Vec2;
+
+            fn deref(&self) -> &Vec2 {
+                &self.0
+            }
+        }
+
+        impl core::ops::DerefMut for $kind {
+            fn deref_mut(&mut self) -> &mut Vec2 {
+                &mut self.0
+            }
+        }
+    )*};
+}
+
+deref_to_vector!(BallPosition, BallVelocity);
 
 /// Holds a ball on a wall, which carries it.
 ///

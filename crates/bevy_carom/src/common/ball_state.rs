@@ -1,4 +1,4 @@
-use bevy_ecs::entity::MapEntities;
+use bevy_ecs::entity::{ComponentCloneCtx, MapEntities, SourceComponent};
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
@@ -22,6 +22,7 @@ struct SavedLink {
 
 /// What a ball touches, as of the last step. It is added for you; save it and roll it back.
 #[derive(Component, MapEntities, Clone, Debug, Default, Reflect)]
+#[component(clone_behavior = Custom(clone_untouched))]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 pub struct BallState {
@@ -49,6 +50,23 @@ pub struct BallState {
     /// Its parents give it no place in the world. Worked out in each step.
     #[reflect(ignore)]
     pub(crate) lost: bool,
+    /// It has taken a step in this world, and has not just come from a scene.
+    #[reflect(ignore)]
+    pub(crate) is_native: bool,
+}
+
+/// A clone has entered nothing, and touches nothing, until a step says so.
+fn clone_untouched(source: &SourceComponent, context: &mut ComponentCloneCtx) {
+    if let Some(&BallState { drawn, placed, is_out, radius, is_native, .. }) = source.read() {
+        context.write_target_component(BallState {
+            drawn,
+            placed,
+            is_out,
+            radius,
+            is_native,
+            ..BallState::default()
+        });
+    }
 }
 
 impl BallState {
@@ -90,6 +108,18 @@ impl BallState {
     /// The walls and balls that it touches, where it or they have [`TouchEvents`](crate::TouchEvents).
     pub fn touches(&self) -> impl Iterator<Item = Entity> {
         self.links.iter().filter(|link| link.relation == Relation::Touch).map(|link| link.other)
+    }
+
+    pub(crate) fn ignores(&self, wall: Entity) -> bool {
+        self.links.iter().any(|link| (link.other, link.relation) == (wall, Relation::Through))
+    }
+
+    /// Takes out the links whose beginning was an event.
+    pub(crate) fn take_reported(&mut self) -> Vec<(Entity, Relation)> {
+        let is_reported = |link: &mut SavedLink| {
+            matches!(link.relation, Relation::InSensor | Relation::Overlap | Relation::Touch)
+        };
+        self.links.extract_if(.., is_reported).map(|link| (link.other, link.relation)).collect()
     }
 
     /// Whether the game has put the ball's `Transform` somewhere new.

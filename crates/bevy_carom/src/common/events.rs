@@ -12,7 +12,7 @@ macro_rules! ball_event {
         $(#[$about])*
         ///
         /// It is written once as a message, in time order. It is also triggered once on each entity
-        /// that it names, so an observer of the whole app sees it for each.
+        /// that it names, so an observer of the whole app sees it for each: see [`Self::is_first`].
         #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct $name {
@@ -24,6 +24,14 @@ macro_rules! ball_event {
             /// snapshot, from when that was taken.
             pub time: f64,
             $($(#[$doc])* pub $field: $kind,)*
+        }
+
+        impl $name {
+            /// Whether this is the first time that it is told, so that an observer of the whole app can
+            /// count it once.
+            pub fn is_first(&self) -> bool {
+                self.entity == self.ball || self.ball == Entity::PLACEHOLDER
+            }
         }
 
         impl Addressed for $name {
@@ -58,6 +66,21 @@ ball_event! {
     }
 }
 
+impl Bounced {
+    /// Of two balls, the one that came at the other faster. Off a wall, the ball.
+    pub fn striker(&self) -> Entity {
+        let is_other = self
+            .other_velocities
+            .is_some_and(|it| (it[0] + self.velocity_before).dot(self.normal) > 0.0);
+        if is_other { self.other } else { self.ball }
+    }
+
+    /// The one of the two that is not the [striker](Self::striker).
+    pub fn struck(&self) -> Entity {
+        if self.striker() == self.ball { self.other } else { self.ball }
+    }
+}
+
 ball_event! {
     /// A ball began to touch a [`WallSensor`](crate::WallSensor) or a sensor ball, or its centre entered
     /// a [`Zone`](crate::Zone).
@@ -72,7 +95,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A ball got clear of a sensor, or the sensor went away.
+    /// A ball got clear of a sensor, or one of the two went away.
     SensorExited {
         /// The sensor, which may no longer exist.
         sensor: Entity,
@@ -112,7 +135,8 @@ ball_event! {
 
 ball_event! {
     /// A [`Breakable`](crate::Breakable) wall took its last hit. Observers see it before it is
-    /// despawned; readers of the message come after.
+    /// despawned; readers of the message come after. If the game took that hit, the ball is
+    /// [`Entity::PLACEHOLDER`].
     WallBroken {
         /// The wall.
         wall: Entity,
@@ -190,7 +214,7 @@ ball_event! {
     }
 }
 
-trait Addressed: Message + Copy + for<'a> Event<Trigger<'a>: Default> {
+pub(crate) trait Addressed: Message + Copy + for<'a> Event<Trigger<'a>: Default> {
     fn to(self, entity: Entity) -> Self;
 }
 
@@ -357,7 +381,7 @@ fn is_observed<E: Event>(world: &World) -> bool {
     world.event_key::<E>().is_some_and(|key| world.observers().try_get_observers(key).is_some())
 }
 
-fn tell<E: Addressed>(world: &mut World, event: E, both: [Entity; 2]) {
+pub(crate) fn tell<E: Addressed>(world: &mut World, event: E, both: [Entity; 2]) {
     world.write_message(event);
     if is_observed::<E>(world) {
         trigger(world, event, both);
@@ -365,7 +389,9 @@ fn tell<E: Addressed>(world: &mut World, event: E, both: [Entity; 2]) {
 }
 
 fn trigger<E: Addressed>(world: &mut World, event: E, [ball, other]: [Entity; 2]) {
-    world.trigger(event.to(ball));
+    if ball != Entity::PLACEHOLDER {
+        world.trigger(event.to(ball));
+    }
     if other != ball {
         world.trigger(event.to(other));
     }

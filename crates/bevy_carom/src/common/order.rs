@@ -1,6 +1,7 @@
 //! The order that breaks ties.
 
 use core::sync::atomic::{AtomicU64, Ordering};
+use std::collections::BTreeMap;
 
 use bevy_ecs::component::component_clone_ignore;
 use bevy_ecs::lifecycle::HookContext;
@@ -16,23 +17,55 @@ static NEXT: AtomicU64 = AtomicU64::new(0);
 /// entity ids could not do the same way on every run.
 ///
 /// It is added for you. Save it and roll it back, but leave it out of checksums: only its order,
-/// not its value, is the same from run to run.
+/// not its value, is the same from run to run. What a scene brings counts as spawned then, in its saved order.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Reflect)]
 // A clone gets a number of its own. `Ignore` would do that too, but scenes skip such components.
-#[component(immutable, on_insert = count_past, clone_behavior = Custom(component_clone_ignore))]
+#[component(immutable, on_insert = note_loaded, clone_behavior = Custom(component_clone_ignore))]
 #[reflect(Component)]
 #[type_path = "bevy_carom"]
-pub struct SpawnOrder(pub(crate) u64);
+pub struct SpawnOrder(pub(crate) u64, #[reflect(ignore)] Origin);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    /// A scene, whose numbers are those of another run.
+    #[default]
+    Loaded,
+    Here,
+}
 
 impl Default for SpawnOrder {
     fn default() -> Self {
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        Self(NEXT.fetch_add(1, Ordering::Relaxed), Origin::Here)
     }
 }
 
-/// A loaded scene brings numbers from another run.
-fn count_past(world: DeferredWorld, context: HookContext) {
-    if let Some(order) = world.get::<SpawnOrder>(context.entity) {
-        NEXT.fetch_max(order.0.min(u64::MAX / 2) + 1, Ordering::Relaxed);
+/// What scenes have brought since the last step: each entity, its saved number, and one drawn as it came.
+#[derive(Resource, Default)]
+pub(crate) struct Loaded(Vec<(Entity, u64, SpawnOrder)>);
+
+fn note_loaded(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if let Some(&SpawnOrder(saved, Origin::Loaded)) = world.get(entity)
+        && let Some(mut loaded) = world.get_resource_mut::<Loaded>()
+    {
+        loaded.0.push((entity, saved, SpawnOrder::default()));
+    }
+}
+
+/// Deals out each scene's new numbers in its saved order. A number that comes again begins another scene.
+pub(crate) fn renumber(mut loaded: ResMut<Loaded>, mut commands: Commands) {
+    if loaded.0.is_empty() {
+        return;
+    }
+    let mut scenes = vec![BTreeMap::new()];
+    for &(entity, saved, _) in &loaded.0 {
+        if scenes.last().is_some_and(|scene| scene.contains_key(&saved)) {
+            scenes.push(BTreeMap::new());
+        }
+        scenes.last_mut().map(|scene| scene.insert(saved, entity));
+    }
+    for (entity, (.., order)) in
+        scenes.into_iter().flat_map(BTreeMap::into_values).zip(loaded.0.drain(..))
+    {
+        commands.entity(entity).try_insert(order);
     }
 }

@@ -21,12 +21,17 @@ pub(crate) struct LivePoses<'w, 's> {
         (&'static Transform, Option<&'static ChildOf>),
         Allow<bevy_ecs::entity_disabling::Disabled>,
     >,
+    hidden: Res<'w, HiddenNodes>,
 }
+
+/// The parents that are disabled. No query can allow a disabling component of the game's own.
+#[derive(Resource, Default)]
+pub(crate) struct HiddenNodes(pub EntityHashMap<Node>);
 
 impl Poses for LivePoses<'_, '_> {
     #[inline]
     fn node(&self, entity: Entity) -> Option<Node> {
-        self.nodes.get(entity).ok().map(Node::new)
+        self.nodes.get(entity).ok().map(Node::new).or_else(|| self.hidden.0.node(entity))
     }
 }
 

@@ -53,7 +53,7 @@ impl BounceResponse {
 
 /// A wall that breaks. From the moment of its last hit it is gone, even for later balls in the same
 /// step, and [`WallBroken`](crate::WallBroken) says so.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Eq, Reflect)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
@@ -63,13 +63,23 @@ impl BounceResponse {
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
 pub struct Breakable {
-    /// The hits that it has left. At zero nothing meets it; raise it to mend the wall.
+    /// The hits that it has left. Set it to zero to break the wall, and raise it to mend one that is kept.
     pub hits: u32,
     /// Whether the entity is despawned when it breaks. True by default.
     pub despawns: bool,
     /// Whether each new touch is a hit, as when a ball slides on to it, and not only each impact.
     #[reflect(default)]
     pub by_touch: bool,
+    /// It had hits left when it was last looked at.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(skip, default = "bool::default"))]
+    pub(crate) is_whole: bool,
+}
+
+impl PartialEq for Breakable {
+    fn eq(&self, other: &Self) -> bool {
+        (self.hits, self.despawns, self.by_touch) == (other.hits, other.despawns, other.by_touch)
+    }
 }
 
 impl Default for Breakable {
@@ -81,7 +91,7 @@ impl Default for Breakable {
 impl Breakable {
     /// Breaks after `hits` hits.
     pub const fn new(hits: u32) -> Self {
-        Self { hits, despawns: true, by_touch: false }
+        Self { hits, despawns: true, by_touch: false, is_whole: hits > 0 }
     }
 
     /// Leaves the entity when it breaks, to animate or to mend.

@@ -26,6 +26,10 @@ pub enum CaromSystems {
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct EndingSweeps;
 
+/// Where the walls that the game has run out of hits break, for the balls' own events to come before.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Breaking;
+
 /// Gives a plugin that holds only its schedule a constructor and a default.
 macro_rules! scheduled_plugin {
     ($plugin:ident) => {

@@ -8,7 +8,7 @@ use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
-use bevy_time::{Fixed, Time};
+use bevy_time::{Fixed, Time, Virtual};
 use carom_sim::body::{Cloth, check_cloth};
 use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector, positive};
@@ -78,29 +78,41 @@ impl BounceSettings {
 }
 
 /// What is known of the next step's length outside the step.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub(crate) struct StepLength {
+    /// That in which the walls move and the balls fly.
+    pub schedule: InternedScheduleLabel,
     follows_fixed_time: bool,
     last: Option<f64>,
     /// The clock at the end of the last step.
-    ended: Duration,
+    pub ended: Duration,
 }
 
-pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
-    let fixed = [
+pub(crate) fn is_fixed(schedule: InternedScheduleLabel) -> bool {
+    [
         FixedFirst.intern(),
         FixedPreUpdate.intern(),
         FixedUpdate.intern(),
         FixedPostUpdate.intern(),
         FixedLast.intern(),
-    ];
-    app.register_type::<BounceSettings>().init_resource::<BounceSettings>().insert_resource(
-        StepLength {
-            follows_fixed_time: fixed.contains(&schedule),
-            last: None,
-            ended: Duration::ZERO,
-        },
-    );
+    ]
+    .contains(&schedule)
+}
+
+impl StepLength {
+    pub fn of(schedule: InternedScheduleLabel) -> Self {
+        Self { schedule, follows_fixed_time: is_fixed(schedule), last: None, ended: Duration::ZERO }
+    }
+
+    /// A clock that counts a whole rate in nanoseconds, as rollback's does, ticks unevenly by one of them.
+    fn even(&self, seconds: f64) -> f64 {
+        let whole = seconds.recip().round().recip();
+        if !self.follows_fixed_time && seconds > 0.0 && (whole - seconds).abs() < 1.0e-9 {
+            whole
+        } else {
+            seconds
+        }
+    }
 }
 
 pub(crate) fn note_step_length(time: Option<Res<Time>>, mut length: ResMut<StepLength>) {
@@ -116,6 +128,7 @@ pub(crate) struct Clock<'w> {
     length: Res<'w, StepLength>,
     time: Option<Res<'w, Time>>,
     fixed: Option<Res<'w, Time<Fixed>>>,
+    frames: Option<Res<'w, Time<Virtual>>>,
 }
 
 impl Clock<'_> {
@@ -129,7 +142,8 @@ impl Clock<'_> {
 
     /// The length of the step that is running. Zero if the clock is paused.
     pub fn step(&self) -> f64 {
-        let elapsed = || self.time.as_ref().map_or(0.0, |time| time.delta_secs_f64());
+        let elapsed =
+            || self.length.even(self.time.as_ref().map_or(0.0, |time| time.delta_secs_f64()));
         self.settings().timestep.map_or_else(elapsed, f64::from)
     }
 
@@ -163,7 +177,24 @@ impl Clock<'_> {
     /// The length of the steps to come.
     pub fn next_step(&self) -> f64 {
         let fixed = self.fixed.as_deref().copied().unwrap_or_default().timestep().as_secs_f64();
-        let seen = self.length.last.filter(|_| !self.length.follows_fixed_time);
+        // Before the first step, a schedule's own clock tells.
+        let is_own = |time: &&Res<Time>| {
+            self.frames
+                .as_ref()
+                .is_some_and(|it| (it.elapsed(), it.delta()) != (time.elapsed(), time.delta()))
+        };
+        let own = self
+            .time
+            .as_ref()
+            .filter(is_own)
+            .map(|time| time.delta_secs_f64())
+            .filter(|&it| it > 0.0);
+        let seen = self
+            .length
+            .last
+            .or(own)
+            .filter(|_| !self.length.follows_fixed_time)
+            .map(|it| self.length.even(it));
         self.settings().timestep.map_or(seen.unwrap_or(fixed), f64::from)
     }
 

@@ -25,7 +25,7 @@ use indexmap::IndexSet;
 
 use crate::common::attractor::Attractor;
 use crate::common::ball::Ball;
-use crate::common::pose::{Node, Poses};
+use crate::common::pose::{HiddenNodes, Node, Poses};
 use crate::common::wall::Wall;
 
 /// Which entities a query may ask about, besides balls and walls.
@@ -60,13 +60,14 @@ impl<S: Scope> FromWorld for Wanted<S> {
 pub(crate) struct MirroredPoses<'w, 's, S: Scope> {
     _wanted: Local<'s, Wanted<S>>,
     mirror: Res<'w, Mirror<S>>,
+    hidden: Res<'w, HiddenNodes>,
     parents: Query<'w, 's, Option<&'static ChildOf>, (With<Transform>, Allow<Disabled>)>,
     own: Query<'w, 's, &'static Transform, (Or<(With<Ball>, With<Wall>)>, Allow<Disabled>)>,
 }
 
 impl<S: Scope> Poses for MirroredPoses<'_, '_, S> {
     fn node(&self, entity: Entity) -> Option<Node> {
-        let parent = self.parents.get(entity).ok()?;
+        let Ok(parent) = self.parents.get(entity) else { return self.hidden.0.node(entity) };
         let copy =
             || self.mirror.0.read().unwrap_or_else(PoisonError::into_inner).get(&entity).copied();
         Some(Node::new((&self.own.get(entity).ok().copied().or_else(copy)?, parent)))

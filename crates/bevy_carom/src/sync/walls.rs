@@ -15,7 +15,10 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
+use crate::common::ball::Ball;
 use crate::common::sets::{CaromSystems, EndingSweeps};
+use crate::common::settings::StepLength;
+use crate::common::wall::Wall;
 
 pub(crate) fn register(app: &mut App) {
     #[cfg(feature = "lyon")]
@@ -25,12 +28,11 @@ pub(crate) fn register(app: &mut App) {
         .add_observer(crate::lyon::note_stroke::<Remove>);
     app.init_resource::<WallIndex>()
         .add_observer(changes::drop_wall)
-        .add_observer(changes::drop_disabled_wall)
+        .add_observer(changes::await_wall)
         .add_observer(changes::note_removal)
         .init_resource::<first_pose::Orphan>()
         .init_resource::<frames::Seen>()
         .add_observer(first_pose::note_first_pose)
-        .add_observer(first_pose::note_enabling)
         .add_observer(first_pose::note_old_parent)
         .add_observer(first_pose::note_new_parent)
         .add_observer(first_pose::note_no_parent)
@@ -62,19 +64,31 @@ pub(crate) fn register(app: &mut App) {
 }
 
 pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
+    // If the plugins have several schedules, things move in only one.
+    let moves = move |length: Res<StepLength>| length.schedule == schedule;
+    let movers = (
+        crate::common::settings::note_step_length,
+        first_pose::confirm_first_poses,
+        moving::drive,
+        moving::walk,
+    );
+    let any_ride =
+        |balls: Query<(), (With<Ball>, Or<(With<Wall>, With<Children>)>)>| !balls.is_empty();
     app.add_systems(
         schedule,
         (
+            movers.chain().run_if(moves).in_set(CaromSystems::Move),
             (
-                crate::common::settings::note_step_length,
-                first_pose::confirm_first_poses,
-                moving::drive,
-                moving::walk,
+                changes::systems::<true>().run_if(moves),
+                changes::systems::<false>().run_if(not(moves)),
             )
                 .chain()
-                .in_set(CaromSystems::Move),
-            changes::systems::<true>().in_set(CaromSystems::SyncWalls),
-            moving::end_sweeps.in_set(CaromSystems::Bounce).in_set(EndingSweeps),
+                .in_set(CaromSystems::SyncWalls),
+            (moving::end_sweeps, changes::sync_walls::<false>.run_if(any_ride))
+                .chain()
+                .run_if(moves)
+                .in_set(CaromSystems::Bounce)
+                .in_set(EndingSweeps),
         ),
     );
 }

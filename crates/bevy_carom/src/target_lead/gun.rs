@@ -91,6 +91,16 @@ pub struct Gun {
     /// The bullet's limits. A shot that they would cut short is no shot.
     #[reflect(default)]
     pub projectile: Option<Projectile>,
+    /// The fewest banks that a shot may have.
+    #[reflect(default)]
+    pub least_banks: u32,
+    /// Its way must be clear of the solid balls that the bullet's layers meet, as they will fly.
+    #[reflect(default)]
+    pub avoids_balls: bool,
+    /// Its way must not come back to the shooter: to a wall or a ball on its entity or a parent, or within
+    /// the length of its barrel.
+    #[reflect(default)]
+    pub avoids_shooter: bool,
 }
 
 /// Hands a bullet its spin and its limits. A bundle cannot hold a component only sometimes.
@@ -143,6 +153,9 @@ impl Gun {
             budget: 2_000_000,
             bullet_spin: None,
             projectile: None,
+            least_banks: 0,
+            avoids_balls: false,
+            avoids_shooter: false,
         }
     }
 
@@ -229,6 +242,24 @@ impl Gun {
         Self { banks: Some(banks), ..self }
     }
 
+    /// Sets [`Self::least_banks`], and allows at least that many.
+    #[must_use]
+    pub fn with_least_banks(self, least_banks: u32) -> Self {
+        Self { least_banks, banks: self.banks.max(Some(least_banks)), ..self }
+    }
+
+    /// Sets [`Self::avoids_balls`].
+    #[must_use]
+    pub fn avoiding_balls(self) -> Self {
+        Self { avoids_balls: true, ..self }
+    }
+
+    /// Sets [`Self::avoids_shooter`].
+    #[must_use]
+    pub fn avoiding_shooter(self) -> Self {
+        Self { avoids_shooter: true, ..self }
+    }
+
     /// Sets [`Self::budget`].
     #[must_use]
     pub fn with_budget(self, budget: u32) -> Self {
@@ -275,7 +306,13 @@ impl Gun {
             (self.max_range.unwrap_or(f32::INFINITY), self.max_time.unwrap_or(f32::INFINITY));
         extent("greatest range", max_range)?;
         extent("greatest time", max_time)?;
+        if self.least_banks > self.banks.unwrap_or(0) {
+            return Err(Fault::OutOfRange("least count of banks"));
+        }
         Ok(Shot {
+            least_banks: self.least_banks,
+            avoids: [self.avoids_balls, self.avoids_shooter],
+            shooter: Entity::PLACEHOLDER.to_bits(),
             pivot,
             barrel: offset + DVec2::X * f64::from(self.barrel),
             drift,
@@ -310,12 +347,20 @@ pub struct Shooter {
     pub position: Vec2,
     /// Its velocity, which moves the muzzle during a delay and may be inherited.
     pub velocity: Vec2,
+    /// Who it is, for a gun that [avoids its shooter](Gun::avoids_shooter).
+    pub entity: Option<Entity>,
 }
 
 impl Shooter {
     /// A shooter on the move.
     pub const fn moving(position: Vec2, velocity: Vec2) -> Self {
-        Self { position, velocity }
+        Self { position, velocity, entity: None }
+    }
+
+    /// Sets [`Self::entity`].
+    #[must_use]
+    pub const fn with_entity(self, entity: Entity) -> Self {
+        Self { entity: Some(entity), ..self }
     }
 }
 

@@ -101,8 +101,10 @@ impl<C: Component> Plugin for VelocityFrom<C> {
 }
 
 /// Marks a [`TargetMotion`] that goes when its source does, so that no aim is stale.
-#[derive(Component)]
-struct Copied;
+#[derive(Component, Clone, Reflect)]
+#[reflect(Component)]
+#[type_path = "bevy_carom"]
+pub(crate) struct Copied;
 
 pub(super) fn copy_velocities(world: &mut World) {
     if world.resource::<Sources>().0.is_empty() {
@@ -133,6 +135,12 @@ pub struct WatchedMotion {
     frame_velocity: Vec2,
     /// `Some` if it is watched for.
     acceleration: Option<Vec2>,
+    /// The part of the frame's velocity that comes before its steps.
+    #[reflect(default)]
+    early_velocity: Vec2,
+    /// A fixed schedule has moved it since it was last watched there.
+    #[reflect(default)]
+    was_stepped: bool,
 }
 
 impl WatchedMotion {
@@ -149,7 +157,10 @@ impl WatchedMotion {
     pub(super) fn motion(&self, dt: f64) -> Option<TargetMotion> {
         let acceleration = self.acceleration.unwrap_or_default();
         // The mean velocity of a step is that of its middle.
-        let velocity = self.step_velocity? + self.frame_velocity + acceleration * (0.5 * dt as f32);
+        let velocity = self.step_velocity?
+            + self.frame_velocity
+            + self.early_velocity
+            + acceleration * (0.5 * dt as f32);
         Some(TargetMotion { velocity, acceleration })
     }
 }
@@ -161,9 +172,10 @@ pub(super) fn watch(mut watched: Query<Watched, Without<Ball>>, poses: LivePoses
     for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
         let position = poses.position(transform, parent).ok().map(|position| position.as_vec2());
         // What frames do to a thing that steps move is taken to be easing, and no motion.
-        let moved_by_step = position != motion.last_position;
+        let moved_by_step =
+            core::mem::take(&mut motion.was_stepped) || position != motion.last_position;
         if moved_by_step {
-            motion.frame_velocity = Vec2::ZERO;
+            (motion.frame_velocity, motion.early_velocity) = (Vec2::ZERO, Vec2::ZERO);
         }
         let before = if moved_by_step { motion.step_position } else { motion.last_position };
         let velocity = position.zip(before).map(|(now, before)| (now - before) / dt);
@@ -177,7 +189,7 @@ pub(super) fn watch(mut watched: Query<Watched, Without<Ball>>, poses: LivePoses
 }
 
 /// A step holds a varying number of frames, so what moved since the last step is timed by frame.
-pub(super) fn watch_frame(
+pub(super) fn watch_frame<const IS_EARLY: bool>(
     mut watched: Query<Watched, Without<Ball>>,
     poses: LivePoses,
     time: Option<Res<Time<Virtual>>>,
@@ -186,9 +198,24 @@ pub(super) fn watch_frame(
     for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
         if let (Ok(now), Some(before)) = (poses.position(transform, parent), motion.last_position) {
             let is_eased = motion.step_velocity.is_some_and(|velocity| velocity != Vec2::ZERO);
-            let frame_velocity = if is_eased { Vec2::ZERO } else { (now.as_vec2() - before) / dt };
-            let last_position = Some(now.as_vec2());
-            motion.set_if_neq(WatchedMotion { frame_velocity, last_position, ..*motion });
+            let mut new = WatchedMotion { last_position: Some(now.as_vec2()), ..*motion };
+            let part = if IS_EARLY { &mut new.early_velocity } else { &mut new.frame_velocity };
+            *part = if is_eased || motion.was_stepped {
+                Vec2::ZERO
+            } else {
+                (now.as_vec2() - before) / dt
+            };
+            motion.set_if_neq(new);
+        }
+    }
+}
+
+/// What the fixed schedules do after the last step of a frame is the next step's motion.
+pub(super) fn watch_steps_end(mut watched: Query<Watched, Without<Ball>>, poses: LivePoses) {
+    for (transform, parent, mut motion) in &mut watched {
+        let now = poses.position(transform, parent).ok().map(|position| position.as_vec2());
+        if motion.last_position.is_some() && now != motion.last_position {
+            (motion.last_position, motion.was_stepped) = (now, true);
         }
     }
 }

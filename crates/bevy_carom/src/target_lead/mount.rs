@@ -41,10 +41,29 @@ impl MountItem<'_, '_> {
             }
         };
         let needs_velocity = gun.inherits_velocity || gun.delay > 0.0;
-        let drift = if needs_velocity || turns { lead.velocity(range, self.entity)? } else { None };
+        let drift = if needs_velocity || turns || gun.avoids_shooter {
+            lead.velocity(range, self.entity)?
+        } else {
+            None
+        };
         Ok((
-            gun.shot(pivot, offset, drift.unwrap_or_default(), &range.settings)?,
+            Shot {
+                shooter: self.entity.to_bits(),
+                ..gun.shot(pivot, offset, drift.unwrap_or_default(), &range.settings)?
+            },
             drift.is_some() || !needs_velocity,
         ))
+    }
+
+    /// The barrel of a turret once it points along `aim`, if that differs from its barrel now. It does where a
+    /// parent's uneven scale stretches the muzzle's offset.
+    pub fn barrel_along(&self, gun: &Gun, lead: &Lead, aim: Vec2) -> Option<DVec2> {
+        self.parent.filter(|_| gun.muzzle_offset != Vec2::ZERO)?;
+        let frame = lead.poses.frame_of(self.transform, self.parent).ok()?.matrix2;
+        let own = lead.poses.of_node(self.transform, None).ok()?.matrix2;
+        let (aim, ahead) = (aim.as_dvec2().try_normalize()?, own.x_axis.try_normalize()?);
+        let turn = (frame.inverse() * aim).try_normalize()?.rotate(ahead * DVec2::new(1.0, -1.0));
+        let offset = frame * turn.rotate(own * gun.muzzle_offset.as_dvec2());
+        Some(DVec2::new(aim.dot(offset) + f64::from(gun.barrel), aim.perp_dot(offset)))
     }
 }

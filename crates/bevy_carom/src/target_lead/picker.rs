@@ -1,12 +1,10 @@
 //! Choosing a target.
 
 use bevy_ecs::prelude::*;
-use bevy_math::DVec2;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::broad_phase::{Footprint, Grid};
+use carom_sim::broad_phase::{Disc, Discs};
 use carom_sim::fault::extent;
-use carom_sim::geometry::Bounds;
 
 use super::aim::TargetLead;
 use super::motion::WatchedMotion;
@@ -19,11 +17,6 @@ use crate::common::pose::LivePoses;
 
 /// By distance or score, this many of the best are tried for one that can be hit.
 const TRIED: usize = 8;
-/// Targets that all stand at the origin still need a grid of some size.
-const LEAST_FIELD: f64 = 1.0e-3;
-/// Stands in for an endless range. It is beyond every place that a target can have.
-const WHOLE_WORLD: f64 = 1.0e10;
-
 /// Marks an entity that a [`TargetPicker`] may choose.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(
@@ -117,89 +110,96 @@ impl TargetPicker {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Field {
-    marked: Vec<(Entity, SpawnOrder, DVec2, Targetable)>,
-    grid: Grid,
-    ranked: Vec<(f64, SpawnOrder, Entity)>,
-}
-
 pub(super) fn pick_targets(
-    mut pickers: Query<(Mount, &TargetPicker, &mut TargetLead, Has<Turret>)>,
+    mut pickers: Query<(Mount, &TargetPicker, &mut TargetLead, Option<&mut Turret>)>,
     marked: Query<(Entity, &SpawnOrder, &Targetable)>,
     sources: LeadSources,
     poses: LivePoses,
-    mut field: Local<Field>,
+    mut field: Local<Discs>,
 ) {
     if pickers.is_empty() {
         return;
     }
     let lead = sources.with(&poses);
-    let Field { marked: list, grid, ranked } = &mut *field;
-    list.clear();
-    list.extend(marked.iter().filter(|it| !lead.is_out_of_play(it.0)).filter_map(
-        |(entity, order, mark)| Some((entity, *order, lead.position(entity).ok()?, *mark)),
-    ));
-    let extent_of_all = list
-        .iter()
-        .fold(Bounds::around(DVec2::ZERO, LEAST_FIELD), |all, target| all.including(target.2))
-        .size();
-    grid.reset(
-        extent_of_all.max_element() / (list.len() as f64 + 1.0).sqrt(),
-        extent_of_all,
-        4 * list.len(),
-    );
-    for (id, target) in list.iter().enumerate() {
-        grid.insert(Footprint::of_box(id as u32, &Bounds::around(target.2, 0.0)));
-    }
+    let disc = |(entity, order, mark): (Entity, &SpawnOrder, &Targetable)| {
+        let centre = lead.position(entity).ok().filter(|_| !lead.is_out_of_play(entity))?.as_vec2();
+        Some(Disc {
+            key: entity.to_bits(),
+            order: order.0,
+            centre,
+            radius: 0.0,
+            member: mark.layers,
+        })
+    };
+    field.replace(marked.iter().filter_map(disc));
     let range = lead.range();
-    for (mount, picker, aim, turns) in &mut pickers {
-        ranked.clear();
+    for (mount, picker, aim, mut turret) in &mut pickers {
         let checked = lead.faults.pass(mount.entity, Part::Picker, extent("range", picker.range));
-        let shot =
-            checked.and(mount.shot(&aim.gun, turns, &lead, &range).ok()).map(|(shot, _)| shot);
-        let Some(shot) = shot else {
-            aim.map_unchanged(|aim| &mut aim.target).set_if_neq(None);
+        let shot = checked.and(mount.shot(&aim.gun, turret.is_some(), &lead, &range).ok());
+        let (old, mut target) = (aim.target, aim.map_unchanged(|aim| &mut aim.target));
+        let Some((shot, _)) = shot else {
+            target.set_if_neq(None);
             continue;
         };
-        grid.in_box(&Bounds::around(shot.pivot, f64::from(picker.range).min(WHOLE_WORLD)), |id| {
-            let (entity, order, position, mark) = list[id as usize];
-            let distance = position.distance(shot.pivot);
-            if distance <= f64::from(picker.range)
-                && mark.layers & picker.layers != 0
-                && entity != mount.entity
-            {
-                let by_score = picker.choice == TargetChoice::HighestScore;
-                ranked.push((
-                    if by_score {
-                        -f64::from(mark.score.max(f32::NEG_INFINITY)) + 0.0
-                    } else {
-                        distance
-                    },
-                    order,
-                    entity,
-                ));
+        let distance = |disc: &Disc| {
+            let is_seen = disc.member & picker.layers != 0 && disc.key != mount.entity.to_bits();
+            Some(disc.gap(shot.pivot)).filter(|&it| is_seen && it <= f64::from(picker.range))
+        };
+        let rank = |distance: f64, disc: &Disc| {
+            let entity = Entity::from_bits(disc.key);
+            let mark = (picker.choice == TargetChoice::HighestScore)
+                .then(|| marked.get(entity).ok())
+                .flatten();
+            (
+                mark.map_or(distance, |it| -f64::from(it.2.score.max(f32::NEG_INFINITY)) + 0.0),
+                disc.order,
+                entity,
+            )
+        };
+        let if_hit = |(rank, order, entity): Ranked| {
+            let hit = lead.at_entity(&range, &shot, entity, Part::Target).0.ok()?;
+            Some((
+                if picker.choice == TargetChoice::SoonestHit { hit.time.into() } else { rank },
+                order,
+                entity,
+            ))
+        };
+        let count = if picker.choice == TargetChoice::Nearest { TRIED } else { usize::MAX };
+        let near = field.nearest(shot.pivot, picker.range.into(), count, distance);
+        let mut ranked: Vec<Ranked> =
+            near.into_iter().map(|(distance, disc)| rank(distance, disc)).collect();
+        ranked.sort_unstable_by(compare);
+        let best = match picker.choice {
+            TargetChoice::SoonestHit => ranked.iter().copied().filter_map(if_hit).min_by(compare),
+            _ => ranked.iter().copied().take(TRIED).find_map(if_hit),
+        };
+        let mut new = best.or(ranked.first().copied()).map(|it| it.2);
+        if let Some(turret) = &mut turret {
+            let held = old.filter(|_| new != old).and_then(|it| disc(marked.get(it).ok()?));
+            let held = held.and_then(|disc| if_hit(rank(distance(&disc)?, &disc)));
+            let mut is_committed =
+                turret.is_committed && !turret.is_on_target() && (new == old || held.is_some());
+            if let Some(held) = held {
+                let margin =
+                    if picker.choice == TargetChoice::HighestScore { 0.0 } else { turret.margin };
+                let is_beaten = !is_committed
+                    && best.is_some_and(|best| best.0 < held.0 * (1.0 - f64::from(margin)));
+                (new, is_committed) =
+                    if is_beaten { (new, !turret.is_on_target()) } else { (old, is_committed) };
             }
-        });
-        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-        ranked.dedup();
-        let time_to_hit = |entity: Entity| {
-            lead.at_entity(&range, &shot, entity, Part::Target).0.ok().map(|hit| hit.time)
-        };
-        let hittable = if picker.choice == TargetChoice::SoonestHit {
-            let timed = ranked
-                .iter()
-                .filter_map(|&(_, order, entity)| Some((time_to_hit(entity)?, order, entity)));
-            timed.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|best| best.2)
-        } else {
-            ranked
-                .iter()
-                .take(TRIED)
-                .map(|target| target.2)
-                .find(|&entity| time_to_hit(entity).is_some())
-        };
-        aim.map_unchanged(|aim| &mut aim.target)
-            .set_if_neq(hittable.or(ranked.first().map(|target| target.2)));
+            turret
+                .reborrow()
+                .map_unchanged(|turret| &mut turret.is_committed)
+                .set_if_neq(is_committed);
+        }
+        target.set_if_neq(new);
     }
     lead.faults.sweep(Part::Picker);
+}
+
+/// A target's measure, of which less is better, and its order.
+type Ranked = (f64, u64, Entity);
+
+fn compare(a: &Ranked, b: &Ranked) -> core::cmp::Ordering {
+    a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2)))
 }

@@ -3,7 +3,8 @@ use bevy_ecs::query::QueryData;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{DVec2, Vec2};
 use bevy_transform::components::Transform;
-use carom_sim::aim::{Course, Shot};
+use carom_sim::aim::{Bystanders, Course, Shot};
+use carom_sim::body::BallKind;
 use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector};
 use carom_sim::geometry::Parabola;
@@ -16,6 +17,7 @@ use crate::common::ball::Ball;
 use crate::common::faults::{Faults, Part};
 use crate::common::pose::{DEEPEST, Poses};
 use crate::common::settings::{BounceSettings, Clock};
+use crate::common::surface::BounceLayers;
 use crate::common::waypoints::Waypoints;
 use crate::sync::balls::BallView;
 use crate::sync::mirror::{Anything, MirroredPoses};
@@ -85,7 +87,7 @@ impl LeadQuery<'_, '_> {
         let course = bounded_vector("target's position", point)
             .and_then(|()| steady(point.as_dvec2(), motion));
         let mut course = lead.pass(Entity::PLACEHOLDER, Part::Query, course)?;
-        intercept(&shot, shot.solve(&range.context, &mut course))
+        intercept(&shot, shot.solve(&range.context, &mut course, &lead.bystanders(&range, &shot)))
     }
 }
 
@@ -150,11 +152,44 @@ impl Lead<'_> {
 
     fn shot(&self, range: &Range, from: Shooter, gun: &Gun) -> Result<Shot, NoIntercept> {
         let pivot = from.position.as_dvec2() + gun.muzzle_offset.as_dvec2();
-        self.pass(
-            Entity::PLACEHOLDER,
-            Part::Query,
+        let (shot, shooter) = (
             gun.shot(pivot, DVec2::ZERO, from.velocity.as_dvec2(), &range.settings),
+            from.entity.unwrap_or(Entity::PLACEHOLDER),
+        );
+        self.index.warn_if_early();
+        self.pass(
+            shooter,
+            Part::Query,
+            shot.map(|shot| Shot { shooter: shooter.to_bits(), ..shot }),
         )
+    }
+
+    #[inline]
+    fn bystanders(&self, range: &Range, shot: &Shot) -> Bystanders {
+        if shot.avoids == [false; 2] && (shot.banks.is_none() || shot.barrel == DVec2::ZERO) {
+            return Bystanders::default();
+        }
+        let parent = |entity: &Entity| self.movers.get(*entity).ok()?.parent.map(ChildOf::parent);
+        let shooter: Vec<Entity> =
+            core::iter::successors(Some(Entity::from_bits(shot.shooter)), parent)
+                .take(DEEPEST)
+                .collect();
+        let own = shooter
+            .iter()
+            .filter(|_| shot.avoids[1])
+            .filter_map(|&entity| self.balls.get(entity).ok());
+        let others = shot.avoids[0].then(|| self.balls.iter()).into_iter().flatten().filter(|it| {
+            let meets = BounceLayers::of(it.parts.layers.as_deref()).meet(shot.bullet.layers);
+            it.parts.ball.kind == BallKind::Solid
+                && meets
+                && it.state.is_in_play()
+                && !shooter.contains(&it.entity)
+        });
+        let balls = own
+            .chain(others)
+            .filter_map(|ball| ball.read(self.poses, &range.settings).ok())
+            .collect();
+        Bystanders { balls, shooter: shooter.into_iter().map(Entity::to_bits).collect() }
     }
 
     #[inline]
@@ -211,7 +246,10 @@ impl Lead<'_> {
         };
         let shot = &Shot { target: target.to_bits(), ..*shot };
         let answer = match course() {
-            Ok(mut course) => intercept(shot, shot.solve(&range.context, &mut course)),
+            Ok(mut course) => intercept(
+                shot,
+                shot.solve(&range.context, &mut course, &self.bystanders(range, shot)),
+            ),
             // The step reports a bad ball or bad waypoints itself.
             Err(_)
                 if mover.given.is_none()

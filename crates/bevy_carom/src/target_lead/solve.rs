@@ -4,6 +4,7 @@ use bevy_ecs::batching::BatchingStrategy;
 use bevy_ecs::prelude::*;
 use bevy_utils::Parallel;
 use carom_sim::aim::Shot;
+use carom_sim::tolerance::ROUNDING;
 
 use super::aim::TargetLead;
 use super::motion::WatchedMotion;
@@ -14,6 +15,9 @@ use super::solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
 use super::turret::Turret;
 use crate::common::faults::Part;
 use crate::common::pose::LivePoses;
+
+/// A barrel that depends on the aim is settled in at most this many rounds.
+const BARREL_ROUNDS: u32 = 32;
 
 /// The long way, which takes every gun and target. `unwatched` gets those whose motion is unknown.
 #[inline(never)]
@@ -43,10 +47,26 @@ fn solve(
             });
         }
         let Some(turret) = &mut turret else { return answer };
-        let later = |wait: f64| {
-            lead.at_entity(range, &Shot { delay: shot.delay + wait, ..shot }, target, Part::Target)
-                .0
+        let solve = |shot: &Shot| lead.at_entity(range, shot, target, Part::Target).0;
+        let refine = |mut shot: Shot, mut answer: Result<Intercept, NoIntercept>| {
+            for _ in 0..BARREL_ROUNDS {
+                let barrel =
+                    answer.ok().and_then(|it| mount.barrel_along(&aim.gun, lead, it.velocity));
+                let Some(barrel) =
+                    barrel.filter(|it| it.distance(shot.barrel) > 4.0 * ROUNDING * it.length())
+                else {
+                    break;
+                };
+                shot.barrel = barrel;
+                answer = solve(&shot);
+            }
+            answer
         };
+        let later = |wait: f64| {
+            let shot = Shot { delay: shot.delay + wait, ..shot };
+            refine(shot, solve(&shot))
+        };
+        let answer = refine(shot, answer);
         lead.pass(mount.entity, Part::Gun, turret.plan(&mount, lead, answer, later))?
     };
     let shot = answer();

@@ -31,12 +31,24 @@ const ANGLE_ROUNDING: f64 = 1.0e-6;
 pub struct Turret {
     /// The most radians a second that it turns. It may be infinite.
     pub turn_rate: f32,
+    /// It keeps a target that its [`TargetPicker`](crate::TargetPicker) chose until another is nearer, or
+    /// sooner hit, by this share, or has a higher score. 0.2 by default.
+    #[reflect(default = "usual_margin")]
+    pub margin: f32,
+    /// It has changed its mind in this swing, and so sees this target through.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) is_committed: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     on_target: bool,
     /// The turn of this step, between its planning and its making.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     turn: f64,
+}
+
+const fn usual_margin() -> f32 {
+    0.2
 }
 
 impl Default for Turret {
@@ -48,7 +60,13 @@ impl Default for Turret {
 impl Turret {
     /// A turret that turns at this many radians a second.
     pub const fn new(turn_rate: f32) -> Self {
-        Self { turn_rate, on_target: false, turn: 0.0 }
+        Self { turn_rate, margin: usual_margin(), is_committed: false, on_target: false, turn: 0.0 }
+    }
+
+    /// Sets [`Self::margin`].
+    #[must_use]
+    pub const fn with_margin(self, margin: f32) -> Self {
+        Self { margin, ..self }
     }
 
     /// Whether there is a shot and the gun points along it: fire now.
@@ -57,7 +75,7 @@ impl Turret {
     }
 
     pub(super) fn check(&self) -> Result<(), Fault> {
-        extent("turn rate", self.turn_rate)
+        extent("turn rate", self.turn_rate).and(extent("margin", self.margin))
     }
 
     pub(super) fn stand_down(&mut self) {
@@ -79,7 +97,8 @@ impl Turret {
             let aim = LeadSolution { shot }.aim();
             aim.map_or(0.0, |aim| angle_between(ahead, to_parent * aim.velocity.as_dvec2()))
         };
-        let (dt, mut waits) = (lead.clock.next_step(), 0.0);
+        let (dt, mut waits) =
+            (Some(lead.clock.step()).filter(|&dt| dt > 0.0).unwrap_or(lead.clock.next_step()), 0.0);
         let most = if lead.clock.step() > 0.0 { f64::from(self.turn_rate) * dt } else { 0.0 };
         let mut angle = way(shot);
         for round in 0..ROUNDS {

@@ -12,6 +12,7 @@ use crate::common::faults::{Faults, Part};
 use crate::common::projectile::Projectile;
 use crate::common::response::Breakable;
 use crate::sync::walls::WallIndex;
+use crate::sync::{breaking, departures};
 
 pub(super) fn apply_damage(
     mut stepping: ResMut<Stepping>,
@@ -21,6 +22,7 @@ pub(super) fn apply_damage(
     for (key, hits) in stepping.simulation.journal_mut().damage.drain() {
         if let Ok(mut breakable) = walls.get_mut(Entity::from_bits(key)) {
             breakable.hits = breakable.hits.saturating_sub(hits);
+            breakable.is_whole = breakable.hits > 0;
             index.set_hits_left(Entity::from_bits(key), breakable.hits);
         }
     }
@@ -31,24 +33,18 @@ pub(super) fn notify(world: &mut World) {
     let Some(took) = stepping.took.take() else { return };
     let (start, mut events) =
         (stepping.started_at, core::mem::take(&mut stepping.simulation.journal_mut().events));
-    let impacts = crate::common::events::send(world, &events, start);
+    let impacts =
+        departures::after(world, |world| crate::common::events::send(world, &events, start));
     let mut has_warned = false;
     for event in events.drain(..) {
         let wall = Entity::from_bits(event.other);
         match event.kind {
-            // An observer may have mended it.
-            EventKind::Broke
-                if world
-                    .get::<Breakable>(wall)
-                    .is_some_and(|wall| wall.despawns && wall.hits == 0) =>
-            {
-                world.despawn(wall);
-            }
+            EventKind::Broke => breaking::despawn_if_broken(world, wall),
             EventKind::Spent(_) => {
                 let ball = Entity::from_bits(event.ball);
                 if world.get::<Projectile>(ball).is_some_and(|it| it.despawns && it.spent.is_some())
                 {
-                    world.despawn(ball);
+                    breaking::despawn(world, ball);
                 }
             }
             EventKind::Looped => world.resource::<Faults>().report(wall, Part::Loop, Fault::Loops),

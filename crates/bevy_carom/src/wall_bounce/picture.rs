@@ -11,19 +11,32 @@ use carom_sim::fault::bounded_vector;
 use carom_sim::geometry::{angle_between, direction};
 use carom_sim::tolerance::ROUNDING;
 
-use crate::common::ball::{Ball, BallPosition};
+use crate::common::ball::{Ball, BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
 use crate::common::faults::{Faults, Part};
 use crate::common::pose::{LivePoses, Poses};
+use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
 use crate::common::spin::{BallSpin, about_z};
 
 pub(super) fn adopt_children(
-    mut balls: Query<(Entity, &Transform, &ChildOf, &mut BallPosition, &mut BallState), With<Ball>>,
+    mut balls: Query<
+        (
+            Entity,
+            &Transform,
+            &ChildOf,
+            &mut BallPosition,
+            &mut BallVelocity,
+            &mut BallState,
+            Has<SmoothMotion>,
+        ),
+        With<Ball>,
+    >,
     poses: LivePoses,
     faults: Res<Faults>,
+    clock: Clock,
 ) {
-    for (entity, transform, parent, mut position, mut state) in &mut balls {
+    for (entity, transform, parent, mut position, mut velocity, mut state, is_eased) in &mut balls {
         let placed = poses
             .frame_of(transform, Some(parent))
             .and_then(|_| poses.position(transform, Some(parent)));
@@ -34,9 +47,37 @@ pub(super) fn adopt_children(
         if let Some(place) = place {
             if state.was_moved(translation, position.0, true) {
                 position.0 = place.as_vec2();
+            } else if let (false, Ok(frame)) =
+                (state.is_native, poses.frame_of(transform, Some(parent)))
+            {
+                let lag = if is_eased {
+                    2.0 * f64::from(velocity.length()) * clock.next_step()
+                } else {
+                    0.0
+                };
+                let [new_position, new_velocity] =
+                    rehomed(frame, translation, [position.0, velocity.0], lag);
+                (position.0, velocity.0) = (new_position, new_velocity);
             }
             (state.drawn, state.placed) = (translation, true);
         }
+    }
+}
+
+/// The position and the velocity of a ball from a scene, which may have been spawned under a root that is
+/// somewhere else. Its picture was saved up to `lag` behind it.
+fn rehomed(frame: DAffine2, drawn: Vec2, saved: [Vec2; 2], lag: f64) -> [Vec2; 2] {
+    let ([position, velocity], place) =
+        (saved.map(|it| it.as_dvec2()), frame.transform_point2(drawn.as_dvec2()));
+    let near = lag + 4.0 * ROUNDING * (position.length() + frame.translation.length());
+    if drawn.as_dvec2().distance(position) <= near && frame != DAffine2::IDENTITY {
+        // It had no parent, so all of this frame is new.
+        let turned = frame.transform_vector2(velocity).normalize_or_zero() * velocity.length();
+        [frame.transform_point2(position).as_vec2(), turned.as_vec2()]
+    } else if place.distance(position) > near {
+        [place.as_vec2(), saved[1]]
+    } else {
+        saved
     }
 }
 

@@ -195,6 +195,7 @@ impl PathPreview<'_, '_> {
     }
 
     fn snapshot_of(&self, balls: impl Iterator<Item = body::Ball>) -> Snapshot {
+        self.index.warn_if_early();
         let movers = Movers::new(&self.index, &self.poses, |entity, driver| {
             let (mover, drive) = self.drives.get(entity).ok().unzip();
             (driver.mover, driver.drive) = (mover.copied(), drive.flatten().copied());

@@ -29,11 +29,7 @@ impl Shot {
             !self.falls() && self.bullet.drag == 0.0 && self.bullet.speed == SpeedRule::Free;
         let is_bare =
             self.barrel == DVec2::ZERO && self.inherited == DVec2::ZERO && self.delay == 0.0;
-        if !(is_straight && is_bare)
-            || self.banks.is_some()
-            || self.limits.is_some()
-            || self.is_slowed()
-        {
+        if !(is_straight && is_bare) || self.needs_trial() || self.is_slowed() {
             return None;
         }
         let path = course.stretch(0).filter(|stretch| stretch.end.is_infinite())?.path;

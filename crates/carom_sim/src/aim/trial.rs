@@ -3,7 +3,7 @@
 use bevy_math::{DVec2, Quat};
 
 use super::solo::Solo;
-use super::{Aim, Course, Shot, aimed_spin, direct};
+use super::{Aim, Bystanders, Course, Shot, aimed_spin, direct};
 use crate::body::{Ball, BallKind, Body, Properties, Spin, State};
 use crate::context::StepContext;
 use crate::event::{Event, EventKind, Leg};
@@ -68,6 +68,8 @@ fn banks(turns: &[Turn]) -> usize {
 
 pub(super) struct Trials<'a> {
     shot: &'a Shot,
+    bystanders: &'a Bystanders,
+    pub met_bystander: bool,
     pub context: StepContext<'a>,
     /// The legs of the last [`Self::fly`].
     pub legs: Vec<Leg>,
@@ -80,11 +82,13 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(shot: &'a Shot, context: &StepContext<'a>) -> Self {
+    pub fn new(shot: &'a Shot, context: &StepContext<'a>, bystanders: &'a Bystanders) -> Self {
         let (context, mut open) = (StepContext { frozen: true, ..*context }, WallSet::default());
         open.set_wells(context.walls.wells().iter().copied());
         Self {
             shot,
+            bystanders,
+            met_bystander: false,
             context,
             legs: Vec::new(),
             turns: Vec::new(),
@@ -203,6 +207,22 @@ impl<'a> Trials<'a> {
 
     /// The shot, with its count of banks, if the real flight of its bullet arrives.
     pub fn confirm(&mut self, aim: Aim) -> Option<Aim> {
+        let (shot, flown) = (self.shot, aim.time - self.shot.delay);
+        if shot.banks.is_some() && self.bystanders.is_muzzled(shot, &self.context, &aim) {
+            return None;
+        }
+        let aim = self.arrives(aim).filter(|aim| aim.banks >= shot.least_banks)?;
+        if shot.avoids != [false; 2] {
+            self.fly((aim.direction, aim.speed), flown, shot.banks.is_some(), |_| false);
+            if self.bystanders.are_struck(shot, &self.context, &self.legs, flown) {
+                self.met_bystander = true;
+                return None;
+            }
+        }
+        Some(aim)
+    }
+
+    fn arrives(&mut self, aim: Aim) -> Option<Aim> {
         let (flown, dt) = (aim.time - self.shot.delay, self.context.dt);
         let (steps, allowed) = ((flown / dt).floor(), self.shot.banks.unwrap_or(0) as usize);
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;

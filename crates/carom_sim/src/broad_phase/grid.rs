@@ -41,6 +41,9 @@ impl Footprint {
     }
 
     pub(super) fn crosses_cell(&self, centre: DVec2, size: f64) -> bool {
+        if self.normal == Vec2::ZERO {
+            return true;
+        }
         let normal = self.normal.as_dvec2();
         let reach = f64::from(self.half_width) + 0.501 * size * normal.abs().element_sum();
         (centre - self.entry.bounds().centre()).dot(normal).abs() <= reach
@@ -132,8 +135,7 @@ impl Grid {
     }
 
     fn rebuild(&mut self) {
-        let mut items = core::mem::take(&mut self.items);
-        let boxes = || items.iter().flatten().map(|item| item.footprint.entry.bounds());
+        let boxes = || self.items.iter().flatten().map(|item| item.footprint.entry.bounds());
         (self.depth, self.built_len, self.inserted, self.waiting) = (0, self.len, 0, false);
         if self.len > 0 {
             let all = boxes().fold(Bounds::EMPTY, Bounds::union);
@@ -148,6 +150,24 @@ impl Grid {
             self.extent = all.size();
             self.table = (4 * self.len).max(4 * SMALL_TABLE).min(1024 * self.len);
         }
+        self.house_all();
+    }
+
+    /// Replaces all that it holds with things whose ids count up from zero.
+    pub(crate) fn fill(
+        &mut self,
+        cell: f64,
+        extent: DVec2,
+        footprints: impl ExactSizeIterator<Item = Footprint>,
+    ) {
+        self.reset(cell.max(LEAST_CELL), extent, 4 * footprints.len());
+        self.items.extend(footprints.map(|footprint| Some(Item { footprint, home: None })));
+        self.len = self.items.len();
+        self.house_all();
+    }
+
+    fn house_all(&mut self) {
+        let mut items = core::mem::take(&mut self.items);
         for item in items.iter().flatten() {
             let depth = self.level_for(&item.footprint);
             self.levels[depth].reserve(&item.footprint);

@@ -82,8 +82,7 @@ pub fn yielding_time(
                 && other.sensor.is_none()
                 && other.response != Response::PassThrough
         };
-        let ray =
-            Ray { origin: position, direction, length: 2.0 * advance + NARROW * radius, radius };
+        let ray = Ray::new(position, direction, 2.0 * advance + NARROW * radius, radius);
         let room = walls
             .nearest_hit(&ray, &backs)
             .filter(|hit| hit.normal.dot(direction) < -FACING)?

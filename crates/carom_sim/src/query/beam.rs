@@ -6,6 +6,7 @@ use bevy_math::DVec2;
 use super::junction::{Junction, reflect_out};
 use super::{Hit, Ray, Sees, thick};
 use crate::Key;
+use crate::tolerance::{ARITHMETIC_NOISE, magnitude};
 use crate::walls::{Wall, Walls};
 
 impl Walls<'_> {
@@ -35,8 +36,12 @@ impl Walls<'_> {
         }
         normals.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         let direction = reflect_out(ray.direction, &normals).normalize_or(-ray.direction);
+        // It turns back just short of the wall, so that no rounding has taken it through.
+        let short =
+            (ARITHMETIC_NOISE * (magnitude(hit.point) + hit.distance)).min(0.5 * hit.distance);
         let onward = Ray {
-            origin: ray.at(hit.distance),
+            origin: ray.at(hit.distance - if ray.radius > 0.0 { 0.0 } else { short }),
+            mirror: hit.normal,
             direction,
             length: ray.length - hit.distance,
             ..*ray

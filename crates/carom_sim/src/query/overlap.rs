@@ -11,6 +11,9 @@ use crate::walls::{Wall, Walls};
 /// A point of an arc's circle within this share of the radius from the arc is on it.
 const ON_ARC: f64 = 1.0e-9;
 
+/// A wall of more sides than this costs too much to test for each new ball.
+const FEW_SIDES: usize = 32;
+
 /// A closed area. A point is a circle of no radius.
 #[derive(Clone, Copy, Debug)]
 pub enum Region {
@@ -32,7 +35,7 @@ impl Region {
         centre
     }
 
-    fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Bounds {
         match *self {
             Self::Circle { centre, radius } => Bounds::around(centre, radius),
             Self::Box { centre, half_size, axis } => {
@@ -102,6 +105,24 @@ impl Walls<'_> {
                 );
             }
         }
+    }
+
+    /// A still solid of few sides, and wider than `width` each way, that holds a point and blocks.
+    pub fn plain_solid_round(self, point: DVec2, width: f64, sees: &impl Sees) -> Option<Key> {
+        let mut found = None;
+        let _ = self.fixed.try_solids_near(false, point, |wall| {
+            let is_plain = wall.pieces.len() <= FEW_SIDES
+                && wall.bounds.size().min_element() > width
+                && !wall.lets_balls_through();
+            if is_plain
+                && sees(&wall.properties)
+                && Piece::enclose(self.fixed.pieces_of(wall), point)
+            {
+                found = Some(wall.properties.key);
+            }
+            core::ops::ControlFlow::Continue(())
+        });
+        found
     }
 
     /// Visits each wall that has a point in the region, as its order and key, some more than once.

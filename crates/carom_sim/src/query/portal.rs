@@ -36,6 +36,7 @@ impl Walls<'_> {
             let (exit, distance) = (exit_of(&entry.properties)?, hit.distance + skipped);
             let map = exit.world_pose() * entry.world_pose().inverse();
             let onward = Ray {
+                mirror: bevy_math::DVec2::ZERO,
                 origin: map.transform_point2(ray.at(distance)),
                 direction: map.transform_vector2(ray.direction).try_normalize()?,
                 length: ray.length - distance,
@@ -76,6 +77,7 @@ fn wrap(ray: &Ray, wall: &Wall, area: Rect) -> Option<Passage> {
         DVec2::ZERO,
     );
     let origin = ray.at(distance) + wall.world_pose().transform_vector2(shift);
-    let onward = Ray { origin, length: ray.length - distance, ..*ray };
+    let onward =
+        Ray { mirror: bevy_math::DVec2::ZERO, origin, length: ray.length - distance, ..*ray };
     (distance < ray.length).then_some(Passage { distance, exit: wall.properties.key, onward })
 }

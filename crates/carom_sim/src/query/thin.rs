@@ -20,6 +20,8 @@ struct Crossing {
     from_left: bool,
     /// It is within rounding of an end, where other pieces may meet.
     at_end: bool,
+    /// It is between the ends, and not only within rounding of one.
+    is_between: bool,
 }
 
 /// Where the ray's whole line crosses a piece, from either side.
@@ -42,7 +44,13 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
             let distance = along_a.min(along_b);
             if is_open && piece.two_sided {
                 visit(
-                    Crossing { distance, normal: -ray.direction, from_left: true, at_end },
+                    Crossing {
+                        distance,
+                        normal: -ray.direction,
+                        from_left: true,
+                        at_end,
+                        is_between: false,
+                    },
                     distance <= thickness(ray.origin),
                 );
             }
@@ -53,7 +61,10 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
         let normal = piece.start_tangent.perp() * if from_left { 1.0 } else { -1.0 };
         let starts_on = piece.start_tangent.perp_dot(a).abs() <= thickness(ray.origin)
             && distance <= thickness(ray.origin).max(rounding) * START_LENGTH;
-        return visit(Crossing { distance, normal, from_left, at_end }, starts_on);
+        return visit(
+            Crossing { distance, normal, from_left, at_end, is_between: side_a * side_b <= 0.0 },
+            starts_on,
+        );
     }
     let (centre, radius) = (edge.centre - ray.origin, edge.a.distance(edge.centre));
     let (middle, miss) = (ray.direction.dot(centre), ray.direction.perp_dot(centre).abs());
@@ -76,7 +87,13 @@ fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
                 (point - centre).normalize_or(-ray.direction) * if entering { 1.0 } else { -1.0 };
             let from_left = entering == (edge.turn < 0.0);
             visit(
-                Crossing { distance, normal, from_left, at_end: past_ends <= rounding },
+                Crossing {
+                    distance,
+                    normal,
+                    from_left,
+                    at_end: past_ends <= rounding,
+                    is_between: past_ends >= 0.0,
+                },
                 on_circle && entering == (middle > 0.0),
             );
         }
@@ -107,12 +124,17 @@ fn first_block(
 ) -> Option<Crossing> {
     let mut first: Option<Crossing> = None;
     crossings(ray, piece, |mut crossing, starts_on| {
-        let blocks = if starts_on {
-            // On a wall with two sides there is no telling which side the ray is on.
+        // The mirror's own back is no wall, nor that of a neighbour which rounding has put in front of it.
+        let is_another_wall = || {
+            crossing.normal.dot(ray.mirror) > 0.0
+                || crossing.normal.perp_dot(ray.mirror).abs() > DIRECTION_NOISE
+        };
+        let blocks = if starts_on && piece.two_sided {
+            // Unless it has come off a mirror, there is no telling which side the ray is on.
+            crossing.is_between && crossing.distance > 0.0 && is_another_wall()
+        } else if starts_on {
             crossing.distance = crossing.distance.max(0.0);
-            crossing.from_left
-                && !piece.two_sided
-                && (!crossing.at_end || heads_in(walls, ray, wall))
+            crossing.from_left && (!crossing.at_end || heads_in(walls, ray, wall))
         } else {
             crossing.distance >= 0.0 && (crossing.from_left || piece.two_sided)
         };

@@ -89,6 +89,7 @@ impl WallImpact<'_> {
             }
             let radius = self.body.flight.radius;
             let ray = Ray {
+                mirror: DVec2::ZERO,
                 origin: path.position,
                 direction: normal,
                 length: PINCHING_ROOM * radius,

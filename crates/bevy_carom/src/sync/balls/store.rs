@@ -85,6 +85,7 @@ impl Stored<'_, '_, '_> {
             bounded_vector("translation", translation)?;
             (data.position.0, data.state.drawn) = (translation, translation);
         }
+        data.state.bypass_change_detection().is_native = true;
         let state = data.state.load(data.position.0, data.velocity.0);
         let mut ball = data.parts.read(
             data.entity,

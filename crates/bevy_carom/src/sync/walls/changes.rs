@@ -15,6 +15,7 @@ use super::index::WallIndex;
 use super::moving::copy_drivers;
 use super::parts::{OptionalParts, WallData, WallDataItem};
 use crate::common::faults::{Faults, Part};
+use crate::common::order;
 use crate::common::pose::{self, DEEPEST, LivePoses, Node, Poses};
 use crate::common::settings::Clock;
 use crate::common::wall::Wall;
@@ -46,6 +47,7 @@ impl Command for SyncWalls {
     fn apply(self, world: &mut World) {
         #[cfg(feature = "lyon")]
         let _ = world.run_system_cached(crate::lyon::follow_shapes);
+        let _ = world.run_system_cached(order::renumber);
         let _ = world.run_system_cached(ground::make_walls);
         let _ = world.run_system_cached(radii::copy_radii);
         let _ = world.run_system_cached(conduct::copy_conduct);
@@ -61,6 +63,7 @@ impl Command for SyncWalls {
 /// Only those of a step sweep the walls that have moved.
 pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> {
     let all = (
+        order::renumber,
         ground::make_walls,
         radii::copy_radii,
         mirror::renewal(),
@@ -93,13 +96,15 @@ pub(super) fn drop_wall(
     faults.forget(remove.entity, Part::Loop);
 }
 
-pub(super) fn drop_disabled_wall(add: On<Add, Disabled>, mut index: ResMut<WallIndex>) {
-    index.remove(add.entity);
+pub(super) fn await_wall(add: On<Add, Wall>, mut index: ResMut<WallIndex>) {
+    if index.walls().is_empty() {
+        index.awaited = Some(add.entity);
+    }
 }
 
 /// `RemovedComponents` is cleared each frame, so a fixed step could miss these.
 pub(super) fn note_removal(
-    remove: On<Remove, (Disabled, OptionalParts)>,
+    remove: On<Remove, OptionalParts>,
     walls: Query<(), (With<Wall>, Allow<Disabled>)>,
     families: Query<&Children, Allow<Disabled>>,
     mut index: ResMut<WallIndex>,
@@ -158,7 +163,7 @@ impl Changes<'_, '_> {
     }
 }
 
-fn sync_walls<const IS_STEP: bool>(
+pub(super) fn sync_walls<const IS_STEP: bool>(
     mut index: ResMut<WallIndex>,
     changes: Changes,
     walls: Query<WallData>,
@@ -190,7 +195,7 @@ fn sync_walls<const IS_STEP: bool>(
             }
         }
     }
-    (index.dirty, index.synced_this_frame) = (dirty, true);
+    (index.dirty, index.synced_this_frame, index.awaited) = (dirty, true, None);
     let wells =
         attractors.iter().filter_map(|it| faults.pass(it.entity, Part::Attractor, it.well(&poses)));
     index.moving.set_wells(wells);

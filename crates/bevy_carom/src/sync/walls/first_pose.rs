@@ -57,10 +57,6 @@ pub(super) fn confirm_first_poses(
     }
 }
 
-pub(super) fn note_enabling(remove: On<Remove, Disabled>, mut movers: Movers) {
-    movers.get_mut(remove.entity).into_iter().for_each(|mut mover| mover.teleport());
-}
-
 /// The last entity whose parent was taken away, and that parent. A rollback gives it the same again.
 #[derive(Resource, Default)]
 pub(super) struct Orphan(Option<(Entity, Entity)>);

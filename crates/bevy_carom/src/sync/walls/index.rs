@@ -1,6 +1,7 @@
 //! The cache of all walls, as the simulation sees them.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
@@ -22,7 +23,10 @@ pub(crate) struct WallIndex {
     /// The walls that have moved since the last step, or are still on their way.
     pub(super) unswept: Vec<Entity>,
     /// Walls to look at again, for changes that leave no tick behind.
-    pub(super) dirty: Vec<Entity>,
+    pub dirty: Vec<Entity>,
+    /// A wall that has been spawned into a world of none since the last sync.
+    pub(super) awaited: Option<Entity>,
+    has_warned: AtomicBool,
     pub(super) synced_at: Option<Tick>,
     pub(super) synced_this_frame: bool,
     /// Counts changes to the fixed walls, so that a ball knows when to look again.
@@ -33,6 +37,17 @@ impl WallIndex {
     #[inline]
     pub fn walls(&self) -> Walls<'_> {
         Walls { fixed: &self.fixed, moving: &self.moving }
+    }
+
+    #[inline]
+    pub fn warn_if_early(&self) {
+        if let Some(wall) = self.awaited
+            && !self.has_warned.swap(true, Ordering::Relaxed)
+        {
+            log::warn!(
+                "a query sees no walls, since the wall of {wall} has only just been spawned: queue the SyncWalls command before it, or ask later"
+            );
+        }
     }
 
     pub fn remove(&mut self, entity: Entity) {

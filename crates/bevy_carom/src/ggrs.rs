@@ -1,0 +1,102 @@
+//! Rollback, with bevy_ggrs.
+
+use bevy_app::prelude::*;
+use bevy_ecs::component::Mutable;
+use bevy_ecs::entity::{EntityHashMap, MapEntities};
+use bevy_ecs::prelude::*;
+use bevy_ggrs::prelude::*;
+use bevy_ggrs::{
+    CloneStrategy, ComponentSnapshotPlugin, GgrsComponentSnapshots, GgrsResourceSnapshots,
+    ImmutableComponentSnapshotPlugin, LoadWorld, ResourceSnapshotPlugin, RollbackEntityMap,
+};
+use bevy_transform::components::Transform;
+
+use crate::box_raycast::{BeamResponse, BoxRay, BoxRayHits};
+use crate::common::attractor::Attractor;
+use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
+use crate::common::ball_state::BallState;
+use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
+use crate::common::ground::Ground;
+use crate::common::order::SpawnOrder;
+use crate::common::portal::{Portal, ScreenWrap};
+use crate::common::projectile::Projectile;
+use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact, WallSensor};
+use crate::common::settings::{BounceSettings, StepLength};
+use crate::common::spin::BallSpin;
+use crate::common::surface::{Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents};
+use crate::common::wall::Wall;
+use crate::common::waypoints::Waypoints;
+use crate::common::zone::{Captured, Zone, ZoneHook};
+use crate::plugins::CaromPlugins;
+use crate::sync::breaking::Despawner;
+use crate::target_lead::{
+    Copied, LeadSolution, TargetLead, TargetMotion, TargetPicker, Targetable, Turret, WatchedMotion,
+};
+
+/// Runs Carom in `GgrsSchedule` and rolls back all its state. Add it after `GgrsPlugin`, in place of
+/// [`CaromPlugins`].
+///
+/// All that Carom itself changes gets bevy_ggrs's `Rollback`, and what it despawns can be brought back whole.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CaromGgrsPlugin;
+
+impl Plugin for CaromGgrsPlugin {
+    fn build(&self, app: &mut App) {
+        if !app.world().contains_resource::<StepLength>() {
+            app.add_plugins(CaromPlugins::new(GgrsSchedule));
+        }
+        macro_rules! each {
+            ($do:ident: $($kind:ty),*) => {$($do::<$kind>(app);)*};
+        }
+        each!(mark: Ball, Breakable, MovingWall, Ground, Waypoints, TargetLead, Targetable, BoxRay);
+        each!(keep_resource: BounceSettings, StepLength);
+        each!(keep: Transform, Ball, BallPosition, BallVelocity, BallSpin, BallState, StuckTo, Captured, Projectile);
+        each!(keep: Wall, Ground, BounceMaterial, BounceLayers, TouchEvents, Belt, CushionHeight, WallSensor);
+        each!(keep: MovingWall, WallDrive, FlipperCoil, Waypoints, BounceResponse, Breakable, LeastImpact, BounceHook);
+        each!(keep: Zone, ZoneHook, Portal, ScreenWrap, Attractor, BoxRay, BoxRayHits, BeamResponse);
+        each!(keep: TargetLead, LeadSolution, Turret, TargetPicker, Targetable, TargetMotion, WatchedMotion, Copied);
+        each!(map: BallState, StuckTo, Captured, Portal, BoxRay, BoxRayHits, TargetLead);
+        if !app.world().contains_resource::<GgrsComponentSnapshots<SpawnOrder>>() {
+            ImmutableComponentSnapshotPlugin::<CloneStrategy<SpawnOrder>>::default().build(app);
+        }
+        app.insert_resource(Despawner(|world, entity| {
+            world.commands().entity(entity).despawn_rollback();
+            world.flush();
+        }));
+    }
+}
+
+fn mark<C: Component>(app: &mut App) {
+    // It fails only if the game has done so already, or has spawned one before adding the plugin.
+    let _ = app.try_register_required_components::<C, Rollback>();
+}
+
+/// The plugins are built and not added, so that a game may still add them for the same types.
+fn keep<C: Component<Mutability = Mutable> + Clone>(app: &mut App) {
+    if !app.world().contains_resource::<GgrsComponentSnapshots<C>>() {
+        ComponentSnapshotPlugin::<CloneStrategy<C>>::default().build(app);
+    }
+}
+
+fn keep_resource<R: Resource<Mutability = Mutable> + Clone>(app: &mut App) {
+    if !app.world().contains_resource::<GgrsResourceSnapshots<R>>() {
+        ResourceSnapshotPlugin::<CloneStrategy<R>>::default().build(app);
+    }
+}
+
+/// bevy_ggrs's own mapping skips an entity that it has just spawned again. Its map pairs each old name with
+/// the present one, either way round.
+fn map<C: Component<Mutability = Mutable> + MapEntities>(app: &mut App) {
+    let system = |mut holders: Query<&mut C, With<Rollback>>,
+                  living: Query<(), With<Rollback>>,
+                  pairs: Res<RollbackEntityMap>| {
+        let renamed = pairs.iter().filter(|(a, b)| a != b);
+        let mut names: EntityHashMap<Entity> =
+            renamed.map(|(a, b)| if living.contains(a) { (b, a) } else { (a, b) }).collect();
+        if !names.is_empty() {
+            holders.iter_mut().for_each(|mut holder| holder.map_entities(&mut names));
+        }
+    };
+    app.add_systems(LoadWorld, system.in_set(LoadWorldSystems::Mapping).ambiguous_with_all());
+}

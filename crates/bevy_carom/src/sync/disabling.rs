@@ -1,0 +1,76 @@
+//! Entities that go out of queries and come back, by `Disabled` or by a component of the game's own.
+
+use bevy_app::prelude::*;
+use bevy_ecs::component::{ComponentId, Mutable};
+use bevy_ecs::entity_disabling::DefaultQueryFilters;
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+
+use super::departures;
+use super::walls::WallIndex;
+use crate::common::ball::Ball;
+use crate::common::drive::MovingWall;
+use crate::common::pose::{HiddenNodes, Node};
+use crate::common::wall::Wall;
+
+#[derive(Resource, Default)]
+struct Observed(Vec<ComponentId>);
+
+pub(super) fn register(app: &mut App) {
+    let has_more = |filters: Res<DefaultQueryFilters>, known: Res<Observed>| {
+        filters.disabling_ids().count() > known.0.len()
+    };
+    app.init_resource::<Observed>()
+        .init_resource::<HiddenNodes>()
+        .add_systems(PreStartup, observe.ambiguous_with_all())
+        .add_systems(First, observe.run_if(has_more).ambiguous_with_all());
+    observe(app.world_mut());
+}
+
+fn observe(world: &mut World) {
+    let known = &world.resource::<Observed>().0;
+    let new: Vec<ComponentId> = world
+        .resource::<DefaultQueryFilters>()
+        .disabling_ids()
+        .filter(|id| !known.contains(id))
+        .collect();
+    for id in new {
+        let on_add = |add: On<Add>, mut index: ResMut<WallIndex>, mut commands: Commands| {
+            index.remove(add.entity);
+            commands.entity(add.entity).queue_silenced(hide);
+        };
+        let on_remove =
+            |remove: On<Remove>, mut hidden: ResMut<HiddenNodes>, mut commands: Commands| {
+                hidden.0.remove(&remove.entity);
+                commands.entity(remove.entity).queue_silenced(show);
+            };
+        world.spawn_batch([
+            Observer::new(on_add).with_component(id),
+            Observer::new(on_remove).with_component(id),
+        ]);
+        world.resource_mut::<Observed>().0.push(id);
+    }
+}
+
+fn hide(mut entity: EntityWorldMut) {
+    let id = entity.id();
+    let node = entity
+        .get::<Transform>()
+        .filter(|_| entity.contains::<Children>())
+        .map(|it| Node::new((it, entity.get())));
+    entity.resource_mut::<HiddenNodes>().0.extend(node.map(|node| (id, node)));
+    entity.world_scope(|world| departures::depart(world, id));
+}
+
+/// What changed while it was away has been missed.
+fn show(mut entity: EntityWorldMut) {
+    fn touch<C: Component<Mutability = Mutable>>(entity: &mut EntityWorldMut) {
+        entity.get_mut::<C>().into_iter().for_each(|mut component| component.set_changed());
+    }
+    touch::<Wall>(&mut entity);
+    touch::<Ball>(&mut entity);
+    touch::<Transform>(&mut entity);
+    #[cfg(feature = "lyon")]
+    touch::<crate::lyon::WallFromShape>(&mut entity);
+    entity.get_mut::<MovingWall>().into_iter().for_each(|mut mover| mover.teleport());
+}

@@ -1,0 +1,108 @@
+//! Warnings about what is sound input, and unlikely to be meant.
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+use carom_sim::walls::WallProperties;
+
+use super::walls::WallIndex;
+use crate::common::ball::{Ball, BallPosition};
+use crate::common::ball_state::BallState;
+use crate::common::ground::{Ground, GroundChunk};
+use crate::common::portal::Portal;
+use crate::common::response::{BounceHook, BounceResponse, Breakable, WallSensor};
+use crate::common::surface::BounceLayers;
+use crate::common::wall::Wall;
+use crate::common::zone::{Zone, ZoneHook};
+
+/// One slip in a spawner is made by all that it spawns, so only this many are named.
+const MOST_NAMED: usize = 8;
+/// A box that is this many times as wide as a ball may have been meant as its room.
+const ROOMY: f64 = 8.0;
+
+#[derive(Resource, Default)]
+pub(super) struct Slips {
+    new: Vec<Entity>,
+    named: HashMap<&'static str, Vec<Entity>>,
+}
+
+pub(super) fn register(app: &mut App) {
+    type Suspects =
+        (Wall, Ball, BounceResponse, Breakable, BounceHook, WallSensor, Zone, ZoneHook, Portal);
+    app.init_resource::<Slips>().add_observer(
+        |add: On<Add, Suspects>, mut slips: ResMut<Slips>| slips.new.push(add.entity),
+    );
+}
+
+pub(super) fn warn(world: &mut World) {
+    if world.resource::<Slips>().new.is_empty() {
+        return;
+    }
+    for entity in core::mem::take(&mut world.resource_mut::<Slips>().new) {
+        let Ok(entity) = world.get_entity(entity) else { continue };
+        let own = slip_of(entity).map(|slip| (entity.id(), slip));
+        let Some((entity, slip)) = own.or_else(|| room_of(entity, world.resource())) else {
+            continue;
+        };
+        let name = world.get::<Name>(entity).map(|name| format!(" ({name})")).unwrap_or_default();
+        let named = world.resource_mut::<Slips>().into_inner().named.entry(slip).or_default();
+        if named.len() < MOST_NAMED && !named.contains(&entity) {
+            named.push(entity);
+            log::warn!("{entity}{name} {slip}");
+        }
+    }
+}
+
+fn slip_of(entity: EntityRef) -> Option<&'static str> {
+    let (wall, responds) = (
+        entity.get::<Wall>(),
+        entity.contains::<BounceResponse>() || entity.contains::<BounceHook>(),
+    );
+    let senses =
+        entity.contains::<WallSensor>() || entity.contains::<Zone>() || entity.contains::<Portal>();
+    let is_filled_in = entity.contains::<GroundChunk>();
+    #[cfg(feature = "lyon")]
+    let is_filled_in = is_filled_in || entity.contains::<crate::lyon::WallFromShape>();
+    Some(match wall {
+        Some(wall) if wall.shape == Wall::default().shape && !is_filled_in => {
+            "has a Wall with no shape: make it with Wall::rectangle or the like, or add WallFromShape"
+        }
+        Some(wall) if responds && wall.is_hitbox => {
+            "is a hitbox, which balls ignore, so its BounceResponse or BounceHook does nothing: drop `.hitbox()`"
+        }
+        Some(_) if senses && (responds || entity.contains::<Breakable>()) => {
+            "is a sensor, a zone or a portal, which no ball strikes, so its BounceResponse, BounceHook or Breakable does nothing: put that on another Wall"
+        }
+        _ if entity.contains::<ZoneHook>() && !entity.contains::<Zone>() => {
+            "has a ZoneHook and no Zone: add Zone::default()"
+        }
+        None if senses => {
+            "has a WallSensor, a Zone or a Portal, and no Wall to give it a shape: add one"
+        }
+        None if entity.contains::<Breakable>() => {
+            "has Breakable, which only a Wall heeds: add one, or for a ball use Projectile"
+        }
+        None if responds && !entity.contains::<Ball>() && !entity.contains::<Ground>() => {
+            "has a BounceResponse or a BounceHook, which only a Wall or a Ball heeds: put it on that entity itself"
+        }
+        _ => return None,
+    })
+}
+
+fn room_of(entity: EntityRef, index: &WallIndex) -> Option<(Entity, &'static str)> {
+    let (ball, position) =
+        (entity.get::<Ball>()?, entity.get::<BallPosition>().filter(|it| it.is_finite())?);
+    let (layers, state) = (BounceLayers::of(entity.get()), entity.get::<BallState>()?);
+    let blocks = |wall: &WallProperties| {
+        wall.layers.meet(layers) && !state.ignores(Entity::from_bits(wall.key))
+    };
+    let room = index.walls().plain_solid_round(
+        position.as_dvec2(),
+        2.0 * ROOMY * f64::from(ball.radius),
+        &blocks,
+    )?;
+    Some((
+        Entity::from_bits(room),
+        "is a solid Wall with a ball spawned inside it, which will leave freely: for a room, use `.hollow()`",
+    ))
+}
