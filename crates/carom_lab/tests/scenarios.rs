@@ -88,6 +88,7 @@ macro_rules! folders {
 }
 
 folders! {
+    beam_scenarios_hold: "beams",
     zone_scenarios_hold: "zones",
     drive_scenarios_hold: "drives",
     outline_scenarios_hold: "outlines",

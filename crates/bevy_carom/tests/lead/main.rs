@@ -5,6 +5,7 @@ mod common;
 
 mod answers;
 mod banks;
+mod clearance;
 mod guns;
 mod pickers;
 mod planted;

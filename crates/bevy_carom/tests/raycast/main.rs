@@ -5,12 +5,15 @@ mod common;
 
 mod beams;
 mod casts;
+mod crowds;
 mod degenerate;
 mod hits;
 mod model;
 mod overlaps;
 mod properties;
+mod rooms;
 mod targets;
+mod views;
 mod ways_in;
 
 use bevy::prelude::*;

@@ -10,6 +10,7 @@ mod drawn;
 mod files;
 mod ground;
 mod levels;
+mod lifecycle;
 mod maps;
 mod neighbours;
 mod outlines;
@@ -17,6 +18,8 @@ mod rollback;
 mod same_bits;
 mod saves;
 mod side_by_side;
+mod slips;
+mod upheaval;
 mod worst_worlds;
 
 mod prelude {

@@ -11,105 +11,133 @@ type Config = GgrsConfig<u8>;
 #[derive(Resource, Default)]
 struct Mismatches(u32);
 
-/// The list that docs/saving.md gives, but for `BallState`.
-fn roll_back_carom(app: &mut App) {
+/// What a game of its own rules has counted.
+#[derive(Resource, Clone, Copy, Debug, Default, Hash)]
+struct Tally {
+    step: u32,
+    score: u32,
+    seen: u64,
+}
+
+/// Runs each frame again five times.
+fn sync_test<M>(carom: impl bevy::app::Plugins<M>) -> App {
+    let session = SessionBuilder::<Config>::new().with_num_players(1).unwrap().with_check_distance(5);
+    let session = session.add_player(PlayerType::Local, 0).unwrap().start_synctest_session().unwrap();
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, GgrsPlugin::<Config>::default()))
+        .add_plugins(carom)
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / 60.0)))
+        .insert_resource(Session::SyncTest(session))
+        .init_resource::<Mismatches>()
+        .init_resource::<Tally>()
+        .add_systems(ReadInputs, |mut commands: Commands| {
+            commands.insert_resource(LocalInputs::<Config>([(0, 0)].into_iter().collect()))
+        })
+        .add_observer(|_: On<SyncTestMismatch>, mut count: ResMut<Mismatches>| count.0 += 1)
+        .rollback_resource_with_copy::<Tally>()
+        .checksum_resource_with_hash::<Tally>()
+        .checksum_component::<BallPosition>(|position| busy::hash_of(busy::bits(position.0)))
+        .checksum_component::<BallVelocity>(|velocity| busy::hash_of(busy::bits(velocity.0)))
+        .checksum_component::<LeadSolution>(|solution| busy::hash_of(solution.aim().map(|aim| busy::bits(aim.velocity))));
+    app
+}
+
+fn mismatches(app: &mut App, frames: u32) -> u32 {
+    (0..frames).for_each(|_| app.update());
+    app.world().resource::<Mismatches>().0
+}
+
+#[test]
+fn busy_game_has_no_mismatch_and_ends_as_a_run_with_no_rollback() {
+    let mut app = sync_test(CaromGgrsPlugin::default());
+    app.require_rollback::<Tag>()
+        .rollback_component_with_copy::<Tag>()
+        .rollback_resource_with_copy::<Progress>()
+        .checksum_resource_with_hash::<Progress>();
+    busy::add_rules(&mut app, GgrsSchedule);
+    busy::build(app.world_mut(), 20, |_| {});
+    assert_eq!(mismatches(&mut app, 700), 0);
+    let progress = *app.world().resource::<Progress>();
+    assert!(progress.step > 600 && progress.broken > 5 && progress.fired > 5, "{progress:?}");
+    assert_eq!(busy::hash_world(app.world_mut()), busy::hash_world(busy_game(20).steps(progress.step as usize).world_mut()));
+}
+
+#[test]
+fn scoring_bricks_dug_ground_watched_targets_and_previews_stay_in_step() {
+    #[derive(Component)]
+    struct Looks;
+    let mut app = sync_test(CaromGgrsPlugin::default());
+    let world = app.world_mut();
+    world.spawn(Wall::rectangle(900.0, 900.0).hollow());
+    for x in [-150.0, -50.0, 50.0, 150.0] {
+        let score = |broken: On<WallBroken>, looks: Query<&Looks>, mut tally: ResMut<Tally>| {
+            tally.score += 10 * u32::from(looks.contains(broken.wall));
+        };
+        world.spawn((Wall::rectangle(40.0, 10.0), Breakable::new(1), Looks, at(x, 250.0 + x))).observe(score);
+        world.spawn((Ball::new(4.0).solid(), BallVelocity(vec2(0.0, 300.0)), Projectile::default().with_bounces(9), at(x, 0.0)));
+    }
+    let tiles = (-20..20).flat_map(|x| (-20..-5).map(move |y| ivec2(x, y)));
+    world.spawn(Ground::from_tiles(tiles, Vec2::splat(10.0)).unwrap());
+    let coil = FlipperCoil::new(0.0, 1.0);
+    world.spawn((Wall::capsule(Vec2::ZERO, vec2(90.0, 0.0), 5.0), coil, coil.drive(true), at(90.0, 30.0)));
+    world.spawn((Targetable::default(), at(0.0, 400.0)));
+    world.spawn((TargetLead::unaimed(700.0), TargetPicker::default(), Turret::new(2.0), at(-400.0, 0.0)));
+
+    let play = |mut tally: ResMut<Tally>, mut ground: Single<&mut Ground>, mut target: Single<&mut Transform, With<Targetable>>| {
+        tally.step += 1;
+        target.translation.x += 1.0;
+        if tally.step.is_multiple_of(20) {
+            let place = vec2((tally.step / 20 % 4) as f32 * 100.0 - 148.0, -50.0 - tally.step as f32 / 9.0);
+            ground.cut(Wall::circle(25.0), place).unwrap();
+        }
+    };
+    let look = |ahead: PathPreview, mut tally: ResMut<Tally>| {
+        let path = ahead.predict(Preview::imagined(Ball::new(2.0), Vec2::ZERO, vec2(90.0, -300.0)), 0.5).unwrap();
+        tally.seen = busy::hash_of(path.paths[0].points.iter().copied().map(busy::bits).collect::<Vec<_>>());
+    };
+    app.add_systems(GgrsSchedule, (play.before(CaromSystems::Step), look.after(CaromSystems::Step)));
+    assert_eq!(mismatches(&mut app, 400), 0);
+    assert_eq!(app.world().resource::<Tally>().score, 40);
+}
+
+/// The list that the manual of 0.1 gave, with a game that uses nothing newer.
+fn game_of_0_1(with_ball_state: bool) -> App {
+    let mut app = sync_test(CaromPlugins::new(GgrsSchedule));
     app.rollback_immutable_component_with_copy::<SpawnOrder>()
         .rollback_component_with_copy::<Transform>()
         .rollback_resource_with_copy::<BounceSettings>();
-    macro_rules! cloned {
-        ($($kind:ty),*) => {$(app.rollback_component_with_clone::<$kind>();)*};
+    macro_rules! each {
+        ($do:ident: $($kind:ty),*) => {$(app.$do::<$kind>();)*};
     }
-    cloned!(
-        Ball,
-        BallPosition,
-        BallVelocity,
-        BallSpin,
-        StuckTo,
-        BounceMaterial,
-        BounceLayers,
-        TouchEvents
-    );
-    cloned!(
-        Wall,
-        MovingWall,
-        WallDrive,
-        BounceResponse,
-        Breakable,
-        LeastImpact,
-        WallSensor,
-        BounceHook
-    );
-    cloned!(FlipperCoil, Zone, ZoneHook, Captured, Portal, ScreenWrap, Attractor, Projectile);
-    cloned!(Belt, CushionHeight, BoxRay, BoxRayHits, BeamResponse);
-    cloned!(
-        TargetLead,
-        LeadSolution,
-        Turret,
-        TargetPicker,
-        Targetable,
-        TargetMotion,
-        WatchedMotion,
-        Waypoints
-    );
-    app.update_component_with_map_entities::<StuckTo>()
-        .update_component_with_map_entities::<Captured>()
-        .update_component_with_map_entities::<Portal>()
-        .update_component_with_map_entities::<BoxRay>()
-        .update_component_with_map_entities::<BoxRayHits>()
-        .update_component_with_map_entities::<TargetLead>();
-}
-
-fn sync_test(with_ball_state: bool, frames: u32) -> App {
-    let session =
-        SessionBuilder::<Config>::new().with_num_players(1).unwrap().with_check_distance(5);
-    let session =
-        session.add_player(PlayerType::Local, 0).unwrap().start_synctest_session().unwrap();
-    let mut app = App::new();
-    app.add_plugins((
-        MinimalPlugins,
-        GgrsPlugin::<Config>::default(),
-        CaromPlugins::new(GgrsSchedule),
-    ))
-    .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / 60.0)))
-    .insert_resource(Session::SyncTest(session))
-    .init_resource::<Mismatches>()
-    .add_systems(ReadInputs, |mut commands: Commands| {
-        commands.insert_resource(LocalInputs::<Config>([(0, 0)].into_iter().collect()))
-    })
-    .add_observer(|_: On<SyncTestMismatch>, mut count: ResMut<Mismatches>| count.0 += 1)
-    .require_rollback::<Tag>()
-    .rollback_component_with_copy::<Tag>()
-    .rollback_resource_with_copy::<Progress>()
-    .checksum_resource_with_hash::<Progress>()
-    .checksum_component::<BallPosition>(|position| busy::hash_of(busy::bits(position.0)))
-    .checksum_component::<BallVelocity>(|velocity| busy::hash_of(busy::bits(velocity.0)))
-    .checksum_component::<LeadSolution>(|solution| {
-        busy::hash_of(solution.aim().map(|aim| busy::bits(aim.velocity)))
-    });
-    roll_back_carom(&mut app);
+    each!(rollback_component_with_clone: Ball, BallPosition, BallVelocity, StuckTo, BounceMaterial, BounceLayers);
+    each!(rollback_component_with_clone: Wall, MovingWall, WallDrive, BounceResponse, Breakable, WallSensor, BounceHook);
+    each!(rollback_component_with_clone: BoxRay, BoxRayHits, BeamResponse, TargetLead, LeadSolution, Turret);
+    each!(rollback_component_with_clone: TargetPicker, Targetable, TargetMotion, WatchedMotion, Waypoints);
+    each!(update_component_with_map_entities: StuckTo, BoxRay, BoxRayHits, TargetLead);
+    each!(require_rollback: SpawnOrder, TargetLead);
     if with_ball_state {
-        app.rollback_component_with_clone::<BallState>()
-            .update_component_with_map_entities::<BallState>();
+        each!(rollback_component_with_clone: BallState);
+        each!(update_component_with_map_entities: BallState);
     }
-    busy::add_rules(&mut app, GgrsSchedule);
-    busy::build(app.world_mut(), 20, |_| {});
-    (0..frames).for_each(|_| app.update());
+    let world = app.world_mut();
+    world.insert_resource(BounceSettings::default().with_gravity(GRAVITY));
+    world.spawn(Wall::rectangle(200.0, 600.0).hollow());
+    world.spawn((Wall::rectangle(120.0, 8.0), WallDrive::default().with_spin(2.0), at(0.0, -100.0)));
+    world.spawn((Wall::rectangle(60.0, 8.0), Breakable::new(9), at(-60.0, -200.0)));
+    world.spawn((TargetLead::unaimed(900.0), TargetPicker::default(), Turret::new(2.0), at(0.0, 280.0)));
+    for rank in 0..30_u8 {
+        let place = at(f32::from(rank % 6) * 27.0 - 70.0, f32::from(rank) * 5.0);
+        world.spawn((Ball::new(10.0).solid(), BounceMaterial::new(0.4), Targetable::default(), place));
+    }
     app
 }
 
 #[test]
-fn sync_test_finds_no_mismatch_and_ends_as_a_run_with_no_rollback() {
-    let mut app = sync_test(true, 700);
-    let progress = *app.world().resource::<Progress>();
-    assert_eq!(app.world().resource::<Mismatches>().0, 0, "{progress:?}");
-    assert!(progress.step > 600 && progress.broken > 5 && progress.fired > 5, "{progress:?}");
-    assert_eq!(
-        busy::hash_world(app.world_mut()),
-        busy::hash_world(busy_game(20).steps(progress.step as usize).world_mut())
-    );
+fn game_that_keeps_the_list_of_0_1_stays_in_step() {
+    assert_eq!(mismatches(&mut game_of_0_1(true), 400), 0);
 }
 
 #[test]
 fn sync_test_fails_if_a_type_is_left_off_the_list() {
-    assert!(sync_test(false, 200).world().resource::<Mismatches>().0 > 0);
+    assert!(mismatches(&mut game_of_0_1(false), 200) > 0);
 }

@@ -16,8 +16,8 @@ impl LoadFromPath for NoAssets {
     }
 }
 
-fn extract(sim: &mut Sim) -> DynamicWorld {
-    let tagged = sim.ask(|tags: Query<Entity, With<Tag>>| tags.iter().collect::<Vec<_>>());
+pub fn extract(sim: &mut Sim) -> DynamicWorld {
+    let placed: Vec<_> = sim.world().iter_entities().filter(EntityRef::contains::<Transform>).map(|it| it.id()).collect();
     let registry = sim.world().resource::<AppTypeRegistry>().read();
     let builder = DynamicWorldBuilder::from_world(sim.world(), &registry).deny_all_resources();
     let builder =
@@ -26,16 +26,16 @@ fn extract(sim: &mut Sim) -> DynamicWorld {
         .allow_resource::<BounceSettings>()
         .allow_resource::<Progress>()
         .extract_resources()
-        .extract_entities(tagged.into_iter())
+        .extract_entities(placed.into_iter())
         .build()
 }
 
-fn save(sim: &mut Sim) -> String {
+pub fn save(sim: &mut Sim) -> String {
     extract(sim).serialize(&sim.world().resource::<AppTypeRegistry>().read()).unwrap()
 }
 
-fn load(mut sim: Sim, text: &str) -> (Sim, DynamicWorld, EntityHashMap<Entity>) {
-    sim.register_type::<Transform>().register_type::<Tag>();
+pub fn load(mut sim: Sim, text: &str) -> (Sim, DynamicWorld, EntityHashMap<Entity>) {
+    sim.register_type::<Tag>();
     // So that no entity keeps its id.
     (0..7).for_each(|_| _ = sim.spawn(()));
     let registry = sim.world().resource::<AppTypeRegistry>().clone();
@@ -49,7 +49,6 @@ fn load(mut sim: Sim, text: &str) -> (Sim, DynamicWorld, EntityHashMap<Entity>) 
 
 fn game_in_flight(steps: usize) -> Sim {
     let mut sim = busy_game(3);
-    sim.register_type::<Transform>();
     sim.steps(steps);
     sim
 }
