@@ -1,7 +1,7 @@
 //! Whether a run's balls are where they can be, by methods that share nothing with any engine.
 
 use crate::app::HZ;
-use crate::engines::{Engine, Sim};
+use crate::engines::{Engine, Sightings, Sim};
 use crate::report::Findings;
 use crate::scene::{Ball, Form, Scene, SortedWalls};
 use bevy::prelude::*;
@@ -115,8 +115,13 @@ pub fn inspect(sim: &Sim, scene: &Scene, trace: &Trace) -> Findings {
         let crossings = trace.crossings(scene);
         findings.check(crossings == 0, format!("{crossings} crossed"));
     }
-    let overlap = deepest_overlap(&balls, scene, room);
-    if scene.restitution < 1.0 {
+    let overlap = deepest_overlap(&balls[scene.bullets..], scene, room);
+    if scene.bullets > 0 {
+        findings
+            .check(overlap < if is_peer { 10.0 } else { 1.0 }, format!("overlap {overlap:.2} px"));
+        findings.note(format!("{} see the middle", sim.app.world().resource::<Sightings>().0));
+        return findings;
+    } else if scene.restitution < 1.0 {
         let squares: f32 = balls.iter().map(|ball| ball.velocity.length_squared()).sum();
         let speed = (squares / balls.len() as f32).sqrt();
         // The peers' contacts are springs, which a heap presses in by design.

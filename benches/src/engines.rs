@@ -13,6 +13,7 @@ use crate::app::{HZ, headless_app, position};
 use crate::scene::{Ball, Scene};
 use crate::timing::{Casts, seconds};
 use bevy::ecs::component::Mutable;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 /// A scene, running in one engine.
@@ -28,6 +29,7 @@ pub struct Sim {
 impl Sim {
     pub fn new(settings: Settings, scene: &Scene) -> Self {
         let mut app = headless_app();
+        app.init_resource::<Sightings>();
         let entities = match settings.engine {
             Engine::Carom => carom::build(&mut app, scene),
             Engine::Avian => avian::build(&mut app, &settings, scene),
@@ -36,6 +38,14 @@ impl Sim {
             Engine::Drift => none::build_drifting(&mut app, scene),
             Engine::Still => none::build_still(&mut app, scene),
         };
+        for (index, &ball) in entities.iter().enumerate().filter(|_| scene.bullets > 0) {
+            let mut ball = app.world_mut().entity_mut(ball);
+            if index < scene.bullets {
+                ball.insert(Bullet)
+            } else {
+                ball.insert(Looker)
+            };
+        }
         let balls = entities.into_iter().zip(scene.balls.iter().map(|ball| ball.radius)).collect();
         Self { app, settings, balls, before: Vec::new() }
     }
@@ -82,7 +92,8 @@ impl Sim {
             Engine::Carom => carom::cast,
             Engine::Avian => avian::cast,
             Engine::Rapier => rapier::cast,
-            Engine::Box2d | Engine::Drift | Engine::Still => {
+            Engine::Box2d => box2d::cast,
+            Engine::Drift | Engine::Still => {
                 panic!("this engine is not set up to cast")
             }
         };
@@ -90,11 +101,39 @@ impl Sim {
     }
 }
 
+#[derive(Component)]
+struct Bullet;
+
+#[derive(Component)]
+struct Looker;
+
+/// How many walkers saw the origin in the last step.
+#[derive(Resource, Default)]
+pub struct Sightings(pub usize);
+
+#[derive(SystemParam)]
+struct Lookers<'w, 's> {
+    places: Query<'w, 's, &'static Transform, With<Looker>>,
+    sightings: ResMut<'w, Sightings>,
+}
+
+impl Lookers<'_, '_> {
+    /// `is_clear` is given a line to the origin, and its length.
+    fn look(&mut self, is_clear: impl Fn(Ray2d, f32) -> bool) {
+        let sees = |place: &&Transform| {
+            let from = place.translation.truncate();
+            Dir2::new_and_length(-from)
+                .is_ok_and(|(way, length)| is_clear(Ray2d::new(from, way), length))
+        };
+        self.sightings.0 = self.places.iter().filter(sees).count();
+    }
+}
+
 /// A system that writes each ball's velocity: this speed, towards the origin.
 fn walk<V: Component<Mutability = Mutable>>(
     speed: f32,
     linear: fn(&mut V) -> &mut Vec2,
-) -> impl Fn(Query<(&Transform, &mut V)>) {
+) -> impl Fn(Query<(&Transform, &mut V), Without<Bullet>>) {
     move |mut balls| {
         for (transform, mut velocity) in &mut balls {
             *linear(&mut velocity) = -speed * transform.translation.truncate().normalize_or_zero();

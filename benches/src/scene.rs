@@ -91,6 +91,9 @@ pub struct Scene {
     pub heavier: f32,
     /// The speed at which every ball is walked at the origin, in every step.
     pub walk: Option<f32>,
+    /// With some, these first balls are not walked: they fly, and bounce off the walls alone. Each walker then
+    /// also looks at the origin in every step.
+    pub bullets: usize,
 }
 
 impl Default for Scene {
@@ -104,6 +107,7 @@ impl Default for Scene {
             balls_collide: false,
             heavier: 1.0,
             walk: None,
+            bullets: 0,
         }
     }
 }

@@ -125,6 +125,25 @@ pub fn horde() -> Scene {
     }
 }
 
+/// 5,000 bullets and 2,000 walkers among 300 boxes.
+pub fn battle() -> Scene {
+    let mut rng = Rng(13);
+    let block = |_| {
+        Wall::rectangle(rng.point(1900.0), Vec2::new(rng.range(30.0, 90.0), rng.range(30.0, 90.0)))
+    };
+    let obstacles: Vec<Wall> = (0..300).map(block).collect();
+    let sorted = SortedWalls::new(&obstacles);
+    let mut scene = swarm_among(obstacles, 4000.0, 5000, &mut rng);
+    let places = (0..2500).map(|index| grid_point(index, 50, 78.0) + rng.point(25.0));
+    let walkers = places.filter(|&place| sorted.is_clear(place, 10.5)).take(2000);
+    scene.balls.extend(walkers.map(|position| Ball {
+        position,
+        velocity: Vec2::ZERO,
+        radius: 10.0,
+    }));
+    Scene { restitution: 0.0, balls_collide: true, walk: Some(100.0), bullets: 5000, ..scene }
+}
+
 /// The heap's balls in a square drum that turns at 1 rad/s.
 pub fn drum() -> Scene {
     let mut scene = heap(1);

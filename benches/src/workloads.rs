@@ -1,6 +1,7 @@
 //! Every workload, in the order of the tables.
 
 mod accuracy;
+mod bricks;
 mod flight;
 mod foresight;
 mod memory;
@@ -26,6 +27,7 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("swarm", flight::swarm),
     ("swarm-small", flight::small_swarm),
     ("gas", flight::gas),
+    ("battle", flight::battle),
     ("rays", rays::nearest_hit),
     ("ray-box", rays::one_box),
     ("heap", flight::heap),
@@ -37,6 +39,9 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("piles", piles::beside_peers),
     ("pile-scaling", piles::ten_times),
     ("sleepers", piles::beside_sleepers),
+    ("bricks", bricks::run),
+    ("many-rays", rays::many_at_once),
+    ("ball-rays", rays::among_balls),
     ("turrets", turrets::straight_targets),
     ("ball-turrets", turrets::ball_targets),
     ("still-walls", still_walls::run),

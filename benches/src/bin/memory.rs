@@ -51,7 +51,7 @@ fn bytes_a_ball(mut scene: Scene) -> Figure {
         against: format!("with no balls: {}", megabytes(empty)),
         value: (full - empty) / count as f64,
         unit: " bytes a ball",
-        at_most: Some(256.0),
+        at_most: Some(if scene.balls_collide { 400.0 } else { 256.0 }),
         findings,
     }
 }

@@ -23,7 +23,10 @@ fn main() -> Result {
         app.world_mut().spawn((table.ball(), at(vec2(x, y)), BallVelocity(vec2(vx, vy))));
     }
     start(&mut app);
-    let rack = app.world_mut().run_system_once(|preview: PathPreview| preview.snapshot())?;
+    let rack = app
+        .world_mut()
+        .run_system_once(|preview: PathPreview| preview.snapshot())
+        .expect("the plugins are there");
     let mut played = rack.clone();
     let run = played.run_until_rest(60.0)?;
     if run.end != SnapshotEnd::Rest {

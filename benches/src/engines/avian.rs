@@ -41,6 +41,9 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     if let Some(speed) = scene.walk {
         app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut LinearVelocity| &mut it.0));
     }
+    if scene.bullets > 0 {
+        app.add_systems(FixedLast, look);
+    }
     start(app);
 
     let world = app.world_mut();
@@ -67,6 +70,10 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
             LinearVelocity(ball.velocity),
             LockedAxes::ROTATION_LOCKED,
         ));
+        if index < scene.bullets {
+            let lively = Restitution::new(1.0).with_combine_rule(CoefficientCombine::Max);
+            entity.insert((lively, CollisionLayers::from_bits(0b10, 0b01)));
+        }
         if settings.swept {
             entity.insert(SweptCcd::LINEAR);
         }
@@ -113,4 +120,11 @@ pub fn cast(world: &mut World, rays: &[Ray2d], length: f32, passes: usize) -> Ca
         |ray| query.cast_ray(ray.origin, ray.direction, length, true, &filter),
         |hit| hit.distance,
     )
+}
+
+fn look(mut lookers: super::Lookers, query: SpatialQuery) {
+    let walls = SpatialQueryFilter::from_mask(0b01);
+    lookers.look(|ray, length| {
+        query.cast_ray(ray.origin, ray.direction, length, true, &walls).is_none()
+    });
 }

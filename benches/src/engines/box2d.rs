@@ -3,8 +3,11 @@
 use super::Settings;
 use crate::app::{at, start};
 use crate::scene::{Form, Scene, frame_sides};
+use crate::timing::{Casts, time_casts};
 use bevy::prelude::*;
-use bevy_boxdd::prelude::boxdd::{Filter, Foundation, FoundationConfig, MotionLocks};
+use bevy_boxdd::prelude::boxdd::{
+    Filter, Foundation, FoundationConfig, MotionLocks, Position, QueryFilter,
+};
 use bevy_boxdd::prelude::*;
 
 /// One for the whole process.
@@ -22,12 +25,15 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
         event_interests: BoxddEventInterests::NONE,
     };
     app.add_plugins(BoxddPhysicsPlugin::new(foundation, physics));
-    match scene.walk {
-        Some(speed) => {
-            app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut LinearVelocity| &mut it.0))
-        }
-        None => app.add_systems(FixedLast, let_go.run_if(run_once)),
-    };
+    if let Some(speed) = scene.walk {
+        app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut LinearVelocity| &mut it.0))
+            .add_systems(FixedLast, let_go::<With<super::Bullet>>.run_if(run_once));
+    } else {
+        app.add_systems(FixedLast, let_go::<()>.run_if(run_once));
+    }
+    if scene.bullets > 0 {
+        app.add_systems(FixedLast, look);
+    }
     start(app);
 
     let world = app.world_mut();
@@ -62,7 +68,10 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     let motion_locks = MotionLocks { angular_z: true, ..default() };
     let body = BodySettings { sleep_enabled: settings.sleep, motion_locks, ..default() };
     let spawn = |(index, ball): (usize, &crate::scene::Ball)| {
-        let material = PhysicsMaterial { density: scene.density(index), filter, ..material };
+        let mut material = PhysicsMaterial { density: scene.density(index), filter, ..material };
+        if index < scene.bullets {
+            (material.restitution, material.filter.mask_bits) = (1.0, 0b01);
+        }
         let motion = (at(ball.position), LinearVelocity(ball.velocity));
         world
             .spawn((RigidBody::Dynamic, body, Collider::circle(ball.radius), material, motion))
@@ -72,6 +81,26 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
 }
 
 /// The component would set the velocity again in every step.
-fn let_go(mut commands: Commands, balls: Query<Entity, With<LinearVelocity>>) {
+fn let_go<F: bevy::ecs::query::QueryFilter>(
+    mut commands: Commands,
+    balls: Query<Entity, (With<LinearVelocity>, F)>,
+) {
     balls.iter().for_each(|ball| _ = commands.entity(ball).remove::<LinearVelocity>());
+}
+
+/// The share of a ray's length at which it meets a wall.
+fn nearest(context: &BoxddPhysicsContext, ray: Ray2d, length: f32) -> Option<f32> {
+    let (origin, walls) =
+        (Position::new(ray.origin.x, ray.origin.y), QueryFilter::new().mask(0b01));
+    let hit = context.cast_ray_closest_entity(origin, ray.direction * length, walls).unwrap();
+    hit.map(|hit| hit.hit.fraction)
+}
+
+fn look(mut lookers: super::Lookers, context: NonSend<BoxddPhysicsContext>) {
+    lookers.look(|ray, length| nearest(&context, ray, length).is_none());
+}
+
+pub fn cast(world: &mut World, rays: &[Ray2d], length: f32, passes: usize) -> Casts {
+    let context = world.non_send::<BoxddPhysicsContext>();
+    time_casts(rays, passes, |&ray| nearest(context, ray, length), |share| share * length)
 }

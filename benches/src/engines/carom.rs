@@ -13,6 +13,9 @@ pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
     if let Some(speed) = scene.walk {
         app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut BallVelocity| &mut it.0));
     }
+    if scene.bullets > 0 {
+        app.add_systems(FixedLast, look);
+    }
     start(app);
 
     let world = app.world_mut();
@@ -27,7 +30,7 @@ pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
             Form::Frame { inside } => Wall::rectangle(inside.x, inside.y).hollow(),
         };
         let mut entity = world.spawn((shape, at(wall.centre)));
-        if let Some(material) = material {
+        if let Some(material) = material.filter(|_| scene.bullets == 0) {
             entity.insert(material);
         }
         if wall.spin != 0.0 {
@@ -37,11 +40,11 @@ pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
     let mut balls = Vec::new();
     for (index, ball) in scene.balls.iter().enumerate() {
         let mut body = Ball::new(ball.radius);
-        if scene.balls_collide {
+        if scene.balls_collide && index >= scene.bullets {
             body = body.solid().with_mass(scene.density(index) * ball.radius * ball.radius);
         }
         let mut entity = world.spawn((body, BallVelocity(ball.velocity), at(ball.position)));
-        if let Some(material) = material {
+        if let Some(material) = material.filter(|_| index >= scene.bullets) {
             entity.insert(material);
         }
         balls.push(entity.id());
@@ -64,4 +67,10 @@ pub fn cast(world: &mut World, rays: &[Ray2d], length: f32, passes: usize) -> Ca
         },
         |hit| hit.distance,
     )
+}
+
+fn look(mut lookers: super::Lookers, walls: WallQuery) {
+    lookers.look(|ray, length| {
+        walls.is_clear(Cast::ray(ray.origin, ray.direction, length), default())
+    });
 }

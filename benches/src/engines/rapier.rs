@@ -38,6 +38,9 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     if let Some(speed) = scene.walk {
         app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut Velocity| &mut it.linear));
     }
+    if scene.bullets > 0 {
+        app.add_systems(FixedLast, look);
+    }
     start(app);
 
     let world = app.world_mut();
@@ -84,6 +87,11 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
             LockedAxes::ROTATION_LOCKED,
             if settings.sleep { Sleeping::default() } else { Sleeping::disabled() },
         ));
+        if index < scene.bullets {
+            let lively =
+                Restitution { coefficient: 1.0, combine_rule: CoefficientCombineRule::Max };
+            entity.insert((lively, CollisionGroups::new(Group::GROUP_2, Group::GROUP_1)));
+        }
         if let Some(prediction) = settings.margin {
             entity.insert(SoftCcd { prediction });
         }
@@ -107,4 +115,11 @@ pub fn cast(world: &mut World, rays: &[Ray2d], length: f32, passes: usize) -> Ca
             |(_, hit)| hit.time_of_impact,
         )
     })
+}
+
+fn look(mut lookers: super::Lookers, contexts: ReadRapierContext) {
+    contexts.single().unwrap().with_query_pipeline(QueryFilter::only_fixed(), |query| {
+        lookers
+            .look(|ray, length| query.cast_ray(ray.origin, *ray.direction, length, true).is_none());
+    });
 }

@@ -95,3 +95,12 @@ pub fn turning_walls(options: &Options, report: &mut Report) {
     let runs = run(options, HARD_SWARM, &scenes::turning_walls(10_000), USUAL);
     report.table(HARD_CASES).race("10,000 balls among 1,000 turning walls", &runs, 1.0);
 }
+
+pub fn battle(options: &Options, report: &mut Report) {
+    let runs = run(options, GAS, &scenes::battle(), Length { timed: 128, ..USUAL });
+    report.table(SPEED).race(
+        "2,000 walkers, 5,000 bullets and 2,000 sight lines among 300 boxes",
+        &runs,
+        3.0,
+    );
+}

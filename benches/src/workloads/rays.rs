@@ -1,14 +1,17 @@
-//! Rays against boxes, on one thread.
+//! Rays against boxes and balls.
 
-use super::SPEED;
-use crate::engines::{Engine, Sim};
+use super::{NO_PEER, SPEED};
+use crate::engines::{Engine, Settings, Sim};
 use crate::options::Options;
 use crate::random::Rng;
-use crate::report::{Findings, Report, Timed};
-use crate::scene::{Scene, SortedWalls, Wall};
-use crate::timing::{Casts, median, time_casts, turns};
-use bevy::math::bounding::Aabb2d;
+use crate::report::{Figure, Findings, Report, Timed, duration};
+use crate::scene::{Ball, Scene, SortedWalls, Wall};
+use crate::timing::{Casts, median, seconds, time_casts, turns};
+use bevy::ecs::system::SystemState;
+use bevy::math::bounding::{Aabb2d, BoundingVolume};
 use bevy::prelude::*;
+use bevy_carom::{Cast, CastFilter, WallQuery};
+use std::hint::black_box;
 use std::iter::repeat_with;
 use std::ops::RangeInclusive;
 
@@ -83,7 +86,8 @@ fn race_casts(
     contenders.iter().zip(&all).map(finish).collect()
 }
 
-pub fn nearest_hit(options: &Options, report: &mut Report) {
+/// 10,000 boxes, and 100,000 rays.
+fn field() -> (Scene, Vec<Aabb2d>, Vec<Ray2d>) {
     let mut rng = Rng(6);
     let places: Vec<_> =
         repeat_with(|| (rng.point(4000.0), box_size(&mut rng))).take(10_000).collect();
@@ -98,10 +102,13 @@ pub fn nearest_hit(options: &Options, report: &mut Report) {
             .filter(|ray| sorted.is_clear(ray.origin, 0.1))
             .take(100_000)
             .collect();
-    let exact = |case: usize| brute_force(rays[case], &boxes);
+    (Scene { obstacles, ..default() }, boxes, rays)
+}
 
-    let scene = Scene { obstacles, ..default() };
-    let settings = options.contenders(&["avian", "rapier"]);
+pub fn nearest_hit(options: &Options, report: &mut Report) {
+    let (scene, boxes, rays) = field();
+    let exact = |case: usize| brute_force(rays[case], &boxes);
+    let settings = options.contenders(&["avian", "rapier", "box2d"]);
     let contenders: Vec<_> = settings.iter().map(|it| (it.engine, it.label)).collect();
     let mut sims: Vec<Sim> = settings.into_iter().map(|it| Sim::new(it, &scene)).collect();
     // The peers improve their trees as they step.
@@ -110,6 +117,79 @@ pub fn nearest_hit(options: &Options, report: &mut Report) {
         sims[index].cast(&rays, LENGTH, passes)
     });
     report.table(SPEED).race("nearest hit among 10,000 boxes, one thread", &runs, 5.0);
+}
+
+/// The median seconds for a ray, in each of two ways of casting them all.
+fn time_both(options: &Options, count: usize, ways: [&dyn Fn(); 2]) -> [f64; 2] {
+    let passes: Vec<_> = (0..options.steps_or(12)).map(|_| ways.map(seconds)).collect();
+    [0, 1].map(|way| median(&passes.iter().map(|it| it[way]).collect::<Vec<_>>()) / count as f64)
+}
+
+fn casts_in(scene: &Scene, rays: &[Ray2d]) -> (Sim, Vec<Cast>) {
+    let mut sim = Sim::new(Settings::new("carom"), scene);
+    sim.run(1);
+    (sim, rays.iter().map(|ray| Cast::ray(ray.origin, ray.direction, LENGTH)).collect())
+}
+
+pub fn many_at_once(options: &Options, report: &mut Report) {
+    let (scene, _, rays) = field();
+    let (mut sim, casts) = casts_in(&scene, &rays);
+    let mut state = SystemState::<WallQuery>::new(sim.app.world_mut());
+    let walls = state.get(sim.app.world()).unwrap();
+    let together = || walls.nearest_hits(&casts, default());
+    let singly =
+        || casts.iter().map(|&cast| walls.nearest_hit(cast, default())).collect::<Vec<_>>();
+    let [with, without] = time_both(
+        options,
+        casts.len(),
+        [&|| _ = black_box(together()), &|| _ = black_box(singly())],
+    );
+    let figure = Figure {
+        measured: duration(with),
+        against: format!("one at a time: {}", duration(without)),
+        value: with / without,
+        unit: "×",
+        at_most: None,
+        findings: Findings::of(together() == singly(), "the same hits"),
+    };
+    report.table(NO_PEER).figure("a ray among 10,000 boxes, of 100,000 cast at once", figure);
+}
+
+pub fn among_balls(options: &Options, report: &mut Report) {
+    let (mut scene, boxes, rays) = field();
+    let disc = |aabb: &Aabb2d| Ball {
+        position: aabb.center(),
+        velocity: Vec2::ZERO,
+        radius: aabb.half_size().x,
+    };
+    scene.balls = boxes.iter().map(disc).collect();
+    let (mut sim, casts) = casts_in(&scene, &rays);
+    let mut state = SystemState::<WallQuery>::new(sim.app.world_mut());
+    let (walls, balls) = (state.get(sim.app.world()).unwrap(), CastFilter::default().only_balls());
+    let cast_all =
+        |filter| casts.iter().for_each(|&cast| _ = black_box(walls.nearest_hit(cast, filter)));
+    let [with, without] =
+        time_both(options, casts.len(), [&|| cast_all(balls), &|| cast_all(default())]);
+    let is_wrong = |(ray, &cast): &(&Ray2d, &Cast)| {
+        let entries = sim.balls().filter_map(|ball| {
+            let (offset, way) =
+                ((ball.position - ray.origin).as_dvec2(), ray.direction.as_dvec2().normalize());
+            let entry = way.dot(offset)
+                - (f64::from(ball.radius).powi(2) - way.perp_dot(offset).powi(2)).sqrt();
+            (0.0..=LENGTH.into()).contains(&entry).then_some(entry as f32)
+        });
+        !agree(entries.reduce(f32::min), walls.nearest_hit(cast, balls).map(|hit| hit.distance))
+    };
+    let wrong = rays.iter().zip(&casts).take(200).filter(is_wrong).count();
+    let figure = Figure {
+        measured: duration(with),
+        against: format!("among 10,000 boxes: {}", duration(without)),
+        value: with / without,
+        unit: "×",
+        at_most: Some(2.0),
+        findings: Findings::of(wrong == 0, format!("{wrong} of 200 differ from brute force")),
+    };
+    report.table(NO_PEER).figure("a ray among 10,000 balls", figure);
 }
 
 /// Each peer brings its own version of parry.

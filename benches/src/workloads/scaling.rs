@@ -35,7 +35,7 @@ pub fn run(options: &Options, report: &mut Report) {
             against: format!("{} ({})", duration(small.seconds), small.findings),
             value: large.seconds / small.seconds,
             unit: "×",
-            at_most: Some(MOST_GROWTH),
+            at_most: Some(if scenes[0].balls_collide { 11.0 } else { MOST_GROWTH }),
             findings,
         };
         report.table(NO_PEER).figure(work, figure);

@@ -92,7 +92,7 @@ fn measure(options: &Options, targets: Targets, guns: Guns, at_most: Option<f64>
 pub fn straight_targets(options: &Options, report: &mut Report) {
     let figure = measure(options, Targets::Drifting, Guns::Aiming, Some(2.0));
     report.table(NO_PEER).figure("10,000 turrets leading straight targets", figure);
-    let figure = measure(options, Targets::Drifting, Guns::Turning, None);
+    let figure = measure(options, Targets::Drifting, Guns::Turning, Some(3.0));
     report.figure("the same, each also turned by a `Turret`", figure);
 }
 

@@ -1,5 +1,6 @@
 //! Lines against boxes and every other wall.
 
+mod batch;
 mod beam;
 mod box_ray;
 mod cast;

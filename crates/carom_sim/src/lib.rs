@@ -43,7 +43,7 @@ pub mod walls;
 mod zone;
 
 pub use layers::Layers;
-pub use threads::task_pool;
+pub use threads::{for_each, part_size, task_pool};
 
 /// The caller's name for a ball or a wall. It identifies, and orders nothing.
 pub type Key = u64;

@@ -12,14 +12,14 @@ pub fn task_pool() -> &'static TaskPool {
 }
 
 /// How many of `count` balls go in each part.
-pub(crate) fn part_size(count: usize) -> usize {
+pub fn part_size(count: usize) -> usize {
     if count < 2 * LEAST_PART {
         return count.max(1);
     }
     count.div_ceil(2 * task_pool().thread_num().max(1)).max(LEAST_PART)
 }
 
-pub(crate) fn for_each<Part: Send>(
+pub fn for_each<Part: Send>(
     parts: impl ExactSizeIterator<Item = Part>,
     work: impl Fn(Part) + Sync,
 ) {

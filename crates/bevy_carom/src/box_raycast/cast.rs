@@ -172,6 +172,12 @@ impl<'a> CastFilter<'a> {
         Self { balls: true, walls: false, ..self }
     }
 
+    /// A way to copy it, if it holds no closure, which might not be `Sync`.
+    pub(super) fn for_any_thread(self) -> Option<impl Fn() -> Self + Sync> {
+        let Self { layers, caster, excluded, test, walls, sensors, balls, portals } = self;
+        test.is_none().then_some(move || Self { layers, caster, excluded, test: None, walls, sensors, balls, portals })
+    }
+
     #[inline]
     pub(super) fn admits(&self, entity: Entity, member: u32) -> bool {
         (member & self.layers != 0 || self.layers == u32::MAX)

@@ -35,3 +35,18 @@ fn rays_circles_and_nearest_balls_agree_with_a_scan_as_balls_fly_come_and_go() {
         });
     }
 }
+
+#[test]
+fn many_casts_at_once_get_what_each_would_alone() {
+    let (mut dice, mut sim) = (Dice::new(4), alone());
+    let blocks: Vec<_> = (0..200).map(|_| sim.block(dice.range(-500.0, 500.0), dice.range(-500.0, 500.0))).collect();
+    let casts: Vec<_> = (0..5000).map(|_| Cast::between(dice.point(500.0), dice.point(500.0))).collect();
+    let is_late = |entity| !blocks[..90].contains(&entity);
+    for filter in [CastFilter::default().excluding(&blocks[..90]), CastFilter::default().passing(&is_late)] {
+        sim.query(|walls| {
+            let wanted: Vec<_> = casts.iter().map(|&cast| walls.all_hits(cast, filter).first().copied()).collect();
+            assert!(wanted.iter().flatten().count() > 1000);
+            assert_eq!(walls.nearest_hits(&casts, filter), wanted);
+        });
+    }
+}
