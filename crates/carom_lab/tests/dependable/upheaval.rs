@@ -97,7 +97,7 @@ fn world_that_has_been_through_anything_plays_as_a_fresh_one() {
             let rank = dice.usize(..things.len());
             let thing = &mut things[rank];
             match dice.u8(..12) {
-                0..4 if thing.is_hidden => {
+                0..3 if thing.is_hidden => {
                     sim.entity(thing.entity).remove::<(Disabled, Pooled, Parked)>();
                     thing.is_hidden = false;
                 }

@@ -172,8 +172,11 @@ pub(super) fn nearest(walls: Walls, ray: &Ray, sees: &impl Sees) -> Option<Hit> 
     if !crossing.at_end {
         return Some(hit);
     }
+    // A beam that has just left a mirror beside the corner would seem to come from behind it.
+    let is_behind = |normal: DVec2| crossing.is_between && normal.dot(ray.mirror) < DIRECTION_NOISE - 1.0;
     let facing = Junction::at(walls, hit.point, ray.direction, sees)
-        .and_then(|junction| junction.facing(ray.direction));
+        .and_then(|junction| junction.facing(ray.direction))
+        .filter(|side| !(side.is_two_sided && is_behind(side.normal)));
     Some(
         facing.map_or(hit, |side| {
             Hit::on(side.wall, side.index, hit.distance, hit.point, side.normal)
