@@ -78,7 +78,7 @@ fn solve(
 
 #[inline(always)]
 fn answer(
-    (mount, aim, mut solution, turret): (
+    (mount, aim, mut solution, mut turret): (
         MountItem,
         &TargetLead,
         Mut<LeadSolution>,
@@ -86,7 +86,10 @@ fn answer(
     ),
     (lead, range, shortcut, unwatched): (&Lead, &Range, &Shortcut, &Parallel<Vec<Entity>>),
 ) {
-    let quick = if turret.is_none() { shortcut.solve(&mount, aim, range) } else { None };
+    let quick = shortcut.solve(&mount, aim, range).filter(|shot| {
+        let dt = lead.clock.step();
+        turret.as_mut().is_none_or(|it| it.plan_short_turn(mount.transform, shot.velocity, dt))
+    });
     solution.shot = match quick {
         Some(shot) => Ok(shot),
         None => solve(mount, aim, turret, (lead, range), unwatched),

@@ -1,8 +1,9 @@
 use bevy_ecs::prelude::*;
+use bevy_math::{DQuat, DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::fault::{Fault, extent};
-use carom_sim::geometry::angle_between;
+use carom_sim::geometry::{angle_between, direction};
 
 use super::aim::TargetLead;
 use super::mount::MountItem;
@@ -12,6 +13,8 @@ use crate::common::pose;
 
 /// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
 const ROUNDS: u32 = 8;
+/// Fewer turrets than this are turned sooner than another thread wakes.
+const WORTH_THREADS: usize = 4096;
 /// A stored rotation is no finer than this many radians.
 const ANGLE_ROUNDING: f64 = 1.0e-6;
 
@@ -41,10 +44,10 @@ pub struct Turret {
     pub(super) is_committed: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     on_target: bool,
-    /// The turn of this step, between its planning and its making.
+    /// The turn of this step, between its planning and its making: a vector at half its angle, or zero.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
-    turn: f64,
+    turn: DVec2,
 }
 
 const fn usual_margin() -> f32 {
@@ -60,7 +63,13 @@ impl Default for Turret {
 impl Turret {
     /// A turret that turns at this many radians a second.
     pub const fn new(turn_rate: f32) -> Self {
-        Self { turn_rate, margin: usual_margin(), is_committed: false, on_target: false, turn: 0.0 }
+        Self {
+            turn_rate,
+            margin: usual_margin(),
+            is_committed: false,
+            on_target: false,
+            turn: DVec2::ZERO,
+        }
     }
 
     /// Sets [`Self::margin`].
@@ -79,7 +88,25 @@ impl Turret {
     }
 
     pub(super) fn stand_down(&mut self) {
-        (self.on_target, self.turn) = (false, 0.0);
+        (self.on_target, self.turn) = (false, DVec2::ZERO);
+    }
+
+    /// Plans what [`Self::plan`] would for a turret with no parent, if it is sure to face `aim` within a
+    /// step of `dt`. Returns whether it did.
+    #[inline]
+    pub(super) fn plan_short_turn(&mut self, transform: &Transform, aim: Vec2, dt: f64) -> bool {
+        let Ok(ahead) = pose::heading(transform.rotation) else { return false };
+        let aim = aim.as_dvec2();
+        let (along, most) = (ahead.dot(aim), f64::from(self.turn_rate) * dt);
+        // An angle is no more than its tangent.
+        let fits = along > 0.0
+            && ahead.perp_dot(aim).abs() < most * along
+            && transform.scale.x > 0.0
+            && self.check().is_ok();
+        if fits {
+            (self.on_target, self.turn) = (true, bisector(ahead, aim));
+        }
+        fits
     }
 
     /// Chooses this step's turn, given the shot for now and a way to solve one for `later`.
@@ -93,10 +120,10 @@ impl Turret {
         let to_parent = lead.poses.frame_of(mount.transform, mount.parent)?.matrix2.inverse();
         let ahead =
             pose::heading(mount.transform.rotation)? * f64::from(mount.transform.scale.x).signum();
-        let way = |shot: Result<Intercept, NoIntercept>| {
-            let aim = LeadSolution { shot }.aim();
-            aim.map_or(0.0, |aim| angle_between(ahead, to_parent * aim.velocity.as_dvec2()))
+        let aim_of = |shot: Result<Intercept, NoIntercept>| {
+            LeadSolution { shot }.aim().map(|aim| to_parent * aim.velocity.as_dvec2())
         };
+        let way = |shot| aim_of(shot).map_or(0.0, |aim| angle_between(ahead, aim));
         let (dt, mut waits) =
             (Some(lead.clock.step()).filter(|&dt| dt > 0.0).unwrap_or(lead.clock.next_step()), 0.0);
         let most = if lead.clock.step() > 0.0 { f64::from(self.turn_rate) * dt } else { 0.0 };
@@ -112,19 +139,34 @@ impl Turret {
             shot = later(waits * dt);
             angle = way(shot);
         }
-        self.turn = angle.clamp(-most, most);
+        self.turn = match aim_of(shot) {
+            Some(aim) if angle.abs() <= most && ahead.dot(aim) > 0.0 => bisector(ahead, aim),
+            _ => direction(0.5 * angle.clamp(-most, most)),
+        };
         self.on_target = shot.is_ok() && waits == 0.0 && angle.abs() <= most + ANGLE_ROUNDING;
         Ok(shot)
     }
 }
 
+/// A vector at half the acute angle θ between two others: (1 + cos θ, sin θ), to some scale.
+#[inline]
+fn bisector(from: DVec2, to: DVec2) -> DVec2 {
+    let turn = DVec2::new(from.dot(to), from.perp_dot(to));
+    turn + DVec2::X * turn.length()
+}
+
 pub(super) fn turn_turrets(mut turrets: Query<(&mut Turret, &mut Transform)>) {
-    for (mut turret, mut transform) in &mut turrets {
-        let turn = core::mem::take(&mut turret.bypass_change_detection().turn);
-        if let Some(rotation) =
-            (turn != 0.0).then(|| pose::turned(transform.rotation, turn).ok()).flatten()
-        {
-            transform.rotation = rotation;
+    let turn = |(mut turret, mut transform): (Mut<Turret>, Mut<Transform>)| {
+        let half = core::mem::take(&mut turret.bypass_change_detection().turn);
+        let turned = DQuat::from_xyzw(0.0, 0.0, half.y, half.x) * transform.rotation.as_dquat();
+        if half.y != 0.0 && turned.length_squared().is_normal() {
+            pose::turn_to(&mut transform, turned.normalize().as_quat());
         }
+    };
+    if turrets.count() < WORTH_THREADS {
+        turrets.iter_mut().for_each(turn);
+    } else {
+        carom_sim::task_pool();
+        turrets.par_iter_mut().for_each(turn);
     }
 }
