@@ -77,8 +77,7 @@ pub struct Hit {
 impl Hit {
     #[inline]
     fn on(wall: &Wall, index: u32, distance: f64, point: DVec2, normal: DVec2) -> Self {
-        let edges = [BoxEdge::Bottom, BoxEdge::Right, BoxEdge::Top, BoxEdge::Left];
-        let edge = wall.is_box.then(|| edges[index as usize % 4]);
+        let edge = wall.is_box.then(|| box_edge(index));
         Self {
             key: wall.properties.key,
             order: wall.properties.order,
@@ -97,6 +96,11 @@ impl Hit {
     }
 }
 
+#[inline]
+fn box_edge(index: u32) -> BoxEdge {
+    [BoxEdge::Bottom, BoxEdge::Right, BoxEdge::Top, BoxEdge::Left][index as usize % 4]
+}
+
 /// Says which walls a query sees.
 pub trait Sees: Fn(&WallProperties) -> bool {}
 impl<F: Fn(&WallProperties) -> bool> Sees for F {}
@@ -108,7 +112,18 @@ impl Walls<'_> {
         if ray.radius > 0.0 {
             thick::nearest(self, ray, sees)
         } else {
-            thin::nearest(self, ray, sees)
+            thin::nearest::<false>(self, ray, sees)
+        }
+    }
+
+    /// The same, and faster, where `sees` reads no more of a wall that is not a sensor than its key
+    /// and the layers that it is in.
+    #[inline]
+    pub fn nearest_hit_by_label(self, ray: &Ray, sees: &impl Sees) -> Option<Hit> {
+        if ray.radius > 0.0 {
+            thick::nearest(self, ray, sees)
+        } else {
+            thin::nearest::<true>(self, ray, sees)
         }
     }
 

@@ -21,6 +21,7 @@ use crate::context::StepContext;
 use crate::event;
 use crate::journal::Journal;
 use crate::schedule::{Roster, Scheduler};
+use crate::walls::WallEdits;
 
 /// If less than one in this many balls is scheduled and awake, they are looked up one by one.
 const RARE: usize = 4;
@@ -32,6 +33,7 @@ pub struct Simulation {
     workers: Workers,
     roster: Roster,
     scheduler: Scheduler,
+    edits: WallEdits,
     was_quiet: bool,
 }
 
@@ -49,11 +51,23 @@ impl Simulation {
         self.version = self.version.skipped();
     }
 
+    /// Voids only the caches that some changes to the fixed walls bear on, and empties `edits`.
+    pub fn take_edits(&mut self, edits: &mut WallEdits) {
+        // Edits that are still here have waited through a pause.
+        if edits.is_everywhere || self.edits.areas().next().is_some() {
+            self.invalidate();
+        }
+        core::mem::swap(&mut self.edits, edits);
+        edits.clear();
+    }
+
     /// Moves every ball on by one step.
     pub fn step(&mut self, context: &StepContext, store: &mut impl Store) {
         self.version = self.version.next();
         self.journal_mut().clear();
-        self.workers.run(store, &Router { context, version: self.version });
+        self.workers.run(store, &Router { context, version: self.version, edits: &self.edits });
+        self.edits.areas().for_each(|&area| self.roster.disturb(area));
+        self.edits.clear();
         let main = &mut self.workers.main;
         let is_empty = main.joining.is_empty() && self.roster.bodies.is_empty();
         self.was_quiet = !core::mem::take(&mut main.has_stirred) && is_empty;
@@ -113,10 +127,16 @@ impl Simulation {
         self.scheduler.step(context, stepper, &mut self.roster);
         let mut legs = core::mem::take(&mut stepper.journal.legs);
         let collector = Collector { roster: &self.roster, legs: &legs };
-        if has_shifted || RARE * self.roster.awake().len() >= store.count() {
+        // A shift changes the slots of sleepers too.
+        let (all, awake) = if has_shifted {
+            (0..self.roster.bodies.len() as u32, &[][..])
+        } else {
+            (0..0, self.roster.awake())
+        };
+        if RARE * (all.len() + awake.len()) >= store.count() {
             self.workers.run(store, &collector);
         } else {
-            for &slot in self.roster.awake() {
+            for slot in all.chain(awake.iter().copied()) {
                 if let Some(mut ball) = store.get(self.roster.bodies[slot as usize].key) {
                     collector.quick(&mut ball, &mut self.workers.main);
                 }

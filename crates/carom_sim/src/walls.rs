@@ -1,17 +1,21 @@
 //! Walls in the world, and the index of their pieces.
 
 mod clearance;
+mod edits;
 mod frame;
 mod motion;
 mod mover;
 mod set;
+mod slab;
 mod wall;
 mod zone;
 
 pub(crate) use clearance::reach;
+pub use edits::WallEdits;
 pub(crate) use frame::Frame;
 pub use motion::{Motion, Phase, Phases};
 pub use set::WallSet;
+pub(crate) use slab::Slab;
 pub(crate) use wall::Wall;
 pub use wall::{Sensing, WallProperties};
 pub use zone::{Acts, Boost, Effect, Entry, EntryHook, Well, ZoneRules};
@@ -181,17 +185,31 @@ impl<'a> Walls<'a> {
     pub(crate) fn along_ray(
         self,
         line: [DVec2; 2],
-        mut length: f64,
+        length: f64,
         mut visit: impl FnMut(PieceId, &mut f64),
     ) {
+        self.slabs_along_ray(line, length, |id, _, length| visit(id, length));
+    }
+
+    /// The same, with the slab and the side of each piece that has them.
+    #[inline]
+    pub(crate) fn slabs_along_ray(
+        self,
+        line: [DVec2; 2],
+        mut length: f64,
+        mut visit: impl FnMut(PieceId, Option<(&'a Slab, u32)>, &mut f64),
+    ) {
         if !self.fixed.outlines.is_empty() {
-            let visit = |index: u32, length: &mut f64| visit(PieceId { mover: 0, index }, length);
-            self.fixed.outlines.along_ray(line[0], line[1], &mut length, visit);
+            let visit = |first: u32, side: Option<u32>, length: &mut f64| {
+                let slab = self.fixed.slabs.get(first as usize / 4).zip(side);
+                visit(PieceId { mover: 0, index: first + side.unwrap_or(0) }, slab, length)
+            };
+            self.fixed.outlines.sides_along_ray(line[0], line[1], &mut length, visit);
         }
         self.moving.movers.along_ray(line, &mut length, |slot, length| {
             if let Some(mover) = &self.moving.walls[slot as usize].mover {
                 mover.along_ray(line, length, |index, length| {
-                    visit(PieceId { mover: slot + 1, index }, length)
+                    visit(PieceId { mover: slot + 1, index }, None, length)
                 });
             }
         });

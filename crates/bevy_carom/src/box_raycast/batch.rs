@@ -14,7 +14,9 @@ impl WallQuery<'_, '_> {
         let (mut hits, size) = (vec![None; casts.len()], carom_sim::part_size(casts.len()));
         carom_sim::for_each(hits.chunks_mut(size).zip(casts.chunks(size)), |(hits, casts)| {
             let filter = copy();
-            hits.iter_mut().zip(casts).for_each(|(hit, &cast)| *hit = self.nearest_hit(cast, filter));
+            hits.iter_mut()
+                .zip(casts)
+                .for_each(|(hit, &cast)| *hit = self.nearest_hit(cast, filter));
         });
         hits
     }

@@ -175,7 +175,16 @@ impl<'a> CastFilter<'a> {
     /// A way to copy it, if it holds no closure, which might not be `Sync`.
     pub(super) fn for_any_thread(self) -> Option<impl Fn() -> Self + Sync> {
         let Self { layers, caster, excluded, test, walls, sensors, balls, portals } = self;
-        test.is_none().then_some(move || Self { layers, caster, excluded, test: None, walls, sensors, balls, portals })
+        test.is_none().then_some(move || Self {
+            layers,
+            caster,
+            excluded,
+            test: None,
+            walls,
+            sensors,
+            balls,
+            portals,
+        })
     }
 
     #[inline]

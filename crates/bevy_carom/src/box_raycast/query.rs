@@ -142,7 +142,8 @@ impl WallQuery<'_, '_> {
             }
         }
         let sees = |wall: &WallProperties| filter.sees(wall);
-        let mut hit = filter.walls.then(|| self.index.walls().nearest_hit(ray, &sees)).flatten();
+        let mut hit =
+            filter.walls.then(|| self.index.walls().nearest_hit_by_label(ray, &sees)).flatten();
         if filter.balls {
             let length = hit.map_or(ray.length, |hit| hit.distance.max(f64::MIN_POSITIVE));
             self.each_ball_hit(&Ray { length, ..*ray }, filter, |found, length| {

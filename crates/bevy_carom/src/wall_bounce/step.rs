@@ -16,8 +16,8 @@ use crate::sync::walls::WallIndex;
 #[derive(Resource, Default)]
 pub(super) struct Stepping {
     pub simulation: Simulation,
-    /// The fixed walls' revision, the length of a step, and the settings.
-    conditions: Option<(u32, f64, BounceSettings)>,
+    /// The length of a step, and the settings.
+    conditions: Option<(f64, BounceSettings)>,
     pub started_at: f64,
     pub took: Option<Duration>,
 }
@@ -36,7 +36,7 @@ impl Stepping {
 pub(super) fn step_balls(
     mut stepping: ResMut<Stepping>,
     balls: Query<BallData>,
-    index: Res<WallIndex>,
+    mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
     mut edits: Local<Edits>,
@@ -44,10 +44,11 @@ pub(super) fn step_balls(
 ) {
     let (began, dt, settings) = (Instant::now(), clock.step(), clock.settings());
     // A pause is a change too, since what the game edits during it goes unseen.
-    let conditions = Some((index.revision, dt, settings));
+    let conditions = Some((dt, settings));
     if core::mem::replace(&mut stepping.conditions, conditions) != conditions {
         stepping.simulation.invalidate();
     }
+    stepping.simulation.take_edits(&mut index.bypass_change_detection().edits);
     if dt == 0.0 {
         return;
     }

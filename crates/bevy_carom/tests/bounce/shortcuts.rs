@@ -142,3 +142,39 @@ fn only_what_a_step_changes_is_marked_as_changed() {
     });
     assert_eq!(changes, [[false; 3], [true, true, false]]);
 }
+
+#[test]
+fn walls_that_come_and_go_are_seen_by_flying_and_sleeping_balls() {
+    for seed in 0..8 {
+        let scene = || {
+            let (mut sim, mut dice) = (alone(), Dice::new(seed));
+            sim.spawn(Wall::rectangle(600.0, 600.0).hollow());
+            let mut ball = |rank: u8| {
+                let falls = Ball::new(6.0).with_gravity_scale(f32::from(rank % 2));
+                let ball = if rank % 4 == 1 { falls.solid() } else { falls };
+                let place = dice.point(280.0);
+                let ball = sim.ball(ball, place.into(), dice.point(150.0).into());
+                if rank % 2 == 1 {
+                    sim.entity(ball).insert(DEAD);
+                }
+                ball
+            };
+            let balls: Vec<Entity> = (0..60).map(&mut ball).collect();
+            let shelf = |_| sim.spawn((Wall::rectangle(120.0, 10.0), at(900.0, 0.0)));
+            let shelves: Vec<Entity> = (0..12).map(shelf).collect();
+            (sim.gravity(GRAVITY), balls, shelves)
+        };
+        let ((mut quick, balls, shelves), (mut plain, twins, others)) = (scene(), scene());
+        let mut dice = Dice::new(100 + seed);
+        for step in 0..900 {
+            if step < 12 || dice.usize(..20) == 0 {
+                let (rank, to) =
+                    (if step < 12 { step } else { dice.usize(..12) }, dice.point(300.0));
+                for (sim, shelf) in [(&mut quick, shelves[rank]), (&mut plain, others[rank])] {
+                    sim.edit::<Transform>(shelf).translation = to.extend(0.0);
+                }
+            }
+            step_both((&mut quick, &balls), (&mut plain, &twins));
+        }
+    }
+}

@@ -192,12 +192,21 @@ fn plain_guns_get_the_bits_that_a_query_gives() {
 #[test]
 fn watched_target_is_led_in_whatever_schedule_it_is_moved() {
     use bevy::ecs::schedule::ScheduleLabel;
-    for schedule in [FixedFirst.intern(), FixedLast.intern(), PreUpdate.intern(), Update.intern(), PostUpdate.intern()] {
+    for schedule in [
+        FixedFirst.intern(),
+        FixedLast.intern(),
+        PreUpdate.intern(),
+        Update.intern(),
+        PostUpdate.intern(),
+    ] {
         for rate in [30.0, 144.0] {
             let mut sim = alone().frames_per_second(rate);
-            sim.add_systems(schedule, |time: Res<Time>, mut target: Single<&mut Transform, With<Name>>| {
-                target.translation.y += 100.0 * time.delta_secs();
-            });
+            sim.add_systems(
+                schedule,
+                |time: Res<Time>, mut target: Single<&mut Transform, With<Name>>| {
+                    target.translation.y += 100.0 * time.delta_secs();
+                },
+            );
             let target = sim.spawn((Name::new("duck"), at(400.0, 0.0)));
             let gun = sim.spawn(TargetLead::new(target, 500.0));
             sim.steps(20);

@@ -87,8 +87,11 @@ fn muzzle_behind_the_pivot_hits_a_target_that_is_nearer_than_the_pivot() {
 fn slow_turret_fires_though_two_targets_are_nearest_by_turns() {
     for (swing, period) in [(4.0, 10), (60.0, 25), (90.0, 7)] {
         let mut sim = alone();
-        let pair = [1.0, -1.0].map(|side| sim.spawn((Targetable::default(), TargetMotion::default(), at(0.0, 200.0 * side))));
-        let turret = sim.spawn((TargetLead::unaimed(500.0), TargetPicker::default(), Turret::new(1.0)));
+        let pair = [1.0, -1.0].map(|side| {
+            sim.spawn((Targetable::default(), TargetMotion::default(), at(0.0, 200.0 * side)))
+        });
+        let turret =
+            sim.spawn((TargetLead::unaimed(500.0), TargetPicker::default(), Turret::new(1.0)));
         let fires = (0..400).any(|step| {
             let shift = if step / period % 2 == 0 { swing } else { -swing };
             sim.edit::<Transform>(pair[0]).translation.y = 200.0 + shift;
@@ -102,7 +105,8 @@ fn slow_turret_fires_though_two_targets_are_nearest_by_turns() {
 #[test]
 fn turret_leaves_its_target_only_for_one_that_is_clearly_better() {
     let mut sim = alone();
-    let [first, second] = [100.0, 300.0].map(|x| sim.spawn((Targetable::default(), TargetMotion::default(), at(x, 0.0))));
+    let [first, second] = [100.0, 300.0]
+        .map(|x| sim.spawn((Targetable::default(), TargetMotion::default(), at(x, 0.0))));
     let turret = sim.spawn((TargetLead::unaimed(500.0), TargetPicker::default(), Turret::new(1.0)));
     for (x, wanted) in [(300.0, first), (85.0, first), (75.0, second)] {
         sim.edit::<Transform>(second).translation.x = x;
@@ -118,7 +122,9 @@ fn muzzle_under_an_uneven_scale_is_where_the_shot_starts() {
     let gun = Gun::new(400.0).with_muzzle_offset(vec2(30.0, 12.0));
     let turret = sim.spawn((TargetLead::new(target, gun), Turret::new(4.0), ChildOf(parent)));
     assert!(is_on_target(sim.steps(40), turret));
-    let [muzzle, ahead] = [30.0, 31.0].map(|x| hull.transform_point(sim.get::<Transform>(turret).transform_point(vec3(x, 12.0, 0.0))).xy());
+    let [muzzle, ahead] = [30.0, 31.0].map(|x| {
+        hull.transform_point(sim.get::<Transform>(turret).transform_point(vec3(x, 12.0, 0.0))).xy()
+    });
     assert_near(sim.shot(turret).unwrap().muzzle, muzzle, 0.01);
     assert_near((ahead - muzzle).normalize(), (vec2(150.0, 200.0) - muzzle).normalize(), 1e-4);
 }

@@ -45,15 +45,16 @@ impl Entry {
 }
 
 impl Outlines {
-    /// Adds the pieces of one still wall.
-    pub fn insert_still(&mut self, indices: &[u32], pieces: &[Piece]) {
+    /// Adds the pieces of one still wall. Returns whether they were listed as one box.
+    pub fn insert_still(&mut self, indices: &[u32], pieces: &[Piece]) -> bool {
         if let &[first, ..] = indices
             && indices.iter().copied().eq(first..first + 4)
             && let sides = &pieces[first as usize..][..4]
             && is_upright_box(sides)
         {
             let area = Bounds::between(sides[0].edge.a, sides[2].edge.a).grown(margin(&sides[0]));
-            return self.0.insert(Footprint::of_box(first | Entry::MARK, &area));
+            self.0.insert(Footprint::of_box(first | Entry::MARK, &area));
+            return true;
         }
         for &index in indices {
             let piece = &pieces[index as usize];
@@ -63,6 +64,7 @@ impl Outlines {
                 Footprint::of_box(index, &piece.edge.bounds().grown(margin(piece)))
             });
         }
+        false
     }
 
     /// Every piece of a wall must be removed together.
@@ -119,6 +121,20 @@ impl Outlines {
         length: &mut f64,
         mut visit: impl FnMut(u32, &mut f64),
     ) {
+        self.sides_along_ray(origin, direction, length, |first, side, length| {
+            visit(first + side.unwrap_or(0), length)
+        });
+    }
+
+    /// The same, but the side of a box is given apart from the box's first piece.
+    #[inline]
+    pub fn sides_along_ray(
+        &self,
+        origin: DVec2,
+        direction: DVec2,
+        length: &mut f64,
+        mut visit: impl FnMut(u32, Option<u32>, &mut f64),
+    ) {
         let forwards = direction.cmpgt(DVec2::ZERO);
         let upright: u32 = 1 << if forwards.x { LEFT } else { RIGHT };
         let level: u32 = 1 << if forwards.y { BOTTOM } else { TOP };
@@ -137,7 +153,7 @@ impl Outlines {
                 1
             };
             while faced != 0 {
-                visit(entry.index() + faced.trailing_zeros(), length);
+                visit(entry.index(), entry.is_marked().then_some(faced.trailing_zeros()), length);
                 faced &= faced - 1;
             }
         });

@@ -18,7 +18,7 @@ pub(super) struct Side<'a> {
     /// Its piece's place in the shape.
     pub index: u32,
     pub normal: DVec2,
-pub is_two_sided: bool,
+    pub is_two_sided: bool,
     /// From the direction in which the ray came.
     angle: f64,
 }
@@ -55,7 +55,8 @@ impl<'a> Junction<'a> {
                         *side = Some(Side {
                             wall,
                             index: piece.index,
-                            normal: tangent.perp() * (-way * sense), is_two_sided: piece.two_sided,
+                            normal: tangent.perp() * (-way * sense),
+                            is_two_sided: piece.two_sided,
                             angle,
                         });
                     }

@@ -4,9 +4,10 @@ use bevy_math::DVec2;
 
 use super::junction::Junction;
 use super::{Hit, Ray, Sees};
+use crate::Key;
 use crate::geometry::Piece;
 use crate::tolerance::{DIRECTION_NOISE, ROUNDING, thickness};
-use crate::walls::{PieceId, Wall, Walls};
+use crate::walls::{PieceId, Slab, Wall, Walls};
 
 /// How many thicknesses along a slanted ray still count as its start.
 const START_LENGTH: f64 = 1.0e3;
@@ -153,27 +154,67 @@ fn walk(walls: Walls, ray: &Ray, visit: impl FnMut(PieceId, &mut f64)) {
     }
 }
 
+/// What [`first_block`] gives for a side of a slab, or `None` if the ray starts on it or passes near
+/// a corner.
 #[inline]
-pub(super) fn nearest(walls: Walls, ray: &Ray, sees: &impl Sees) -> Option<Hit> {
-    let mut best: Option<(Crossing, &Wall, u32)> = None;
-    walk(walls, ray, |id, length| {
+fn block_of_slab(ray: &Ray, slab: &Slab, side: u32, length: f64) -> Option<Option<Crossing>> {
+    let ([a, b, normal], rounding) = (slab.side(side), f64::from(slab.rounding));
+    let (a, b) = (a - ray.origin, b - ray.origin);
+    let (side_a, side_b) = (ray.direction.perp_dot(a), ray.direction.perp_dot(b));
+    let is_doubtful = (side_a.abs().min(side_b.abs()) <= rounding)
+        | (normal.dot(a).abs() <= 2.0 * thickness(ray.origin));
+    if is_doubtful {
+        return None;
+    }
+    let (along_a, along_b) = (ray.direction.dot(a), ray.direction.dot(b));
+    let distance = along_a + (along_b - along_a) * (side_a / (side_a - side_b));
+    let blocks = (side_a < 0.0) & (side_b > 0.0) & (distance >= 0.0) & (distance <= length);
+    let crossing = Crossing { distance, normal, from_left: true, at_end: false, is_between: true };
+    Some(blocks.then_some(crossing))
+}
+
+/// With `BY_LABEL`, `sees` may be shown only a [`Slab::label`].
+#[inline]
+pub(super) fn nearest<const BY_LABEL: bool>(
+    walls: Walls,
+    ray: &Ray,
+    sees: &impl Sees,
+) -> Option<Hit> {
+    if ray.length <= 0.0 {
+        return None;
+    }
+    // With each crossing go its place in the order of ties, and whether its wall is a box.
+    let mut best: Option<(Crossing, (u64, Key, u32), bool)> = None;
+    walls.slabs_along_ray([ray.origin, ray.direction], ray.length, |id, slab, length| {
+        let wins = |crossing: &Crossing, rank: (u64, Key, u32)| {
+            best.is_none_or(|(other, its, _)| other.distance != crossing.distance || rank < its)
+        };
+        if BY_LABEL
+            && let Some((slab, side)) = slab.filter(|(slab, _)| slab.is_plain)
+            && let Some(block) = block_of_slab(ray, slab, side, *length)
+        {
+            let rank = (slab.order, slab.key, slab.indices[side as usize % 4].into());
+            if let Some(crossing) = block.filter(|it| wins(it, rank) && sees(&slab.label())) {
+                (best, *length) = (Some((crossing, rank, slab.is_box)), crossing.distance);
+            }
+            return;
+        }
         let (wall, piece) = walls.placed_piece(id);
         let Some(crossing) = first_block(walls, ray, (wall, &piece), *length) else { return };
-        let loses_tie = |(other, other_wall, index): (Crossing, &Wall, u32)| {
-            other.distance == crossing.distance
-                && (other_wall.rank(), index) <= (wall.rank(), piece.index)
-        };
-        if !best.is_some_and(loses_tie) && sees(&wall.properties) {
-            (best, *length) = (Some((crossing, wall, piece.index)), crossing.distance);
+        let rank = (wall.properties.order, wall.properties.key, piece.index);
+        if wins(&crossing, rank) && sees(&wall.properties) {
+            (best, *length) = (Some((crossing, rank, wall.is_box)), crossing.distance);
         }
     });
-    let (crossing, wall, index) = best?;
-    let hit = Hit::on(wall, index, crossing.distance, ray.at(crossing.distance), crossing.normal);
+    let (crossing @ Crossing { distance, normal, .. }, (order, key, index), is_box) = best?;
+    let edge = is_box.then(|| super::box_edge(index));
+    let hit = Hit { key, order, distance, point: ray.at(distance), normal, edge };
     if !crossing.at_end {
         return Some(hit);
     }
     // A beam that has just left a mirror beside the corner would seem to come from behind it.
-    let is_behind = |normal: DVec2| crossing.is_between && normal.dot(ray.mirror) < DIRECTION_NOISE - 1.0;
+    let is_behind =
+        |normal: DVec2| crossing.is_between && normal.dot(ray.mirror) < DIRECTION_NOISE - 1.0;
     let facing = Junction::at(walls, hit.point, ray.direction, sees)
         .and_then(|junction| junction.facing(ray.direction))
         .filter(|side| !(side.is_two_sided && is_behind(side.normal)));

@@ -5,6 +5,7 @@ use crate::Key;
 use crate::body::{Ball, Body, Relation};
 use crate::broad_phase::Neighbours;
 use crate::context::StepContext;
+use crate::geometry::Bounds;
 
 /// Bodies in the order of ties. A ball's slot is its place among them.
 #[derive(Debug, Default)]
@@ -27,6 +28,11 @@ impl Roster {
         self.sleep.wake(slot, body);
         *body = Body::new(ball);
         self.may_touch |= has_touches(body);
+    }
+
+    /// Wakes the sleepers near an area, as the next step begins.
+    pub fn disturb(&mut self, area: Bounds) {
+        self.sleep.disturb_area(area);
     }
 
     /// Keeps only the balls in these slots, which must all differ.

@@ -71,7 +71,10 @@ impl Sleep {
     }
 
     fn disturb_at(&mut self, body: &Body, position: DVec2) {
-        let area = Bounds::around(position, FURTHEST_REACH * body.flight.radius);
+        self.disturb_area(Bounds::around(position, FURTHEST_REACH * body.flight.radius));
+    }
+
+    pub fn disturb_area(&mut self, area: Bounds) {
         if area.overlaps(&self.bounds) {
             self.disturbed.push(area);
         }

@@ -9,8 +9,10 @@ use super::workers::{Pass, Worker};
 use crate::body::{BallKind, Body};
 use crate::contact::NOBODY;
 use crate::context::StepContext;
-use crate::geometry::Parabola;
+use crate::geometry::{Bounds, Parabola};
 use crate::stepper::Met;
+use crate::tolerance::ROUNDING;
+use crate::walls::{WallEdits, reach};
 
 /// The most steps that a ball looks ahead.
 const LONGEST_LOOK: u8 = 64;
@@ -22,6 +24,7 @@ const COST_OF_A_LOOK: u8 = 2;
 pub(super) struct Router<'a> {
     pub context: &'a StepContext<'a>,
     pub version: Version,
+    pub edits: &'a WallEdits,
 }
 
 impl Pass for Router<'_> {
@@ -41,7 +44,9 @@ impl Pass for Router<'_> {
                     acceleration.as_dvec2(),
                 );
                 let dt = self.context.dt;
-                if !self.context.walls.movers_are_clear_of(&path, dt, radius.into()) {
+                let is_barred = !self.edits.placed.is_empty()
+                    && nears_any(self.edits.placed.iter(), &path, steps, dt, radius);
+                if is_barred || !self.context.walls.movers_are_clear_of(&path, dt, radius.into()) {
                     return false;
                 }
                 ball.move_to(path.at(dt).as_vec2(), path.velocity_at(dt).as_vec2());
@@ -50,7 +55,10 @@ impl Pass for Router<'_> {
             Route::Scheduled => worker.staying.push(cache.slot),
             Route::Asleep => {
                 let FreeFlight { position, radius, .. } = ball.free_flight();
-                if !is_beyond_movers(self.context, position, radius) {
+                let still = Parabola::straight(position.as_dvec2(), DVec2::ZERO);
+                if !is_beyond_movers(self.context, position, radius)
+                    || nears_any(self.edits.areas(), &still, 0, 0.0, 2.0 * radius)
+                {
                     return false;
                 }
             }
@@ -117,6 +125,22 @@ impl Router<'_> {
             Route::Unknown
         }
     }
+}
+
+/// Whether a ball may come near any of some areas in its next steps.
+#[inline]
+fn nears_any<'a>(
+    mut areas: impl Iterator<Item = &'a Bounds>,
+    path: &Parabola,
+    steps: u8,
+    dt: f64,
+    radius: f32,
+) -> bool {
+    let Some(first) = areas.next() else { return false };
+    let span = path.bounds(f64::from(steps) * dt);
+    let size = span.magnitude();
+    let span = span.grown(reach(radius.into(), size) + f64::from(steps) * ROUNDING * size);
+    first.overlaps(&span) || areas.any(|area| area.overlaps(&span))
 }
 
 /// Whether no wall that may move comes near a still ball.

@@ -4,7 +4,7 @@ use super::mover::Mover;
 use bevy_math::{DAffine2, DVec2};
 use bevy_platform::collections::HashMap;
 
-use super::{Effect, Motion, Wall, WallProperties, Well};
+use super::{Effect, Motion, Slab, Wall, WallProperties, Well};
 use crate::broad_phase::{Boxes, Footprint, Grid, Outlines};
 use crate::fault::Fault;
 use crate::geometry::{Bounds, Piece};
@@ -18,6 +18,8 @@ pub struct WallSet {
     pub(crate) walls: Vec<Wall>,
     pub(crate) pieces: Vec<Piece>,
     pub(crate) outlines: Outlines,
+    /// Each upright box, at a quarter of the place of its first piece.
+    pub(super) slabs: Vec<Slab>,
     /// The inside of every solid wall, and apart from those, of every solid sensor.
     solids: Grid,
     sensors: Grid,
@@ -125,7 +127,11 @@ impl WallSet {
             solid |= piece.encloses;
         }
         wall.is_area &= solid;
-        self.outlines.insert_still(&wall.pieces, &self.pieces);
+        if self.outlines.insert_still(&wall.pieces, &self.pieces) {
+            let first = wall.pieces[0] as usize;
+            self.slabs.resize(self.slabs.len().max(first / 4 + 1), Slab::default());
+            self.slabs[first / 4] = Slab::new(wall, &self.pieces[first..][..4]);
+        }
         if solid {
             let grid =
                 if wall.properties.sensor.is_some() { &mut self.sensors } else { &mut self.solids };

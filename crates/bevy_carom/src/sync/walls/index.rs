@@ -8,7 +8,10 @@ use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
 use super::driver::{Driver, Strides};
-use carom_sim::walls::{WallSet, Walls};
+use bevy_math::DAffine2;
+use carom_sim::fault::Fault;
+use carom_sim::shape::{WallShape, WallSides};
+use carom_sim::walls::{WallEdits, WallProperties, WallSet, Walls};
 
 #[derive(Resource, Default)]
 pub(crate) struct WallIndex {
@@ -29,8 +32,8 @@ pub(crate) struct WallIndex {
     has_warned: AtomicBool,
     pub(super) synced_at: Option<Tick>,
     pub(super) synced_this_frame: bool,
-    /// Counts changes to the fixed walls, so that a ball knows when to look again.
-    pub revision: u32,
+    /// Where the fixed walls have changed since the last step.
+    pub edits: WallEdits,
 }
 
 impl WallIndex {
@@ -53,7 +56,8 @@ impl WallIndex {
     pub fn remove(&mut self, entity: Entity) {
         self.moving.remove(entity.to_bits());
         if self.fixed.contains(entity.to_bits()) {
-            self.edit_fixed().remove(entity.to_bits());
+            self.edits.note_removal(&self.fixed, entity.to_bits());
+            Arc::make_mut(&mut self.fixed).remove(entity.to_bits());
         }
     }
 
@@ -61,9 +65,17 @@ impl WallIndex {
         Arc::clone(&self.fixed)
     }
 
-    pub(super) fn edit_fixed(&mut self) -> &mut WallSet {
-        self.revision = self.revision.wrapping_add(1);
-        Arc::make_mut(&mut self.fixed)
+    pub(super) fn place_fixed(
+        &mut self,
+        properties: WallProperties,
+        (shape, sides): (&WallShape, WallSides),
+        pose: DAffine2,
+    ) -> Result<(), Fault> {
+        let key = properties.key;
+        self.edits.note_removal(&self.fixed, key);
+        Arc::make_mut(&mut self.fixed).place(properties, shape, sides, pose)?;
+        self.edits.note_placing(&self.fixed, key);
+        Ok(())
     }
 
     pub(super) fn commit(&mut self) {
