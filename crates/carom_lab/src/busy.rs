@@ -263,9 +263,26 @@ pub fn bits(vector: Vec2) -> [u32; 2] {
     vector.to_array().map(f32::to_bits)
 }
 
-/// A hash that is the same in every process.
+/// Hashes lengths and discriminants as 64 bits, whatever the width of a pointer.
+struct Portable(DefaultHasher);
+
+impl Hasher for Portable {
+    fn finish(&self) -> u64 {
+        self.0.finish()
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.write(bytes);
+    }
+
+    fn write_usize(&mut self, number: usize) {
+        self.0.write_u64(number as u64);
+    }
+}
+
+/// A hash that is the same in every process, and in WebAssembly.
 pub fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = Portable(DefaultHasher::new());
     value.hash(&mut hasher);
     hasher.finish()
 }

@@ -1,23 +1,9 @@
 //! `same_bits THREADS FRAMES_PER_SECOND STRANGERS` prints a hash of the busy game after 10,000
 //! steps. `STRANGERS` unrelated entities are spawned, and some despawned, after each of the game's.
 
-use core::time::Duration;
 use std::process::ExitCode;
 
-use bevy_app::prelude::*;
-use bevy_carom::prelude::*;
-use bevy_ecs::prelude::*;
-use bevy_math::vec2;
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
-use bevy_time::{TimePlugin, TimeUpdateStrategy};
-use bevy_transform::components::Transform;
-use carom_lab::busy::{self, Progress};
-
-const STEPS: u32 = 10_000;
-/// Enough for the step to use every thread.
-const GHOSTS: u32 = 1100;
-/// A crowd that is large enough for threads is slow, so it joins only for the last steps.
-const GAS_STEP: u32 = STEPS - 40;
 
 fn main() -> ExitCode {
     let numbers: Option<Vec<u16>> =
@@ -27,41 +13,6 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     };
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads.into()).build());
-    let mingle = move |world: &mut World| {
-        let spawned: Vec<Entity> =
-            (0..strangers).map(|_| world.spawn(Transform::default()).id()).collect();
-        spawned.into_iter().step_by(2).for_each(|stranger| _ = world.despawn(stranger));
-    };
-    let mut app = App::new();
-    app.add_plugins((TimePlugin, CaromPlugins::default()))
-        .insert_resource(TimeUpdateStrategy::ManualDuration(
-            Duration::from_secs(1) / u32::from(rate),
-        ))
-        .add_systems(FixedLast, move |world: &mut World| match world.resource::<Progress>().step {
-            STEPS => {
-                let Progress { broken, fired, .. } = *world.resource();
-                println!("{:016x} {broken} {fired}", busy::hash_world(world));
-            }
-            GAS_STEP => add_gas(world),
-            step if step.is_multiple_of(50) => mingle(world),
-            _ => {}
-        });
-    busy::add_rules(&mut app, FixedPostUpdate);
-    busy::build(app.world_mut(), GHOSTS, mingle);
-    app.finish();
-    while app.world().resource::<Progress>().step < STEPS {
-        app.update();
-    }
+    println!("{}", carom_lab::long_game::play(rate, strangers));
     ExitCode::SUCCESS
-}
-
-/// 4,900 solid balls in a room of their own. Their impacts go into the hash.
-fn add_gas(world: &mut World) {
-    let mut dice = fastrand::Rng::with_seed(2);
-    world.spawn((Wall::rectangle(860.0, 860.0).hollow(), Transform::from_xyz(2414.0, 414.0, 0.0)));
-    for rank in 0..4900_u16 {
-        let place = vec2(2000.0, 0.0) + 12.0 * vec2((rank % 70).into(), (rank / 70).into());
-        let velocity = 400.0 * vec2(dice.f32(), dice.f32()) - 200.0;
-        world.spawn((Ball::new(3.0).solid(), BallPosition(place), BallVelocity(velocity)));
-    }
 }

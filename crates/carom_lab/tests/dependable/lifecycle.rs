@@ -12,12 +12,22 @@ fn every_entry_gets_one_exit_whichever_of_the_two_goes_and_however() {
         let [is_a_ball, is_first, sensor_goes, hides] = [1, 2, 4, 8].map(|bit| case & bit != 0);
         let mut sim = Sim::new();
         let early = is_first.then(|| sim.spawn(Ball::new(2.0).solid()));
-        let sensor = if is_a_ball { sim.spawn(Ball::new(30.0).sensor()) } else { sim.spawn((Wall::circle(30.0), WallSensor::Edge)) };
+        let sensor = if is_a_ball {
+            sim.spawn(Ball::new(30.0).sensor())
+        } else {
+            sim.spawn((Wall::circle(30.0), WallSensor::Edge))
+        };
         let ball = early.unwrap_or_else(|| sim.spawn(Ball::new(2.0).solid()));
-        let entered: Vec<_> = sim.steps(2).take::<SensorEntered>().iter().map(|it| [it.ball, it.sensor]).collect();
+        let entered: Vec<_> =
+            sim.steps(2).take::<SensorEntered>().iter().map(|it| [it.ball, it.sensor]).collect();
         let mut gone = sim.entity(if sensor_goes { sensor } else { ball });
-        if hides { _ = gone.insert(Disabled) } else { gone.despawn() }
-        let exited: Vec<_> = sim.steps(3).take::<SensorExited>().iter().map(|it| [it.ball, it.sensor]).collect();
+        if hides {
+            _ = gone.insert(Disabled)
+        } else {
+            gone.despawn()
+        }
+        let exited: Vec<_> =
+            sim.steps(3).take::<SensorExited>().iter().map(|it| [it.ball, it.sensor]).collect();
         assert_eq!((entered, exited), (vec![[ball, sensor]], vec![[ball, sensor]]), "case {case}");
     }
 }
@@ -28,7 +38,10 @@ fn wall_breaks_once_when_the_game_takes_its_last_hit() {
         let mut sim = Sim::new();
         let wall = sim.spawn((Wall::circle(10.0), breakable, at(50.0, 0.0)));
         sim.steps(1).edit::<Breakable>(wall).hits = 0;
-        assert_eq!(sim.steps(3).take::<WallBroken>().iter().map(|it| it.wall).collect::<Vec<_>>(), [wall]);
+        assert_eq!(
+            sim.steps(3).take::<WallBroken>().iter().map(|it| it.wall).collect::<Vec<_>>(),
+            [wall]
+        );
         assert_eq!(sim.world().get_entity(wall).is_err(), breakable.despawns);
         assert_eq!(distance_from(&mut sim, (0.0, 0.0), Vec2::X), None);
     }
@@ -40,7 +53,11 @@ fn hitbox_on_a_ball_is_seen_where_the_ball_is() {
     let ball = sim.ball(Ball::new(1.0), (100.0, 0.0), (640.0, 0.0));
     sim.spawn((Wall::rectangle(8.0, 8.0).hitbox(), ChildOf(ball)));
     let eye = sim.spawn(BoxRay::new(Dir2::X, 900.0));
-    assert_close(sim.steps(3).get::<BoxRayHits>(eye).first().unwrap().distance, 100.0 + 30.0 - 4.0, 1e-3);
+    assert_close(
+        sim.steps(3).get::<BoxRayHits>(eye).first().unwrap().distance,
+        100.0 + 30.0 - 4.0,
+        1e-3,
+    );
 }
 
 #[test]
@@ -75,7 +92,11 @@ fn scenes_count_as_spawned_when_they_come_and_in_their_saved_order() {
 
 #[test]
 fn drive_moves_once_a_step_with_plugins_in_different_schedules() {
-    let mut sim = Sim::with((WallBouncePlugin::default(), BoxRaycastPlugin::new(FixedLast), TargetLeadPlugin::new(FixedUpdate)));
+    let mut sim = Sim::with((
+        WallBouncePlugin::default(),
+        BoxRaycastPlugin::new(FixedLast),
+        TargetLeadPlugin::new(FixedUpdate),
+    ));
     let wall = sim.spawn((Wall::circle(5.0), WallDrive::default().with_velocity(vec2(64.0, 0.0))));
     assert_close(sim.steps(10).get::<Transform>(wall).translation.x, 10.0, 1e-4);
 }

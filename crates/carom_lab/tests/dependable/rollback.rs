@@ -21,8 +21,10 @@ struct Tally {
 
 /// Runs each frame again five times.
 fn sync_test<M>(carom: impl bevy::app::Plugins<M>) -> App {
-    let session = SessionBuilder::<Config>::new().with_num_players(1).unwrap().with_check_distance(5);
-    let session = session.add_player(PlayerType::Local, 0).unwrap().start_synctest_session().unwrap();
+    let session =
+        SessionBuilder::<Config>::new().with_num_players(1).unwrap().with_check_distance(5);
+    let session =
+        session.add_player(PlayerType::Local, 0).unwrap().start_synctest_session().unwrap();
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, GgrsPlugin::<Config>::default()))
         .add_plugins(carom)
@@ -38,7 +40,9 @@ fn sync_test<M>(carom: impl bevy::app::Plugins<M>) -> App {
         .checksum_resource_with_hash::<Tally>()
         .checksum_component::<BallPosition>(|position| busy::hash_of(busy::bits(position.0)))
         .checksum_component::<BallVelocity>(|velocity| busy::hash_of(busy::bits(velocity.0)))
-        .checksum_component::<LeadSolution>(|solution| busy::hash_of(solution.aim().map(|aim| busy::bits(aim.velocity))));
+        .checksum_component::<LeadSolution>(|solution| {
+            busy::hash_of(solution.aim().map(|aim| busy::bits(aim.velocity)))
+        });
     app
 }
 
@@ -59,7 +63,10 @@ fn busy_game_has_no_mismatch_and_ends_as_a_run_with_no_rollback() {
     assert_eq!(mismatches(&mut app, 700), 0);
     let progress = *app.world().resource::<Progress>();
     assert!(progress.step > 600 && progress.broken > 5 && progress.fired > 5, "{progress:?}");
-    assert_eq!(busy::hash_world(app.world_mut()), busy::hash_world(busy_game(20).steps(progress.step as usize).world_mut()));
+    assert_eq!(
+        busy::hash_world(app.world_mut()),
+        busy::hash_world(busy_game(20).steps(progress.step as usize).world_mut())
+    );
 }
 
 #[test]
@@ -73,29 +80,55 @@ fn scoring_bricks_dug_ground_watched_targets_and_previews_stay_in_step() {
         let score = |broken: On<WallBroken>, looks: Query<&Looks>, mut tally: ResMut<Tally>| {
             tally.score += 10 * u32::from(looks.contains(broken.wall));
         };
-        world.spawn((Wall::rectangle(40.0, 10.0), Breakable::new(1), Looks, at(x, 250.0 + x))).observe(score);
-        world.spawn((Ball::new(4.0).solid(), BallVelocity(vec2(0.0, 300.0)), Projectile::default().with_bounces(9), at(x, 0.0)));
+        world
+            .spawn((Wall::rectangle(40.0, 10.0), Breakable::new(1), Looks, at(x, 250.0 + x)))
+            .observe(score);
+        world.spawn((
+            Ball::new(4.0).solid(),
+            BallVelocity(vec2(0.0, 300.0)),
+            Projectile::default().with_bounces(9),
+            at(x, 0.0),
+        ));
     }
     let tiles = (-20..20).flat_map(|x| (-20..-5).map(move |y| ivec2(x, y)));
     world.spawn(Ground::from_tiles(tiles, Vec2::splat(10.0)).unwrap());
     let coil = FlipperCoil::new(0.0, 1.0);
-    world.spawn((Wall::capsule(Vec2::ZERO, vec2(90.0, 0.0), 5.0), coil, coil.drive(true), at(90.0, 30.0)));
+    world.spawn((
+        Wall::capsule(Vec2::ZERO, vec2(90.0, 0.0), 5.0),
+        coil,
+        coil.drive(true),
+        at(90.0, 30.0),
+    ));
     world.spawn((Targetable::default(), at(0.0, 400.0)));
-    world.spawn((TargetLead::unaimed(700.0), TargetPicker::default(), Turret::new(2.0), at(-400.0, 0.0)));
+    world.spawn((
+        TargetLead::unaimed(700.0),
+        TargetPicker::default(),
+        Turret::new(2.0),
+        at(-400.0, 0.0),
+    ));
 
-    let play = |mut tally: ResMut<Tally>, mut ground: Single<&mut Ground>, mut target: Single<&mut Transform, With<Targetable>>| {
+    let play = |mut tally: ResMut<Tally>,
+                mut ground: Single<&mut Ground>,
+                mut target: Single<&mut Transform, With<Targetable>>| {
         tally.step += 1;
         target.translation.x += 1.0;
         if tally.step.is_multiple_of(20) {
-            let place = vec2((tally.step / 20 % 4) as f32 * 100.0 - 148.0, -50.0 - tally.step as f32 / 9.0);
+            let place =
+                vec2((tally.step / 20 % 4) as f32 * 100.0 - 148.0, -50.0 - tally.step as f32 / 9.0);
             ground.cut(Wall::circle(25.0), place).unwrap();
         }
     };
     let look = |ahead: PathPreview, mut tally: ResMut<Tally>| {
-        let path = ahead.predict(Preview::imagined(Ball::new(2.0), Vec2::ZERO, vec2(90.0, -300.0)), 0.5).unwrap();
-        tally.seen = busy::hash_of(path.paths[0].points.iter().copied().map(busy::bits).collect::<Vec<_>>());
+        let path = ahead
+            .predict(Preview::imagined(Ball::new(2.0), Vec2::ZERO, vec2(90.0, -300.0)), 0.5)
+            .unwrap();
+        tally.seen =
+            busy::hash_of(path.paths[0].points.iter().copied().map(busy::bits).collect::<Vec<_>>());
     };
-    app.add_systems(GgrsSchedule, (play.before(CaromSystems::Step), look.after(CaromSystems::Step)));
+    app.add_systems(
+        GgrsSchedule,
+        (play.before(CaromSystems::Step), look.after(CaromSystems::Step)),
+    );
     assert_eq!(mismatches(&mut app, 400), 0);
     assert_eq!(app.world().resource::<Tally>().score, 40);
 }
@@ -122,12 +155,26 @@ fn game_of_0_1(with_ball_state: bool) -> App {
     let world = app.world_mut();
     world.insert_resource(BounceSettings::default().with_gravity(GRAVITY));
     world.spawn(Wall::rectangle(200.0, 600.0).hollow());
-    world.spawn((Wall::rectangle(120.0, 8.0), WallDrive::default().with_spin(2.0), at(0.0, -100.0)));
+    world.spawn((
+        Wall::rectangle(120.0, 8.0),
+        WallDrive::default().with_spin(2.0),
+        at(0.0, -100.0),
+    ));
     world.spawn((Wall::rectangle(60.0, 8.0), Breakable::new(9), at(-60.0, -200.0)));
-    world.spawn((TargetLead::unaimed(900.0), TargetPicker::default(), Turret::new(2.0), at(0.0, 280.0)));
+    world.spawn((
+        TargetLead::unaimed(900.0),
+        TargetPicker::default(),
+        Turret::new(2.0),
+        at(0.0, 280.0),
+    ));
     for rank in 0..30_u8 {
         let place = at(f32::from(rank % 6) * 27.0 - 70.0, f32::from(rank) * 5.0);
-        world.spawn((Ball::new(10.0).solid(), BounceMaterial::new(0.4), Targetable::default(), place));
+        world.spawn((
+            Ball::new(10.0).solid(),
+            BounceMaterial::new(0.4),
+            Targetable::default(),
+            place,
+        ));
     }
     app
 }

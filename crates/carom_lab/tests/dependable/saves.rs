@@ -17,7 +17,12 @@ impl LoadFromPath for NoAssets {
 }
 
 pub fn extract(sim: &mut Sim) -> DynamicWorld {
-    let placed: Vec<_> = sim.world().iter_entities().filter(EntityRef::contains::<Transform>).map(|it| it.id()).collect();
+    let placed: Vec<_> = sim
+        .world()
+        .iter_entities()
+        .filter(EntityRef::contains::<Transform>)
+        .map(|it| it.id())
+        .collect();
     let registry = sim.world().resource::<AppTypeRegistry>().read();
     let builder = DynamicWorldBuilder::from_world(sim.world(), &registry).deny_all_resources();
     let builder =

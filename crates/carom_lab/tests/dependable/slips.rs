@@ -11,12 +11,17 @@ fn assert_one_warning(mut sim: Sim, cure: &str, slip: impl FnOnce(&mut Sim) -> E
         entity = slip(&mut sim);
         sim.steps(5);
     });
-    assert!(lines.len() == 1 && lines[0].contains(cure) && lines[0].contains(&entity.to_string()), "{cure}: {lines:?}");
+    assert!(
+        lines.len() == 1 && lines[0].contains(cure) && lines[0].contains(&entity.to_string()),
+        "{cure}: {lines:?}"
+    );
 }
 
 #[test]
 fn ball_with_no_plugin_to_fly_it_is_named() {
-    assert_one_warning(Sim::with(()), "WallBouncePlugin", |sim| [(); 2].map(|()| sim.spawn(Ball::new(3.0)))[0]);
+    assert_one_warning(Sim::with(()), "WallBouncePlugin", |sim| {
+        [(); 2].map(|()| sim.spawn(Ball::new(3.0)))[0]
+    });
 }
 
 #[test]
@@ -31,9 +36,15 @@ fn wall_with_no_shape_and_solid_room_are_named() {
 #[test]
 fn response_on_what_ignores_it_is_named() {
     let (wall, hook) = (Wall::circle(9.0), BounceHook::new(|_| Reaction::Usual));
-    assert_one_warning(Sim::new(), "hitbox", |sim| sim.spawn((wall.clone().hitbox(), BounceResponse::Stop)));
-    assert_one_warning(Sim::new(), "another Wall", |sim| sim.spawn((wall.clone(), WallSensor::Edge, Breakable::new(1))));
-    assert_one_warning(Sim::new(), "Projectile", |sim| sim.spawn((Ball::new(1.0), Breakable::new(1))));
+    assert_one_warning(Sim::new(), "hitbox", |sim| {
+        sim.spawn((wall.clone().hitbox(), BounceResponse::Stop))
+    });
+    assert_one_warning(Sim::new(), "another Wall", |sim| {
+        sim.spawn((wall.clone(), WallSensor::Edge, Breakable::new(1)))
+    });
+    assert_one_warning(Sim::new(), "Projectile", |sim| {
+        sim.spawn((Ball::new(1.0), Breakable::new(1)))
+    });
     assert_one_warning(Sim::new(), "that entity itself", |sim| sim.spawn(hook));
 }
 
@@ -41,13 +52,16 @@ fn response_on_what_ignores_it_is_named() {
 fn query_and_preview_before_the_first_sync_are_named() {
     assert_one_warning(Sim::new(), "SyncWalls", |sim| {
         let wall = sim.spawn(floor());
-        let look = |walls: WallQuery| walls.is_clear(Cast::between(Vec2::Y, Vec2::NEG_Y), default());
+        let look =
+            |walls: WallQuery| walls.is_clear(Cast::between(Vec2::Y, Vec2::NEG_Y), default());
         (0..2).for_each(|_| _ = sim.world_mut().run_system_once(look));
         wall
     });
     assert_one_warning(Sim::new(), "SyncWalls", |sim| {
         let wall = sim.spawn(floor());
-        let look = |ahead: PathPreview| _ = ahead.predict(Preview::imagined(Ball::new(1.0), Vec2::Y, Vec2::Y), 1.0);
+        let look = |ahead: PathPreview| {
+            _ = ahead.predict(Preview::imagined(Ball::new(1.0), Vec2::Y, Vec2::Y), 1.0)
+        };
         sim.world_mut().run_system_once(look).unwrap();
         wall
     });
@@ -64,10 +78,13 @@ fn observer_of_the_whole_app_counts_once_and_knows_the_striker() {
     struct Strikes(Vec<[Entity; 2]>);
     for speeds in [[100.0, 20.0], [-20.0, -100.0]] {
         let mut sim = Sim::new();
-        sim.init_resource::<Strikes>().add_observer(|bounce: On<Bounced>, mut all: ResMut<Strikes>| {
-            all.0.extend(bounce.is_first().then(|| [bounce.striker(), bounce.struck()]));
-        });
-        let mut balls = [(0.0, speeds[0]), (30.0, speeds[1])].map(|(x, speed)| sim.ball(Ball::new(5.0).solid(), (x, 0.0), (speed, 0.0)));
+        sim.init_resource::<Strikes>().add_observer(
+            |bounce: On<Bounced>, mut all: ResMut<Strikes>| {
+                all.0.extend(bounce.is_first().then(|| [bounce.striker(), bounce.struck()]));
+            },
+        );
+        let mut balls = [(0.0, speeds[0]), (30.0, speeds[1])]
+            .map(|(x, speed)| sim.ball(Ball::new(5.0).solid(), (x, 0.0), (speed, 0.0)));
         assert_eq!(sim.steps(64).get::<BallVelocity>(balls[0]).x, speeds[1]);
         if speeds[0] < 0.0 {
             balls.reverse();

@@ -53,7 +53,8 @@ fn spawn(sim: &mut Sim, kind: u32, place: Vec2) -> Entity {
         7 => it.insert((Ball::new(9.0).solid(), Targetable::default())),
         8 => it.insert((Ball::new(9.0).solid(), BallSpin::new(0.0), TouchEvents)),
         9 => it.insert((Ball::new(9.0).sensor(), Projectile::default().with_bounces(3))),
-        10 => it.insert(BoxRay::new(Dir2::NORTH_EAST, 900.0).with_mode(CastMode::Beam(3)).with_balls()),
+        10 => it
+            .insert(BoxRay::new(Dir2::NORTH_EAST, 900.0).with_mode(CastMode::Beam(3)).with_balls()),
         11 => it.insert((TargetLead::unaimed(500.0), TargetPicker::default())),
         _ => it.insert((wall, ScreenWrap, BounceLayers::new(1, 0))),
     };
@@ -87,11 +88,18 @@ fn world_that_has_been_through_anything_plays_as_a_fresh_one() {
         let room = Wall::rectangle(1000.0, 1000.0).hollow();
         sim.spawn(room.clone());
         let mut roots = ROOTS.map(|it| sim.spawn(at(it.x, it.y)));
-        let mut cells: Vec<Vec2> = (0..144_u8).map(|it| vec2((it % 12).into(), (it / 12).into()) * 72.0 - 400.0).collect();
+        let mut cells: Vec<Vec2> =
+            (0..144_u8).map(|it| vec2((it % 12).into(), (it / 12).into()) * 72.0 - 400.0).collect();
         dice.shuffle(&mut cells);
         for kind in (0..2 * KINDS).map(|it| it % KINDS) {
             let place = cells.pop().unwrap();
-            things.push(Thing { kind, entity: spawn(&mut sim, kind, place), place, root: None, is_hidden: false });
+            things.push(Thing {
+                kind,
+                entity: spawn(&mut sim, kind, place),
+                place,
+                root: None,
+                is_hidden: false,
+            });
         }
         for _ in 0..80 {
             let rank = dice.usize(..things.len());
@@ -103,17 +111,26 @@ fn world_that_has_been_through_anything_plays_as_a_fresh_one() {
                 }
                 way @ 0..3 => {
                     let mut entity = sim.entity(thing.entity);
- match way { 0 => entity.insert(Disabled), 1 => entity.insert(Pooled), _ => entity.insert(Parked) };
+                    match way {
+                        0 => entity.insert(Disabled),
+                        1 => entity.insert(Pooled),
+                        _ => entity.insert(Parked),
+                    };
                     thing.is_hidden = true;
                 }
                 3..6 => {
-                    let twin = Thing { entity: sim.entity(thing.entity).clone_and_spawn(), place: cells.pop().unwrap(), ..*thing };
+                    let twin = Thing {
+                        entity: sim.entity(thing.entity).clone_and_spawn(),
+                        place: cells.pop().unwrap(),
+                        ..*thing
+                    };
                     put(&mut sim, &twin, roots);
                     things.push(twin);
                 }
                 6..11 => {
                     cells.insert(0, thing.place);
-                    (thing.root, thing.place) = ([None, Some(0), Some(1)][dice.usize(..3)], cells.pop().unwrap());
+                    (thing.root, thing.place) =
+                        ([None, Some(0), Some(1)][dice.usize(..3)], cells.pop().unwrap());
                     put(&mut sim, thing, roots);
                 }
                 _ => {
@@ -129,10 +146,14 @@ fn world_that_has_been_through_anything_plays_as_a_fresh_one() {
         let mut fresh = app();
         fresh.spawn(room);
         things.retain(|thing| !thing.is_hidden);
-        let twins: Vec<_> = things.iter().map(|it| Thing { entity: spawn(&mut fresh, it.kind, it.place), ..*it }).collect();
+        let twins: Vec<_> = things
+            .iter()
+            .map(|it| Thing { entity: spawn(&mut fresh, it.kind, it.place), ..*it })
+            .collect();
         let (found, wanted) = (outcome(&mut sim, &things), outcome(fresh.steps(1), &twins));
         for (thing, (found, wanted)) in things.iter().zip(found.iter().zip(&wanted)) {
-            let is_alike = found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| a.distance(*b) < 0.05);
+            let is_alike = found.len() == wanted.len()
+                && found.iter().zip(wanted).all(|(a, b)| a.distance(*b) < 0.05);
             assert!(is_alike, "seed {seed}, kind {}: {found:?} is not {wanted:?}", thing.kind);
         }
         assert_eq!(sim.take::<InputRejected>(), []);
@@ -140,8 +161,13 @@ fn world_that_has_been_through_anything_plays_as_a_fresh_one() {
 }
 
 fn put(sim: &mut Sim, thing: &Thing, roots: [Entity; 2]) {
-    let (mut entity, local) = (sim.entity(thing.entity), thing.place - thing.root.map_or(Vec2::ZERO, |it| ROOTS[it]));
-    entity.insert(at(local.x, local.y)).get_mut::<MovingWall>().into_iter().for_each(|mut wall| wall.teleport());
+    let (mut entity, local) =
+        (sim.entity(thing.entity), thing.place - thing.root.map_or(Vec2::ZERO, |it| ROOTS[it]));
+    entity
+        .insert(at(local.x, local.y))
+        .get_mut::<MovingWall>()
+        .into_iter()
+        .for_each(|mut wall| wall.teleport());
     match thing.root {
         Some(root) => entity.insert(ChildOf(roots[root])),
         None => entity.remove::<ChildOf>(),
