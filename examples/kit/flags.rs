@@ -9,6 +9,7 @@ pub const USAGE: &str = "Flags:
   --demo             the game plays itself
   --screenshot FILE  save a PNG picture and exit
   --steps N          run exactly N fixed steps before the picture (default 0)
+  --frames N         save N numbered pictures, three steps apart
   --help             show this text";
 
 #[derive(Debug, Default, PartialEq)]
@@ -17,6 +18,7 @@ pub struct Flags {
     pub demo: bool,
     pub screenshot: Option<PathBuf>,
     pub steps: Option<u32>,
+    pub frames: Option<u32>,
 }
 
 #[derive(Debug, Error, PartialEq)]
@@ -27,10 +29,10 @@ pub enum BadFlag {
     NoValue(&'static str),
     #[error("--screenshot needs a file name that ends in .png, not {0:?}")]
     NotPng(PathBuf),
-    #[error("--steps needs a whole number from 0 to 4294967295, not {0:?}")]
-    NotACount(OsString),
-    #[error("--steps needs --screenshot")]
-    StepsAlone,
+    #[error("{0} needs a whole number from 0 to 4294967295, not {1:?}")]
+    NotACount(&'static str, OsString),
+    #[error("{0} needs --screenshot")]
+    Alone(&'static str),
 }
 
 impl Flags {
@@ -47,19 +49,23 @@ impl Flags {
                     }
                     flags.screenshot = Some(file);
                 }
-                Some("--steps") => {
-                    let value = words.next().ok_or(BadFlag::NoValue("--steps"))?;
-                    let count = value.to_str().and_then(|text| text.parse().ok());
-                    flags.steps = Some(count.ok_or(BadFlag::NotACount(value))?);
-                }
+                Some("--steps") => flags.steps = Some(count("--steps", words.next())?),
+                Some("--frames") => flags.frames = Some(count("--frames", words.next())?),
                 _ => return Err(BadFlag::Unknown(word)),
             }
         }
-        if flags.steps.is_some() && flags.screenshot.is_none() {
-            return Err(BadFlag::StepsAlone);
+        let counts = flags.steps.map(|_| "--steps").or(flags.frames.map(|_| "--frames"));
+        match counts {
+            Some(flag) if flags.screenshot.is_none() => Err(BadFlag::Alone(flag)),
+            _ => Ok(flags),
         }
-        Ok(flags)
     }
+}
+
+fn count(flag: &'static str, value: Option<OsString>) -> Result<u32, BadFlag> {
+    let value = value.ok_or(BadFlag::NoValue(flag))?;
+    let count = value.to_str().and_then(|text| text.parse().ok());
+    count.ok_or(BadFlag::NotACount(flag, value))
 }
 
 #[cfg(test)]
@@ -72,9 +78,14 @@ mod tests {
 
     #[test]
     fn flags_come_in_any_order() {
-        let all =
-            Flags { help: false, demo: true, screenshot: Some("a.png".into()), steps: Some(7) };
-        assert_eq!(parse("--steps 7 --demo --screenshot a.png"), Ok(all));
+        let all = Flags {
+            help: false,
+            demo: true,
+            screenshot: Some("a.png".into()),
+            steps: Some(7),
+            frames: Some(2),
+        };
+        assert_eq!(parse("--steps 7 --frames 2 --demo --screenshot a.png"), Ok(all));
         assert_eq!(parse(""), Ok(Flags::default()));
     }
 
@@ -83,7 +94,11 @@ mod tests {
         assert_eq!(parse("--dem"), Err(BadFlag::Unknown("--dem".into())));
         assert_eq!(parse("--screenshot"), Err(BadFlag::NoValue("--screenshot")));
         assert_eq!(parse("--screenshot --demo"), Err(BadFlag::NotPng("--demo".into())));
-        assert_eq!(parse("--screenshot a.png --steps -1"), Err(BadFlag::NotACount("-1".into())));
-        assert_eq!(parse("--steps 3"), Err(BadFlag::StepsAlone));
+        assert_eq!(
+            parse("--screenshot a.png --steps -1"),
+            Err(BadFlag::NotACount("--steps", "-1".into()))
+        );
+        assert_eq!(parse("--steps 3"), Err(BadFlag::Alone("--steps")));
+        assert_eq!(parse("--frames 3"), Err(BadFlag::Alone("--frames")));
     }
 }

@@ -1,5 +1,7 @@
 //! Puts the parts of a game together, with a window or without.
 
+use std::ffi::OsString;
+
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
 
@@ -26,7 +28,12 @@ pub struct Game {
 impl Game {
     /// Opens a window, and runs as the command line says.
     pub fn run(self) -> AppExit {
-        let flags = match Flags::parse(std::env::args_os().skip(1)) {
+        self.run_with(std::env::args_os().skip(1))
+    }
+
+    /// The same, with flags from elsewhere.
+    pub fn run_with(self, words: impl Iterator<Item = OsString>) -> AppExit {
+        let flags = match Flags::parse(words) {
             Ok(flags) => flags,
             Err(mistake) => {
                 eprintln!("error: {mistake}\n\n{USAGE}");
@@ -48,7 +55,7 @@ impl Game {
             (self.controls)(&mut app);
         }
         match flags.screenshot {
-            Some(file) => screenshot::take(&mut app, file, flags.steps.unwrap_or(0)),
+            Some(file) => screenshot::take(&mut app, file, flags.steps.unwrap_or(0), flags.frames),
             None => _ = app.insert_resource(Dice(fastrand::Rng::new())),
         }
         app.run()

@@ -5,12 +5,14 @@ mod flags;
 mod game;
 mod level;
 mod paint;
+mod pointer;
 mod round;
 mod screenshot;
 mod window;
 
 pub use game::Game;
-pub use level::level_file;
+pub use level::{Maps, level_file, map_files};
 pub use paint::*;
+pub use pointer::Cursor;
 pub use round::{Dice, Hud, NewGame, Phase, Play, Score, every};
-pub use window::{Cursor, FIELD, key_axis};
+pub use window::{FIELD, key_axis};

@@ -72,7 +72,7 @@ pub(crate) struct Lasting;
 
 pub(crate) fn plugin(app: &mut App) {
     let playing = || resource_equals(Phase::Playing);
-    let has_no_level_file = not(resource_exists::<crate::level::LevelFile>);
+    let has_no_level_file = not(resource_exists::<crate::level::LevelFiles>);
     app.init_resource::<Phase>()
         .init_resource::<Score>()
         .init_resource::<Hud>()

@@ -1,5 +1,6 @@
-//! The window, its text, the cursor and the keys that every game has.
+//! The window, its text and the keys that every game has.
 
+use bevy::asset::AssetMetaCheck;
 use bevy::camera::ScalingMode;
 use bevy::input::InputSystems;
 use bevy::input::common_conditions::input_just_pressed;
@@ -11,16 +12,12 @@ use bevy_carom::prelude::*;
 use bevy_prototype_lyon::prelude::*;
 
 use crate::flags::Flags;
-use crate::level::LevelFile;
+use crate::level::LevelFiles;
 use crate::round::{self, Lasting};
 use crate::*;
 
 /// The part of the world that is always in view, between the two lines of text.
 pub const FIELD: Rect = Rect { min: vec2(-600.0, -300.0), max: vec2(600.0, 300.0) };
-
-/// Where the mouse last pointed, in the world. It counts as changed only when the mouse moves.
-#[derive(Resource, Default, PartialEq)]
-pub struct Cursor(pub Vec2);
 
 /// The direction in which the arrow keys or WASD are held.
 pub fn key_axis(keys: &ButtonInput<KeyCode>) -> Vec2 {
@@ -40,15 +37,23 @@ struct Banner;
 
 pub(crate) fn open(app: &mut App, game: Game, flags: &Flags) {
     let title = format!("Carom: {}", game.title);
-    let window = Window { title, resolution: (1280, 720).into(), ..default() };
+    let window = Window {
+        title,
+        resolution: (1280, 720).into(),
+        // These two are for the web.
+        canvas: Some("#game".into()),
+        fit_canvas_to_parent: true,
+        ..default()
+    };
+    // Some web hosts answer a request for a missing `.meta` file with a page.
+    let assets = AssetPlugin { meta_check: AssetMetaCheck::Never, ..default() };
     // A picture must not be taken while shaders are still compiling.
     let render =
         RenderPlugin { synchronous_pipeline_compilation: flags.screenshot.is_some(), ..default() };
     let plugins = DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() });
-    app.add_plugins((plugins.set(render), ShapePlugin, CaromDebugPlugin::default()))
+    app.add_plugins((plugins.set(render).set(assets), ShapePlugin, CaromDebugPlugin::default()))
         .insert_resource(ClearColor(NIGHT))
-        .init_resource::<Cursor>()
-        .add_systems(PreUpdate, follow_cursor.after(InputSystems))
+        .add_plugins(pointer::plugin)
         .add_systems(
             PreUpdate,
             (
@@ -85,22 +90,11 @@ fn furnish(In((title, keys)): In<(&'static str, String)>, mut commands: Commands
     ));
 }
 
-fn follow_cursor(
-    mut moves: MessageReader<CursorMoved>,
-    camera: Single<(&Camera, &GlobalTransform)>,
-    mut cursor: ResMut<Cursor>,
-) {
-    let (camera, pose) = *camera;
-    if let Some(Ok(point)) =
-        moves.read().last().map(|to| camera.viewport_to_world_2d(pose, to.position))
-    {
-        cursor.set_if_neq(Cursor(point));
-    }
-}
-
-fn restart(level: Option<Res<LevelFile>>, server: Res<AssetServer>, mut commands: Commands) {
-    match level {
-        Some(level) => server.reload(level.path),
+fn restart(files: Option<Res<LevelFiles>>, server: Res<AssetServer>, mut commands: Commands) {
+    match files {
+        Some(files) => {
+            files.0.iter().filter_map(UntypedHandle::path).for_each(|it| server.reload(it))
+        }
         None => commands.queue(round::restart),
     }
 }

@@ -50,14 +50,16 @@ fn turn_of(player: Suit) -> impl Fn(Res<Turn>) -> bool {
 fn control(
     keys: Res<ButtonInput<KeyCode>>,
     mouse: Res<ButtonInput<MouseButton>>,
-    wheel: Res<AccumulatedMouseScroll>,
+    (wheel, touches): (Res<AccumulatedMouseScroll>, Res<Touches>),
     cursor: Res<Cursor>,
     time: Res<Time>,
     balls: Query<(&Suit, &BallPosition)>,
     walls: WallQuery,
     mut turn: ResMut<Turn>,
 ) {
-    let clicks = keys.just_pressed(KeyCode::Space) || mouse.just_pressed(MouseButton::Left);
+    // A finger cannot point without pressing, so it only aims.
+    let clicks = keys.just_pressed(KeyCode::Space)
+        || (mouse.just_pressed(MouseButton::Left) && !touches.any_just_pressed());
     let Some((_, cue)) = balls.iter().find(|ball| *ball.0 == Suit::Cue) else {
         turn.spot = cursor.0;
         if clicks && is_free(turn.spot, &walls) {

@@ -9,6 +9,10 @@ mod arena;
 mod bounce_lines;
 #[path = "../breakout/main.rs"]
 mod breakout;
+#[path = "../fruit.rs"]
+mod fruit;
+#[path = "../golf/main.rs"]
+mod golf;
 #[path = "../lasers/main.rs"]
 mod lasers;
 #[path = "../pinball/main.rs"]
@@ -17,6 +21,8 @@ mod pinball;
 mod pool;
 #[path = "../swarm.rs"]
 mod swarm;
+#[path = "../tanks/main.rs"]
+mod tanks;
 #[path = "../tower_defence/main.rs"]
 mod tower_defence;
 #[path = "../triangle.rs"]
@@ -57,6 +63,21 @@ fn bounce_lines_plays_itself_for_ten_minutes() {
 #[test]
 fn breakout_plays_itself_for_ten_minutes() {
     play_ten_minutes(breakout::GAME, begin(breakout::GAME, with_drain(breakout::rules::COURT)));
+}
+
+#[test]
+fn fruit_plays_itself_for_ten_minutes() {
+    play_ten_minutes(fruit::GAME, begin(fruit::GAME, fruit::JAR));
+}
+
+#[test]
+fn golf_plays_itself_for_ten_minutes() {
+    play_ten_minutes(golf::GAME, begin(golf::GAME, FIELD));
+}
+
+#[test]
+fn tanks_plays_itself_for_ten_minutes() {
+    play_ten_minutes(tanks::GAME, begin(tanks::GAME, FIELD.inflate(-30.0)));
 }
 
 #[test]
@@ -262,4 +283,52 @@ fn pinball_ramp_carries_a_fast_ball_and_gives_back_a_slow_one_and_the_hole_kicks
         assert_ne!(app.world().get::<BounceLayers>(ball), Some(&pinball::table::ON_RAMP));
         assert!(app.world().get::<Captured>(ball).is_none());
     }
+}
+
+#[test]
+fn the_golf_cup_takes_a_slow_ball_and_lips_a_fast_one() {
+    for (speed, hole) in [(200.0, 1), (500.0, 0)] {
+        let mut app = begin(golf::GAME, FIELD);
+        run(&mut app, 1);
+        let world = app.world_mut();
+        let mut cups = world.query_filtered::<&Transform, With<golf::rules::Cup>>();
+        let cup = cups.single(world).unwrap().translation.xy();
+        let ball = world.query_filtered::<Entity, With<Ball>>().single(world).unwrap();
+        world
+            .entity_mut(ball)
+            .insert((at(cup + vec2(30.0, 0.0), 0), BallVelocity(vec2(-speed, 0.0))));
+        app.insert_resource(bevy::time::TimeUpdateStrategy::FixedTimesteps(16)).update();
+        assert_eq!(app.world().resource::<golf::rules::Round>().hole, hole);
+        // Drag alone would leave 457.
+        assert!(app.world().get::<BallVelocity>(ball).is_none_or(|it| it.0.length() < 0.7 * speed));
+    }
+}
+
+#[test]
+fn two_fruits_of_a_kind_become_one_of_the_next() {
+    let mut app = begin(fruit::GAME, fruit::JAR);
+    for height in [-270.0, -200.0] {
+        app.world_mut().spawn(fruit::fruit(0, 16.0, vec2(0.0, height)));
+    }
+    run(&mut app, 4);
+    let world = app.world_mut();
+    let (ball, position) = world.query::<(&Ball, &BallPosition)>().single(world).unwrap();
+    assert_eq!(ball.radius, 22.0);
+    assert!((position.0.y - (fruit::JAR.min.y + 22.0)).abs() < 0.1, "{position:?}");
+}
+
+#[test]
+fn shells_dig_through_earth() {
+    let mut app = begin(tanks::GAME, FIELD);
+    let is_earth = |app: &mut App| {
+        let world = app.world_mut();
+        world.query::<&Ground>().single(world).unwrap().contains(vec2(20.0, 200.0))
+    };
+    run(&mut app, 1);
+    assert!(is_earth(&mut app));
+    let fire = |mut tank: Single<&mut tanks::rules::Tank>| {
+        (tank.aim, tank.fires) = (vec2(20.0, 200.0).normalize(), true);
+    };
+    run(app.add_systems(FixedPreUpdate, fire), 3);
+    assert!(!is_earth(&mut app));
 }
