@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Checks that every scenario, and the busy game, give the same bits here and in WebAssembly under Node.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+
+cargo build --locked --workspace --bins
+scripts/wasm.sh web_bits nodejs "$target/bits"
+mapfile -t scenarios < <(find crates/carom_lab/scenarios -name '*.json' | sort)
+node web/same_bits.cjs "$target/bits/web_bits.js" "$target/debug" "${scenarios[@]}"

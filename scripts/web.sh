@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Builds every game and the gallery into a folder that any static host can serve, from any path.
+#
+#   scripts/web.sh [OUT_DIR]     target/site by default
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+out=$(realpath -m "${1:-$root/target/site}")
+cd "$root"
+
+scripts/wasm.sh web_games web "$out"
+mkdir -p "$out/images" "$out/source"
+cp -r web/site/. assets "$out"
+for path in $(sed -n 's|^#\[path = "../\(.*\)"\]|\1|p' web/games.rs); do
+    name=$(basename "${path%/main.rs}" .rs)
+    cp "docs/images/$name.png" "$out/images"
+    files=("$path")
+    [ ! -d "examples/$name" ] || files=("examples/$name"/*.rs)
+    tail -v -n +1 "${files[@]}" >"$out/source/$name.txt"
+done
+
+# A host that compresses does not say how long the module is, and the loading bar must know.
+bytes=$(wc -c <"$out/web_games_bg.wasm")
+echo "export default $bytes;" >"$out/size.js"
+echo "ok $out: the module is $bytes bytes, and $(gzip -9c "$out/web_games_bg.wasm" | wc -c) with gzip"

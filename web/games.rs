@@ -1,0 +1,54 @@
+//! Every game in one WebAssembly module, so that a visitor downloads Bevy once.
+#![allow(dead_code, reason = "no example's `main` is called")]
+
+#[path = "../examples/arena/main.rs"]
+mod arena;
+#[path = "../examples/bounce_lines.rs"]
+mod bounce_lines;
+#[path = "../examples/breakout/main.rs"]
+mod breakout;
+#[path = "../examples/fruit.rs"]
+mod fruit;
+#[path = "../examples/golf/main.rs"]
+mod golf;
+#[path = "../examples/lasers/main.rs"]
+mod lasers;
+#[path = "../examples/line_and_box.rs"]
+mod line_and_box;
+#[path = "../examples/pinball/main.rs"]
+mod pinball;
+#[path = "../examples/pool/main.rs"]
+mod pool;
+#[path = "../examples/swarm.rs"]
+mod swarm;
+#[path = "../examples/tanks/main.rs"]
+mod tanks;
+#[path = "../examples/tower_defence/main.rs"]
+mod tower_defence;
+#[path = "../examples/triangle.rs"]
+mod triangle;
+
+use wasm_bindgen::prelude::*;
+
+/// Starts a game on the canvas `#game`.
+#[wasm_bindgen]
+pub fn play(name: &str, is_demo: bool) -> Result<(), JsError> {
+    let game = match name {
+        "arena" => arena::GAME,
+        "bounce_lines" => bounce_lines::GAME,
+        "breakout" => breakout::GAME,
+        "fruit" => fruit::GAME,
+        "golf" => golf::GAME,
+        "lasers" => lasers::GAME,
+        "line_and_box" => line_and_box::GAME,
+        "pinball" => pinball::GAME,
+        "pool" => pool::GAME,
+        "swarm" => swarm::GAME,
+        "tanks" => tanks::GAME,
+        "tower_defence" => tower_defence::GAME,
+        "triangle" => triangle::GAME,
+        _ => return Err(JsError::new(&format!("there is no game called {name}"))),
+    };
+    game.run_with(is_demo.then(|| "--demo".into()).into_iter());
+    Ok(())
+}
