@@ -17,6 +17,7 @@ pages! {
     saving: "docs/saving.md",
     spin: "docs/spin.md",
     target_lead: "docs/target_lead.md",
+    tutorial: "docs/tutorial.md",
     wall_bounce: "docs/wall_bounce.md",
     walls: "docs/walls.md",
     zones: "docs/zones.md",
