@@ -122,6 +122,12 @@ impl BallState {
         self.links.extract_if(.., is_reported).map(|link| (link.other, link.relation)).collect()
     }
 
+    /// Forgets that it touches `other`. Returns whether it did.
+    pub(crate) fn part_from(&mut self, other: Entity) -> bool {
+        let is_it = |link: &mut SavedLink| (link.other, link.relation) == (other, Relation::Touch);
+        self.links.extract_if(.., is_it).count() > 0
+    }
+
     /// Whether the game has put the ball's `Transform` somewhere new.
     #[inline]
     pub(crate) fn was_moved(&self, translation: Vec2, position: Vec2, has_parent: bool) -> bool {

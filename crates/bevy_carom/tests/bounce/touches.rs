@@ -95,10 +95,16 @@ fn fast_balls_touch_at_the_exact_time_and_each_hears_when_the_other_is_gone() {
         });
         assert_eq!(touches(sim.steps(64)).map(|list| list.len()), [1, 0]);
         sim.entity(pair[1 - keeper]).despawn();
-        let [ended] = sim.steps(2).take::<TouchEnded>()[..] else { panic!("not one end") };
+        let ends = sim.steps(2).take::<TouchEnded>();
+        let [ended] = ends[..] else { panic!("not one end for {keeper}: {ends:?}") };
         assert_eq!((ended.ball, ended.other), (pair[keeper], pair[1 - keeper]));
     }
     assert_eq!(sim.velocity(first), Vec2::ZERO);
+
+    let pair = [0.0, 10.0].map(|x| sim.spawn((Ball::new(5.0).solid(), TouchEvents, at(x, 300.0))));
+    assert_eq!(touches(sim.steps(2)).map(|list| list.len()), [1, 0]);
+    pair.into_iter().for_each(|ball| sim.entity(ball).despawn());
+    assert_eq!(touches(sim.steps(2)).map(|list| list.len()), [0, 1]);
 }
 
 #[test]

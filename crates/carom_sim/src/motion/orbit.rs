@@ -31,6 +31,8 @@ pub(super) struct Orbit {
     acceleration: DVec2,
     material: Material,
     drag: f64,
+    /// How hard drag presses it on a surface that pushes it along.
+    dragged: f64,
     /// The direction in which it slips over the surface.
     sense: f64,
     clings: bool,
@@ -78,6 +80,7 @@ impl Orbit {
             acceleration: acceleration - centre.acceleration,
             material: contact.sliding_material(body),
             drag,
+            dragged: if contact.moves { drag * body.flight.path.velocity.normalize_or_zero().dot(contact.normal) } else { 0.0 },
             sense: 0.0,
             clings: body.properties.clings,
             rolling: None,
@@ -108,7 +111,7 @@ impl Orbit {
     }
 
     fn normal_acceleration(&self, spoke: DVec2, speed: f64) -> f64 {
-        -self.outward * (speed * speed / self.radius + self.acceleration.dot(spoke))
+        self.dragged - self.outward * (speed * speed / self.radius + self.acceleration.dot(spoke))
     }
 
     fn resistance(&self, spoke: DVec2, speed: f64) -> f64 {
@@ -228,6 +231,7 @@ mod tests {
             acceleration: DVec2::new(0.0, -gravity),
             material: Material { restitution: 0.0, friction, falloffs: [0.0; 2] },
             drag: 0.0,
+ dragged: 0.0,
             sense: speed.signum(),
             clings: false,
             stride: 100.0 * ORBIT_ANGLE,

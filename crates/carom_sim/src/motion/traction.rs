@@ -88,6 +88,10 @@ impl Traction {
         for (motion, friction) in [(&mut *speed, law.drag), (&mut *rim, torque)] {
             *motion = if motion.abs() <= least(friction) { 0.0 } else { *motion };
         }
+        // On a smooth wall only rolling resistance stops the rim.
+        if spin.is_some() && grip == 0.0 && rim.abs() <= torque * STOPPED {
+            *rim = 0.0;
+        }
         if *speed == *rim {
             law.speed_sign = sign_of(*speed, urge, torque + law.drag);
             law.rim_sign = law.speed_sign;
