@@ -8,7 +8,6 @@ mod hit;
 mod overlap;
 mod portals;
 mod query;
-mod response;
 mod view;
 
 pub use beam::BeamPath;
@@ -16,13 +15,13 @@ pub use box_ray::{BoxRay, BoxRayHits, CastMode};
 pub use cast::{Cast, CastFilter};
 pub use hit::{RayExit, RayHit};
 pub use query::WallQuery;
-pub use response::BeamResponse;
 pub use view::{FieldOfView, Sight};
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
+use crate::common::beam::BeamResponse;
 use crate::common::sets::{CaromSystems, scheduled_plugin};
 use crate::sync;
 

@@ -3,6 +3,7 @@
 pub(crate) mod attractor;
 pub(crate) mod ball;
 pub(crate) mod ball_state;
+pub(crate) mod beam;
 pub(crate) mod drive;
 pub(crate) mod events;
 pub(crate) mod faults;

@@ -11,10 +11,11 @@ use bevy_ggrs::{
 };
 use bevy_transform::components::Transform;
 
-use crate::box_raycast::{BeamResponse, BoxRay, BoxRayHits};
+use crate::box_raycast::{BoxRay, BoxRayHits};
 use crate::common::attractor::Attractor;
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
+use crate::common::beam::BeamResponse;
 use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
 use crate::common::ground::Ground;
 use crate::common::order::SpawnOrder;

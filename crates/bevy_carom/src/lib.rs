@@ -81,12 +81,13 @@ pub mod prelude {
     pub use carom_sim::walls::Boost;
 
     pub use crate::box_raycast::{
-        BeamPath, BeamResponse, BoxRay, BoxRayHits, BoxRaycastPlugin, Cast, CastFilter, CastMode,
-        FieldOfView, RayExit, RayHit, Sight, WallQuery,
+        BeamPath, BoxRay, BoxRayHits, BoxRaycastPlugin, Cast, CastFilter, CastMode, FieldOfView,
+        RayExit, RayHit, Sight, WallQuery,
     };
     pub use crate::common::attractor::Attractor;
     pub use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
     pub use crate::common::ball_state::BallState;
+    pub use crate::common::beam::BeamResponse;
     pub use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
     pub use crate::common::events::{
         BallCaptured, BallCrushed, BallSpent, BallSqueezed, BallStalled, BallTeleported, Bounced,

@@ -12,7 +12,7 @@ use super::cast::{Cast, CastFilter};
 use super::hit::RayHit;
 use super::portals::MOST_PORTALS;
 use super::query::WallQuery;
-use super::response::BeamResponse;
+use crate::common::beam::BeamResponse;
 
 /// A beam stops after this many hits, on all its branches together.
 const MOST_HITS: usize = 1 << 16;

@@ -9,7 +9,7 @@ use carom_sim::walls::WallProperties;
 
 use super::cast::{Cast, CastFilter};
 use super::hit::RayHit;
-use super::response::BeamResponse;
+use crate::common::beam::BeamResponse;
 use crate::common::faults::{Faults, Part};
 use crate::sync::balls::IndexedBalls;
 use crate::sync::walls::WallIndex;

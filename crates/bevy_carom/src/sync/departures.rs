@@ -46,20 +46,35 @@ fn note(mut world: DeferredWorld, entity: Entity) {
         let is_the_sensor = relation == Relation::Overlap
             && kind(entity) == Some(BallKind::Sensor)
             && kind(other) != Some(BallKind::Sensor);
-                // Two balls that touch both keep a link, and the end is told once, by the one that stays.
+        // Two balls that touch both keep a link, and the end is told once, by the one that stays.
         let other_stays = relation == Relation::Touch
             && world.get_mut::<BallState>(other).is_some_and(|mut it| it.part_from(entity));
         let seen = if other_stays { other } else { entity };
         let position = world.get::<BallPosition>(seen).copied().unwrap_or_default().0;
         let velocity = world.get::<BallVelocity>(seen).copied().unwrap_or_default().0;
-        let (ball, other) = if is_the_sensor || other_stays { (other, entity) } else { (entity, other) };
+        let (ball, other) =
+            if is_the_sensor || other_stays { (other, entity) } else { (entity, other) };
         let (entity, mut departures) = (ball, world.resource_mut::<Departures>());
         match relation {
-            Relation::Touch => departures.partings.push(TouchEnded { entity, ball, time, other, position, velocity }),
-            _ => departures.exits.push(SensorExited { entity, ball, time, sensor: other, position, velocity }),
+            Relation::Touch => departures.partings.push(TouchEnded {
+                entity,
+                ball,
+                time,
+                other,
+                position,
+                velocity,
+            }),
+            _ => departures.exits.push(SensorExited {
+                entity,
+                ball,
+                time,
+                sensor: other,
+                position,
+                velocity,
+            }),
         }
     }
-world.commands().queue(send);
+    world.commands().queue(send);
 }
 
 fn send(world: &mut World) {

@@ -80,7 +80,11 @@ impl Orbit {
             acceleration: acceleration - centre.acceleration,
             material: contact.sliding_material(body),
             drag,
-            dragged: if contact.moves { drag * body.flight.path.velocity.normalize_or_zero().dot(contact.normal) } else { 0.0 },
+            dragged: if contact.moves {
+                drag * body.flight.path.velocity.normalize_or_zero().dot(contact.normal)
+            } else {
+                0.0
+            },
             sense: 0.0,
             clings: body.properties.clings,
             rolling: None,
@@ -231,7 +235,7 @@ mod tests {
             acceleration: DVec2::new(0.0, -gravity),
             material: Material { restitution: 0.0, friction, falloffs: [0.0; 2] },
             drag: 0.0,
- dragged: 0.0,
+            dragged: 0.0,
             sense: speed.signum(),
             clings: false,
             stride: 100.0 * ORBIT_ANGLE,
