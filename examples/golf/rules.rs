@@ -33,7 +33,7 @@ pub fn plugin(app: &mut App) {
 }
 
 fn lay_out(round: Res<Round>, maps: Res<Maps>, mut commands: Commands) {
-    commands.spawn((MapWalls::new(maps.0[round.hole].clone()), Visibility::default()));
+    commands.spawn((WallMapRoot::new(maps.0[round.hole].clone()), Visibility::default()));
 }
 
 /// What the file cannot say.
@@ -72,7 +72,7 @@ fn putt(
 
 fn finish_hole(
     ball: Single<(Entity, &BallPosition, Has<Captured>)>,
-    hole: Single<Entity, With<MapWalls>>,
+    hole: Single<Entity, With<WallMapRoot>>,
     maps: Res<Maps>,
     mut round: ResMut<Round>,
     mut score: ResMut<Score>,

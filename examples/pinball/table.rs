@@ -135,8 +135,8 @@ fn build_ramp(commands: &mut Commands) {
     // Each gate lets a ball through from its left.
     let gate =
         |x: f32, y: f32, half: f32| Wall::segment(vec2(x - half, y), vec2(x + half, y)).one_way();
-    let down = (Zone::default().with_layers(BounceLayers::default()), ON_RAMP);
-    commands.spawn((rail(gate(-100.0, -32.0, -10.0), AMBER), Zone::default().with_layers(ON_RAMP)));
+    let down = (Zone::default().sending_to(BounceLayers::default()), ON_RAMP);
+    commands.spawn((rail(gate(-100.0, -32.0, -10.0), AMBER), Zone::default().sending_to(ON_RAMP)));
     commands.spawn((gate(-100.0, -40.0, 18.0), down));
     let brake = down.0.with_boost(Boost::Set(vec2(0.0, -120.0)));
     commands.spawn((gate(126.0, -84.0, 18.0), brake, ON_RAMP, Points(1000)));

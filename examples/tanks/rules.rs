@@ -43,7 +43,7 @@ pub fn plugin(app: &mut App) {
 fn build(maps: Res<Maps>, mut commands: Commands) -> Result {
     commands.spawn(floor(FIELD));
     commands.spawn((Ground::from_tiles([], Vec2::splat(30.0))?, Visibility::default()));
-    let map = MapWalls::new(maps.0[0].clone()).with_anchor(Vec2::ZERO);
+    let map = WallMapRoot::new(maps.0[0].clone()).with_anchor(Vec2::ZERO);
     commands.spawn((map, Visibility::default(), at(Vec2::ZERO, 1)));
     commands.spawn((
         Tank { aim: Vec2::X, armour: 20, ..default() },

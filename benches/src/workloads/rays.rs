@@ -136,7 +136,7 @@ pub fn many_at_once(options: &Options, report: &mut Report) {
     let (mut sim, casts) = casts_in(&scene, &rays);
     let mut state = SystemState::<WallQuery>::new(sim.app.world_mut());
     let walls = state.get(sim.app.world()).unwrap();
-    let together = || walls.nearest_hits(&casts, default());
+    let together = || walls.nearest_hit_of_each(&casts, default());
     let singly =
         || casts.iter().map(|&cast| walls.nearest_hit(cast, default())).collect::<Vec<_>>();
     let [with, without] = time_both(

@@ -121,7 +121,7 @@ pub mod prelude {
     #[cfg(feature = "lyon")]
     pub use crate::lyon::{SolidStroke, WallFromShape};
     #[cfg(feature = "maps")]
-    pub use crate::maps::{MapObject, MapWalls, WallMap, WallMapPlugin};
+    pub use crate::maps::{MapObject, WallMap, WallMapPlugin, WallMapRoot};
     pub use crate::plugins::CaromPlugins;
     pub use crate::sync::walls::SyncWalls;
     pub use crate::target_lead::{

@@ -14,7 +14,7 @@ mod tiled;
 mod xml;
 
 pub use map::{MapObject, WallMap};
-pub use spawn::MapWalls;
+pub use spawn::WallMapRoot;
 
 use bevy_app::prelude::*;
 use bevy_asset::io::Reader;
@@ -24,7 +24,7 @@ use bevy_reflect::TypePath;
 use thiserror::Error;
 
 /// Loads SVG, Tiled and LDtk files as [`WallMap`]s, each with its feature, and spawns them for
-/// [`MapWalls`]. Add it after Bevy's `AssetPlugin`.
+/// [`WallMapRoot`]. Add it after Bevy's `AssetPlugin`.
 ///
 /// It claims no extension, so it runs beside the crates that draw the same files. A bad file fails to
 /// load, with an error that gives its path and the cause.

@@ -123,7 +123,7 @@ fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity
         let mut zone = Zone::default().with_acceleration(spec.acceleration.vec2());
         [zone.drag, zone.damping, zone.captures_below] =
             [spec.drag, spec.damping, spec.captures].map(|value| value.map(|it| it.0));
-        zone.layers = spec.layer.map(Layer::of_ball);
+        zone.to_layers = spec.layer.map(Layer::of_ball);
         entity.insert(zone);
     }
     entity

@@ -7,7 +7,7 @@ use super::query::WallQuery;
 impl WallQuery<'_, '_> {
     /// The [nearest hit](Self::nearest_hit) of each cast. Thousands are shared among the cores, unless the
     /// filter has [a test of its own](CastFilter::passing).
-    pub fn nearest_hits(&self, casts: &[Cast], filter: CastFilter) -> Vec<Option<RayHit>> {
+    pub fn nearest_hit_of_each(&self, casts: &[Cast], filter: CastFilter) -> Vec<Option<RayHit>> {
         let Some(copy) = filter.for_any_thread() else {
             return casts.iter().map(|&cast| self.nearest_hit(cast, filter)).collect();
         };

@@ -48,8 +48,9 @@ pub struct Zone {
     pub floor: Option<Vec2>,
     /// It [captures](Captured) a ball that is slower than this, as it enters or at any moment after.
     pub captures_below: Option<f32>,
-    /// A ball that enters takes these layers, for good.
-    pub layers: Option<BounceLayers>,
+    /// A ball that enters takes these layers, for good. To choose which balls it acts on, give the zone
+    /// [`BounceLayers`] of its own.
+    pub to_layers: Option<BounceLayers>,
     /// What it does to the velocity of a ball that enters and is not captured.
     pub boost: Option<Boost>,
 }
@@ -85,10 +86,10 @@ impl Zone {
         Self { floor: Some(floor), ..self }
     }
 
-    /// Sets [`Self::layers`].
+    /// Sets [`Self::to_layers`].
     #[must_use]
-    pub const fn with_layers(self, layers: BounceLayers) -> Self {
-        Self { layers: Some(layers), ..self }
+    pub const fn sending_to(self, layers: BounceLayers) -> Self {
+        Self { to_layers: Some(layers), ..self }
     }
 
     /// Sets [`Self::boost`].
@@ -122,7 +123,7 @@ impl Zone {
             Some(Boost::Scale(share)) => bounded("boost", share)?,
             _ => {}
         }
-        let layers = self.layers.map(|layers| BounceLayers::of(Some(&layers)));
+        let layers = self.to_layers.map(|layers| BounceLayers::of(Some(&layers)));
         let hook = hook.map(|hook| hook.0.clone());
         Ok(ZoneRules {
             acceleration,

@@ -12,7 +12,7 @@ use crate::common::wall::Wall;
 
 const MOST_OBJECTS: usize = 1 << 20;
 
-/// The walls and other objects of a level file, with y up. [`MapWalls`](crate::MapWalls) spawns them.
+/// The walls and other objects of a level file, with y up. [`WallMapRoot`](crate::WallMapRoot) spawns them.
 #[derive(Asset, TypePath, Clone, Debug, Default)]
 pub struct WallMap {
     pub(super) parts: Vec<Part>,
@@ -85,7 +85,7 @@ impl MapObject {
 }
 
 impl WallMap {
-    /// The box of the page, the map or all the levels, as [`MapWalls::new`](crate::MapWalls::new) places it.
+    /// The box of the page, the map or all the levels, as [`WallMapRoot::new`](crate::WallMapRoot::new) places it.
     pub fn bounds(&self) -> Rect {
         Rect { min: self.bounds.min - self.origin, max: self.bounds.max - self.origin }
     }

@@ -64,7 +64,7 @@ impl Properties {
             damping: number("damping")?,
             floor: vector(["floor_x", "floor_y"])?,
             captures_below: number("captures_below")?,
-            layers: count("to_layers")?.map(|layers| BounceLayers::new(layers, layers)),
+            to_layers: count("to_layers")?.map(|layers| BounceLayers::new(layers, layers)),
             ..Zone::default()
         };
         let (member, sees, kick) = (count("member")?, count("sees")?, number("kick")?);

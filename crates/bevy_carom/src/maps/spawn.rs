@@ -16,13 +16,13 @@ use crate::common::portal::Portal;
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
 /// fn setup(assets: Res<AssetServer>, mut commands: Commands) {
-///     commands.spawn(MapWalls::new(assets.load("cave.ldtk")).with_property("ladder", "sensor", true));
+///     commands.spawn(WallMapRoot::new(assets.load("cave.ldtk")).with_property("ladder", "sensor", true));
 /// }
 /// ```
 #[derive(Component, Clone, Debug)]
 #[require(Transform)]
 #[non_exhaustive]
-pub struct MapWalls {
+pub struct WallMapRoot {
     /// The file.
     pub map: Handle<WallMap>,
     /// One level of an LDtk project, with its bottom left corner at the origin. With none, all of them
@@ -34,7 +34,7 @@ pub struct MapWalls {
     extra: Vec<[String; 3]>,
 }
 
-impl MapWalls {
+impl WallMapRoot {
     /// All of a map.
     pub fn new(map: Handle<WallMap>) -> Self {
         Self { map, level: None, anchor: None, extra: Vec::new() }
@@ -109,7 +109,7 @@ impl MapWalls {
 pub(super) struct Spawned;
 
 pub(super) fn spawn_maps(
-    owners: Query<(Entity, Ref<MapWalls>, Has<Spawned>, Option<&Children>)>,
+    owners: Query<(Entity, Ref<WallMapRoot>, Has<Spawned>, Option<&Children>)>,
     objects: Query<(), With<MapObject>>,
     maps: Res<Assets<WallMap>>,
     mut events: MessageReader<AssetEvent<WallMap>>,
@@ -135,7 +135,7 @@ pub(super) fn spawn_maps(
         commands.entity(entity).insert(Spawned);
         if let Err(cause) = walls.spawn(entity, map, &mut commands) {
             let path = walls.map.path().map(ToString::to_string).unwrap_or_default();
-            log::error!("the MapWalls of {entity} is left out: {path}: {cause}");
+            log::error!("the WallMapRoot of {entity} is left out: {path}: {cause}");
         }
     }
 }

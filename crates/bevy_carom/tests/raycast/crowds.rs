@@ -69,7 +69,7 @@ fn many_casts_at_once_get_what_each_would_alone() {
             let wanted: Vec<_> =
                 casts.iter().map(|&cast| walls.all_hits(cast, filter).first().copied()).collect();
             assert!(wanted.iter().flatten().count() > 1000);
-            assert_eq!(walls.nearest_hits(&casts, filter), wanted);
+            assert_eq!(walls.nearest_hit_of_each(&casts, filter), wanted);
         });
     }
 }

@@ -20,7 +20,7 @@ const LEVEL: &str = r#"{"identifier": "Far", "worldX": 100, "worldY": 0, "pxWid"
 fn open(
     path: &str,
     text: impl Into<Vec<u8>>,
-    settle: fn(MapWalls) -> MapWalls,
+    settle: fn(WallMapRoot) -> WallMapRoot,
 ) -> Result<Folder, String> {
     let mut folder = Folder::new(WallMapPlugin::default());
     folder.write("shared/t.tsx", TILESET);
@@ -29,12 +29,12 @@ fn open(
     folder.write("shared/loop.tx", r#"<template><object template="loop.tx"/></template>"#);
     folder.write(&format!("maps/{path}"), text);
     let map = folder.load(&format!("maps/{path}"))?;
-    folder.sim.spawn(settle(MapWalls::new(map)));
+    folder.sim.spawn(settle(WallMapRoot::new(map)));
     assert_eq!(folder.sim.steps(2).take::<InputRejected>(), []);
     Ok(folder)
 }
 
-fn from_top_left(walls: MapWalls) -> MapWalls {
+fn from_top_left(walls: WallMapRoot) -> WallMapRoot {
     walls.with_anchor(vec2(-0.5, 0.5))
 }
 

@@ -33,9 +33,9 @@ pub struct FlipperCoil {
     /// Its angle when it is held.
     pub raised: f32,
     /// The radians a second to which it rises. 40 by default.
-    pub rate: f32,
+    pub rise_rate: f32,
     /// How fast it gathers that. 1,600 by default.
-    pub acceleration: f32,
+    pub rise_acceleration: f32,
     /// The radians a second to which it falls. 15 by default.
     pub return_rate: f32,
     /// How fast it gathers that, and brakes a rise. 400 by default.
@@ -54,17 +54,17 @@ impl FlipperCoil {
         Self {
             rest,
             raised,
-            rate: 40.0,
-            acceleration: 1600.0,
+            rise_rate: 40.0,
+            rise_acceleration: 1600.0,
             return_rate: 15.0,
             return_acceleration: 400.0,
         }
     }
 
-    /// Sets [`Self::rate`] and [`Self::acceleration`].
+    /// Sets [`Self::rise_rate`] and [`Self::rise_acceleration`].
     #[must_use]
-    pub const fn with_rise(self, rate: f32, acceleration: f32) -> Self {
-        Self { rate, acceleration, ..self }
+    pub const fn with_rise(self, rise_rate: f32, rise_acceleration: f32) -> Self {
+        Self { rise_rate, rise_acceleration, ..self }
     }
 
     /// Sets [`Self::return_rate`] and [`Self::return_acceleration`].
@@ -76,7 +76,7 @@ impl FlipperCoil {
     /// The drive for a button that is held, or not.
     pub fn drive(&self, is_held: bool) -> WallDrive {
         let (angle, rate, acceleration) = if is_held {
-            (self.raised, self.rate, self.acceleration)
+            (self.raised, self.rise_rate, self.rise_acceleration)
         } else {
             (self.rest, self.return_rate, self.return_acceleration)
         };
