@@ -170,7 +170,7 @@ pub fn among_balls(options: &Options, report: &mut Report) {
         |filter| casts.iter().for_each(|&cast| _ = black_box(walls.nearest_hit(cast, filter)));
     let [with, without] =
         time_both(options, casts.len(), [&|| cast_all(balls), &|| cast_all(default())]);
-    let is_wrong = |(ray, &cast): &(&Ray2d, &Cast)| {
+    let is_wrong = |&(ray, &cast): &(&Ray2d, &Cast)| {
         let entries = sim.balls().filter_map(|ball| {
             let (offset, way) =
                 ((ball.position - ray.origin).as_dvec2(), ray.direction.as_dvec2().normalize());
