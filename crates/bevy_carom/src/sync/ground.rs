@@ -6,10 +6,11 @@ use bevy_math::{DAffine2, IVec2};
 use bevy_platform::collections::HashMap;
 
 use crate::common::ball::{Ball, BallPosition};
+use crate::common::beam::BeamResponse;
 use crate::common::ground::{Ground, GroundChunk};
 use crate::common::pose::{self, LivePoses, Poses};
-use crate::common::response::BounceResponse;
-use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
+use crate::common::response::{BounceResponse, LeastImpact};
+use crate::common::surface::{Belt, BounceLayers, BounceMaterial, TouchEvents};
 use crate::common::wall::Wall;
 
 /// A ground's walls, and the stamp that it had when they were made. It is not saved, so after a load, a
@@ -24,12 +25,16 @@ pub(super) struct Chunks {
 }
 
 /// What a ground hands on to its walls.
-type Traits = (BounceMaterial, BounceLayers, BounceResponse, TouchEvents);
+type Traits =
+    (BounceMaterial, BounceLayers, BounceResponse, TouchEvents, LeastImpact, Belt, BeamResponse);
 type OwnTraits<'a> = (
     Option<&'a BounceMaterial>,
     Option<&'a BounceLayers>,
     Option<&'a BounceResponse>,
     Option<&'a TouchEvents>,
+    Option<&'a LeastImpact>,
+    Option<&'a Belt>,
+    Option<&'a BeamResponse>,
 );
 
 pub(super) fn drop_walls(
@@ -111,11 +116,15 @@ pub(super) fn make_walls(
     }
 }
 
-fn hand_on(mut wall: EntityCommands, (material, layers, response, touches): OwnTraits) {
+fn hand_on(mut wall: EntityCommands, traits: OwnTraits) {
+    let (material, layers, response, touches, least, belt, beam) = traits;
     wall.try_remove::<Traits>()
         .try_insert_if(material.copied().unwrap_or_default(), || material.is_some())
         .try_insert_if(layers.copied().unwrap_or_default(), || layers.is_some())
         .try_insert_if(response.copied().unwrap_or_default(), || response.is_some())
+        .try_insert_if(least.copied().unwrap_or_default(), || least.is_some())
+        .try_insert_if(belt.copied().unwrap_or_default(), || belt.is_some())
+        .try_insert_if(beam.copied().unwrap_or_default(), || beam.is_some())
         .try_insert_if(TouchEvents, || touches.is_some());
 }
 

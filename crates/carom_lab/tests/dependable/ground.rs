@@ -123,3 +123,16 @@ fn bad_edit_is_refused_and_changes_nothing() {
             && Ground::from_tiles([], Vec2::ZERO).is_err()
     );
 }
+
+#[test]
+fn ground_hands_on_what_it_does_to_beams_and_to_balls() {
+    let mut sim = Sim::new().gravity(GRAVITY);
+    let rough = BounceMaterial::new(0.0).with_friction(0.5);
+    let kicker = (BounceResponse::Kick(500.0), LeastImpact(400.0));
+    sim.spawn((slab(), rough, kicker, Belt(30.0), BeamResponse::Absorb));
+    let ball = sim.ball(Ball::new(5.0), (40.0, 15.0), (0.0, 0.0));
+    assert_near(sim.seconds(0.5).velocity(ball).abs(), (30.0, 0.0), 1e-3);
+    let down = Cast::ray(vec2(-100.0, 50.0), Dir2::NEG_Y, 500.0);
+    let path = sim.ask(move |walls: WallQuery| walls.beam(down, 4, CastFilter::default()));
+    assert_near(*path.branches[0].last().unwrap(), (-100.0, 0.0), 1e-3);
+}
