@@ -237,3 +237,28 @@ fn driven_map_of_many_tiles_meets_balls_and_rays_where_it_is() {
         assert_near(hit.unwrap().point, (-505.0, -40.0), 0.01);
     }
 }
+
+#[test]
+fn windmill_sweeps_balls_with_drag_off_the_tips_of_its_sails() {
+    let mut dice = Dice::new(8);
+    for hz in [10.0, 64.0, 250.0] {
+        for sail in
+            [Wall::rectangle(210.0, 14.0), Wall::capsule(vec2(-98.0, 0.0), vec2(98.0, 0.0), 7.0)]
+        {
+            let mut sim = alone().hz(hz);
+            sim.spawn((sail, WallDrive::default().with_spin(0.9)));
+            let balls = [(); 60].map(|()| {
+                let place = vec2(0.0, dice.range(90.0, 112.0)).extend(0.0);
+                let ball = Ball::new(8.0).with_drag(dice.range(100.0, 900.0));
+                let material = BounceMaterial::new(dice.range(0.0, 0.8));
+                sim.spawn((ball, material, Transform::from_translation(place)))
+            });
+            assert_eq!(sim.seconds(10.0).take::<BallStalled>(), []);
+            for ball in balls {
+                let turn = sim.ask(|sail: Single<&Transform, With<Wall>>| sail.rotation);
+                let seen = (turn.inverse() * sim.position(ball).extend(0.0)).abs();
+                assert!(vec2((seen.x - 98.0).max(0.0), seen.y).length() > 14.99, "{seen}");
+            }
+        }
+    }
+}

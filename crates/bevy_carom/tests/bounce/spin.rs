@@ -337,3 +337,22 @@ fn bad_spin_is_reported_and_left_out_until_it_is_mended() {
         assert_eq!(sim.steps(2).position(ball), vec2(2.0, 0.0));
     }
 }
+
+#[test]
+fn rolling_resistance_stops_the_spin_of_a_ball_that_swings_in_a_smooth_bowl() {
+    let mut dice = Dice::new(5);
+    for hz in RATES {
+        let mut sim = alone().gravity(GRAVITY).hz(hz);
+        sim.spawn((Wall::circle(100.0).hollow(), DEAD));
+        let balls = [(); 30].map(|()| {
+            let spin = BallSpin::new(dice.range(-2.0, 2.0)).with_rolling_resistance(0.01);
+            sim.spawn((Ball::new(8.0), spin, at(0.0, -92.0), BallVelocity(Vec2::X * 190.0)))
+        });
+        assert_eq!(sim.seconds(2.0).take::<BallStalled>(), []);
+        for ball in balls {
+            assert_eq!(sim.spin(ball), Vec3::ZERO);
+            // Nothing rubs its centre, which keeps its energy.
+            assert_close(energy(&sim, ball, 980.0) as f32, 0.5 * 190.0 * 190.0 - 980.0 * 92.0, 2.0);
+        }
+    }
+}

@@ -128,3 +128,26 @@ fn muzzle_under_an_uneven_scale_is_where_the_shot_starts() {
     assert_near(sim.shot(turret).unwrap().muzzle, muzzle, 0.01);
     assert_near((ahead - muzzle).normalize(), (vec2(150.0, 200.0) - muzzle).normalize(), 1e-4);
 }
+
+#[test]
+fn plain_turret_turns_as_one_on_a_still_hull_does() {
+    let (mut sim, mut dice) = (alone(), Dice::new(4));
+    let hull = sim.spawn(Transform::IDENTITY);
+    let pairs = [(); 200].map(|()| {
+        let target = sim.mark(dice.point(400.0).into(), dice.point(120.0).into());
+        let pose = Transform::from_rotation(Quat::from_rotation_z(dice.range(-3.0, 3.0)));
+        let turret = (TargetLead::new(target, 300.0), Turret::new(dice.range(1.0, 9.0)), pose);
+        [sim.spawn(turret.clone()), sim.spawn((turret, ChildOf(hull)))]
+    });
+    for _ in 0..128 {
+        sim.steps(1);
+        for [plain, mounted] in pairs {
+            assert_near(heading(&sim, plain), heading(&sim, mounted), 1.0e-4);
+            assert_near(
+                sim.shot(plain).unwrap().velocity,
+                sim.shot(mounted).unwrap().velocity,
+                0.05,
+            );
+        }
+    }
+}
