@@ -75,7 +75,7 @@ fn world_saved_in_flight_goes_on_bit_for_bit_in_a_new_app() {
 
 /// Every field of the file is in the loaded value. Entity ids are mapped, and are not compared.
 fn assert_holds(saved: &dyn PartialReflect, loaded: &dyn PartialReflect, place: &str) {
-    use bevy::reflect::ReflectRef::{Enum, List, Struct};
+    use bevy::reflect::ReflectRef::{Enum, List, Struct, TupleStruct};
     match (saved.reflect_ref(), loaded.reflect_ref()) {
         _ if loaded.represents::<Entity>() => {}
         (Struct(saved), Struct(loaded)) => (0..saved.field_len()).for_each(|rank| {
@@ -85,6 +85,12 @@ fn assert_holds(saved: &dyn PartialReflect, loaded: &dyn PartialReflect, place: 
                 place,
             );
         }),
+        (TupleStruct(saved), TupleStruct(loaded)) if saved.field_len() == loaded.field_len() => {
+            saved
+                .iter_fields()
+                .zip(loaded.iter_fields())
+                .for_each(|(saved, loaded)| assert_holds(saved, loaded, place))
+        }
         (List(saved), List(loaded)) if saved.len() == loaded.len() => saved
             .iter()
             .zip(loaded.iter())
@@ -126,6 +132,17 @@ fn scene_saved_by_version_0_1_opens_whole_and_plays_on() {
     let before = *sim.world().resource::<Progress>();
     let after = *sim.steps(500).world().resource::<Progress>();
     assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
+    assert_eq!(sim.take::<InputRejected>(), []);
+}
+
+#[test]
+fn scene_saved_by_version_0_2_opens_whole_and_plays_on() {
+    let mut sim = open_whole(empty_game(), "saved_0_2");
+    let before = *sim.world().resource::<Progress>();
+    let after = *sim.steps(500).world().resource::<Progress>();
+    assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
+    let ground = sim.ask(|ground: Single<&Ground>| ground.clone());
+    assert!(ground.contains(vec2(9.0, 1.0)) && !ground.contains(Vec2::ONE));
     assert_eq!(sim.take::<InputRejected>(), []);
 }
 
@@ -182,5 +199,23 @@ fn print_a_fixture() {
         TargetMotion::new(Vec2::X),
         TargetLead::unaimed(Gun::timed(1.0)),
     ));
+    let paint = Zone::default().with_drag(1.0).with_cloth(Cloth::new(9.0)).with_floor(Vec2::X);
+    let paint = paint.with_boost(Boost::Scale(0.5)).sending_to(BounceLayers::new(2, 3));
+    let zone = sim.spawn((tag, far, Wall::circle(3.0), paint, MapObject::default()));
+    sim.spawn((tag, far, Ball::new(1.0), Captured::new(zone, Vec2::X)));
+    sim.spawn((tag, far, FlipperCoil::new(0.1, 0.9)));
+    let swing =
+        WallDrive::default().with_swing([0.0, 1.0], 2.0).with_shuttle([Vec2::X, Vec2::Y], 3.0);
+    sim.spawn((tag, far, swing));
+    let gun = Gun::new(9.0).with_projectile(Projectile::default().with_range(4.0));
+    sim.spawn((
+        tag,
+        far,
+        TargetLead::unaimed(gun.with_bullet_spin(BallSpin::new(2.0)).avoiding_balls()),
+    ));
+    let mut ground = Ground::from_tiles([IVec2::ZERO, IVec2::X], Vec2::splat(10.0)).unwrap();
+    ground.cut(Wall::circle(4.0), Vec2::ZERO).unwrap();
+    sim.spawn((tag, at(-5000.0, 0.0), ground.lifting(Dir2::Y)));
+    sim.ask(|mut commands: Commands| commands.queue(SyncWalls));
     println!("{}", save(&mut sim));
 }
