@@ -30,7 +30,7 @@ use crate::common::wall::Wall;
 pub struct WallFromShape;
 
 /// Makes a [`WallFromShape`] solid over all that its stroke paints, with its width, caps and joins.
-#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[require(WallFromShape)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]

@@ -11,8 +11,8 @@ macro_rules! ball_event {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
         $(#[$about])*
         ///
-        /// It is written once as a message, in time order. It is also triggered once on each entity
-        /// that it names, so an observer of the whole app sees it for each: see [`Self::is_first`].
+        /// It is written once as a message, in time order. It is also triggered once on the ball and
+        /// on what it met, so an observer of the whole app sees it for each: see [`Self::is_first`].
         #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct $name {
@@ -203,7 +203,7 @@ ball_event! {
     BallTeleported {
         /// The wall that it went into.
         portal: Entity,
-        /// The wall that it came out of.
+        /// The wall that it came out of. The event is not triggered on it.
         exit: Entity,
         /// Where its centre went in.
         from: Vec2,

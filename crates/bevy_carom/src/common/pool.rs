@@ -1,6 +1,5 @@
 //! The values of a regulation pool table.
 
-use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use carom_sim::body::Cloth;
 
@@ -59,7 +58,7 @@ impl PoolTable {
     }
 
     /// What makes a wall a cushion.
-    pub fn cushion(&self) -> impl Bundle + Copy + use<> {
+    pub const fn cushion(&self) -> (BounceMaterial, CushionHeight) {
         (BounceMaterial::new(0.85 / BALL_RESTITUTION).with_friction(0.2), CushionHeight(0.28))
     }
 }

@@ -39,7 +39,7 @@ pub struct Wall {
 }
 
 /// Which points some outlines fill.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WindingRule {
     /// Those that an odd number of them go round.

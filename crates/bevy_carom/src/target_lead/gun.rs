@@ -266,7 +266,8 @@ impl Gun {
         Self { budget, ..self }
     }
 
-    /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits.
+    /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits. The gun's spin
+    /// and projectile, if it has them, replace any that the entity has, so a kept bullet can be fired again.
     pub fn fire(&self, shot: &Intercept) -> impl Bundle + use<> {
         let place = Transform::from_translation(shot.muzzle.extend(0.0));
         let aim = shot.velocity.as_dvec2().normalize_or(DVec2::X);

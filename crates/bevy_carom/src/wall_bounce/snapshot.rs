@@ -152,7 +152,6 @@ impl Snapshot {
     }
 
     /// Adds a ball, as if it were spawned now. Its name means something only here and in clones.
-    /// The first is [`Entity::PLACEHOLDER`].
     pub fn add_ball(
         &mut self,
         ball: Ball,

@@ -3,7 +3,7 @@
 use bevy_reflect::Reflect;
 
 /// The limit that a [`Projectile`](struct.Projectile.html) reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
