@@ -4,6 +4,7 @@
 //! events, so one that meets no other gets the same bits as it would alone. See Lubachevsky, "How to
 //! Simulate Billiards and Similar Systems", 1991.
 
+mod calendar;
 mod forecast;
 mod overlap;
 mod roster;

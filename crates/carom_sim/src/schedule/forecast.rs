@@ -1,35 +1,22 @@
 //! Each ball's next event, in a queue by time.
 
-use core::cmp::Reverse;
-use std::collections::BinaryHeap;
-
+use super::calendar::{Calendar, Due};
 use crate::body::Body;
 use crate::broad_phase::{Found, SwarmIndex};
 use crate::contact::{NOBODY, pair};
 use crate::threads;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Due {
-    /// The bits of a time, which is never negative.
-    pub time: u64,
-    pub ball: u32,
-    pub version: u32,
-    /// `NOBODY` for the end of the ball's own leg.
-    pub partner: u32,
-    pub partner_version: u32,
-}
-
 /// What one thread needs for its part of the first forecast.
 #[derive(Debug, Default)]
 struct Forecaster {
     found: Found,
-    events: Vec<Reverse<Due>>,
+    events: Vec<Due>,
     overlapping: Vec<u32>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Queue {
-    events: BinaryHeap<Reverse<Due>>,
+    events: Calendar,
     forecasters: Vec<Forecaster>,
     /// The balls that the first forecast found too deep in a later one.
     pub overlapping: Vec<u32>,
@@ -58,13 +45,12 @@ impl Queue {
                 }
             }
         });
-        let mut events = core::mem::take(&mut self.events).into_vec();
+        self.events.open(span, self.forecasters.iter().map(|it| it.events.len()).sum());
         self.overlapping.clear();
         for forecaster in &mut self.forecasters {
-            events.append(&mut forecaster.events);
+            forecaster.events.drain(..).for_each(|due| self.events.push(due));
             self.overlapping.append(&mut forecaster.overlapping);
         }
-        self.events = events.into();
     }
 
     /// Queues a ball's next event, alone or with one of its `partners`.
@@ -77,17 +63,12 @@ impl Queue {
 
     #[inline]
     pub fn pop(&mut self) -> Option<Due> {
-        self.events.pop().map(|Reverse(due)| due)
+        self.events.pop()
     }
 }
 
 #[inline]
-fn next_event(
-    bodies: &[Body],
-    ball: u32,
-    partners: &[u32],
-    [now, until]: [f64; 2],
-) -> Option<Reverse<Due>> {
+fn next_event(bodies: &[Body], ball: u32, partners: &[u32], [now, until]: [f64; 2]) -> Option<Due> {
     let body = &bodies[ball as usize];
     let ends_early = body.flight.due < until || (body.flight.strikes && body.flight.due == until);
     let mut best = (if ends_early { body.flight.due } else { f64::INFINITY }, NOBODY);
@@ -101,15 +82,11 @@ fn next_event(
         }
     }
     let (time, partner) = best;
-    time.is_finite().then(|| {
-        Reverse(Due {
-            time: (time.max(now) + 0.0).to_bits(),
-            ball,
-            version: body.flight.version,
-            partner,
-            partner_version: bodies
-                .get(partner as usize)
-                .map_or(0, |partner| partner.flight.version),
-        })
+    time.is_finite().then(|| Due {
+        time: (time.max(now) + 0.0).to_bits(),
+        ball,
+        version: body.flight.version,
+        partner,
+        partner_version: bodies.get(partner as usize).map_or(0, |partner| partner.flight.version),
     })
 }

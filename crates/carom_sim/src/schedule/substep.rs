@@ -1,6 +1,7 @@
 //! The events of one substep, taken in time order.
 
-use super::forecast::{Due, Queue};
+use super::calendar::Due;
+use super::forecast::Queue;
 use super::overlap;
 use super::sleep::Sleep;
 use crate::body::{Body, Relation};
