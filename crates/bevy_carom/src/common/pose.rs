@@ -143,6 +143,7 @@ fn unit(rotation: Quat) -> Result<DQuat, Fault> {
 }
 
 /// The direction in which a rotation takes +X.
+#[inline]
 pub(crate) fn heading(rotation: Quat) -> Result<DVec2, Fault> {
     Ok((unit(rotation)? * bevy_math::DVec3::X).truncate())
 }

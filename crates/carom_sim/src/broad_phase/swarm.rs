@@ -9,7 +9,7 @@ use super::{Entry, Footprint, Grid, cell_of};
 use crate::geometry::Bounds;
 
 /// The reach is this much more than most boxes need, so that a struck ball seldom strays.
-const HEADROOM: f64 = 1.25;
+const HEADROOM: f64 = 1.5;
 const NOWHERE: [f32; 4] = [f32::INFINITY; 4];
 
 #[derive(Debug, Default)]
