@@ -179,7 +179,7 @@ fn ball_that_version_0_1_saved_as_it_slid_on_a_lift_slides_on_to_a_stop() {
 #[test]
 #[ignore = "prints a scene, to keep as the fixture of a new format version"]
 fn print_a_fixture() {
-    let mut sim = game_in_flight(300);
+    let mut sim = game_in_flight(299);
     let tag = sim.ask(|tags: Query<&Tag, With<BoxRay>>| *tags.single().unwrap());
     let far = at(5000.0, 0.0);
     let shapes = [
@@ -216,6 +216,5 @@ fn print_a_fixture() {
     let mut ground = Ground::from_tiles([IVec2::ZERO, IVec2::X], Vec2::splat(10.0)).unwrap();
     ground.cut(Wall::circle(4.0), Vec2::ZERO).unwrap();
     sim.spawn((tag, at(-5000.0, 0.0), ground.lifting(Dir2::Y)));
-    sim.ask(|mut commands: Commands| commands.queue(SyncWalls));
-    println!("{}", save(&mut sim));
+    println!("{}", save(sim.steps(1)));
 }
