@@ -8,6 +8,7 @@ use bevy_transform::components::Transform;
 use super::map::{MapObject, Part, WallMap};
 use super::properties::Properties;
 use crate::common::portal::Portal;
+use crate::sync::walls::SyncWalls;
 
 /// Spawns a child for each object of a [`WallMap`], with a [`MapObject`] and, where it is one, a
 /// [`Wall`](crate::Wall). They are spawned afresh when this or the file changes.
@@ -119,6 +120,7 @@ pub(super) fn spawn_maps(
         if let AssetEvent::Modified { id } = *event { Some(id) } else { None }
     };
     let edited: Vec<AssetId<WallMap>> = events.read().filter_map(edited).collect();
+    let mut has_spawned = false;
     for (entity, walls, is_spawned, children) in &owners {
         if is_spawned && !walls.is_changed() && !edited.contains(&walls.map.id()) {
             continue;
@@ -133,9 +135,14 @@ pub(super) fn spawn_maps(
             .filter(|&&child| objects.contains(child))
             .for_each(|&child| commands.entity(child).despawn());
         commands.entity(entity).insert(Spawned);
+        has_spawned = true;
         if let Err(cause) = walls.spawn(entity, map, &mut commands) {
             let path = walls.map.path().map(ToString::to_string).unwrap_or_default();
             log::error!("the WallMapRoot of {entity} is left out: {path}: {cause}");
         }
+    }
+    // A game cannot know in which frame its file arrives, and so cannot ask for this itself.
+    if has_spawned {
+        commands.queue(SyncWalls);
     }
 }

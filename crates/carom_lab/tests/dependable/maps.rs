@@ -54,6 +54,18 @@ fn named(sim: &mut Sim, word: &str) -> Entity {
 }
 
 #[test]
+fn query_in_the_first_step_of_a_map_sees_its_walls() {
+    let mut folder = Folder::new(WallMapPlugin::default());
+    folder.write("a.svg", SVG);
+    let map = folder.load("a.svg").unwrap();
+    folder.sim.spawn(from_top_left(WallMapRoot::new(map)));
+    let (world, cast) = (folder.sim.world_mut(), Cast::ray(vec2(160.0, -150.0), Dir2::Y, 900.0));
+    world.run_schedule(PreUpdate);
+    let look = world.register_system(move |walls: WallQuery| walls.nearest_hit(cast, default()));
+    assert_close(world.run_system(look).unwrap().unwrap().distance, 30.0, 0.01);
+}
+
+#[test]
 fn svg_has_its_units_transforms_fill_rules_and_properties() {
     let sim = &mut open("a.svg", SVG, from_top_left).unwrap().sim;
     // Two inches are 192 pixels, so a unit of the view box is two.
