@@ -158,7 +158,7 @@ fn draw_aim(
 fn write_status(turn: Res<Turn>, suits: Query<&Suit>, mut hud: ResMut<Hud>) {
     let left = |suit: Suit| suits.iter().filter(|&&other| other == suit).count();
     hud.0 = format!(
-        "{:?} to play   Power {:3.0}%   Amber (you) {} left   Coral {} left   {}",
+        "{:?} to play   Power {:3.0}%   Amber (you) {}   Coral {}   {}",
         turn.player,
         100.0 * turn.stroke.power,
         left(Suit::Amber),

@@ -137,7 +137,7 @@ fn plain_turret_turns_as_one_on_a_still_hull_does() {
         let target = sim.mark(dice.point(400.0).into(), dice.point(120.0).into());
         let pose = Transform::from_rotation(Quat::from_rotation_z(dice.range(-3.0, 3.0)));
         let turret = (TargetLead::new(target, 300.0), Turret::new(dice.range(1.0, 9.0)), pose);
-        [sim.spawn(turret.clone()), sim.spawn((turret, ChildOf(hull)))]
+        [sim.spawn(turret), sim.spawn((turret, ChildOf(hull)))]
     });
     for _ in 0..128 {
         sim.steps(1);
