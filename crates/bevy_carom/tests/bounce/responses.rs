@@ -27,6 +27,26 @@ fn each_response_acts_at_the_moment_of_impact_and_is_reported_once() {
 }
 
 #[test]
+fn wall_that_loses_a_hit_takes_any_other_edit_with_it() {
+    // The ball falls from 105 at 100 a second, for two seconds.
+    let edits: [(fn(EntityWorldMut), f32); 5] = [
+        (|_| (), 105.0),
+        (|mut wall| _ = wall.insert(at(0.0, 20.0)), 145.0),
+        (|mut wall| _ = wall.insert(Wall::circle(10.0)), 125.0),
+        (|mut wall| _ = wall.insert(BounceMaterial::new(0.5)), 55.0),
+        (|mut wall| _ = wall.insert(BounceResponse::PassThrough), -95.0),
+    ];
+    for (edit, height) in edits {
+        let mut sim = alone();
+        let brick = sim.spawn((floor(), Breakable::new(5)));
+        let ball = sim.ball(Ball::new(5.0), (0.0, 105.0), (0.0, -100.0));
+        sim.seconds(0.5).entity(brick).insert(Breakable::new(4));
+        edit(sim.entity(brick));
+        assert_near(sim.seconds(1.5).position(ball), (0.0, height), 1e-2);
+    }
+}
+
+#[test]
 fn wall_breaks_on_its_last_hit_within_a_step() {
     for breakable in [Breakable::new(3), Breakable::new(3).kept()] {
         let mut sim = alone().hz(1.0);

@@ -82,6 +82,12 @@ impl WallSet {
         self.slots.keys().copied()
     }
 
+    /// Whether [`Self::set_hits_left`] would do for a fixed wall whose shape is unchanged.
+    pub fn is_only_worn(&self, properties: &WallProperties, pose: DAffine2) -> bool {
+        self.get(properties.key)
+            .is_some_and(|old| old.pose == pose && properties.is_worn_from(&old.properties))
+    }
+
     pub fn set_hits_left(&mut self, key: Key, hits: u32) {
         if let Some(&slot) = self.slots.get(&key) {
             self.walls[slot as usize].properties.hits_left = Some(hits);

@@ -48,6 +48,43 @@ pub struct WallProperties {
 }
 
 impl WallProperties {
+    /// Whether both can break, and they differ in nothing but the hits that they have left.
+    pub(super) fn is_worn_from(&self, old: &Self) -> bool {
+        let rest = |&Self {
+                        key,
+                        order,
+                        layers,
+                        sensor,
+                        restitution,
+                        friction,
+                        falloff,
+                        belt,
+                        height,
+                        response,
+                        least_impact,
+                        hits_left,
+                        is_hit_by_touch,
+                        reports_touches,
+                        ref hook,
+                        ref effect,
+                    }: &Self| {
+            let numbers = [restitution, friction, falloff, belt, height, least_impact];
+            let hook = hook.as_ref().map(|hook| Arc::as_ptr(hook).cast::<()>());
+            (hits_left.is_some() && effect.is_none()).then_some((
+                key,
+                order,
+                layers,
+                sensor,
+                numbers,
+                response,
+                is_hit_by_touch,
+                reports_touches,
+                hook,
+            ))
+        };
+        rest(self).is_some() && rest(self) == rest(old)
+    }
+
     /// Whether it is a portal, or wraps.
     #[inline]
     pub fn is_portal(&self) -> bool {

@@ -238,7 +238,7 @@ fn sync_wall(
     if data.mover.is_none() && (index.drivers.is_empty() || !lineage(poses, entity).any(is_driven))
     {
         index.moving.remove(key);
-        return index.place_fixed(properties, (shape, *sides), pose);
+        return index.place_fixed(properties, (shape, *sides), edited, pose);
     }
     if index.walls().fixed.contains(key) {
         index.remove(entity);

@@ -69,9 +69,18 @@ impl WallIndex {
         &mut self,
         properties: WallProperties,
         (shape, sides): (&WallShape, WallSides),
+        is_new: bool,
         pose: DAffine2,
     ) -> Result<(), Fault> {
         let key = properties.key;
+        // Many bricks are struck in a step, and no ball need look again at those that stand.
+        if let Some(hits) = properties.hits_left
+            && !is_new
+            && self.fixed.is_only_worn(&properties, pose)
+        {
+            Arc::make_mut(&mut self.fixed).set_hits_left(key, hits);
+            return Ok(());
+        }
         self.edits.note_removal(&self.fixed, key);
         Arc::make_mut(&mut self.fixed).place(properties, shape, sides, pose)?;
         self.edits.note_placing(&self.fixed, key);
