@@ -8,7 +8,7 @@ work=$(realpath -m "${CARGO_TARGET_DIR:-target}/api")
 
 if ! cargo semver-checks --version 2>/dev/null | grep -q ' 0\.51\.'; then
     # Optimising the tool would take longer than all its runs.
-    CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off \
+    CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off \
         cargo install cargo-semver-checks --version '^0.51' --locked
 fi
 
