@@ -85,19 +85,35 @@ mod every_prelude {
     }
 
     name_each! {
-        Ball BallCrushed BallKind BallPosition BallStalled BallState BallVelocity BeamPath
-        BeamResponse BounceHook BounceLayers BounceMaterial BounceResponse BounceSettings Bounced
-        BoxEdge BoxRay BoxRayHits BoxRaycastPlugin Breakable CaromPlugins CaromSystems Cast
-        CastFilter CastMode Contour Fault Gun GunPace HookedImpact InputRejected Intercept LeadQuery
-        LeadSolution MovingWall NoIntercept NoInterceptReason PathPreview PredictedPath Prediction
-        Preview RayExit RayHit Reaction SensorEntered SensorExited Shooter ShotArc SmoothMotion
-        SpawnOrder SpeedRule StuckTo SyncWalls TargetChoice TargetLead TargetLeadPlugin TargetMotion
-        TargetPicker Targetable Turret VelocityFrom Wall WallBouncePlugin WallBroken WallDrive
-        WallQuery WallSensor WallShape WallSides WatchedMotion Waypoints
+        Attractor Ball BallCaptured BallCrushed BallKind BallPosition BallSpent BallSpin
+        BallSqueezed BallStalled BallState BallTeleported BallVelocity BeamPath BeamResponse Belt
+        Boost BounceHook BounceLayers BounceMaterial BounceResponse BounceSettings Bounced BoxEdge
+        BoxRay BoxRayHits BoxRaycastPlugin Breakable Captured CaromPlugins CaromSystems Cast
+        CastFilter CastMode Cloth Contour CueStroke CushionHeight Fault FieldOfView FlipperCoil
+        Ground Gun GunPace HookedEntry HookedImpact InputRejected Intercept LeadQuery LeadSolution
+        LeastImpact MovingWall NoIntercept NoInterceptReason PathPreview PoolTable Portal
+        PredictedPath Prediction Preview Projectile RayExit RayHit Reaction ScreenWrap SensorEntered
+        SensorExited Shooter ShotArc Sight SmoothMotion Snapshot SnapshotBall SnapshotEnd
+        SnapshotEvent SnapshotRun SpawnOrder SpeedRule SpentBy StuckTo SyncWalls TargetChoice
+        TargetLead TargetLeadPlugin TargetMotion TargetPicker Targetable TouchBegan TouchEnded
+        TouchEvents Turret VelocityFrom Wall WallBouncePlugin WallBroken WallDrive WallQuery
+        WallSensor WallShape WallSides WatchedMotion Waypoints WindingRule Zone ZoneHook
+        ZoneReaction
     }
 
     /// Behind features that would bring Bevy's assets and renderer into this build.
-    const OPTIONAL: &[&str] = &["CaromDebug", "CaromDebugPlugin", "LevelPlugin", "WallFromShape"];
+    const OPTIONAL: &[&str] = &[
+        "CaromDebug",
+        "CaromDebugPlugin",
+        "CaromGgrsPlugin",
+        "LevelPlugin",
+        "MapObject",
+        "SolidStroke",
+        "WallFromShape",
+        "WallMap",
+        "WallMapPlugin",
+        "WallMapRoot",
+    ];
 
     #[test]
     fn every_name_in_the_prelude_is_tried_for_a_clash() {
