@@ -1,5 +1,5 @@
 //! Checks that a million steps with spawns and despawns do not grow memory, and that a nearest-hit
-//! cast allocates nothing.
+//! cast allocates nothing, once the balls are indexed.
 
 use std::alloc::System;
 use std::collections::VecDeque;
@@ -54,7 +54,7 @@ fn main() -> ExitCode {
     }
     let (end, casts) = (held(), allocations_in_casts(app.world_mut()));
     println!(
-        "held after {WARM_UP} steps: {warm} bytes; after {STEPS}: {end}; allocations in 1,000 casts: {casts}"
+        "held after {WARM_UP} steps: {warm} bytes; after {STEPS}: {end}; allocations in 2,000 casts: {casts}"
     );
     if end <= warm + SLACK && casts == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
@@ -80,13 +80,18 @@ fn spawn(world: &mut World, rank: u32) -> Entity {
 fn allocations_in_casts(world: &mut World) -> usize {
     let mut state = SystemState::<WallQuery>::new(world);
     let walls = state.get(world).expect("the plugins are added");
-    let region = Region::new(ALLOCATOR);
-    for rank in 0..1000_u16 {
-        let cast =
-            Cast::ray(Vec2::splat(100.0), Rot2::degrees(rank.into()) * Dir2::X, f32::INFINITY);
-        let hit = walls
-            .nearest_hit(cast.with_radius((rank % 2).into()), CastFilter::default().with_balls());
-        assert!(hit.is_some(), "the room is closed");
-    }
-    region.change().allocations + region.change().reallocations
+    let count = |filter: CastFilter| {
+        let region = Region::new(ALLOCATOR);
+        for rank in 0..1000_u16 {
+            let cast =
+                Cast::ray(Vec2::splat(100.0), Rot2::degrees(rank.into()) * Dir2::X, f32::INFINITY);
+            let hit = walls.nearest_hit(cast.with_radius((rank % 2).into()), filter);
+            assert!(hit.is_some(), "the room is closed");
+        }
+        region.change().allocations + region.change().reallocations
+    };
+    let (among_walls, balls) = (count(CastFilter::default()), CastFilter::default().with_balls());
+    // The first casts at balls build their index, which may have to grow.
+    println!("allocations to index the balls: {}", count(balls));
+    among_walls + count(balls)
 }
