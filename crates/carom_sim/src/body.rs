@@ -61,7 +61,7 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    #[inline]
+    #[inline(always)]
     pub fn new(Ball { key, order, properties, mut state, traced }: Ball) -> Self {
         state.in_island &= properties.kind == BallKind::Solid && state.ending.is_none();
         let flight = Self::start(&properties, &state);

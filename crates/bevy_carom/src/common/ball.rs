@@ -187,7 +187,7 @@ impl Ball {
         gravity * self.gravity_scale + self.acceleration
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn properties(
         &self,
         material: Option<&BounceMaterial>,

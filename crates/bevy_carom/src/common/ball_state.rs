@@ -144,7 +144,7 @@ impl BallState {
             && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn load(&self, position: Vec2, velocity: Vec2) -> State {
         let mut state = State {
             position,

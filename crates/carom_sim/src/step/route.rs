@@ -51,6 +51,8 @@ impl Pass for Router<'_> {
                 }
                 ball.move_to(path.at(dt).as_vec2(), path.velocity_at(dt).as_vec2());
                 ball.cache().route = Route::Clear(steps - 1);
+                // Only `slow` needs the rank, but read for a ball here and there it misses the cache.
+                core::hint::black_box(ball.rank());
             }
             Route::Scheduled => worker.staying.push(cache.slot),
             Route::Asleep => {

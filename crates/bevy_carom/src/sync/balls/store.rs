@@ -77,7 +77,7 @@ pub(crate) struct Stored<'a, 'w, 's> {
 }
 
 impl Stored<'_, '_, '_> {
-    #[inline]
+    #[inline(always)]
     fn checked(&mut self) -> Result<carom_sim::body::Ball, Fault> {
         let data = &mut self.data;
         let translation = data.transform.translation.truncate();
@@ -154,7 +154,7 @@ impl StoredBall for Stored<'_, '_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self) -> Option<carom_sim::body::Ball> {
         if self.is_lost() {
             return None;
