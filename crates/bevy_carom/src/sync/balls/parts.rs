@@ -18,7 +18,10 @@ use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
 use crate::common::zone::Captured;
 
 macro_rules! ball_parts {
-    (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {
+    (
+        required { $($must:ident: $Must:ty,)* }
+        optional { $($may:ident: $May:ty = $is_plain:expr,)* }
+    ) => {
         #[derive(QueryData)]
         #[query_data(contiguous(all))]
         pub(crate) struct BallParts {
@@ -59,8 +62,9 @@ macro_rules! ball_parts {
                 }
             }
 
+            /// `PLAIN` promises that [`is_plain`] holds for the table.
             #[inline(always)]
-            pub fn at<'b>(
+            pub fn at<'b, const PLAIN: bool>(
                 &'b self,
                 row: usize,
                 runs: Runs,
@@ -68,9 +72,15 @@ macro_rules! ball_parts {
             ) -> BallPartsItem<'b, 'static> {
                 BallPartsItem {
                     $($must: self.$must.at(row, runs, caller),)*
-                    $($may: self.$may.as_ref().map(|column| column.at(row, runs, caller)),)*
+                    $($may: self.$may.as_ref().filter(|_| $is_plain || !PLAIN)
+                        .map(|column| column.at(row, runs, caller)),)*
                 }
             }
+        }
+
+        /// Whether a table has only such parts as a plain ball may.
+        pub(super) fn is_plain(table: &BallPartsContiguousItem) -> bool {
+            $(($is_plain || table.$may.is_none()))&*
         }
     };
 }
@@ -80,13 +90,14 @@ ball_parts! {
         ball: Ball,
         order: SpawnOrder,
     }
+    // Each with whether a plain ball may have it.
     optional {
-        material: BounceMaterial,
-        layers: BounceLayers,
-        stuck: StuckTo,
-        touches: TouchEvents,
-        captured: Captured,
-        conduct: BallConduct,
+        material: BounceMaterial = true,
+        layers: BounceLayers = true,
+        stuck: StuckTo = false,
+        touches: TouchEvents = false,
+        captured: Captured = false,
+        conduct: BallConduct = false,
     }
 }
 
@@ -101,7 +112,7 @@ impl BallPartsItem<'_, '_> {
     }
 
     /// The ball as the simulation sees it.
-    #[inline]
+    #[inline(always)]
     pub fn read(
         &self,
         entity: Entity,

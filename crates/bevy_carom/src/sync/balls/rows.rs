@@ -7,7 +7,7 @@ use carom_sim::Key;
 use carom_sim::step::{Batch, Store, StoredBall, Visitor};
 
 use super::column::{Runs, Write, take};
-use super::parts::PartColumns;
+use super::parts::{self, PartColumns};
 use super::store::{BallData, BallDataContiguousItem, BallDataItem, Shared, Stored};
 use crate::common::ball::{BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
@@ -28,7 +28,13 @@ impl Store for BallStore<'_, '_, '_> {
     fn visit(&mut self, visitor: &mut impl Visitor) {
         let shared = self.shared;
         if let Ok(tables) = self.balls.contiguous_iter_mut() {
-            return tables.for_each(|table| Rows::lend(table, shared, visitor));
+            return tables.for_each(|table| {
+                if is_plain(&table) {
+                    Rows::<true>::lend(table, shared, visitor);
+                } else {
+                    Rows::<false>::lend(table, shared, visitor);
+                }
+            });
         }
         // A game that disables entities with a sparse-set component has no whole tables to read.
         self.balls.iter_mut().for_each(|data| visitor.ball(Stored { data, shared }));
@@ -40,8 +46,16 @@ impl Store for BallStore<'_, '_, '_> {
     }
 }
 
-/// Some neighbouring rows of one table.
-struct Rows<'a> {
+/// Whether a table's balls have none of the rarer parts.
+fn is_plain(table: &BallDataContiguousItem) -> bool {
+    parts::is_plain(&table.parts)
+        && table.smooth.is_none()
+        && table.spin.is_none()
+        && table.projectile.is_none()
+}
+
+/// Some neighbouring rows of one table. `PLAIN` rows get loops with no test for the rarer parts.
+struct Rows<'a, const PLAIN: bool> {
     entities: &'a [Entity],
     parts: PartColumns<'a>,
     position: Write<'a, BallPosition>,
@@ -57,7 +71,7 @@ struct Rows<'a> {
     shared: &'a Shared<'a>,
 }
 
-impl Rows<'_> {
+impl<const PLAIN: bool> Rows<'_, PLAIN> {
     fn lend(table: BallDataContiguousItem, shared: &Shared, visitor: &mut impl Visitor) {
         let runs = [table.parts.ball.last_run_tick(), table.parts.ball.this_run_tick()];
         let mut position = ContiguousMut::bypass_change_detection_split(table.position);
@@ -67,7 +81,7 @@ impl Rows<'_> {
         let mut smooth = table.smooth.map(ContiguousMut::bypass_change_detection_split);
         let mut spin = table.spin.map(ContiguousMut::bypass_change_detection_split);
         let mut projectile = table.projectile.map(ContiguousMut::bypass_change_detection_split);
-        visitor.batch(Rows {
+        visitor.batch(Rows::<PLAIN> {
             entities: table.entity,
             parts: PartColumns::of(table.parts),
             position: Write::of(&mut position),
@@ -85,7 +99,7 @@ impl Rows<'_> {
     }
 }
 
-impl Batch for Rows<'_> {
+impl<const PLAIN: bool> Batch for Rows<'_, PLAIN> {
     #[inline]
     fn count(&self) -> usize {
         self.entities.len()
@@ -113,14 +127,18 @@ impl Batch for Rows<'_> {
         let runs = self.runs;
         let data = BallDataItem {
             entity: self.entities[row],
-            parts: self.parts.at(row, runs, &self.caller),
+            parts: self.parts.at::<PLAIN>(row, runs, &self.caller),
             position: self.position.at(row, runs),
             velocity: self.velocity.at(row, runs),
             state: self.state.at(row, runs),
             transform: self.transform.at(row, runs),
-            smooth: self.smooth.as_mut().map(|column| column.at(row, runs)),
-            spin: self.spin.as_mut().map(|column| column.at(row, runs)),
-            projectile: self.projectile.as_mut().map(|column| column.at(row, runs)),
+            smooth: self.smooth.as_mut().filter(|_| !PLAIN).map(|column| column.at(row, runs)),
+            spin: self.spin.as_mut().filter(|_| !PLAIN).map(|column| column.at(row, runs)),
+            projectile: self
+                .projectile
+                .as_mut()
+                .filter(|_| !PLAIN)
+                .map(|column| column.at(row, runs)),
             has_parent: self.has_parent,
         };
         Stored { data, shared: self.shared }
