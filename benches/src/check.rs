@@ -91,10 +91,8 @@ pub fn inspect_pile(sim: &Sim, scene: &Scene) -> (Findings, f32) {
     let escaped = balls.iter().filter(|ball| !ball.position.abs().cmple(room / 2.0).all()).count();
     let overlap = deepest_overlap(&balls, scene, room) / balls[0].radius;
     let mut findings = Findings::of(escaped == 0, format!("{escaped} escaped"));
-    // A pile that a wall stirs never rests, so it need only stay apart.
-    let most = if scene.obstacles.iter().all(|wall| wall.spin == 0.0) { 0.1 } else { 1.0 };
     findings.check(
-        sim.settings.engine != Engine::Carom || overlap <= most,
+        sim.settings.engine != Engine::Carom || overlap <= 0.1,
         format!("overlap {overlap:.2} r"),
     );
     (findings, overlap)

@@ -1,7 +1,5 @@
 //! Seeded piles, hoppers, lifts and drums, and what sleep must not change.
 
-use core::iter::repeat_n;
-
 use crate::prelude::*;
 
 const RATES: [f64; 4] = [30.0, 64.0, 144.0, 480.0];
@@ -20,19 +18,12 @@ fn drop_mixed(sim: &mut Sim, dice: &mut Dice, count: usize) -> Vec<Entity> {
     (0..count).map(&mut spawn).collect()
 }
 
-fn discs(sim: &Sim, balls: &[Entity]) -> Vec<(Vec2, f32)> {
-    balls.iter().map(|&ball| (sim.position(ball), sim.get::<Ball>(ball).radius)).collect()
-}
-
-/// The deepest overlap, in a unit that is worked out from the two radii.
-fn deepest(discs: &[(Vec2, f32)], unit: fn(f32, f32) -> f32) -> f32 {
-    let pairs = (0..discs.len()).flat_map(|a| (0..a).map(move |b| (discs[a], discs[b])));
-    pairs.map(|(a, b)| (a.1 + b.1 - a.0.distance(b.0)) / unit(a.1, b.1)).fold(0.0, f32::max)
-}
-
 /// The deepest overlap, as a share of the smaller radius.
 pub fn overlap(sim: &Sim, balls: &[Entity]) -> f32 {
-    deepest(&discs(sim, balls), f32::min)
+    let discs: &Vec<_> =
+        &balls.iter().map(|&ball| (sim.position(ball), sim.get::<Ball>(ball).radius)).collect();
+    let pairs = (0..discs.len()).flat_map(|a| (0..a).map(move |b| (discs[a], discs[b])));
+    pairs.map(|(a, b)| (a.1 + b.1 - a.0.distance(b.0)) / a.1.min(b.1)).fold(0.0, f32::max)
 }
 
 /// The energy, as the height to which it would lift all the balls.
@@ -68,20 +59,15 @@ fn piles_and_hoppers_gain_no_energy_stay_in_their_room_and_rest() {
             sim.spawn((Wall::segment(vec2(100.0 * side, -300.0), vec2(0.0, bottom)), material));
         }
         let balls = drop_mixed(&mut sim, &mut dice, 60);
-        let mut last = head(&sim, &balls);
-        // Step by step while they fall and settle, and then from second to second.
-        for steps in repeat_n(1, 3 * hz as usize).chain(repeat_n(hz as usize, 9)) {
-            let before = discs(&sim, &balls);
-            let now = head(sim.steps(steps), &balls);
-            // Only mending lifts a ball, and by no more than the overlap that it mends.
-            let mended =
-                || deepest(&before, |_, _| 1.0).max(deepest(&discs(&sim, &balls), |_, _| 1.0));
-            assert!(
-                now <= last + 0.05 || now <= last + f64::from(mended()),
-                "seed {seed}: from {last} to {now}"
-            );
-            last = now;
+        let mut least = head(&sim, &balls);
+        // Step by step while they fall and settle.
+        for _ in 0..(3.0 * hz) as usize {
+            let now = head(sim.steps(1), &balls);
+            // Mending may lift a ball, by less than the overlap that is allowed.
+            assert!(now <= least + 0.3, "seed {seed}: from {least} to {now}");
+            least = least.min(now);
         }
+        assert!(head(sim.steps(9 * hz as usize), &balls) <= least + 0.3, "seed {seed}");
         for &ball in &balls {
             let (place, radius) = (sim.position(ball), sim.get::<Ball>(ball).radius);
             assert!(
