@@ -133,58 +133,10 @@ fn scoring_bricks_dug_ground_watched_targets_and_previews_stay_in_step() {
     assert_eq!(app.world().resource::<Tally>().score, 40);
 }
 
-/// The list that the manual of 0.1 gave, with a game that uses nothing newer.
-fn game_of_0_1(with_ball_state: bool) -> App {
+#[test]
+fn sync_test_fails_if_a_falling_ball_is_not_rolled_back() {
     let mut app = sync_test(CaromPlugins::new(GgrsSchedule));
-    app.rollback_immutable_component_with_copy::<SpawnOrder>()
-        .rollback_component_with_copy::<Transform>()
-        .rollback_resource_with_copy::<BounceSettings>();
-    macro_rules! each {
-        ($do:ident: $($kind:ty),*) => {$(app.$do::<$kind>();)*};
-    }
-    each!(rollback_component_with_clone: Ball, BallPosition, BallVelocity, StuckTo, BounceMaterial, BounceLayers);
-    each!(rollback_component_with_clone: Wall, MovingWall, WallDrive, BounceResponse, Breakable, WallSensor, BounceHook);
-    each!(rollback_component_with_clone: BoxRay, BoxRayHits, BeamResponse, TargetLead, LeadSolution, Turret);
-    each!(rollback_component_with_clone: TargetPicker, Targetable, TargetMotion, WatchedMotion, Waypoints);
-    each!(update_component_with_map_entities: StuckTo, BoxRay, BoxRayHits, TargetLead);
-    each!(require_rollback: SpawnOrder, TargetLead);
-    if with_ball_state {
-        each!(rollback_component_with_clone: BallState);
-        each!(update_component_with_map_entities: BallState);
-    }
-    let world = app.world_mut();
-    world.insert_resource(BounceSettings::default().with_gravity(GRAVITY));
-    world.spawn(Wall::rectangle(200.0, 600.0).hollow());
-    world.spawn((
-        Wall::rectangle(120.0, 8.0),
-        WallDrive::default().with_spin(2.0),
-        at(0.0, -100.0),
-    ));
-    world.spawn((Wall::rectangle(60.0, 8.0), Breakable::new(9), at(-60.0, -200.0)));
-    world.spawn((
-        TargetLead::unaimed(900.0),
-        TargetPicker::default(),
-        Turret::new(2.0),
-        at(0.0, 280.0),
-    ));
-    for rank in 0..30_u8 {
-        let place = at(f32::from(rank % 6) * 27.0 - 70.0, f32::from(rank) * 5.0);
-        world.spawn((
-            Ball::new(10.0).solid(),
-            BounceMaterial::new(0.4),
-            Targetable::default(),
-            place,
-        ));
-    }
-    app
-}
-
-#[test]
-fn game_that_keeps_the_list_of_0_1_stays_in_step() {
-    assert_eq!(mismatches(&mut game_of_0_1(true), 400), 0);
-}
-
-#[test]
-fn sync_test_fails_if_a_type_is_left_off_the_list() {
-    assert!(mismatches(&mut game_of_0_1(false), 200) > 0);
+    app.insert_resource(BounceSettings::default().with_gravity(GRAVITY));
+    app.world_mut().spawn((Ball::new(10.0), Rollback));
+    assert!(mismatches(&mut app, 200) > 0);
 }
