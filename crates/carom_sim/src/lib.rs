@@ -14,6 +14,7 @@ mod budget;
 mod cloth;
 pub mod conduct;
 mod contact;
+mod contact_solver;
 pub mod context;
 pub mod drive;
 mod ending;

@@ -3,8 +3,9 @@
 use super::balance::Balance;
 use super::crush::CrushTest;
 use super::graph::Graph;
+use crate::contact_solver::DirectSolver;
 use crate::geometry::Bounds;
-use crate::solver::{DirectSolver, Instant};
+use crate::solver::Instant;
 use crate::tolerance::DEEPEST_SINK;
 
 /// A solve is exact once a sweep changes no speed by this share of those that it was given.

@@ -10,8 +10,9 @@ use bevy_math::DVec2;
 use super::graph::{Graph, Side};
 use crate::body::Relation;
 use crate::contact::pair;
+use crate::contact_solver::Row;
 use crate::response;
-use crate::solver::{Instant, Row};
+use crate::solver::Instant;
 use crate::tolerance::{CRUSH_RATIO, SQUEEZED};
 
 /// A wall gives way to each ball on which it does at least this share of the most work.

@@ -7,10 +7,11 @@ use bevy_math::DVec2;
 
 use crate::body::{Body, Link, Relation};
 use crate::contact::{BlockingWalls, NOBODY, WallView, pair};
+use crate::contact_solver::{ContactSolver, Row};
 use crate::event::EventKind;
 use crate::geometry::{Bounds, Limit, direction, project};
 use crate::motion;
-use crate::solver::{ContactSolver, Instant, Row};
+use crate::solver::Instant;
 use crate::tolerance::{LONGEST_MEND, MENDED_ABOVE, MENDED_TO, SQUEEZED, SQUEEZED_TIME};
 
 /// What is left after this many is mended in the next substep.

@@ -12,8 +12,8 @@
 use arrayvec::ArrayVec;
 use bevy_math::DVec2;
 
-use super::lasting::{ContactSolver, Row};
 use super::skyline::Skyline;
+use super::{ContactSolver, Row};
 
 /// R, times the greatest mass.
 const COMPLIANCE: f64 = 1.0e-8;

@@ -11,6 +11,11 @@
 //! nonlinear conjugate gradient method for interactive contact force problems", 2010). That takes the
 //! square root of the sweeps that depth and unequal masses would cost.
 
+mod direct;
+mod skyline;
+
+pub use direct::DirectSolver;
+
 use bevy_math::DVec2;
 
 use crate::contact::friction_impulse;
