@@ -103,6 +103,7 @@ folders! {
     pile_scenarios_hold: "piles",
     spin_scenarios_hold: "spin",
     cloth_scenarios_hold: "cloth",
+    together_scenarios_hold: "together",
 }
 
 #[test]

@@ -8,12 +8,12 @@ mod spin;
 mod state;
 mod trajectory;
 
+pub(crate) use crate::cloth::Phase;
 pub use crate::cloth::{Cloth, check_cloth};
-pub(crate) use crate::cloth::{Phase, Rates, steady_time};
 pub use limits::{Ending, Limits, SpentBy};
 pub(crate) use properties::within_limit;
 pub use properties::{BallKind, Properties, SpeedRule};
-pub(crate) use scratch::{Ambient, Backing, Jam, Scratch, Squeeze};
+pub(crate) use scratch::{Ambient, Backing, Forces, Jam, Scratch, Squeeze};
 pub use spin::{Spin, SpinProperties};
 pub use state::{Anchor, Link, Relation, State, Steering};
 pub(crate) use trajectory::Trajectory;
@@ -23,8 +23,8 @@ use bevy_math::{DVec2, DVec3, Vec2, Vec3};
 use crate::Key;
 use crate::geometry::{Bounds, Parabola};
 use crate::tolerance::{
-    CONTACT_SUBSTEPS, LEAST_CONTACT_SPEED, MOST_CONTACT_SPEED, REST_TIME, STEERING_MARGIN,
-    safe_radius, slop,
+    CHATTER_LEGS, CONTACT_SUBSTEPS, LEAST_CONTACT_SPEED, MOST_CONTACT_SPEED, REST_TIME,
+    STEERING_MARGIN, safe_radius, slop,
 };
 
 /// A ball between steps.
@@ -93,7 +93,12 @@ impl Body {
 
     #[inline]
     fn start(properties: &Properties, state: &State) -> Trajectory {
-        let velocity = properties.speed.apply(state.velocity.as_dvec2());
+        let mut velocity = state.velocity.as_dvec2();
+        if properties.speed != SpeedRule::Free
+            && (state.velocity != state.steering.left_with || !state.has(Relation::Support))
+        {
+            velocity = properties.speed.apply(velocity);
+        }
         Trajectory::new(state.position.as_dvec2(), velocity, properties.radius.into())
     }
 
@@ -101,7 +106,8 @@ impl Body {
     #[inline]
     pub fn conclude(&mut self) {
         let Parabola { position, velocity, .. } = self.flight.path;
-        let ruled = if self.state.anchor.is_some() {
+        // A wall may carry a ball faster than its rule allows.
+        let ruled = if self.state.has(Relation::Support) && !self.is_solved() {
             velocity
         } else {
             self.properties.speed.apply(velocity)
@@ -154,9 +160,26 @@ impl Body {
     /// Its acceleration and its drag, where it is.
     #[inline]
     pub fn own_forces(&self) -> (DVec2, f64) {
-        let Properties { acceleration, drag, .. } = self.properties;
-        let (acceleration, drag) = self.ambient.forces.unwrap_or((acceleration, drag));
+        let own = (self.properties.acceleration, self.properties.drag);
+        let (acceleration, drag) = self.ambient.forces.map_or(own, |it| (it.acceleration, it.drag));
         (acceleration.as_dvec2(), drag.into())
+    }
+
+    /// The velocity against which its drag, its damping and its cloth act.
+    #[inline]
+    pub fn floor(&self) -> DVec2 {
+        self.ambient.forces.map_or(DVec2::ZERO, |forces| forces.floor.as_dvec2())
+    }
+
+    /// The greatest deceleration that the floor can give it.
+    #[inline]
+    pub fn most_drag(&self) -> f64 {
+        self.own_forces().1 + self.cloth().map_or(0.0, Cloth::grip)
+    }
+
+    #[inline]
+    pub fn chatters(&self) -> bool {
+        self.scratch.short_legs >= CHATTER_LEGS
     }
 
     #[inline]
@@ -221,8 +244,7 @@ impl Body {
     /// The approach that is contact and no impact, in an island with this substep.
     #[inline]
     pub fn contact_speed(&self, substep: f64) -> f64 {
-        let (acceleration, drag) = self.own_forces();
-        let press = acceleration.length() + drag + self.cloth().map_or(0.0, Cloth::grip);
+        let press = self.own_forces().0.length() + self.most_drag();
         let speed = press * (CONTACT_SUBSTEPS * substep).max(REST_TIME);
         let radius = self.flight.radius;
         speed.min(MOST_CONTACT_SPEED * radius).max(LEAST_CONTACT_SPEED * radius)

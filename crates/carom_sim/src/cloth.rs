@@ -69,6 +69,12 @@ impl Cloth {
         Self { spin_drag, ..self }
     }
 
+    /// The deceleration of a ball that rolls.
+    #[inline]
+    pub(crate) fn resistance(&self) -> f64 {
+        f64::from(self.roll) * f64::from(self.gravity)
+    }
+
     /// The deceleration of a ball that slips.
     #[inline]
     pub(crate) fn grip(&self) -> f64 {
@@ -127,7 +133,7 @@ impl Phase {
         if push.length_squared() > resistance * resistance {
             return Self { velocity, roll: velocity, ..sliding };
         }
-        let resistance = f64::from(cloth.roll) * f64::from(cloth.gravity) + drag;
+        let resistance = cloth.resistance() + drag;
         let has_stopped =
             velocity.distance_squared(floor) <= (ENDED * resistance) * (ENDED * resistance);
         let velocity = if has_stopped { floor } else { velocity };
@@ -144,18 +150,14 @@ impl Phase {
 
     /// What friction opposes.
     #[inline]
-    pub fn motion(&self) -> DVec2 {
+    fn motion(&self) -> DVec2 {
         self.velocity - if self.rolls { self.floor } else { self.roll }
     }
 
     /// The acceleration and the drag that a wall has to answer.
     #[inline]
     pub fn forces(&self) -> (DVec2, f64) {
-        if self.rolls && self.floor == DVec2::ZERO {
-            (self.push, self.resistance)
-        } else {
-            (self.rates(0.0).acceleration, 0.0)
-        }
+        if self.rolls { (self.push, self.resistance) } else { (self.rates(0.0).acceleration, 0.0) }
     }
 
     /// For a ball that touches nothing else, over a leg of at most `horizon`.
@@ -185,7 +187,7 @@ impl Phase {
 /// For how long a vector that changes at this rate keeps its direction, near enough, or until it
 /// falls straight to nothing.
 #[inline]
-pub(crate) fn steady_time(vector: DVec2, rate: DVec2) -> f64 {
+fn steady_time(vector: DVec2, rate: DVec2) -> f64 {
     let (squared, shrinking, turning) =
         (vector.length_squared(), -vector.dot(rate), vector.perp_dot(rate).abs());
     let stops = if shrinking > 0.0 { squared / shrinking } else { f64::INFINITY };

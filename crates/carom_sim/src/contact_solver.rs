@@ -3,7 +3,8 @@
 //! With J the rows' normals, M the masses, v* the velocities with no contact and b the least parting
 //! speeds, it finds impulses λ with v = v* + M⁻¹ Jᵀ λ and 0 ≤ λ ⊥ J v − b ≥ 0, and friction impulses
 //! that end each slip or reach μ λ. A ball that can spin has the speed of its rim as a third part of
-//! v, with a mass of k m, and a wall's rolling resistance holds that with up to c λ.
+//! v, with a mass of k m, and a wall's rolling resistance holds that with up to c λ. Drag, a
+//! cloth and the edges of zones are rows too: see [`medium`].
 //!
 //! An iteration is a sweep of projected Gauss-Seidel. The change δ that a sweep makes is a gradient
 //! step, so it is extrapolated as conjugate gradients are: λ += β p and p = β p + δ, with
@@ -12,13 +13,18 @@
 //! square root of the sweeps that depth and unequal masses would cost.
 
 mod direct;
+mod medium;
 mod skyline;
 
 pub use direct::DirectSolver;
+pub use medium::{EdgeRow, FloorRow, Friction};
+
+use core::ops::{Add, Mul, Sub};
 
 use bevy_math::DVec2;
 
-use crate::contact::friction_impulse;
+use crate::body::Body;
+use crate::contact::{WallContact, friction_impulse};
 
 /// Rows are coloured so that neighbours in the list share no ball, and the processor can overlap
 /// them. A ball with more rows than this has the rest in the last colour.
@@ -53,22 +59,39 @@ struct Trend {
 
 /// An impulse and its share of the extrapolation.
 #[derive(Clone, Copy, Debug, Default)]
-struct Unknown {
-    value: f64,
-    change: f64,
-    direction: f64,
+struct Unknown<T = f64> {
+    value: T,
+    change: T,
+    direction: T,
 }
 
-impl Unknown {
-    /// Extrapolates it, and then moves it to where `settle` says. Returns that move.
+impl<T> Unknown<T>
+where
+    T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>,
+{
     #[inline(always)]
-    fn advance(&mut self, beta: f64, settle: impl FnOnce(f64) -> f64) -> f64 {
-        let ahead = beta * self.direction;
-        self.direction = ahead + self.change;
-        let start = self.value + ahead;
-        self.value = settle(start);
-        self.change = self.value - start;
+    fn guess(value: T) -> Self {
+        Self { value, ..Self::default() }
+    }
+
+    #[inline(always)]
+    fn extrapolate(&mut self, beta: f64) {
+        let ahead = self.direction * beta;
+        (self.value, self.direction) = (self.value + ahead, ahead + self.change);
+    }
+
+    /// Moves it to a value, and returns that move.
+    #[inline(always)]
+    fn settle(&mut self, value: T) -> T {
+        (self.change, self.value) = (value - self.value, value);
         self.change
+    }
+
+    /// Extrapolates it, and then moves it to where `settle` says.
+    #[inline(always)]
+    fn advance(&mut self, beta: f64, settle: impl FnOnce(T) -> T) -> T {
+        self.extrapolate(beta);
+        self.settle(settle(self.value))
     }
 }
 
@@ -79,6 +102,8 @@ pub struct Row {
     pub b: u32,
     pub normal: DVec2,
     pub least: f64,
+    /// They may not part any faster either.
+    pub pulls: bool,
     pub friction: f64,
     /// The speed of a wall's surface along the normal's left.
     pub tangent_speed: f64,
@@ -98,6 +123,24 @@ pub struct Row {
 impl Row {
     /// A `least` that any velocities obey.
     const LIFTED: f64 = f32::MIN as f64;
+
+    /// Keeps the ball at a place from closing on a wall that it touches.
+    pub fn on_wall(place: u32, body: &Body, contact: &WallContact) -> Self {
+        let (spin, normal) = (body.state.spin.as_deref(), contact.normal);
+        let carried_rim = spin.map_or(0.0, |spin| contact.turning * spin.leg.radius);
+        Self {
+            a: place,
+            normal,
+            least: contact.surface_velocity.dot(normal),
+            friction: contact.material.friction,
+            tangent_speed: contact.surface_velocity.dot(normal.perp()),
+            slip: contact.slip(body),
+            resistance: spin.map_or(0.0, |spin| spin.rolling_resistance()),
+            carried_rim,
+            roll: body.rim().z - carried_rim,
+            ..Self::default()
+        }
+    }
 
     pub fn clear_impulses(&mut self) {
         (self.impulse, self.friction_impulse, self.resistance_impulse) = (0.0, 0.0, 0.0);
@@ -119,6 +162,7 @@ struct NormalPart {
     normal: DVec2,
     least: f64,
     mass: f64,
+    least_impulse: f64,
     impulse: Unknown,
 }
 
@@ -136,6 +180,9 @@ struct TangentPart {
 #[derive(Debug, Default)]
 pub struct ContactSolver {
     pub rows: Vec<Row>,
+    /// Both are in the order of their places.
+    pub floors: Vec<FloorRow>,
+    pub edges: Vec<EdgeRow>,
     masses: Vec<Mass>,
     trends: Vec<Trend>,
     normals: Vec<NormalPart>,
@@ -155,6 +202,8 @@ pub struct ContactSolver {
 impl ContactSolver {
     pub fn clear(&mut self) {
         self.rows.clear();
+        self.floors.clear();
+        self.edges.clear();
         self.masses.clear();
         self.masses.push(Mass::default());
         self.rotors.clear();
@@ -197,6 +246,18 @@ impl ContactSolver {
         self.masses[place as usize].velocity
     }
 
+    /// The velocity at which its spin would roll it over its cloth, if it lies on one.
+    pub fn roll(&self, place: u32) -> Option<DVec2> {
+        let rank = self.floors.binary_search_by_key(&place, |floor| floor.place).ok()?;
+        (self.floors[rank].inertia > 0.0).then(|| self.floors[rank].roll())
+    }
+
+    /// What the medium's rows have added to balls' velocities so far, by place.
+    pub fn medium_changes(&self) -> impl Iterator<Item = (u32, DVec2)> {
+        let floors = self.floors.iter().map(|floor| (floor.place, floor.change()));
+        floors.chain(self.edges.iter().map(|edge| (edge.place, edge.change())))
+    }
+
     /// The count of places, that of the walls included.
     pub fn places(&self) -> usize {
         self.masses.len()
@@ -215,12 +276,27 @@ impl ContactSolver {
     /// s = λ·(b − J v*) / |Jᵀ λ|², in the metric of M⁻¹. So nothing is left of them once a floor is
     /// gone, or an impact is over.
     pub fn start(&mut self) {
-        self.start_scaled(|best| best.clamp(0.0, MOST_GROWTH));
+        // What the medium holds is not in the guess, which would grow to take that over.
+        let most = if self.medium_changes().next().is_some() { 1.0 } else { MOST_GROWTH };
+        self.restart_medium(0.0);
+        self.start_scaled(|best| best.clamp(0.0, most));
     }
 
     /// Starts from the rows' impulses as they are.
     pub fn resume(&mut self) {
+        self.restart_medium(1.0);
         self.start_scaled(|_| 1.0);
+    }
+
+    fn restart_medium(&mut self, share: f64) {
+        for floor in &mut self.floors {
+            floor.restart(share);
+            self.masses[floor.place as usize].velocity += floor.change();
+        }
+        for edge in &mut self.edges {
+            edge.restart(share);
+            self.masses[edge.place as usize].velocity += edge.change();
+        }
     }
 
     fn start_scaled(&mut self, choose: impl Fn(f64) -> f64) {
@@ -292,12 +368,20 @@ impl ContactSolver {
         self.normals.resize(self.rows.len(), NormalPart::default());
         self.tangents.clear();
         self.resistances.clear();
-        let guess = |value: f64| Unknown { value: value * scale, ..Unknown::default() };
+        let guess = |value: f64| Unknown::guess(value * scale);
         for ((rank, row), &part) in (0..).zip(&self.rows).zip(&self.places) {
             let &Row { a, b, normal, least, friction, tangent_speed: speed, .. } = row;
             let mass = (self.masses[a as usize].inverse + self.masses[b as usize].inverse).recip();
-            self.normals[part as usize] =
-                NormalPart { a, b, normal, least, mass, impulse: guess(row.impulse) };
+            let least_impulse = if row.pulls { f64::NEG_INFINITY } else { 0.0 };
+            self.normals[part as usize] = NormalPart {
+                a,
+                b,
+                normal,
+                least,
+                mass,
+                least_impulse,
+                impulse: guess(row.impulse),
+            };
             let turning = self.rotors[a as usize].inverse;
             if friction > 0.0 {
                 let mass = (mass.recip() + turning + self.rotors[b as usize].inverse).recip();
@@ -344,12 +428,23 @@ impl ContactSolver {
             masses[a].velocity += along * (change * masses[a].inverse);
             masses[b].velocity -= along * (change * masses[b].inverse);
         };
+        for floor in &mut self.floors {
+            let Mass { velocity, inverse } = &mut masses[floor.place as usize];
+            let change = floor.sweep(velocity, beta);
+            note(change / *inverse, change);
+        }
+        for edge in &mut self.edges {
+            let Mass { velocity, inverse } = &mut masses[edge.place as usize];
+            let change = edge.sweep(velocity, beta);
+            note(change / *inverse, change);
+        }
         for part in &mut self.normals {
+            let least = part.least_impulse;
             let [a, b] = [part.a as usize, part.b as usize];
             let parting = (masses[a].velocity - masses[b].velocity).dot(part.normal);
             let lack = (part.least - parting) * part.mass;
             let change =
-                part.impulse.advance(beta, |it| if it + lack > 0.0 { it + lack } else { 0.0 });
+                part.impulse.advance(beta, |it| if it + lack > least { it + lack } else { least });
             note(change, change * (masses[a].inverse + masses[b].inverse));
             apply(masses, [a, b], part.normal, change);
         }
@@ -360,7 +455,7 @@ impl ContactSolver {
                 - rotors[a].rim
                 - rotors[b].rim
                 - tangent.speed;
-            let most = tangent.friction * part.impulse.value;
+            let most = tangent.friction * part.impulse.value.abs();
             let change = tangent
                 .impulse
                 .advance(beta, |it| friction_impulse(it - slip * tangent.mass, most));
@@ -372,7 +467,7 @@ impl ContactSolver {
         for resistance in &mut self.resistances {
             let part = &self.normals[resistance.part as usize];
             let (rotor, most) =
-                (&mut rotors[part.a as usize], resistance.friction * part.impulse.value);
+                (&mut rotors[part.a as usize], resistance.friction * part.impulse.value.abs());
             let lack = (resistance.speed - rotor.rim) * resistance.mass;
             let change = resistance.impulse.advance(beta, |it| friction_impulse(it + lack, most));
             note(change, change * rotor.inverse);

@@ -10,7 +10,7 @@ mod surface;
 mod sweep;
 
 pub use bounds::Bounds;
-pub(crate) use cone::{Limit, PARALLEL, Projection, project};
+pub(crate) use cone::{Limit, PARALLEL, Projection, meeting_both, project};
 pub use edge::Edge;
 pub use parabola::Parabola;
 pub(crate) use piece::Piece;

@@ -18,12 +18,12 @@ use bevy_math::{DVec2, DVec3};
 
 use self::balance::Balance;
 use self::converge::Convergence;
-use self::graph::{Graph, Member, Side};
+use self::graph::{Graph, Side};
 use crate::body::{Body, Link, Relation};
 use crate::contact::{pair, restitution_threshold};
-use crate::ending;
 use crate::solver::Instant;
 use crate::tolerance::BALANCE;
+use crate::{ending, medium};
 
 /// With no pile beside it, a ball that comes loose only drifts below this share of a bounce's speed.
 const LONE_DRIFT: f64 = 0.05;
@@ -101,9 +101,19 @@ impl Islands {
                 );
                 (body.scratch.at_rest, body.scratch.jam.carrier) =
                     (verdict.is_at_rest, verdict.carrier);
-                let rim = if verdict.is_still && !verdict.spins { 0.0 } else { solver.rim(place) };
-                turn(body, member, rim, at.until - at.now);
-                body.scratch.at_rest &= !verdict.spins && body.rim().truncate() == DVec2::ZERO;
+                let (mut rim, noise) = (
+                    medium::rim_of(solver, place),
+                    BALANCE * f64::from(body.scratch.contact_speed),
+                );
+                if verdict.is_still && rim.truncate().length() <= noise {
+                    rim = DVec3::Z * rim.z;
+                }
+                body.set_rim(if verdict.is_still && !verdict.spins {
+                    rim.with_z(0.0)
+                } else {
+                    rim
+                });
+                body.scratch.at_rest &= !verdict.spins && rim.truncate().length() <= noise;
             }
             let keeps = self.keeps_loads(at.now, place, body);
             body.state.links.retain(|link| match link.relation {
@@ -148,21 +158,6 @@ impl Islands {
     fn keeps_loads(&self, now: f64, place: u32, body: &Body) -> bool {
         let verdict = self.balance.verdict(place);
         verdict.is_loaded && (verdict.stays_still || (now > 0.0 && body.scratch.steering > 0.0))
-    }
-}
-
-/// Sets the spin of a ball that has been given its velocity.
-#[inline]
-fn turn(body: &mut Body, member: &Member, rim: f64, substep: f64) {
-    let (velocity, Some(spin)) = (body.flight.path.velocity, &mut body.state.spin) else { return };
-    spin.leg.rim = member.free_rim.with_z(rim);
-    // A cloth keeps a ball rolling through any push that its friction can match.
-    let gained = spin.leg.roll().distance(velocity) * spin.inertia() / (1.0 + spin.inertia());
-    if spin.cloth().is_some_and(|cloth| gained <= cloth.grip() * substep)
-        && spin.leg.roll().distance(member.free_velocity)
-            <= BALANCE * f64::from(body.scratch.contact_speed)
-    {
-        spin.leg.set_roll(velocity);
     }
 }
 

@@ -1,15 +1,19 @@
 //! All the forces on a ball where it is: its own, its zones' and the attractors'.
 //!
-//! With u the velocity over the floor, dv/dt = a + Σ pulls − damping u − drag û.
+//! With u the velocity over the floor, dv/dt = a + Σ pulls − damping u − drag û. That holds in free
+//! flight, on a wall and in a pile: drag and damping never act against a wall.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-use crate::body::{Body, Cloth, Relation};
+use crate::body::{Body, Cloth, Forces, Relation};
+use crate::contact_solver::{ContactSolver, FloorRow, Friction};
 use crate::context::StepContext;
-use crate::geometry::Parabola;
-use crate::tolerance::FORCE_CHANGE;
+use crate::tolerance::{DIRECTION_NOISE, FORCE_CHANGE};
 use crate::walls::{Wall, Well};
+
+/// The midpoint rule is safe for a motion that is this many times what its friction can take away.
+const FAR_FROM_STOPPING: f64 = 4.0;
 
 #[derive(Clone, Debug)]
 pub struct Medium<'a> {
@@ -20,6 +24,11 @@ pub struct Medium<'a> {
     pub floor: DVec2,
     whirl: f64,
     origin: DVec2,
+    /// How fast each of those two changes.
+    floor_rate: DVec2,
+    whirl_rate: f64,
+    /// By how much rounding may have put the floor's velocity out.
+    jitter: f64,
     /// For how long those hold, near enough.
     lasts: f64,
     cloth: Option<Cloth>,
@@ -58,6 +67,9 @@ impl<'a> Medium<'a> {
             floor: DVec2::ZERO,
             whirl: 0.0,
             origin,
+            floor_rate: DVec2::ZERO,
+            whirl_rate: 0.0,
+            jitter: 0.0,
             lasts: f64::INFINITY,
             cloth: None,
             wells: (context.walls.wells().iter())
@@ -73,14 +85,15 @@ impl<'a> Medium<'a> {
             medium.cloth = rules.cloth.or(medium.cloth);
             if let Some(floor) = rules.floor {
                 let frame = context.frame(wall, body.flight.time);
-                medium.floor = frame.turned(wall.oriented(floor)) + frame.velocity_at(origin);
-                medium.whirl = frame.spin;
-                let gains = frame.acceleration != DVec2::ZERO || frame.spin_rate != 0.0;
-                medium.lasts = (frame.until - body.flight.time).min(if gains {
-                    FORCE_CHANGE / frame.rate
-                } else {
-                    f64::INFINITY
-                });
+                let run = frame.turned(wall.oriented(floor));
+                medium.floor = run + frame.velocity_at(origin);
+                medium.floor_rate = frame.acceleration
+                    + (origin - frame.pivot).perp() * frame.spin_rate
+                    + (run - frame.velocity).perp() * frame.spin;
+                (medium.whirl, medium.whirl_rate) = (frame.spin, frame.spin_rate);
+                medium.jitter =
+                    wall.mover.as_ref().map_or(0.0, |it| it.rounding.into()) * frame.rate;
+                medium.lasts = (frame.until - body.flight.time).min(FORCE_CHANGE / frame.pace());
             }
         }
         medium
@@ -95,6 +108,8 @@ impl<'a> Medium<'a> {
             damping: mix(self.damping, other.damping),
             floor: self.floor.lerp(other.floor, share),
             whirl: mix(self.whirl, other.whirl),
+            floor_rate: self.floor_rate.lerp(other.floor_rate, share),
+            whirl_rate: mix(self.whirl_rate, other.whirl_rate),
             cloth: if share > 0.5 { other.cloth } else { self.cloth },
             ..self
         }
@@ -108,12 +123,28 @@ impl<'a> Medium<'a> {
 
     #[inline]
     pub fn flows(&self) -> bool {
-        self.floor != DVec2::ZERO || self.whirl != 0.0 || self.lasts.is_finite()
+        self.floor != DVec2::ZERO || self.floor_rate != DVec2::ZERO || self.lasts.is_finite()
     }
 
+    /// The floor's velocity at a place, after some seconds.
     #[inline]
-    pub fn floor_at(&self, position: DVec2) -> DVec2 {
-        self.floor + (position - self.origin).perp() * self.whirl
+    pub fn floor_at(&self, position: DVec2, time: f64) -> DVec2 {
+        let whirl = self.whirl + self.whirl_rate * time;
+        self.floor + self.floor_rate * time + (position - self.origin).perp() * whirl
+    }
+
+    /// The acceleration of a ball that the floor carries.
+    #[inline]
+    pub fn floor_acceleration(&self, position: DVec2, time: f64) -> DVec2 {
+        let turning = self.floor_at(position, time) * (self.whirl + self.whirl_rate * time);
+        self.floor_rate + ((position - self.origin) * self.whirl_rate + turning).perp()
+    }
+
+    /// A speed over the floor that is only rounding. It is nothing if the floor has no hold.
+    #[inline]
+    pub fn floor_noise(&self) -> f64 {
+        let holds = self.drag + self.damping > 0.0;
+        if holds { self.jitter + DIRECTION_NOISE * self.floor.length() } else { 0.0 }
     }
 
     /// The acceleration that does not depend on the velocity.
@@ -124,14 +155,14 @@ impl<'a> Medium<'a> {
 
     /// The whole acceleration of a ball that does not roll.
     #[inline]
-    pub fn total(&self, position: DVec2, velocity: DVec2) -> DVec2 {
-        let over = velocity - self.floor_at(position);
+    pub fn total(&self, position: DVec2, velocity: DVec2, time: f64) -> DVec2 {
+        let over = velocity - self.floor_at(position, time);
         self.push(position) - over * self.damping - over.normalize_or_zero() * self.drag
     }
 
     /// For how long the attractors' pull and the floor's velocity change by little.
     pub fn steady_time(&self, position: DVec2, velocity: DVec2) -> f64 {
-        let (speed, gain) = (velocity.length(), self.total(position, velocity).length());
+        let (speed, gain) = (velocity.length(), self.total(position, velocity, 0.0).length());
         let to_cover = |way: f64| 2.0 * way / (speed + (speed * speed + 2.0 * gain * way).sqrt());
         let of_well = |well: &&Well| {
             let distance = position.distance(well.centre);
@@ -141,42 +172,31 @@ impl<'a> Medium<'a> {
             to_cover((distance - well.reach).max(FORCE_CHANGE * scale))
                 .min(if distance < well.reach { FORCE_CHANGE * fall } else { f64::INFINITY })
         };
-        self.wells
-            .iter()
-            .map(of_well)
-            .fold(self.lasts.min(FORCE_CHANGE / self.whirl.abs()), f64::min)
+        self.wells.iter().map(of_well).fold(self.lasts, f64::min)
     }
 
-    /// Gives a ball the constant forces that stand in for these, as they are on a path. They hold
-    /// for a `span` in which neither damping nor a moving floor's drag may overshoot.
-    pub fn impose(
-        &self,
-        body: &mut Body,
-        &Parabola { position, velocity, .. }: &Parabola,
-        span: f64,
-    ) {
-        let (floor, is_on_cloth) = (self.floor_at(position), body.cloth().is_some());
-        let over = velocity - floor;
-        let is_stiff = self.damping * span > FORCE_CHANGE;
-        let damping =
-            if is_stiff { -libm::expm1(-self.damping * span) / span } else { self.damping };
-        let (mut acceleration, mut drag) = (self.push(position) - over * damping, self.drag);
-        if self.flows() && !is_on_cloth {
-            acceleration -=
-                (over / span + acceleration).clamp_length_max(core::mem::take(&mut drag));
-        }
-        body.ambient.forces = Some((acceleration.as_vec2(), drag as f32));
+    /// Gives a ball these forces, as they are at its place after some seconds.
+    pub fn impose(&self, body: &mut Body, time: f64) {
+        let position = body.flight.path.position;
+        let floor = self.floor_at(position, time);
+        let damped = (body.flight.path.velocity - floor) * self.damping;
+        body.ambient.forces = Some(Forces {
+            acceleration: (self.push(position) - damped).as_vec2(),
+            drag: self.drag as f32,
+            damping: self.damping as f32,
+            floor: floor.as_vec2(),
+        });
         if let Some(spin) = &mut body.state.spin {
             (spin.leg.cloth, spin.leg.floor) = (self.cloth, floor);
         }
     }
 }
 
-/// Gives a ball the forces of a medium, or its own again, for a substep from where it is.
+/// Gives a ball the forces of a medium, or its own again.
 #[inline]
-pub fn apply(context: &StepContext, body: &mut Body, medium: Option<&Medium>) {
+pub fn apply(body: &mut Body, medium: Option<&Medium>) {
     match medium {
-        Some(medium) => medium.impose(body, &{ body.flight.path }, context.substep_length()),
+        Some(medium) => medium.impose(body, 0.0),
         None if body.ambient.forces.take().is_some() => {
             if let Some(spin) = &mut body.state.spin {
                 (spin.leg.cloth, spin.leg.floor) = (None, DVec2::ZERO);
@@ -190,5 +210,51 @@ pub fn apply(context: &StepContext, body: &mut Body, medium: Option<&Medium>) {
 #[inline]
 pub fn refresh(context: &StepContext, body: &mut Body) {
     let medium = Medium::around(context, body);
-    apply(context, body, medium.as_ref());
+    apply(body, medium.as_ref());
+}
+
+/// Puts a ball in the contact solver, with the forces that it has been given, for `span` seconds.
+/// With the floor's velocity at both ends of that, drag follows the midpoint rule. Returns its place.
+///
+/// Under a damping c, every force does only (1 − exp(−c span)) / (c span) of what it would.
+pub fn add_ball(
+    solver: &mut ContactSolver,
+    body: &Body,
+    inverse_mass: f64,
+    span: f64,
+    floors: Option<[DVec2; 2]>,
+) -> u32 {
+    let ((acceleration, drag), velocity) = (body.own_forces(), body.flight.path.velocity);
+    let damping = body.ambient.forces.map_or(0.0, |forces| f64::from(forces.damping));
+    let time = if damping > 0.0 { -libm::expm1(-damping * span) / damping } else { span };
+    let place = solver.add_ball(velocity + acceleration * time, inverse_mass * (time / span));
+    let inertia = body.state.spin.as_ref().map(|spin| spin.inertia());
+    inertia.into_iter().for_each(|inertia| solver.add_spin(place, body.rim().z, inertia));
+    let cloth = body.cloth().zip(inertia);
+    if drag == 0.0 && cloth.is_none() {
+        return place;
+    }
+    let [first, last] = floors.unwrap_or([body.floor(); 2]);
+    let friction = |force: f64, motion: DVec2, gain: f64| {
+        let most = (force * gain + acceleration.length()) * time;
+        let is_smooth = floors.is_some() && motion.length() > FAR_FROM_STOPPING * most;
+        Friction::new(force * time, if is_smooth { motion } else { DVec2::ZERO })
+    };
+    let (over, mut floor) =
+        (velocity - first, FloorRow { place, velocity: last, ..FloorRow::default() });
+    floor.drag = friction(drag, over, 1.0);
+    if let Some((cloth, inertia)) = cloth {
+        (floor.inertia, floor.roll) = (inertia, -body.rim().truncate().perp());
+        let (slip, gain) = (over - floor.roll, 1.0 + inertia.recip());
+        let rolls = slip.length() <= cloth.grip() * gain * time;
+        floor.grip = friction(cloth.grip(), slip, gain);
+        floor.drag = friction(if rolls { drag + cloth.resistance() } else { 0.0 }, over, 1.0);
+    }
+    solver.floors.push(floor);
+    place
+}
+
+/// The rim that the solver has given the ball at a place.
+pub fn rim_of(solver: &ContactSolver, place: u32) -> DVec3 {
+    solver.roll(place).unwrap_or_default().perp().extend(solver.rim(place))
 }

@@ -1,26 +1,60 @@
-//! The laws of motion. Each gives a ball a leg, which is a parabola, and says for how long it holds.
+//! The law of motion. It gives a ball a leg, which is a parabola, and says for how long that holds.
+//!
+//! The forces are always those of the [`Medium`], of the walls that hold the ball, and of its speed
+//! rule. Where they have a closed form, the leg is exact: see `free` and `slide`. Where they have
+//! none, it is one short step: of Runge-Kutta in free flight, and `implicit` in contact.
 
 pub mod anchor;
-mod cloth;
-pub mod curve;
 pub mod free;
+mod implicit;
 mod orbit;
 mod slide;
-pub mod support;
+mod support;
 mod traction;
 
 use self::orbit::Orbit;
 use crate::body::Body;
-use crate::contact::WallContact;
+use crate::contact::{WallContact, WallView};
+use crate::contact_solver::ContactSolver;
 use crate::context::StepContext;
 use crate::ending;
+use crate::medium::Medium;
+use crate::tolerance::{ARITHMETIC_NOISE, CHATTER_TIME};
 use crate::walls::SurfaceId;
+
+/// Gives a ball its leg, among contacts on which it does not close. Returns for how long it holds.
+/// `medium` is `None` if the ball has only its own constant forces, and `solver` is room to work in.
+#[inline]
+pub fn plan(
+    view: WallView,
+    body: &mut Body,
+    contacts: &[WallContact],
+    medium: Option<&Medium>,
+    solver: &mut ContactSolver,
+    remaining: f64,
+) -> f64 {
+    let (context, medium) = (view.context, medium.filter(|_| !body.is_solved()));
+    let holders = support::find(view, body, contacts);
+    let exact = if body.chatters() || support::outruns_rule(body, contacts) {
+        None
+    } else if holders.is_empty() {
+        free::plan(context, body, medium, remaining)
+    } else {
+        support::slide_on(context, body, &holders, contacts, medium, remaining)
+    };
+    exact.unwrap_or_else(|| {
+        let leg = implicit::Leg { context, contacts, holders: &holders, medium };
+        leg.plan(body, solver, remaining)
+    })
+}
 
 /// Moves a ball along its leg to `time`. It must be planned again before it goes further.
 #[inline]
 pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
-    if !body.scratch.stalled && time > body.flight.time {
-        let seconds = time - body.flight.time;
+    let seconds = time - body.flight.time;
+    let short_legs = &mut body.scratch.short_legs;
+    *short_legs = if seconds < CHATTER_TIME { short_legs.saturating_add(1) } else { 0 };
+    if !body.scratch.stalled && seconds > 0.0 {
         if let Some(limits) = body.state.limits.as_mut().filter(|_| !body.scratch.is_out) {
             ending::use_up(limits, &body.flight.path, seconds);
         }
@@ -29,7 +63,7 @@ pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
             Some(surface) => ride(context, body, surface, time),
         }
         if body.ambient.span > 0.0 {
-            body.flight.path.velocity += curve::lack(body, seconds);
+            body.flight.path.velocity += free::lack(body, seconds);
             body.ambient.span = 0.0;
         }
         if let Some(spin) = &mut body.state.spin {
@@ -48,17 +82,19 @@ pub fn interrupt(context: &StepContext, body: &mut Body, time: f64) {
 
 /// Follows the surface itself, and not the parabola that stood in for it.
 fn ride(context: &StepContext, body: &mut Body, surface: SurfaceId, time: f64) {
-    let start = WallContact::measure(context, body, surface);
-    if let Some(orbit) = start.as_ref().and_then(|start| Orbit::on(context, body, start)) {
-        let (path, seconds) = (&mut body.flight.path, time - body.flight.time);
-        let rim;
-        (path.position, path.velocity, rim) = orbit.state(seconds);
+    let (start, began) = (WallContact::measure(context, body, surface), body.flight.time);
+    let on_arc = start.as_ref().filter(|_| body.flight.orbits);
+    if let Some(orbit) = on_arc.and_then(|start| Orbit::on(context, body, start)) {
+        let (path, rim) = orbit.state(time - began);
+        (body.flight.path.position, body.flight.path.velocity) = (path.position, path.velocity);
         if let Some((spin, rim)) = body.state.spin.as_mut().zip(rim) {
-            spin.leg.rate.z = (rim - spin.leg.rim.z) / seconds;
+            spin.leg.rate.z = (rim - spin.leg.rim.z) / (time - began);
         }
         return;
     }
-    (body.flight.path, body.flight.time) = (body.flight.path_from(time), time);
+    // A wall that stops at this moment still has its velocity, for the ball that it has carried.
+    (body.flight.path, body.flight.time) =
+        (body.flight.path_from(time), began.max(time - 2.0 * ARITHMETIC_NOISE));
     if let (Some(start), Some(end)) = (start, WallContact::measure(context, body, surface)) {
         let path = &mut body.flight.path;
         path.position += end.normal * (start.gap - end.gap);

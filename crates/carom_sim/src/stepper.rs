@@ -8,11 +8,12 @@ use bevy_math::DVec3;
 
 use crate::body::{Body, Ending, Relation};
 use crate::contact::{WallContact, WallView, find_walls, share_pressure, sweep_walls};
+use crate::contact_solver::ContactSolver;
 use crate::context::StepContext;
 use crate::event::EventKind;
 use crate::journal::Journal;
 use crate::medium::{self, Medium};
-use crate::motion::{self, anchor, curve, free, support};
+use crate::motion::{self, anchor, free};
 use crate::solver::WallImpact;
 use crate::tolerance::MOST_ACTS;
 use crate::touch::{WallTouches, hit_touched_walls};
@@ -26,6 +27,7 @@ pub(crate) struct Stepper {
     pub journal: Journal,
     contacts: Vec<WallContact>,
     near: Vec<PieceId>,
+    solver: ContactSolver,
     met_breakable: bool,
     pub touches: WallTouches,
 }
@@ -126,7 +128,7 @@ impl Stepper {
     ) -> f64 {
         body.state.unlink_all(Relation::Support);
         let (medium, holds) = self.arrive(context, body, remaining);
-        let Self { journal, contacts, near, met_breakable, .. } = self;
+        let Self { journal, contacts, near, solver, met_breakable, .. } = self;
         if !body.scratch.is_out && !body.scratch.stalled {
             share_pressure(body, contacts);
             *met_breakable |= hit_touched_walls(context, journal, body, near, contacts);
@@ -143,12 +145,9 @@ impl Stepper {
             return if body.scratch.stalled { f64::INFINITY } else { carried };
         }
         let view = WallView::new(context, &journal.damage);
-        let lasts = match medium.filter(|_| !body.is_solved()) {
-            Some(medium) => {
-                curve::plan(view, body, contacts, &medium, remaining.min(holds)).min(holds)
-            }
-            None => support::plan(view, body, contacts, remaining),
-        };
+        let lasts =
+            motion::plan(view, body, contacts, medium.as_ref(), solver, remaining.min(holds));
+        let lasts = lasts.min(holds);
         if context.walls.have_effects() {
             lasts.min(zone::capture_time(context, body, remaining))
         } else {
@@ -196,7 +195,7 @@ impl Stepper {
                     continue;
                 }
             };
-            medium::apply(context, body, medium.as_ref());
+            medium::apply(body, medium.as_ref());
             find_walls(WallView::new(context, &journal.damage), body, 0.0, near, contacts);
             *met_breakable |= contacts.iter().any(|contact| {
                 context.walls.piece(contact.surface.0).0.properties.hits_left.is_some()
@@ -217,7 +216,7 @@ impl Stepper {
 pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f64) {
     body.scratch.legs += 1;
     (body.flight.due, body.flight.ride, body.flight.in_the_open) = (until, None, false);
-    (body.ambient.span, body.ambient.has_jumped) = (0.0, false);
+    (body.ambient.span, body.ambient.has_jumped, body.flight.orbits) = (0.0, false, false);
     if let Some(spin) = &mut body.state.spin {
         (spin.leg.rate, spin.leg.rolls) = (DVec3::ZERO, false);
     }
@@ -225,7 +224,7 @@ pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f6
         return;
     }
     if body.ambient.forces.is_some() {
-        medium::apply(context, body, None);
+        medium::apply(body, None);
     }
     body.measure(context.dt);
     if !body.flight.strikes

@@ -63,6 +63,18 @@ pub const ROUNDING_DIP: f64 = 4.0;
 
 /// A speed that the resistance would remove in this many seconds is a stop.
 pub const STOPPED: f64 = 1.0e-9;
+/// One that drag and the other forces would change in this many has no direction to speak of.
+pub const DIRECTIONLESS: f64 = 1.0e-4;
+/// Damping has done its work when it has this share of a slop left to do.
+pub const SETTLED: f64 = 0.25;
+
+/// The seconds of a leg in contact that has no closed form. It is half of [`REST_TIME`], so that no
+/// bounce comes back within one.
+pub const IMPLICIT_TIME: f64 = 0.5 * REST_TIME;
+/// Legs that are shorter than this many seconds,
+pub const CHATTER_TIME: f64 = 1.0e-6;
+/// this many times running, are chatter: friction has no exact answer there, or rounding hides it.
+pub const CHATTER_LEGS: u8 = 8;
 
 /// Tiles whose heights differ by less than this share of a ball's radius are flush.
 pub const FLUSH: f64 = 1.0e-4;

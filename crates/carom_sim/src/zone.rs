@@ -5,6 +5,7 @@ mod acts;
 mod edge;
 
 pub use acts::{capture_time, enter, note_held};
+pub use edge::add_edges;
 
 use bevy_math::DVec2;
 use smallvec::SmallVec;

@@ -299,11 +299,7 @@ impl<'a> Course<'a> {
         let mut stepper = Stepper::default();
         let (now, mut body) =
             (f64::from(self.steps) * context.dt, Body::new(Ball { traced: false, ..ball.clone() }));
-        let legs = if ball.properties.depends_on_steps() || context.ahead.is_some() {
-            0
-        } else {
-            FAR_LEGS
-        };
+        let legs = if context.ahead.is_some() { 0 } else { FAR_LEGS };
         for _ in 0..legs {
             stepper.journal.events.clear();
             stepper.plan(context, &mut body, FOR_EVER);
@@ -339,9 +335,9 @@ fn continues(first: &Stretch, second: &Stretch) -> bool {
         && velocity.distance(second.path.velocity) <= SAME_VELOCITY * velocity.length()
 }
 
-/// The ball's free flight up to its first touch, if that does not depend on the steps.
+/// The ball's free flight up to its first touch, if that is one parabola.
 fn open_leg(context: &StepContext, ball: &Ball) -> Option<Stretch> {
-    if ball.properties.depends_on_steps() || context.ahead.is_some() {
+    if context.ahead.is_some() {
         return None;
     }
     let leg = |until: f64| {
@@ -351,7 +347,8 @@ fn open_leg(context: &StepContext, ball: &Ball) -> Option<Stretch> {
         let endless = body.flight.due >= until && !body.flight.strikes;
         let untouched = stepper.journal.events.is_empty()
             && body.flight.ride.is_none()
-            && body.ambient.forces.is_none();
+            && body.ambient.forces.is_none()
+            && body.ambient.span == 0.0;
 
         untouched.then_some(Stretch {
             start: 0.0,

@@ -150,11 +150,7 @@ impl<'a> Trials<'a> {
         body.state.limits = body.state.limits.filter(|_| among_walls);
         let (position, velocity) = self.shot.launch(direction, speed);
         body.flight.path = Parabola::straight(position, body.properties.speed.apply(velocity));
-        let stride = if body.properties.depends_on_steps() || context.ahead.is_some() {
-            context.dt
-        } else {
-            longest
-        };
+        let stride = if context.ahead.is_some() { context.dt } else { longest };
         let allowed = self.shot.banks.unwrap_or(0) as usize;
         self.stepper.journal.clear();
         self.turns.clear();

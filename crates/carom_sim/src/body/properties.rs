@@ -4,7 +4,8 @@ use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 
 use crate::Layers;
-use crate::tolerance::LIMIT;
+use crate::geometry::Parabola;
+use crate::tolerance::{DIRECTION_NOISE, LIMIT};
 
 /// How a ball meets other balls. Two balls meet only if neither is `Ghost`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
@@ -21,7 +22,7 @@ pub enum BallKind {
     Sensor,
 }
 
-/// A rule for a ball's speed, applied after each impact and at both ends of each step.
+/// A rule for a ball's speed. It holds at every moment, unless a wall pushes the ball faster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[type_path = "bevy_carom"]
@@ -51,6 +52,48 @@ impl SpeedRule {
             velocity
         }
     }
+
+    /// Whether a ball with this velocity has reached the rule's speed, or is held at it.
+    #[inline]
+    pub(crate) fn binds(self, velocity: DVec2) -> bool {
+        match self {
+            Self::Free => false,
+            Self::Constant(_) => true,
+            Self::AtMost(most) => velocity.length() >= f64::from(most) * (1.0 - DIRECTION_NOISE),
+        }
+    }
+
+    /// A path's start under the rule. A constant speed sets off along the acceleration.
+    pub(crate) fn begin(self, path: Parabola) -> Parabola {
+        let sets_off = path.velocity == DVec2::ZERO && matches!(self, Self::Constant(_));
+        let velocity = self.apply(if sets_off { path.acceleration } else { path.velocity });
+        Parabola { velocity, ..path }
+    }
+
+    /// Whether the rule takes anything from an acceleration, now or in the next moment.
+    pub(crate) fn acts(self, velocity: DVec2, acceleration: DVec2) -> bool {
+        self.binds(velocity)
+            && (matches!(self, Self::Constant(_)) || velocity.dot(acceleration) >= 0.0)
+    }
+
+    /// What is left of an acceleration while the rule acts. It is a force along the velocity, which
+    /// takes away what would change the speed.
+    pub(crate) fn holding(self, velocity: DVec2, acceleration: DVec2) -> DVec2 {
+        let Some(heading) = velocity.try_normalize() else { return DVec2::ZERO };
+        let gain = acceleration.dot(heading);
+        acceleration - heading * if matches!(self, Self::AtMost(_)) { gain.max(0.0) } else { gain }
+    }
+
+    /// When a path rises to the greatest speed.
+    pub(crate) fn time_to_bind(self, path: &Parabola) -> f64 {
+        let (Self::AtMost(most), false) = (self, path.is_straight()) else { return f64::INFINITY };
+        let (half, rate) =
+            (path.velocity.dot(path.acceleration), path.acceleration.length_squared());
+        // One that is at that speed must still get a leg of some length.
+        let most = f64::from(most).max(path.velocity.length() * (1.0 + 0.5 * DIRECTION_NOISE));
+        let room = most * most - path.velocity.length_squared();
+        ((half * half + rate * room).sqrt() - half) / rate
+    }
 }
 
 /// All about a ball that a step does not change.
@@ -61,7 +104,6 @@ pub struct Properties {
     pub restitution: f32,
     /// How that falls with the speed of an impact.
     pub falloff: f32,
-    /// On other balls, where both can spin.
     pub friction: f32,
     pub drag: f32,
     /// A deceleration of this many times its velocity.
@@ -78,13 +120,6 @@ pub struct Properties {
 }
 
 impl Properties {
-    /// Whether free flight depends on the length of a step.
-    pub(crate) fn depends_on_steps(&self) -> bool {
-        let (pulled, dragged) = (self.acceleration != Vec2::ZERO, self.drag > 0.0);
-        (pulled && dragged)
-            || (self.speed != SpeedRule::Free && (pulled || dragged || self.damping > 0.0))
-    }
-
     /// Applies the ball's own rules to the velocity with which it leaves a surface.
     pub(crate) fn after_impact(&self, velocity: DVec2, normal: DVec2) -> DVec2 {
         let mut velocity = self.speed.apply(velocity);

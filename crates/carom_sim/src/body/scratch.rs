@@ -33,6 +33,8 @@ pub(crate) struct Scratch {
     /// Its plan for this substep has been begun, and not finished.
     pub is_planning: bool,
     pub legs: u32,
+    /// How many of its last legs took next to no time.
+    pub short_legs: u8,
     pub squeeze: Squeeze,
 }
 
@@ -50,8 +52,8 @@ impl Scratch {
 /// What a ball's surroundings make of its present leg.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Ambient {
-    /// The acceleration and the drag that stand in for its own.
-    pub forces: Option<(Vec2, f32)>,
+    /// What stands in for its own forces.
+    pub forces: Option<Forces>,
     /// If the leg stands in for a curve, its seconds, and what its velocity lacks at their end.
     pub span: f32,
     pub lack: Vec2,
@@ -59,6 +61,16 @@ pub(crate) struct Ambient {
     pub advanced: (Vec2, f32),
     /// It begins at the far end of a portal.
     pub has_jumped: bool,
+}
+
+/// A medium, at one place and moment.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Forces {
+    /// Damping included.
+    pub acceleration: Vec2,
+    pub drag: f32,
+    pub damping: f32,
+    pub floor: Vec2,
 }
 
 /// How near a ball has come to jamming in this substep.

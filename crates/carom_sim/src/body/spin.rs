@@ -93,6 +93,16 @@ impl Spin {
         self.properties.inertia.into()
     }
 
+    /// That of walls, which a ball on a cloth does not have.
+    #[inline]
+    pub(crate) fn rolling_resistance(&self) -> f64 {
+        if self.properties.cloth.is_some() {
+            0.0
+        } else {
+            self.properties.rolling_resistance.into()
+        }
+    }
+
     /// The cloth where it is, if the world has one.
     #[inline]
     pub(crate) fn cloth(&self) -> Option<&Cloth> {

@@ -24,6 +24,8 @@ pub(crate) struct Trajectory {
     pub in_the_open: bool,
     /// The round or turning surface that it follows, for which `path` is only a stand-in.
     pub ride: Option<SurfaceId>,
+    /// It goes round that surface by the law of an arc.
+    pub orbits: bool,
 }
 
 impl Trajectory {
@@ -40,6 +42,7 @@ impl Trajectory {
             strikes: false,
             in_the_open: false,
             ride: None,
+            orbits: false,
         }
     }
 

@@ -50,11 +50,6 @@ impl Material {
         self.falloffs != [0.0; 2]
     }
 
-    #[inline]
-    pub fn smooth(self) -> Self {
-        Self { friction: 0.0, ..self }
-    }
-
     /// The same with a restitution of at most `most`.
     #[inline]
     pub fn no_livelier_than(self, most: f64) -> Self {

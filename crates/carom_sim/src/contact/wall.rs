@@ -33,7 +33,11 @@ pub struct WallContact {
     pub height: f32,
     /// By how much rounding may have put its velocity out.
     pub jitter: f64,
+    /// The same, with the rounding of the ball's own.
+    pub noise: f64,
     pub flat: bool,
+    /// Of the path of the ball's centre along it.
+    pub curvature: f64,
     /// The acceleration along the normal that would keep the gap as it is.
     pub bend: f64,
     /// How much of that the wall must supply.
@@ -74,6 +78,7 @@ impl WallContact {
             surface_velocity += frame.turned(piece.way_along(frame.turned_home(normal)))
                 * f64::from(wall.properties.belt);
         }
+        let mut curvature = 0.0;
         let bend = match surface.form {
             Form::Flat { .. } => {
                 let coriolis = 2.0 * (velocity - frame.velocity).dot(normal.perp());
@@ -84,14 +89,19 @@ impl WallContact {
             Form::Round { centre, outward, .. } => {
                 let centre = frame.carrying(frame.to_world(centre));
                 let slide = (velocity - centre.velocity).perp_dot(normal);
-                centre.acceleration.dot(normal)
-                    - outward * slide * slide / position.distance(centre.position)
+                curvature = position.distance(centre.position).recip();
+                centre.acceleration.dot(normal) - outward * slide * slide * curvature
             }
         };
         let moves = !frame.is_still();
         let (mut acceleration, drag) = body.forces();
-        if moves {
-            acceleration -= velocity.normalize_or_zero() * drag;
+        if drag > 0.0 {
+            // Drag presses it if the wall pushes it over the floor, or the floor runs at the wall.
+            let (over, slide) = (surface_velocity - body.floor(), velocity - body.floor());
+            let (across, along) = (over.dot(normal), slide.dot(normal.perp()));
+            if across.abs() > DIRECTION_NOISE * over.length() {
+                acceleration -= normal * (drag * across / libm::hypot(across, along));
+            }
         }
         let press = bend - acceleration.dot(normal);
         let held = if body.properties.clings { press.abs() } else { press };
@@ -113,6 +123,8 @@ impl WallContact {
             moves,
             is_belt,
             jitter,
+            noise,
+            curvature,
             turning: frame.spin,
             until: frame.until,
             height: wall.properties.height,
@@ -130,6 +142,17 @@ impl WallContact {
     #[inline]
     pub fn closing(&self, velocity: DVec2) -> f64 {
         (self.surface_velocity - velocity).dot(self.normal)
+    }
+
+    /// The velocity of a ball of this radius that lies still on it.
+    #[inline]
+    pub fn carrying_velocity(&self, radius: f64) -> DVec2 {
+        self.surface_velocity + self.normal.perp() * (self.turning * radius)
+    }
+
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        self.surface == other.surface
     }
 
     /// Whether a ball at this velocity approaches fast enough for an impact.
@@ -183,17 +206,6 @@ impl WallContact {
     #[inline]
     pub fn slip(&self, body: &Body) -> f64 {
         (body.flight.path.velocity - self.surface_velocity).dot(self.normal.perp()) - body.rim().z
-    }
-
-    /// The material under a ball that it holds. If the contact solver turns the ball, it has
-    /// applied the friction already.
-    #[inline]
-    pub fn sliding_material(&self, body: &Body) -> Material {
-        if body.is_solved() && body.state.spin.is_some() {
-            self.material.smooth()
-        } else {
-            self.material
-        }
     }
 
     /// Fits its restitution to an impact at this velocity.

@@ -87,6 +87,12 @@ impl DirectSolver {
                 self.free.push(rim);
             }
         }
+        // The medium's rows are bounded, and are taken as the sweeps so far have left them.
+        for (place, change) in solver.medium_changes() {
+            let first = self.unknowns[place as usize];
+            self.free[first] += change.x;
+            self.free[first + 1] += change.y;
+        }
         self.limits.clear();
         for (rank, row) in solver.rows.iter().enumerate().filter(|(_, row)| row.is_in_force()) {
             let edges = |most: f64| [most, -most].into_iter().take(1 + usize::from(most > 0.0));

@@ -4,7 +4,7 @@
 use arrayvec::ArrayVec;
 use bevy_math::DVec2;
 
-use crate::tolerance::ARITHMETIC_NOISE;
+use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE};
 
 /// Normals closer to parallel than this do not fix a point between them.
 pub(crate) const PARALLEL: f64 = 1.0e-7;
@@ -24,6 +24,13 @@ pub(crate) struct Projection {
     pub vector: DVec2,
     /// The limits that push, and how hard. In the plane two are enough.
     pub pushes: ArrayVec<(usize, f64), 2>,
+}
+
+/// The vector with given components along two normals, unless they are all but parallel.
+pub(crate) fn meeting_both(normals: [DVec2; 2], components: [f64; 2]) -> Option<DVec2> {
+    let sine = normals[0].perp_dot(normals[1]);
+    (sine.abs() > DIRECTION_NOISE)
+        .then(|| (normals[0] * components[1] - normals[1] * components[0]).perp() / sine)
 }
 
 /// `None` if the limits contradict each other.

@@ -126,7 +126,7 @@ impl Convergence {
         self.order.extend(1..members.len() as u32);
         self.order.sort_unstable_by(|&a, &b| along(a).total_cmp(&along(b)).then(a.cmp(&b)));
         let balls = self.order.iter().map(|&place| {
-            (place, members[place as usize].free_velocity, members[place as usize].free_rim.z)
+            (place, members[place as usize].free_velocity, members[place as usize].free_rim)
         });
         self.direct.prepare(&graph.solver, balls)
     }

@@ -3,17 +3,17 @@
 //! Contacts are speculative (Catto, "Continuous Collision", 2013): one with a gap g may close at
 //! g / h in a substep of h, so it acts only if it would be reached.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec2;
 
 use crate::Key;
-use crate::body::{BallKind, Body, Link, Phase, Rates, Relation};
+use crate::body::{BallKind, Body, Link, Relation};
 use crate::contact::{BlockingWalls, NOBODY, WallContact, WallView, pair, restitution_threshold};
 use crate::contact_solver::{ContactSolver, Row};
 use crate::geometry::{Bounds, PARALLEL, project};
 use crate::solver::Instant;
 use crate::tolerance::PARTED;
 use crate::walls::PieceId;
-use crate::{medium, motion};
+use crate::{medium, motion, zone};
 
 /// A ball has at most this many rows with balls that it is half way into. Only a heap that was
 /// spawned on one spot has more.
@@ -33,7 +33,7 @@ pub(super) struct Member {
     pub velocity: DVec2,
     /// and as it would end with no contact.
     pub free_velocity: DVec2,
-    pub free_rim: DVec3,
+    pub free_rim: f64,
     /// What its acceleration and the game's steering add.
     pub press: DVec2,
 }
@@ -84,6 +84,7 @@ pub(super) struct Graph {
     /// What each ball's [`reach`] was as the substep began.
     margins: Vec<f64>,
     blocking: BlockingWalls,
+    near: Vec<PieceId>,
 }
 
 /// How far beyond its radius a ball looks for contacts. What it reaches all the same is an impact.
@@ -197,7 +198,7 @@ impl Graph {
             position: body.flight.path.position,
             velocity,
             free_velocity: velocity,
-            free_rim: body.rim(),
+            free_rim: body.rim().z,
             press: gain,
         };
         if body.scratch.steering > 0.0 {
@@ -205,21 +206,33 @@ impl Graph {
         }
         let mut contacts: &[WallContact] = &[];
         let mut blocking = core::mem::take(&mut self.blocking);
-        if body.state.anchor.is_none() && body.meets_balls() {
-            (member.free_velocity, member.free_rim) = fly_free(body, substep);
-            let view = WallView::new(at.context, &at.journal.damage);
+        let view = WallView::new(at.context, &at.journal.damage);
+        let is_free = body.state.anchor.is_none() && body.meets_balls();
+        if is_free {
             contacts = blocking.find(view, body, self.margins[ball as usize]);
         }
-        if body.is_immovable() {
-            member.free_velocity = along_walls(member.free_velocity, contacts, body.flight.slop);
-            self.mover_speed = self.mover_speed.max(member.free_velocity.length());
+        let place = if is_free && !body.is_immovable() {
+            medium::add_ball(&mut self.solver, body, body.inverse_mass(), substep, None)
+        } else {
+            let gain = if is_free { gain } else { DVec2::ZERO };
+            let slowed =
+                (velocity + gain).move_towards(body.floor(), body.own_forces().1 * substep);
+            let own =
+                along_walls(if is_free { slowed } else { velocity }, contacts, body.flight.slop);
+            let place = self.solver.add_ball(own, body.inverse_mass());
+            if let Some(spin) = &body.state.spin {
+                self.solver.add_spin(place, member.free_rim, spin.inertia());
+            }
+            self.mover_speed = self.mover_speed.max(own.length());
             contacts = &[];
+            place
+        };
+        if at.context.walls.have_effects() && is_free && !body.is_immovable() {
+            let (margin, edges) = (self.margins[ball as usize], &mut self.solver.edges);
+            zone::add_edges(view, body, place, [margin, substep], &mut self.near, edges);
         }
-        let place = self.solver.add_ball(member.free_velocity, body.inverse_mass());
-        if let Some(spin) = &body.state.spin {
-            self.solver.add_spin(place, member.free_rim.z, spin.inertia());
-            self.given_speed = self.given_speed.max(member.free_rim.z.abs());
-        }
+        member.free_velocity = self.solver.velocity(place);
+        self.given_speed = self.given_speed.max(member.free_rim.abs());
         self.places[ball as usize] = place;
         self.members.push(member);
         self.least_radius = self.least_radius.min(body.flight.radius);
@@ -234,15 +247,8 @@ impl Graph {
     }
 
     fn add_wall(&mut self, place: u32, body: &Body, contact: &WallContact, substep: f64) {
-        let &WallContact {
-            wall: key,
-            normal,
-            gap,
-            surface_velocity: velocity,
-            moves,
-            material,
-            ..
-        } = contact;
+        let &WallContact { wall: key, gap, surface_velocity: velocity, moves, material, .. } =
+            contact;
         let (part, closing) = (contact.rank.2 as u16, contact.closing(body.flight.path.velocity));
         let last = load(body, key, part);
         // A fast approach is left to be an exact impact, with all that the wall does to one.
@@ -253,30 +259,16 @@ impl Graph {
         }
         self.given_speed = self.given_speed.max(closing);
         self.mover_speed = self.mover_speed.max(velocity.length());
-        let spin = body.state.spin.as_deref();
-        let resistance = spin
-            .filter(|spin| spin.properties.cloth.is_none())
-            .map_or(0.0, |spin| spin.properties.rolling_resistance.into());
-        let carried_rim = spin.map_or(0.0, |spin| contact.turning * spin.leg.radius);
-        self.solver.rows.push(Row {
-            a: place,
-            b: 0,
-            normal,
-            least: velocity.dot(normal) - closing_allowed(gap, body.flight.slop, substep),
-            friction: material.friction,
-            tangent_speed: velocity.dot(normal.perp()),
-            slip: contact.slip(body),
-            resistance,
-            carried_rim,
-            roll: body.rim().z - carried_rim,
-            resistance_impulse: last
-                .filter(|_| resistance > 0.0)
-                .map_or(0.0, |link| f64::from(link.resistance) * substep),
-            impulse: last.map_or(0.0, |link| f64::from(link.force) * substep),
-            friction_impulse: last
-                .filter(|_| material.friction > 0.0)
-                .map_or(0.0, |link| f64::from(link.friction) * substep),
-        });
+        let mut row = Row::on_wall(place, body, contact);
+        row.least -= closing_allowed(gap, body.flight.slop, substep);
+        if let Some(link) = last {
+            let saved =
+                |force: f32, limit: f64| f64::from(force) * substep * f64::from(limit > 0.0);
+            row.impulse = f64::from(link.force) * substep;
+            row.friction_impulse = saved(link.friction, row.friction);
+            row.resistance_impulse = saved(link.resistance, row.resistance);
+        }
+        self.solver.rows.push(row);
         let side = Side::Wall { key, part, piece: contact.surface.0, moves, velocity };
         self.add_contact(side, gap, body.flight.slop);
     }
@@ -370,7 +362,7 @@ impl Graph {
     pub fn rewind(&mut self) {
         for (place, member) in (0..).zip(&self.members) {
             self.solver.set_velocity(place, member.free_velocity);
-            self.solver.set_rim(place, member.free_rim.z);
+            self.solver.set_rim(place, member.free_rim);
         }
     }
 
@@ -402,36 +394,6 @@ impl Graph {
             .max_element()
             .max(rims.fold(0.0, f64::max))
     }
-}
-
-/// A ball's velocity and rim after a substep with no contact.
-fn fly_free(body: &Body, substep: f64) -> (DVec2, DVec3) {
-    let ((acceleration, drag), mut velocity) = (body.own_forces(), body.flight.path.velocity);
-    let Some((cloth, spin)) = body.cloth().zip(body.state.spin.as_ref()) else {
-        velocity += acceleration * substep;
-        return (
-            if drag > 0.0 { velocity.move_towards(DVec2::ZERO, drag * substep) } else { velocity },
-            body.rim(),
-        );
-    };
-    let (mut roll, mut left) = (spin.leg.roll(), substep);
-    // It slips, rolls and stops. Friction that turns on the way is left to the next substep.
-    for _ in 0..3 {
-        let phase = Phase::of(
-            cloth,
-            spin.inertia(),
-            [velocity, roll, spin.leg.floor],
-            (acceleration, drag),
-        );
-        let Rates { acceleration, roll: roll_rate, .. } = phase.rates(0.0);
-        let change = if phase.rolls { acceleration } else { acceleration - roll_rate };
-        let shrinking = -phase.motion().dot(change);
-        let lasts =
-            if shrinking > 0.0 { left.min(shrinking / change.length_squared()) } else { left };
-        (velocity, roll) = (phase.velocity + acceleration * lasts, phase.roll + roll_rate * lasts);
-        left -= lasts;
-    }
-    (velocity, (roll - spin.leg.floor).perp().extend(spin.leg.rim.z))
 }
 
 /// What the walls that it touches leave of an immovable ball's velocity.

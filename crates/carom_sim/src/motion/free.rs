@@ -1,12 +1,19 @@
-//! Flight that touches nothing. Its forces are constant: the others are in `curve`.
+//! Flight that touches no wall.
+//!
+//! Constant forces give one parabola. Under any others, a leg is a Runge-Kutta step: its parabola has
+//! the true start, the true first velocity and the true end, and the velocity is put right as the
+//! ball leaves it.
 
 use bevy_math::{DVec2, DVec3};
 
-use super::cloth;
-use crate::body::{Body, Link, Properties, Relation, SpeedRule, State};
+use crate::body::{Body, Link, Phase, Properties, Relation, SpeedRule, State};
 use crate::context::StepContext;
 use crate::geometry::Parabola;
-use crate::tolerance::STOPPED;
+use crate::medium::Medium;
+use crate::tolerance::{DIRECTION_NOISE, DIRECTIONLESS, FORCE_CHANGE, SETTLED, STOPPED};
+
+/// Drag and a speed rule turn with the velocity, so a leg may change that by only this share.
+const VELOCITY_CHANGE: f64 = 2.0 * FORCE_CHANGE;
 
 /// Whether a free ball keeps its acceleration for ever, so that its steps can be foreseen.
 #[inline]
@@ -19,70 +26,86 @@ pub fn is_one_parabola(properties: &Properties, state: &State) -> bool {
         && state.ending.is_none()
 }
 
-/// The next leg of a free ball, and for how long it holds: dv/dt = a − drag v̂, with v̂ held.
-#[inline]
-fn leg(body: &Body, dt: f64) -> (Parabola, f64) {
-    let Parabola { position, velocity, .. } = body.flight.path;
-    let (acceleration, drag) = body.forces();
-    if drag == 0.0 {
-        return (Parabola::new(position, velocity, acceleration), f64::INFINITY);
-    }
-    let (speed, strength) = (velocity.length(), acceleration.length());
-    if speed <= drag * STOPPED {
-        let share = if strength > drag { 1.0 - drag / strength } else { 0.0 };
-        return (Parabola::new(position, DVec2::ZERO, acceleration * share), f64::INFINITY);
-    }
-    let heading = velocity / speed;
-    let braking = drag - acceleration.dot(heading);
-    let lasts = if braking > 0.0 { speed / braking } else { f64::INFINITY };
-    // Drag that can hold the ball stops it straight, or it would circle its stop for ever.
-    let total = if drag >= strength && lasts <= dt {
-        -heading * braking
-    } else {
-        acceleration - heading * drag
-    };
-    (Parabola::new(position, velocity, total), lasts)
+/// A leg with a closed form.
+struct Exact {
+    path: Parabola,
+    lasts: f64,
+    /// On a cloth, how the ball moves over it, and how its roll changes.
+    cloth: Option<(Phase, DVec2)>,
 }
 
-#[inline]
-fn begin(body: &mut Body, path: Parabola) {
-    body.flight.path = path;
-    if !body.is_solved() {
-        body.scratch.at_rest =
-            path.velocity == DVec2::ZERO && path.is_straight() && body.rim() == DVec3::ZERO;
+impl Exact {
+    /// Under the constant forces that the ball has now. `None` if its drag or its speed rule turns.
+    #[inline(always)]
+    fn of(body: &Body, remaining: f64) -> Option<Self> {
+        let Parabola { position, velocity, .. } = body.flight.path;
+        let (path, lasts, cloth) = if body.is_solved() {
+            let path = Parabola::straight(position, velocity);
+            return Some(Self { path, lasts: f64::INFINITY, cloth: None });
+        } else if let Some(phase) = body.cloth_phase() {
+            let rates = phase.rates(remaining);
+            let path = Parabola::new(position, phase.velocity, rates.acceleration);
+            (path, rates.lasts, Some((phase, rates.roll)))
+        } else {
+            let (push, drag) = body.own_forces();
+            let (path, lasts) = dragged(Parabola::new(position, velocity, push), drag)?;
+            (path, lasts, None)
+        };
+        match body.properties.speed {
+            SpeedRule::Free => Some(Self { path, lasts, cloth }),
+            rule => Self { path, lasts, cloth }.ruled(rule),
+        }
+    }
+
+    fn ruled(self, rule: SpeedRule) -> Option<Self> {
+        let Parabola { position, velocity, acceleration } = rule.begin(self.path);
+        if acceleration == DVec2::ZERO || !rule.acts(velocity, acceleration) {
+            let path = Parabola::new(position, velocity, acceleration);
+            return Some(Self { path, lasts: self.lasts.min(rule.time_to_bind(&path)), ..self });
+        }
+        let gain = rule.holding(velocity, acceleration);
+        (self.cloth.is_none() && gain.length() <= DIRECTION_NOISE * acceleration.length()).then(
+            || Self { path: Parabola::straight(position, velocity), lasts: f64::INFINITY, ..self },
+        )
+    }
+
+    #[inline(always)]
+    fn begin(self, body: &mut Body) -> f64 {
+        body.flight.path = self.path;
+        let mut is_still = self.path.velocity == DVec2::ZERO && self.path.is_straight();
+        if let Some(((phase, rate), spin)) = self.cloth.zip(body.state.spin.as_mut()) {
+            spin.leg.set_roll(if phase.rolls { self.path.velocity } else { phase.roll });
+            (spin.leg.rate, spin.leg.rolls) = (rate.perp().extend(0.0), phase.rolls);
+            is_still &= rate == DVec2::ZERO;
+        }
+        if !body.is_solved() {
+            body.scratch.at_rest = is_still && body.rim() == DVec3::ZERO;
+        }
+        self.lasts
     }
 }
 
-/// Gives a ball a free leg, if `accepts` agrees to it and to for how long it holds. Returns that time.
+/// Adds drag to a path, and says when that stops it: dv/dt = a − drag v̂. `None` unless a is along v.
 #[inline(always)]
-fn try_to_fly(
-    body: &mut Body,
-    [dt, remaining]: [f64; 2],
-    accepts: impl Fn(&Body, &Parabola, f64) -> bool,
-) -> Option<f64> {
-    if let Some(phase) = body.cloth_phase().filter(|_| !body.is_solved()) {
-        let (path, roll_rate, lasts) = cloth::leg(body, &phase, remaining);
-        return accepts(body, &path, lasts).then(|| {
-            (body.flight.path, body.scratch.at_rest) =
-                (path, path.velocity == DVec2::ZERO && path.is_straight());
-            cloth::turn(body, &phase, roll_rate);
-            lasts
-        });
+fn dragged(path: Parabola, drag: f64) -> Option<(Parabola, f64)> {
+    if drag == 0.0 {
+        return Some((path, f64::INFINITY));
     }
-    let (path, lasts) = leg(body, dt);
-    accepts(body, &path, lasts).then(|| {
-        begin(body, path);
-        lasts
-    })
+    let Parabola { position, velocity, acceleration } = path;
+    let (speed, strength) = (velocity.length(), acceleration.length());
+    let is_along = acceleration.perp_dot(velocity).abs() <= DIRECTION_NOISE * speed * strength;
+    if speed <= if is_along { STOPPED } else { DIRECTIONLESS } * (strength + drag) {
+        let share = if strength > drag { 1.0 - drag / strength } else { 0.0 };
+        return Some((Parabola::new(position, DVec2::ZERO, acceleration * share), f64::INFINITY));
+    }
+    let total = acceleration - velocity * (drag / speed);
+    let braking = -total.dot(velocity);
+    let lasts = if braking > 0.0 { speed * speed / braking } else { f64::INFINITY };
+    is_along.then_some((Parabola::new(position, velocity, total), lasts))
 }
 
-/// Gives a ball a free leg, and returns for how long it holds.
-#[inline]
-pub fn fly(body: &mut Body, dt: f64, remaining: f64) -> f64 {
-    try_to_fly(body, [dt, remaining], |_, _, _| true).unwrap_or(remaining)
-}
-
-/// The same, but only if the leg comes near no wall within `remaining`.
+/// Gives a ball a leg with a closed form, if it has one that comes near no wall within `remaining`.
+/// Returns for how long that holds.
 #[inline]
 pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -> Option<f64> {
     let is_bound = |link: &Link| {
@@ -102,7 +125,173 @@ pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -
     {
         return None;
     }
-    try_to_fly(body, [context.dt, remaining], |body, path, lasts| {
-        context.walls.are_clear_of(path, lasts.min(remaining), body.flight.radius)
+    let leg = Exact::of(body, remaining)?;
+    let is_clear =
+        context.walls.are_clear_of(&leg.path, leg.lasts.min(remaining), body.flight.radius);
+    is_clear.then(|| leg.begin(body))
+}
+
+/// Gives a ball a free leg, and returns for how long it holds. `None` on a cloth, if the forces are
+/// not constant.
+#[inline]
+pub(super) fn plan(
+    context: &StepContext,
+    body: &mut Body,
+    medium: Option<&Medium>,
+    remaining: f64,
+) -> Option<f64> {
+    if medium.is_none_or(Medium::is_steady)
+        && let Some(leg) = Exact::of(body, remaining)
+    {
+        return Some(leg.begin(body));
+    }
+    body.cloth().is_none().then(|| match medium {
+        Some(medium) => fly(body, medium, remaining),
+        None => fly(body, &Medium::of(context, body, core::iter::empty()), remaining),
     })
+}
+
+fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
+    let (rule, position) = (body.properties.speed, body.flight.path.position);
+    let (floor, drag) = (medium.floor_at(position, 0.0), medium.drag);
+    let mut velocity = rule.apply(body.flight.path.velocity);
+    let mut most = medium.steady_time(position, velocity);
+    let urge = medium.push(position) - medium.floor_acceleration(position, 0.0);
+    let (strength, settled) = (urge.length(), SETTLED * body.flight.slop * medium.damping);
+    let ended = if drag > 0.0 { DIRECTIONLESS * (strength + drag) } else { 0.0 };
+    let is_still = velocity.distance(floor) <= ended + settled + medium.floor_noise();
+    body.scratch.at_rest = false;
+    // A force that damping holds to a part of a slop in a second is rounding.
+    let is_held = strength <= drag + settled * medium.damping.min(1.0);
+    if is_still && is_held && rule.apply(floor) == floor {
+        body.scratch.at_rest = body.rim() == DVec3::ZERO;
+        let carried =
+            |position: DVec2, _: DVec2, time: f64| medium.floor_acceleration(position, time);
+        integrate(body, carried, floor, most.min(remaining));
+        return most;
+    } else if is_still && drag > 0.0 && strength > drag {
+        // It sets off along the force, and goes straight until it has a direction of its own.
+        let along = urge / strength;
+        velocity = floor + along * (velocity - floor).dot(along).max(0.0);
+        let gain = medium.push(position) - along * drag - (velocity - floor) * medium.damping;
+        body.flight.path = rule.begin(Parabola::new(position, velocity, gain));
+        let lasts = 2.0 * (ended + settled + medium.floor_noise()) / (strength - drag);
+        return most.min(lasts).min(FORCE_CHANGE / medium.damping);
+    }
+    velocity = rule.begin(Parabola::new(position, velocity, urge)).velocity;
+    let total = medium.total(position, velocity, 0.0);
+    let is_ruled = rule.acts(velocity, total);
+    let gain = if is_ruled { rule.holding(velocity, total) } else { total };
+    if gain.length() < settled * medium.damping {
+        // It has all but reached its terminal velocity, where damping would ask for short legs.
+        body.flight.path = Parabola::straight(position, velocity + gain / medium.damping);
+        return most;
+    }
+    most = most.min(FORCE_CHANGE / medium.damping);
+    if is_ruled {
+        most = most.min(VELOCITY_CHANGE * velocity.length() / gain.length());
+    } else {
+        most = most.min(rule.time_to_bind(&Parabola::new(position, velocity, gain)));
+    }
+    if drag > 0.0 {
+        let (over, change) = (velocity - floor, gain - (medium.push(position) - urge));
+        let turns = urge.perp_dot(over).abs() > DIRECTION_NOISE * strength * over.length();
+        // Drag that does not turn may go most of the way to a stop.
+        let share = if turns { VELOCITY_CHANGE } else { 0.5 };
+        most = most.min(share * over.length().max(ended) / change.length().max(strength));
+    }
+    let forces = |position: DVec2, velocity: DVec2, time: f64| {
+        let total = medium.total(position, velocity, time);
+        if is_ruled { rule.holding(velocity, total) } else { total }
+    };
+    integrate(body, forces, velocity, most.min(remaining));
+    most
+}
+
+/// Gives a ball one Runge-Kutta step, under an acceleration by position, velocity and time.
+fn integrate(
+    body: &mut Body,
+    forces: impl Fn(DVec2, DVec2, f64) -> DVec2,
+    velocity: DVec2,
+    span: f64,
+) {
+    let (position, half) = (body.flight.path.position, 0.5 * span);
+    let first = forces(position, velocity, 0.0);
+    let second = forces(position + velocity * half, velocity + first * half, half);
+    let third = forces(position + (velocity + first * half) * half, velocity + second * half, half);
+    let fourth =
+        forces(position + (velocity + second * half) * span, velocity + third * span, span);
+    // The two steady accelerations that give the true position and the true velocity.
+    let (shift, end) =
+        ((first + second + third) / 3.0, (first + 2.0 * (second + third) + fourth) / 6.0);
+    body.flight.path = Parabola::new(position, velocity, shift);
+    (body.ambient.span, body.ambient.lack) = (span as f32, ((end - shift) * span).as_vec2());
+}
+
+/// What a leg's velocity lacks after `seconds`. Under a steady jerk that goes as 3s² − 2s.
+#[inline]
+pub(super) fn lack(body: &Body, seconds: f64) -> DVec2 {
+    let share = (seconds / f64::from(body.ambient.span)).min(1.0);
+    body.ambient.lack.as_dvec2() * (share * (3.0 * share - 2.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::{Vec2, vec2};
+
+    use super::*;
+    use crate::motion::advance;
+    use crate::testing::{Room, body};
+
+    /// Its path after one second, in steps of `dt`.
+    fn flown(mut ball: Body, dt: f64) -> Parabola {
+        let room = Room::default();
+        let context = room.context(dt);
+        for _ in 0..(1.0 / dt).round() as u32 {
+            while ball.flight.time < dt {
+                ball.measure(dt);
+                let (now, left) = (ball.flight.time, dt - ball.flight.time);
+                let lasts = plan(&context, &mut ball, None, left).unwrap();
+                advance(&context, &mut ball, if lasts < left { now + lasts } else { dt });
+            }
+            ball.conclude();
+        }
+        ball.flight.path
+    }
+
+    #[test]
+    fn drag_across_gravity_keeps_the_invariant_of_a_pursuit_curve() {
+        // With D the drag, D |v| + g·v changes at the steady rate g² − D².
+        for (drag, dt) in [(300.0, 1.0), (300.0, 0.004), (1100.0, 0.1)] {
+            let mut ball = body(0, Vec2::ZERO, vec2(900.0, 200.0));
+            (ball.properties.drag, ball.properties.acceleration) = (drag, vec2(0.0, -980.0));
+            let (drag, start) = (f64::from(drag), ball.flight.path.velocity);
+            let kept = |velocity: DVec2| drag * velocity.length() - 980.0 * velocity.y;
+            let change = kept(flown(ball, dt).velocity) - kept(start);
+            assert!((change / (980.0 * 980.0 - drag * drag) - 1.0).abs() < 1e-4, "{drag} {dt}");
+        }
+    }
+
+    #[test]
+    fn constant_speed_under_gravity_turns_as_the_gudermannian_does() {
+        for dt in [1.0, 0.1, 0.004] {
+            let mut ball = body(0, Vec2::ZERO, vec2(500.0, 0.0));
+            ball.properties.speed = SpeedRule::Constant(500.0);
+            ball.properties.acceleration = vec2(0.0, -980.0);
+            let (reach, turn) = (500.0 * 500.0 / 980.0, 980.0 / 500.0);
+            let wanted =
+                DVec2::new(libm::atan(libm::sinh(turn)), -libm::log(libm::cosh(turn))) * reach;
+            assert!(flown(ball, dt).position.distance(wanted) < 2e-3, "{dt}");
+        }
+    }
+
+    #[test]
+    fn fall_reaches_its_greatest_speed_at_the_exact_moment() {
+        for dt in [1.0, 0.1, 0.004] {
+            let mut ball = body(0, Vec2::ZERO, Vec2::ZERO);
+            ball.properties.speed = SpeedRule::AtMost(330.0);
+            ball.properties.acceleration = vec2(0.0, -1000.0);
+            assert!((flown(ball, dt).position.y + 330.0 - 0.5 * 330.0 * 0.33).abs() < 1e-3, "{dt}");
+        }
+    }
 }

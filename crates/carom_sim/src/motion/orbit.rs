@@ -2,17 +2,16 @@
 //! it goes in short legs: the angle by Runge-Kutta and, with no friction, the speed from energy.
 //!
 //! With s the speed round the circle, r̂ the spoke and t̂ the tangent, the surface pushes with
-//! N = ∓(s²/R + a·r̂), and ds/dt = a·t̂ − sign(slip) (μ |N| + drag). A ball that can spin, or
-//! is on a belt, has the law of [`Traction`] instead.
+//! N = ∓(s²/R + a·r̂), and the ball has the urge a·t̂ under the law of [`Traction`].
 
 use bevy_math::{DVec2, DVec3};
 
 use super::traction::Traction;
 use crate::body::Body;
-use crate::contact::{Material, WallContact};
+use crate::contact::WallContact;
 use crate::context::StepContext;
 use crate::geometry::{Form, Parabola, direction};
-use crate::tolerance::{ACCELERATION_NOISE, ORBIT_ANGLE, STOPPED};
+use crate::tolerance::{ACCELERATION_NOISE, ORBIT_ANGLE};
 
 /// Enough to pin the end of a leg to 1e-13 of its length.
 const BISECTIONS: u32 = 44;
@@ -29,24 +28,13 @@ pub(super) struct Orbit {
     speed: f64,
     tangent_speed: f64,
     acceleration: DVec2,
-    material: Material,
-    drag: f64,
-    /// How hard drag presses it on a surface that pushes it along.
-    dragged: f64,
-    /// The direction in which it slips over the surface.
-    sense: f64,
     clings: bool,
     /// The longest leg.
     stride: f64,
-    rolling: Option<Rolling>,
-}
-
-/// In the sense of the orbit, which is that of the contact's tangent only outside a curve.
-#[derive(Clone, Copy)]
-struct Rolling {
     law: Traction,
+    /// Its rim, and that of a ball that turns with the wall. Both are in the sense of the orbit,
+    /// which is that of the contact's tangent only outside a curve.
     rim: f64,
-    /// The rim of a ball that turns with the wall.
     carried: f64,
 }
 
@@ -63,7 +51,7 @@ impl Orbit {
         }
         let centre = frame.carrying(frame.to_world(centre));
         let spoke = contact.normal * outward;
-        let (acceleration, drag) = body.forces();
+        let (carried, rim) = Traction::rims(body, contact);
         let radius = body.flight.path.position.distance(centre.position);
         // The parabola strays by radius × angle³ / 40, which must not take a point through a wall.
         let is_tiny = 4.0 * body.flight.radius < radius * ORBIT_ANGLE * ORBIT_ANGLE * ORBIT_ANGLE;
@@ -77,49 +65,30 @@ impl Orbit {
             outward,
             speed: spoke.perp_dot(body.flight.path.velocity - centre.velocity),
             tangent_speed: spoke.perp_dot(contact.surface_velocity - centre.velocity),
-            acceleration: acceleration - centre.acceleration,
-            material: contact.sliding_material(body),
-            drag,
-            dragged: if contact.moves {
-                drag * body.flight.path.velocity.normalize_or_zero().dot(contact.normal)
-            } else {
-                0.0
-            },
-            sense: 0.0,
+            acceleration: body.forces().0 - centre.acceleration,
             clings: body.properties.clings,
-            rolling: None,
+            law: Traction::of(body, contact),
+            rim: rim * outward,
+            carried: carried * outward,
         };
-        if Traction::applies(body, contact) {
-            let carried = body
-                .state
-                .spin
-                .as_ref()
-                .map_or(0.0, |spin| contact.turning * spin.leg.radius * outward);
-            let mut motions =
-                [orbit.speed - orbit.tangent_speed - carried, body.rim().z * outward - carried];
-            let law = Traction::begin(
-                body,
-                contact,
-                orbit.urge_and_press(spoke, orbit.speed),
-                &mut motions,
-            );
-            orbit.speed = motions[0] + orbit.tangent_speed + carried;
-            orbit.rolling = Some(Rolling { law, rim: motions[1] + carried, carried });
-            return Some(orbit);
-        }
-        let slip = orbit.speed - orbit.tangent_speed;
-        let stopped = slip.abs() <= orbit.resistance(spoke, orbit.speed) * STOPPED;
-        orbit.sense = if stopped { spoke.perp_dot(orbit.acceleration) } else { slip }.signum();
-        orbit.speed = if stopped { orbit.tangent_speed } else { orbit.speed };
+        orbit.begin();
         Some(orbit)
     }
 
-    fn normal_acceleration(&self, spoke: DVec2, speed: f64) -> f64 {
-        self.dragged - self.outward * (speed * speed / self.radius + self.acceleration.dot(spoke))
+    fn begin(&mut self) {
+        let mut motions = self.motions(self.speed, self.rim);
+        self.law = self.law.begin(self.urge_and_press(self.spoke, self.speed), &mut motions);
+        self.speed = motions[0] + self.tangent_speed + self.carried;
+        self.rim = motions[1] + self.carried;
     }
 
-    fn resistance(&self, spoke: DVec2, speed: f64) -> f64 {
-        self.material.most_friction(self.normal_acceleration(spoke, speed)) + self.drag
+    /// As the surface sees them.
+    fn motions(&self, speed: f64, rim: f64) -> [f64; 2] {
+        [speed - self.tangent_speed - self.carried, rim - self.carried]
+    }
+
+    fn normal_acceleration(&self, spoke: DVec2, speed: f64) -> f64 {
+        -self.outward * (speed * speed / self.radius + self.acceleration.dot(spoke))
     }
 
     fn urge_and_press(&self, spoke: DVec2, speed: f64) -> (f64, f64) {
@@ -129,15 +98,12 @@ impl Orbit {
     /// How its speed and its rim change.
     fn gains(&self, spoke: DVec2, speed: f64) -> [f64; 2] {
         let (urge, press) = self.urge_and_press(spoke, speed);
-        match &self.rolling {
-            Some(rolling) => rolling.law.rates(urge, press),
-            None => [urge - self.sense * self.resistance(spoke, speed), 0.0],
-        }
+        self.law.rates(urge, press)
     }
 
     /// Its spoke, speed and rim after `time`.
     fn follow(&self, time: f64) -> (DVec2, f64, f64) {
-        let start = DVec3::new(0.0, self.speed, self.rolling.map_or(0.0, |rolling| rolling.rim));
+        let start = DVec3::new(0.0, self.speed, self.rim);
         let turned = |distance: f64| direction(distance / self.radius).rotate(self.spoke);
         let rate_at = |spoke: DVec2, speed: f64| {
             let [gain, turning] = self.gains(spoke, speed);
@@ -150,48 +116,34 @@ impl Orbit {
         let fourth = rate(start + third * time);
         let end = start + (first + 2.0 * (second + third) + fourth) * (time / 6.0);
         let spoke = turned(end.x);
-        let inertia = match &self.rolling {
-            Some(Rolling { law, .. }) if law.is_lossless() => law.inertia,
-            None if self.material.friction == 0.0 && self.drag == 0.0 => 0.0,
-            _ => return (spoke, end.y, end.z),
-        };
+        let Some((inertia, follows)) = self.law.lossless() else { return (spoke, end.y, end.z) };
         let work = 2.0 * self.radius * self.acceleration.dot(spoke - self.spoke) / (1.0 + inertia);
         let speed = (self.speed * self.speed + work).max(0.0).sqrt().copysign(end.y);
-        (spoke, speed, end.z + (speed - end.y))
+        (spoke, speed, end.z + (speed - end.y) * follows)
     }
 
     /// The position and velocity after `time`, and the speed of the rim if this law sets it.
-    pub fn state(&self, time: f64) -> (DVec2, DVec2, Option<f64>) {
-        let (spoke, speed, rim) = self.follow(time);
-        (
-            self.centre.at(time) + spoke * self.radius,
-            self.centre.velocity_at(time) + spoke.perp() * speed,
-            self.rolling.map(|_| rim * self.outward),
-        )
+    pub fn state(&self, time: f64) -> (Parabola, Option<f64>) {
+        let ((spoke, speed, rim), centre) = (self.follow(time), self.centre.after(time));
+        let path = Parabola::straight(
+            centre.position + spoke * self.radius,
+            centre.velocity + spoke.perp() * speed,
+        );
+        (path, (self.law.inertia > 0.0).then_some(rim * self.outward))
     }
 
     /// A parabola that stands in for the orbit, and for how long. It ends early where the surface
     /// stops pushing, friction stops the ball, or `faces` (given a time and a place) says no.
     pub fn leg(&self, most: f64, faces: impl Fn(f64, DVec2) -> bool) -> (Parabola, f64) {
-        let resistance = match self.rolling {
-            Some(_) => self.gains(self.spoke, self.speed)[0].abs(),
-            None => self.resistance(self.spoke, self.speed),
-        };
+        let resistance = self.gains(self.spoke, self.speed)[0].abs();
         let (length, speed) = (self.stride, self.speed.abs());
         let strongest = 4.0 * (self.acceleration.length() + resistance);
         let natural = 2.0 * length / (speed + (speed * speed + 2.0 * strongest * length).sqrt());
         let goes_on = |time: f64| {
             let (spoke, speed, rim) = self.follow(time);
-            let holds = match self.rolling {
-                Some(Rolling { law, carried, .. }) => {
-                    let (urge, press) = self.urge_and_press(spoke, speed);
-                    law.holds(urge, press, [speed - self.tangent_speed - carried, rim - carried])
-                }
-                None => resistance == 0.0 || (speed - self.tangent_speed) * self.sense > 0.0,
-            };
-            (self.clings
-                || self.normal_acceleration(spoke, speed) >= -ACCELERATION_NOISE * strongest)
-                && holds
+            let (urge, press) = self.urge_and_press(spoke, speed);
+            (self.clings || press >= -ACCELERATION_NOISE * strongest)
+                && self.law.holds(urge, press, self.motions(speed, rim))
                 && faces(time, self.centre.at(time) + spoke * self.radius)
         };
         let mut lasts = natural.min(most);
@@ -207,7 +159,7 @@ impl Orbit {
             self.centre.velocity + self.spoke.perp() * self.speed,
         );
         let acceleration = if lasts > SHORTEST_FIT * natural {
-            (self.state(lasts).0 - position - velocity * lasts) * (2.0 / (lasts * lasts))
+            (self.state(lasts).0.position - position - velocity * lasts) * (2.0 / (lasts * lasts))
         } else {
             let inward = self.spoke * (self.speed * self.speed / self.radius);
             self.centre.acceleration + self.spoke.perp() * self.gains(self.spoke, self.speed)[0]
@@ -233,19 +185,18 @@ mod tests {
             speed,
             tangent_speed: 0.0,
             acceleration: DVec2::new(0.0, -gravity),
-            material: Material { restitution: 0.0, friction, falloffs: [0.0; 2] },
-            drag: 0.0,
-            dragged: 0.0,
-            sense: speed.signum(),
             clings: false,
             stride: 100.0 * ORBIT_ANGLE,
-            rolling: None,
+            law: Traction::new(None, friction, 0.0),
+            rim: 0.0,
+            carried: 0.0,
         }
     }
 
     /// Follows it leg by leg for `time`, or until the surface lets go.
     fn follow(mut orbit: Orbit, mut time: f64) -> Orbit {
         while time > 0.0 && orbit.normal_acceleration(orbit.spoke, orbit.speed) >= 0.0 {
+            orbit.begin();
             let lasts = orbit.leg(time, |_, _| true).1;
             (orbit.spoke, orbit.speed, _) = orbit.follow(lasts);
             time -= lasts;

@@ -1,16 +1,14 @@
-//! A ball that one surface holds, or two.
+//! A ball that one surface holds, under constant forces.
 
 use bevy_math::DVec2;
 
 use super::orbit::Orbit;
-use super::traction::{Traction, brake_in_wedge};
+use super::traction::Traction;
 use crate::body::Body;
 use crate::contact::WallContact;
 use crate::context::StepContext;
 use crate::geometry::{Parabola, direction};
-use crate::tolerance::{
-    ARITHMETIC_NOISE, DIRECTION_NOISE, PAST_END, RIDE_ANGLE, SLID_OFF, STOPPED,
-};
+use crate::tolerance::{ARITHMETIC_NOISE, PAST_END, RIDE_ANGLE, SLID_OFF};
 use crate::walls::Frame;
 
 /// The share of its radius by which a ball may stray from a turning wall in one leg.
@@ -18,55 +16,7 @@ const RIDE_STRAY: f64 = 0.1;
 /// The most radians in a step for which a slide round a curve that grows is followed closely.
 const MOST_ROUNDING: f64 = 8.0;
 
-/// The vector with given components along two normals, unless they are all but parallel.
-fn meeting_both(normals: [DVec2; 2], components: [f64; 2]) -> Option<DVec2> {
-    let sine = normals[0].perp_dot(normals[1]);
-    (sine.abs() > DIRECTION_NOISE)
-        .then(|| (normals[0] * components[1] - normals[1] * components[0]).perp() / sine)
-}
-
-/// Holds the ball between two surfaces. `None` if it is moving too fast to be caught there.
-pub(super) fn wedge(
-    context: &StepContext,
-    body: &mut Body,
-    pair: [WallContact; 2],
-    remaining: f64,
-) -> Option<f64> {
-    let normals = pair.map(|contact| contact.normal);
-    let velocity =
-        meeting_both(normals, pair.map(|contact| contact.surface_velocity.dot(contact.normal)))?;
-    if velocity.distance(body.flight.path.velocity) > pair[0].threshold.max(pair[1].threshold) {
-        return None;
-    }
-    (body.flight.ride, body.flight.path.velocity) = (None, velocity);
-    if let Some(spin) = &mut body.state.spin {
-        spin.leg.rate.z = 0.0;
-    }
-    if pair.iter().all(|contact| !contact.moves) {
-        (body.flight.path, body.scratch.at_rest) =
-            (Parabola::straight(body.flight.path.position, DVec2::ZERO), true);
-        return Some(brake_in_wedge(body, &pair));
-    }
-    let pair =
-        pair.map(|contact| WallContact::measure(context, body, contact.surface).unwrap_or(contact));
-    body.flight.path.acceleration = meeting_both(normals, pair.map(|contact| contact.bend))?;
-    body.scratch.at_rest =
-        pair.iter().all(|contact| velocity.distance(contact.surface_velocity) <= contact.threshold);
-    let lasts = |contact: WallContact| {
-        let slip = velocity.distance(contact.surface_velocity);
-        let curve = if contact.bend == 0.0 {
-            f64::INFINITY
-        } else {
-            RIDE_ANGLE * (slip + contact.surface_velocity.length()) / contact.bend.abs()
-        };
-        stays_on(context, body, &contact, remaining).min(curve.max(RIDE_ANGLE * context.dt))
-    };
-    let lasts = lasts(pair[0]).min(lasts(pair[1]));
-    Some(lasts.min(brake_in_wedge(body, &pair)))
-}
-
-/// Moves the ball along one surface, which presses it with N: dv/dt = a·t̂ − sign(slip) (μ N + drag).
-/// Returns for how long that holds.
+/// Moves the ball along one surface, by the law of [`Traction`]. Returns for how long that holds.
 pub(super) fn slide(
     context: &StepContext,
     body: &mut Body,
@@ -77,15 +27,11 @@ pub(super) fn slide(
     let frame = context.frame(wall, body.flight.time);
     let (position, along) = (body.flight.path.position, contact.normal.perp());
     body.flight.path.velocity += contact.normal * contact.closing(body.flight.path.velocity);
-    let (acceleration, drag) = body.forces();
-    let carrying = frame.carrying(position);
+    let (acceleration, carrying) = (body.forces().0, frame.carrying(position));
     let urge = (acceleration - carrying.acceleration).dot(along);
+    let urge = if urge.abs() <= ARITHMETIC_NOISE * acceleration.length() { 0.0 } else { urge };
     let turning = ride_time(body, contact, &frame).min(remaining);
-    let Slip { gain, at_rest, stops, unmoved } = if Traction::applies(body, contact) {
-        roll(body, contact, urge)
-    } else {
-        skid(body, contact, urge, drag, acceleration.length())
-    };
+    let Slip { gain, at_rest, stops } = roll(body, contact, urge);
     body.scratch.at_rest = if body.is_solved() { body.scratch.at_rest } else { at_rest };
     // A belt takes a ball along the wall, even one that is at rest on it.
     let at_rest = at_rest && !contact.is_belt;
@@ -102,9 +48,9 @@ pub(super) fn slide(
         };
         let (path, lasts) = if at_rest { (carrying, turning) } else { orbit.leg(turning, faces) };
         (body.flight.path, body.flight.ride) = (path, (!at_rest).then_some(contact.surface));
+        body.flight.orbits = true;
         return lasts;
     }
-    body.flight.path.velocity -= along * unmoved;
     body.flight.path.acceleration =
         contact.normal * contact.bend + along * (gain + carrying.acceleration.dot(along));
     if !frame.only_slides() {
@@ -123,49 +69,30 @@ struct Slip {
     gain: f64,
     stops: f64,
     at_rest: bool,
-    /// A speed along it that is only rounding.
-    unmoved: f64,
 }
 
-/// As a block does, under an acceleration of this `size`.
-#[inline]
-fn skid(body: &Body, contact: &WallContact, urge: f64, drag: f64, size: f64) -> Slip {
-    let resistance = contact.sliding_material(body).most_friction(contact.press) + drag;
-    let slip = (body.flight.path.velocity - contact.surface_velocity).dot(contact.normal.perp());
-    let stopped = slip.abs() <= resistance * STOPPED;
-    let at_rest = stopped && urge.abs() <= resistance + ARITHMETIC_NOISE * size;
-    let sense = if stopped { urge } else { slip }.signum();
-    let gain = if at_rest { 0.0 } else { urge - sense * resistance };
-    let stops = if resistance > 0.0 && !stopped && gain * sense < 0.0 {
-        -slip / gain
-    } else {
-        f64::INFINITY
-    };
-    Slip { gain, stops, at_rest, unmoved: if stopped { slip } else { 0.0 } }
-}
-
-/// By the law of [`Traction`], which sets the ball's spin too.
+/// Sets the ball's spin too.
 fn roll(body: &mut Body, contact: &WallContact, urge: f64) -> Slip {
-    let carried = body.state.spin.as_ref().map_or(0.0, |spin| contact.turning * spin.leg.radius);
-    let rim = body.rim().z - carried;
-    let before = [contact.slip(body) + rim, rim];
+    let (carried, rim) = Traction::rims(body, contact);
+    let slide = (body.flight.path.velocity - contact.surface_velocity).dot(contact.normal.perp());
+    let before = [slide - carried, rim - carried];
     let mut motions = before;
-    let law = Traction::begin(body, contact, (urge, contact.press), &mut motions);
+    let law = Traction::of(body, contact).begin((urge, contact.press), &mut motions);
     let rates = law.rates(urge, contact.press);
     body.flight.path.velocity += contact.normal.perp() * (motions[0] - before[0]);
-    if let Some(spin) = &mut body.state.spin {
+    if let Some(spin) = body.state.spin.as_mut().filter(|_| law.inertia > 0.0) {
         (spin.leg.rim.z, spin.leg.rate.z) = (motions[1] + carried, rates[1]);
     }
-    Slip {
-        gain: rates[0],
-        stops: law.lasts(motions, rates),
-        at_rest: law.is_at_rest(),
-        unmoved: 0.0,
-    }
+    Slip { gain: rates[0], stops: law.lasts(motions, rates), at_rest: law.is_at_rest() }
 }
 
 /// How long until the leg takes the ball past an end of the surface, or the wall has turned too far.
-fn stays_on(context: &StepContext, body: &Body, contact: &WallContact, remaining: f64) -> f64 {
+pub(super) fn stays_on(
+    context: &StepContext,
+    body: &Body,
+    contact: &WallContact,
+    remaining: f64,
+) -> f64 {
     let (wall, piece) = context.walls.piece(contact.surface.0);
     let frame = context.frame(wall, body.flight.time);
     let seen = body.flight.path.relative_to(&frame.carrying(body.flight.path.position));

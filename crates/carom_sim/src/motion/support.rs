@@ -1,14 +1,14 @@
-//! Which surfaces hold a ball, and so which law it moves by.
+//! Which surfaces hold a ball, and whether its motion on them has a closed form.
 
 use arrayvec::ArrayVec;
 use bevy_math::DVec2;
 
-use super::slide::{slide, wedge};
-use super::{cloth, free, traction};
-use crate::body::{Body, Relation};
+use super::slide::slide;
+use crate::body::{Body, Relation, SpeedRule};
 use crate::contact::{WallContact, WallView, sweep_walls};
 use crate::context::StepContext;
 use crate::geometry::{Limit, Parabola, project};
+use crate::medium::Medium;
 use crate::tolerance::{ACCELERATION_NOISE, DIRECTION_NOISE, ROUNDING_DIP, SEATED};
 
 /// Normals that agree to this cosine, 8°, are too near for the second to wedge a ball.
@@ -18,61 +18,69 @@ const LONGEST_LIFT: f64 = 4.0;
 /// A lift is swept as a flight of this share of a step, in which no wall gets far.
 const LIFT_TIME: f64 = 1.0e-6;
 
-/// Gives a ball its leg, among contacts on which it does not close. Returns for how long it holds.
+/// The surfaces that hold a ball, strongest first. It is lifted out of any that it has sunk into.
 #[inline]
-pub fn plan(view: WallView, body: &mut Body, contacts: &[WallContact], remaining: f64) -> f64 {
-    let held = |body: &mut Body| {
-        let phase = body.cloth_phase().filter(|_| !body.is_solved());
-        if let Some((phase, spin)) = phase.zip(body.state.spin.as_mut()) {
-            body.flight.path.velocity = phase.velocity;
-            spin.leg.set_roll(phase.roll);
-        }
-        let lasts = hold(view, body, contacts, remaining)?;
-        Some(phase.map_or(lasts, |phase| lasts.min(cloth::turn_held(body, &phase))))
-    };
-    let lasts = if contacts.is_empty() { None } else { held(body) };
-    lasts.unwrap_or_else(|| free::fly(body, view.context.dt, remaining))
-}
-
-/// `None` if nothing holds the ball.
-fn hold(view: WallView, body: &mut Body, contacts: &[WallContact], remaining: f64) -> Option<f64> {
-    let context = view.context;
-    let mut holders = holders(context, body, contacts);
+pub(super) fn find(
+    view: WallView,
+    body: &mut Body,
+    contacts: &[WallContact],
+) -> ArrayVec<WallContact, 2> {
+    if contacts.is_empty() {
+        return ArrayVec::new();
+    }
+    let mut holders = holders(view.context, body, contacts);
     seat(view, body, contacts, &holders);
     for holder in &mut holders {
-        *holder = WallContact::measure(context, body, holder.surface)?;
+        *holder = WallContact::measure(view.context, body, holder.surface).unwrap_or(*holder);
     }
-    if let [first, second] = holders[..]
-        && let Some(kept) = traction::driven_up(body, &[first, second])
+    holders
+}
+
+/// Whether a wall pushes the ball faster than its speed rule would let it go.
+#[inline]
+pub(super) fn outruns_rule(body: &Body, contacts: &[WallContact]) -> bool {
+    let ruled = || body.properties.speed.apply(body.flight.path.velocity);
+    body.properties.speed != SpeedRule::Free
+        && contacts.iter().any(|contact| contact.moves && contact.closing(ruled()) > contact.noise)
+}
+
+/// Gives a ball an exact leg along the one wall that holds it, and returns for how long that holds.
+/// `None` if there is none.
+pub(super) fn slide_on(
+    context: &StepContext,
+    body: &mut Body,
+    holders: &[WallContact],
+    contacts: &[WallContact],
+    medium: Option<&Medium>,
+    remaining: f64,
+) -> Option<f64> {
+    let [holder] = holders else { return None };
+    let rule = if body.is_solved() { SpeedRule::Free } else { body.properties.speed };
+    let is_dragged_aside = body.forces().1 > 0.0 && (holder.moves || holder.is_belt);
+    if is_dragged_aside
+        || rule.binds(body.flight.path.velocity)
+        || !medium.is_none_or(Medium::is_steady)
+        || (body.cloth().is_some() && !body.is_solved())
     {
-        holders.swap_remove(1 - kept);
+        return None;
     }
-    let first = *holders.first()?;
-    let lasts =
-        match holders.get(1).and_then(|second| wedge(context, body, [first, *second], remaining)) {
-            Some(lasts) => lasts,
-            None => {
-                holders.truncate(1);
-                let lasts = slide(context, body, &first, remaining);
-                // Friction, drag or clinging can press the ball on a surface that gravity does not.
-                let path = body.flight.path;
-                let blocker = contacts.iter().find(|other| {
-                    other.closing(path.velocity).abs() <= other.threshold
-                        && other.normal.dot(first.normal) < SAME_SLOPE
-                        && path.acceleration.dot(other.normal)
-                            < other.bend - ACCELERATION_NOISE * path.acceleration.length()
-                });
-                let wedged = blocker.and_then(|other| {
-                    Some((*other, wedge(context, body, [first, *other], remaining)?))
-                });
-                holders.extend(wedged.map(|(other, _)| other));
-                wedged.map_or(lasts, |(_, lasts)| lasts)
-            }
-        };
-    for holder in &holders {
-        body.state.link(holder.wall, Relation::Support);
+    let (flight, rim) = (body.flight, body.rim());
+    let lasts = slide(context, body, holder, remaining);
+    // Friction, drag or clinging can press the ball on a surface that gravity does not.
+    let path = body.flight.path;
+    let blocks = |other: &WallContact| {
+        other.closing(path.velocity).abs() <= other.threshold
+            && other.normal.dot(holder.normal) < SAME_SLOPE
+            && path.acceleration.dot(other.normal)
+                < other.bend - ACCELERATION_NOISE * path.acceleration.length()
+    };
+    if contacts.iter().any(blocks) {
+        body.flight = flight;
+        body.set_rim(rim);
+        return None;
     }
-    Some(holders.iter().fold(lasts, |lasts, holder| lasts.min(holder.until - body.flight.time)))
+    body.state.link(holder.wall, Relation::Support);
+    Some(lasts.min(holder.until - body.flight.time).min(rule.time_to_bind(&path)))
 }
 
 /// The surfaces that push on the ball, strongest first.
@@ -130,7 +138,7 @@ fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[Wa
     let slop = body.flight.slop;
     let is_point = body.flight.radius > f64::from(body.properties.radius);
     let lift = |contact: &WallContact| {
-        let held = holders.iter().any(|holder| holder.surface == contact.surface);
+        let held = holders.iter().any(|holder| holder.is(contact));
         let dipped = contact.gap > -ROUNDING_DIP * slop;
         let stays = -contact.closing(body.flight.path.velocity) <= contact.threshold;
         let mend = contact.gap < -SEATED * slop && (held || dipped || is_point || stays);

@@ -7,7 +7,7 @@
 //!
 //! A ball that cannot spin is one whose rolling resistance has no end.
 
-use crate::body::{Body, Spin};
+use crate::body::Body;
 use crate::contact::WallContact;
 use crate::tolerance::{ACCELERATION_NOISE, DIRECTION_NOISE, STOPPED};
 
@@ -21,7 +21,9 @@ pub(super) struct Traction {
     speed_sign: f64,
     rim_sign: f64,
     slip_sign: f64,
+    /// The rounding of a slip, and of the wall's own velocity.
     noise: f64,
+    jitter: f64,
 }
 
 /// The sign of a motion, or else of what sets it off against this much friction.
@@ -36,39 +38,40 @@ fn sign_of(motion: f64, force: f64, friction: f64) -> f64 {
 }
 
 impl Traction {
-    /// Whether a ball on this surface needs more than the law of a block that slides.
-    #[inline]
-    pub fn applies(body: &Body, contact: &WallContact) -> bool {
-        (body.state.spin.is_some() || contact.is_belt) && !body.is_solved()
+    /// A ball that can spin has an inertia and a rolling resistance.
+    pub fn new(spin: Option<(f64, f64)>, friction: f64, drag: f64) -> Self {
+        let (inertia, resistance) = spin.unwrap_or((0.0, f32::MAX.into()));
+        let [speed_sign, rim_sign, slip_sign, noise, jitter] = [0.0; 5];
+        Self { inertia, friction, resistance, drag, speed_sign, rim_sign, slip_sign, noise, jitter }
     }
 
-    /// Chooses the law, and puts to nothing what is only rounding in `[s, w]`.
-    pub fn begin(
-        body: &Body,
-        contact: &WallContact,
-        (urge, press): (f64, f64),
-        [speed, rim]: &mut [f64; 2],
-    ) -> Self {
-        let spin = body.state.spin.as_deref();
-        let rolling = |spin: &Spin| {
-            if spin.properties.cloth.is_some() { 0.0 } else { spin.properties.rolling_resistance }
-        };
+    /// In an island, the contact solver has applied friction already.
+    pub fn of(body: &Body, contact: &WallContact) -> Self {
+        let spin = body.state.spin.as_deref().filter(|_| !body.is_solved());
         let size = body.flight.path.velocity.abs().element_sum()
             + contact.surface_velocity.abs().element_sum()
-            + rim.abs();
-        let mut law = Self {
-            inertia: spin.map_or(0.0, |spin| spin.inertia()),
-            friction: contact.material.friction,
-            resistance: spin.map_or(f32::MAX, rolling).into(),
-            drag: body.forces().1,
-            speed_sign: 0.0,
-            rim_sign: 0.0,
-            slip_sign: 0.0,
-            noise: DIRECTION_NOISE * size + contact.jitter,
-        };
+            + body.rim().z.abs();
+        let law = Self::new(
+            spin.map(|spin| (spin.inertia(), spin.rolling_resistance())),
+            if body.is_solved() { 0.0 } else { contact.material.friction },
+            body.forces().1,
+        );
+        Self { noise: DIRECTION_NOISE * size + contact.jitter, jitter: contact.jitter, ..law }
+    }
+
+    /// The rim of a ball that turns with the wall, and the ball's own. Both are zero if this law
+    /// does not turn it.
+    pub fn rims(body: &Body, contact: &WallContact) -> (f64, f64) {
+        let spin = body.state.spin.as_deref().filter(|_| !body.is_solved());
+        spin.map_or((0.0, 0.0), |spin| (contact.turning * spin.leg.radius, spin.leg.rim.z))
+    }
+
+    /// Chooses the signs, and puts to nothing what is only rounding in `[s, w]`.
+    pub fn begin(self, (urge, press): (f64, f64), [speed, rim]: &mut [f64; 2]) -> Self {
+        let mut law = self;
         let [grip, torque] = law.limits(press);
         if grip > 0.0 && (*speed - *rim).abs() <= law.noise + grip * STOPPED {
-            *speed = if spin.is_some() {
+            *speed = if law.inertia > 0.0 {
                 (*speed + law.inertia * *rim) / (1.0 + law.inertia)
             } else {
                 0.0
@@ -76,11 +79,7 @@ impl Traction {
             *rim = *speed;
         }
         let least = |friction: f64| {
-            if friction > 0.0 {
-                friction.min(grip + law.drag) * STOPPED + contact.jitter
-            } else {
-                0.0
-            }
+            if friction > 0.0 { friction.min(grip + law.drag) * STOPPED + law.jitter } else { 0.0 }
         };
         if *speed == *rim && speed.abs() <= least(torque + law.drag) {
             (*speed, *rim) = (0.0, 0.0);
@@ -89,25 +88,30 @@ impl Traction {
             *motion = if motion.abs() <= least(friction) { 0.0 } else { *motion };
         }
         // On a smooth wall only rolling resistance stops the rim.
-        if spin.is_some() && grip == 0.0 && rim.abs() <= torque * STOPPED {
+        if law.inertia > 0.0 && grip == 0.0 && rim.abs() <= torque * STOPPED {
             *rim = 0.0;
         }
-        if *speed == *rim {
+        if *speed == *rim && (law.inertia > 0.0 || torque > 0.0) {
             law.speed_sign = sign_of(*speed, urge, torque + law.drag);
             law.rim_sign = law.speed_sign;
             if law.holds_grip(urge, press) {
                 return law;
             }
         }
-        law.slip_sign =
-            if *speed == *rim { -law.needed_friction(urge, press) } else { *speed - *rim }.signum();
+        law.slip_sign = match (*speed == *rim, law.inertia > 0.0) {
+            (false, _) => *speed - *rim,
+            (true, true) => -law.needed_friction(urge, press),
+            (true, false) => urge,
+        }
+        .signum();
         law.speed_sign = sign_of(*speed, urge - law.slip_sign * grip, law.drag);
-        law.rim_sign = sign_of(*rim, law.slip_sign * grip, torque);
+        law.rim_sign =
+            if law.inertia > 0.0 { sign_of(*rim, law.slip_sign * grip, torque) } else { 0.0 };
         law
     }
 
     /// The most friction and rolling resistance.
-    pub fn limits(&self, press: f64) -> [f64; 2] {
+    fn limits(&self, press: f64) -> [f64; 2] {
         [self.friction * press.abs(), self.resistance * press.abs()]
     }
 
@@ -145,12 +149,16 @@ impl Traction {
         self.speed_sign == 0.0 && self.rim_sign == 0.0
     }
 
-    /// Whether it rolls and loses no energy.
-    pub fn is_lossless(&self) -> bool {
-        self.slip_sign == 0.0
-            && self.speed_sign != 0.0
-            && self.drag == 0.0
-            && self.resistance == 0.0
+    /// If it loses no energy, the share that its spin adds to that of its speed, and how much of a
+    /// change of speed its rim follows.
+    pub fn lossless(&self) -> Option<(f64, f64)> {
+        if self.speed_sign == 0.0 || self.drag > 0.0 {
+            None
+        } else if self.slip_sign == 0.0 {
+            (self.resistance == 0.0).then_some((self.inertia, 1.0))
+        } else {
+            (self.friction == 0.0).then_some((0.0, 0.0))
+        }
     }
 
     /// Each motion that a friction opposes, with its sign.
@@ -194,59 +202,36 @@ impl Traction {
     }
 }
 
-/// How a ball that two surfaces hold is pressed on each, given the friction of those that it slips
-/// on: a + Σ Nᵢ (nᵢ − μᵢ sign(slipᵢ) tᵢ) = 0. `None` if that friction locks it.
-fn presses_in_wedge(body: &Body, pair: &[WallContact; 2]) -> Option<[f64; 2]> {
-    let [first, second] =
-        pair.map(|it| it.normal - it.normal.perp() * (it.material.friction * slip_sign(body, &it)));
-    let (sine, urge) = (first.perp_dot(second), -body.forces().0);
-    (sine * pair[0].normal.perp_dot(pair[1].normal) > 0.0)
-        .then(|| [urge.perp_dot(second) / sine, first.perp_dot(urge) / sine])
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn slip_sign(body: &Body, contact: &WallContact) -> f64 {
-    let noise = DIRECTION_NOISE * contact.surface_velocity.abs().element_sum() + contact.jitter;
-    let slip = contact.slip(body);
-    if slip.abs() > noise + contact.press.abs() * STOPPED { slip.signum() } else { 0.0 }
-}
+    /// The rates of a ball that is let go on a slope of this gradient, under a press of 1.
+    fn let_go(law: Traction, gradient: f64) -> [f64; 2] {
+        law.begin((gradient, 1.0), &mut [0.0; 2]).rates(gradient, 1.0)
+    }
 
-/// The one of two surfaces up which spin or a belt drives a ball, if it leaves the other.
-pub(super) fn driven_up(body: &Body, pair: &[WallContact; 2]) -> Option<usize> {
-    if !pair.iter().any(|contact| Traction::applies(body, contact)) {
-        return None;
+    #[test]
+    fn sphere_rolls_down_at_five_sevenths_until_friction_cannot_hold_it() {
+        let law = Traction::new(Some((0.4, 0.0)), 0.2, 0.0);
+        for (gradient, wanted) in [(0.35, [0.25, 0.25]), (0.9, [0.7, 0.5])] {
+            let rates = let_go(law, gradient);
+            assert!((rates[0] - wanted[0]).abs() + (rates[1] - wanted[1]).abs() < 1e-12);
+        }
     }
-    match presses_in_wedge(body, pair)? {
-        [first, second] if first < 0.0 && second > 0.0 => Some(1),
-        [first, second] if second < 0.0 && first > 0.0 => Some(0),
-        _ => None,
-    }
-}
 
-/// Lets two surfaces that hold a ball brake its spin. Returns for how long that holds.
-pub(super) fn brake_in_wedge(body: &mut Body, pair: &[WallContact; 2]) -> f64 {
-    let (Some(spin), false) = (body.state.spin.as_deref(), body.is_solved()) else {
-        return f64::INFINITY;
-    };
-    let (inertia, rim) = (spin.inertia(), body.rim());
-    let rolling = if spin.properties.cloth.is_some() {
-        0.0
-    } else {
-        f64::from(spin.properties.rolling_resistance)
-    };
-    let (signs, slips) = (pair.map(|it| slip_sign(body, &it)), pair.map(|it| it.slip(body)));
-    let presses = presses_in_wedge(body, pair).map(|both| both.map(|press| press.max(0.0)));
-    let Some(presses) = presses.filter(|_| signs != [0.0; 2]) else {
-        body.set_rim(rim.with_z(rim.z + 0.5 * (slips[0] + slips[1])));
-        return f64::INFINITY;
-    };
-    let frictions = [0, 1].map(|rank| (pair[rank].material.friction + rolling) * presses[rank]);
-    let driving = frictions[0] * signs[0] + frictions[1] * signs[1];
-    let holding: f64 = (0..2).filter(|&rank| signs[rank] == 0.0).map(|rank| frictions[rank]).sum();
-    let rate = (driving.abs() - holding).max(0.0).copysign(driving) / inertia;
-    body.scratch.at_rest = false;
-    if let Some(spin) = &mut body.state.spin {
-        spin.leg.rate.z = rate;
+    #[test]
+    fn block_holds_within_friction_and_drag_and_slides_beyond_them() {
+        let law = Traction::new(None, 0.3, 0.1);
+        for (gradient, wanted) in [(0.39, 0.0), (-0.39, 0.0), (0.5, 0.1), (-0.9, -0.5)] {
+            assert!((let_go(law, gradient)[0] - wanted).abs() < 1e-12, "{gradient}");
+        }
     }
-    let ends = (0..2).filter(|&rank| signs[rank] * rate > 0.0).map(|rank| slips[rank] / rate);
-    ends.fold(f64::INFINITY, f64::min)
+
+    #[test]
+    fn skid_ends_when_the_slip_does() {
+        let mut motions = [7.0, 0.0];
+        let law = Traction::new(Some((0.4, 0.0)), 0.5, 0.0).begin((0.0, 2.0), &mut motions);
+        assert!((law.lasts(motions, law.rates(0.0, 2.0)) - 2.0).abs() < 1e-12);
+    }
 }

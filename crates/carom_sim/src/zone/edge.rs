@@ -7,13 +7,14 @@
 use bevy_math::DVec2;
 use smallvec::SmallVec;
 
-use crate::body::Body;
-use crate::contact::{BlockingWalls, WallView, restitution_threshold};
+use crate::body::{Body, Relation};
+use crate::contact::{BlockingWalls, Role, WallView, restitution_threshold};
+use crate::contact_solver::EdgeRow;
 use crate::context::{Damage, StepContext};
-use crate::geometry::{Parabola, Piece};
+use crate::geometry::{Bounds, Parabola, Piece};
 use crate::medium::Medium;
 use crate::tolerance::{DIRECTION_NOISE, ORBIT_ANGLE, REST_TIME};
-use crate::walls::{Frame, Wall};
+use crate::walls::{Frame, PieceId, Wall};
 
 /// The two sides are looked at this many slops from the edge.
 const PROBE: f64 = 2.0;
@@ -103,7 +104,7 @@ impl<'a> Survey<'a> {
             carried.acceleration.dot(normal) + slide * (slide * curvature + 2.0 * rim.frame.spin);
         let (velocity, support) = (carried.velocity + along * slide, support(context, body));
         let gain = |medium: &Medium, velocity: DVec2| {
-            let total = medium.total(point, velocity);
+            let total = medium.total(point, velocity, 0.0);
             total - support * total.dot(support).min(0.0)
         };
         // The mix a little way along the edge, and how hard the weaker side presses there.
@@ -168,4 +169,41 @@ fn support(context: &StepContext, body: &Body) -> DVec2 {
     let (damage, mut walls) = (Damage::default(), BlockingWalls::default());
     let contacts = walls.find(WallView::new(context, &damage), body, 0.0);
     contacts.iter().find(|it| it.press > 0.0).map_or(DVec2::ZERO, |contact| contact.normal)
+}
+
+/// Lists the edges that a ball of an island may reach in a substep, and that would push it back.
+/// `near` is only room to work in.
+pub fn add_edges(
+    view: WallView,
+    body: &Body,
+    place: u32,
+    [margin, substep]: [f64; 2],
+    near: &mut Vec<PieceId>,
+    edges: &mut Vec<EdgeRow>,
+) {
+    let (context, position) = (view.context, body.flight.path.position);
+    context.walls.list_pieces_in(&Bounds::around(position, margin), near);
+    let mut rims: SmallVec<[Rim; 2]> = SmallVec::new();
+    for (wall, piece) in near.iter().map(|&id| context.walls.piece(id)) {
+        if wall.zone().is_some() && piece.encloses && view.role(body, wall) == Role::Area {
+            let frame = context.frame(wall, body.flight.time);
+            let point = piece.edge.closest_point(frame.to_home(position));
+            let gap = point.distance(frame.to_home(position));
+            rims.extend((gap <= margin).then_some(Rim { wall, piece, frame, point, gap }));
+        }
+    }
+    rims.sort_unstable_by_key(|rim| (rim.wall.rank(), rim.gap.to_bits(), rim.piece.index));
+    rims.dedup_by_key(|rim| rim.wall.rank());
+    for rim in rims {
+        // An outline has its inside on the right.
+        let is_inside = body.state.is_linked(rim.wall.properties.key, Relation::InSensor);
+        let (outward, point) = (rim.along().perp(), rim.frame.to_world(rim.point));
+        let normal = if is_inside { -outward } else { outward };
+        let push = rim.wall.zone().map_or(0.0, |zone| zone.acceleration.as_dvec2().dot(outward));
+        // It rests clear of the edge, where rounding cannot take it across.
+        let gap = (position - point).dot(normal) - PROBE * body.flight.slop;
+        let room = if gap.abs() <= 0.5 * body.flight.slop { 0.0 } else { gap / substep };
+        let least = rim.frame.velocity_at(point).dot(normal) - room;
+        edges.extend((push > 0.0).then(|| EdgeRow::new(place, normal, least, push * substep)));
+    }
 }

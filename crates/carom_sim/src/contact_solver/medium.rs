@@ -1,0 +1,162 @@
+//! The rows by which a medium acts on one ball. Each is a change of velocity with a greatest size,
+//! since the medium's forces are accelerations.
+//!
+//! With u the velocity over the floor and r the velocity at which the ball's spin would roll it, a
+//! cloth's grip opposes the slip u − r, and drag opposes (u + k r) / (1 + k). The grip leaves that
+//! mean as it is and drag leaves the slip, so neither disturbs the other. Off a cloth, k is zero.
+
+use bevy_math::DVec2;
+
+use super::Unknown;
+
+/// Dry friction in the plane.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Friction {
+    most: f64,
+    /// Added to the motion that it opposes. The first value of that motion makes it the midpoint rule.
+    lead: DVec2,
+    change: Unknown<DVec2>,
+}
+
+impl Friction {
+    pub fn new(most: f64, lead: DVec2) -> Self {
+        Self { most, lead, change: Unknown::default() }
+    }
+
+    /// Opposes a motion, which a change of velocity alters `gain` times as much. Returns that change.
+    #[inline]
+    fn oppose(&mut self, motion: DVec2, gain: f64) -> DVec2 {
+        let wanted = self.change.value - (motion + self.lead) / gain;
+        self.change.settle(wanted.clamp_length_max(self.most))
+    }
+}
+
+/// The floor under a ball.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FloorRow {
+    pub place: u32,
+    pub velocity: DVec2,
+    pub drag: Friction,
+    pub grip: Friction,
+    /// k, and r as the solve begins.
+    pub inertia: f64,
+    pub roll: DVec2,
+}
+
+impl FloorRow {
+    /// r, as the solve has it so far.
+    pub(super) fn roll(&self) -> DVec2 {
+        if self.inertia == 0.0 {
+            return DVec2::ZERO;
+        }
+        self.roll + self.drag.change.value - self.grip.change.value / self.inertia
+    }
+
+    pub(super) fn change(&self) -> DVec2 {
+        self.drag.change.value + self.grip.change.value
+    }
+
+    /// Begins a solve with this share of the changes so far.
+    pub(super) fn restart(&mut self, share: f64) {
+        for friction in [&mut self.drag, &mut self.grip] {
+            friction.change = Unknown::guess(friction.change.value * share);
+        }
+    }
+
+    /// Returns the size of what it changed in the ball's velocity.
+    #[inline]
+    pub(super) fn sweep(&mut self, velocity: &mut DVec2, beta: f64) -> f64 {
+        self.drag.change.extrapolate(beta);
+        self.grip.change.extrapolate(beta);
+        let (inertia, mut gripped) = (self.inertia, DVec2::ZERO);
+        if inertia > 0.0 {
+            let slip = *velocity - self.velocity - self.roll();
+            gripped = self.grip.oppose(slip, 1.0 + inertia.recip());
+        }
+        let mean = (*velocity + gripped - self.velocity + self.roll() * inertia) / (1.0 + inertia);
+        let dragged = self.drag.oppose(mean, 1.0);
+        *velocity += gripped + dragged;
+        (gripped.length_squared() + dragged.length_squared()).sqrt()
+    }
+}
+
+/// The edge of a zone, beyond which the acceleration would push a ball back. It acts as a wall that
+/// can push only so hard, which is implicit Euler for a force that jumps: it never adds energy.
+#[derive(Clone, Copy, Debug)]
+pub struct EdgeRow {
+    pub(super) place: u32,
+    normal: DVec2,
+    least: f64,
+    most: f64,
+    change: Unknown<f64>,
+}
+
+impl EdgeRow {
+    /// The ball's speed along `normal` must be `least`, as far as a change of `most` can make it so.
+    pub fn new(place: u32, normal: DVec2, least: f64, most: f64) -> Self {
+        Self { place, normal, least, most, change: Unknown::default() }
+    }
+
+    pub(super) fn change(&self) -> DVec2 {
+        self.normal * self.change.value
+    }
+
+    pub(super) fn restart(&mut self, share: f64) {
+        self.change = Unknown::guess(self.change.value * share);
+    }
+
+    #[inline]
+    pub(super) fn sweep(&mut self, velocity: &mut DVec2, beta: f64) -> f64 {
+        let (lack, most) = (self.least - velocity.dot(self.normal), self.most);
+        let change = self.change.advance(beta, |it| (it + lack).clamp(0.0, most));
+        *velocity += self.normal * change;
+        change.abs()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{ContactSolver, Row};
+    use super::*;
+
+    fn solved(mut solver: ContactSolver) -> ContactSolver {
+        solver.start();
+        assert!((0..500).any(|_| solver.iterate() < 1e-12));
+        solver
+    }
+
+    fn with_balls(velocities: &[DVec2]) -> ContactSolver {
+        let mut solver = ContactSolver::default();
+        solver.clear();
+        velocities.iter().for_each(|&velocity| _ = solver.add_ball(velocity, 1.0));
+        solver
+    }
+
+    #[test]
+    fn drag_slows_a_pressed_pair_though_it_would_oppose_each_alone_the_other_way() {
+        let mut solver = with_balls(&[DVec2::X * 7.0, DVec2::X * -3.0]);
+        solver.rows.push(Row { a: 2, b: 1, normal: DVec2::X, ..Row::default() });
+        let drag = Friction::new(0.5, DVec2::ZERO);
+        solver.floors.extend([1, 2].map(|place| FloorRow { place, drag, ..FloorRow::default() }));
+        assert!(solved(solver).velocity(2).distance(DVec2::X * 1.5) < 1e-9);
+    }
+
+    #[test]
+    fn cloth_brings_a_skidding_sphere_to_roll_at_five_sevenths_of_its_speed() {
+        let mut solver = with_balls(&[DVec2::new(7.0, 14.0)]);
+        let grip = Friction::new(99.0, DVec2::ZERO);
+        solver.floors.push(FloorRow { place: 1, grip, inertia: 0.4, ..FloorRow::default() });
+        let solver = solved(solver);
+        assert!(solver.velocity(1).distance(DVec2::new(5.0, 10.0)) < 1e-9);
+        assert!(solver.roll(1).unwrap().distance(DVec2::new(5.0, 10.0)) < 1e-9);
+    }
+
+    #[test]
+    fn edge_stops_a_slow_ball_and_only_slows_a_fast_one() {
+        for (speed, wanted) in [(-1.0, 0.0), (-5.0, -3.0), (4.0, 4.0)] {
+            let mut solver = with_balls(&[DVec2::Y * speed]);
+            solver.edges.push(EdgeRow::new(1, DVec2::Y, 0.0, 2.0));
+            assert!((solved(solver).velocity(1).y - wanted).abs() < 1e-9);
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! A ball in contact whose motion has no closed form: two walls hold it, or a cloth and a wall, or the
+//! forces on it change as it goes.
+//!
+//! The solver of lasting contact finds the velocity that it has after a short time, with the walls
+//! and the forces as they are half way. The leg is the parabola that leads there. That is exact while
+//! no friction sticks or slips, and otherwise of the second order (Moreau, "Unilateral Contact and
+//! Dry Friction in Finite Freedom Dynamics", 1988). It always has an answer and always takes time, so
+//! it also ends any chatter of exact legs.
+
+use bevy_math::{DVec2, DVec3};
+use smallvec::SmallVec;
+
+use super::slide::stays_on;
+use crate::body::{Body, Relation, SpeedRule};
+use crate::contact::WallContact;
+use crate::contact_solver::{ContactSolver, Row};
+use crate::context::StepContext;
+use crate::geometry::{Limit, Parabola, meeting_both, project};
+use crate::medium::{self, Medium};
+use crate::tolerance::{
+    BALANCE, CHATTER_TIME, DIRECTION_NOISE, DIRECTIONLESS, IMPLICIT_TIME, RIDE_ANGLE, SETTLED,
+};
+
+/// A very long step is cut into no more legs than this.
+const MOST_LEGS: f64 = 4096.0;
+/// More walls than this at one ball are piled on each other.
+const MOST_WALLS: usize = 8;
+const MOST_ITERATIONS: u32 = 200;
+/// A solve is done once a sweep changes no speed by this share of what the forces add.
+const SOLVED: f64 = 1.0e-3 * BALANCE;
+
+pub(super) struct Leg<'a, 'w> {
+    pub context: &'a StepContext<'a>,
+    pub contacts: &'a [WallContact],
+    /// Those that would hold the ball if they were smooth, strongest first.
+    pub holders: &'a [WallContact],
+    pub medium: Option<&'a Medium<'w>>,
+}
+
+/// A wall, as it is half way through the leg.
+struct Side {
+    contact: WallContact,
+    /// The least speed along its normal with which the ball may end.
+    least: f64,
+    pushes: bool,
+}
+
+/// How a leg ends.
+struct Outcome {
+    velocity: DVec2,
+    rim: DVec3,
+    /// The size of what the forces add in it.
+    given: f64,
+    /// The floor's velocity at its start and at its end.
+    floors: [DVec2; 2],
+    sides: SmallVec<[Side; 2]>,
+}
+
+impl Leg<'_, '_> {
+    /// Returns for how long the leg holds.
+    pub fn plan(&self, body: &mut Body, solver: &mut ContactSolver, remaining: f64) -> f64 {
+        let span = self.span(body, remaining);
+        let mut end = self.catch(body, solver, span).unwrap_or_else(|| {
+            if let ([holder], 1) = (self.holders, self.contacts.len()) {
+                let velocity = &mut body.flight.path.velocity;
+                *velocity += holder.normal * holder.closing(*velocity);
+            }
+            self.solve(body, solver, span)
+        });
+        let is_steady = self.stop_what_is_still(body, &mut end, span);
+        if !body.is_solved() {
+            obey_rule(body.properties.speed, &mut end);
+            body.scratch.at_rest = self.is_at_rest(body, &end);
+        }
+        body.flight.path.acceleration = (end.velocity - body.flight.path.velocity) / span;
+        if let Some(spin) = &mut body.state.spin {
+            spin.leg.rate = (end.rim - spin.leg.rim) / span;
+        }
+        let mut lasts = if is_steady { self.steady_time(body) } else { span };
+        let pushing = || self.contacts.iter().zip(&end.sides).filter(|(_, side)| side.pushes);
+        for (contact, _) in pushing() {
+            body.state.link(contact.wall, Relation::Support);
+            lasts = lasts.min(stays_on(self.context, body, contact, remaining));
+            if pushing().count() == 1 && (!contact.flat || contact.turning != 0.0) && !is_steady {
+                body.flight.ride = Some(contact.surface);
+            }
+        }
+        lasts
+    }
+
+    /// For how long neither the walls nor the medium change their motion.
+    fn steady_time(&self, body: &Body) -> f64 {
+        let Parabola { position, velocity, .. } = body.flight.path;
+        let medium = self.medium.map_or(f64::INFINITY, |it| it.steady_time(position, velocity));
+        self.contacts.iter().fold(medium, |most, it| most.min(it.until - body.flight.time))
+    }
+
+    fn span(&self, body: &Body, remaining: f64) -> f64 {
+        let turning = |contact: &WallContact| {
+            let slide = body.flight.path.velocity.distance(contact.surface_velocity);
+            contact.turning.abs() + slide * contact.curvature
+        };
+        let fastest = self.contacts.iter().map(turning).fold(0.0, f64::max);
+        let usual = IMPLICIT_TIME.min(RIDE_ANGLE / fastest).max(self.context.dt / MOST_LEGS);
+        usual.min(self.steady_time(body)).min(remaining).max(2.0 * CHATTER_TIME)
+    }
+
+    /// Stops a ball that is too slow to bounce out from between two walls, if both then hold it.
+    fn catch(&self, body: &mut Body, solver: &mut ContactSolver, span: f64) -> Option<Outcome> {
+        let [first, second] = *self.holders else { return None };
+        let speeds = [first, second].map(|it| it.surface_velocity.dot(it.normal));
+        let (own, caught) =
+            (body.flight.path.velocity, meeting_both([first.normal, second.normal], speeds)?);
+        if caught.distance(own) > first.threshold.max(second.threshold) {
+            return None;
+        }
+        body.flight.path.velocity = caught;
+        let end = self.solve(body, solver, span);
+        let holds = end.sides.iter().filter(|side| side.pushes).count() > 1;
+        body.flight.path.velocity = if holds { caught } else { own };
+        holds.then_some(end)
+    }
+
+    fn solve(&self, body: &mut Body, solver: &mut ContactSolver, span: f64) -> Outcome {
+        let Parabola { position, velocity, .. } = body.flight.path;
+        let (began, half) = (body.flight.time, 0.5 * span);
+        (body.flight.path.position, body.flight.time) = (position + velocity * half, began + half);
+        let mut floors = [DVec2::ZERO; 2];
+        if let Some(medium) = self.medium {
+            medium.impose(body, half);
+            floors = [0.0, span].map(|time| medium.floor_at(position + velocity * time, time));
+        }
+        solver.clear();
+        let place = if body.is_solved() {
+            solver.add_ball(velocity, 1.0)
+        } else {
+            medium::add_ball(solver, body, 1.0, span, Some(floors))
+        };
+        let mut given = solver.velocity(place).distance(velocity) + body.most_drag() * span;
+        let mut sides: SmallVec<[Side; 2]> = SmallVec::new();
+        for start in self.contacts.iter().take(MOST_WALLS) {
+            let contact = WallContact::measure(self.context, body, start.surface).unwrap_or(*start);
+            let mut row = Row::on_wall(place, body, &contact);
+            let wall = self.context.walls.piece(contact.surface.0).0;
+            let carried = self.context.frame(wall, began + half).carrying(contact.point);
+            row.least += contact.bend * half;
+            row.tangent_speed += carried.acceleration.dot(contact.normal.perp()) * half;
+            row.pulls = body.properties.clings && self.holders.iter().any(|it| it.is(start));
+            if body.is_solved() {
+                (row.friction, row.resistance) = (0.0, 0.0);
+            }
+            given = given.max(row.least - velocity.dot(contact.normal));
+            solver.rows.push(row);
+            sides.push(Side { contact, least: row.least, pushes: false });
+        }
+        (body.flight.path.position, body.flight.time) = (position, began);
+        solver.start();
+        let _ = (0..MOST_ITERATIONS).any(|_| solver.iterate() <= SOLVED * given);
+        solver.read_impulses();
+        for (side, row) in sides.iter_mut().zip(&solver.rows) {
+            side.pushes = row.pulls || row.impulse > BALANCE * given;
+        }
+        let rim = if body.is_solved() { body.rim() } else { medium::rim_of(solver, place) };
+        // However the solve ended, the ball goes into no wall.
+        let safe = project(solver.velocity(place), limits(&sides));
+        Outcome { velocity: safe.map_or(velocity, |it| it.vector), rim, given, floors, sides }
+    }
+
+    /// Puts to nothing what is only rounding in a ball that has stopped, or has stopped spinning.
+    /// Returns whether nothing about it will change.
+    fn stop_what_is_still(&self, body: &mut Body, end: &mut Outcome, span: f64) -> bool {
+        let speeds = end.sides.iter().map(|side| side.contact.surface_velocity.length());
+        let damping = self.medium.map_or(0.0, |medium| medium.damping);
+        let balance = BALANCE * end.given;
+        let noise = balance * (IMPLICIT_TIME / span).max(1.0)
+            + DIRECTION_NOISE * speeds.fold(end.floors[0].length(), f64::max)
+            + SETTLED * body.flight.slop * damping;
+        let is_still = |first: DVec3, last: DVec3| {
+            first.length() <= noise && last.distance(first).min(last.length()) <= balance
+        };
+        if is_still(body.rim(), end.rim) {
+            end.rim = DVec3::ZERO;
+            body.set_rim(DVec3::ZERO);
+        }
+        let stops = is_still(body.flight.path.velocity.extend(0.0), end.velocity.extend(0.0));
+        if stops {
+            (body.flight.path.velocity, end.velocity) = (DVec2::ZERO, DVec2::ZERO);
+        }
+        stops && end.rim == body.rim() && self.contacts.iter().all(|contact| !contact.moves)
+    }
+
+    /// Whether it is still, relative to the world, to a wall that holds it, or to the floor.
+    fn is_at_rest(&self, body: &Body, end: &Outcome) -> bool {
+        let (velocity, radius) = (body.flight.path.velocity, body.flight.radius);
+        let turns_as = |turning: f64, within: f64| {
+            let rim = DVec3::Z * (turning * radius);
+            body.state.spin.is_none()
+                || body.rim().distance(rim).max(end.rim.distance(rim)) <= within
+        };
+        let on_wall = |(start, side): (&WallContact, &Side)| {
+            let carried = [start, &side.contact].map(|it| it.carrying_velocity(radius));
+            let within = DIRECTIONLESS * end.given / IMPLICIT_TIME + start.noise;
+            side.pushes
+                && (start.moves || start.is_belt)
+                && velocity.distance(carried[0]) <= within
+                && end.velocity.distance(2.0 * carried[1] - carried[0]) <= within
+                && turns_as(start.turning, within)
+        };
+        let on_floor = |medium: &Medium| {
+            let within = DIRECTIONLESS * body.most_drag()
+                + SETTLED * body.flight.slop * medium.damping
+                + medium.floor_noise();
+            medium.flows()
+                && velocity.distance(end.floors[0]).max(end.velocity.distance(end.floors[1]))
+                    <= within
+                && turns_as(0.0, within)
+        };
+        (velocity == DVec2::ZERO && end.velocity == DVec2::ZERO && turns_as(0.0, 0.0))
+            || self.contacts.iter().zip(&end.sides).any(on_wall)
+            || self.medium.is_some_and(on_floor)
+    }
+}
+
+fn limits(sides: &[Side]) -> impl Iterator<Item = Limit> + Clone {
+    let limit = |(index, side): (usize, &Side)| Limit {
+        index,
+        normal: side.contact.normal,
+        least: side.least,
+    };
+    sides.iter().enumerate().map(limit)
+}
+
+/// A speed rule gets what the walls leave to it: all of the velocity, or its part along one wall.
+fn obey_rule(rule: SpeedRule, end: &mut Outcome) {
+    let ruled = rule.apply(end.velocity);
+    if ruled == end.velocity {
+        return;
+    }
+    for side in &mut end.sides {
+        side.pushes |=
+            ruled.dot(side.contact.normal) < side.least - DIRECTION_NOISE * ruled.length();
+    }
+    let mut holding = end.sides.iter().filter(|side| side.pushes);
+    let wanted = match (holding.next(), holding.next()) {
+        (None, _) => ruled,
+        (Some(&Side { contact: WallContact { normal, .. }, least, .. }), None) => {
+            let slide = (ruled.length_squared() - least * least).max(0.0).sqrt();
+            let heading = end.velocity.reject_from_normalized(normal).normalize_or_zero();
+            normal * least + heading * slide
+        }
+        _ => return,
+    };
+    end.velocity = project(wanted, limits(&end.sides)).map_or(end.velocity, |safe| safe.vector);
+}
