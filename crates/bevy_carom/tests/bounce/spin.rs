@@ -217,7 +217,7 @@ fn balls_keep_momentum_and_angular_momentum_and_gain_no_energy() {
 }
 
 #[test]
-fn events_and_hooks_tell_of_spin_and_a_ball_without_it_is_smooth() {
+fn events_and_hooks_tell_of_spin_and_a_ball_without_it_is_rubbed() {
     let mut sim = alone();
     let first = sim.spawn((
         Ball::new(5.0).solid(),
@@ -257,9 +257,12 @@ fn events_and_hooks_tell_of_spin_and_a_ball_without_it_is_smooth() {
         at(0.0, 70.0),
         BallVelocity(vec2(0.0, -101.0)),
     ));
-    assert_eq!((sim.steps(2).velocity(plain).x, sim.spin(ball).z), (0.0, 30.0));
+    // At μ = 1 the friction impulse is the normal one, which is twice the reduced mass.
+    assert_close(sim.steps(2).velocity(plain).x, -2.0 / 1.001, 1e-5);
+    let spin = 30.0 - 2.0e-3 / 1.001 / (0.4 * 5.0);
+    assert_close(sim.spin(ball).z, spin, 1e-5);
     sim.entity(plain).despawn();
-    assert_eq!(sim.steps(64).velocity(ball), vec2(30.0, 1.0));
+    assert_near(sim.steps(64).velocity(ball), (spin, 1.0), 1e-5);
 }
 
 #[test]

@@ -21,7 +21,7 @@ impl Material {
         let restitution = f64::from(ball.restitution) * f64::from(wall.restitution);
         Self {
             restitution: if ball.clings { 0.0 } else { restitution },
-            friction: wall.friction.into(),
+            friction: wall.friction.max(ball.friction).into(),
             falloffs: [ball.falloff, wall.falloff],
         }
     }
@@ -30,7 +30,7 @@ impl Material {
     pub fn between(a: &Properties, b: &Properties) -> Self {
         Self {
             restitution: f64::from(a.restitution) * f64::from(b.restitution),
-            friction: 0.0,
+            friction: a.friction.max(b.friction).into(),
             falloffs: [a.falloff, b.falloff],
         }
     }

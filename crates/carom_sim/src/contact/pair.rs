@@ -86,16 +86,20 @@ pub fn allowed_overlap(a: &Body, b: &Body, share: f64) -> f64 {
     share * a.flight.radius.min(b.flight.radius) + a.flight.slop.max(b.flight.slop)
 }
 
-/// The coefficient of friction between two balls, if both can spin, at this speed of slip.
+/// Whether there may be any friction between two balls.
+#[inline]
+pub fn are_rough(a: &Body, b: &Body) -> bool {
+    [a, b].iter().any(|body| body.properties.friction > 0.0 || body.state.spin.is_some())
+}
+
+/// The coefficient of friction between two balls, at this speed of slip: the greater of their two.
 #[inline]
 pub fn friction(a: &Body, b: &Body, slip: f64) -> f64 {
     let of = |body: &Body| {
-        body.state
-            .spin
-            .as_ref()
-            .map_or(0.0, |spin| f64::from(body.properties.friction) + spin.friction(slip))
+        let extra = body.state.spin.as_ref().map_or(0.0, |spin| spin.friction(slip));
+        f64::from(body.properties.friction) + extra
     };
-    (of(a) * of(b)).sqrt()
+    of(a).max(of(b))
 }
 
 /// Applies to two balls' spins the friction that goes with a normal impulse, and returns what it
@@ -107,13 +111,13 @@ pub fn rub(
     normal: DVec2,
     impulse: f64,
 ) -> [DVec2; 2] {
-    let Some((first, second)) = a.state.spin.as_ref().zip(b.state.spin.as_ref()) else {
+    if !are_rough(a, b) {
         return [DVec2::ZERO; 2];
-    };
-    let (normal, turning) = (
-        normal.extend(0.0),
-        [a.inverse_mass() / first.inertia(), b.inverse_mass() / second.inertia()],
-    );
+    }
+    let turning = [&*a, &*b].map(|body| {
+        body.state.spin.as_ref().map_or(0.0, |spin| body.inverse_mass() / spin.inertia())
+    });
+    let normal = normal.extend(0.0);
     let slip =
         contact_velocity((velocities[0] - velocities[1]).extend(0.0), a.rim() + b.rim(), normal);
     let most = friction(a, b, slip.reject_from_normalized(normal).length()) * impulse;

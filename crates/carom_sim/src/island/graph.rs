@@ -341,7 +341,7 @@ impl Graph {
             impulse: last.map_or(0.0, |link| f64::from(link.force) * substep),
             ..Row::default()
         };
-        if body.state.spin.is_some() {
+        if pair::are_rough(body, partner) {
             row.slip = seen.velocity.dot(normal.perp()) - body.rim().z - partner.rim().z;
             row.friction = pair::friction(body, partner, row.slip.abs());
             row.friction_impulse = last

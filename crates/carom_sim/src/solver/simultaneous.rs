@@ -220,9 +220,7 @@ impl SimultaneousImpact {
             if touch.hard && b != NOBODY {
                 jam::note_impact(at.bodies, &row.constraint, row.before);
             }
-            if at.bodies[a as usize].state.spin.is_some()
-                && let Ok([a, b]) = at.bodies.get_disjoint_mut([a as usize, b as usize])
-            {
+            if let Ok([a, b]) = at.bodies.get_disjoint_mut([a as usize, b as usize]) {
                 let velocities = [a.flight.path.velocity, b.flight.path.velocity];
                 let gains = pair::rub([a, b], velocities, normal, row.impulse);
                 (a.flight.path.velocity, b.flight.path.velocity) =
