@@ -15,6 +15,7 @@ pub(crate) use properties::within_limit;
 pub use properties::{BallKind, Properties, SpeedRule};
 pub(crate) use scratch::{Ambient, Backing, Forces, Jam, Scratch, Squeeze};
 pub use spin::{Spin, SpinProperties};
+pub(crate) use state::rounded;
 pub use state::{Anchor, Link, Relation, State, Steering};
 pub(crate) use trajectory::Trajectory;
 
@@ -99,7 +100,7 @@ impl Body {
         {
             velocity = properties.speed.apply(velocity);
         }
-        Trajectory::new(state.position.as_dvec2(), velocity, properties.radius.into())
+        Trajectory::new(state.exact_position(), velocity, properties.radius.into())
     }
 
     /// Rounds the end of the step into `state`, and starts the next step from that.
@@ -121,7 +122,9 @@ impl Body {
         self.state.at_rest = self.scratch.at_rest;
         self.is_calm =
             self.scratch.at_rest && !self.scratch.was_mended && self.state.anchor.is_none();
-        self.was_at = core::mem::replace(&mut self.state.position, position.as_vec2());
+        let (position, remainder) = rounded(position);
+        self.was_at = core::mem::replace(&mut self.state.position, position);
+        self.state.remainder = Some(remainder);
         self.state.velocity = within_limit(ruled).as_vec2();
         self.state.steering =
             Steering { left_with: self.state.velocity, last: self.scratch.written };

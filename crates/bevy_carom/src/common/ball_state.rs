@@ -39,6 +39,11 @@ pub struct BallState {
     pub(crate) left_with: Vec2,
     #[reflect(default)]
     steered: f32,
+    /// The position that Carom last wrote, and what rounding took from that.
+    #[reflect(default)]
+    pub(crate) left_at: Vec2,
+    #[reflect(default)]
+    pub(crate) remainder: Vec2,
     /// It is captured or spent.
     #[reflect(default)]
     pub(crate) is_out: bool,
@@ -146,8 +151,12 @@ impl BallState {
 
     #[inline(always)]
     pub(crate) fn load(&self, position: Vec2, velocity: Vec2) -> State {
+        // A spoilt file could hold anything.
+        let is_rounding = self.remainder.abs().cmple(position.abs() * f32::EPSILON).all();
+        let is_left = self.placed && position == self.left_at && is_rounding;
         let mut state = State {
             position,
+            remainder: is_left.then_some(self.remainder),
             velocity,
             in_island: self.heaped,
             at_rest: self.at_rest,

@@ -183,7 +183,7 @@ impl Snapshot {
     /// Moves a ball, and frees it if it is stuck or captured.
     pub fn set_position(&mut self, ball: Entity, position: Vec2) -> Result<(), Fault> {
         bounded_vector("position", position)?;
-        self.release(ball).map(|state| state.position = position)
+        self.release(ball).map(|state| state.place(position))
     }
 
     /// Strikes a ball, and frees it if it is stuck or captured.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_math::Vec2;
+use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 use smallvec::SmallVec;
 
@@ -82,6 +82,9 @@ pub struct Anchor {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub position: Vec2,
+    /// What rounding took from the position, without which a slow ball far from the origin would never
+    /// move. There is none if the game has just put the ball there.
+    pub remainder: Option<Vec2>,
     pub velocity: Vec2,
     pub links: SmallVec<[Link; 2]>,
     pub anchor: Option<Anchor>,
@@ -96,7 +99,25 @@ pub struct State {
     pub ending: Option<Ending>,
 }
 
+/// A position as it is stored, and the remainder of that rounding.
+#[inline(always)]
+pub(crate) fn rounded(position: DVec2) -> (Vec2, Vec2) {
+    let stored = position.as_vec2();
+    (stored, (position - stored.as_dvec2()).as_vec2())
+}
+
 impl State {
+    #[inline]
+    pub fn exact_position(&self) -> DVec2 {
+        self.position.as_dvec2() + self.remainder.unwrap_or_default().as_dvec2()
+    }
+
+    /// Puts the ball somewhere, as the game does.
+    pub fn place(&mut self, position: Vec2) {
+        self.remainder = self.remainder.filter(|_| position == self.position);
+        self.position = position;
+    }
+
     /// A step can take a ball beyond the limit, and the next must then leave it out.
     #[inline]
     pub fn check(&self) -> Result<(), Fault> {

@@ -161,11 +161,6 @@ fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[Wa
     if !is_point && deepest < ROUNDING_DIP * slop && length > LONGEST_LIFT * deepest {
         return;
     }
-    // Rounding would undo it, and a ball at rest must be exactly where it is saved.
-    let Parabola { position, velocity, .. } = body.flight.path;
-    if velocity == DVec2::ZERO && (position + shift).as_vec2() == position.as_vec2() {
-        return;
-    }
     if length <= slop.min(0.5 * body.flight.radius) {
         body.flight.path.position += shift;
     } else if length <= 2.0 * body.flight.radius {

@@ -78,9 +78,10 @@ impl StoredBall for &mut ListedBall {
 
     #[inline]
     fn free_flight(&self) -> FreeFlight {
-        let Ball { properties, state: State { position, velocity, .. }, .. } = self.ball;
+        let Ball { properties, state: State { position, remainder, velocity, .. }, .. } = self.ball;
         FreeFlight {
             position,
+            remainder: remainder.unwrap_or_default(),
             velocity,
             acceleration: properties.acceleration,
             radius: properties.radius,
@@ -94,9 +95,10 @@ impl StoredBall for &mut ListedBall {
     }
 
     #[inline]
-    fn move_to(&mut self, position: Vec2, velocity: Vec2) {
+    fn move_to(&mut self, (position, remainder): (Vec2, Vec2), velocity: Vec2) {
         let state = &mut self.ball.state;
-        self.has_changed |= (state.position, state.velocity) != (position, velocity);
+        self.has_changed |= velocity != Vec2::ZERO || state.velocity != Vec2::ZERO;
+        state.remainder = Some(remainder);
         (state.position, state.velocity, state.steering.left_with) = (position, velocity, velocity);
     }
 

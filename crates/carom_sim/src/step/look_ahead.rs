@@ -26,7 +26,7 @@ pub(super) fn clear_steps(
         return 0;
     }
     let path = Parabola::new(
-        state.position.as_dvec2(),
+        state.exact_position(),
         state.velocity.as_dvec2(),
         properties.acceleration.as_dvec2(),
     );
@@ -37,7 +37,7 @@ pub(super) fn clear_steps(
     {
         return 0;
     }
-    // Each step rounds the position and the velocity, and so leaves the exact path a little more.
+    // Each step rounds the velocity, and so leaves the exact path a little more.
     let margin = reach(properties.radius.into(), size) + f64::from(most) * ROUNDING * size;
     let fixed = context.walls.fixed;
     let mut steps = 0;

@@ -6,7 +6,7 @@ use super::cache::{Route, Version};
 use super::look_ahead::clear_steps;
 use super::store::{FreeFlight, StoredBall};
 use super::workers::{Pass, Worker};
-use crate::body::{BallKind, Body};
+use crate::body::{BallKind, Body, rounded};
 use crate::contact::NOBODY;
 use crate::context::StepContext;
 use crate::geometry::{Bounds, Parabola};
@@ -37,9 +37,10 @@ impl Pass for Router<'_> {
         let cache = *ball.cache();
         match cache.route {
             Route::Clear(steps @ 1..) => {
-                let FreeFlight { position, velocity, acceleration, radius } = ball.free_flight();
+                let FreeFlight { position, remainder, velocity, acceleration, radius } =
+                    ball.free_flight();
                 let path = Parabola::new(
-                    position.as_dvec2(),
+                    position.as_dvec2() + remainder.as_dvec2(),
                     velocity.as_dvec2(),
                     acceleration.as_dvec2(),
                 );
@@ -49,7 +50,7 @@ impl Pass for Router<'_> {
                 if is_barred || !self.context.walls.movers_are_clear_of(&path, dt, radius.into()) {
                     return false;
                 }
-                ball.move_to(path.at(dt).as_vec2(), path.velocity_at(dt).as_vec2());
+                ball.move_to(rounded(path.at(dt)), path.velocity_at(dt).as_vec2());
                 ball.cache().route = Route::Clear(steps - 1);
                 // Only `slow` needs the rank, but read for a ball here and there it misses the cache.
                 core::hint::black_box(ball.rank());

@@ -12,6 +12,7 @@ use crate::{Key, Layers};
 #[derive(Clone, Copy, Debug)]
 pub struct FreeFlight {
     pub position: Vec2,
+    pub remainder: Vec2,
     pub velocity: Vec2,
     pub acceleration: Vec2,
     pub radius: f32,
@@ -39,8 +40,8 @@ pub trait StoredBall {
     /// `None` leaves it out of the step, as bad input must be.
     fn read(&mut self) -> Option<Ball>;
 
-    /// Ends a step that changed nothing else.
-    fn move_to(&mut self, position: Vec2, velocity: Vec2);
+    /// Ends a step that changed nothing else, at a position and its remainder.
+    fn move_to(&mut self, place: (Vec2, Vec2), velocity: Vec2);
 
     /// Ends a step, with its legs if it is traced. Returns whether the state differs from before.
     fn write(&mut self, state: &State, layers: Layers, legs: &[Leg]) -> bool;

@@ -148,6 +148,7 @@ impl StoredBall for Stored<'_, '_, '_> {
         let ball = &self.data.parts.ball;
         FreeFlight {
             position: self.data.position.0,
+            remainder: self.data.state.remainder,
             velocity: self.data.velocity.0,
             acceleration: ball.total_acceleration(self.shared.settings.gravity),
             radius: ball.radius,
@@ -163,14 +164,14 @@ impl StoredBall for Stored<'_, '_, '_> {
     }
 
     #[inline(always)]
-    fn move_to(&mut self, position: Vec2, velocity: Vec2) {
+    fn move_to(&mut self, (position, remainder): (Vec2, Vec2), velocity: Vec2) {
         let data = &mut self.data;
         data.position.set_if_neq(BallPosition(position));
         data.velocity.set_if_neq(BallVelocity(velocity));
-        data.state.bypass_change_detection().left_with = velocity;
+        let state = data.state.bypass_change_detection();
+        (state.left_at, state.remainder, state.left_with) = (position, remainder, velocity);
         if !data.has_parent {
             crate::common::pose::place(&mut data.transform, position);
-            let state = data.state.bypass_change_detection();
             (state.drawn, state.placed) = (position, true);
         }
     }
@@ -179,8 +180,10 @@ impl StoredBall for Stored<'_, '_, '_> {
     fn write(&mut self, state: &State, layers: Layers, legs: &[Leg]) -> bool {
         let mut has_changed =
             (state.position, state.velocity) != (self.data.position.0, self.data.velocity.0);
-        has_changed |= state.steering.left_with != self.data.state.left_with;
-        self.move_to(state.position, state.velocity);
+        let remainder = state.remainder.unwrap_or_default();
+        has_changed |= (remainder, state.steering.left_with)
+            != (self.data.state.remainder, self.data.state.left_with);
+        self.move_to((state.position, remainder), state.velocity);
         let data = &mut self.data;
         if !data.state.holds(state) {
             data.state.store(state);
