@@ -141,9 +141,10 @@ pub fn pass_through(
     ending::count_pierce(journal, body, contact.wall);
 }
 
-/// Applies the responses of the struck walls, then the ball's own rules.
-pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact]) {
-    let mut normal = None;
+/// Applies the responses of the struck walls, then the ball's own rules. Returns the last wall
+/// whose response changed the velocity.
+pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact]) -> Option<Key> {
+    let (mut normal, mut sender) = (None, None);
     let mut kicked = DVec2::ZERO;
     for rank in 0..contacts.len() {
         let Some(contact) = distinct_impact(contacts, rank) else { continue };
@@ -181,10 +182,18 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
             (_, Response::Steer(angle)) => steer(context, body, wall, &contact, angle.into()),
             _ => velocity,
         };
+        sender = (body.flight.path.velocity != velocity).then_some(contact.wall).or(sender);
     }
     if let (Some(normal), None) = (normal, body.state.anchor) {
         body.flight.path.velocity = body.properties.after_impact(body.flight.path.velocity, normal);
     }
+    sender
+}
+
+/// Whether a wall that was just struck must hold what is left of an approach, and not be struck again.
+/// Only a response of some other wall, the `sender`, makes that a new impact.
+pub fn absorbs(contact: &WallContact, sender: Option<Key>) -> bool {
+    contact.reaction.is_some() && sender.is_none_or(|sender| sender == contact.wall)
 }
 
 /// Reports the impacts among the contacts, and counts one hit on each wall.
@@ -200,7 +209,7 @@ pub fn report(
         report_impact(journal, body, &contact, before);
         body.scratch.jam.is_struck = true;
         body.note_impact(contact.material.restitution, contact.closing(before));
-        note_hemming(body, contact.surface_velocity.dot(contact.normal));
+        note_hemming(body, contact.advance());
         let earlier = &contacts[..rank];
         if earlier.iter().any(|other| other.wall == contact.wall && other.reaction.is_some()) {
             continue;

@@ -9,7 +9,7 @@ use crate::body::Body;
 use crate::conduct::Reaction;
 use crate::context::StepContext;
 use crate::geometry::{Form, Limit, Piece, Surface};
-use crate::tolerance::{DIRECTION_NOISE, STEEPEST_GLIDE};
+use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, STEEPEST_GLIDE};
 use crate::walls::{Frame, SurfaceId, Wall};
 
 /// A surface within a ball's slop.
@@ -142,6 +142,14 @@ impl WallContact {
     #[inline]
     pub fn closing(&self, velocity: DVec2) -> f64 {
         (self.surface_velocity - velocity).dot(self.normal)
+    }
+
+    /// The speed at which the wall comes on. That of a belt, or of rounding, is nothing.
+    #[inline]
+    pub fn advance(&self) -> f64 {
+        let speed = self.surface_velocity.dot(self.normal);
+        let noise = ARITHMETIC_NOISE * self.surface_velocity.length();
+        if self.moves && speed.abs() > noise { speed } else { 0.0 }
     }
 
     /// The velocity of a ball of this radius that lies still on it.

@@ -117,6 +117,7 @@ impl CrushTest {
             let Row { a, b, .. } = graph.solver.rows[rank];
             let [a, b] = [a, b].map(|place| graph.members[place as usize].ball as usize);
             let (crushed, other, relation) = match graph.contacts[rank].side {
+                Side::Wall { moves: false, .. } => continue,
                 Side::Wall { key, .. } => (a, key, Relation::Through),
                 _ if at.bodies[a].is_immovable() => (b, at.bodies[a].key, Relation::Yield),
                 _ => (a, at.bodies[b].key, Relation::Yield),

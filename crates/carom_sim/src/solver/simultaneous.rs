@@ -259,9 +259,8 @@ impl SimultaneousImpact {
                 &mut at.bodies[owner[0] as usize],
                 rest.split_off(..owner.len()).unwrap_or_default(),
             );
-            response::respond(at.context, body, contacts);
-            // A response that points into its wall must not strike it again in every round.
-            for contact in contacts.iter().filter(|contact| contact.reaction.is_some()) {
+            let sender = response::respond(at.context, body, contacts);
+            for contact in contacts.iter().filter(|contact| response::absorbs(contact, sender)) {
                 let velocity = &mut body.flight.path.velocity;
                 *velocity += contact.normal * contact.closing(*velocity).max(0.0);
             }

@@ -7,6 +7,7 @@
 
 use bevy_math::DVec2;
 
+use crate::Key;
 use crate::body::{Backing, Body, Relation, Squeeze, within_limit};
 use crate::conduct::Response;
 use crate::contact::{WallContact, WallView, share_pressure};
@@ -17,7 +18,7 @@ use crate::query::Ray;
 use crate::response;
 use crate::tolerance::{
     ARITHMETIC_NOISE, CLOSED, CRUSH_IMPACTS, CRUSH_RATIO, DIRECTION_NOISE, IMPACT_ROUNDS,
-    SMOOTH_JOINT, SQUEEZED,
+    MOST_ACTS, SMOOTH_JOINT, SQUEEZED,
 };
 use crate::walls::WallProperties;
 
@@ -46,6 +47,11 @@ impl WallImpact<'_> {
             self.contacts.retain(|contact| !hard(contact));
         }
         self.round_joint();
+        let _ = (1..=MOST_ACTS).all(|count| self.strike(count < MOST_ACTS));
+    }
+
+    /// Takes one impact. Returns whether its responses send the ball into another wall, if they `may`.
+    fn strike(&mut self, may: bool) -> bool {
         self.body.mark_spin();
         let before = self.body.flight.path.velocity;
         if self.body.is_solved() {
@@ -58,8 +64,9 @@ impl WallImpact<'_> {
         }
         let bounced = self.bounce();
         self.ease_pinch(before);
-        response::respond(self.context, self.body, self.contacts);
-        let escaped = bounced && self.stop_closing();
+        let sender = response::respond(self.context, self.body, self.contacts);
+        let is_sent_on = may && bounced && self.is_sent_on(sender);
+        let escaped = is_sent_on || (bounced && self.stop_closing());
         response::report(self.context, self.journal, self.body, self.contacts, before);
         if !escaped || self.is_squeezed() {
             self.crush();
@@ -72,8 +79,21 @@ impl WallImpact<'_> {
                 WallContact::measure(self.context, self.body, contact.surface).unwrap_or(*contact);
             view.blocks(self.body, wall)
         });
-
         share_pressure(self.body, self.contacts);
+        is_sent_on && !self.body.scratch.is_out
+    }
+
+    fn is_sent_on(&mut self, sender: Option<Key>) -> bool {
+        let mut velocity = self.body.flight.path.velocity;
+        for contact in self.contacts.iter().filter(|contact| response::absorbs(contact, sender)) {
+            velocity += contact.normal * contact.closing(velocity).max(0.0);
+        }
+        let strikes = |it: &WallContact| !response::absorbs(it, sender) && it.is_struck(velocity);
+        let is_sent_on = self.body.state.anchor.is_none() && self.contacts.iter().any(strikes);
+        if is_sent_on {
+            self.body.flight.path.velocity = velocity;
+        }
+        is_sent_on
     }
 
     /// A wall that closes on another speeds up a ball between them without limit, as the room runs
@@ -262,7 +282,7 @@ impl WallImpact<'_> {
         self.body.scratch.squeeze = Squeeze::default();
         for rank in (0..self.contacts.len()).rev() {
             let contact = self.contacts[rank];
-            if contact.surface_velocity.dot(contact.normal) > 0.0 {
+            if contact.advance() > 0.0 {
                 // A lively ball is crushed while it still has room to rattle in.
                 let speed = contact.surface_velocity.length()
                     + self.body.flight.path.velocity.length() / f64::from(CRUSH_IMPACTS);
