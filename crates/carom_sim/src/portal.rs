@@ -3,36 +3,64 @@
 use bevy_math::{DVec2, Rect};
 
 use crate::body::{Body, Relation, within_limit};
+use crate::contact::{WallContact, restitution_threshold};
 use crate::context::StepContext;
 use crate::event::EventKind;
 use crate::journal::Journal;
-use crate::tolerance::{CENTRE_SLOPS, ROUNDING_DIP};
+use crate::tolerance::{CENTRE_SLOPS, REST_TIME, ROUNDING_DIP};
 use crate::walls::Wall;
 
-/// Sends a ball whose centre is about to cross `entry` at `point` on from `exit`, with the same place
-/// and velocity in that wall's frame.
+/// A ball that takes [`REST_TIME`] to go this many slops could turn back before it is clear of an exit.
+const LINGERING: f64 = 400.0;
+
+/// Whether the forces on a ball press it into both ends of a portal, and it is too slow to bounce. It
+/// would pass to and fro without end, so it lies on the portal as on a smooth wall.
+pub fn holds(context: &StepContext, body: &Body, ends: [&Wall; 2], contact: &WallContact) -> bool {
+    contact.press > 0.0
+        && contact.closing(body.flight.path.velocity) <= contact.threshold
+        && carry(context, body.flight.time, ends, contact.normal).dot(body.forces().0) > 0.0
+}
+
+/// What a vector at the entry is at the exit.
+fn carry(context: &StepContext, time: f64, [entry, exit]: [&Wall; 2], vector: DVec2) -> DVec2 {
+    let own = context.frame(entry, time).turned_home(vector);
+    context.frame(exit, time).turned((exit.pose * entry.pose.inverse()).transform_vector2(own))
+}
+
+/// Sends a ball whose centre is about to cross `entry` on from `exit`, with the same place and velocity
+/// in that wall's frame.
 pub fn pass(
     context: &StepContext,
     journal: &mut Journal,
     body: &mut Body,
     [entry, exit]: [&Wall; 2],
-    point: DVec2,
+    contact: &WallContact,
 ) {
+    let (point, time) = (contact.point, body.flight.time);
     let [here, there] = [entry, exit].map(|wall| context.frame(wall, body.flight.time));
     let (map, path) = (exit.pose * entry.pose.inverse(), body.flight.path);
-    let carried = |vector: DVec2| there.turned(map.transform_vector2(here.turned_home(vector)));
+    let carried = |vector: DVec2| carry(context, time, [entry, exit], vector);
     let landing = there.to_world(map.transform_point2(here.to_home(point)));
     let velocity = carried(path.velocity - here.velocity_at(point)) + there.velocity_at(landing);
     (body.flight.path.position, body.flight.path.velocity) = (landing, within_limit(velocity));
     remeasure(context, body);
-    // It is a little short of the portal, and must be near enough to the other to count as in it.
-    body.flight.path.position +=
-        carried(path.position - point).clamp_length_max(CENTRE_SLOPS * body.flight.slop);
+    let (slop, out) = (body.flight.slop, -carried(contact.normal).normalize_or_zero());
+    let lingering = restitution_threshold(body.own_forces().0.length(), ROUNDING_DIP * slop)
+        .max(LINGERING * slop / REST_TIME);
+    let lingers = exit.properties.is_portal()
+        && (body.is_solved() || (velocity - there.velocity_at(landing)).dot(out) < lingering);
+    // It is a little short of the portal, and must be near enough to the other to count as in it. One
+    // that lingers is put past it, so that to turn back is to cross it.
+    body.flight.path.position += if lingers {
+        out * slop
+    } else {
+        carried(path.position - point).clamp_length_max(CENTRE_SLOPS * slop)
+    };
     if let Some(spin) = &mut body.state.spin {
         spin.carry(bevy_math::DMat2::from_cols(carried(DVec2::X), carried(DVec2::Y)));
     }
     let relation = if exit.properties.is_portal() {
-        Some(Relation::InPortal)
+        (!lingers).then_some(Relation::InPortal)
     } else {
         // An exit that is a plain wall would block what comes out of it.
         (!exit.lets_balls_through()).then_some(Relation::Through)

@@ -9,7 +9,7 @@ use crate::event::EventKind;
 use crate::geometry::Piece;
 use crate::journal::Journal;
 use crate::tolerance::LEFT;
-use crate::walls::{Effect, Wall};
+use crate::walls::Wall;
 use crate::{Key, portal, response, zone};
 
 /// Takes the walls that do not block out of the contacts, and enters them. Returns one that changed
@@ -24,7 +24,11 @@ pub fn enter_walls(
     let mut rank = 0;
     while let Some(contact) = contacts.get(rank) {
         let wall = context.walls.piece(contact.surface.0).0;
-        if wall.lets_balls_through() {
+        let holds = || {
+            let exit = wall.exit().and_then(|exit| context.walls.find(exit));
+            exit.is_some_and(|(exit, _)| portal::holds(context, body, [wall, exit], contact))
+        };
+        if wall.lets_balls_through() && !holds() {
             let contact = contacts.remove(rank);
             if enter(context, journal, body, wall, &contact) {
                 return Some(contact.wall);
@@ -50,7 +54,7 @@ fn enter(
     if WallView::new(context, &journal.damage).role(body, wall) != Role::Awaited {
         return false;
     }
-    if let Some(&Effect::Portal(exit)) = wall.properties.effect.as_deref() {
+    if let Some(exit) = wall.exit() {
         // A centre that has missed the end of a line crosses nothing, though it nears the tip.
         let is_tip = context.walls.piece(contact.surface.0).1.is_tip(contact.surface.1);
         let crosses = closes
@@ -58,7 +62,7 @@ fn enter(
             && (!is_tip || crosses_line(context, body, contact));
         let exit = context.walls.find(exit).filter(|_| crosses);
         return exit
-            .map(|it| portal::pass(context, journal, body, [wall, it.0], contact.point))
+            .map(|it| portal::pass(context, journal, body, [wall, it.0], contact))
             .is_some();
     } else if wall.properties.sensor.is_none() {
         if closes {

@@ -126,8 +126,8 @@ impl Stepper {
         struck: bool,
         remaining: f64,
     ) -> f64 {
-        body.state.unlink_all(Relation::Support);
         let (medium, holds) = self.arrive(context, body, remaining);
+        body.state.unlink_all(Relation::Support);
         let Self { journal, contacts, near, solver, met_breakable, .. } = self;
         if !body.scratch.is_out && !body.scratch.stalled {
             share_pressure(body, contacts);

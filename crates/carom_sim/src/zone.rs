@@ -53,13 +53,14 @@ pub fn cross<'a>(
     let survey = survey(context, WallView::new(context, &journal.damage), body, near);
     let held = survey.hold(context, body, remaining);
     let mut inside = survey.around.clone();
+    let was_in = |rim: &Rim| body.state.is_linked(rim.wall.properties.key, Relation::InSensor);
     for rim in &survey.rims {
         let (key, is_along) =
             (rim.wall.properties.key, held.as_ref().map(|held| held.is_along(rim)));
         let is_in = if is_along == Some(true) {
-            body.state.is_linked(key, Relation::InSensor)
+            was_in(rim)
         } else {
-            heads_in(context, body, rim)
+            heads_in(context, body, rim, survey.rims.iter().any(was_in).then(|| was_in(rim)))
         };
         // Of a wall's pieces the nearest comes first, and decides.
         if is_in
@@ -125,20 +126,28 @@ fn survey<'a>(
     Survey { around, rims }
 }
 
-fn heads_in(context: &StepContext, body: &Body, rim: &Rim) -> bool {
+/// A ball that goes along the edge keeps the `side` that it is known to be on, or else rounding would
+/// take it in again and again.
+fn heads_in(context: &StepContext, body: &Body, rim: &Rim, side: Option<bool>) -> bool {
     let (path, frame) = (body.flight.path, rim.frame);
     let velocity = frame.turned_home(path.velocity - frame.velocity_at(path.position));
     let edge = &rim.piece.edge;
     let is_at_end = [edge.a, edge.b].iter().any(|end| end.distance(rim.point) <= body.flight.slop);
     let across = edge.tangent(rim.point).perp_dot(velocity);
-    let probe = if across.abs() > DIRECTION_NOISE * velocity.length() && !is_at_end {
-        return across < 0.0;
-    } else if is_at_end && velocity != DVec2::ZERO {
-        rim.point + velocity.normalize_or_zero() * (2.0 * body.flight.slop)
-    } else {
-        frame.to_home(path.position)
+    let holds = |probe: DVec2| {
+        let found = context.walls.find(rim.wall.properties.key);
+        found.is_some_and(|(_, all)| Piece::enclose(all, probe))
     };
-    context.walls.find(rim.wall.properties.key).is_some_and(|(_, all)| Piece::enclose(all, probe))
+    if is_at_end && velocity != DVec2::ZERO {
+        let ahead = velocity.normalize_or_zero() * body.flight.slop;
+        let [left, middle, right] =
+            [0.5, 0.0, -0.5].map(|aside| holds(rim.point + 2.0 * ahead + aside * ahead.perp()));
+        side.filter(|_| left != right).unwrap_or(middle)
+    } else if across.abs() > DIRECTION_NOISE * velocity.length() {
+        across < 0.0
+    } else {
+        side.unwrap_or_else(|| holds(frame.to_home(path.position)))
+    }
 }
 
 /// Unlinks the areas that are not among those that it is `inside`.

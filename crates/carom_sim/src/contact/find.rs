@@ -2,14 +2,14 @@
 
 use bevy_math::DVec2;
 
-use super::mask::is_masked;
+use super::mask::is_passed;
 use super::material::restitution_threshold;
 use super::view::{Role, WallView, sensed_radius};
 use super::wall::WallContact;
 use crate::body::Body;
 use crate::geometry::{Bounds, Piece};
 use crate::tolerance::{ENTERED, PAST_END};
-use crate::walls::{PieceId, Wall};
+use crate::walls::PieceId;
 
 /// More contacts than this are walls piled on each other, and add nothing.
 const MOST_SHARING: usize = 16;
@@ -88,14 +88,10 @@ fn find_on_piece(
         {
             continue;
         }
-        let ball = (body.flight.path.position, body.flight.radius + margin);
-        let blocks = |wall: &Wall| view.blocks(body, wall);
-        if role == Role::Blocking
-            && is_masked(context, body.flight.time, ball, (&surface, &frame), blocks)
-        {
+        let place = (body.flight.time, body.flight.path.position, body.flight.radius + margin);
+        if role == Role::Blocking && is_passed(view, (body, wall), place, (&surface, &frame)) {
             continue;
         }
-
         found.extend(WallContact::new(body, (wall, piece, (id, slot)), &surface, &frame));
     }
 }

@@ -1,12 +1,12 @@
 //! Sweeping a leg against a piece of a wall that grows. The gap is then no polynomial, so it is
 //! sampled as often as it could close, and its root found by halving.
 
-use super::mask::is_masked;
+use super::mask::is_passed;
 use super::view::WallView;
 use crate::body::Body;
 use crate::geometry::{Piece, Surface};
 use crate::tolerance::{CLOSED, SUNK, SWEPT_PAST_END};
-use crate::walls::{Frame, PieceId, Wall};
+use crate::walls::{Frame, PieceId};
 
 /// Near a surface the gap is sampled each time that it could change by this share of the radius,
 const FINEST_GAP: f64 = 0.25;
@@ -49,17 +49,10 @@ pub(super) fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f6
                     within[usize::from(seen(middle)?.0 <= level)] = middle;
                 }
                 let ((_, surface, frame), now) = (seen(within[1])?, flight.path.after(within[1]));
-                let (ball, blocks) =
-                    ((now.position, flight.radius), |it: &Wall| view.blocks(body, it));
+                let place = (flight.time + within[1], now.position, flight.radius);
                 if surface.faces(now.position, SWEPT_PAST_END * flight.slop)
                     && !surface.lets_pass(now.velocity - frame.velocity_at(now.position))
-                    && !is_masked(
-                        context,
-                        flight.time + within[1],
-                        ball,
-                        (&surface, &frame),
-                        blocks,
-                    )
+                    && !is_passed(view, (body, wall), place, (&surface, &frame))
                 {
                     return Some(within[1]);
                 }

@@ -1,13 +1,58 @@
-//! Seams between the pieces of walls.
+//! Surfaces that are no contact, though a ball is within reach of them.
 
 use core::ops::ControlFlow;
 
 use bevy_math::DVec2;
 
+use super::view::WallView;
+use crate::body::{Body, Relation};
 use crate::context::StepContext;
-use crate::geometry::{Bounds, Form, Surface};
-use crate::tolerance::{FLUSH, MOST_FLUSH, PAST_END, slop};
+use crate::geometry::{Bounds, Form, Piece, Surface};
+use crate::tolerance::{FLUSH, MOST_FLUSH, PAST_END, ROUNDING_DIP, slop};
 use crate::walls::{Frame, PieceId, Wall};
+
+/// Whether a surface of a wall that blocks a ball leaves it alone all the same, at a time and a place.
+/// `reach` is how far from there walls are being looked for.
+#[inline]
+pub(super) fn is_passed(
+    view: WallView,
+    (body, wall): (&Body, &Wall),
+    (time, position, reach): (f64, DVec2, f64),
+    (surface, frame): (&Surface, &Frame),
+) -> bool {
+    let (context, home) = (view.context, frame.to_home(position));
+    let is_seam = || {
+        let front = frame.turned(surface.normal(home).unwrap_or_default()) * body.flight.slop;
+        is_in_rest_of_solid(context, wall, time, position + front)
+    };
+    (wall.one_way && is_coming_through(body, wall, surface.distance(home)))
+        || (wall.properties.part_of.is_some() && is_seam())
+        || is_masked(context, time, (position, reach), (surface, frame), |it| view.blocks(body, it))
+}
+
+/// A one-way wall blocks only a ball that has been clear in front of it, or that was put down in it.
+fn is_coming_through(body: &Body, wall: &Wall, distance: f64) -> bool {
+    let flight = &body.flight;
+    let is = |relation: Relation| body.state.is_linked(wall.properties.key, relation);
+    let was_put = body.ambient.has_jumped || (body.state.remainder.is_none() && flight.time == 0.0);
+    flight.radius - distance > FLUSH * flight.radius + 2.0 * ROUNDING_DIP * flight.slop
+        && !(was_put || is(Relation::Support) || is(Relation::Load))
+}
+
+/// Whether a point is in another part of the solid that a wall is part of.
+fn is_in_rest_of_solid(context: &StepContext, wall: &Wall, time: f64, point: DVec2) -> bool {
+    let holds = |other: &Wall| {
+        other.properties.part_of == wall.properties.part_of
+            && !core::ptr::eq(other, wall)
+            && context.walls.find(other.properties.key).is_some_and(|(_, pieces)| {
+                Piece::enclose(pieces, context.frame(other, time).to_home(point))
+            })
+    };
+    let found = |other: &Wall| {
+        if holds(other) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    context.walls.sets().iter().any(|set| set.try_solids_near(false, point, found).is_break())
+}
 
 /// Whether a corner or a bulge is no contact, because it does not stand in front of a flatter
 /// surface that the ball touches. This is what makes a row of tiles one floor.

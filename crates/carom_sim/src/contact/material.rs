@@ -21,7 +21,7 @@ impl Material {
         let restitution = f64::from(ball.restitution) * f64::from(wall.restitution);
         Self {
             restitution: if ball.clings { 0.0 } else { restitution },
-            friction: wall.friction.max(ball.friction).into(),
+            friction: if wall.is_portal() { 0.0 } else { wall.friction.max(ball.friction).into() },
             falloffs: [ball.falloff, wall.falloff],
         }
     }

@@ -1,7 +1,7 @@
 //! Sweeping a leg to its first touch of a wall.
 
 use super::growing;
-use super::mask::is_masked;
+use super::mask::is_passed;
 use super::view::{Role, WallView, sensed_radius};
 use crate::body::{Body, Relation};
 use crate::context::StepContext;
@@ -87,20 +87,12 @@ fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
                     return (slot == 0).then(|| sweep.passage(&surface, is_inside))?;
                 }
                 sweep.touch_since(frame.to_home(body.flight.path.position), &surface, |time| {
-                    let (ball, time) = (
-                        (body.flight.path.at(start + time), radius),
-                        body.flight.time + start + time,
-                    );
-                    let blocks = |wall: &Wall| view.blocks(body, wall);
+                    let (position, time) =
+                        (body.flight.path.at(start + time), body.flight.time + start + time);
+                    let surface = (&surface, &context.frame(wall, time));
                     role != Role::Blocking
                         || grazes
-                        || !is_masked(
-                            context,
-                            time,
-                            ball,
-                            (&surface, &context.frame(wall, time)),
-                            blocks,
-                        )
+                        || !is_passed(view, (body, wall), (time, position, radius), surface)
                 })
             });
         if let Some(time) = times.reduce(f64::min) {

@@ -4,6 +4,7 @@ use bevy_math::{DVec2, DVec3};
 use carom_math::precise::{contact_velocity, grip};
 
 use super::material::{Material, restitution_threshold};
+use super::view::sensed_radius;
 use crate::Key;
 use crate::body::Body;
 use crate::conduct::Reaction;
@@ -118,7 +119,7 @@ impl WallContact {
             rank: (wall.properties.order, wall.properties.key, piece.index << 2 | u32::from(id.1)),
             normal,
             point,
-            gap: distance - body.flight.radius,
+            gap: distance - sensed_radius(body, wall),
             surface_velocity,
             moves,
             is_belt,

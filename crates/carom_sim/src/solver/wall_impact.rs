@@ -77,7 +77,7 @@ impl WallImpact<'_> {
             let wall = self.context.walls.piece(contact.surface.0).0;
             *contact =
                 WallContact::measure(self.context, self.body, contact.surface).unwrap_or(*contact);
-            view.blocks(self.body, wall)
+            view.blocks(self.body, wall) || wall.exit().is_some()
         });
         share_pressure(self.body, self.contacts);
         is_sent_on && !self.body.scratch.is_out

@@ -42,6 +42,8 @@ pub struct WallProperties {
     /// Each new touch is a hit, and not only each impact.
     pub is_hit_by_touch: bool,
     pub reports_touches: bool,
+    /// The solid that it is a part of, where that is kept as several walls.
+    pub part_of: Option<Key>,
     pub hook: Option<Hook>,
     /// With one, it must be a sensor of centres.
     pub effect: Option<Arc<Effect>>,
@@ -65,6 +67,7 @@ impl WallProperties {
                         hits_left,
                         is_hit_by_touch,
                         reports_touches,
+                        part_of,
                         ref hook,
                         ref effect,
                     }: &Self| {
@@ -79,6 +82,7 @@ impl WallProperties {
                 response,
                 is_hit_by_touch,
                 reports_touches,
+                part_of,
                 hook,
             ))
         };
@@ -147,6 +151,15 @@ impl Wall {
     pub fn zone(&self) -> Option<&ZoneRules> {
         match self.properties.effect.as_deref() {
             Some(Effect::Zone(rules)) => Some(rules),
+            _ => None,
+        }
+    }
+
+    /// Where it leads, if it is a portal.
+    #[inline]
+    pub fn exit(&self) -> Option<Key> {
+        match self.properties.effect.as_deref() {
+            Some(&Effect::Portal(exit)) => Some(exit),
             _ => None,
         }
     }

@@ -13,6 +13,7 @@ use carom_sim::shape::WallShape;
 use carom_sim::walls::{Effect, Sensing, WallProperties};
 
 use crate::common::drive::MovingWall;
+use crate::common::ground::GroundChunk;
 use crate::common::order::SpawnOrder;
 use crate::common::portal::{Portal, ScreenWrap};
 use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact, WallSensor};
@@ -72,6 +73,7 @@ wall_parts! {
         zone_hook: ZoneHook,
         portal: Portal,
         wrap: ScreenWrap,
+        chunk: GroundChunk,
     }
 }
 
@@ -116,6 +118,7 @@ impl WallDataItem<'_, '_> {
             height,
             is_hit_by_touch: self.breakable.as_deref().is_some_and(|breakable| breakable.by_touch),
             reports_touches: self.touches.is_some(),
+            part_of: self.chunk.as_ref().and(self.parent.as_ref()).map(|it| it.parent().to_bits()),
             hook: self.hook.as_deref().map(|hook| hook.0.clone()),
             effect,
         })
