@@ -22,6 +22,7 @@ pub(super) fn register(app: &mut App) {
     };
     app.init_resource::<Observed>()
         .init_resource::<HiddenNodes>()
+        .add_observer(note_new_family)
         .add_systems(PreStartup, observe.ambiguous_with_all())
         .add_systems(First, observe.run_if(has_more).ambiguous_with_all());
     observe(app.world_mut());
@@ -49,17 +50,46 @@ fn observe(world: &mut World) {
             Observer::new(on_remove).with_component(id),
         ]);
         world.resource_mut::<Observed>().0.push(id);
+        let tables = world.archetypes().iter().filter(|archetype| archetype.contains(id));
+        let known: Vec<Entity> = tables.flat_map(|it| it.entities()).map(|it| it.id()).collect();
+        known.into_iter().for_each(|entity| note_parent(world.entity_mut(entity)));
     }
 }
 
 fn hide(mut entity: EntityWorldMut) {
+    let id = entity.id();
+    entity.reborrow_scope(note_parent);
+    entity.world_scope(|world| departures::depart(world, id));
+}
+
+fn note_new_family(add: On<Add, Children>, mut commands: Commands) {
+    commands.entity(add.entity).queue_silenced(|entity: EntityWorldMut| {
+        if entity.resource::<Observed>().0.iter().any(|&id| entity.contains_id(id)) {
+            note_parent(entity);
+        }
+    });
+}
+
+/// Keeps a copy of a disabled entity's place, if it has children to place.
+fn note_parent(mut entity: EntityWorldMut) {
     let id = entity.id();
     let node = entity
         .get::<Transform>()
         .filter(|_| entity.contains::<Children>())
         .map(|it| Node::new((it, entity.get())));
     entity.resource_mut::<HiddenNodes>().0.extend(node.map(|node| (id, node)));
-    entity.world_scope(|world| departures::depart(world, id));
+}
+
+pub(super) fn any_parent_is_hidden(hidden: Res<HiddenNodes>) -> bool {
+    !hidden.0.is_empty()
+}
+
+/// Brings those copies up to date.
+pub(super) fn renew_hidden_parents(world: &mut World) {
+    let hidden = world.get_resource::<HiddenNodes>().into_iter().flat_map(|it| it.0.keys());
+    for entity in hidden.copied().collect::<Vec<_>>() {
+        world.get_entity_mut(entity).into_iter().for_each(note_parent);
+    }
 }
 
 /// What changed while it was away has been missed.

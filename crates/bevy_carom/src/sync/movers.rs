@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::context::Damage;
 use carom_sim::drive::Disc;
 use carom_sim::fault::Fault;
 use carom_sim::step::ListedBall;
@@ -31,6 +32,8 @@ pub(crate) struct Movers {
     strides: Strides,
     set: Arc<WallSet>,
     steps: u64,
+    /// The hits that walls have taken since the copy was made.
+    pub damage: Damage,
 }
 
 impl Movers {
@@ -144,7 +147,7 @@ impl Movers {
 
     /// Moves a rig's transforms on by a step, as the game's systems do. Returns whether all is idle.
     fn stride(&mut self, rig: &Rig, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
-        let Self { nodes, drivers, strides, set, .. } = self;
+        let Self { nodes, drivers, strides, set, damage, .. } = self;
         let discs = || {
             balls.iter().map(ListedBall::get).filter(|ball| ball.state.ending.is_none()).map(
                 |ball| Disc {
@@ -164,7 +167,7 @@ impl Movers {
             has_routes |= driver.route.is_some();
             if let Driver { drive: Some(drive), mover: Some(mover), .. } = driver {
                 is_idle &= drive.delay == 0.0;
-                let world = (&*nodes, Walls { fixed, moving: set }, discs);
+                let world = (&*nodes, (Walls { fixed, moving: set }, &*damage), discs);
                 let stride = driver::drive((entity, node), (drive, mover), world, dt);
                 strides.extend(stride.ok().filter(Stride::moves).map(|stride| (entity, stride)));
             }

@@ -69,6 +69,7 @@ pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
     let movers = (
         crate::common::settings::note_step_length,
         first_pose::confirm_first_poses,
+        changes::sync_if_any_yields,
         moving::drive,
         moving::walk,
     );

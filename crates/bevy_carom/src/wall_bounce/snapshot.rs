@@ -15,7 +15,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use carom_sim::body::{self, Ending, State};
-use carom_sim::context::{Damage, StepContext};
+use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
 use carom_sim::step::{ListedBall, Simulation};
 use carom_sim::walls::{WallSet, Walls};
@@ -73,7 +73,6 @@ pub struct Snapshot {
     balls: Vec<ListedBall>,
     fixed: Arc<WallSet>,
     movers: Movers,
-    damage: Damage,
     simulation: Simulation,
     settings: BounceSettings,
     /// The clock at the start of the next step, and what a step adds to it.
@@ -96,13 +95,11 @@ impl Snapshot {
     ) -> Self {
         let mut balls: Vec<ListedBall> = balls.into_iter().map(ListedBall::new).collect();
         balls.sort_unstable_by_key(|ball| ball.get().key);
-        let (damage, simulation) = Default::default();
         Self {
             balls,
             fixed,
             movers,
-            damage,
-            simulation,
+            simulation: Simulation::default(),
             settings,
             start,
             step: Duration::try_from_secs_f64(dt).unwrap_or_default(),
@@ -143,7 +140,7 @@ impl Snapshot {
 
     /// The hits that a [`Breakable`](crate::Breakable) wall has taken in it.
     pub fn hits_taken(&self, wall: Entity) -> u32 {
-        self.damage.get(&wall.to_bits()).copied().unwrap_or(0)
+        self.movers.damage.get(&wall.to_bits()).copied().unwrap_or(0)
     }
 
     /// The transform of a [`MovingWall`](crate::MovingWall), or of a parent of one.
@@ -328,7 +325,8 @@ impl Snapshot {
         loop {
             let walls = Walls { fixed: &self.fixed, moving: self.movers.set() };
             let context = StepContext::new(walls, self.dt, self.settings.budget);
-            let context = StepContext { damage: Some(&self.damage), start: self.start, ..context };
+            let context =
+                StepContext { damage: Some(&self.movers.damage), start: self.start, ..context };
             self.simulation.step(&context, &mut self.balls.as_mut_slice());
             let Some(before) = &self.before else { break };
             if !self.movers.wake_near(&self.fixed, &self.balls, self.dt) {
@@ -342,7 +340,7 @@ impl Snapshot {
         self.start = self.start.saturating_add(self.step);
         self.steps += 1;
         let journal = self.simulation.journal();
-        journal.add_damage_to(&mut self.damage);
+        journal.add_damage_to(&mut self.movers.damage);
         let has_stirred = !walls_are_still || !journal.events.is_empty();
         if !journal.damage.is_empty() {
             // A wall may have broken, which in the game is a change to the walls.

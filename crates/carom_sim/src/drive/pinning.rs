@@ -3,6 +3,7 @@
 use bevy_math::{DAffine2, DVec2};
 
 use crate::conduct::Response;
+use crate::context::Damage;
 use crate::geometry::Bounds;
 use crate::query::Ray;
 use crate::tolerance::slop;
@@ -31,15 +32,22 @@ pub struct Disc {
 
 /// For how much of a step of `dt` a wall may take the poses that `pose_at` gives. Each ball is taken
 /// to wait where it is. The wall uses at most half of the room behind one in a step, so a ball that
-/// rattles there has time to lose its speed.
+/// rattles there has time to lose its speed. If the wall behind may move, and so may be closing in too,
+/// it uses at most a third of all the room between the two. `damage` is what `walls` does not show yet.
 pub fn yielding_time(
-    walls: Walls,
+    (walls, damage): (Walls, &Damage),
     key: Key,
     pose_at: impl Fn(f64) -> DAffine2,
     balls: impl Iterator<Item = Disc>,
     dt: f64,
 ) -> f64 {
-    let Some((wall, pieces)) = walls.find(key).filter(|found| !found.0.lets_balls_through()) else {
+    let blocks = |wall: &WallProperties| {
+        let taken = damage.get(&wall.key).copied().unwrap_or(0);
+        wall.sensor.is_none()
+            && wall.response != Response::PassThrough
+            && wall.hits_left.is_none_or(|left| taken < left)
+    };
+    let Some((wall, pieces)) = walls.find(key).filter(|found| blocks(&found.0.properties)) else {
         return dt;
     };
     let times = || (0..=SAMPLES).map(|sample| dt * f64::from(sample) / f64::from(SAMPLES));
@@ -76,23 +84,23 @@ pub fn yielding_time(
         let local = pose_at(meets).inverse().transform_point2(point);
         let advance =
             (pose_at(dt).transform_point2(local) - pose_at(0.0).transform_point2(local)).length();
-        let backs = |other: &WallProperties| {
-            other.key != key
-                && other.layers.meet(layers)
-                && other.sensor.is_none()
-                && other.response != Response::PassThrough
-        };
+        let backs =
+            |other: &WallProperties| other.key != key && other.layers.meet(layers) && blocks(other);
         let ray = Ray::new(position, direction, 2.0 * advance + NARROW * radius, radius);
-        let room = walls
-            .nearest_hit(&ray, &backs)
-            .filter(|hit| hit.normal.dot(direction) < -FACING)?
-            .distance;
+        let behind =
+            walls.nearest_hit(&ray, &backs).filter(|hit| hit.normal.dot(direction) < -FACING)?;
+        let (room, ahead) = (behind.distance, nearest(0.0, position).distance(position) - reach);
+        let pushing_by = |way: f64| reaches(position + direction * way, reach);
         if room < NARROW * radius && velocity.dot(direction).abs() * dt > 2.0 * advance {
             Some(meets)
+        } else if walls.moving.contains(behind.key) {
+            let all = room + ahead;
+            let own = if all <= PINNED * radius { 0.0 } else { all / 3.0 };
+            pushing_by((own - ahead).min(0.5 * room).min(radius))
         } else if room <= PINNED * radius {
             touches
         } else {
-            reaches(position + direction * (0.5 * room), reach)
+            pushing_by(0.5 * room)
         }
     };
     let is_near = |ball: &Disc| {

@@ -14,14 +14,15 @@ use super::driver::{self, Driver, lineage};
 use super::index::WallIndex;
 use super::moving::copy_drivers;
 use super::parts::{OptionalParts, WallData, WallDataItem};
+use crate::common::drive::WallDrive;
 use crate::common::faults::{Faults, Part};
 use crate::common::order;
-use crate::common::pose::{self, DEEPEST, LivePoses, Node, Poses};
+use crate::common::pose::{self, DEEPEST, HiddenNodes, LivePoses, Node, Poses};
 use crate::common::settings::Clock;
 use crate::common::wall::Wall;
 use crate::sync::attractors::AttractorData;
 use crate::sync::ticks::list_newer;
-use crate::sync::{conduct, ground, mirror, radii};
+use crate::sync::{conduct, disabling, ground, mirror, radii};
 
 /// A command that makes queries see every change so far to the walls, and to the radii of balls.
 ///
@@ -47,6 +48,7 @@ impl Command for SyncWalls {
     fn apply(self, world: &mut World) {
         #[cfg(feature = "lyon")]
         let _ = world.run_system_cached(crate::lyon::follow_shapes);
+        disabling::renew_hidden_parents(world);
         let _ = world.run_system_cached(order::renumber);
         let _ = world.run_system_cached(ground::make_walls);
         let _ = world.run_system_cached(radii::copy_radii);
@@ -63,6 +65,7 @@ impl Command for SyncWalls {
 /// Only those of a step sweep the walls that have moved.
 pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> {
     let all = (
+        disabling::renew_hidden_parents.run_if(disabling::any_parent_is_hidden),
         order::renumber,
         ground::make_walls,
         radii::copy_radii,
@@ -75,6 +78,13 @@ pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> 
     #[cfg(feature = "lyon")]
     let all = (crate::lyon::follow_shapes, all).chain();
     all
+}
+
+/// A drive that yields looks at the walls before the step has brought them up to date.
+pub(super) fn sync_if_any_yields(drives: Query<&WallDrive>, mut commands: Commands) {
+    if drives.iter().any(|drive| drive.yields) {
+        commands.queue(SyncWalls);
+    }
 }
 
 pub(super) fn no_step_ran(index: Res<WallIndex>) -> bool {
@@ -126,6 +136,7 @@ pub(super) struct Changes<'w, 's> {
     children: Query<'w, 's, (Entity, &'static ChildOf), With<Wall>>,
     ancestors:
         Query<'w, 's, (Ref<'static, Transform>, Option<Ref<'static, ChildOf>>), Allow<Disabled>>,
+    hidden: Res<'w, HiddenNodes>,
 }
 
 impl Changes<'_, '_> {
@@ -151,7 +162,10 @@ impl Changes<'_, '_> {
 
     fn has_moved(&self, mut entity: Entity, since: Tick, now: Tick) -> bool {
         for _ in 0..DEEPEST {
-            let Ok((transform, parent)) = self.ancestors.get(entity) else { return false };
+            let Ok((transform, parent)) = self.ancestors.get(entity) else {
+                // No query sees the changes of such a one.
+                return self.hidden.0.contains_key(&entity);
+            };
             let ticks = [Some(transform.last_changed()), parent.as_ref().map(Ref::last_changed)];
             if ticks.into_iter().flatten().any(|tick| tick.is_newer_than(since, now)) {
                 return true;

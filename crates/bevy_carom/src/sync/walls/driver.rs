@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_math::{DAffine2, DMat2, DVec2};
+use carom_sim::context::Damage;
 use carom_sim::drive::{Disc, yielding_time};
 use carom_sim::fault::Fault;
 use carom_sim::geometry::{Parabola, direction};
@@ -56,7 +57,7 @@ impl Driver {
 pub(crate) fn drive<I: Iterator<Item = Disc>>(
     (entity, node): (Entity, &Node),
     (drive, mover): (&mut WallDrive, &mut MovingWall),
-    (poses, walls, balls): (&impl Poses, Walls, impl FnOnce() -> I),
+    (poses, walls, balls): (&impl Poses, (Walls, &Damage), impl FnOnce() -> I),
     dt: f64,
 ) -> Result<Stride, Fault> {
     let mut halt = dt;

@@ -31,6 +31,12 @@ pub(super) fn note_first_pose(
     families: Families,
     poses: LivePoses,
 ) {
+    if insert.trigger().old_archetype.is_none()
+        && let Ok(mut mover) = movers.get_mut(insert.entity)
+    {
+        // It was spawned whole, so its transform is the game's own.
+        mover.is_native |= !mover.started;
+    }
     if families.contains(insert.entity) || movers.contains(insert.entity) {
         for_each_below(insert.entity, (&families, &mut movers), |entity, mut mover| {
             if !mover.started {
@@ -40,20 +46,21 @@ pub(super) fn note_first_pose(
     }
 }
 
-/// A scene writes its `Transform` over the default one, which no observer hears of: what is written in
-/// the tick of the spawn is where the wall starts. And one that was loaded or cloned starts where it is.
+/// A scene adds one component at a time, and writes its `Transform` over the default one, which no
+/// observer hears of. So a new wall that was not spawned whole starts where it is first seen, as one that
+/// was cloned does.
 pub(super) fn confirm_first_poses(
     mut movers: Query<(Entity, Ref<Transform>, &mut MovingWall), Changed<MovingWall>>,
     poses: LivePoses,
 ) {
     for (entity, transform, mut mover) in &mut movers {
-        let is_new = mover.is_added()
-            && transform.is_added()
-            && transform.last_changed() == transform.added();
-        if if mover.started { !mover.is_native && mover.last_pose.is_some() } else { is_new } {
-            let last_pose = poses.of(entity).ok().map(|pose| pose.to_cols_array());
-            (mover.last_pose, mover.is_native) = (last_pose, true);
+        if mover.is_native || (mover.started && mover.last_pose.is_none()) {
+            continue;
         }
+        if mover.started || transform.is_added() {
+            mover.last_pose = poses.of(entity).ok().map(|pose| pose.to_cols_array());
+        }
+        mover.is_native = true;
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::context::Damage;
 use carom_sim::drive::Disc;
 
 use super::driver::{self, Driver};
@@ -34,6 +35,7 @@ pub(super) fn drive(
     faults: Res<Faults>,
 ) {
     let (dt, index) = (clock.step(), &mut *index);
+    let damage = Damage::default();
     let mut strides = core::mem::take(&mut index.strides);
     strides.clear();
     let discs = || {
@@ -52,7 +54,8 @@ pub(super) fn drive(
     {
         let (node, mut orders) = (Node::new((transform, parent)), *drive);
         let parts = (&mut orders, mover.bypass_change_detection());
-        let stride = driver::drive((entity, &node), parts, (&poses, index.walls(), discs), dt);
+        let walls = (index.walls(), &damage);
+        let stride = driver::drive((entity, &node), parts, (&poses, walls, discs), dt);
         if orders.delay != drive.delay && stride.is_ok() {
             drive.delay = orders.delay;
         }
