@@ -1,6 +1,41 @@
-//! The bound on the work that balls may cause each other in one step.
+//! The bounds on the work of one step. They are counts, and never times, so that every run ends alike.
 
-/// Counted in tests of a pair of balls, and never on a clock, so that every run ends alike.
+use crate::body::Body;
+use crate::context::StepContext;
+
+/// The legs that all balls share, once each has used those that are its own. It bounds the time and the
+/// memory of a step, however many of its balls are absurd.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SpareLegs {
+    left: u64,
+}
+
+impl SpareLegs {
+    /// So many are shared for each unit of the settings' budget.
+    const PER_BUDGET: u64 = 32;
+    /// A ball's own are so many, and more for each second of the step.
+    const OWN: [f64; 2] = [256.0, 8192.0];
+    /// What a leg that ends in a touch counts as, since that has events.
+    const TOUCH: u32 = 8;
+
+    pub fn new(budget: u32) -> Self {
+        Self { left: u64::from(budget) * Self::PER_BUDGET }
+    }
+
+    /// Pays for a ball's next leg. Returns whether it could.
+    #[inline]
+    pub fn pay(&mut self, context: &StepContext, body: &mut Body, touches: bool) -> bool {
+        let cost = if touches { Self::TOUCH } else { 1 };
+        body.scratch.spent = body.scratch.spent.saturating_add(cost);
+        if f64::from(body.scratch.spent) <= Self::OWN[0] + Self::OWN[1] * context.dt {
+            return true;
+        }
+        self.left = self.left.saturating_sub(cost.into());
+        self.left > 0
+    }
+}
+
+/// The work that balls may cause each other, in tests of a pair.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Work {
     left: u64,

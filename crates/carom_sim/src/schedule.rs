@@ -16,7 +16,7 @@ pub(crate) use roster::Roster;
 use self::forecast::Queue;
 use self::substep::Substep;
 use crate::body::Body;
-use crate::budget::Work;
+use crate::budget::{SpareLegs, Work};
 use crate::context::StepContext;
 use crate::event::{self, EventKind};
 use crate::island::{Islands, Mender};
@@ -40,6 +40,7 @@ impl Scheduler {
     pub fn step(&mut self, context: &StepContext, stepper: &mut Stepper, roster: &mut Roster) {
         let (first_event, count) = (stepper.journal.events.len(), context.substeps());
         let work = &mut Work::new(context.budget, roster.bodies.len(), count);
+        stepper.spare = SpareLegs::new(context.budget);
         let has_touches = roster.may_touch || context.walls.any_reports_touches();
         stepper.journal.traces_all = has_touches;
         let mut is_concluded = false;

@@ -7,6 +7,7 @@
 use bevy_math::DVec3;
 
 use crate::body::{Body, Ending, Relation};
+use crate::budget::SpareLegs;
 use crate::contact::{WallContact, WallView, find_walls, share_pressure, sweep_walls};
 use crate::contact_solver::ContactSolver;
 use crate::context::StepContext;
@@ -28,7 +29,9 @@ pub(crate) struct Stepper {
     contacts: Vec<WallContact>,
     near: Vec<PieceId>,
     solver: ContactSolver,
-    met_breakable: bool,
+    /// The ball in hand has met something that balls share, so that its turn matters.
+    needs_turn: bool,
+    pub spare: SpareLegs,
     pub touches: WallTouches,
 }
 
@@ -37,8 +40,9 @@ pub(crate) struct Stepper {
 pub(crate) enum Met {
     Nothing,
     Walls,
-    /// A wall that can break, so that its turn matters. Nothing was reported, and the body is spoilt.
-    Breakable,
+    /// Something that balls share, so that its turn matters: a wall that can break, or the step's spare
+    /// legs. Nothing was reported, and the body is spoilt.
+    Shared,
 }
 
 impl Stepper {
@@ -47,16 +51,16 @@ impl Stepper {
     pub fn fly_alone(&mut self, context: &StepContext, body: &mut Body) -> Met {
         let marks = (self.journal.events.len(), self.journal.legs.len());
         let mut met = Met::Nothing;
-        self.met_breakable = false;
+        (self.needs_turn, self.spare) = (false, SpareLegs::default());
         self.journal.traces_all = WallTouches::are_wanted(context, body);
         loop {
             self.plan(context, body, context.dt);
-            if self.met_breakable {
+            if self.needs_turn {
                 self.journal.events.truncate(marks.0);
                 self.journal.legs.truncate(marks.1);
                 self.journal.damage.clear();
                 self.journal.broken.clear();
-                return Met::Breakable;
+                return Met::Shared;
             } else if !body.flight.in_the_open {
                 met = Met::Walls;
             }
@@ -100,7 +104,9 @@ impl Stepper {
 
     fn plan_among_walls(&mut self, context: &StepContext, body: &mut Body, until: f64) {
         let struck = core::mem::take(&mut body.flight.strikes);
-        if body.scratch.legs > context.budget {
+        let is_paid = self.spare.pay(context, body, struck);
+        self.needs_turn |= !is_paid;
+        if !is_paid || body.scratch.legs > context.budget {
             self.journal.stall(body);
         }
         if body.scratch.stalled {
@@ -128,10 +134,10 @@ impl Stepper {
     ) -> f64 {
         let (medium, holds) = self.arrive(context, body, remaining);
         body.state.unlink_all(Relation::Support);
-        let Self { journal, contacts, near, solver, met_breakable, .. } = self;
+        let Self { journal, contacts, near, solver, needs_turn, .. } = self;
         if !body.scratch.is_out && !body.scratch.stalled {
             share_pressure(body, contacts);
-            *met_breakable |= hit_touched_walls(context, journal, body, near, contacts);
+            *needs_turn |= hit_touched_walls(context, journal, body, near, contacts);
             if body.state.anchor.is_none() && !contacts.is_empty() {
                 WallImpact { context, journal, body, contacts }.resolve(struck);
             }
@@ -164,7 +170,7 @@ impl Stepper {
         body: &mut Body,
         remaining: f64,
     ) -> (Option<Medium<'a>>, f64) {
-        let Self { journal, contacts, near, met_breakable, .. } = self;
+        let Self { journal, contacts, near, needs_turn, .. } = self;
         if let Some(cause) = ending::expiry(body) {
             ending::take_out(journal, body, body.key, Ending::Spent(cause));
         }
@@ -197,7 +203,7 @@ impl Stepper {
             };
             medium::apply(body, medium.as_ref());
             find_walls(WallView::new(context, &journal.damage), body, 0.0, near, contacts);
-            *met_breakable |= contacts.iter().any(|contact| {
+            *needs_turn |= contacts.iter().any(|contact| {
                 context.walls.piece(contact.surface.0).0.properties.hits_left.is_some()
             });
             match sensor::enter_walls(context, journal, body, contacts) {
@@ -254,7 +260,7 @@ mod tests {
 
     fn fly(room: &Room, body: &mut Body, dt: f64) -> Journal {
         let mut stepper = Stepper::default();
-        stepper.fly_alone(&room.context(dt), body);
+        assert_eq!(stepper.fly_alone(&room.context(dt), body), Met::Walls);
         stepper.journal
     }
 

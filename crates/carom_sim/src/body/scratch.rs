@@ -33,6 +33,8 @@ pub(crate) struct Scratch {
     /// Its plan for this substep has been begun, and not finished.
     pub is_planning: bool,
     pub legs: u32,
+    /// What those among walls have cost.
+    pub spent: u32,
     /// How many of its last legs took next to no time.
     pub short_legs: u8,
     pub squeeze: Squeeze,

@@ -106,7 +106,7 @@ impl Router<'_> {
         let Some(mut body) = ball.read().map(Body::new) else { return Route::Unknown };
         let events = worker.stepper.journal.events.len();
         let met = worker.stepper.fly_alone(self.context, &mut body);
-        if met == Met::Breakable {
+        if met == Met::Shared {
             return Route::Scheduled;
         }
         worker.has_stirred |= met == Met::Walls;
