@@ -16,11 +16,14 @@ use crate::journal::Journal;
 use crate::medium::{self, Medium};
 use crate::motion::{self, anchor, free};
 use crate::solver::WallImpact;
-use crate::tolerance::MOST_ACTS;
+use crate::tolerance::{CHATTER_TIME, MOST_ACTS};
 use crate::touch::{WallTouches, hit_touched_walls};
 use crate::walls::PieceId;
 use crate::zone::{self, Crossed};
 use crate::{ending, sensor};
+
+/// A leg that stands in for a curve is fitted again to this many times the way to its first touch.
+const PAST_TOUCH: f64 = 1.01;
 
 /// Plans balls' legs, and keeps a journal of what happens. Each thread has its own.
 #[derive(Debug, Default)]
@@ -119,7 +122,15 @@ impl Stepper {
         }
         ending::cut_short(body);
         let view = WallView::new(context, &self.journal.damage);
-        if let Some(touch) = sweep_walls(view, body, &mut self.near) {
+        let mut touch = sweep_walls(view, body, &mut self.near);
+        if let Some(seconds) = touch.map(|touch| PAST_TOUCH * (touch - body.flight.time))
+            && body.ambient.span > 0.0
+            && (CHATTER_TIME..body.flight.due - body.flight.time).contains(&seconds)
+        {
+            free::shorten(body, seconds);
+            touch = sweep_walls(view, body, &mut self.near);
+        }
+        if let Some(touch) = touch {
             (body.flight.due, body.flight.strikes) = (touch, true);
         }
     }

@@ -228,6 +228,18 @@ fn integrate(
     (body.ambient.span, body.ambient.lack) = (span as f32, ((end - shift) * span).as_vec2());
 }
 
+/// Fits a Runge-Kutta leg to its first `seconds`. Its parabola is true only at its ends, and an impact
+/// between them could add more energy than damping takes from a small bounce. Under a steady jerk j, a
+/// leg of h has the acceleration a + j h / 3, and lacks j h² / 6.
+pub fn shorten(body: &mut Body, seconds: f64) {
+    let span = f64::from(body.ambient.span);
+    let jerk = body.ambient.lack.as_dvec2() * (6.0 / (span * span));
+    body.flight.path.acceleration -= jerk * ((span - seconds) / 3.0);
+    body.flight.due = body.flight.time + seconds;
+    (body.ambient.span, body.ambient.lack) =
+        (seconds as f32, (jerk * (seconds * seconds / 6.0)).as_vec2());
+}
+
 /// What a leg's velocity lacks after `seconds`. Under a steady jerk that goes as 3s² − 2s.
 #[inline]
 pub(super) fn lack(body: &Body, seconds: f64) -> DVec2 {
