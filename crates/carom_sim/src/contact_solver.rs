@@ -292,6 +292,7 @@ impl ContactSolver {
         for floor in &mut self.floors {
             floor.restart(share);
             self.masses[floor.place as usize].velocity += floor.change();
+            self.rotors[floor.place as usize].rim += floor.rim_change();
         }
         for edge in &mut self.edges {
             edge.restart(share);
@@ -430,7 +431,7 @@ impl ContactSolver {
         };
         for floor in &mut self.floors {
             let Mass { velocity, inverse } = &mut masses[floor.place as usize];
-            let change = floor.sweep(velocity, beta);
+            let change = floor.sweep(velocity, &mut rotors[floor.place as usize].rim, beta);
             note(change / *inverse, change);
         }
         for edge in &mut self.edges {

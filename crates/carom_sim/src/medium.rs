@@ -247,6 +247,8 @@ pub fn add_ball(
         (floor.inertia, floor.roll) = (inertia, -body.rim().truncate().perp());
         let (slip, gain) = (over - floor.roll, 1.0 + inertia.recip());
         let rolls = slip.length() <= cloth.grip() * gain * time;
+        let braking = f64::from(cloth.spin_drag) * f64::from(body.properties.radius);
+        floor.brake = Friction::new(braking * span, DVec2::ZERO);
         floor.grip = friction(cloth.grip(), slip, gain);
         floor.drag = friction(if rolls { drag + cloth.resistance() } else { 0.0 }, over, 1.0);
     }

@@ -234,8 +234,9 @@ pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f6
     body.scratch.legs += 1;
     (body.flight.due, body.flight.ride, body.flight.in_the_open) = (until, None, false);
     (body.ambient.span, body.ambient.has_jumped, body.flight.orbits) = (0.0, false, false);
+    let is_solved = body.is_solved();
     if let Some(spin) = &mut body.state.spin {
-        (spin.leg.rate, spin.leg.rolls) = (DVec3::ZERO, false);
+        (spin.leg.rate, spin.leg.rolls, spin.leg.is_solved) = (DVec3::ZERO, false, is_solved);
     }
     if body.scratch.stalled || body.scratch.legs > context.budget {
         return;

@@ -47,6 +47,8 @@ pub(crate) struct Turning {
     pub rate: DVec3,
     /// It rolls on a cloth, so that its rim follows its velocity.
     pub rolls: bool,
+    /// The contact solver has applied the cloth's drag on its spin about z.
+    pub is_solved: bool,
     /// The rim before the impact in hand.
     pub before: DVec3,
     /// A zone's cloth, and the velocity of the cloth under the ball.
@@ -148,7 +150,8 @@ impl Spin {
 
     #[inline]
     fn z_drag(&self) -> f64 {
-        self.cloth().map_or(0.0, |cloth| f64::from(cloth.spin_drag) * self.leg.radius)
+        let cloth = self.cloth().filter(|_| !self.leg.is_solved);
+        cloth.map_or(0.0, |cloth| f64::from(cloth.spin_drag) * self.leg.radius)
     }
 
     #[inline]

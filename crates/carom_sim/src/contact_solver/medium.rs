@@ -38,6 +38,8 @@ pub struct FloorRow {
     pub velocity: DVec2,
     pub drag: Friction,
     pub grip: Friction,
+    /// On the speed of the rim about z, which it keeps in x.
+    pub brake: Friction,
     /// k, and r as the solve begins.
     pub inertia: f64,
     pub roll: DVec2,
@@ -56,27 +58,34 @@ impl FloorRow {
         self.drag.change.value + self.grip.change.value
     }
 
+    pub(super) fn rim_change(&self) -> f64 {
+        self.brake.change.value.x
+    }
+
     /// Begins a solve with this share of the changes so far.
     pub(super) fn restart(&mut self, share: f64) {
-        for friction in [&mut self.drag, &mut self.grip] {
+        for friction in [&mut self.drag, &mut self.grip, &mut self.brake] {
             friction.change = Unknown::guess(friction.change.value * share);
         }
     }
 
-    /// Returns the size of what it changed in the ball's velocity.
+    /// Returns the size of what it changed in the ball's motion.
     #[inline]
-    pub(super) fn sweep(&mut self, velocity: &mut DVec2, beta: f64) -> f64 {
+    pub(super) fn sweep(&mut self, velocity: &mut DVec2, rim: &mut f64, beta: f64) -> f64 {
         self.drag.change.extrapolate(beta);
         self.grip.change.extrapolate(beta);
-        let (inertia, mut gripped) = (self.inertia, DVec2::ZERO);
+        let (inertia, mut gripped, mut braked) = (self.inertia, DVec2::ZERO, 0.0);
         if inertia > 0.0 {
+            self.brake.change.extrapolate(beta);
+            braked = self.brake.oppose(DVec2::X * *rim, 1.0).x;
+            *rim += braked;
             let slip = *velocity - self.velocity - self.roll();
             gripped = self.grip.oppose(slip, 1.0 + inertia.recip());
         }
         let mean = (*velocity + gripped - self.velocity + self.roll() * inertia) / (1.0 + inertia);
         let dragged = self.drag.oppose(mean, 1.0);
         *velocity += gripped + dragged;
-        (gripped.length_squared() + dragged.length_squared()).sqrt()
+        (gripped.length_squared() + dragged.length_squared() + inertia * braked * braked).sqrt()
     }
 }
 

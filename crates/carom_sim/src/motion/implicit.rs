@@ -74,7 +74,7 @@ impl Leg<'_, '_> {
         }
         body.flight.path.acceleration = (end.velocity - body.flight.path.velocity) / span;
         if let Some(spin) = &mut body.state.spin {
-            spin.leg.rate = (end.rim - spin.leg.rim) / span;
+            (spin.leg.rate, spin.leg.is_solved) = ((end.rim - spin.leg.rim) / span, true);
         }
         let mut lasts = if is_steady { self.steady_time(body) } else { span };
         let pushing = || self.contacts.iter().zip(&end.sides).filter(|(_, side)| side.pushes);
@@ -178,6 +178,9 @@ impl Leg<'_, '_> {
         let is_still = |first: DVec3, last: DVec3| {
             first.length() <= noise && last.distance(first).min(last.length()) <= balance
         };
+        // What the solve leaves of a motion that it has ended would roll a ball away for ever.
+        end.rim = if end.rim.length() <= balance { DVec3::ZERO } else { end.rim };
+        end.velocity = if end.velocity.length() <= balance { DVec2::ZERO } else { end.velocity };
         if is_still(body.rim(), end.rim) {
             end.rim = DVec3::ZERO;
             body.set_rim(DVec3::ZERO);
