@@ -12,6 +12,8 @@ mod slide;
 mod support;
 mod traction;
 
+use bevy_math::DVec2;
+
 use self::orbit::Orbit;
 use crate::body::Body;
 use crate::contact::{WallContact, WallView};
@@ -19,7 +21,7 @@ use crate::contact_solver::ContactSolver;
 use crate::context::StepContext;
 use crate::ending;
 use crate::medium::Medium;
-use crate::tolerance::{ARITHMETIC_NOISE, CHATTER_TIME};
+use crate::tolerance::{ARITHMETIC_NOISE, CHATTER_TIME, has_ended};
 use crate::walls::SurfaceId;
 
 /// Gives a ball its leg, among contacts on which it does not close. Returns for how long it holds.
@@ -58,6 +60,7 @@ pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
         if let Some(limits) = body.state.limits.as_mut().filter(|_| !body.scratch.is_out) {
             ending::use_up(limits, &body.flight.path, seconds);
         }
+        let before = body.flight.path.velocity.length_squared();
         match body.flight.ride {
             None => body.flight.path = body.flight.path_from(time),
             Some(surface) => ride(context, body, surface, time),
@@ -65,6 +68,9 @@ pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
         if body.ambient.span > 0.0 {
             body.flight.path.velocity += free::lack(body, seconds);
             body.ambient.span = 0.0;
+        }
+        if has_ended(before, body.flight.path.velocity.length_squared()) {
+            body.flight.path.velocity = DVec2::ZERO;
         }
         if let Some(spin) = &mut body.state.spin {
             spin.advance(seconds, body.flight.path.velocity);

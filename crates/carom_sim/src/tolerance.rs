@@ -178,6 +178,13 @@ pub fn safe_radius(radius: f64, position: DVec2, travel: f64) -> f64 {
     radius.max(2.0 * ROUNDING * (magnitude(position) + travel)).max(LEAST_RADIUS)
 }
 
+/// Whether a leg has left only rounding of a motion, by the squares of its size before and after. With
+/// nothing to stop it, that would go on for ever.
+#[inline]
+pub fn has_ended(before: f64, after: f64) -> bool {
+    after < ACCELERATION_NOISE * ACCELERATION_NOISE * before
+}
+
 /// The larger of the two coordinates, unsigned.
 #[inline]
 pub fn magnitude(vector: DVec2) -> f64 {

@@ -122,7 +122,10 @@ pub struct Properties {
 impl Properties {
     /// Applies the ball's own rules to the velocity with which it leaves a surface.
     pub(crate) fn after_impact(&self, velocity: DVec2, normal: DVec2) -> DVec2 {
-        let mut velocity = self.speed.apply(velocity);
+        // What rounding leaves of a dead stop has no direction in which to go on at a constant speed.
+        let least = if let SpeedRule::Constant(speed) = self.speed { speed } else { 0.0 };
+        let has_stopped = least > 0.0 && velocity.length() < DIRECTION_NOISE * f64::from(least);
+        let mut velocity = if has_stopped { DVec2::ZERO } else { self.speed.apply(velocity) };
         if self.least_angle > 0.0 {
             let angle = f64::from(self.least_angle).min(core::f64::consts::FRAC_PI_2);
             let least = crate::geometry::direction(angle) * velocity.length();

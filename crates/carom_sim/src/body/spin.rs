@@ -7,7 +7,7 @@ use bevy_math::{DMat2, DQuat, DVec2, DVec3, Quat, Vec3};
 use crate::cloth::Cloth;
 use crate::fault::{Fault, bounded};
 use crate::geometry::{angle_between, direction};
-use crate::tolerance::{LEAST_RADIUS, LIMIT};
+use crate::tolerance::{LEAST_RADIUS, LIMIT, has_ended};
 
 /// While its axis changes, a ball is turned by at most this many radians at a time,
 const MOST_TURN: f64 = 1.0;
@@ -170,7 +170,8 @@ impl Spin {
         if self.properties.cloth.is_some() && (start != DVec3::ZERO || end != DVec3::ZERO) {
             self.tumble(seconds, start, end);
         }
-        self.leg.rim = end;
+        let has_ended = has_ended(start.length_squared(), end.length_squared());
+        self.leg.rim = if has_ended { DVec3::ZERO } else { end };
         if self.leg.rolls {
             self.leg.set_roll(velocity);
         }
