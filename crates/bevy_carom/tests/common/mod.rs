@@ -3,6 +3,7 @@
 
 use core::time::Duration;
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
@@ -45,6 +46,10 @@ impl Sim {
         sim.listen::<BallSpent>();
         sim.listen::<BallTeleported>();
         sim.finish();
+        // Waking threads for a few short systems would take most of a test's time.
+        for (_, schedule) in sim.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
         // The first update runs no fixed step.
         sim.update();
         sim
