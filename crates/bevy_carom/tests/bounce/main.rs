@@ -24,6 +24,7 @@ mod shortcuts;
 mod smoothing;
 mod snapshot;
 mod spin;
+mod together;
 mod touches;
 mod walls;
 mod zones;

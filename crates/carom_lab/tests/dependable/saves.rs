@@ -73,6 +73,21 @@ fn world_saved_in_flight_goes_on_bit_for_bit_in_a_new_app() {
     }
 }
 
+#[test]
+fn moving_wall_of_a_scene_that_was_never_stepped_starts_where_it_is() {
+    for is_driven in [false, true] {
+        let mut editor = Sim::new();
+        let wall =
+            editor.spawn((Wall::rectangle(10.0, 90.0), MovingWall::default(), at(400.0, 0.0)));
+        if is_driven {
+            editor.entity(wall).insert(WallDrive::default().with_velocity(Vec2::Y));
+        }
+        let ball = editor.ball(Ball::new(5.0), (200.0, 0.0), (0.0, 0.0));
+        let (mut sim, _, entities) = load(Sim::new(), &save(&mut editor));
+        assert_eq!(sim.steps(3).position(entities[&ball]), vec2(200.0, 0.0));
+    }
+}
+
 /// Every field of the file is in the loaded value. Entity ids are mapped, and are not compared.
 fn assert_holds(saved: &dyn PartialReflect, loaded: &dyn PartialReflect, place: &str) {
     use bevy::reflect::ReflectRef::{Enum, List, Struct, TupleStruct};
