@@ -1,0 +1,206 @@
+//! What must hold. Long runs are taken in a snapshot, which is quicker than an app.
+
+use std::sync::LazyLock;
+
+use bevy::prelude::*;
+use bevy_carom::prelude::*;
+
+use crate::common::{Dice, RATES, Sim};
+use crate::plan::{BallPlan, Drive, Plan, Theme};
+use crate::view::View;
+
+static SHOWS: LazyLock<bool> = LazyLock::new(|| std::env::var("CAROM_SHOW").is_ok());
+
+fn ensure(holds: bool, failure: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(failure()) }
+}
+
+struct Run {
+    plan: Plan,
+    view: View,
+    sim: Sim,
+    snapshot: Snapshot,
+    balls: Vec<Entity>,
+}
+
+impl Run {
+    fn new(plan: Plan, view: View) -> Self {
+        let (mut sim, balls) = view.build(&plan);
+        let snapshot = sim.ask(|preview: PathPreview| preview.snapshot());
+        Self { plan, view, sim, snapshot, balls }
+    }
+
+    fn ball(&self, rank: usize) -> SnapshotBall {
+        self.snapshot.ball(self.balls[rank]).unwrap()
+    }
+
+    fn describe(&self, rank: usize) -> String {
+        let SnapshotBall { position, velocity, spin, .. } = self.ball(rank);
+        let time = self.snapshot.time();
+        format!("ball {rank} at {position}, {velocity}, spin {spin}, after {time:.4} s")
+    }
+
+    fn steps_in(&self, seconds: f64) -> usize {
+        (seconds * self.plan.hz).round() as usize
+    }
+
+    /// Takes a step, after which no ball has stalled, is NaN, or is in a wall or out of the room.
+    fn step(&mut self) -> Result<Vec<SnapshotEvent>, String> {
+        let events = self.snapshot.run_for(0.5 / self.plan.hz as f32).unwrap().events;
+        if *SHOWS {
+            events.iter().for_each(|event| eprintln!("{event:?}"));
+            (0..self.balls.len()).for_each(|rank| eprintln!("{}", self.describe(rank)));
+        }
+        for (rank, plan) in self.plan.balls.iter().enumerate() {
+            let ball = self.ball(rank);
+            let stalls = |event: &SnapshotEvent| matches!(event, SnapshotEvent::BallStalled(it) if it.ball == ball.entity);
+            ensure(!events.iter().any(stalls), || format!("stall: {}", self.describe(rank)))?;
+            let is_finite = (ball.position + ball.velocity).is_finite() && ball.spin.is_finite();
+            ensure(is_finite, || format!("NaN: {}", self.describe(rank)))?;
+            let axes = [Vec2::X, Vec2::Y].map(|axis| self.view.of(axis));
+            let place = Mat2::from_cols(axes[0], axes[1]).inverse() * ball.position;
+            for (number, wall) in self.plan.walls.iter().enumerate() {
+                let depth = plan.ball.radius - wall.distance(place);
+                ensure(!wall.always_blocks() || depth < 0.1 * plan.ball.radius, || {
+                    format!("sunk: {depth} in wall {number}, {}", self.describe(rank))
+                })?;
+            }
+        }
+        Ok(events)
+    }
+
+    /// Of a ball, for each unit of its mass: that of its motion, and that of its place.
+    fn energy(&self, rank: usize) -> [f64; 2] {
+        let (ball, BallPlan { ball: own, spin, .. }) = (self.ball(rank), &self.plan.balls[rank]);
+        let rim = ball.spin.as_dvec3() * f64::from(own.radius);
+        let turning = spin.map_or(0.0, |spin| f64::from(spin.inertia) * rim.length_squared());
+        let pull = self.plan.attractor.map_or(0.0, |(centre, it)| {
+            let [strength, core, reach] = [it.strength, it.core, it.reach.unwrap()].map(f64::from);
+            let distance = ball.position.as_dvec2().distance(centre.as_dvec2());
+            let outer = distance.clamp(core, reach);
+            let within = (core * core - distance * distance).max(0.0) / (2.0 * core);
+            let at_core = 1.0 / (core * core) - 1.0 / (reach * reach);
+            -strength * (1.0 / outer + outer / (reach * reach) - 2.0 / reach + at_core * within)
+        });
+        let height = -self.plan.gravity.as_dvec2().dot(ball.position.as_dvec2());
+        [0.5 * (ball.velocity.as_dvec2().length_squared() + turning), height + pull]
+    }
+}
+
+fn plain_run(seed: u64, theme: Theme) -> Run {
+    let plan = Plan::new(seed, theme);
+    if *SHOWS {
+        eprintln!("{} Hz, {}, {:?}, {:?}", plan.hz, plan.gravity, plan.cloth, plan.attractor);
+        plan.walls.iter().enumerate().for_each(|wall| eprintln!("{wall:?}"));
+        plan.balls.iter().enumerate().for_each(|ball| eprintln!("{ball:?}"));
+    }
+    Run::new(plan, View::PLAIN)
+}
+
+pub fn is_foreseen(seed: u64) -> Result<(), String> {
+    let mut run = plain_run(seed, Theme::Anything);
+    for step in 0..run.steps_in(4.0) {
+        run.step()?;
+        if step >= 100 {
+            continue;
+        }
+        run.sim.steps(1);
+        for (rank, &entity) in run.balls.iter().enumerate() {
+            let (seen, flown) =
+                (run.ball(rank), (run.sim.position(entity), run.sim.velocity(entity)));
+            ensure((seen.position, seen.velocity) == flown, || {
+                format!("unforeseen: {flown:?} for {}", run.describe(rank))
+            })?;
+        }
+    }
+    let rejected = run.sim.take::<InputRejected>();
+    ensure(rejected.is_empty(), || format!("rejected: {rejected:?}"))
+}
+
+pub fn gains_no_energy(seed: u64) -> Result<(), String> {
+    let mut run = plain_run(seed, Theme::Passive);
+    // Solid balls trade energy. Each other ball keeps its own.
+    let is_solid = |rank: &usize| run.plan.balls[*rank].ball.kind == BallKind::Solid;
+    let (solid, others): (Vec<_>, Vec<_>) = (0..run.balls.len()).partition(is_solid);
+    let groups: Vec<Vec<usize>> = others.into_iter().map(|it| vec![it]).chain([solid]).collect();
+    // The lowest energy so far, and what the stated errors may add to it.
+    let mut lows = vec![(f64::INFINITY, 0.0_f64); groups.len()];
+    let force = f64::from(run.plan.gravity.length())
+        + run
+            .plan
+            .attractor
+            .map_or(0.0, |(_, it)| f64::from(it.strength.abs() / it.core / it.core));
+    for _ in 0..run.steps_in(4.0) {
+        for (group, (low, slack)) in groups.iter().zip(&mut lows) {
+            let (mut energy, mut error) = (0.0, 0.0);
+            for &rank in group {
+                let (ball, [moving, placed]) = (run.plan.balls[rank].ball, run.energy(rank));
+                // Mending may lift a ball of a pile by less than the overlap that is allowed.
+                let lift = f64::from(ball.radius) * if group.len() > 1 { 0.1 } else { 0.01 };
+                energy += f64::from(ball.mass) * (moving + placed);
+                error += f64::from(ball.mass) * (1e-3 * moving + force * lift + 1e-6);
+            }
+            (*low, *slack) = (low.min(energy), slack.max(error));
+            ensure(energy <= *low + *slack, || {
+                format!("energy: {low} to {energy} with {slack}, {}", run.describe(group[0]))
+            })?;
+        }
+        run.step()?;
+    }
+    Ok(())
+}
+
+pub fn comes_to_rest(seed: u64) -> Result<(), String> {
+    let mut run = plain_run(seed, Theme::Dragged);
+    let moving = |run: &Run| (0..run.balls.len()).find(|&it| run.ball(it).velocity != Vec2::ZERO);
+    let spins = |run: &Run| run.snapshot.balls().map(|ball| ball.spin).collect::<Vec<_>>();
+    let (mut quiet, mut last) = (0, Vec::new());
+    // Drag stops any ball in seconds, but with damping too it nears its place on a curve exponentially.
+    for _ in 0..run.steps_in(300.0) {
+        let before = spins(&run);
+        last = run.step()?;
+        let is_quiet = last.is_empty() && moving(&run).is_none() && spins(&run) == before;
+        quiet = if is_quiet { quiet + 1 } else { 0 };
+        if quiet < run.steps_in(0.5) {
+            continue;
+        }
+        // Nothing need stop a spin.
+        let denies = |ball: SnapshotBall| !ball.is_at_rest && ball.spin == Vec3::ZERO;
+        let denier = (0..run.balls.len()).find(|&rank| denies(run.ball(rank)));
+        return denier.map_or(Ok(()), |rank| Err(format!("unsaid: {}", run.describe(rank))));
+    }
+    Err(format!("restless: {:?}, {:?}", moving(&run).map(|it| run.describe(it)), last.first()))
+}
+
+pub fn is_the_same_in_any_view(seed: u64) -> Result<(), String> {
+    let (mut run, dice) = (plain_run(seed, Theme::Lone), &mut Dice::new(!seed));
+    let fly = |run: &mut Run| {
+        (0..run.steps_in(1.0)).try_for_each(|_| run.step().map(drop))?;
+        Ok::<Vec2, String>(run.ball(0).position)
+    };
+    let (start, plan) = (run.snapshot.clone(), run.plan.clone());
+    let end = fly(&mut run)?;
+    // Each bounce off a curve multiplies an error. Nudged flights measure that.
+    let mut spread: f32 = 0.0;
+    for nudge in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
+        run.snapshot = start.clone();
+        run.snapshot.set_position(run.balls[0], plan.balls[0].place + 0.02 * nudge).unwrap();
+        spread = spread.max(fly(&mut run)?.distance(end));
+    }
+    let view = View {
+        hand: if dice.bool() { 1.0 } else { -1.0 },
+        turn: dice.range(-3.0, 3.0),
+        scale: [0.01, 0.37, 5.0][dice.usize(..3)],
+    };
+    // How soon a yielding drive stops depends on the step, as the manual says.
+    let yields = plan.walls.iter().any(|wall| matches!(wall.drive, Drive::Shuttle(.., true)));
+    let hz = if yields { plan.hz } else { RATES[dice.usize(..4)] };
+    for (view, hz) in [(view, plan.hz), (View::PLAIN, hz)] {
+        let found = fly(&mut Run::new(Plan { hz, ..plan.clone() }, view))?;
+        let error = found.distance(view.of(end)) / view.scale;
+        ensure(error <= 0.05 + 10.0 * spread, || {
+            format!("differs: by {error} for a spread of {spread}, at {hz} Hz in {view:?}")
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! Seeded random worlds that mix all features, as games do, and what must hold in each of them.
+//!
+//! `CAROM_SEEDS=0..20000` runs those seeds in place of the few that are quick, and `CAROM_SHOW=1`
+//! prints each world and its steps.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod checks;
+mod plan;
+mod view;
+
+use core::ops::Range;
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("CAROM_SEEDS") else { return 0..400 };
+    let (first, end) = text.split_once("..").expect("CAROM_SEEDS is a range, such as 0..20000");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// Each check has one seed in four, by its `turn`.
+fn run(turn: u64, check: fn(u64) -> Result<(), String>) {
+    let failures = seeds().filter(|seed| seed % 4 == turn).filter_map(|seed| {
+        let failure = check(seed).err()?;
+        eprintln!("seed {seed}: {failure}");
+        Some(seed)
+    });
+    assert_eq!(failures.collect::<Vec<_>>(), [0; 0], "these seeds fail");
+}
+
+#[test]
+fn any_world_keeps_its_balls_and_is_foreseen_by_its_snapshot() {
+    run(0, checks::is_foreseen);
+}
+
+#[test]
+fn passive_world_gains_no_energy() {
+    run(1, checks::gains_no_energy);
+}
+
+#[test]
+fn world_with_drag_comes_to_rest_and_falls_silent() {
+    run(2, checks::comes_to_rest);
+}
+
+#[test]
+fn lone_flight_is_the_same_turned_mirrored_scaled_and_at_another_rate() {
+    run(3, checks::is_the_same_in_any_view);
+}
