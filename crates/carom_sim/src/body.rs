@@ -52,7 +52,7 @@ pub(crate) struct Body {
     pub state: State,
     pub key: Key,
     pub order: u64,
-    /// Its own velocity, while a jam holds it.
+    /// Its own velocity, while a jam holds it. On the chord of a flow, what that lacks of its last one.
     pub held_velocity: DVec2,
     /// Where it began the step before this one.
     pub was_at: Vec2,
@@ -229,6 +229,13 @@ impl Body {
     pub fn spins(&self) -> [Vec3; 2] {
         let both = |spin: &Spin| [spin.leg.before, spin.leg.rim].map(|rim| spin.of_rim(rim));
         self.state.spin.as_deref().map(both).unwrap_or_default()
+    }
+
+    /// Whether it is a grain of a flow, and nothing has taken it off its leg.
+    #[inline]
+    pub fn is_on_chord(&self) -> bool {
+        self.scratch.flows
+            && !(self.scratch.jam.is_struck | self.scratch.jam.is_held | self.scratch.is_out)
     }
 
     /// Whether the contact solver sets its velocity.

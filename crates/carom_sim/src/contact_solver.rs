@@ -12,10 +12,12 @@
 //! nonlinear conjugate gradient method for interactive contact force problems", 2010). That takes the
 //! square root of the sweeps that depth and unequal masses would cost.
 
+mod colouring;
 mod direct;
 mod medium;
 mod skyline;
 
+pub use colouring::Colouring;
 pub use direct::DirectSolver;
 pub use medium::{EdgeRow, FloorRow, Friction};
 
@@ -25,10 +27,6 @@ use bevy_math::DVec2;
 
 use crate::body::Body;
 use crate::contact::{WallContact, friction_impulse};
-
-/// Rows are coloured so that neighbours in the list share no ball, and the processor can overlap
-/// them. A ball with more rows than this has the rest in the last colour.
-const COLOURS: usize = u16::BITS as usize;
 
 /// The most by which a guess is scaled up. Its errors are scaled with it.
 const MOST_GROWTH: f64 = 2.0;
@@ -191,10 +189,8 @@ pub struct ContactSolver {
     resistances: Vec<TangentPart>,
     rotors: Vec<Rotor>,
     has_spin: bool,
-    /// Each row's place in `normals`.
-    places: Vec<u32>,
-    /// For each ball, a bit for each colour in use.
-    colours: Vec<u16>,
+    /// It gives each row's place in `normals`.
+    colouring: Colouring,
     beta: f64,
     last_size: f64,
 }
@@ -339,30 +335,9 @@ impl ContactSolver {
             *trend = Trend { before: mass.velocity, direction: DVec2::ZERO };
         }
         (self.beta, self.last_size) = (0.0, 0.0);
-        self.colour();
+        let ends = self.rows.iter().map(|row| (row.a, (row.b != 0).then_some(row.b)));
+        self.colouring.fill(self.masses.len(), ends);
         self.list_parts(scale);
-    }
-
-    /// Fills `places` by a greedy colouring and a counting sort.
-    fn colour(&mut self) {
-        self.colours.clear();
-        self.colours.resize(self.masses.len(), 0);
-        self.places.clear();
-        let mut starts = [0_u32; COLOURS + 1];
-        for row in &self.rows {
-            let (a, b) = (row.a as usize, row.b as usize);
-            let colour =
-                (self.colours[a] | self.colours[b]).trailing_ones().min(COLOURS as u32 - 1);
-            self.colours[a] |= 1 << colour;
-            self.colours[b] |= u16::from(b != 0) << colour;
-            self.places.push(colour);
-            starts[colour as usize + 1] += 1;
-        }
-        (1..=COLOURS).for_each(|colour| starts[colour] += starts[colour - 1]);
-        for place in &mut self.places {
-            let next = &mut starts[*place as usize];
-            (*place, *next) = (*next, *next + 1);
-        }
     }
 
     fn list_parts(&mut self, scale: f64) {
@@ -370,7 +345,7 @@ impl ContactSolver {
         self.tangents.clear();
         self.resistances.clear();
         let guess = |value: f64| Unknown::guess(value * scale);
-        for ((rank, row), &part) in (0..).zip(&self.rows).zip(&self.places) {
+        for ((rank, row), &part) in (0..).zip(&self.rows).zip(&self.colouring.places) {
             let &Row { a, b, normal, least, friction, tangent_speed: speed, .. } = row;
             let mass = (self.masses[a as usize].inverse + self.masses[b as usize].inverse).recip();
             let least_impulse = if row.pulls { f64::NEG_INFINITY } else { 0.0 };
@@ -481,7 +456,7 @@ impl ContactSolver {
 
     /// Copies the impulses so far into the rows.
     pub fn read_impulses(&mut self) {
-        for (row, &part) in self.rows.iter_mut().zip(&self.places) {
+        for (row, &part) in self.rows.iter_mut().zip(&self.colouring.places) {
             row.impulse = self.normals[part as usize].impulse.value;
         }
         for tangent in &self.tangents {

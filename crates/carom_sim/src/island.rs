@@ -39,7 +39,8 @@ pub(crate) struct Islands {
 impl Islands {
     /// Sets the velocities of the islands among the `awake` balls, for a substep.
     pub fn solve(&mut self, at: &mut Instant, awake: &[u32]) {
-        if !awake.iter().any(|&ball| at.bodies[ball as usize].state.in_island) {
+        let waits = |body: &Body| body.state.in_island && !body.scratch.is_settled;
+        if !awake.iter().any(|&ball| waits(&at.bodies[ball as usize])) {
             return;
         }
         self.graph.prepare(at, awake);

@@ -20,6 +20,7 @@ pub mod drive;
 mod ending;
 pub mod event;
 pub mod fault;
+mod flow;
 pub mod geometry;
 mod island;
 pub mod journal;

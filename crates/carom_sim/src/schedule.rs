@@ -19,6 +19,7 @@ use crate::body::Body;
 use crate::budget::{SpareLegs, Work};
 use crate::context::StepContext;
 use crate::event::{self, EventKind};
+use crate::flow::{self, Flows};
 use crate::island::{Islands, Mender};
 use crate::motion;
 use crate::solver::{Instant, SimultaneousImpact, jam};
@@ -30,6 +31,7 @@ use crate::touch::{BallTouches, WallTouches};
 pub(crate) struct Scheduler {
     queue: Queue,
     impact: SimultaneousImpact,
+    flows: Flows,
     islands: Islands,
     mender: Mender,
     touches: BallTouches,
@@ -70,14 +72,15 @@ impl Scheduler {
         [now, until]: [f64; 2],
         may_conclude: bool,
     ) -> bool {
-        let Self { queue, impact, islands, mender, .. } = self;
+        let Self { queue, impact, flows, islands, mender, .. } = self;
         let Roster { bodies, sleep, neighbours, .. } = roster;
         sleep.wake_islands(context, bodies, neighbours, now);
         let journal = &mut stepper.journal;
-        islands.solve(
-            &mut Instant { now, until, context, journal, bodies, neighbours, work },
-            &sleep.awake,
-        );
+        let at = &mut Instant { now, until, context, journal, bodies, neighbours, work };
+        if flow::may_flow(at.bodies, &sleep.awake) {
+            flows.solve(at, &sleep.awake);
+        }
+        islands.solve(at, &sleep.awake);
         Substep { now, until, context, stepper, bodies, sleep, neighbours, queue, work }
             .run(impact);
         let concludes = may_conclude && queue.overlapping.is_empty();
@@ -85,6 +88,7 @@ impl Scheduler {
             if body.flight.due <= until {
                 motion::advance(context, body, until);
             }
+            flow::release(body);
             jam::release(body);
             if concludes {
                 body.conclude();

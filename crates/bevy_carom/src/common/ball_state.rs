@@ -32,6 +32,8 @@ pub struct BallState {
     pub(crate) placed: bool,
     pub(crate) at_rest: bool,
     heaped: bool,
+    #[reflect(default)]
+    flows: bool,
     #[entities]
     links: Vec<SavedLink>,
     /// The velocity that Carom last wrote, and by how much the game had changed the one before.
@@ -143,7 +145,7 @@ impl BallState {
 
     #[inline]
     pub(crate) fn holds(&self, state: &State) -> bool {
-        (self.at_rest, self.heaped) == (state.at_rest, state.in_island)
+        (self.at_rest, self.heaped, self.flows) == (state.at_rest, state.in_island, state.flows)
             && self.steered == state.steering.last
             && self.is_out == state.ending.is_some()
             && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
@@ -159,6 +161,7 @@ impl BallState {
             remainder: is_left.then_some(self.remainder),
             velocity,
             in_island: self.heaped,
+            flows: self.flows,
             at_rest: self.at_rest,
             steering: Steering {
                 left_with: if bounded_vector("velocity", self.left_with).is_ok() {
@@ -186,7 +189,7 @@ impl BallState {
 
     #[inline]
     pub(crate) fn store(&mut self, state: &State) {
-        (self.at_rest, self.heaped) = (state.at_rest, state.in_island);
+        (self.at_rest, self.heaped, self.flows) = (state.at_rest, state.in_island, state.flows);
         (self.steered, self.is_out) = (state.steering.last, state.ending.is_some());
         self.links.clear();
         self.links.extend(state.links.iter().map(SavedLink::of));

@@ -32,6 +32,11 @@ pub(crate) struct Scratch {
     pub is_sunk: bool,
     /// Its plan for this substep has been begun, and not finished.
     pub is_planning: bool,
+    /// It is a grain of a flow in this substep, and touches no other as that ends.
+    pub flows: bool,
+    pub is_loose: bool,
+    /// A flow has moved it or left it at rest, so that no island need.
+    pub is_settled: bool,
     pub legs: u32,
     /// What those among walls have cost.
     pub spent: u32,

@@ -90,6 +90,8 @@ pub struct State {
     pub anchor: Option<Anchor>,
     /// It is in lasting contact with other balls.
     pub in_island: bool,
+    /// That was as a grain of a flow.
+    pub flows: bool,
     pub at_rest: bool,
     pub steering: Steering,
     /// Boxed, so that a ball which cannot spin stays small.
@@ -134,6 +136,14 @@ impl State {
     #[inline]
     pub(crate) fn has(&self, relation: Relation) -> bool {
         self.links.iter().any(|link| link.relation == relation)
+    }
+
+    /// The load that it saved on a ball, or on a part of a wall.
+    #[inline]
+    pub(crate) fn load(&self, other: Key, part: u16) -> Option<&Link> {
+        self.links
+            .iter()
+            .find(|it| (it.other, it.part, it.relation) == (other, part, Relation::Load))
     }
 
     pub(crate) fn unlink(&mut self, other: Key, relation: Relation) {

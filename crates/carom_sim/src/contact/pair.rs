@@ -151,7 +151,7 @@ pub fn is_lively(a: &Body, b: &Body, closing: f64) -> bool {
 /// in order.
 #[inline]
 pub fn next_meeting(a: &Body, b: &Body, [now, until]: [f64; 2]) -> Option<f64> {
-    if !can_meet(a, b) {
+    if !can_meet(a, b) || (a.is_on_chord() && b.is_on_chord()) {
         return None;
     }
     let end = a.flight.due.min(b.flight.due).min(until);

@@ -6,7 +6,7 @@
 use bevy_math::DVec2;
 
 use crate::Key;
-use crate::body::{BallKind, Body, Link, Relation};
+use crate::body::{BallKind, Body, Relation};
 use crate::contact::{BlockingWalls, NOBODY, WallContact, WallView, pair, restitution_threshold};
 use crate::contact_solver::{ContactSolver, Row};
 use crate::geometry::{Bounds, PARALLEL, project};
@@ -116,13 +116,6 @@ fn creeps(body: &Body) -> bool {
         }
 }
 
-#[inline]
-fn load(body: &Body, other: Key, part: u16) -> Option<&Link> {
-    let same =
-        |link: &&Link| link.other == other && link.part == part && link.relation == Relation::Load;
-    body.state.links.iter().find(same)
-}
-
 impl Graph {
     /// Indexes the balls for this substep.
     pub fn prepare(&mut self, at: &mut Instant, awake: &[u32]) {
@@ -135,7 +128,8 @@ impl Graph {
                 medium::refresh(at.context, body);
                 body.measure(at.context.dt);
             }
-            (self.places[ball], self.margins[ball]) = (NOBODY, reach(body, substep));
+            self.places[ball] = if body.scratch.is_settled { SOLVED } else { NOBODY };
+            self.margins[ball] = reach(body, substep);
         }
         at.neighbours.awake.build(awake, |ball| {
             let flight = &at.bodies[ball].flight;
@@ -250,7 +244,7 @@ impl Graph {
         let &WallContact { wall: key, gap, surface_velocity: velocity, moves, material, .. } =
             contact;
         let (part, closing) = (contact.rank.2 as u16, contact.closing(body.flight.path.velocity));
-        let last = load(body, key, part);
+        let last = body.state.load(key, part);
         // A fast approach is left to be an exact impact, with all that the wall does to one.
         let impact = if last.is_some() { material.restitution * closing } else { closing };
         let threshold = f64::from(body.scratch.contact_speed + body.scratch.steering);
@@ -298,7 +292,8 @@ impl Graph {
         let mut side = self.contacts[if rows[a].least >= rows[b].least { a } else { b }].side;
         let Side::Wall { key, part, .. } = &mut side else { return };
         *part ^= WEDGE;
-        let impulse = load(body, *key, *part).map_or(0.0, |link| f64::from(link.force) * substep);
+        let impulse =
+            body.state.load(*key, *part).map_or(0.0, |link| f64::from(link.force) * substep);
         self.solver.rows.push(Row { a: rows[a].a, b: 0, normal, least, impulse, ..Row::default() });
         self.add_contact(side, self.contacts[a].gap.max(self.contacts[b].gap), body.flight.slop);
     }
@@ -320,7 +315,7 @@ impl Graph {
         // Contact may turn either ball's whole velocity against the other, but seldom does.
         let likely =
             pair::contact_speed(body, partner) + closing.max(0.0) + 0.5 * seen.velocity.length();
-        let last = load(body, partner.key, 0).or_else(|| load(partner, body.key, 0));
+        let last = body.state.load(partner.key, 0).or_else(|| partner.state.load(body.key, 0));
         if last.is_none() && gap > likely * substep + slop {
             return;
         }

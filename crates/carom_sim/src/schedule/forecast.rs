@@ -24,23 +24,30 @@ pub(super) struct Queue {
 
 impl Queue {
     /// Fills the empty queue with what happens in a span of time.
-    pub fn fill(&mut self, bodies: &[Body], awake: &[u32], index: &SwarmIndex, span: [f64; 2]) {
+    pub fn fill(
+        &mut self,
+        bodies: &[Body],
+        awake: &[u32],
+        index: &SwarmIndex,
+        span: [f64; 2],
+        any_flows: bool,
+    ) {
         let parts = awake.chunks(threads::part_size(awake.len()));
         self.forecasters.resize_with(parts.len().max(self.forecasters.len()), Forecaster::default);
         threads::for_each(parts.zip(&mut self.forecasters), |(part, forecaster)| {
             for &ball in part {
                 let body = &bodies[ball as usize];
-                // Each pair is forecast once, by its first ball.
-                let partners: &[u32] = if body.meets_balls() {
-                    index.in_box(&body.swept(span), ball + 1, &mut forecaster.found)
+                // Each pair is forecast by its first ball, but the grains of a flow look for none.
+                let partners: &[u32] = if body.meets_balls() && !body.is_on_chord() {
+                    let least = if any_flows { 0 } else { ball + 1 };
+                    index.in_box(&body.swept(span), least, &mut forecaster.found)
                 } else {
                     &[]
                 };
                 forecaster.events.extend(next_event(bodies, ball, partners, span));
-                if partners
-                    .iter()
-                    .any(|&it| pair::needs_mending(body, &bodies[it as usize], span[0]))
-                {
+                if partners.iter().any(|&it| {
+                    it != ball && pair::needs_mending(body, &bodies[it as usize], span[0])
+                }) {
                     forecaster.overlapping.push(ball);
                 }
             }

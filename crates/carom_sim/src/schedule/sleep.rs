@@ -12,7 +12,7 @@ use crate::context::StepContext;
 use crate::geometry::{Bounds, Parabola};
 use crate::island::reach;
 use crate::tolerance::LIMIT;
-use crate::{medium, threads};
+use crate::{flow, medium, threads};
 
 /// To index one sleeper again costs about a step of one in this many awake balls.
 const INDEXED_PER_STEP: usize = 8;
@@ -34,12 +34,15 @@ pub(crate) struct Sleep {
     /// All that the sleepers reach, and the longest reach of any.
     bounds: Bounds,
     longest_reach: f64,
+    /// One of them is a grain of a flow at rest.
+    has_grains: bool,
     /// Steps of single balls that were taken for nothing, less what waking has cost.
     wasted: isize,
 }
 
-fn surroundings(body: &Body, position: DVec2, substep: f64) -> Bounds {
-    Bounds::around(position, body.flight.radius + reach(body, substep))
+fn surroundings(body: &Body, position: DVec2, substep: f64, may_flow: bool) -> Bounds {
+    let more = if may_flow { flow::reach(body, substep) } else { 0.0 };
+    Bounds::around(position, body.flight.radius + reach(body, substep).max(more))
 }
 
 impl Sleep {
@@ -131,6 +134,8 @@ impl Sleep {
         now: f64,
     ) {
         let substep = context.substep_length();
+        let may_flow =
+            self.has_sleepers(bodies) && (self.has_grains || flow::may_flow(bodies, &self.awake));
         if self.has_sleepers(bodies) {
             for &ball in &self.awake {
                 let body = &mut bodies[ball as usize];
@@ -138,15 +143,16 @@ impl Sleep {
                     medium::refresh(context, body);
                     body.measure(context.dt);
                 }
-                let area = surroundings(body, body.flight.path_from(now).position, substep);
+                let area =
+                    surroundings(body, body.flight.path_from(now).position, substep, may_flow);
                 self.disturbed.extend(area.overlaps(&self.bounds).then_some(area));
             }
         }
         while let Some(area) = self.disturbed.pop() {
             for &ball in &*self.sleepers_in(&area, index) {
                 let body = &mut bodies[ball as usize];
-                let own =
-                    surroundings(body, body.flight.path.position, substep).grown(body.flight.slop);
+                let own = surroundings(body, body.flight.path.position, substep, may_flow)
+                    .grown(body.flight.slop);
                 if body.scratch.asleep && own.overlaps(&area) {
                     (body.flight.time, body.flight.due) = (now, now);
                     let known = self.disturbed.len();
@@ -226,14 +232,17 @@ impl Sleep {
         self.awake.clear();
         self.woken.clear();
         self.sleepers.clear();
-        (self.bounds, self.longest_reach) = (Bounds::EMPTY, 0.0);
+        (self.bounds, self.longest_reach, self.has_grains) = (Bounds::EMPTY, 0.0, false);
         for (ball, body) in (0..).zip(bodies) {
             if body.scratch.asleep {
                 let reach = FURTHEST_REACH * body.flight.radius + body.flight.slop;
                 self.sleepers.push(ball);
+                self.has_grains |= body.state.flows;
                 self.bounds = self.bounds.union(Bounds::around(body.flight.path.position, reach));
-                self.longest_reach =
-                    self.longest_reach.max(self::reach(body, context.substep_length()));
+                self.longest_reach = self
+                    .longest_reach
+                    .max(self::reach(body, context.substep_length()))
+                    .max(flow::reach(body, 0.0));
             } else {
                 self.awake.push(ball);
             }

@@ -49,8 +49,10 @@ impl Substep<'_> {
                 plan_in_the_open(context, body, horizon(context, body, until));
             }
         });
+        let mut any_flows = false;
         for &ball in &self.sleep.awake {
             let body = &mut self.bodies[ball as usize];
+            any_flows |= body.scratch.flows;
             if body.scratch.is_planning {
                 self.stepper.finish_plan(context, body, horizon(context, body, until));
             }
@@ -63,7 +65,7 @@ impl Substep<'_> {
         if self.now == 0.0 {
             overlap::end_stale(&mut self.stepper.journal, self.bodies, awake, self.neighbours);
         }
-        self.queue.fill(self.bodies, awake, &self.neighbours.awake, [now, until]);
+        self.queue.fill(self.bodies, awake, &self.neighbours.awake, [now, until], any_flows);
     }
 
     fn handle(&mut self, impact: &mut SimultaneousImpact, due: Due) {

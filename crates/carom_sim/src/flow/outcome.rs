@@ -1,0 +1,153 @@
+//! What a flow's substep leaves in its balls: their legs, their loads and their events.
+
+use bevy_math::{DVec2, DVec3};
+
+use super::piles::{CALM, CALM_TIME, TOUCHING};
+use super::slices::{Blow, Slices};
+use crate::body::{Body, Link, Relation};
+use crate::event::{EventKind, Impact};
+use crate::geometry::Parabola;
+use crate::motion;
+use crate::solver::Instant;
+
+pub struct Outcome<'a>(pub &'a Slices);
+
+impl Outcome<'_> {
+    /// Unless it `may_rest`, it flows on however slowly it goes.
+    pub fn apply(&self, at: &mut Instant, may_rest: bool) {
+        let [is_still, was_still] = if may_rest { self.stillness(at) } else { [false; 2] };
+        if was_still {
+            return self.leave_at_rest(at);
+        }
+        self.store(at, is_still);
+        self.store_loads(at);
+        self.0.blows.iter().for_each(|blow| self.report(at, blow));
+    }
+
+    /// Whether the flow in hand has come to rest, and whether it was at rest already and stays so.
+    fn stillness(&self, at: &Instant) -> [bool; 2] {
+        let was_still = self.0.grains.iter().all(|grain| {
+            let body = &at.bodies[grain.ball as usize];
+            body.state.flows && body.flight.path.velocity == DVec2::ZERO && body.rim().z == 0.0
+        });
+        // Twice as much keeps it at rest, since to be stopped is itself a nudge.
+        let calm = if was_still { 2.0 * CALM } else { CALM };
+        let is_still = self.0.grains.iter().all(|grain| {
+            let (body, most) = (&at.bodies[grain.ball as usize], calm * grain.radius);
+            let gain = grain.velocity.distance(body.flight.path.velocity) / (at.until - at.now);
+            grain.velocity.length().max(grain.rim.abs()).max(gain * CALM_TIME) <= most
+        });
+        [is_still, is_still && was_still]
+    }
+
+    /// Changes nothing that is saved, so that the pile can sleep.
+    fn leave_at_rest(&self, at: &mut Instant) {
+        for grain in &self.0.grains {
+            let body = &mut at.bodies[grain.ball as usize];
+            body.flight.path = Parabola::straight(body.flight.path.position, DVec2::ZERO);
+            (body.flight.time, body.flight.due) = (at.now, at.until);
+            (body.scratch.at_rest, body.scratch.is_settled) = (true, true);
+            if body.state.in_island {
+                body.scratch.contact_speed = grain.threshold as f32;
+            }
+            at.journal.trace(body);
+        }
+    }
+
+    fn store(&self, at: &mut Instant, is_still: bool) {
+        let (substep, walls) = (at.until - at.now, at.context.walls);
+        let has_sensors = walls.sets().iter().any(|set| set.has_solid_sensors());
+        for grain in &self.0.grains {
+            let body = &mut at.bodies[grain.ball as usize];
+            motion::interrupt(at.context, body, at.now);
+            let (start, state) = (body.flight.path.position, &mut body.state);
+            state.links.retain(|link| {
+                !matches!(link.relation, Relation::Load | Relation::Jam | Relation::Support)
+            });
+            let chord = Parabola::straight(start, (grain.position - start) / substep);
+            let needs_sweep = grain.needs_sweep
+                || state.links.iter().any(|link| link.relation != Relation::Touch)
+                || (has_sensors && !walls.are_clear_of(&chord, 0.0, 0.0));
+            (state.in_island, body.scratch.flows) = (true, true);
+            if let Some(spin) = &mut state.spin {
+                spin.leg.rim.z = if is_still { 0.0 } else { grain.rim };
+                spin.leg.rate = DVec3::ZERO;
+            }
+            let flight = &mut body.flight;
+            (flight.path, flight.ride, flight.strikes, flight.in_the_open) =
+                (chord, None, false, false);
+            flight.due = if needs_sweep { at.now } else { at.until };
+            body.held_velocity =
+                if is_still { DVec2::ZERO } else { grain.velocity } - chord.velocity;
+            (body.scratch.at_rest, body.scratch.is_loose, body.scratch.is_settled) =
+                (is_still, true, true);
+            (body.scratch.contact_speed, body.ambient.advanced) =
+                (grain.threshold as f32, Default::default());
+            if !needs_sweep {
+                at.journal.trace(body);
+            }
+        }
+    }
+
+    fn store_loads(&self, at: &mut Instant) {
+        let slices = self.0;
+        for pair in &slices.pairs {
+            let [a, b] = [pair.a, pair.b].map(|it| &slices.grains[it as usize]);
+            if pair.gap > TOUCHING * a.radius.min(b.radius) {
+                continue;
+            }
+            for grain in [a, b] {
+                at.bodies[grain.ball as usize].scratch.is_loose = false;
+            }
+            if pair.compression > 0.0 {
+                // The ball that is borne keeps the link, so that it knows its supports.
+                let [keeper, other] =
+                    if b.acceleration.dot(pair.normal) < 0.0 { [b, a] } else { [a, b] };
+                let stiffness = slices.stiffness(a.inverse_mass + b.inverse_mass);
+                let [force, friction] =
+                    [pair.compression, -pair.slip].map(|it| (it * stiffness) as f32);
+                let link = Link::new(at.bodies[other.ball as usize].key, Relation::Load);
+                at.bodies[keeper.ball as usize].state.links.push(Link { force, friction, ..link });
+            }
+        }
+        for (piece, contact) in &slices.walls {
+            let grain = &slices.grains[contact.b as usize];
+            if contact.gap.abs() <= TOUCHING * grain.radius && contact.normal != DVec2::ZERO {
+                let wall = at.context.walls.piece(*piece).0.properties.key;
+                at.bodies[grain.ball as usize].state.link(wall, Relation::Support);
+            }
+        }
+    }
+
+    fn report(&self, at: &mut Instant, &Blow { time, contact, wall, velocities }: &Blow) {
+        let body = |grain: u32| &at.bodies[self.0.grains[grain as usize].ball as usize];
+        let (struck, normal) = (body(contact.b), contact.normal);
+        let Some(piece) = wall else {
+            return at.journal.report_impact(time, [body(contact.a), struck], -normal, velocities);
+        };
+        let impact = Impact {
+            point: (struck.flight.path_from(time).position - normal * struck.flight.radius)
+                .as_vec2(),
+            normal: normal.as_vec2(),
+            velocities: velocities[1].map(|velocity| velocity.as_vec2()),
+            face: None,
+            other_velocities: None,
+            spins: [struck.spins()[1]; 2],
+            other_spins: Default::default(),
+        };
+        let wall = at.context.walls.piece(piece).0.properties.key;
+        at.journal.report_at(time, struck, wall, EventKind::Impact(impact));
+    }
+}
+
+/// At the end of a substep, gives a grain the velocity with which its small steps ended.
+#[inline]
+pub fn release(body: &mut Body) {
+    if body.is_on_chord() {
+        body.flight.path.velocity += body.held_velocity;
+        body.state.in_island &= !body.scratch.is_loose;
+    }
+    let scratch = &mut body.scratch;
+    body.state.flows = core::mem::take(&mut scratch.flows) || (body.state.flows && scratch.at_rest);
+    scratch.is_settled = false;
+}

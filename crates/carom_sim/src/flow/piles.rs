@@ -1,0 +1,205 @@
+//! Which balls lie together as a pile, and whether that flows.
+
+use bevy_math::DVec2;
+
+use super::grains::{Contact, Grain, Lister, SKIN, can_flow};
+use super::slices::{self, LISTED_SLICES, Slices};
+use crate::body::{BallKind, Body};
+use crate::contact::WallView;
+use crate::medium;
+use crate::solver::Instant;
+
+/// A pile has at least this many balls, of which this many bear on each other and move.
+const LEAST_PILE: usize = 128;
+const LEAST_LOADED: usize = 8;
+/// It flows once balls that touch slide at this many radii a second, in the root of the mean square.
+const STIRRED: f64 = 1.0;
+/// It is calm at this many, and at rest once no ball is faster, or gains as much in `CALM_TIME`.
+pub const CALM: f64 = 0.02;
+pub const CALM_TIME: f64 = 1.0 / 64.0;
+/// Past this ratio of masses, the shimmer that small steps leave is more than that, and in proportion.
+const USUAL_RATIO: f64 = 12.0;
+/// Two grains touch within this share of a radius.
+pub const TOUCHING: f64 = 0.01;
+
+#[derive(Debug, Default)]
+pub struct Piles {
+    /// Every ball that could be a grain or bears on one, and their pairs.
+    grains: Vec<Grain>,
+    pairs: Vec<Contact>,
+    /// A union-find forest over those, and what is known of the pile at each root.
+    parents: Vec<u32>,
+    pub all: Vec<Pile>,
+    /// Each one's place in the pile in hand.
+    places: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pile {
+    balls: usize,
+    loaded: usize,
+    /// How many of those flowed in the last substep, and how many are steered.
+    flowing: usize,
+    steered: usize,
+    cannot_flow: bool,
+    touches: usize,
+    /// The sum of the squares of their speeds, in radii a second.
+    stir: f64,
+    /// The greatest mass and inverse mass.
+    extremes: DVec2,
+}
+
+impl Pile {
+    fn mass_ratio(&self) -> f64 {
+        self.extremes.element_product()
+    }
+
+    pub fn is_stirred(&self) -> bool {
+        let calm = CALM * (self.mass_ratio() / USUAL_RATIO).max(1.0);
+        let least = if self.has_flowed() { calm } else { STIRRED + 2.0 * calm };
+        self.stir > least * least * self.touches as f64 || self.steered >= LEAST_LOADED
+    }
+
+    fn has_flowed(&self) -> bool {
+        2 * self.flowing > self.loaded
+    }
+
+    pub fn may_flow(&self) -> bool {
+        let may_rest = self.has_flowed() && self.mass_ratio() <= USUAL_RATIO;
+        self.balls >= LEAST_PILE
+            && self.loaded >= LEAST_LOADED
+            && !self.cannot_flow
+            && (may_rest || self.is_stirred())
+    }
+}
+
+#[inline]
+fn is_loaded(Body { state, scratch, .. }: &Body) -> bool {
+    state.in_island && (state.flows || !state.at_rest || scratch.written > 0.0)
+}
+
+/// Whether any pile could flow. Sleep must then wake all that is within the [`reach`] of what is awake.
+pub fn may_flow(bodies: &[Body], awake: &[u32]) -> bool {
+    let mut loaded = awake.iter().filter(|&&ball| is_loaded(&bodies[ball as usize]));
+    bodies.len() >= LEAST_PILE && loaded.nth(LEAST_LOADED - 1).is_some()
+}
+
+/// How far beyond its radius a ball is looked at, as a grain.
+#[inline]
+pub fn reach(body: &Body, substep: f64) -> f64 {
+    let speed = body.flight.path.velocity.length() + f64::from(body.scratch.written);
+    SKIN * body.flight.radius + speed * substep
+}
+
+impl Piles {
+    /// False if the balls lie too deep in each other to be listed.
+    pub fn find(&mut self, at: &mut Instant, awake: &[u32], lister: &mut Lister) -> bool {
+        let substep = at.until - at.now;
+        self.grains.clear();
+        self.all.clear();
+        for &ball in awake {
+            let body = &mut at.bodies[ball as usize];
+            if body.flight.due <= at.now {
+                medium::refresh(at.context, body);
+                body.measure(at.context.dt);
+            }
+            let (can_flow, is_loaded) = (can_flow(body, substep), is_loaded(body));
+            if body.properties.kind == BallKind::Solid
+                && body.meets_balls()
+                && (can_flow || body.state.in_island)
+            {
+                self.grains.push(Grain::new(ball, body, [at.now, at.until]));
+                self.all.push(Pile {
+                    balls: 1,
+                    loaded: is_loaded.into(),
+                    flowing: (is_loaded && body.state.flows).into(),
+                    steered: (is_loaded && body.scratch.steering > 0.0).into(),
+                    cannot_flow: !can_flow,
+                    extremes: DVec2::new(body.properties.mass.into(), body.inverse_mass()),
+                    ..Pile::default()
+                });
+            }
+        }
+        let count = slices::count_in(substep);
+        let seconds = substep * f64::from(LISTED_SLICES.min(count)) / f64::from(count);
+        if !lister.pairs(&self.grains, seconds, &mut self.pairs) {
+            return false;
+        }
+        self.join(at.bodies);
+        true
+    }
+
+    /// Leaves each grain's root as its parent, and the sums of each pile at its root.
+    fn join(&mut self, bodies: &[Body]) {
+        let Self { grains, pairs, parents, all: piles, .. } = self;
+        parents.clear();
+        parents.extend(0..grains.len() as u32);
+        for pair in pairs {
+            let [a, b] = [pair.a, pair.b].map(|it| &grains[it as usize]);
+            let layers = [a, b].map(|grain| bodies[grain.ball as usize].properties.layers);
+            let reach = (1.0 + TOUCHING) * (a.radius + b.radius);
+            let pile = &mut piles[pair.a as usize];
+            pile.cannot_flow |= !layers[0].meet(layers[1]);
+            if a.position.distance_squared(b.position) < reach * reach {
+                pile.touches += 1;
+                pile.stir += a.velocity.distance_squared(b.velocity) / (a.radius * b.radius);
+                pair.gap = -1.0;
+            }
+            let [a, b] = [pair.a, pair.b].map(|mut grain| {
+                while parents[grain as usize] != grain {
+                    parents[grain as usize] = parents[parents[grain as usize] as usize];
+                    grain = parents[grain as usize];
+                }
+                grain
+            });
+            parents[a.max(b) as usize] = a.min(b);
+        }
+        // A parent comes before its child, so one pass in order is enough.
+        for grain in 0..parents.len() {
+            parents[grain] = parents[parents[grain] as usize];
+            let own = core::mem::take(&mut piles[grain]);
+            let all = &mut piles[parents[grain] as usize];
+            *all = Pile {
+                balls: all.balls + own.balls,
+                loaded: all.loaded + own.loaded,
+                flowing: all.flowing + own.flowing,
+                steered: all.steered + own.steered,
+                cannot_flow: all.cannot_flow | own.cannot_flow,
+                touches: all.touches + own.touches,
+                stir: all.stir + own.stir,
+                extremes: all.extremes.max(own.extremes),
+            };
+        }
+    }
+
+    /// Hands one pile to the slices, with the loads that it saved. False if it cannot flow where it is.
+    pub fn gather(&mut self, at: &Instant, root: u32, slices: &mut Slices) -> bool {
+        let Self { grains, parents, places, .. } = self;
+        places.resize(grains.len(), 0);
+        slices.grains.clear();
+        for (rank, grain) in grains.iter().enumerate().filter(|it| parents[it.0] == root) {
+            places[rank] = slices.grains.len() as u32;
+            slices.grains.push(*grain);
+        }
+        slices.fit(at.bodies, at.until - at.now, self.all[root as usize].mass_ratio());
+        slices.pairs.clear();
+        for pair in self.pairs.iter().filter(|pair| parents[pair.a as usize] == root) {
+            let mut contact =
+                Contact { a: places[pair.a as usize], b: places[pair.b as usize], ..*pair };
+            let [a, b] = [pair.a, pair.b].map(|it| &grains[it as usize]);
+            let [first, second] = [a, b].map(|grain| &at.bodies[grain.ball as usize]);
+            if pair.gap < 0.0
+                && let Some(link) =
+                    first.state.load(second.key, 0).or_else(|| second.state.load(first.key, 0))
+            {
+                let give = slices.stiffness(a.inverse_mass + b.inverse_mass).recip();
+                contact.compression = f64::from(link.force) * give;
+                contact.slip = f64::from(-link.friction) * give;
+            }
+            slices.pairs.push(contact);
+        }
+        let world = (WallView::new(at.context, &at.journal.damage), &*at.bodies);
+        let seconds = slices.listed_time(0);
+        slices.lister.walls(world, &mut slices.grains, seconds, &mut slices.walls)
+    }
+}
