@@ -246,6 +246,17 @@ fn jump_that_takes_only_the_centre_above_a_one_way_line_falls_back() {
 }
 
 #[test]
+fn one_way_line_that_a_ball_is_coming_through_hides_no_corner() {
+    let mut sim = alone();
+    sim.spawn(floor().one_way());
+    sim.spawn((Wall::segment(Vec2::ZERO, vec2(0.0, -50.0)), at(100.0, -1.0)));
+    let ball = sim.ball(Ball::new(10.0), (0.0, -12.0), (100.0, 15.0));
+    for _ in 0..128 {
+        assert!(sim.steps(1).position(ball).distance(vec2(100.0, -1.0)) > 9.99);
+    }
+}
+
+#[test]
 fn ball_that_is_steered_at_a_side_wall_is_turned_by_it_at_full_speed() {
     for ball in [Ball::new(5.0), Ball::new(5.0).solid()] {
         let mut sim = alone().hz(1.6);

@@ -25,9 +25,11 @@ pub(super) fn is_passed(
         let front = frame.turned(surface.normal(home).unwrap_or_default()) * body.flight.slop;
         is_in_rest_of_solid(context, wall, time, position + front)
     };
-    (wall.one_way && is_coming_through(body, wall, surface.distance(home)))
+    let blocks =
+        |it: &Wall, distance: f64| view.blocks(body, it) && !is_coming_through(body, it, distance);
+    is_coming_through(body, wall, surface.distance(home))
         || (wall.properties.part_of.is_some() && is_seam())
-        || is_masked(context, time, (position, reach), (surface, frame), |it| view.blocks(body, it))
+        || is_masked(context, time, (position, reach), (surface, frame), blocks)
 }
 
 /// A one-way wall blocks only a ball that has been clear in front of it, or that was put down in it.
@@ -35,7 +37,8 @@ fn is_coming_through(body: &Body, wall: &Wall, distance: f64) -> bool {
     let flight = &body.flight;
     let is = |relation: Relation| body.state.is_linked(wall.properties.key, relation);
     let was_put = body.ambient.has_jumped || (body.state.remainder.is_none() && flight.time == 0.0);
-    flight.radius - distance > FLUSH * flight.radius + 2.0 * ROUNDING_DIP * flight.slop
+    wall.one_way
+        && flight.radius - distance > FLUSH * flight.radius + 2.0 * ROUNDING_DIP * flight.slop
         && !(was_put || is(Relation::Support) || is(Relation::Load))
 }
 
@@ -55,13 +58,14 @@ fn is_in_rest_of_solid(context: &StepContext, wall: &Wall, time: f64, point: DVe
 }
 
 /// Whether a corner or a bulge is no contact, because it does not stand in front of a flatter
-/// surface that the ball touches. This is what makes a row of tiles one floor.
+/// surface that the ball touches. This is what makes a row of tiles one floor. `blocks` is asked of a
+/// wall at a distance.
 pub fn is_masked(
     context: &StepContext,
     time: f64,
     (position, radius): (DVec2, f64),
     (surface, frame): (&Surface, &Frame),
-    blocks: impl Fn(&Wall) -> bool,
+    blocks: impl Fn(&Wall, f64) -> bool,
 ) -> bool {
     let sharpness = surface.sharpness();
     let (Form::Round { centre, radius: bulge, .. }, 1..) = (surface.form, sharpness) else {
@@ -79,7 +83,8 @@ pub fn is_masked(
                 && face.faces(home, PAST_END * slop)
                 && (0.0..=radius + flush.max(slop)).contains(&face.distance(home))
                 && face.distance(frame.to_home(centre)) + bulge <= flush
-        }) && blocks(wall)
+                && blocks(wall, face.distance(home))
+        })
     };
     let area = Bounds::around(position, (1.0 + MOST_FLUSH) * radius + slop);
     let found =

@@ -42,7 +42,7 @@ fn is_hidden(
     sees: &impl Sees,
 ) -> bool {
     let context = StepContext { frozen: true, ..StepContext::new(walls, 1.0, 0) };
-    is_masked(&context, 0.0, (centre, sweep.radius), (surface, &Frame::STILL), |wall| {
+    is_masked(&context, 0.0, (centre, sweep.radius), (surface, &Frame::STILL), |wall, _| {
         sees(&wall.properties)
     })
 }
