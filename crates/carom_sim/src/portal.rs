@@ -3,9 +3,10 @@
 use bevy_math::{DVec2, Rect};
 
 use crate::body::{Body, Relation, within_limit};
-use crate::contact::{WallContact, restitution_threshold};
+use crate::contact::{Role, WallContact, WallView, restitution_threshold};
 use crate::context::StepContext;
 use crate::event::EventKind;
+use crate::geometry::{Bounds, Limit, Piece};
 use crate::journal::Journal;
 use crate::tolerance::{CENTRE_SLOPS, REST_TIME, ROUNDING_DIP};
 use crate::walls::Wall;
@@ -19,6 +20,23 @@ pub fn holds(context: &StepContext, body: &Body, ends: [&Wall; 2], contact: &Wal
     contact.press > 0.0
         && contact.closing(body.flight.path.velocity) <= contact.threshold
         && carry(context, body.flight.time, ends, contact.normal).dot(body.forces().0) > 0.0
+}
+
+/// The limits on a shift of up to `reach` that keep a ball's centre on its side of each portal. A shift
+/// is no flight, and would take it across with no passage.
+pub fn limits(view: WallView, body: &Body, reach: f64) -> Vec<Limit> {
+    let (context, position, mut near) = (view.context, body.flight.path.position, Vec::new());
+    context.walls.list_pieces_in(&Bounds::around(position, reach), &mut near);
+    let mut pieces: Vec<_> = near.into_iter().map(|id| context.walls.piece(id)).collect();
+    pieces.retain(|(wall, _)| wall.exit().is_some() && view.role(body, wall) == Role::Awaited);
+    pieces.sort_unstable_by_key(|(wall, piece)| (wall.rank(), piece.index));
+    let limit = |(wall, piece): (&Wall, &Piece)| {
+        let frame = context.frame(wall, body.flight.time);
+        let offset = position - frame.to_world(piece.edge.closest_point(frame.to_home(position)));
+        let room = (offset.length() - CENTRE_SLOPS * body.flight.slop).max(0.0);
+        Some(Limit { index: 0, normal: offset.try_normalize()?, least: -room })
+    };
+    pieces.into_iter().filter_map(limit).collect()
 }
 
 /// What a vector at the entry is at the exit.

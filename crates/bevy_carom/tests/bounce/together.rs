@@ -164,6 +164,23 @@ fn damped_ball_never_gets_below_two_floor_portals() {
 }
 
 #[test]
+fn no_ball_presses_another_below_two_floor_portals() {
+    for (hz, aside) in [(10.0, 0.0), (64.0, 0.0), (64.0, 4.0), (250.0, 1.0)] {
+        let mut sim = alone().gravity(GRAVITY).hz(hz);
+        let first = sim.spawn(floor());
+        let place = turned(PI).with_translation(Vec3::X * 20_000.0);
+        let second = sim.spawn((floor(), place, Portal::to(first)));
+        sim.entity(first).insert(Portal::to(second));
+        let balls = [at(5.0, 0.001), at(5.0 + aside, 30.0)]
+            .map(|place| sim.spawn((Ball::new(10.0).solid(), DEAD, place)));
+        for _ in 0..(3.0 * hz) as usize {
+            sim.steps(1);
+            assert!(balls.iter().all(|&ball| sim.position(ball).y > -0.1), "{hz} {aside}");
+        }
+    }
+}
+
+#[test]
 fn ball_that_slides_along_the_edge_of_a_boost_pad_is_boosted_at_most_once() {
     let mut dice = Dice::new(4);
     for round in 0..40 {

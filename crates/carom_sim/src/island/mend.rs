@@ -10,9 +10,9 @@ use crate::contact::{BlockingWalls, NOBODY, WallView, pair};
 use crate::contact_solver::{ContactSolver, Row};
 use crate::event::EventKind;
 use crate::geometry::{Bounds, Limit, direction, project};
-use crate::motion;
 use crate::solver::Instant;
 use crate::tolerance::{LONGEST_MEND, MENDED_ABOVE, MENDED_TO, SQUEEZED, SQUEEZED_TIME};
+use crate::{motion, portal};
 
 /// What is left after this many is mended in the next substep.
 const ITERATIONS: u32 = 24;
@@ -154,6 +154,13 @@ impl Mender {
                 let (normal, least) = (contact.normal, -contact.gap.max(0.0));
                 self.solver.rows.push(Row { a, b: 0, normal, least, ..Row::default() });
             }
+        }
+        if at.context.walls.have_portals() {
+            let view = WallView::new(at.context, &at.journal.damage);
+            let limits = portal::limits(view, body, LONGEST_MEND * body.flight.radius);
+            let row =
+                |Limit { normal, least, .. }| Row { a, b: 0, normal, least, ..Row::default() };
+            self.solver.rows.extend(limits.into_iter().map(row));
         }
         self.members[rank].walls = (first, self.solver.rows.len());
         for index in 0..self.near.len() {
