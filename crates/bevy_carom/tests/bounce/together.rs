@@ -99,6 +99,32 @@ fn touching_balls_ride_inside_a_round_belt() {
 }
 
 #[test]
+fn stack_that_a_belt_carries_is_at_rest() {
+    for hz in RATES {
+        let mut sim = alone().gravity(GRAVITY).hz(hz);
+        sim.spawn((floor(), Belt(100.0), rough(0.0, 0.5)));
+        let moving = (Ball::new(10.0).solid(), DEAD, BallVelocity(Vec2::X * 100.0));
+        let balls = [10.0, 30.0].map(|y| sim.spawn((moving, at(0.0, y))));
+        sim.seconds(2.0);
+        for ball in balls {
+            assert_near(sim.velocity(ball), (100.0, 0.0), 1e-3);
+            assert!(rests(&sim, ball), "{hz}");
+        }
+    }
+}
+
+#[test]
+fn conveyor_that_outruns_a_speed_rule_carries_the_ball_its_own_way() {
+    for (hz, drag) in RATES.into_iter().flat_map(|hz| [(hz, 500.0), (hz, 5000.0)]) {
+        let mut sim = alone().hz(hz);
+        sim.spawn((Wall::circle(900.0), Zone::default().with_floor(vec2(60.0, -80.0))));
+        let ball = Ball::new(10.0).with_drag(drag).with_speed(SpeedRule::AtMost(50.0));
+        let ball = sim.ball(ball, (0.0, 0.0), (40.0, 20.0));
+        assert_near(sim.seconds(3.0).velocity(ball), (30.0, -40.0), 1e-3);
+    }
+}
+
+#[test]
 fn attractor_draws_a_ball_over_a_cloth_to_rest_on_a_wall() {
     let mut dice = Dice::new(3);
     for round in 0..12 {

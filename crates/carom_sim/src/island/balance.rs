@@ -8,7 +8,7 @@ use bevy_math::DVec2;
 
 use super::graph::{Graph, Side};
 use crate::solver::Instant;
-use crate::tolerance::{BALANCE, ROUNDING};
+use crate::tolerance::{BALANCE, DIRECTION_NOISE, ROUNDING};
 use crate::walls::PieceId;
 
 /// A wall's velocity comes from two rounded poses. A ball on it may differ by this many roundings.
@@ -22,7 +22,7 @@ const NO_LOAD: f64 = 1.0e-7;
 pub(super) struct Verdict {
     /// It bears on another ball, or another on it.
     pub is_loaded: bool,
-    /// It is in balance, relative to the wall that carries it.
+    /// It is in balance, relative to the wall, the belt or the floor that carries it.
     pub is_at_rest: bool,
     /// No wall carries it either.
     pub is_still: bool,
@@ -48,6 +48,9 @@ struct Node {
     was_still: bool,
     carrier: Option<PieceId>,
     is_on_still_wall: bool,
+    /// The velocity of a belt that bears them, and whether they all go with that or with their floor.
+    belt: Option<DVec2>,
+    is_conveyed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -65,7 +68,9 @@ impl Balance {
                 let is_joined = row.b == 0 || self.nodes[row.b as usize].parent == root;
                 let root = &mut self.nodes[root as usize];
                 root.is_at_rest &= contact.touches || !is_joined;
-                if let Side::Wall { moves, piece, .. } = contact.side {
+                root.is_conveyed &= contact.touches || !is_joined;
+                if let Side::Wall { moves, piece, velocity, .. } = contact.side {
+                    root.belt = root.belt.or((velocity != DVec2::ZERO).then_some(velocity));
                     root.carrier = root.carrier.or(moves.then_some(piece));
                     root.is_on_still_wall |= !moves;
                 }
@@ -77,7 +82,9 @@ impl Balance {
             let pressed = node.load * graph.solver.inverse_mass(place)
                 + f64::from(body.scratch.contact_speed);
             let (mut velocity, mut noise) = (graph.solver.velocity(place), BALANCE * pressed);
-            let mut rim = graph.solver.rim(place);
+            let (mut rim, ground) = (graph.solver.rim(place), root.belt.unwrap_or(body.floor()));
+            let within = noise + DIRECTION_NOISE * ground.abs().element_sum();
+            root.is_conveyed &= ground != DVec2::ZERO && velocity.distance(ground) <= within;
             if let Some(carrier) = root.carrier {
                 let (wall, piece) = at.context.walls.piece(carrier);
                 let frame = at.context.frame(wall, at.now);
@@ -108,6 +115,8 @@ impl Balance {
             was_still: graph.stale_loads == 0,
             carrier: None,
             is_on_still_wall: false,
+            belt: None,
+            is_conveyed: true,
         }));
         for (row, contact) in solver.rows.iter().zip(&graph.contacts) {
             let speed = row.impulse * (solver.inverse_mass(row.a) + solver.inverse_mass(row.b));
@@ -147,7 +156,7 @@ impl Balance {
         let is_still = root.is_at_rest && root.carrier.is_none();
         Verdict {
             is_loaded: node.is_loaded,
-            is_at_rest: root.is_at_rest,
+            is_at_rest: root.is_at_rest || root.is_conveyed,
             is_still,
             spins: node.spins,
             stays_still: is_still && root.was_still,

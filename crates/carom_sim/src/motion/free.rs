@@ -198,6 +198,8 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
         let turns = urge.perp_dot(over).abs() > DIRECTION_NOISE * strength * over.length();
         // Drag that does not turn may go most of the way to a stop.
         let share = if turns { VELOCITY_CHANGE } else { 0.5 };
+        // A rule may hide all of drag's change, which still turns as fast as ever.
+        let strength = if is_ruled { strength.max(drag) } else { strength };
         most = most.min(share * over.length().max(ended) / change.length().max(strength));
     }
     let forces = |position: DVec2, velocity: DVec2, time: f64| {
