@@ -2,7 +2,7 @@
 
 use bevy_math::{DVec2, Rect};
 
-use crate::body::{Body, Relation, within_limit};
+use crate::body::{BallKind, Body, Relation, within_limit};
 use crate::contact::{Role, WallContact, WallView, restitution_threshold};
 use crate::context::StepContext;
 use crate::event::EventKind;
@@ -61,12 +61,20 @@ pub fn pass(
     let landing = there.to_world(map.transform_point2(here.to_home(point)));
     let velocity = carried(path.velocity - here.velocity_at(point)) + there.velocity_at(landing);
     (body.flight.path.position, body.flight.path.velocity) = (landing, within_limit(velocity));
+    if body.scratch.jam.is_held {
+        let own = carried(body.held_velocity - here.velocity_at(point));
+        body.held_velocity = own + there.velocity_at(landing);
+    } else {
+        body.held_velocity = carried(body.held_velocity);
+    }
     remeasure(context, body);
     let (slop, out) = (body.flight.slop, -carried(contact.normal).normalize_or_zero());
     let lingering = restitution_threshold(body.own_forces().0.length(), ROUNDING_DIP * slop)
         .max(LINGERING * slop / REST_TIME);
+    // Another ball may turn a solid one back at any moment.
+    let is_solid = body.properties.kind == BallKind::Solid;
     let lingers = exit.properties.is_portal()
-        && (body.is_solved() || (velocity - there.velocity_at(landing)).dot(out) < lingering);
+        && (is_solid || (velocity - there.velocity_at(landing)).dot(out) < lingering);
     // It is a little short of the portal, and must be near enough to the other to count as in it. One
     // that lingers is put past it, so that to turn back is to cross it.
     body.flight.path.position += if lingers {
