@@ -12,6 +12,7 @@ mod drives;
 mod events;
 mod fields;
 mod flight;
+mod flows;
 mod hands;
 mod moving;
 mod piles;

@@ -27,7 +27,7 @@ pub fn overlap(sim: &Sim, balls: &[Entity]) -> f32 {
 }
 
 /// The energy, as the height to which it would lift all the balls.
-fn head(sim: &Sim, balls: &[Entity]) -> f64 {
+pub fn head(sim: &Sim, balls: &[Entity]) -> f64 {
     let mass = |&ball: &Entity| f64::from(sim.get::<Ball>(ball).mass);
     let height = |&ball: &Entity| {
         f64::from(sim.position(ball).y) + sim.velocity(ball).as_dvec2().length_squared() / 1960.0

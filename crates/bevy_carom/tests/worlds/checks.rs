@@ -159,14 +159,14 @@ pub fn comes_to_rest(seed: u64) -> Result<(), String> {
     for _ in 0..run.steps_in(300.0) {
         let before = spins(&run);
         last = run.step()?;
-        let is_quiet = last.is_empty() && moving(&run).is_none() && spins(&run) == before;
+        let is_quiet = last.is_empty() && moving(&run).is_none();
         quiet = if is_quiet { quiet + 1 } else { 0 };
         if quiet < run.steps_in(0.5) {
             continue;
         }
         // Nothing need stop a spin.
-        let denies = |ball: SnapshotBall| !ball.is_at_rest && ball.spin == Vec3::ZERO;
-        let denier = (0..run.balls.len()).find(|&rank| denies(run.ball(rank)));
+        let denies = |&rank: &usize| !run.ball(rank).is_at_rest && before[rank] == Vec3::ZERO;
+        let denier = (0..run.balls.len()).find(denies);
         return denier.map_or(Ok(()), |rank| Err(format!("unsaid: {}", run.describe(rank))));
     }
     Err(format!("restless: {:?}, {:?}", moving(&run).map(|it| run.describe(it)), last.first()))

@@ -300,7 +300,35 @@ impl Plan {
                 plan.balls.push(BallPlan::new(dice, theme, kind, place));
             }
         }
+        if theme != Theme::Lone && one_in(dice, 24) {
+            plan.add_pile(dice);
+        }
         plan
+    }
+
+    /// Enough small and dull balls to flow.
+    fn add_pile(&mut self, dice: &mut Dice) {
+        let material =
+            BounceMaterial::new(0.5 * dice.f32()).with_friction(sometimes(dice, 2, 0.1, 0.6));
+        let (drag, spins) = (self.balls[0].ball.drag, self.cloth.is_none() && dice.bool());
+        for rank in 0..240_u8 {
+            let place = 13.0 * vec2(f32::from(rank % 20) - 9.5, f32::from(rank / 20) - 11.0)
+                + dice.point(0.4);
+            let is_apart =
+                self.balls.iter().all(|it| it.place.distance(place) > it.ball.radius + 6.0);
+            if is_apart && self.room_at(place) > 6.0 {
+                let ball = Ball::new(dice.range(4.5, 6.0)).solid().with_mass(dice.range(1.0, 4.0));
+                self.balls.push(BallPlan {
+                    ball: ball.with_drag(drag),
+                    material,
+                    place,
+                    velocity: -place,
+                    spin: spins.then(BallSpin::default),
+                    projectile: None,
+                    reports_touches: false,
+                });
+            }
+        }
     }
 
     fn room_at(&self, point: Vec2) -> f32 {
