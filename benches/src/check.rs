@@ -67,9 +67,12 @@ pub fn energy(balls: &[Ball], gravity: Vec2, floor: f32) -> f64 {
     balls.iter().map(of).sum()
 }
 
-/// The deepest that a ball is in the room's walls or, if they collide, in another.
-fn deepest_overlap(balls: &[Ball], scene: &Scene, room: Vec2) -> f32 {
-    let in_walls = |ball: &Ball| (ball.position.abs() + ball.radius - room / 2.0).max_element();
+/// The deepest that a ball is in the room's walls or, if they collide, in another. `unit` gives what a
+/// depth is measured in, from the smaller radius.
+fn deepest_overlap(balls: &[Ball], scene: &Scene, room: Vec2, unit: fn(f32) -> f32) -> f32 {
+    let in_walls = |ball: &Ball| {
+        (ball.position.abs() + ball.radius - room / 2.0).max_element() / unit(ball.radius)
+    };
     let mut deepest = balls.iter().map(in_walls).fold(0.0, f32::max);
     if scene.balls_collide {
         let left = |ball: &Ball| ball.position.x - ball.radius;
@@ -77,25 +80,32 @@ fn deepest_overlap(balls: &[Ball], scene: &Scene, room: Vec2) -> f32 {
         balls.sort_by(|a, b| left(a).total_cmp(&left(b)));
         for (index, a) in balls.iter().enumerate() {
             for b in balls[index + 1..].iter().take_while(|b| left(b) < a.position.x + a.radius) {
-                deepest = deepest.max(a.radius + b.radius - a.position.distance(b.position));
+                let depth = a.radius + b.radius - a.position.distance(b.position);
+                deepest = deepest.max(depth / unit(a.radius.min(b.radius)));
             }
         }
     }
     deepest
 }
 
-/// Whether a pile that still moves has kept its balls, and their deepest overlap in radii.
-pub fn inspect_pile(sim: &Sim, scene: &Scene) -> (Findings, f32) {
+/// The deepest overlap in a pile, as a share of the smaller radius.
+pub fn pile_overlap(sim: &Sim, scene: &Scene) -> f32 {
+    let room = scene.room.expect("a timed scene has a room");
+    deepest_overlap(&sim.balls().collect::<Vec<_>>(), scene, room, |radius| radius)
+}
+
+/// Whether a pile that still moves has kept its balls, and kept them apart.
+pub fn inspect_pile(sim: &Sim, scene: &Scene) -> Findings {
     let room = scene.room.expect("a timed scene has a room");
     let balls: Vec<Ball> = sim.balls().collect();
     let escaped = balls.iter().filter(|ball| !ball.position.abs().cmple(room / 2.0).all()).count();
-    let overlap = deepest_overlap(&balls, scene, room) / balls[0].radius;
+    let overlap = pile_overlap(sim, scene);
     let mut findings = Findings::of(escaped == 0, format!("{escaped} escaped"));
     findings.check(
         sim.settings.engine != Engine::Carom || overlap <= 0.1,
         format!("overlap {overlap:.2} r"),
     );
-    (findings, overlap)
+    findings
 }
 
 /// Every check that suits the scene, which must have a room.
@@ -113,7 +123,7 @@ pub fn inspect(sim: &Sim, scene: &Scene, trace: &Trace) -> Findings {
         let crossings = trace.crossings(scene);
         findings.check(crossings == 0, format!("{crossings} crossed"));
     }
-    let overlap = deepest_overlap(&balls[scene.bullets..], scene, room);
+    let overlap = deepest_overlap(&balls[scene.bullets..], scene, room, |_| 1.0);
     if scene.bullets > 0 {
         findings
             .check(overlap < if is_peer { 10.0 } else { 1.0 }, format!("overlap {overlap:.2} px"));

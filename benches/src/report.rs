@@ -178,6 +178,10 @@ impl Report {
                 format!("{}×, {}", rounded(ratio), verdict(ratio <= most, is_wrong))
             })
         };
+        let worst = |run: &Timed| run.worst.unwrap_or(f64::NAN);
+        let own = |figure: f64, most: f64| {
+            format!("{}, {}", rounded(figure), verdict(figure <= most, is_wrong))
+        };
         self.carom_was_wrong |= is_wrong;
         self.row([
             ("work", work),
@@ -186,8 +190,18 @@ impl Report {
             ("bevy_rapier2d", &Timed::cell(peers[1])),
             ("Box2D", &Timed::cell(peers[2])),
             ("mean: at most the fastest peer's", &against(&|run| run.seconds, 1.0)),
-            ("worst: at most twice its", &against(&|run| run.worst.unwrap_or(f64::NAN), 2.0)),
-            ("overlap: at most a third of its", &against(&overlap, 1.0 / 3.0)),
+            ("worst: at most its", &against(&worst, 1.0)),
+            ("worst: at most 3× our mean", &own(worst(carom) / carom.seconds, 3.0)),
+            ("overlap: at most 0.1 radii", &own(overlap(carom), 0.1)),
+            (
+                "the peers' overlaps",
+                &peers
+                    .iter()
+                    .flatten()
+                    .map(|run| rounded(overlap(run)))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
         ]);
     }
 

@@ -86,6 +86,8 @@ pub struct Scene {
     pub gravity: Vec2,
     /// The share of the normal speed that any impact keeps.
     pub restitution: f32,
+    /// With some, the balls spin, as discs do.
+    pub friction: f32,
     pub balls_collide: bool,
     /// The density of every other ball. That of the rest is 1.
     pub heavier: f32,
@@ -104,6 +106,7 @@ impl Default for Scene {
             balls: Vec::new(),
             gravity: Vec2::ZERO,
             restitution: 1.0,
+            friction: 0.0,
             balls_collide: false,
             heavier: 1.0,
             walk: None,

@@ -107,6 +107,30 @@ pub fn heap(thousands: usize) -> Scene {
     }
 }
 
+/// 1,000 rough balls that spin, in rows of one size. The widest are ten times as wide as the smallest.
+pub fn fruit() -> Scene {
+    let (mut rng, mut floor, mut balls) = (Rng(17), -400.0, Vec::new());
+    for radius in
+        [3.0_f32, 5.0, 3.0, 9.0, 3.0, 5.0, 3.0, 16.0, 3.0, 5.0, 3.0, 9.0, 3.0, 5.0, 3.0, 30.0]
+            .into_iter()
+            .cycle()
+    {
+        let (pitch, left) = (2.2 * radius, 1000 - balls.len());
+        let columns = ((400.0 / pitch) as usize).min(left);
+        balls.extend((0..columns).map(|column| Ball {
+            position: Vec2::new((column as f32 + 0.5) * pitch - 200.0, floor + 0.5 * pitch)
+                + rng.point(0.09 * radius),
+            velocity: Vec2::ZERO,
+            radius,
+        }));
+        floor += pitch;
+        if columns == left {
+            break;
+        }
+    }
+    Scene { balls, friction: 0.3, ..heap(1) }
+}
+
 /// 1,000 dead balls on a spiral, all walked at its middle.
 pub fn horde() -> Scene {
     let balls = (1..=1000_u16).map(|rank| Ball {

@@ -47,7 +47,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     start(app);
 
     let world = app.world_mut();
-    let material = (Restitution::new(scene.restitution), Friction::ZERO);
+    let material = (Restitution::new(scene.restitution), Friction::new(scene.friction));
     let at =
         |p: Vec2| (Transform::from_translation(p.extend(0.0)), Position(p), Rotation::IDENTITY);
     // Walls are on layer 0b01, balls on 0b10.
@@ -68,7 +68,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
             ColliderDensity(scene.density(index)),
             at(ball.position - ball.velocity * run_up),
             LinearVelocity(ball.velocity),
-            LockedAxes::ROTATION_LOCKED,
+            if scene.friction > 0.0 { LockedAxes::default() } else { LockedAxes::ROTATION_LOCKED },
         ));
         if index < scene.bullets {
             let lively = Restitution::new(1.0).with_combine_rule(CoefficientCombine::Max);

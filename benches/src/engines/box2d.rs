@@ -37,7 +37,8 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     start(app);
 
     let world = app.world_mut();
-    let material = PhysicsMaterial { friction: 0.0, restitution: scene.restitution, ..default() };
+    let material =
+        PhysicsMaterial { friction: scene.friction, restitution: scene.restitution, ..default() };
     for wall in scene.walls() {
         let mut entity = world.spawn((RigidBody::Static, at(wall.centre)));
         if wall.spin != 0.0 {
@@ -65,7 +66,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
         mask_bits: if scene.balls_collide { 0b11 } else { 0b01 },
         group_index: 0,
     };
-    let motion_locks = MotionLocks { angular_z: true, ..default() };
+    let motion_locks = MotionLocks { angular_z: scene.friction == 0.0, ..default() };
     let body = BodySettings { sleep_enabled: settings.sleep, motion_locks, ..default() };
     let spawn = |(index, ball): (usize, &crate::scene::Ball)| {
         let mut material = PhysicsMaterial { density: scene.density(index), filter, ..material };

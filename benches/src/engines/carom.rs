@@ -20,8 +20,8 @@ pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
 
     let world = app.world_mut();
     // Carom multiplies the two sides' restitutions, where the peers take their mean.
-    let material =
-        (scene.restitution != 1.0).then(|| BounceMaterial::new(scene.restitution.sqrt()));
+    let material = (scene.restitution != 1.0)
+        .then(|| BounceMaterial::new(scene.restitution.sqrt()).with_friction(scene.friction));
     for wall in scene.walls() {
         let shape = match wall.form {
             Form::Box { size } => Wall::rectangle(size.x, size.y),
@@ -46,6 +46,9 @@ pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
         let mut entity = world.spawn((body, BallVelocity(ball.velocity), at(ball.position)));
         if let Some(material) = material.filter(|_| index >= scene.bullets) {
             entity.insert(material);
+        }
+        if scene.friction > 0.0 {
+            entity.insert(BallSpin::default().with_inertia(0.5));
         }
         balls.push(entity.id());
     }

@@ -44,7 +44,8 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     start(app);
 
     let world = app.world_mut();
-    let material = (Restitution::coefficient(scene.restitution), Friction::coefficient(0.0));
+    let material =
+        (Restitution::coefficient(scene.restitution), Friction::coefficient(scene.friction));
     let at = |p: Vec2| {
         let transform = Transform::from_translation(p.extend(0.0));
         (transform, GlobalTransform::from(transform))
@@ -84,7 +85,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
             CollisionGroups::new(Group::GROUP_2, filter),
             at(ball.position),
             Velocity::linear(ball.velocity),
-            LockedAxes::ROTATION_LOCKED,
+            if scene.friction > 0.0 { LockedAxes::default() } else { LockedAxes::ROTATION_LOCKED },
             if settings.sleep { Sleeping::default() } else { Sleeping::disabled() },
         ));
         if index < scene.bullets {

@@ -2,7 +2,7 @@
 
 use super::scaling::MOST_GROWTH;
 use super::{NO_PEER, PILES};
-use crate::check::inspect_pile;
+use crate::check::{inspect_pile, pile_overlap};
 use crate::engines::{Settings, Sim};
 use crate::options::Options;
 use crate::report::{Figure, Report, Timed, duration};
@@ -16,21 +16,24 @@ const PEERS: &[&str] = &["avian,lean,sleep", "rapier,sleep,ccd=0", "box2d,sleep"
 /// Three seconds.
 const STEPS: usize = 192;
 
-/// The mean step of each entry, and its overlap at the end. The first step, in which an engine
+/// The mean step of each entry, and its deepest overlap at any step. The first step, in which an engine
 /// takes in the scene, is not timed.
 fn run(options: &Options, entries: Vec<(Settings, &Scene)>) -> Vec<(Timed, f32)> {
     let mut runners: Vec<_> = entries
         .into_iter()
-        .map(|(settings, scene)| (Sim::new(settings, scene), scene, Vec::new()))
+        .map(|(settings, scene)| (Sim::new(settings, scene), scene, Vec::new(), 0.0_f32))
         .collect();
     runners.iter_mut().for_each(|(sim, ..)| sim.run(1));
     for steps in turns(options.steps_or(STEPS)) {
-        for (sim, _, times) in &mut runners {
-            times.extend((0..steps).map(|_| sim.step()));
+        for (sim, scene, times, overlap) in &mut runners {
+            for _ in 0..steps {
+                times.push(sim.step());
+                *overlap = overlap.max(pile_overlap(sim, scene));
+            }
         }
     }
-    let finish = |(sim, scene, times): (Sim, &Scene, Vec<f64>)| {
-        let (findings, overlap) = inspect_pile(&sim, scene);
+    let finish = |(sim, scene, times, overlap): (Sim, &Scene, Vec<f64>, f32)| {
+        let findings = inspect_pile(&sim, scene);
         (
             Timed::new(
                 &sim.settings,
@@ -52,6 +55,8 @@ pub fn beside_peers(options: &Options, report: &mut Report) {
         ("1,000 dead balls, all walked at one point", scenes::horde()),
         ("1,000 in a turning drum", scenes::drum()),
         ("1,000 through a Galton board", scenes::galton_board()),
+        ("a heap with masses 1 and 100 by turns", Scene { heavier: 100.0, ..scenes::heap(1) }),
+        ("1,000 of radii 1 to 10, with spin and friction", scenes::fruit()),
     ] {
         let entries = options.contenders(PEERS).into_iter().map(|settings| (settings, &scene));
         report.table(PILES).pile(work, &run(options, entries.collect()));
@@ -85,7 +90,7 @@ pub fn beside_sleepers(options: &Options, report: &mut Report) {
         sim.run(96);
         median(&(0..options.steps_or(64)).map(|_| sim.step()).collect::<Vec<_>>())
     });
-    let findings = inspect_pile(&sims[1], &scenes[1]).0;
+    let findings = inspect_pile(&sims[1], &scenes[1]);
     let figure = Figure {
         measured: duration(beside),
         against: duration(alone),
