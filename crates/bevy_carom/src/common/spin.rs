@@ -12,8 +12,8 @@ use carom_sim::geometry::{angle_between, direction};
 
 use super::pose;
 
-/// Lets a ball spin. It then rolls on rough walls, trades speed for spin in each impact, and has
-/// friction with other balls that have one. Write it at any time.
+/// Lets a ball spin. It then rolls on rough walls, and trades speed for spin in each impact. Write it
+/// at any time.
 ///
 /// The ball is seen from the side, and only its spin about z counts, unless the world has a
 /// [`Cloth`](crate::BounceSettings::cloth).

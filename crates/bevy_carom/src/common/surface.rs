@@ -14,8 +14,7 @@ use carom_sim::fault::{Fault, non_negative};
 pub struct BounceMaterial {
     /// The share of the normal speed that a bounce keeps. The two sides' shares are multiplied.
     pub restitution: f32,
-    /// A wall's coefficient of friction. A ball's counts only between two that have a
-    /// [`BallSpin`](crate::BallSpin), which take the root of their product.
+    /// The coefficient of friction. A contact has the greater of its two sides'.
     pub friction: f32,
     /// How its restitution falls with the closing speed, as rubber's does: to
     /// `restitution` / (1 + `falloff` × speed).
