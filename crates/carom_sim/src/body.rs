@@ -13,7 +13,7 @@ pub use crate::cloth::{Cloth, check_cloth};
 pub use limits::{Ending, Limits, SpentBy};
 pub(crate) use properties::within_limit;
 pub use properties::{BallKind, Properties, SpeedRule};
-pub(crate) use scratch::{Ambient, Backing, Forces, Jam, Scratch, Squeeze};
+pub(crate) use scratch::{Ambient, Backing, Boosted, Forces, Jam, Scratch, Squeeze};
 pub use spin::{Spin, SpinProperties};
 pub(crate) use state::rounded;
 pub use state::{Anchor, Link, Relation, State, Steering};

@@ -226,6 +226,22 @@ fn ball_that_slides_along_the_edge_of_a_boost_pad_is_boosted_at_most_once() {
 }
 
 #[test]
+fn pad_that_sends_a_ball_at_a_wall_it_touches_boosts_it_once() {
+    for hz in RATES {
+        let mut sim = alone().hz(hz);
+        let pad = Zone::default().with_boost(Boost::Set(vec2(-100.0, -100.0)));
+        sim.spawn((Wall::from(Rect::new(0.0, -50.0, 500.0, 50.0)), pad));
+        // The ball slides in along this, and the boost is square to it.
+        let side = Wall::segment(vec2(-20.0, 20.0), vec2(20.0, -20.0));
+        let touching = -5.0 * core::f32::consts::FRAC_1_SQRT_2;
+        sim.spawn((side, at(touching, touching)));
+        let ball = sim.ball(Ball::new(5.0), (-10.0, 10.0), (40.0, -40.0));
+        assert_near(sim.seconds(0.5).velocity(ball), (100.0, 100.0), 0.01);
+        assert_eq!(sim.take::<BallStalled>(), []);
+    }
+}
+
+#[test]
 fn snapshot_sees_a_yielding_shuttle_go_on_once_a_brick_has_broken() {
     let mut sim = alone();
     let drive = WallDrive::default().with_shuttle([Vec2::X * 200.0, Vec2::ZERO], 60.0).yielding();

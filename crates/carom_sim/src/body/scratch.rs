@@ -1,8 +1,11 @@
 //! What a step notes about a ball, and forgets at its end.
 
+use core::num::NonZero;
+
 use bevy_math::Vec2;
 
 use super::state::{Relation, State};
+use crate::Key;
 use crate::tolerance::CRUSH_IMPACTS;
 use crate::walls::PieceId;
 
@@ -68,6 +71,15 @@ pub(crate) struct Ambient {
     pub advanced: (Vec2, f32),
     /// It begins at the far end of a portal.
     pub has_jumped: bool,
+    pub boosted: Option<Boosted>,
+}
+
+/// The last boost that a zone gave a ball in this step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Boosted {
+    pub zone: NonZero<Key>,
+    pub time: f32,
+    pub position: Vec2,
 }
 
 /// A medium, at one place and moment.

@@ -1,14 +1,17 @@
 //! What a zone does to a ball at one moment.
 
+use core::num::NonZero;
+
 use bevy_math::DVec2;
 
-use crate::body::{Anchor, Body, Ending, Relation, within_limit};
+use crate::body::{Anchor, Body, Boosted, Ending, Relation, within_limit};
 use crate::context::StepContext;
 use crate::ending;
 use crate::event::EventKind;
 use crate::fault::bounded_vector;
 use crate::geometry::Parabola;
 use crate::journal::Journal;
+use crate::tolerance::{PARTED, REST_TIME};
 use crate::walls::{Acts, Boost, Entry, Wall};
 
 /// A speed within this share of a zone's limit has fallen to it.
@@ -42,7 +45,7 @@ pub fn enter(context: &StepContext, journal: &mut Journal, body: &mut Body, wall
         capture(context, journal, body, wall);
         return true;
     }
-    let velocity = velocity.filter(|_| body.state.anchor.is_none());
+    let velocity = velocity.filter(|_| body.state.anchor.is_none() && is_new_boost(body, key));
     if let Some(velocity) = velocity {
         body.flight.path.velocity = within_limit(body.properties.speed.apply(velocity));
         (body.state.in_island, body.scratch.jam) = (false, Default::default());
@@ -52,6 +55,19 @@ pub fn enter(context: &StepContext, journal: &mut Journal, body: &mut Body, wall
         spare(body, key);
     }
     velocity.is_some() || body.properties.layers != old_layers
+}
+
+/// A ball on the edge of a pad may be sent out and straight back in, by a wall or a ball that it
+/// touches. It has not left, and a second boost would begin a loop with no end.
+fn is_new_boost(body: &mut Body, zone: crate::Key) -> bool {
+    let (time, position) = (body.flight.time as f32, body.flight.path.position.as_vec2());
+    let is_repeat = body.ambient.boosted.is_some_and(|last| {
+        last.zone.get() == zone
+            && f64::from(time - last.time) < REST_TIME
+            && f64::from(last.position.distance(position)) < PARTED * body.flight.slop
+    });
+    body.ambient.boosted = NonZero::new(zone).map(|zone| Boosted { zone, time, position });
+    !is_repeat
 }
 
 /// The ball's motion over a zone, and the speed below which that takes it.
