@@ -48,8 +48,11 @@ impl Flows {
                 wall.moves() || wall.properties.belt != 0.0
             });
             let view = WallView::new(at.context, &at.journal.damage);
-            if (!rides || pile.is_stirred()) && slices.run((view, at.bodies), at.now) {
-                Outcome(slices).apply(at, !rides);
+            let flows = pile.is_stirred() || pile.goes_on(!rides);
+            if flows && slices.run((view, at.bodies), at.now) {
+                let longer = pile.idle_for + (at.until - at.now) as f32;
+                let idle_for = if pile.is_stirred() { 0.0 } else { longer };
+                Outcome(slices).apply(at, (!rides).then(|| pile.calm()), idle_for);
             }
         }
     }

@@ -33,7 +33,7 @@ pub struct BallState {
     pub(crate) at_rest: bool,
     heaped: bool,
     #[reflect(default)]
-    flows: bool,
+    flows: Option<f32>,
     #[entities]
     links: Vec<SavedLink>,
     /// The velocity that Carom last wrote, and by how much the game had changed the one before.
@@ -161,7 +161,7 @@ impl BallState {
             remainder: is_left.then_some(self.remainder),
             velocity,
             in_island: self.heaped,
-            flows: self.flows,
+            flows: self.flows.map(finite),
             at_rest: self.at_rest,
             steering: Steering {
                 left_with: if bounded_vector("velocity", self.left_with).is_ok() {

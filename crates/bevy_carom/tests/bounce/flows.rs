@@ -21,9 +21,13 @@ fn bin() -> (Wall, BounceMaterial) {
 
 #[test]
 fn heap_keeps_its_balls_apart_gains_no_energy_and_rests() {
-    for (seed, (hz, friction, heavier)) in
-        (0..).zip([(64.0, 0.0, 1.0), (30.0, 0.4, 10.0), (240.0, 0.2, 1.0), (64.0, 0.3, 100.0)])
-    {
+    for (seed, (hz, friction, heavier)) in (0..).zip([
+        (64.0, 0.0, 1.0),
+        (30.0, 0.4, 10.0),
+        (240.0, 0.2, 1.0),
+        (64.0, 0.3, 100.0),
+        (64.0, 0.0, 60.0),
+    ]) {
         let mut sim = alone().gravity(GRAVITY).hz(hz);
         sim.spawn(bin());
         let balls = pour(&mut sim, seed, BounceMaterial::new(0.5).with_friction(friction), heavier);

@@ -90,8 +90,8 @@ pub struct State {
     pub anchor: Option<Anchor>,
     /// It is in lasting contact with other balls.
     pub in_island: bool,
-    /// That was as a grain of a flow.
-    pub flows: bool,
+    /// If it is a grain of a flow, the seconds for which that has been neither stirred nor at rest.
+    pub flows: Option<f32>,
     pub at_rest: bool,
     pub steering: Steering,
     /// Boxed, so that a ball which cannot spin stays small.

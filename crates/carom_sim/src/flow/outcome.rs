@@ -2,7 +2,7 @@
 
 use bevy_math::{DVec2, DVec3};
 
-use super::piles::{CALM, CALM_TIME, TOUCHING};
+use super::piles::{CALM_TIME, TOUCHING};
 use super::slices::{Blow, Slices};
 use crate::body::{Body, Link, Relation};
 use crate::event::{EventKind, Impact};
@@ -13,27 +13,30 @@ use crate::solver::Instant;
 pub struct Outcome<'a>(pub &'a Slices);
 
 impl Outcome<'_> {
-    /// Unless it `may_rest`, it flows on however slowly it goes.
-    pub fn apply(&self, at: &mut Instant, may_rest: bool) {
-        let [is_still, was_still] = if may_rest { self.stillness(at) } else { [false; 2] };
+    /// It rests below `calm` radii a second. With none, it flows on however slowly it goes. Its
+    /// grains keep the seconds that it has been `idle_for`.
+    pub fn apply(&self, at: &mut Instant, calm: Option<f64>, idle_for: f32) {
+        let [is_still, was_still] = calm.map_or([false; 2], |calm| self.stillness(at, calm));
         if was_still {
             return self.leave_at_rest(at);
         }
-        self.store(at, is_still);
+        self.store(at, is_still, if is_still { 0.0 } else { idle_for });
         self.store_loads(at);
         self.0.blows.iter().for_each(|blow| self.report(at, blow));
     }
 
     /// Whether the flow in hand has come to rest, and whether it was at rest already and stays so.
-    fn stillness(&self, at: &Instant) -> [bool; 2] {
+    fn stillness(&self, at: &Instant, calm: f64) -> [bool; 2] {
         let was_still = self.0.grains.iter().all(|grain| {
             let body = &at.bodies[grain.ball as usize];
-            body.state.flows && body.flight.path.velocity == DVec2::ZERO && body.rim().z == 0.0
+            body.state.flows.is_some()
+                && body.flight.path.velocity == DVec2::ZERO
+                && body.rim().z == 0.0
         });
         // Twice as much keeps it at rest, since to be stopped is itself a nudge.
-        let calm = if was_still { 2.0 * CALM } else { CALM };
+        let most = self.0.least_radius * if was_still { 2.0 * calm } else { calm };
         let is_still = self.0.grains.iter().all(|grain| {
-            let (body, most) = (&at.bodies[grain.ball as usize], calm * grain.radius);
+            let body = &at.bodies[grain.ball as usize];
             let gain = grain.velocity.distance(body.flight.path.velocity) / (at.until - at.now);
             grain.velocity.length().max(grain.rim.abs()).max(gain * CALM_TIME) <= most
         });
@@ -54,7 +57,7 @@ impl Outcome<'_> {
         }
     }
 
-    fn store(&self, at: &mut Instant, is_still: bool) {
+    fn store(&self, at: &mut Instant, is_still: bool, idle_for: f32) {
         let (substep, walls) = (at.until - at.now, at.context.walls);
         let has_sensors = walls.sets().iter().any(|set| set.has_solid_sensors());
         for grain in &self.0.grains {
@@ -68,7 +71,7 @@ impl Outcome<'_> {
             let needs_sweep = grain.needs_sweep
                 || state.links.iter().any(|link| link.relation != Relation::Touch)
                 || (has_sensors && !walls.are_clear_of(&chord, 0.0, 0.0));
-            (state.in_island, body.scratch.flows) = (true, true);
+            (state.in_island, state.flows, body.scratch.flows) = (true, Some(idle_for), true);
             if let Some(spin) = &mut state.spin {
                 spin.leg.rim.z = if is_still { 0.0 } else { grain.rim };
                 spin.leg.rate = DVec3::ZERO;
@@ -148,6 +151,7 @@ pub fn release(body: &mut Body) {
         body.state.in_island &= !body.scratch.is_loose;
     }
     let scratch = &mut body.scratch;
-    body.state.flows = core::mem::take(&mut scratch.flows) || (body.state.flows && scratch.at_rest);
+    let has_flowed = core::mem::take(&mut scratch.flows);
+    body.state.flows = body.state.flows.filter(|_| has_flowed || scratch.at_rest);
     scratch.is_settled = false;
 }

@@ -15,10 +15,14 @@ const LEAST_LOADED: usize = 8;
 /// It flows once balls that touch slide at this many radii a second, in the root of the mean square.
 const STIRRED: f64 = 1.0;
 /// It is calm at this many, and at rest once no ball is faster, or gains as much in `CALM_TIME`.
-pub const CALM: f64 = 0.02;
+const CALM: f64 = 0.02;
 pub const CALM_TIME: f64 = 1.0 / 64.0;
 /// Past this ratio of masses, the shimmer that small steps leave is more than that, and in proportion.
 const USUAL_RATIO: f64 = 12.0;
+/// Past this one it is too much to be called rest.
+const RESTING_RATIO: f64 = 128.0;
+/// A flow that is not stirred for this many seconds, and does not rest, is left to the island's solver.
+const PATIENCE: f32 = 8.0;
 /// Two grains touch within this share of a radius.
 pub const TOUCHING: f64 = 0.01;
 
@@ -42,6 +46,7 @@ pub struct Pile {
     flowing: usize,
     steered: usize,
     cannot_flow: bool,
+    pub idle_for: f32,
     touches: usize,
     /// The sum of the squares of their speeds, in radii a second.
     stir: f64,
@@ -54,10 +59,23 @@ impl Pile {
         self.extremes.element_product()
     }
 
-    pub fn is_stirred(&self) -> bool {
-        let calm = CALM * (self.mass_ratio() / USUAL_RATIO).max(1.0);
-        let least = if self.has_flowed() { calm } else { STIRRED + 2.0 * calm };
+    /// The radii a second below which its motion is only the shimmer of small steps.
+    pub fn calm(&self) -> f64 {
+        CALM * (self.mass_ratio() / USUAL_RATIO).max(1.0)
+    }
+
+    fn slides_at(&self, least: f64) -> bool {
         self.stir > least * least * self.touches as f64 || self.steered >= LEAST_LOADED
+    }
+
+    pub fn is_stirred(&self) -> bool {
+        self.slides_at(STIRRED + 2.0 * self.calm())
+    }
+
+    /// Whether a flow that has begun goes on. Only one that `may_rest` does so once it is calm.
+    pub fn goes_on(&self, may_rest: bool) -> bool {
+        let may_rest = may_rest && self.mass_ratio() <= RESTING_RATIO;
+        self.has_flowed() && self.idle_for < PATIENCE && (may_rest || self.slides_at(self.calm()))
     }
 
     fn has_flowed(&self) -> bool {
@@ -65,17 +83,16 @@ impl Pile {
     }
 
     pub fn may_flow(&self) -> bool {
-        let may_rest = self.has_flowed() && self.mass_ratio() <= USUAL_RATIO;
         self.balls >= LEAST_PILE
             && self.loaded >= LEAST_LOADED
             && !self.cannot_flow
-            && (may_rest || self.is_stirred())
+            && (self.is_stirred() || self.goes_on(true))
     }
 }
 
 #[inline]
 fn is_loaded(Body { state, scratch, .. }: &Body) -> bool {
-    state.in_island && (state.flows || !state.at_rest || scratch.written > 0.0)
+    state.in_island && (state.flows.is_some() || !state.at_rest || scratch.written > 0.0)
 }
 
 /// Whether any pile could flow. Sleep must then wake all that is within the [`reach`] of what is awake.
@@ -112,7 +129,8 @@ impl Piles {
                 self.all.push(Pile {
                     balls: 1,
                     loaded: is_loaded.into(),
-                    flowing: (is_loaded && body.state.flows).into(),
+                    flowing: (is_loaded && body.state.flows.is_some()).into(),
+                    idle_for: body.state.flows.unwrap_or(0.0),
                     steered: (is_loaded && body.scratch.steering > 0.0).into(),
                     cannot_flow: !can_flow,
                     extremes: DVec2::new(body.properties.mass.into(), body.inverse_mass()),
@@ -165,6 +183,7 @@ impl Piles {
                 flowing: all.flowing + own.flowing,
                 steered: all.steered + own.steered,
                 cannot_flow: all.cannot_flow | own.cannot_flow,
+                idle_for: all.idle_for.max(own.idle_for),
                 touches: all.touches + own.touches,
                 stir: all.stir + own.stir,
                 extremes: all.extremes.max(own.extremes),

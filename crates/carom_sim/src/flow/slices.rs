@@ -45,7 +45,7 @@ pub struct Slices {
     length: f64,
     small_count: u32,
     small_length: f64,
-    least_radius: f64,
+    pub least_radius: f64,
     is_rough: bool,
     has_drag: bool,
     steps: SmallSteps,

@@ -237,7 +237,7 @@ impl Sleep {
             if body.scratch.asleep {
                 let reach = FURTHEST_REACH * body.flight.radius + body.flight.slop;
                 self.sleepers.push(ball);
-                self.has_grains |= body.state.flows;
+                self.has_grains |= body.state.flows.is_some();
                 self.bounds = self.bounds.union(Bounds::around(body.flight.path.position, reach));
                 self.longest_reach = self
                     .longest_reach

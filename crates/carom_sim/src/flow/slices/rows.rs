@@ -16,8 +16,8 @@ const KEPT: f64 = 0.01;
 const MOST_FORGOTTEN: f64 = 0.03;
 /// A row is left out if it is this far from closing, besides what any blow could close.
 const FAR: f64 = 0.05;
-/// A compression of this much is a crush, which small steps cannot end.
-const CRUSHED: f64 = 0.25;
+/// A compression of this much, on a ball and on a wall, is a crush, which small steps cannot end.
+const CRUSHED: [f64; 2] = [0.25, 0.03];
 
 impl Slices {
     /// Makes the rows of a slice.
@@ -183,7 +183,8 @@ impl Slices {
             };
             let gap = row.gap_after(&steps.ahead);
             (contact.compression, contact.slip) = (most(-gap, 0.0), steps.slip(rank));
-            deepest = most(deepest, -gap);
+            // Only another wall's row can leave a grain in a wall, and no wall is soft.
+            deepest = most(deepest, -gap / CRUSHED[usize::from(wall.is_some())]);
             let b = &self.grains[row.b as usize];
             if contact.closing > b.threshold && contact.gap > 0.0 {
                 let a = self.grains.get(row.a as usize);
@@ -215,7 +216,7 @@ impl Slices {
             }
             contact.gap += gap - row.gap;
         }
-        let mut is_sound = deepest < CRUSHED * self.least_radius;
+        let mut is_sound = deepest < self.least_radius;
         for (rank, grain) in self.grains.iter_mut().enumerate() {
             grain.position += steps.ahead[rank];
             grain.velocity = (steps.ahead[rank] - steps.done[rank]) * rate;
