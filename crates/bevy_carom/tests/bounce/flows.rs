@@ -101,6 +101,25 @@ fn press_on_a_large_pile_leaves_every_ball_in_its_bin() {
 }
 
 #[test]
+fn thin_floor_that_starts_at_speed_within_a_step_passes_no_ball_of_a_flow() {
+    for delay in [0.001, 0.006, 0.0125] {
+        let mut sim = alone().gravity(GRAVITY);
+        let tray = Wall::polyline([
+            vec2(-115.0, 900.0),
+            vec2(-115.0, 0.0),
+            vec2(115.0, 0.0),
+            vec2(115.0, 900.0),
+        ]);
+        let tray = sim.spawn((tray, DEAD, WallDrive::default()));
+        let balls = pour(&mut sim, 5, DEAD, 1.0);
+        let rise = WallDrive::default().with_velocity(Vec2::Y * 1500.0).with_delay(delay);
+        *sim.steps(30).edit::<WallDrive>(tray) = rise;
+        let floor = sim.steps(8).get::<Transform>(tray).translation.y;
+        assert!(balls.iter().all(|&ball| sim.position(ball).y > floor), "{delay}");
+    }
+}
+
+#[test]
 fn sleep_of_a_flow_changes_no_bit() {
     let ends = [false, true].map(|denies_sleep| {
         let mut sim = alone().gravity(GRAVITY);

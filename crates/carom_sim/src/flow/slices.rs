@@ -106,6 +106,9 @@ impl Slices {
                 }
             }
             let time = now + self.length * f64::from(slice);
+            if self.any_wall_jerks(world.0, time) {
+                return false;
+            }
             self.begin(world, time);
             let springing = SPRINGING * self.least_radius * self.small_length;
             self.steps.run(self.small_count, springing);
@@ -115,6 +118,19 @@ impl Slices {
             age += 1;
         }
         true
+    }
+
+    /// A row keeps its wall's velocity for a whole slice, so one that starts at speed could pass a grain.
+    fn any_wall_jerks(&self, view: WallView, time: f64) -> bool {
+        self.walls.iter().filter(|(id, _)| id.may_move()).any(|(id, contact)| {
+            let (wall, grain) = (view.context.walls.piece(*id).0, &self.grains[contact.b as usize]);
+            let frame = view.context.frame(wall, time);
+            frame.until < (time + self.length).min(view.context.dt) && {
+                let end = view.context.frame(wall, time + self.length);
+                let way = end.to_world(frame.to_home(grain.position)) - grain.position;
+                way.distance(frame.velocity_at(grain.position) * self.length) > SKIN * grain.radius
+            }
+        })
     }
 
     fn any_strays(&self) -> bool {
