@@ -74,6 +74,21 @@ fn world_saved_in_flight_goes_on_bit_for_bit_in_a_new_app() {
 }
 
 #[test]
+fn pile_saved_as_it_flows_goes_on_bit_for_bit() {
+    let (mut original, mut dice) = (Sim::new().gravity(GRAVITY), Dice::new(1));
+    original.spawn(Wall::rectangle(170.0, 400.0).hollow());
+    let soft = (Ball::new(5.0).solid(), BounceMaterial::new(0.3).with_friction(0.2));
+    let place = |k: u8| 11.0 * vec2(f32::from(k % 15) - 7.0, f32::from(k / 15) - 17.0);
+    let balls: Vec<_> = (0..180)
+        .map(|k| original.spawn((soft, BallPosition(place(k) + dice.point(0.4)))))
+        .collect();
+    let (mut loaded, _, entities) = load(Sim::new(), &save(original.steps(24)));
+    for ball in balls {
+        assert_eq!(loaded.steps(1).position(entities[&ball]), original.steps(1).position(ball));
+    }
+}
+
+#[test]
 fn moving_wall_of_a_scene_that_was_never_stepped_starts_where_it_is() {
     for is_driven in [false, true] {
         let mut editor = Sim::new();
@@ -158,6 +173,15 @@ fn scene_saved_by_version_0_2_opens_whole_and_plays_on() {
     assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
     let ground = sim.ask(|ground: Single<&Ground>| ground.clone());
     assert!(ground.contains(vec2(9.0, 1.0)) && !ground.contains(Vec2::ONE));
+    assert_eq!(sim.take::<InputRejected>(), []);
+}
+
+#[test]
+fn scene_saved_with_remainders_opens_whole_and_plays_on() {
+    let mut sim = open_whole(empty_game(), "saved_with_remainders");
+    let before = *sim.world().resource::<Progress>();
+    let after = *sim.steps(500).world().resource::<Progress>();
+    assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
     assert_eq!(sim.take::<InputRejected>(), []);
 }
 
