@@ -7,6 +7,7 @@ mod conduct;
 pub(crate) mod departures;
 mod disabling;
 mod ground;
+mod hidden_parents;
 pub(crate) mod mirror;
 pub(crate) mod movers;
 mod radii;

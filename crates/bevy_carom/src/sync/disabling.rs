@@ -7,10 +7,11 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
 use super::departures;
+use super::hidden_parents::note_parent;
 use super::walls::WallIndex;
 use crate::common::ball::Ball;
 use crate::common::drive::MovingWall;
-use crate::common::pose::{HiddenNodes, Node};
+use crate::common::pose::HiddenNodes;
 use crate::common::wall::Wall;
 
 #[derive(Resource, Default)]
@@ -68,28 +69,6 @@ fn note_new_family(add: On<Add, Children>, mut commands: Commands) {
             note_parent(entity);
         }
     });
-}
-
-/// Keeps a copy of a disabled entity's place, if it has children to place.
-fn note_parent(mut entity: EntityWorldMut) {
-    let id = entity.id();
-    let node = entity
-        .get::<Transform>()
-        .filter(|_| entity.contains::<Children>())
-        .map(|it| Node::new((it, entity.get())));
-    entity.resource_mut::<HiddenNodes>().0.extend(node.map(|node| (id, node)));
-}
-
-pub(super) fn any_parent_is_hidden(hidden: Res<HiddenNodes>) -> bool {
-    !hidden.0.is_empty()
-}
-
-/// Brings those copies up to date.
-pub(super) fn renew_hidden_parents(world: &mut World) {
-    let hidden = world.get_resource::<HiddenNodes>().into_iter().flat_map(|it| it.0.keys());
-    for entity in hidden.copied().collect::<Vec<_>>() {
-        world.get_entity_mut(entity).into_iter().for_each(note_parent);
-    }
 }
 
 /// What changed while it was away has been missed.

@@ -22,7 +22,7 @@ use crate::common::settings::Clock;
 use crate::common::wall::Wall;
 use crate::sync::attractors::AttractorData;
 use crate::sync::ticks::list_newer;
-use crate::sync::{conduct, disabling, ground, mirror, radii};
+use crate::sync::{conduct, ground, hidden_parents, mirror, radii};
 
 /// A command that makes queries see every change so far to the walls, and to the radii of balls.
 ///
@@ -48,7 +48,7 @@ impl Command for SyncWalls {
     fn apply(self, world: &mut World) {
         #[cfg(feature = "lyon")]
         let _ = world.run_system_cached(crate::lyon::follow_shapes);
-        disabling::renew_hidden_parents(world);
+        hidden_parents::renew(world);
         let _ = world.run_system_cached(order::renumber);
         let _ = world.run_system_cached(ground::make_walls);
         let _ = world.run_system_cached(radii::copy_radii);
@@ -65,7 +65,7 @@ impl Command for SyncWalls {
 /// Only those of a step sweep the walls that have moved.
 pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> {
     let all = (
-        disabling::renew_hidden_parents.run_if(disabling::any_parent_is_hidden),
+        hidden_parents::renew.run_if(hidden_parents::any),
         order::renumber,
         ground::make_walls,
         radii::copy_radii,

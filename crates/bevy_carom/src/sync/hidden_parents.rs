@@ -1,0 +1,28 @@
+//! Copies of the places of disabled parents, which no query may see.
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+
+use crate::common::pose::{HiddenNodes, Node};
+
+/// Keeps a copy of a disabled entity's place, if it has children to place.
+pub(super) fn note_parent(mut entity: EntityWorldMut) {
+    let id = entity.id();
+    let node = entity
+        .get::<Transform>()
+        .filter(|_| entity.contains::<Children>())
+        .map(|it| Node::new((it, entity.get())));
+    entity.resource_mut::<HiddenNodes>().0.extend(node.map(|node| (id, node)));
+}
+
+pub(super) fn any(hidden: Res<HiddenNodes>) -> bool {
+    !hidden.0.is_empty()
+}
+
+/// Brings those copies up to date.
+pub(super) fn renew(world: &mut World) {
+    let hidden = world.get_resource::<HiddenNodes>().into_iter().flat_map(|it| it.0.keys());
+    for entity in hidden.copied().collect::<Vec<_>>() {
+        world.get_entity_mut(entity).into_iter().for_each(note_parent);
+    }
+}
