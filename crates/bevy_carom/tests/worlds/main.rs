@@ -10,17 +10,19 @@ mod checks;
 mod plan;
 mod view;
 
-use core::ops::Range;
+/// Later seeds that reach rare cases: a dead stop at constant speed, a pad's edge in a pile, a flow
+/// under a moving wall, a corner behind a one-way line, and a spinning ball in a flow that has stopped.
+const RARE: [u64; 5] = [403, 2216, 2684, 5369, 6934];
 
-fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("CAROM_SEEDS") else { return 0..400 };
+fn seeds() -> Vec<u64> {
+    let Ok(text) = std::env::var("CAROM_SEEDS") else { return (0..400).chain(RARE).collect() };
     let (first, end) = text.split_once("..").expect("CAROM_SEEDS is a range, such as 0..20000");
-    first.parse().unwrap()..end.parse().unwrap()
+    (first.parse().unwrap()..end.parse().unwrap()).collect()
 }
 
 /// Each check has one seed in four, by its `turn`.
 fn run(turn: u64, check: fn(u64) -> Result<(), String>) {
-    let failures = seeds().filter(|seed| seed % 4 == turn).filter_map(|seed| {
+    let failures = seeds().into_iter().filter(|seed| seed % 4 == turn).filter_map(|seed| {
         let failure = check(seed).err()?;
         eprintln!("seed {seed}: {failure}");
         Some(seed)

@@ -82,8 +82,10 @@ impl Outcome<'_> {
             flight.due = if needs_sweep { at.now } else { at.until };
             body.held_velocity =
                 if is_still { DVec2::ZERO } else { grain.velocity } - chord.velocity;
+            let has_stopped =
+                [grain.velocity, chord.velocity] == [DVec2::ZERO; 2] && grain.rim == 0.0;
             (body.scratch.at_rest, body.scratch.is_loose, body.scratch.is_settled) =
-                (is_still, true, true);
+                (is_still || has_stopped, true, true);
             (body.scratch.contact_speed, body.ambient.advanced) =
                 (grain.threshold as f32, Default::default());
             if !needs_sweep {
