@@ -206,11 +206,13 @@ pub fn apply(body: &mut Body, medium: Option<&Medium>) {
     }
 }
 
-/// Brings the forces up to date, for the contact solver, which applies them before any plan.
+/// Brings a ball's forces up to date, and the radius and slop that follow from them, for the solvers
+/// that work before any plan.
 #[inline]
 pub fn refresh(context: &StepContext, body: &mut Body) {
     let medium = Medium::around(context, body);
     apply(body, medium.as_ref());
+    body.measure(context.dt);
 }
 
 /// Puts a ball in the contact solver, with the forces that it has been given, for `span` seconds.

@@ -118,7 +118,6 @@ impl Piles {
             let body = &mut at.bodies[ball as usize];
             if body.flight.due <= at.now {
                 medium::refresh(at.context, body);
-                body.measure(at.context.dt);
             }
             let (can_flow, is_loaded) = (can_flow(body, substep), is_loaded(body));
             if body.properties.kind == BallKind::Solid

@@ -126,7 +126,6 @@ impl Graph {
             let body = &mut at.bodies[ball];
             if body.flight.due <= at.now {
                 medium::refresh(at.context, body);
-                body.measure(at.context.dt);
             }
             self.places[ball] = if body.scratch.is_settled { SOLVED } else { NOBODY };
             self.margins[ball] = reach(body, substep);

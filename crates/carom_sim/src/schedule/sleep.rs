@@ -141,7 +141,6 @@ impl Sleep {
                 let body = &mut bodies[ball as usize];
                 if body.flight.due <= now {
                     medium::refresh(context, body);
-                    body.measure(context.dt);
                 }
                 let area =
                     surroundings(body, body.flight.path_from(now).position, substep, may_flow);
@@ -256,7 +255,6 @@ impl Sleep {
 /// Gives a ball the leg and the notes that it would have in any step.
 fn lull(context: &StepContext, body: &mut Body) {
     medium::refresh(context, body);
-    body.measure(context.dt);
     body.flight.due = context.dt;
     (body.scratch.asleep, body.scratch.at_rest) = (true, true);
     if body.state.in_island {
