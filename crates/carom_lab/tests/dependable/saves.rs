@@ -156,21 +156,24 @@ fn open_whole(sim: Sim, fixture: &str) -> Sim {
     sim
 }
 
-#[test]
-fn scene_saved_by_version_0_1_opens_whole_and_plays_on() {
-    let mut sim = open_whole(empty_game(), "saved_0_1");
+/// Opens a busy game that was saved after 300 steps, and sees it play on.
+fn open_whole_and_play_on(fixture: &str) -> Sim {
+    let mut sim = open_whole(empty_game(), fixture);
     let before = *sim.world().resource::<Progress>();
     let after = *sim.steps(500).world().resource::<Progress>();
     assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
     assert_eq!(sim.take::<InputRejected>(), []);
+    sim
+}
+
+#[test]
+fn scene_saved_by_version_0_1_opens_whole_and_plays_on() {
+    open_whole_and_play_on("saved_0_1");
 }
 
 #[test]
 fn scene_saved_by_version_0_2_opens_whole_and_plays_on() {
-    let mut sim = open_whole(empty_game(), "saved_0_2");
-    let before = *sim.world().resource::<Progress>();
-    let after = *sim.steps(500).world().resource::<Progress>();
-    assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
+    let mut sim = open_whole_and_play_on("saved_0_2");
     let ground = sim.ask(|ground: Single<&Ground>| ground.clone());
     assert!(ground.contains(vec2(9.0, 1.0)) && !ground.contains(Vec2::ONE));
     assert_eq!(sim.take::<InputRejected>(), []);
@@ -178,11 +181,7 @@ fn scene_saved_by_version_0_2_opens_whole_and_plays_on() {
 
 #[test]
 fn scene_saved_with_remainders_opens_whole_and_plays_on() {
-    let mut sim = open_whole(empty_game(), "saved_with_remainders");
-    let before = *sim.world().resource::<Progress>();
-    let after = *sim.steps(500).world().resource::<Progress>();
-    assert!(before.step == 300 && after.broken > before.broken && after.fired > before.fired);
-    assert_eq!(sim.take::<InputRejected>(), []);
+    open_whole_and_play_on("saved_with_remainders");
 }
 
 #[test]
