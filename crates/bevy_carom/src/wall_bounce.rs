@@ -47,6 +47,8 @@ impl Plugin for WallBouncePlugin {
                 .after(bevy_transform::systems::propagate_parent_transforms),
         );
         app.init_resource::<step::Stepping>()
+            .init_resource::<sync::balls::BallIds>()
+            .add_observer(sync::balls::note_removal)
             .init_resource::<wall_picture::Eased>()
             .add_systems(PostUpdate, eased.chain().ambiguous_with_all())
             .register_diagnostic(Diagnostic::new(Self::STEP_TIME).with_suffix("ms"))

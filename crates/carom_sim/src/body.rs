@@ -52,6 +52,8 @@ pub(crate) struct Body {
     pub state: State,
     pub key: Key,
     pub order: u64,
+    /// While it is on the roster, its row in the columns.
+    pub row: u32,
     /// Its own velocity, while a jam holds it. On the chord of a flow, what that lacks of its last one.
     pub held_velocity: DVec2,
     /// Where it began the step before this one.
@@ -85,6 +87,7 @@ impl Body {
             state,
             key,
             order,
+            row: 0,
             held_velocity,
             was_at,
             is_calm,

@@ -98,6 +98,14 @@ pub struct Leg {
     pub(crate) rides: bool,
 }
 
+impl Leg {
+    /// The one leg of a step in which nothing touches the ball.
+    #[inline]
+    pub(crate) fn free(ball: Key, path: Parabola) -> Self {
+        Self { ball, start: 0.0, path, jumps: false, supports: [ball; 2], rides: false }
+    }
+}
+
 /// One ball's legs, among legs that are sorted by ball.
 #[inline]
 pub(crate) fn legs_of(legs: &[Leg], ball: Key) -> &[Leg] {

@@ -4,7 +4,7 @@
 //! that games see.
 //!
 //! Callers store f32 and check their input with [`fault`]. Everything here solves in f64, and keeps
-//! nothing between steps but caches. [`step::Simulation`] is the way in.
+//! nothing between steps but caches. [`step::Balls`] is the way in.
 #![allow(missing_docs, reason = "only the types that bevy_carom re-exports are public API")]
 
 pub mod aim;

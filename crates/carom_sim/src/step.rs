@@ -1,57 +1,154 @@
-//! The step. The game, snapshots and the trials of shots all take it here.
+//! The balls of a world, and their step. The game, snapshots and the trials of shots all take it here.
 
-mod cache;
-mod collect;
-mod list;
+mod columns;
 mod look_ahead;
 mod route;
-mod store;
 mod workers;
 
-pub use cache::Cache;
-pub use list::ListedBall;
-pub use store::{Batch, FreeFlight, Store, StoredBall, Visitor};
+pub use columns::{BallId, BallRef, Outcome};
 
-use self::cache::{Route, Version};
-use self::collect::Collector;
+use std::sync::Arc;
+
+use self::columns::{Cold, Hot, Route, Row};
 use self::route::Router;
-use self::workers::{Pass, Workers};
-use crate::Key;
+use self::workers::Workers;
+use crate::body::{Ball, BallKind, Properties};
 use crate::context::StepContext;
-use crate::event;
+use crate::event::{self, Leg, legs_of};
 use crate::journal::Journal;
 use crate::schedule::{Roster, Scheduler};
 use crate::walls::WallEdits;
 
-/// If less than one in this many balls is scheduled and awake, they are looked up one by one.
-const RARE: usize = 4;
+/// A new ball shares its properties with any that is alike among the last this many kinds.
+const RECENT_KINDS: usize = 8;
 
-/// Steps the balls of one [`Store`]. Between steps it holds only caches, and room to work in.
+/// Owns balls, and steps them. The caller puts in what it changes, and reads what a step has changed.
 #[derive(Debug, Default)]
-pub struct Simulation {
-    version: Version,
+pub struct Balls {
+    hot: Vec<Hot>,
+    cold: Vec<Cold>,
+    vacant: Vec<BallId>,
+    recent: Vec<Arc<Properties>>,
+    /// The steps since every route was last voided.
+    age: u8,
+    edits: WallEdits,
+    // The rest is caches, and room to work in.
     workers: Workers,
     roster: Roster,
     scheduler: Scheduler,
-    edits: WallEdits,
-    was_quiet: bool,
+    /// Those of the scheduled balls, sorted by ball.
+    legs: Vec<Leg>,
+    /// The slots of the scheduled balls that their step left as they were.
+    drowsy: Vec<u32>,
 }
 
-/// A fork, for a copy of the store. It costs nothing, since it leaves the caches behind.
-impl Clone for Simulation {
+/// It leaves the caches behind, and goes on bit for bit as its original does.
+impl Clone for Balls {
     fn clone(&self) -> Self {
-        Self { version: self.version.skipped(), ..Self::default() }
+        let (mut hot, cold, vacant) = (self.hot.clone(), self.cold.clone(), self.vacant.clone());
+        hot.iter_mut().for_each(|hot| hot.outcome = Outcome::Skipped);
+        Self { hot, cold, vacant, ..Self::default() }
     }
 }
 
-impl Simulation {
-    /// Voids every cache. Call it when the fixed walls, gravity, the budget or the length of a step
-    /// change, or when edits to balls may have gone unseen.
-    pub fn invalidate(&mut self) {
-        self.version = self.version.skipped();
+impl Balls {
+    pub fn len(&self) -> usize {
+        self.hot.len() - self.vacant.len()
     }
 
-    /// Voids only the caches that some changes to the fixed walls bear on, and empties `edits`.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, id: BallId) -> Option<BallRef<'_>> {
+        let (hot, cold) = (self.hot.get(id.0 as usize)?, self.cold.get(id.0 as usize)?);
+        (hot.route != Route::Vacant).then_some(BallRef { hot, cold })
+    }
+
+    /// The id must be that of a ball.
+    #[inline]
+    pub fn at(&self, id: BallId) -> BallRef<'_> {
+        BallRef { hot: &self.hot[id.0 as usize], cold: &self.cold[id.0 as usize] }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (BallId, BallRef<'_>)> + Clone {
+        (0..self.hot.len() as u32).filter_map(|row| Some((BallId(row), self.get(BallId(row))?)))
+    }
+
+    /// Makes room for this many more balls, with little to spare.
+    pub fn reserve(&mut self, more: usize) {
+        let more = more.saturating_sub(self.vacant.len());
+        if self.hot.capacity() < self.hot.len() + more {
+            self.hot.reserve_exact(more + self.hot.len() / 8);
+            self.cold.reserve_exact(more + self.cold.len() / 8);
+        }
+    }
+
+    /// Its key must be no other ball's.
+    pub fn insert(&mut self, ball: Ball) -> BallId {
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            let properties = self.share(&ball.properties);
+            self.hot.push(Hot::default());
+            self.cold.push(Cold::new(properties));
+            BallId(self.hot.len() as u32 - 1)
+        });
+        self.replace(id, ball);
+        id
+    }
+
+    /// The id must be that of a ball.
+    pub fn replace(&mut self, id: BallId, ball: Ball) {
+        self.unschedule(id);
+        if *self.cold[id.0 as usize].properties != ball.properties {
+            self.cold[id.0 as usize].properties = self.share(&ball.properties);
+        }
+        self.row(id).edit(ball);
+    }
+
+    pub fn edit(&mut self, id: BallId, edit: impl FnOnce(&mut Ball)) {
+        if let Some(mut ball) = self.get(id).map(BallRef::to_ball) {
+            edit(&mut ball);
+            self.replace(id, ball);
+        }
+    }
+
+    pub fn remove(&mut self, id: BallId) {
+        if self.get(id).is_some() {
+            self.unschedule(id);
+            let Row { hot, cold } = self.row(id);
+            (*hot, cold.state) = (Hot::default(), None);
+            self.vacant.push(id);
+        }
+    }
+
+    /// Whether the steps from now on record a ball's legs.
+    pub fn set_traced(&mut self, id: BallId, traced: bool) {
+        if self.get(id).is_some_and(|ball| ball.cold.traced != traced) {
+            self.edit(id, |ball| ball.traced = traced);
+        }
+    }
+
+    /// The path of a traced ball in the last step. It has none if it slept.
+    #[inline]
+    pub fn legs(&self, id: BallId) -> &[Leg] {
+        match self.get(id).filter(|ball| ball.outcome() != Outcome::Skipped && ball.cold.traced) {
+            None => &[],
+            Some(BallRef { cold: &Cold { legs: [start, end], key, .. }, .. }) if start == end => {
+                legs_of(&self.legs, key)
+            }
+            Some(ball) => {
+                &self.workers.legs(id)[ball.cold.legs[0] as usize..ball.cold.legs[1] as usize]
+            }
+        }
+    }
+
+    /// Voids every route. Call it when the fixed walls, the budget or the length of a step change.
+    pub fn invalidate(&mut self) {
+        self.age = 0;
+    }
+
+    /// Voids only the routes that some changes to the fixed walls bear on, and empties `edits`.
     pub fn take_edits(&mut self, edits: &mut WallEdits) {
         // Edits that are still here have waited through a pause.
         if edits.is_everywhere || self.edits.areas().next().is_some() {
@@ -62,18 +159,18 @@ impl Simulation {
     }
 
     /// Moves every ball on by one step.
-    pub fn step(&mut self, context: &StepContext, store: &mut impl Store) {
-        self.version = self.version.next();
-        self.journal_mut().clear();
-        self.workers.run(store, &Router { context, version: self.version, edits: &self.edits });
+    pub fn step(&mut self, context: &StepContext) {
+        if self.age == 0 {
+            self.roster.dismiss_all();
+        }
+        let router = Router { context, age: self.age, edits: &self.edits };
+        self.workers.run(&mut self.hot, &mut self.cold, &router);
+        self.age = self.age.saturating_add(1);
         self.edits.areas().for_each(|&area| self.roster.disturb(area));
         self.edits.clear();
-        let main = &mut self.workers.main;
-        let is_empty = main.joining.is_empty() && self.roster.bodies.is_empty();
-        self.was_quiet = !core::mem::take(&mut main.has_stirred) && is_empty;
-        if !is_empty {
-            self.enrol(store);
-            self.run_roster(context, store);
+        if !self.workers.main.joining.is_empty() || !self.roster.bodies.is_empty() {
+            self.enrol();
+            self.run_roster(context);
         }
         event::sort(&mut self.journal_mut().events);
     }
@@ -87,64 +184,80 @@ impl Simulation {
         &mut self.workers.main.stepper.journal
     }
 
+    /// Whether the last step left any ball otherwise than it found it.
+    pub fn has_changed(&self) -> bool {
+        self.workers.main.has_changed
+    }
+
     /// Whether the last step had no wall and no other ball to reckon with, and so cost little.
     pub(crate) fn was_quiet(&self) -> bool {
-        self.was_quiet
+        !self.workers.main.has_met_walls && self.roster.bodies.is_empty()
     }
 
-    /// Brings the roster up to date.
-    fn enrol(&mut self, store: &mut impl Store) {
-        let (main, roster) = (&mut self.workers.main, &mut self.roster);
-        let mut read = |key: Key| {
-            let mut stored = store.get(key)?;
-            stored.read().or_else(|| {
-                stored.cache().route = Route::Unknown;
-                None
-            })
+    #[inline]
+    fn row(&mut self, id: BallId) -> Row<'_> {
+        Row { hot: &mut self.hot[id.0 as usize], cold: &mut self.cold[id.0 as usize] }
+    }
+
+    fn share(&mut self, properties: &Properties) -> Arc<Properties> {
+        if let Some(known) = self.recent.iter().find(|known| ***known == *properties) {
+            return known.clone();
+        }
+        self.recent.truncate(RECENT_KINDS - 1);
+        self.recent.insert(0, Arc::new(*properties));
+        self.recent[0].clone()
+    }
+
+    fn unschedule(&mut self, id: BallId) {
+        let Row { hot, cold } = self.row(id);
+        if hot.route == Route::Scheduled {
+            let rank = (cold.order, cold.key);
+            self.roster.dismiss(rank);
+        }
+    }
+
+    /// Gives the roster its copies of the balls that have come to it, or have been edited.
+    fn enrol(&mut self) {
+        let Self { hot, cold, roster, workers, .. } = self;
+        let joining = &mut workers.main.joining;
+        let read = |id: BallId| {
+            (id.0, BallRef { hot: &hot[id.0 as usize], cold: &cold[id.0 as usize] }.to_ball())
         };
-        main.joining.sort_unstable();
-        let mut next = 0;
-        main.joining.retain(|&(order, key)| {
-            let Some(slot) = roster.slot_of(order, key, next) else { return true };
-            if let Some(ball) = read(key) {
-                roster.replace(slot, ball);
-                main.staying.push(slot);
-            }
-            next = slot + 1;
-            false
-        });
-        roster.keep(&main.staying);
-        main.staying.clear();
-        roster.join(main.joining.len(), main.joining.drain(..).filter_map(|(_, key)| read(key)));
+        joining.sort_unstable_by_key(|&(rank, _)| rank);
+        joining.retain(|&(rank, id)| !roster.try_to_replace(rank, || read(id)));
+        roster.drop_dismissed();
+        roster.join(joining.drain(..).map(|(_, id)| read(id)));
     }
 
-    fn run_roster(&mut self, context: &StepContext, store: &mut impl Store) {
-        let has_shifted = self.roster.ready(context);
-        if self.roster.is_asleep() && !has_shifted {
+    fn run_roster(&mut self, context: &StepContext) {
+        let Self { hot, cold, roster, workers, legs, drowsy, .. } = self;
+        legs.clear();
+        roster.ready(context);
+        if roster.is_asleep() {
             return;
         }
-        let stepper = &mut self.workers.main.stepper;
-        self.scheduler.step(context, stepper, &mut self.roster);
-        let mut legs = core::mem::take(&mut stepper.journal.legs);
-        let collector = Collector { roster: &self.roster, legs: &legs };
-        // A shift changes the slots of sleepers too.
-        let (all, awake) = if has_shifted {
-            (0..self.roster.bodies.len() as u32, &[][..])
-        } else {
-            (0..0, self.roster.awake())
-        };
-        if RARE * (all.len() + awake.len()) >= store.count() {
-            self.workers.run(store, &collector);
-        } else {
-            for slot in all.chain(awake.iter().copied()) {
-                if let Some(mut ball) = store.get(self.roster.bodies[slot as usize].key) {
-                    collector.quick(&mut ball, &mut self.workers.main);
-                }
+        let main = &mut workers.main;
+        // The scheduler sorts the journal's legs, and those of lone balls must keep their places.
+        core::mem::swap(legs, &mut main.stepper.journal.legs);
+        self.scheduler.step(context, &mut main.stepper, roster);
+        core::mem::swap(legs, &mut main.stepper.journal.legs);
+        for rank in 0..roster.awake().len() {
+            let slot = roster.awake()[rank];
+            let body = &roster.bodies[slot as usize];
+            let mut row =
+                Row { hot: &mut hot[body.row as usize], cold: &mut cold[body.row as usize] };
+            let has_changed = row.store(body);
+            let stays = body.properties.kind != BallKind::Ghost && body.state.check().is_ok();
+            (row.hot.route, row.cold.legs) =
+                (if stays { Route::Scheduled } else { Route::Unknown }, [0; 2]);
+            main.has_changed |= has_changed;
+            if !stays {
+                roster.dismiss(body.rank());
+            } else if body.is_calm && !has_changed {
+                drowsy.push(slot);
             }
         }
-        legs.clear();
-        self.journal_mut().legs = legs;
-        self.roster.offer_sleep(context, &mut self.workers.main.drowsy);
+        roster.offer_sleep(context, drowsy);
     }
 }
 
@@ -196,45 +309,67 @@ mod tests {
                     ]
                 })
                 .collect();
-            let mut balls: Vec<_> = (0..)
-                .zip(&start)
-                .map(|(key, it)| ListedBall::new(ball(key, it[0], it[1])))
-                .collect();
-            let mut simulation = Simulation::default();
-            simulation.step(&room.context(dt), &mut balls.as_mut_slice());
-            impacts += simulation.journal().events.len();
+            let mut balls = Balls::default();
+            for (key, [position, velocity]) in (0..).zip(&start) {
+                balls.insert(ball(key, *position, *velocity));
+            }
+            balls.step(&room.context(dt));
+            impacts += balls.journal().events.len();
             let wanted =
                 by_brute_force(start.iter().map(|it| it.map(|it| it.as_dvec2())).collect(), dt);
-            for (found, wanted) in balls.iter().zip(wanted) {
-                assert!(found.get().state.position.as_dvec2().distance(wanted[0]) < 1e-4);
+            for ((_, found), wanted) in balls.iter().zip(wanted) {
+                assert!(found.position().as_dvec2().distance(wanted[0]) < 1e-4);
             }
         }
         assert!(impacts > 100);
     }
 
+    fn crowd(dice: &mut Dice) -> Balls {
+        let mut balls = Balls::default();
+        for rank in 0..12_u8 {
+            let place = Vec2::X * (3.0 * f32::from(rank) - 16.0);
+            let mut ball = ball(rank.into(), place, dice.point(40.0).as_vec2());
+            ball.properties.kind = if rank % 2 == 0 { BallKind::Ghost } else { BallKind::Solid };
+            ball.traced = rank % 3 == 0;
+            balls.insert(ball);
+        }
+        balls
+    }
+
+    fn all(balls: &Balls) -> Vec<(Ball, Vec<Leg>)> {
+        balls.iter().map(|(id, ball)| (ball.to_ball(), balls.legs(id).to_vec())).collect()
+    }
+
     #[test]
-    fn fork_goes_on_as_its_original_does() {
+    fn clone_goes_on_as_its_original_does_through_edits_and_removals() {
         let room = Room::default().with(WallShape::Circle(30.0), 0.9, 0.1);
         let (context, mut dice) = (room.context(1.0 / 64.0), Dice::new(2));
-        let mut balls: Vec<_> = (0..12_u8)
-            .map(|rank| {
-                let mut ball = ball(
-                    rank.into(),
-                    Vec2::X * (3.0 * f32::from(rank) - 16.0),
-                    dice.point(40.0).as_vec2(),
-                );
-                if rank % 2 == 0 {
-                    ball.properties.kind = crate::body::BallKind::Ghost;
-                }
-                ListedBall::new(ball)
-            })
-            .collect();
-        let mut simulation = Simulation::default();
-        for _ in 0..200 {
-            let (mut fork, mut copies) = (simulation.clone(), balls.clone());
-            fork.step(&context, &mut copies.as_mut_slice());
-            simulation.step(&context, &mut balls.as_mut_slice());
-            assert!(copies.iter().map(ListedBall::get).eq(balls.iter().map(ListedBall::get)));
+        let mut balls = crowd(&mut dice);
+        for step in 0..400 {
+            let id = BallId(dice.0.u32(..12));
+            match step % 40 {
+                0 => balls.edit(id, |ball| ball.state.velocity = dice.point(40.0).as_vec2()),
+                10 => balls.edit(id, |ball| ball.properties.kind = BallKind::Ghost),
+                20 => balls.remove(id),
+                30 => _ = balls.insert(ball(100 + step, Vec2::Y * 20.0, Vec2::NEG_Y * 30.0)),
+                _ => {}
+            }
+            let mut clone = balls.clone();
+            clone.step(&context);
+            balls.step(&context);
+            assert_eq!(all(&clone), all(&balls), "step {step}");
         }
+    }
+
+    #[test]
+    fn removed_ball_is_struck_by_none_and_gives_its_row_to_the_next() {
+        let (room, mut balls) = (Room::default(), Balls::default());
+        let cue = balls.insert(ball(0, Vec2::ZERO, Vec2::X));
+        let target = balls.insert(ball(1, Vec2::X * 4.0, Vec2::ZERO));
+        balls.step(&room.context(1.0));
+        balls.remove(target);
+        assert_eq!(balls.insert(ball(2, Vec2::Y * 9.0, Vec2::ZERO)), target);
+        (0..5).for_each(|_| balls.step(&room.context(1.0)));
+        assert_eq!((balls.len(), balls.get(cue).unwrap().position()), (2, Vec2::X * 6.0));
     }
 }

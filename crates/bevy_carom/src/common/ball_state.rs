@@ -4,7 +4,6 @@ use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use carom_sim::body::{Link, Relation, State, Steering};
 use carom_sim::fault::bounded_vector;
-use carom_sim::step::Cache;
 
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_carom"]
@@ -49,8 +48,6 @@ pub struct BallState {
     /// It is captured or spent.
     #[reflect(default)]
     pub(crate) is_out: bool,
-    #[reflect(ignore)]
-    pub(crate) cache: Cache,
     /// A copy of the ball's, for rays.
     #[reflect(ignore)]
     pub(crate) radius: f32,

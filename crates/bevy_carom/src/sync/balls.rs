@@ -1,13 +1,11 @@
-//! Balls, as the step reads and writes them, and as everything else reads them.
+//! Balls: how the simulation is told of them, how its results come back, and how queries see them.
 
-mod column;
 mod index;
-mod parts;
-mod rows;
-mod store;
+mod pull;
+mod push;
 mod view;
 
 pub(crate) use index::{BallIndex, IndexedBalls};
-pub(crate) use rows::BallStore;
-pub(crate) use store::{BallData, Edits, Shared};
+pub(crate) use pull::Pull;
+pub(crate) use push::{BallIds, Push, note_removal};
 pub(crate) use view::{BallView, BallViewItem};

@@ -10,7 +10,7 @@ use bevy_transform::components::Transform;
 use carom_sim::context::Damage;
 use carom_sim::drive::Disc;
 use carom_sim::fault::Fault;
-use carom_sim::step::ListedBall;
+use carom_sim::step::{BallId, Balls};
 use carom_sim::walls::{WallSet, Walls, Well};
 
 use self::rig::Rig;
@@ -27,8 +27,8 @@ pub(crate) struct Movers {
     drivers: EntityHashMap<Driver>,
     rigs: Vec<Rig>,
     wells: Vec<Well>,
-    /// The roots, in case they are balls.
-    roots: Vec<Entity>,
+    /// The roots that are balls.
+    riders: Vec<(Entity, BallId)>,
     strides: Strides,
     set: Arc<WallSet>,
     steps: u64,
@@ -51,18 +51,24 @@ impl Movers {
         };
         for key in moving.keys().chain(index.walls().wells().iter().map(|well| well.key)) {
             for (entity, node) in lineage(world, Entity::from_bits(key)) {
-                let is_root = node.parent.is_none();
                 if movers.nodes.insert(entity, node).is_some() {
                     break;
                 }
                 let mut driver = index.drivers.get(&entity).cloned().unwrap_or_default();
                 renew(entity, &mut driver);
                 movers.drivers.insert(entity, driver);
-                movers.roots.extend(is_root.then_some(entity));
             }
         }
         movers.rigs = Rig::all(&movers.set, &movers.nodes, &movers.drivers, 0);
         movers
+    }
+
+    /// Has the walls and attractors that these balls carry go with them.
+    pub fn mount_on(&mut self, balls: &Balls) {
+        let is_root =
+            |entity: &Entity| self.nodes.get(entity).is_some_and(|it| it.parent.is_none());
+        let all = balls.iter().map(|(id, ball)| (Entity::from_bits(ball.key()), id));
+        self.riders = all.filter(|(entity, _)| is_root(entity)).collect();
     }
 
     pub fn set(&self) -> &Arc<WallSet> {
@@ -92,14 +98,13 @@ impl Movers {
     }
 
     /// Moves the walls to the end of the next step. Returns whether they all stood still.
-    pub fn advance(&mut self, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
+    pub fn advance(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         self.steps += 1;
-        for &root in &self.roots {
-            if let Ok(place) = balls.binary_search_by_key(&root.to_bits(), |ball| ball.get().key)
+        for &(root, id) in &self.riders {
+            if let Some(ball) = balls.get(id).filter(|ball| ball.key() == root.to_bits())
                 && let Some(Node { transform, .. }) = self.nodes.get_mut(&root)
             {
-                transform.translation =
-                    balls[place].get().state.position.extend(transform.translation.z);
+                transform.translation = ball.position().extend(transform.translation.z);
                 self.rigs.iter_mut().for_each(|rig| rig.is_settled = false);
             }
         }
@@ -107,7 +112,7 @@ impl Movers {
     }
 
     /// Brings the rigs that are not dormant to the end of the present step.
-    fn catch_up(&mut self, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
+    fn catch_up(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         let (mut is_still, steps) = (true, self.steps);
         self.strides.clear();
         // A drive that yields sees the other walls as the last step left them.
@@ -146,17 +151,15 @@ impl Movers {
     }
 
     /// Moves a rig's transforms on by a step, as the game's systems do. Returns whether all is idle.
-    fn stride(&mut self, rig: &Rig, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
+    fn stride(&mut self, rig: &Rig, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         let Self { nodes, drivers, strides, set, damage, .. } = self;
         let discs = || {
-            balls.iter().map(ListedBall::get).filter(|ball| ball.state.ending.is_none()).map(
-                |ball| Disc {
-                    position: ball.state.position.as_dvec2(),
-                    velocity: ball.state.velocity.as_dvec2(),
-                    radius: ball.properties.radius.into(),
-                    layers: ball.properties.layers,
-                },
-            )
+            balls.iter().filter(|(_, ball)| ball.state().ending.is_none()).map(|(_, ball)| Disc {
+                position: ball.position().as_dvec2(),
+                velocity: ball.velocity().as_dvec2(),
+                radius: ball.properties().radius.into(),
+                layers: ball.properties().layers,
+            })
         };
         let (mut is_idle, mut has_routes) = (true, false);
         for &entity in &rig.drivers {
@@ -228,12 +231,11 @@ impl Movers {
 
     /// For a look of `seconds` that nothing is asked of afterwards: leaves out each rig until
     /// [`Self::wake_near`] finds a ball within its reach. Returns whether it left out any.
-    pub fn doze(&mut self, fixed: &WallSet, balls: &[ListedBall], seconds: f64) -> bool {
-        let is_ball = |root: &Entity| balls.iter().any(|ball| ball.get().key == root.to_bits());
+    pub fn doze(&mut self, fixed: &WallSet, balls: &Balls, seconds: f64) -> bool {
         // These would need a wall that is far from every ball.
         let is_tied = (Walls { fixed, moving: &self.set }).have_portals()
             || !self.wells.is_empty()
-            || self.roots.iter().any(is_ball)
+            || !self.riders.is_empty()
             || self.drivers.values().any(|driver| driver.drive.is_some_and(|drive| drive.yields));
         for rig in self.rigs.iter_mut().filter(|_| !is_tied) {
             rig.reach = rig.find_reach(&self.set, &self.nodes, &self.drivers, seconds);
@@ -244,9 +246,11 @@ impl Movers {
 
     /// Wakes the rigs that a ball came near in the step just taken. If there are any, that step must
     /// be taken again.
-    pub fn wake_near(&mut self, fixed: &WallSet, balls: &[ListedBall], dt: f64) -> bool {
+    pub fn wake_near(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         let mut has_woken = false;
-        for (ball, area) in balls.iter().map(|ball| (ball, rig::covered(ball, dt))) {
+        for (ball, area) in
+            balls.iter().map(|(id, ball)| (ball, rig::covered(ball, balls.legs(id), dt)))
+        {
             for rig in self.rigs.iter_mut().filter(|rig| rig.is_dormant && rig.is_near(ball, &area))
             {
                 (rig.is_dormant, rig.is_settled, has_woken) = (false, false, true);
@@ -259,9 +263,11 @@ impl Movers {
     }
 
     /// Leaves out the rigs that no ball came near in the step just taken.
-    pub fn lull_far(&mut self, balls: &[ListedBall], dt: f64) {
+    pub fn lull_far(&mut self, balls: &Balls, dt: f64) {
         for rig in self.rigs.iter_mut().filter(|rig| !rig.is_dormant && rig.reach.is_some()) {
-            rig.is_dormant = balls.iter().all(|ball| !rig.is_near(ball, &rig::covered(ball, dt)));
+            rig.is_dormant = balls
+                .iter()
+                .all(|(id, ball)| !rig.is_near(ball, &rig::covered(ball, balls.legs(id), dt)));
             for wall in rig.walls.iter().filter(|_| rig.is_dormant) {
                 Arc::make_mut(&mut self.set).hide(wall.to_bits());
             }

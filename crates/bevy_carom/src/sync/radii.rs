@@ -4,7 +4,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemChangeTick;
 
-use super::ticks::list_newer;
+use super::ticks::newer_rows;
 use crate::common::ball::Ball;
 use crate::common::ball_state::BallState;
 
@@ -25,13 +25,9 @@ pub(super) fn copy_radii(
 ) {
     if let Ok(tables) = balls.contiguous_iter() {
         for (entities, ball, ..) in tables {
-            list_newer(
-                entities,
-                ball.changed_ticks_slice(),
-                ticks.last_run(),
-                ticks.this_run(),
-                &mut edited,
-            );
+            newer_rows(ball.changed_ticks_slice(), ticks.last_run(), ticks.this_run(), |row| {
+                edited.push(entities[row]);
+            });
         }
     } else {
         edited.extend(balls.iter().map(|(entity, ..)| entity));

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use carom_sim::context::Foresight;
+use carom_sim::step::Balls;
 use carom_sim::walls::WallSet;
 
 use crate::common::pose::Poses;
@@ -29,7 +30,7 @@ impl Foresight for Ahead<'_> {
             .clamp(MOST_PLACINGS[1], MOST_PLACINGS[2]);
         let step = last.min(steps as usize);
         while sets.len() <= step {
-            movers.advance(self.index.walls().fixed, &[], self.dt);
+            movers.advance(self.index.walls().fixed, &Balls::default(), self.dt);
             let mut set = movers.set().clone();
             if sets.len() == last {
                 Arc::make_mut(&mut set).end_step();

@@ -179,8 +179,8 @@ impl Lead<'_> {
             .filter(|_| shot.avoids[1])
             .filter_map(|&entity| self.balls.get(entity).ok());
         let others = shot.avoids[0].then(|| self.balls.iter()).into_iter().flatten().filter(|it| {
-            let meets = BounceLayers::of(it.parts.layers.as_deref()).meet(shot.bullet.layers);
-            it.parts.ball.kind == BallKind::Solid
+            let meets = BounceLayers::of(it.layers.as_deref()).meet(shot.bullet.layers);
+            it.ball.kind == BallKind::Solid
                 && meets
                 && it.state.is_in_play()
                 && !shooter.contains(&it.entity)

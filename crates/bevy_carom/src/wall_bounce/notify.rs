@@ -19,7 +19,7 @@ pub(super) fn apply_damage(
     mut index: ResMut<WallIndex>,
     mut walls: Query<&mut Breakable>,
 ) {
-    for (key, hits) in stepping.simulation.journal_mut().damage.drain() {
+    for (key, hits) in stepping.balls.journal_mut().damage.drain() {
         if let Ok(mut breakable) = walls.get_mut(Entity::from_bits(key)) {
             breakable.hits = breakable.hits.saturating_sub(hits);
             breakable.is_whole = breakable.hits > 0;
@@ -32,7 +32,7 @@ pub(super) fn notify(world: &mut World) {
     let mut stepping = world.resource_mut::<Stepping>();
     let Some(took) = stepping.took.take() else { return };
     let (start, mut events) =
-        (stepping.started_at, core::mem::take(&mut stepping.simulation.journal_mut().events));
+        (stepping.started_at, core::mem::take(&mut stepping.balls.journal_mut().events));
     let impacts =
         departures::after(world, |world| crate::common::events::send(world, &events, start));
     let mut has_warned = false;
@@ -60,7 +60,7 @@ pub(super) fn notify(world: &mut World) {
             _ => {}
         }
     }
-    world.resource_mut::<Stepping>().simulation.journal_mut().events = events;
+    world.resource_mut::<Stepping>().balls.journal_mut().events = events;
 
     let Some(mut store) = world.get_resource_mut::<DiagnosticsStore>() else { return };
     for (path, value) in [

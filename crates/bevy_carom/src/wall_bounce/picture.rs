@@ -41,9 +41,9 @@ pub(super) fn adopt_children(
             .frame_of(transform, Some(parent))
             .and_then(|_| poses.position(transform, Some(parent)));
         let place = faults.pass(entity, Part::Ball, placed);
+        state.reborrow().map_unchanged(|state| &mut state.lost).set_if_neq(place.is_none());
         let (state, translation) =
             (state.bypass_change_detection(), transform.translation.truncate());
-        state.lost = place.is_none();
         if let Some(place) = place {
             if state.was_moved(translation, position.0, true) {
                 position.0 = place.as_vec2();

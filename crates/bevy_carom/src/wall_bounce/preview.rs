@@ -169,7 +169,7 @@ impl PathPreview<'_, '_> {
         let kind = real.as_ref().map_or(preview.ball.kind, |ball| ball.properties.kind);
         let others = (preview.with_others && kind != BallKind::Ghost).then(|| {
             self.sound_balls(|view| {
-                view.parts.ball.kind != BallKind::Ghost && Some(view.entity) != preview.real
+                view.ball.kind != BallKind::Ghost && Some(view.entity) != preview.real
             })
         });
         let mut snapshot = self.snapshot_of(others.into_iter().flatten().chain(real));

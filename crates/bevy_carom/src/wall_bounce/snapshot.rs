@@ -6,7 +6,6 @@ mod run;
 pub use path::PredictedPath;
 pub use run::{SnapshotBall, SnapshotEnd, SnapshotRun};
 
-use carom_sim::Layers;
 use core::fmt;
 use core::time::Duration;
 use std::sync::Arc;
@@ -14,10 +13,11 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
+use carom_sim::Key;
 use carom_sim::body::{self, Ending, State};
 use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
-use carom_sim::step::{ListedBall, Simulation};
+use carom_sim::step::{BallId, BallRef, Balls};
 use carom_sim::walls::{WallSet, Walls};
 
 use crate::common::ball::Ball;
@@ -69,11 +69,11 @@ const FIRST_ADDED: u64 = u64::MAX - u32::MAX as u64;
 /// changes nothing.
 #[derive(Clone)]
 pub struct Snapshot {
+    balls: Balls,
     /// Sorted by key.
-    balls: Vec<ListedBall>,
+    ids: Vec<(Key, BallId)>,
     fixed: Arc<WallSet>,
     movers: Movers,
-    simulation: Simulation,
     settings: BounceSettings,
     /// The clock at the start of the next step, and what a step adds to it.
     start: Duration,
@@ -83,23 +83,25 @@ pub struct Snapshot {
     added: u32,
     is_tracing: bool,
     /// While walls are left out, the balls as the last step left them.
-    before: Option<Vec<(State, Layers)>>,
+    before: Option<Vec<(BallId, body::Ball)>>,
 }
 
 impl Snapshot {
     pub(super) fn new(
-        balls: impl IntoIterator<Item = body::Ball>,
-        (fixed, movers): (Arc<WallSet>, Movers),
+        all: impl IntoIterator<Item = body::Ball>,
+        (fixed, mut movers): (Arc<WallSet>, Movers),
         settings: BounceSettings,
         (start, dt): (Duration, f64),
     ) -> Self {
-        let mut balls: Vec<ListedBall> = balls.into_iter().map(ListedBall::new).collect();
-        balls.sort_unstable_by_key(|ball| ball.get().key);
+        let mut balls = Balls::default();
+        let mut ids: Vec<_> = all.into_iter().map(|ball| (ball.key, balls.insert(ball))).collect();
+        ids.sort_unstable_by_key(|&(key, _)| key);
+        movers.mount_on(&balls);
         Self {
             balls,
+            ids,
             fixed,
             movers,
-            simulation: Simulation::default(),
             settings,
             start,
             step: Duration::try_from_secs_f64(dt).unwrap_or_default(),
@@ -123,19 +125,19 @@ impl Snapshot {
 
     /// A ball, as it is now.
     pub fn ball(&self, ball: Entity) -> Result<SnapshotBall, Fault> {
-        Ok(SnapshotBall::of(&self.balls[self.place_of(ball)?]))
+        Ok(SnapshotBall::of(self.balls.at(self.ids[self.place_of(ball)?].1)))
     }
 
     /// Every ball, in the order of spawning.
     pub fn balls(&self) -> impl Iterator<Item = SnapshotBall> {
-        let mut balls: Vec<&ListedBall> = self.balls.iter().collect();
-        balls.sort_by_key(|ball| ball.get().order);
+        let mut balls: Vec<BallRef> = self.ids.iter().map(|&(_, id)| self.balls.at(id)).collect();
+        balls.sort_by_key(|ball| ball.order());
         balls.into_iter().map(SnapshotBall::of)
     }
 
     /// Whether every ball is at rest.
     pub fn is_at_rest(&self) -> bool {
-        self.balls.iter().all(|ball| ball.get().state.at_rest)
+        self.balls.iter().all(|(_, ball)| ball.state().at_rest)
     }
 
     /// The hits that a [`Breakable`](crate::Breakable) wall has taken in it.
@@ -162,63 +164,58 @@ impl Snapshot {
         let entity = Entity::from_raw_u32(Entity::PLACEHOLDER.index_u32() - self.added)
             .ok_or(Fault::TooLarge("count of balls"))?;
         let (key, order) = (entity.to_bits(), FIRST_ADDED + u64::from(self.added));
-        let place = self.balls.partition_point(|ball| ball.get().key < key);
-        self.balls.insert(
-            place,
-            ListedBall::new(body::Ball { key, order, properties, state, traced: false }),
-        );
+        let id = self.balls.insert(body::Ball { key, order, properties, state, traced: false });
+        self.ids.insert(self.ids.partition_point(|&(other, _)| other < key), (key, id));
         self.added += 1;
         Ok(entity)
     }
 
     /// Takes a ball out.
     pub fn remove_ball(&mut self, ball: Entity) -> Result<(), Fault> {
-        self.balls.remove(self.place_of(ball)?);
+        self.balls.remove(self.ids.remove(self.place_of(ball)?).1);
         Ok(())
     }
 
     /// Moves a ball, and frees it if it is stuck or captured.
     pub fn set_position(&mut self, ball: Entity, position: Vec2) -> Result<(), Fault> {
         bounded_vector("position", position)?;
-        self.release(ball).map(|state| state.place(position))
+        self.release(ball, |state| state.place(position))
     }
 
     /// Strikes a ball, and frees it if it is stuck or captured.
     pub fn set_velocity(&mut self, ball: Entity, velocity: Vec2) -> Result<(), Fault> {
         bounded_vector("velocity", velocity)?;
-        self.release(ball).map(|state| state.velocity = velocity)
+        self.release(ball, |state| state.velocity = velocity)
     }
 
     /// Gives a ball a material.
     pub fn set_material(&mut self, ball: Entity, material: BounceMaterial) -> Result<(), Fault> {
         material.check()?;
-        let properties = &mut self.edit(ball)?.properties;
-        (properties.restitution, properties.friction) = (material.restitution, material.friction);
-        properties.falloff = material.falloff;
-        Ok(())
+        self.edit(ball, |body::Ball { properties, .. }| {
+            let BounceMaterial { restitution, friction, falloff, .. } = material;
+            *properties = body::Properties { restitution, friction, falloff, ..*properties };
+        })
     }
 
     /// Gives a ball a spin, or another one.
     pub fn set_spin(&mut self, ball: Entity, spin: BallSpin) -> Result<(), Fault> {
         let spin = Box::new(spin.read(self.settings.cloth)?);
-        let state = &mut self.edit(ball)?.state;
-        (state.spin, state.at_rest) = (Some(spin), false);
-        Ok(())
+        self.edit(ball, |ball| (ball.state.spin, ball.state.at_rest) = (Some(spin), false))
     }
 
     /// Gives a ball limits, or new ones. A ball that is spent stays in the snapshot, out of play.
     pub fn set_projectile(&mut self, ball: Entity, projectile: Projectile) -> Result<(), Fault> {
         let limits = Box::new(projectile.limits()?);
-        let state = &mut self.edit(ball)?.state;
-        let captured = state.ending.filter(|&ending| ending == Ending::Captured);
-        (state.limits, state.ending) =
-            (Some(limits), projectile.spent.map(Ending::Spent).or(captured));
-        Ok(())
+        self.edit(ball, |body::Ball { state, .. }| {
+            let captured = state.ending.filter(|&ending| ending == Ending::Captured);
+            (state.limits, state.ending) =
+                (Some(limits), projectile.spent.map(Ending::Spent).or(captured));
+        })
     }
 
     /// Gives a ball layers.
     pub fn set_layers(&mut self, ball: Entity, layers: BounceLayers) -> Result<(), Fault> {
-        self.edit(ball).map(|ball| ball.properties.layers = BounceLayers::of(Some(&layers)))
+        self.edit(ball, |ball| ball.properties.layers = BounceLayers::of(Some(&layers)))
     }
 
     /// Gives a drive to a [`MovingWall`](crate::MovingWall), or to a parent of one.
@@ -278,10 +275,10 @@ impl Snapshot {
             .steps
             .saturating_add((f64::from(seconds) / self.dt * (1.0 - TIME_ROUNDING)).ceil() as u64);
         let limit = self.steps.saturating_add(MOST_STEPS.into());
-        self.balls.iter_mut().for_each(|ball| ball.set_traced(self.is_tracing));
-        let traced = self.balls.iter().filter(|_| self.is_tracing);
+        self.ids.iter().for_each(|&(_, id)| self.balls.set_traced(id, self.is_tracing));
+        let traced = self.ids.iter().filter(|_| self.is_tracing);
         let mut paths: Vec<PredictedPath> =
-            traced.map(|ball| PredictedPath::start(ball, self.time())).collect();
+            traced.map(|&(_, id)| PredictedPath::start(self.balls.at(id), self.time())).collect();
         let mut events = Vec::new();
         let end = loop {
             let points: usize = paths.iter().map(|path| path.points.len()).sum();
@@ -293,16 +290,15 @@ impl Snapshot {
             let (start, earlier) = (self.time(), events.len());
             let has_changed = self.step();
             events.extend(
-                self.simulation
+                self.balls
                     .journal()
                     .events
                     .iter()
                     .filter_map(|event| SnapshotEvent::of(event, start)),
             );
-            paths
-                .iter_mut()
-                .zip(&self.balls)
-                .for_each(|(path, ball)| path.extend(ball, start, self.dt));
+            for (path, &(_, id)) in paths.iter_mut().zip(&self.ids) {
+                path.extend(self.balls.at(id), self.balls.legs(id), start, self.dt);
+            }
             if let Some(end) = ends(self, &events[earlier..]) {
                 break end;
             } else if !has_changed {
@@ -318,52 +314,48 @@ impl Snapshot {
         let walls_are_still = self.movers.advance(&self.fixed, &self.balls, self.dt);
         if let Some(before) = &mut self.before {
             before.clear();
-            before.extend(
-                self.balls.iter().map(|it| (it.get().state.clone(), it.get().properties.layers)),
-            );
+            before.extend(self.balls.iter().map(|(id, ball)| (id, ball.to_ball())));
         }
         loop {
             let walls = Walls { fixed: &self.fixed, moving: self.movers.set() };
             let context = StepContext::new(walls, self.dt, self.settings.budget);
             let context =
                 StepContext { damage: Some(&self.movers.damage), start: self.start, ..context };
-            self.simulation.step(&context, &mut self.balls.as_mut_slice());
+            self.balls.step(&context);
             let Some(before) = &self.before else { break };
             if !self.movers.wake_near(&self.fixed, &self.balls, self.dt) {
                 self.movers.lull_far(&self.balls, self.dt);
                 break;
             }
-            for (ball, (state, layers)) in self.balls.iter_mut().map(ListedBall::edit).zip(before) {
-                (ball.state, ball.properties.layers) = (state.clone(), *layers);
-            }
+            before.iter().for_each(|(id, ball)| self.balls.replace(*id, ball.clone()));
         }
         self.start = self.start.saturating_add(self.step);
         self.steps += 1;
-        let journal = self.simulation.journal();
+        let journal = self.balls.journal();
         journal.add_damage_to(&mut self.movers.damage);
         let has_stirred = !walls_are_still || !journal.events.is_empty();
         if !journal.damage.is_empty() {
             // A wall may have broken, which in the game is a change to the walls.
-            self.simulation.invalidate();
+            self.balls.invalidate();
         }
-        self.balls.iter_mut().fold(has_stirred, |any, ball| any | ball.take_changed())
+        has_stirred || self.balls.has_changed()
     }
 
     fn place_of(&self, ball: Entity) -> Result<usize, Fault> {
-        let found = self.balls.binary_search_by_key(&ball.to_bits(), |ball| ball.get().key);
+        let found = self.ids.binary_search_by_key(&ball.to_bits(), |&(key, _)| key);
         found.map_err(|_| Fault::Missing("Ball"))
     }
 
-    fn edit(&mut self, ball: Entity) -> Result<&mut body::Ball, Fault> {
-        let place = self.place_of(ball)?;
-        Ok(self.balls[place].edit())
+    fn edit(&mut self, ball: Entity, edit: impl FnOnce(&mut body::Ball)) -> Result<(), Fault> {
+        self.place_of(ball).map(|place| self.balls.edit(self.ids[place].1, edit))
     }
 
-    fn release(&mut self, ball: Entity) -> Result<&mut State, Fault> {
-        let state = &mut self.edit(ball)?.state;
-        (state.anchor, state.at_rest) = (None, false);
-        state.ending = state.ending.filter(|&ending| ending != Ending::Captured);
-        Ok(state)
+    fn release(&mut self, ball: Entity, edit: impl FnOnce(&mut State)) -> Result<(), Fault> {
+        self.edit(ball, |body::Ball { state, .. }| {
+            (state.anchor, state.at_rest) = (None, false);
+            state.ending = state.ending.filter(|&ending| ending != Ending::Captured);
+            edit(state);
+        })
     }
 }
 

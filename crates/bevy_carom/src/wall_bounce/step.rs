@@ -5,17 +5,17 @@ use core::time::Duration;
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use bevy_time::{Fixed, Time};
-use carom_sim::step::Simulation;
+use carom_sim::step::Balls;
 
 use crate::common::faults::{Faults, Part};
 use crate::common::settings::{BounceSettings, Clock};
-use crate::sync::balls::{BallData, BallStore, Edits, Shared};
+use crate::sync::balls::{BallIds, Pull, Push};
 use crate::sync::walls::WallIndex;
 
 /// The game's own simulation, and what its last step was given.
 #[derive(Resource, Default)]
 pub(super) struct Stepping {
-    pub simulation: Simulation,
+    pub balls: Balls,
     /// The length of a step, and the settings.
     conditions: Option<(f64, BounceSettings)>,
     pub started_at: f64,
@@ -35,34 +35,27 @@ impl Stepping {
 
 pub(super) fn step_balls(
     mut stepping: ResMut<Stepping>,
-    balls: Query<BallData>,
+    mut ids: ResMut<BallIds>,
+    mut components: ParamSet<(Push, Pull)>,
     mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
-    mut edits: Local<Edits>,
-    mut commands: Commands,
 ) {
     let (began, dt, settings) = (Instant::now(), clock.step(), clock.settings());
+    let Stepping { balls, conditions, .. } = &mut *stepping;
     // A pause is a change too, since what the game edits during it goes unseen.
-    let conditions = Some((dt, settings));
-    if core::mem::replace(&mut stepping.conditions, conditions) != conditions {
-        stepping.simulation.invalidate();
+    let has_changed = conditions.replace((dt, settings)) != Some((dt, settings));
+    if has_changed {
+        balls.invalidate();
     }
-    stepping.simulation.take_edits(&mut index.bypass_change_detection().edits);
+    balls.take_edits(&mut index.bypass_change_detection().edits);
     if dt == 0.0 {
         return;
     }
     faults.pass(Entity::PLACEHOLDER, Part::Settings, clock.check());
-    let shared = &Shared { settings, dt, faults: &faults, edits: &edits };
-    stepping.simulation.step(
-        &clock.context(index.walls(), dt, clock.step_start()),
-        &mut BallStore { balls, shared },
-    );
-
-    // Threads take balls in any order, and the order of commands shows in that of a query.
-    let mut all: Vec<_> = edits.drain().collect();
-    all.sort_by_key(|&(ball, _)| ball);
-    all.into_iter().for_each(|(ball, edit)| edit.apply(commands.entity(ball)));
+    components.p0().run(balls, &mut ids, &settings, has_changed);
+    balls.step(&clock.context(index.walls(), dt, clock.step_start()));
+    components.p1().run(balls, &mut ids, dt);
     faults.sweep(Part::Ball);
     faults.sweep(Part::Settings);
     (stepping.started_at, stepping.took) =

@@ -143,7 +143,7 @@ impl<'a> Course<'a> {
         }
         let solo = Solo::new(ball, 0);
         // Most shots meet the target before it touches anything, and need no steps.
-        let known = open_leg(&context, solo.ball()).into_iter().collect();
+        let known = open_leg(&context, &solo.ball().to_ball()).into_iter().collect();
         Self {
             known,
             source: Source::Flight(Box::new((context, solo))),
@@ -191,8 +191,8 @@ impl<'a> Course<'a> {
         match (&self.source, self.known.first()) {
             (Source::Route(route), _) => route.speed,
             (Source::Flight(flight), _)
-                if flight.1.ball().properties.acceleration != Vec2::ZERO
-                    || flight.1.ball().state.spin.is_some()
+                if flight.1.ball().properties().acceleration != Vec2::ZERO
+                    || flight.1.ball().state().spin.is_some()
                     || flight.0.ahead.is_some()
                     || flight.0.walls.have_effects()
                     || !flight.0.walls.wells().is_empty() =>
@@ -233,7 +233,6 @@ impl<'a> Course<'a> {
                     let began = f64::from(self.steps) * context.dt;
                     self.steps += 1;
                     let is_known = began + context.dt <= reached;
-                    let before = (!is_known).then(|| solo.ball().state.clone());
                     solo.set_traced(!is_known);
                     solo.step(context);
                     let legs = solo.legs();
@@ -271,7 +270,8 @@ impl<'a> Course<'a> {
                     if last.is_some() {
                         self.finished = true;
                         return;
-                    } else if before.as_ref() == Some(&solo.ball().state)
+                    } else if !is_known
+                        && !solo.has_changed()
                         && context.ahead.is_none()
                         && legs.len() == 1
                         && legs[0].path.velocity == DVec2::ZERO
@@ -295,10 +295,10 @@ impl<'a> Course<'a> {
     fn finish(&mut self, reached: f64) {
         let (Source::Flight(flight), false) = (&mut self.source, self.finished) else { return };
         self.finished = true;
-        let (context, ball) = (&flight.1.context(&flight.0), flight.1.ball());
+        let (context, ball) = (&flight.1.context(&flight.0), flight.1.ball().to_ball());
         let mut stepper = Stepper::default();
         let (now, mut body) =
-            (f64::from(self.steps) * context.dt, Body::new(Ball { traced: false, ..ball.clone() }));
+            (f64::from(self.steps) * context.dt, Body::new(Ball { traced: false, ..ball }));
         let legs = if context.ahead.is_some() { 0 } else { FAR_LEGS };
         for _ in 0..legs {
             stepper.journal.events.clear();

@@ -1,15 +1,13 @@
 //! One ball flown step after step, as the game would fly it.
 
-use core::slice;
-
 use crate::body::{Ball, BallKind};
 use crate::context::{Damage, StepContext};
 use crate::event::{Event, Leg};
-use crate::step::{ListedBall, Simulation};
+use crate::step::{BallId, BallRef, Balls};
 
 pub(super) struct Solo {
-    ball: ListedBall,
-    simulation: Simulation,
+    balls: Balls,
+    id: BallId,
     damage: Damage,
     /// The steps from now until its next one.
     steps: u32,
@@ -19,16 +17,12 @@ impl Solo {
     pub fn new(mut ball: Ball, steps: u32) -> Self {
         // With no other ball to meet, every kind flies as a ghost does, which costs least.
         (ball.properties.kind, ball.properties.reports_touches) = (BallKind::Ghost, false);
-        Self {
-            ball: ListedBall::new(ball),
-            simulation: Simulation::default(),
-            damage: Damage::default(),
-            steps,
-        }
+        let mut balls = Balls::default();
+        Self { id: balls.insert(ball), balls, damage: Damage::default(), steps }
     }
 
-    pub fn ball(&self) -> &Ball {
-        self.ball.get()
+    pub fn ball(&self) -> BallRef<'_> {
+        self.balls.at(self.id)
     }
 
     /// `context`, less the walls that this ball has broken.
@@ -38,29 +32,31 @@ impl Solo {
 
     /// Whether the steps from now on record their legs.
     pub fn set_traced(&mut self, traced: bool) {
-        self.ball.set_traced(traced);
+        self.balls.set_traced(self.id, traced);
     }
 
     #[inline]
     pub fn step(&mut self, context: &StepContext) {
         let context = StepContext { damage: Some(&self.damage), ..*context };
-        context.after(self.steps, |context| {
-            self.simulation.step(context, &mut slice::from_mut(&mut self.ball))
-        });
+        context.after(self.steps, |context| self.balls.step(context));
         self.steps = self.steps.saturating_add(1);
-        self.simulation.journal().add_damage_to(&mut self.damage);
+        self.balls.journal().add_damage_to(&mut self.damage);
     }
 
     /// Whether the last step came near no wall.
     pub fn was_quiet(&self) -> bool {
-        self.simulation.was_quiet()
+        self.balls.was_quiet()
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.balls.has_changed()
     }
 
     pub fn events(&self) -> &[Event] {
-        &self.simulation.journal().events
+        &self.balls.journal().events
     }
 
     pub fn legs(&self) -> &[Leg] {
-        self.ball.legs()
+        self.balls.legs(self.id)
     }
 }

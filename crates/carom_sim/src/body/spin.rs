@@ -76,6 +76,12 @@ impl Spin {
         Self { properties, velocity, orientation, angle, turned: 0.0, leg: Turning::default() }
     }
 
+    /// What lasts from step to step.
+    #[inline]
+    pub(crate) fn saved(&self) -> (Vec3, Quat, f32) {
+        (self.velocity, self.orientation, self.angle)
+    }
+
     pub fn check(&self) -> Result<(), Fault> {
         self.velocity.to_array().into_iter().try_for_each(|part| bounded("spin", part))?;
         bounded("angle", self.angle)?;

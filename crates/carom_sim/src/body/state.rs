@@ -114,6 +114,40 @@ impl State {
         self.position.as_dvec2() + self.remainder.unwrap_or_default().as_dvec2()
     }
 
+    /// Whether it has only what every ball has: a place, a velocity, and whether it rests.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        let Self { links, anchor, in_island, flows, spin, limits, conduct, ending, .. } = self;
+        links.is_empty()
+            & !in_island
+            & (anchor.is_none() & flows.is_none() & ending.is_none())
+            & (spin.is_none() & limits.is_none() & conduct.is_none())
+    }
+
+    /// Whether the two agree in all that a plain state lacks.
+    #[inline]
+    pub(crate) fn has_same_parts(&self, other: &Self) -> bool {
+        let Self { links, anchor, in_island, flows, spin, limits, ending, .. } = other;
+        (&self.anchor, &self.in_island, &self.flows, &self.ending)
+            == (anchor, in_island, flows, ending)
+            && (&self.links, &self.limits) == (links, limits)
+            && self.spin.as_deref().map(Spin::saved) == spin.as_deref().map(Spin::saved)
+    }
+
+    /// As `clone_from` would be, if a derived one kept its boxes.
+    #[inline]
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        let Self { links, spin, limits, conduct, .. } = self;
+        links.clear();
+        links.extend_from_slice(&other.links);
+        spin.clone_from(&other.spin);
+        limits.clone_from(&other.limits);
+        conduct.clone_from(&other.conduct);
+        let (links, spin, limits, conduct) =
+            (core::mem::take(links), spin.take(), limits.take(), conduct.take());
+        *self = Self { links, spin, limits, conduct, ..*other };
+    }
+
     /// Puts the ball somewhere, as the game does.
     pub fn place(&mut self, position: Vec2) {
         self.remainder = self.remainder.filter(|_| position == self.position);

@@ -14,6 +14,10 @@ pub(crate) struct Roster {
     pub(super) sleep: Sleep,
     pub(super) neighbours: Neighbours,
     arrivals: Vec<Body>,
+    /// The slot after the last that was looked up. Balls mostly come in order.
+    next: usize,
+    /// How many bodies are withdrawn between steps, which marks those that are to leave.
+    dismissed: usize,
     /// A ball has changed its slot since the last step.
     has_shifted: bool,
     /// A ball that reports touches has been here.
@@ -21,13 +25,29 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
-    /// Puts in a ball that the game has edited.
-    pub fn replace(&mut self, slot: u32, ball: Ball) {
-        let body = &mut self.bodies[slot as usize];
+    /// Has a ball leave before the next step, unless it is replaced first.
+    pub fn dismiss(&mut self, rank: (u64, Key)) {
+        if let Some(slot) = self.slot_of(rank) {
+            let was = core::mem::replace(&mut self.bodies[slot].scratch.withdrawn, true);
+            self.dismissed += usize::from(!was);
+        }
+    }
+
+    pub fn dismiss_all(&mut self) {
+        self.bodies.iter_mut().for_each(|body| body.scratch.withdrawn = true);
+        self.dismissed = self.bodies.len();
+    }
+
+    /// Puts in a ball, and its row in the columns, if it has a slot already.
+    pub fn try_to_replace(&mut self, rank: (u64, Key), read: impl FnOnce() -> (u32, Ball)) -> bool {
+        let Some(slot) = self.slot_of(rank) else { return false };
+        let (body, (row, ball)) = (&mut self.bodies[slot], read());
+        self.dismissed -= usize::from(body.scratch.withdrawn);
         self.sleep.disturb(body);
-        self.sleep.wake(slot, body);
-        *body = Body::new(ball);
+        self.sleep.wake(slot as u32, body);
+        *body = Body { row, ..Body::new(ball) };
         self.may_touch |= has_touches(body);
+        true
     }
 
     /// Wakes the sleepers near an area, as the next step begins.
@@ -35,27 +55,24 @@ impl Roster {
         self.sleep.disturb_area(area);
     }
 
-    /// Keeps only the balls in these slots, which must all differ.
-    pub fn keep(&mut self, slots: &[u32]) {
-        if slots.len() == self.bodies.len() {
+    pub fn drop_dismissed(&mut self) {
+        if core::mem::take(&mut self.dismissed) == 0 {
             return;
         }
-        self.bodies.iter_mut().for_each(|body| body.scratch.withdrawn = true);
-        slots.iter().for_each(|&slot| self.bodies[slot as usize].scratch.withdrawn = false);
         let leaving = self.bodies.iter().filter(|body| body.scratch.withdrawn);
         leaving.for_each(|body| self.sleep.disturb(body));
         self.bodies.retain(|body| !body.scratch.withdrawn);
         self.has_shifted = true;
     }
 
-    /// Adds at most `count` balls, which come sorted by `order` and then by `key`.
-    pub fn join(&mut self, count: usize, balls: impl Iterator<Item = Ball>) {
+    /// Adds balls, with their rows, which come sorted by `order` and then by `key`.
+    pub fn join(&mut self, balls: impl ExactSizeIterator<Item = (u32, Ball)>) {
         let Self { bodies, arrivals, sleep, has_shifted, may_touch, .. } = self;
-        let known = bodies.len() as u32;
+        let (known, count) = (bodies.len() as u32, balls.len());
         if bodies.capacity() < bodies.len() + count {
             bodies.reserve_exact(count + (bodies.len() + count) / 16);
         }
-        for body in balls.map(Body::new) {
+        for body in balls.map(|(row, ball)| Body { row, ..Body::new(ball) }) {
             *may_touch |= has_touches(&body);
             let is_last = bodies.last().is_none_or(|last| last.rank() < body.rank());
             if is_last { bodies.push(body) } else { arrivals.push(body) }
@@ -74,15 +91,14 @@ impl Roster {
         }
     }
 
-    /// Wakes what the step may change. Returns whether any ball's slot has changed.
-    pub fn ready(&mut self, context: &StepContext) -> bool {
+    /// Wakes what the step may change.
+    pub fn ready(&mut self, context: &StepContext) {
         let Self { bodies, sleep, neighbours, has_shifted, .. } = self;
-        if *has_shifted {
+        if core::mem::take(has_shifted) {
             sleep.list(context, bodies, neighbours);
             self.may_touch = self.may_touch && bodies.iter().any(has_touches);
         }
         sleep.wake_near_movers(context, bodies, neighbours);
-        core::mem::take(has_shifted)
     }
 
     pub fn awake(&self) -> &[u32] {
@@ -99,13 +115,16 @@ impl Roster {
         self.sleep.offer(context, &mut self.bodies, &mut self.neighbours, drowsy);
     }
 
-    /// Where a ball sits until the next [`Self::keep`] or [`Self::join`]. `guess` is tried first.
     #[inline]
-    pub fn slot_of(&self, order: u64, key: Key, guess: u32) -> Option<u32> {
-        if self.bodies.get(guess as usize).is_some_and(|body| body.rank() == (order, key)) {
-            return Some(guess);
-        }
-        self.bodies.binary_search_by_key(&(order, key), Body::rank).ok().map(|slot| slot as u32)
+    fn slot_of(&mut self, rank: (u64, Key)) -> Option<usize> {
+        let is_next = self.bodies.get(self.next).is_some_and(|body| body.rank() == rank);
+        let slot = if is_next {
+            self.next
+        } else {
+            self.bodies.binary_search_by_key(&rank, Body::rank).ok()?
+        };
+        self.next = slot + 1;
+        Some(slot)
     }
 }
 

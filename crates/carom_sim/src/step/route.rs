@@ -2,13 +2,12 @@
 
 use bevy_math::{DVec2, Vec2};
 
-use super::cache::{Route, Version};
+use super::columns::{BallId, Cold, Hot, Outcome, Route, Row};
 use super::look_ahead::clear_steps;
-use super::store::{FreeFlight, StoredBall};
-use super::workers::{Pass, Worker};
+use super::workers::Worker;
 use crate::body::{BallKind, Body, rounded};
-use crate::contact::NOBODY;
 use crate::context::StepContext;
+use crate::event::Leg;
 use crate::geometry::{Bounds, Parabola};
 use crate::stepper::Met;
 use crate::tolerance::ROUNDING;
@@ -23,110 +22,142 @@ const COST_OF_A_LOOK: u8 = 2;
 
 pub(super) struct Router<'a> {
     pub context: &'a StepContext<'a>,
-    pub version: Version,
+    /// The steps for which the routes have held. At zero, none does.
+    pub age: u8,
     pub edits: &'a WallEdits,
 }
 
-impl Pass for Router<'_> {
-    /// Takes the step if the cache says what it is. Most balls, in most steps, need no more.
-    #[inline(always)]
-    fn quick(&self, ball: &mut impl StoredBall, worker: &mut Worker) -> bool {
-        if !self.is_untouched(ball) {
-            return false;
+impl Router<'_> {
+    /// Steps some neighbouring rows, of which the first has this number.
+    pub fn run(&self, first: u32, hot: &mut [Hot], cold: &mut [Cold], worker: &mut Worker) {
+        let mut due = core::mem::take(&mut worker.due);
+        let mut has_changed = false;
+        for (rank, (hot, cold)) in (0..).zip(hot.iter_mut().zip(&mut *cold)) {
+            if self.age == 0 || !self.follow_route(Row { hot, cold }, worker) {
+                due.push(rank);
+            } else {
+                has_changed |= hot.outcome > Outcome::Unchanged;
+            }
         }
-        let cache = *ball.cache();
-        match cache.route {
+        worker.has_changed |= has_changed;
+        for rank in due.drain(..) {
+            let row = Row { hot: &mut hot[rank as usize], cold: &mut cold[rank as usize] };
+            self.find_route(BallId(first + rank), row, worker);
+        }
+        worker.due = due;
+    }
+
+    /// Takes the step if the ball's route says what it is. Most balls, in most steps, need no more.
+    #[inline(always)]
+    fn follow_route(&self, Row { hot, cold }: Row, worker: &mut Worker) -> bool {
+        hot.outcome = Outcome::Skipped;
+        match hot.route {
             Route::Clear(steps @ 1..) => {
-                let FreeFlight { position, remainder, velocity, acceleration, radius } =
-                    ball.free_flight();
                 let path = Parabola::new(
-                    position.as_dvec2() + remainder.as_dvec2(),
-                    velocity.as_dvec2(),
-                    acceleration.as_dvec2(),
+                    hot.position.as_dvec2() + hot.remainder.as_dvec2(),
+                    hot.velocity.as_dvec2(),
+                    hot.acceleration.as_dvec2(),
                 );
-                let dt = self.context.dt;
+                let (dt, radius) = (self.context.dt, hot.radius);
                 let is_barred = !self.edits.placed.is_empty()
                     && nears_any(self.edits.placed.iter(), &path, steps, dt, radius);
                 if is_barred || !self.context.walls.movers_are_clear_of(&path, dt, radius.into()) {
                     return false;
                 }
-                ball.move_to(rounded(path.at(dt)), path.velocity_at(dt).as_vec2());
-                ball.cache().route = Route::Clear(steps - 1);
-                // Only `slow` needs the rank, but read for a ball here and there it misses the cache.
-                core::hint::black_box(ball.rank());
-            }
-            Route::Scheduled => worker.staying.push(cache.slot),
-            Route::Asleep => {
-                let FreeFlight { position, radius, .. } = ball.free_flight();
-                let still = Parabola::straight(position.as_dvec2(), DVec2::ZERO);
-                if !is_beyond_movers(self.context, position, radius)
-                    || nears_any(self.edits.areas(), &still, 0, 0.0, 2.0 * radius)
-                {
-                    return false;
+                let before = hot.velocity;
+                ((hot.position, hot.remainder), hot.velocity) =
+                    (rounded(path.at(dt)), path.velocity_at(dt).as_vec2());
+                let moves = before != Vec2::ZERO || hot.velocity != Vec2::ZERO;
+                hot.outcome = if moves { Outcome::Moved } else { Outcome::Unchanged };
+                hot.route = Route::Clear(steps - 1);
+                if hot.needs_cold {
+                    follow_in_cold(Row { hot, cold }, &path, worker);
                 }
+                true
             }
-            _ => return false,
+            Route::Scheduled | Route::Vacant => true,
+            Route::Asleep => {
+                let still = Parabola::straight(hot.position.as_dvec2(), DVec2::ZERO);
+                is_beyond_movers(self.context, hot.position, hot.radius)
+                    && !nears_any(self.edits.areas(), &still, 0, 0.0, 2.0 * hot.radius)
+            }
+            _ => false,
         }
-        self.renew(ball);
-        true
     }
 
     #[inline(never)]
-    fn slow(&self, mut ball: impl StoredBall, worker: &mut Worker) {
-        let is_steady = self.is_untouched(&mut ball);
-        self.renew(&mut ball);
-        let route = match ball.kind() {
-            BallKind::Ghost => self.fly_alone(&mut ball, is_steady, worker),
-            _ => Route::Scheduled,
-        };
-        if route == Route::Scheduled {
-            worker.joining.push(ball.rank());
+    fn find_route(&self, id: BallId, mut row: Row, worker: &mut Worker) {
+        row.hot.outcome = Outcome::Skipped;
+        let ball = row.read();
+        // A step can take a ball beyond the limits, and it then stays as it is.
+        if row.hot.route == Route::Vacant || ball.state().check().is_err() {
+            return;
         }
-        let cache = ball.cache();
-        (cache.route, cache.slot) = (route, NOBODY);
-    }
-}
-
-impl Router<'_> {
-    #[inline(always)]
-    fn is_untouched(&self, ball: &mut impl StoredBall) -> bool {
-        let layout = ball.layout();
-        ball.cache().is_current(self.version, layout) & !ball.is_edited()
+        let route = match ball.properties().kind {
+            BallKind::Ghost => self.fly_alone(&mut row, worker),
+            _ => None,
+        };
+        match route {
+            Some(route) => row.hot.route = route,
+            None => worker.joining.push(((row.cold.order, row.cold.key), id)),
+        }
     }
 
+    /// Returns the route of its next step, or `None` if it must take its turn in this one.
     #[inline(always)]
-    fn renew(&self, ball: &mut impl StoredBall) {
-        let layout = ball.layout();
-        ball.cache().renew(self.version, layout);
-    }
-
-    /// Returns the route of its next step, or `Scheduled` if it must take its turn in this one.
-    #[inline(always)]
-    fn fly_alone(&self, ball: &mut impl StoredBall, is_steady: bool, worker: &mut Worker) -> Route {
-        let Some(mut body) = ball.read().map(Body::new) else { return Route::Unknown };
-        let events = worker.stepper.journal.events.len();
+    fn fly_alone(&self, row: &mut Row, worker: &mut Worker) -> Option<Route> {
+        let (ball, is_steady) = (row.read(), row.hot.route != Route::Edited);
+        let state = match &row.cold.state {
+            None => ball.plain_state(),
+            Some(kept) => {
+                worker.spare.copy_from(kept);
+                core::mem::take(&mut worker.spare)
+            }
+        };
+        let mut body = Body::new(ball.with_state(state));
+        let journal = &worker.stepper.journal;
+        let (events, legs) = (journal.events.len(), journal.legs.len());
         let met = worker.stepper.fly_alone(self.context, &mut body);
         if met == Met::Shared {
-            return Route::Scheduled;
+            return None;
         }
-        worker.has_stirred |= met == Met::Walls;
-        let (journal, state) = (&mut worker.stepper.journal, &body.state);
-        let has_changed = ball.write(state, body.properties.layers, &journal.legs)
-            || journal.events.len() > events;
-        journal.legs.clear();
+        let journal = &worker.stepper.journal;
+        let has_changed = row.store(&body) || journal.events.len() > events;
+        row.cold.legs = [legs, journal.legs.len()].map(|it| it as u32);
+        worker.has_met_walls |= met == Met::Walls;
+        worker.has_changed |= has_changed;
         // Looking ahead pays only while the game leaves the ball and the walls alone.
-        let most = self.version.age.min(LONGEST_LOOK - (body.order % STAGGER) as u8);
-        if state.at_rest
+        let most = (self.age.saturating_add(1)).min(LONGEST_LOOK - (body.order % STAGGER) as u8);
+        let state = &body.state;
+        let route = if state.at_rest
             && !has_changed
             && state.anchor.is_none()
             && is_beyond_movers(self.context, state.position, body.properties.radius)
         {
             Route::Asleep
-        } else if met == Met::Nothing && is_steady && most > COST_OF_A_LOOK && !body.traced {
+        } else if met == Met::Nothing && is_steady && most > COST_OF_A_LOOK {
             Route::Clear(clear_steps(self.context, &body.properties, state, most))
         } else {
             Route::Unknown
+        };
+        if row.cold.state.is_some() {
+            worker.spare = body.state;
         }
+        Some(route)
+    }
+}
+
+/// Brings the cold row of a ball up to date, after a step along this path.
+#[inline(never)]
+fn follow_in_cold(Row { hot, cold }: Row, path: &Parabola, worker: &mut Worker) {
+    if let Some(state) = &mut cold.state {
+        (state.position, state.remainder) = (hot.position, Some(hot.remainder));
+        (state.velocity, state.steering.left_with) = (hot.velocity, hot.velocity);
+    }
+    if cold.traced {
+        let legs = &mut worker.stepper.journal.legs;
+        cold.legs = [0, 1].map(|more| legs.len() as u32 + more);
+        legs.push(Leg::free(cold.key, *path));
     }
 }
 
@@ -148,7 +179,7 @@ fn nears_any<'a>(
 
 /// Whether no wall that may move comes near a still ball.
 #[inline]
-pub(super) fn is_beyond_movers(context: &StepContext, position: Vec2, radius: f32) -> bool {
+fn is_beyond_movers(context: &StepContext, position: Vec2, radius: f32) -> bool {
     let still = Parabola::straight(position.as_dvec2(), DVec2::ZERO);
     context.walls.movers_are_clear_of(&still, 0.0, radius.into())
 }

@@ -1,9 +1,11 @@
-//! Shares a pass over the stored balls among threads, and gathers what each thread collects.
+//! Shares the first pass of a step among threads, and gathers what each thread collects.
 
-use super::store::{Batch, Store, StoredBall, Visitor};
-use crate::Key;
+use super::columns::{BallId, Cold, Hot};
+use super::route::Router;
+use crate::body::State;
+use crate::event::Leg;
 use crate::stepper::Stepper;
-use crate::threads;
+use crate::{Key, threads};
 
 /// Fewer balls than this are not worth waking another thread for.
 const LEAST_BATCH: usize = 512;
@@ -14,87 +16,58 @@ const BATCHES_PER_THREAD: usize = 4;
 #[derive(Debug, Default)]
 #[repr(align(128))] // So that no two threads write to one cache line.
 pub(super) struct Worker {
+    /// Its journal keeps the legs of the traced balls that it flew.
     pub stepper: Stepper,
-    /// The balls that must join the roster, and the slots of those that stay in it.
-    pub joining: Vec<(u64, Key)>,
-    pub staying: Vec<u32>,
-    /// The slots of those that their step left as they were.
-    pub drowsy: Vec<u32>,
-    /// A ball met a wall.
-    pub has_stirred: bool,
-}
-
-/// Work on one ball, in two parts so that the first can be a tight loop.
-pub(super) trait Pass: Sync {
-    /// Returns whether that was all.
-    fn quick(&self, ball: &mut impl StoredBall, worker: &mut Worker) -> bool;
-
-    fn slow(&self, _ball: impl StoredBall, _worker: &mut Worker) {}
+    /// The balls that must join the roster, with their ranks.
+    pub joining: Vec<((u64, Key), BallId)>,
+    pub has_met_walls: bool,
+    pub has_changed: bool,
+    /// Room to work in: the rows that have no route, and the boxes of a state.
+    pub due: Vec<u32>,
+    pub spare: State,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Workers {
-    /// It ends each pass with all that the others collected.
+    /// It takes the first batch, and ends the pass with all but the legs that the others collected.
     pub main: Worker,
     others: Vec<Worker>,
+    /// The rows in each batch of the last pass.
+    batch: usize,
 }
 
 impl Workers {
-    pub fn run(&mut self, store: &mut impl Store, pass: &impl Pass) {
-        store.visit(&mut Sharing(self, pass));
-    }
-
-    fn share(&mut self, mut batch: impl Batch, pass: &impl Pass) {
+    pub fn run(&mut self, hot: &mut [Hot], cold: &mut [Cold], router: &Router) {
+        let Self { main, others, batch } = self;
+        main.stepper.journal.clear();
+        (main.has_met_walls, main.has_changed) = (false, false);
+        if hot.len() < 2 * LEAST_BATCH {
+            *batch = usize::MAX;
+            return router.run(0, hot, cold, main);
+        }
         let parts = BATCHES_PER_THREAD * threads::task_pool().thread_num().max(1);
-        let size = batch.count().div_ceil(parts).max(LEAST_BATCH);
-        self.others.resize_with(parts, Worker::default);
-        let busy = &mut self.others[..batch.count().div_ceil(size)];
-        let shares = busy.iter_mut().map(|worker| (batch.take(size), worker));
-        threads::for_each(shares, |(batch, worker)| run_batch(batch, pass, worker));
-        let main = &mut self.main;
-        for worker in busy {
+        *batch = hot.len().div_ceil(parts).max(LEAST_BATCH);
+        others.resize_with(parts - 1, Worker::default);
+        others.iter_mut().for_each(|worker| worker.stepper.journal.clear());
+        let mut workers = core::iter::once(&mut *main).chain(&mut *others);
+        let batches = hot.chunks_mut(*batch).zip(cold.chunks_mut(*batch)).enumerate();
+        threads::for_each(batches.map(|it| (it, workers.next())), |((rank, rows), worker)| {
+            if let Some(worker) = worker {
+                router.run((rank * *batch) as u32, rows.0, rows.1, worker);
+            }
+        });
+        for worker in others {
             main.stepper.journal.events.append(&mut worker.stepper.journal.events);
             main.joining.append(&mut worker.joining);
-            main.staying.append(&mut worker.staying);
-            main.drowsy.append(&mut worker.drowsy);
-            main.has_stirred |= core::mem::take(&mut worker.has_stirred);
-        }
-    }
-}
-
-struct Sharing<'a, P>(&'a mut Workers, &'a P);
-
-impl<P: Pass> Visitor for Sharing<'_, P> {
-    fn batch(&mut self, batch: impl Batch) {
-        if batch.count() < 2 * LEAST_BATCH {
-            run_batch(batch, self.1, &mut self.0.main);
-        } else {
-            self.0.share(batch, self.1);
+            main.has_met_walls |= core::mem::take(&mut worker.has_met_walls);
+            main.has_changed |= core::mem::take(&mut worker.has_changed);
         }
     }
 
-    fn ball(&mut self, mut ball: impl StoredBall) {
-        if !self.1.quick(&mut ball, &mut self.0.main) {
-            self.1.slow(ball, &mut self.0.main);
-        }
+    /// The legs of the worker that took a ball.
+    #[inline]
+    pub fn legs(&self, id: BallId) -> &[Leg] {
+        let other = (id.0 as usize).checked_div(self.batch).and_then(|rank| rank.checked_sub(1));
+        &other.and_then(|rank| self.others.get(rank)).unwrap_or(&self.main).stepper.journal.legs
     }
-}
-
-fn run_batch(mut batch: impl Batch, pass: &impl Pass, worker: &mut Worker) {
-    let mut first = 0;
-    while let Some(row) = next_slow(&mut batch, first, pass, worker) {
-        pass.slow(batch.ball(row), worker);
-        first = row + 1;
-    }
-}
-
-/// A function of its own, in which the compiler reads only the columns that the quick part uses.
-#[inline(never)]
-fn next_slow(
-    batch: &mut impl Batch,
-    first: usize,
-    pass: &impl Pass,
-    worker: &mut Worker,
-) -> Option<usize> {
-    (first..batch.count()).find(|&row| !pass.quick(&mut batch.ball(row), worker))
 }

@@ -1,43 +1,102 @@
+//! The components that say what a ball is. A new one is listed here, and read in
+//! [`BallViewItem::read`]. The step, snapshots and guns then all know of it.
+
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
-use carom_sim::fault::Fault;
+use carom_sim::body::{Anchor, Ending};
+use carom_sim::fault::{Fault, bounded_vector};
 
-use super::parts::BallParts;
-use crate::common::ball::{BallPosition, BallVelocity};
+use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
+use crate::common::order::SpawnOrder;
 use crate::common::pose::Poses;
 use crate::common::projectile::Projectile;
+use crate::common::response::BallConduct;
 use crate::common::settings::BounceSettings;
+use crate::common::smooth::SmoothMotion;
 use crate::common::spin::BallSpin;
+use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
+use crate::common::zone::Captured;
 
-/// A ball, read from outside the step.
-#[derive(QueryData)]
-pub(crate) struct BallView {
-    pub entity: Entity,
-    pub parts: BallParts,
-    position: &'static BallPosition,
-    velocity: &'static BallVelocity,
-    pub state: &'static BallState,
-    spin: Option<&'static BallSpin>,
-    projectile: Option<&'static Projectile>,
-    transform: &'static Transform,
-    parent: Option<&'static ChildOf>,
+macro_rules! ball_parts {
+    (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {
+        #[derive(QueryData)]
+        #[query_data(contiguous(all))]
+        pub(crate) struct BallView {
+            pub entity: Entity,
+            pub transform: Ref<'static, Transform>,
+            $(pub $must: Ref<'static, $Must>,)*
+            $(pub $may: Option<Ref<'static, $May>>,)*
+        }
+
+        /// The parts whose removal is an edit.
+        pub(super) type Removable = (Ball, SmoothMotion, $($May,)*);
+
+        impl<'w> BallViewContiguousItem<'w, '_> {
+            /// For each column of the table but the transforms, when each row last changed.
+            pub fn changes(&self) -> impl Iterator<Item = &'w [Tick]> {
+                let columns = [
+                    $(Some(self.$must.changed_ticks_slice()),)*
+                    $(self.$may.as_ref().map(|column| column.changed_ticks_slice()),)*
+                ];
+                columns.into_iter().flatten()
+            }
+        }
+
+        impl BallViewItem<'_, '_> {
+            /// Whether any part but its transform has changed since the system last ran.
+            pub fn is_changed(&self) -> bool {
+                $(self.$must.is_changed())|* $(| self.$may.as_ref().is_some_and(Ref::is_changed))*
+            }
+        }
+    };
+}
+
+ball_parts! {
+    required {
+        ball: Ball,
+        order: SpawnOrder,
+        position: BallPosition,
+        velocity: BallVelocity,
+        state: BallState,
+    }
+    optional {
+        parent: ChildOf,
+        material: BounceMaterial,
+        layers: BounceLayers,
+        spin: BallSpin,
+        projectile: Projectile,
+        stuck: StuckTo,
+        captured: Captured,
+        touches: TouchEvents,
+        conduct: BallConduct,
+    }
+}
+
+/// Where a wall holds a ball, and whether that is as a captive.
+#[inline]
+pub(super) fn hold(
+    stuck: Option<&StuckTo>,
+    captured: Option<&Captured>,
+) -> Result<(Option<Anchor>, bool), Fault> {
+    match captured {
+        Some(captured) => Ok((Some(captured.anchor()?), true)),
+        None => Ok((StuckTo::anchor(stuck)?, false)),
+    }
 }
 
 impl BallViewItem<'_, '_> {
     /// Where the next step will start it from.
     #[inline]
     pub fn position(&self, poses: &dyn Poses) -> Result<Vec2, Fault> {
-        if self.state.was_moved(
-            self.transform.translation.truncate(),
-            self.position.0,
-            self.parent.is_some(),
-        ) {
-            Ok(poses.position(self.transform, self.parent)?.as_vec2())
+        let (position, parent) = (self.position.0, self.parent.as_deref());
+        if self.state.was_moved(self.transform.translation.truncate(), position, parent.is_some()) {
+            Ok(poses.position(&self.transform, parent)?.as_vec2())
         } else {
-            carom_sim::fault::bounded_vector("position", self.position.0).map(|()| self.position.0)
+            bounded_vector("position", position).map(|()| position)
         }
     }
 
@@ -48,11 +107,20 @@ impl BallViewItem<'_, '_> {
         poses: &dyn Poses,
         settings: &BounceSettings,
     ) -> Result<carom_sim::body::Ball, Fault> {
-        self.parts.read(
-            self.entity,
-            self.state.load(self.position(poses)?, self.velocity.0),
-            (self.spin, self.projectile),
-            settings,
-        )
+        let mut state = self.state.load(self.position(poses)?, self.velocity.0);
+        let (material, layers) = (self.material.as_deref(), self.layers.as_deref());
+        let mut properties = self.ball.properties(material, layers, settings.gravity)?;
+        properties.reports_touches = self.touches.is_some();
+        state.check()?;
+        let (spin, projectile) = (self.spin.as_deref(), self.projectile.as_deref());
+        state.spin = spin.map(|spin| spin.read(settings.cloth).map(Box::new)).transpose()?;
+        state.limits = projectile.map(|it| it.limits().map(Box::new)).transpose()?;
+        state.conduct = self.conduct.as_deref().map(|conduct| conduct.0.clone());
+        let (anchor, is_captured) = hold(self.stuck.as_deref(), self.captured.as_deref())?;
+        state.anchor = anchor;
+        let spent = projectile.and_then(|projectile| projectile.spent).map(Ending::Spent);
+        state.ending = spent.or(is_captured.then_some(Ending::Captured));
+        let (key, order) = (self.entity.to_bits(), self.order.0);
+        Ok(carom_sim::body::Ball { key, order, properties, state, traced: false })
     }
 }

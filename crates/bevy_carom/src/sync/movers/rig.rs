@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_math::DAffine2;
+use carom_sim::event::Leg;
 use carom_sim::geometry::Bounds;
-use carom_sim::step::ListedBall;
+use carom_sim::step::BallRef;
 use carom_sim::tolerance::slop;
 use carom_sim::walls::WallSet;
 use smallvec::SmallVec;
@@ -93,8 +94,8 @@ impl Rig {
     }
 
     #[inline]
-    pub fn is_near(&self, ball: &ListedBall, covered: &Bounds) -> bool {
-        let state = &ball.get().state;
+    pub fn is_near(&self, ball: BallRef, covered: &Bounds) -> bool {
+        let state = ball.state();
         let mut tied =
             state.links.iter().map(|link| link.other).chain(state.anchor.map(|it| it.wall));
         self.reach.is_none_or(|reach| reach.overlaps(covered))
@@ -109,11 +110,10 @@ fn even_scale(frame: DAffine2) -> Option<f64> {
 
 /// All in which a traced ball looked for walls in its last step.
 #[inline]
-pub(super) fn covered(ball: &ListedBall, dt: f64) -> Bounds {
-    let (end, radius) =
-        (ball.get().state.position.as_dvec2(), f64::from(ball.get().properties.radius));
+pub(super) fn covered(ball: BallRef, legs: &[Leg], dt: f64) -> Bounds {
+    let (end, radius) = (ball.position().as_dvec2(), f64::from(ball.properties().radius));
     // A leg is swept to the end of the step, however soon it is cut short.
-    let legs = ball.legs().iter().map(|leg| leg.path.bounds(dt - leg.start));
+    let legs = legs.iter().map(|leg| leg.path.bounds(dt - leg.start));
     legs.fold(Bounds::around(end, 0.0), Bounds::union)
         .grown(SIGHT[0] * radius + SIGHT[1] * slop(end, radius))
 }

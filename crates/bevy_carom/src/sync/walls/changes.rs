@@ -21,7 +21,7 @@ use crate::common::pose::{self, DEEPEST, HiddenNodes, LivePoses, Node, Poses};
 use crate::common::settings::Clock;
 use crate::common::wall::Wall;
 use crate::sync::attractors::AttractorData;
-use crate::sync::ticks::list_newer;
+use crate::sync::ticks::newer_rows;
 use crate::sync::{conduct, ground, hidden_parents, mirror, radii};
 
 /// A command that makes queries see every change so far to the walls, and to the radii of balls.
@@ -145,7 +145,9 @@ impl Changes<'_, '_> {
             return dirty.extend(self.own.iter().map(|data| data.entity));
         };
         for table in tables {
-            table.changes().for_each(|ticks| list_newer(table.entity, ticks, since, now, dirty));
+            for ticks in table.changes() {
+                newer_rows(ticks, since, now, |row| dirty.push(table.entity[row]));
+            }
         }
         let mut last: Option<(Entity, bool)> = None;
         for (entity, parent) in &self.children {

@@ -2,7 +2,8 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
-use carom_sim::step::ListedBall;
+use carom_sim::event::Leg;
+use carom_sim::step::BallRef;
 
 /// A curve gets a point at least this often, in seconds, and at most this many in a leg.
 const SPACING: f64 = 1.0 / 60.0;
@@ -42,9 +43,8 @@ impl PredictedPath {
             .filter_map(|(start, end)| self.points.get(start..end))
     }
 
-    pub(super) fn start(ball: &ListedBall, time: f64) -> Self {
-        let (key, state) = (ball.get().key, &ball.get().state);
-        let (position, velocity) = (state.position, state.velocity);
+    pub(super) fn start(ball: BallRef, time: f64) -> Self {
+        let (key, position, velocity) = (ball.key(), ball.position(), ball.velocity());
         Self {
             ball: Entity::from_bits(key),
             points: vec![position],
@@ -56,10 +56,10 @@ impl PredictedPath {
     }
 
     /// Adds the step that the ball has just taken, from `start`.
-    pub(super) fn extend(&mut self, ball: &ListedBall, start: f64, dt: f64) {
-        let ends = ball.legs().iter().skip(1).map(|leg| leg.start).chain([dt]);
+    pub(super) fn extend(&mut self, ball: BallRef, legs: &[Leg], start: f64, dt: f64) {
+        let ends = legs.iter().skip(1).map(|leg| leg.start).chain([dt]);
         let mut reached = self.position;
-        for (leg, end) in ball.legs().iter().zip(ends) {
+        for (leg, end) in legs.iter().zip(ends) {
             let length = end - leg.start;
             if leg.jumps {
                 self.pass(start + leg.start, reached);
@@ -75,7 +75,7 @@ impl PredictedPath {
                 self.pass(start + leg.start + time, leg.path.at(time).as_vec2());
             }
         }
-        (self.position, self.velocity) = (ball.get().state.position, ball.get().state.velocity);
+        (self.position, self.velocity) = (ball.position(), ball.velocity());
         self.pass(start + dt, self.position);
     }
 

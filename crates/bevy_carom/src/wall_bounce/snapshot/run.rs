@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec2, Vec3};
 use carom_sim::body::Ending;
-use carom_sim::step::ListedBall;
+use carom_sim::step::BallRef;
 
 use super::path::PredictedPath;
 use crate::common::events::SnapshotEvent;
@@ -69,11 +69,11 @@ pub struct SnapshotBall {
 }
 
 impl SnapshotBall {
-    pub(super) fn of(listed: &ListedBall) -> Self {
-        let (key, state) = (listed.get().key, &listed.get().state);
+    pub(super) fn of(ball: BallRef) -> Self {
+        let (key, state) = (ball.key(), ball.state());
         let holder = state.anchor.map(|anchor| Entity::from_bits(anchor.wall));
         let (is_captured, layers) =
-            (state.ending == Some(Ending::Captured), listed.get().properties.layers);
+            (state.ending == Some(Ending::Captured), ball.properties().layers);
         Self {
             entity: Entity::from_bits(key),
             position: state.position,

@@ -1,0 +1,171 @@
+//! Writes what a step has changed to the balls' components. Each rarer part has a query of its own, so
+//! that a game pays only for those that it uses.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::{IterQueryData, QueryFilter, QueryItem};
+use bevy_ecs::system::SystemParam;
+use bevy_transform::components::Transform;
+use bevy_utils::Parallel;
+use carom_sim::Layers;
+use carom_sim::body::{Anchor, Ending};
+use carom_sim::step::{BallRef, Balls, Outcome};
+
+use super::push::BallIds;
+use super::view::hold;
+use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
+use crate::common::ball_state::BallState;
+use crate::common::pose;
+use crate::common::projectile::Projectile;
+use crate::common::smooth::SmoothMotion;
+use crate::common::spin::{BallSpin, about_z};
+use crate::common::surface::BounceLayers;
+use crate::common::zone::Captured;
+
+type Flight = (
+    Entity,
+    &'static mut BallPosition,
+    &'static mut BallVelocity,
+    &'static mut BallState,
+    &'static mut Transform,
+    Has<ChildOf>,
+);
+type Spinning = (Entity, &'static mut BallSpin, &'static mut Transform, Has<ChildOf>);
+type Assigned =
+    (Option<&'static StuckTo>, Option<&'static Captured>, Option<&'static BounceLayers>);
+
+/// What a step did to a ball that takes more than a write.
+enum Edit {
+    /// Where a wall now holds it, and whether as a captive.
+    Hold(Option<Anchor>, bool),
+    Layers(Layers),
+    /// It has flown past the limits, which the next push must report.
+    Escape,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Pull<'w, 's> {
+    moved: ParamSet<
+        'w,
+        's,
+        (
+            Query<'static, 'static, Flight, With<Ball>>,
+            Query<'static, 'static, Spinning, With<Ball>>,
+        ),
+    >,
+    projectiles: Query<'w, 's, (Entity, &'static mut Projectile), With<Ball>>,
+    smooth: Query<'w, 's, (Entity, &'static mut SmoothMotion), With<Ball>>,
+    assigned: Query<'w, 's, Assigned>,
+    edits: Local<'s, Parallel<Vec<(Entity, Edit)>>>,
+    commands: Commands<'w, 's>,
+}
+
+impl Pull<'_, '_> {
+    /// After a step of `dt`.
+    pub fn run(&mut self, balls: &Balls, ids: &mut BallIds, dt: f64) {
+        let found = |entity: Entity, least: Outcome| {
+            ids.at(entity, balls).filter(|(_, ball)| ball.outcome() >= least)
+        };
+        let (assigned, edits) = (&self.assigned, &*self.edits);
+        for_each(&mut self.moved.p0(), |item| {
+            let (entity, mut position, mut velocity, mut state, mut transform, is_child) = item;
+            let Some((_, ball)) = found(entity, Outcome::Moved) else { return };
+            position.set_if_neq(BallPosition(ball.position()));
+            velocity.set_if_neq(BallVelocity(ball.velocity()));
+            let quiet = state.bypass_change_detection();
+            (quiet.left_at, quiet.remainder, quiet.left_with) =
+                (ball.position(), ball.remainder(), ball.velocity());
+            if !is_child {
+                pose::place(&mut transform, ball.position());
+                (quiet.drawn, quiet.placed) = (ball.position(), true);
+            }
+            if ball.outcome() == Outcome::Changed {
+                store(ball, state, assigned, |edit| edits.borrow_local_mut().push((entity, edit)));
+            }
+        });
+        for_each(&mut self.moved.p1(), |(entity, mut spin, mut transform, is_child)| {
+            let Some((_, ball)) = found(entity, Outcome::Changed) else { return };
+            if let Some(after) = ball.state().spin.as_deref() {
+                spin.set_if_neq(spin.after(after));
+                if spin.turns_transform && !is_child {
+                    pose::turn_to(&mut transform, about_z(spin.angle.into()));
+                }
+            }
+        });
+        for_each(&mut self.projectiles, |(entity, mut projectile)| {
+            let Some(state) = found(entity, Outcome::Moved).map(|it| it.1.state()) else { return };
+            if let Some(limits) = state.limits.as_deref() {
+                projectile.set_if_neq(projectile.after(limits, state.ending));
+            }
+        });
+        for_each(&mut self.smooth, |(entity, mut smooth)| {
+            if let Some((id, ball)) = found(entity, Outcome::Unchanged) {
+                smooth.record(balls.legs(id), dt, &ball.state());
+            }
+        });
+        // Threads take balls in any order, and the order of commands shows in that of a query.
+        let mut edits: Vec<_> = self.edits.drain().collect();
+        edits.sort_by_key(|&(ball, _)| ball);
+        for (ball, edit) in edits {
+            ids.dirty.push(ball);
+            edit.apply(self.commands.entity(ball));
+        }
+    }
+}
+
+/// Writes what only some steps change.
+#[inline(never)]
+fn store(
+    ball: BallRef,
+    mut saved: Mut<BallState>,
+    assigned: &Query<Assigned>,
+    edit: impl Fn(Edit),
+) {
+    let (state, layers) = (ball.state(), ball.properties().layers);
+    saved.bypass_change_detection().is_native = true;
+    if !saved.holds(&state) {
+        saved.store(&state);
+    }
+    let Ok((stuck, captured, own)) = assigned.get(Entity::from_bits(ball.key())) else { return };
+    let is_captured = state.ending == Some(Ending::Captured);
+    if hold(stuck, captured) != Ok((state.anchor, is_captured)) {
+        edit(Edit::Hold(state.anchor, is_captured));
+    }
+    if layers != BounceLayers::of(own) {
+        edit(Edit::Layers(layers));
+    }
+    if state.check().is_err() {
+        edit(Edit::Escape);
+    }
+}
+
+impl Edit {
+    fn apply(self, mut ball: EntityCommands) {
+        match self {
+            Self::Escape => &mut ball,
+            Self::Hold(None, _) => ball.try_remove::<(StuckTo, Captured)>(),
+            Self::Hold(Some(Anchor { wall, offset }), false) => ball
+                .try_remove::<Captured>()
+                .try_insert(StuckTo::new(Entity::from_bits(wall), offset)),
+            Self::Hold(Some(Anchor { wall, offset }), true) => ball
+                .try_remove::<StuckTo>()
+                .try_insert(Captured::new(Entity::from_bits(wall), offset)),
+            Self::Layers(Layers { member, sees }) => {
+                ball.try_insert(BounceLayers::new(member, sees))
+            }
+        };
+    }
+}
+
+/// On all threads, if the items are many.
+#[inline(always)]
+fn for_each<'a, D: IterQueryData, F: QueryFilter + bevy_ecs::query::ArchetypeFilter>(
+    query: &'a mut Query<D, F>,
+    write: impl for<'w, 's> Fn(QueryItem<'w, 's, D>) + Send + Sync + Clone,
+) {
+    let count = query.count();
+    if carom_sim::part_size(count) < count {
+        query.par_iter_mut().for_each(write);
+    } else {
+        query.iter_mut().for_each(write);
+    }
+}

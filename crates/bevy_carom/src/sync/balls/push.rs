@@ -1,0 +1,123 @@
+//! Tells the simulation of the balls that the game has spawned, edited or taken away.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemChangeTick, SystemParam};
+use carom_sim::step::{BallId, BallRef, Balls};
+
+use super::view::{BallView, Removable};
+use crate::common::ball::Ball;
+use crate::common::faults::{Faults, Part};
+use crate::common::pose::LivePoses;
+use crate::common::settings::BounceSettings;
+use crate::common::smooth::SmoothMotion;
+use crate::sync::ticks::newer_rows;
+
+/// Which of the simulation's balls each entity is.
+#[derive(Resource, Default)]
+pub(crate) struct BallIds {
+    /// By the entity's index. An entry may be that of an earlier entity, or of none.
+    ids: Vec<Option<BallId>>,
+    /// Balls to read again, for changes that leave no tick behind.
+    pub(super) dirty: Vec<Entity>,
+}
+
+impl BallIds {
+    /// The ball at an entity's index. That is the entity's own, if it has been pushed.
+    #[inline(always)]
+    pub(super) fn at<'a>(&self, entity: Entity, balls: &'a Balls) -> Option<(BallId, BallRef<'a>)> {
+        let id = (*self.ids.get(entity.index_u32() as usize)?)?;
+        Some((id, balls.at(id)))
+    }
+
+    fn set(&mut self, entity: Entity, ball: carom_sim::body::Ball, balls: &mut Balls) {
+        let index = entity.index_u32() as usize;
+        self.ids.resize(self.ids.len().max(index + 1), None);
+        match self.ids[index] {
+            Some(id) => balls.replace(id, ball),
+            None => self.ids[index] = Some(balls.insert(ball)),
+        }
+    }
+
+    fn remove(&mut self, entity: Entity, balls: &mut Balls) {
+        if let Some((id, _)) = self.at(entity, balls).filter(|it| it.1.key() == entity.to_bits()) {
+            balls.remove(id);
+            self.ids[entity.index_u32() as usize] = None;
+        }
+    }
+}
+
+/// `RemovedComponents` is cleared each frame, so a fixed step could miss these.
+pub(crate) fn note_removal(remove: On<Remove, Removable>, mut ids: ResMut<BallIds>) {
+    if ids.ids.get(remove.entity.index_u32() as usize).is_some_and(Option::is_some) {
+        ids.dirty.push(remove.entity);
+    }
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Push<'w, 's> {
+    views: Query<'w, 's, BallView>,
+    smooth: Query<'w, 's, (Entity, Ref<'static, SmoothMotion>), With<Ball>>,
+    poses: LivePoses<'w, 's>,
+    faults: Res<'w, Faults>,
+    ticks: SystemChangeTick,
+}
+
+impl Push<'_, '_> {
+    /// Leaves `balls` with just those that the next step must fly. With `all`, it reads every one again.
+    pub fn run(&self, balls: &mut Balls, ids: &mut BallIds, settings: &BounceSettings, all: bool) {
+        let mut dirty = core::mem::take(&mut ids.dirty);
+        if all {
+            dirty.extend(self.views.iter().map(|view| view.entity));
+        } else {
+            self.list_edited(&mut dirty);
+        }
+        dirty.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
+        dirty.dedup();
+        let count = self.views.count();
+        balls.reserve(count.saturating_sub(balls.len()));
+        // Bad input stays on the list, so that it is tried again in every step.
+        dirty.retain(|&entity| {
+            let view = self.views.get(entity).ok();
+            let placed = view.as_ref().filter(|view| view.parent.is_none() || !view.state.lost);
+            let read = placed.map(|view| view.read(&self.poses, settings));
+            let Some(mut ball) = read.and_then(|it| self.faults.pass(entity, Part::Ball, it))
+            else {
+                ids.remove(entity, balls);
+                return view.is_some();
+            };
+            ball.traced = !self.smooth.is_empty() && self.smooth.contains(entity);
+            ids.set(entity, ball, balls);
+            false
+        });
+        // A ball that is disabled has left no trace but the count.
+        if balls.len() + dirty.len() != count {
+            let all = balls.iter().map(|(_, ball)| Entity::from_bits(ball.key()));
+            let gone: Vec<Entity> = all.filter(|&entity| !self.views.contains(entity)).collect();
+            gone.into_iter().for_each(|entity| ids.remove(entity, balls));
+        }
+        ids.dirty = dirty;
+    }
+
+    fn list_edited(&self, dirty: &mut Vec<Entity>) {
+        let (since, now) = (self.ticks.last_run(), self.ticks.this_run());
+        // Its picture is drawn between steps, which is no edit.
+        dirty.extend(self.smooth.iter().filter(|it| it.1.is_added()).map(|it| it.0));
+        let Ok(tables) = self.views.contiguous_iter() else {
+            // A game that disables entities with a sparse-set component has no whole tables to read.
+            let edited = self.views.iter().filter(|view| {
+                view.is_changed() || view.transform.translation.truncate() != view.state.drawn
+            });
+            return dirty.extend(edited.map(|view| view.entity));
+        };
+        for table in tables {
+            for ticks in table.changes() {
+                newer_rows(ticks, since, now, |row| dirty.push(table.entity[row]));
+            }
+            newer_rows(table.transform.changed_ticks_slice(), since, now, |row| {
+                if table.transform[row].translation.truncate() != table.state[row].drawn {
+                    dirty.push(table.entity[row]);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! The balls between steps, in two dense columns. Most balls, in most steps, need only the hot one.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bevy_math::Vec2;
+
+use crate::Key;
+use crate::body::{Ball, Body, Properties, State, Steering};
+
+/// A ball's row in the columns. It is given to another ball once this one is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BallId(pub(crate) u32);
+
+/// What the next step holds for a ball. Any but `Vacant` can be replaced by `Edited`, and the ball
+/// then gets the same bits the long way.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Route {
+    #[default]
+    Vacant,
+    /// It has been put in or changed since the last step.
+    Edited,
+    Unknown,
+    /// A step leaves the ball just as it is.
+    Asleep,
+    /// For this many steps it comes near no fixed wall.
+    Clear(u8),
+    /// The roster has a copy.
+    Scheduled,
+}
+
+/// What the last step did to a ball, in rising order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    /// It slept, or was left out.
+    #[default]
+    Skipped,
+    Unchanged,
+    /// Only its position and its velocity differ.
+    Moved,
+    Changed,
+}
+
+/// All that a ball on a foreseen parabola needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Hot {
+    pub position: Vec2,
+    pub remainder: Vec2,
+    pub velocity: Vec2,
+    pub acceleration: Vec2,
+    pub radius: f32,
+    pub route: Route,
+    pub outcome: Outcome,
+    /// It is traced, or has a [`Cold::state`], so that even a parabola writes to its cold row.
+    pub needs_cold: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Cold {
+    pub key: Key,
+    pub order: u64,
+    /// Balls that are alike share it.
+    pub properties: Arc<Properties>,
+    /// Its whole state, unless that [is plain](State::is_plain). The hot row and the fields below
+    /// then hold it.
+    pub state: Option<Box<State>>,
+    steering: Steering,
+    has_remainder: bool,
+    at_rest: bool,
+    pub traced: bool,
+    /// Where the legs of its last step begin and end, among those of the worker that took it.
+    pub legs: [u32; 2],
+}
+
+/// One ball, to read.
+#[derive(Clone, Copy, Debug)]
+pub struct BallRef<'a> {
+    pub(super) hot: &'a Hot,
+    pub(super) cold: &'a Cold,
+}
+
+/// One ball, to step.
+pub(super) struct Row<'a> {
+    pub hot: &'a mut Hot,
+    pub cold: &'a mut Cold,
+}
+
+impl<'a> BallRef<'a> {
+    #[inline]
+    pub fn key(self) -> Key {
+        self.cold.key
+    }
+
+    #[inline]
+    pub fn order(self) -> u64 {
+        self.cold.order
+    }
+
+    #[inline]
+    pub fn properties(self) -> &'a Properties {
+        &self.cold.properties
+    }
+
+    #[inline]
+    pub fn outcome(self) -> Outcome {
+        self.hot.outcome
+    }
+
+    #[inline]
+    pub fn position(self) -> Vec2 {
+        self.hot.position
+    }
+
+    /// What rounding took from its position.
+    #[inline]
+    pub fn remainder(self) -> Vec2 {
+        self.hot.remainder
+    }
+
+    #[inline]
+    pub fn velocity(self) -> Vec2 {
+        self.hot.velocity
+    }
+
+    /// This allocates nothing.
+    #[inline]
+    pub fn state(self) -> Cow<'a, State> {
+        self.cold.state.as_deref().map_or_else(|| Cow::Owned(self.plain_state()), Cow::Borrowed)
+    }
+
+    #[inline(always)]
+    pub(super) fn plain_state(self) -> State {
+        let (&Hot { position, remainder, velocity, .. }, cold) = (self.hot, self.cold);
+        // A step leaves a ball with the velocity that it has, and the hot row alone may say so.
+        let left_with =
+            if self.hot.route == Route::Edited { cold.steering.left_with } else { velocity };
+        State {
+            position,
+            remainder: cold.has_remainder.then_some(remainder),
+            velocity,
+            at_rest: cold.at_rest,
+            steering: Steering { left_with, ..cold.steering },
+            ..State::default()
+        }
+    }
+
+    pub fn to_ball(self) -> Ball {
+        self.with_state(self.state().into_owned())
+    }
+
+    #[inline(always)]
+    pub(super) fn with_state(self, state: State) -> Ball {
+        let &Cold { key, order, traced, .. } = self.cold;
+        Ball { key, order, properties: *self.cold.properties, state, traced }
+    }
+}
+
+impl Cold {
+    pub fn new(properties: Arc<Properties>) -> Self {
+        Self {
+            key: 0,
+            order: 0,
+            properties,
+            state: None,
+            steering: Steering::default(),
+            has_remainder: false,
+            at_rest: false,
+            traced: false,
+            legs: [0; 2],
+        }
+    }
+}
+
+impl Row<'_> {
+    #[inline(always)]
+    pub fn read(&self) -> BallRef<'_> {
+        BallRef { hot: self.hot, cold: self.cold }
+    }
+
+    /// Takes on all of a ball but its properties.
+    pub fn edit(&mut self, Ball { key, order, properties, state, traced }: Ball) {
+        (self.cold.key, self.cold.order, self.cold.traced) = (key, order, traced);
+        (self.hot.acceleration, self.hot.radius) = (properties.acceleration, properties.radius);
+        (self.hot.route, self.hot.outcome) = (Route::Edited, Outcome::Skipped);
+        self.set_plain(&state);
+        match (&mut self.cold.state, state.is_plain()) {
+            (kept, true) => *kept = None,
+            (Some(kept), false) => **kept = state,
+            (kept, false) => *kept = Some(Box::new(state)),
+        }
+    }
+
+    /// Takes on what a step has made of its ball. Returns whether that changed anything.
+    #[inline(always)]
+    pub fn store(&mut self, Body { state, properties, .. }: &Body) -> bool {
+        let (hot, cold) = (&*self.hot, &mut *self.cold);
+        let was_edited = hot.route == Route::Edited;
+        let has_moved = (state.position, state.remainder, state.velocity)
+            != (hot.position, cold.has_remainder.then_some(hot.remainder), hot.velocity)
+            || (was_edited && cold.steering.left_with != state.velocity);
+        let mut differs =
+            (state.at_rest, state.steering.last) != (cold.at_rest, cold.steering.last);
+        match (&mut cold.state, state.is_plain()) {
+            (kept, true) => differs |= kept.take().is_some(),
+            (Some(kept), false) => {
+                differs |= !kept.has_same_parts(state);
+                kept.copy_from(state);
+            }
+            (kept, false) => (*kept, differs) = (Some(Box::new(state.clone())), true),
+        }
+        if properties.layers != cold.properties.layers {
+            (cold.properties, differs) = (Arc::new(*properties), true);
+        }
+        self.set_plain(state);
+        // The caller must look at the whole of a ball that it has edited, or that has left the limits.
+        self.hot.outcome = match (differs || was_edited || state.check().is_err(), has_moved) {
+            (true, _) => Outcome::Changed,
+            (false, true) => Outcome::Moved,
+            (false, false) => Outcome::Unchanged,
+        };
+        differs || has_moved
+    }
+
+    #[inline(always)]
+    fn set_plain(&mut self, state: &State) {
+        let Self { hot, cold } = self;
+        (hot.position, hot.velocity) = (state.position, state.velocity);
+        (hot.remainder, hot.needs_cold) =
+            (state.remainder.unwrap_or_default(), cold.traced || !state.is_plain());
+        (cold.steering, cold.has_remainder, cold.at_rest) =
+            (state.steering, state.remainder.is_some(), state.at_rest);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hot_row_leaves_room_for_another_in_a_cache_line() {
+        assert!(size_of::<Hot>() <= 40 && size_of::<Cold>() <= 64);
+    }
+}
