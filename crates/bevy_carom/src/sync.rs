@@ -9,7 +9,6 @@ mod disabling;
 mod ground;
 mod hidden_parents;
 pub(crate) mod mirror;
-pub(crate) mod movers;
 mod radii;
 mod slips;
 mod ticks;

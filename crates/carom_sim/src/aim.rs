@@ -14,7 +14,7 @@ mod straight;
 mod trial;
 
 pub use clearance::Bystanders;
-pub use course::{Course, Route};
+pub use course::Course;
 pub use straight::straight_shot;
 
 use core::ops::ControlFlow;

@@ -3,8 +3,8 @@
 //! This crate has no stable API of its own. Depend on `bevy_carom`, which re-exports the few types
 //! that games see.
 //!
-//! Callers store f32 and check their input with [`fault`]. Everything here solves in f64, and keeps
-//! nothing between steps but caches. [`step::Balls`] is the way in.
+//! Callers store f32 and check their input with [`fault`]. Everything here solves in f64.
+//! [`simulation::Simulation`] is a whole world, and [`step::Balls`] is its balls.
 #![allow(missing_docs, reason = "only the types that bevy_carom re-exports are public API")]
 
 pub mod aim;
@@ -28,11 +28,13 @@ mod layers;
 mod medium;
 mod motion;
 mod portal;
+pub mod pose;
 pub mod query;
 mod response;
 mod schedule;
 mod sensor;
 pub mod shape;
+pub mod simulation;
 mod solver;
 pub mod step;
 mod stepper;

@@ -1,20 +1,16 @@
 //! Walls that are swept as they move.
 
 mod flipper;
-mod hand;
-mod stride;
 
 pub use flipper::FlipperCoil;
-pub(crate) use stride::Stride;
 
 use bevy_ecs::entity::{ComponentCloneCtx, SourceComponent};
 use bevy_ecs::prelude::*;
 use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
-
-use self::hand::Hand;
+use carom_sim::drive::{Drive, DriveState, Hand, Mover};
+use carom_sim::fault::bounded;
 
 /// Makes a wall sweep from its last pose to its new one in each step, by place, angle and scale, and
 /// hand its surface velocity to the balls that it meets. Without it, a wall that the game moves has
@@ -33,26 +29,12 @@ pub struct MovingWall {
     /// Until the first step, the pose is taken afresh as the entity is put together.
     pub(crate) started: bool,
     #[reflect(default)]
-    drive: DriveState,
+    pub(crate) drive: DriveState,
     #[reflect(default)]
     pub(crate) hand: Hand,
     /// Its last pose is this world's, and not one that a scene or another entity had.
     #[reflect(ignore)]
     pub(crate) is_native: bool,
-}
-
-/// What a drive carries from step to step. It is kept here so that a game may replace the drive.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[type_path = "bevy_carom"]
-struct DriveState {
-    velocity: [f64; 2],
-    spin: f64,
-    /// It is on its way to its other place, and to its other angle.
-    returning: [bool; 2],
-    /// It was first seen mirrored by a half turn about Y, and not about X.
-    mirrored: Option<bool>,
-    /// The orders that hold while new ones are delayed.
-    orders: Option<WallDrive>,
 }
 
 fn clone_unswept(source: &SourceComponent, context: &mut ComponentCloneCtx) {
@@ -73,11 +55,13 @@ impl MovingWall {
         self.last_pose.is_none() && !self.is_native
     }
 
-    pub(crate) fn last_pose(&self) -> Option<DAffine2> {
+    /// As the simulation sees it, without a pose that a file has spoilt.
+    pub(crate) fn read(&self) -> Mover {
         let usable =
             |pose: &[f64; 6]| pose.iter().all(|&value| bounded("pose", value as f32).is_ok());
         let pose = self.last_pose.filter(usable).map(|pose| DAffine2::from_cols_array(&pose));
-        pose.and_then(|pose| super::pose::solid(pose).ok())
+        let last_pose = pose.and_then(|pose| super::pose::solid(pose).ok());
+        Mover { last_pose, drive: self.drive, hand: self.hand }
     }
 
     /// As a step of `dt` leaves it, at this pose if it is a wall.
@@ -224,22 +208,23 @@ impl WallDrive {
         Self { yields: true, ..self }
     }
 
-    pub(crate) fn check(&self) -> Result<(), Fault> {
-        bounded_vector("velocity", self.velocity)?;
-        [self.place, self.other_place]
-            .into_iter()
-            .flatten()
-            .try_for_each(|it| bounded_vector("place", it))?;
-        extent("speed", self.speed)?;
-        bounded("spin", self.spin)?;
-        [self.angle, self.other_angle]
-            .into_iter()
-            .flatten()
-            .try_for_each(|it| bounded("angle", it))?;
-        self.stops.into_iter().flatten().try_for_each(|stop| bounded("stop", stop))?;
-        extent("turn rate", self.turn_rate)?;
-        self.acceleration.map_or(Ok(()), |it| positive("acceleration", it))?;
-        self.turn_acceleration.map_or(Ok(()), |it| positive("turn acceleration", it))?;
-        non_negative("delay", self.delay)
+    #[inline]
+    pub(crate) fn orders(&self) -> Drive {
+        Drive {
+            velocity: self.velocity,
+            place: self.place,
+            speed: self.speed,
+            spin: self.spin,
+            angle: self.angle,
+            turn_rate: self.turn_rate,
+            acceleration: self.acceleration,
+            turn_acceleration: self.turn_acceleration,
+            other_place: self.other_place,
+            other_angle: self.other_angle,
+            stops: self.stops,
+            delay: self.delay,
+            follows_hand: self.follows_hand,
+            yields: self.yields,
+        }
     }
 }

@@ -1,15 +1,9 @@
 use bevy_ecs::prelude::*;
-use bevy_math::{DAffine2, DVec2, Vec2};
+use bevy_math::{DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::aim::Route;
-use carom_sim::fault::{Fault, bounded_vector, non_negative};
-
-use carom_sim::drive::Track;
-use carom_sim::tolerance::ARITHMETIC_NOISE;
-
-use super::drive::Stride;
-use super::pose::{Node, Poses};
+use carom_sim::drive::{Itinerary, Route};
+use carom_sim::fault::Fault;
 
 /// Walks an entity from where it is through points in the world, at a steady speed. Shots at it
 /// allow for the corners. Its wall and its children's are swept, and previews and guns foresee them.
@@ -65,48 +59,12 @@ impl Waypoints {
         !self.loops && self.next >= self.points.len()
     }
 
-    pub(crate) fn route(&self, position: DVec2) -> Result<Route<'_>, Fault> {
-        non_negative("speed", self.speed)?;
-        self.points.iter().try_for_each(|&point| bounded_vector("waypoint", point))?;
-        // A loop of no length would be walked without end.
-        let looping = self.loops && self.points.iter().any(|&point| point != self.points[0]);
-        Ok(Route {
-            position,
-            points: &self.points,
-            next: self.next,
-            speed: self.speed.into(),
-            looping,
-        })
+    #[inline]
+    pub(crate) fn itinerary(&self) -> Itinerary<&[Vec2]> {
+        Itinerary { points: &self.points, speed: self.speed, loops: self.loops }
     }
 
-    /// Puts a step of `dt` on the way to the point `next` into a stride that has begun at `node`.
-    /// Returns the point that it is then walking to.
-    #[inline]
-    pub(crate) fn walk(
-        &self,
-        next: usize,
-        node: &Node,
-        poses: &impl Poses,
-        dt: f64,
-        stride: &mut Stride,
-    ) -> Result<usize, Fault> {
-        let (transform, parent) = (&node.transform, node.parent.as_ref());
-        let mut route = Route { next, ..self.route(poses.position(transform, parent)?)? };
-        let to_local = if parent.is_some() {
-            poses.frame_of(transform, parent)?.inverse()
-        } else {
-            DAffine2::IDENTITY
-        };
-        let mut path = Track::new(transform.translation.truncate().as_dvec2(), DVec2::ZERO);
-        route.advance(dt, |velocity, seconds| {
-            path.velocity = to_local.transform_vector2(velocity);
-            path.fly(DVec2::ZERO, path.time + seconds);
-        });
-        if path.time < dt * (1.0 - ARITHMETIC_NOISE) {
-            path.stand(dt);
-        }
-        path.position = to_local.transform_point2(route.position);
-        stride.path = path;
-        Ok(route.next)
+    pub(crate) fn route(&self, position: DVec2) -> Result<Route<'_>, Fault> {
+        self.itinerary().route(position, self.next)
     }
 }

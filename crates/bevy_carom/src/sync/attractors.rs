@@ -20,11 +20,7 @@ pub(crate) struct AttractorData {
 
 impl AttractorDataItem<'_, '_> {
     pub fn well(&self, poses: &impl Poses) -> Result<Well, Fault> {
-        placed(self.attractor.well(self.entity, *self.order, self.layers)?, poses)
+        let well = self.attractor.well(self.entity, *self.order, self.layers)?;
+        Ok(Well { centre: poses.of(self.entity)?.translation, ..well })
     }
-}
-
-/// The same attractor, where its entity now is.
-pub(crate) fn placed(well: Well, poses: &impl Poses) -> Result<Well, Fault> {
-    Ok(Well { centre: poses.of(Entity::from_bits(well.key))?.translation, ..well })
 }

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
-use crate::common::pose::{HiddenNodes, Node};
+use crate::common::pose::{self, HiddenNodes};
 
 /// Keeps a copy of a disabled entity's place, if it has children to place.
 pub(super) fn note_parent(mut entity: EntityWorldMut) {
@@ -11,7 +11,7 @@ pub(super) fn note_parent(mut entity: EntityWorldMut) {
     let node = entity
         .get::<Transform>()
         .filter(|_| entity.contains::<Children>())
-        .map(|it| Node::new((it, entity.get())));
+        .map(|it| pose::node(it, entity.get()));
     entity.resource_mut::<HiddenNodes>().0.extend(node.map(|node| (id, node)));
 }
 

@@ -25,7 +25,7 @@ use indexmap::IndexSet;
 
 use crate::common::attractor::Attractor;
 use crate::common::ball::Ball;
-use crate::common::pose::{HiddenNodes, Node, Poses};
+use crate::common::pose::{self, HiddenNodes, Hierarchy, Node};
 use crate::common::wall::Wall;
 
 /// Which entities a query may ask about, besides balls and walls.
@@ -65,12 +65,15 @@ pub(crate) struct MirroredPoses<'w, 's, S: Scope> {
     own: Query<'w, 's, &'static Transform, (Or<(With<Ball>, With<Wall>)>, Allow<Disabled>)>,
 }
 
-impl<S: Scope> Poses for MirroredPoses<'_, '_, S> {
-    fn node(&self, entity: Entity) -> Option<Node> {
-        let Ok(parent) = self.parents.get(entity) else { return self.hidden.0.node(entity) };
+impl<S: Scope> Hierarchy for MirroredPoses<'_, '_, S> {
+    fn node(&self, key: carom_sim::Key) -> Option<Node> {
+        let entity = Entity::from_bits(key);
+        let Ok(parent) = self.parents.get(entity) else {
+            return self.hidden.0.get(&entity).copied();
+        };
         let copy =
             || self.mirror.0.read().unwrap_or_else(PoisonError::into_inner).get(&entity).copied();
-        Some(Node::new((&self.own.get(entity).ok().copied().or_else(copy)?, parent)))
+        Some(pose::node(&self.own.get(entity).ok().copied().or_else(copy)?, parent))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Walls, kept in an index that follows their components.
 
 mod changes;
-pub(crate) mod driver;
 mod first_pose;
 mod frames;
 mod index;

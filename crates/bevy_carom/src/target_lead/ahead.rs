@@ -3,11 +3,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use carom_sim::context::Foresight;
+use carom_sim::drive::Movers;
 use carom_sim::step::Balls;
 use carom_sim::walls::WallSet;
 
 use crate::common::pose::Poses;
-use crate::sync::movers::Movers;
 use crate::sync::walls::WallIndex;
 
 /// Walls are foreseen until their count times the steps is this, though for at least the second count
@@ -24,8 +24,10 @@ pub(super) struct Ahead<'a> {
 impl Foresight for Ahead<'_> {
     fn moving_walls(&self, steps: u32) -> Arc<WallSet> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let (movers, sets) = known
-            .get_or_insert_with(|| (Movers::new(self.index, self.poses, |_, _| {}), Vec::new()));
+        let (movers, sets) = known.get_or_insert_with(|| {
+            let driver_of = |key| self.index.drivers.get(&key).cloned().unwrap_or_default();
+            (Movers::new(self.index.walls(), self.poses, driver_of), Vec::new())
+        });
         let last = (MOST_PLACINGS[0] / self.index.drivers.len().max(1))
             .clamp(MOST_PLACINGS[1], MOST_PLACINGS[2]);
         let step = last.min(steps as usize);

@@ -234,7 +234,7 @@ impl Lead<'_> {
             let position = if mover.is_ball {
                 self.position(target)?
             } else {
-                let node = self.poses.node(target).ok_or(Fault::Missing("Transform"))?;
+                let node = self.poses.node(target.to_bits()).ok_or(Fault::Missing("Transform"))?;
                 self.poses.position(&node.transform, mover.parent)?
             };
             if let (None, Some(waypoints)) = (mover.given, mover.waypoints) {

@@ -9,7 +9,10 @@ use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
 use carom_sim::body;
 use carom_sim::body::BallKind;
+use carom_sim::drive::{Driver, Movers};
 use carom_sim::fault::{Fault, non_negative};
+use carom_sim::simulation::Simulation;
+use carom_sim::step::Balls;
 
 use super::snapshot::Snapshot;
 use crate::common::ball::Ball;
@@ -20,7 +23,6 @@ use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::sync::balls::{BallView, BallViewItem};
 use crate::sync::mirror::{MirroredPoses, Parents};
-use crate::sync::movers::Movers;
 use crate::sync::walls::WallIndex;
 
 /// Which ball to look ahead for, and what to suppose.
@@ -194,13 +196,21 @@ impl PathPreview<'_, '_> {
             .filter_map(move |view| view.read(&self.poses, &settings).ok())
     }
 
-    fn snapshot_of(&self, balls: impl Iterator<Item = body::Ball>) -> Snapshot {
+    /// It reads the components, as the next step will: the game may have edited them since the last.
+    fn snapshot_of(&self, all: impl Iterator<Item = body::Ball>) -> Snapshot {
         self.index.warn_if_early();
-        let movers = Movers::new(&self.index, &self.poses, |entity, driver| {
-            let (mover, drive) = self.drives.get(entity).ok().unzip();
-            (driver.mover, driver.drive) = (mover.copied(), drive.flatten().copied());
+        let movers = Movers::new(self.index.walls(), &self.poses, |key| {
+            let (mover, drive) = self.drives.get(Entity::from_bits(key)).ok().unzip();
+            Driver {
+                mover: mover.map(MovingWall::read),
+                drive: drive.flatten().map(WallDrive::orders),
+                route: self.index.drivers.get(&key).and_then(|driver| driver.route.clone()),
+            }
         });
-        let clock = (self.clock.next_start(), self.clock.next_step());
-        Snapshot::new(balls, (self.index.share_fixed(), movers), self.clock.settings(), clock)
+        let (mut balls, settings) = (Balls::default(), self.clock.settings());
+        all.for_each(|ball| _ = balls.insert(ball));
+        let (walls, clock) =
+            ((self.index.share_fixed(), movers), (self.clock.next_start(), self.clock.next_step()));
+        Snapshot::new(Simulation::new(balls, walls, clock, settings.budget), settings)
     }
 }

@@ -7,18 +7,15 @@ pub use path::PredictedPath;
 pub use run::{SnapshotBall, SnapshotEnd, SnapshotRun};
 
 use core::fmt;
-use core::time::Duration;
-use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use carom_sim::Key;
 use carom_sim::body::{self, Ending, State};
-use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
-use carom_sim::step::{BallId, BallRef, Balls};
-use carom_sim::walls::{WallSet, Walls};
+use carom_sim::simulation::Simulation;
+use carom_sim::step::{BallId, BallRef};
 
 use crate::common::ball::Ball;
 use crate::common::drive::WallDrive;
@@ -27,14 +24,11 @@ use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
-use crate::sync::movers::Movers;
 
 /// A run ends after this many steps, about 17 minutes at 64 Hz,
 const MOST_STEPS: u32 = 1 << 16;
 /// or once it holds this many points and events.
 const MOST_HELD: usize = 1 << 20;
-/// With more balls than this, some are near every moving wall.
-const MOST_WATCHED: usize = 32;
 /// The share by which a time in f32 may pass a whole number of steps, and still be that number.
 const TIME_ROUNDING: f64 = 1.0e-6;
 /// The first added ball comes after every ball that a game can spawn.
@@ -69,85 +63,58 @@ const FIRST_ADDED: u64 = u64::MAX - u32::MAX as u64;
 /// changes nothing.
 #[derive(Clone)]
 pub struct Snapshot {
-    balls: Balls,
+    world: Simulation,
     /// Sorted by key.
     ids: Vec<(Key, BallId)>,
-    fixed: Arc<WallSet>,
-    movers: Movers,
     settings: BounceSettings,
-    /// The clock at the start of the next step, and what a step adds to it.
-    start: Duration,
-    step: Duration,
-    dt: f64,
     steps: u64,
     added: u32,
     is_tracing: bool,
-    /// While walls are left out, the balls as the last step left them.
-    before: Option<Vec<(BallId, body::Ball)>>,
 }
 
 impl Snapshot {
-    pub(super) fn new(
-        all: impl IntoIterator<Item = body::Ball>,
-        (fixed, mut movers): (Arc<WallSet>, Movers),
-        settings: BounceSettings,
-        (start, dt): (Duration, f64),
-    ) -> Self {
-        let mut balls = Balls::default();
-        let mut ids: Vec<_> = all.into_iter().map(|ball| (ball.key, balls.insert(ball))).collect();
+    pub(super) fn new(world: Simulation, settings: BounceSettings) -> Self {
+        let mut ids: Vec<_> = world.balls.iter().map(|(id, ball)| (ball.key(), id)).collect();
         ids.sort_unstable_by_key(|&(key, _)| key);
-        movers.mount_on(&balls);
-        Self {
-            balls,
-            ids,
-            fixed,
-            movers,
-            settings,
-            start,
-            step: Duration::try_from_secs_f64(dt).unwrap_or_default(),
-            dt,
-            steps: 0,
-            before: None,
-            added: 0,
-            is_tracing: false,
-        }
+        Self { world, ids, settings, steps: 0, added: 0, is_tracing: false }
     }
 
     /// The seconds for which it has run.
     pub fn time(&self) -> f64 {
-        self.steps as f64 * self.dt
+        self.steps as f64 * self.world.dt()
     }
 
     /// The seconds in one of its steps.
     pub fn timestep(&self) -> f64 {
-        self.dt
+        self.world.dt()
     }
 
     /// A ball, as it is now.
     pub fn ball(&self, ball: Entity) -> Result<SnapshotBall, Fault> {
-        Ok(SnapshotBall::of(self.balls.at(self.ids[self.place_of(ball)?].1)))
+        Ok(SnapshotBall::of(self.world.balls.at(self.ids[self.place_of(ball)?].1)))
     }
 
     /// Every ball, in the order of spawning.
     pub fn balls(&self) -> impl Iterator<Item = SnapshotBall> {
-        let mut balls: Vec<BallRef> = self.ids.iter().map(|&(_, id)| self.balls.at(id)).collect();
+        let mut balls: Vec<BallRef> =
+            self.ids.iter().map(|&(_, id)| self.world.balls.at(id)).collect();
         balls.sort_by_key(|ball| ball.order());
         balls.into_iter().map(SnapshotBall::of)
     }
 
     /// Whether every ball is at rest.
     pub fn is_at_rest(&self) -> bool {
-        self.balls.iter().all(|(_, ball)| ball.state().at_rest)
+        self.world.balls.iter().all(|(_, ball)| ball.state().at_rest)
     }
 
     /// The hits that a [`Breakable`](crate::Breakable) wall has taken in it.
     pub fn hits_taken(&self, wall: Entity) -> u32 {
-        self.movers.damage.get(&wall.to_bits()).copied().unwrap_or(0)
+        self.world.movers.damage.get(&wall.to_bits()).copied().unwrap_or(0)
     }
 
     /// The transform of a [`MovingWall`](crate::MovingWall), or of a parent of one.
     pub fn transform(&self, wall: Entity) -> Result<Transform, Fault> {
-        self.movers.transform(wall)
+        self.world.movers.transform(wall.to_bits())
     }
 
     /// Adds a ball, as if it were spawned now. Its name means something only here and in clones.
@@ -164,7 +131,8 @@ impl Snapshot {
         let entity = Entity::from_raw_u32(Entity::PLACEHOLDER.index_u32() - self.added)
             .ok_or(Fault::TooLarge("count of balls"))?;
         let (key, order) = (entity.to_bits(), FIRST_ADDED + u64::from(self.added));
-        let id = self.balls.insert(body::Ball { key, order, properties, state, traced: false });
+        let id =
+            self.world.balls.insert(body::Ball { key, order, properties, state, traced: false });
         self.ids.insert(self.ids.partition_point(|&(other, _)| other < key), (key, id));
         self.added += 1;
         Ok(entity)
@@ -172,7 +140,7 @@ impl Snapshot {
 
     /// Takes a ball out.
     pub fn remove_ball(&mut self, ball: Entity) -> Result<(), Fault> {
-        self.balls.remove(self.ids.remove(self.place_of(ball)?).1);
+        self.world.balls.remove(self.ids.remove(self.place_of(ball)?).1);
         Ok(())
     }
 
@@ -220,13 +188,13 @@ impl Snapshot {
 
     /// Gives a drive to a [`MovingWall`](crate::MovingWall), or to a parent of one.
     pub fn set_drive(&mut self, wall: Entity, drive: WallDrive) -> Result<(), Fault> {
-        self.movers.set_drive(wall, drive)
+        self.world.movers.set_drive(wall.to_bits(), drive.orders())
     }
 
     /// Writes the transform of a [`MovingWall`](crate::MovingWall), or of a parent of one. It sweeps there in the next
     /// step, as it would in the game.
     pub fn set_transform(&mut self, wall: Entity, transform: Transform) -> Result<(), Fault> {
-        self.movers.set_transform(wall, transform)
+        self.world.movers.set_transform(wall.to_bits(), transform)
     }
 
     /// Whether runs give [paths](SnapshotRun::paths). They do not by default, which is faster.
@@ -258,10 +226,10 @@ impl Snapshot {
 
     /// A traced run, after which nothing is asked of it. So a wall need not move while no ball is near.
     pub(super) fn trace_once(mut self, seconds: f32) -> Result<SnapshotRun, Fault> {
-        let longest = (f64::from(seconds) + self.dt).min(f64::from(MOST_STEPS) * self.dt);
-        let dozes =
-            self.balls.len() <= MOST_WATCHED && self.movers.doze(&self.fixed, &self.balls, longest);
-        (self.is_tracing, self.before) = (true, dozes.then(Vec::new));
+        let longest =
+            (f64::from(seconds) + self.world.dt()).min(f64::from(MOST_STEPS) * self.world.dt());
+        self.world.leave_out_far_walls(longest);
+        self.is_tracing = true;
         self.run_for(seconds)
     }
 
@@ -271,14 +239,15 @@ impl Snapshot {
         mut ends: impl FnMut(&Self, &[SnapshotEvent]) -> Option<SnapshotEnd>,
     ) -> Result<SnapshotRun, Fault> {
         non_negative("duration", seconds)?;
-        let last = self
-            .steps
-            .saturating_add((f64::from(seconds) / self.dt * (1.0 - TIME_ROUNDING)).ceil() as u64);
+        let last = self.steps.saturating_add(
+            (f64::from(seconds) / self.world.dt() * (1.0 - TIME_ROUNDING)).ceil() as u64,
+        );
         let limit = self.steps.saturating_add(MOST_STEPS.into());
-        self.ids.iter().for_each(|&(_, id)| self.balls.set_traced(id, self.is_tracing));
+        self.ids.iter().for_each(|&(_, id)| self.world.balls.set_traced(id, self.is_tracing));
         let traced = self.ids.iter().filter(|_| self.is_tracing);
-        let mut paths: Vec<PredictedPath> =
-            traced.map(|&(_, id)| PredictedPath::start(self.balls.at(id), self.time())).collect();
+        let mut paths: Vec<PredictedPath> = traced
+            .map(|&(_, id)| PredictedPath::start(self.world.balls.at(id), self.time()))
+            .collect();
         let mut events = Vec::new();
         let end = loop {
             let points: usize = paths.iter().map(|path| path.points.len()).sum();
@@ -288,16 +257,22 @@ impl Snapshot {
                 break SnapshotEnd::Limit;
             }
             let (start, earlier) = (self.time(), events.len());
-            let has_changed = self.step();
+            let has_changed = self.world.step();
             events.extend(
-                self.balls
+                self.world
+                    .balls
                     .journal()
                     .events
                     .iter()
                     .filter_map(|event| SnapshotEvent::of(event, start)),
             );
             for (path, &(_, id)) in paths.iter_mut().zip(&self.ids) {
-                path.extend(self.balls.at(id), self.balls.legs(id), start, self.dt);
+                path.extend(
+                    self.world.balls.at(id),
+                    self.world.balls.legs(id),
+                    start,
+                    self.world.dt(),
+                );
             }
             if let Some(end) = ends(self, &events[earlier..]) {
                 break end;
@@ -309,45 +284,13 @@ impl Snapshot {
         Ok(SnapshotRun { end, events, paths })
     }
 
-    /// Returns whether anything happened.
-    fn step(&mut self) -> bool {
-        let walls_are_still = self.movers.advance(&self.fixed, &self.balls, self.dt);
-        if let Some(before) = &mut self.before {
-            before.clear();
-            before.extend(self.balls.iter().map(|(id, ball)| (id, ball.to_ball())));
-        }
-        loop {
-            let walls = Walls { fixed: &self.fixed, moving: self.movers.set() };
-            let context = StepContext::new(walls, self.dt, self.settings.budget);
-            let context =
-                StepContext { damage: Some(&self.movers.damage), start: self.start, ..context };
-            self.balls.step(&context);
-            let Some(before) = &self.before else { break };
-            if !self.movers.wake_near(&self.fixed, &self.balls, self.dt) {
-                self.movers.lull_far(&self.balls, self.dt);
-                break;
-            }
-            before.iter().for_each(|(id, ball)| self.balls.replace(*id, ball.clone()));
-        }
-        self.start = self.start.saturating_add(self.step);
-        self.steps += 1;
-        let journal = self.balls.journal();
-        journal.add_damage_to(&mut self.movers.damage);
-        let has_stirred = !walls_are_still || !journal.events.is_empty();
-        if !journal.damage.is_empty() {
-            // A wall may have broken, which in the game is a change to the walls.
-            self.balls.invalidate();
-        }
-        has_stirred || self.balls.has_changed()
-    }
-
     fn place_of(&self, ball: Entity) -> Result<usize, Fault> {
         let found = self.ids.binary_search_by_key(&ball.to_bits(), |&(key, _)| key);
         found.map_err(|_| Fault::Missing("Ball"))
     }
 
     fn edit(&mut self, ball: Entity, edit: impl FnOnce(&mut body::Ball)) -> Result<(), Fault> {
-        self.place_of(ball).map(|place| self.balls.edit(self.ids[place].1, edit))
+        self.place_of(ball).map(|place| self.world.balls.edit(self.ids[place].1, edit))
     }
 
     fn release(&mut self, ball: Entity, edit: impl FnOnce(&mut State)) -> Result<(), Fault> {
@@ -364,7 +307,7 @@ impl fmt::Debug for Snapshot {
         formatter
             .debug_struct("Snapshot")
             .field("time", &self.time())
-            .field("balls", &self.balls.len())
+            .field("balls", &self.world.balls.len())
             .finish_non_exhaustive()
     }
 }

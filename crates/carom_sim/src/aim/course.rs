@@ -7,6 +7,7 @@ use super::LOOKAHEAD;
 use super::solo::Solo;
 use crate::body::{Ball, Body};
 use crate::context::StepContext;
+use crate::drive::Route;
 use crate::event::{Event, EventKind};
 use crate::geometry::Parabola;
 use crate::motion::{self, free};
@@ -31,52 +32,6 @@ pub(super) struct Stretch {
     pub path: Parabola,
     /// It begins at the far end of a portal.
     pub jumps: bool,
-}
-
-/// A walk through waypoints at a steady speed.
-#[derive(Clone, Copy, Debug)]
-pub struct Route<'a> {
-    pub position: DVec2,
-    pub points: &'a [Vec2],
-    pub next: usize,
-    pub speed: f64,
-    pub looping: bool,
-}
-
-impl Route<'_> {
-    /// Walks to the next waypoint, and gives the velocity and the time that it takes.
-    fn walk(&mut self) -> Option<(DVec2, f64)> {
-        if self.looping && self.next >= self.points.len() {
-            self.next = 0;
-        }
-        let goal = self.points.get(self.next).filter(|_| self.speed > 0.0)?.as_dvec2();
-        let way = goal - core::mem::replace(&mut self.position, goal);
-        self.next += 1;
-        Some((way.normalize_or_zero() * self.speed, way.length() / self.speed))
-    }
-
-    /// Walks on for `time`. `visit` is told the velocity and the seconds of each straight part.
-    #[inline]
-    pub fn advance(&mut self, mut time: f64, mut visit: impl FnMut(DVec2, f64)) {
-        for _ in 0..MOST_STEPS {
-            let start = self.position;
-            let Some((velocity, takes)) = self.walk() else { return };
-            visit(velocity, takes.min(time));
-            if takes > time {
-                (self.position, self.next) = (start + velocity * time, self.next - 1);
-                return;
-            }
-            time -= takes;
-        }
-    }
-
-    pub fn velocity(mut self) -> DVec2 {
-        let legs = (0..=self.points.len()).map_while(|_| self.walk());
-        legs.filter(|&(_, takes)| takes > 0.0)
-            .map(|(velocity, _)| velocity)
-            .next()
-            .unwrap_or_default()
-    }
 }
 
 enum Source<'a> {

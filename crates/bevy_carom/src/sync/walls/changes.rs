@@ -8,9 +8,11 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::{ScheduleSystem, SystemChangeTick, SystemParam};
 use bevy_transform::components::Transform;
+use carom_sim::Key;
+use carom_sim::drive::{self, Driver};
 use carom_sim::fault::Fault;
+use carom_sim::pose::lineage;
 
-use super::driver::{self, Driver, lineage};
 use super::index::WallIndex;
 use super::moving::copy_drivers;
 use super::parts::{OptionalParts, WallData, WallDataItem};
@@ -223,11 +225,10 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         index.unswept.sort_unstable();
         index.unswept.dedup();
     }
-    let is_active = |(entity, node): (Entity, Node)| {
-        index.drivers.get(&entity).is_some_and(|driver| driver.is_active(&node, clock.next_step()))
+    let is_active = |(key, node): (Key, Node)| {
+        index.drivers.get(&key).is_some_and(|driver| driver.is_active(&node, clock.next_step()))
     };
-    let is_driven =
-        index.moving.acting().any(|key| lineage(&poses, Entity::from_bits(key)).any(is_active));
+    let is_driven = index.moving.acting().any(|key| lineage(&poses, key).any(is_active));
     index.is_driven = is_driven;
     faults.sweep(Part::Attractor);
     faults.sweep(Part::Portal);
@@ -249,10 +250,8 @@ fn sync_wall(
         return Ok(());
     }
     let (pose, Wall { shape, sides, .. }) = (pose::solid(pose)?, &*data.wall);
-    let is_driven =
-        |(entity, _): (Entity, Node)| index.drivers.get(&entity).is_some_and(Driver::is_driven);
-    if data.mover.is_none() && (index.drivers.is_empty() || !lineage(poses, entity).any(is_driven))
-    {
+    let is_driven = |(key, _): (Key, Node)| index.drivers.get(&key).is_some_and(Driver::is_driven);
+    if data.mover.is_none() && (index.drivers.is_empty() || !lineage(poses, key).any(is_driven)) {
         index.moving.remove(key);
         return index.place_fixed(properties, (shape, *sides), edited, pose);
     }
@@ -260,7 +259,7 @@ fn sync_wall(
         index.remove(entity);
     }
     let (pose, motion) = match dt {
-        Some(dt) => driver::sweep(entity, index.drivers.get(&entity), (poses, &index.strides), dt)?,
+        Some(dt) => drive::sweep(key, index.drivers.get(&key), (poses, &index.strides), dt)?,
         None => {
             index.unswept.push(entity);
             (pose, None)

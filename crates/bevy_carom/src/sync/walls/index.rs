@@ -4,11 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bevy_ecs::change_detection::Tick;
-use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
-use super::driver::{Driver, Strides};
 use bevy_math::DAffine2;
+use carom_sim::drive::{Drivers, Strides};
 use carom_sim::fault::Fault;
 use carom_sim::shape::{WallShape, WallSides};
 use carom_sim::walls::{WallEdits, WallProperties, WallSet, Walls};
@@ -19,7 +18,7 @@ pub(crate) struct WallIndex {
     fixed: Arc<WallSet>,
     pub(super) moving: WallSet,
     /// How each entity that carries anything moves, and within a step, its stride.
-    pub drivers: EntityHashMap<Driver>,
+    pub drivers: Drivers,
     pub(super) strides: Strides,
     /// Whether a wall that acts on balls will move by itself.
     pub is_driven: bool,

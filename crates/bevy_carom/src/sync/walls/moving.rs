@@ -5,16 +5,15 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::context::Damage;
-use carom_sim::drive::Disc;
+use carom_sim::drive::{self, Disc, Driver, Itinerary, Stride};
 
-use super::driver::{self, Driver};
 use super::index::WallIndex;
 use crate::common::attractor::Attractor;
 use crate::common::ball::{Ball, BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
-use crate::common::drive::{MovingWall, Stride, WallDrive};
+use crate::common::drive::{MovingWall, WallDrive};
 use crate::common::faults::{Faults, Part};
-use crate::common::pose::{DEEPEST, LivePoses, Node};
+use crate::common::pose::{self, DEEPEST, LivePoses};
 use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
 use crate::common::surface::BounceLayers;
@@ -52,20 +51,25 @@ pub(super) fn drive(
     let (poses, mut driven) = access.p0();
     for (entity, transform, parent, mut drive, mut mover) in driven.iter_mut().filter(|_| dt > 0.0)
     {
-        let (node, mut orders) = (Node::new((transform, parent)), *drive);
-        let parts = (&mut orders, mover.bypass_change_detection());
-        let walls = (index.walls(), &damage);
-        let stride = driver::drive((entity, &node), parts, (&poses, walls, discs), dt);
+        let (key, node) = (entity.to_bits(), pose::node(transform, parent));
+        let (mut orders, mut state) = (drive.orders(), mover.read());
+        let world = (&poses, (index.walls(), &damage), discs);
+        let stride = drive::stride_of((key, &node), (&mut orders, &mut state), world, dt);
+        let mover = mover.bypass_change_detection();
+        (mover.drive, mover.hand) = (state.drive, state.hand);
         if orders.delay != drive.delay && stride.is_ok() {
             drive.delay = orders.delay;
         }
         strides.extend(
-            faults.pass(entity, Part::Drive, stride).filter(Stride::moves).map(|it| (entity, it)),
+            faults.pass(entity, Part::Drive, stride).filter(Stride::moves).map(|it| (key, it)),
         );
     }
     let mut transforms = access.p1();
-    for (&entity, stride) in &strides {
-        transforms.get_mut(entity).into_iter().for_each(|mut transform| *transform = stride.end());
+    for (&key, stride) in &strides {
+        transforms
+            .get_mut(Entity::from_bits(key))
+            .into_iter()
+            .for_each(|mut transform| *transform = stride.end());
     }
     index.strides = strides;
     if dt > 0.0 {
@@ -86,10 +90,11 @@ pub(super) fn walk(
 ) {
     let (dt, (poses, walkers)) = (clock.step(), access.p0());
     for (entity, transform, parent, waypoints) in walkers.iter().filter(|it| it.3.moves_entity) {
-        let mut stride = index.strides.remove(&entity).unwrap_or_else(|| Stride::still(*transform));
-        let next = waypoints.walk(
+        let mut stride =
+            index.strides.remove(&entity.to_bits()).unwrap_or_else(|| Stride::still(*transform));
+        let next = waypoints.itinerary().walk(
             waypoints.next,
-            &Node::new((transform, parent)),
+            &pose::node(transform, parent),
             &poses,
             dt,
             &mut stride,
@@ -98,7 +103,7 @@ pub(super) fn walk(
             moves.push((entity, stride.moves().then(|| stride.path.position.as_vec2()), next));
         }
         if stride.moves() && carriers.contains(entity) {
-            index.strides.insert(entity, stride);
+            index.strides.insert(entity.to_bits(), stride);
         }
     }
     faults.sweep(Part::Waypoints);
@@ -127,16 +132,19 @@ pub(super) fn copy_drivers(
     };
     let mut count = 0;
     for (entity, (mover, drive, waypoints)) in &movers {
-        let driver = drivers.entry(entity).or_default();
+        let driver = drivers.entry(entity.to_bits()).or_default();
         let was_driven = driver.is_driven();
         let route = waypoints.filter(|it| it.moves_entity).map(|new| {
-            let is_same = |old: &Arc<Waypoints>| {
-                (&old.points, old.speed, old.loops) == (&new.points, new.speed, new.loops)
-            };
-            let kept = driver.route.take().map(|route| route.0).filter(is_same);
-            (kept.unwrap_or_else(|| Arc::new(new.clone())), new.next)
+            let kept = driver.route.take().filter(|old| old.0.borrowed() == new.itinerary());
+            let copy =
+                || Itinerary { points: new.points.clone(), speed: new.speed, loops: new.loops };
+            (kept.map_or_else(|| Arc::new(copy()), |kept| kept.0), new.next)
         });
-        *driver = Driver { mover: mover.copied(), drive: drive.copied(), route };
+        *driver = Driver {
+            mover: mover.map(MovingWall::read),
+            drive: drive.map(WallDrive::orders),
+            route,
+        };
         if driver.is_driven() != was_driven {
             refile(entity);
         }
@@ -144,8 +152,8 @@ pub(super) fn copy_drivers(
     }
     if drivers.len() > count {
         drivers
-            .extract_if(|&entity, _| !movers.contains(entity))
-            .for_each(|(entity, _)| refile(entity));
+            .extract_if(|&key, _| !movers.contains(Entity::from_bits(key)))
+            .for_each(|(key, _)| refile(Entity::from_bits(key)));
     }
 }
 
@@ -161,18 +169,17 @@ pub(super) fn end_sweeps(
         return;
     }
     for (entity, mut smooth) in &mut drawn {
-        let (key, driver) = (entity.to_bits(), drivers.get(&entity));
+        let (key, driver) = (entity.to_bits(), drivers.get(&entity.to_bits()));
         let own = moving.pose(key).map(|pose| (pose, moving.motion(key).cloned()));
-        let carried = || {
-            driver::sweep(entity, driver, (&poses, strides), dt).ok().filter(|it| it.1.is_some())
-        };
+        let carried =
+            || drive::sweep(key, driver, (&poses, strides), dt).ok().filter(|it| it.1.is_some());
         smooth.record_sweep(own.or_else(carried), dt);
     }
     for (entity, mut mover) in &mut movers {
         // What a wall is has not changed, so the index need not look at it again.
         *mover.bypass_change_detection() = mover.after_step(moving.pose(entity.to_bits()), dt);
-        if let Some(driver) = drivers.get_mut(&entity) {
-            driver.mover = Some(*mover);
+        if let Some(driver) = drivers.get_mut(&entity.to_bits()) {
+            driver.mover = Some(mover.read());
         }
         if mover.hand.backlog > 0.0 {
             unswept.push(entity);

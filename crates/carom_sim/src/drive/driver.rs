@@ -1,21 +1,23 @@
-//! What moves an entity, and how the walls that it carries are swept. The game and the looks ahead
+//! What moves a thing, and how the walls that it carries are swept. The game and the looks ahead
 //! both work by these functions, so they agree to the bit.
 
 use std::sync::Arc;
 
-use bevy_ecs::entity::EntityHashMap;
-use bevy_ecs::prelude::*;
 use bevy_math::{DAffine2, DMat2, DVec2};
-use carom_sim::context::Damage;
-use carom_sim::drive::{Disc, yielding_time};
-use carom_sim::fault::Fault;
-use carom_sim::geometry::{Parabola, direction};
-use carom_sim::walls::{Motion, Phase, Phases, Walls};
+use bevy_platform::collections::HashMap;
 use smallvec::SmallVec;
 
-use crate::common::drive::{MovingWall, Stride, WallDrive};
-use crate::common::pose::{self, DEEPEST, Node, Poses};
-use crate::common::waypoints::Waypoints;
+use super::hand::Hand;
+use super::orders::{Drive, DriveState};
+use super::pinning::{Disc, yielding_time};
+use super::route::Itinerary;
+use super::stride::Stride;
+use crate::Key;
+use crate::context::Damage;
+use crate::fault::Fault;
+use crate::geometry::{Parabola, direction};
+use crate::pose::{self, Hierarchy, Node, lineage};
+use crate::walls::{Motion, Phase, Phases, Walls};
 
 /// The radians that a parent may turn while one parabola stands in for its child's way round.
 const LONGEST_ARC: f64 = 0.05;
@@ -24,15 +26,31 @@ const MOST_ARCS: f64 = 256.0;
 const SHORTEST_FIT: f64 = 1.0e-4;
 
 /// The strides of this step that move anything.
-pub(crate) type Strides = EntityHashMap<Stride>;
+pub type Strides = HashMap<Key, Stride>;
 
-/// A copy of the components by which an entity moves.
-#[derive(Clone, Default)]
-pub(crate) struct Driver {
-    pub mover: Option<MovingWall>,
-    pub drive: Option<WallDrive>,
+pub type Drivers = HashMap<Key, Driver>;
+
+/// What a thing that is swept carries from step to step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mover {
+    pub last_pose: Option<DAffine2>,
+    pub drive: DriveState,
+    pub hand: Hand,
+}
+
+impl Mover {
+    fn stride(&mut self, drive: &mut Drive, node: &Node, times: [f64; 2]) -> Result<Stride, Fault> {
+        drive.stride(&node.transform, (&mut self.drive, &mut self.hand), times)
+    }
+}
+
+/// All by which a thing moves.
+#[derive(Clone, Debug, Default)]
+pub struct Driver {
+    pub mover: Option<Mover>,
+    pub drive: Option<Drive>,
     /// Its waypoints, and the one that it is walking to.
-    pub route: Option<(Arc<Waypoints>, usize)>,
+    pub route: Option<(Arc<Itinerary>, usize)>,
 }
 
 impl Driver {
@@ -43,9 +61,8 @@ impl Driver {
 
     /// Whether it will move by itself, from where it is.
     pub fn is_active(&self, node: &Node, dt: f64) -> bool {
-        let moves = |mut drive: WallDrive| {
-            let stride =
-                drive.stride(&node.transform, &mut self.mover.unwrap_or_default(), [dt; 2]);
+        let moves = |mut drive: Drive| {
+            let stride = self.mover.unwrap_or_default().stride(&mut drive, node, [dt; 2]);
             drive.delay > 0.0 || stride.is_ok_and(|stride| stride.moves())
         };
         self.route.as_ref().is_some_and(|(route, next)| route.loops || *next < route.points.len())
@@ -54,60 +71,47 @@ impl Driver {
 }
 
 /// A drive's next step, cut short if it yields to a ball. `balls` is asked for only then.
-pub(crate) fn drive<I: Iterator<Item = Disc>>(
-    (entity, node): (Entity, &Node),
-    (drive, mover): (&mut WallDrive, &mut MovingWall),
-    (poses, walls, balls): (&impl Poses, (Walls, &Damage), impl FnOnce() -> I),
+pub fn stride_of<I: Iterator<Item = Disc>>(
+    (key, node): (Key, &Node),
+    (drive, mover): (&mut Drive, &mut Mover),
+    (nodes, walls, balls): (&impl Hierarchy, (Walls, &Damage), impl FnOnce() -> I),
     dt: f64,
 ) -> Result<Stride, Fault> {
     let mut halt = dt;
     if drive.yields {
-        let whole = { *drive }.stride(&node.transform, &mut { *mover }, [dt; 2])?;
-        let start = pose::solid(poses.of_node(&node.transform, node.parent.as_ref())?)?;
-        let pose_at =
-            |time: f64| poses.of_node(&whole.at(time), node.parent.as_ref()).unwrap_or(start);
+        let whole = { *mover }.stride(&mut { *drive }, node, [dt; 2])?;
+        let start = pose::solid(node.pose(nodes)?)?;
+        let pose_at = |time: f64| node.with(whole.at(time)).pose(nodes).unwrap_or(start);
         if whole.moves() {
-            halt = yielding_time(walls, entity.to_bits(), pose_at, balls(), dt);
+            halt = yielding_time(walls, key, pose_at, balls(), dt);
         }
     }
-    drive.stride(&node.transform, mover, [halt, dt])
-}
-
-/// An entity and then its parents, up to a bound.
-pub(crate) fn lineage(
-    poses: &(impl Poses + ?Sized),
-    entity: Entity,
-) -> impl Iterator<Item = (Entity, Node)> {
-    let with_node = |entity: Entity| Some((entity, poses.node(entity)?));
-    core::iter::successors(with_node(entity), move |(_, node)| {
-        with_node(node.parent.as_ref()?.parent())
-    })
-    .take(DEEPEST + 1)
+    mover.stride(drive, node, [halt, dt])
 }
 
 /// The transforms as they were before the strides.
 struct Before<'a, P>(&'a P, &'a Strides);
 
-impl<P: Poses> Poses for Before<'_, P> {
-    fn node(&self, entity: Entity) -> Option<Node> {
-        let node = self.0.node(entity)?;
-        Some(Node { transform: self.1.get(&entity).map_or(node.transform, |it| it.start), ..node })
+impl<P: Hierarchy> Hierarchy for Before<'_, P> {
+    fn node(&self, key: Key) -> Option<Node> {
+        let node = self.0.node(key)?;
+        Some(Node { transform: self.1.get(&key).map_or(node.transform, |it| it.start), ..node })
     }
 }
 
-/// Where this step leaves an entity, whose transform and whose parents' have taken their strides, and
+/// Where this step leaves a thing, whose transform and whose parents' have taken their strides, and
 /// how it gets there. One that follows a hand may be left short of its transform.
-pub(crate) fn sweep(
-    entity: Entity,
+pub fn sweep(
+    key: Key,
     driver: Option<&Driver>,
-    (poses, strides): (&impl Poses, &Strides),
+    (nodes, strides): (&impl Hierarchy, &Strides),
     dt: f64,
 ) -> Result<(DAffine2, Option<Motion>), Fault> {
-    let to = pose::solid(poses.of(entity)?)?;
+    let to = pose::solid(pose::of(nodes, key)?)?;
     let mover = driver.and_then(|driver| driver.mover.as_ref());
-    let last = mover.and_then(MovingWall::last_pose);
-    // From the deepest entity that has a stride, up.
-    let mut chain = lineage(poses, entity).skip_while(|(entity, _)| !strides.contains_key(entity));
+    let last = mover.and_then(|mover| mover.last_pose);
+    // From the deepest thing that has a stride, up.
+    let mut chain = lineage(nodes, key).skip_while(|(key, _)| !strides.contains_key(key));
     let Some((deepest, node)) = chain.next() else {
         let owed = mover
             .filter(|_| driver.is_some_and(|it| !it.is_driven()))
@@ -118,14 +122,11 @@ pub(crate) fn sweep(
         });
     };
     let parents = chain
-        .map(|(entity, node)| Ok((poses.of_node(&node.transform, None)?, strides.get(&entity))));
+        .map(|(key, node)| Ok((Node { parent: None, ..node }.pose(nodes)?, strides.get(&key))));
     let parents = parents.collect::<Result<SmallVec<[_; 2]>, Fault>>()?;
-    let from = last.map_or_else(|| Before(poses, strides).of(entity).and_then(pose::solid), Ok)?;
-    let pivot = if deepest == entity {
-        to.translation
-    } else {
-        poses.position(&node.transform, node.parent.as_ref())?
-    };
+    let from =
+        last.map_or_else(|| pose::of(&Before(nodes, strides), key).and_then(pose::solid), Ok)?;
+    let pivot = if deepest == key { to.translation } else { node.position(nodes)? };
     Ok((to, Motion::driven([from, to], pivot, phases(&strides[&deepest], &parents, dt), dt)))
 }
 

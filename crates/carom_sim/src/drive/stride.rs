@@ -4,12 +4,13 @@ use core::f64::consts::TAU;
 
 use bevy_math::{DVec2, Quat, Vec3};
 use bevy_transform::components::Transform;
-use carom_sim::drive::{Effort, Track};
-use carom_sim::fault::{Fault, bounded, bounded_vector};
-use carom_sim::geometry::angle_between;
 
-use super::{DriveState, MovingWall, WallDrive};
-use crate::common::pose;
+use super::hand::Hand;
+use super::orders::{Drive, DriveState};
+use super::track::{Effort, Track};
+use crate::fault::{Fault, bounded, bounded_vector};
+use crate::geometry::angle_between;
+use crate::pose;
 
 /// A drive this near its angle has arrived: a stored rotation is no finer.
 const ARRIVED: f64 = 1.0e-6;
@@ -17,9 +18,9 @@ const ARRIVED: f64 = 1.0e-6;
 const MOST_TURN: f64 = 64.0;
 const MOST_SWINGS: u32 = 256;
 
-/// An entity's motion through a step, in its parent's frame.
+/// A thing's motion through a step, in its parent's frame.
 #[derive(Clone, Debug)]
-pub(crate) struct Stride {
+pub struct Stride {
     pub start: Transform,
     pub path: Track,
     /// From its angle at the start.
@@ -55,30 +56,19 @@ impl Stride {
     }
 }
 
-impl WallDrive {
-    /// Its place and angle, if a hand may be moving those.
-    pub(crate) fn hand_goal(&self) -> Option<Vec3> {
-        let is_plain = self.acceleration.or(self.turn_acceleration).or(self.other_angle).is_none()
-            && self.other_place.is_none()
-            && self.delay == 0.0;
-        let goal = self.place.unwrap_or_default().extend(self.angle.unwrap_or_default());
-        let has_goal = self.place.is_some() || self.angle.is_some();
-        ((is_plain || self.follows_hand) && has_goal && goal.is_finite()).then_some(goal)
-    }
-
+impl Drive {
     /// Its next step of `dt`, in which it stands from `halt` on. It and its state are left as that does.
-    pub(crate) fn stride(
+    pub(super) fn stride(
         &mut self,
         start: &Transform,
-        mover: &mut MovingWall,
+        (state, hand): (&mut DriveState, &mut Hand),
         [halt, dt]: [f64; 2],
     ) -> Result<Stride, Fault> {
         self.check()?;
         bounded_vector("translation", start.translation.truncate())?;
         let heading = pose::heading(start.rotation)?;
-        mover.hand.note(self.hand_goal(), self.follows_hand, [mover.hand.quiet, dt, dt]);
-        let (state, backlog, mut stride) =
-            (&mut mover.drive, mover.hand.owed(), Stride::still(*start));
+        hand.note(self.hand_goal(), self.follows_hand, [hand.quiet, dt, dt]);
+        let (backlog, mut stride) = (hand.owed(), Stride::still(*start));
         let sound = |speed: f64| if bounded("speed", speed as f32).is_ok() { speed } else { 0.0 };
         (stride.path.velocity, stride.turn.velocity.x) =
             (state.velocity.map(sound).into(), sound(state.spin));
@@ -105,10 +95,9 @@ impl WallDrive {
         Ok(stride)
     }
 
-    /// How far it may yet take its entity in `seconds`, and whether it may turn it.
-    pub(crate) fn range(&self, start: &Transform, mover: &MovingWall, seconds: f64) -> (f64, bool) {
-        let (here, speed) =
-            (start.translation.truncate(), DVec2::from(mover.drive.velocity).length());
+    /// How far it may yet take what it moves in `seconds`, and whether it may turn it.
+    pub(super) fn range(&self, start: &Transform, state: &DriveState, seconds: f64) -> (f64, bool) {
+        let (here, speed) = (start.translation.truncate(), DVec2::from(state.velocity).length());
         let way = match self.place {
             _ if self.delay > 0.0 => f64::INFINITY,
             Some(place) => {
@@ -119,7 +108,7 @@ impl WallDrive {
             }
             None => (f64::from(self.velocity.length()) + speed) * seconds,
         };
-        (way, self.angle.is_some() || self.spin != 0.0 || mover.drive.spin != 0.0)
+        (way, self.angle.is_some() || self.spin != 0.0 || state.spin != 0.0)
     }
 
     fn steer(

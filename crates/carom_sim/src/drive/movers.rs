@@ -1,34 +1,31 @@
-//! A copy of all that moves, to take steps ahead in.
-
-mod rig;
+//! The walls and attractors that may move, with their drives, as a simulation owns them.
 
 use std::sync::Arc;
 
-use bevy_ecs::entity::EntityHashMap;
-use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
-use carom_sim::context::Damage;
-use carom_sim::drive::Disc;
-use carom_sim::fault::Fault;
-use carom_sim::step::{BallId, Balls};
-use carom_sim::walls::{WallSet, Walls, Well};
 
-use self::rig::Rig;
-use super::attractors;
-use super::walls::WallIndex;
-use super::walls::driver::{self, Driver, Strides, lineage};
-use crate::common::drive::{Stride, WallDrive};
-use crate::common::pose::{self, Node, Poses};
+use super::driver::{self, Driver, Mover, Strides};
+use super::orders::Drive;
+use super::pinning::Disc;
+use super::rig::{self, Rig};
+use super::stride::Stride;
+use crate::Key;
+use crate::context::Damage;
+use crate::fault::Fault;
+use crate::pose::{self, Hierarchy, Node, lineage};
+use crate::step::{BallId, Balls};
+use crate::walls::{WallSet, Walls, Well};
 
 #[derive(Clone, Default)]
-pub(crate) struct Movers {
+pub struct Movers {
     /// The walls, the attractors and all their parents.
-    nodes: EntityHashMap<Node>,
-    drivers: EntityHashMap<Driver>,
+    nodes: HashMap<Key, Node>,
+    drivers: HashMap<Key, Driver>,
     rigs: Vec<Rig>,
     wells: Vec<Well>,
     /// The roots that are balls.
-    riders: Vec<(Entity, BallId)>,
+    riders: Vec<(Key, BallId)>,
     strides: Strides,
     set: Arc<WallSet>,
     steps: u64,
@@ -37,26 +34,21 @@ pub(crate) struct Movers {
 }
 
 impl Movers {
-    /// `renew` may bring an entity's driver up to date.
+    /// Copies the walls that may move, with all that places them.
     pub fn new(
-        index: &WallIndex,
-        world: &(impl Poses + ?Sized),
-        renew: impl Fn(Entity, &mut Driver),
+        walls: Walls,
+        world: &(impl Hierarchy + ?Sized),
+        driver_of: impl Fn(Key) -> Driver,
     ) -> Self {
-        let moving = index.walls().moving;
-        let mut movers = Self {
-            set: Arc::new(moving.clone()),
-            wells: index.walls().wells().into(),
-            ..Self::default()
-        };
-        for key in moving.keys().chain(index.walls().wells().iter().map(|well| well.key)) {
-            for (entity, node) in lineage(world, Entity::from_bits(key)) {
-                if movers.nodes.insert(entity, node).is_some() {
+        let moving = walls.moving;
+        let mut movers =
+            Self { set: Arc::new(moving.clone()), wells: walls.wells().into(), ..Self::default() };
+        for key in moving.keys().chain(walls.wells().iter().map(|well| well.key)) {
+            for (key, node) in lineage(world, key) {
+                if movers.nodes.insert(key, node).is_some() {
                     break;
                 }
-                let mut driver = index.drivers.get(&entity).cloned().unwrap_or_default();
-                renew(entity, &mut driver);
-                movers.drivers.insert(entity, driver);
+                movers.drivers.insert(key, driver_of(key));
             }
         }
         movers.rigs = Rig::all(&movers.set, &movers.nodes, &movers.drivers, 0);
@@ -64,32 +56,31 @@ impl Movers {
     }
 
     /// Has the walls and attractors that these balls carry go with them.
-    pub fn mount_on(&mut self, balls: &Balls) {
-        let is_root =
-            |entity: &Entity| self.nodes.get(entity).is_some_and(|it| it.parent.is_none());
-        let all = balls.iter().map(|(id, ball)| (Entity::from_bits(ball.key()), id));
-        self.riders = all.filter(|(entity, _)| is_root(entity)).collect();
+    pub(crate) fn mount_on(&mut self, balls: &Balls) {
+        let is_root = |key: &Key| self.nodes.get(key).is_some_and(|it| it.parent.is_none());
+        let all = balls.iter().map(|(id, ball)| (ball.key(), id));
+        self.riders = all.filter(|(key, _)| is_root(key)).collect();
     }
 
     pub fn set(&self) -> &Arc<WallSet> {
         &self.set
     }
 
-    pub fn transform(&self, entity: Entity) -> Result<Transform, Fault> {
-        self.nodes.get(&entity).map(|node| node.transform).ok_or(Fault::Missing("MovingWall"))
+    pub fn transform(&self, key: Key) -> Result<Transform, Fault> {
+        self.nodes.get(&key).map(|node| node.transform).ok_or(Fault::Missing("MovingWall"))
     }
 
-    pub fn set_transform(&mut self, entity: Entity, transform: Transform) -> Result<(), Fault> {
-        let node = self.nodes.get(&entity).ok_or(Fault::Missing("MovingWall"))?;
-        pose::solid(self.nodes.of_node(&transform, node.parent.as_ref())?)?;
-        self.nodes.entry(entity).and_modify(|node| node.transform = transform);
+    pub fn set_transform(&mut self, key: Key, transform: Transform) -> Result<(), Fault> {
+        let node = self.nodes.get(&key).ok_or(Fault::Missing("MovingWall"))?;
+        pose::solid(node.with(transform).pose(&self.nodes)?)?;
+        self.nodes.entry(key).and_modify(|node| node.transform = transform);
         self.rigs.iter_mut().for_each(|rig| rig.is_settled = false);
         Ok(())
     }
 
-    pub fn set_drive(&mut self, entity: Entity, drive: WallDrive) -> Result<(), Fault> {
-        self.transform(entity).and(drive.check())?;
-        let driver = self.drivers.entry(entity).or_default();
+    pub fn set_drive(&mut self, key: Key, drive: Drive) -> Result<(), Fault> {
+        self.transform(key).and(drive.check())?;
+        let driver = self.drivers.entry(key).or_default();
         driver.mover.get_or_insert_default();
         if driver.drive.replace(drive).is_none() {
             self.rigs = Rig::all(&self.set, &self.nodes, &self.drivers, self.steps);
@@ -101,7 +92,7 @@ impl Movers {
     pub fn advance(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         self.steps += 1;
         for &(root, id) in &self.riders {
-            if let Some(ball) = balls.get(id).filter(|ball| ball.key() == root.to_bits())
+            if let Some(ball) = balls.get(id).filter(|ball| ball.key() == root)
                 && let Some(Node { transform, .. }) = self.nodes.get_mut(&root)
             {
                 transform.translation = ball.position().extend(transform.translation.z);
@@ -123,7 +114,7 @@ impl Movers {
                 rig.done += 1;
                 let is_last = rig.done + 1 == steps;
                 self.end_step(rig, dt, |movers, wall| {
-                    is_last.then(|| movers.nodes.of(wall).ok())?
+                    is_last.then(|| pose::of(&movers.nodes, wall).ok())?
                 });
             }
             is_still &= self.stride(rig, fixed, balls, dt);
@@ -133,12 +124,12 @@ impl Movers {
             if has_strides || !rig.is_settled {
                 rig.is_settled = self.place(rig, dt);
             }
-            self.end_step(rig, dt, |movers, wall| movers.set.pose(wall.to_bits()));
+            self.end_step(rig, dt, |movers, wall| movers.set.pose(wall));
             (rig.done, is_still) = (steps, is_still && rig.is_settled);
         }
         self.rigs = rigs;
         for well in &mut self.wells {
-            *well = attractors::placed(*well, &self.nodes).unwrap_or(*well);
+            well.centre = pose::of(&self.nodes, well.key).map_or(well.centre, |it| it.translation);
         }
         if self.wells != (Walls { fixed, moving: &self.set }).wells() {
             Arc::make_mut(&mut self.set).set_wells(self.wells.iter().copied());
@@ -162,34 +153,33 @@ impl Movers {
             })
         };
         let (mut is_idle, mut has_routes) = (true, false);
-        for &entity in &rig.drivers {
-            strides.remove(&entity);
-            let Some((node, driver)) = nodes.get(&entity).zip(drivers.get_mut(&entity)) else {
+        for &key in &rig.drivers {
+            strides.remove(&key);
+            let Some((node, driver)) = nodes.get(&key).zip(drivers.get_mut(&key)) else {
                 continue;
             };
             has_routes |= driver.route.is_some();
             if let Driver { drive: Some(drive), mover: Some(mover), .. } = driver {
                 is_idle &= drive.delay == 0.0;
                 let world = (&*nodes, (Walls { fixed, moving: set }, &*damage), discs);
-                let stride = driver::drive((entity, node), (drive, mover), world, dt);
-                strides.extend(stride.ok().filter(Stride::moves).map(|stride| (entity, stride)));
+                let stride = driver::stride_of((key, node), (drive, mover), world, dt);
+                strides.extend(stride.ok().filter(Stride::moves).map(|stride| (key, stride)));
             }
         }
-        let apply = |nodes: &mut EntityHashMap<Node>, strides: &Strides| {
-            for (entity, stride) in rig.drivers.iter().filter_map(|it| Some((it, strides.get(it)?)))
-            {
-                nodes.entry(*entity).and_modify(|node| node.transform = stride.end());
+        let apply = |nodes: &mut HashMap<Key, Node>, strides: &Strides| {
+            for (key, stride) in rig.drivers.iter().filter_map(|it| Some((it, strides.get(it)?))) {
+                nodes.entry(*key).and_modify(|node| node.transform = stride.end());
             }
         };
         apply(nodes, strides);
-        for &entity in rig.drivers.iter().filter(|_| has_routes) {
+        for &key in rig.drivers.iter().filter(|_| has_routes) {
             if let Some((node, Driver { route: Some((route, next)), .. })) =
-                nodes.get(&entity).zip(drivers.get_mut(&entity))
+                nodes.get(&key).zip(drivers.get_mut(&key))
             {
                 let mut stride =
-                    strides.remove(&entity).unwrap_or_else(|| Stride::still(node.transform));
-                *next = route.walk(*next, node, nodes, dt, &mut stride).unwrap_or(*next);
-                strides.extend(stride.moves().then_some((entity, stride)));
+                    strides.remove(&key).unwrap_or_else(|| Stride::still(node.transform));
+                *next = route.borrowed().walk(*next, node, nodes, dt, &mut stride).unwrap_or(*next);
+                strides.extend(stride.moves().then_some((key, stride)));
             }
         }
         if has_routes {
@@ -205,8 +195,8 @@ impl Movers {
             let swept =
                 driver::sweep(wall, self.drivers.get(&wall), (&self.nodes, &self.strides), dt);
             is_still &= swept.as_ref().is_ok_and(|swept| swept.1.is_none());
-            if swept.and_then(|(pose, motion)| set.move_to(wall.to_bits(), pose, motion)).is_err() {
-                set.hide(wall.to_bits());
+            if swept.and_then(|(pose, motion)| set.move_to(wall, pose, motion)).is_err() {
+                set.hide(wall);
             }
         }
         is_still
@@ -216,22 +206,22 @@ impl Movers {
         &mut self,
         rig: &Rig,
         dt: f64,
-        pose_of: impl Fn(&Self, Entity) -> Option<bevy_math::DAffine2>,
+        pose_of: impl Fn(&Self, Key) -> Option<bevy_math::DAffine2>,
     ) {
         let hubs = rig.drivers.iter().filter(|driver| !rig.walls.contains(driver));
-        for (&entity, is_wall) in
+        for (&key, is_wall) in
             rig.walls.iter().map(|it| (it, true)).chain(hubs.map(|it| (it, false)))
         {
-            let pose = is_wall.then(|| pose_of(self, entity)).flatten();
-            if let Some(Driver { mover: Some(mover), .. }) = self.drivers.get_mut(&entity) {
-                *mover = mover.after_step(pose, dt);
+            let pose = is_wall.then(|| pose_of(self, key)).flatten();
+            if let Some(Driver { mover: Some(mover), .. }) = self.drivers.get_mut(&key) {
+                *mover = Mover { last_pose: pose, hand: mover.hand.after(dt), ..*mover };
             }
         }
     }
 
     /// For a look of `seconds` that nothing is asked of afterwards: leaves out each rig until
     /// [`Self::wake_near`] finds a ball within its reach. Returns whether it left out any.
-    pub fn doze(&mut self, fixed: &WallSet, balls: &Balls, seconds: f64) -> bool {
+    pub(crate) fn doze(&mut self, fixed: &WallSet, balls: &Balls, seconds: f64) -> bool {
         // These would need a wall that is far from every ball.
         let is_tied = (Walls { fixed, moving: &self.set }).have_portals()
             || !self.wells.is_empty()
@@ -246,7 +236,7 @@ impl Movers {
 
     /// Wakes the rigs that a ball came near in the step just taken. If there are any, that step must
     /// be taken again.
-    pub fn wake_near(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
+    pub(crate) fn wake_near(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         let mut has_woken = false;
         for (ball, area) in
             balls.iter().map(|(id, ball)| (ball, rig::covered(ball, balls.legs(id), dt)))
@@ -263,13 +253,13 @@ impl Movers {
     }
 
     /// Leaves out the rigs that no ball came near in the step just taken.
-    pub fn lull_far(&mut self, balls: &Balls, dt: f64) {
+    pub(crate) fn lull_far(&mut self, balls: &Balls, dt: f64) {
         for rig in self.rigs.iter_mut().filter(|rig| !rig.is_dormant && rig.reach.is_some()) {
             rig.is_dormant = balls
                 .iter()
                 .all(|(id, ball)| !rig.is_near(ball, &rig::covered(ball, balls.legs(id), dt)));
-            for wall in rig.walls.iter().filter(|_| rig.is_dormant) {
-                Arc::make_mut(&mut self.set).hide(wall.to_bits());
+            for &wall in rig.walls.iter().filter(|_| rig.is_dormant) {
+                Arc::make_mut(&mut self.set).hide(wall);
             }
         }
     }

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use bevy_ecs::entity::EntityHashMap;
-use bevy_ecs::prelude::*;
 use bevy_math::DAffine2;
-use carom_sim::event::Leg;
-use carom_sim::geometry::Bounds;
-use carom_sim::step::BallRef;
-use carom_sim::tolerance::slop;
-use carom_sim::walls::WallSet;
+use bevy_platform::collections::HashMap;
 use smallvec::SmallVec;
 
-use crate::common::pose::{Node, Poses};
-use crate::sync::walls::driver::{Driver, lineage};
+use super::driver::Driver;
+use crate::Key;
+use crate::event::Leg;
+use crate::geometry::Bounds;
+use crate::pose::{self, Node, lineage};
+use crate::step::BallRef;
+use crate::tolerance::slop;
+use crate::walls::WallSet;
 
 /// A ball looks for walls within this many of its radii, and as many slops as the second.
 const SIGHT: [f64; 2] = [3.0, 32.0];
@@ -24,8 +24,8 @@ const EVEN: f64 = 1.0e-6;
 
 #[derive(Clone, Default)]
 pub(super) struct Rig {
-    pub drivers: SmallVec<[Entity; 1]>,
-    pub walls: SmallVec<[Entity; 1]>,
+    pub drivers: SmallVec<[Key; 1]>,
+    pub walls: SmallVec<[Key; 1]>,
     /// The steps that it has taken.
     pub done: u64,
     /// Its walls stand in the set where their transforms are.
@@ -39,17 +39,17 @@ impl Rig {
     /// Walls that nothing drives make one rig together.
     pub fn all(
         set: &WallSet,
-        nodes: &EntityHashMap<Node>,
-        drivers: &EntityHashMap<Driver>,
+        nodes: &HashMap<Key, Node>,
+        drivers: &HashMap<Key, Driver>,
         done: u64,
     ) -> Vec<Self> {
-        let is_driven = |entity: &Entity| drivers.get(entity).is_some_and(Driver::is_driven);
-        let mut rigs: BTreeMap<Option<Entity>, Self> = BTreeMap::new();
-        for &entity in nodes.keys() {
-            let top = lineage(nodes, entity).map(|(entity, _)| entity).filter(is_driven).last();
+        let is_driven = |key: &Key| drivers.get(key).is_some_and(Driver::is_driven);
+        let mut rigs: BTreeMap<Option<Key>, Self> = BTreeMap::new();
+        for &key in nodes.keys() {
+            let top = lineage(nodes, key).map(|(key, _)| key).filter(is_driven).last();
             let rig = rigs.entry(top).or_insert_with(|| Self { done, ..Self::default() });
-            rig.drivers.extend(Some(entity).filter(is_driven));
-            rig.walls.extend(set.contains(entity.to_bits()).then_some(entity));
+            rig.drivers.extend(Some(key).filter(is_driven));
+            rig.walls.extend(set.contains(key).then_some(key));
         }
         rigs.into_values().collect()
     }
@@ -58,24 +58,20 @@ impl Rig {
     pub fn find_reach(
         &self,
         set: &WallSet,
-        nodes: &EntityHashMap<Node>,
-        drivers: &EntityHashMap<Driver>,
+        nodes: &HashMap<Key, Node>,
+        drivers: &HashMap<Key, Driver>,
         seconds: f64,
     ) -> Option<Bounds> {
-        let of_wall = |wall: Entity| {
-            let pose =
-                nodes.of(wall).ok().filter(|&pose| set.pose(wall.to_bits()) == Some(pose))?;
-            let last = drivers.get(&wall)?.mover.and_then(|mover| mover.last_pose());
+        let of_wall = |wall: Key| {
+            let pose = pose::of(nodes, wall).ok().filter(|&pose| set.pose(wall) == Some(pose))?;
+            let last = drivers.get(&wall)?.mover.and_then(|mover| mover.last_pose);
             last.is_none_or(|last| last == pose).then_some(())?;
-            let (mut centre, mut radius) = (pose.translation, set.arm(wall.to_bits()));
-            for (entity, node) in lineage(nodes, wall).filter(|it| self.drivers.contains(&it.0)) {
-                let (driver, frame) = (
-                    drivers.get(&entity)?,
-                    nodes.frame_of(&node.transform, node.parent.as_ref()).ok()?,
-                );
-                let (origin, scale) = (nodes.of(entity).ok()?.translation, even_scale(frame)?);
+            let (mut centre, mut radius) = (pose.translation, set.arm(wall));
+            for (key, node) in lineage(nodes, wall).filter(|it| self.drivers.contains(&it.0)) {
+                let (driver, frame) = (drivers.get(&key)?, node.frame(nodes).ok()?);
+                let (origin, scale) = (pose::of(nodes, key).ok()?.translation, even_scale(frame)?);
                 if let Some((drive, mover)) = driver.drive.zip(driver.mover) {
-                    let (way, turns) = drive.range(&node.transform, &mover, seconds);
+                    let (way, turns) = drive.range(&node.transform, &mover.drive, seconds);
                     if turns {
                         (radius, centre) = (radius + centre.distance(origin), origin);
                     }
@@ -99,7 +95,7 @@ impl Rig {
         let mut tied =
             state.links.iter().map(|link| link.other).chain(state.anchor.map(|it| it.wall));
         self.reach.is_none_or(|reach| reach.overlaps(covered))
-            || tied.any(|key| self.walls.iter().any(|wall| wall.to_bits() == key))
+            || tied.any(|key| self.walls.contains(&key))
     }
 }
 

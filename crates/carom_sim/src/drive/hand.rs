@@ -16,7 +16,7 @@ const LONG_AGO: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_carom"]
-pub(crate) struct Hand {
+pub struct Hand {
     /// The seconds that the wall owes.
     pub backlog: f64,
     /// A drive's last place and angle, how those last changed, and how many seconds ago.

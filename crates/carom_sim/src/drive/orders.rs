@@ -1,0 +1,79 @@
+//! What a drive is told, and what it remembers. Both are saved, under these names.
+
+use bevy_math::{Vec2, Vec3};
+use bevy_reflect::Reflect;
+
+use crate::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
+
+/// The orders of a `WallDrive`, whose fields say what these mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "bevy_carom"]
+pub struct Drive {
+    pub velocity: Vec2,
+    pub place: Option<Vec2>,
+    pub speed: f32,
+    pub spin: f32,
+    pub angle: Option<f32>,
+    pub turn_rate: f32,
+    #[reflect(default)]
+    pub acceleration: Option<f32>,
+    #[reflect(default)]
+    pub turn_acceleration: Option<f32>,
+    #[reflect(default)]
+    pub other_place: Option<Vec2>,
+    #[reflect(default)]
+    pub other_angle: Option<f32>,
+    #[reflect(default)]
+    pub stops: Option<[f32; 2]>,
+    #[reflect(default)]
+    pub delay: f32,
+    #[reflect(default)]
+    pub follows_hand: bool,
+    #[reflect(default)]
+    pub yields: bool,
+}
+
+/// What a drive carries from step to step. It is apart from the orders, so that a game may replace those.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "bevy_carom"]
+pub struct DriveState {
+    pub(super) velocity: [f64; 2],
+    pub(super) spin: f64,
+    /// It is on its way to its other place, and to its other angle.
+    pub(super) returning: [bool; 2],
+    /// It was first seen mirrored by a half turn about Y, and not about X.
+    pub(super) mirrored: Option<bool>,
+    /// The orders that hold while new ones are delayed.
+    pub(super) orders: Option<Drive>,
+}
+
+impl Drive {
+    /// Its place and angle, if a hand may be moving those.
+    pub fn hand_goal(&self) -> Option<Vec3> {
+        let is_plain = self.acceleration.or(self.turn_acceleration).or(self.other_angle).is_none()
+            && self.other_place.is_none()
+            && self.delay == 0.0;
+        let goal = self.place.unwrap_or_default().extend(self.angle.unwrap_or_default());
+        let has_goal = self.place.is_some() || self.angle.is_some();
+        ((is_plain || self.follows_hand) && has_goal && goal.is_finite()).then_some(goal)
+    }
+
+    pub fn check(&self) -> Result<(), Fault> {
+        bounded_vector("velocity", self.velocity)?;
+        [self.place, self.other_place]
+            .into_iter()
+            .flatten()
+            .try_for_each(|it| bounded_vector("place", it))?;
+        extent("speed", self.speed)?;
+        bounded("spin", self.spin)?;
+        [self.angle, self.other_angle]
+            .into_iter()
+            .flatten()
+            .try_for_each(|it| bounded("angle", it))?;
+        self.stops.into_iter().flatten().try_for_each(|stop| bounded("stop", stop))?;
+        extent("turn rate", self.turn_rate)?;
+        self.acceleration.map_or(Ok(()), |it| positive("acceleration", it))?;
+        self.turn_acceleration.map_or(Ok(()), |it| positive("turn acceleration", it))?;
+        non_negative("delay", self.delay)
+    }
+}

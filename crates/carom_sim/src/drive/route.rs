@@ -1,0 +1,110 @@
+//! Walks through waypoints.
+
+use bevy_math::{DAffine2, DVec2, Vec2};
+
+use super::stride::Stride;
+use super::track::Track;
+use crate::fault::{Fault, bounded_vector, non_negative};
+use crate::pose::{Hierarchy, Node};
+use crate::tolerance::ARITHMETIC_NOISE;
+
+/// The most waypoints that one walk passes.
+const MOST_LEGS: u32 = 1 << 15;
+
+/// Points to walk through, at a steady speed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Itinerary<Points = Vec<Vec2>> {
+    pub points: Points,
+    pub speed: f32,
+    pub loops: bool,
+}
+
+impl Itinerary {
+    pub fn borrowed(&self) -> Itinerary<&[Vec2]> {
+        Itinerary { points: &self.points, speed: self.speed, loops: self.loops }
+    }
+}
+
+impl<'a> Itinerary<&'a [Vec2]> {
+    /// From a position, on the way to the point `next`.
+    pub fn route(&self, position: DVec2, next: usize) -> Result<Route<'a>, Fault> {
+        non_negative("speed", self.speed)?;
+        self.points.iter().try_for_each(|&point| bounded_vector("waypoint", point))?;
+        // A loop of no length would be walked without end.
+        let looping = self.loops && self.points.iter().any(|&point| point != self.points[0]);
+        Ok(Route { position, points: self.points, next, speed: self.speed.into(), looping })
+    }
+
+    /// Puts a step of `dt` on the way to the point `next` into a stride that has begun at `node`.
+    /// Returns the point that it is then walking to.
+    #[inline]
+    pub fn walk(
+        &self,
+        next: usize,
+        node: &Node,
+        nodes: &impl Hierarchy,
+        dt: f64,
+        stride: &mut Stride,
+    ) -> Result<usize, Fault> {
+        let mut route = self.route(node.position(nodes)?, next)?;
+        let to_local =
+            if node.parent.is_some() { node.frame(nodes)?.inverse() } else { DAffine2::IDENTITY };
+        let mut path = Track::new(node.transform.translation.truncate().as_dvec2(), DVec2::ZERO);
+        route.advance(dt, |velocity, seconds| {
+            path.velocity = to_local.transform_vector2(velocity);
+            path.fly(DVec2::ZERO, path.time + seconds);
+        });
+        if path.time < dt * (1.0 - ARITHMETIC_NOISE) {
+            path.stand(dt);
+        }
+        path.position = to_local.transform_point2(route.position);
+        stride.path = path;
+        Ok(route.next)
+    }
+}
+
+/// A walk that is under way.
+#[derive(Clone, Copy, Debug)]
+pub struct Route<'a> {
+    pub position: DVec2,
+    pub points: &'a [Vec2],
+    pub next: usize,
+    pub speed: f64,
+    pub looping: bool,
+}
+
+impl Route<'_> {
+    /// Walks to the next waypoint, and gives the velocity and the time that it takes.
+    pub(crate) fn walk(&mut self) -> Option<(DVec2, f64)> {
+        if self.looping && self.next >= self.points.len() {
+            self.next = 0;
+        }
+        let goal = self.points.get(self.next).filter(|_| self.speed > 0.0)?.as_dvec2();
+        let way = goal - core::mem::replace(&mut self.position, goal);
+        self.next += 1;
+        Some((way.normalize_or_zero() * self.speed, way.length() / self.speed))
+    }
+
+    /// Walks on for `time`. `visit` is told the velocity and the seconds of each straight part.
+    #[inline]
+    pub fn advance(&mut self, mut time: f64, mut visit: impl FnMut(DVec2, f64)) {
+        for _ in 0..MOST_LEGS {
+            let start = self.position;
+            let Some((velocity, takes)) = self.walk() else { return };
+            visit(velocity, takes.min(time));
+            if takes > time {
+                (self.position, self.next) = (start + velocity * time, self.next - 1);
+                return;
+            }
+            time -= takes;
+        }
+    }
+
+    pub fn velocity(mut self) -> DVec2 {
+        let legs = (0..=self.points.len()).map_while(|_| self.walk());
+        legs.filter(|&(_, takes)| takes > 0.0)
+            .map(|(velocity, _)| velocity)
+            .next()
+            .unwrap_or_default()
+    }
+}

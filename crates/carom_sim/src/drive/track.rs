@@ -1,0 +1,141 @@
+//! Motion that a drive makes, in closed form: it gathers speed, cruises, and stops dead at its goal.
+
+use bevy_math::DVec2;
+use carom_math::precise::quadratic_roots;
+use smallvec::SmallVec;
+
+use crate::geometry::Parabola;
+
+/// A motion through a step, as parabolas, each with its start. An angle is kept in x.
+#[derive(Clone, Debug, Default)]
+pub struct Track {
+    pieces: SmallVec<[(f64, Parabola); 2]>,
+    /// How far it has been worked out, and where it then is.
+    pub time: f64,
+    pub position: DVec2,
+    pub velocity: DVec2,
+}
+
+/// A speed, and the acceleration with which to reach it. Either may be infinite.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    pub speed: f64,
+    pub acceleration: f64,
+}
+
+impl Track {
+    #[inline]
+    pub fn new(position: DVec2, velocity: DVec2) -> Self {
+        Self { position, velocity, ..Self::default() }
+    }
+
+    /// Its motion from `time` on, by the piece that holds the time `within`.
+    #[inline]
+    pub fn from(&self, time: f64, within: f64) -> Parabola {
+        let piece = self.pieces.iter().rfind(|piece| piece.0 <= within);
+        piece.map_or(Parabola::straight(self.position, DVec2::ZERO), |(start, path)| {
+            path.after(time - start)
+        })
+    }
+
+    /// The times at which its pieces start.
+    pub fn starts(&self) -> impl Iterator<Item = f64> {
+        self.pieces.iter().map(|piece| piece.0)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.pieces.iter().any(|(_, path)| path.velocity != DVec2::ZERO || !path.is_straight())
+    }
+
+    /// Goes on from its present velocity.
+    #[inline]
+    pub fn fly(&mut self, acceleration: DVec2, until: f64) {
+        if until > self.time {
+            let path = Parabola::new(self.position, self.velocity, acceleration);
+            self.pieces.push((self.time, path));
+            (self.position, self.velocity) =
+                (path.at(until - self.time), path.velocity_at(until - self.time));
+            self.time = until;
+        }
+    }
+
+    #[inline]
+    pub fn stand(&mut self, until: f64) {
+        self.velocity = DVec2::ZERO;
+        self.fly(DVec2::ZERO, until);
+    }
+
+    /// Takes on a velocity, and keeps it.
+    #[inline]
+    pub fn cruise(&mut self, wanted: DVec2, acceleration: f64, until: f64) {
+        if acceleration.is_finite() && wanted != self.velocity {
+            let reached = self.time + wanted.distance(self.velocity) / acceleration;
+            self.fly(
+                (wanted - self.velocity).normalize_or_zero() * acceleration,
+                reached.min(until),
+            );
+            if reached > until {
+                return;
+            }
+        }
+        self.velocity = wanted;
+        self.fly(DVec2::ZERO, until);
+    }
+
+    /// Heads straight for a goal, and returns whether it has arrived, perhaps before `until`. It keeps
+    /// only the part of its velocity along that line. If it is still backing away, it stops dead
+    /// once it is `room` from the goal.
+    pub fn seek(&mut self, goal: DVec2, effort: Effort, room: f64, until: f64) -> bool {
+        // It may back on to its stop, gather speed, and cruise.
+        for _ in 0..4 {
+            let (way, distance) = (goal - self.position).normalize_and_length();
+            if distance == 0.0 {
+                self.velocity = DVec2::ZERO;
+                return true;
+            } else if self.time >= until {
+                break;
+            }
+            // With no limit at all it takes what is left of the step, so that it has a speed to hit with.
+            let is_sudden = effort.acceleration.is_infinite();
+            let top = if is_sudden && effort.speed.is_infinite() {
+                distance / (until - self.time)
+            } else {
+                effort.speed
+            };
+            let speed = if is_sudden { top } else { self.velocity.dot(way) };
+            let is_steady = (top - speed).abs() <= f64::EPSILON * 8.0 * speed.abs();
+            let gain = if is_steady { 0.0 } else { effort.acceleration.copysign(top - speed) };
+            let time_to = |along: f64| {
+                let roots = if gain == 0.0 {
+                    Some((along / speed, f64::NAN))
+                } else {
+                    quadratic_roots(0.5 * gain, speed, -along)
+                };
+                roots
+                    .into_iter()
+                    .flat_map(<[f64; 2]>::from)
+                    .filter(|&wait| wait >= 0.0)
+                    .fold(f64::INFINITY, f64::min)
+            };
+            let arrives = self.time + time_to(distance);
+            let backs = if speed < 0.0 && room.is_finite() {
+                self.time + time_to((distance - room).min(0.0))
+            } else {
+                f64::INFINITY
+            };
+            let cruises =
+                if gain == 0.0 { f64::INFINITY } else { self.time + (top - speed) / gain };
+            let end = arrives.min(backs).min(cruises).min(until);
+            self.velocity = way * speed;
+            self.fly(way * gain, end);
+            if end >= arrives || (is_sudden && effort.speed.is_infinite()) {
+                self.position = goal;
+            } else if end >= backs {
+                self.velocity = DVec2::ZERO;
+            } else if end >= cruises {
+                self.velocity = way * top;
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,78 @@
+//! A whole world, which goes on by itself. A snapshot is one, and so is each clone of that.
+
+use core::time::Duration;
+use std::sync::Arc;
+
+use crate::body::Ball;
+use crate::context::StepContext;
+use crate::drive::Movers;
+use crate::step::{BallId, Balls};
+use crate::walls::{WallSet, Walls};
+
+/// With more balls than this, some are near every moving wall.
+const MOST_WATCHED: usize = 32;
+
+#[derive(Clone)]
+pub struct Simulation {
+    pub balls: Balls,
+    pub movers: Movers,
+    /// Clones share it. What balls do to these walls is in the movers' damage.
+    fixed: Arc<WallSet>,
+    budget: u32,
+    /// The clock at the start of the next step, and the seconds of a step.
+    start: Duration,
+    dt: f64,
+    /// While far walls are left out, the balls as the last step left them.
+    before: Option<Vec<(BallId, Ball)>>,
+}
+
+impl Simulation {
+    pub fn new(
+        balls: Balls,
+        (fixed, mut movers): (Arc<WallSet>, Movers),
+        (start, dt): (Duration, f64),
+        budget: u32,
+    ) -> Self {
+        movers.mount_on(&balls);
+        Self { balls, movers, fixed, budget, start, dt, before: None }
+    }
+
+    pub fn dt(&self) -> f64 {
+        self.dt
+    }
+
+    /// For the next `seconds`, lets a driven wall stand while no ball is near it, which changes no
+    /// flight. Every ball must be traced, and nothing may be asked of the walls afterwards.
+    pub fn leave_out_far_walls(&mut self, seconds: f64) {
+        let dozes =
+            self.balls.len() <= MOST_WATCHED && self.movers.doze(&self.fixed, &self.balls, seconds);
+        self.before = dozes.then(Vec::new);
+    }
+
+    /// Moves the drives and then the balls on by a step. Returns whether anything happened.
+    pub fn step(&mut self) -> bool {
+        let Self { balls, movers, fixed, budget, start, dt, before } = self;
+        let walls_are_still = movers.advance(fixed, balls, *dt);
+        if let Some(before) = before {
+            before.clear();
+            before.extend(balls.iter().map(|(id, ball)| (id, ball.to_ball())));
+        }
+        loop {
+            let context = StepContext::new(Walls { fixed, moving: movers.set() }, *dt, *budget);
+            balls.step(&StepContext { damage: Some(&movers.damage), start: *start, ..context });
+            let Some(before) = before else { break };
+            if !movers.wake_near(fixed, balls, *dt) {
+                movers.lull_far(balls, *dt);
+                break;
+            }
+            before.iter().for_each(|(id, ball)| balls.replace(*id, ball.clone()));
+        }
+        *start = start.saturating_add(Duration::try_from_secs_f64(*dt).unwrap_or_default());
+        balls.journal().add_damage_to(&mut movers.damage);
+        if !balls.journal().damage.is_empty() {
+            // A wall may have broken, which in the game is a change to the walls.
+            balls.invalidate();
+        }
+        !walls_are_still || !balls.journal().events.is_empty() || balls.has_changed()
+    }
+}
