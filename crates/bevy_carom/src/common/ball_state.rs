@@ -1,3 +1,7 @@
+mod migration;
+mod reading;
+mod saved;
+
 use bevy_ecs::entity::{ComponentCloneCtx, MapEntities, SourceComponent};
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
@@ -5,24 +9,23 @@ use bevy_reflect::prelude::*;
 use carom_sim::body::{Link, Relation, State, Steering};
 use carom_sim::fault::bounded_vector;
 
+/// A [`Link`], to an entity.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
-#[type_path = "bevy_carom"]
-struct SavedLink {
+#[reflect(opaque, Clone, Debug, PartialEq)]
+struct Tie {
     #[entities]
     other: Entity,
     relation: Relation,
     part: u16,
     force: f32,
-    #[reflect(default)]
     friction: f32,
-    #[reflect(default)]
     resistance: f32,
 }
 
 /// What a ball touches, as of the last step. It is added for you; save it and roll it back.
 #[derive(Component, MapEntities, Clone, Debug, Default, Reflect)]
 #[component(clone_behavior = Custom(clone_untouched))]
-#[reflect(Component, Default)]
+#[reflect(Component, Default, Serialize, Deserialize)]
 #[type_path = "bevy_carom"]
 pub struct BallState {
     /// The translation that Carom last wrote. Any other is the game moving the ball.
@@ -30,23 +33,17 @@ pub struct BallState {
     /// It has been through a step.
     pub(crate) placed: bool,
     pub(crate) at_rest: bool,
-    heaped: bool,
-    #[reflect(default)]
+    in_island: bool,
     flows: Option<f32>,
     #[entities]
-    links: Vec<SavedLink>,
+    links: Vec<Tie>,
     /// The velocity that Carom last wrote, and by how much the game had changed the one before.
-    #[reflect(default)]
     pub(crate) left_with: Vec2,
-    #[reflect(default)]
     steered: f32,
     /// The position that Carom last wrote, and what rounding took from that.
-    #[reflect(default)]
     pub(crate) left_at: Vec2,
-    #[reflect(default)]
     pub(crate) remainder: Vec2,
     /// It is captured or spent.
-    #[reflect(default)]
     pub(crate) is_out: bool,
     /// A copy of the ball's, for rays.
     #[reflect(ignore)]
@@ -77,7 +74,7 @@ impl BallState {
     /// The state of a bullet that ignores its shooter, a wall or a ball, until it is clear of it.
     /// Spawn it with the bullet.
     pub fn fired_by(shooter: Entity) -> Self {
-        let link = |relation: Relation| SavedLink::of(&Link::new(shooter.to_bits(), relation));
+        let link = |relation: Relation| Tie::new(shooter, relation);
         Self { links: vec![link(Relation::Through), link(Relation::Pass)], ..Self::default() }
     }
 
@@ -93,7 +90,7 @@ impl BallState {
 
     /// The walls and balls that hold it, whether it rests or slides.
     pub fn supports(&self) -> impl Iterator<Item = Entity> {
-        let holds = |link: &&SavedLink| matches!(link.relation, Relation::Support | Relation::Load);
+        let holds = |link: &&Tie| matches!(link.relation, Relation::Support | Relation::Load);
         let holders = self.links.iter().filter(holds).map(|link| link.other);
         holders
             .clone()
@@ -120,7 +117,7 @@ impl BallState {
 
     /// Takes out the links whose beginning was an event.
     pub(crate) fn take_reported(&mut self) -> Vec<(Entity, Relation)> {
-        let is_reported = |link: &mut SavedLink| {
+        let is_reported = |link: &mut Tie| {
             matches!(link.relation, Relation::InSensor | Relation::Overlap | Relation::Touch)
         };
         self.links.extract_if(.., is_reported).map(|link| (link.other, link.relation)).collect()
@@ -128,7 +125,7 @@ impl BallState {
 
     /// Forgets that it touches `other`. Returns whether it did.
     pub(crate) fn part_from(&mut self, other: Entity) -> bool {
-        let is_it = |link: &mut SavedLink| (link.other, link.relation) == (other, Relation::Touch);
+        let is_it = |link: &mut Tie| (link.other, link.relation) == (other, Relation::Touch);
         self.links.extract_if(.., is_it).count() > 0
     }
 
@@ -142,10 +139,10 @@ impl BallState {
 
     #[inline]
     pub(crate) fn holds(&self, state: &State) -> bool {
-        (self.at_rest, self.heaped, self.flows) == (state.at_rest, state.in_island, state.flows)
+        (self.at_rest, self.in_island, self.flows) == (state.at_rest, state.in_island, state.flows)
             && self.steered == state.steering.last
             && self.is_out == state.ending.is_some()
-            && self.links.iter().copied().eq(state.links.iter().map(SavedLink::of))
+            && self.links.iter().copied().eq(state.links.iter().map(Tie::of))
     }
 
     #[inline(always)]
@@ -157,7 +154,7 @@ impl BallState {
             position,
             remainder: is_left.then_some(self.remainder),
             velocity,
-            in_island: self.heaped,
+            in_island: self.in_island,
             flows: self.flows.map(finite),
             at_rest: self.at_rest,
             steering: Steering {
@@ -170,7 +167,7 @@ impl BallState {
             },
             ..State::default()
         };
-        for &SavedLink { other, relation, part, force, friction, resistance } in &self.links {
+        for &Tie { other, relation, part, force, friction, resistance } in &self.links {
             let [force, friction, resistance] = [force.max(0.0), friction, resistance].map(finite);
             state.links.push(Link {
                 other: other.to_bits(),
@@ -186,10 +183,10 @@ impl BallState {
 
     #[inline]
     pub(crate) fn store(&mut self, state: &State) {
-        (self.at_rest, self.heaped, self.flows) = (state.at_rest, state.in_island, state.flows);
+        (self.at_rest, self.in_island, self.flows) = (state.at_rest, state.in_island, state.flows);
         (self.steered, self.is_out) = (state.steering.last, state.ending.is_some());
         self.links.clear();
-        self.links.extend(state.links.iter().map(SavedLink::of));
+        self.links.extend(state.links.iter().map(Tie::of));
     }
 }
 
@@ -199,7 +196,11 @@ fn finite(value: f32) -> f32 {
     if value.is_finite() { value } else { 0.0 }
 }
 
-impl SavedLink {
+impl Tie {
+    fn new(other: Entity, relation: Relation) -> Self {
+        Self::of(&Link::new(other.to_bits(), relation))
+    }
+
     #[inline]
     fn of(&Link { other, relation, part, force, friction, resistance }: &Link) -> Self {
         Self { other: Entity::from_bits(other), relation, part, force, friction, resistance }

@@ -1,9 +1,8 @@
-//! What a ball carries from one step to the next, and so what is saved.
+//! What a ball carries from one step to the next.
 
 use std::sync::Arc;
 
 use bevy_math::{DVec2, Vec2};
-use bevy_reflect::Reflect;
 use smallvec::SmallVec;
 
 use super::limits::{Ending, Limits};
@@ -12,10 +11,8 @@ use crate::Key;
 use crate::conduct::Conduct;
 use crate::fault::{Fault, bounded_vector};
 
-/// What a ball has to do with another thing. These names are in saved scenes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+/// What a ball has to do with another thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     /// A wall holds the ball.
     Support,

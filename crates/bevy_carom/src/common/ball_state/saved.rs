@@ -1,0 +1,181 @@
+//! The form in which a [`BallState`] is saved. It has a version, so the state itself can change.
+//!
+//! Besides four vectors it is a list of the facts that hold, which for a ball in flight is empty. A
+//! new kind of fact is a new variant at the end of [`Fact`], and needs no new version.
+
+use bevy_ecs::entity::Entity;
+use carom_sim::body::Relation;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{BallState, Tie};
+
+/// Files with no version were written by 0.1 and 0.2.
+const VERSION: u32 = 3;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "BallState", deny_unknown_fields)]
+pub(super) struct Saved {
+    pub version: Version,
+    /// The translation, the position and the velocity that Carom last wrote. What differs from these is
+    /// the game's doing.
+    pub translation: [f32; 2],
+    pub position: [f32; 2],
+    pub velocity: [f32; 2],
+    /// What rounding took from that position.
+    pub remainder: [f32; 2],
+    pub facts: Vec<Fact>,
+}
+
+/// Refuses a later version at once, before its fields can give a less helpful error.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Version(#[serde(deserialize_with = "known_version")] u32);
+
+fn known_version<'de, D: Deserializer<'de>>(reader: D) -> Result<u32, D::Error> {
+    match u32::deserialize(reader)? {
+        VERSION => Ok(VERSION),
+        other => Err(D::Error::custom(format_args!(
+            "this BallState was saved in version {other} of its format, and this Carom reads version {VERSION} and older"
+        ))),
+    }
+}
+
+/// Distances, forces and speeds are in the world's own units.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Fact {
+    NotYetStepped,
+    AtRest,
+    OutOfPlay,
+    InPile,
+    Flowing { idle_seconds: f32 },
+    /// The game changed its velocity by this much before the last step.
+    Steered(f32),
+    SupportedBy(Other),
+    /// The force along the normal, that of friction, and that of rolling resistance.
+    Load { on: Other, surface: u16, forces: [f32; 3] },
+    JammedWith(Other),
+    SunkIn { ball: Other, seconds: f32 },
+    Inside(Other),
+    /// It is inside a zone that will not capture it before it has left.
+    SparedBy(Other),
+    InPortal(Other),
+    Overlaps(Other),
+    TouchesWall(Other),
+    TouchesBall(Other),
+    /// It has been counted as a hit on this wall, which it still touches.
+    HasHit(Other),
+    /// It ignores these until it is clear of them, by a gap.
+    PassesWall { wall: Other, gap: f32 },
+    CrushedBy { ball: Other, gap: f32 },
+    PassesBall(Other),
+}
+
+/// An entity, by its bits, as Bevy saves one.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(into = "u64", try_from = "u64")]
+pub(super) struct Other(pub Entity);
+
+impl From<Other> for u64 {
+    fn from(other: Other) -> Self {
+        other.0.to_bits()
+    }
+}
+
+impl TryFrom<u64> for Other {
+    type Error = String;
+
+    fn try_from(bits: u64) -> Result<Self, String> {
+        Entity::try_from_bits(bits).map(Self).ok_or_else(|| format!("{bits} is no entity"))
+    }
+}
+
+impl Fact {
+    fn of(&Tie { other, relation, part, force, friction, resistance }: &Tie) -> Self {
+        let other = Other(other);
+        match relation {
+            Relation::Support => Self::SupportedBy(other),
+            Relation::Load => {
+                Self::Load { on: other, surface: part, forces: [force, friction, resistance] }
+            }
+            Relation::Jam => Self::JammedWith(other),
+            Relation::Sunk => Self::SunkIn { ball: other, seconds: force },
+            Relation::InSensor if part == 0 => Self::Inside(other),
+            Relation::InSensor => Self::SparedBy(other),
+            Relation::InPortal => Self::InPortal(other),
+            Relation::Overlap => Self::Overlaps(other),
+            Relation::Touch if part == 0 => Self::TouchesWall(other),
+            Relation::Touch => Self::TouchesBall(other),
+            Relation::Hit => Self::HasHit(other),
+            Relation::Through => Self::PassesWall { wall: other, gap: force },
+            Relation::Yield => Self::CrushedBy { ball: other, gap: force },
+            Relation::Pass => Self::PassesBall(other),
+        }
+    }
+
+    fn add_to(self, state: &mut BallState) {
+        let tie = |Other(other): Other, relation: Relation| Tie::new(other, relation);
+        let tie = match self {
+            Self::NotYetStepped => return state.placed = false,
+            Self::AtRest => return state.at_rest = true,
+            Self::OutOfPlay => return state.is_out = true,
+            Self::InPile => return state.in_island = true,
+            Self::Flowing { idle_seconds } => return state.flows = Some(idle_seconds),
+            Self::Steered(change) => return state.steered = change,
+            Self::SupportedBy(wall) => tie(wall, Relation::Support),
+            Self::Load { on, surface: part, forces: [force, friction, resistance] } => {
+                Tie { part, force, friction, resistance, ..tie(on, Relation::Load) }
+            }
+            Self::JammedWith(ball) => tie(ball, Relation::Jam),
+            Self::SunkIn { ball, seconds } => Tie { force: seconds, ..tie(ball, Relation::Sunk) },
+            Self::Inside(sensor) => tie(sensor, Relation::InSensor),
+            Self::SparedBy(zone) => Tie { part: 1, ..tie(zone, Relation::InSensor) },
+            Self::InPortal(portal) => tie(portal, Relation::InPortal),
+            Self::Overlaps(ball) => tie(ball, Relation::Overlap),
+            Self::TouchesWall(wall) => tie(wall, Relation::Touch),
+            Self::TouchesBall(ball) => Tie { part: 1, ..tie(ball, Relation::Touch) },
+            Self::HasHit(wall) => tie(wall, Relation::Hit),
+            Self::PassesWall { wall, gap } => Tie { force: gap, ..tie(wall, Relation::Through) },
+            Self::CrushedBy { ball, gap } => Tie { force: gap, ..tie(ball, Relation::Yield) },
+            Self::PassesBall(ball) => tie(ball, Relation::Pass),
+        };
+        state.links.push(tie);
+    }
+}
+
+impl From<Saved> for BallState {
+    fn from(saved: Saved) -> Self {
+        let mut state = Self {
+            drawn: saved.translation.into(),
+            left_at: saved.position.into(),
+            left_with: saved.velocity.into(),
+            remainder: saved.remainder.into(),
+            placed: true,
+            ..Self::default()
+        };
+        saved.facts.into_iter().for_each(|fact| fact.add_to(&mut state));
+        state
+    }
+}
+
+impl Serialize for BallState {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        let own = [
+            (!self.placed).then_some(Fact::NotYetStepped),
+            self.at_rest.then_some(Fact::AtRest),
+            self.is_out.then_some(Fact::OutOfPlay),
+            self.in_island.then_some(Fact::InPile),
+            self.flows.map(|idle_seconds| Fact::Flowing { idle_seconds }),
+            (self.steered != 0.0).then_some(Fact::Steered(self.steered)),
+        ];
+        let saved = Saved {
+            version: Version(VERSION),
+            translation: self.drawn.into(),
+            position: self.left_at.into(),
+            velocity: self.left_with.into(),
+            remainder: self.remainder.into(),
+            facts: own.into_iter().flatten().chain(self.links.iter().map(Fact::of)).collect(),
+        };
+        saved.serialize(writer)
+    }
+}
