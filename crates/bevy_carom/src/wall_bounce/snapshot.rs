@@ -258,6 +258,7 @@ impl Snapshot {
             }
             let (start, earlier) = (self.time(), events.len());
             let has_changed = self.world.step();
+            self.steps += 1;
             events.extend(
                 self.world
                     .balls
