@@ -4,7 +4,7 @@
 //! speeds, it finds impulses λ with v = v* + M⁻¹ Jᵀ λ and 0 ≤ λ ⊥ J v − b ≥ 0, and friction impulses
 //! that end each slip or reach μ λ. A ball that can spin has the speed of its rim as a third part of
 //! v, with a mass of k m, and a wall's rolling resistance holds that with up to c λ. Drag, a
-//! cloth and the edges of zones are rows too: see [`medium`].
+//! cloth, a speed rule and the edges of zones are rows too: see [`medium`].
 //!
 //! An iteration is a sweep of projected Gauss-Seidel. The change δ that a sweep makes is a gradient
 //! step, so it is extrapolated as conjugate gradients are: λ += β p and p = β p + δ, with
@@ -19,7 +19,7 @@ mod skyline;
 
 pub use colouring::Colouring;
 pub use direct::DirectSolver;
-pub use medium::{EdgeRow, FloorRow, Friction};
+pub use medium::{EdgeRow, FloorRow, Friction, SpeedRow};
 
 use core::ops::{Add, Mul, Sub};
 
@@ -178,9 +178,10 @@ struct TangentPart {
 #[derive(Debug, Default)]
 pub struct ContactSolver {
     pub rows: Vec<Row>,
-    /// Both are in the order of their places.
+    /// These three are in the order of their places.
     pub floors: Vec<FloorRow>,
     pub edges: Vec<EdgeRow>,
+    pub speeds: Vec<SpeedRow>,
     masses: Vec<Mass>,
     trends: Vec<Trend>,
     normals: Vec<NormalPart>,
@@ -200,6 +201,7 @@ impl ContactSolver {
         self.rows.clear();
         self.floors.clear();
         self.edges.clear();
+        self.speeds.clear();
         self.masses.clear();
         self.masses.push(Mass::default());
         self.rotors.clear();
@@ -251,7 +253,8 @@ impl ContactSolver {
     /// What the medium's rows have added to balls' velocities so far, by place.
     pub fn medium_changes(&self) -> impl Iterator<Item = (u32, DVec2)> {
         let floors = self.floors.iter().map(|floor| (floor.place, floor.change()));
-        floors.chain(self.edges.iter().map(|edge| (edge.place, edge.change())))
+        let edges = self.edges.iter().map(|edge| (edge.place, edge.change()));
+        floors.chain(edges).chain(self.speeds.iter().map(|rule| (rule.place, rule.change())))
     }
 
     /// The count of places, that of the walls included.
@@ -274,6 +277,7 @@ impl ContactSolver {
     pub fn start(&mut self) {
         // What the medium holds is not in the guess, which would grow to take that over.
         let most = if self.medium_changes().next().is_some() { 1.0 } else { MOST_GROWTH };
+        self.bound_speed_rules();
         self.restart_medium(0.0);
         self.start_scaled(|best| best.clamp(0.0, most));
     }
@@ -284,7 +288,22 @@ impl ContactSolver {
         self.start_scaled(|_| 1.0);
     }
 
+    /// No rule needs more of an impulse than all the momentum above its speed, unless a wall pushes.
+    fn bound_speed_rules(&mut self) {
+        let Some(least) = self.speeds.iter().map(SpeedRow::speed).reduce(f64::min) else { return };
+        let movable = self.masses.iter().filter(|mass| mass.inverse > 0.0);
+        let excess = |mass: &Mass| (mass.velocity.length() - least).max(0.0) / mass.inverse;
+        let impulse: f64 = movable.map(excess).sum();
+        for rule in &mut self.speeds {
+            rule.most = impulse * self.masses[rule.place as usize].inverse;
+        }
+    }
+
     fn restart_medium(&mut self, share: f64) {
+        for rule in &mut self.speeds {
+            rule.restart(share);
+            self.masses[rule.place as usize].velocity += rule.change();
+        }
         for floor in &mut self.floors {
             floor.restart(share);
             self.masses[floor.place as usize].velocity += floor.change();
@@ -412,6 +431,11 @@ impl ContactSolver {
         for edge in &mut self.edges {
             let Mass { velocity, inverse } = &mut masses[edge.place as usize];
             let change = edge.sweep(velocity, beta);
+            note(change / *inverse, change);
+        }
+        for rule in &mut self.speeds {
+            let Mass { velocity, inverse } = &mut masses[rule.place as usize];
+            let change = rule.sweep(velocity, beta);
             note(change / *inverse, change);
         }
         for part in &mut self.normals {

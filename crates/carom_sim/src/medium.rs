@@ -248,11 +248,13 @@ pub fn add_ball(
     if let Some((cloth, inertia)) = cloth {
         (floor.inertia, floor.roll) = (inertia, -body.rim().truncate().perp());
         let (slip, gain) = (over - floor.roll, 1.0 + inertia.recip());
-        let rolls = slip.length() <= cloth.grip() * gain * time;
+        // Drag acts only once the slip has ended, so for this share of the time.
+        let rolls =
+            (1.0 - slip.length() / (cloth.grip() * gain * time + f64::MIN_POSITIVE)).max(0.0);
         let braking = f64::from(cloth.spin_drag) * f64::from(body.properties.radius);
         floor.brake = Friction::new(braking * span, DVec2::ZERO);
         floor.grip = friction(cloth.grip(), slip, gain);
-        floor.drag = friction(if rolls { drag + cloth.resistance() } else { 0.0 }, over, 1.0);
+        floor.drag = friction(rolls * (drag + cloth.resistance()), over, 1.0);
     }
     solver.floors.push(floor);
     place

@@ -151,14 +151,7 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
         let wall = context.walls.piece(contact.surface.0).0;
         let velocity = body.flight.path.velocity;
         normal = Some(contact.normal);
-        let is_hard = contact.impact_speed >= f64::from(wall.properties.least_impact);
-        let own = body.state.conduct.as_ref().map(|conduct| conduct.response);
-        let response = match (wall.properties.response, own) {
-            (response, _) if is_hard && response != Response::Bounce => response,
-            (_, None | Some(Response::Steer(_))) => Response::Bounce,
-            (_, Some(own)) => own,
-        };
-        body.flight.path.velocity = match (contact.reaction, response) {
+        body.flight.path.velocity = match (contact.reaction, response_to(body, wall, &contact)) {
             (Some(Reaction::Velocity(chosen)), _) => chosen.as_dvec2(),
             (Some(Reaction::Stick), _) | (_, Response::Stick) => {
                 let home = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
@@ -188,6 +181,27 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
         body.flight.path.velocity = body.properties.after_impact(body.flight.path.velocity, normal);
     }
     sender
+}
+
+/// The wall's response if the impact is hard enough for it, and else the ball's own.
+#[inline]
+fn response_to(body: &Body, wall: &Wall, contact: &WallContact) -> Response {
+    let is_hard = contact.impact_speed >= f64::from(wall.properties.least_impact);
+    let own = body.state.conduct.as_ref().map(|conduct| conduct.response);
+    match (wall.properties.response, own) {
+        (response, _) if is_hard && response != Response::Bounce => response,
+        (_, None | Some(Response::Steer(_))) => Response::Bounce,
+        (_, Some(own)) => own,
+    }
+}
+
+/// Whether a contact has been struck, and [`respond`] will make more of that than a bounce.
+#[inline]
+pub fn changes_rebound(context: &StepContext, body: &Body, contact: &WallContact) -> bool {
+    contact.reaction.is_some_and(|reaction| {
+        let wall = context.walls.piece(contact.surface.0).0;
+        reaction != Reaction::Usual || response_to(body, wall, contact) != Response::Bounce
+    })
 }
 
 /// Whether a wall that was just struck must hold what is left of an approach, and not be struck again.

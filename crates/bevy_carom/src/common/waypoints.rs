@@ -2,7 +2,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::drive::{Itinerary, Route};
+use carom_sim::drive::{Itinerary, Progress, Remainder, Route};
 use carom_sim::fault::Fault;
 
 /// Walks an entity from where it is through points in the world, at a steady speed. Shots at it
@@ -28,6 +28,8 @@ pub struct Waypoints {
     pub loops: bool,
     /// Carom moves the `Transform`. Turn this off if the game does, and keeps `next` up to date.
     pub moves_entity: bool,
+    #[reflect(default)]
+    pub(crate) remainder: Remainder,
 }
 
 impl Default for Waypoints {
@@ -45,6 +47,7 @@ impl Waypoints {
             speed,
             loops: false,
             moves_entity: true,
+            remainder: Remainder::default(),
         }
     }
 
@@ -62,6 +65,11 @@ impl Waypoints {
     #[inline]
     pub(crate) fn itinerary(&self) -> Itinerary<&[Vec2]> {
         Itinerary { points: &self.points, speed: self.speed, loops: self.loops }
+    }
+
+    #[inline]
+    pub(crate) fn progress(&self) -> Progress {
+        Progress { next: self.next, remainder: self.remainder }
     }
 
     pub(crate) fn route(&self, position: DVec2) -> Result<Route<'_>, Fault> {

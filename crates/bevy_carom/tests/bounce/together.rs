@@ -405,3 +405,109 @@ fn friction_of_two_balls_is_the_greater_of_the_two_with_or_without_spin() {
         assert_close(sim.velocity(balls[0]).y, 380.0, 1e-3);
     }
 }
+
+#[test]
+fn yielding_paddle_stops_before_a_row_of_balls_that_ends_on_a_wall() {
+    for (hz, count, ends_on_a_ball) in [(64.0, 2, false), (10.0, 5, false), (250.0, 3, true)] {
+        let mut sim = alone().hz(hz);
+        if ends_on_a_ball {
+            sim.ball(Ball::new(10.0).solid().immovable(), (110.0, 0.0), (0.0, 0.0));
+        } else {
+            sim.spawn(Wall::segment(vec2(100.0, -50.0), vec2(100.0, 50.0)));
+        }
+        let drive = WallDrive::default().with_velocity(vec2(200.0, 0.0)).yielding();
+        let paddle = sim.spawn((Wall::rectangle(10.0, 60.0), at(-60.0, 0.0), drive));
+        let ball = |rank: u8| (Ball::new(5.0).solid(), DEAD, at(12.0 * f32::from(rank), 0.0));
+        let last = (0..count).map(|rank| sim.spawn(ball(rank))).last().unwrap();
+        assert_near(sim.seconds(4.0).position(last), (95.0, 0.0), 0.5);
+        assert_close(
+            sim.get::<Transform>(paddle).translation.x,
+            95.0 - 10.0 * f32::from(count),
+            1.0,
+        );
+        assert_eq!(sim.take::<BallCrushed>(), []);
+    }
+}
+
+#[test]
+fn ball_keeps_its_greatest_speed_however_hard_another_pushes_it() {
+    for (hz, mass) in [(10.0, 1.0), (64.0, 50.0), (250.0, 8.0)] {
+        let mut sim = alone().hz(hz);
+        let pusher = Ball::new(5.0).solid().with_mass(mass).with_acceleration(vec2(4000.0, 0.0));
+        sim.spawn((pusher, DEAD, at(-10.0, 0.0), BallVelocity(vec2(100.0, 0.0))));
+        let slow = Ball::new(5.0).solid().with_speed(SpeedRule::AtMost(100.0));
+        let slow = sim.spawn((slow, DEAD, BallVelocity(vec2(100.0, 0.0))));
+        assert_near(sim.seconds(1.0).position(slow), (100.0, 0.0), 1.5);
+    }
+}
+
+#[test]
+fn wall_pushes_a_row_of_balls_faster_than_their_rule_and_crushes_none() {
+    let mut sim = alone();
+    let drive = WallDrive::default().with_velocity(vec2(300.0, 0.0));
+    sim.spawn((Wall::rectangle(10.0, 60.0), at(-10.0, 0.0), drive));
+    let slow = (Ball::new(5.0).solid().with_speed(SpeedRule::AtMost(100.0)), DEAD);
+    let balls = [0.0, 10.0, 20.0].map(|x| sim.spawn((slow, at(x, 0.0))));
+    assert_near(sim.seconds(1.0).position(balls[2]), (320.0, 0.0), 1.5);
+    assert_eq!((sim.take::<BallCrushed>(), sim.take::<BallStalled>()), (vec![], vec![]));
+}
+
+#[test]
+fn floor_gives_back_a_kick_that_sends_a_ball_into_it() {
+    for (kick, floor_restitution, lean) in [(500.0, 1.0, 0.3_f32), (200.0, 0.5, 0.2)] {
+        let mut sim = alone();
+        sim.spawn((floor(), BounceMaterial::new(floor_restitution)));
+        let normal = -direction(lean);
+        let touched = vec2(50.0, 5.0) - 5.0 * normal;
+        let face = Wall::segment(touched - 4.0 * normal.perp(), touched + 4.0 * normal.perp());
+        sim.spawn((face, BounceResponse::Kick(kick)));
+        let ball = sim.ball(Ball::new(5.0), (0.0, 5.0), (400.0, 0.0));
+        let kicked = vec2(400.0, 0.0).reflect(normal) + normal * kick;
+        let wanted = kicked * vec2(1.0, -floor_restitution);
+        assert_near(sim.seconds(0.25).velocity(ball), wanted, 0.01);
+    }
+}
+
+#[test]
+fn slow_drive_and_slow_walk_keep_their_speeds_far_from_the_origin() {
+    for (hz, speed) in [(64.0, 1.9), (250.0, 10.0)] {
+        let mut sim = alone().hz(hz);
+        let (start, velocity) = (at(1.0e6, 0.0), vec2(speed, 0.0));
+        let lift =
+            sim.spawn((Wall::circle(9.0), start, WallDrive::default().with_velocity(velocity)));
+        let creep =
+            sim.spawn((Wall::circle(9.0), start, Waypoints::new([vec2(2.0e6, 0.0)], speed)));
+        let mut ahead = snapshot(sim.steps(1));
+        ahead.run_for(2.0).unwrap();
+        sim.seconds(2.0);
+        for wall in [lift, creep] {
+            let found = *sim.get::<Transform>(wall);
+            assert_close(found.translation.x - 1.0e6, speed * (2.0 + 1.0 / hz as f32), 0.0625);
+            assert_eq!(ahead.transform(wall), Ok(found));
+        }
+    }
+}
+
+#[test]
+fn ball_comes_to_rest_on_a_smooth_floor_that_is_turned_with_its_gravity() {
+    for angle in [0.3, 1.1, -2.6, 4.0] {
+        let mut sim = alone().gravity(direction(angle).rotate(GRAVITY));
+        sim.spawn((floor(), turned(angle), BounceMaterial::new(0.5)));
+        let ball = sim.spawn((Ball::new(5.0), BallPosition(direction(angle).perp() * 60.0)));
+        assert_near(sim.seconds(2.0).position(ball), direction(angle).perp() * 5.0, 0.01);
+        assert!(rests(&sim, ball) && sim.velocity(ball) == Vec2::ZERO, "at {angle}");
+    }
+}
+
+#[test]
+fn ball_that_friction_holds_on_a_turning_plank_goes_round_with_it_at_any_rate() {
+    for (hz, spin, arm) in RATES.into_iter().flat_map(|hz| [(hz, 0.5, 200.0), (hz, -0.6, 90.0)]) {
+        let mut sim = alone().gravity(GRAVITY).hz(hz);
+        let drive = WallDrive::default().with_spin(spin);
+        sim.spawn((Wall::segment(vec2(-300.0, 0.0), vec2(300.0, 0.0)), rough(0.0, 1.0), drive));
+        let ball = sim.ball(Ball::new(5.0), (arm, 5.0), (0.0, spin * arm));
+        // It cannot turn with the plank, so its point of contact moves along by r θ.
+        let wanted = direction(spin).rotate(vec2(arm + 5.0 * spin, 5.0));
+        assert_near(sim.seconds(1.0).position(ball), wanted, 0.02);
+    }
+}

@@ -10,12 +10,28 @@ mod checks;
 mod plan;
 mod view;
 
-/// Later seeds that reach rare cases: a dead stop at constant speed, a pad's edge in a pile, a flow
-/// under a moving wall, a corner behind a one-way line, and a spinning ball in a flow that has stopped.
-const RARE: [u64; 5] = [403, 2216, 2684, 5369, 6934];
+/// Later seeds that reach rare cases.
+const RARE: &[u64] = &[
+    403,   // a dead stop at constant speed
+    607,   // constant speed, all but along gravity
+    2216,  // a pad's edge in a pile
+    2684,  // a flow under a moving wall
+    5369,  // a corner behind a one-way line
+    6934,  // a spinning ball in a flow that has stopped
+    7551,  // an impact that slows a ball for its capture
+    8729,  // a large pile at a portal
+    14337, // an island that swings in a bowl
+    16243, // a wall that outruns a speed rule
+    16327, // the end of a slip on a cloth, in a field
+    16718, // drag that only just holds a ball
+    16787, // a ball with no spin in a turning arc
+    17922, // a spin at the edge of rounding
+];
 
 fn seeds() -> Vec<u64> {
-    let Ok(text) = std::env::var("CAROM_SEEDS") else { return (0..400).chain(RARE).collect() };
+    let Ok(text) = std::env::var("CAROM_SEEDS") else {
+        return (0..400).chain(RARE.iter().copied()).collect();
+    };
     let (first, end) = text.split_once("..").expect("CAROM_SEEDS is a range, such as 0..20000");
     (first.parse().unwrap()..end.parse().unwrap()).collect()
 }

@@ -58,9 +58,7 @@ impl<'a> WallView<'a> {
 
     #[inline]
     pub fn is_broken(self, wall: &Wall) -> bool {
-        let taken = |damage: &Damage| damage.get(&wall.properties.key).copied().unwrap_or(0);
-        let all = || taken(self.damage).saturating_add(self.context.damage.map_or(0, taken));
-        wall.properties.hits_left.is_some_and(|left| all() >= left)
+        wall.properties.is_broken_by([self.damage].into_iter().chain(self.context.damage))
     }
 }
 

@@ -169,3 +169,42 @@ mod tests {
         }
     }
 }
+
+/// A speed rule. It is a force against the velocity, of just the size that keeps the speed.
+#[derive(Clone, Copy, Debug)]
+pub struct SpeedRow {
+    pub(super) place: u32,
+    speed: f64,
+    /// The greatest change that it may make, so that a wall which pushes faster still has its way.
+    pub(super) most: f64,
+    change: Unknown<DVec2>,
+}
+
+impl SpeedRow {
+    pub fn new(place: u32, speed: f64) -> Self {
+        Self { place, speed, most: 0.0, change: Unknown::default() }
+    }
+
+    pub(super) fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    pub(super) fn change(&self) -> DVec2 {
+        self.change.value
+    }
+
+    pub(super) fn restart(&mut self, share: f64) {
+        self.change = Unknown::guess(self.change.value * share);
+    }
+
+    #[inline]
+    pub(super) fn sweep(&mut self, velocity: &mut DVec2, beta: f64) -> f64 {
+        let (speed, most, own) = (self.speed, self.most, *velocity);
+        let change = self.change.advance(beta, |change| {
+            let free = own - change;
+            (free.clamp_length_max(speed) - free).clamp_length_max(most)
+        });
+        *velocity += change;
+        change.length()
+    }
+}

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::hand::Hand;
 use super::orders::{Drive, DriveState};
 use super::pinning::{Disc, yielding_time};
-use super::route::Itinerary;
+use super::route::{Itinerary, Progress};
 use super::stride::Stride;
 use crate::Key;
 use crate::context::Damage;
@@ -49,8 +49,7 @@ impl Mover {
 pub struct Driver {
     pub mover: Option<Mover>,
     pub drive: Option<Drive>,
-    /// Its waypoints, and the one that it is walking to.
-    pub route: Option<(Arc<Itinerary>, usize)>,
+    pub route: Option<(Arc<Itinerary>, Progress)>,
 }
 
 impl Driver {
@@ -65,7 +64,7 @@ impl Driver {
             let stride = self.mover.unwrap_or_default().stride(&mut drive, node, [dt; 2]);
             drive.delay > 0.0 || stride.is_ok_and(|stride| stride.moves())
         };
-        self.route.as_ref().is_some_and(|(route, next)| route.loops || *next < route.points.len())
+        self.route.as_ref().is_some_and(|(route, at)| route.loops || at.next < route.points.len())
             || self.drive.is_some_and(moves)
     }
 }

@@ -11,6 +11,7 @@ use super::pinning::Disc;
 use super::rig::{self, Rig};
 use super::stride::Stride;
 use crate::Key;
+use crate::body::BallKind;
 use crate::context::Damage;
 use crate::fault::Fault;
 use crate::pose::{self, Hierarchy, Node, lineage};
@@ -150,6 +151,8 @@ impl Movers {
                 velocity: ball.velocity().as_dvec2(),
                 radius: ball.properties().radius.into(),
                 layers: ball.properties().layers,
+                is_solid: ball.properties().kind == BallKind::Solid,
+                is_immovable: ball.properties().immovable,
             })
         };
         let (mut is_idle, mut has_routes) = (true, false);
@@ -173,12 +176,15 @@ impl Movers {
         };
         apply(nodes, strides);
         for &key in rig.drivers.iter().filter(|_| has_routes) {
-            if let Some((node, Driver { route: Some((route, next)), .. })) =
+            if let Some((node, Driver { route: Some((route, progress)), .. })) =
                 nodes.get(&key).zip(drivers.get_mut(&key))
             {
                 let mut stride =
                     strides.remove(&key).unwrap_or_else(|| Stride::still(node.transform));
-                *next = route.borrowed().walk(*next, node, nodes, dt, &mut stride).unwrap_or(*next);
+                *progress = route
+                    .borrowed()
+                    .walk(*progress, node, nodes, dt, &mut stride)
+                    .unwrap_or(*progress);
                 strides.extend(stride.moves().then_some((key, stride)));
             }
         }

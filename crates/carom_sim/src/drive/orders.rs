@@ -1,8 +1,9 @@
 //! What a drive is told, and what it remembers. Both are saved, under these names.
 
-use bevy_math::{Vec2, Vec3};
+use bevy_math::{DVec2, Vec2, Vec3};
 use bevy_reflect::Reflect;
 
+use crate::body::rounded;
 use crate::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
 
 /// The orders of a `WallDrive`, whose fields say what these mean.
@@ -45,6 +46,36 @@ pub struct DriveState {
     pub(super) mirrored: Option<bool>,
     /// The orders that hold while new ones are delayed.
     pub(super) orders: Option<Drive>,
+    #[reflect(default)]
+    pub(super) remainder: Remainder,
+}
+
+/// What rounding took from a translation, without which a slow thing far from the origin would never move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[type_path = "bevy_carom"]
+pub struct Remainder {
+    translation: Vec2,
+    rest: Vec2,
+}
+
+impl Remainder {
+    #[inline]
+    pub(super) fn of(place: DVec2) -> Self {
+        let (translation, rest) = rounded(place);
+        Self { translation, rest }
+    }
+
+    /// It is nothing if the game has moved the thing since, or a file has spoilt it.
+    #[inline]
+    pub(super) fn at(self, translation: Vec2) -> DVec2 {
+        let is_rounding = self.rest.abs().cmple(translation.abs() * f32::EPSILON).all();
+        if is_rounding && translation == self.translation {
+            self.rest.as_dvec2()
+        } else {
+            DVec2::ZERO
+        }
+    }
 }
 
 impl Drive {

@@ -21,6 +21,8 @@ const SHORT: f64 = 8.0;
 /// The wall's way is looked at in this many parts, and then halved this often.
 const SAMPLES: u32 = 32;
 const BISECTIONS: u32 = 24;
+/// The most balls in a row through which it looks for a wall.
+const LONGEST_ROW: u32 = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Disc {
@@ -28,6 +30,60 @@ pub struct Disc {
     pub velocity: DVec2,
     pub radius: f64,
     pub layers: Layers,
+    pub is_solid: bool,
+    pub is_immovable: bool,
+}
+
+/// What stops a ball that is pushed, and after how far.
+struct Backstop {
+    room: f64,
+    may_move: bool,
+}
+
+impl Disc {
+    /// The wall or the immovable ball that stops this one within `length`, through any row of balls.
+    fn backstop(
+        mut self,
+        (mut direction, length): (DVec2, f64),
+        (walls, blocks): (Walls, impl Fn(&WallProperties) -> bool),
+        balls: &[Self],
+    ) -> Option<Backstop> {
+        let (push, mut room) = (direction, 0.0);
+        for _ in 0..LONGEST_ROW {
+            let backs = |wall: &WallProperties| wall.layers.meet(self.layers) && blocks(wall);
+            let ray = Ray::new(self.position, direction, length - room, self.radius);
+            let wall = walls.nearest_hit(&ray, &backs);
+            let nearest = wall.as_ref().map_or(length - room, |hit| hit.distance);
+            let others = balls
+                .iter()
+                .filter(|it| self.is_solid && it.is_solid && it.layers.meet(self.layers));
+            let ways = others.filter_map(|other| Some((self.way_to(other, direction)?, other)));
+            // Places break ties, since the balls come in any order.
+            let rank =
+                |it: &(f64, &Self)| (it.0.to_bits(), it.1.position.to_array().map(f64::to_bits));
+            let Some((way, next)) = ways.filter(|it| it.0 < nearest).min_by_key(rank) else {
+                let hit = wall.filter(|hit| hit.normal.dot(direction) < -FACING)?;
+                let may_move = walls.moving.contains(hit.key);
+                return Some(Backstop { room: room + hit.distance, may_move });
+            };
+            direction = (next.position - self.position - direction * way).try_normalize()?;
+            (self, room) = (*next, room + way);
+            if direction.dot(push) <= FACING {
+                return None;
+            } else if self.is_immovable {
+                return Some(Backstop { room, may_move: self.velocity != DVec2::ZERO });
+            }
+        }
+        None
+    }
+
+    /// How far it can go before it touches another: the lesser root of |offset − direction × way| = radii.
+    fn way_to(&self, other: &Self, direction: DVec2) -> Option<f64> {
+        let (offset, radii) = (other.position - self.position, self.radius + other.radius);
+        let (ahead, aside) = (offset.dot(direction), offset.perp_dot(direction));
+        (ahead > 0.0 && aside.abs() < radii)
+            .then(|| (ahead - (radii * radii - aside * aside).sqrt()).max(0.0))
+    }
 }
 
 /// For how much of a step of `dt` a wall may take the poses that `pose_at` gives. Each ball is taken
@@ -42,10 +98,9 @@ pub fn yielding_time(
     dt: f64,
 ) -> f64 {
     let blocks = |wall: &WallProperties| {
-        let taken = damage.get(&wall.key).copied().unwrap_or(0);
         wall.sensor.is_none()
             && wall.response != Response::PassThrough
-            && wall.hits_left.is_none_or(|left| taken < left)
+            && !wall.is_broken_by([damage])
     };
     let Some((wall, pieces)) = walls.find(key).filter(|found| blocks(&found.0.properties)) else {
         return dt;
@@ -75,7 +130,8 @@ pub fn yielding_time(
         }
         Some(within[0])
     };
-    let stop = |Disc { position, velocity, radius, layers }: Disc| {
+    let balls: Vec<Disc> = balls.collect();
+    let stop = |ball @ &Disc { position, velocity, radius, .. }: &Disc| {
         let reach = radius + SHORT * slop(position, radius);
         let meets = reaches(position, reach + NARROW * radius)?;
         let touches = reaches(position, reach);
@@ -84,16 +140,13 @@ pub fn yielding_time(
         let local = pose_at(meets).inverse().transform_point2(point);
         let advance =
             (pose_at(dt).transform_point2(local) - pose_at(0.0).transform_point2(local)).length();
-        let backs =
-            |other: &WallProperties| other.key != key && other.layers.meet(layers) && blocks(other);
-        let ray = Ray::new(position, direction, 2.0 * advance + NARROW * radius, radius);
-        let behind =
-            walls.nearest_hit(&ray, &backs).filter(|hit| hit.normal.dot(direction) < -FACING)?;
-        let (room, ahead) = (behind.distance, nearest(0.0, position).distance(position) - reach);
+        let others = (walls, |other: &WallProperties| other.key != key && blocks(other));
+        let behind = ball.backstop((direction, 2.0 * advance + NARROW * radius), others, &balls)?;
+        let (room, ahead) = (behind.room, nearest(0.0, position).distance(position) - reach);
         let pushing_by = |way: f64| reaches(position + direction * way, reach);
         if room < NARROW * radius && velocity.dot(direction).abs() * dt > 2.0 * advance {
             Some(meets)
-        } else if walls.moving.contains(behind.key) {
+        } else if behind.may_move {
             let all = room + ahead;
             let own = if all <= PINNED * radius { 0.0 } else { all / 3.0 };
             pushing_by((own - ahead).min(0.5 * room).min(radius))
@@ -103,9 +156,9 @@ pub fn yielding_time(
             pushing_by(0.5 * room)
         }
     };
-    let is_near = |ball: &Disc| {
+    let is_near = |ball: &&Disc| {
         ball.layers.meet(wall.properties.layers)
             && area.grown((2.0 + NARROW) * ball.radius).contains(ball.position)
     };
-    balls.filter(is_near).filter_map(stop).fold(dt, f64::min)
+    balls.iter().filter(is_near).filter_map(stop).fold(dt, f64::min)
 }

@@ -2,6 +2,7 @@
 
 use bevy_math::{DAffine2, DVec2, Vec2};
 
+use super::orders::Remainder;
 use super::stride::Stride;
 use super::track::Track;
 use crate::fault::{Fault, bounded_vector, non_negative};
@@ -17,6 +18,13 @@ pub struct Itinerary<Points = Vec<Vec2>> {
     pub points: Points,
     pub speed: f32,
     pub loops: bool,
+}
+
+/// The point that a thing is walking to, and what rounding has taken from its place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    pub next: usize,
+    pub remainder: Remainder,
 }
 
 impl Itinerary {
@@ -35,21 +43,27 @@ impl<'a> Itinerary<&'a [Vec2]> {
         Ok(Route { position, points: self.points, next, speed: self.speed.into(), looping })
     }
 
-    /// Puts a step of `dt` on the way to the point `next` into a stride that has begun at `node`.
-    /// Returns the point that it is then walking to.
+    /// Puts a step of `dt` into a stride that has begun at `node`. Returns how far it has then come.
     #[inline]
     pub fn walk(
         &self,
-        next: usize,
+        Progress { next, remainder }: Progress,
         node: &Node,
         nodes: &impl Hierarchy,
         dt: f64,
         stride: &mut Stride,
-    ) -> Result<usize, Fault> {
-        let mut route = self.route(node.position(nodes)?, next)?;
-        let to_local =
-            if node.parent.is_some() { node.frame(nodes)?.inverse() } else { DAffine2::IDENTITY };
-        let mut path = Track::new(node.transform.translation.truncate().as_dvec2(), DVec2::ZERO);
+    ) -> Result<Progress, Fault> {
+        let (mut route, start) =
+            (self.route(node.position(nodes)?, next)?, node.transform.translation.truncate());
+        let (rest, mut to_local) = (remainder.at(start), DAffine2::IDENTITY);
+        if node.parent.is_some() {
+            let frame = node.frame(nodes)?;
+            route.position += frame.transform_vector2(rest);
+            to_local = frame.inverse();
+        } else {
+            route.position += rest;
+        }
+        let mut path = Track::new(start.as_dvec2() + rest, DVec2::ZERO);
         route.advance(dt, |velocity, seconds| {
             path.velocity = to_local.transform_vector2(velocity);
             path.fly(DVec2::ZERO, path.time + seconds);
@@ -58,8 +72,9 @@ impl<'a> Itinerary<&'a [Vec2]> {
             path.stand(dt);
         }
         path.position = to_local.transform_point2(route.position);
+        let remainder = if path.moves() { Remainder::of(path.position) } else { remainder };
         stride.path = path;
-        Ok(route.next)
+        Ok(Progress { next: route.next, remainder })
     }
 }
 

@@ -6,7 +6,7 @@ use bevy_math::{DVec2, Quat, Vec3};
 use bevy_transform::components::Transform;
 
 use super::hand::Hand;
-use super::orders::{Drive, DriveState};
+use super::orders::{Drive, DriveState, Remainder};
 use super::track::{Effort, Track};
 use crate::fault::{Fault, bounded, bounded_vector};
 use crate::geometry::angle_between;
@@ -69,6 +69,7 @@ impl Drive {
         let heading = pose::heading(start.rotation)?;
         hand.note(self.hand_goal(), self.follows_hand, [hand.quiet, dt, dt]);
         let (backlog, mut stride) = (hand.owed(), Stride::still(*start));
+        stride.path.position += state.remainder.at(start.translation.truncate());
         let sound = |speed: f64| if bounded("speed", speed as f32).is_ok() { speed } else { 0.0 };
         (stride.path.velocity, stride.turn.velocity.x) =
             (state.velocity.map(sound).into(), sound(state.spin));
@@ -92,6 +93,7 @@ impl Drive {
             track.stand(dt);
         }
         (state.velocity, state.spin) = (stride.path.velocity.into(), stride.turn.velocity.x);
+        state.remainder = Remainder::of(stride.path.position);
         Ok(stride)
     }
 

@@ -181,6 +181,8 @@ impl Lister {
                         found.push((id, Contact { b, ..Contact::default() }));
                     }
                     Role::Blocking => return false,
+                    // Small steps would go on pressing a grain that has gone elsewhere.
+                    _ if wall.properties.is_portal() => return false,
                     // Its edge may hold a ball, which takes a row of the island's solver.
                     _ if wall.zone().is_some_and(|it| it.acceleration.length_squared() > 0.0) => {
                         return false;

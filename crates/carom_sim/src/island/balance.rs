@@ -13,6 +13,8 @@ use crate::walls::PieceId;
 
 /// A wall's velocity comes from two rounded poses. A ball on it may differ by this many roundings.
 const JITTERS: f64 = 4.0;
+/// A spin begins at this many times the noise at which it ends, so that it does not come and go.
+const SETTING_OFF: f64 = 4.0;
 /// Saved loads that are right to this share are kept.
 const SAME_LOAD: f64 = 1.0e-3;
 /// An impulse that changes a speed by less than this share of those in the island is no load.
@@ -95,8 +97,9 @@ impl Balance {
             root.is_at_rest &= velocity.length_squared() <= noise * noise;
             root.was_still &= member.velocity == DVec2::ZERO
                 && (node.load - node.guess).abs() <= SAME_LOAD * node.load;
+            let least = if member.free_rim == 0.0 { SETTING_OFF * noise } else { noise };
             self.nodes[place as usize].spins =
-                rim.abs() * body.state.spin.as_ref().map_or(0.0, |spin| spin.inertia()) > noise;
+                rim.abs() * body.state.spin.as_ref().map_or(0.0, |spin| spin.inertia()) > least;
         }
         self.nodes.iter().all(|node| !node.is_loaded || self.nodes[node.parent as usize].is_at_rest)
     }

@@ -6,9 +6,9 @@
 use bevy_math::DVec2;
 
 use crate::Key;
-use crate::body::{BallKind, Body, Relation};
+use crate::body::{BallKind, Body, Relation, SpeedRule};
 use crate::contact::{BlockingWalls, NOBODY, WallContact, WallView, pair, restitution_threshold};
-use crate::contact_solver::{ContactSolver, Row};
+use crate::contact_solver::{ContactSolver, Row, SpeedRow};
 use crate::geometry::{Bounds, PARALLEL, project};
 use crate::solver::Instant;
 use crate::tolerance::PARTED;
@@ -205,7 +205,14 @@ impl Graph {
             contacts = blocking.find(view, body, self.margins[ball as usize]);
         }
         let place = if is_free && !body.is_immovable() {
-            medium::add_ball(&mut self.solver, body, body.inverse_mass(), substep, None)
+            let place =
+                medium::add_ball(&mut self.solver, body, body.inverse_mass(), substep, None);
+            let bent: DVec2 = contacts.iter().map(|it| gain_on_curve(body, it, substep)).sum();
+            self.solver.set_velocity(place, self.solver.velocity(place) + bent);
+            if let SpeedRule::Constant(speed) | SpeedRule::AtMost(speed) = body.properties.speed {
+                self.solver.speeds.push(SpeedRow::new(place, speed.into()));
+            }
+            place
         } else {
             let gain = if is_free { gain } else { DVec2::ZERO };
             let slowed =
@@ -388,6 +395,21 @@ impl Graph {
             .max_element()
             .max(rims.fold(0.0, f64::max))
     }
+}
+
+/// A ball that slides round the inside of a curve follows it through the substep, so its acceleration a
+/// works along the tangent half way. That has turned towards the normal n by κ v h / 2, which adds
+/// (a·n) κ v h² / 2 to the speed. Without it, a row of balls would swing ever higher in a bowl.
+fn gain_on_curve(body: &Body, contact: &WallContact, substep: f64) -> DVec2 {
+    let (velocity, normal) = (body.flight.path.velocity, contact.normal);
+    let follows = contact.bend > 0.0
+        && contact.gap <= body.flight.slop
+        && contact.closing(velocity).abs() <= contact.threshold;
+    if !follows {
+        return DVec2::ZERO;
+    }
+    let slide = (velocity - contact.surface_velocity).reject_from_normalized(normal);
+    slide * (body.own_forces().0.dot(normal) * contact.curvature * 0.5 * substep * substep)
 }
 
 /// What the walls that it touches leave of an immovable ball's velocity.

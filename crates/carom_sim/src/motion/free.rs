@@ -189,7 +189,8 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
     }
     most = most.min(FORCE_CHANGE / medium.damping);
     if is_ruled {
-        most = most.min(VELOCITY_CHANGE * velocity.length() / gain.length());
+        // However little it has left to turn, it closes on the force's direction at the rate |a| / |v|.
+        most = most.min(VELOCITY_CHANGE * velocity.length() / total.length());
     } else {
         most = most.min(rule.time_to_bind(&Parabola::new(position, velocity, gain)));
     }

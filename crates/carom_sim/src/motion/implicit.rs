@@ -26,6 +26,9 @@ const MOST_LEGS: f64 = 4096.0;
 /// More walls than this at one ball are piled on each other.
 const MOST_WALLS: usize = 8;
 const MOST_ITERATIONS: u32 = 200;
+/// Dry friction holds a still ball against this share more than it slows a moving one by. Without that
+/// margin a ball that has crept up to the limit would stop and start for ever.
+const STICTION: f64 = 1.0e-3;
 /// A solve is done once a sweep changes no speed by this share of what the forces add.
 const SOLVED: f64 = 1.0e-3 * BALANCE;
 
@@ -51,6 +54,8 @@ struct Outcome {
     rim: DVec3,
     /// The size of what the forces add in it.
     given: f64,
+    /// The most that dry friction could take away in it.
+    dry: f64,
     /// The floor's velocity at its start and at its end.
     floors: [DVec2; 2],
     sides: SmallVec<[Side; 2]>,
@@ -60,6 +65,17 @@ impl Leg<'_, '_> {
     /// Returns for how long the leg holds.
     pub fn plan(&self, body: &mut Body, solver: &mut ContactSolver, remaining: f64) -> f64 {
         let span = self.span(body, remaining);
+        let rule = if body.is_solved() { SpeedRule::Free } else { body.properties.speed };
+        if rule != SpeedRule::Free {
+            // What an impact has left above the rule goes at once, and not in the course of the leg.
+            let side = |&contact: &WallContact| Side {
+                contact,
+                least: contact.surface_velocity.dot(contact.normal),
+                pushes: false,
+            };
+            let mut sides: SmallVec<[Side; 2]> = self.contacts.iter().map(side).collect();
+            obey_rule(rule, &mut body.flight.path.velocity, &mut sides);
+        }
         let mut end = self.catch(body, solver, span).unwrap_or_else(|| {
             if let ([holder], 1) = (self.holders, self.contacts.len()) {
                 let velocity = &mut body.flight.path.velocity;
@@ -69,7 +85,7 @@ impl Leg<'_, '_> {
         });
         let is_steady = self.stop_what_is_still(body, &mut end, span);
         if !body.is_solved() {
-            obey_rule(body.properties.speed, &mut end);
+            obey_rule(rule, &mut end.velocity, &mut end.sides);
             body.scratch.at_rest = self.is_at_rest(body, &end);
         }
         body.flight.path.acceleration = (end.velocity - body.flight.path.velocity) / span;
@@ -163,7 +179,10 @@ impl Leg<'_, '_> {
         let rim = if body.is_solved() { body.rim() } else { medium::rim_of(solver, place) };
         // However the solve ended, the ball goes into no wall.
         let safe = project(solver.velocity(place), limits(&sides));
-        Outcome { velocity: safe.map_or(velocity, |it| it.vector), rim, given, floors, sides }
+        let rubs = solver.rows.iter().map(|row| row.friction * row.impulse.abs());
+        let grip = if body.state.spin.is_some() { 0.0 } else { rubs.sum() };
+        let dry = grip + if body.is_solved() { 0.0 } else { body.own_forces().1 * span };
+        Outcome { velocity: safe.map_or(velocity, |it| it.vector), rim, given, dry, floors, sides }
     }
 
     /// Puts to nothing what is only rounding in a ball that has stopped, or has stopped spinning.
@@ -172,8 +191,9 @@ impl Leg<'_, '_> {
         let speeds = end.sides.iter().map(|side| side.contact.surface_velocity.length());
         let damping = self.medium.map_or(0.0, |medium| medium.damping);
         let balance = BALANCE * end.given;
+        let ground = speeds.fold(end.floors[0].length(), f64::max);
         let noise = balance * (IMPLICIT_TIME / span).max(1.0)
-            + DIRECTION_NOISE * speeds.fold(end.floors[0].length(), f64::max)
+            + DIRECTION_NOISE * ground
             + SETTLED * body.flight.slop * damping;
         let is_still = |first: DVec3, last: DVec3| {
             first.length() <= noise && last.distance(first).min(last.length()) <= balance
@@ -185,7 +205,11 @@ impl Leg<'_, '_> {
             end.rim = DVec3::ZERO;
             body.set_rim(DVec3::ZERO);
         }
-        let stops = is_still(body.flight.path.velocity.extend(0.0), end.velocity.extend(0.0));
+        let (first, margin) = (body.flight.path.velocity, STICTION * end.dry);
+        let sticks = first.length() <= margin * (IMPLICIT_TIME / span).max(1.0)
+            && end.velocity.length() <= margin.max(first.length())
+            && ground == 0.0;
+        let stops = sticks || is_still(first.extend(0.0), end.velocity.extend(0.0));
         if stops {
             (body.flight.path.velocity, end.velocity) = (DVec2::ZERO, DVec2::ZERO);
         }
@@ -201,7 +225,9 @@ impl Leg<'_, '_> {
                 || body.rim().distance(rim).max(end.rim.distance(rim)) <= within
         };
         let on_wall = |(start, side): (&WallContact, &Side)| {
-            let carried = [start, &side.contact].map(|it| it.carrying_velocity(radius));
+            // A ball that cannot spin goes with its point of contact.
+            let arm = if body.state.spin.is_some() { radius } else { 0.0 };
+            let carried = [start, &side.contact].map(|it| it.carrying_velocity(arm));
             let within = DIRECTIONLESS * end.given / IMPLICIT_TIME + start.noise;
             side.pushes
                 && (start.moves || start.is_belt)
@@ -234,24 +260,24 @@ fn limits(sides: &[Side]) -> impl Iterator<Item = Limit> + Clone {
 }
 
 /// A speed rule gets what the walls leave to it: all of the velocity, or its part along one wall.
-fn obey_rule(rule: SpeedRule, end: &mut Outcome) {
-    let ruled = rule.apply(end.velocity);
-    if ruled == end.velocity {
+fn obey_rule(rule: SpeedRule, velocity: &mut DVec2, sides: &mut [Side]) {
+    let ruled = rule.apply(*velocity);
+    if ruled == *velocity {
         return;
     }
-    for side in &mut end.sides {
+    for side in &mut *sides {
         side.pushes |=
             ruled.dot(side.contact.normal) < side.least - DIRECTION_NOISE * ruled.length();
     }
-    let mut holding = end.sides.iter().filter(|side| side.pushes);
+    let mut holding = sides.iter().filter(|side| side.pushes);
     let wanted = match (holding.next(), holding.next()) {
         (None, _) => ruled,
         (Some(&Side { contact: WallContact { normal, .. }, least, .. }), None) => {
             let slide = (ruled.length_squared() - least * least).max(0.0).sqrt();
-            let heading = end.velocity.reject_from_normalized(normal).normalize_or_zero();
+            let heading = velocity.reject_from_normalized(normal).normalize_or_zero();
             normal * least + heading * slide
         }
         _ => return,
     };
-    end.velocity = project(wanted, limits(&end.sides)).map_or(end.velocity, |safe| safe.vector);
+    *velocity = project(wanted, limits(sides)).map_or(*velocity, |safe| safe.vector);
 }

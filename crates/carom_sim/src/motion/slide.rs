@@ -8,9 +8,13 @@ use crate::body::Body;
 use crate::contact::WallContact;
 use crate::context::StepContext;
 use crate::geometry::{Parabola, direction};
-use crate::tolerance::{ARITHMETIC_NOISE, PAST_END, RIDE_ANGLE, SLID_OFF};
+use crate::tolerance::{PAST_END, RIDE_ANGLE, ROUNDING, SLID_OFF};
 use crate::walls::Frame;
 
+/// A slope of under this many radians is level,
+const LEVEL: f64 = 4.0 * ROUNDING;
+/// and what such a slope gives a ball in this many seconds is no motion.
+const DRIFT_TIME: f64 = 1.0;
 /// The share of its radius by which a ball may stray from a turning wall in one leg.
 const RIDE_STRAY: f64 = 0.1;
 /// The most radians in a step for which a slide round a curve that grows is followed closely.
@@ -29,12 +33,20 @@ pub(super) fn slide(
     body.flight.path.velocity += contact.normal * contact.closing(body.flight.path.velocity);
     let (acceleration, carrying) = (body.forces().0, frame.carrying(position));
     let urge = (acceleration - carrying.acceleration).dot(along);
-    let urge = if urge.abs() <= ARITHMETIC_NOISE * acceleration.length() { 0.0 } else { urge };
+    // A floor that is turned to lie across the force is level only to the rounding of the two.
+    let noise = LEVEL * acceleration.length();
+    let is_level = urge.abs() <= noise && contact.flat;
+    if is_level && !contact.moves && body.flight.path.velocity.length() <= noise * DRIFT_TIME {
+        body.flight.path.velocity = DVec2::ZERO;
+    }
+    let urge = if is_level { 0.0 } else { urge };
     let turning = ride_time(body, contact, &frame).min(remaining);
     let Slip { gain, at_rest, stops } = roll(body, contact, urge);
     body.scratch.at_rest = if body.is_solved() { body.scratch.at_rest } else { at_rest };
-    // A belt takes a ball along the wall, even one that is at rest on it.
-    let at_rest = at_rest && !contact.is_belt;
+    // A belt takes a ball along the wall, even one that is at rest on it. So does a wall that turns under
+    // a ball which cannot turn with it.
+    let at_rest =
+        at_rest && !contact.is_belt && (contact.turning == 0.0 || body.state.spin.is_some());
     if at_rest && frame.only_slides() {
         body.flight.path = Parabola::new(position, contact.surface_velocity, frame.acceleration);
         return f64::INFINITY;

@@ -7,7 +7,7 @@ use super::slide::slide;
 use crate::body::{Body, Relation, SpeedRule};
 use crate::contact::{WallContact, WallView, sweep_walls};
 use crate::context::StepContext;
-use crate::geometry::{Limit, Parabola, project};
+use crate::geometry::{Form, Limit, Parabola, Surface, project};
 use crate::medium::Medium;
 use crate::tolerance::{ACCELERATION_NOISE, DIRECTION_NOISE, ROUNDING_DIP, SEATED};
 
@@ -57,7 +57,9 @@ pub(super) fn slide_on(
     let [holder] = holders else { return None };
     let rule = if body.is_solved() { SpeedRule::Free } else { body.properties.speed };
     let is_dragged_aside = body.forces().1 > 0.0 && (holder.moves || holder.is_belt);
+    let grips = holder.material.friction > 0.0 && !body.is_solved();
     if is_dragged_aside
+        || (grips && changes_its_press(context, body, holder))
         || rule.binds(body.flight.path.velocity)
         || !medium.is_none_or(Medium::is_steady)
         || (body.cloth().is_some() && !body.is_solved())
@@ -81,6 +83,20 @@ pub(super) fn slide_on(
     }
     body.state.link(holder.wall, Relation::Support);
     Some(lasts.min(holder.until - body.flight.time).min(rule.time_to_bind(&path)))
+}
+
+/// Whether a surface turns, other than steadily about its own centre. No exact leg then knows its friction.
+fn changes_its_press(context: &StepContext, body: &Body, holder: &WallContact) -> bool {
+    let (wall, piece) = context.walls.piece(holder.surface.0);
+    let frame = context.frame(wall, body.flight.time);
+    let is_axle = |surface: Surface| match surface.form {
+        Form::Round { centre, .. } => {
+            frame.to_world(centre).distance(frame.pivot) <= body.flight.slop
+        }
+        Form::Flat { .. } => false,
+    };
+    frame.spin_rate != 0.0
+        || (frame.spin != 0.0 && !piece.surface(holder.surface.1).is_some_and(is_axle))
 }
 
 /// The surfaces that push on the ball, strongest first.

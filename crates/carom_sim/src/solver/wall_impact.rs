@@ -180,7 +180,7 @@ impl WallImpact<'_> {
         }
     }
 
-    /// Reflects off all that approaches, again until nothing does. False if there is no way out.
+    /// Reflects off all that approaches, again until nothing does or a response is due. False if there is no way out.
     fn bounce(&mut self) -> bool {
         for _ in 0..IMPACT_ROUNDS {
             response::admit(self.context, self.journal, self.body, self.contacts);
@@ -210,6 +210,11 @@ impl WallImpact<'_> {
                 contact.rub(self.body, contact.material.normal_impulse(push), true);
             }
             self.body.flight.path.velocity = within_limit(self.body.flight.path.velocity);
+            // A response acts on this rebound, before that can meet another wall.
+            if self.contacts.iter().any(|it| response::changes_rebound(self.context, self.body, it))
+            {
+                break;
+            }
         }
         true
     }

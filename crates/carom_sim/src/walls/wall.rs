@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use bevy_math::{DAffine2, DVec2, Vec2};
+use bevy_platform::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::frame::Frame;
@@ -50,6 +51,16 @@ pub struct WallProperties {
 }
 
 impl WallProperties {
+    /// Whether these counts of hits, by wall, add up to all that it has left.
+    #[inline]
+    pub(crate) fn is_broken_by<'a>(
+        &self,
+        hits: impl IntoIterator<Item = &'a HashMap<Key, u32>>,
+    ) -> bool {
+        let taken = hits.into_iter().filter_map(|hits| hits.get(&self.key).copied());
+        self.hits_left.is_some_and(|left| taken.fold(0, u32::saturating_add) >= left)
+    }
+
     /// Whether both can break, and they differ in nothing but the hits that they have left.
     pub(super) fn is_worn_from(&self, old: &Self) -> bool {
         let rest = |&Self {

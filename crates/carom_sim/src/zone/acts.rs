@@ -103,6 +103,10 @@ pub(super) fn capture_if_slow(
 pub fn capture_time(context: &StepContext, body: &Body, remaining: f64) -> f64 {
     let linked = body.state.links.iter().filter(|link| link.relation == Relation::InSensor);
     let zones = linked.filter_map(|link| context.walls.find(link.other)).filter(|it| it.0.is_area);
+    // An impact may just have slowed it.
+    if zones.clone().any(|(wall, _)| is_slow(context, body, wall)) {
+        return 0.0;
+    }
     let times =
         zones.filter_map(|(wall, _)| over(context, body, wall)).flat_map(|(path, limit)| {
             let mut excess =

@@ -64,7 +64,8 @@ enum OldRelation {
 impl From<AnyVersion> for BallState {
     fn from(file: AnyVersion) -> Self {
         let AnyVersion { version, translation, position, velocity, remainder, facts, .. } = file;
-        let state = Self::from(Saved { version, translation, position, velocity, remainder, facts });
+        let state =
+            Self::from(Saved { version, translation, position, velocity, remainder, facts });
         if version != Version::default() {
             return state;
         }

@@ -105,8 +105,14 @@ mod tests {
         let full = BallState { left_at, remainder, flows: Some(0.5), ..full().0 };
         for state in [full, BallState::default(), BallState::fired_by(Entity::PLACEHOLDER)] {
             assert_same(ron::from_str(&ron::to_string(&state).unwrap()).unwrap(), &state);
-            assert_same(serde_json::from_value(serde_json::to_value(&state).unwrap()).unwrap(), &state);
-            assert_same(postcard::from_bytes(&postcard::to_stdvec(&state).unwrap()).unwrap(), &state);
+            assert_same(
+                serde_json::from_value(serde_json::to_value(&state).unwrap()).unwrap(),
+                &state,
+            );
+            assert_same(
+                postcard::from_bytes(&postcard::to_stdvec(&state).unwrap()).unwrap(),
+                &state,
+            );
         }
     }
 

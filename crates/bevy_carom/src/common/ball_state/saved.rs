@@ -48,14 +48,23 @@ pub(super) enum Fact {
     AtRest,
     OutOfPlay,
     InPile,
-    Flowing { idle_seconds: f32 },
+    Flowing {
+        idle_seconds: f32,
+    },
     /// The game changed its velocity by this much before the last step.
     Steered(f32),
     SupportedBy(Other),
     /// The force along the normal, that of friction, and that of rolling resistance.
-    Load { on: Other, surface: u16, forces: [f32; 3] },
+    Load {
+        on: Other,
+        surface: u16,
+        forces: [f32; 3],
+    },
     JammedWith(Other),
-    SunkIn { ball: Other, seconds: f32 },
+    SunkIn {
+        ball: Other,
+        seconds: f32,
+    },
     Inside(Other),
     /// It is inside a zone that will not capture it before it has left.
     SparedBy(Other),
@@ -66,8 +75,14 @@ pub(super) enum Fact {
     /// It has been counted as a hit on this wall, which it still touches.
     HasHit(Other),
     /// It ignores these until it is clear of them, by a gap.
-    PassesWall { wall: Other, gap: f32 },
-    CrushedBy { ball: Other, gap: f32 },
+    PassesWall {
+        wall: Other,
+        gap: f32,
+    },
+    CrushedBy {
+        ball: Other,
+        gap: f32,
+    },
     PassesBall(Other),
 }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::body::BallKind;
 use carom_sim::context::Damage;
-use carom_sim::drive::{self, Disc, Driver, Itinerary, Stride};
+use carom_sim::drive::{self, Disc, Driver, Itinerary, Progress, Stride};
 
 use super::index::WallIndex;
 use crate::common::attractor::Attractor;
@@ -46,6 +47,8 @@ pub(super) fn drive(
             velocity: velocity.0.as_dvec2(),
             radius: ball.radius.into(),
             layers: BounceLayers::of(layers),
+            is_solid: ball.kind == BallKind::Solid,
+            is_immovable: ball.immovable,
         })
     };
     let (poses, mut driven) = access.p0();
@@ -83,7 +86,7 @@ pub(super) fn walk(
         Query<(&mut Transform, &mut Waypoints)>,
     )>,
     carriers: Query<(), Carries>,
-    mut moves: Local<Vec<(Entity, Option<bevy_math::Vec2>, usize)>>,
+    mut moves: Local<Vec<(Entity, Option<bevy_math::Vec2>, Progress)>>,
     mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
@@ -93,7 +96,7 @@ pub(super) fn walk(
         let mut stride =
             index.strides.remove(&entity.to_bits()).unwrap_or_else(|| Stride::still(*transform));
         let next = waypoints.itinerary().walk(
-            waypoints.next,
+            waypoints.progress(),
             &pose::node(transform, parent),
             &poses,
             dt,
@@ -108,11 +111,12 @@ pub(super) fn walk(
     }
     faults.sweep(Part::Waypoints);
     let mut walkers = access.p1();
-    for (entity, place, next) in moves.drain(..) {
-        if let Ok((mut transform, waypoints)) = walkers.get_mut(entity) {
+    for (entity, place, Progress { next, remainder }) in moves.drain(..) {
+        if let Ok((mut transform, mut waypoints)) = walkers.get_mut(entity) {
             place
                 .into_iter()
                 .for_each(|it| transform.translation = it.extend(transform.translation.z));
+            waypoints.bypass_change_detection().remainder = remainder;
             waypoints.map_unchanged(|waypoints| &mut waypoints.next).set_if_neq(next);
         }
     }
@@ -138,7 +142,7 @@ pub(super) fn copy_drivers(
             let kept = driver.route.take().filter(|old| old.0.borrowed() == new.itinerary());
             let copy =
                 || Itinerary { points: new.points.clone(), speed: new.speed, loops: new.loops };
-            (kept.map_or_else(|| Arc::new(copy()), |kept| kept.0), new.next)
+            (kept.map_or_else(|| Arc::new(copy()), |kept| kept.0), new.progress())
         });
         *driver = Driver {
             mover: mover.map(MovingWall::read),
