@@ -19,6 +19,7 @@ pub(crate) mod settings;
 pub(crate) mod smooth;
 pub(crate) mod spin;
 pub(crate) mod surface;
+pub(crate) mod threads;
 pub(crate) mod wall;
 pub(crate) mod waypoints;
 pub(crate) mod zone;

@@ -7,7 +7,7 @@ use crate::body::{Body, Ending, Limits, SpentBy};
 use crate::event::EventKind;
 use crate::geometry::Parabola;
 use crate::journal::Journal;
-use crate::tolerance::{ARITHMETIC_NOISE, CLOSED};
+use crate::tolerance::{ARITHMETIC_NOISE, CLOSED, slop};
 
 /// Enough to pin the end of a range to 1e-15 of a leg.
 const BISECTIONS: u32 = 50;
@@ -60,6 +60,13 @@ pub fn use_up(limits: &mut Limits, path: &Parabola, seconds: f64) {
     if limits.range.is_finite() {
         limits.range = (limits.range - path.length(seconds)).max(0.0);
     }
+}
+
+/// Whether a stretch of flight of a ball of this radius takes it to a limit, or near one.
+#[inline]
+pub fn may_expire(limits: &Limits, path: &Parabola, seconds: f64, radius: f64) -> bool {
+    limits.lifetime <= seconds + 2.0 * ARITHMETIC_NOISE
+        || limits.range <= path.travel(seconds) + slop(path.position, radius)
 }
 
 /// The limit of time or distance that it has reached.

@@ -18,42 +18,71 @@ mod small_steps;
 pub(crate) use outcome::release;
 pub(crate) use piles::{may_flow, reach};
 
+use self::grains::Lister;
 use self::outcome::Outcome;
-use self::piles::Piles;
+use self::piles::{Pile, Piles};
 use self::slices::Slices;
+use crate::body::Body;
 use crate::contact::WallView;
 use crate::solver::Instant;
+use crate::threads;
 
 /// Takes the substep of the piles that flow. All that it keeps is room to work in.
 #[derive(Debug, Default)]
 pub(crate) struct Flows {
     piles: Piles,
+    lister: Lister,
+    /// The first few are in use.
+    flows: Vec<Flow>,
+}
+
+/// One pile, which shares no ball with another and so can have a thread of its own.
+#[derive(Debug, Default)]
+struct Flow {
+    pile: Pile,
     slices: Slices,
+    /// What came of its small steps, if they could take the substep: whether it rides a wall.
+    rides: Option<bool>,
 }
 
 impl Flows {
     /// Gives their legs to the `awake` balls that flow.
     pub fn solve(&mut self, at: &mut Instant, awake: &[u32]) {
-        let Self { piles, slices } = self;
-        if !piles.find(at, awake, &mut slices.lister) {
+        let Self { piles, lister, flows } = self;
+        if !piles.find(at, awake, lister) {
             return;
         }
-        for root in 0..piles.all.len() {
-            let pile = piles.all[root];
-            if !pile.may_flow() || !piles.gather(at, root as u32, slices) {
-                continue;
-            }
-            let rides = slices.walls.iter().any(|&(piece, _)| {
-                let wall = at.context.walls.piece(piece).0;
-                wall.moves() || wall.properties.belt != 0.0
-            });
-            let view = WallView::new(at.context, &at.journal.damage);
-            let flows = pile.is_stirred() || pile.goes_on(!rides);
-            if flows && slices.run((view, at.bodies), at.now) {
-                let longer = pile.idle_for + (at.until - at.now) as f32;
-                let idle_for = if pile.is_stirred() { 0.0 } else { longer };
-                Outcome(slices).apply(at, (!rides).then(|| pile.calm()), idle_for);
-            }
+        let roots = (0..).zip(&piles.all).filter(|(_, pile)| pile.may_flow());
+        let count = roots.clone().count();
+        flows.resize_with(flows.len().max(count), Flow::default);
+        let mut roots = roots;
+        let (world, span) =
+            ((WallView::new(at.context, &at.journal.damage), &*at.bodies), [at.now, at.until]);
+        let jobs = flows[..count].iter_mut().map(|flow| (flow, roots.next()));
+        threads::for_each(jobs, |(flow, root)| {
+            let Some((root, &pile)) = root else { return };
+            flow.pile = pile;
+            flow.rides = piles
+                .gather(world, span, root, &mut flow.slices)
+                .then(|| flow.run(world, span[0]))
+                .flatten();
+        });
+        for Flow { pile, slices, rides } in &flows[..count] {
+            let Some(rides) = rides else { continue };
+            let longer = pile.idle_for + (at.until - at.now) as f32;
+            let idle_for = if pile.is_stirred() { 0.0 } else { longer };
+            Outcome(slices).apply(at, (!rides).then(|| pile.calm()), idle_for);
         }
+    }
+}
+
+impl Flow {
+    fn run(&mut self, world: (WallView, &[Body]), now: f64) -> Option<bool> {
+        let rides = self.slices.walls.iter().any(|&(piece, _)| {
+            let wall = world.0.context.walls.piece(piece).0;
+            wall.moves() || wall.properties.belt != 0.0
+        });
+        let flows = self.pile.is_stirred() || self.pile.goes_on(!rides);
+        (flows && self.slices.run(world, now)).then_some(rides)
     }
 }

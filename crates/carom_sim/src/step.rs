@@ -12,7 +12,7 @@ use std::sync::Arc;
 use self::columns::{Cold, Hot, Route, Row};
 use self::route::Router;
 use self::workers::Workers;
-use crate::body::{Ball, BallKind, Properties};
+use crate::body::{Ball, BallKind, Properties, State};
 use crate::context::StepContext;
 use crate::event::{self, Leg, legs_of};
 use crate::journal::Journal;
@@ -33,6 +33,7 @@ pub struct Balls {
     age: u8,
     edits: WallEdits,
     // The rest is caches, and room to work in.
+    spare: State,
     workers: Workers,
     roster: Roster,
     scheduler: Scheduler,
@@ -103,7 +104,12 @@ impl Balls {
         if *self.cold[id.0 as usize].properties != ball.properties {
             self.cold[id.0 as usize].properties = self.share(&ball.properties);
         }
-        self.row(id).edit(ball);
+        self.spare = self.row(id).edit(ball);
+    }
+
+    /// A state whose boxes the next ball to be put in can use again, so that bullets allocate nothing.
+    pub fn take_spare(&mut self) -> State {
+        core::mem::take(&mut self.spare)
     }
 
     pub fn edit(&mut self, id: BallId, edit: impl FnOnce(&mut Ball)) {
@@ -116,8 +122,7 @@ impl Balls {
     pub fn remove(&mut self, id: BallId) {
         if self.get(id).is_some() {
             self.unschedule(id);
-            let Row { hot, cold } = self.row(id);
-            (*hot, cold.state) = (Hot::default(), None);
+            *self.row(id).hot = Hot::default();
             self.vacant.push(id);
         }
     }

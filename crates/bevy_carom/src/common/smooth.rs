@@ -3,7 +3,9 @@ use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
 use carom_sim::body::State;
 use carom_sim::event::Leg;
+use carom_sim::geometry::Parabola;
 use carom_sim::walls::Motion;
+use smallvec::SmallVec;
 
 /// Draws a ball smoothly at any frame rate, along its true path, one step behind.
 ///
@@ -16,9 +18,9 @@ use carom_sim::walls::Motion;
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 pub struct SmoothMotion {
-    /// The last step's path, its length in seconds, and where it ended.
+    /// The last step's path, as parabolas with their starts, its length in seconds, and where it ended.
     #[reflect(ignore)]
-    legs: Vec<Leg>,
+    legs: SmallVec<[(f64, Parabola); 2]>,
     #[reflect(ignore)]
     duration: f64,
     #[reflect(ignore)]
@@ -34,7 +36,7 @@ pub struct SmoothMotion {
 impl SmoothMotion {
     pub(crate) fn record(&mut self, legs: &[Leg], duration: f64, end: &State) {
         self.legs.clear();
-        self.legs.extend_from_slice(legs);
+        self.legs.extend(legs.iter().map(|leg| (leg.start, leg.path)));
         (self.duration, self.end) = (duration, end.position);
         self.turned = end.spin.as_ref().map_or(0.0, |spin| spin.turned);
     }
@@ -59,7 +61,7 @@ impl SmoothMotion {
     /// Takes its path along with a ball that was nudged from where that ended.
     pub(crate) fn shift_to(&mut self, end: Vec2) {
         let shift = (end - core::mem::replace(&mut self.end, end)).as_dvec2();
-        self.legs.iter_mut().for_each(|leg| leg.path.position += shift);
+        self.legs.iter_mut().for_each(|(_, path)| path.position += shift);
     }
 
     pub(crate) fn ends_at(&self, position: Vec2) -> bool {
@@ -75,8 +77,8 @@ impl SmoothMotion {
     pub(crate) fn at(&self, fraction: f64, position: Vec2) -> Option<Vec2> {
         let time = fraction * self.duration;
         // A ball that was woken within the step stood still until its first leg.
-        let leg =
-            self.legs.get(self.legs.partition_point(|leg| leg.start <= time).saturating_sub(1))?;
-        (position == self.end).then(|| leg.path.at((time - leg.start).max(0.0)).as_vec2())
+        let (start, path) =
+            self.legs.get(self.legs.partition_point(|leg| leg.0 <= time).saturating_sub(1))?;
+        (position == self.end).then(|| path.at((time - start).max(0.0)).as_vec2())
     }
 }

@@ -10,11 +10,10 @@ use super::mount::MountItem;
 use super::query::Lead;
 use super::solution::{Intercept, LeadSolution, NoIntercept};
 use crate::common::pose;
+use crate::common::threads::for_each;
 
 /// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
 const ROUNDS: u32 = 8;
-/// Fewer turrets than this are turned sooner than another thread wakes.
-const WORTH_THREADS: usize = 4096;
 /// A stored rotation is no finer than this many radians.
 const ANGLE_ROUNDING: f64 = 1.0e-6;
 
@@ -163,10 +162,5 @@ pub(super) fn turn_turrets(mut turrets: Query<(&mut Turret, &mut Transform)>) {
             pose::turn_to(&mut transform, turned.normalize().as_quat());
         }
     };
-    if turrets.count() < WORTH_THREADS {
-        turrets.iter_mut().for_each(turn);
-    } else {
-        carom_sim::task_pool();
-        turrets.par_iter_mut().for_each(turn);
-    }
+    for_each(&mut turrets, turn);
 }

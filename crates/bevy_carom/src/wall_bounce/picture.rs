@@ -1,7 +1,7 @@
 //! Between a ball's position and its `Transform`, where the two differ: under a parent, or eased.
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::QueryFilter;
+use bevy_ecs::query::{QueryFilter, QueryItem};
 use bevy_ecs::system::SystemParam;
 use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_time::{Fixed, Time};
@@ -18,6 +18,7 @@ use crate::common::pose::{LivePoses, Poses};
 use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
 use crate::common::spin::{BallSpin, about_z};
+use crate::common::threads::for_each;
 
 pub(super) fn adopt_children(
     mut balls: Query<
@@ -81,89 +82,101 @@ fn rehomed(frame: DAffine2, drawn: Vec2, saved: [Vec2; 2], lag: f64) -> [Vec2; 2
     }
 }
 
+type Drawn = (
+    &'static mut Transform,
+    &'static mut BallState,
+    &'static mut BallPosition,
+    Option<&'static mut SmoothMotion>,
+    Option<&'static BallSpin>,
+);
+
+/// The balls that have a parent, and pass a filter.
 #[derive(SystemParam)]
-pub(super) struct Canvas<'w, 's, F: QueryFilter + 'static> {
+pub(super) struct ChildBalls<'w, 's, F: QueryFilter + 'static> {
     access: ParamSet<
         'w,
         's,
         (
             (
                 LivePoses<'static, 'static>,
-                Query<'static, 'static, (Entity, &'static Transform, Option<&'static ChildOf>), F>,
+                Query<'static, 'static, (Entity, &'static Transform, &'static ChildOf), F>,
             ),
-            Query<
-                'static,
-                'static,
-                (
-                    &'static mut Transform,
-                    &'static mut BallState,
-                    &'static mut BallPosition,
-                    Option<&'static mut SmoothMotion>,
-                    Option<&'static BallSpin>,
-                ),
-            >,
+            Query<'static, 'static, Drawn>,
         ),
     >,
-    frames: Local<'s, Vec<(Entity, Option<DAffine2>)>>,
+    frames: Local<'s, Vec<(Entity, DAffine2)>>,
 }
 
-impl<F: QueryFilter> Canvas<'_, '_, F> {
-    /// Draws each ball at its position, or a `fraction` of the way through its last step.
+impl<F: QueryFilter> ChildBalls<'_, '_, F> {
     fn draw(&mut self, fraction: Option<f64>) {
         let (poses, balls) = self.access.p0();
-        self.frames.extend(balls.iter().filter_map(|(entity, transform, parent)| match parent {
-            Some(_) => Some((entity, Some(poses.frame_of(transform, parent).ok()?.inverse()))),
-            None => Some((entity, None)),
+        self.frames.extend(balls.iter().filter_map(|(entity, transform, parent)| {
+            Some((entity, poses.frame_of(transform, Some(parent)).ok()?.inverse()))
         }));
         let mut balls = self.access.p1();
         for (entity, to_local) in self.frames.drain(..) {
-            let Ok((mut transform, mut state, mut position, mut smooth, spin)) =
-                balls.get_mut(entity)
-            else {
-                continue;
-            };
-            let written = transform.translation.truncate();
-            if let Some(smooth) = smooth
-                .as_mut()
-                .filter(|it| state.placed && written != state.drawn && it.ends_at(position.0))
-                && bounded_vector("translation", written).is_ok()
-            {
-                let to_world = to_local.unwrap_or_default().inverse();
-                let [shown, wanted] = [state.drawn, written]
-                    .map(|it| to_world.transform_point2(it.as_dvec2()).as_vec2());
-                if shown.distance(position.0) > ROUNDING as f32 * position.0.abs().max_element() {
-                    position.0 = edited(position.0, shown, wanted);
-                    state.bypass_change_detection().drawn = written;
-                    if wanted.distance(shown) <= state.radius {
-                        smooth.shift_to(position.0);
-                    }
-                }
-            }
-            let smooth = smooth.as_deref();
-            let eased =
-                fraction.zip(smooth).and_then(|(fraction, smooth)| smooth.at(fraction, position.0));
-            let world = eased.unwrap_or(position.0);
-            let local = to_local
-                .map_or(world, |to_local| to_local.transform_point2(world.as_dvec2()).as_vec2());
-            if let Some(spin) = spin.filter(|spin| spin.turns_transform && spin.angle.is_finite()) {
-                let left = fraction
-                    .zip(smooth)
-                    .map_or(0.0, |(fraction, smooth)| smooth.turn_left(fraction));
-                let angle = f64::from(spin.angle) - left;
-                let seen = |to_local: DAffine2| {
-                    angle_between(DVec2::X, to_local.transform_vector2(direction(angle)))
-                };
-                crate::common::pose::turn_to(&mut transform, about_z(to_local.map_or(angle, seen)));
-            }
-            // What the game wrote stays until a step adopts it.
-            if state.placed
-                && transform.translation.truncate() == state.drawn
-                && bounded_vector("position", local).is_ok()
-            {
-                crate::common::pose::place(&mut transform, local);
-                state.bypass_change_detection().drawn = local;
+            balls.get_mut(entity).into_iter().for_each(|ball| draw(ball, Some(to_local), fraction));
+        }
+    }
+}
+
+type Smooth = (With<Ball>, With<SmoothMotion>);
+type SmoothBalls<'w, 's> = ParamSet<
+    'w,
+    's,
+    (
+        Query<'static, 'static, Drawn, (Smooth, Without<ChildOf>)>,
+        ChildBalls<'static, 'static, Smooth>,
+    ),
+>;
+
+fn draw_smooth(mut balls: SmoothBalls, fraction: Option<f64>) {
+    for_each(&mut balls.p0(), |ball| draw(ball, None, fraction));
+    balls.p1().draw(fraction);
+}
+
+/// Draws a ball at its position, or a `fraction` of the way through its last step.
+#[inline(always)]
+fn draw(ball: QueryItem<Drawn>, to_local: Option<DAffine2>, fraction: Option<f64>) {
+    let (mut transform, mut state, mut position, mut smooth, spin) = ball;
+    let written = transform.translation.truncate();
+    if let Some(smooth) = smooth
+        .as_mut()
+        .filter(|it| state.placed && written != state.drawn && it.ends_at(position.0))
+        && bounded_vector("translation", written).is_ok()
+    {
+        let to_world = to_local.unwrap_or_default().inverse();
+        let [shown, wanted] =
+            [state.drawn, written].map(|it| to_world.transform_point2(it.as_dvec2()).as_vec2());
+        if shown.distance(position.0) > ROUNDING as f32 * position.0.abs().max_element() {
+            position.0 = edited(position.0, shown, wanted);
+            state.bypass_change_detection().drawn = written;
+            if wanted.distance(shown) <= state.radius {
+                smooth.shift_to(position.0);
             }
         }
+    }
+    let smooth = smooth.as_deref();
+    let eased = fraction.zip(smooth).and_then(|(fraction, smooth)| smooth.at(fraction, position.0));
+    let world = eased.unwrap_or(position.0);
+    let local =
+        to_local.map_or(world, |to_local| to_local.transform_point2(world.as_dvec2()).as_vec2());
+    if let Some(spin) = spin.filter(|spin| spin.turns_transform && spin.angle.is_finite()) {
+        let left =
+            fraction.zip(smooth).map_or(0.0, |(fraction, smooth)| smooth.turn_left(fraction));
+        let angle = f64::from(spin.angle) - left;
+        let seen = |to_local: DAffine2| {
+            angle_between(DVec2::X, to_local.transform_vector2(direction(angle)))
+        };
+        crate::common::pose::turn_to(&mut transform, about_z(to_local.map_or(angle, seen)));
+    }
+    // What the game wrote stays until a step adopts it.
+    if state.placed
+        && transform.translation.truncate() == state.drawn
+        && bounded_vector("position", local).is_ok()
+    {
+        crate::common::pose::place(&mut transform, local);
+        state.bypass_change_detection().drawn = local;
     }
 }
 
@@ -174,18 +187,18 @@ fn edited(position: Vec2, shown: Vec2, wanted: Vec2) -> Vec2 {
     Vec2::select(edit.abs().cmple((position - shown).abs()), position + edit, wanted)
 }
 
-pub(super) fn draw_children(mut canvas: Canvas<(With<Ball>, With<ChildOf>)>) {
-    canvas.draw(None);
+pub(super) fn draw_children(mut children: ChildBalls<With<Ball>>) {
+    children.draw(None);
 }
 
-pub(super) fn draw_true(mut canvas: Canvas<(With<Ball>, With<SmoothMotion>)>) {
-    canvas.draw(None);
+pub(super) fn draw_true(balls: SmoothBalls) {
+    draw_smooth(balls, None);
 }
 
 pub(super) fn draw_eased(
-    mut canvas: Canvas<(With<Ball>, With<SmoothMotion>)>,
+    balls: SmoothBalls,
     time: Option<Res<Time<Fixed>>>,
     stepping: Res<super::step::Stepping>,
 ) {
-    canvas.draw(stepping.fraction(time.as_deref()));
+    draw_smooth(balls, stepping.fraction(time.as_deref()));
 }

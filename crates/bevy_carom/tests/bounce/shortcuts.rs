@@ -54,6 +54,57 @@ fn shortcuts_give_the_bits_of_the_long_way() {
 }
 
 #[test]
+fn every_law_that_coasts_gives_the_bits_of_the_long_way() {
+    for (seed, hz) in (0..).zip([10.0, 64.0, 64.0, 250.0]) {
+        let volley = || {
+            let (mut sim, mut dice) = (alone().hz(hz), Dice::new(seed));
+            sim.spawn(Wall::circle(900.0).hollow());
+            let mut fire = |kind: u8| {
+                let (has, way) = (|bit: u8| kind >> bit & 1 == 1, dice.direction());
+                let push = [Vec2::ZERO, way * -200.0, GRAVITY][dice.usize(..3)];
+                let rules = [SpeedRule::Free, SpeedRule::Constant(250.0), SpeedRule::AtMost(400.0)];
+                let ball =
+                    Ball::new(2.0).with_acceleration(push).with_speed(rules[dice.usize(..3)]);
+                let ball = ball.with_drag(if has(0) { dice.range(50.0, 400.0) } else { 0.0 });
+                let mut ball = sim.world_mut().spawn((ball, BallVelocity(way * 300.0)));
+                let shot = Projectile::default().kept().with_lifetime(dice.range(0.5, 3.0));
+                ball.insert_if(shot.with_range(dice.range(100.0, 900.0)), has(1));
+                ball.insert_if(BallSpin::new(7.0), has(2))
+                    .insert_if(SmoothMotion::default(), has(3));
+                ball.id()
+            };
+            let balls: Vec<Entity> = (0..64).map(&mut fire).collect();
+            (sim, balls)
+        };
+        let ((mut quick, balls), (mut plain, twins)) = (volley(), volley());
+        let parts = |sim: &Sim, ball| {
+            let ball = sim.world().entity(ball);
+            (
+                ball.get::<Projectile>().copied(),
+                ball.get::<BallSpin>().copied(),
+                *ball.get::<Transform>().unwrap(),
+            )
+        };
+        for _ in 0..200 {
+            step_both((&mut quick, &balls), (&mut plain, &twins));
+            for (&ball, &twin) in balls.iter().zip(&twins) {
+                assert_eq!(parts(&quick, ball), parts(&plain, twin));
+            }
+        }
+    }
+}
+
+trait InsertIf {
+    fn insert_if(&mut self, bundle: impl Bundle, is_wanted: bool) -> &mut Self;
+}
+
+impl InsertIf for EntityWorldMut<'_> {
+    fn insert_if(&mut self, bundle: impl Bundle, is_wanted: bool) -> &mut Self {
+        if is_wanted { self.insert(bundle) } else { self }
+    }
+}
+
+#[test]
 fn a_crowd_large_enough_for_threads_takes_the_same_shortcuts() {
     let gas = || {
         let (mut sim, mut dice) = (alone(), Dice::new(1));

@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 
 use super::LOOKAHEAD;
 use super::solo::Solo;
-use crate::body::{Ball, Body};
+use crate::body::{Ball, Body, SpeedRule};
 use crate::context::StepContext;
 use crate::drive::Route;
 use crate::event::{Event, EventKind};
 use crate::geometry::Parabola;
-use crate::motion::{self, free};
+use crate::motion;
 use crate::stepper::Stepper;
 
 /// The most steps, or legs of a route, that a course is followed for.
@@ -82,7 +82,7 @@ impl<'a> Course<'a> {
     #[inline]
     pub fn of_ball(context: &StepContext<'a>, ball: &Ball, delay: f64) -> Self {
         let Ball { properties, state, .. } = ball;
-        if context.walls.is_empty() && free::is_one_parabola(properties, state) {
+        if context.walls.is_empty() && is_one_parabola(ball) {
             return Self::steady(Parabola::new(
                 state.position.as_dvec2(),
                 state.velocity.as_dvec2(),
@@ -288,6 +288,15 @@ fn continues(first: &Stretch, second: &Stretch) -> bool {
     !second.jumps
         && first.path.acceleration == second.path.acceleration
         && velocity.distance(second.path.velocity) <= SAME_VELOCITY * velocity.length()
+}
+
+/// Whether a free ball keeps its acceleration for ever.
+fn is_one_parabola(Ball { properties, state, .. }: &Ball) -> bool {
+    properties.drag + properties.damping == 0.0
+        && properties.speed == SpeedRule::Free
+        && state.spin.as_ref().is_none_or(|spin| spin.cloth().is_none())
+        && state.limits.is_none()
+        && state.ending.is_none()
 }
 
 /// The ball's free flight up to its first touch, if that is one parabola.

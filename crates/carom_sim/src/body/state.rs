@@ -121,14 +121,17 @@ impl State {
             & (spin.is_none() & limits.is_none() & conduct.is_none())
     }
 
-    /// Whether the two agree in all that a plain state lacks.
+    /// Whether the two agree in what they have to do with other things.
     #[inline]
-    pub(crate) fn has_same_parts(&self, other: &Self) -> bool {
-        let Self { links, anchor, in_island, flows, spin, limits, ending, .. } = other;
-        (&self.anchor, &self.in_island, &self.flows, &self.ending)
-            == (anchor, in_island, flows, ending)
-            && (&self.links, &self.limits) == (links, limits)
-            && self.spin.as_deref().map(Spin::saved) == spin.as_deref().map(Spin::saved)
+    pub(crate) fn has_same_ties(&self, other: &Self) -> bool {
+        (&self.links, &self.anchor, self.in_island, self.flows, self.ending)
+            == (&other.links, &other.anchor, other.in_island, other.flows, other.ending)
+    }
+
+    #[inline]
+    pub(crate) fn has_same_spin_and_limits(&self, other: &Self) -> bool {
+        self.limits == other.limits
+            && self.spin.as_deref().map(Spin::saved) == other.spin.as_deref().map(Spin::saved)
     }
 
     /// As `clone_from` would be, if a derived one kept its boxes.

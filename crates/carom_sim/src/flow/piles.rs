@@ -34,7 +34,7 @@ pub struct Piles {
     /// A union-find forest over those, and what is known of the pile at each root.
     parents: Vec<u32>,
     pub all: Vec<Pile>,
-    /// Each one's place in the pile in hand.
+    /// Each one's place in its pile.
     places: Vec<u32>,
 }
 
@@ -148,7 +148,8 @@ impl Piles {
 
     /// Leaves each grain's root as its parent, and the sums of each pile at its root.
     fn join(&mut self, bodies: &[Body]) {
-        let Self { grains, pairs, parents, all: piles, .. } = self;
+        let Self { grains, pairs, parents, all: piles, places } = self;
+        places.clear();
         parents.clear();
         parents.extend(0..grains.len() as u32);
         for pair in pairs {
@@ -176,6 +177,7 @@ impl Piles {
             parents[grain] = parents[parents[grain] as usize];
             let own = core::mem::take(&mut piles[grain]);
             let all = &mut piles[parents[grain] as usize];
+            places.push(all.balls as u32);
             *all = Pile {
                 balls: all.balls + own.balls,
                 loaded: all.loaded + own.loaded,
@@ -191,21 +193,23 @@ impl Piles {
     }
 
     /// Hands one pile to the slices, with the loads that it saved. False if it cannot flow where it is.
-    pub fn gather(&mut self, at: &Instant, root: u32, slices: &mut Slices) -> bool {
-        let Self { grains, parents, places, .. } = self;
-        places.resize(grains.len(), 0);
+    pub fn gather(
+        &self,
+        world: (WallView, &[Body]),
+        [now, until]: [f64; 2],
+        root: u32,
+        slices: &mut Slices,
+    ) -> bool {
+        let (Self { grains, parents, places, .. }, bodies) = (self, world.1);
         slices.grains.clear();
-        for (rank, grain) in grains.iter().enumerate().filter(|it| parents[it.0] == root) {
-            places[rank] = slices.grains.len() as u32;
-            slices.grains.push(*grain);
-        }
-        slices.fit(at.bodies, at.until - at.now, self.all[root as usize].mass_ratio());
+        slices.grains.extend(grains.iter().zip(parents).filter(|it| *it.1 == root).map(|it| *it.0));
+        slices.fit(bodies, until - now, self.all[root as usize].mass_ratio());
         slices.pairs.clear();
         for pair in self.pairs.iter().filter(|pair| parents[pair.a as usize] == root) {
             let mut contact =
                 Contact { a: places[pair.a as usize], b: places[pair.b as usize], ..*pair };
             let [a, b] = [pair.a, pair.b].map(|it| &grains[it as usize]);
-            let [first, second] = [a, b].map(|grain| &at.bodies[grain.ball as usize]);
+            let [first, second] = [a, b].map(|grain| &bodies[grain.ball as usize]);
             if pair.gap < 0.0
                 && let Some(link) =
                     first.state.load(second.key, 0).or_else(|| second.state.load(first.key, 0))
@@ -216,7 +220,6 @@ impl Piles {
             }
             slices.pairs.push(contact);
         }
-        let world = (WallView::new(at.context, &at.journal.damage), &*at.bodies);
         let seconds = slices.listed_time(0);
         slices.lister.walls(world, &mut slices.grains, seconds, &mut slices.walls)
     }

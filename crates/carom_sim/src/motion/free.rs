@@ -6,7 +6,7 @@
 
 use bevy_math::{DVec2, DVec3};
 
-use crate::body::{Body, Link, Phase, Properties, Relation, SpeedRule, State};
+use crate::body::{Body, Link, Phase, Properties, Relation, SpeedRule};
 use crate::context::StepContext;
 use crate::geometry::Parabola;
 use crate::medium::Medium;
@@ -15,15 +15,15 @@ use crate::tolerance::{DIRECTION_NOISE, DIRECTIONLESS, FORCE_CHANGE, SETTLED, ST
 /// Drag and a speed rule turn with the velocity, so a leg may change that by only this share.
 const VELOCITY_CHANGE: f64 = 2.0 * FORCE_CHANGE;
 
-/// Whether a free ball keeps its acceleration for ever, so that its steps can be foreseen.
-#[inline]
-pub fn is_one_parabola(properties: &Properties, state: &State) -> bool {
-    let is_on_cloth = state.spin.as_ref().is_some_and(|spin| spin.properties.cloth.is_some());
-    properties.drag + properties.damping == 0.0
-        && properties.speed == SpeedRule::Free
-        && !is_on_cloth
-        && state.limits.is_none()
-        && state.ending.is_none()
+/// The closed form of a lone ball's flight in the open, and for how long it holds. It is the leg that
+/// [`fly_in_the_open`] would give a ball with no cloth.
+#[inline(always)]
+pub fn coast(properties: &Properties, position: DVec2, velocity: DVec2) -> Option<(Parabola, f64)> {
+    let (rule, push) = (properties.speed, properties.acceleration.as_dvec2());
+    let start = Parabola::new(position, rule.apply(velocity), push);
+    let (path, lasts) =
+        dragged(start, properties.drag.into()).filter(|_| properties.damping == 0.0)?;
+    Exact { path, lasts, cloth: None }.ruled(rule).map(|leg| (leg.path, leg.lasts))
 }
 
 /// A leg with a closed form.
@@ -51,13 +51,15 @@ impl Exact {
             let (path, lasts) = dragged(Parabola::new(position, velocity, push), drag)?;
             (path, lasts, None)
         };
-        match body.properties.speed {
-            SpeedRule::Free => Some(Self { path, lasts, cloth }),
-            rule => Self { path, lasts, cloth }.ruled(rule),
-        }
+        Self { path, lasts, cloth }.ruled(body.properties.speed)
     }
 
+    #[inline(always)]
     fn ruled(self, rule: SpeedRule) -> Option<Self> {
+        if rule == SpeedRule::Free { Some(self) } else { self.held_to(rule) }
+    }
+
+    fn held_to(self, rule: SpeedRule) -> Option<Self> {
         let Parabola { position, velocity, acceleration } = rule.begin(self.path);
         if acceleration == DVec2::ZERO || !rule.acts(velocity, acceleration) {
             let path = Parabola::new(position, velocity, acceleration);

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use bevy_math::Vec2;
+use bevy_math::{DVec2, Vec2};
 
 use crate::Key;
-use crate::body::{Ball, Body, Properties, State, Steering};
+use crate::body::{Ball, Body, Properties, SpeedRule, State, Steering, rounded};
+use crate::geometry::Parabola;
+use crate::tolerance::has_ended;
 
 /// A ball's row in the columns. It is given to another ball once this one is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +38,7 @@ pub enum Outcome {
     #[default]
     Skipped,
     Unchanged,
-    /// Only its position and its velocity differ.
+    /// Only its position, its velocity, its spin and what is left of its limits differ.
     Moved,
     Changed,
 }
@@ -51,8 +53,27 @@ pub(super) struct Hot {
     pub radius: f32,
     pub route: Route,
     pub outcome: Outcome,
-    /// It is traced, or has a [`Cold::state`], so that even a parabola writes to its cold row.
+    /// More than its acceleration acts on it, or a step has more to write than this row.
     pub needs_cold: bool,
+}
+
+impl Hot {
+    #[inline(always)]
+    pub fn exact_position(&self) -> DVec2 {
+        self.position.as_dvec2() + self.remainder.as_dvec2()
+    }
+
+    /// Takes one of its clear `steps`, of `dt`.
+    #[inline(always)]
+    pub fn move_along(&mut self, path: &Parabola, dt: f64, rule: SpeedRule, steps: u8) {
+        let (before, after) = (path.velocity.length_squared(), path.velocity_at(dt));
+        let stops = has_ended(before, after.length_squared());
+        (self.position, self.remainder) = rounded(path.at(dt));
+        self.velocity = if stops { Vec2::ZERO } else { rule.apply(after).as_vec2() };
+        let moves = before > 0.0 || self.velocity != Vec2::ZERO;
+        self.outcome = if moves { Outcome::Moved } else { Outcome::Unchanged };
+        self.route = Route::Clear(steps - 1);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -177,17 +198,18 @@ impl Row<'_> {
         BallRef { hot: self.hot, cold: self.cold }
     }
 
-    /// Takes on all of a ball but its properties.
-    pub fn edit(&mut self, Ball { key, order, properties, state, traced }: Ball) {
+    /// Takes on all of a ball but its properties. Returns a state that is no longer needed.
+    pub fn edit(&mut self, Ball { key, order, properties, state, traced }: Ball) -> State {
         (self.cold.key, self.cold.order, self.cold.traced) = (key, order, traced);
         (self.hot.acceleration, self.hot.radius) = (properties.acceleration, properties.radius);
         (self.hot.route, self.hot.outcome) = (Route::Edited, Outcome::Skipped);
         self.set_plain(&state);
         match (&mut self.cold.state, state.is_plain()) {
             (kept, true) => *kept = None,
-            (Some(kept), false) => **kept = state,
+            (Some(kept), false) => return core::mem::replace(kept, state),
             (kept, false) => *kept = Some(Box::new(state)),
         }
+        State::default()
     }
 
     /// Takes on what a step has made of its ball. Returns whether that changed anything.
@@ -195,7 +217,7 @@ impl Row<'_> {
     pub fn store(&mut self, Body { state, properties, .. }: &Body) -> bool {
         let (hot, cold) = (&*self.hot, &mut *self.cold);
         let was_edited = hot.route == Route::Edited;
-        let has_moved = (state.position, state.remainder, state.velocity)
+        let mut has_moved = (state.position, state.remainder, state.velocity)
             != (hot.position, cold.has_remainder.then_some(hot.remainder), hot.velocity)
             || (was_edited && cold.steering.left_with != state.velocity);
         let mut differs =
@@ -203,7 +225,8 @@ impl Row<'_> {
         match (&mut cold.state, state.is_plain()) {
             (kept, true) => differs |= kept.take().is_some(),
             (Some(kept), false) => {
-                differs |= !kept.has_same_parts(state);
+                differs |= !kept.has_same_ties(state);
+                has_moved |= !kept.has_same_spin_and_limits(state);
                 kept.copy_from(state);
             }
             (kept, false) => (*kept, differs) = (Some(Box::new(state.clone())), true),
@@ -225,8 +248,9 @@ impl Row<'_> {
     fn set_plain(&mut self, state: &State) {
         let Self { hot, cold } = self;
         (hot.position, hot.velocity) = (state.position, state.velocity);
+        let is_bare = (cold.properties.drag, cold.properties.speed) == (0.0, SpeedRule::Free);
         (hot.remainder, hot.needs_cold) =
-            (state.remainder.unwrap_or_default(), cold.traced || !state.is_plain());
+            (state.remainder.unwrap_or_default(), cold.traced || !state.is_plain() || !is_bare);
         (cold.steering, cold.has_remainder, cold.at_rest) =
             (state.steering, state.remainder.is_some(), state.at_rest);
     }

@@ -6,7 +6,7 @@ use bevy_math::DVec2;
 
 use crate::body::{Properties, State};
 use crate::context::StepContext;
-use crate::geometry::{Bounds, Parabola, Piece};
+use crate::geometry::{Bounds, Piece};
 use crate::motion::free;
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
 use crate::walls::reach;
@@ -22,14 +22,12 @@ pub(super) fn clear_steps(
     state: &State,
     most: u8,
 ) -> u8 {
-    if !free::is_one_parabola(properties, state) || state.spin.is_some() {
-        return 0;
-    }
-    let path = Parabola::new(
-        state.exact_position(),
-        state.velocity.as_dvec2(),
-        properties.acceleration.as_dvec2(),
-    );
+    let is_bound =
+        state.ending.is_some() || state.spin.as_ref().is_some_and(|it| it.cloth().is_some());
+    let coasts = free::coast(properties, state.exact_position(), state.velocity.as_dvec2());
+    let Some((path, lasts)) = coasts.filter(|_| !is_bound) else { return 0 };
+    let lifetime = state.limits.as_ref().map_or(f64::INFINITY, |limits| limits.lifetime);
+    let most = most.min((lasts.min(lifetime) / context.dt) as u8);
     let duration = f64::from(most) * context.dt;
     let size = magnitude(path.position) + path.travel(duration);
     if size.max(magnitude(path.velocity) + magnitude(path.acceleration) * duration)

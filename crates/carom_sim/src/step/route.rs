@@ -5,10 +5,12 @@ use bevy_math::{DVec2, Vec2};
 use super::columns::{BallId, Cold, Hot, Outcome, Route, Row};
 use super::look_ahead::clear_steps;
 use super::workers::Worker;
-use crate::body::{BallKind, Body, rounded};
+use crate::body::{BallKind, Body, SpeedRule};
 use crate::context::StepContext;
+use crate::ending;
 use crate::event::Leg;
 use crate::geometry::{Bounds, Parabola};
+use crate::motion::free;
 use crate::stepper::Met;
 use crate::tolerance::ROUNDING;
 use crate::walls::{WallEdits, reach};
@@ -52,28 +54,17 @@ impl Router<'_> {
     fn follow_route(&self, Row { hot, cold }: Row, worker: &mut Worker) -> bool {
         hot.outcome = Outcome::Skipped;
         match hot.route {
+            Route::Clear(steps @ 1..) if hot.needs_cold => {
+                self.coast(Row { hot, cold }, steps, worker)
+            }
             Route::Clear(steps @ 1..) => {
-                let path = Parabola::new(
-                    hot.position.as_dvec2() + hot.remainder.as_dvec2(),
-                    hot.velocity.as_dvec2(),
-                    hot.acceleration.as_dvec2(),
-                );
-                let (dt, radius) = (self.context.dt, hot.radius);
-                let is_barred = !self.edits.placed.is_empty()
-                    && nears_any(self.edits.placed.iter(), &path, steps, dt, radius);
-                if is_barred || !self.context.walls.movers_are_clear_of(&path, dt, radius.into()) {
-                    return false;
+                let (velocity, push) = (hot.velocity.as_dvec2(), hot.acceleration.as_dvec2());
+                let path = Parabola::new(hot.exact_position(), velocity, push);
+                let is_clear = self.is_still_clear(&path, steps, hot.radius);
+                if is_clear {
+                    hot.move_along(&path, self.context.dt, SpeedRule::Free, steps);
                 }
-                let before = hot.velocity;
-                ((hot.position, hot.remainder), hot.velocity) =
-                    (rounded(path.at(dt)), path.velocity_at(dt).as_vec2());
-                let moves = before != Vec2::ZERO || hot.velocity != Vec2::ZERO;
-                hot.outcome = if moves { Outcome::Moved } else { Outcome::Unchanged };
-                hot.route = Route::Clear(steps - 1);
-                if hot.needs_cold {
-                    follow_in_cold(Row { hot, cold }, &path, worker);
-                }
-                true
+                is_clear
             }
             Route::Scheduled | Route::Vacant => true,
             Route::Asleep => {
@@ -83,6 +74,52 @@ impl Router<'_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether no new wall is in the way of a ball's foreseen steps, and no moving one in that of the next.
+    #[inline(always)]
+    fn is_still_clear(&self, path: &Parabola, steps: u8, radius: f32) -> bool {
+        let (placed, dt) = (&self.edits.placed, self.context.dt);
+        (placed.is_empty() || !nears_any(placed.iter(), path, steps, dt, radius))
+            && self.context.walls.movers_are_clear_of(path, dt, radius.into())
+    }
+
+    /// A foreseen step of a ball with drag, a speed rule, spin, limits or a trace. It does to each what the
+    /// long way would, by the same functions.
+    #[inline(never)]
+    fn coast(&self, Row { hot, cold }: Row, steps: u8, worker: &mut Worker) -> bool {
+        let (dt, properties) = (self.context.dt, &*cold.properties);
+        let Some((path, _)) =
+            free::coast(properties, hot.exact_position(), hot.velocity.as_dvec2()).filter(
+                |(path, lasts)| {
+                    *lasts > dt && (path.velocity != DVec2::ZERO || !path.is_straight())
+                },
+            )
+        else {
+            return false;
+        };
+        let limits = cold.state.as_ref().and_then(|state| state.limits.as_deref());
+        if limits.is_some_and(|limits| ending::may_expire(limits, &path, dt, hot.radius.into()))
+            || !self.is_still_clear(&path, steps, hot.radius)
+        {
+            return false;
+        }
+        hot.move_along(&path, dt, properties.speed, steps);
+        if let Some(state) = &mut cold.state {
+            (state.position, state.remainder) = (hot.position, Some(hot.remainder));
+            (state.velocity, state.steering.left_with) = (hot.velocity, hot.velocity);
+            state.limits.iter_mut().for_each(|limits| ending::use_up(limits, &path, dt));
+            if let Some(spin) = &mut state.spin {
+                spin.advance(dt, path.velocity_at(dt));
+                spin.conclude(hot.radius);
+            }
+        }
+        if cold.traced {
+            let legs = &mut worker.stepper.journal.legs;
+            cold.legs = [0, 1].map(|more| legs.len() as u32 + more);
+            legs.push(Leg::free(cold.key, path));
+        }
+        true
     }
 
     #[inline(never)]
@@ -144,20 +181,6 @@ impl Router<'_> {
             worker.spare = body.state;
         }
         Some(route)
-    }
-}
-
-/// Brings the cold row of a ball up to date, after a step along this path.
-#[inline(never)]
-fn follow_in_cold(Row { hot, cold }: Row, path: &Parabola, worker: &mut Worker) {
-    if let Some(state) = &mut cold.state {
-        (state.position, state.remainder) = (hot.position, Some(hot.remainder));
-        (state.velocity, state.steering.left_with) = (hot.velocity, hot.velocity);
-    }
-    if cold.traced {
-        let legs = &mut worker.stepper.journal.legs;
-        cold.legs = [0, 1].map(|more| legs.len() as u32 + more);
-        legs.push(Leg::free(cold.key, *path));
     }
 }
 

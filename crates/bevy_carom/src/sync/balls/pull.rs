@@ -2,7 +2,6 @@
 //! that a game pays only for those that it uses.
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::{IterQueryData, QueryFilter, QueryItem};
 use bevy_ecs::system::SystemParam;
 use bevy_transform::components::Transform;
 use bevy_utils::Parallel;
@@ -19,6 +18,7 @@ use crate::common::projectile::Projectile;
 use crate::common::smooth::SmoothMotion;
 use crate::common::spin::{BallSpin, about_z};
 use crate::common::surface::BounceLayers;
+use crate::common::threads::for_each;
 use crate::common::zone::Captured;
 
 type Flight = (
@@ -83,7 +83,7 @@ impl Pull<'_, '_> {
             }
         });
         for_each(&mut self.moved.p1(), |(entity, mut spin, mut transform, is_child)| {
-            let Some((_, ball)) = found(entity, Outcome::Changed) else { return };
+            let Some((_, ball)) = found(entity, Outcome::Moved) else { return };
             if let Some(after) = ball.state().spin.as_deref() {
                 spin.set_if_neq(spin.after(after));
                 if spin.turns_transform && !is_child {
@@ -153,19 +153,5 @@ impl Edit {
                 ball.try_insert(BounceLayers::new(member, sees))
             }
         };
-    }
-}
-
-/// On all threads, if the items are many.
-#[inline(always)]
-fn for_each<'a, D: IterQueryData, F: QueryFilter + bevy_ecs::query::ArchetypeFilter>(
-    query: &'a mut Query<D, F>,
-    write: impl for<'w, 's> Fn(QueryItem<'w, 's, D>) + Send + Sync + Clone,
-) {
-    let count = query.count();
-    if carom_sim::part_size(count) < count {
-        query.par_iter_mut().for_each(write);
-    } else {
-        query.iter_mut().for_each(write);
     }
 }

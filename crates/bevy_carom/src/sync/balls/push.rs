@@ -79,7 +79,7 @@ impl Push<'_, '_> {
         dirty.retain(|&entity| {
             let view = self.views.get(entity).ok();
             let placed = view.as_ref().filter(|view| view.parent.is_none() || !view.state.lost);
-            let read = placed.map(|view| view.read(&self.poses, settings));
+            let read = placed.map(|view| view.read_into(balls.take_spare(), &self.poses, settings));
             let Some(mut ball) = read.and_then(|it| self.faults.pass(entity, Part::Ball, it))
             else {
                 ids.remove(entity, balls);

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
-use carom_sim::body::{Anchor, Ending};
+use carom_sim::body::{Anchor, Ending, State};
 use carom_sim::fault::{Fault, bounded_vector};
 
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
@@ -107,14 +107,25 @@ impl BallViewItem<'_, '_> {
         poses: &dyn Poses,
         settings: &BounceSettings,
     ) -> Result<carom_sim::body::Ball, Fault> {
+        self.read_into(State::default(), poses, settings)
+    }
+
+    /// The same, in the boxes of a state that is no longer needed.
+    #[inline]
+    pub fn read_into(
+        &self,
+        spare: State,
+        poses: &dyn Poses,
+        settings: &BounceSettings,
+    ) -> Result<carom_sim::body::Ball, Fault> {
         let mut state = self.state.load(self.position(poses)?, self.velocity.0);
         let (material, layers) = (self.material.as_deref(), self.layers.as_deref());
         let mut properties = self.ball.properties(material, layers, settings.gravity)?;
         properties.reports_touches = self.touches.is_some();
         state.check()?;
         let (spin, projectile) = (self.spin.as_deref(), self.projectile.as_deref());
-        state.spin = spin.map(|spin| spin.read(settings.cloth).map(Box::new)).transpose()?;
-        state.limits = projectile.map(|it| it.limits().map(Box::new)).transpose()?;
+        state.spin = boxed(spin.map(|spin| spin.read(settings.cloth)).transpose()?, spare.spin);
+        state.limits = boxed(projectile.map(Projectile::limits).transpose()?, spare.limits);
         state.conduct = self.conduct.as_deref().map(|conduct| conduct.0.clone());
         let (anchor, is_captured) = hold(self.stuck.as_deref(), self.captured.as_deref())?;
         state.anchor = anchor;
@@ -123,4 +134,12 @@ impl BallViewItem<'_, '_> {
         let (key, order) = (self.entity.to_bits(), self.order.0);
         Ok(carom_sim::body::Ball { key, order, properties, state, traced: false })
     }
+}
+
+#[inline]
+fn boxed<T>(value: Option<T>, spare: Option<Box<T>>) -> Option<Box<T>> {
+    let value = value?;
+    let Some(mut spare) = spare else { return Some(Box::new(value)) };
+    *spare = value;
+    Some(spare)
 }
