@@ -75,8 +75,8 @@ pub use prelude::*;
 pub mod prelude {
     pub use carom_math::{BoxEdge, CueStroke};
     pub use carom_sim::body::{BallKind, Cloth, SpeedRule, SpentBy};
-    pub use carom_sim::conduct::Reaction;
     pub use carom_sim::fault::Fault;
+    pub use carom_sim::reaction::Reaction;
     pub use carom_sim::shape::{Contour, WallShape, WallSides};
     pub use carom_sim::walls::Boost;
 

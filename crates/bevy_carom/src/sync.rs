@@ -3,13 +3,13 @@
 pub(crate) mod attractors;
 pub(crate) mod balls;
 pub(crate) mod breaking;
-mod conduct;
 pub(crate) mod departures;
 mod disabling;
 mod ground;
 mod hidden_parents;
 pub(crate) mod mirror;
 mod radii;
+mod responses;
 mod slips;
 mod ticks;
 pub(crate) mod walls;

@@ -58,7 +58,7 @@ pub(crate) struct Body {
     pub held_velocity: DVec2,
     /// Where it began the step before this one.
     pub was_at: Vec2,
-    /// That step left it at rest, with nothing to mend.
+    /// That step left it at rest, with nothing to correct.
     pub is_calm: bool,
     pub ambient: Ambient,
 }
@@ -124,7 +124,7 @@ impl Body {
         }
         self.state.at_rest = self.scratch.at_rest;
         self.is_calm =
-            self.scratch.at_rest && !self.scratch.was_mended && self.state.anchor.is_none();
+            self.scratch.at_rest && !self.scratch.was_corrected && self.state.anchor.is_none();
         let (position, remainder) = rounded(position);
         self.was_at = core::mem::replace(&mut self.state.position, position);
         self.state.remainder = Some(remainder);
@@ -249,7 +249,7 @@ impl Body {
 
     /// The part of its velocity that it would only gain in the rest of its substep.
     #[inline]
-    pub fn unearned(&self, now: f64) -> DVec2 {
+    pub fn premature(&self, now: f64) -> DVec2 {
         let (gain, until) = self.ambient.advanced;
         gain.as_dvec2() * (f64::from(until) - now).max(0.0)
     }

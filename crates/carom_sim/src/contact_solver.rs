@@ -290,7 +290,9 @@ impl ContactSolver {
 
     /// No rule needs more of an impulse than all the momentum above its speed, unless a wall pushes.
     fn bound_speed_rules(&mut self) {
-        let Some(least) = self.speeds.iter().map(SpeedRow::speed).reduce(f64::min) else { return };
+        let Some(least) = self.speeds.iter().map(|rule| rule.speed).reduce(f64::min) else {
+            return;
+        };
         let movable = self.masses.iter().filter(|mass| mass.inverse > 0.0);
         let excess = |mass: &Mass| (mass.velocity.length() - least).max(0.0) / mass.inverse;
         let impulse: f64 = movable.map(excess).sum();

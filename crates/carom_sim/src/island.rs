@@ -8,11 +8,11 @@
 mod balance;
 mod converge;
 mod crush;
+mod depenetration;
 mod graph;
-mod mend;
 
+pub(crate) use depenetration::Depenetration;
 pub(crate) use graph::reach;
-pub(crate) use mend::Mender;
 
 use bevy_math::{DVec2, DVec3};
 

@@ -4,7 +4,6 @@ use bevy_math::{DVec2, DVec3};
 
 use crate::Key;
 use crate::body::{Anchor, Body, Link, Relation};
-use crate::conduct::{Conduct, Hook, HookInput, Reaction, Response};
 use crate::contact::{WallContact, WallView};
 use crate::context::StepContext;
 use crate::ending;
@@ -12,6 +11,7 @@ use crate::event::{EventKind, Impact};
 use crate::fault::bounded_vector;
 use crate::geometry::direction;
 use crate::journal::Journal;
+use crate::reaction::{Hook, HookInput, OwnResponse, Reaction, Response};
 use crate::walls::Wall;
 
 /// Normals of one wall that agree to this cosine are one impact, on a seam between its pieces.
@@ -69,7 +69,7 @@ fn ask_hooks(
     contact: &WallContact,
 ) -> Reaction {
     let own =
-        body.state.conduct.as_deref().filter(|_| wall.properties.response == Response::Bounce);
+        body.state.own_response.as_deref().filter(|_| wall.properties.response == Response::Bounce);
     if wall.properties.hook.is_none() && own.is_none() {
         return Reaction::Usual;
     }
@@ -99,14 +99,17 @@ fn ask_hooks(
     }
 }
 
-/// What the ball that has this conduct makes of an impact.
+/// What the ball that has this response makes of an impact.
 pub fn ask_ball(
     journal: &mut Journal,
     owner: &Body,
-    conduct: &Conduct,
+    own_response: &OwnResponse,
     input: &HookInput,
 ) -> Reaction {
-    match (ask(journal, owner, (owner.key, conduct.hook.as_ref()), input), conduct.response) {
+    match (
+        ask(journal, owner, (owner.key, own_response.hook.as_ref()), input),
+        own_response.response,
+    ) {
         (Reaction::Usual, Response::PassThrough) => Reaction::PassThrough,
         (reaction, _) => reaction,
     }
@@ -187,7 +190,7 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
 #[inline]
 fn response_to(body: &Body, wall: &Wall, contact: &WallContact) -> Response {
     let is_hard = contact.impact_speed >= f64::from(wall.properties.least_impact);
-    let own = body.state.conduct.as_ref().map(|conduct| conduct.response);
+    let own = body.state.own_response.as_ref().map(|own_response| own_response.response);
     match (wall.properties.response, own) {
         (response, _) if is_hard && response != Response::Bounce => response,
         (_, None | Some(Response::Steer(_))) => Response::Bounce,
@@ -223,7 +226,7 @@ pub fn report(
         report_impact(journal, body, &contact, before);
         body.scratch.jam.is_struck = true;
         body.note_impact(contact.material.restitution, contact.closing(before));
-        note_hemming(body, contact.advance());
+        note_confinement(body, contact.advance());
         let earlier = &contacts[..rank];
         if earlier.iter().any(|other| other.wall == contact.wall && other.reaction.is_some()) {
             continue;
@@ -237,14 +240,14 @@ pub fn report(
     }
 }
 
-/// A surface that closes on balls which a still wall hems in heats them without limit. So each of
+/// A surface that closes on balls which a still wall confines heats them without limit. So each of
 /// its impacts counts as dead, and they soon jam.
 #[inline]
-pub fn note_hemming(body: &mut Body, advance: f64) {
+pub fn note_confinement(body: &mut Body, advance: f64) {
     let jam = &mut body.scratch.jam;
     if advance == 0.0 {
-        jam.is_hemmed = true;
-    } else if advance > 0.0 && jam.is_hemmed {
+        jam.is_confined = true;
+    } else if advance > 0.0 && jam.is_confined {
         jam.loss += 1.0;
     }
 }

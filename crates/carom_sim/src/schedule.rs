@@ -20,7 +20,7 @@ use crate::budget::{SpareLegs, Work};
 use crate::context::StepContext;
 use crate::event::{self, EventKind};
 use crate::flow::{self, Flows};
-use crate::island::{Islands, Mender};
+use crate::island::{Depenetration, Islands};
 use crate::motion;
 use crate::solver::{Instant, SimultaneousImpact, jam};
 use crate::stepper::Stepper;
@@ -33,7 +33,7 @@ pub(crate) struct Scheduler {
     impact: SimultaneousImpact,
     flows: Flows,
     islands: Islands,
-    mender: Mender,
+    depenetration: Depenetration,
     touches: BallTouches,
 }
 
@@ -72,7 +72,7 @@ impl Scheduler {
         [now, until]: [f64; 2],
         may_conclude: bool,
     ) -> bool {
-        let Self { queue, impact, flows, islands, mender, .. } = self;
+        let Self { queue, impact, flows, islands, depenetration, .. } = self;
         let Roster { bodies, sleep, neighbours, .. } = roster;
         sleep.wake_islands(context, bodies, neighbours, now);
         let journal = &mut stepper.journal;
@@ -97,7 +97,7 @@ impl Scheduler {
         if !queue.overlapping.is_empty() {
             let journal = &mut stepper.journal;
             let at = &mut Instant { now: until, until, context, journal, bodies, neighbours, work };
-            for ball in mender.mend(at, &queue.overlapping) {
+            for ball in depenetration.correct(at, &queue.overlapping) {
                 sleep.wake(ball, &mut bodies[ball as usize]);
             }
         }

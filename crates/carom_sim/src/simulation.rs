@@ -44,9 +44,9 @@ impl Simulation {
     /// For the next `seconds`, lets a driven wall stand while no ball is near it, which changes no
     /// flight. Every ball must be traced, and nothing may be asked of the walls afterwards.
     pub fn leave_out_far_walls(&mut self, seconds: f64) {
-        let dozes =
-            self.balls.len() <= MOST_WATCHED && self.movers.doze(&self.fixed, &self.balls, seconds);
-        self.before = dozes.then(Vec::new);
+        let hides = self.balls.len() <= MOST_WATCHED
+            && self.movers.hide_until_near(&self.fixed, &self.balls, seconds);
+        self.before = hides.then(Vec::new);
     }
 
     /// Moves the drives and then the balls on by a step. Returns whether anything happened.
@@ -62,7 +62,7 @@ impl Simulation {
             balls.step(&StepContext { damage: Some(&movers.damage), start: *start, ..context });
             let Some(before) = before else { break };
             if !movers.wake_near(fixed, balls, *dt) {
-                movers.lull_far(balls, *dt);
+                movers.hide_far(balls, *dt);
                 break;
             }
             before.iter().for_each(|(id, ball)| balls.replace(*id, ball.clone()));

@@ -40,7 +40,7 @@ pub struct Balls {
     /// Those of the scheduled balls, sorted by ball.
     legs: Vec<Leg>,
     /// The slots of the scheduled balls that their step left as they were.
-    drowsy: Vec<u32>,
+    candidates: Vec<u32>,
 }
 
 /// It leaves the caches behind, and goes on bit for bit as its original does.
@@ -235,7 +235,7 @@ impl Balls {
     }
 
     fn run_roster(&mut self, context: &StepContext) {
-        let Self { hot, cold, roster, workers, legs, drowsy, .. } = self;
+        let Self { hot, cold, roster, workers, legs, candidates, .. } = self;
         legs.clear();
         roster.ready(context);
         if roster.is_asleep() {
@@ -259,10 +259,10 @@ impl Balls {
             if !stays {
                 roster.dismiss(body.rank());
             } else if body.is_calm && !has_changed {
-                drowsy.push(slot);
+                candidates.push(slot);
             }
         }
-        roster.offer_sleep(context, drowsy);
+        roster.offer_sleep(context, candidates);
     }
 }
 

@@ -145,12 +145,12 @@ pub const BALANCE: f64 = 1.0e-5;
 /// The share of the smaller radius by which two balls of an island may sink in one substep.
 pub const DEEPEST_SINK: f64 = 0.04;
 
-/// An overlap of more than this share of the smaller radius is mended,
-pub const MENDED_ABOVE: f64 = 0.08;
-/// down to this one. Leaving some keeps the contact, and the difference keeps mending rare.
-pub const MENDED_TO: f64 = 0.06;
-/// The share of its radius by which mending may move a ball in one substep.
-pub const LONGEST_MEND: f64 = 0.25;
+/// An overlap of more than this share of the smaller radius is corrected,
+pub const CORRECTED_ABOVE: f64 = 0.08;
+/// down to this one. Leaving some keeps the contact, and the difference keeps depenetration rare.
+pub const CORRECTED_TO: f64 = 0.06;
+/// The share of its radius by which depenetration may move a ball in one substep.
+pub const LONGEST_CORRECTION: f64 = 0.25;
 /// An overlap that two balls' own speeds will clear in this many seconds is left alone.
 pub const CLEARING_TIME: f64 = 0.25;
 

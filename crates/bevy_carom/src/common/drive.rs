@@ -9,7 +9,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::drive::{Drive, DriveState, Hand, Mover};
+use carom_sim::drive::{Drive, DriveState, Mover, Pointer};
 use carom_sim::fault::bounded;
 
 /// Makes a wall sweep from its last pose to its new one in each step, by place, angle and scale, and
@@ -31,7 +31,7 @@ pub struct MovingWall {
     #[reflect(default)]
     pub(crate) drive: DriveState,
     #[reflect(default)]
-    pub(crate) hand: Hand,
+    pub(crate) hand: Pointer,
     /// Its last pose is this world's, and not one that a scene or another entity had.
     #[reflect(ignore)]
     pub(crate) is_native: bool,

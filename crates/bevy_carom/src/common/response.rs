@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
-use carom_sim::conduct::{Conduct, Hook, HookInput, Reaction, Response};
 use carom_sim::fault::{Fault, bounded, non_negative};
+use carom_sim::reaction::{Hook, HookInput, OwnResponse, Reaction, Response};
 
 use super::surface::BounceLayers;
 
@@ -221,4 +221,4 @@ impl core::fmt::Debug for BounceHook {
 
 /// A copy of a ball's response and hook. Guns read this, so a system may aim and edit those two.
 #[derive(Component, Clone, Debug)]
-pub(crate) struct BallConduct(pub Arc<Conduct>);
+pub(crate) struct BallResponse(pub Arc<OwnResponse>);

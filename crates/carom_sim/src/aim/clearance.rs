@@ -38,7 +38,7 @@ impl Bystanders {
         let (way, length) = aim.direction.rotate(shot.barrel).normalize_and_length();
         let blocks = |wall: &WallProperties| {
             let is_open =
-                wall.sensor.is_some() || wall.response == crate::conduct::Response::PassThrough;
+                wall.sensor.is_some() || wall.response == crate::reaction::Response::PassThrough;
             !is_open
                 && wall.layers.meet(shot.bullet.layers)
                 && wall.key != shot.target

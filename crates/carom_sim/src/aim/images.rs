@@ -12,8 +12,8 @@ use bevy_math::{DAffine2, DMat2, DVec2};
 use super::trial::{LEG_WORK, Trials};
 use super::{Aim, Course, Pace, Shot, direct};
 use crate::body::{Properties, SpeedRule};
-use crate::conduct::Response;
 use crate::contact::Material;
+use crate::reaction::Response;
 use crate::tolerance::safe_radius;
 
 /// No more banks than this are tried, whatever the budget.

@@ -29,8 +29,8 @@ pub(crate) struct Scratch {
     /// It may have a [`Relation::Pass`].
     pub passes: bool,
     pub at_rest: bool,
-    /// An overlap was mended near it,
-    pub was_mended: bool,
+    /// An overlap was corrected near it,
+    pub was_corrected: bool,
     /// and it is itself too deep in another ball.
     pub is_sunk: bool,
     /// Its plan for this substep has been begun, and not finished.
@@ -110,7 +110,7 @@ pub(crate) struct Jam {
     /// An impact has changed the velocity that the contact solver gave it.
     pub is_struck: bool,
     /// It has struck a still wall, or a ball that has.
-    pub is_hemmed: bool,
+    pub is_confined: bool,
 }
 
 /// What stands behind a ball's velocity. In a jam, the ball with less gives way.

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::limits::{Ending, Limits};
 use super::spin::Spin;
 use crate::Key;
-use crate::conduct::Conduct;
 use crate::fault::{Fault, bounded_vector};
+use crate::reaction::OwnResponse;
 
 /// What a ball has to do with another thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ pub struct State {
     /// Boxed, so that a ball which cannot spin stays small.
     pub spin: Option<Box<Spin>>,
     pub limits: Option<Box<Limits>>,
-    pub conduct: Option<Arc<Conduct>>,
+    pub own_response: Option<Arc<OwnResponse>>,
     pub ending: Option<Ending>,
 }
 
@@ -114,11 +114,11 @@ impl State {
     /// Whether it has only what every ball has: a place, a velocity, and whether it rests.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
-        let Self { links, anchor, in_island, flows, spin, limits, conduct, ending, .. } = self;
+        let Self { links, anchor, in_island, flows, spin, limits, own_response, ending, .. } = self;
         links.is_empty()
             & !in_island
             & (anchor.is_none() & flows.is_none() & ending.is_none())
-            & (spin.is_none() & limits.is_none() & conduct.is_none())
+            & (spin.is_none() & limits.is_none() & own_response.is_none())
     }
 
     /// Whether the two agree in what they have to do with other things.
@@ -137,15 +137,15 @@ impl State {
     /// As `clone_from` would be, if a derived one kept its boxes.
     #[inline]
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        let Self { links, spin, limits, conduct, .. } = self;
+        let Self { links, spin, limits, own_response, .. } = self;
         links.clear();
         links.extend_from_slice(&other.links);
         spin.clone_from(&other.spin);
         limits.clone_from(&other.limits);
-        conduct.clone_from(&other.conduct);
-        let (links, spin, limits, conduct) =
-            (core::mem::take(links), spin.take(), limits.take(), conduct.take());
-        *self = Self { links, spin, limits, conduct, ..*other };
+        own_response.clone_from(&other.own_response);
+        let (links, spin, limits, own_response) =
+            (core::mem::take(links), spin.take(), limits.take(), own_response.take());
+        *self = Self { links, spin, limits, own_response, ..*other };
     }
 
     /// Puts the ball somewhere, as the game does.

@@ -54,17 +54,17 @@ impl Constraint {
 
     /// As an impact at this moment has it: see [`Material::at`] and [`Material::without`].
     #[inline]
-    pub fn earned(self, bodies: &[Body], now: f64) -> Self {
+    pub fn at_impact(self, bodies: &[Body], now: f64) -> Self {
         let of = |ball: u32| {
             bodies
                 .get(ball as usize)
                 .filter(|it| it.state.in_island)
-                .map_or(DVec2::ZERO, |it| it.unearned(now))
+                .map_or(DVec2::ZERO, |it| it.premature(now))
         };
-        let unearned = (of(self.b) - of(self.a)).dot(self.normal);
-        if unearned > 0.0 || self.material.falls_off() {
+        let premature = (of(self.b) - of(self.a)).dot(self.normal);
+        if premature > 0.0 || self.material.falls_off() {
             let closing = self.closing(bodies, now);
-            Self { material: self.material.at(closing).without(unearned, closing), ..self }
+            Self { material: self.material.at(closing).without(premature, closing), ..self }
         } else {
             self
         }

@@ -56,14 +56,14 @@ impl Material {
         Self { restitution: self.restitution.min(most), ..self }
     }
 
-    /// The same for an impact whose `closing` speed holds an `unearned` part u. That is not given back,
+    /// The same for an impact whose `closing` speed holds a `premature` part u. That is not given back,
     /// and still acts afterwards, so the rebound is e (closing − u) − u. Else a bounce would add energy.
     #[inline]
-    pub fn without(self, unearned: f64, closing: f64) -> Self {
-        if unearned <= 0.0 || closing <= 0.0 {
+    pub fn without(self, premature: f64, closing: f64) -> Self {
+        if premature <= 0.0 || closing <= 0.0 {
             return self;
         }
-        let restitution = self.restitution - (1.0 + self.restitution) * unearned / closing;
+        let restitution = self.restitution - (1.0 + self.restitution) * premature / closing;
         // Not quite zero, which would make it a contact that goes on holding.
         Self { restitution: restitution.max(f64::EPSILON * self.restitution), ..self }
     }

@@ -7,7 +7,7 @@ use super::material::Material;
 use crate::body::{BallKind, Body, Relation};
 use crate::geometry::{Parabola, Surface, Sweep};
 use crate::tolerance::{
-    CLEARING_TIME, CLOSED, DEEPEST_SINK, ENTERED, LEFT, MENDED_ABOVE, ROUNDING,
+    CLEARING_TIME, CLOSED, CORRECTED_ABOVE, DEEPEST_SINK, ENTERED, LEFT, ROUNDING,
 };
 
 /// How often a ball may take on another's velocity in one substep. A wave through a jam and its
@@ -62,10 +62,10 @@ pub fn touching(a: &Body, b: &Body, now: f64) -> Option<DVec2> {
 
 /// Whether the two are so deep in each other, and part so slowly, that they must be moved apart.
 #[inline]
-pub fn needs_mending(a: &Body, b: &Body, now: f64) -> bool {
+pub fn is_too_deep(a: &Body, b: &Body, now: f64) -> bool {
     let reach = a.flight.radius + b.flight.radius;
     let offset = a.flight.path.at(now - a.flight.time) - b.flight.path.at(now - b.flight.time);
-    let near = reach - allowed_overlap(a, b, MENDED_ABOVE);
+    let near = reach - allowed_overlap(a, b, CORRECTED_ABOVE);
     let squared = offset.length_squared();
     squared < near * near
         && near > 0.0

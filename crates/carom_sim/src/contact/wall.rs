@@ -7,9 +7,9 @@ use super::material::{Material, restitution_threshold};
 use super::view::sensed_radius;
 use crate::Key;
 use crate::body::Body;
-use crate::conduct::Reaction;
 use crate::context::StepContext;
 use crate::geometry::{Form, Limit, Piece, Surface};
+use crate::reaction::Reaction;
 use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, STEEPEST_GLIDE};
 use crate::walls::{Frame, SurfaceId, Wall};
 

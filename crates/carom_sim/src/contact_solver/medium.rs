@@ -174,7 +174,7 @@ mod tests {
 #[derive(Clone, Copy, Debug)]
 pub struct SpeedRow {
     pub(super) place: u32,
-    speed: f64,
+    pub(super) speed: f64,
     /// The greatest change that it may make, so that a wall which pushes faster still has its way.
     pub(super) most: f64,
     change: Unknown<DVec2>,
@@ -183,10 +183,6 @@ pub struct SpeedRow {
 impl SpeedRow {
     pub fn new(place: u32, speed: f64) -> Self {
         Self { place, speed, most: 0.0, change: Unknown::default() }
-    }
-
-    pub(super) fn speed(&self) -> f64 {
-        self.speed
     }
 
     pub(super) fn change(&self) -> DVec2 {

@@ -7,11 +7,11 @@ use bevy_math::{DAffine2, DMat2, DVec2};
 use bevy_platform::collections::HashMap;
 use smallvec::SmallVec;
 
-use super::hand::Hand;
+use super::movement::Movement;
 use super::orders::{Drive, DriveState};
 use super::pinning::{Disc, yielding_time};
+use super::pointer::Pointer;
 use super::route::{Itinerary, Progress};
-use super::stride::Stride;
 use crate::Key;
 use crate::context::Damage;
 use crate::fault::Fault;
@@ -25,8 +25,8 @@ const MOST_ARCS: f64 = 256.0;
 /// A phase of under this share of a step has too few digits for a parabola to be fitted to it.
 const SHORTEST_FIT: f64 = 1.0e-4;
 
-/// The strides of this step that move anything.
-pub type Strides = HashMap<Key, Stride>;
+/// The movements of this step that move anything.
+pub type Movements = HashMap<Key, Movement>;
 
 pub type Drivers = HashMap<Key, Driver>;
 
@@ -35,12 +35,17 @@ pub type Drivers = HashMap<Key, Driver>;
 pub struct Mover {
     pub last_pose: Option<DAffine2>,
     pub drive: DriveState,
-    pub hand: Hand,
+    pub hand: Pointer,
 }
 
 impl Mover {
-    fn stride(&mut self, drive: &mut Drive, node: &Node, times: [f64; 2]) -> Result<Stride, Fault> {
-        drive.stride(&node.transform, (&mut self.drive, &mut self.hand), times)
+    fn movement(
+        &mut self,
+        drive: &mut Drive,
+        node: &Node,
+        times: [f64; 2],
+    ) -> Result<Movement, Fault> {
+        drive.movement(&node.transform, (&mut self.drive, &mut self.hand), times)
     }
 }
 
@@ -61,8 +66,8 @@ impl Driver {
     /// Whether it will move by itself, from where it is.
     pub fn is_active(&self, node: &Node, dt: f64) -> bool {
         let moves = |mut drive: Drive| {
-            let stride = self.mover.unwrap_or_default().stride(&mut drive, node, [dt; 2]);
-            drive.delay > 0.0 || stride.is_ok_and(|stride| stride.moves())
+            let movement = self.mover.unwrap_or_default().movement(&mut drive, node, [dt; 2]);
+            drive.delay > 0.0 || movement.is_ok_and(|movement| movement.moves())
         };
         self.route.as_ref().is_some_and(|(route, at)| route.loops || at.next < route.points.len())
             || self.drive.is_some_and(moves)
@@ -70,26 +75,26 @@ impl Driver {
 }
 
 /// A drive's next step, cut short if it yields to a ball. `balls` is asked for only then.
-pub fn stride_of<I: Iterator<Item = Disc>>(
+pub fn movement_of<I: Iterator<Item = Disc>>(
     (key, node): (Key, &Node),
     (drive, mover): (&mut Drive, &mut Mover),
     (nodes, walls, balls): (&impl Hierarchy, (Walls, &Damage), impl FnOnce() -> I),
     dt: f64,
-) -> Result<Stride, Fault> {
+) -> Result<Movement, Fault> {
     let mut halt = dt;
     if drive.yields {
-        let whole = { *mover }.stride(&mut { *drive }, node, [dt; 2])?;
+        let whole = { *mover }.movement(&mut { *drive }, node, [dt; 2])?;
         let start = pose::solid(node.pose(nodes)?)?;
         let pose_at = |time: f64| node.with(whole.at(time)).pose(nodes).unwrap_or(start);
         if whole.moves() {
             halt = yielding_time(walls, key, pose_at, balls(), dt);
         }
     }
-    mover.stride(drive, node, [halt, dt])
+    mover.movement(drive, node, [halt, dt])
 }
 
-/// The transforms as they were before the strides.
-struct Before<'a, P>(&'a P, &'a Strides);
+/// The transforms as they were before the movements.
+struct Before<'a, P>(&'a P, &'a Movements);
 
 impl<P: Hierarchy> Hierarchy for Before<'_, P> {
     fn node(&self, key: Key) -> Option<Node> {
@@ -98,19 +103,19 @@ impl<P: Hierarchy> Hierarchy for Before<'_, P> {
     }
 }
 
-/// Where this step leaves a thing, whose transform and whose parents' have taken their strides, and
-/// how it gets there. One that follows a hand may be left short of its transform.
+/// Where this step leaves a thing, whose transform and whose parents' have taken their movements, and
+/// how it gets there. One that follows a pointer may be left short of its transform.
 pub fn sweep(
     key: Key,
     driver: Option<&Driver>,
-    (nodes, strides): (&impl Hierarchy, &Strides),
+    (nodes, movements): (&impl Hierarchy, &Movements),
     dt: f64,
 ) -> Result<(DAffine2, Option<Motion>), Fault> {
     let to = pose::solid(pose::of(nodes, key)?)?;
     let mover = driver.and_then(|driver| driver.mover.as_ref());
     let last = mover.and_then(|mover| mover.last_pose);
-    // From the deepest thing that has a stride, up.
-    let mut chain = lineage(nodes, key).skip_while(|(key, _)| !strides.contains_key(key));
+    // From the deepest thing that has a movement, up.
+    let mut chain = lineage(nodes, key).skip_while(|(key, _)| !movements.contains_key(key));
     let Some((deepest, node)) = chain.next() else {
         let owed = mover
             .filter(|_| driver.is_some_and(|it| !it.is_driven()))
@@ -121,19 +126,19 @@ pub fn sweep(
         });
     };
     let parents = chain
-        .map(|(key, node)| Ok((Node { parent: None, ..node }.pose(nodes)?, strides.get(&key))));
+        .map(|(key, node)| Ok((Node { parent: None, ..node }.pose(nodes)?, movements.get(&key))));
     let parents = parents.collect::<Result<SmallVec<[_; 2]>, Fault>>()?;
     let from =
-        last.map_or_else(|| pose::of(&Before(nodes, strides), key).and_then(pose::solid), Ok)?;
+        last.map_or_else(|| pose::of(&Before(nodes, movements), key).and_then(pose::solid), Ok)?;
     let pivot = if deepest == key { to.translation } else { node.position(nodes)? };
-    Ok((to, Motion::driven([from, to], pivot, phases(&strides[&deepest], &parents, dt), dt)))
+    Ok((to, Motion::driven([from, to], pivot, phases(&movements[&deepest], &parents, dt), dt)))
 }
 
-/// The motion of a stride's origin, and its angle, in the world. Each of its `parents`, from its own
+/// The motion of a movement's origin, and its angle, in the world. Each of its `parents`, from its own
 /// up, has the pose with which it ends the step, in its parent's frame.
-fn phases(own: &Stride, parents: &[(DAffine2, Option<&Stride>)], dt: f64) -> Phases {
+fn phases(own: &Movement, parents: &[(DAffine2, Option<&Movement>)], dt: f64) -> Phases {
     let all = parents.iter().filter_map(|parent| parent.1).chain([own]);
-    let starts = all.flat_map(|stride| stride.path.starts().chain(stride.turn.starts()));
+    let starts = all.flat_map(|movement| movement.path.starts().chain(movement.turn.starts()));
     let mut times: SmallVec<[f64; 8]> =
         starts.chain([0.0, dt]).filter(|&time| time <= dt).collect();
     times.sort_unstable_by(f64::total_cmp);
@@ -141,24 +146,24 @@ fn phases(own: &Stride, parents: &[(DAffine2, Option<&Stride>)], dt: f64) -> Pha
     let mut phases = Phases::new();
     for (&start, &end) in times.iter().zip(&times[1..]) {
         let within = 0.5 * (start + end);
-        let turn_of = |stride: &Stride, time: f64| {
-            let turn = stride.turn.from(time, within);
-            Parabola { position: turn.position - stride.turn.position, ..turn }
+        let turn_of = |movement: &Movement, time: f64| {
+            let turn = movement.turn.from(time, within);
+            Parabola { position: turn.position - movement.turn.position, ..turn }
         };
         let frame_at = |time: f64| {
-            parents.iter().rev().fold(DAffine2::IDENTITY, |above, &(end, stride)| {
+            parents.iter().rev().fold(DAffine2::IDENTITY, |above, &(end, movement)| {
                 above
-                    * stride.map_or(end, |stride| {
-                        let turn = direction(turn_of(stride, time).position.x);
+                    * movement.map_or(end, |movement| {
+                        let turn = direction(turn_of(movement, time).position.x);
                         let matrix = DMat2::from_cols(turn, turn.perp()) * end.matrix2;
                         DAffine2::from_mat2_translation(
                             matrix,
-                            stride.path.from(time, within).position,
+                            movement.path.from(time, within).position,
                         )
                     })
             })
         };
-        let swing = |stride: &Stride| turn_of(stride, start).travel(end - start);
+        let swing = |movement: &Movement| turn_of(movement, start).travel(end - start);
         let swing: f64 = parents.iter().filter_map(|parent| parent.1).map(swing).sum();
         let count = (swing / LONGEST_ARC).ceil().clamp(1.0, MOST_ARCS);
         let length = (end - start) / count;
@@ -175,9 +180,9 @@ fn phases(own: &Stride, parents: &[(DAffine2, Option<&Stride>)], dt: f64) -> Pha
                 Parabola::through([0.0, 0.5, 1.0].map(|share| origin(start + share * span)), span)
             };
             // A mirror above a turn reverses it.
-            let turn = parents.iter().fold(turn_of(own, start), |below, (pose, stride)| {
+            let turn = parents.iter().fold(turn_of(own, start), |below, (pose, movement)| {
                 let (hand, own) =
-                    (pose.matrix2.determinant().signum(), stride.map(|it| turn_of(it, start)));
+                    (pose.matrix2.determinant().signum(), movement.map(|it| turn_of(it, start)));
                 let (own, add) =
                     (own.unwrap_or_default(), |own: DVec2, below: DVec2| own + below * hand);
                 Parabola::new(

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 
-use super::driver::{self, Driver, Mover, Strides};
+use super::driver::{self, Driver, Movements, Mover};
+use super::kinematic_body::{self, KinematicBody};
+use super::movement::Movement;
 use super::orders::Drive;
 use super::pinning::Disc;
-use super::rig::{self, Rig};
-use super::stride::Stride;
 use crate::Key;
 use crate::body::BallKind;
 use crate::context::Damage;
@@ -23,11 +23,11 @@ pub struct Movers {
     /// The walls, the attractors and all their parents.
     nodes: HashMap<Key, Node>,
     drivers: HashMap<Key, Driver>,
-    rigs: Vec<Rig>,
+    bodies: Vec<KinematicBody>,
     wells: Vec<Well>,
     /// The roots that are balls.
     riders: Vec<(Key, BallId)>,
-    strides: Strides,
+    movements: Movements,
     set: Arc<WallSet>,
     steps: u64,
     /// The hits that walls have taken since the copy was made.
@@ -52,7 +52,7 @@ impl Movers {
                 movers.drivers.insert(key, driver_of(key));
             }
         }
-        movers.rigs = Rig::all(&movers.set, &movers.nodes, &movers.drivers, 0);
+        movers.bodies = KinematicBody::all(&movers.set, &movers.nodes, &movers.drivers, 0);
         movers
     }
 
@@ -75,7 +75,7 @@ impl Movers {
         let node = self.nodes.get(&key).ok_or(Fault::Missing("MovingWall"))?;
         pose::solid(node.with(transform).pose(&self.nodes)?)?;
         self.nodes.entry(key).and_modify(|node| node.transform = transform);
-        self.rigs.iter_mut().for_each(|rig| rig.is_settled = false);
+        self.bodies.iter_mut().for_each(|body| body.is_settled = false);
         Ok(())
     }
 
@@ -84,7 +84,7 @@ impl Movers {
         let driver = self.drivers.entry(key).or_default();
         driver.mover.get_or_insert_default();
         if driver.drive.replace(drive).is_none() {
-            self.rigs = Rig::all(&self.set, &self.nodes, &self.drivers, self.steps);
+            self.bodies = KinematicBody::all(&self.set, &self.nodes, &self.drivers, self.steps);
         }
         Ok(())
     }
@@ -97,38 +97,39 @@ impl Movers {
                 && let Some(Node { transform, .. }) = self.nodes.get_mut(&root)
             {
                 transform.translation = ball.position().extend(transform.translation.z);
-                self.rigs.iter_mut().for_each(|rig| rig.is_settled = false);
+                self.bodies.iter_mut().for_each(|body| body.is_settled = false);
             }
         }
         self.catch_up(fixed, balls, dt)
     }
 
-    /// Brings the rigs that are not dormant to the end of the present step.
+    /// Brings the bodies that are not dormant to the end of the present step.
     fn catch_up(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         let (mut is_still, steps) = (true, self.steps);
-        self.strides.clear();
+        self.movements.clear();
         // A drive that yields sees the other walls as the last step left them.
-        let mut rigs = core::mem::take(&mut self.rigs);
-        for rig in rigs.iter_mut().filter(|rig| !rig.is_dormant && rig.done < steps) {
-            while rig.done + 1 < steps {
-                self.stride(rig, fixed, balls, dt);
-                rig.done += 1;
-                let is_last = rig.done + 1 == steps;
-                self.end_step(rig, dt, |movers, wall| {
+        let mut bodies = core::mem::take(&mut self.bodies);
+        for body in bodies.iter_mut().filter(|body| !body.is_dormant && body.done < steps) {
+            while body.done + 1 < steps {
+                self.movement(body, fixed, balls, dt);
+                body.done += 1;
+                let is_last = body.done + 1 == steps;
+                self.end_step(body, dt, |movers, wall| {
                     is_last.then(|| pose::of(&movers.nodes, wall).ok())?
                 });
             }
-            is_still &= self.stride(rig, fixed, balls, dt);
+            is_still &= self.movement(body, fixed, balls, dt);
         }
-        for rig in rigs.iter_mut().filter(|rig| !rig.is_dormant && rig.done < steps) {
-            let has_strides = rig.drivers.iter().any(|driver| self.strides.contains_key(driver));
-            if has_strides || !rig.is_settled {
-                rig.is_settled = self.place(rig, dt);
+        for body in bodies.iter_mut().filter(|body| !body.is_dormant && body.done < steps) {
+            let has_movements =
+                body.drivers.iter().any(|driver| self.movements.contains_key(driver));
+            if has_movements || !body.is_settled {
+                body.is_settled = self.place(body, dt);
             }
-            self.end_step(rig, dt, |movers, wall| movers.set.pose(wall));
-            (rig.done, is_still) = (steps, is_still && rig.is_settled);
+            self.end_step(body, dt, |movers, wall| movers.set.pose(wall));
+            (body.done, is_still) = (steps, is_still && body.is_settled);
         }
-        self.rigs = rigs;
+        self.bodies = bodies;
         for well in &mut self.wells {
             well.centre = pose::of(&self.nodes, well.key).map_or(well.centre, |it| it.translation);
         }
@@ -139,12 +140,12 @@ impl Movers {
         if let Some(set) = Arc::get_mut(&mut self.set) {
             set.commit();
         }
-        is_still && self.rigs.iter().all(|rig| !rig.is_dormant)
+        is_still && self.bodies.iter().all(|body| !body.is_dormant)
     }
 
-    /// Moves a rig's transforms on by a step, as the game's systems do. Returns whether all is idle.
-    fn stride(&mut self, rig: &Rig, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
-        let Self { nodes, drivers, strides, set, damage, .. } = self;
+    /// Moves a body's transforms on by a step, as the game's systems do. Returns whether all is idle.
+    fn movement(&mut self, body: &KinematicBody, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
+        let Self { nodes, drivers, movements, set, damage, .. } = self;
         let discs = || {
             balls.iter().filter(|(_, ball)| ball.state().ending.is_none()).map(|(_, ball)| Disc {
                 position: ball.position().as_dvec2(),
@@ -156,8 +157,8 @@ impl Movers {
             })
         };
         let (mut is_idle, mut has_routes) = (true, false);
-        for &key in &rig.drivers {
-            strides.remove(&key);
+        for &key in &body.drivers {
+            movements.remove(&key);
             let Some((node, driver)) = nodes.get(&key).zip(drivers.get_mut(&key)) else {
                 continue;
             };
@@ -165,41 +166,44 @@ impl Movers {
             if let Driver { drive: Some(drive), mover: Some(mover), .. } = driver {
                 is_idle &= drive.delay == 0.0;
                 let world = (&*nodes, (Walls { fixed, moving: set }, &*damage), discs);
-                let stride = driver::stride_of((key, node), (drive, mover), world, dt);
-                strides.extend(stride.ok().filter(Stride::moves).map(|stride| (key, stride)));
+                let movement = driver::movement_of((key, node), (drive, mover), world, dt);
+                movements
+                    .extend(movement.ok().filter(Movement::moves).map(|movement| (key, movement)));
             }
         }
-        let apply = |nodes: &mut HashMap<Key, Node>, strides: &Strides| {
-            for (key, stride) in rig.drivers.iter().filter_map(|it| Some((it, strides.get(it)?))) {
-                nodes.entry(*key).and_modify(|node| node.transform = stride.end());
+        let apply = |nodes: &mut HashMap<Key, Node>, movements: &Movements| {
+            for (key, movement) in
+                body.drivers.iter().filter_map(|it| Some((it, movements.get(it)?)))
+            {
+                nodes.entry(*key).and_modify(|node| node.transform = movement.end());
             }
         };
-        apply(nodes, strides);
-        for &key in rig.drivers.iter().filter(|_| has_routes) {
+        apply(nodes, movements);
+        for &key in body.drivers.iter().filter(|_| has_routes) {
             if let Some((node, Driver { route: Some((route, progress)), .. })) =
                 nodes.get(&key).zip(drivers.get_mut(&key))
             {
-                let mut stride =
-                    strides.remove(&key).unwrap_or_else(|| Stride::still(node.transform));
+                let mut movement =
+                    movements.remove(&key).unwrap_or_else(|| Movement::still(node.transform));
                 *progress = route
                     .borrowed()
-                    .walk(*progress, node, nodes, dt, &mut stride)
+                    .walk(*progress, node, nodes, dt, &mut movement)
                     .unwrap_or(*progress);
-                strides.extend(stride.moves().then_some((key, stride)));
+                movements.extend(movement.moves().then_some((key, movement)));
             }
         }
         if has_routes {
-            apply(nodes, strides);
+            apply(nodes, movements);
         }
-        is_idle && rig.drivers.iter().all(|driver| !strides.contains_key(driver))
+        is_idle && body.drivers.iter().all(|driver| !movements.contains_key(driver))
     }
 
     /// Returns whether none of its walls moves.
-    fn place(&mut self, rig: &Rig, dt: f64) -> bool {
+    fn place(&mut self, body: &KinematicBody, dt: f64) -> bool {
         let (set, mut is_still) = (Arc::make_mut(&mut self.set), true);
-        for &wall in &rig.walls {
+        for &wall in &body.walls {
             let swept =
-                driver::sweep(wall, self.drivers.get(&wall), (&self.nodes, &self.strides), dt);
+                driver::sweep(wall, self.drivers.get(&wall), (&self.nodes, &self.movements), dt);
             is_still &= swept.as_ref().is_ok_and(|swept| swept.1.is_none());
             if swept.and_then(|(pose, motion)| set.move_to(wall, pose, motion)).is_err() {
                 set.hide(wall);
@@ -210,13 +214,13 @@ impl Movers {
 
     fn end_step(
         &mut self,
-        rig: &Rig,
+        body: &KinematicBody,
         dt: f64,
         pose_of: impl Fn(&Self, Key) -> Option<bevy_math::DAffine2>,
     ) {
-        let hubs = rig.drivers.iter().filter(|driver| !rig.walls.contains(driver));
+        let hubs = body.drivers.iter().filter(|driver| !body.walls.contains(driver));
         for (&key, is_wall) in
-            rig.walls.iter().map(|it| (it, true)).chain(hubs.map(|it| (it, false)))
+            body.walls.iter().map(|it| (it, true)).chain(hubs.map(|it| (it, false)))
         {
             let pose = is_wall.then(|| pose_of(self, key)).flatten();
             if let Some(Driver { mover: Some(mover), .. }) = self.drivers.get_mut(&key) {
@@ -225,31 +229,32 @@ impl Movers {
         }
     }
 
-    /// For a look of `seconds` that nothing is asked of afterwards: leaves out each rig until
+    /// For a look of `seconds` that nothing is asked of afterwards: leaves out each body until
     /// [`Self::wake_near`] finds a ball within its reach. Returns whether it left out any.
-    pub(crate) fn doze(&mut self, fixed: &WallSet, balls: &Balls, seconds: f64) -> bool {
+    pub(crate) fn hide_until_near(&mut self, fixed: &WallSet, balls: &Balls, seconds: f64) -> bool {
         // These would need a wall that is far from every ball.
         let is_tied = (Walls { fixed, moving: &self.set }).have_portals()
             || !self.wells.is_empty()
             || !self.riders.is_empty()
             || self.drivers.values().any(|driver| driver.drive.is_some_and(|drive| drive.yields));
-        for rig in self.rigs.iter_mut().filter(|_| !is_tied) {
-            rig.reach = rig.find_reach(&self.set, &self.nodes, &self.drivers, seconds);
+        for body in self.bodies.iter_mut().filter(|_| !is_tied) {
+            body.reach = body.find_reach(&self.set, &self.nodes, &self.drivers, seconds);
         }
-        self.lull_far(balls, 0.0);
-        self.rigs.iter().any(|rig| rig.reach.is_some())
+        self.hide_far(balls, 0.0);
+        self.bodies.iter().any(|body| body.reach.is_some())
     }
 
-    /// Wakes the rigs that a ball came near in the step just taken. If there are any, that step must
+    /// Wakes the bodies that a ball came near in the step just taken. If there are any, that step must
     /// be taken again.
     pub(crate) fn wake_near(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         let mut has_woken = false;
         for (ball, area) in
-            balls.iter().map(|(id, ball)| (ball, rig::covered(ball, balls.legs(id), dt)))
+            balls.iter().map(|(id, ball)| (ball, kinematic_body::covered(ball, balls.legs(id), dt)))
         {
-            for rig in self.rigs.iter_mut().filter(|rig| rig.is_dormant && rig.is_near(ball, &area))
+            for body in
+                self.bodies.iter_mut().filter(|body| body.is_dormant && body.is_near(ball, &area))
             {
-                (rig.is_dormant, rig.is_settled, has_woken) = (false, false, true);
+                (body.is_dormant, body.is_settled, has_woken) = (false, false, true);
             }
         }
         if has_woken {
@@ -258,13 +263,13 @@ impl Movers {
         has_woken
     }
 
-    /// Leaves out the rigs that no ball came near in the step just taken.
-    pub(crate) fn lull_far(&mut self, balls: &Balls, dt: f64) {
-        for rig in self.rigs.iter_mut().filter(|rig| !rig.is_dormant && rig.reach.is_some()) {
-            rig.is_dormant = balls
-                .iter()
-                .all(|(id, ball)| !rig.is_near(ball, &rig::covered(ball, balls.legs(id), dt)));
-            for &wall in rig.walls.iter().filter(|_| rig.is_dormant) {
+    /// Leaves out the bodies that no ball came near in the step just taken.
+    pub(crate) fn hide_far(&mut self, balls: &Balls, dt: f64) {
+        for body in self.bodies.iter_mut().filter(|body| !body.is_dormant && body.reach.is_some()) {
+            body.is_dormant = balls.iter().all(|(id, ball)| {
+                !body.is_near(ball, &kinematic_body::covered(ball, balls.legs(id), dt))
+            });
+            for &wall in body.walls.iter().filter(|_| body.is_dormant) {
                 Arc::make_mut(&mut self.set).hide(wall);
             }
         }

@@ -79,8 +79,8 @@ impl Remainder {
 }
 
 impl Drive {
-    /// Its place and angle, if a hand may be moving those.
-    pub fn hand_goal(&self) -> Option<Vec3> {
+    /// Its place and angle, if a pointer may be moving those.
+    pub fn pointer_goal(&self) -> Option<Vec3> {
         let is_plain = self.acceleration.or(self.turn_acceleration).or(self.other_angle).is_none()
             && self.other_place.is_none()
             && self.delay == 0.0;

@@ -2,10 +2,10 @@
 
 use bevy_math::{DAffine2, DVec2};
 
-use crate::conduct::Response;
 use crate::context::Damage;
 use crate::geometry::Bounds;
 use crate::query::Ray;
+use crate::reaction::Response;
 use crate::tolerance::slop;
 use crate::walls::{WallProperties, Walls};
 use crate::{Key, Layers};

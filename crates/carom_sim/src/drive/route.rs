@@ -2,8 +2,8 @@
 
 use bevy_math::{DAffine2, DVec2, Vec2};
 
+use super::movement::Movement;
 use super::orders::Remainder;
-use super::stride::Stride;
 use super::track::Track;
 use crate::fault::{Fault, bounded_vector, non_negative};
 use crate::pose::{Hierarchy, Node};
@@ -43,7 +43,7 @@ impl<'a> Itinerary<&'a [Vec2]> {
         Ok(Route { position, points: self.points, next, speed: self.speed.into(), looping })
     }
 
-    /// Puts a step of `dt` into a stride that has begun at `node`. Returns how far it has then come.
+    /// Puts a step of `dt` into a movement that has begun at `node`. Returns how far it has then come.
     #[inline]
     pub fn walk(
         &self,
@@ -51,7 +51,7 @@ impl<'a> Itinerary<&'a [Vec2]> {
         node: &Node,
         nodes: &impl Hierarchy,
         dt: f64,
-        stride: &mut Stride,
+        movement: &mut Movement,
     ) -> Result<Progress, Fault> {
         let (mut route, start) =
             (self.route(node.position(nodes)?, next)?, node.transform.translation.truncate());
@@ -73,7 +73,7 @@ impl<'a> Itinerary<&'a [Vec2]> {
         }
         path.position = to_local.transform_point2(route.position);
         let remainder = if path.moves() { Remainder::of(path.position) } else { remainder };
-        stride.path = path;
+        movement.path = path;
         Ok(Progress { next: route.next, remainder })
     }
 }

@@ -5,9 +5,9 @@ use bevy_math::DVec2;
 use super::small_steps::{least, most};
 use crate::body::{Body, SpeedRule};
 use crate::broad_phase::{Found, SwarmIndex};
-use crate::conduct::Response;
 use crate::contact::{Role, WallView};
 use crate::geometry::Bounds;
+use crate::reaction::Response;
 use crate::walls::{PieceId, Wall};
 
 /// Each grain looks this share of its radius beyond its way, and may stray as far from that.
@@ -95,7 +95,7 @@ pub fn can_flow(body: &Body, substep: f64) -> bool {
         && f64::from(damping) * substep < 0.5
         && (own.speed, own.least_angle, own.clings) == (SpeedRule::Free, 0.0, false)
         && !body.is_immovable()
-        && state.conduct.is_none()
+        && state.own_response.is_none()
         && state.limits.is_none()
         && !body.scratch.passes
         && state

@@ -157,8 +157,8 @@ fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[Wa
         let held = holders.iter().any(|holder| holder.is(contact));
         let dipped = contact.gap > -ROUNDING_DIP * slop;
         let stays = -contact.closing(body.flight.path.velocity) <= contact.threshold;
-        let mend = contact.gap < -SEATED * slop && (held || dipped || is_point || stays);
-        if mend { -contact.gap } else { -contact.gap.max(0.0) }
+        let is_sunk = contact.gap < -SEATED * slop && (held || dipped || is_point || stays);
+        if is_sunk { -contact.gap } else { -contact.gap.max(0.0) }
     };
     if contacts.iter().all(|contact| lift(contact) <= 0.0) {
         return;

@@ -45,9 +45,10 @@ impl Queue {
                     &[]
                 };
                 forecaster.events.extend(next_event(bodies, ball, partners, span));
-                if partners.iter().any(|&it| {
-                    it != ball && pair::needs_mending(body, &bodies[it as usize], span[0])
-                }) {
+                if partners
+                    .iter()
+                    .any(|&it| it != ball && pair::is_too_deep(body, &bodies[it as usize], span[0]))
+                {
                     forecaster.overlapping.push(ball);
                 }
             }

@@ -111,8 +111,8 @@ impl Roster {
     }
 
     /// Takes the slots of the balls that the last step left as they were.
-    pub fn offer_sleep(&mut self, context: &StepContext, drowsy: &mut Vec<u32>) {
-        self.sleep.offer(context, &mut self.bodies, &mut self.neighbours, drowsy);
+    pub fn offer_sleep(&mut self, context: &StepContext, candidates: &mut Vec<u32>) {
+        self.sleep.offer(context, &mut self.bodies, &mut self.neighbours, candidates);
     }
 
     #[inline]

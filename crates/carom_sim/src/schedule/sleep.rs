@@ -203,18 +203,18 @@ impl Sleep {
         context: &StepContext,
         bodies: &mut [Body],
         index: &mut Neighbours,
-        drowsy: &mut Vec<u32>,
+        candidates: &mut Vec<u32>,
     ) {
-        drowsy.retain(|&ball| is_beyond_movers(context, &bodies[ball as usize]));
-        self.wasted =
-            self.wasted.max(-((COST_OF_WAKING * bodies.len()) as isize)) + drowsy.len() as isize;
+        candidates.retain(|&ball| is_beyond_movers(context, &bodies[ball as usize]));
+        self.wasted = self.wasted.max(-((COST_OF_WAKING * bodies.len()) as isize))
+            + candidates.len() as isize;
         let cost = (bodies.len() - self.awake.len()) / INDEXED_PER_STEP;
-        if drowsy.is_empty() || self.wasted < cost as isize {
-            return drowsy.clear();
+        if candidates.is_empty() || self.wasted < cost as isize {
+            return candidates.clear();
         }
         self.wasted = 0;
-        for ball in drowsy.drain(..) {
-            lull(context, &mut bodies[ball as usize]);
+        for ball in candidates.drain(..) {
+            put_to_sleep(context, &mut bodies[ball as usize]);
         }
         self.list(context, bodies, index);
         // What has only just left them is no longer near, and they have not yet had to answer to it.
@@ -253,7 +253,7 @@ impl Sleep {
 }
 
 /// Gives a ball the leg and the notes that it would have in any step.
-fn lull(context: &StepContext, body: &mut Body) {
+fn put_to_sleep(context: &StepContext, body: &mut Body) {
     medium::refresh(context, body);
     body.flight.due = context.dt;
     (body.scratch.asleep, body.scratch.at_rest) = (true, true);

@@ -5,8 +5,8 @@ use bevy_math::{DVec2, DVec3};
 
 use super::instant::Instant;
 use crate::body::Relation;
-use crate::conduct::{HookInput, Reaction, Response};
 use crate::contact::Constraint;
+use crate::reaction::{HookInput, Reaction, Response};
 use crate::{ending, response};
 
 /// A change to make once the plain bounce is done.
@@ -27,12 +27,12 @@ pub(super) fn decide(
     verdicts: &mut Vec<Verdict>,
 ) -> bool {
     let (&Constraint { a, b, normal, material, .. }, known) =
-        (&constraint.earned(at.bodies, at.now), verdicts.len());
+        (&constraint.at_impact(at.bodies, at.now), verdicts.len());
     let impulse = material.normal_impulse(constraint.closing(at.bodies, at.now))
         / constraint.inverse_mass(at.bodies);
     for (own, other, normal) in [(a, b, normal), (b, a, -normal)] {
         let owner = &at.bodies[own as usize];
-        let Some(conduct) = owner.state.conduct.as_deref() else { continue };
+        let Some(own_response) = owner.state.own_response.as_deref() else { continue };
         let (slots, normal) =
             if owner.is_immovable() { ([other, own], -normal) } else { ([own, other], normal) };
         let [body, struck] = slots.map(|slot| &at.bodies[slot as usize]);
@@ -49,8 +49,8 @@ pub(super) fn decide(
             spin: body.spins()[1],
             rebound: (path.velocity + normal * (impulse * body.inverse_mass())).as_vec2(),
         };
-        let reaction = response::ask_ball(at.journal, owner, conduct, &input);
-        verdicts.push(Verdict { slots, normal, reaction, response: conduct.response });
+        let reaction = response::ask_ball(at.journal, owner, own_response, &input);
+        verdicts.push(Verdict { slots, normal, reaction, response: own_response.response });
     }
     if verdicts[known..].iter().all(|verdict| verdict.reaction != Reaction::PassThrough) {
         return true;

@@ -30,7 +30,7 @@ pub(super) fn is_jam(a: &Body, b: &Body, closing: f64) -> bool {
 pub(super) fn note_impact(bodies: &mut [Body], constraint: &Constraint, before: [DVec2; 2]) {
     let &Constraint { a, b, normal, material, .. } = constraint;
     let Ok(both) = bodies.get_disjoint_mut([a as usize, b as usize]) else { return };
-    let is_hemmed = both.iter().any(|body| body.scratch.jam.is_hemmed);
+    let is_confined = both.iter().any(|body| body.scratch.jam.is_confined);
     let advances = [
         both[1].is_immovable().then(|| before[1].dot(normal)),
         both[0].is_immovable().then(|| -before[0].dot(normal)),
@@ -38,9 +38,9 @@ pub(super) fn note_impact(bodies: &mut [Body], constraint: &Constraint, before: 
     for (body, advance) in both.into_iter().zip(advances).filter(|(body, _)| !body.is_immovable()) {
         body.note_impact(material.restitution, (before[1] - before[0]).dot(normal));
         body.scratch.jam.loss += (1.0 - material.restitution).max(0.0) as f32;
-        (body.scratch.jam.is_hemmed, body.scratch.jam.is_struck) = (is_hemmed, true);
+        (body.scratch.jam.is_confined, body.scratch.jam.is_struck) = (is_confined, true);
         if let Some(advance) = advance {
-            response::note_hemming(body, advance);
+            response::note_confinement(body, advance);
         }
     }
 }
@@ -165,10 +165,10 @@ pub fn release(body: &mut Body) {
         } else {
             1.0
         };
-        let mended = own + gain * (share - f64::from(was_solved));
-        let is_due = mended.length_squared() < own.length_squared()
+        let corrected = own + gain * (share - f64::from(was_solved));
+        let is_due = corrected.length_squared() < own.length_squared()
             || (!was_solved && flown.dot(gain) > 0.0);
         (body.flight.path.velocity, body.scratch.at_rest) =
-            (if is_due { mended } else { own }, false);
+            (if is_due { corrected } else { own }, false);
     }
 }

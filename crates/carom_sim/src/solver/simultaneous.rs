@@ -188,7 +188,7 @@ impl SimultaneousImpact {
                 self.admit(at, constraint.b);
                 if [constraint.a, constraint.b]
                     .iter()
-                    .any(|&it| at.bodies[it as usize].state.conduct.is_some())
+                    .any(|&it| at.bodies[it as usize].state.own_response.is_some())
                 {
                     holds = ball_response::decide(at, &constraint, &mut self.verdicts);
                     hard = holds;
@@ -196,7 +196,11 @@ impl SimultaneousImpact {
             }
             // A dead touch goes on holding, or a row of them would take endless rounds.
             if hard || (holds && constraint.material.restitution == 0.0) {
-                self.rows.push(Row::new(constraint.earned(at.bodies, at.now), at.bodies, at.now));
+                self.rows.push(Row::new(
+                    constraint.at_impact(at.bodies, at.now),
+                    at.bodies,
+                    at.now,
+                ));
                 for ball in [constraint.a, constraint.b] {
                     at.bodies.get_mut(ball as usize).into_iter().for_each(Body::mark_spin);
                 }

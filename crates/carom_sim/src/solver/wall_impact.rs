@@ -9,12 +9,12 @@ use bevy_math::DVec2;
 
 use crate::Key;
 use crate::body::{Backing, Body, Relation, Squeeze, within_limit};
-use crate::conduct::Response;
 use crate::contact::{WallContact, WallView, share_pressure};
 use crate::context::StepContext;
 use crate::geometry::{Projection, project};
 use crate::journal::Journal;
 use crate::query::Ray;
+use crate::reaction::Response;
 use crate::response;
 use crate::tolerance::{
     ARITHMETIC_NOISE, CLOSED, CRUSH_IMPACTS, CRUSH_RATIO, DIRECTION_NOISE, IMPACT_ROUNDS,
@@ -55,11 +55,11 @@ impl WallImpact<'_> {
         self.body.mark_spin();
         let before = self.body.flight.path.velocity;
         if self.body.is_solved() {
-            let unearned = self.body.unearned(self.body.flight.time);
+            let premature = self.body.premature(self.body.flight.time);
             for contact in self.contacts.iter_mut() {
                 contact.material = contact
                     .material
-                    .without(-unearned.dot(contact.normal), contact.closing(before));
+                    .without(-premature.dot(contact.normal), contact.closing(before));
             }
         }
         let bounced = self.bounce();

@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 use super::frame::Frame;
 use super::mover::Mover;
 use super::zone::{Effect, ZoneRules};
-use crate::conduct::{Hook, Response};
 use crate::geometry::Bounds;
 use crate::geometry::Piece;
+use crate::reaction::{Hook, Response};
 use crate::{Key, Layers};
 use std::borrow::Cow;
 

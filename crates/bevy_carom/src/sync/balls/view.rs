@@ -14,7 +14,7 @@ use crate::common::ball_state::BallState;
 use crate::common::order::SpawnOrder;
 use crate::common::pose::Poses;
 use crate::common::projectile::Projectile;
-use crate::common::response::BallConduct;
+use crate::common::response::BallResponse;
 use crate::common::settings::BounceSettings;
 use crate::common::smooth::SmoothMotion;
 use crate::common::spin::BallSpin;
@@ -72,7 +72,7 @@ ball_parts! {
         stuck: StuckTo,
         captured: Captured,
         touches: TouchEvents,
-        conduct: BallConduct,
+        own_response: BallResponse,
     }
 }
 
@@ -126,7 +126,8 @@ impl BallViewItem<'_, '_> {
         let (spin, projectile) = (self.spin.as_deref(), self.projectile.as_deref());
         state.spin = boxed(spin.map(|spin| spin.read(settings.cloth)).transpose()?, spare.spin);
         state.limits = boxed(projectile.map(Projectile::limits).transpose()?, spare.limits);
-        state.conduct = self.conduct.as_deref().map(|conduct| conduct.0.clone());
+        state.own_response =
+            self.own_response.as_deref().map(|own_response| own_response.0.clone());
         let (anchor, is_captured) = hold(self.stuck.as_deref(), self.captured.as_deref())?;
         state.anchor = anchor;
         let spent = projectile.and_then(|projectile| projectile.spent).map(Ending::Spent);

@@ -24,7 +24,7 @@ use crate::common::settings::Clock;
 use crate::common::wall::Wall;
 use crate::sync::attractors::AttractorData;
 use crate::sync::ticks::newer_rows;
-use crate::sync::{conduct, ground, hidden_parents, mirror, radii};
+use crate::sync::{ground, hidden_parents, mirror, radii, responses};
 
 /// A command that makes queries see every change so far to the walls, and to the radii of balls.
 ///
@@ -54,7 +54,7 @@ impl Command for SyncWalls {
         let _ = world.run_system_cached(order::renumber);
         let _ = world.run_system_cached(ground::make_walls);
         let _ = world.run_system_cached(radii::copy_radii);
-        let _ = world.run_system_cached(conduct::copy_conduct);
+        let _ = world.run_system_cached(responses::copy_responses);
         let _ = world.run_system_cached(mirror::renew::<mirror::Parents>);
         let _ = world.run_system_cached(mirror::renew::<mirror::Anything>);
         let _ = world.run_system_cached(copy_drivers);
@@ -74,7 +74,7 @@ pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> 
         mirror::renewal(),
         copy_drivers,
         sync_walls::<IS_STEP>,
-        conduct::copy_conduct,
+        responses::copy_responses,
     )
         .chain();
     #[cfg(feature = "lyon")]
@@ -259,7 +259,7 @@ fn sync_wall(
         index.remove(entity);
     }
     let (pose, motion) = match dt {
-        Some(dt) => drive::sweep(key, index.drivers.get(&key), (poses, &index.strides), dt)?,
+        Some(dt) => drive::sweep(key, index.drivers.get(&key), (poses, &index.movements), dt)?,
         None => {
             index.unswept.push(entity);
             (pose, None)

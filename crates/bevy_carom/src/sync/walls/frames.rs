@@ -20,7 +20,7 @@ const REPORTING: f64 = 1.5;
 pub(super) struct Seen(EntityHashMap<([f64; 6], Option<Duration>)>);
 
 fn look(entity: Entity, drive: Option<&WallDrive>, poses: &LivePoses) -> [f64; 6] {
-    match drive.map(|drive| drive.orders().hand_goal().unwrap_or_default().as_dvec3()) {
+    match drive.map(|drive| drive.orders().pointer_goal().unwrap_or_default().as_dvec3()) {
         Some(goal) => [goal.x, goal.y, goal.z, 0.0, 0.0, 0.0],
         None => poses.of(entity).unwrap_or_default().to_cols_array(),
     }
@@ -61,9 +61,11 @@ pub(super) fn note_moves(
             changed_at.replace(time.elapsed()).map(|last| time.elapsed().saturating_sub(last));
         let pause = since.map_or(f64::INFINITY, |since| since.as_secs_f64() * pace);
         match drive {
-            Some(drive) => {
-                mover.hand.note(drive.orders().hand_goal(), drive.follows_hand, [pause, frame, dt])
-            }
+            Some(drive) => mover.hand.note(
+                drive.orders().pointer_goal(),
+                drive.follows_hand,
+                [pause, frame, dt],
+            ),
             None => mover.hand.owe(if pause <= REPORTING * dt { pause } else { frame }, dt),
         }
     }

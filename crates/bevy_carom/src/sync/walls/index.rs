@@ -7,7 +7,7 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 
 use bevy_math::DAffine2;
-use carom_sim::drive::{Drivers, Strides};
+use carom_sim::drive::{Drivers, Movements};
 use carom_sim::fault::Fault;
 use carom_sim::shape::{WallShape, WallSides};
 use carom_sim::walls::{WallEdits, WallProperties, WallSet, Walls};
@@ -17,9 +17,9 @@ pub(crate) struct WallIndex {
     /// Snapshots share it. A change while one lives copies it first.
     fixed: Arc<WallSet>,
     pub(super) moving: WallSet,
-    /// How each entity that carries anything moves, and within a step, its stride.
+    /// How each entity that carries anything moves, and within a step, its movement.
     pub drivers: Drivers,
-    pub(super) strides: Strides,
+    pub(super) movements: Movements,
     /// Whether a wall that acts on balls will move by itself.
     pub is_driven: bool,
     /// The walls that have moved since the last step, or are still on their way.

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::body::BallKind;
 use carom_sim::context::Damage;
-use carom_sim::drive::{self, Disc, Driver, Itinerary, Progress, Stride};
+use carom_sim::drive::{self, Disc, Driver, Itinerary, Movement, Progress};
 
 use super::index::WallIndex;
 use crate::common::attractor::Attractor;
@@ -36,8 +36,8 @@ pub(super) fn drive(
 ) {
     let (dt, index) = (clock.step(), &mut *index);
     let damage = Damage::default();
-    let mut strides = core::mem::take(&mut index.strides);
-    strides.clear();
+    let mut movements = core::mem::take(&mut index.movements);
+    movements.clear();
     let discs = || {
         let sound = balls
             .iter()
@@ -57,24 +57,24 @@ pub(super) fn drive(
         let (key, node) = (entity.to_bits(), pose::node(transform, parent));
         let (mut orders, mut state) = (drive.orders(), mover.read());
         let world = (&poses, (index.walls(), &damage), discs);
-        let stride = drive::stride_of((key, &node), (&mut orders, &mut state), world, dt);
+        let movement = drive::movement_of((key, &node), (&mut orders, &mut state), world, dt);
         let mover = mover.bypass_change_detection();
         (mover.drive, mover.hand) = (state.drive, state.hand);
-        if orders.delay != drive.delay && stride.is_ok() {
+        if orders.delay != drive.delay && movement.is_ok() {
             drive.delay = orders.delay;
         }
-        strides.extend(
-            faults.pass(entity, Part::Drive, stride).filter(Stride::moves).map(|it| (key, it)),
+        movements.extend(
+            faults.pass(entity, Part::Drive, movement).filter(Movement::moves).map(|it| (key, it)),
         );
     }
     let mut transforms = access.p1();
-    for (&key, stride) in &strides {
+    for (&key, movement) in &movements {
         transforms
             .get_mut(Entity::from_bits(key))
             .into_iter()
-            .for_each(|mut transform| *transform = stride.end());
+            .for_each(|mut transform| *transform = movement.end());
     }
-    index.strides = strides;
+    index.movements = movements;
     if dt > 0.0 {
         faults.sweep(Part::Drive);
     }
@@ -93,20 +93,22 @@ pub(super) fn walk(
 ) {
     let (dt, (poses, walkers)) = (clock.step(), access.p0());
     for (entity, transform, parent, waypoints) in walkers.iter().filter(|it| it.3.moves_entity) {
-        let mut stride =
-            index.strides.remove(&entity.to_bits()).unwrap_or_else(|| Stride::still(*transform));
+        let mut movement = index
+            .movements
+            .remove(&entity.to_bits())
+            .unwrap_or_else(|| Movement::still(*transform));
         let next = waypoints.itinerary().walk(
             waypoints.progress(),
             &pose::node(transform, parent),
             &poses,
             dt,
-            &mut stride,
+            &mut movement,
         );
         if let Some(next) = faults.pass(entity, Part::Waypoints, next) {
-            moves.push((entity, stride.moves().then(|| stride.path.position.as_vec2()), next));
+            moves.push((entity, movement.moves().then(|| movement.path.position.as_vec2()), next));
         }
-        if stride.moves() && carriers.contains(entity) {
-            index.strides.insert(entity.to_bits(), stride);
+        if movement.moves() && carriers.contains(entity) {
+            index.movements.insert(entity.to_bits(), movement);
         }
     }
     faults.sweep(Part::Waypoints);
@@ -168,7 +170,7 @@ pub(super) fn end_sweeps(
     mut drawn: Query<(Entity, &mut SmoothMotion), Without<Ball>>,
     poses: LivePoses,
 ) {
-    let (dt, WallIndex { moving, drivers, strides, unswept, .. }) = (clock.step(), &mut *index);
+    let (dt, WallIndex { moving, drivers, movements, unswept, .. }) = (clock.step(), &mut *index);
     if dt == 0.0 {
         return;
     }
@@ -176,7 +178,7 @@ pub(super) fn end_sweeps(
         let (key, driver) = (entity.to_bits(), drivers.get(&entity.to_bits()));
         let own = moving.pose(key).map(|pose| (pose, moving.motion(key).cloned()));
         let carried =
-            || drive::sweep(key, driver, (&poses, strides), dt).ok().filter(|it| it.1.is_some());
+            || drive::sweep(key, driver, (&poses, movements), dt).ok().filter(|it| it.1.is_some());
         smooth.record_sweep(own.or_else(carried), dt);
     }
     for (entity, mut mover) in &mut movers {
@@ -190,5 +192,5 @@ pub(super) fn end_sweeps(
         }
     }
     moving.end_step();
-    strides.clear();
+    movements.clear();
 }

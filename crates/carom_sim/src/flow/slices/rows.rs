@@ -88,9 +88,9 @@ impl Slices {
             let shares = [a.inverse_mass * mass, b.inverse_mass * mass];
             let forgotten = most(compression * kept, -pair.gap - MOST_FORGOTTEN * radius);
             let gap = most(pair.gap, -least(compression, forgotten));
-            let unearned = gap - pair.gap - KEPT * radius;
-            if unearned > 0.0 {
-                let shift = pair.normal * (0.5 * least(unearned, SKIN * radius));
+            let unforced = gap - pair.gap - KEPT * radius;
+            if unforced > 0.0 {
+                let shift = pair.normal * (0.5 * least(unforced, SKIN * radius));
                 (a.position, b.position) =
                     (a.position - shift * shares[0], b.position + shift * shares[1]);
             }

@@ -52,19 +52,19 @@ pub type Hook = Arc<dyn Fn(&HookInput) -> Reaction + Send + Sync>;
 
 /// A ball's own response and hook.
 #[derive(Clone, Default)]
-pub struct Conduct {
+pub struct OwnResponse {
     pub response: Response,
     pub hook: Option<Hook>,
 }
 
-impl PartialEq for Conduct {
+impl PartialEq for OwnResponse {
     fn eq(&self, other: &Self) -> bool {
         let address = |it: &Self| it.hook.as_ref().map(|hook| Arc::as_ptr(hook).cast::<()>());
         self.response == other.response && address(self) == address(other)
     }
 }
 
-impl fmt::Debug for Conduct {
+impl fmt::Debug for OwnResponse {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.response.fmt(formatter)
     }

@@ -11,13 +11,15 @@ use crate::contact_solver::{ContactSolver, Row};
 use crate::event::EventKind;
 use crate::geometry::{Bounds, Limit, direction, project};
 use crate::solver::Instant;
-use crate::tolerance::{LONGEST_MEND, MENDED_ABOVE, MENDED_TO, SQUEEZED, SQUEEZED_TIME};
+use crate::tolerance::{
+    CORRECTED_ABOVE, CORRECTED_TO, LONGEST_CORRECTION, SQUEEZED, SQUEEZED_TIME,
+};
 use crate::{motion, portal};
 
-/// What is left after this many is mended in the next substep.
+/// What is left after this many is corrected in the next substep.
 const ITERATIONS: u32 = 24;
 /// It is done when a sweep changes no gap by this share of the smallest radius.
-const DONE: f64 = 0.05 * (MENDED_ABOVE - MENDED_TO);
+const DONE: f64 = 0.05 * (CORRECTED_ABOVE - CORRECTED_TO);
 /// A ball is moved out of at most this many others at once.
 const MOST_OVERLAPS: usize = 12;
 /// The golden angle, by which balls on one spot are sent all ways.
@@ -42,7 +44,7 @@ struct Neighbour {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Mender {
+pub(crate) struct Depenetration {
     solver: ContactSolver,
     /// Each one's place in the solver is one more than here.
     members: Vec<Member>,
@@ -51,10 +53,14 @@ pub(crate) struct Mender {
     blocking: BlockingWalls,
 }
 
-impl Mender {
-    /// Mends the overlaps of some balls, at the end of a substep. Returns the balls that need new
+impl Depenetration {
+    /// Corrects the overlaps of some balls, at the end of a substep. Returns the balls that need new
     /// legs: these, and those that they may push.
-    pub fn mend(&mut self, at: &mut Instant, balls: &[u32]) -> impl Iterator<Item = u32> + use<'_> {
+    pub fn correct(
+        &mut self,
+        at: &mut Instant,
+        balls: &[u32],
+    ) -> impl Iterator<Item = u32> + use<'_> {
         self.solver.clear();
         self.members.clear();
         self.places.resize(at.bodies.len(), NOBODY);
@@ -75,8 +81,10 @@ impl Mender {
         for (place, member) in (1..).zip(&self.members) {
             let body = &mut at.bodies[member.ball as usize];
             // No further than walls were looked for, and into none, however the solve ended.
-            let shift =
-                self.solver.velocity(place).clamp_length_max(LONGEST_MEND * body.flight.radius);
+            let shift = self
+                .solver
+                .velocity(place)
+                .clamp_length_max(LONGEST_CORRECTION * body.flight.radius);
             let walls = self.solver.rows[member.walls.0..member.walls.1].iter();
             let limits = walls.map(|row| Limit { index: 0, normal: row.normal, least: row.least });
             body.flight.path.position +=
@@ -90,7 +98,7 @@ impl Mender {
         if self.places[ball as usize] == NOBODY {
             let body = &mut at.bodies[ball as usize];
             motion::interrupt(at.context, body, at.now);
-            (body.flight.due, body.scratch.was_mended) = (at.now, true);
+            (body.flight.due, body.scratch.was_corrected) = (at.now, true);
             let inverse_mass = if body.is_immovable() { 0.0 } else { 1.0 };
             self.places[ball as usize] = self.solver.add_ball(DVec2::ZERO, inverse_mass);
             self.members.push(Member { ball, push, walls: (0, 0) });
@@ -100,8 +108,10 @@ impl Mender {
 
     fn list_neighbours(&mut self, at: &mut Instant, ball: u32) {
         let body = &at.bodies[ball as usize];
-        let area =
-            Bounds::around(body.flight.path.position, (1.0 + LONGEST_MEND) * body.flight.radius);
+        let area = Bounds::around(
+            body.flight.path.position,
+            (1.0 + LONGEST_CORRECTION) * body.flight.radius,
+        );
         let found = at.neighbours.in_box(&area);
         found.sort_unstable();
         self.near.clear();
@@ -113,19 +123,19 @@ impl Mender {
             let (seen, radii) =
                 (pair::relative(body, partner, at.now), body.flight.radius + partner.flight.radius);
             let overlap = radii - seen.position.length();
-            let is_deep = overlap > pair::allowed_overlap(body, partner, MENDED_ABOVE);
+            let is_deep = overlap > pair::allowed_overlap(body, partner, CORRECTED_ABOVE);
             if !pair::can_push(body, partner) || (is_deep && pair::is_clearing(&seen, radii)) {
                 continue;
             }
             if overlap > pair::allowed_overlap(body, partner, SQUEEZED) {
                 sunk_in = sunk_in.or(Some(partner.key));
             }
-            let excess = overlap - pair::allowed_overlap(body, partner, MENDED_TO);
+            let excess = overlap - pair::allowed_overlap(body, partner, CORRECTED_TO);
             let normal = seen.position.try_normalize().unwrap_or_else(|| {
                 direction(SCATTER * f64::from(ball.min(other)))
                     * if ball < other { -1.0 } else { 1.0 }
             });
-            let most = LONGEST_MEND * radii;
+            let most = LONGEST_CORRECTION * radii;
             self.near.push(Neighbour {
                 ball: other,
                 normal,
@@ -150,14 +160,14 @@ impl Mender {
         let (body, first) = (&at.bodies[ball as usize], self.solver.rows.len());
         if !body.is_immovable() {
             let view = WallView::new(at.context, &at.journal.damage);
-            for contact in self.blocking.find(view, body, LONGEST_MEND * body.flight.radius) {
+            for contact in self.blocking.find(view, body, LONGEST_CORRECTION * body.flight.radius) {
                 let (normal, least) = (contact.normal, -contact.gap.max(0.0));
                 self.solver.rows.push(Row { a, b: 0, normal, least, ..Row::default() });
             }
         }
         if at.context.walls.have_portals() {
             let view = WallView::new(at.context, &at.journal.damage);
-            let limits = portal::limits(view, body, LONGEST_MEND * body.flight.radius);
+            let limits = portal::limits(view, body, LONGEST_CORRECTION * body.flight.radius);
             let row =
                 |Limit { normal, least, .. }| Row { a, b: 0, normal, least, ..Row::default() };
             self.solver.rows.extend(limits.into_iter().map(row));

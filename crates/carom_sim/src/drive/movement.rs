@@ -5,8 +5,8 @@ use core::f64::consts::TAU;
 use bevy_math::{DVec2, Quat, Vec3};
 use bevy_transform::components::Transform;
 
-use super::hand::Hand;
 use super::orders::{Drive, DriveState, Remainder};
+use super::pointer::Pointer;
 use super::track::{Effort, Track};
 use crate::fault::{Fault, bounded, bounded_vector};
 use crate::geometry::angle_between;
@@ -20,14 +20,14 @@ const MOST_SWINGS: u32 = 256;
 
 /// A thing's motion through a step, in its parent's frame.
 #[derive(Clone, Debug)]
-pub struct Stride {
+pub struct Movement {
     pub start: Transform,
     pub path: Track,
     /// From its angle at the start.
     pub turn: Track,
 }
 
-impl Stride {
+impl Movement {
     pub fn still(start: Transform) -> Self {
         Self {
             start,
@@ -58,20 +58,20 @@ impl Stride {
 
 impl Drive {
     /// Its next step of `dt`, in which it stands from `halt` on. It and its state are left as that does.
-    pub(super) fn stride(
+    pub(super) fn movement(
         &mut self,
         start: &Transform,
-        (state, hand): (&mut DriveState, &mut Hand),
+        (state, hand): (&mut DriveState, &mut Pointer),
         [halt, dt]: [f64; 2],
-    ) -> Result<Stride, Fault> {
+    ) -> Result<Movement, Fault> {
         self.check()?;
         bounded_vector("translation", start.translation.truncate())?;
         let heading = pose::heading(start.rotation)?;
-        hand.note(self.hand_goal(), self.follows_hand, [hand.quiet, dt, dt]);
-        let (backlog, mut stride) = (hand.owed(), Stride::still(*start));
-        stride.path.position += state.remainder.at(start.translation.truncate());
+        hand.note(self.pointer_goal(), self.follows_hand, [hand.quiet, dt, dt]);
+        let (backlog, mut movement) = (hand.owed(), Movement::still(*start));
+        movement.path.position += state.remainder.at(start.translation.truncate());
         let sound = |speed: f64| if bounded("speed", speed as f32).is_ok() { speed } else { 0.0 };
-        (stride.path.velocity, stride.turn.velocity.x) =
+        (movement.path.velocity, movement.turn.velocity.x) =
             (state.velocity.map(sound).into(), sound(state.spin));
         let is_mirrored = *state.mirrored.get_or_insert(is_mirrored_in_x(start.rotation));
         let heading =
@@ -80,21 +80,21 @@ impl Drive {
         let delay = f64::from(self.delay);
         if delay > 0.0 {
             let old = state.orders.filter(|old| old.check().is_ok()).unwrap_or_default();
-            old.steer(&mut stride, state, (heading, 0.0), delay.min(halt));
+            old.steer(&mut movement, state, (heading, 0.0), delay.min(halt));
         }
         self.delay = (delay - dt).max(0.0) as f32;
         if delay < dt {
-            self.steer(&mut stride, state, (heading, backlog), halt);
+            self.steer(&mut movement, state, (heading, backlog), halt);
             state.orders = Some(*self);
         }
         for track in
-            [&mut stride.path, &mut stride.turn].into_iter().filter(|track| track.time < dt)
+            [&mut movement.path, &mut movement.turn].into_iter().filter(|track| track.time < dt)
         {
             track.stand(dt);
         }
-        (state.velocity, state.spin) = (stride.path.velocity.into(), stride.turn.velocity.x);
-        state.remainder = Remainder::of(stride.path.position);
-        Ok(stride)
+        (state.velocity, state.spin) = (movement.path.velocity.into(), movement.turn.velocity.x);
+        state.remainder = Remainder::of(movement.path.position);
+        Ok(movement)
     }
 
     /// How far it may yet take what it moves in `seconds`, and whether it may turn it.
@@ -115,7 +115,7 @@ impl Drive {
 
     fn steer(
         &self,
-        stride: &mut Stride,
+        movement: &mut Movement,
         state: &mut DriveState,
         (heading, backlog): (DVec2, f64),
         until: f64,
@@ -124,7 +124,7 @@ impl Drive {
             speed: f64::from(speed).min(if backlog > 0.0 { way / backlog } else { f64::INFINITY }),
             acceleration: acceleration.map_or(f64::INFINITY, f64::from),
         };
-        let Stride { path, turn, .. } = stride;
+        let Movement { path, turn, .. } = movement;
         if let Some(place) = self.place.map(|place| place.as_dvec2()) {
             let effort = effort(self.speed, self.acceleration, place.distance(path.position));
             let other = self.other_place.map(|other| other.as_dvec2());

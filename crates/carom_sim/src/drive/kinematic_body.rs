@@ -23,7 +23,7 @@ const DRIFT: f64 = 0.01;
 const EVEN: f64 = 1.0e-6;
 
 #[derive(Clone, Default)]
-pub(super) struct Rig {
+pub(super) struct KinematicBody {
     pub drivers: SmallVec<[Key; 1]>,
     pub walls: SmallVec<[Key; 1]>,
     /// The steps that it has taken.
@@ -35,8 +35,8 @@ pub(super) struct Rig {
     pub is_dormant: bool,
 }
 
-impl Rig {
-    /// Walls that nothing drives make one rig together.
+impl KinematicBody {
+    /// Walls that nothing drives make one body together.
     pub fn all(
         set: &WallSet,
         nodes: &HashMap<Key, Node>,
@@ -44,14 +44,14 @@ impl Rig {
         done: u64,
     ) -> Vec<Self> {
         let is_driven = |key: &Key| drivers.get(key).is_some_and(Driver::is_driven);
-        let mut rigs: BTreeMap<Option<Key>, Self> = BTreeMap::new();
+        let mut bodies: BTreeMap<Option<Key>, Self> = BTreeMap::new();
         for &key in nodes.keys() {
             let top = lineage(nodes, key).map(|(key, _)| key).filter(is_driven).last();
-            let rig = rigs.entry(top).or_insert_with(|| Self { done, ..Self::default() });
-            rig.drivers.extend(Some(key).filter(is_driven));
-            rig.walls.extend(set.contains(key).then_some(key));
+            let body = bodies.entry(top).or_insert_with(|| Self { done, ..Self::default() });
+            body.drivers.extend(Some(key).filter(is_driven));
+            body.walls.extend(set.contains(key).then_some(key));
         }
-        rigs.into_values().collect()
+        bodies.into_values().collect()
     }
 
     /// A box that holds its walls for `seconds`, if that is simple to tell.
