@@ -65,6 +65,7 @@ impl Plugin for WallBouncePlugin {
                         .chain()
                         .before(EndingSweeps)
                         .in_set(CaromSystems::Bounce),
+                    picture::adopt_children.in_set(CaromSystems::Step).before(CaromSystems::Move),
                     notify::notify.before(Breaking).in_set(CaromSystems::Notify),
                 ),
             )

@@ -254,7 +254,7 @@ impl ContactSolver {
     pub fn medium_changes(&self) -> impl Iterator<Item = (u32, DVec2)> {
         let floors = self.floors.iter().map(|floor| (floor.place, floor.change()));
         let edges = self.edges.iter().map(|edge| (edge.place, edge.change()));
-        floors.chain(edges).chain(self.speeds.iter().map(|rule| (rule.place, rule.change())))
+        floors.chain(edges).chain(self.speeds.iter().map(|rule| (rule.place, rule.added())))
     }
 
     /// The count of places, that of the walls included.
@@ -304,7 +304,7 @@ impl ContactSolver {
     fn restart_medium(&mut self, share: f64) {
         for rule in &mut self.speeds {
             rule.restart(share);
-            self.masses[rule.place as usize].velocity += rule.change();
+            self.masses[rule.place as usize].velocity += rule.added();
         }
         for floor in &mut self.floors {
             floor.restart(share);

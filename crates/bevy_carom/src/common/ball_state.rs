@@ -4,10 +4,11 @@ mod saved;
 
 use bevy_ecs::entity::{ComponentCloneCtx, MapEntities, SourceComponent};
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
 use carom_sim::body::{Link, Relation, State, Steering};
 use carom_sim::fault::bounded_vector;
+use carom_sim::tolerance::ROUNDING;
 
 /// A [`Link`], to an entity.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -32,6 +33,8 @@ pub struct BallState {
     pub(crate) drawn: Vec2,
     /// It has been through a step.
     pub(crate) placed: bool,
+    /// That translation was under a parent.
+    pub(crate) was_child: bool,
     pub(crate) at_rest: bool,
     in_island: bool,
     flows: Option<f32>,
@@ -135,6 +138,22 @@ impl BallState {
         // A new child starts from its parent, unless it was given only a position.
         translation != self.drawn
             || (has_parent && !self.placed && (translation != Vec2::ZERO || position == Vec2::ZERO))
+    }
+
+    /// Where a game means a ball to be, that has `written` its translation while that was drawn behind
+    /// its true place. On an axis that it changed by less than that lag, it has nudged the ball, and not
+    /// sent it back in time. `None` if there was no lag, or it has written the position too.
+    #[inline]
+    pub(crate) fn nudged(&self, written: Vec2, position: Vec2, to_world: DAffine2) -> Option<Vec2> {
+        let is_edited = self.placed && written != self.drawn && position == self.left_at;
+        if !is_edited || bounded_vector("translation", written).is_err() {
+            return None;
+        }
+        let [shown, wanted] =
+            [self.drawn, written].map(|it| to_world.transform_point2(it.as_dvec2()).as_vec2());
+        let (lag, edit) = (position - shown, wanted - shown);
+        (lag.length() > ROUNDING as f32 * position.abs().max_element())
+            .then(|| Vec2::select(edit.abs().cmple(lag.abs()), position + edit, wanted))
     }
 
     #[inline]

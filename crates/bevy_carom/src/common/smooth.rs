@@ -64,10 +64,6 @@ impl SmoothMotion {
         self.legs.iter_mut().for_each(|(_, path)| path.position += shift);
     }
 
-    pub(crate) fn ends_at(&self, position: Vec2) -> bool {
-        position == self.end
-    }
-
     /// The radians that it has yet to turn.
     pub(crate) fn turn_left(&self, fraction: f64) -> f64 {
         (1.0 - fraction) * f64::from(self.turned)

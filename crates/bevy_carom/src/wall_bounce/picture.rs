@@ -20,6 +20,8 @@ use crate::common::smooth::SmoothMotion;
 use crate::common::spin::{BallSpin, about_z};
 use crate::common::threads::for_each;
 
+/// Takes in where the game has put each ball that has a parent. It runs before drives move those parents,
+/// and again for what the game has written since.
 pub(super) fn adopt_children(
     mut balls: Query<
         (
@@ -57,21 +59,27 @@ pub(super) fn adopt_children(
                     0.0
                 };
                 let [new_position, new_velocity] =
-                    rehomed(frame, translation, [position.0, velocity.0], lag);
+                    rehomed(frame, (translation, state.was_child), [position.0, velocity.0], lag);
                 (position.0, velocity.0) = (new_position, new_velocity);
             }
-            (state.drawn, state.placed) = (translation, true);
+            (state.drawn, state.placed, state.was_child, state.is_native) =
+                (translation, true, true, true);
         }
     }
 }
 
 /// The position and the velocity of a ball from a scene, which may have been spawned under a root that is
 /// somewhere else. Its picture was saved up to `lag` behind it.
-fn rehomed(frame: DAffine2, drawn: Vec2, saved: [Vec2; 2], lag: f64) -> [Vec2; 2] {
+fn rehomed(
+    frame: DAffine2,
+    (drawn, was_child): (Vec2, bool),
+    saved: [Vec2; 2],
+    lag: f64,
+) -> [Vec2; 2] {
     let ([position, velocity], place) =
         (saved.map(|it| it.as_dvec2()), frame.transform_point2(drawn.as_dvec2()));
     let near = lag + 4.0 * ROUNDING * (position.length() + frame.translation.length());
-    if drawn.as_dvec2().distance(position) <= near && frame != DAffine2::IDENTITY {
+    if !was_child && drawn.as_dvec2().distance(position) <= near && frame != DAffine2::IDENTITY {
         // It had no parent, so all of this frame is new.
         let turned = frame.transform_vector2(velocity).normalize_or_zero() * velocity.length();
         [frame.transform_point2(position).as_vec2(), turned.as_vec2()]
@@ -140,21 +148,18 @@ fn draw_smooth(mut balls: SmoothBalls, fraction: Option<f64>) {
 fn draw(ball: QueryItem<Drawn>, to_local: Option<DAffine2>, fraction: Option<f64>) {
     let (mut transform, mut state, mut position, mut smooth, spin) = ball;
     let written = transform.translation.truncate();
-    if let Some(smooth) = smooth
-        .as_mut()
-        .filter(|it| state.placed && written != state.drawn && it.ends_at(position.0))
-        && bounded_vector("translation", written).is_ok()
+    let to_world = || to_local.map_or(DAffine2::IDENTITY, |to_local| to_local.inverse());
+    if let Some(smooth) = smooth.as_mut().filter(|_| written != state.drawn)
+        && let Some(nudged) = state.nudged(written, position.0, to_world())
     {
-        let to_world = to_local.unwrap_or_default().inverse();
-        let [shown, wanted] =
-            [state.drawn, written].map(|it| to_world.transform_point2(it.as_dvec2()).as_vec2());
-        if shown.distance(position.0) > ROUNDING as f32 * position.0.abs().max_element() {
-            position.0 = edited(position.0, shown, wanted);
-            state.bypass_change_detection().drawn = written;
-            if wanted.distance(shown) <= state.radius {
-                smooth.shift_to(position.0);
-            }
+        if to_world().transform_vector2((written - state.drawn).as_dvec2()).length()
+            <= state.radius.into()
+        {
+            smooth.shift_to(nudged);
         }
+        let state = state.bypass_change_detection();
+        (position.0, state.left_at, state.remainder, state.drawn) =
+            (nudged, nudged, Vec2::ZERO, written);
     }
     let smooth = smooth.as_deref();
     let eased = fraction.zip(smooth).and_then(|(fraction, smooth)| smooth.at(fraction, position.0));
@@ -178,13 +183,6 @@ fn draw(ball: QueryItem<Drawn>, to_local: Option<DAffine2>, fraction: Option<f64
         crate::common::pose::place(&mut transform, local);
         state.bypass_change_detection().drawn = local;
     }
-}
-
-/// Where a game means a ball to be, that it moved while it was `shown` behind its true place. On an axis
-/// that it changed by less than that lag, it has nudged the ball, and not sent it back in time.
-fn edited(position: Vec2, shown: Vec2, wanted: Vec2) -> Vec2 {
-    let edit = wanted - shown;
-    Vec2::select(edit.abs().cmple((position - shown).abs()), position + edit, wanted)
 }
 
 pub(super) fn draw_children(mut children: ChildBalls<With<Ball>>) {

@@ -511,3 +511,36 @@ fn ball_that_friction_holds_on_a_turning_plank_goes_round_with_it_at_any_rate() 
         assert_near(sim.seconds(1.0).position(ball), wanted, 0.02);
     }
 }
+
+#[test]
+fn ball_under_a_driven_parent_starts_at_its_transform_at_any_rate() {
+    for hz in RATES {
+        let mut sim = alone().hz(hz);
+        let parent = sim.spawn((at(5.0, 7.0), WallDrive::default().with_velocity(vec2(0.0, 64.0))));
+        let ball = sim.spawn((Ball::new(1.0), at(1.0, 2.0), ChildOf(parent)));
+        assert_eq!(sim.steps(3).position(ball), vec2(6.0, 9.0));
+    }
+}
+
+#[test]
+fn ball_that_gets_its_transform_back_flies_on() {
+    let mut sim = alone();
+    let ball = sim.ball(Ball::new(1.0), (0.0, 0.0), (640.0, 0.0));
+    sim.steps(3).entity(ball).remove::<Transform>();
+    sim.steps(1).entity(ball).insert(at(30.0, 0.0));
+    assert_eq!(sim.steps(2).position(ball), vec2(50.0, 0.0));
+}
+
+#[test]
+fn snapshot_takes_an_edit_to_an_eased_picture_as_the_game_does() {
+    for lift in [1.0, 50.0] {
+        let mut sim = alone();
+        let ball =
+            sim.spawn((Ball::new(5.0), BallVelocity(vec2(640.0, 0.0)), SmoothMotion::default()));
+        sim.steps(3).edit::<Transform>(ball).translation.y += lift;
+        let mut ahead = snapshot(&mut sim);
+        ahead.run_for(DT).unwrap();
+        let found = [sim.steps(1).position(ball), ahead.ball(ball).unwrap().position];
+        assert_eq!(found, [vec2(40.0, lift); 2]);
+    }
+}

@@ -89,6 +89,22 @@ fn pile_saved_as_it_flows_goes_on_bit_for_bit() {
 }
 
 #[test]
+fn ball_saved_under_a_driven_parent_goes_on_bit_for_bit() {
+    let still = WallDrive::default();
+    for drive in [still.with_velocity(vec2(0.0, 64.0)), still.with_spin(0.7)] {
+        let mut original = Sim::new();
+        let flight =
+            (Ball::new(2.0), BallVelocity(vec2(640.0, 0.0)), ChildOf(original.spawn(drive)));
+        let balls =
+            [original.spawn(flight.clone()), original.spawn((flight, SmoothMotion::default()))];
+        let (mut loaded, _, entities) = load(Sim::new(), &save(original.steps(5)));
+        for ball in balls {
+            assert_eq!(loaded.steps(2).position(entities[&ball]), original.steps(2).position(ball));
+        }
+    }
+}
+
+#[test]
 fn moving_wall_of_a_scene_that_was_never_stepped_starts_where_it_is() {
     for is_driven in [false, true] {
         let mut editor = Sim::new();

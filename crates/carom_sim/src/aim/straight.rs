@@ -37,3 +37,16 @@ impl Shot {
         (path.is_straight() && self.allows(&aim)).then_some(aim)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bullet_meets_a_crossing_target_on_a_three_four_five_triangle() {
+        let (target, drift) = (DVec2::new(40.0, 0.0), DVec2::new(0.0, 3.0));
+        let aim = straight_shot(DVec2::ZERO, 5.0, target, drift).unwrap();
+        assert!((aim.time - 10.0).abs() + aim.direction.distance(DVec2::new(0.8, 0.6)) < 1e-12);
+        assert!(straight_shot(DVec2::ZERO, 2.0, target, drift).is_none());
+    }
+}

@@ -185,7 +185,7 @@ impl SpeedRow {
         Self { place, speed, most: 0.0, change: Unknown::default() }
     }
 
-    pub(super) fn change(&self) -> DVec2 {
+    pub(super) fn added(&self) -> DVec2 {
         self.change.value
     }
 

@@ -139,3 +139,20 @@ impl Track {
         false
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drive_gathers_speed_cruises_and_stops_dead_at_its_goal() {
+        // It reaches 20 after 2 s and 20 of its way of 100, and arrives 4 s later.
+        let (goal, effort) = (DVec2::new(60.0, 80.0), Effort { speed: 20.0, acceleration: 10.0 });
+        for (until, way, arrives) in [(1.0, 5.0, false), (3.0, 40.0, false), (9.0, 100.0, true)] {
+            let mut track = Track::default();
+            assert_eq!(track.seek(goal, effort, f64::INFINITY, until), arrives);
+            assert!(track.position.distance(goal * (way / 100.0)) < 1e-12);
+            assert!((track.time - until.min(6.0)).abs() < 1e-12);
+        }
+    }
+}

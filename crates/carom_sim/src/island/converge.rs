@@ -141,3 +141,36 @@ fn is_still_in_balance(at: &Instant, graph: &mut Graph, balance: &mut Balance) -
         balance.judge(at, graph)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::{Vec2, vec2};
+
+    use crate::body::Relation;
+    use crate::shape::WallShape;
+    use crate::step::Balls;
+    use crate::testing::{Room, ball};
+
+    #[test]
+    fn each_contact_of_a_column_bears_the_weight_above_it() {
+        let room =
+            Room::default().with(WallShape::Segment(vec2(-9.0, 0.0), vec2(9.0, 0.0)), 0.0, 0.0);
+        // The second column is one that only the direct solver can finish.
+        for masses in [[1.0, 2.0, 3.0, 4.0], [1.0, 1.0, 1.0, 1000.0]] {
+            let mut balls = Balls::default();
+            for (rank, mass) in (0..4_u8).zip(masses) {
+                let mut ball =
+                    ball(rank.into(), vec2(0.0, 1.0 + 2.0 * f32::from(rank)), Vec2::ZERO);
+                let own = &mut ball.properties;
+                (own.mass, own.restitution, own.acceleration) = (mass, 0.0, vec2(0.0, -10.0));
+                balls.insert(ball);
+            }
+            (0..64).for_each(|_| balls.step(&room.context(1.0 / 64.0)));
+            for (rank, (_, ball)) in balls.iter().enumerate() {
+                let (state, weight) = (ball.state(), 10.0 * masses[rank..].iter().sum::<f32>());
+                let load = state.links.iter().find(|link| link.relation == Relation::Load).unwrap();
+                assert!(state.at_rest && (load.force / weight - 1.0).abs() < 2e-3, "{state:?}");
+            }
+        }
+    }
+}

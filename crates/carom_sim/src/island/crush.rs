@@ -151,3 +151,36 @@ fn advance(graph: &Graph, row: &Row) -> f64 {
     };
     row.least.max(-graph.mover_speed) + (driven(row.b) - driven(row.a)).dot(row.normal)
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::{Vec2, vec2};
+
+    use crate::event::EventKind;
+    use crate::shape::WallShape;
+    use crate::step::Balls;
+    use crate::testing::{Room, ball};
+
+    #[test]
+    fn ram_crushes_a_ball_on_a_wall_only_if_it_has_no_way_out() {
+        let room =
+            Room::default().with(WallShape::Segment(vec2(1.0, -99.0), vec2(1.0, 99.0)), 0.0, 0.0);
+        for (aside, crushes) in [(0.0, 1), (1.0, 0)] {
+            let (mut balls, mut ram) = (Balls::default(), ball(1, vec2(-2.5, aside), Vec2::X));
+            (ram.properties.immovable, ram.properties.restitution) = (true, 0.0);
+            balls.insert(ram);
+            let pinned = balls.insert(ball(2, Vec2::ZERO, Vec2::ZERO));
+            let mut count = 0;
+            for _ in 0..96 {
+                balls.step(&room.context(1.0 / 64.0));
+                count += balls
+                    .journal()
+                    .events
+                    .iter()
+                    .filter(|it| it.kind == EventKind::Crushed)
+                    .count();
+            }
+            assert!(count == crushes && balls.at(pinned).position().x < 1e-3, "{count} at {aside}");
+        }
+    }
+}

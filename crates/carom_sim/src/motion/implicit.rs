@@ -281,3 +281,32 @@ fn obey_rule(rule: SpeedRule, velocity: &mut DVec2, sides: &mut [Side]) {
     };
     *velocity = project(wanted, limits(sides)).map_or(*velocity, |safe| safe.vector);
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::vec2;
+
+    use crate::shape::WallShape;
+    use crate::step::Balls;
+    use crate::testing::{Room, ball};
+
+    #[test]
+    fn damped_slide_on_a_rough_floor_stops_where_its_equation_says() {
+        // dv/dt = −c v − μ g stops after t = ln(1 + c v / μ g) / c, and a way of (v − μ g t) / c.
+        let floor = WallShape::Segment(vec2(-99.0, 0.0), vec2(99.0, 0.0));
+        let (room, time) =
+            (Room::default().with(floor, 0.0, 0.5), libm::log(1.0 + 2.0 * 30.0 / 5.0) / 2.0);
+        for steps in [4, 128] {
+            let (mut balls, mut ball) =
+                (Balls::default(), ball(1, vec2(0.0, 1.0), vec2(30.0, 0.0)));
+            (ball.properties.damping, ball.properties.acceleration) = (2.0, vec2(0.0, -10.0));
+            let id = balls.insert(ball);
+            (0..steps).for_each(|_| balls.step(&room.context(2.0 / f64::from(steps))));
+            let way = f64::from(balls.at(id).position().x);
+            assert!(
+                (way - (30.0 - 5.0 * time) / 2.0).abs() < 1e-3 && balls.at(id).state().at_rest,
+                "{way}"
+            );
+        }
+    }
+}

@@ -172,3 +172,26 @@ pub fn release(body: &mut Body) {
             (if is_due { corrected } else { own }, false);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::Vec2;
+
+    use crate::step::Balls;
+    use crate::testing::{Room, ball};
+
+    #[test]
+    fn inelastic_collapse_ends_and_keeps_its_momentum() {
+        let (room, mut balls) = (Room::default(), Balls::default());
+        for rank in 0..20_u8 {
+            let speed = if rank == 0 { 200.0 } else { 0.0 };
+            let mut ball = ball(rank.into(), Vec2::X * (2.001 * f32::from(rank)), Vec2::X * speed);
+            ball.properties.restitution = 0.1;
+            balls.insert(ball);
+        }
+        (0..16).for_each(|_| balls.step(&room.context(1.0 / 64.0)));
+        let speeds: Vec<f32> = balls.iter().map(|(_, ball)| ball.velocity().x).collect();
+        assert!((speeds.iter().sum::<f32>() - 200.0).abs() < 1e-2, "{speeds:?}");
+        assert!(speeds.iter().all(|speed| (speed - 10.0).abs() < 1.0), "{speeds:?}");
+    }
+}

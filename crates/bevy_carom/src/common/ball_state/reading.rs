@@ -102,7 +102,7 @@ mod tests {
     #[test]
     fn state_comes_back_whole_from_text_and_from_bytes() {
         let (left_at, remainder) = (vec2(6.0, 7.0), vec2(1e-7, -2e-7));
-        let full = BallState { left_at, remainder, flows: Some(0.5), ..full().0 };
+        let full = BallState { left_at, remainder, flows: Some(0.5), was_child: true, ..full().0 };
         for state in [full, BallState::default(), BallState::fired_by(Entity::PLACEHOLDER)] {
             assert_same(ron::from_str(&ron::to_string(&state).unwrap()).unwrap(), &state);
             assert_same(

@@ -47,6 +47,8 @@ pub(super) enum Fact {
     NotYetStepped,
     AtRest,
     OutOfPlay,
+    /// Its translation is in the frame of a parent.
+    UnderParent,
     InPile,
     Flowing {
         idle_seconds: f32,
@@ -134,6 +136,7 @@ impl Fact {
             Self::NotYetStepped => return state.placed = false,
             Self::AtRest => return state.at_rest = true,
             Self::OutOfPlay => return state.is_out = true,
+            Self::UnderParent => return state.was_child = true,
             Self::InPile => return state.in_island = true,
             Self::Flowing { idle_seconds } => return state.flows = Some(idle_seconds),
             Self::Steered(change) => return state.steered = change,
@@ -179,6 +182,7 @@ impl Serialize for BallState {
             (!self.placed).then_some(Fact::NotYetStepped),
             self.at_rest.then_some(Fact::AtRest),
             self.is_out.then_some(Fact::OutOfPlay),
+            self.was_child.then_some(Fact::UnderParent),
             self.in_island.then_some(Fact::InPile),
             self.flows.map(|idle_seconds| Fact::Flowing { idle_seconds }),
             (self.steered != 0.0).then_some(Fact::Steered(self.steered)),

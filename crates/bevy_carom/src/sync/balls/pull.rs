@@ -76,7 +76,7 @@ impl Pull<'_, '_> {
                 (ball.position(), ball.remainder(), ball.velocity());
             if !is_child {
                 pose::place(&mut transform, ball.position());
-                (quiet.drawn, quiet.placed) = (ball.position(), true);
+                (quiet.drawn, quiet.placed, quiet.was_child) = (ball.position(), true, false);
             }
             if ball.outcome() == Outcome::Changed {
                 store(ball, state, assigned, |edit| edits.borrow_local_mut().push((entity, edit)));

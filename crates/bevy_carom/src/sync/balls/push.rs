@@ -69,7 +69,7 @@ impl Push<'_, '_> {
         if all {
             dirty.extend(self.views.iter().map(|view| view.entity));
         } else {
-            self.list_edited(&mut dirty);
+            self.list_edited(|entity| ids.at(entity, balls).is_some(), &mut dirty);
         }
         dirty.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
         dirty.dedup();
@@ -85,7 +85,7 @@ impl Push<'_, '_> {
                 ids.remove(entity, balls);
                 return view.is_some();
             };
-            ball.traced = !self.smooth.is_empty() && self.smooth.contains(entity);
+            ball.traced = view.is_some_and(|view| view.is_smooth);
             ids.set(entity, ball, balls);
             false
         });
@@ -98,14 +98,16 @@ impl Push<'_, '_> {
         ids.dirty = dirty;
     }
 
-    fn list_edited(&self, dirty: &mut Vec<Entity>) {
+    fn list_edited(&self, is_known: impl Fn(Entity) -> bool, dirty: &mut Vec<Entity>) {
         let (since, now) = (self.ticks.last_run(), self.ticks.this_run());
         // Its picture is drawn between steps, which is no edit.
         dirty.extend(self.smooth.iter().filter(|it| it.1.is_added()).map(|it| it.0));
         let Ok(tables) = self.views.contiguous_iter() else {
             // A game that disables entities with a sparse-set component has no whole tables to read.
             let edited = self.views.iter().filter(|view| {
-                view.is_changed() || view.transform.translation.truncate() != view.state.drawn
+                view.is_changed()
+                    || !is_known(view.entity)
+                    || view.transform.translation.truncate() != view.state.drawn
             });
             return dirty.extend(edited.map(|view| view.entity));
         };
@@ -114,7 +116,9 @@ impl Push<'_, '_> {
                 newer_rows(ticks, since, now, |row| dirty.push(table.entity[row]));
             }
             newer_rows(table.transform.changed_ticks_slice(), since, now, |row| {
-                if table.transform[row].translation.truncate() != table.state[row].drawn {
+                if table.transform[row].translation.truncate() != table.state[row].drawn
+                    || !is_known(table.entity[row])
+                {
                     dirty.push(table.entity[row]);
                 }
             });

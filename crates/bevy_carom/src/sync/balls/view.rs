@@ -4,7 +4,7 @@
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
-use bevy_math::Vec2;
+use bevy_math::{DAffine2, Vec2};
 use bevy_transform::components::Transform;
 use carom_sim::body::{Anchor, Ending, State};
 use carom_sim::fault::{Fault, bounded_vector};
@@ -28,6 +28,8 @@ macro_rules! ball_parts {
         pub(crate) struct BallView {
             pub entity: Entity,
             pub transform: Ref<'static, Transform>,
+            #[allow(dead_code, reason = "it is read from a row, and never from a whole table")]
+            pub is_smooth: Has<SmoothMotion>,
             $(pub $must: Ref<'static, $Must>,)*
             $(pub $may: Option<Ref<'static, $May>>,)*
         }
@@ -92,12 +94,25 @@ impl BallViewItem<'_, '_> {
     /// Where the next step will start it from.
     #[inline]
     pub fn position(&self, poses: &dyn Poses) -> Result<Vec2, Fault> {
+        self.place(poses).map(|place| place.0)
+    }
+
+    /// The same, and whether the game has nudged it there.
+    #[inline]
+    fn place(&self, poses: &dyn Poses) -> Result<(Vec2, bool), Fault> {
         let (position, parent) = (self.position.0, self.parent.as_deref());
-        if self.state.was_moved(self.transform.translation.truncate(), position, parent.is_some()) {
-            Ok(poses.position(&self.transform, parent)?.as_vec2())
-        } else {
-            bounded_vector("position", position).map(|()| position)
+        let written = self.transform.translation.truncate();
+        if !self.state.was_moved(written, position, parent.is_some()) {
+            return bounded_vector("position", position).map(|()| (position, false));
         }
+        let put = poses.position(&self.transform, parent)?.as_vec2();
+        let to_world = || {
+            parent
+                .map_or(Some(DAffine2::IDENTITY), |_| poses.frame_of(&self.transform, parent).ok())
+        };
+        let nudged =
+            self.is_smooth.then(|| self.state.nudged(written, position, to_world()?)).flatten();
+        Ok(nudged.map_or((put, false), |position| (position, true)))
     }
 
     /// The ball as the next step will see it.
@@ -118,7 +133,9 @@ impl BallViewItem<'_, '_> {
         poses: &dyn Poses,
         settings: &BounceSettings,
     ) -> Result<carom_sim::body::Ball, Fault> {
-        let mut state = self.state.load(self.position(poses)?, self.velocity.0);
+        let (position, is_nudged) = self.place(poses)?;
+        let mut state = self.state.load(position, self.velocity.0);
+        state.remainder = is_nudged.then_some(Vec2::ZERO).or(state.remainder);
         let (material, layers) = (self.material.as_deref(), self.layers.as_deref());
         let mut properties = self.ball.properties(material, layers, settings.gravity)?;
         properties.reports_touches = self.touches.is_some();
