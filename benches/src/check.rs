@@ -11,6 +11,8 @@ use std::f32::consts::PI;
 const TRACKED_BALLS: usize = 2000;
 /// for at most this many steps.
 const TRACKED_STEPS: usize = 32;
+/// No shot of a volley is faster, in px/s.
+const SHOT_SPEED: f32 = 300.0;
 /// Balls are at rest below this root-mean-square speed, in px/s: a third of what gravity adds in a step.
 const REST_SPEED: f32 = 5.0;
 
@@ -34,6 +36,12 @@ impl Trace {
             for (from, to) in before.iter().zip(after) {
                 let speed = from.velocity.length().max(to.velocity.length());
                 let travel = (speed + scene.gravity.length() / HZ as f32) / HZ as f32;
+                // A shot that has been fired again is another ball.
+                if scene.volley.is_some()
+                    && from.position.distance(to.position) > 2.0 * SHOT_SPEED / HZ as f32
+                {
+                    continue;
+                }
                 let near = walls.near(from.position, from.position.distance(to.position));
                 count += near
                     .filter(|wall| {
@@ -128,6 +136,12 @@ pub fn inspect(sim: &Sim, scene: &Scene, trace: &Trace) -> Findings {
         findings
             .check(overlap < if is_peer { 10.0 } else { 1.0 }, format!("overlap {overlap:.2} px"));
         findings.note(format!("{} see the middle", sim.app.world().resource::<Sightings>().0));
+        return findings;
+    } else if scene.volley.is_some() || (scene.friction > 0.0 && !scene.balls_collide) {
+        // These are still on their way, and lose energy as they go.
+        let total = |balls| energy(balls, scene.gravity, -room.y / 2.0);
+        let percent = 100.0 * total(&balls) / total(&scene.balls);
+        findings.check(is_peer || percent < 100.0, format!("energy {percent:.1}%"));
         return findings;
     } else if scene.restitution < 1.0 {
         let squares: f32 = balls.iter().map(|ball| ball.velocity.length_squared()).sum();

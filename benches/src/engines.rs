@@ -24,13 +24,24 @@ pub struct Sim {
     balls: Vec<(Entity, f32)>,
     /// Where each was before the last step, if its engine does not show velocities.
     before: Vec<Vec2>,
+    spawn: Spawner,
+    /// The balls that a volley fires again in each step, and the first of the next step's.
+    per_step: usize,
+    next: usize,
+}
+
+/// Spawns the scene's ball of an index.
+type Spawner = Box<dyn FnMut(&mut World, usize) -> Entity>;
+
+fn spawn_all(world: &mut World, scene: &Scene, mut spawn: Spawner) -> (Vec<Entity>, Spawner) {
+    ((0..scene.balls.len()).map(|index| spawn(world, index)).collect(), spawn)
 }
 
 impl Sim {
     pub fn new(settings: Settings, scene: &Scene) -> Self {
         let mut app = headless_app();
         app.init_resource::<Sightings>();
-        let entities = match settings.engine {
+        let (entities, spawn) = match settings.engine {
             Engine::Carom => carom::build(&mut app, scene),
             Engine::Avian => avian::build(&mut app, &settings, scene),
             Engine::Rapier => rapier::build(&mut app, &settings, scene),
@@ -47,7 +58,8 @@ impl Sim {
             };
         }
         let balls = entities.into_iter().zip(scene.balls.iter().map(|ball| ball.radius)).collect();
-        Self { app, settings, balls, before: Vec::new() }
+        let per_step = scene.volley.map_or(0, |volley| volley.per_step);
+        Self { app, settings, balls, before: Vec::new(), spawn, per_step, next: 0 }
     }
 
     /// Takes a step, and returns the seconds that it took.
@@ -56,7 +68,22 @@ impl Sim {
             self.before =
                 self.entities().map(|ball| position(self.app.world().entity(ball))).collect();
         }
-        seconds(|| self.app.update())
+        seconds(|| {
+            self.app.update();
+            self.fire();
+        })
+    }
+
+    /// Carom has ended the oldest shots itself. For a peer that is the game's work.
+    fn fire(&mut self) {
+        let world = self.app.world_mut();
+        for _ in 0..self.per_step {
+            let old = self.balls[self.next].0;
+            let was_there = world.try_despawn(old).is_ok();
+            assert_eq!(was_there, self.settings.engine != Engine::Carom, "a shot ends on time");
+            self.balls[self.next].0 = (self.spawn)(world, self.next);
+            self.next = (self.next + 1) % self.balls.len();
+        }
     }
 
     pub fn run(&mut self, steps: usize) {

@@ -77,6 +77,7 @@ pub struct Ball {
     pub radius: f32,
 }
 
+#[derive(Clone)]
 pub struct Scene {
     /// The inside of a room about the origin, if there is one.
     pub room: Option<Vec2>,
@@ -96,6 +97,22 @@ pub struct Scene {
     /// With some, these first balls are not walked: they fly, and bounce off the walls alone. Each walker then
     /// also looks at the origin in every step.
     pub bullets: usize,
+    /// With one, each ball is a shot that slows down, and is fired again from its first place when it ends.
+    pub volley: Option<Volley>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Volley {
+    /// How many end, and are fired, in each step.
+    pub per_step: usize,
+    /// A deceleration. The peers have none, and get the damping that starts out the same.
+    pub drag: f32,
+}
+
+impl Volley {
+    pub fn damping(self, ball: &Ball) -> f32 {
+        self.drag / ball.velocity.length()
+    }
 }
 
 impl Default for Scene {
@@ -111,6 +128,7 @@ impl Default for Scene {
             heavier: 1.0,
             walk: None,
             bullets: 0,
+            volley: None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The scenes whose updates are timed.
 
 use crate::random::Rng;
-use crate::scene::{Ball, Form, Scene, SortedWalls, Wall};
+use crate::scene::{Ball, Form, Scene, SortedWalls, Volley, Wall};
 use bevy::prelude::*;
 use std::f32::consts::PI;
 use std::iter::repeat_with;
@@ -37,6 +37,31 @@ pub fn swarm(balls: usize, segments: usize) -> Scene {
         Wall::segment(rng.point(side / 2.0 - 60.0), rng.direction() * rng.range(20.0, 60.0))
     });
     swarm_among(obstacles.take(segments).collect(), side, balls, &mut rng)
+}
+
+/// A swarm of shots, of which a fiftieth end and are fired again in each step.
+pub fn bullets(balls: usize, segments: usize) -> Scene {
+    Scene { volley: Some(Volley { per_step: balls / 50, drag: 100.0 }), ..swarm(balls, segments) }
+}
+
+/// A swarm of soft, rough balls under gravity, which soon roll down the segments.
+pub fn rolling(balls: usize, segments: usize) -> Scene {
+    Scene { gravity: GRAVITY, restitution: SOFT, friction: 0.3, ..swarm(balls, segments) }
+}
+
+/// Four heaps of 1,000, with walls between them.
+pub fn four_heaps() -> Scene {
+    let (one, pitch) = (heap(1), 500.0);
+    let shifts = [-1.5, -0.5, 0.5, 1.5].map(|rank| Vec2::X * (rank * pitch));
+    let heap_at =
+        |shift: Vec2| one.balls.iter().map(move |it| Ball { position: it.position + shift, ..*it });
+    let between = |rank: f32| Wall::rectangle(Vec2::X * (rank * pitch), Vec2::new(100.0, 800.0));
+    Scene {
+        room: Some(Vec2::new(4.0 * pitch - 100.0, 800.0)),
+        obstacles: [-1.0, 0.0, 1.0].map(between).into(),
+        balls: shifts.into_iter().flat_map(heap_at).collect(),
+        ..heap(1)
+    }
 }
 
 /// Segments from 2 to 3,000 px long, as many at each order of size.
@@ -205,4 +230,19 @@ pub fn resting(count: usize, balls_collide: bool) -> Scene {
         balls_collide,
         ..default()
     }
+}
+
+/// Scenes of too few balls for a second thread, by the names of their workloads.
+pub fn small() -> [(&'static str, Scene); 6] {
+    let mut battle = battle();
+    battle.balls.drain(250..5000);
+    battle.balls.truncate(500);
+    [
+        ("swarm", swarm(500, 100)),
+        ("bullets", bullets(500, 100)),
+        ("rolling", rolling(500, 100)),
+        ("gas", gas(500)),
+        ("turning-walls", turning_walls(500)),
+        ("battle", Scene { bullets: 250, ..battle }),
+    ]
 }

@@ -26,6 +26,8 @@ pub type Workload = fn(&Options, &mut Report);
 pub const WORKLOADS: &[(&str, Workload)] = &[
     ("swarm", flight::swarm),
     ("swarm-small", flight::small_swarm),
+    ("bullets", flight::bullets),
+    ("rolling", flight::rolling),
     ("gas", flight::gas),
     ("battle", flight::battle),
     ("rays", rays::nearest_hit),
@@ -38,6 +40,7 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("turning-walls", flight::turning_walls),
     ("piles", piles::beside_peers),
     ("pile-scaling", piles::ten_times),
+    ("threads", piles::on_two_threads),
     ("sleepers", piles::beside_sleepers),
     ("bricks", bricks::run),
     ("many-rays", rays::many_at_once),

@@ -5,7 +5,7 @@ use carom_benches::check::{Trace, inspect};
 use carom_benches::engines::{Settings, Sim};
 use carom_benches::report::{Figure, Findings, Report};
 use carom_benches::scene::Scene;
-use carom_benches::scenes::{gas, swarm};
+use carom_benches::scenes::{self, gas, swarm};
 use carom_benches::workloads::scaling::{MOST_GROWTH, SCENES};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use std::alloc::System;
@@ -51,7 +51,7 @@ fn bytes_a_ball(mut scene: Scene) -> Figure {
         against: format!("with no balls: {}", megabytes(empty)),
         value: (full - empty) / count as f64,
         unit: " bytes a ball",
-        at_most: Some(if scene.balls_collide { 400.0 } else { 256.0 }),
+        at_most: Some(if scene.balls_collide { 400.0 } else { 160.0 }),
         findings,
     }
 }
@@ -112,8 +112,8 @@ fn main() -> ExitCode {
     for (work, scene) in SCENES {
         report.figure(work, growth(&scene(1), &scene(10)));
     }
-    for (work, scene) in [("a swarm", swarm(200, 100)), ("a gas", gas(200))] {
-        let work = format!("a steady step of {work} of 200, on one thread");
+    for (work, scene) in scenes::small() {
+        let work = format!("a steady step of a small `{work}`, on one thread");
         report.figure(&work, steady_step(&scene, 1024, Some(0.0)));
     }
     for (work, scene) in

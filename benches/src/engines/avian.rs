@@ -13,7 +13,7 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 
-pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
+pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
     let mut plugins = PhysicsPlugins::default().with_length_unit(settings.unit).build();
     if settings.lean {
         plugins = plugins.disable::<PhysicsInterpolationPlugin>();
@@ -55,8 +55,9 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     // Balls of one size share a shape.
     let mut shapes = HashMap::new();
     let run_up = if settings.primed { 1.0 / HZ as f32 } else { 0.0 };
-    let mut balls = Vec::new();
-    for (index, ball) in scene.balls.iter().enumerate() {
+    let (own, settings) = (scene.clone(), *settings);
+    let spawn = move |world: &mut World, index: usize| {
+        let (scene, ball) = (&own, &own.balls[index]);
         let mut entity = world.spawn((
             RigidBody::Dynamic,
             shapes
@@ -80,8 +81,12 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
         if !settings.sleep {
             entity.insert(SleepingDisabled);
         }
-        balls.push(entity.id());
-    }
+        if let Some(volley) = scene.volley {
+            entity.insert(LinearDamping(volley.damping(ball)));
+        }
+        entity.id()
+    };
+    let balls = super::spawn_all(world, scene, Box::new(spawn));
     if settings.primed {
         app.update();
     }

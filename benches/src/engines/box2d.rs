@@ -13,7 +13,7 @@ use bevy_boxdd::prelude::*;
 /// One for the whole process.
 const PIXELS_PER_METRE: f32 = 100.0;
 
-pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
+pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
     let foundation = Foundation::get().unwrap_or_else(|| {
         Foundation::initialize(FoundationConfig::new(PIXELS_PER_METRE)).expect("Box2D starts")
     });
@@ -29,7 +29,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
         app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut LinearVelocity| &mut it.0))
             .add_systems(FixedLast, let_go::<With<super::Bullet>>.run_if(run_once));
     } else {
-        app.add_systems(FixedLast, let_go::<()>.run_if(run_once));
+        app.add_systems(FixedLast, let_go::<()>);
     }
     if scene.bullets > 0 {
         app.add_systems(FixedLast, look);
@@ -68,7 +68,11 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     };
     let motion_locks = MotionLocks { angular_z: scene.friction == 0.0, ..default() };
     let body = BodySettings { sleep_enabled: settings.sleep, motion_locks, ..default() };
-    let spawn = |(index, ball): (usize, &crate::scene::Ball)| {
+    let own = scene.clone();
+    let spawn = move |world: &mut World, index: usize| {
+        let (scene, ball) = (&own, &own.balls[index]);
+        let linear_damping = scene.volley.map_or(0.0, |volley| volley.damping(ball));
+        let body = BodySettings { linear_damping, ..body };
         let mut material = PhysicsMaterial { density: scene.density(index), filter, ..material };
         if index < scene.bullets {
             (material.restitution, material.filter.mask_bits) = (1.0, 0b01);
@@ -78,7 +82,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
             .spawn((RigidBody::Dynamic, body, Collider::circle(ball.radius), material, motion))
             .id()
     };
-    scene.balls.iter().enumerate().map(spawn).collect()
+    super::spawn_all(world, scene, Box::new(spawn))
 }
 
 /// The component would set the velocity again in every step.

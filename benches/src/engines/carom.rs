@@ -1,13 +1,13 @@
 //! Scenes in Carom, with its default settings.
 
-use crate::app::{at, start};
+use crate::app::{HZ, at, start};
 use crate::scene::{Form, Scene};
 use crate::timing::{Casts, time_casts};
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
 
-pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
+pub fn build(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
     app.add_plugins(CaromPlugins::default())
         .insert_resource(BounceSettings::default().with_gravity(scene.gravity));
     if let Some(speed) = scene.walk {
@@ -37,22 +37,33 @@ pub fn build(app: &mut App, scene: &Scene) -> Vec<Entity> {
             entity.insert(WallDrive::default().with_spin(wall.spin));
         }
     }
-    let mut balls = Vec::new();
-    for (index, ball) in scene.balls.iter().enumerate() {
+    let (own, mut fired) = (scene.clone(), 0);
+    let spawn = move |world: &mut World, index: usize| {
+        let (scene, ball) = (&own, own.balls[index]);
         let mut body = Ball::new(ball.radius);
         if scene.balls_collide && index >= scene.bullets {
             body = body.solid().with_mass(scene.density(index) * ball.radius * ball.radius);
         }
-        let mut entity = world.spawn((body, BallVelocity(ball.velocity), at(ball.position)));
+        let motion = (BallVelocity(ball.velocity), at(ball.position));
+        if let Some(volley) = scene.volley {
+            // The first shots are already on their way, and end in turn.
+            let steps = fired.min(scene.balls.len() - 1) / volley.per_step + 1;
+            let shot = Projectile::default().with_lifetime(steps as f32 / HZ as f32);
+            fired += 1;
+            return world
+                .spawn((body.with_drag(volley.drag), motion, shot, SmoothMotion::default()))
+                .id();
+        }
+        let mut entity = world.spawn((body, motion));
         if let Some(material) = material.filter(|_| index >= scene.bullets) {
             entity.insert(material);
         }
         if scene.friction > 0.0 {
             entity.insert(BallSpin::default().with_inertia(0.5));
         }
-        balls.push(entity.id());
-    }
-    balls
+        entity.id()
+    };
+    super::spawn_all(world, scene, Box::new(spawn))
 }
 
 pub fn velocity(entity: EntityRef) -> Vec2 {

@@ -1,7 +1,7 @@
 //! Scenes with no engine, which show what Bevy itself costs.
 
 use crate::app::{at, start};
-use crate::scene::Scene;
+use crate::scene::{Ball, Scene};
 use bevy::prelude::*;
 
 /// A velocity that [`drift`] follows.
@@ -14,22 +14,26 @@ pub fn drift(time: Res<Time>, mut movers: Query<(&mut Transform, &Drift)>) {
     }
 }
 
-pub(super) fn build_drifting(app: &mut App, scene: &Scene) -> Vec<Entity> {
+pub(super) fn build_drifting(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
     app.add_systems(FixedUpdate, drift);
-    let balls = build_still(app, scene);
-    for (&entity, ball) in balls.iter().zip(&scene.balls) {
-        app.world_mut().entity_mut(entity).insert(Drift(ball.velocity));
-    }
-    balls
+    build(app, scene, |world, ball| world.spawn((at(ball.position), Drift(ball.velocity))).id())
 }
 
-pub(super) fn build_still(app: &mut App, scene: &Scene) -> Vec<Entity> {
+pub(super) fn build_still(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
+    build(app, scene, |world, ball| world.spawn(at(ball.position)).id())
+}
+
+fn build(
+    app: &mut App,
+    scene: &Scene,
+    spawn: fn(&mut World, Ball) -> Entity,
+) -> (Vec<Entity>, super::Spawner) {
     start(app);
-    let world = app.world_mut();
+    let (world, balls) = (app.world_mut(), scene.balls.clone());
     for wall in scene.walls() {
         world.spawn(at(wall.centre));
     }
-    scene.balls.iter().map(|ball| world.spawn(at(ball.position)).id()).collect()
+    super::spawn_all(world, scene, Box::new(move |world, index| spawn(world, balls[index])))
 }
 
 pub(super) fn velocity(entity: EntityRef) -> Vec2 {

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use bevy_rapier2d::prelude::*;
 use bevy_rapier2d::rapier::dynamics::IntegrationParameters;
 
-pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
+pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
     let mut parameters = IntegrationParameters { length_unit: settings.unit, ..default() };
     if let Some(count) = settings.sub {
         parameters.num_solver_iterations = count as usize;
@@ -72,8 +72,9 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
     let filter = if scene.balls_collide { Group::ALL } else { Group::GROUP_1 };
     // Balls of one size share a shape.
     let mut shapes = HashMap::new();
-    let mut balls = Vec::new();
-    for (index, ball) in scene.balls.iter().enumerate() {
+    let (own, settings) = (scene.clone(), *settings);
+    let spawn = move |world: &mut World, index: usize| {
+        let (scene, ball) = (&own, &own.balls[index]);
         let mut entity = world.spawn((
             RigidBody::Dynamic,
             shapes
@@ -96,9 +97,12 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> Vec<Entity> {
         if let Some(prediction) = settings.margin {
             entity.insert(SoftCcd { prediction });
         }
-        balls.push(entity.id());
-    }
-    balls
+        if let Some(volley) = scene.volley {
+            entity.insert(Damping { linear_damping: volley.damping(ball), angular_damping: 0.0 });
+        }
+        entity.id()
+    };
+    super::spawn_all(world, scene, Box::new(spawn))
 }
 
 pub fn velocity(entity: EntityRef) -> Vec2 {

@@ -13,6 +13,7 @@ pub enum Engine {
 }
 
 /// `None` and `false` keep the engine's default.
+#[derive(Clone, Copy)]
 pub struct Settings {
     pub label: &'static str,
     pub engine: Engine,

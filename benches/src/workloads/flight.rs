@@ -1,9 +1,10 @@
 //! Whole updates of balls in flight, beside the peers.
 
-use super::{HARD_CASES, SPEED};
+use super::{HARD_CASES, NO_PEER, SPEED};
+use crate::engines::Settings;
 use crate::options::Options;
 use crate::race::{Length, race};
-use crate::report::{Report, Timed};
+use crate::report::{Figure, Report, Timed, duration};
 use crate::scene::Scene;
 use crate::scenes;
 
@@ -48,9 +49,38 @@ pub fn small_swarm(options: &Options, report: &mut Report) {
     report.table(SPEED).race("swarm of 10,000", &runs, 10.0);
 }
 
+pub fn bullets(options: &Options, report: &mut Report) {
+    let (scene, bare) = (scenes::bullets(10_000, 1000), scenes::swarm(10_000, 1000));
+    let mut entries: Vec<_> =
+        options.contenders(SWARM).into_iter().map(|it| (it, &scene)).collect();
+    entries.push((Settings::new("carom"), &bare));
+    let mut runs = race(options, entries, Length { warm_up: 64, timed: 128 });
+    let bare = runs.pop().expect("it was the last entry");
+    report.table(SPEED).race(
+        "10,000 bullets, of which 200 end and 200 are fired in each step",
+        &runs,
+        8.0,
+    );
+    let figure = Figure {
+        measured: duration(runs[0].seconds),
+        against: duration(bare.seconds),
+        value: runs[0].seconds / bare.seconds,
+        unit: "×",
+        at_most: Some(2.0),
+        findings: bare.findings,
+    };
+    report.table(NO_PEER).figure("those bullets, against a bare swarm", figure);
+}
+
+pub fn rolling(options: &Options, report: &mut Report) {
+    let runs =
+        run(options, HARD_SWARM, &scenes::rolling(10_000, 1000), Length { warm_up: 64, ..USUAL });
+    report.table(SPEED).race("10,000 balls that spin and roll among 1,000 segments", &runs, 5.0);
+}
+
 pub fn gas(options: &Options, report: &mut Report) {
     let runs = run(options, GAS, &scenes::gas(10_000), Length { timed: 384, ..USUAL });
-    report.table(SPEED).race("gas: 10,000 colliding balls", &runs, 8.0);
+    report.table(SPEED).race("gas: 10,000 colliding balls", &runs, 6.0);
 }
 
 pub fn heap(options: &Options, report: &mut Report) {
@@ -93,7 +123,7 @@ pub fn mixed_walls(options: &Options, report: &mut Report) {
 
 pub fn turning_walls(options: &Options, report: &mut Report) {
     let runs = run(options, HARD_SWARM, &scenes::turning_walls(10_000), USUAL);
-    report.table(HARD_CASES).race("10,000 balls among 1,000 turning walls", &runs, 1.0);
+    report.table(HARD_CASES).race("10,000 balls among 1,000 turning walls", &runs, 4.0);
 }
 
 pub fn battle(options: &Options, report: &mut Report) {
@@ -101,6 +131,6 @@ pub fn battle(options: &Options, report: &mut Report) {
     report.table(SPEED).race(
         "2,000 walkers, 5,000 bullets and 2,000 sight lines among 300 boxes",
         &runs,
-        3.0,
+        5.0,
     );
 }

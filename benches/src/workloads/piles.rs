@@ -5,11 +5,12 @@ use super::{NO_PEER, PILES};
 use crate::check::{inspect_pile, pile_overlap};
 use crate::engines::{Settings, Sim};
 use crate::options::Options;
-use crate::report::{Figure, Report, Timed, duration};
+use crate::report::{Figure, Findings, Report, Timed, duration};
 use crate::scene::{Ball, Scene};
 use crate::scenes;
 use crate::timing::{median, turns};
 use bevy::prelude::*;
+use std::process::Command;
 
 /// Each with its default count of substeps or iterations.
 const PEERS: &[&str] = &["avian,lean,sleep", "rapier,sleep,ccd=0", "box2d,sleep"];
@@ -102,4 +103,38 @@ pub fn beside_sleepers(options: &Options, report: &mut Report) {
     report
         .table(NO_PEER)
         .figure("10,000 solid balls asleep and one that slides, against none", figure);
+}
+
+/// A process has one task pool, so each count of threads is timed in a child.
+pub fn on_two_threads(options: &Options, report: &mut Report) {
+    const IS_CHILD: &str = "CAROM_FOUR_HEAPS";
+    if std::env::var(IS_CHILD).is_ok() {
+        let scene = scenes::four_heaps();
+        let (timed, overlap) = run(options, vec![(Settings::new("carom"), &scene)]).remove(0);
+        return println!("{} {overlap}", timed.seconds);
+    }
+    let [one, two] = ["1", "2"].map(|threads| {
+        let mut child = Command::new(std::env::current_exe().expect("this program has a path"));
+        let output =
+            child.arg("threads").env(IS_CHILD, "").env("COMPUTE_THREADS", threads).output();
+        let text =
+            String::from_utf8(output.expect("it starts again").stdout).expect("it prints text");
+        let mut numbers =
+            text.split_whitespace().map(|it| it.parse::<f64>().expect("it prints numbers"));
+        [(); 2].map(|()| numbers.next().expect("it prints a time and an overlap"))
+    });
+    let figure = Figure {
+        measured: duration(two[0]),
+        against: duration(one[0]),
+        value: two[0] / one[0],
+        unit: "×",
+        at_most: Some(1.0 / 1.6),
+        findings: Findings::of(
+            one[1] == two[1] && two[1] <= 0.1,
+            format!("overlap {:.2} r", two[1]),
+        ),
+    };
+    report
+        .table(NO_PEER)
+        .figure("four heaps that do not touch, on two threads against one", figure);
 }
