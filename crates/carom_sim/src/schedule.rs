@@ -13,9 +13,10 @@ mod substep;
 
 pub(crate) use roster::Roster;
 
+use core::sync::atomic::{AtomicBool, Ordering};
+
 use self::forecast::Queue;
-use self::substep::Substep;
-use crate::body::Body;
+use self::substep::{Plan, Substep};
 use crate::budget::{SpareLegs, Work};
 use crate::context::StepContext;
 use crate::event::{self, EventKind};
@@ -30,6 +31,8 @@ use crate::touch::{BallTouches, WallTouches};
 #[derive(Debug, Default)]
 pub(crate) struct Scheduler {
     queue: Queue,
+    /// By slot.
+    plans: Vec<Plan>,
     impact: SimultaneousImpact,
     flows: Flows,
     islands: Islands,
@@ -43,6 +46,7 @@ impl Scheduler {
         let (first_event, count) = (stepper.journal.events.len(), context.substeps());
         let work = &mut Work::new(context.budget, roster.bodies.len(), count);
         stepper.spare = SpareLegs::new(context.budget);
+        self.plans.resize(roster.bodies.len(), Plan::default());
         let has_touches = roster.may_touch || context.walls.any_reports_touches();
         stepper.journal.traces_all = has_touches;
         let mut is_concluded = false;
@@ -58,7 +62,9 @@ impl Scheduler {
             self.report_touches(context, stepper, roster, work);
         }
         if !is_concluded {
-            roster.sleep.for_each_awake(&mut roster.bodies, Body::conclude);
+            roster
+                .sleep
+                .for_each_awake(&mut roster.bodies, &mut self.plans, |body, _| body.conclude());
         }
     }
 
@@ -72,19 +78,22 @@ impl Scheduler {
         [now, until]: [f64; 2],
         may_conclude: bool,
     ) -> bool {
-        let Self { queue, impact, flows, islands, depenetration, .. } = self;
+        let Self { queue, plans, impact, flows, islands, depenetration, .. } = self;
         let Roster { bodies, sleep, neighbours, .. } = roster;
         sleep.wake_islands(context, bodies, neighbours, now);
         let journal = &mut stepper.journal;
         let at = &mut Instant { now, until, context, journal, bodies, neighbours, work };
-        if flow::may_flow(at.bodies, &sleep.awake) {
-            flows.solve(at, &sleep.awake);
+        if sleep.may_have_islands {
+            if flow::may_flow(at.bodies, &sleep.awake) {
+                flows.solve(at, &sleep.awake);
+            }
+            islands.solve(at, &sleep.awake);
         }
-        islands.solve(at, &sleep.awake);
         Substep { now, until, context, stepper, bodies, sleep, neighbours, queue, work }
-            .run(impact);
+            .run(impact, plans);
         let concludes = may_conclude && queue.overlapping.is_empty();
-        sleep.for_each_awake(bodies, |body| {
+        let has_islands = AtomicBool::new(false);
+        sleep.for_each_awake(bodies, plans, |body, _| {
             if body.flight.due <= until {
                 motion::advance(context, body, until);
             }
@@ -93,7 +102,11 @@ impl Scheduler {
             if concludes {
                 body.conclude();
             }
+            if body.state.in_island {
+                has_islands.store(true, Ordering::Relaxed);
+            }
         });
+        sleep.may_have_islands = has_islands.into_inner();
         if !queue.overlapping.is_empty() {
             let journal = &mut stepper.journal;
             let at = &mut Instant { now: until, until, context, journal, bodies, neighbours, work };

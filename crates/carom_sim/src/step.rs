@@ -100,7 +100,11 @@ impl Balls {
 
     /// The id must be that of a ball.
     pub fn replace(&mut self, id: BallId, ball: Ball) {
-        self.unschedule(id);
+        let old = &self.cold[id.0 as usize];
+        if ball.properties.kind == BallKind::Ghost || (old.order, old.key) != (ball.order, ball.key)
+        {
+            self.unschedule(id);
+        }
         if *self.cold[id.0 as usize].properties != ball.properties {
             self.cold[id.0 as usize].properties = self.share(&ball.properties);
         }
@@ -194,6 +198,11 @@ impl Balls {
         self.workers.main.has_changed
     }
 
+    /// Whether any ball was awake in the last step.
+    pub fn has_stepped(&self) -> bool {
+        self.workers.main.has_stepped
+    }
+
     /// Whether the last step had no wall and no other ball to reckon with, and so cost little.
     pub(crate) fn was_quiet(&self) -> bool {
         !self.workers.main.has_met_walls && self.roster.bodies.is_empty()
@@ -214,10 +223,9 @@ impl Balls {
     }
 
     fn unschedule(&mut self, id: BallId) {
-        let Row { hot, cold } = self.row(id);
-        if hot.route == Route::Scheduled {
-            let rank = (cold.order, cold.key);
-            self.roster.dismiss(rank);
+        let cold = &mut self.cold[id.0 as usize];
+        if core::mem::take(&mut cold.is_enrolled) {
+            self.roster.dismiss((cold.order, cold.key));
         }
     }
 
@@ -255,7 +263,8 @@ impl Balls {
             let stays = body.properties.kind != BallKind::Ghost && body.state.check().is_ok();
             (row.hot.route, row.cold.legs) =
                 (if stays { Route::Scheduled } else { Route::Unknown }, [0; 2]);
-            main.has_changed |= has_changed;
+            row.cold.is_enrolled = stays;
+            (main.has_changed, main.has_stepped) = (main.has_changed | has_changed, true);
             if !stays {
                 roster.dismiss(body.rank());
             } else if body.is_calm && !has_changed {

@@ -29,9 +29,3 @@ pub fn for_each<Part: Send>(
     let work = &work;
     task_pool().scope(|scope| parts.for_each(|part| scope.spawn(async move { work(part) })));
 }
-
-#[inline]
-pub(crate) fn for_each_item<Item: Send>(items: &mut [Item], visit: impl Fn(&mut Item) + Sync) {
-    let size = part_size(items.len());
-    for_each(items.chunks_mut(size), |part| part.iter_mut().for_each(&visit));
-}

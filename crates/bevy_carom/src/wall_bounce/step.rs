@@ -55,7 +55,9 @@ pub(super) fn step_balls(
     faults.pass(Entity::PLACEHOLDER, Part::Settings, clock.check());
     components.p0().run(balls, &mut ids, &settings, has_changed);
     balls.step(&clock.context(index.walls(), dt, clock.step_start()));
-    components.p1().run(balls, &mut ids, dt);
+    if balls.has_stepped() {
+        components.p1().run(balls, &mut ids, dt);
+    }
     faults.sweep(Part::Ball);
     faults.sweep(Part::Settings);
     (stepping.started_at, stepping.took) =

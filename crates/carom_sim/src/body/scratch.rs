@@ -33,8 +33,6 @@ pub(crate) struct Scratch {
     pub was_corrected: bool,
     /// and it is itself too deep in another ball.
     pub is_sunk: bool,
-    /// Its plan for this substep has been begun, and not finished.
-    pub is_planning: bool,
     /// It is a grain of a flow in this substep, and touches no other as that ends.
     pub flows: bool,
     pub is_loose: bool,

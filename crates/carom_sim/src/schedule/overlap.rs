@@ -54,13 +54,13 @@ fn report(journal: &mut Journal, [first, second]: [&Body; 2], now: f64, kind: Ev
 
 /// At the start of a step, ends the overlaps with balls that were moved away, changed or removed.
 /// So too for a ball that is clear of one which crushed it, or which it passed through.
-pub(super) fn end_stale(
+pub(super) fn end_stale<'a>(
     journal: &mut Journal,
     bodies: &mut [Body],
-    awake: &[u32],
+    balls: impl Iterator<Item = &'a u32>,
     neighbours: &mut Neighbours,
 ) {
-    for ball in awake.iter().map(|&ball| ball as usize) {
+    for ball in balls.map(|&ball| ball as usize) {
         let mut rank = 0;
         while let Some(&link) = bodies[ball].state.links.get(rank) {
             rank += 1;

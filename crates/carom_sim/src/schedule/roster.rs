@@ -47,6 +47,7 @@ impl Roster {
         self.sleep.wake(slot as u32, body);
         *body = Body { row, ..Body::new(ball) };
         self.may_touch |= has_touches(body);
+        self.sleep.may_have_islands |= body.state.in_island;
         true
     }
 
@@ -74,6 +75,7 @@ impl Roster {
         }
         for body in balls.map(|(row, ball)| Body { row, ..Body::new(ball) }) {
             *may_touch |= has_touches(&body);
+            sleep.may_have_islands |= body.state.in_island;
             let is_last = bodies.last().is_none_or(|last| last.rank() < body.rank());
             if is_last { bodies.push(body) } else { arrivals.push(body) }
         }

@@ -26,6 +26,8 @@ const FURTHEST_REACH: f64 = 2.5;
 pub(crate) struct Sleep {
     /// The slots of the balls that are awake. They are sorted as each substep begins.
     pub awake: Vec<u32>,
+    /// One of those may be in an island. Without it, nothing need look for islands or flows.
+    pub may_have_islands: bool,
     /// Those that woke since then, and are still indexed with the sleepers.
     woken: Vec<u32>,
     /// Where something has changed.
@@ -54,18 +56,31 @@ impl Sleep {
         self.awake.is_empty() && self.disturbed.is_empty()
     }
 
-    /// Visits the awake balls, on all threads if they are many.
+    /// Visits the awake balls, each with its place in another column, on all threads if they are many.
     #[inline]
-    pub fn for_each_awake(&self, bodies: &mut [Body], visit: impl Fn(&mut Body) + Sync) {
+    pub fn for_each_awake<T: Send>(
+        &self,
+        bodies: &mut [Body],
+        column: &mut [T],
+        visit: impl Fn(&mut Body, &mut T) + Sync,
+    ) {
         if threads::part_size(self.awake.len()) >= self.awake.len() {
-            self.awake.iter().for_each(|&ball| visit(&mut bodies[ball as usize]));
-        } else {
-            threads::for_each_item(bodies, |body| {
-                if !body.scratch.asleep {
-                    visit(body);
-                }
-            });
+            return self
+                .awake
+                .iter()
+                .for_each(|&ball| visit(&mut bodies[ball as usize], &mut column[ball as usize]));
         }
+        let (size, all_are_awake) = (threads::part_size(bodies.len()), !self.has_sleepers(bodies));
+        threads::for_each(
+            bodies.chunks_mut(size).zip(column.chunks_mut(size)),
+            |(bodies, column)| {
+                let awake = bodies
+                    .iter_mut()
+                    .zip(column)
+                    .filter(|it| all_are_awake || !it.0.scratch.asleep);
+                awake.for_each(|(body, item)| visit(body, item));
+            },
+        );
     }
 
     /// Notes that a ball is gone from where it is, or changed.
@@ -89,6 +104,7 @@ impl Sleep {
         if core::mem::take(&mut body.scratch.asleep) {
             self.awake.push(ball);
             self.woken.push(ball);
+            self.may_have_islands |= body.state.in_island;
             self.wasted -= COST_OF_WAKING as isize;
             self.disturb(body);
         }

@@ -1,5 +1,7 @@
 //! The events of one substep, taken in time order.
 
+use bevy_math::DVec2;
+
 use super::calendar::Due;
 use super::forecast::Queue;
 use super::overlap;
@@ -10,12 +12,29 @@ use crate::budget::Work;
 use crate::contact::pair;
 use crate::context::StepContext;
 use crate::event::EventKind;
+use crate::geometry::Bounds;
 use crate::motion;
 use crate::solver::{Instant, SimultaneousImpact, jam};
 use crate::stepper::{Stepper, plan_in_the_open};
 
 /// Balls nearer than this share of their two radii overlap, and did not just come to touch.
 const OVERLAPPING: f64 = 0.99;
+
+/// What the serial start of a substep needs to know of a ball, so that it need not read the whole body.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Plan {
+    /// Where it starts, and all that it covers, if its plan is finished.
+    place: Option<(DVec2, Bounds)>,
+    is_unfinished: bool,
+    flows: bool,
+    /// It is known to have no link that could be stale.
+    is_unlinked: bool,
+}
+
+#[inline]
+fn place_of(body: &Body, span: [f64; 2]) -> (DVec2, Bounds) {
+    (body.flight.path_from(span[0]).position, body.swept(span))
+}
 
 pub(super) struct Substep<'a> {
     pub now: f64,
@@ -30,8 +49,8 @@ pub(super) struct Substep<'a> {
 }
 
 impl Substep<'_> {
-    pub fn run(mut self, impact: &mut SimultaneousImpact) {
-        self.begin();
+    pub fn run(mut self, impact: &mut SimultaneousImpact, plans: &mut [Plan]) {
+        self.begin(plans);
         self.release_from_broken();
         while let Some(due) = self.queue.pop() {
             self.now = f64::from_bits(due.time);
@@ -41,30 +60,43 @@ impl Substep<'_> {
     }
 
     /// This is not charged to the budget: every substep has it, crowded or not.
-    fn begin(&mut self) {
+    fn begin(&mut self, plans: &mut [Plan]) {
         let (context, now, until) = (self.context, self.now, self.until);
-        self.sleep.for_each_awake(self.bodies, |body| {
-            body.scratch.is_planning = body.flight.due <= now;
-            if body.scratch.is_planning {
+        let traces_all = self.stepper.journal.traces_all;
+        self.sleep.for_each_awake(self.bodies, plans, |body, plan| {
+            let is_due = body.flight.due <= now;
+            if is_due {
                 plan_in_the_open(context, body, horizon(context, body, until));
             }
+            let is_unfinished = is_due && (!body.flight.in_the_open || body.traced || traces_all);
+            let place = (!is_unfinished).then(|| place_of(body, [now, until]));
+            *plan = Plan {
+                place,
+                is_unfinished,
+                flows: body.scratch.flows,
+                is_unlinked: body.state.links.is_empty(),
+            };
         });
         let mut any_flows = false;
         for &ball in &self.sleep.awake {
-            let body = &mut self.bodies[ball as usize];
-            any_flows |= body.scratch.flows;
-            if body.scratch.is_planning {
+            let Plan { is_unfinished, flows, .. } = plans[ball as usize];
+            any_flows |= flows;
+            if is_unfinished {
+                let body = &mut self.bodies[ball as usize];
                 self.stepper.finish_plan(context, body, horizon(context, body, until));
             }
         }
         self.sleep.wake_in_paths(self.bodies, self.neighbours, [now, until]);
         let (bodies, awake) = (&*self.bodies, &self.sleep.awake);
         self.neighbours.awake.build(awake, |id| {
-            (bodies[id].flight.path_from(now).position, bodies[id].swept([now, until]))
+            plans[id].place.unwrap_or_else(|| place_of(&bodies[id], [now, until]))
         });
         if self.now == 0.0 {
-            overlap::end_stale(&mut self.stepper.journal, self.bodies, awake, self.neighbours);
+            let linked = awake.iter().filter(|&&ball| !plans[ball as usize].is_unlinked);
+            overlap::end_stale(&mut self.stepper.journal, self.bodies, linked, self.neighbours);
         }
+        // A sleeper that is woken must find no plan.
+        awake.iter().for_each(|&ball| plans[ball as usize] = Plan::default());
         self.queue.fill(self.bodies, awake, &self.neighbours.awake, [now, until], any_flows);
     }
 

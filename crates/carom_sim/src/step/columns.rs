@@ -41,6 +41,8 @@ pub enum Outcome {
     /// Only its position, its velocity, its spin and what is left of its limits differ.
     Moved,
     Changed,
+    /// What holds it or its layers differ too, or it has left the limits.
+    Reassigned,
 }
 
 /// All that a ball on a foreseen parabola needs.
@@ -89,6 +91,8 @@ pub(super) struct Cold {
     has_remainder: bool,
     at_rest: bool,
     pub traced: bool,
+    /// The roster may have a copy.
+    pub is_enrolled: bool,
     /// Where the legs of its last step begin and end, among those of the worker that took it.
     pub legs: [u32; 2],
 }
@@ -187,6 +191,7 @@ impl Cold {
             has_remainder: false,
             at_rest: false,
             traced: false,
+            is_enrolled: false,
             legs: [0; 2],
         }
     }
@@ -216,6 +221,8 @@ impl Row<'_> {
     #[inline(always)]
     pub fn store(&mut self, Body { state, properties, .. }: &Body) -> bool {
         let (hot, cold) = (&*self.hot, &mut *self.cold);
+        let hold = |state: &State| (state.anchor, state.ending);
+        let mut is_reassigned = cold.state.as_deref().map(hold).unwrap_or_default() != hold(state);
         let was_edited = hot.route == Route::Edited;
         let mut has_moved = (state.position, state.remainder, state.velocity)
             != (hot.position, cold.has_remainder.then_some(hot.remainder), hot.velocity)
@@ -232,11 +239,12 @@ impl Row<'_> {
             (kept, false) => (*kept, differs) = (Some(Box::new(state.clone())), true),
         }
         if properties.layers != cold.properties.layers {
-            (cold.properties, differs) = (Arc::new(*properties), true);
+            (cold.properties, differs, is_reassigned) = (Arc::new(*properties), true, true);
         }
         self.set_plain(state);
-        // The caller must look at the whole of a ball that it has edited, or that has left the limits.
-        self.hot.outcome = match (differs || was_edited || state.check().is_err(), has_moved) {
+        // The caller's own copy of an edited ball may differ in ways that it did not pass on.
+        self.hot.outcome = match (differs || was_edited, has_moved) {
+            _ if is_reassigned || state.check().is_err() => Outcome::Reassigned,
             (true, _) => Outcome::Changed,
             (false, true) => Outcome::Moved,
             (false, false) => Outcome::Unchanged,

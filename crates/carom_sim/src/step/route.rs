@@ -33,15 +33,16 @@ impl Router<'_> {
     /// Steps some neighbouring rows, of which the first has this number.
     pub fn run(&self, first: u32, hot: &mut [Hot], cold: &mut [Cold], worker: &mut Worker) {
         let mut due = core::mem::take(&mut worker.due);
-        let mut has_changed = false;
+        let mut most = Outcome::Skipped;
         for (rank, (hot, cold)) in (0..).zip(hot.iter_mut().zip(&mut *cold)) {
             if self.age == 0 || !self.follow_route(Row { hot, cold }, worker) {
                 due.push(rank);
             } else {
-                has_changed |= hot.outcome > Outcome::Unchanged;
+                most = most.max(hot.outcome);
             }
         }
-        worker.has_changed |= has_changed;
+        worker.has_stepped |= most > Outcome::Skipped || !due.is_empty();
+        worker.has_changed |= most > Outcome::Unchanged;
         for rank in due.drain(..) {
             let row = Row { hot: &mut hot[rank as usize], cold: &mut cold[rank as usize] };
             self.find_route(BallId(first + rank), row, worker);

@@ -21,6 +21,7 @@ pub(super) struct Worker {
     /// The balls that must join the roster, with their ranks.
     pub joining: Vec<((u64, Key), BallId)>,
     pub has_met_walls: bool,
+    pub has_stepped: bool,
     pub has_changed: bool,
     /// Room to work in: the rows that have no route, and the boxes of a state.
     pub due: Vec<u32>,
@@ -40,7 +41,7 @@ impl Workers {
     pub fn run(&mut self, hot: &mut [Hot], cold: &mut [Cold], router: &Router) {
         let Self { main, others, batch } = self;
         main.stepper.journal.clear();
-        (main.has_met_walls, main.has_changed) = (false, false);
+        (main.has_met_walls, main.has_stepped, main.has_changed) = (false, false, false);
         if hot.len() < 2 * LEAST_BATCH {
             *batch = usize::MAX;
             return router.run(0, hot, cold, main);
@@ -60,6 +61,7 @@ impl Workers {
             main.stepper.journal.events.append(&mut worker.stepper.journal.events);
             main.joining.append(&mut worker.joining);
             main.has_met_walls |= core::mem::take(&mut worker.has_met_walls);
+            main.has_stepped |= core::mem::take(&mut worker.has_stepped);
             main.has_changed |= core::mem::take(&mut worker.has_changed);
         }
     }

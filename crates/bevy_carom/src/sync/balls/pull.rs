@@ -78,7 +78,7 @@ impl Pull<'_, '_> {
                 pose::place(&mut transform, ball.position());
                 (quiet.drawn, quiet.placed, quiet.was_child) = (ball.position(), true, false);
             }
-            if ball.outcome() == Outcome::Changed {
+            if ball.outcome() >= Outcome::Changed {
                 store(ball, state, assigned, |edit| edits.borrow_local_mut().push((entity, edit)));
             }
         });
@@ -125,7 +125,9 @@ fn store(
     if !saved.holds(&state) {
         saved.store(&state);
     }
-    let Ok((stuck, captured, own)) = assigned.get(Entity::from_bits(ball.key())) else { return };
+    let old = (ball.outcome() == Outcome::Reassigned)
+        .then(|| assigned.get(Entity::from_bits(ball.key())));
+    let Some(Ok((stuck, captured, own))) = old else { return };
     let is_captured = state.ending == Some(Ending::Captured);
     if hold(stuck, captured) != Ok((state.anchor, is_captured)) {
         edit(Edit::Hold(state.anchor, is_captured));
