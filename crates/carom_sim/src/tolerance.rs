@@ -142,8 +142,10 @@ pub const STEERING_MARGIN: f64 = 1.5;
 /// That is about a hundred roundings of the forces that are saved.
 pub const BALANCE: f64 = 1.0e-5;
 
-/// The share of the smaller radius by which two balls of an island may sink in one substep.
+/// The share of the smaller radius by which two balls of an island may sink in one substep,
 pub const DEEPEST_SINK: f64 = 0.04;
+/// and the share that is left to two which are near [`SQUEEZED`] already.
+pub const LEAST_SINK: f64 = 0.01;
 
 /// An overlap of more than this share of the smaller radius is corrected,
 pub const CORRECTED_ABOVE: f64 = 0.08;

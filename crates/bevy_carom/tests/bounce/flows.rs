@@ -60,6 +60,21 @@ fn drum_keeps_hundreds_of_balls_apart_at_every_step() {
 }
 
 #[test]
+fn balls_that_pour_through_pegs_in_small_streams_keep_apart_at_every_step() {
+    let mut sim = alone().gravity(GRAVITY);
+    let soft = BounceMaterial::new(0.5);
+    sim.spawn((Wall::from(Rect::new(-115.0, -500.0, 115.0, 400.0)).hollow(), soft));
+    for (column, row) in (0..30_u8).map(|peg| (f32::from(peg % 5), f32::from(peg / 5))) {
+        let place = at(40.0 * column + 20.0 * (row % 2.0) - 90.0, -40.0 - 25.0 * row);
+        sim.spawn((Wall::circle(3.0), soft, place));
+    }
+    let balls = pour(&mut sim, 1, soft, 1.0);
+    for step in 0..128 {
+        assert!(overlap(sim.steps(1), &balls) <= 0.1, "step {step}");
+    }
+}
+
+#[test]
 fn clump_in_space_keeps_its_momentum() {
     let mut sim = alone();
     let balls = pour(&mut sim, 1, BounceMaterial::new(0.2).with_friction(0.3), 3.0);

@@ -77,7 +77,7 @@ fn every_law_that_coasts_gives_the_bits_of_the_long_way() {
             (sim, balls)
         };
         let ((mut quick, balls), (mut plain, twins)) = (volley(), volley());
-        let parts = |sim: &Sim, ball| {
+        let parts = |sim: &Sim, ball: Entity| {
             let ball = sim.world().entity(ball);
             (
                 ball.get::<Projectile>().copied(),

@@ -201,6 +201,11 @@ fn scene_saved_with_remainders_opens_whole_and_plays_on() {
 }
 
 #[test]
+fn scene_saved_in_format_3_opens_whole_and_plays_on() {
+    open_whole_and_play_on("saved_format_3");
+}
+
+#[test]
 fn pile_that_version_0_1_saved_as_it_settled_comes_to_rest_in_its_box() {
     let mut sim = open_whole(Sim::new(), "settling_pile_0_1");
     let balls = |sim: &mut Sim| {

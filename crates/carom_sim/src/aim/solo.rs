@@ -1,9 +1,13 @@
 //! One ball flown step after step, as the game would fly it.
 
+use bevy_math::DVec2;
+use smallvec::{SmallVec, smallvec};
+
 use crate::body::{Ball, BallKind};
 use crate::context::{Damage, StepContext};
 use crate::event::{Event, Leg};
-use crate::step::{BallId, BallRef, Balls};
+use crate::geometry::Parabola;
+use crate::step::{BallId, BallRef, Balls, Outcome};
 
 pub(super) struct Solo {
     balls: Balls,
@@ -56,7 +60,15 @@ impl Solo {
         &self.balls.journal().events
     }
 
-    pub fn legs(&self) -> &[Leg] {
-        self.balls.legs(self.id)
+    /// Those of its last step, if that was traced. A ball that slept has one, on which it stands still.
+    pub fn legs(&self) -> SmallVec<[Leg; 2]> {
+        let (ball, legs) = (self.ball(), self.balls.legs(self.id));
+        if ball.outcome() != Outcome::Skipped {
+            return legs.into();
+        }
+        smallvec![Leg::free(
+            ball.key(),
+            Parabola::straight(ball.position().as_dvec2(), DVec2::ZERO)
+        )]
     }
 }

@@ -262,7 +262,7 @@ impl<'a> Trials<'a> {
                     return None;
                 }
             }
-            solo.legs().clone_into(&mut self.legs);
+            solo.legs()[..].clone_into(&mut self.legs);
             self.position_at((flown - steps * dt).max(0.0))?
         };
         let straight = self.turns.iter().all(|turn| turn.face.is_some());

@@ -7,12 +7,13 @@ use super::material::Material;
 use crate::body::{BallKind, Body, Relation};
 use crate::geometry::{Parabola, Surface, Sweep};
 use crate::tolerance::{
-    CLEARING_TIME, CLOSED, CORRECTED_ABOVE, DEEPEST_SINK, ENTERED, LEFT, ROUNDING,
+    CLEARING_TIME, CLOSED, CORRECTED_ABOVE, DEEPEST_SINK, ENTERED, LEAST_SINK, LEFT, ROUNDING,
+    SQUEEZED,
 };
 
 /// How often a ball may take on another's velocity in one substep. A wave through a jam and its
-/// echo need two, so only a crush uses them all.
-pub const MOST_HOLDS: u8 = 6;
+/// echo need two, and a stream of balls that pour into each other up to a dozen. Only a crush uses them all.
+pub const MOST_HOLDS: u8 = 24;
 
 /// The motion of `a` as `b` sees it, from `now`.
 #[inline]
@@ -177,7 +178,13 @@ fn next_impact(a: &Body, b: &Body, sweep: &Sweep, remaining: f64) -> Option<f64>
         let offset = offset + velocity * wait;
         let closing = -offset.dot(velocity) / offset.length();
         closing > ignored_speed(a, b)
-            && (!is_lasting || escapes_the_solver(a, b, closing, remaining - wait))
+            && (!is_lasting
+                || escapes_the_solver(
+                    a,
+                    b,
+                    [sweep.radius - offset.length(), closing],
+                    remaining - wait,
+                ))
             && can_push(a, b)
     };
     if sweep.path.is_straight() || is_lasting {
@@ -196,9 +203,11 @@ fn next_impact(a: &Body, b: &Body, sweep: &Sweep, remaining: f64) -> Option<f64>
 
 /// Whether two balls of an island cannot wait for the next solve: they would bounce, or sink.
 #[inline]
-fn escapes_the_solver(a: &Body, b: &Body, closing: f64, remaining: f64) -> bool {
+fn escapes_the_solver(a: &Body, b: &Body, [depth, closing]: [f64; 2], remaining: f64) -> bool {
     let jams = [a.scratch.jam, b.scratch.jam];
-    let sinks = closing * remaining > allowed_overlap(a, b, DEEPEST_SINK);
+    let room = (allowed_overlap(a, b, SQUEEZED - LEAST_SINK) - depth)
+        .clamp(allowed_overlap(a, b, LEAST_SINK), allowed_overlap(a, b, DEEPEST_SINK));
+    let sinks = closing * remaining > room;
     if jams.iter().any(|jam| jam.is_held) {
         sinks && jams.iter().all(|jam| jam.holds < MOST_HOLDS)
     } else {

@@ -1,7 +1,8 @@
-//! Writes what a step has changed to the balls' components. Each rarer part has a query of its own, so
-//! that a game pays only for those that it uses.
+//! Writes what a step has changed to the balls' components. Balls with a rarer part have a query of
+//! their own, so that the others do not pay for those.
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryItem;
 use bevy_ecs::system::SystemParam;
 use bevy_transform::components::Transform;
 use bevy_utils::Parallel;
@@ -29,7 +30,13 @@ type Flight = (
     &'static mut Transform,
     Has<ChildOf>,
 );
-type Spinning = (Entity, &'static mut BallSpin, &'static mut Transform, Has<ChildOf>);
+type RareParts = (
+    Option<&'static mut BallSpin>,
+    Option<&'static mut Projectile>,
+    Option<&'static mut SmoothMotion>,
+);
+type IsPlain = (With<Ball>, Without<BallSpin>, Without<Projectile>, Without<SmoothMotion>);
+type IsRare = (With<Ball>, Or<(With<BallSpin>, With<Projectile>, With<SmoothMotion>)>);
 type Assigned =
     (Option<&'static StuckTo>, Option<&'static Captured>, Option<&'static BounceLayers>);
 
@@ -44,16 +51,8 @@ enum Edit {
 
 #[derive(SystemParam)]
 pub(crate) struct Pull<'w, 's> {
-    moved: ParamSet<
-        'w,
-        's,
-        (
-            Query<'static, 'static, Flight, With<Ball>>,
-            Query<'static, 'static, Spinning, With<Ball>>,
-        ),
-    >,
-    projectiles: Query<'w, 's, (Entity, &'static mut Projectile), With<Ball>>,
-    smooth: Query<'w, 's, (Entity, &'static mut SmoothMotion), With<Ball>>,
+    plain: Query<'w, 's, Flight, IsPlain>,
+    rare: Query<'w, 's, (Flight, RareParts), IsRare>,
     assigned: Query<'w, 's, Assigned>,
     edits: Local<'s, Parallel<Vec<(Entity, Edit)>>>,
     commands: Commands<'w, 's>,
@@ -62,44 +61,43 @@ pub(crate) struct Pull<'w, 's> {
 impl Pull<'_, '_> {
     /// After a step of `dt`.
     pub fn run(&mut self, balls: &Balls, ids: &mut BallIds, dt: f64) {
-        let found = |entity: Entity, least: Outcome| {
-            ids.at(entity, balls).filter(|(_, ball)| ball.outcome() >= least)
-        };
         let (assigned, edits) = (&self.assigned, &*self.edits);
-        for_each(&mut self.moved.p0(), |item| {
-            let (entity, mut position, mut velocity, mut state, mut transform, is_child) = item;
-            let Some((_, ball)) = found(entity, Outcome::Moved) else { return };
-            position.set_if_neq(BallPosition(ball.position()));
-            velocity.set_if_neq(BallVelocity(ball.velocity()));
-            let quiet = state.bypass_change_detection();
-            (quiet.left_at, quiet.remainder, quiet.left_with) =
-                (ball.position(), ball.remainder(), ball.velocity());
-            if !is_child {
-                pose::place(&mut transform, ball.position());
-                (quiet.drawn, quiet.placed, quiet.was_child) = (ball.position(), true, false);
+        let write = |flight: &mut QueryItem<Flight>| {
+            let (entity, position, velocity, state, transform, is_child) = flight;
+            let (id, ball) = ids.at(*entity, balls)?;
+            if ball.outcome() >= Outcome::Moved {
+                position.set_if_neq(BallPosition(ball.position()));
+                velocity.set_if_neq(BallVelocity(ball.velocity()));
+                let quiet = state.bypass_change_detection();
+                (quiet.left_at, quiet.remainder, quiet.left_with) =
+                    (ball.position(), ball.remainder(), ball.velocity());
+                if !*is_child {
+                    pose::place(transform, ball.position());
+                    (quiet.drawn, quiet.placed, quiet.was_child) = (ball.position(), true, false);
+                }
             }
             if ball.outcome() >= Outcome::Changed {
-                store(ball, state, assigned, |edit| edits.borrow_local_mut().push((entity, edit)));
+                store(ball, state.reborrow(), assigned, |edit| {
+                    edits.borrow_local_mut().push((*entity, edit))
+                });
             }
-        });
-        for_each(&mut self.moved.p1(), |(entity, mut spin, mut transform, is_child)| {
-            let Some((_, ball)) = found(entity, Outcome::Moved) else { return };
-            if let Some(after) = ball.state().spin.as_deref() {
+            (ball.outcome() != Outcome::Skipped).then_some((id, ball))
+        };
+        for_each(&mut self.plain, |mut flight| _ = write(&mut flight));
+        for_each(&mut self.rare, |(mut flight, (spin, projectile, smooth))| {
+            let Some((id, ball)) = write(&mut flight) else { return };
+            let (state, (.., mut transform, is_child)) = (ball.state(), flight);
+            if let Some((mut spin, after)) = spin.zip(state.spin.as_deref()) {
                 spin.set_if_neq(spin.after(after));
                 if spin.turns_transform && !is_child {
                     pose::turn_to(&mut transform, about_z(spin.angle.into()));
                 }
             }
-        });
-        for_each(&mut self.projectiles, |(entity, mut projectile)| {
-            let Some(state) = found(entity, Outcome::Moved).map(|it| it.1.state()) else { return };
-            if let Some(limits) = state.limits.as_deref() {
+            if let Some((mut projectile, limits)) = projectile.zip(state.limits.as_deref()) {
                 projectile.set_if_neq(projectile.after(limits, state.ending));
             }
-        });
-        for_each(&mut self.smooth, |(entity, mut smooth)| {
-            if let Some((id, ball)) = found(entity, Outcome::Unchanged) {
-                smooth.record(balls.legs(id), dt, &ball.state());
+            if let Some(mut smooth) = smooth {
+                smooth.record(balls.legs(id), dt, &state);
             }
         });
         // Threads take balls in any order, and the order of commands shows in that of a query.
