@@ -3,6 +3,7 @@
 mod columns;
 mod look_ahead;
 mod route;
+mod worker;
 mod workers;
 
 pub use columns::{BallId, BallRef, Outcome};

@@ -4,7 +4,7 @@ use bevy_math::{DVec2, Vec2};
 
 use super::columns::{BallId, Cold, Hot, Outcome, Route, Row};
 use super::look_ahead::clear_steps;
-use super::workers::Worker;
+use super::worker::Worker;
 use crate::body::{BallKind, Body, SpeedRule};
 use crate::context::StepContext;
 use crate::ending;

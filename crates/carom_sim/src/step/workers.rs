@@ -2,31 +2,14 @@
 
 use super::columns::{BallId, Cold, Hot};
 use super::route::Router;
-use crate::body::State;
+use super::worker::Worker;
 use crate::event::Leg;
-use crate::stepper::Stepper;
-use crate::{Key, threads};
+use crate::threads;
 
 /// Fewer balls than this are not worth waking another thread for.
 const LEAST_BATCH: usize = 512;
 /// More batches than threads, since balls differ in cost.
 const BATCHES_PER_THREAD: usize = 4;
-
-/// What one thread collects.
-#[derive(Debug, Default)]
-#[repr(align(128))] // So that no two threads write to one cache line.
-pub(super) struct Worker {
-    /// Its journal keeps the legs of the traced balls that it flew.
-    pub stepper: Stepper,
-    /// The balls that must join the roster, with their ranks.
-    pub joining: Vec<((u64, Key), BallId)>,
-    pub has_met_walls: bool,
-    pub has_stepped: bool,
-    pub has_changed: bool,
-    /// Room to work in: the rows that have no route, and the boxes of a state.
-    pub due: Vec<u32>,
-    pub spare: State,
-}
 
 #[derive(Debug, Default)]
 pub(super) struct Workers {
