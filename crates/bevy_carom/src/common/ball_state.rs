@@ -12,7 +12,6 @@ use carom_sim::tolerance::ROUNDING;
 
 /// A [`Link`], to an entity.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
-#[reflect(opaque, Clone, Debug, PartialEq)]
 struct Tie {
     #[entities]
     other: Entity,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy_math::{DVec2, Vec2};
+use bevy_reflect::Reflect;
 use smallvec::SmallVec;
 
 use super::limits::{Ending, Limits};
@@ -12,7 +13,7 @@ use crate::fault::{Fault, bounded_vector};
 use crate::reaction::OwnResponse;
 
 /// What a ball has to do with another thing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 pub enum Relation {
     /// A wall holds the ball.
     Support,
