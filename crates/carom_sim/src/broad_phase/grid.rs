@@ -13,7 +13,9 @@ use crate::tolerance::ROUNDING;
 const MOST_CELLS: f64 = 320.0;
 const LEVEL_RATIO: f64 = 8.0;
 /// Even a small world gets about this many cells: they stay in cache, and most are empty.
-const SMALL_TABLE: usize = 1 << 14;
+const SMALL_TABLE: usize = 1 << 12;
+/// A ray pays more for each cell than for each thing.
+const THINGS_PER_CELL: f64 = 2.5;
 /// Things of no size at the origin still need cells of some size.
 const LEAST_CELL: f64 = 1.0e-6;
 
@@ -88,6 +90,11 @@ impl Grid {
         self.levels().fold(Bounds::EMPTY, |all, level| all.union(level.bounds))
     }
 
+    #[inline]
+    pub(crate) fn bounds_of(&self, id: u32) -> Option<Bounds> {
+        Some(self.items.get(id as usize)?.as_ref()?.footprint.entry.bounds())
+    }
+
     /// Empties the grid and fixes its cell size. Insertions are then seen with no commit.
     pub fn reset(&mut self, cell: f64, extent: DVec2, table: usize) {
         self.items.clear();
@@ -143,10 +150,10 @@ impl Grid {
             self.sizes.extend(boxes().map(|bounds| bounds.size().max_element() as f32));
             let small =
                 f64::from(*self.sizes.select_nth_unstable_by(self.len / 4, f32::total_cmp).1);
-            let wanted = (0.5 * self.len as f64).max(SMALL_TABLE as f64);
+            let wanted = (self.len as f64 / THINGS_PER_CELL).max(SMALL_TABLE as f64);
             let even = (all.size().element_product() / wanted).sqrt();
             let least = (4.0 * all.magnitude() / CELL_OFFSET).max(LEAST_CELL);
-            self.cell = even.max(small / 3.0).min(small * 4.0).max(least);
+            self.cell = even.max(small / 2.0).min(small * 8.0).max(least);
             self.extent = all.size();
             self.table = (4 * self.len).max(4 * SMALL_TABLE).min(1024 * self.len);
         }

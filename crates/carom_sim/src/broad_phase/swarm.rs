@@ -3,6 +3,8 @@
 //! A box of usual size is listed once, in the cell where its ball began, and may change freely
 //! within `reach` of that cell. Boxes that are larger or stray further go to a general grid.
 
+use core::ops::Range;
+
 use bevy_math::DVec2;
 
 use super::{Entry, Footprint, Grid, cell_of};
@@ -10,6 +12,10 @@ use crate::geometry::Bounds;
 
 /// The reach is this much more than most boxes need, so that a struck ball seldom strays.
 const HEADROOM: f64 = 1.5;
+/// A cell is this many reaches wide: two, and more than the rounding of its number.
+const CELL: f64 = 2.0001;
+/// Pairs are gathered with no branch, and handed on once there are this many.
+const BATCH: usize = 256;
 const NOWHERE: [f32; 4] = [f32::INFINITY; 4];
 
 #[derive(Debug, Default)]
@@ -33,6 +39,7 @@ pub(crate) struct SwarmIndex {
 pub(crate) struct Found {
     ids: Vec<u32>,
     strays: Vec<u32>,
+    pairs: Vec<[u32; 2]>,
 }
 
 /// The balls near a place, with room for the queries of one thread.
@@ -75,7 +82,7 @@ impl SwarmIndex {
         let rank = self.sample.len() * 49 / 50;
         self.reach = HEADROOM * *self.sample.select_nth_unstable_by(rank, f64::total_cmp).1;
         let table = (2 * count).next_power_of_two().max(16);
-        let cell = 2.0 * self.reach;
+        let cell = CELL * self.reach;
         self.per_unit = cell.recip();
         self.mask = table as i64 - 1;
         let across = all.size() * self.per_unit + 4.0;
@@ -197,8 +204,70 @@ impl SwarmIndex {
         len
     }
 
+    /// Visits the pairs of boxes that overlap, the lesser id first, in no set order. Each pair belongs
+    /// to one of the `places` from zero to the count of boxes.
+    ///
+    /// A box is tested only against those after it in its cell, and in the four cells that follow: the
+    /// next, and three in the row above. That is half the tests of a query, and reads memory in order.
+    pub fn for_each_pair(
+        &self,
+        places: Range<usize>,
+        found: &mut Found,
+        mut visit: impl FnMut([u32; 2]),
+    ) {
+        let Self { entries, starts, .. } = self;
+        let (table, columns) = (self.mask as usize + 1, self.columns as usize);
+        let mut slot = starts.partition_point(|&start| start as usize <= places.start).max(1) - 1;
+        let (mut pairs, mut len) = (core::mem::take(&mut found.pairs), 0);
+        let mut flush = |pairs: &[[u32; 2]]| {
+            pairs.iter().for_each(|&[a, b]| visit([a.min(b), a.max(b)]));
+        };
+        for place in places {
+            let own = &entries[place];
+            if own.lanes == NOWHERE {
+                self.for_each_pair_of_stray(own.id, found, |pair| flush(&[pair]));
+                continue;
+            }
+            while starts[slot + 1] as usize <= place {
+                slot += 1;
+            }
+            let (probe, above) = (own.probe(), (slot + columns - 1) & (table - 1));
+            let mut scan = |from: u32, to: u32| {
+                let others = &entries[from as usize..to as usize];
+                if pairs.len() <= len + others.len() {
+                    pairs.resize(len + others.len() + BATCH, [0; 2]);
+                }
+                for other in others {
+                    pairs[len] = [own.id, other.id];
+                    len += usize::from(other.meets(probe));
+                }
+            };
+            for (from, end) in [(place as u32 + 1, slot + 2), (starts[above], above + 3)] {
+                scan(from, starts[end.min(table)]);
+                if end > table {
+                    scan(0, starts[end - table]);
+                }
+            }
+            if len >= BATCH {
+                flush(&pairs[..core::mem::take(&mut len)]);
+            }
+        }
+        flush(&pairs[..len]);
+        found.pairs = pairs;
+    }
+
+    /// A stray has its pairs with all that are in cells, and with the later strays.
+    fn for_each_pair_of_stray(&self, id: u32, found: &mut Found, mut visit: impl FnMut([u32; 2])) {
+        let Some(bounds) = self.strays.bounds_of(id) else { return };
+        for &other in &*self.in_box(&bounds, 0, found) {
+            if other > id || self.strays.bounds_of(other).is_none() {
+                visit([id, other]);
+            }
+        }
+    }
+
     fn add_strays(&self, area: &Bounds, least: u32, found: &mut Found, len: usize) -> usize {
-        let Found { ids, strays } = found;
+        let Found { ids, strays, .. } = found;
         strays.clear();
         self.strays.in_box(area, |id| strays.extend((id >= least).then_some(id)));
         if strays.is_empty() {

@@ -18,46 +18,58 @@ struct Forecaster {
 pub(super) struct Queue {
     events: Calendar,
     forecasters: Vec<Forecaster>,
-    /// The balls that the first forecast found too deep in a later one.
+    /// Room to work in: every event of the first forecast, and by slot the time and partner of the earliest.
+    firsts: Vec<Due>,
+    earliest: Vec<(u64, u32)>,
+    /// The balls that the first forecast found too deep in another.
     pub overlapping: Vec<u32>,
 }
 
 impl Queue {
-    /// Fills the empty queue with what happens in a span of time.
-    pub fn fill(
-        &mut self,
-        bodies: &[Body],
-        awake: &[u32],
-        index: &SwarmIndex,
-        span: [f64; 2],
-        any_flows: bool,
-    ) {
-        let parts = awake.chunks(threads::part_size(awake.len()));
+    /// Notes the end of a ball's own leg, for [`Self::fill`], if that may come within a span of time.
+    #[inline]
+    pub fn offer(&mut self, bodies: &[Body], ball: u32, span: [f64; 2]) {
+        self.firsts.extend(next_event(bodies, ball, &[], span));
+    }
+
+    /// Fills the empty queue with the first event of each of the `count` balls in an index.
+    pub fn fill(&mut self, bodies: &[Body], index: &SwarmIndex, count: usize, span: [f64; 2]) {
+        let size = threads::part_size(count);
+        let parts = (0..count).step_by(size).map(|first| first..count.min(first + size));
         self.forecasters.resize_with(parts.len().max(self.forecasters.len()), Forecaster::default);
-        threads::for_each(parts.zip(&mut self.forecasters), |(part, forecaster)| {
-            for &ball in part {
-                let body = &bodies[ball as usize];
-                // Each pair is forecast by its first ball, but the grains of a flow look for none.
-                let partners: &[u32] = if body.meets_balls() && !body.is_on_chord() {
-                    let least = if any_flows { 0 } else { ball + 1 };
-                    index.in_box(&body.swept(span), least, &mut forecaster.found)
-                } else {
-                    &[]
-                };
-                forecaster.events.extend(next_event(bodies, ball, partners, span));
-                if partners
-                    .iter()
-                    .any(|&it| it != ball && pair::is_too_deep(body, &bodies[it as usize], span[0]))
-                {
-                    forecaster.overlapping.push(ball);
+        threads::for_each(parts.zip(&mut self.forecasters), |(places, forecaster)| {
+            let Forecaster { found, events, overlapping } = forecaster;
+            index.for_each_pair(places, found, |[a, b]| {
+                // A pair is forecast by its first ball, but the grains of a flow look for none.
+                let [ball, partner] =
+                    if bodies[a as usize].is_on_chord() { [b, a] } else { [a, b] };
+                let (body, other) = (&bodies[ball as usize], &bodies[partner as usize]);
+                if !body.is_on_chord() {
+                    let time = pair::next_meeting(&bodies[a as usize], &bodies[b as usize], span);
+                    events.extend(time.map(|time| due(bodies, [ball, partner], time.max(span[0]))));
+                    overlapping.extend(pair::is_too_deep(body, other, span[0]).then_some(ball));
                 }
-            }
+            });
         });
-        self.events.open(span, self.forecasters.iter().map(|it| it.events.len()).sum());
         self.overlapping.clear();
         for forecaster in &mut self.forecasters {
-            forecaster.events.drain(..).for_each(|due| self.events.push(due));
+            self.firsts.append(&mut forecaster.events);
             self.overlapping.append(&mut forecaster.overlapping);
+        }
+        self.overlapping.sort_unstable();
+        self.overlapping.dedup();
+        self.events.open(span, self.firsts.len());
+        self.earliest.resize(bodies.len(), (u64::MAX, NOBODY));
+        for due in &self.firsts {
+            let earliest = &mut self.earliest[due.ball as usize];
+            *earliest = (due.time, due.partner).min(*earliest);
+        }
+        for due in self.firsts.drain(..) {
+            let earliest = &mut self.earliest[due.ball as usize];
+            if *earliest == (due.time, due.partner) {
+                *earliest = (u64::MAX, NOBODY);
+                self.events.push(due);
+            }
         }
     }
 
@@ -90,11 +102,16 @@ fn next_event(bodies: &[Body], ball: u32, partners: &[u32], [now, until]: [f64; 
         }
     }
     let (time, partner) = best;
-    time.is_finite().then(|| Due {
-        time: (time.max(now) + 0.0).to_bits(),
+    time.is_finite().then(|| due(bodies, [ball, partner], time.max(now)))
+}
+
+#[inline]
+fn due(bodies: &[Body], [ball, partner]: [u32; 2], time: f64) -> Due {
+    Due {
+        time: (time + 0.0).to_bits(),
         ball,
-        version: body.flight.version,
+        version: bodies[ball as usize].flight.version,
         partner,
         partner_version: bodies.get(partner as usize).map_or(0, |partner| partner.flight.version),
-    })
+    }
 }

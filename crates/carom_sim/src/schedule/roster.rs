@@ -45,7 +45,8 @@ impl Roster {
         self.dismissed -= usize::from(body.scratch.withdrawn);
         self.sleep.disturb(body);
         self.sleep.wake(slot as u32, body);
-        *body = Body { row, ..Body::new(ball) };
+        *body = Body::new(ball);
+        body.row = row;
         self.may_touch |= has_touches(body);
         self.sleep.may_have_islands |= body.state.in_island;
         true

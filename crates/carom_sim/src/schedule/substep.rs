@@ -26,7 +26,8 @@ pub(super) struct Plan {
     /// Where it starts, and all that it covers, if its plan is finished.
     place: Option<(DVec2, Bounds)>,
     is_unfinished: bool,
-    flows: bool,
+    /// Its leg is known to last through the substep, and to strike nothing.
+    lasts: bool,
     /// It is known to have no link that could be stale.
     is_unlinked: bool,
 }
@@ -73,15 +74,12 @@ impl Substep<'_> {
             *plan = Plan {
                 place,
                 is_unfinished,
-                flows: body.scratch.flows,
+                lasts: !is_unfinished && body.flight.due >= until && !body.flight.strikes,
                 is_unlinked: body.state.links.is_empty(),
             };
         });
-        let mut any_flows = false;
         for &ball in &self.sleep.awake {
-            let Plan { is_unfinished, flows, .. } = plans[ball as usize];
-            any_flows |= flows;
-            if is_unfinished {
+            if plans[ball as usize].is_unfinished {
                 let body = &mut self.bodies[ball as usize];
                 self.stepper.finish_plan(context, body, horizon(context, body, until));
             }
@@ -95,9 +93,13 @@ impl Substep<'_> {
             let linked = awake.iter().filter(|&&ball| !plans[ball as usize].is_unlinked);
             overlap::end_stale(&mut self.stepper.journal, self.bodies, linked, self.neighbours);
         }
-        // A sleeper that is woken must find no plan.
-        awake.iter().for_each(|&ball| plans[ball as usize] = Plan::default());
-        self.queue.fill(self.bodies, awake, &self.neighbours.awake, [now, until], any_flows);
+        for &ball in awake {
+            // A sleeper that is woken must find no plan.
+            if !core::mem::take(&mut plans[ball as usize]).lasts {
+                self.queue.offer(self.bodies, ball, [now, until]);
+            }
+        }
+        self.queue.fill(self.bodies, &self.neighbours.awake, awake.len(), [now, until]);
     }
 
     fn handle(&mut self, impact: &mut SimultaneousImpact, due: Due) {
