@@ -4,6 +4,7 @@ mod boxes;
 mod discs;
 mod grid;
 mod level;
+mod occupancy;
 mod outlines;
 mod swarm;
 
@@ -87,6 +88,24 @@ mod tests {
         // Whole quarters, which f32 holds exactly.
         let corner = ((pair() - 0.5) * spread * 4.0).round() / 4.0;
         Bounds::between(corner, corner + (pair() * size * 4.0).round() / 4.0)
+    }
+
+    #[test]
+    fn swarm_lists_each_pair_that_a_scan_finds_once() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for (count, spread) in [(2, 1.0), (9, 9.0), (500, 40.0), (500, 1.0e3), (2000, 200.0)] {
+            let boxes: Vec<Bounds> = (0..count).map(|_| random_box(&mut rng, spread)).collect();
+            let (mut swarm, ids) = (SwarmIndex::default(), Vec::from_iter(0..count as u32));
+            swarm.build(&ids, |id| (boxes[id].centre(), boxes[id]));
+            let mut found = Vec::new();
+            for places in [0..count / 3, count / 3..count] {
+                swarm.for_each_pair(places, &mut Found::default(), |pair| found.push(pair));
+            }
+            found.sort_unstable();
+            let all = ids.iter().flat_map(|&a| (a + 1..count as u32).map(move |b| [a, b]));
+            let overlaps = |&[a, b]: &[u32; 2]| boxes[a as usize].overlaps(&boxes[b as usize]);
+            assert_eq!(found, Vec::from_iter(all.filter(overlaps)));
+        }
     }
 
     #[test]

@@ -4,17 +4,25 @@ use core::ops::ControlFlow;
 
 use bevy_math::DVec2;
 
+use super::occupancy::Occupancy;
 use super::{Footprint, Grid};
 use crate::geometry::Bounds;
+use crate::tolerance::ROUNDING;
 
 /// A scan of this many costs less than keeping a grid.
 const FEW: usize = 16;
+/// A box is listed with all that it has lately covered, while that is at most this many times as wide.
+/// So one that turns or shakes soon stays in its cells.
+const LOOSEST: f64 = 1.5;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Boxes {
     /// By id. One that is not in use is empty.
     all: Vec<Bounds>,
     grid: Option<Grid>,
+    /// It is filled only beside a grid, and stale from a change until the next commit.
+    occupancy: Occupancy,
+    is_stale: bool,
 }
 
 impl Boxes {
@@ -24,19 +32,19 @@ impl Boxes {
         self.all[id as usize] = bounds;
         let changed = if self.grid.is_some() { id..id + 1 } else { 0..self.all.len() as u32 };
         if self.all.len() > FEW {
+            self.is_stale = true;
             let grid = self.grid.get_or_insert_default();
             for (id, bounds) in changed.map(|id| (id, &self.all[id as usize])) {
-                if *bounds == Bounds::EMPTY {
-                    grid.remove(id)
-                } else {
-                    grid.insert(Footprint::of_box(id, bounds))
-                }
+                if *bounds == Bounds::EMPTY { grid.remove(id) } else { list(grid, id, *bounds) }
             }
         }
     }
 
     pub fn commit(&mut self) {
         self.grid.iter_mut().for_each(Grid::commit);
+        if core::mem::take(&mut self.is_stale) {
+            self.occupancy.fill(&self.all);
+        }
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -52,7 +60,16 @@ impl Boxes {
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         match &self.grid {
-            Some(grid) => grid.try_in_box(area, visit),
+            Some(_) if !(self.is_stale || self.occupancy.may_overlap(area)) => {
+                ControlFlow::Continue(())
+            }
+            Some(grid) => grid.try_in_box(area, |id| {
+                if self.all[id as usize].overlaps(area) {
+                    visit(id)
+                } else {
+                    ControlFlow::Continue(())
+                }
+            }),
             None => {
                 (0..).zip(&self.all).filter(|it| it.1.overlaps(area)).try_for_each(|it| visit(it.0))
             }
@@ -77,5 +94,16 @@ impl Boxes {
                 visit(id, length);
             }
         }
+    }
+}
+
+#[inline]
+fn list(grid: &mut Grid, id: u32, bounds: Bounds) {
+    let old = grid.bounds_of(id).unwrap_or_default();
+    let (both, most) = (old.union(bounds), LOOSEST * bounds.size().max_element());
+    if both.size().max_element() > most {
+        grid.insert(Footprint::of_box(id, &bounds));
+    } else if both != old {
+        grid.insert(Footprint::of_box(id, &both.grown(ROUNDING * both.magnitude())));
     }
 }
