@@ -109,7 +109,9 @@ impl Balls {
         if *self.cold[id.0 as usize].properties != ball.properties {
             self.cold[id.0 as usize].properties = self.share(&ball.properties);
         }
-        self.spare = self.row(id).edit(ball);
+        let mut row =
+            Row { hot: &mut self.hot[id.0 as usize], cold: &mut self.cold[id.0 as usize] };
+        self.spare = row.edit(ball, &mut self.workers.main.boxes);
     }
 
     /// A state whose boxes the next ball to be put in can use again, so that bullets allocate nothing.
@@ -127,7 +129,7 @@ impl Balls {
     pub fn remove(&mut self, id: BallId) {
         if self.get(id).is_some() {
             self.unschedule(id);
-            *self.row(id).hot = Hot::default();
+            self.hot[id.0 as usize] = Hot::default();
             self.vacant.push(id);
         }
     }
@@ -209,11 +211,6 @@ impl Balls {
         !self.workers.main.has_met_walls && self.roster.bodies.is_empty()
     }
 
-    #[inline]
-    fn row(&mut self, id: BallId) -> Row<'_> {
-        Row { hot: &mut self.hot[id.0 as usize], cold: &mut self.cold[id.0 as usize] }
-    }
-
     fn share(&mut self, properties: &Properties) -> Arc<Properties> {
         if let Some(known) = self.recent.iter().find(|known| ***known == *properties) {
             return known.clone();
@@ -260,7 +257,7 @@ impl Balls {
             let body = &roster.bodies[slot as usize];
             let mut row =
                 Row { hot: &mut hot[body.row as usize], cold: &mut cold[body.row as usize] };
-            let has_changed = row.store(body);
+            let has_changed = row.store(body, &mut main.boxes);
             let stays = body.properties.kind != BallKind::Ghost && body.state.check().is_ok();
             (row.hot.route, row.cold.legs) =
                 (if stays { Route::Scheduled } else { Route::Unknown }, [0; 2]);

@@ -17,6 +17,8 @@ use crate::common::zone::{Zone, ZoneHook};
 
 /// One slip in a spawner is made by all that it spawns, so only this many are named.
 const MOST_NAMED: usize = 8;
+/// Room for this many new entities is kept, so that a stream of bullets allocates nothing.
+const MOST_KEPT: usize = 4096;
 /// A box that is this many times as wide as a ball may have been meant as its room.
 const ROOMY: f64 = 8.0;
 
@@ -38,7 +40,8 @@ pub(super) fn warn(world: &mut World) {
     if world.resource::<Slips>().new.is_empty() {
         return;
     }
-    for entity in core::mem::take(&mut world.resource_mut::<Slips>().new) {
+    let mut new = core::mem::take(&mut world.resource_mut::<Slips>().new);
+    for entity in new.drain(..) {
         let Ok(entity) = world.get_entity(entity) else { continue };
         let own = slip_of(entity).map(|slip| (entity.id(), slip));
         let Some((entity, slip)) = own.or_else(|| room_of(entity, world.resource())) else {
@@ -51,6 +54,8 @@ pub(super) fn warn(world: &mut World) {
             log::warn!("{entity}{name} {slip}");
         }
     }
+    new.shrink_to(MOST_KEPT);
+    world.resource_mut::<Slips>().new = new;
 }
 
 fn slip_of(entity: EntityRef) -> Option<&'static str> {

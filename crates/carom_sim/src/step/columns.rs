@@ -97,6 +97,29 @@ pub(super) struct Cold {
     pub legs: [u32; 2],
 }
 
+/// The boxes of states that have become plain, for those that cease to be. In a crowd some do in every step.
+#[derive(Debug, Default)]
+#[expect(clippy::vec_box, reason = "the boxes are what is kept")]
+pub(super) struct StateBoxes(Vec<Box<State>>);
+
+impl StateBoxes {
+    const MOST: usize = 256;
+
+    /// Returns whether there was one.
+    #[inline]
+    fn take_from(&mut self, kept: &mut Option<Box<State>>) -> bool {
+        let Some(old) = kept.take() else { return false };
+        self.0.extend((self.0.len() < Self::MOST).then_some(old));
+        true
+    }
+
+    fn fill(&mut self, state: State) -> Box<State> {
+        let mut spare = self.0.pop().unwrap_or_default();
+        *spare = state;
+        spare
+    }
+}
+
 /// One ball, to read.
 #[derive(Clone, Copy, Debug)]
 pub struct BallRef<'a> {
@@ -204,22 +227,26 @@ impl Row<'_> {
     }
 
     /// Takes on all of a ball but its properties. Returns a state that is no longer needed.
-    pub fn edit(&mut self, Ball { key, order, properties, state, traced }: Ball) -> State {
+    pub fn edit(
+        &mut self,
+        Ball { key, order, properties, state, traced }: Ball,
+        boxes: &mut StateBoxes,
+    ) -> State {
         (self.cold.key, self.cold.order, self.cold.traced) = (key, order, traced);
         (self.hot.acceleration, self.hot.radius) = (properties.acceleration, properties.radius);
         (self.hot.route, self.hot.outcome) = (Route::Edited, Outcome::Skipped);
         self.set_plain(&state);
         match (&mut self.cold.state, state.is_plain()) {
-            (kept, true) => *kept = None,
+            (kept, true) => _ = boxes.take_from(kept),
             (Some(kept), false) => return core::mem::replace(kept, state),
-            (kept, false) => *kept = Some(Box::new(state)),
+            (kept, false) => *kept = Some(boxes.fill(state)),
         }
         State::default()
     }
 
     /// Takes on what a step has made of its ball. Returns whether that changed anything.
     #[inline(always)]
-    pub fn store(&mut self, Body { state, properties, .. }: &Body) -> bool {
+    pub fn store(&mut self, Body { state, properties, .. }: &Body, boxes: &mut StateBoxes) -> bool {
         let (hot, cold) = (&*self.hot, &mut *self.cold);
         let hold = |state: &State| (state.anchor, state.ending);
         let mut is_reassigned = cold.state.as_deref().map(hold).unwrap_or_default() != hold(state);
@@ -230,13 +257,13 @@ impl Row<'_> {
         let mut differs =
             (state.at_rest, state.steering.last) != (cold.at_rest, cold.steering.last);
         match (&mut cold.state, state.is_plain()) {
-            (kept, true) => differs |= kept.take().is_some(),
+            (kept, true) => differs |= boxes.take_from(kept),
             (Some(kept), false) => {
                 differs |= !kept.has_same_ties(state);
                 has_moved |= !kept.has_same_spin_and_limits(state);
                 kept.copy_from(state);
             }
-            (kept, false) => (*kept, differs) = (Some(Box::new(state.clone())), true),
+            (kept, false) => (*kept, differs) = (Some(boxes.fill(state.clone())), true),
         }
         if properties.layers != cold.properties.layers {
             (cold.properties, differs, is_reassigned) = (Arc::new(*properties), true, true);

@@ -5,7 +5,7 @@ use bevy_math::{DVec2, Vec2};
 use super::columns::{BallId, Cold, Hot, Outcome, Route, Row};
 use super::look_ahead::clear_steps;
 use super::worker::Worker;
-use crate::body::{BallKind, Body, SpeedRule};
+use crate::body::{BallKind, Body, SpeedRule, State};
 use crate::context::StepContext;
 use crate::ending;
 use crate::event::Leg;
@@ -160,7 +160,7 @@ impl Router<'_> {
             return None;
         }
         let journal = &worker.stepper.journal;
-        let has_changed = row.store(&body) || journal.events.len() > events;
+        let has_changed = row.store(&body, &mut worker.boxes) || journal.events.len() > events;
         row.cold.legs = [legs, journal.legs.len()].map(|it| it as u32);
         worker.has_met_walls |= met == Met::Walls;
         worker.has_changed |= has_changed;
@@ -173,7 +173,10 @@ impl Router<'_> {
             && is_beyond_movers(self.context, state.position, body.properties.radius)
         {
             Route::Asleep
-        } else if met == Met::Nothing && is_steady && most > COST_OF_A_LOOK {
+        } else if (met == Met::Nothing || has_left_walls(state))
+            && is_steady
+            && most > COST_OF_A_LOOK
+        {
             Route::Clear(clear_steps(self.context, &body.properties, state, most))
         } else {
             Route::Unknown
@@ -183,6 +186,12 @@ impl Router<'_> {
         }
         Some(route)
     }
+}
+
+/// Whether a ball that has met walls keeps nothing of that but its velocity.
+#[inline]
+fn has_left_walls(state: &State) -> bool {
+    state.links.is_empty() && state.anchor.is_none() && !state.at_rest && state.steering.last == 0.0
 }
 
 /// Whether a ball may come near any of some areas in its next steps.

@@ -1,6 +1,6 @@
 //! What one thread collects in the first pass of a step.
 
-use super::columns::BallId;
+use super::columns::{BallId, StateBoxes};
 use crate::Key;
 use crate::body::State;
 use crate::stepper::Stepper;
@@ -18,4 +18,5 @@ pub(super) struct Worker {
     /// Room to work in: the rows that have no route, and the boxes of a state.
     pub due: Vec<u32>,
     pub spare: State,
+    pub boxes: StateBoxes,
 }
