@@ -105,7 +105,7 @@ pub fn beside_sleepers(options: &Options, report: &mut Report) {
         .figure("10,000 solid balls asleep and one that slides, against none", figure);
 }
 
-/// A process has one task pool, so each count of threads is timed in a child.
+/// A process has one task pool, so each count of cores is timed in a child.
 pub fn on_two_threads(options: &Options, report: &mut Report) {
     const IS_CHILD: &str = "CAROM_FOUR_HEAPS";
     if std::env::var(IS_CHILD).is_ok() {
@@ -113,12 +113,18 @@ pub fn on_two_threads(options: &Options, report: &mut Report) {
         let (timed, overlap) = run(options, vec![(Settings::new("carom"), &scene)]).remove(0);
         return println!("{} {overlap}", timed.seconds);
     }
-    let [one, two] = ["1", "2"].map(|threads| {
-        let mut child = Command::new(std::env::current_exe().expect("this program has a path"));
-        let output =
-            child.arg("threads").env(IS_CHILD, "").env("COMPUTE_THREADS", threads).output();
-        let text =
-            String::from_utf8(output.expect("it starts again").stdout).expect("it prints text");
+    // The thread that calls Bevy's pool works too, so even a pool of one would use two cores.
+    let [one, two] = ["0", "0,1"].map(|cores| {
+        let program = std::env::current_exe().expect("this program has a path");
+        let mut child = Command::new("taskset");
+        let output = child
+            .args(["--cpu-list", cores])
+            .arg(program)
+            .arg("threads")
+            .env(IS_CHILD, "")
+            .output();
+        let text = String::from_utf8(output.expect("taskset starts it again").stdout)
+            .expect("it prints text");
         let mut numbers =
             text.split_whitespace().map(|it| it.parse::<f64>().expect("it prints numbers"));
         [(); 2].map(|()| numbers.next().expect("it prints a time and an overlap"))
@@ -134,7 +140,5 @@ pub fn on_two_threads(options: &Options, report: &mut Report) {
             format!("overlap {:.2} r", two[1]),
         ),
     };
-    report
-        .table(NO_PEER)
-        .figure("four heaps that do not touch, on two threads against one", figure);
+    report.table(NO_PEER).figure("four heaps that do not touch, on two cores against one", figure);
 }
