@@ -182,8 +182,23 @@ fn fight(number: usize) -> (usize, usize) {
             - duel.gun.bullet.drag * shot.bullet_velocity.normalize_or_zero();
         let early = shot.muzzle + (shot.bullet_velocity + 0.5 * pull * flown) * flown;
         let arrival = if flown < DT { early } else { bullet.at(time) };
-        let misses = [arrival, duel.quarry.at(shot.time, track)].map(|at| at.distance(shot.point));
-        assert!(misses[0].max(misses[1]) <= within, "level {number}: {misses:?} {duel:?}");
+        let (quarry, radius) = (duel.quarry.at(shot.time, track), duel.gun.bullet.radius);
+        let misses = [arrival, quarry].map(|at| at.distance(shot.point));
+        assert!(misses[0] <= within, "level {number}: {misses:?} {duel:?}");
+        // A wall may leave the bullet's centre no room where the target's is. The two still touch.
+        if misses[1] > within {
+            let beside =
+                move |walls: WallQuery| walls.nearest_point(quarry, radius + within, default());
+            let size = match duel.quarry {
+                Quarry::Ball(ball) => sim.get::<Ball>(ball).radius,
+                _ => 0.0,
+            };
+            let is_excused = duel.gun.banks.is_some() && sim.ask(beside).is_some();
+            assert!(
+                is_excused && misses[1] <= radius + size + within,
+                "level {number}: {misses:?} {duel:?}"
+            );
+        }
         let banks = bullet.bounces.iter().filter(|&&bounce| bounce < time - 1.0e-4).count();
         assert_eq!(banks, shot.banks as usize, "level {number}: {duel:?}");
         assert!(shot.banks <= duel.gun.banks.unwrap_or(0));
