@@ -13,6 +13,7 @@ pub(crate) mod pool;
 pub(crate) mod portal;
 pub(crate) mod pose;
 pub(crate) mod projectile;
+pub(crate) mod push;
 pub(crate) mod response;
 pub(crate) mod sets;
 pub(crate) mod settings;
@@ -20,11 +21,17 @@ pub(crate) mod smooth;
 pub(crate) mod spin;
 pub(crate) mod surface;
 pub(crate) mod threads;
+pub(crate) mod trail;
 pub(crate) mod wall;
 pub(crate) mod waypoints;
 pub(crate) mod zone;
 
 use bevy_app::App;
+
+/// JSON has no infinity, so a value with no bound is kept as the greatest number.
+pub(crate) const fn storable(value: f32) -> f32 {
+    if value == f32::INFINITY { f32::MAX } else { value }
+}
 
 /// Balls and walls are targets and things to hit, so every plugin knows their types.
 pub(crate) fn register_types(app: &mut App) {
@@ -39,9 +46,13 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<ball::BallPosition>()
         .register_type::<ball::BallVelocity>()
         .register_type::<ball::StuckTo>()
+        .register_type::<push::BallPush>()
         .register_type::<ball_state::BallState>()
         .register_type::<smooth::SmoothMotion>()
         .register_type::<wall::Wall>()
+        .register_type::<trail::PoseTrail>()
+        .register_type::<response::HadBounceHook>()
+        .register_type::<zone::HadZoneHook>()
         .register_type::<ground::Ground>()
         .register_type::<ground::GroundChunk>()
         .register_type::<drive::MovingWall>()

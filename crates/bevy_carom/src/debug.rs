@@ -186,8 +186,13 @@ fn draw_balls(
             }
         }
         if debug.preview_seconds > 0.0 && rank < MOST_PREVIEWS && !state.is_at_rest() {
+            let line = Preview::of(entity);
+            let is_crowd = balls.count() > MOST_PREVIEWS;
             for path in preview
-                .predict(Preview::of(entity), debug.preview_seconds)
+                .predict(
+                    if is_crowd { line.ignoring_other_balls() } else { line },
+                    debug.preview_seconds,
+                )
                 .into_iter()
                 .flat_map(|ahead| ahead.paths)
             {

@@ -1,5 +1,8 @@
 //! Rollback, with bevy_ggrs.
 
+mod clock;
+mod walls;
+
 use bevy_app::prelude::*;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::entity::{EntityHashMap, MapEntities};
@@ -21,11 +24,12 @@ use crate::common::ground::Ground;
 use crate::common::order::SpawnOrder;
 use crate::common::portal::{Portal, ScreenWrap};
 use crate::common::projectile::Projectile;
+use crate::common::push::BallPush;
 use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact, WallSensor};
 use crate::common::settings::{BounceSettings, StepLength};
 use crate::common::spin::BallSpin;
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents};
-use crate::common::wall::Wall;
+use crate::common::trail::PoseTrail;
 use crate::common::waypoints::Waypoints;
 use crate::common::zone::{Captured, Zone, ZoneHook};
 use crate::plugins::CaromPlugins;
@@ -37,7 +41,7 @@ use crate::target_lead::{
 /// Runs Carom in `GgrsSchedule` and rolls back all its state. Add it after `GgrsPlugin`, in place of
 /// [`CaromPlugins`].
 ///
-/// All that Carom itself changes gets bevy_ggrs's `Rollback`, and what it despawns can be brought back whole.
+/// All that Carom itself changes, and each wall, gets bevy_ggrs's `Rollback`, and what it despawns can be brought back whole.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CaromGgrsPlugin;
@@ -50,10 +54,10 @@ impl Plugin for CaromGgrsPlugin {
         macro_rules! each {
             ($do:ident: $($kind:ty),*) => {$($do::<$kind>(app);)*};
         }
-        each!(mark: Ball, Breakable, MovingWall, Ground, Waypoints, TargetLead, Targetable, BoxRay);
+        each!(mark: Ball, Attractor, Breakable, MovingWall, Ground, Waypoints, TargetLead, Targetable, BoxRay);
         each!(keep_resource: BounceSettings, StepLength);
         each!(keep: Transform, Ball, BallPosition, BallVelocity, BallSpin, BallState, StuckTo, Captured, Projectile);
-        each!(keep: Wall, Ground, BounceMaterial, BounceLayers, TouchEvents, Belt, CushionHeight, WallSensor);
+        each!(keep: PoseTrail, BallPush, Ground, BounceMaterial, BounceLayers, TouchEvents, Belt, CushionHeight, WallSensor);
         each!(keep: MovingWall, WallDrive, FlipperCoil, Waypoints, BounceResponse, Breakable, LeastImpact, BounceHook);
         each!(keep: Zone, ZoneHook, Portal, ScreenWrap, Attractor, BoxRay, BoxRayHits, BeamResponse);
         each!(keep: TargetLead, LeadSolution, Turret, TargetPicker, Targetable, TargetMotion, WatchedMotion, Copied);
@@ -61,6 +65,8 @@ impl Plugin for CaromGgrsPlugin {
         if !app.world().contains_resource::<GgrsComponentSnapshots<SpawnOrder>>() {
             ImmutableComponentSnapshotPlugin::<CloneStrategy<SpawnOrder>>::default().build(app);
         }
+        clock::register(app);
+        walls::register(app);
         app.insert_resource(Despawner(|world, entity| {
             world.commands().entity(entity).despawn_rollback();
             world.flush();

@@ -91,7 +91,8 @@ pub mod prelude {
     pub use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
     pub use crate::common::events::{
         BallCaptured, BallCrushed, BallSpent, BallSqueezed, BallStalled, BallTeleported, Bounced,
-        SensorEntered, SensorExited, SnapshotEvent, TouchBegan, TouchEnded, WallBroken,
+        ProjectileHit, SensorEntered, SensorExited, SnapshotEvent, TouchBegan, TouchEnded,
+        WallBroken,
     };
     pub use crate::common::faults::InputRejected;
     pub use crate::common::ground::Ground;
@@ -99,6 +100,7 @@ pub mod prelude {
     pub use crate::common::pool::PoolTable;
     pub use crate::common::portal::{Portal, ScreenWrap};
     pub use crate::common::projectile::Projectile;
+    pub use crate::common::push::BallPush;
     pub use crate::common::response::{
         BounceHook, BounceResponse, Breakable, HookedImpact, LeastImpact, WallSensor,
     };

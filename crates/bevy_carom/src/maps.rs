@@ -15,6 +15,8 @@ mod xml;
 
 pub use map::{MapObject, WallMap};
 pub use spawn::WallMapRoot;
+#[cfg(feature = "ggrs")]
+pub(crate) use spawn::spawn_due_maps;
 
 use bevy_app::prelude::*;
 use bevy_asset::io::Reader;

@@ -7,10 +7,11 @@ pub(crate) mod departures;
 mod disabling;
 mod ground;
 mod hidden_parents;
+pub(crate) mod looks;
 pub(crate) mod mirror;
 mod radii;
 mod responses;
-mod slips;
+pub(crate) mod slips;
 mod ticks;
 pub(crate) mod walls;
 

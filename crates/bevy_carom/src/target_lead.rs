@@ -3,6 +3,7 @@
 mod ahead;
 mod aim;
 mod gun;
+mod lead;
 mod motion;
 mod mount;
 mod picker;
@@ -37,14 +38,15 @@ scheduled_plugin!(TargetLeadPlugin);
 impl Plugin for TargetLeadPlugin {
     fn build(&self, app: &mut App) {
         sync::prepare(app, self.0);
-        let lead = (
+        let systems = (
             motion::copy_velocities,
             motion::watch,
-            picker::pick_targets,
-            solve::solve_all,
+            picker::pick_targets.pipe(solve::solve_all),
             turret::turn_turrets,
+            solve::warn_of_slips,
         );
         app.init_resource::<motion::Sources>()
+            .init_resource::<lead::Unwatched>()
             .register_type::<TargetLead>()
             .register_type::<LeadSolution>()
             .register_type::<Turret>()
@@ -53,7 +55,7 @@ impl Plugin for TargetLeadPlugin {
             .register_type::<TargetMotion>()
             .register_type::<WatchedMotion>()
             .register_type::<Copied>()
-            .add_systems(self.0, lead.chain().in_set(CaromSystems::Lead));
+            .add_systems(self.0, systems.chain().in_set(CaromSystems::Lead));
         // On any other clock, frames must leave no mark, or a step that is run again would differ.
         if crate::common::settings::is_fixed(self.0) {
             use RunFixedMainLoopSystems::{AfterFixedMainLoop, BeforeFixedMainLoop, FixedMainLoop};

@@ -13,7 +13,8 @@ pub use snapshot::{PredictedPath, Snapshot, SnapshotBall, SnapshotEnd, SnapshotR
 use bevy_app::prelude::*;
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, RegisterDiagnostic};
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::InternedScheduleLabel;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleConfigs};
+use bevy_ecs::system::ScheduleSystem;
 use bevy_transform::TransformSystems;
 
 use crate::common::sets::{Breaking, CaromSystems, EndingSweeps, scheduled_plugin};
@@ -31,6 +32,11 @@ impl WallBouncePlugin {
     pub const STEP_TIME: DiagnosticPath = DiagnosticPath::const_new("carom/step_time");
     /// The diagnostic for the count of impacts in a step.
     pub const IMPACTS: DiagnosticPath = DiagnosticPath::const_new("carom/impacts");
+}
+
+/// Puts each eased ball's `Transform` back at its true position.
+pub(crate) fn draw_true() -> ScheduleConfigs<ScheduleSystem> {
+    picture::draw_true.ambiguous_with_all()
 }
 
 impl Plugin for WallBouncePlugin {
@@ -69,10 +75,7 @@ impl Plugin for WallBouncePlugin {
                     notify::notify.before(Breaking).in_set(CaromSystems::Notify),
                 ),
             )
-            .add_systems(
-                FixedFirst,
-                picture::draw_true.before(CaromSystems::Step).ambiguous_with_all(),
-            )
+            .add_systems(FixedFirst, draw_true().before(CaromSystems::Step))
             .add_systems(
                 RunFixedMainLoop,
                 picture::draw_eased

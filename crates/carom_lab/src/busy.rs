@@ -120,11 +120,11 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
         Waypoints::new([vec2(300.0, 350.0), vec2(0.0, 450.0), vec2(-300.0, 300.0)], 150.0)
             .looping()
     );
-    let gun = Gun::new(700.0).with_barrel(20.0).with_max_time(2.0);
+    let gun = Gun::new(700.0).with_barrel(20.0).with_max_time(2.0).ignoring_other_balls();
     spawn!(
         600.0,
         400.0,
-        TargetLead::unaimed(gun.with_banks(0)),
+        TargetLead::unaimed(gun),
         Turret::new(3.0),
         TargetPicker::new(TargetChoice::Nearest, 600.0)
     );

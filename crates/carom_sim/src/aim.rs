@@ -2,29 +2,36 @@
 //!
 //! A bullet in free flight is solved in closed form where one exists (`direct`). Bank shots are
 //! proposed by mirror images (`images`). What neither covers is found by flying a fan of bullets
-//! (`fan`). Any shot among walls is confirmed by the real flight (`trial`).
+//! (`fan`). A shot among walls is confirmed by a clear line (`straight`), or by the real flight (`trial`).
 
 mod clearance;
+mod corrections;
 mod course;
 mod direct;
 mod fan;
 mod images;
+mod near_miss;
+mod recording;
 mod solo;
 mod straight;
+mod stretch;
 mod trial;
 
-pub use clearance::Bystanders;
+pub use clearance::Surroundings;
 pub use course::Course;
-pub use straight::straight_shot;
+pub use recording::Recording;
+pub use straight::{is_line_clear, straight_shot};
 
 use core::ops::ControlFlow;
 
 use bevy_math::{DVec2, Vec3};
 
 use crate::Key;
-use crate::body::{Limits, Properties, SpeedRule, SpinProperties};
+use crate::body::{BallKind, Limits, Properties, SpeedRule, SpinProperties};
 use crate::context::StepContext;
 use crate::geometry::Parabola;
+use crate::tolerance::ROUNDING;
+use clearance::Bystanders;
 use trial::Trials;
 
 /// A target that bounces or turns is followed closely for this many seconds after the shot is fired.
@@ -34,6 +41,8 @@ pub const LOOKAHEAD: f64 = 60.0;
 pub enum Pace {
     Speed(f64),
     FlightTime(f64),
+    /// The radians above the level, to the left or to the right.
+    Angle(f64),
 }
 
 /// A gun, and what is asked of its shot.
@@ -61,9 +70,16 @@ pub struct Shot {
     pub budget: u32,
     /// Whether its way must be clear of other balls, and of its shooter.
     pub avoids: [bool; 2],
+    /// No ball is taken to strike the bullet, or to spend it.
+    pub ignores_balls: bool,
+    /// How far from its target it may land, if it cannot meet it.
+    pub tolerance: f64,
     pub shooter: Key,
-    /// A wall on this entity is the thing to hit, not a thing in the way.
+    /// A wall on this entity, or below it, is the thing to hit, not a thing in the way.
     pub target: Key,
+    pub target_radius: f64,
+    /// A key that nothing has.
+    pub nobody: Key,
 }
 
 /// A way to fire.
@@ -83,6 +99,7 @@ pub enum Miss {
     TooClose,
     OutOfRange,
     Blocked,
+    Unforeseen,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -158,10 +175,25 @@ impl Shot {
             && (context.walls.have_effects_on(self.bullet.layers) || self.is_attracted(context))
     }
 
-    /// Whether only a trial flight can tell if a shot will do.
     #[inline]
-    fn needs_trial(&self) -> bool {
-        self.banks.is_some() || self.limits.is_some() || self.avoids != [false; 2]
+    fn strikes_balls(&self) -> bool {
+        self.banks.is_some() && !self.ignores_balls && self.bullet.kind == BallKind::Solid
+    }
+
+    /// Whether the balls that it passes through use up its pierces.
+    #[inline]
+    fn counts_balls(&self) -> bool {
+        let has_pierces = self.limits.is_some_and(|limits| limits.pierces.is_some());
+        self.banks.is_some()
+            && !self.ignores_balls
+            && self.bullet.kind != BallKind::Solid
+            && has_pierces
+    }
+
+    /// Whether a ball that is not its target can spoil it.
+    #[inline]
+    fn minds_balls(&self) -> bool {
+        self.avoids != [false; 2] || self.strikes_balls() || self.counts_balls()
     }
 
     #[inline]
@@ -179,42 +211,49 @@ impl Shot {
         &self,
         context: &StepContext,
         course: &mut Course,
-        bystanders: &Bystanders,
+        surroundings: &dyn Surroundings,
     ) -> Answer {
-        if self.is_attracted(context) {
-            return self.search(context, course, bystanders);
-        } else if let Some(aim) = self.straight_shot(course) {
-            return Answer { aim, miss: None, cut_short: false };
+        let quick = (!self.is_attracted(context)).then(|| self.straight_shot(context, course));
+        match quick.flatten() {
+            Some(aim) => Answer { aim, miss: None, cut_short: false },
+            None => self.search(context, course, Bystanders(surroundings)),
         }
-        if !self.needs_trial() && !self.high && self.is_ring() {
-            let mut first = None;
-            direct::meetings(self, course, None, f64::INFINITY, |aim| {
-                first = self.allows(&aim).then_some(aim);
-                if first.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
-            if let Some(aim) = first {
-                return Answer { aim, miss: None, cut_short: false };
-            }
-        }
-        self.search(context, course, bystanders)
     }
 
-    fn search(
-        &self,
-        context: &StepContext,
-        course: &mut Course,
-        bystanders: &Bystanders,
-    ) -> Answer {
-        let mut trials = Trials::new(self, context, bystanders);
-        let mut unobstructed = None;
-        let mut best = None;
-        self.free_shots(&mut trials, course, |trials, aim| {
+    fn search(&self, context: &StepContext, course: &mut Course, bystanders: Bystanders) -> Answer {
+        let trials = &mut Trials::new(self, context, bystanders);
+        let (best, unobstructed) = self.best_shot(trials, course);
+        if let Some(aim) = best.or_else(|| self.lifted(trials, course)) {
+            return Answer { aim, miss: None, cut_short: trials.is_spent() };
+        }
+        let is_blocked = trials.met_obstacle || trials.met_zone || self.least_banks > 0;
+        let (aim, miss) = match unobstructed {
+            Some(aim) if self.allows(&aim) && (is_blocked || self.is_attracted(context)) => {
+                (aim, Miss::Blocked)
+            }
+            Some(aim) => (aim, Miss::OutOfRange),
+            None => direct::closest_approach(self, course),
+        };
+        let is_unknown = trials.was_unforeseen || (course.is_cut_short && unobstructed.is_none());
+        let nearest = Some(aim).filter(|aim| unobstructed.is_none() && aim.speed > 0.0);
+        let (aim, miss) = match (self.tolerance > 0.0).then(|| self.splash(trials, course, nearest))
+        {
+            Some(Some(aim)) => (aim, None),
+            _ => (aim, Some(if is_unknown { Miss::Unforeseen } else { miss })),
+        };
+        Answer { aim, miss, cut_short: trials.is_spent() }
+    }
+
+    /// The best that meets the target, and the best that would if nothing were in the way.
+    fn best_shot(&self, trials: &mut Trials, course: &mut Course) -> (Option<Aim>, Option<Aim>) {
+        let (context, mut best, mut unobstructed) = (&{ trials.context }, None, None);
+        self.free_shots(trials, course, |trials, aim| {
             unobstructed =
                 unobstructed.filter(|first| self.allows(first) || !self.allows(&aim)).or(Some(aim));
-            best = if self.allows(&aim) && self.needs_trial() {
-                trials.confirm(aim)
-            } else {
-                Some(aim).filter(|aim| self.allows(aim))
+            best = match self.allows(&aim) {
+                true if self.is_plainly_clear(context, &aim) => Some(aim),
+                true => trials.confirm(aim),
+                false => None,
             };
             if best.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -223,36 +262,25 @@ impl Shot {
         if (may_bank || self.meets_effects(context)) && !(lobbed && best.is_some()) {
             let is_straight = !self.falls() && !self.is_slowed() && !self.is_attracted(context);
             let complete =
-                may_bank && is_straight && images::search(self, &mut trials, course, &mut best);
-            // A fan costs too much to spend on bettering a shot that has been found.
-            let is_led_astray = best.is_none() && self.meets_effects(context);
-            match self.pace {
+                may_bank && is_straight && images::search(self, trials, course, &mut best);
+            // A fan costs too much to spend on bettering a shot, or on a plain wall in a world that has zones.
+            let is_walled =
+                trials.met_obstacle && !(trials.met_zone || may_bank || self.is_attracted(context));
+            let is_led_astray = best.is_none()
+                && self.meets_effects(context)
+                && (!is_walled || context.walls.have_portals());
+            let corrected = match self.pace {
                 Pace::Speed(speed) if (may_bank && !complete) || is_led_astray => {
-                    fan::shots_among_walls(self, speed, &mut trials, course, &mut best);
+                    fan::shots_among_walls(self, speed, trials, course, &mut best);
+                    None
                 }
-                Pace::FlightTime(time) if is_led_astray => {
-                    let aim = trials.timed_shot(time, course, true).filter(|aim| self.allows(aim));
-                    best = aim.and_then(|aim| trials.confirm(aim));
-                }
-                _ => {}
-            }
+                Pace::FlightTime(time) if is_led_astray => trials.timed_shot(time, course, true),
+                Pace::Angle(_) if is_led_astray => trials.angled_shot(course, true),
+                _ => None,
+            };
+            best = best.or_else(|| trials.confirm(corrected.filter(|aim| self.allows(aim))?));
         }
-        let (aim, miss) = match (best, unobstructed) {
-            (Some(aim), _) => (aim, None),
-            (None, Some(aim)) => (
-                aim,
-                Some(if self.allows(&aim) && (self.banks.is_some() || trials.met_bystander) {
-                    Miss::Blocked
-                } else {
-                    Miss::OutOfRange
-                }),
-            ),
-            (None, None) => {
-                let (aim, miss) = direct::closest_approach(self, course);
-                (aim, Some(miss))
-            }
-        };
-        Answer { aim, miss, cut_short: trials.is_spent() }
+        (best, unobstructed)
     }
 
     /// Visits the shots that would meet the target if there were no walls, the preferred first.
@@ -266,13 +294,23 @@ impl Shot {
         let is_ring = self.is_ring() && !self.is_attracted(&trials.context);
         let aims = match self.pace {
             _ if is_ring && !lobbed => {
-                return direct::meetings(self, course, None, f64::INFINITY, |aim| {
-                    visit(trials, aim)
-                });
+                let Some(first) = direct::first(self, course) else { return };
+                if visit(trials, first).is_continue() {
+                    let before = direct::last_chance(self, course, &first);
+                    direct::meetings(self, course, None, before, |aim| {
+                        if aim.time <= first.time * (1.0 + ROUNDING) {
+                            ControlFlow::Continue(())
+                        } else {
+                            visit(trials, aim)
+                        }
+                    });
+                }
+                return;
             }
             _ if is_ring => direct::lob(self, course).into_iter().collect(),
             Pace::Speed(speed) => fan::free_shots(self, speed, trials, course),
             Pace::FlightTime(time) => trials.timed_shot(time, course, false).into_iter().collect(),
+            Pace::Angle(_) => trials.angled_shot(course, false).into_iter().collect(),
         };
         let skipped = if lobbed { aims.len().saturating_sub(1) } else { 0 };
         let _ = aims.into_iter().skip(skipped).try_for_each(|aim| visit(trials, aim));

@@ -63,6 +63,14 @@ pub(crate) struct Body {
     pub ambient: Ambient,
 }
 
+impl Properties {
+    /// Whether shots hit a ball in this state. Those of one volley do not hit each other.
+    #[inline]
+    pub(crate) fn is_target(&self, state: &State) -> bool {
+        self.kind == BallKind::Solid || state.limits.is_none()
+    }
+}
+
 impl Body {
     #[inline(always)]
     pub fn new(Ball { key, order, properties, mut state, traced }: Ball) -> Self {

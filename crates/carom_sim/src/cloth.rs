@@ -69,6 +69,13 @@ impl Cloth {
         Self { spin_drag, ..self }
     }
 
+    /// A zone's cloth on a table. One that has the default gravity takes the table's.
+    #[inline]
+    pub(crate) fn on(self, table: Option<Self>) -> Self {
+        let table = table.filter(|_| self.gravity == Self::default().gravity);
+        Self { gravity: table.unwrap_or(self).gravity, ..self }
+    }
+
     /// The deceleration of a ball that rolls.
     #[inline]
     pub(crate) fn resistance(&self) -> f64 {

@@ -3,6 +3,7 @@
 use core::time::Duration;
 use std::sync::Arc;
 
+use bevy_math::DVec2;
 use bevy_platform::collections::HashMap;
 
 use crate::Key;
@@ -29,10 +30,14 @@ pub struct StepContext<'a> {
     pub ahead: Option<&'a dyn Foresight>,
 }
 
-/// The steps to come.
+/// The steps to come, as far as they move walls.
 pub trait Foresight: Sync {
-    /// The walls that may move, after this many steps have passed.
+    /// The walls that may move, after this many steps have passed. Far ahead they stand, so this serves
+    /// only to propose a shot.
     fn moving_walls(&self, steps: u32) -> Arc<WallSet>;
+
+    /// Whether no wall that moves by itself can come near a line within some seconds.
+    fn is_clear(&self, line: [DVec2; 2], radius: f64, seconds: f64) -> bool;
 }
 
 impl<'a> StepContext<'a> {

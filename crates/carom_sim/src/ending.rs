@@ -27,6 +27,7 @@ pub fn take_out(journal: &mut Journal, body: &mut Body, other: Key, ending: Endi
 /// Counts an impact on `other`, which has been reported.
 #[inline]
 pub fn count_bounce(journal: &mut Journal, body: &mut Body, other: Key) {
+    report_hit(journal, body, other, body.flight.time, false);
     if body.state.limits.as_mut().is_some_and(|limits| runs_out(&mut limits.bounces)) {
         take_out(journal, body, other, Ending::Spent(SpentBy::Bounces));
     }
@@ -41,8 +42,22 @@ pub fn count_bounces(journal: &mut Journal, bodies: &mut [Body], [a, b]: [u32; 2
     }
 }
 
-/// Counts an entry into `other`, which has been reported.
+/// Does nothing unless the ball is a shot in play.
+#[inline]
+pub fn report_hit(journal: &mut Journal, body: &Body, other: Key, time: f64, is_pierce: bool) {
+    if body.state.limits.is_some() && !body.scratch.is_out {
+        journal.report_at(time, body, other, EventKind::Hit { is_pierce });
+    }
+}
+
+/// Counts an entry into `other`.
 pub fn count_pierce(journal: &mut Journal, body: &mut Body, other: Key) {
+    count_pierce_at(journal, body, other, body.flight.time);
+}
+
+/// The same for a ball that need have been brought to `time` only if it has no pierces left.
+pub fn count_pierce_at(journal: &mut Journal, body: &mut Body, other: Key, time: f64) {
+    report_hit(journal, body, other, time, true);
     if body.state.limits.as_mut().is_some_and(|limits| runs_out(&mut limits.pierces)) {
         take_out(journal, body, other, Ending::Spent(SpentBy::Pierces));
     }

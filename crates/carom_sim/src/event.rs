@@ -33,6 +33,12 @@ pub enum EventKind {
         normal: Vec2,
     },
     TouchEnded,
+    /// A shot met the other, and whether that was an entry which counts against its pierces.
+    Hit {
+        is_pierce: bool,
+    },
+    /// A shot that has pierces took this many hits off the other.
+    Damaged(u32),
     Broke,
     Crushed,
     /// It has stayed too deep in another ball for too long.
@@ -109,5 +115,10 @@ impl Leg {
 /// One ball's legs, among legs that are sorted by ball.
 #[inline]
 pub(crate) fn legs_of(legs: &[Leg], ball: Key) -> &[Leg] {
-    &legs[legs.partition_point(|leg| leg.ball < ball)..legs.partition_point(|leg| leg.ball <= ball)]
+    &legs[place_of_legs(legs, ball)]
+}
+
+#[inline]
+pub(crate) fn place_of_legs(legs: &[Leg], ball: Key) -> core::ops::Range<usize> {
+    legs.partition_point(|leg| leg.ball < ball)..legs.partition_point(|leg| leg.ball <= ball)
 }

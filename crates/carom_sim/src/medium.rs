@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::body::{Body, Cloth, Forces, Relation};
 use crate::contact_solver::{ContactSolver, FloorRow, Friction};
 use crate::context::StepContext;
+use crate::geometry::Parabola;
 use crate::tolerance::{DIRECTION_NOISE, FORCE_CHANGE};
 use crate::walls::{Wall, Well};
 
@@ -32,7 +33,8 @@ pub struct Medium<'a> {
     /// For how long those hold, near enough.
     lasts: f64,
     cloth: Option<Cloth>,
-    wells: SmallVec<[&'a Well; 2]>,
+    /// Each attractor, with its way from now and for how long that holds.
+    wells: SmallVec<[(&'a Well, (Parabola, f64)); 1]>,
 }
 
 impl<'a> Medium<'a> {
@@ -74,6 +76,7 @@ impl<'a> Medium<'a> {
             cloth: None,
             wells: (context.walls.wells().iter())
                 .filter(|well| well.key != body.key && own.layers.meet(well.layers))
+                .map(|well| (well, well.way((!context.frozen).then_some(body.flight.time))))
                 .collect(),
         };
         let mut zones: SmallVec<[&Wall; 4]> = zones.filter(|wall| wall.is_area).collect();
@@ -149,28 +152,32 @@ impl<'a> Medium<'a> {
 
     /// The acceleration that does not depend on the velocity.
     #[inline]
-    pub fn push(&self, position: DVec2) -> DVec2 {
-        self.wells.iter().fold(self.acceleration, |sum, well| sum + well.pull(position))
+    pub fn push(&self, position: DVec2, time: f64) -> DVec2 {
+        let pulls = self.wells.iter().map(|(well, (way, _))| well.pull(way.at(time) - position));
+        pulls.fold(self.acceleration, |sum, pull| sum + pull)
     }
 
     /// The whole acceleration of a ball that does not roll.
     #[inline]
     pub fn total(&self, position: DVec2, velocity: DVec2, time: f64) -> DVec2 {
         let over = velocity - self.floor_at(position, time);
-        self.push(position) - over * self.damping - over.normalize_or_zero() * self.drag
+        self.push(position, time) - over * self.damping - over.normalize_or_zero() * self.drag
     }
 
     /// For how long the attractors' pull and the floor's velocity change by little.
     pub fn steady_time(&self, position: DVec2, velocity: DVec2) -> f64 {
-        let (speed, gain) = (velocity.length(), self.total(position, velocity, 0.0).length());
-        let to_cover = |way: f64| 2.0 * way / (speed + (speed * speed + 2.0 * gain * way).sqrt());
-        let of_well = |well: &&Well| {
-            let distance = position.distance(well.centre);
+        let total = self.total(position, velocity, 0.0);
+        let of_well = |&(well, (way, lasts)): &(&Well, (Parabola, f64))| {
+            let (speed, gain) = (velocity.distance(way.velocity), total.distance(way.acceleration));
+            let to_cover =
+                |way: f64| 2.0 * way / (speed + (speed * speed + 2.0 * gain * way).sqrt());
+            let distance = position.distance(way.position);
             let scale = distance.max(well.core);
             let fall = (scale * scale * scale / well.strength.abs()).sqrt();
             // A long leg must end outside its reach, or the last sample would stand for too much.
             to_cover((distance - well.reach).max(FORCE_CHANGE * scale))
                 .min(if distance < well.reach { FORCE_CHANGE * fall } else { f64::INFINITY })
+                .min(lasts)
         };
         self.wells.iter().map(of_well).fold(self.lasts, f64::min)
     }
@@ -181,13 +188,14 @@ impl<'a> Medium<'a> {
         let floor = self.floor_at(position, time);
         let damped = (body.flight.path.velocity - floor) * self.damping;
         body.ambient.forces = Some(Forces {
-            acceleration: (self.push(position) - damped).as_vec2(),
+            acceleration: (self.push(position, time) - damped).as_vec2(),
             drag: self.drag as f32,
             damping: self.damping as f32,
             floor: floor.as_vec2(),
         });
         if let Some(spin) = &mut body.state.spin {
-            (spin.leg.cloth, spin.leg.floor) = (self.cloth, floor);
+            spin.set_cloth(self.cloth);
+            spin.leg.floor = floor;
         }
     }
 }
@@ -199,7 +207,8 @@ pub fn apply(body: &mut Body, medium: Option<&Medium>) {
         Some(medium) => medium.impose(body, 0.0),
         None if body.ambient.forces.take().is_some() => {
             if let Some(spin) = &mut body.state.spin {
-                (spin.leg.cloth, spin.leg.floor) = (None, DVec2::ZERO);
+                spin.set_cloth(None);
+                spin.leg.floor = DVec2::ZERO;
             }
         }
         None => {}

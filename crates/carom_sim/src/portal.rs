@@ -88,8 +88,8 @@ pub fn pass(
     let relation = if exit.properties.is_portal() {
         (!lingers).then_some(Relation::InPortal)
     } else {
-        // An exit that is a plain wall would block what comes out of it.
-        (!exit.lets_balls_through()).then_some(Relation::Through)
+        // An exit that is a plain wall would block what comes out of it, and a hitbox be hit.
+        (!exit.lets_balls_through() || exit.is_hitbox()).then_some(Relation::Through)
     };
     relation.into_iter().for_each(|relation| body.state.link(exit.properties.key, relation));
     report(journal, body, [entry, exit], path.position);

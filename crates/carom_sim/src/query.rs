@@ -10,7 +10,7 @@ mod view;
 
 pub use overlap::Region;
 pub use portal::Passage;
-pub use view::View;
+pub use view::{Seen, View};
 
 use bevy_math::DVec2;
 use carom_math::BoxEdge;

@@ -290,7 +290,11 @@ pub fn hit_wall(
         return;
     }
     let taken = journal.damage.entry(wall.properties.key).or_insert(0);
-    *taken = taken.saturating_add(body.state.limits.as_ref().map_or(1, |limits| limits.damage));
+    let limits = body.state.limits.as_deref();
+    *taken = taken.saturating_add(limits.map_or(1, |limits| limits.damage));
+    if let Some(limits) = limits.filter(|limits| limits.pierces.is_some()) {
+        journal.report(body, wall.properties.key, EventKind::Damaged(limits.damage));
+    }
     if WallView::new(context, &journal.damage).is_broken(wall) {
         journal.broken.push(wall.properties.key);
         journal.report(body, wall.properties.key, EventKind::Broke);

@@ -48,7 +48,7 @@ impl Scheduler {
         stepper.spare = SpareLegs::new(context.budget);
         self.plans.resize(roster.bodies.len(), Plan::default());
         let has_touches = roster.may_touch || context.walls.any_reports_touches();
-        stepper.journal.traces_all = has_touches;
+        stepper.journal.traces_all = has_touches || roster.traces_all;
         let mut is_concluded = false;
         for number in 1..=count {
             let span =

@@ -10,7 +10,7 @@ use crate::geometry::Piece;
 use crate::journal::Journal;
 use crate::tolerance::LEFT;
 use crate::walls::Wall;
-use crate::{Key, portal, response, zone};
+use crate::{Key, ending, portal, response, zone};
 
 /// Takes the walls that do not block out of the contacts, and enters them. Returns one that changed
 /// the ball, so that its contacts must be found again.
@@ -65,12 +65,19 @@ fn enter(
             .map(|it| portal::pass(context, journal, body, [wall, it.0], contact))
             .is_some();
     } else if wall.properties.sensor.is_none() {
-        if closes {
+        if closes && wall.is_hitbox() {
+            body.state.link(contact.wall, Relation::Through);
+            ending::count_pierce(journal, body, contact.wall);
+        } else if closes {
             response::pass_through(context, journal, body, wall, contact);
         }
     } else if closes || !wall.one_way {
         body.state.link(wall.properties.key, Relation::InSensor);
-        return zone::enter(context, journal, body, wall);
+        if zone::enter(context, journal, body, wall) {
+            return true;
+        } else if closes && wall.properties.effect.is_none() {
+            ending::count_pierce(journal, body, contact.wall);
+        }
     }
     body.scratch.is_out
 }

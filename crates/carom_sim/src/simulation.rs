@@ -3,6 +3,7 @@
 use core::time::Duration;
 use std::sync::Arc;
 
+use crate::Key;
 use crate::body::Ball;
 use crate::context::StepContext;
 use crate::drive::Movers;
@@ -41,12 +42,20 @@ impl Simulation {
         self.dt
     }
 
+    /// It looks at every ball.
+    pub fn holds(&self, ball: Key) -> bool {
+        self.balls.iter().any(|(_, it)| it.key() == ball)
+    }
+
     /// For the next `seconds`, lets a driven wall stand while no ball is near it, which changes no
-    /// flight. Every ball must be traced, and nothing may be asked of the walls afterwards.
+    /// flight. That traces every ball, and nothing may be asked of the walls afterwards.
     pub fn leave_out_far_walls(&mut self, seconds: f64) {
         let hides = self.balls.len() <= MOST_WATCHED
+            && !self.balls.has_pushes()
             && self.movers.hide_until_near(&self.fixed, &self.balls, seconds);
         self.before = hides.then(Vec::new);
+        let ids: Vec<BallId> = self.balls.iter().take_while(|_| hides).map(|(id, _)| id).collect();
+        ids.into_iter().for_each(|id| self.balls.set_traced(id, true));
     }
 
     /// Moves the drives and then the balls on by a step. Returns whether anything happened.

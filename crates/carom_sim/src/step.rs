@@ -1,8 +1,10 @@
 //! The balls of a world, and their step. The game, snapshots and the trials of shots all take it here.
 
 mod columns;
+mod hits;
 mod look_ahead;
 mod route;
+mod spending;
 mod worker;
 mod workers;
 
@@ -10,7 +12,10 @@ pub use columns::{BallId, BallRef, Outcome};
 
 use std::sync::Arc;
 
+use bevy_math::Vec2;
+
 use self::columns::{Cold, Hot, Route, Row};
+use self::hits::{Census, Hits};
 use self::route::Router;
 use self::workers::Workers;
 use crate::body::{Ball, BallKind, Properties, State};
@@ -29,6 +34,9 @@ pub struct Balls {
     hot: Vec<Hot>,
     cold: Vec<Cold>,
     vacant: Vec<BallId>,
+    census: Census,
+    /// The accelerations that are added for the next step alone.
+    pushes: Vec<(BallId, Vec2)>,
     recent: Vec<Arc<Properties>>,
     /// The steps since every route was last voided.
     age: u8,
@@ -38,6 +46,7 @@ pub struct Balls {
     workers: Workers,
     roster: Roster,
     scheduler: Scheduler,
+    hits: Hits,
     /// Those of the scheduled balls, sorted by ball.
     legs: Vec<Leg>,
     /// The slots of the scheduled balls that their step left as they were.
@@ -49,7 +58,8 @@ impl Clone for Balls {
     fn clone(&self) -> Self {
         let (mut hot, cold, vacant) = (self.hot.clone(), self.cold.clone(), self.vacant.clone());
         hot.iter_mut().for_each(|hot| hot.outcome = Outcome::Skipped);
-        Self { hot, cold, vacant, ..Self::default() }
+        let (census, pushes) = (self.census, self.pushes.clone());
+        Self { hot, cold, vacant, census, pushes, ..Self::default() }
     }
 }
 
@@ -101,6 +111,8 @@ impl Balls {
 
     /// The id must be that of a ball.
     pub fn replace(&mut self, id: BallId, ball: Ball) {
+        self.leave_census(id);
+        *self.census.of(ball.properties.kind, ball.state.limits.is_some()) += 1;
         let old = &self.cold[id.0 as usize];
         if ball.properties.kind == BallKind::Ghost || (old.order, old.key) != (ball.order, ball.key)
         {
@@ -129,9 +141,20 @@ impl Balls {
     pub fn remove(&mut self, id: BallId) {
         if self.get(id).is_some() {
             self.unschedule(id);
+            self.leave_census(id);
+            self.pushes.retain(|push| push.0 != id);
             self.hot[id.0 as usize] = Hot::default();
             self.vacant.push(id);
         }
+    }
+
+    /// Adds to a ball's acceleration for the next step alone. Call it once for each ball.
+    pub fn push_for_a_step(&mut self, id: BallId, acceleration: Vec2) {
+        self.pushes.extend((acceleration != Vec2::ZERO).then_some((id, acceleration)));
+    }
+
+    pub(crate) fn has_pushes(&self) -> bool {
+        !self.pushes.is_empty()
     }
 
     /// Whether the steps from now on record a ball's legs.
@@ -144,7 +167,13 @@ impl Balls {
     /// The path of a traced ball in the last step. It has none if it slept.
     #[inline]
     pub fn legs(&self, id: BallId) -> &[Leg] {
-        match self.get(id).filter(|ball| ball.outcome() != Outcome::Skipped && ball.cold.traced) {
+        if self.get(id).is_some_and(|ball| ball.cold.traced) { self.recorded_legs(id) } else { &[] }
+    }
+
+    /// The same for any ball, after a step that recorded its legs.
+    #[inline]
+    fn recorded_legs(&self, id: BallId) -> &[Leg] {
+        match self.get(id).filter(|ball| ball.outcome() != Outcome::Skipped) {
             None => &[],
             Some(BallRef { cold: &Cold { legs: [start, end], key, .. }, .. }) if start == end => {
                 legs_of(&self.legs, key)
@@ -172,10 +201,28 @@ impl Balls {
 
     /// Moves every ball on by one step.
     pub fn step(&mut self, context: &StepContext) {
+        let mut pushes = core::mem::take(&mut self.pushes);
+        for (id, push) in &mut pushes {
+            self.edit(*id, |ball| {
+                let own = &mut ball.properties.acceleration;
+                *push = core::mem::replace(own, *own + *push);
+            });
+        }
+        self.fly(context);
+        for (id, own) in pushes.drain(..) {
+            self.amend(id, Outcome::Skipped, |ball| ball.properties.acceleration = own);
+        }
+        self.pushes = pushes;
+    }
+
+    fn fly(&mut self, context: &StepContext) {
         if self.age == 0 {
             self.roster.dismiss_all();
         }
-        let router = Router { context, age: self.age, edits: &self.edits };
+        let traces_all = self.census.has_unpaired_targets();
+        let router = Router { context, age: self.age, edits: &self.edits, traces_all };
+        self.roster.traces_all = traces_all;
+        self.legs.clear();
         self.workers.run(&mut self.hot, &mut self.cold, &router);
         self.age = self.age.saturating_add(1);
         self.edits.areas().for_each(|&area| self.roster.disturb(area));
@@ -184,7 +231,34 @@ impl Balls {
             self.enrol();
             self.run_roster(context);
         }
+        if traces_all {
+            let mut hits = core::mem::take(&mut self.hits);
+            hits.find(self, context.dt);
+            spending::add_hits(self, &mut hits.found);
+            self.hits = hits;
+        }
         event::sort(&mut self.journal_mut().events);
+    }
+
+    /// Edits a ball as a part of the last step, whose outcome is then at `least` this.
+    fn amend(&mut self, id: BallId, least: Outcome, edit: impl FnOnce(&mut Ball)) {
+        let (outcome, legs) = (self.hot[id.0 as usize].outcome, self.cold[id.0 as usize].legs);
+        self.edit(id, edit);
+        (self.hot[id.0 as usize].outcome, self.cold[id.0 as usize].legs) =
+            (outcome.max(least), legs);
+        self.workers.main.has_changed = true;
+    }
+
+    fn leave_census(&mut self, id: BallId) {
+        if let Some(ball) = self.get(id) {
+            let (kind, is_shot) = (ball.properties().kind, ball.is_shot());
+            *self.census.of(kind, is_shot) -= 1;
+        }
+    }
+
+    /// Whether a ball has touched a wall that can break, since they were put together or cloned.
+    pub fn has_met_breakable(&self) -> bool {
+        self.workers.main.stepper.has_met_breakable
     }
 
     /// The last step's events, in order, and its damage.
@@ -242,7 +316,6 @@ impl Balls {
 
     fn run_roster(&mut self, context: &StepContext) {
         let Self { hot, cold, roster, workers, legs, candidates, .. } = self;
-        legs.clear();
         roster.ready(context);
         if roster.is_asleep() {
             return;
@@ -275,8 +348,6 @@ impl Balls {
 
 #[cfg(test)]
 mod tests {
-    use bevy_math::Vec2;
-
     use super::*;
     use crate::shape::WallShape;
     use crate::testing::{Dice, Room, ball};

@@ -34,6 +34,8 @@ pub(crate) struct Stepper {
     solver: ContactSolver,
     /// The ball in hand has met something that balls share, so that its turn matters.
     needs_turn: bool,
+    /// Some ball has touched a wall that can break, in this step or an earlier one.
+    pub has_met_breakable: bool,
     pub spare: SpareLegs,
     pub touches: WallTouches,
 }
@@ -181,7 +183,7 @@ impl Stepper {
         body: &mut Body,
         remaining: f64,
     ) -> (Option<Medium<'a>>, f64) {
-        let Self { journal, contacts, near, needs_turn, .. } = self;
+        let Self { journal, contacts, near, needs_turn, has_met_breakable, .. } = self;
         if let Some(cause) = ending::expiry(body) {
             ending::take_out(journal, body, body.key, Ending::Spent(cause));
         }
@@ -214,9 +216,11 @@ impl Stepper {
             };
             medium::apply(body, medium.as_ref());
             find_walls(WallView::new(context, &journal.damage), body, 0.0, near, contacts);
-            *needs_turn |= contacts.iter().any(|contact| {
+            let can_break = contacts.iter().any(|contact| {
                 context.walls.piece(contact.surface.0).0.properties.hits_left.is_some()
             });
+            (*needs_turn, *has_met_breakable) =
+                (*needs_turn | can_break, *has_met_breakable | can_break);
             match sensor::enter_walls(context, journal, body, contacts) {
                 Some(wall) => last = wall,
                 None => return (medium, holds),

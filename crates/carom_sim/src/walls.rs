@@ -118,6 +118,10 @@ impl<'a> Walls<'a> {
         self.fixed.watched + self.moving.watched > 0
     }
 
+    pub fn have_breakables(self) -> bool {
+        self.fixed.breakables + self.moving.breakables > 0
+    }
+
     /// Whether there is any zone or portal.
     #[inline]
     pub fn have_effects(self) -> bool {
@@ -166,7 +170,7 @@ impl<'a> Walls<'a> {
         self.moving.is_empty()
             || (clearance::movers_are_clear(self, path, duration, radius)
                 && self.wells().iter().all(|well| {
-                    path.position.distance(well.centre) - path.travel(duration) > well.reach
+                    path.position.distance(well.centre) - path.travel(duration) > well.range()
                 }))
     }
 

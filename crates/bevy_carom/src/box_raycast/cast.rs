@@ -20,6 +20,8 @@ pub struct Cast {
     radius: f32,
     pub(super) finds_exits: bool,
     pub(super) finds_inside: bool,
+    /// It is meant to reach a point.
+    pub(super) has_goal: bool,
 }
 
 impl Cast {
@@ -33,12 +35,21 @@ impl Cast {
     #[inline]
     pub fn between(from: Vec2, to: Vec2) -> Self {
         let way = to.as_dvec2() - from.as_dvec2();
-        Self::along(from, if way == DVec2::ZERO { DVec2::X } else { way }, way.length())
+        let line = Self::along(from, if way == DVec2::ZERO { DVec2::X } else { way }, way.length());
+        Self { has_goal: true, ..line }
     }
 
     #[inline]
     pub(super) fn along(origin: Vec2, way: DVec2, length: f64) -> Self {
-        Self { origin, way, length, radius: 0.0, finds_exits: false, finds_inside: false }
+        Self {
+            origin,
+            way,
+            length,
+            radius: 0.0,
+            finds_exits: false,
+            finds_inside: false,
+            has_goal: false,
+        }
     }
 
     /// Casts a circle along the line. Distances are then those of its centre.

@@ -60,9 +60,14 @@ impl WallQuery<'_, '_> {
         hits
     }
 
-    /// Whether the line hits nothing.
+    /// Whether the line hits nothing. One [between](Cast::between) two points must also reach the second,
+    /// so no portal may take it elsewhere.
     pub fn is_clear(&self, cast: Cast, filter: CastFilter) -> bool {
-        self.nearest_hit(cast, filter).is_none()
+        let is_diverted = || {
+            let ray = self.checked(&cast, &filter);
+            ray.is_some_and(|ray| self.next_portal(&ray, None, &filter).is_some())
+        };
+        self.nearest_hit(cast, filter).is_none() && !(cast.has_goal && is_diverted())
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! What a point sees.
 
+use std::collections::VecDeque;
+
 use bevy_ecs::prelude::*;
 use bevy_math::{Dir2, Vec2};
 use carom_sim::fault::{bounded_vector, extent};
@@ -12,6 +14,8 @@ use super::query::WallQuery;
 
 /// An endless range reaches this far beyond every wall.
 const BEYOND: f64 = 1.0e5;
+/// Two portals that face each other show views without end.
+const MOST_VIEWS_BEYOND: usize = 64;
 
 /// An eye, for [`WallQuery::field_of_view`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +52,8 @@ impl Sight {
 pub struct FieldOfView {
     /// Its lines and arcs, anticlockwise, in the world.
     pub outline: Contour,
+    /// The same for each part of the world that it sees through a portal.
+    pub beyond: Vec<Contour>,
     /// Each wall and ball of which any part is seen, in spawn order.
     pub entities: Vec<Entity>,
 }
@@ -55,20 +61,29 @@ pub struct FieldOfView {
 impl FieldOfView {
     /// Whether a point is seen.
     pub fn contains(&self, point: Vec2) -> bool {
-        shape::holds(core::slice::from_ref(&self.outline), point)
+        self.outlines().any(|outline| shape::holds(core::slice::from_ref(outline), point))
+    }
+
+    fn outlines(&self) -> impl Iterator<Item = &Contour> {
+        [&self.outline].into_iter().chain(&self.beyond)
     }
 }
 
 impl WallQuery<'_, '_> {
-    /// All that thin rays from a point would reach. It does not go through portals.
+    /// All that thin rays from a point would reach, through up to 64 portals or parts of them.
     pub fn field_of_view(&self, sight: Sight, filter: CastFilter) -> FieldOfView {
         let Sight { origin, range, facing, width, past } = sight;
+        let mut field = FieldOfView {
+            outline: Contour::new(Vec2::ZERO),
+            beyond: Vec::new(),
+            entities: Vec::new(),
+        };
         let checked = bounded_vector("origin", origin).and(bounded_vector("direction", *facing));
         if self
             .pass(&filter, checked.and(extent("range", range)).and(extent("width", width)))
             .is_none()
         {
-            return FieldOfView { outline: Contour::new(Vec2::ZERO), entities: Vec::new() };
+            return field;
         }
         let (eye, walls) = (origin.as_dvec2(), self.index.walls());
         let range = if range > carom_sim::tolerance::LIMIT {
@@ -76,16 +91,36 @@ impl WallQuery<'_, '_> {
         } else {
             range.into()
         };
-        let mut view = View::new(
+        let view = View::new(
             eye,
             facing.as_dvec2().normalize_or(bevy_math::DVec2::X),
             width.into(),
             range,
         );
-        view.add_walls(walls, &|wall: &WallProperties| filter.sees(wall), past);
-        self.discs_in(&view.bounds(), &filter, |ball| view.add_ball(ball, past));
-        let (outline, seen) = view.finish();
-        FieldOfView { outline, entities: seen.into_iter().map(Entity::from_bits).collect() }
+        let sees = |wall: &WallProperties| filter.sees(wall);
+        let enters = |wall: &WallProperties| {
+            filter.portals && filter.admits(Entity::from_bits(wall.key), wall.layers.member)
+        };
+        let (mut views, mut things) = (VecDeque::from([view]), Vec::new());
+        for rank in 0..=MOST_VIEWS_BEYOND {
+            let Some(mut view) = views.pop_front() else { break };
+            view.add_walls(walls, (&sees, &enters), past);
+            self.discs_in(&view.bounds(), &filter, |ball| view.add_ball(ball, past));
+            let seen = view.finish(walls);
+            if rank == 0 {
+                field.outline = seen.outline
+            } else {
+                field.beyond.push(seen.outline)
+            }
+            things.extend(seen.things);
+            views.extend(seen.beyond);
+        }
+        things.sort_unstable();
+        things.dedup();
+        FieldOfView {
+            entities: things.into_iter().map(|it| Entity::from_bits(it.1)).collect(),
+            ..field
+        }
     }
 }
 
@@ -95,7 +130,7 @@ use bevy_prototype_lyon::prelude::{Geometry, tess::path::Builder};
 #[cfg(feature = "lyon")]
 impl Geometry<Builder> for FieldOfView {
     fn add_geometry(&self, builder: &mut Builder) {
-        let outline = shape::WallShape::Path(vec![self.outline.clone()]);
+        let outline = shape::WallShape::Path(self.outlines().cloned().collect());
         if shape::check(&outline, shape::WallSides::Hollow).is_ok() {
             crate::lyon::draw(&outline, builder);
         }

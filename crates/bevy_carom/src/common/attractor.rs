@@ -76,6 +76,7 @@ impl Attractor {
             order: order.0,
             layers: BounceLayers::of(layers),
             centre: DVec2::ZERO,
+            motion: None,
             strength: self.strength.into(),
             core: self.core.into(),
             reach: reach.into(),

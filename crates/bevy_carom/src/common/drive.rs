@@ -13,8 +13,8 @@ use carom_sim::drive::{Drive, DriveState, Mover, Pointer};
 use carom_sim::fault::bounded;
 
 /// Makes a wall sweep from its last pose to its new one in each step, by place, angle and scale, and
-/// hand its surface velocity to the balls that it meets. Without it, a wall that the game moves has
-/// teleported.
+/// hand its surface velocity to the balls that it meets. A wall that the game moves along is
+/// given one, and a lone move of that wall is still a jump. Insert your own to have every move swept.
 ///
 /// A `Transform` that is written in a fixed step is reached in that step, turning the short way about
 /// the entity's origin. One that is written in a frame is reached in that frame's time, so the wall
@@ -32,6 +32,9 @@ pub struct MovingWall {
     pub(crate) drive: DriveState,
     #[reflect(default)]
     pub(crate) hand: Pointer,
+    /// Carom has added it, and not the game.
+    #[reflect(default)]
+    pub(crate) is_automatic: bool,
     /// Its last pose is this world's, and not one that a scene or another entity had.
     #[reflect(ignore)]
     pub(crate) is_native: bool,
@@ -48,6 +51,13 @@ impl MovingWall {
     pub fn teleport(&mut self) {
         (self.last_pose, self.started, self.is_native) = (None, true, false);
         self.hand.backlog = 0.0;
+    }
+
+    /// For a wall that the game moves on from this pose, in a move that takes these seconds, or else a step.
+    pub(crate) fn automatic(from: DAffine2, seconds: f64) -> Self {
+        let mut mover = Self::default().after_step(Some(from), 0.0);
+        (mover.is_automatic, mover.hand.backlog) = (true, seconds);
+        mover
     }
 
     /// Whether its next change of pose is a jump.

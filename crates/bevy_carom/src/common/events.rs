@@ -6,6 +6,8 @@ use bevy_math::{Vec2, Vec3};
 use carom_sim::body::SpentBy;
 use carom_sim::event::{Event as Happened, EventKind, Impact};
 
+use super::ground::GroundChunk;
+
 /// Defines an event between a ball and something else.
 macro_rules! ball_event {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
@@ -184,6 +186,19 @@ ball_event! {
 }
 
 ball_event! {
+    /// A [`Projectile`](crate::Projectile) hit something: a wall, a sensor, a hitbox, or a ball of any
+    /// kind. Each bullet that a [`Gun`](crate::Gun) fires is one. It comes before any [`BallSpent`].
+    ProjectileHit {
+        /// What it hit.
+        other: Entity,
+        /// The projectile's centre.
+        position: Vec2,
+        /// Its velocity, after any bounce.
+        velocity: Vec2,
+    }
+}
+
+ball_event! {
     /// A [`Projectile`](crate::Projectile) reached a limit, and is out of play. Observers see it
     /// before it is despawned; readers of the message come after.
     BallSpent {
@@ -235,10 +250,11 @@ pub enum SnapshotEvent {
     BallCaptured(BallCaptured),
     BallSpent(BallSpent),
     BallTeleported(BallTeleported),
+    ProjectileHit(ProjectileHit),
 }
 
 impl SnapshotEvent {
-    /// An event of a step that began at `start`, unless it is only a fault.
+    /// An event of a step that began at `start`, unless it is only a fault or a note.
     #[inline]
     pub(crate) fn of(event: &Happened, start: f64) -> Option<Self> {
         let (ball, other) = (Entity::from_bits(event.ball), Entity::from_bits(event.other));
@@ -325,7 +341,10 @@ impl SnapshotEvent {
                     velocity,
                 })
             }
-            EventKind::BadHook | EventKind::Looped => return None,
+            EventKind::Hit { .. } => {
+                Self::ProjectileHit(ProjectileHit { entity, ball, time, other, position, velocity })
+            }
+            EventKind::BadHook | EventKind::Looped | EventKind::Damaged(_) => return None,
         })
     }
 }
@@ -342,6 +361,7 @@ pub(crate) fn register(app: &mut App) {
         .add_message::<TouchEnded>()
         .add_message::<BallCaptured>()
         .add_message::<BallSpent>()
+        .add_message::<ProjectileHit>()
         .add_message::<BallTeleported>();
 }
 
@@ -371,6 +391,7 @@ pub(crate) fn send(world: &mut World, events: &[Happened], start: f64) -> usize 
             Some(SnapshotEvent::BallCaptured(event)) => tell(world, event, both),
             Some(SnapshotEvent::BallSpent(event)) => tell(world, event, both),
             Some(SnapshotEvent::BallTeleported(event)) => tell(world, event, both),
+            Some(SnapshotEvent::ProjectileHit(event)) => tell(world, event, both),
             None => {}
         }
     }
@@ -393,7 +414,9 @@ fn trigger<E: Addressed>(world: &mut World, event: E, [ball, other]: [Entity; 2]
         world.trigger(event.to(ball));
     }
     if other != ball {
-        world.trigger(event.to(other));
+        let chunk = world.get_entity(other).ok().filter(EntityRef::contains::<GroundChunk>);
+        let ground = chunk.and_then(|chunk| chunk.get::<ChildOf>()).map(ChildOf::parent);
+        [other].into_iter().chain(ground).for_each(|entity| world.trigger(event.to(entity)));
     }
     // What an observer despawns is gone before the next event.
     world.flush();

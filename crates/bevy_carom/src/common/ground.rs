@@ -1,5 +1,8 @@
 //! Ground that can be dug and built up.
 
+#[cfg(feature = "serde")]
+mod pairs;
+
 use core::hash::BuildHasher;
 
 use bevy_ecs::prelude::*;
@@ -25,7 +28,7 @@ const LIFT: (f32, u32) = (0.25, 1 << 14);
 /// A solid that can be cut and added to as the game runs. An edit costs the same in any size of map.
 ///
 /// It is kept in square chunks, each a child with a [`Wall`] and the ground's own material, layers,
-/// response and touch events. So events and rays name a child. Balls feel no seam between them. All
+/// response, hook and touch events. So events and rays name a child, though the ground's observers are told too. Balls feel no seam between them. All
 /// places are in the ground's own frame.
 ///
 /// ```
@@ -43,7 +46,8 @@ const LIFT: (f32, u32) = (0.25, 1 << 14);
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
+    serde(deny_unknown_fields),
+    reflect(Serialize, Deserialize)
 )]
 #[require(Transform)]
 #[reflect(Component)]
@@ -55,6 +59,7 @@ pub struct Ground {
     cell: Vec2,
     span: i32,
     inset: f32,
+    #[cfg_attr(feature = "serde", serde(with = "pairs"))]
     pub(crate) chunks: HashMap<IVec2, Vec<Contour>>,
     /// A hash of its edits so far, that hash when its walls were last made, and the chunks edited since.
     pub(crate) stamp: u64,

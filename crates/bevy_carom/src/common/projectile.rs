@@ -3,7 +3,7 @@ use bevy_reflect::prelude::*;
 use carom_sim::body::{Ending, Limits, SpentBy};
 use carom_sim::fault::{Fault, extent};
 
-/// Makes a ball a shot that ends. Each limit counts down as it flies. At the very moment that one runs
+/// Makes a ball a shot, of whose hits [`ProjectileHit`](crate::ProjectileHit) tells. Each limit counts down as it flies. At the very moment that one runs
 /// out the ball is out of play, and [`BallSpent`](crate::BallSpent) says why.
 ///
 /// ```
@@ -23,9 +23,8 @@ use carom_sim::fault::{Fault, extent};
 pub struct Projectile {
     /// It is spent at the impact after this many, on a wall or a ball.
     pub bounces: Option<u32>,
-    /// It is spent at the entry after this many: into a wall or a ball that lets it
-    /// [pass through](crate::BounceResponse::PassThrough) or, if it is a sensor, into any ball that
-    /// is solid or no projectile.
+    /// It is spent at the hit after this many that it passes through: on a sensor, a hitbox, what lets it
+    /// [pass](crate::BounceResponse::PassThrough) or, unless it is solid, a ball.
     pub pierces: Option<u32>,
     /// The seconds that it has left. This and the range are f64, so that steps add up no error.
     pub lifetime: Option<f64>,

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use carom_sim::fault::{Fault, bounded, non_negative};
@@ -176,7 +178,26 @@ pub struct HookedImpact {
 /// });
 /// ```
 #[derive(Component, Clone)]
+#[require(HadBounceHook)]
+#[component(on_remove = remove_mark::<HadBounceHook>)]
 pub struct BounceHook(pub(crate) Hook);
+
+/// Saved in place of a hook, so that a scene which is loaded without it can be told.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub(crate) struct HadBounceHook;
+
+pub(super) fn remove_mark<Mark: Component>(mut world: DeferredWorld, context: HookContext) {
+    world.commands().entity(context.entity).try_remove::<Mark>();
+}
+
+/// Two are equal if one is a clone of the other.
+impl PartialEq for BounceHook {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
 
 impl BounceHook {
     /// Wraps a function.

@@ -88,6 +88,15 @@ pub(crate) struct StepLength {
     pub ended: Duration,
 }
 
+/// Where a session with rollback has got to. It exists only with such a plugin, and is not rolled back.
+#[derive(Resource, Clone, Copy, Debug, Default)]
+pub(crate) struct RollbackClock {
+    /// The number of the step that is running, or of the last. It is zero before a session.
+    pub frame: i32,
+    /// How far the picture is through the next step.
+    pub fraction: f64,
+}
+
 pub(crate) fn is_fixed(schedule: InternedScheduleLabel) -> bool {
     [
         FixedFirst.intern(),

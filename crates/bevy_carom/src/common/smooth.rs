@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 /// Draws a ball smoothly at any frame rate, along its true path, one step behind.
 ///
 /// Outside the fixed steps its `Transform` is the eased picture. Inside them it is the true
-/// position. It needs Carom to run in Bevy's fixed schedules.
+/// position. It needs Carom to run in Bevy's fixed schedules, or by its plugin for rollback.
 ///
 /// On a wall that is swept, or on a driven parent, it eases the `GlobalTransform` of the entity and
 /// its children, in time with the balls. The `Transform` stays the truth.

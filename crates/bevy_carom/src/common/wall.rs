@@ -7,6 +7,7 @@ use carom_sim::fault::Fault;
 use carom_sim::shape::{self, Contour, Filling, WallShape, WallSides};
 
 use super::order::SpawnOrder;
+use super::trail::PoseTrail;
 
 /// Something that balls bounce off and rays hit. It follows its [`Transform`], parents, scale and
 /// mirroring included.
@@ -25,7 +26,7 @@ use super::order::SpawnOrder;
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[require(Transform, SpawnOrder)]
+#[require(Transform, SpawnOrder, PoseTrail)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
@@ -34,7 +35,7 @@ pub struct Wall {
     pub shape: WallShape,
     /// The sides from which it blocks.
     pub sides: WallSides,
-    /// Rays see it, and balls do not.
+    /// Rays and projectiles hit it, and no ball bounces off it.
     pub is_hitbox: bool,
 }
 
@@ -118,13 +119,13 @@ impl Wall {
         Self { sides: WallSides::Hollow, ..self }
     }
 
-    /// Makes it block only from the left of a → b.
+    /// Makes a line block only from the left of a → b, and a closed shape only from above: a platform.
     #[must_use]
     pub fn one_way(self) -> Self {
         Self { sides: WallSides::OneWay, ..self }
     }
 
-    /// Makes it a thing that rays see and balls ignore.
+    /// Makes it a thing that rays and projectiles hit, and that no ball bounces off.
     #[must_use]
     pub fn hitbox(self) -> Self {
         Self { is_hitbox: true, ..self }

@@ -41,7 +41,8 @@ pub struct Zone {
     pub drag: Option<f32>,
     /// Replaces the ball's [damping](crate::Ball::damping).
     pub damping: Option<f32>,
-    /// Replaces the world's cloth, if that has one.
+    /// The cloth under each ball that can spin, in place of the world's. With the default gravity, it takes
+    /// the gravity of the world's.
     pub cloth: Option<Cloth>,
     /// Gives it a floor, which moves with it and also runs at this velocity along its own axes. Drag,
     /// damping and a cloth then bring a ball to the floor's velocity.
@@ -212,7 +213,8 @@ pub enum ZoneReaction {
 /// let whirlpool = ZoneHook::new(|entry| ZoneReaction::Velocity(entry.velocity.perp()));
 /// ```
 #[derive(Component, Clone)]
-#[require(Zone)]
+#[require(Zone, HadZoneHook)]
+#[component(on_remove = super::response::remove_mark::<HadZoneHook>)]
 pub struct ZoneHook(EntryHook);
 
 impl ZoneHook {
@@ -241,3 +243,9 @@ impl core::fmt::Debug for ZoneHook {
         formatter.write_str("ZoneHook")
     }
 }
+
+/// Saved in place of a hook, so that a scene which is loaded without it can be told.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub(crate) struct HadZoneHook;

@@ -2,12 +2,15 @@
 
 use bevy_asset::{AssetEvent, AssetId, Assets, Handle};
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 
 use super::map::{MapObject, Part, WallMap};
 use super::properties::Properties;
 use crate::common::portal::Portal;
+use crate::common::settings::RollbackClock;
+use crate::sync::breaking;
 use crate::sync::walls::SyncWalls;
 
 /// Spawns a child for each object of a [`WallMap`], with a [`MapObject`] and, where it is one, a
@@ -105,44 +108,93 @@ impl WallMapRoot {
     }
 }
 
-/// Its objects are those of its present map and settings.
-#[derive(Component)]
-pub(super) struct Spawned;
+/// How far a root has got with its present map and settings. One from a scene has none.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(crate) enum Progress {
+    Waiting,
+    /// In a session with rollback, its objects are spawned each time that this step is run.
+    Due(i32),
+    Spawned,
+}
+
+type Owners<'w, 's> = Query<
+    'w,
+    's,
+    (Entity, Ref<'static, WallMapRoot>, Option<&'static Progress>, Option<&'static Children>),
+>;
+
+#[derive(SystemParam)]
+pub(crate) struct Spawner<'w, 's> {
+    objects: Query<'w, 's, Entity, With<MapObject>>,
+    maps: Res<'w, Assets<WallMap>>,
+    commands: Commands<'w, 's>,
+}
+
+impl Spawner<'_, '_> {
+    fn objects_among(&self, children: Option<&Children>) -> Vec<Entity> {
+        self.objects.iter_many(children.into_iter().flatten()).collect()
+    }
+
+    fn respawn(
+        &mut self,
+        entity: Entity,
+        root: &WallMapRoot,
+        children: Option<&Children>,
+        in_session: bool,
+    ) {
+        let Some(map) = self.maps.get(&root.map) else { return };
+        for child in self.objects_among(children) {
+            self.commands.queue(move |world: &mut World| {
+                if in_session { breaking::despawn(world, child) } else { _ = world.despawn(child) }
+            });
+        }
+        if let Err(cause) = root.spawn(entity, map, &mut self.commands) {
+            let path = root.map.path().map(ToString::to_string).unwrap_or_default();
+            log::error!("the WallMapRoot of {entity} is left out: {path}: {cause}");
+        }
+    }
+}
 
 pub(super) fn spawn_maps(
-    owners: Query<(Entity, Ref<WallMapRoot>, Has<Spawned>, Option<&Children>)>,
-    objects: Query<(), With<MapObject>>,
-    maps: Res<Assets<WallMap>>,
+    owners: Owners,
+    mut spawner: Spawner,
     mut events: MessageReader<AssetEvent<WallMap>>,
-    mut commands: Commands,
+    rollback: Option<Res<RollbackClock>>,
 ) {
     let edited = |event: &AssetEvent<WallMap>| {
         if let AssetEvent::Modified { id } = *event { Some(id) } else { None }
     };
     let edited: Vec<AssetId<WallMap>> = events.read().filter_map(edited).collect();
-    let mut has_spawned = false;
-    for (entity, walls, is_spawned, children) in &owners {
-        if is_spawned && !walls.is_changed() && !edited.contains(&walls.map.id()) {
-            continue;
-        }
-        let Some(map) = maps.get(&walls.map) else {
-            commands.entity(entity).try_remove::<Spawned>();
-            continue;
+    let (frame, mut has_spawned) = (rollback.map_or(0, |clock| clock.frame), false);
+    for (entity, root, progress, children) in &owners {
+        let is_current = !root.is_changed() && !edited.contains(&root.map.id());
+        let progress = match progress {
+            Some(Progress::Spawned) if is_current => continue,
+            Some(Progress::Due(_)) if is_current && frame > 0 => continue,
+            // The scene has brought them, as the game had left them.
+            None if !spawner.objects_among(children).is_empty() => Progress::Spawned,
+            _ if !spawner.maps.contains(&root.map) => Progress::Waiting,
+            _ if frame > 0 => Progress::Due(frame + 1),
+            _ => {
+                spawner.respawn(entity, &root, children, false);
+                has_spawned = true;
+                Progress::Spawned
+            }
         };
-        children
-            .into_iter()
-            .flatten()
-            .filter(|&&child| objects.contains(child))
-            .for_each(|&child| commands.entity(child).despawn());
-        commands.entity(entity).insert(Spawned);
-        has_spawned = true;
-        if let Err(cause) = walls.spawn(entity, map, &mut commands) {
-            let path = walls.map.path().map(ToString::to_string).unwrap_or_default();
-            log::error!("the WallMapRoot of {entity} is left out: {path}: {cause}");
-        }
+        spawner.commands.entity(entity).insert(progress);
     }
     // A game cannot know in which frame its file arrives, and so cannot ask for this itself.
     if has_spawned {
-        commands.queue(SyncWalls);
+        spawner.commands.queue(SyncWalls);
+    }
+}
+
+/// What is spawned between the steps of a session would be lost in the next rollback.
+#[cfg(feature = "ggrs")]
+pub(crate) fn spawn_due_maps(owners: Owners, mut spawner: Spawner, clock: Res<RollbackClock>) {
+    for (entity, root, progress, children) in &owners {
+        if progress == Some(&Progress::Due(clock.frame)) {
+            spawner.respawn(entity, &root, children, true);
+        }
     }
 }

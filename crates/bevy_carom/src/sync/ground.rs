@@ -9,7 +9,7 @@ use crate::common::ball::{Ball, BallPosition};
 use crate::common::beam::BeamResponse;
 use crate::common::ground::{Ground, GroundChunk};
 use crate::common::pose::{self, LivePoses, Poses};
-use crate::common::response::{BounceResponse, LeastImpact};
+use crate::common::response::{BounceHook, BounceResponse, LeastImpact};
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial, TouchEvents};
 use crate::common::wall::Wall;
 
@@ -25,8 +25,16 @@ pub(super) struct Chunks {
 }
 
 /// What a ground hands on to its walls.
-type Traits =
-    (BounceMaterial, BounceLayers, BounceResponse, TouchEvents, LeastImpact, Belt, BeamResponse);
+type Traits = (
+    BounceMaterial,
+    BounceLayers,
+    BounceResponse,
+    TouchEvents,
+    LeastImpact,
+    Belt,
+    BeamResponse,
+    BounceHook,
+);
 type OwnTraits<'a> = (
     Option<&'a BounceMaterial>,
     Option<&'a BounceLayers>,
@@ -35,6 +43,7 @@ type OwnTraits<'a> = (
     Option<&'a LeastImpact>,
     Option<&'a Belt>,
     Option<&'a BeamResponse>,
+    Option<&'a BounceHook>,
 );
 
 pub(super) fn drop_walls(
@@ -117,7 +126,7 @@ pub(super) fn make_walls(
 }
 
 fn hand_on(mut wall: EntityCommands, traits: OwnTraits) {
-    let (material, layers, response, touches, least, belt, beam) = traits;
+    let (material, layers, response, touches, least, belt, beam, hook) = traits;
     wall.try_remove::<Traits>()
         .try_insert_if(material.copied().unwrap_or_default(), || material.is_some())
         .try_insert_if(layers.copied().unwrap_or_default(), || layers.is_some())
@@ -126,6 +135,9 @@ fn hand_on(mut wall: EntityCommands, traits: OwnTraits) {
         .try_insert_if(belt.copied().unwrap_or_default(), || belt.is_some())
         .try_insert_if(beam.copied().unwrap_or_default(), || beam.is_some())
         .try_insert_if(TouchEvents, || touches.is_some());
+    if let Some(hook) = hook {
+        wall.try_insert(hook.clone());
+    }
 }
 
 fn lift(ground: &Ground, pose: DAffine2, radius: f32, position: &mut Mut<BallPosition>) {

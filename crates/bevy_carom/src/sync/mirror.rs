@@ -38,9 +38,9 @@ pub(crate) type Anything = ();
 impl Scope for Parents {}
 impl Scope for Anything {}
 
-/// It exists only once a system wants it, so a game with no such system pays nothing.
+/// Each transform, and whether it has been written since it was added. It exists only once a system wants it, so a game with no such system pays nothing.
 #[derive(Resource)]
-pub(crate) struct Mirror<S: Scope>(RwLock<EntityHashMap<Transform>>, PhantomData<S>);
+pub(crate) struct Mirror<S: Scope>(RwLock<EntityHashMap<(Transform, bool)>>, PhantomData<S>);
 
 /// Makes the mirror, and fills it, as a system that reads it is initialised.
 pub(crate) struct Wanted<S>(PhantomData<S>);
@@ -62,7 +62,25 @@ pub(crate) struct MirroredPoses<'w, 's, S: Scope> {
     mirror: Res<'w, Mirror<S>>,
     hidden: Res<'w, HiddenNodes>,
     parents: Query<'w, 's, Option<&'static ChildOf>, (With<Transform>, Allow<Disabled>)>,
-    own: Query<'w, 's, &'static Transform, (Or<(With<Ball>, With<Wall>)>, Allow<Disabled>)>,
+    own: Query<'w, 's, Ref<'static, Transform>, (Or<(With<Ball>, With<Wall>)>, Allow<Disabled>)>,
+}
+
+fn copy_of(transform: Ref<Transform>) -> (Transform, bool) {
+    (*transform, transform.last_changed() != transform.added())
+}
+
+impl<S: Scope> MirroredPoses<'_, '_, S> {
+    fn get(&self, entity: Entity) -> Option<(Transform, bool)> {
+        let copy =
+            || self.mirror.0.read().unwrap_or_else(PoisonError::into_inner).get(&entity).copied();
+        self.own.get(entity).ok().map(copy_of).or_else(copy)
+    }
+
+    /// Whether an entity's transform, or a parent's, has been written since it was added.
+    pub fn were_written(&self, entity: Entity) -> bool {
+        let mut lineage = carom_sim::pose::lineage(self, entity.to_bits());
+        lineage.any(|(key, _)| self.get(Entity::from_bits(key)).is_some_and(|it| it.1))
+    }
 }
 
 impl<S: Scope> Hierarchy for MirroredPoses<'_, '_, S> {
@@ -71,9 +89,7 @@ impl<S: Scope> Hierarchy for MirroredPoses<'_, '_, S> {
         let Ok(parent) = self.parents.get(entity) else {
             return self.hidden.0.get(&entity).copied();
         };
-        let copy =
-            || self.mirror.0.read().unwrap_or_else(PoisonError::into_inner).get(&entity).copied();
-        Some(pose::node(&self.own.get(entity).ok().copied().or_else(copy)?, parent))
+        Some(pose::node(&self.get(entity)?.0, parent))
     }
 }
 
@@ -83,14 +99,14 @@ type Mirrored<S> = (S, Without<Ball>, Without<Wall>, Allow<Disabled>);
 pub(super) fn renew<S: Scope>(
     mirror: Option<Res<Mirror<S>>>,
     changed: Query<
-        (Entity, &Transform),
+        (Entity, Ref<Transform>),
         (Or<(Changed<Transform>, Added<Children>, Added<Attractor>)>, Mirrored<S>),
     >,
     all: Query<(), (With<Transform>, Mirrored<S>)>,
 ) -> bool {
     if let Some(mirror) = mirror {
         let mut copies = mirror.0.write().unwrap_or_else(PoisonError::into_inner);
-        copies.extend(changed.iter().map(|(entity, transform)| (entity, *transform)));
+        copies.extend(changed.iter().map(|(entity, transform)| (entity, copy_of(transform))));
         if copies.len() > 2 * all.count() {
             copies.retain(|&entity, _| all.contains(entity));
         }
@@ -101,11 +117,15 @@ pub(super) fn renew<S: Scope>(
 /// What stops being a ball or a wall comes into the mirror with no change to its transform.
 fn copy_former<S: Scope>(
     remove: On<Remove, (Ball, Wall)>,
-    transforms: Query<&Transform, (S, Allow<Disabled>)>,
+    transforms: Query<Ref<Transform>, (S, Allow<Disabled>)>,
     mirror: Res<Mirror<S>>,
 ) {
     if let Ok(transform) = transforms.get(remove.entity) {
-        mirror.0.write().unwrap_or_else(PoisonError::into_inner).insert(remove.entity, *transform);
+        mirror
+            .0
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(remove.entity, copy_of(transform));
     }
 }
 

@@ -2,18 +2,21 @@
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
 use bevy_platform::collections::HashMap;
 use carom_sim::walls::WallProperties;
 
 use super::walls::WallIndex;
 use crate::common::ball::{Ball, BallPosition};
 use crate::common::ball_state::BallState;
+use crate::common::drive::MovingWall;
 use crate::common::ground::{Ground, GroundChunk};
 use crate::common::portal::Portal;
-use crate::common::response::{BounceHook, BounceResponse, Breakable, WallSensor};
-use crate::common::surface::BounceLayers;
+use crate::common::response::{BounceHook, BounceResponse, Breakable, HadBounceHook, WallSensor};
+use crate::common::settings::BounceSettings;
+use crate::common::surface::{Belt, BounceLayers, BounceMaterial};
 use crate::common::wall::Wall;
-use crate::common::zone::{Zone, ZoneHook};
+use crate::common::zone::{HadZoneHook, Zone, ZoneHook};
 
 /// One slip in a spawner is made by all that it spawns, so only this many are named.
 const MOST_NAMED: usize = 8;
@@ -29,8 +32,10 @@ pub(super) struct Slips {
 }
 
 pub(super) fn register(app: &mut App) {
-    type Suspects =
-        (Wall, Ball, BounceResponse, Breakable, BounceHook, WallSensor, Zone, ZoneHook, Portal);
+    type Suspects = (
+        (Wall, Ball, BounceResponse, Breakable, HadBounceHook, WallSensor),
+        (Zone, HadZoneHook, Portal, Belt),
+    );
     app.init_resource::<Slips>().add_observer(
         |add: On<Add, Suspects>, mut slips: ResMut<Slips>| slips.new.push(add.entity),
     );
@@ -41,21 +46,58 @@ pub(super) fn warn(world: &mut World) {
         return;
     }
     let mut new = core::mem::take(&mut world.resource_mut::<Slips>().new);
+    let mut holds = None;
     for entity in new.drain(..) {
-        let Ok(entity) = world.get_entity(entity) else { continue };
-        let own = slip_of(entity).map(|slip| (entity.id(), slip));
-        let Some((entity, slip)) = own.or_else(|| room_of(entity, world.resource())) else {
-            continue;
-        };
-        let name = world.get::<Name>(entity).map(|name| format!(" ({name})")).unwrap_or_default();
-        let named = world.resource_mut::<Slips>().into_inner().named.entry(slip).or_default();
-        if named.len() < MOST_NAMED && !named.contains(&entity) {
-            named.push(entity);
-            log::warn!("{entity}{name} {slip}");
+        let Ok(found) = world.get_entity(entity) else { continue };
+        let slip = slip_of(found).map(|slip| (entity, slip));
+        if let Some((entity, slip)) = slip.or_else(|| room_of(found, world.resource())) {
+            name(world, entity, slip);
+        } else if let Some((slip, cure)) = slippery(found)
+            && !holds.get_or_insert_with(|| holds_of_balls(world))[cure]
+        {
+            name(world, entity, slip);
         }
     }
     new.shrink_to(MOST_KEPT);
     world.resource_mut::<Slips>().new = new;
+}
+
+pub(crate) fn name(world: &mut World, entity: Entity, slip: &'static str) {
+    let name = world.get::<Name>(entity).map(|name| format!(" ({name})")).unwrap_or_default();
+    let named = world.resource_mut::<Slips>().into_inner().named.entry(slip).or_default();
+    if named.len() < MOST_NAMED && !named.contains(&entity) {
+        named.push(entity);
+        log::warn!("{entity}{name} {slip}");
+    }
+}
+
+/// A belt or a floor with no hold of its own, and the place in [`holds_of_balls`] of what would do instead.
+fn slippery(entity: EntityRef) -> Option<(&'static str, usize)> {
+    let runs = |zone: &Zone| {
+        zone.floor.is_some_and(|floor| floor != Vec2::ZERO || entity.contains::<MovingWall>())
+    };
+    let holds = |zone: &Zone| zone.drag.is_some() || zone.damping.is_some() || zone.cloth.is_some();
+    if entity.contains::<Belt>() && !entity.contains::<GroundChunk>() && !is_rough(entity.get()) {
+        let slip =
+            "has a Belt and no friction, so it moves no ball: add BounceMaterial::with_friction";
+        Some((slip, 0))
+    } else {
+        let slip = "is a Zone whose floor moves, and no ball has drag on it: add Zone::with_drag";
+        entity.get().is_some_and(|zone| runs(zone) && !holds(zone)).then_some((slip, 1))
+    }
+}
+
+fn is_rough(material: Option<&BounceMaterial>) -> bool {
+    material.is_some_and(|material| material.friction > 0.0)
+}
+
+/// Whether any ball has friction on walls, and whether any has a hold on a floor.
+fn holds_of_balls(world: &mut World) -> [bool; 2] {
+    let has_cloth = world.resource::<BounceSettings>().cloth.is_some();
+    let mut balls = world.query::<(&Ball, Option<&BounceMaterial>)>();
+    balls.iter(world).fold([false, has_cloth], |[rubs, drags], (ball, material)| {
+        [rubs || is_rough(material), drags || ball.drag + ball.damping > 0.0]
+    })
 }
 
 fn slip_of(entity: EntityRef) -> Option<&'static str> {
@@ -68,7 +110,12 @@ fn slip_of(entity: EntityRef) -> Option<&'static str> {
     let is_filled_in = entity.contains::<GroundChunk>();
     #[cfg(feature = "lyon")]
     let is_filled_in = is_filled_in || entity.contains::<crate::lyon::WallFromShape>();
+    let has_lost_hook = (entity.contains::<HadBounceHook>() && !entity.contains::<BounceHook>())
+        || (entity.contains::<HadZoneHook>() && !entity.contains::<ZoneHook>());
     Some(match wall {
+        _ if has_lost_hook && !entity.contains::<GroundChunk>() => {
+            "was saved with a BounceHook or a ZoneHook, which no scene holds: insert it again after loading"
+        }
         Some(wall) if wall.shape == Wall::default().shape && !is_filled_in => {
             "has a Wall with no shape: make it with Wall::rectangle or the like, or add WallFromShape"
         }

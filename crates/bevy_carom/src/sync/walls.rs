@@ -6,6 +6,7 @@ mod frames;
 mod index;
 mod moving;
 mod parts;
+mod trails;
 
 pub use changes::SyncWalls;
 pub(crate) use index::WallIndex;
@@ -14,10 +15,8 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
-use crate::common::ball::Ball;
 use crate::common::sets::{CaromSystems, EndingSweeps};
 use crate::common::settings::StepLength;
-use crate::common::wall::Wall;
 
 pub(crate) fn register(app: &mut App) {
     #[cfg(feature = "lyon")]
@@ -72,8 +71,7 @@ pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
         moving::drive,
         moving::walk,
     );
-    let any_ride =
-        |balls: Query<(), (With<Ball>, Or<(With<Wall>, With<Children>)>)>| !balls.is_empty();
+    let any_ride = |balls: Query<(), changes::Carriers>| !balls.is_empty();
     app.add_systems(
         schedule,
         (

@@ -5,7 +5,7 @@ use bevy_math::{DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::aim::{Pace, Shot, aimed_spin};
-use carom_sim::fault::{Fault, bounded_vector, extent, non_negative, positive};
+use carom_sim::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
 
 use super::solution::Intercept;
 use crate::common::ball::{Ball, BallVelocity};
@@ -13,6 +13,9 @@ use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
+
+/// The share by which a delay in f32 may pass a whole number of steps, and still be that number.
+const DELAY_ROUNDING: f64 = 1.0e-6;
 
 /// What a gun fixes about its bullet's flight.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -24,6 +27,8 @@ pub enum GunPace {
     Speed(f32),
     /// Its seconds in flight, at whatever speed that takes.
     FlightTime(f32),
+    /// Its radians above the level, to the left or to the right, at whatever speed that takes.
+    Angle(f32),
 }
 
 /// Which of two shots a falling bullet takes.
@@ -57,7 +62,7 @@ pub enum ShotArc {
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
 pub struct Gun {
-    /// A fixed speed, or a fixed flight time.
+    /// A fixed speed, flight time or angle.
     pub pace: GunPace,
     /// The bullet: its radius, drag and acceleration. By default a point that does not fall.
     pub bullet: Ball,
@@ -71,7 +76,7 @@ pub struct Gun {
     pub barrel: f32,
     /// The shooter's velocity is added to the bullet's.
     pub inherits_velocity: bool,
-    /// The seconds from now until it is fired.
+    /// The seconds from now until it is fired. They are rounded up to whole steps, unless it ignores walls.
     pub delay: f32,
     /// The furthest that the meeting may be from the gun.
     pub max_range: Option<f32>,
@@ -79,8 +84,8 @@ pub struct Gun {
     pub max_time: Option<f32>,
     /// The low or the high arc.
     pub arc: ShotArc,
-    /// With `None` the bullet ignores walls, zones and portals. Otherwise it needs a free path through
-    /// them all, with at most this many bounces off straight walls.
+    /// The bullet needs a free path through the walls, zones and portals, with at most this many bounces
+    /// off straight walls: none by default. With `None` it [ignores them](Self::ignoring_walls).
     pub banks: Option<u32>,
     /// The most work for one search, in tests of one wall. 2,000,000 by default. A multiple of
     /// that also searches more finely for shots that have no closed form.
@@ -101,10 +106,18 @@ pub struct Gun {
     /// the length of its barrel.
     #[reflect(default)]
     pub avoids_shooter: bool,
+    /// No other ball is taken to strike the target or the bullet, or to spend the bullet. That costs less
+    /// in a crowd, and a shot may then miss.
+    #[reflect(default)]
+    pub ignores_other_balls: bool,
+    /// If no shot meets the target, one that lands within this distance of it will do.
+    #[reflect(default)]
+    pub tolerance: f32,
 }
 
 /// Hands a bullet its spin and its limits. A bundle cannot hold a component only sometimes.
 #[derive(Component)]
+#[require(Projectile)]
 #[component(on_insert = unpack)]
 struct Cartridge(Option<Box<(Option<BallSpin>, Option<Projectile>)>>);
 
@@ -149,19 +162,27 @@ impl Gun {
             max_range: None,
             max_time: None,
             arc: ShotArc::Low,
-            banks: None,
+            banks: Some(0),
             budget: 2_000_000,
             bullet_spin: None,
             projectile: None,
             least_banks: 0,
             avoids_balls: false,
             avoids_shooter: false,
+            ignores_other_balls: false,
+            tolerance: 0.0,
         }
     }
 
     /// A gun whose bullet always flies for the same time.
     pub fn timed(seconds: f32) -> Self {
         Self { pace: GunPace::FlightTime(seconds), ..Self::default() }
+    }
+
+    /// A gun that always points this many radians above the level, to the left or to the right. Its bullet
+    /// falls.
+    pub fn angled(angle: f32) -> Self {
+        Self { pace: GunPace::Angle(angle), bullet: Ball::new(0.0), ..Self::default() }
     }
 
     /// Sets [`Self::bullet`]. It falls as that ball would.
@@ -236,7 +257,25 @@ impl Gun {
         Self { arc, ..self }
     }
 
-    /// Requires a free path with at most `banks` bounces. Zero asks for a clear line.
+    /// For a bullet that the game flies itself: no wall, zone, portal or ball is in its way.
+    #[must_use]
+    pub fn ignoring_walls(self) -> Self {
+        Self { banks: None, least_banks: 0, ..self }
+    }
+
+    /// Sets [`Self::ignores_other_balls`].
+    #[must_use]
+    pub fn ignoring_other_balls(self) -> Self {
+        Self { ignores_other_balls: true, ..self }
+    }
+
+    /// Sets [`Self::tolerance`].
+    #[must_use]
+    pub fn with_tolerance(self, tolerance: f32) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Allows up to `banks` bounces on the way.
     #[must_use]
     pub fn with_banks(self, banks: u32) -> Self {
         Self { banks: Some(banks), ..self }
@@ -266,8 +305,8 @@ impl Gun {
         Self { budget, ..self }
     }
 
-    /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits. The gun's spin
-    /// and projectile, if it has them, replace any that the entity has, so a kept bullet can be fired again.
+    /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits, as
+    /// [`ProjectileHit`](crate::ProjectileHit) then tells. The gun's spin and projectile, if it has them, replace any that the entity has, so a kept bullet can be fired again.
     pub fn fire(&self, shot: &Intercept) -> impl Bundle + use<> {
         let place = Transform::from_translation(shot.muzzle.extend(0.0));
         let aim = shot.velocity.as_dvec2().normalize_or(DVec2::X);
@@ -290,14 +329,16 @@ impl Gun {
         pivot: DVec2,
         offset: DVec2,
         drift: DVec2,
-        settings: &BounceSettings,
+        (settings, dt): (&BounceSettings, f64),
     ) -> Result<Shot, Fault> {
         let pace = match self.pace {
             GunPace::Speed(speed) => positive("speed", speed).map(|()| Pace::Speed(speed.into())),
             GunPace::FlightTime(time) => {
                 positive("flight time", time).map(|()| Pace::FlightTime(time.into()))
             }
+            GunPace::Angle(angle) => bounded("angle", angle).map(|()| Pace::Angle(angle.into())),
         }?;
+        non_negative("tolerance", self.tolerance)?;
         bounded_vector("muzzle", pivot.as_vec2())?;
         bounded_vector("muzzle offset", offset.as_vec2())?;
         bounded_vector("shooter's velocity", drift.as_vec2())?;
@@ -310,7 +351,13 @@ impl Gun {
         if self.least_banks > self.banks.unwrap_or(0) {
             return Err(Fault::OutOfRange("least count of banks"));
         }
+        // Carom can fly a bullet only from the start of a step.
+        let steps = (f64::from(self.delay) / dt * (1.0 - DELAY_ROUNDING)).ceil();
         Ok(Shot {
+            ignores_balls: self.ignores_other_balls,
+            tolerance: self.tolerance.into(),
+            target_radius: 0.0,
+            nobody: Entity::PLACEHOLDER.to_bits(),
             least_banks: self.least_banks,
             avoids: [self.avoids_balls, self.avoids_shooter],
             shooter: Entity::PLACEHOLDER.to_bits(),
@@ -318,7 +365,7 @@ impl Gun {
             barrel: offset + DVec2::X * f64::from(self.barrel),
             drift,
             inherited: if self.inherits_velocity { drift } else { DVec2::ZERO },
-            delay: self.delay.into(),
+            delay: if self.banks.is_some() { steps * dt } else { self.delay.into() },
             pace,
             bullet: self.bullet.properties(
                 Some(&self.bullet_material),

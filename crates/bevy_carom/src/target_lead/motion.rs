@@ -1,4 +1,4 @@
-//! How a target that is no ball moves: as the game says, or as it is seen to.
+//! How a target moves that Carom does not: as the game says, or as it is seen to.
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
@@ -8,14 +8,14 @@ use bevy_reflect::prelude::*;
 use bevy_time::{Time, Virtual};
 use bevy_transform::components::Transform;
 
-use crate::common::ball::Ball;
+use crate::common::ball::BallVelocity;
 use crate::common::pose::{LivePoses, Poses};
 use crate::common::settings::Clock;
 
 /// The motion of a target or a shooter, in the world, as the game gives it. It moves nothing.
 ///
-/// It goes before every other source: a [`Ball`](crate::Ball)'s flight,
-/// [`Waypoints`](crate::Waypoints), then [`WatchedMotion`].
+/// It goes before every other source: [`Waypoints`](crate::Waypoints), the flight of a
+/// [`Ball`](crate::Ball) or the drive that carries it, then [`WatchedMotion`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -141,6 +141,9 @@ pub struct WatchedMotion {
     /// A fixed schedule has moved it since it was last watched there.
     #[reflect(default)]
     was_stepped: bool,
+    /// How many times running it has been seen to move.
+    #[reflect(default)]
+    moves: u8,
 }
 
 impl WatchedMotion {
@@ -154,6 +157,11 @@ impl WatchedMotion {
         Self { step_position: Some(position), last_position: Some(position), ..Self::default() }
     }
 
+    /// Whether it has moved more than once running. A lone move of a ball is a jump.
+    pub(super) fn keeps_moving(&self) -> bool {
+        self.moves > 1
+    }
+
     pub(super) fn motion(&self, dt: f64) -> Option<TargetMotion> {
         let acceleration = self.acceleration.unwrap_or_default();
         // The mean velocity of a step is that of its middle.
@@ -165,11 +173,24 @@ impl WatchedMotion {
     }
 }
 
-type Watched<'a> = (&'a Transform, Option<&'a ChildOf>, &'a mut WatchedMotion);
+type Watched<'a> =
+    (&'a Transform, Option<&'a ChildOf>, &'a mut WatchedMotion, Option<&'a BallVelocity>);
 
-pub(super) fn watch(mut watched: Query<Watched, Without<Ball>>, poses: LivePoses, clock: Clock) {
+/// What moves a ball that flies is its flight.
+fn flies(velocity: Option<&BallVelocity>) -> bool {
+    velocity.is_some_and(|velocity| velocity.0 != Vec2::ZERO)
+}
+
+pub(super) fn watch(mut watched: Query<Watched>, poses: LivePoses, clock: Clock) {
     let dt = clock.step() as f32;
-    for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
+    for (transform, parent, mut motion, ball) in watched.iter_mut().filter(|_| dt > 0.0) {
+        if flies(ball) {
+            motion.set_if_neq(WatchedMotion {
+                acceleration: motion.acceleration,
+                ..WatchedMotion::default()
+            });
+            continue;
+        }
         let position = poses.position(transform, parent).ok().map(|position| position.as_vec2());
         // What frames do to a thing that steps move is taken to be easing, and no motion.
         let moved_by_step =
@@ -185,17 +206,21 @@ pub(super) fn watch(mut watched: Query<Watched, Without<Ball>>, poses: LivePoses
         motion.acceleration = motion.acceleration.map(|_| gained);
         (motion.step_position, motion.last_position) = (position, position);
         motion.step_velocity = velocity;
+        let moves = motion.motion(0.0).is_some_and(|it| it.velocity != Vec2::ZERO);
+        motion.moves = if moves { motion.moves.saturating_add(moved_by_step.into()) } else { 0 };
     }
 }
 
 /// A step holds a varying number of frames, so what moved since the last step is timed by frame.
 pub(super) fn watch_frame<const IS_EARLY: bool>(
-    mut watched: Query<Watched, Without<Ball>>,
+    mut watched: Query<Watched>,
     poses: LivePoses,
     time: Option<Res<Time<Virtual>>>,
 ) {
     let dt = time.map_or(0.0, |time| time.delta_secs());
-    for (transform, parent, mut motion) in watched.iter_mut().filter(|_| dt > 0.0) {
+    for (transform, parent, mut motion, _) in
+        watched.iter_mut().filter(|it| dt > 0.0 && !flies(it.3))
+    {
         if let (Ok(now), Some(before)) = (poses.position(transform, parent), motion.last_position) {
             let is_eased = motion.step_velocity.is_some_and(|velocity| velocity != Vec2::ZERO);
             let mut new = WatchedMotion { last_position: Some(now.as_vec2()), ..*motion };
@@ -205,14 +230,16 @@ pub(super) fn watch_frame<const IS_EARLY: bool>(
             } else {
                 (now.as_vec2() - before) / dt
             };
-            motion.set_if_neq(new);
+            let moves = *part != Vec2::ZERO;
+            motion
+                .set_if_neq(WatchedMotion { moves: new.moves.saturating_add(moves.into()), ..new });
         }
     }
 }
 
 /// What the fixed schedules do after the last step of a frame is the next step's motion.
-pub(super) fn watch_steps_end(mut watched: Query<Watched, Without<Ball>>, poses: LivePoses) {
-    for (transform, parent, mut motion) in &mut watched {
+pub(super) fn watch_steps_end(mut watched: Query<Watched>, poses: LivePoses) {
+    for (transform, parent, mut motion, _) in watched.iter_mut().filter(|it| !flies(it.3)) {
         let now = poses.position(transform, parent).ok().map(|position| position.as_vec2());
         if motion.last_position.is_some() && now != motion.last_position {
             (motion.last_position, motion.was_stepped) = (now, true);

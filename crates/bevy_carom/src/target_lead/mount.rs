@@ -8,7 +8,7 @@ use carom_sim::aim::Shot;
 use carom_sim::fault::{Fault, bounded_vector};
 
 use super::gun::Gun;
-use super::query::{Lead, Range};
+use super::lead::{Lead, Range};
 
 #[derive(QueryData)]
 pub(super) struct Mount {
@@ -49,7 +49,12 @@ impl MountItem<'_, '_> {
         Ok((
             Shot {
                 shooter: self.entity.to_bits(),
-                ..gun.shot(pivot, offset, drift.unwrap_or_default(), &range.settings)?
+                ..gun.shot(
+                    pivot,
+                    offset,
+                    drift.unwrap_or_default(),
+                    (&range.settings, range.context.dt),
+                )?
             },
             drift.is_some() || !needs_velocity,
         ))

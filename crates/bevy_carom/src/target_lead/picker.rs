@@ -3,20 +3,23 @@
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
+use carom_sim::aim::Recording;
 use carom_sim::broad_phase::{Disc, Discs};
 use carom_sim::fault::extent;
 
 use super::aim::TargetLead;
+use super::lead::LeadSources;
 use super::motion::WatchedMotion;
 use super::mount::Mount;
-use super::query::LeadSources;
 use super::turret::Turret;
 use crate::common::faults::Part;
 use crate::common::order::SpawnOrder;
 use crate::common::pose::LivePoses;
+use crate::common::storable;
 
-/// By distance or score, this many of the best are tried for one that can be hit.
+/// This many of the nearest are tried first, and then this many times as many, until one can be hit.
 const TRIED: usize = 8;
+
 /// Marks an entity that a [`TargetPicker`] may choose.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(
@@ -100,7 +103,7 @@ impl Default for TargetPicker {
 impl TargetPicker {
     /// Chooses within `range`, in every layer.
     pub const fn new(choice: TargetChoice, range: f32) -> Self {
-        Self { choice, range, layers: u32::MAX }
+        Self { choice, range: storable(range), layers: u32::MAX }
     }
 
     /// Sets [`Self::layers`].
@@ -110,15 +113,16 @@ impl TargetPicker {
     }
 }
 
+/// Returns what it has foreseen of the balls, which the guns would else work out again.
 pub(super) fn pick_targets(
     mut pickers: Query<(Mount, &TargetPicker, &mut TargetLead, Option<&mut Turret>)>,
     marked: Query<(Entity, &SpawnOrder, &Targetable)>,
     sources: LeadSources,
     poses: LivePoses,
     mut field: Local<Discs>,
-) {
+) -> Option<Recording> {
     if pickers.is_empty() {
-        return;
+        return None;
     }
     let lead = sources.with(&poses);
     let disc = |(entity, order, mark): (Entity, &SpawnOrder, &Targetable)| {
@@ -164,15 +168,24 @@ pub(super) fn pick_targets(
                 entity,
             ))
         };
-        let count = if picker.choice == TargetChoice::Nearest { TRIED } else { usize::MAX };
-        let near = field.nearest(shot.pivot, picker.range.into(), count, distance);
-        let mut ranked: Vec<Ranked> =
-            near.into_iter().map(|(distance, disc)| rank(distance, disc)).collect();
-        ranked.sort_unstable_by(compare);
-        let best = match picker.choice {
-            TargetChoice::SoonestHit => ranked.iter().copied().filter_map(if_hit).min_by(compare),
-            _ => ranked.iter().copied().take(TRIED).find_map(if_hit),
-        };
+        let mut count = if picker.choice == TargetChoice::Nearest { TRIED } else { usize::MAX };
+        let (mut ranked, mut best) = (Vec::<Ranked>::new(), None);
+        while best.is_none() {
+            let (near, tried) =
+                (field.nearest(shot.pivot, picker.range.into(), count, distance), ranked.len());
+            ranked = near.into_iter().map(|(distance, disc)| rank(distance, disc)).collect();
+            ranked.sort_unstable_by(compare);
+            let mut hits = ranked.iter().copied().skip(tried).filter_map(if_hit);
+            best = if picker.choice == TargetChoice::SoonestHit {
+                hits.min_by(compare)
+            } else {
+                hits.next()
+            };
+            if ranked.len() < count {
+                break;
+            }
+            count = count.saturating_mul(TRIED);
+        }
         let mut new = best.or(ranked.first().copied()).map(|it| it.2);
         if let Some(turret) = &mut turret {
             let held = old.filter(|_| new != old).and_then(|it| disc(marked.get(it).ok()?));
@@ -195,6 +208,7 @@ pub(super) fn pick_targets(
         target.set_if_neq(new);
     }
     lead.faults.sweep(Part::Picker);
+    lead.ahead.recording.into_inner()
 }
 
 /// A target's measure, of which less is better, and its order.

@@ -5,21 +5,24 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{Vec2, Vec4};
 use bevy_transform::components::Transform;
-use carom_sim::aim::straight_shot;
-use carom_sim::body::SpeedRule;
+use carom_sim::Layers;
+use carom_sim::aim::{is_line_clear, straight_shot};
+use carom_sim::body::{BallKind, SpeedRule};
 use carom_sim::tolerance::LIMIT;
 
 use super::aim::TargetLead;
 use super::gun::{Gun, GunPace};
+use super::lead::Range;
 use super::motion::TargetMotion;
 use super::mount::MountItem;
-use super::query::Range;
 use super::solution::Intercept;
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
 use crate::common::projectile::Projectile;
+use crate::common::push::BallPush;
 use crate::common::spin::BallSpin;
 use crate::common::surface::BounceMaterial;
+use crate::common::waypoints::Waypoints;
 use crate::common::zone::Captured;
 
 type Flight = (
@@ -50,6 +53,8 @@ pub(super) struct Shortcut<'w, 's> {
             Without<BallSpin>,
             Without<Projectile>,
             Without<Captured>,
+            Without<Waypoints>,
+            Without<BallPush>,
         ),
     >,
 }
@@ -70,18 +75,19 @@ impl Shortcut<'_, '_> {
             (properties.acceleration, properties.drag + properties.damping, properties.speed)
                 == (Vec2::ZERO, 0.0, SpeedRule::Free);
         let was_moved = state.was_moved(transform.translation.truncate(), position.0, false);
-        (is_straight && !was_moved).then_some((position.0, velocity.0))
+        let is_free = ball.kind != BallKind::Solid && velocity.0 != Vec2::ZERO;
+        (is_straight && is_free && !was_moved).then_some((position.0, velocity.0))
     }
 
     #[inline(always)]
     pub fn solve(&self, mount: &MountItem, aim: &TargetLead, range: &Range) -> Option<Intercept> {
         let GunPace::Speed(speed) = aim.gun.pace else { return None };
-        if mount.parent.is_some()
-            || !range.context.walls.wells().is_empty()
-            || aim.gun != Gun::new(speed)
-        {
+        let heeds_walls = aim.gun.banks.is_some();
+        let plain = Gun { banks: heeds_walls.then_some(0), ..Gun::new(speed) };
+        if mount.parent.is_some() || !range.context.walls.wells().is_empty() || aim.gun != plain {
             return None;
         }
+        let key = aim.target?.to_bits();
         let (target, drift) = self.line_of(aim.target?, range)?;
         let muzzle = mount.transform.translation.truncate();
         let within = |lanes: Vec4| lanes.abs().cmple(Vec4::splat(LIMIT)).all();
@@ -92,6 +98,10 @@ impl Shortcut<'_, '_> {
         }
         let aim =
             straight_shot(muzzle.as_dvec2(), speed.into(), target.as_dvec2(), drift.as_dvec2())?;
+        let bullet = (0.0, Layers::default());
+        if heeds_walls && !is_line_clear(&range.context, bullet, muzzle.as_dvec2(), &aim, key) {
+            return None;
+        }
         let velocity = (aim.direction * aim.speed).as_vec2();
         let (time, point) = (aim.time as f32, aim.point.as_vec2());
         Some(Intercept {

@@ -4,7 +4,7 @@ use bevy_reflect::prelude::*;
 use carom_sim::aim::{Answer, Miss, Shot};
 use thiserror::Error;
 
-/// A shot that meets its target, centre on centre.
+/// A shot that meets its target: centre on centre, or as near to that as a wall beside the target allows.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
@@ -19,7 +19,7 @@ pub struct Intercept {
     pub delay: f32,
     /// The seconds from now until they meet, the delay included.
     pub time: f32,
-    /// Where they meet.
+    /// Where the bullet's centre is as they meet.
     pub point: Vec2,
     /// How often the bullet bounces on the way.
     pub banks: u32,
@@ -41,7 +41,7 @@ pub enum NoInterceptReason {
     /// The bullet falls or stops short, or the meeting is past the gun's greatest range or time.
     #[error("the target is out of range")]
     OutOfRange,
-    /// Walls are in the way.
+    /// A wall, a zone or a ball is in the way.
     #[error("the way is blocked")]
     Blocked,
     /// The target has despawned or is disabled.
@@ -56,6 +56,9 @@ pub enum NoInterceptReason {
     /// A value of the gun or the target is bad. An [`InputRejected`](crate::InputRejected) says which.
     #[error("the gun or the target has a bad value")]
     InvalidInput,
+    /// Too many balls bear on the shot to be followed for that long.
+    #[error("too many balls bear on the shot to foresee it")]
+    Unforeseen,
 }
 
 /// There is no shot.
@@ -124,6 +127,7 @@ pub(super) fn intercept(
         None | Some(Miss::OutOfRange) => NoInterceptReason::OutOfRange,
         Some(Miss::TooSlow) => NoInterceptReason::TooSlow,
         Some(Miss::TooClose) => NoInterceptReason::TooClose,
+        Some(Miss::Unforeseen) => NoInterceptReason::Unforeseen,
         Some(Miss::Blocked) => NoInterceptReason::Blocked,
     };
     Err(NoIntercept { reason, best_effort: is_finite.then_some(found), cut_short })

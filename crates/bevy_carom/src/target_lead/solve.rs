@@ -1,32 +1,37 @@
 //! Answers every gun in each step.
 
+use std::sync::OnceLock;
+
 use bevy_ecs::batching::BatchingStrategy;
 use bevy_ecs::prelude::*;
-use bevy_utils::Parallel;
-use carom_sim::aim::Shot;
+use bevy_math::Vec2;
+use carom_sim::aim::{Recording, Shot};
 use carom_sim::tolerance::ROUNDING;
 
 use super::aim::TargetLead;
+use super::gun::ShotArc;
+use super::lead::{Lead, LeadSources, Range};
 use super::motion::WatchedMotion;
 use super::mount::{Mount, MountItem};
-use super::query::{Lead, LeadSources, Range};
 use super::shortcut::Shortcut;
 use super::solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
 use super::turret::Turret;
 use crate::common::faults::Part;
 use crate::common::pose::LivePoses;
+use crate::common::settings::Clock;
+use crate::sync::balls::BallIds;
+use crate::sync::slips;
 
 /// A barrel that depends on the aim is settled in at most this many rounds.
 const BARREL_ROUNDS: u32 = 32;
 
-/// The long way, which takes every gun and target. `unwatched` gets those whose motion is unknown.
+/// The long way, which takes every gun and target.
 #[inline(never)]
 fn solve(
     mount: MountItem,
     aim: &TargetLead,
     mut turret: Option<Mut<Turret>>,
     (lead, range): (&Lead, &Range),
-    unwatched: &Parallel<Vec<Entity>>,
 ) -> Result<Intercept, NoIntercept> {
     let mut answer = || {
         let checked = turret
@@ -40,11 +45,7 @@ fn solve(
             let unknown = [(target, target_known), (mount.entity, shooter_known)]
                 .into_iter()
                 .filter(|(_, known)| !known);
-            unwatched.borrow_local_mut().extend(unknown.map(|(entity, _)| entity));
-            answer = Err(NoIntercept {
-                best_effort: LeadSolution { shot: answer }.aim(),
-                ..NoInterceptReason::Watching.into()
-            });
+            answer = lead.watch(unknown.map(|(entity, _)| entity), answer);
         }
         let Some(turret) = &mut turret else { return answer };
         let solve = |shot: &Shot| lead.at_entity(range, shot, target, Part::Target).0;
@@ -84,7 +85,7 @@ fn answer(
         Mut<LeadSolution>,
         Option<Mut<Turret>>,
     ),
-    (lead, range, shortcut, unwatched): (&Lead, &Range, &Shortcut, &Parallel<Vec<Entity>>),
+    (lead, range, shortcut): (&Lead, &Range, &Shortcut),
 ) {
     let quick = shortcut.solve(&mount, aim, range).filter(|shot| {
         let dt = lead.clock.step();
@@ -92,21 +93,24 @@ fn answer(
     });
     solution.shot = match quick {
         Some(shot) => Ok(shot),
-        None => solve(mount, aim, turret, (lead, range), unwatched),
+        None => solve(mount, aim, turret, (lead, range)),
     };
 }
 
 pub(super) fn solve_all(
+    In(foreseen): In<Option<Recording>>,
     mut guns: Query<(Mount, &TargetLead, &mut LeadSolution, Option<&mut Turret>)>,
     sources: LeadSources,
     poses: LivePoses,
     shortcut: Shortcut,
-    mut unwatched: Local<Parallel<Vec<Entity>>>,
+    balls: Option<Res<BallIds>>,
+    watched: Query<(), With<WatchedMotion>>,
     mut commands: Commands,
 ) {
-    let lead = sources.with(&poses);
+    let mut lead = sources.with(&poses);
+    lead.ahead.recording = foreseen.map(OnceLock::from).unwrap_or_default();
     let range = lead.range();
-    let tools = (&lead, &range, &shortcut, &*unwatched);
+    let tools = (&lead, &range, &shortcut);
     if guns.count() < 16 {
         guns.iter_mut().for_each(|gun| answer(gun, tools));
     } else {
@@ -119,11 +123,30 @@ pub(super) fn solve_all(
                 |(), gun| answer(gun, tools),
             );
     }
-    for entity in unwatched.iter_mut().flat_map(|found| found.drain(..)) {
+    let mut unwatched = sources.unwatched.take();
+    unwatched
+        .extend(balls.iter().flat_map(|balls| &balls.carried).filter(|&&it| !watched.contains(it)));
+    // Threads find them in any order, and the order of commands shows in that of a query.
+    unwatched.sort_unstable();
+    for entity in unwatched {
         if let Ok(position) = lead.position(entity) {
             commands.entity(entity).try_insert_if_new(WatchedMotion::seen_at(position.as_vec2()));
         }
     }
     lead.faults.sweep(Part::Gun);
     lead.faults.sweep(Part::Target);
+}
+
+pub(super) fn warn_of_slips(
+    guns: Query<(Entity, &TargetLead), Added<TargetLead>>,
+    clock: Clock,
+    mut commands: Commands,
+) {
+    for (entity, TargetLead { gun, .. }) in &guns {
+        let falls = gun.bullet.total_acceleration(clock.settings().gravity) != Vec2::ZERO;
+        if gun.arc == ShotArc::High && !falls {
+            let slip = "has a Gun with ShotArc::High, and a bullet that does not fall: give it one by Gun::with_bullet, and set a gravity";
+            commands.queue(move |world: &mut World| slips::name(world, entity, slip));
+        }
+    }
 }

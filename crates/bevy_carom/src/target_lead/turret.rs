@@ -6,11 +6,11 @@ use carom_sim::fault::{Fault, extent};
 use carom_sim::geometry::{angle_between, direction};
 
 use super::aim::TargetLead;
+use super::lead::Lead;
 use super::mount::MountItem;
-use super::query::Lead;
 use super::solution::{Intercept, LeadSolution, NoIntercept};
-use crate::common::pose;
 use crate::common::threads::for_each;
+use crate::common::{pose, storable};
 
 /// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
 const ROUNDS: u32 = 8;
@@ -63,7 +63,7 @@ impl Turret {
     /// A turret that turns at this many radians a second.
     pub const fn new(turn_rate: f32) -> Self {
         Self {
-            turn_rate,
+            turn_rate: storable(turn_rate),
             margin: usual_margin(),
             is_committed: false,
             on_target: false,

@@ -4,7 +4,6 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryFilter, QueryItem};
 use bevy_ecs::system::SystemParam;
 use bevy_math::{DAffine2, DVec2, Vec2};
-use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 
 use carom_sim::fault::bounded_vector;
@@ -195,8 +194,8 @@ pub(super) fn draw_true(balls: SmoothBalls) {
 
 pub(super) fn draw_eased(
     balls: SmoothBalls,
-    time: Option<Res<Time<Fixed>>>,
+    clocks: super::step::Clocks,
     stepping: Res<super::step::Stepping>,
 ) {
-    draw_smooth(balls, stepping.fraction(time.as_deref()));
+    draw_smooth(balls, stepping.fraction(&clocks));
 }

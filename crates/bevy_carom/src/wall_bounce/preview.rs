@@ -7,12 +7,9 @@ pub use prediction::Prediction;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
-use carom_sim::body;
 use carom_sim::body::BallKind;
-use carom_sim::drive::{Driver, Movers};
+use carom_sim::drive::Driver;
 use carom_sim::fault::{Fault, non_negative};
-use carom_sim::simulation::Simulation;
-use carom_sim::step::Balls;
 
 use super::snapshot::Snapshot;
 use crate::common::ball::Ball;
@@ -21,7 +18,8 @@ use crate::common::projectile::Projectile;
 use crate::common::settings::Clock;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
-use crate::sync::balls::{BallView, BallViewItem};
+use crate::sync::balls::BallView;
+use crate::sync::looks::{Company, Look};
 use crate::sync::mirror::{MirroredPoses, Parents};
 use crate::sync::walls::WallIndex;
 
@@ -36,7 +34,8 @@ pub struct Preview {
     velocity: Option<Vec2>,
     spin: Option<BallSpin>,
     projectile: Option<Projectile>,
-    with_others: bool,
+    shows_others: bool,
+    is_alone: bool,
 }
 
 impl Preview {
@@ -61,7 +60,8 @@ impl Preview {
             velocity: Some(velocity),
             spin: None,
             projectile: None,
-            with_others: false,
+            shows_others: false,
+            is_alone: false,
         }
     }
 
@@ -101,11 +101,16 @@ impl Preview {
         Self { layers: Some(layers), ..self }
     }
 
-    /// Flies every solid and sensor ball along with it, and gives the paths of those that it
-    /// strikes, and that they strike.
+    /// Also gives the paths and the events of the balls that it strikes, and that those strike.
     #[must_use]
     pub fn with_other_balls(self) -> Self {
-        Self { with_others: true, ..self }
+        Self { shows_others: true, is_alone: false, ..self }
+    }
+
+    /// Flies it as if there were no other ball. That costs less in a crowd, and is not the real flight.
+    #[must_use]
+    pub fn ignoring_other_balls(self) -> Self {
+        Self { shows_others: false, is_alone: true, ..self }
     }
 
     /// Makes all this so in a snapshot, and returns the ball's name there.
@@ -125,7 +130,8 @@ impl Preview {
 /// Looks ahead along a ball's flight, from any system.
 ///
 /// It takes the same steps with the same rounding, so it is the flight, bit for bit, while nothing
-/// else changes the world. Walls move on as their drives and waypoints take them.
+/// else changes the world. Walls move on as their drives and waypoints take them, and the other balls
+/// fly too, as far as they can matter.
 ///
 /// It reads the components of balls and walls. A system may write other entities' transforms beside
 /// it, in a query with `Without<Ball>` and `Without<Wall>`. To write a ball or a wall, put the two
@@ -158,48 +164,50 @@ impl PathPreview<'_, '_> {
     /// If the entity is no ball, or a value is bad.
     pub fn predict(&self, preview: Preview, seconds: f32) -> Result<Prediction, Fault> {
         non_negative("duration", seconds)?;
-        let settings = self.clock.settings();
-        let real = preview
-            .real
-            .map(|entity| {
-                self.balls
-                    .get(entity)
-                    .map_err(|_| Fault::Missing("Ball"))?
-                    .read(&self.poses, &settings)
-            })
-            .transpose()?;
-        let kind = real.as_ref().map_or(preview.ball.kind, |ball| ball.properties.kind);
-        let others = (preview.with_others && kind != BallKind::Ghost).then(|| {
-            self.sound_balls(|view| {
-                view.ball.kind != BallKind::Ghost && Some(view.entity) != preview.real
-            })
+        let look = self.look();
+        let real = preview.real.map(|entity| {
+            let view = self.balls.get(entity).map_err(|_| Fault::Missing("Ball"))?;
+            view.read(&self.poses, &self.clock.settings())
         });
-        let mut snapshot = self.snapshot_of(others.into_iter().flatten().chain(real));
-        let subject = preview.suppose(&mut snapshot)?;
-        Ok(Prediction::of(snapshot.trace_once(seconds)?, subject))
+        let (kind, is_shot) = match real.transpose()? {
+            Some(ball) => (ball.properties.kind, ball.state.limits.is_some()),
+            None => (preview.ball.kind, false),
+        };
+        let company = match kind {
+            _ if preview.is_alone => Company::Nobody,
+            _ if is_shot || preview.projectile.is_some() => Company::Everybody,
+            BallKind::Ghost => look.wall_movers(),
+            _ => look.wall_movers().max(Company::Colliding),
+        };
+        let fly = |company: Company| {
+            let mut snapshot = self.snapshot_of(company, preview.real);
+            let subject = preview.suppose(&mut snapshot)?;
+            let run = snapshot.trace_once(seconds, subject, preview.shows_others)?;
+            Ok((Prediction::of(run, subject, preview.shows_others), snapshot.has_met_breakable()))
+        };
+        // Any other ball can matter only by breaking a wall that one of these comes to.
+        match fly(company)? {
+            (_, true) if company < Company::Everybody && !preview.is_alone => {
+                fly(Company::Everybody).map(|(prediction, _)| prediction)
+            }
+            (prediction, _) => Ok(prediction),
+        }
     }
 
     /// An owned copy of every ball and wall, to play ahead in. What the step would leave out as bad
     /// input is left out of it too.
     pub fn snapshot(&self) -> Snapshot {
-        self.snapshot_of(self.sound_balls(|_| true))
+        self.snapshot_of(Company::Everybody, None)
     }
 
-    fn sound_balls(
-        &self,
-        is_wanted: impl Fn(&BallViewItem) -> bool,
-    ) -> impl Iterator<Item = body::Ball> {
-        let settings = self.clock.settings();
-        self.balls
-            .iter()
-            .filter(is_wanted)
-            .filter_map(move |view| view.read(&self.poses, &settings).ok())
+    fn look(&self) -> Look<'_> {
+        let (index, clock) = (&*self.index, &self.clock);
+        Look { index, clock, poses: &self.poses, balls: self.balls.as_readonly() }
     }
 
-    /// It reads the components, as the next step will: the game may have edited them since the last.
-    fn snapshot_of(&self, all: impl Iterator<Item = body::Ball>) -> Snapshot {
+    fn snapshot_of(&self, company: Company, subject: Option<Entity>) -> Snapshot {
         self.index.warn_if_early();
-        let movers = Movers::new(self.index.walls(), &self.poses, |key| {
+        let world = self.look().simulation((company, subject), |key| {
             let (mover, drive) = self.drives.get(Entity::from_bits(key)).ok().unzip();
             Driver {
                 mover: mover.map(MovingWall::read),
@@ -207,10 +215,6 @@ impl PathPreview<'_, '_> {
                 route: self.index.drivers.get(&key).and_then(|driver| driver.route.clone()),
             }
         });
-        let (mut balls, settings) = (Balls::default(), self.clock.settings());
-        all.for_each(|ball| _ = balls.insert(ball));
-        let (walls, clock) =
-            ((self.index.share_fixed(), movers), (self.clock.next_start(), self.clock.next_step()));
-        Snapshot::new(Simulation::new(balls, walls, clock, settings.budget), settings)
+        Snapshot::new(world, self.clock.settings())
     }
 }

@@ -12,7 +12,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use carom_sim::Key;
-use carom_sim::body::{self, Ending, State};
+use carom_sim::body::{self, BallKind, Ending, State};
 use carom_sim::fault::{Fault, bounded_vector, non_negative};
 use carom_sim::simulation::Simulation;
 use carom_sim::step::{BallId, BallRef};
@@ -224,17 +224,52 @@ impl Snapshot {
         })
     }
 
-    /// A traced run, after which nothing is asked of it. So a wall need not move while no ball is near.
-    pub(super) fn trace_once(mut self, seconds: f32) -> Result<SnapshotRun, Fault> {
+    /// A run that gives the path of one ball, and with `all` those of all that meet balls. Nothing may be
+    /// asked of the walls afterwards, so one need not move while no ball is near.
+    pub(super) fn trace_once(
+        &mut self,
+        seconds: f32,
+        subject: Entity,
+        all: bool,
+    ) -> Result<SnapshotRun, Fault> {
         let longest =
             (f64::from(seconds) + self.world.dt()).min(f64::from(MOST_STEPS) * self.world.dt());
+        let is_shown = |ball: BallRef| {
+            ball.key() == subject.to_bits() || (all && ball.properties().kind != BallKind::Ghost)
+        };
+        let shown = self.trace(is_shown);
         self.world.leave_out_far_walls(longest);
-        self.is_tracing = true;
-        self.run_for(seconds)
+        self.run_showing(&shown, seconds, |_, _| None)
+    }
+
+    pub(super) fn has_met_breakable(&self) -> bool {
+        self.world.balls.has_met_breakable()
+    }
+
+    /// Has the steps record the legs of just these balls, and returns them.
+    fn trace(&mut self, is_shown: impl Fn(BallRef) -> bool) -> Vec<BallId> {
+        let balls = &mut self.world.balls;
+        let mut keeps = |id: &BallId| {
+            let is_shown = is_shown(balls.at(*id));
+            balls.set_traced(*id, is_shown);
+            is_shown
+        };
+        self.ids.iter().map(|&(_, id)| id).filter(&mut keeps).collect()
     }
 
     fn run(
         &mut self,
+        seconds: f32,
+        ends: impl FnMut(&Self, &[SnapshotEvent]) -> Option<SnapshotEnd>,
+    ) -> Result<SnapshotRun, Fault> {
+        let is_tracing = self.is_tracing;
+        let shown = self.trace(|_| is_tracing);
+        self.run_showing(&shown, seconds, ends)
+    }
+
+    fn run_showing(
+        &mut self,
+        shown: &[BallId],
         seconds: f32,
         mut ends: impl FnMut(&Self, &[SnapshotEvent]) -> Option<SnapshotEnd>,
     ) -> Result<SnapshotRun, Fault> {
@@ -243,11 +278,8 @@ impl Snapshot {
             (f64::from(seconds) / self.world.dt() * (1.0 - TIME_ROUNDING)).ceil() as u64,
         );
         let limit = self.steps.saturating_add(MOST_STEPS.into());
-        self.ids.iter().for_each(|&(_, id)| self.world.balls.set_traced(id, self.is_tracing));
-        let traced = self.ids.iter().filter(|_| self.is_tracing);
-        let mut paths: Vec<PredictedPath> = traced
-            .map(|&(_, id)| PredictedPath::start(self.world.balls.at(id), self.time()))
-            .collect();
+        let start = |&id: &BallId| PredictedPath::start(self.world.balls.at(id), self.time());
+        let mut paths: Vec<PredictedPath> = shown.iter().map(start).collect();
         let mut events = Vec::new();
         let end = loop {
             let points: usize = paths.iter().map(|path| path.points.len()).sum();
@@ -267,7 +299,7 @@ impl Snapshot {
                     .iter()
                     .filter_map(|event| SnapshotEvent::of(event, start)),
             );
-            for (path, &(_, id)) in paths.iter_mut().zip(&self.ids) {
+            for (path, &id) in paths.iter_mut().zip(shown) {
                 path.extend(
                     self.world.balls.at(id),
                     self.world.balls.legs(id),

@@ -8,7 +8,8 @@ use bevy_time::{Fixed, Time};
 use carom_sim::step::Balls;
 
 use crate::common::faults::{Faults, Part};
-use crate::common::settings::{BounceSettings, Clock};
+use crate::common::push::BallPush;
+use crate::common::settings::{BounceSettings, Clock, RollbackClock};
 use crate::sync::balls::{BallIds, Pull, Push};
 use crate::sync::walls::WallIndex;
 
@@ -22,21 +23,24 @@ pub(super) struct Stepping {
     pub took: Option<Duration>,
 }
 
+pub(super) type Clocks<'w> = (Option<Res<'w, Time<Fixed>>>, Option<Res<'w, RollbackClock>>);
+
 impl Stepping {
     /// How far the frame is through a step. While the step is switched off the clock runs on, and would
     /// replay the last path for ever.
-    pub fn fraction(&self, time: Option<&Time<Fixed>>) -> Option<f64> {
+    pub fn fraction(&self, (time, rollback): &Clocks) -> Option<f64> {
         let is_current = |it: &&Time<Fixed>| {
             self.started_at == it.elapsed().saturating_sub(it.delta()).as_secs_f64()
         };
-        time.filter(is_current).map(Time::overstep_fraction_f64)
+        let fixed = || time.as_deref().filter(is_current).map(Time::overstep_fraction_f64);
+        rollback.as_ref().map(|clock| clock.fraction).or_else(fixed)
     }
 }
 
 pub(super) fn step_balls(
     mut stepping: ResMut<Stepping>,
     mut ids: ResMut<BallIds>,
-    mut components: ParamSet<(Push, Pull)>,
+    mut components: ParamSet<(Push, Pull, Query<&mut BallPush>)>,
     mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
@@ -58,6 +62,7 @@ pub(super) fn step_balls(
     if balls.has_stepped() {
         components.p1().run(balls, &mut ids, dt);
     }
+    components.p2().iter_mut().for_each(|mut push| _ = push.set_if_neq(BallPush::default()));
     faults.sweep(Part::Ball);
     faults.sweep(Part::Settings);
     (stepping.started_at, stepping.took) =

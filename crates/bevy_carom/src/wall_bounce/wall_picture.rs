@@ -2,10 +2,9 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Affine3A, Vec3};
-use bevy_time::{Fixed, Time};
 use bevy_transform::components::{GlobalTransform, Transform};
 
-use super::step::Stepping;
+use super::step::{Clocks, Stepping};
 use crate::common::ball::Ball;
 use crate::common::drive::MovingWall;
 use crate::common::pose::{self, DEEPEST, LivePoses, Poses};
@@ -29,11 +28,11 @@ pub(super) fn ease(
         Without<Ball>,
     >,
     poses: LivePoses,
-    (time, stepping): (Option<Res<Time<Fixed>>>, Res<Stepping>),
+    (clocks, stepping): (Clocks, Res<Stepping>),
     mut eased: ResMut<Eased>,
     mut below: Local<Vec<(Entity, usize)>>,
 ) {
-    let Some(fraction) = stepping.fraction(time.as_deref()) else { return };
+    let Some(fraction) = stepping.fraction(&clocks) else { return };
     for (wall, smooth, mover) in &walls {
         let shown = smooth.pose_at(fraction).filter(|_| !mover.is_some_and(|it| it.is_jumping()));
         let Some((shown, pose)) =

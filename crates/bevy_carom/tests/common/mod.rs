@@ -44,6 +44,7 @@ impl Sim {
         sim.listen::<TouchEnded>();
         sim.listen::<BallCaptured>();
         sim.listen::<BallSpent>();
+        sim.listen::<ProjectileHit>();
         sim.listen::<BallTeleported>();
         sim.finish();
         // Waking threads for a few short systems would take most of a test's time.

@@ -19,7 +19,7 @@ fn clear_line_allows_for_the_bullets_radius() {
     let mut sim = alone();
     sim.spawn((Wall::rectangle(20.0, 20.0), at(200.0, 14.0)));
     let target = sim.mark((400.0, 0.0), (0.0, 0.0));
-    assert_shot(sim.solve(marble(400.0), target), 1.0, (400.0, 0.0));
+    assert_shot(sim.solve(marble(400.0).ignoring_walls(), target), 1.0, (400.0, 0.0));
     assert_shot(sim.solve(Gun::new(400.0).with_banks(0), target), 1.0, (400.0, 0.0));
     let miss = sim.solve(marble(400.0).with_banks(0), target).unwrap_err();
     assert_eq!((miss.reason, miss.cut_short), (NoInterceptReason::Blocked, false));

@@ -20,6 +20,16 @@ impl Curve {
             Self::Round(centre, half, from, to) => centre + half * unit(from + (to - from) * share),
         }
     }
+
+    /// What faces up of this part of an anticlockwise outline, turned so that its left is outside.
+    fn top(&self) -> Option<Self> {
+        match *self {
+            Self::Line(a, b) => (b.x < a.x).then_some(Self::Line(b, a)),
+            Self::Round(centre, half, from, to) => {
+                Some(Self::Round(centre, half, to.min(PI), from.max(0.0)))
+            }
+        }
+    }
 }
 
 fn unit(angle: f64) -> DVec2 {
@@ -129,10 +139,13 @@ impl Model {
                 })),
             ),
         };
-        let (wall, holds) = match dice.u8(..5) {
-            0 => (wall.hollow(), None),
-            1 if one_way_too => (wall.one_way(), None),
-            _ => (wall, holds),
+        let (wall, curves, holds) = match dice.u8(..5) {
+            0 => (wall.hollow(), curves, None),
+            1 if one_way_too && holds.is_some() => {
+                (wall.one_way(), curves.iter().filter_map(Curve::top).collect(), None)
+            }
+            1 if one_way_too => (wall.one_way(), curves, None),
+            _ => (wall, curves, holds),
         };
         Self { entity: Entity::PLACEHOLDER, wall, curves, holds, pose: DAffine2::IDENTITY }
     }

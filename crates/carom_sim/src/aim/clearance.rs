@@ -2,47 +2,64 @@
 
 use bevy_math::DVec2;
 
-use super::{Aim, Course, Shot};
+use super::{Aim, Course, Recording, Shot};
 use crate::Key;
-use crate::body::Ball;
+use crate::body::{Ball, BallKind};
 use crate::context::StepContext;
 use crate::event::Leg;
-use crate::geometry::{Parabola, Polynomial};
+use crate::geometry::{Bounds, Parabola};
+use crate::pose::{Hierarchy, lineage};
 use crate::query::Ray;
+use crate::simulation::Simulation;
 use crate::tolerance::{ROUNDING, magnitude};
 use crate::walls::WallProperties;
 
 /// A curved leg is tested against a shooter's wall in this many chords.
 const CHORDS: u8 = 16;
-/// A ball is followed only if it could come near at this many times its present pace.
+/// A ball that flies alone is followed only if it could come near at this many times its present pace.
 const HURRY: f64 = 2.0;
 
-#[derive(Debug, Default)]
-pub struct Bystanders {
-    /// The balls to keep clear of, the shooter among them if it is one.
-    pub balls: Vec<Ball>,
-    /// The shooter, and the parents that carry it.
-    pub shooter: Vec<Key>,
+/// The world round a shot, beyond the walls. Each part is worked out only if a shot asks for it.
+pub trait Surroundings {
+    fn nodes(&self) -> &dyn Hierarchy;
+
+    /// The balls that meet other balls, and with `ghosts` the others too.
+    fn balls(&self, ghosts: bool) -> &[Ball];
+
+    /// The flights of those, unless each is taken to fly alone.
+    fn recording(&self) -> Option<&Recording>;
+
+    /// The drives, and the balls that carry or stop walls, if any wall moves by those.
+    fn world(&self) -> Option<&Simulation>;
 }
 
-/// Whether a point on this path comes within `reach` of the origin, from outside.
-fn enters(path: &Parabola, reach: f64, duration: f64) -> bool {
-    let gap =
-        path.distance_squared(DVec2::ZERO).minus(&Polynomial::quadratic(reach * reach, 0.0, 0.0));
-    gap.roots(duration).into_iter().any(|time| gap.derivative().at(time) < 0.0)
+/// What the balls that are not its target make of a shot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    Clear,
+    Barred,
+    Unknown,
 }
 
-impl Bystanders {
+#[derive(Clone, Copy)]
+pub(super) struct Bystanders<'a>(pub &'a dyn Surroundings);
+
+impl<'a> Bystanders<'a> {
+    /// Whether a thing is `whole`, or is below it.
+    pub(super) fn is_part(self, thing: Key, whole: Key) -> bool {
+        thing == whole || lineage(self.0.nodes(), thing).any(|(key, _)| key == whole)
+    }
+
     /// Whether a wall stands between the gun and its own muzzle.
-    pub(super) fn is_muzzled(&self, shot: &Shot, context: &StepContext, aim: &Aim) -> bool {
+    pub(super) fn is_muzzled(self, shot: &Shot, context: &StepContext, aim: &Aim) -> bool {
         let (way, length) = aim.direction.rotate(shot.barrel).normalize_and_length();
         let blocks = |wall: &WallProperties| {
             let is_open =
                 wall.sensor.is_some() || wall.response == crate::reaction::Response::PassThrough;
             !is_open
                 && wall.layers.meet(shot.bullet.layers)
-                && wall.key != shot.target
-                && !self.shooter.contains(&wall.key)
+                && !self.is_part(wall.key, shot.target)
+                && !self.is_part(shot.shooter, wall.key)
         };
         length > 0.0
             && context
@@ -51,81 +68,117 @@ impl Bystanders {
                 .is_some()
     }
 
-    /// Whether a bullet on these legs meets one of them within `flown` seconds.
-    pub(super) fn are_struck(
-        &self,
-        shot: &Shot,
-        context: &StepContext,
+    /// Whether a bullet on these legs, with these `pierces` to spare, gets past the balls for `flown` seconds.
+    pub(super) fn way(
+        self,
+        (shot, context): (&Shot, &StepContext<'a>),
         legs: &[Leg],
-        flown: f64,
-    ) -> bool {
+        (flown, mut pierces): (f64, Option<u32>),
+    ) -> Way {
         let ends = legs.iter().skip(1).map(|leg| leg.start.min(flown)).chain([flown]);
         let legs = legs.iter().zip(ends).filter(|(leg, end)| leg.start < *end);
-        let radius = f64::from(shot.bullet.radius);
-        let meets_ball = |ball: &Ball| {
-            let (state, reach) = (&ball.state, radius + f64::from(ball.properties.radius));
-            let now = Parabola::new(
-                state.position.as_dvec2(),
-                state.velocity.as_dvec2(),
-                ball.properties.acceleration.as_dvec2(),
-            );
-            let range = if context.walls.have_effects() {
-                f64::INFINITY
-            } else {
-                reach + HURRY * now.travel(shot.delay + flown)
+        if shot.avoids[1] && legs.clone().any(|leg| self.meets_shooter(shot, context, leg)) {
+            return Way::Barred;
+        }
+        let passed = legs.clone().map(|(leg, end)| leg.path.bounds(end - leg.start));
+        let (passed, mut way) = (passed.fold(Bounds::EMPTY, Bounds::union), Way::Clear);
+        for ball in self.0.balls(shot.avoids[1] || shot.counts_balls()) {
+            let Ball { key, properties, state, .. } = ball;
+            let meets = properties.layers.meet(shot.bullet.layers);
+            let is_own = || self.is_part(shot.shooter, *key);
+            let blocks = (shot.avoids[1] && is_own())
+                || (meets
+                    && properties.kind == BallKind::Solid
+                    && (shot.strikes_balls() || (shot.avoids[0] && !is_own())));
+            let counts = meets && shot.counts_balls() && properties.is_target(state);
+            if !(blocks || counts) || state.ending.is_some() {
+                continue;
+            }
+            let reach = f64::from(shot.bullet.radius) + f64::from(properties.radius);
+            let Some(mut course) = self
+                .course_near((shot, context), ball, passed.grown(reach), flown)
+                .filter(|_| !self.is_part(shot.target, *key) && !self.is_part(*key, shot.target))
+            else {
+                continue;
             };
-            let mut course = None;
-            legs.clone()
-                .filter(|(leg, end)| {
-                    leg.path.bounds(end - leg.start).grown(range).contains(now.position)
-                })
-                .any(|(leg, end)| {
-                    let course =
-                        course.get_or_insert_with(|| Course::of_ball(context, ball, shot.delay));
-                    let [start, end] = [leg.start, end].map(|time| time + shot.delay);
-                    let first = course.index_at(start);
-                    (first..)
-                        .map_while(|index| course.stretch(index))
-                        .take_while(|it| it.start < end)
-                        .any(|it| {
-                            let from = it.start.max(start);
-                            let path = leg
-                                .path
-                                .after(from - start)
-                                .relative_to(&it.path.after(from - it.start));
-                            enters(&path, reach, (it.end.min(end) - from).max(0.0))
-                        })
-                })
-        };
-        let meets_shooter = |(leg, end): (&Leg, f64)| {
-            let drift = shot.drift * leg.start;
-            let path = leg
-                .path
-                .relative_to(&Parabola::straight(shot.origin() + drift - shot.pivot, shot.drift));
-            let (duration, count) = (end - leg.start, if path.is_straight() { 1 } else { CHORDS });
-            let meets_wall = |chord: u8| {
-                let [from, to] = [chord, chord + 1]
-                    .map(|it| path.at(duration * f64::from(it) / f64::from(count)));
-                let (way, length) = (to - from).normalize_and_length();
-                // A little longer, since a leg that ends on the wall ends a rounding short of it.
-                let ray = Ray::new(from, way, length + 64.0 * ROUNDING * magnitude(to), radius);
-                context
-                    .walls
-                    .nearest_hit(&ray, &|wall: &WallProperties| {
-                        wall.sensor.is_none() && self.shooter.contains(&wall.key)
-                    })
-                    .is_some()
-            };
-            // With no body of its own, it fills the circle that its muzzle sweeps.
-            let swept = (shot.barrel.length() + radius) * (1.0 - ROUNDING.sqrt());
-            (0..count).any(meets_wall)
-                || enters(
-                    &path.relative_to(&Parabola::straight(shot.pivot, DVec2::ZERO)),
-                    swept,
-                    duration,
-                )
-        };
-        (shot.avoids[1] && legs.clone().any(meets_shooter))
-            || self.balls.iter().filter(|it| it.key != shot.target).any(meets_ball)
+            let legs = legs
+                .clone()
+                .map(|(leg, end)| (leg.path, [leg.start, end].map(|it| it + shot.delay)));
+            let entries = entries(legs, &mut course, reach, blocks && !is_own());
+            pierces = pierces.and_then(|left| left.checked_sub(if counts { entries } else { 0 }));
+            if entries > 0 && (blocks || pierces.is_none()) {
+                return Way::Barred;
+            } else if course.is_cut_short && course.at(shot.delay + flown).is_none() {
+                way = Way::Unknown;
+            }
+        }
+        way
     }
+
+    /// A ball's course, if that may come into an area.
+    fn course_near(
+        self,
+        (shot, context): (&Shot, &StepContext<'a>),
+        ball @ Ball { key, properties, state, .. }: &Ball,
+        area: Bounds,
+        flown: f64,
+    ) -> Option<Course<'a>> {
+        let recording = (properties.kind != BallKind::Ghost).then(|| self.0.recording()).flatten();
+        if let Some(recorded) = recording.and_then(|it| Course::of_recorded(it, *key, shot.delay)) {
+            return Some(recorded);
+        }
+        let [position, velocity, acceleration] =
+            [state.position, state.velocity, properties.acceleration].map(|it| it.as_dvec2());
+        let range =
+            HURRY * Parabola::new(position, velocity, acceleration).travel(shot.delay + flown);
+        (context.walls.have_effects() || area.grown(range).contains(position)).then(|| {
+            Course::of_ball(context, self.0.world().filter(|it| !it.holds(*key)), ball, shot.delay)
+        })
+    }
+
+    fn meets_shooter(self, shot: &Shot, context: &StepContext, (leg, end): (&Leg, f64)) -> bool {
+        let (drift, radius) = (shot.drift * leg.start, f64::from(shot.bullet.radius));
+        let path = leg
+            .path
+            .relative_to(&Parabola::straight(shot.origin() + drift - shot.pivot, shot.drift));
+        let (duration, count) = (end - leg.start, if path.is_straight() { 1 } else { CHORDS });
+        let is_own =
+            |wall: &WallProperties| wall.sensor.is_none() && self.is_part(shot.shooter, wall.key);
+        let meets_wall = |chord: u8| {
+            let [from, to] =
+                [chord, chord + 1].map(|it| path.at(duration * f64::from(it) / f64::from(count)));
+            let (way, length) = (to - from).normalize_and_length();
+            // A little longer, since a leg that ends on the wall ends a rounding short of it.
+            let ray = Ray::new(from, way, length + 64.0 * ROUNDING * magnitude(to), radius);
+            context.walls.nearest_hit(&ray, &is_own).is_some()
+        };
+        // With no body of its own, it fills the circle that its muzzle sweeps.
+        let swept = (shot.barrel.length() + radius) * (1.0 - ROUNDING.sqrt());
+        let seen = path.relative_to(&Parabola::straight(shot.pivot, DVec2::ZERO));
+        (0..count).any(meets_wall) || seen.entries(swept, duration).next().is_some()
+    }
+}
+
+/// How often a bullet on these legs, each with its span of time, comes within `reach` of a course. One that
+/// `is_stopped` by it must not start in it either.
+fn entries(
+    legs: impl Iterator<Item = (Parabola, [f64; 2])>,
+    course: &mut Course,
+    reach: f64,
+    mut is_stopped: bool,
+) -> u32 {
+    let mut count = 0;
+    for (path, [start, end]) in legs {
+        let stretches = (course.index_at(start)..).map_while(|index| course.stretch(index));
+        for part in
+            stretches.take_while(|it| it.start < end).filter_map(|it| it.within([start, end]))
+        {
+            let seen = path.after(part.start - start).relative_to(&part.path);
+            let starts_in =
+                seen.position.length() < reach && seen.position.dot(seen.velocity) < 0.0;
+            count += u32::from(core::mem::take(&mut is_stopped) && starts_in);
+            count += seen.entries(reach, part.end - part.start).count() as u32;
+        }
+    }
+    count
 }

@@ -4,40 +4,35 @@ use bevy_math::{DVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::LOOKAHEAD;
+use super::recording::{Recording, Rest};
 use super::solo::Solo;
+use super::stretch::{LONGEST_JOIN, Stretch, ends_course};
 use crate::body::{Ball, Body, SpeedRule};
 use crate::context::StepContext;
-use crate::drive::Route;
+use crate::drive::{Movers, Route};
 use crate::event::{Event, EventKind};
 use crate::geometry::Parabola;
-use crate::motion;
+use crate::simulation::Simulation;
 use crate::stepper::Stepper;
+use crate::{Key, motion};
 
 /// The most steps, or legs of a route, that a course is followed for.
 const MOST_STEPS: u32 = 1 << 15;
-/// Steps with nothing in them are joined, up to this many seconds.
-const LONGEST_JOIN: f64 = 0.5;
+/// A recording is read this many steps at a time.
+const STEPS_OF_A_READ: u32 = 4;
 /// Past the lookahead, a ball is followed for this many more legs.
 const FAR_LEGS: u32 = 16;
 /// A leg that meets no wall in this many seconds never does.
 const FOR_EVER: f64 = 1.0e7;
-/// Velocities that differ by this share are one, stored and rounded a few times.
-const SAME_VELOCITY: f64 = 1.0e-6;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Stretch {
-    pub start: f64,
-    pub end: f64,
-    /// From `start`.
-    pub path: Parabola,
-    /// It begins at the far end of a portal.
-    pub jumps: bool,
-}
 
 enum Source<'a> {
     Ended,
     Route(Route<'a>),
     Flight(Box<(StepContext<'a>, Solo)>),
+    /// A ball's place in a recording.
+    Recorded(&'a Recording, usize),
+    /// A thing that drives or waypoints carry, and the seconds of a step.
+    Carried(Box<Movers>, Key, f64),
 }
 
 pub struct Course<'a> {
@@ -46,41 +41,64 @@ pub struct Course<'a> {
     steps: u32,
     horizon: f64,
     finished: bool,
+    /// It has ended only because no more can be foreseen.
+    pub(super) is_cut_short: bool,
+    /// The point to meet is this far from the thing that is followed.
+    pub offset: DVec2,
     /// How many stretches have been searched for a meeting, which a budget must pay for.
     pub(super) looks: u64,
 }
 
 impl<'a> Course<'a> {
     #[inline]
+    fn new(source: Source<'a>, horizon: f64) -> Self {
+        let (known, offset) = (SmallVec::new(), DVec2::ZERO);
+        Self {
+            known,
+            source,
+            steps: 0,
+            horizon,
+            finished: false,
+            is_cut_short: false,
+            offset,
+            looks: 0,
+        }
+    }
+
+    #[inline]
     pub fn steady(path: Parabola) -> Self {
         let known =
             SmallVec::from_buf([Stretch { start: 0.0, end: f64::INFINITY, path, jumps: false }]);
-        Self {
-            known,
-            source: Source::Ended,
-            steps: 0,
-            horizon: f64::INFINITY,
-            finished: false,
-            looks: 0,
-        }
+        Self { known, ..Self::new(Source::Ended, f64::INFINITY) }
     }
 
     /// `delay` is the shot's, after which the lookahead counts.
     pub fn of_route(route: Route<'a>, delay: f64) -> Self {
-        let horizon = if route.looping { delay + LOOKAHEAD } else { f64::INFINITY };
-        Self {
-            known: SmallVec::new(),
-            source: Source::Route(route),
-            steps: 0,
-            horizon,
-            finished: false,
-            looks: 0,
-        }
+        Self::new(
+            Source::Route(route),
+            if route.looping { delay + LOOKAHEAD } else { f64::INFINITY },
+        )
     }
 
-    /// The flight of a ball that meets no other, among walls that move as far as that is foreseen.
+    /// That of the thing which `movers` [carry](Movers::carrying), in steps of `dt`.
+    pub fn of_carried(movers: Movers, key: Key, dt: f64, delay: f64) -> Self {
+        Self::new(Source::Carried(Box::new(movers), key, dt), delay + LOOKAHEAD)
+    }
+
+    /// The flight of a ball among all those of a recording, if it is one of them.
+    pub fn of_recorded(recording: &'a Recording, ball: Key, delay: f64) -> Option<Self> {
+        Some(Self::new(Source::Recorded(recording, recording.place_of(ball)?), delay + LOOKAHEAD))
+    }
+
+    /// The flight of a ball that meets no other, in a `world` that does not hold it. With none, the walls
+    /// stand still.
     #[inline]
-    pub fn of_ball(context: &StepContext<'a>, ball: &Ball, delay: f64) -> Self {
+    pub fn of_ball(
+        context: &StepContext<'a>,
+        world: Option<&Simulation>,
+        ball: &Ball,
+        delay: f64,
+    ) -> Self {
         let Ball { properties, state, .. } = ball;
         if context.walls.is_empty() && is_one_parabola(ball) {
             return Self::steady(Parabola::new(
@@ -89,24 +107,25 @@ impl<'a> Course<'a> {
                 properties.acceleration.as_dvec2(),
             ));
         }
-        let context = StepContext { frozen: true, ..*context };
+        let (context, horizon) = (StepContext { frozen: true, ..*context }, delay + LOOKAHEAD);
         let mut ball = ball.clone();
         if ball.state.in_island {
             // The balls that bear it are not flown, so it keeps its velocity.
             (ball.properties.acceleration, ball.properties.drag) = (Vec2::ZERO, 0.0);
             ball.state.spin = None;
         }
-        let solo = Solo::new(ball, 0);
+        let moving =
+            world.and_then(|it| Solo::in_world(it.clone(), ball.clone(), 0, horizon + 1.0));
+        let solo = moving.unwrap_or_else(|| Solo::new(ball, 0));
         // Most shots meet the target before it touches anything, and need no steps.
-        let known = open_leg(&context, &solo.ball().to_ball()).into_iter().collect();
-        Self {
-            known,
-            source: Source::Flight(Box::new((context, solo))),
-            steps: 0,
-            horizon: delay + LOOKAHEAD,
-            finished: false,
-            looks: 0,
-        }
+        let known = solo.context(&context).and_then(|it| open_leg(&it, &solo.ball().to_ball()));
+        let known = known.into_iter().collect();
+        Self { known, ..Self::new(Source::Flight(Box::new((context, solo))), horizon) }
+    }
+
+    /// Whether it is a lone flight that has touched a wall which another ball may break first.
+    pub fn has_met_breakable(&self) -> bool {
+        matches!(&self.source, Source::Flight(flight) if flight.1.has_met_breakable())
     }
 
     #[inline]
@@ -117,11 +136,13 @@ impl<'a> Course<'a> {
                 return None;
             } else if self.finished || reached >= self.horizon || self.steps >= MOST_STEPS {
                 self.finish(reached);
-                return self.known.get(index).copied();
+                break;
             }
             self.extend(reached);
         }
-        Some(self.known[index])
+        let mut stretch = *self.known.get(index)?;
+        stretch.path.position += self.offset;
+        Some(stretch)
     }
 
     /// The index of the stretch that holds `time`, or of the last if the course ends sooner.
@@ -145,6 +166,7 @@ impl<'a> Course<'a> {
     pub(super) fn fastest(&self) -> f64 {
         match (&self.source, self.known.first()) {
             (Source::Route(route), _) => route.speed,
+            (Source::Recorded(..) | Source::Carried(..), _) => f64::INFINITY,
             (Source::Flight(flight), _)
                 if flight.1.ball().properties().acceleration != Vec2::ZERO
                     || flight.1.ball().state().spin.is_some()
@@ -179,67 +201,65 @@ impl<'a> Course<'a> {
                     jumps: false,
                 });
             }
-            Source::Flight(flight) => {
-                let (context, solo) = &mut **flight;
-                let first = self.known.len();
-                while self.known.last().is_none_or(|last| last.end < reached + LONGEST_JOIN)
-                    && self.steps < MOST_STEPS
-                {
-                    let began = f64::from(self.steps) * context.dt;
-                    self.steps += 1;
-                    let is_known = began + context.dt <= reached;
-                    solo.set_traced(!is_known);
-                    solo.step(context);
-                    let legs = solo.legs();
-                    // A target that leaves play can be met only until then.
-                    let leaves =
-                        |it: &&Event| matches!(it.kind, EventKind::Captured | EventKind::Spent(_));
-                    let last = solo.events().iter().find(leaves).map(|event| event.time);
-                    let legs =
-                        &legs[..legs.partition_point(|it| last.is_none_or(|last| it.start < last))];
-                    let ends = legs
-                        .iter()
-                        .skip(1)
-                        .map(|leg| leg.start)
-                        .chain([last.unwrap_or(context.dt)]);
-                    for (leg, end) in
-                        legs.iter().zip(ends).filter(|&(_, end)| began + end > reached)
-                    {
-                        let start = (began + leg.start).max(reached);
-                        let stretch = Stretch {
-                            start,
-                            end: began + end,
-                            path: leg.path.after(start - began - leg.start),
-                            jumps: leg.jumps,
-                        };
-                        let is_new = self.known.len() == first;
-                        match self.known.last_mut() {
-                            Some(last)
-                                if !is_new && leg.start == 0.0 && continues(last, &stretch) =>
-                            {
-                                last.end = stretch.end
-                            }
-                            _ => self.known.push(stretch),
-                        }
+            &mut Source::Recorded(recording, place) => {
+                let steps = [self.steps, self.steps + STEPS_OF_A_READ];
+                let rest = recording.read(place, steps, |stretch| self.known.push(stretch));
+                (self.steps, self.finished, self.is_cut_short) =
+                    (steps[1], rest != Rest::More, rest == Rest::Unknown);
+            }
+            Source::Carried(movers, key, dt) => {
+                self.steps += 1;
+                let span = [reached, f64::from(self.steps) * *dt];
+                match movers.follow(*key, *dt) {
+                    Some((_, Some(motion), _)) => {
+                        self.known.extend(Stretch::of_motion(&motion, span))
                     }
-                    if last.is_some() {
-                        self.finished = true;
-                        return;
-                    } else if !is_known
-                        && !solo.has_changed()
-                        && context.ahead.is_none()
-                        && legs.len() == 1
-                        && legs[0].path.velocity == DVec2::ZERO
-                    {
-                        let start = self.known.last().map_or(0.0, |last| last.end);
-                        return self.known.push(Stretch {
-                            start,
-                            end: f64::INFINITY,
-                            path: legs[0].path,
-                            jumps: false,
-                        });
+                    Some((place, None, is_still)) => {
+                        let end = if is_still { f64::INFINITY } else { span[1] };
+                        self.known.push(Stretch::standing(reached, end, place));
                     }
+                    None => (self.finished, self.is_cut_short) = (true, true),
                 }
+            }
+            Source::Flight(_) => self.fly_on(reached),
+        }
+    }
+
+    fn fly_on(&mut self, reached: f64) {
+        let Source::Flight(flight) = &mut self.source else { return };
+        let ((context, solo), first) = (&mut **flight, self.known.len());
+        while self.known.last().is_none_or(|last| last.end < reached + LONGEST_JOIN)
+            && self.steps < MOST_STEPS
+        {
+            let span = [self.steps, self.steps + 1].map(|steps| f64::from(steps) * context.dt);
+            self.steps += 1;
+            let is_known = span[1] <= reached;
+            solo.set_traced(!is_known);
+            if !solo.step(context) {
+                (self.finished, self.is_cut_short) = (true, true);
+                return;
+            }
+            let (legs, last) = (solo.legs(), solo.events().find(|it| ends_course(it)));
+            let end = last.map_or(span[1], |event| span[0] + event.time);
+            for stretch in Stretch::of_legs(&legs, span).filter_map(|it| it.within([reached, end]))
+            {
+                let open = self.known[first..].last_mut().filter(|_| stretch.start == span[0]);
+                if !open.is_some_and(|last| last.join(&stretch)) {
+                    self.known.push(stretch);
+                }
+            }
+            if last.is_some() {
+                self.finished = true;
+                return;
+            } else if let [leg] = &legs[..]
+                && !(is_known || solo.has_changed())
+                && leg.path.velocity == DVec2::ZERO
+            {
+                return self.known.push(Stretch::standing(
+                    span[1],
+                    f64::INFINITY,
+                    leg.path.position,
+                ));
             }
         }
     }
@@ -250,12 +270,12 @@ impl<'a> Course<'a> {
     fn finish(&mut self, reached: f64) {
         let (Source::Flight(flight), false) = (&mut self.source, self.finished) else { return };
         self.finished = true;
-        let (context, ball) = (&flight.1.context(&flight.0), flight.1.ball().to_ball());
+        let Some(context) = &flight.1.context(&flight.0) else { return };
+        let ball = flight.1.ball().to_ball();
         let mut stepper = Stepper::default();
         let (now, mut body) =
             (f64::from(self.steps) * context.dt, Body::new(Ball { traced: false, ..ball }));
-        let legs = if context.ahead.is_some() { 0 } else { FAR_LEGS };
-        for _ in 0..legs {
+        for _ in 0..FAR_LEGS {
             stepper.journal.events.clear();
             stepper.plan(context, &mut body, FOR_EVER);
             let curved = |event: &Event| matches!(event.kind, EventKind::Impact(impact) if impact.face.is_none());
@@ -282,14 +302,6 @@ impl<'a> Course<'a> {
     }
 }
 
-/// Whether one stretch carries on another, but for rounding.
-fn continues(first: &Stretch, second: &Stretch) -> bool {
-    let velocity = first.path.velocity_at(second.start - first.start);
-    !second.jumps
-        && first.path.acceleration == second.path.acceleration
-        && velocity.distance(second.path.velocity) <= SAME_VELOCITY * velocity.length()
-}
-
 /// Whether a free ball keeps its acceleration for ever.
 fn is_one_parabola(Ball { properties, state, .. }: &Ball) -> bool {
     properties.drag + properties.damping == 0.0
@@ -301,9 +313,6 @@ fn is_one_parabola(Ball { properties, state, .. }: &Ball) -> bool {
 
 /// The ball's free flight up to its first touch, if that is one parabola.
 fn open_leg(context: &StepContext, ball: &Ball) -> Option<Stretch> {
-    if context.ahead.is_some() {
-        return None;
-    }
     let leg = |until: f64| {
         let mut stepper = Stepper::default();
         let mut body = Body::new(Ball { traced: false, ..ball.clone() });

@@ -5,15 +5,18 @@
 
 use core::ops::ControlFlow;
 
+use arrayvec::ArrayVec;
 use bevy_math::{DAffine2, DVec2};
 
 use super::{Aim, Course, LOOKAHEAD, Miss, Pace, Shot};
-use crate::geometry::{Parabola, Polynomial};
+use crate::geometry::{Parabola, Polynomial, direction};
 use crate::tolerance::LIMIT;
 
 /// A best effort is sought at this many times, each this much earlier than the last.
 const SAMPLES: u32 = 24;
 const SAMPLE_RATIO: f64 = 0.7;
+/// Each stretch is searched for this many seconds more, since rounding can put a root between two.
+const OVERLAP: f64 = 1.0e-6;
 
 impl Shot {
     /// How far a bullet is along its aim, from the pivot, `flown` seconds after firing.
@@ -61,6 +64,7 @@ pub(super) fn meetings(
             let _ = timed(shot, course, image, flown).filter(|aim| aim.time < before).map(visit);
             return;
         }
+        Pace::Angle(angle) => return angled(shot, course, (image, angle), before, visit),
     };
     let drag = f64::from(shot.bullet.drag);
     let last = if drag > 0.0 { before.min(shot.delay + speed / drag) } else { before };
@@ -91,10 +95,48 @@ pub(super) fn meetings(
                 return;
             }
         }
-        if stretch.end - shot.delay > shot.max_time || stretch.end.is_infinite() {
+        if stretch.end - shot.delay > shot.max_time
+            || stretch.end > last
+            || stretch.end.is_infinite()
+        {
             return;
         }
         excess_before = excess.at(duration);
+    }
+}
+
+/// The same for a gun of fixed angle, which faces either way. Seen from the ring's centre its bullets stay
+/// on one line, so a shot exists when the target crosses that: a quadratic in time.
+fn angled(
+    shot: &Shot,
+    course: &mut Course,
+    (image, angle): (Option<&DAffine2>, f64),
+    before: f64,
+    mut visit: impl FnMut(Aim) -> ControlFlow<()>,
+) {
+    let (drag, aim) = (f64::from(shot.bullet.drag), direction(angle));
+    let stretches = (0..).map_while(|index| course.stretch(index));
+    let end = before.min(shot.delay + shot.max_time);
+    for stretch in stretches.take_while(|stretch| stretch.start <= end) {
+        let Some(part) = stretch.within([shot.delay, f64::INFINITY]) else { continue };
+        let seen =
+            mapped(part.path, image).relative_to(&shot.centre().after(part.start - shot.delay));
+        let mut aims = ArrayVec::<Aim, 8>::new();
+        for direction in [aim, aim * DVec2::new(-1.0, 1.0)] {
+            let aside = seen.along(direction.perp() * shot.barrel.y, direction.perp());
+            for wait in aside.roots(part.end - part.start + OVERLAP) {
+                let (time, point) = (part.start + wait, part.path.at(wait));
+                let (flown, way) =
+                    (time - shot.delay, seen.at(wait).dot(direction) - shot.barrel.x);
+                let speed = way / flown + 0.5 * drag * flown;
+                let arrives = way > 0.0 && (drag * flown..=f64::from(LIMIT)).contains(&speed);
+                aims.extend(arrives.then_some(Aim { direction, speed, time, point, banks: 0 }));
+            }
+        }
+        aims.sort_by(|a, b| a.time.total_cmp(&b.time));
+        if aims.into_iter().try_for_each(&mut visit).is_break() || stretch.end.is_infinite() {
+            return;
+        }
     }
 }
 
@@ -134,28 +176,35 @@ pub(super) fn point_blank(shot: &Shot, course: &mut Course) -> Option<Aim> {
     found
 }
 
-/// The last meeting of a falling bullet's flight.
-pub(super) fn lob(shot: &Shot, course: &mut Course) -> Option<Aim> {
+pub(super) fn first(shot: &Shot, course: &mut Course) -> Option<Aim> {
     let mut first = None;
     meetings(shot, course, None, f64::INFINITY, |aim| {
         first = Some(aim);
         ControlFlow::Break(())
     });
-    let (first, pull) = (first?, shot.bullet.acceleration.as_dvec2().length());
-    // The course need not be followed for long after a bullet fired straight up has come down.
-    let airborne = 2.0 * (first.speed + shot.inherited.length()) / pull + (first.time - shot.delay);
-    let is_steady = course.stretch(0).is_some_and(|stretch| stretch.end.is_infinite());
-    let mut last = first;
-    meetings(
-        shot,
-        course,
-        None,
-        if is_steady { f64::INFINITY } else { first.time + 2.0 * airborne },
-        |aim| {
-            last = aim;
-            ControlFlow::Continue(())
-        },
-    );
+    first
+}
+
+/// The time after which no more meetings are sought, given the first. A course need not be followed for
+/// long after that, and after a bullet that is fired straight up has come down.
+pub(super) fn last_chance(shot: &Shot, course: &mut Course, first: &Aim) -> f64 {
+    if course.stretch(0).is_some_and(|stretch| stretch.end.is_infinite()) {
+        return f64::INFINITY;
+    }
+    let pull = shot.bullet.acceleration.as_dvec2().length();
+    let airborne =
+        if shot.falls() { 2.0 * (first.speed + shot.inherited.length()) / pull } else { 0.0 };
+    first.time + 2.0 * (airborne + first.time - shot.delay)
+}
+
+/// The last meeting of a falling bullet's flight.
+pub(super) fn lob(shot: &Shot, course: &mut Course) -> Option<Aim> {
+    let mut last = first(shot, course)?;
+    let before = last_chance(shot, course, &last);
+    meetings(shot, course, None, before, |aim| {
+        last = aim;
+        ControlFlow::Continue(())
+    });
     Some(last)
 }
 
@@ -164,7 +213,7 @@ pub(super) fn closest_approach(shot: &Shot, course: &mut Course) -> (Aim, Miss) 
     let drag = f64::from(shot.bullet.drag);
     let (speed, longest) = match shot.pace {
         Pace::Speed(speed) => (speed, (speed / drag).min(shot.max_time)),
-        Pace::FlightTime(_) => (0.0, 0.0),
+        Pace::FlightTime(_) | Pace::Angle(_) => (0.0, 0.0),
     };
     let index = course.index_at(shot.delay);
     let stretch = course.stretch(index);

@@ -78,7 +78,8 @@ pub(super) fn free_shots(
     course: &mut Course,
 ) -> Vec<Aim> {
     // A bullet in orbit passes for ever, and those that walls stop are sought among walls.
-    let wants_all = shot.high || (shot.banks.is_some() && !shot.is_attracted(&trials.context));
+    let may_be_stopped = shot.banks.is_some() && !trials.context.walls.is_empty();
+    let wants_all = shot.high || (may_be_stopped && !shot.is_attracted(&trials.context));
     let mut fan = Fan::new(shot, speed, trials, course, false);
     fan.found.extend(direct::point_blank(shot, fan.course));
     fan.widen(LOOKAHEAD, wants_all, |found| found.iter().any(|aim| shot.allows(aim)));

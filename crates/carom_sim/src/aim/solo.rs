@@ -7,68 +7,133 @@ use crate::body::{Ball, BallKind};
 use crate::context::{Damage, StepContext};
 use crate::event::{Event, Leg};
 use crate::geometry::Parabola;
+use crate::simulation::Simulation;
 use crate::step::{BallId, BallRef, Balls, Outcome};
 
+/// A world is followed until the steps of its balls that are awake, and of its drives, add up to this.
+pub(super) const MOST_WORK: usize = 1 << 17;
+
+#[expect(
+    clippy::large_enum_variant,
+    reason = "most of each is its balls, and a trial has only one"
+)]
+enum World {
+    /// Among the walls of a context, which stand still, and with the hits that those have taken.
+    Still(Balls, Damage),
+    /// With the drives, and the balls that carry or stop walls.
+    Moving(Simulation),
+}
+
 pub(super) struct Solo {
-    balls: Balls,
+    world: World,
     id: BallId,
-    damage: Damage,
     /// The steps from now until its next one.
     steps: u32,
+    has_changed: bool,
 }
 
 impl Solo {
-    pub fn new(mut ball: Ball, steps: u32) -> Self {
-        // With no other ball to meet, every kind flies as a ghost does, which costs least.
-        (ball.properties.kind, ball.properties.reports_touches) = (BallKind::Ghost, false);
+    /// Among walls that stand still. Its first step is the one after `steps`.
+    pub fn new(ball: Ball, steps: u32) -> Self {
         let mut balls = Balls::default();
-        Self { id: balls.insert(ball), balls, damage: Damage::default(), steps }
+        let id = balls.insert(alone(ball));
+        Self { id, world: World::Still(balls, Damage::default()), steps, has_changed: true }
     }
 
-    pub fn ball(&self) -> BallRef<'_> {
-        self.balls.at(self.id)
-    }
-
-    /// `context`, less the walls that this ball has broken.
-    pub fn context<'a>(&'a self, context: &StepContext<'a>) -> StepContext<'a> {
-        StepContext { damage: Some(&self.damage), ..*context }
-    }
-
-    /// Whether the steps from now on record their legs.
-    pub fn set_traced(&mut self, traced: bool) {
-        self.balls.set_traced(self.id, traced);
+    /// In a world that moves on, for at most `seconds` from now. `None` if the steps before its first
+    /// are too many.
+    pub fn in_world(mut world: Simulation, ball: Ball, steps: u32, seconds: f64) -> Option<Self> {
+        world.leave_out_far_walls(seconds);
+        (steps as usize * world.balls.len().max(1) <= MOST_WORK).then_some(())?;
+        (0..steps).for_each(|_| _ = world.step());
+        let id = world.balls.insert(Ball { traced: true, ..alone(ball) });
+        Some(Self { id, world: World::Moving(world), steps, has_changed: true })
     }
 
     #[inline]
-    pub fn step(&mut self, context: &StepContext) {
-        let context = StepContext { damage: Some(&self.damage), ..*context };
-        context.after(self.steps, |context| self.balls.step(context));
+    fn balls(&self) -> &Balls {
+        match &self.world {
+            World::Still(balls, _) | World::Moving(Simulation { balls, .. }) => balls,
+        }
+    }
+
+    pub fn ball(&self) -> BallRef<'_> {
+        self.balls().at(self.id)
+    }
+
+    /// `context`, less the walls that this ball has broken. `None` if the walls move.
+    pub fn context<'a>(&'a self, context: &StepContext<'a>) -> Option<StepContext<'a>> {
+        let World::Still(_, damage) = &self.world else { return None };
+        Some(StepContext { damage: Some(damage), ..*context })
+    }
+
+    /// Whether the steps from now on must record their legs.
+    pub fn set_traced(&mut self, traced: bool) {
+        if let World::Still(balls, _) = &mut self.world {
+            balls.set_traced(self.id, traced);
+        }
+    }
+
+    /// False if its world has too many balls to be followed any further.
+    #[inline]
+    pub fn step(&mut self, context: &StepContext) -> bool {
+        self.has_changed = match &mut self.world {
+            World::Still(balls, damage) => {
+                let start = context.start_after(self.steps.into());
+                balls.step(&StepContext { damage: Some(damage), start, ..*context });
+                balls.journal().add_damage_to(damage);
+                balls.has_changed()
+            }
+            World::Moving(world) if self.steps as usize * world.balls.len() > MOST_WORK => {
+                return false;
+            }
+            World::Moving(world) => world.step(),
+        };
         self.steps = self.steps.saturating_add(1);
-        self.balls.journal().add_damage_to(&mut self.damage);
+        true
     }
 
     /// Whether the last step came near no wall.
     pub fn was_quiet(&self) -> bool {
-        self.balls.was_quiet()
+        self.balls().was_quiet()
     }
 
+    /// Whether anything happened in its world, in the last step.
     pub fn has_changed(&self) -> bool {
-        self.balls.has_changed()
+        self.has_changed
     }
 
-    pub fn events(&self) -> &[Event] {
-        &self.balls.journal().events
+    pub fn has_met_breakable(&self) -> bool {
+        self.balls().has_met_breakable()
     }
 
-    /// Those of its last step, if that was traced. A ball that slept has one, on which it stands still.
+    /// Its own events in the last step.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        let key = self.ball().key();
+        self.balls().journal().events.iter().filter(move |event| event.ball == key)
+    }
+
+    /// Those of its last step, if that was traced.
     pub fn legs(&self) -> SmallVec<[Leg; 2]> {
-        let (ball, legs) = (self.ball(), self.balls.legs(self.id));
-        if ball.outcome() != Outcome::Skipped {
-            return legs.into();
+        legs_of(self.balls(), self.id)
+    }
+}
+
+/// With no other ball to meet, every kind flies as a ghost does, which costs least.
+fn alone(mut ball: Ball) -> Ball {
+    (ball.properties.kind, ball.properties.reports_touches) = (BallKind::Ghost, false);
+    ball
+}
+
+/// The legs of a traced ball, from the start of the last step. It stood still for as long as it slept.
+pub(super) fn legs_of(balls: &Balls, id: BallId) -> SmallVec<[Leg; 2]> {
+    let (ball, legs) = (balls.at(id), balls.legs(id));
+    let still = |place: DVec2| Leg::free(ball.key(), Parabola::straight(place, DVec2::ZERO));
+    match legs.first() {
+        _ if ball.outcome() == Outcome::Skipped => smallvec![still(ball.position().as_dvec2())],
+        Some(first) if first.start > 0.0 => {
+            [still(first.path.position)].into_iter().chain(legs.iter().copied()).collect()
         }
-        smallvec![Leg::free(
-            ball.key(),
-            Parabola::straight(ball.position().as_dvec2(), DVec2::ZERO)
-        )]
+        _ => legs.into(),
     }
 }

@@ -1,11 +1,17 @@
 //! The commonest shot: a straight bullet, fired now, at a target on a straight line.
 
+use core::ops::ControlFlow;
+
 use bevy_math::DVec2;
 use carom_math::precise::earliest_meeting;
 
 use super::{Aim, Course, Pace, Shot};
-use crate::body::SpeedRule;
+use crate::body::{Limits, SpeedRule};
+use crate::context::StepContext;
+use crate::query::Ray;
 use crate::tolerance::{LIMIT, magnitude};
+use crate::walls::{WallProperties, WallSet};
+use crate::{Key, Layers};
 
 /// A flight shorter than this share of the range has too few digits to give a direction.
 const SHORTEST_FLIGHT: f64 = 1.0e-9;
@@ -21,20 +27,76 @@ pub fn straight_shot(muzzle: DVec2, speed: f64, target: DVec2, velocity: DVec2) 
     .then_some(Aim { direction, speed, time, point, banks: 0 })
 }
 
+/// Whether a bullet that flies straight from a muzzle certainly meets no wall but its target's, and nothing
+/// that bends it, until an aim's point. If not, only a trial flight can tell.
+#[inline]
+pub fn is_line_clear(
+    context: &StepContext,
+    bullet: (f64, Layers),
+    muzzle: DVec2,
+    aim: &Aim,
+    target: Key,
+) -> bool {
+    let (walls, (radius, layers)) = (context.walls, bullet);
+    if walls.is_empty() {
+        return true;
+    }
+    let acts = |wall: &WallProperties| {
+        wall.layers.meet(layers)
+            && wall.key != target
+            && (wall.sensor.is_none() || wall.effect.is_some())
+    };
+    let is_in_zone = || {
+        let near = |set: &WallSet| {
+            set.try_solids_near(true, muzzle, |wall| {
+                if acts(&wall.properties) {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })
+        };
+        walls.sets().into_iter().any(|set| near(set).is_break())
+    };
+    let (direction, length) = (aim.point - muzzle).normalize_and_length();
+    walls.wells().is_empty()
+        && walls.nearest_hit_by_label(&Ray::new(muzzle, direction, length, radius), &acts).is_none()
+        && !(walls.have_effects() && is_in_zone())
+        && context.ahead.is_none_or(|ahead| ahead.is_clear([muzzle, aim.point], radius, aim.time))
+}
+
 impl Shot {
+    /// Whether a shot that would meet its target in the open is seen to do so with no trial.
     #[inline]
-    pub(super) fn straight_shot(&self, course: &mut Course) -> Option<Aim> {
+    pub(super) fn is_plainly_clear(&self, context: &StepContext, aim: &Aim) -> bool {
+        let is_limited = |limits: Limits| limits.pierces.is_some() || limits.range.is_finite();
+        if self.least_banks > 0 || self.minds_balls() || self.limits.is_some_and(is_limited) {
+            return false;
+        } else if self.banks.is_none() || context.walls.is_empty() {
+            return true;
+        }
+        // From the pivot, since a barrel must not reach through a wall.
+        let is_straight = self.is_ring() && !self.falls() && self.barrel.y == 0.0;
+        let bullet = (self.bullet.radius.into(), self.bullet.layers);
+        is_straight
+            && (self.inherited == DVec2::ZERO || self.barrel.x == 0.0)
+            && is_line_clear(context, bullet, self.origin(), aim, self.target)
+    }
+
+    #[inline]
+    pub(super) fn straight_shot(&self, context: &StepContext, course: &mut Course) -> Option<Aim> {
         let Pace::Speed(speed) = self.pace else { return None };
         let is_straight =
             !self.falls() && self.bullet.drag == 0.0 && self.bullet.speed == SpeedRule::Free;
         let is_bare =
             self.barrel == DVec2::ZERO && self.inherited == DVec2::ZERO && self.delay == 0.0;
-        if !(is_straight && is_bare) || self.needs_trial() || self.is_slowed() {
+        if !(is_straight && is_bare) || self.is_slowed() {
             return None;
         }
         let path = course.stretch(0).filter(|stretch| stretch.end.is_infinite())?.path;
         let aim = straight_shot(self.pivot, speed, path.position, path.velocity)?;
-        (path.is_straight() && self.allows(&aim)).then_some(aim)
+        (path.is_straight() && self.allows(&aim) && self.is_plainly_clear(context, &aim))
+            .then_some(aim)
     }
 }
 

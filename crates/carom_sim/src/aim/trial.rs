@@ -1,24 +1,26 @@
 //! Trial flights of a bullet, and the budget that pays for a search.
 
+use arrayvec::ArrayVec;
 use bevy_math::{DVec2, Quat};
 
+use super::clearance::{Bystanders, Way};
 use super::solo::Solo;
-use super::{Aim, Bystanders, Course, Shot, aimed_spin, direct};
-use crate::body::{Ball, BallKind, Body, Properties, Spin, State};
+use super::{Aim, Shot, aimed_spin};
+use crate::body::{Ball, BallKind, Body, Properties, SpentBy, Spin, State};
 use crate::context::StepContext;
 use crate::event::{Event, EventKind, Leg};
 use crate::geometry::{Parabola, angle_between};
 use crate::motion;
 use crate::stepper::Stepper;
-use crate::tolerance::{LIMIT, ROUNDING, magnitude};
+use crate::tolerance::{ROUNDING, magnitude};
 use crate::walls::{WallSet, Walls};
 
 /// The budget's unit is one test of a wall against a beam of mirror images. A leg costs this many.
 pub(super) const LEG_WORK: u64 = 12;
 /// A longer flight is confirmed in one sweep, not step by step.
 const MOST_STEPS: f64 = 8192.0;
-/// Corrections to a shot of fixed flight time that has no closed form.
-const CORRECTIONS: u32 = 96;
+/// Where so many shots that walls stop would land is kept.
+const MOST_LANDINGS: usize = 4;
 
 /// Where a force is no constant, a trial's legs differ from the steps', by this share of the way.
 const CURVE_DRIFT: f64 = 2.0e-5;
@@ -55,6 +57,17 @@ fn turn_of(event: &Event, began: f64) -> Option<Turn> {
     }
 }
 
+/// Where a wall stopped a shot that would otherwise have met its target.
+#[derive(Clone, Copy)]
+pub(super) struct Landing {
+    pub aim: Aim,
+    /// The same shot, as far as that impact.
+    pub landed: Aim,
+    /// The place on the wall, and its normal.
+    pub point: DVec2,
+    pub normal: DVec2,
+}
+
 #[inline]
 fn afford(left: &mut u64, spent: &mut bool, work: u64) -> bool {
     *spent |= work > *left;
@@ -67,9 +80,13 @@ fn banks(turns: &[Turn]) -> usize {
 }
 
 pub(super) struct Trials<'a> {
-    shot: &'a Shot,
-    bystanders: &'a Bystanders,
-    pub met_bystander: bool,
+    pub shot: &'a Shot,
+    bystanders: Bystanders<'a>,
+    /// What has become of the shots that were not confirmed.
+    pub met_obstacle: bool,
+    pub met_zone: bool,
+    pub was_unforeseen: bool,
+    pub landings: ArrayVec<Landing, MOST_LANDINGS>,
     pub context: StepContext<'a>,
     /// The legs of the last [`Self::fly`].
     pub legs: Vec<Leg>,
@@ -82,13 +99,16 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(shot: &'a Shot, context: &StepContext<'a>, bystanders: &'a Bystanders) -> Self {
+    pub fn new(shot: &'a Shot, context: &StepContext<'a>, bystanders: Bystanders<'a>) -> Self {
         let (context, mut open) = (StepContext { frozen: true, ..*context }, WallSet::default());
-        open.set_wells(context.walls.wells().iter().copied());
+        open.set_wells(context.walls.wells().iter().cloned());
         Self {
             shot,
             bystanders,
-            met_bystander: false,
+            met_obstacle: false,
+            met_zone: false,
+            was_unforeseen: false,
+            landings: ArrayVec::new(),
             context,
             legs: Vec::new(),
             turns: Vec::new(),
@@ -196,7 +216,7 @@ impl<'a> Trials<'a> {
         began + body.flight.time
     }
 
-    fn position_at(&self, time: f64) -> Option<DVec2> {
+    pub fn position_at(&self, time: f64) -> Option<DVec2> {
         let leg = self.legs.iter().rfind(|leg| leg.start <= time)?;
         Some(leg.path.at(time - leg.start))
     }
@@ -205,120 +225,127 @@ impl<'a> Trials<'a> {
     pub fn confirm(&mut self, aim: Aim) -> Option<Aim> {
         let (shot, flown) = (self.shot, aim.time - self.shot.delay);
         if shot.banks.is_some() && self.bystanders.is_muzzled(shot, &self.context, &aim) {
+            self.met_obstacle = true;
             return None;
         }
-        let aim = self.arrives(aim).filter(|aim| aim.banks >= shot.least_banks)?;
-        if shot.avoids != [false; 2] {
+        let (aim, pierces) = self.arrives(aim).filter(|it| it.0.banks >= shot.least_banks)?;
+        if shot.minds_balls() {
             self.fly((aim.direction, aim.speed), flown, shot.banks.is_some(), |_| false);
-            if self.bystanders.are_struck(shot, &self.context, &self.legs, flown) {
-                self.met_bystander = true;
-                return None;
+            match self.bystanders.way((shot, &self.context), &self.legs, (flown, pierces)) {
+                Way::Clear => return Some(aim),
+                Way::Barred => self.met_obstacle = true,
+                Way::Unknown => self.was_unforeseen = true,
             }
+            return None;
         }
         Some(aim)
     }
 
-    fn arrives(&mut self, aim: Aim) -> Option<Aim> {
-        let (flown, dt) = (aim.time - self.shot.delay, self.context.dt);
-        let (steps, allowed) = ((flown / dt).floor(), self.shot.banks.unwrap_or(0) as usize);
+    /// A bullet to fly step by step, among the walls that it heeds.
+    fn solo(&self, aim: &Aim) -> Option<Solo> {
+        let (mut bullet, first) = (self.bullet(aim.direction, aim.speed), self.first_step());
+        let Some(world) = self.shot.banks.and_then(|_| self.bystanders.0.world()) else {
+            return Some(Solo::new(bullet, first));
+        };
+        if world.holds(bullet.key) {
+            bullet.key = self.shot.nobody;
+        }
+        Solo::in_world(world.clone(), bullet, first, aim.time + 2.0 * self.context.dt)
+    }
+
+    /// How far rounding, and the steps, may take a bullet from where it was solved to be.
+    fn drift(&self, aim: &Aim) -> f64 {
+        let (flown, walls) = (aim.time - self.shot.delay, self.context.walls);
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
-        let walls = self.context.walls;
         let is_curved =
             self.shot.bullet.damping > 0.0 || walls.have_effects() || !walls.wells().is_empty();
-        let drift = size
-            * (ROUNDING * (16.0 + 0.25 * steps.min(MOST_STEPS))
-                + if is_curved { CURVE_DRIFT } else { 0.0 });
-        let among_walls = self.shot.banks.is_some();
-        // A target that lies against a wall is met just as the bullet touches that wall.
-        let arrived = |event: &Event, began: f64| {
-            let left = flown - began - event.time;
-            left <= 0.0 || (left < dt && event.position.as_dvec2().distance(aim.point) <= drift)
-        };
+        let steps = (flown / self.context.dt).floor().min(MOST_STEPS);
+        size * (ROUNDING * (16.0 + 0.25 * steps) + if is_curved { CURVE_DRIFT } else { 0.0 })
+    }
+
+    /// The same among the walls alone, with the pierces that are left at its end.
+    fn arrives(&mut self, aim: Aim) -> Option<(Aim, Option<u32>)> {
+        let (shot, flown, dt) = (self.shot, aim.time - self.shot.delay, self.context.dt);
+        let (steps, drift) = ((flown / dt).floor(), self.drift(&aim));
+        let mut pierces = shot.limits.and_then(|limits| limits.pierces);
         let arrival = if steps > MOST_STEPS {
-            let ended = self.fly((aim.direction, aim.speed), flown, among_walls, |_| false);
-            self.position_at(ended)?
+            let ended =
+                self.fly((aim.direction, aim.speed), flown, shot.banks.is_some(), |_| false);
+            self.position_at(ended)
         } else {
-            let (nothing, wells) = (WallSet::default(), self.open.clone());
-            let walls = if among_walls { walls } else { Walls { fixed: &nothing, moving: &wells } };
-            let ahead = self.context.ahead.filter(|_| among_walls);
-            let context = StepContext { walls, ahead, ..self.context };
-            let mut solo = Solo::new(self.bullet(aim.direction, aim.speed), self.first_step());
-            self.turns.clear();
-            for step in 0..=steps as u32 {
-                let is_last = f64::from(step) == steps;
-                solo.set_traced(is_last);
-                solo.step(&context);
-                if solo.was_quiet() && !is_last {
-                    self.afford(LEG_WORK / 2);
-                    continue;
+            self.step_through(&aim, (steps as u32, drift), &mut pierces)
+        };
+        let (straight, banks) = (self.turns.iter().all(|it| it.face.is_some()), banks(&self.turns));
+        self.met_obstacle |= !self.turns.is_empty();
+        (straight
+            && banks <= shot.banks.unwrap_or(0) as usize
+            && arrival?.distance(aim.point) <= drift)
+            .then_some((Aim { banks: banks as u32, ..aim }, pierces))
+    }
+
+    /// Flies a shot as the game will, and notes its turns. Returns where it is at its time, unless it has
+    /// failed before.
+    fn step_through(
+        &mut self,
+        aim: &Aim,
+        (steps, drift): (u32, f64),
+        pierces: &mut Option<u32>,
+    ) -> Option<DVec2> {
+        let (shot, flown, dt) = (self.shot, aim.time - self.shot.delay, self.context.dt);
+        let (nothing, wells) =
+            (WallSet::default(), shot.banks.is_none().then(|| self.open.clone()));
+        let open = wells.as_ref().map(|moving| Walls { fixed: &nothing, moving });
+        let context = StepContext { walls: open.unwrap_or(self.context.walls), ..self.context };
+        self.turns.clear();
+        let mut solo = self.solo(aim);
+        for step in 0..=steps {
+            solo.iter_mut().for_each(|solo| solo.set_traced(step == steps));
+            let Some(solo) = solo.as_mut().and_then(|solo| solo.step(&context).then_some(solo))
+            else {
+                self.was_unforeseen = true;
+                return None;
+            };
+            self.afford(if solo.was_quiet() && step < steps { LEG_WORK / 2 } else { 8 * LEG_WORK });
+            let began = f64::from(step) * dt;
+            for event in solo.events().take_while(|event| began + event.time < flown) {
+                // A target that lies against a wall is met just as the bullet touches that wall.
+                let is_there = flown - began - event.time < dt
+                    && event.position.as_dvec2().distance(aim.point) <= drift;
+                let meets = matches!(event.kind, EventKind::Impact(_) | EventKind::Hit { .. });
+                if is_there || (meets && self.bystanders.is_part(event.other, shot.target)) {
+                    return Some(aim.point);
                 }
-                let began = f64::from(step) * dt;
-                let events = solo.events().iter();
-                self.turns.extend(
-                    events.filter(|it| !arrived(it, began)).filter_map(|it| turn_of(it, began)),
-                );
-                self.afford(8 * LEG_WORK);
-                if banks(&self.turns) > allowed {
+                self.note(aim, event, began, pierces);
+                if banks(&self.turns) > shot.banks.unwrap_or(0) as usize {
                     return None;
                 }
             }
-            solo.legs()[..].clone_into(&mut self.legs);
-            self.position_at((flown - steps * dt).max(0.0))?
-        };
-        let straight = self.turns.iter().all(|turn| turn.face.is_some());
-        (straight && banks(&self.turns) <= allowed && arrival.distance(aim.point) <= drift)
-            .then_some(Aim { banks: banks(&self.turns) as u32, ..aim })
-    }
-
-    /// A shot of fixed flight time whose bullets are on no ring. It starts from the ring's answer,
-    /// and then from each side of that, since a barrel or a stop can lead corrections astray.
-    pub fn timed_shot(
-        &mut self,
-        flown: f64,
-        course: &mut Course,
-        among_walls: bool,
-    ) -> Option<Aim> {
-        let bullet = Properties { drag: 0.0, damping: 0.0, ..self.shot.bullet };
-        let ideal = Shot { bullet, spin: None, barrel: DVec2::ZERO, ..*self.shot };
-        let first = direct::timed(&ideal, course, None, flown)?;
-        let slack = self.shot.barrel.length() / flown + f64::from(self.shot.bullet.drag) * flown;
-        [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter().find_map(|side| {
-            self.corrected(
-                first,
-                first.direction * first.speed + side * slack,
-                (flown, among_walls),
-            )
-        })
-    }
-
-    /// Corrects a velocity by what each flight misses, until it arrives where `aim` says.
-    fn corrected(
-        &mut self,
-        mut aim: Aim,
-        mut velocity: DVec2,
-        (flown, among_walls): (f64, bool),
-    ) -> Option<Aim> {
-        let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
-        let (mut gain, mut last_miss) = (1.0, DVec2::ZERO);
-        for _ in 0..CORRECTIONS {
-            (aim.direction, aim.speed) = (velocity.normalize_or(aim.direction), velocity.length());
-            let ended = self.fly((aim.direction, aim.speed), flown, among_walls, |_| false);
-            let miss = aim.point - self.position_at(ended)?;
-            if self.spent || aim.speed > f64::from(LIMIT) {
-                return None;
-            } else if miss.length() <= ROUNDING * size {
-                return Some(aim);
-            }
-            // The share of the last miss that is left: negative if the correction overshot.
-            let left = miss.dot(last_miss) / last_miss.length_squared();
-            if left < -0.5 || (left.is_finite() && miss.length() >= last_miss.length()) {
-                gain *= 0.5;
-            } else if left > 0.6 {
-                gain *= 1.5;
-            }
-            last_miss = miss;
-            velocity += miss * (gain / ended.max(0.25 * flown));
         }
-        None
+        solo?.legs()[..].clone_into(&mut self.legs);
+        self.position_at((flown - f64::from(steps) * dt).max(0.0))
+    }
+
+    /// Takes in an event of a step that `began` so long after the shot was fired.
+    fn note(&mut self, aim: &Aim, event: &Event, began: f64, pierces: &mut Option<u32>) {
+        let (before, turn) = (banks(&self.turns) as u32, turn_of(event, began));
+        self.turns.extend(turn);
+        match event.kind {
+            EventKind::Impact(impact)
+                if turn.is_some() && before == self.shot.banks.unwrap_or(0) =>
+            {
+                let (time, point) =
+                    (self.shot.delay + began + event.time, event.position.as_dvec2());
+                let landed = Aim { time, point, banks: before, ..*aim };
+                let [point, normal] = [impact.point, impact.normal].map(|it| it.as_dvec2());
+                let _ = self.landings.try_push(Landing { aim: *aim, landed, point, normal });
+            }
+            EventKind::Hit { is_pierce: true } => *pierces = pierces.map(|it| it.saturating_sub(1)),
+            EventKind::Spent(SpentBy::Bounces | SpentBy::Pierces) => self.met_obstacle = true,
+            EventKind::Entered | EventKind::Teleported { .. } => {
+                let wall = self.context.walls.find(event.other);
+                self.met_zone |= wall.is_some_and(|(wall, _)| wall.properties.effect.is_some());
+            }
+            _ => {}
+        }
     }
 }

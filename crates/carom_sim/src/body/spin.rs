@@ -104,17 +104,25 @@ impl Spin {
     /// That of walls, which a ball on a cloth does not have.
     #[inline]
     pub(crate) fn rolling_resistance(&self) -> f64 {
-        if self.properties.cloth.is_some() {
-            0.0
-        } else {
-            self.properties.rolling_resistance.into()
-        }
+        if self.cloth().is_some() { 0.0 } else { self.properties.rolling_resistance.into() }
     }
 
-    /// The cloth where it is, if the world has one.
+    /// The cloth where it is: a zone's, or else the world's.
     #[inline]
     pub(crate) fn cloth(&self) -> Option<&Cloth> {
-        self.properties.cloth.as_ref().map(|own| self.leg.cloth.as_ref().unwrap_or(own))
+        self.leg.cloth.as_ref().or(self.properties.cloth.as_ref())
+    }
+
+    /// Puts it on a zone's cloth, or takes it off. Off any cloth, its roll is put by and acts on nothing.
+    #[inline]
+    pub(crate) fn set_cloth(&mut self, zone: Option<Cloth>) {
+        let table = self.properties.cloth;
+        if table.is_none() && zone.is_some() != self.leg.cloth.is_some() {
+            self.velocity = self.of_rim(self.leg.rim);
+            let roll = zone.map_or(DVec3::ZERO, |_| self.velocity.as_dvec3() * self.leg.radius);
+            self.leg.rim = roll.with_z(self.leg.rim.z);
+        }
+        self.leg.cloth = zone.map(|zone| zone.on(table));
     }
 
     /// Takes it through a portal that turns vectors by `map`. A mirror reverses a spin.
@@ -151,7 +159,7 @@ impl Spin {
     pub(crate) fn of_rim(&self, rim: DVec3) -> Vec3 {
         let most = f64::from(LIMIT);
         let spin = (rim / self.leg.radius).clamp(DVec3::splat(-most), DVec3::splat(most)).as_vec3();
-        if self.properties.cloth.is_some() { spin } else { self.velocity.with_z(spin.z) }
+        if self.cloth().is_some() { spin } else { self.velocity.with_z(spin.z) }
     }
 
     #[inline]

@@ -34,7 +34,7 @@ impl<'a> WallView<'a> {
     pub fn role(self, body: &Body, wall: &Wall) -> Role {
         let key = wall.properties.key;
         let is = |relation: Relation| body.state.is_linked(key, relation);
-        if !body.properties.layers.meet(wall.properties.layers)
+        if !body.properties.layers.meet(wall.properties.layers_for(body.state.limits.is_some()))
             || key == body.key
             || self.is_broken(wall)
             || body.scratch.is_out

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DAffine2, DMat2, DVec2};
+use bevy_math::{DAffine2, DMat2, DVec2, Vec2};
 use bevy_platform::collections::HashMap;
 use smallvec::SmallVec;
 
@@ -17,7 +17,7 @@ use crate::context::Damage;
 use crate::fault::Fault;
 use crate::geometry::{Parabola, direction};
 use crate::pose::{self, Hierarchy, Node, lineage};
-use crate::walls::{Motion, Phase, Phases, Walls};
+use crate::walls::{Motion, Phase, Phases, Walls, Well};
 
 /// The radians that a parent may turn while one parabola stands in for its child's way round.
 const LONGEST_ARC: f64 = 0.05;
@@ -132,6 +132,26 @@ pub fn sweep(
         last.map_or_else(|| pose::of(&Before(nodes, movements), key).and_then(pose::solid), Ok)?;
     let pivot = if deepest == key { to.translation } else { node.position(nodes)? };
     Ok((to, Motion::driven([from, to], pivot, phases(&movements[&deepest], &parents, dt), dt)))
+}
+
+/// Takes an attractor through this step, as [`sweep`] does a wall. If a ball carries it, it goes on with
+/// that one's `velocity`.
+pub fn sweep_well(
+    well: &mut Well,
+    (driver, velocity): (Option<&Driver>, Option<Vec2>),
+    (nodes, movements): (&impl Hierarchy, &Movements),
+    dt: f64,
+) {
+    let Ok(pose) = pose::of(nodes, well.key) else { return };
+    let (to, motion) = match velocity {
+        Some(velocity) => {
+            let from = DAffine2::from_translation(pose.translation);
+            let to = DAffine2::from_translation(pose.translation + velocity.as_dvec2() * dt);
+            (to, Motion::steady(from, to, dt))
+        }
+        None => sweep(well.key, driver, (nodes, movements), dt).unwrap_or((pose, None)),
+    };
+    (well.centre, well.motion) = (to.translation, motion.map(Arc::new));
 }
 
 /// The motion of a movement's origin, and its angle, in the world. Each of its `parents`, from its own

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy_math::DVec2;
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 
@@ -14,9 +15,10 @@ use crate::Key;
 use crate::body::BallKind;
 use crate::context::Damage;
 use crate::fault::Fault;
+use crate::geometry::Bounds;
 use crate::pose::{self, Hierarchy, Node, lineage};
-use crate::step::{BallId, Balls};
-use crate::walls::{WallSet, Walls, Well};
+use crate::step::{BallId, BallRef, Balls};
+use crate::walls::{Motion, WallSet, Walls, Well};
 
 #[derive(Clone, Default)]
 pub struct Movers {
@@ -42,18 +44,56 @@ impl Movers {
         driver_of: impl Fn(Key) -> Driver,
     ) -> Self {
         let moving = walls.moving;
-        let mut movers =
+        let movers =
             Self { set: Arc::new(moving.clone()), wells: walls.wells().into(), ..Self::default() };
-        for key in moving.keys().chain(walls.wells().iter().map(|well| well.key)) {
+        let keys = moving.keys().chain(walls.wells().iter().map(|well| well.key));
+        movers.with_lineages(keys, world, driver_of)
+    }
+
+    /// Copies only what places one thing, to [follow](Self::follow) it.
+    pub fn carrying(
+        key: Key,
+        world: &(impl Hierarchy + ?Sized),
+        driver_of: impl Fn(Key) -> Driver,
+    ) -> Self {
+        Self::default().with_lineages([key].into_iter(), world, driver_of)
+    }
+
+    fn with_lineages(
+        mut self,
+        keys: impl Iterator<Item = Key>,
+        world: &(impl Hierarchy + ?Sized),
+        driver_of: impl Fn(Key) -> Driver,
+    ) -> Self {
+        for key in keys {
             for (key, node) in lineage(world, key) {
-                if movers.nodes.insert(key, node).is_some() {
+                if self.nodes.insert(key, node).is_some() {
                     break;
                 }
-                movers.drivers.insert(key, driver_of(key));
+                self.drivers.insert(key, driver_of(key));
             }
         }
-        movers.bodies = KinematicBody::all(&movers.set, &movers.nodes, &movers.drivers, 0);
-        movers
+        self.bodies = KinematicBody::all(&self.set, &self.nodes, &self.drivers, 0);
+        self
+    }
+
+    /// Takes a step. Returns where that leaves a thing, how it got there, and whether all stood still.
+    pub(crate) fn follow(&mut self, key: Key, dt: f64) -> Option<(DVec2, Option<Motion>, bool)> {
+        let is_still = self.advance(&WallSet::default(), &Balls::default(), dt);
+        let (pose, motion) = driver::sweep(key, None, (&self.nodes, &self.movements), dt).ok()?;
+        Some((pose.translation, motion, is_still))
+    }
+
+    /// Boxes that hold all the driven walls for some seconds, if that is simple to tell.
+    pub fn reaches(&self, seconds: f64) -> Option<Vec<Bounds>> {
+        let driven = self.bodies.iter().filter(|body| !body.drivers.is_empty());
+        let reaches =
+            driven.map(|it| it.find_reach(&self.set, &self.nodes, &self.drivers, seconds));
+        self.riders.is_empty().then(|| reaches.collect())?
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.bodies.len()
     }
 
     /// Has the walls and attractors that these balls carry go with them.
@@ -120,6 +160,13 @@ impl Movers {
             }
             is_still &= self.movement(body, fixed, balls, dt);
         }
+        for well in &mut self.wells {
+            let root = lineage(&self.nodes, well.key).last().map(|(root, _)| root);
+            let rider = self.riders.iter().find(|rider| Some(rider.0) == root);
+            let ball = rider.and_then(|&(key, id)| balls.get(id).filter(|ball| ball.key() == key));
+            let moves = (self.drivers.get(&well.key), ball.map(BallRef::velocity));
+            driver::sweep_well(well, moves, (&self.nodes, &self.movements), dt);
+        }
         for body in bodies.iter_mut().filter(|body| !body.is_dormant && body.done < steps) {
             let has_movements =
                 body.drivers.iter().any(|driver| self.movements.contains_key(driver));
@@ -130,11 +177,8 @@ impl Movers {
             (body.done, is_still) = (steps, is_still && body.is_settled);
         }
         self.bodies = bodies;
-        for well in &mut self.wells {
-            well.centre = pose::of(&self.nodes, well.key).map_or(well.centre, |it| it.translation);
-        }
         if self.wells != (Walls { fixed, moving: &self.set }).wells() {
-            Arc::make_mut(&mut self.set).set_wells(self.wells.iter().copied());
+            Arc::make_mut(&mut self.set).set_wells(self.wells.iter().cloned());
             is_still = false;
         }
         if let Some(set) = Arc::get_mut(&mut self.set) {

@@ -97,6 +97,13 @@ impl Parabola {
         )
     }
 
+    /// The times within `duration` at which it comes to within `reach` of the origin, from outside.
+    pub(crate) fn entries(&self, reach: f64, duration: f64) -> impl Iterator<Item = f64> + use<> {
+        let ring = Polynomial::quadratic(reach * reach, 0.0, 0.0);
+        let gap = self.distance_squared(DVec2::ZERO).minus(&ring);
+        gap.roots(duration).into_iter().filter(move |&time| gap.derivative().at(time) < 0.0)
+    }
+
     /// The squared distance from `point`, over time.
     pub(crate) fn distance_squared(&self, point: DVec2) -> Polynomial {
         let (p, v, a) = (self.position - point, self.velocity, 0.5 * self.acceleration);

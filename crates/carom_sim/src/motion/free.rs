@@ -158,7 +158,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
     let (floor, drag) = (medium.floor_at(position, 0.0), medium.drag);
     let mut velocity = rule.apply(body.flight.path.velocity);
     let mut most = medium.steady_time(position, velocity);
-    let urge = medium.push(position) - medium.floor_acceleration(position, 0.0);
+    let urge = medium.push(position, 0.0) - medium.floor_acceleration(position, 0.0);
     let (strength, settled) = (urge.length(), SETTLED * body.flight.slop * medium.damping);
     let ended = if drag > 0.0 { DIRECTIONLESS * (strength + drag) } else { 0.0 };
     let is_still = velocity.distance(floor) <= ended + settled + medium.floor_noise();
@@ -175,7 +175,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
         // It sets off along the force, and goes straight until it has a direction of its own.
         let along = urge / strength;
         velocity = floor + along * (velocity - floor).dot(along).max(0.0);
-        let gain = medium.push(position) - along * drag - (velocity - floor) * medium.damping;
+        let gain = medium.push(position, 0.0) - along * drag - (velocity - floor) * medium.damping;
         body.flight.path = rule.begin(Parabola::new(position, velocity, gain));
         let lasts = 2.0 * (ended + settled + medium.floor_noise()) / (strength - drag);
         return most.min(lasts).min(FORCE_CHANGE / medium.damping);
@@ -197,7 +197,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
         most = most.min(rule.time_to_bind(&Parabola::new(position, velocity, gain)));
     }
     if drag > 0.0 {
-        let (over, change) = (velocity - floor, gain - (medium.push(position) - urge));
+        let (over, change) = (velocity - floor, gain - (medium.push(position, 0.0) - urge));
         let turns = urge.perp_dot(over).abs() > DIRECTION_NOISE * strength * over.length();
         // Drag that does not turn may go most of the way to a stop.
         let share = if turns { VELOCITY_CHANGE } else { 0.5 };

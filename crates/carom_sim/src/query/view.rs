@@ -6,15 +6,15 @@
 use core::f64::consts::{PI, TAU};
 
 use arrayvec::ArrayVec;
-use bevy_math::DVec2;
+use bevy_math::{DAffine2, DVec2};
 
-use super::Sees;
+use super::{Ray, Sees};
 use crate::Key;
 use crate::broad_phase::Disc;
 use crate::geometry::{Bounds, Edge, angle_between, direction};
 use crate::shape::Contour;
 use crate::tolerance::{ARITHMETIC_NOISE, thickness};
-use crate::walls::Walls;
+use crate::walls::{Effect, Walls};
 
 /// A gap of up to this many roundings is a seam, and nothing is seen through it.
 const SEAM: f64 = 4.0;
@@ -44,6 +44,21 @@ impl Curve {
             }
         }
         .max(0.0)
+    }
+
+    /// As a portal that turns, scales or mirrors by `map` shows it.
+    fn mapped(self, map: DAffine2) -> Self {
+        let turned = |vector: DVec2| map.transform_vector2(vector);
+        match self {
+            Self::Line { point, along } => {
+                Self::Line { point: turned(point), along: turned(along).normalize_or_zero() }
+            }
+            Self::Circle { centre, radius, side } => Self::Circle {
+                centre: turned(centre),
+                radius: turned(DVec2::X * radius).length(),
+                side,
+            },
+        }
     }
 
     /// Where the two whole lines or circles meet. A point that is not finite is no meeting.
@@ -87,6 +102,17 @@ pub struct View {
     range: f64,
     /// The spans that cast shadows, and those that do not.
     spans: [Vec<Span>; 2],
+    /// The portal's exit that it looks out of, and that one's key. Nothing nearer is seen.
+    window: Option<(Curve, Key)>,
+}
+
+pub struct Seen {
+    /// Anticlockwise.
+    pub outline: Contour,
+    /// The order and the key of each thing, some more than once.
+    pub things: Vec<(u64, Key)>,
+    /// The empty views out of the far ends of the portals that it sees.
+    pub beyond: Vec<View>,
 }
 
 impl View {
@@ -99,6 +125,7 @@ impl View {
             width,
             range,
             spans: Default::default(),
+            window: None,
         }
     }
 
@@ -106,19 +133,32 @@ impl View {
         Bounds::around(self.eye, self.range)
     }
 
-    /// The members of the layers in `clear` cast no shadow.
-    pub fn add_walls(&mut self, walls: Walls, sees: &impl Sees, clear: u32) {
+    /// The members of the layers in `clear` cast no shadow, unless they are portals that it `enters`.
+    pub fn add_walls(
+        &mut self,
+        walls: Walls,
+        (sees, enters): (&impl Sees, &impl Sees),
+        clear: u32,
+    ) {
         let mut pieces = Vec::new();
         walls.list_pieces_in(&self.bounds(), &mut pieces);
-        for (wall, piece) in
-            pieces.into_iter().map(|id| walls.placed_piece(id)).filter(|it| sees(&it.0.properties))
-        {
-            self.add(
-                piece.edge,
-                piece.two_sided,
-                wall.rank(),
-                wall.properties.layers.member & clear != 0,
-            );
+        for (wall, piece) in pieces.into_iter().map(|id| walls.placed_piece(id)) {
+            let (own, rank) = (&wall.properties, wall.rank());
+            let is_exit = self.window.is_some_and(|(_, exit)| exit == own.key);
+            match own.effect.as_deref() {
+                // Only its inside leads anywhere.
+                Some(Effect::Wrap(_)) if enters(own) => {
+                    self.add(piece.edge.reversed(), false, rank, false)
+                }
+                _ if is_exit => {}
+                Some(&Effect::Portal(exit)) if enters(own) && walls.contains(exit) => {
+                    self.add(piece.edge, piece.two_sided, rank, false)
+                }
+                _ if sees(own) => {
+                    self.add(piece.edge, piece.two_sided, rank, own.layers.member & clear != 0)
+                }
+                _ => {}
+            }
         }
     }
 
@@ -215,8 +255,18 @@ impl View {
         for [from, to] in if from <= to { [[from, to], [0.0; 2]] } else { [[from, TAU], [0.0, to]] }
         {
             let span = Span { angles: [from, to.min(self.width)], curve, owner: Some(owner) };
-            self.spans[usize::from(is_clear)]
-                .extend((span.angles[0] < span.angles[1]).then_some(span));
+            let mut spans = core::mem::take(&mut self.spans[usize::from(is_clear)]);
+            match self.window {
+                _ if span.angles[0] >= span.angles[1] => {}
+                None => spans.push(span),
+                Some((curve, _)) => {
+                    let window = Span { curve, owner: None, ..span };
+                    self.compare([&window, &span], span.angles, |angles, is_beyond| {
+                        spans.extend(is_beyond.then_some(Span { angles, ..span }));
+                    });
+                }
+            }
+            self.spans[usize::from(is_clear)] = spans;
         }
     }
 
@@ -285,8 +335,36 @@ impl View {
         }
     }
 
-    /// The outline of what is seen, anticlockwise, and the things that are seen, in the order of ties.
-    pub fn finish(&self) -> (Contour, Vec<Key>) {
+    /// The view on through a span of the outline, if that is a portal's.
+    fn through(&self, walls: Walls, span: &Span) -> Option<Self> {
+        let (entry, _) = walls.find(span.owner?.1).filter(|it| it.0.properties.is_portal())?;
+        let middle = self.way(0.5 * (span.angles[0] + span.angles[1]));
+        let (map, exit) = match entry.exit() {
+            Some(exit) => (walls.find(exit)?.0.world_pose() * entry.world_pose().inverse(), exit),
+            None => {
+                let start = self.eye + middle * (span.curve.distance(middle) - thickness(self.eye));
+                let ray = Ray::new(start, middle, f64::INFINITY, 0.0);
+                let passage =
+                    walls.next_portal(&ray, None, &|it| it.key == entry.properties.key)?;
+                let shift = passage.onward.origin - ray.at(passage.distance);
+                (DAffine2::from_translation(shift), passage.exit)
+            }
+        };
+        let [from, to] = span.angles.map(|angle| map.transform_vector2(self.way(angle)));
+        let [from, to] = if map.matrix2.determinant() < 0.0 { [to, from] } else { [from, to] };
+        // A scale changes how far off the eye seems, and not how far a ray goes on.
+        let (near, scale) = (span.curve.distance(middle), map.transform_vector2(middle).length());
+        Some(Self {
+            eye: map.transform_point2(self.eye),
+            start: from.try_normalize()?,
+            width: angle_between(from, to).rem_euclid(TAU),
+            range: self.range + near * (scale - 1.0),
+            spans: Default::default(),
+            window: Some((span.curve.mapped(map), exit)),
+        })
+    }
+
+    pub fn finish(&self, walls: Walls) -> Seen {
         let curve = Curve::Circle { centre: DVec2::ZERO, radius: self.range, side: 1.0 };
         let mut outline = self.merge(
             &self.envelope(&self.spans[0]),
@@ -304,9 +382,11 @@ impl View {
                 });
             }
         }
-        seen.sort_unstable();
-        seen.dedup();
-        (self.contour(&outline), seen.into_iter().map(|it| it.1).collect())
+        let is_portal = |key: Key| walls.find(key).is_some_and(|it| it.0.properties.is_portal());
+        let portals = outline.iter().filter(|_| walls.have_portals());
+        let beyond = portals.filter_map(|span| self.through(walls, span)).collect();
+        seen.retain(|it| !(walls.have_portals() && is_portal(it.1)));
+        Seen { outline: self.contour(&outline), things: seen, beyond }
     }
 
     fn close_seams(&self, outline: &mut Vec<Span>) {
@@ -323,9 +403,17 @@ impl View {
     }
 
     fn contour(&self, outline: &[Span]) -> Contour {
-        let mut marks = Vec::from_iter(
-            (self.width < TAU || outline.is_empty()).then_some((self.eye.as_vec2(), 0.0)),
-        );
+        let near_ends: ArrayVec<DVec2, 2> = match self.window {
+            Some((curve, _)) => [self.width, 0.0]
+                .map(|angle| self.way(angle) * curve.distance(self.way(angle)))
+                .into(),
+            None => (self.width < TAU || outline.is_empty())
+                .then_some(DVec2::ZERO)
+                .into_iter()
+                .collect(),
+        };
+        let mut marks =
+            Vec::from_iter(near_ends.iter().map(|end| ((self.eye + end).as_vec2(), 0.0)));
         for span in outline {
             let [from, to] = span.angles;
             // In parts of at most a quarter turn about the eye, so that no arc turns by more than a half.

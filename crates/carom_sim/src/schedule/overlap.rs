@@ -34,14 +34,15 @@ pub(super) fn toggle(
     report(journal, [&bodies[first], &bodies[second]], now, kind);
     for [own, other] in [[first, second], [second, first]] {
         let Ok([body, other]) = bodies.get_disjoint_mut([own, other]) else { return };
-        // Shots of one volley do not spend each other.
-        let is_target = other.properties.kind == BallKind::Solid || other.state.limits.is_none();
-        if kind == EventKind::Entered && body.properties.kind == BallKind::Sensor && is_target {
-            if body.state.limits.as_ref().is_some_and(|limits| limits.pierces == Some(0)) {
-                motion::interrupt(context, body, now);
-            }
-            ending::count_pierce(journal, body, other.key);
+        if kind != EventKind::Entered || !other.properties.is_target(&other.state) {
+            continue;
+        } else if body.properties.kind == BallKind::Solid {
+            ending::report_hit(journal, body, other.key, now, false);
+            continue;
+        } else if body.state.limits.as_ref().is_some_and(|limits| limits.pierces == Some(0)) {
+            motion::interrupt(context, body, now);
         }
+        ending::count_pierce_at(journal, body, other.key, now);
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct Roster {
     has_shifted: bool,
     /// A ball that reports touches has been here.
     pub(super) may_touch: bool,
+    /// Every ball's legs are wanted.
+    pub traces_all: bool,
 }
 
 impl Roster {

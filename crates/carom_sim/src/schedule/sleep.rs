@@ -129,7 +129,7 @@ impl Sleep {
             .map(|wall| wall.bounds);
         let wells = context.walls.wells().iter();
         let reached =
-            wells.map(|well| Bounds::around(well.centre, well.reach.min(4.0 * f64::from(LIMIT))));
+            wells.map(|well| Bounds::around(well.centre, well.range().min(4.0 * f64::from(LIMIT))));
         for area in swept.chain(reached) {
             for &ball in &*self.sleepers_in(&area, index) {
                 let body = &mut bodies[ball as usize];

@@ -7,7 +7,7 @@ use super::fit::fit;
 use super::nesting::{self, Loop};
 use super::{Contour, WallShape, WallSides};
 use crate::geometry::{Bounds, Edge, Piece, direction};
-use crate::tolerance::{ARITHMETIC_NOISE, ELLIPSE_FIT, ROUNDING};
+use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, ELLIPSE_FIT, ROUNDING};
 
 /// A run of edges, each starting where the last ended.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct Outline {
     edges: Vec<Edge>,
     chains: Vec<Chain>,
     mirrored: bool,
+    /// The way that its own Y axis points.
+    up: DVec2,
 }
 
 impl Outline {
@@ -45,6 +47,7 @@ impl Outline {
         self.edges.clear();
         self.chains.clear();
         self.mirrored = pose.matrix2.determinant() < 0.0;
+        self.up = pose.matrix2.y_axis.normalize_or_zero();
         match *shape {
             WallShape::Segment(a, b) => self.add(lines(&[a, b], false), false, pose),
             WallShape::Polyline(ref points) => self.add(lines(points, false), false, pose),
@@ -117,10 +120,11 @@ impl Outline {
         fit(&stretched, ELLIPSE_FIT * size, &mut self.edges);
     }
 
-    /// The pieces of the wall in `slot`, each turned so that its left blocks.
+    /// The pieces of the wall in `slot`, each turned so that its left blocks. Of a closed one-way
+    /// outline there are only those that face up, which makes it a platform.
     pub(crate) fn pieces(&self, sides: WallSides, slot: u32) -> impl Iterator<Item = Piece> {
         let rounding = (ROUNDING * self.bounds().magnitude()) as f32;
-        let is_solid = move |chain: &Chain| chain.closed && sides == WallSides::Solid;
+        let is_solid = move |chain: &Chain| chain.closed && sides != WallSides::Hollow;
         let as_loop =
             |chain: &Chain| Loop { edges: &self.edges[chain.edges.clone()], bounds: chain.bounds };
         let loops =
@@ -128,9 +132,10 @@ impl Outline {
         let mut holes =
             if self.chains.len() > 1 { nesting::holes(&loops()) } else { Vec::new() }.into_iter();
         self.chains.iter().flat_map(move |chain| {
-            let encloses = is_solid(chain);
+            let is_platform = chain.closed && sides == WallSides::OneWay;
+            let encloses = is_solid(chain) && !is_platform;
             // The solid must lie on its right.
-            let reversed = if encloses {
+            let reversed = if is_solid(chain) {
                 as_loop(chain).is_anticlockwise() != holes.next().unwrap_or(false)
             } else {
                 self.mirrored
@@ -143,15 +148,21 @@ impl Outline {
                 let edge = self.edges[index(rank)];
                 if reversed { edge.reversed() } else { edge }
             };
-            (0..count).map(move |rank| {
+            let is_kept = move |rank: usize| {
+                let faces_up = |edge: Edge| {
+                    (edge.b - edge.a).perp_dot(self.up) > DIRECTION_NOISE * edge.a.distance(edge.b)
+                };
+                !is_platform || faces_up(edge(rank % count))
+            };
+            (0..count).filter(move |&rank| is_kept(rank)).map(move |rank| {
                 let (before, edge) = (edge((rank + count - 1) % count), edge(rank));
                 Piece {
                     wall: slot,
                     index: index(rank) as u32,
                     two_sided: !encloses && sides != WallSides::OneWay,
                     encloses,
-                    starts_line: !chain.closed && rank == 0,
-                    ends_line: !chain.closed && rank == count - 1,
+                    starts_line: (!chain.closed && rank == 0) || !is_kept(rank + count - 1),
+                    ends_line: (!chain.closed && rank == count - 1) || !is_kept(rank + 1),
                     reversed,
                     rounding,
                     edge,

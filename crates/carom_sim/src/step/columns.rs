@@ -170,6 +170,12 @@ impl<'a> BallRef<'a> {
         self.hot.velocity
     }
 
+    /// Whether it has limits.
+    #[inline]
+    pub fn is_shot(self) -> bool {
+        self.cold.state.as_ref().is_some_and(|state| state.limits.is_some())
+    }
+
     /// This allocates nothing.
     #[inline]
     pub fn state(self) -> Cow<'a, State> {

@@ -27,6 +27,8 @@ pub(super) struct Router<'a> {
     /// The steps for which the routes have held. At zero, none does.
     pub age: u8,
     pub edits: &'a WallEdits,
+    /// Every ball's legs are recorded, to be searched for hits.
+    pub traces_all: bool,
 }
 
 impl Router<'_> {
@@ -55,7 +57,7 @@ impl Router<'_> {
     fn follow_route(&self, Row { hot, cold }: Row, worker: &mut Worker) -> bool {
         hot.outcome = Outcome::Skipped;
         match hot.route {
-            Route::Clear(steps @ 1..) if hot.needs_cold => {
+            Route::Clear(steps @ 1..) if hot.needs_cold | self.traces_all => {
                 self.coast(Row { hot, cold }, steps, worker)
             }
             Route::Clear(steps @ 1..) => {
@@ -115,7 +117,7 @@ impl Router<'_> {
                 spin.conclude(hot.radius);
             }
         }
-        if cold.traced {
+        if cold.traced | self.traces_all {
             let legs = &mut worker.stepper.journal.legs;
             cold.legs = [0, 1].map(|more| legs.len() as u32 + more);
             legs.push(Leg::free(cold.key, path));
@@ -153,6 +155,7 @@ impl Router<'_> {
             }
         };
         let mut body = Body::new(ball.with_state(state));
+        body.traced |= self.traces_all;
         let journal = &worker.stepper.journal;
         let (events, legs) = (journal.events.len(), journal.legs.len());
         let met = worker.stepper.fly_alone(self.context, &mut body);

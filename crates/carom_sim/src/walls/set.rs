@@ -32,6 +32,8 @@ pub struct WallSet {
     outline: Outline,
     /// How many of the walls report touches.
     pub(super) watched: usize,
+    /// How many can break.
+    pub(super) breakables: usize,
     /// The layers of those that have an effect, and those that are portals or wrap.
     pub(super) effects: HashMap<Key, Layers>,
     pub(crate) portals: Vec<Key>,
@@ -82,7 +84,7 @@ impl WallSet {
         self.slots.keys().copied()
     }
 
-    /// Whether [`Self::set_hits_left`] would do for a fixed wall whose shape is unchanged.
+    /// Whether a fixed wall whose shape is unchanged needs no more than [`Self::set_hits_left`].
     pub fn is_only_worn(&self, properties: &WallProperties, pose: DAffine2) -> bool {
         self.get(properties.key)
             .is_some_and(|old| old.pose == pose && properties.is_worn_from(&old.properties))
@@ -90,7 +92,7 @@ impl WallSet {
 
     pub fn set_hits_left(&mut self, key: Key, hits: u32) {
         if let Some(&slot) = self.slots.get(&key) {
-            self.walls[slot as usize].properties.hits_left = Some(hits);
+            self.walls[slot as usize].properties.hits_left.iter_mut().for_each(|left| *left = hits);
         }
     }
 
@@ -159,6 +161,7 @@ impl WallSet {
         let kind = |it: &WallProperties| {
             (
                 it.reports_touches,
+                it.hits_left.is_some(),
                 it.layers,
                 it.sensor,
                 it.effect.as_deref().map(core::mem::discriminant),
@@ -199,6 +202,7 @@ impl WallSet {
             .iter_mut()
             .filter_map(|wall| wall.mover.as_mut())
             .for_each(|mover| mover.motion = None);
+        self.wells.iter_mut().for_each(|well| well.motion = None);
     }
 
     /// Keeps a wall that may move from being met, until it is moved again.
@@ -222,6 +226,7 @@ impl WallSet {
         });
         self.slots.insert(properties.key, slot);
         self.watched += usize::from(properties.reports_touches);
+        self.breakables += usize::from(properties.hits_left.is_some());
         let effect = properties.effect.as_deref();
         self.effects.extend(effect.map(|_| (properties.key, properties.layers)));
         if properties.is_portal() {
@@ -253,6 +258,7 @@ impl WallSet {
             self.portals.retain(|&portal| portal != key);
         }
         self.watched -= usize::from(wall.properties.reports_touches);
+        self.breakables -= usize::from(wall.properties.hits_left.is_some());
         for index in wall.pieces.drain(..).rev() {
             self.outlines.remove(index);
             self.free_pieces.push(index);

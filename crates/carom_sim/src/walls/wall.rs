@@ -29,6 +29,8 @@ pub struct WallProperties {
     pub order: u64,
     pub layers: Layers,
     pub sensor: Option<Sensing>,
+    /// A hitbox sees no ball but the shots in these layers, which pass through it.
+    pub sees_shots: u32,
     pub restitution: f32,
     pub friction: f32,
     pub falloff: f32,
@@ -61,13 +63,14 @@ impl WallProperties {
         self.hits_left.is_some_and(|left| taken.fold(0, u32::saturating_add) >= left)
     }
 
-    /// Whether both can break, and they differ in nothing but the hits that they have left.
+    /// Whether they differ in nothing, or only in how many hits they have left.
     pub(super) fn is_worn_from(&self, old: &Self) -> bool {
         let rest = |&Self {
                         key,
                         order,
                         layers,
                         sensor,
+                        sees_shots,
                         restitution,
                         friction,
                         falloff,
@@ -84,10 +87,10 @@ impl WallProperties {
                     }: &Self| {
             let numbers = [restitution, friction, falloff, belt, height, least_impact];
             let hook = hook.as_ref().map(|hook| Arc::as_ptr(hook).cast::<()>());
-            (hits_left.is_some() && effect.is_none()).then_some((
-                key,
-                order,
-                layers,
+            effect.is_none().then_some((
+                (key, order),
+                hits_left.is_some(),
+                (layers, sees_shots),
                 sensor,
                 numbers,
                 response,
@@ -98,6 +101,12 @@ impl WallProperties {
             ))
         };
         rest(self).is_some() && rest(self) == rest(old)
+    }
+
+    /// Its layers, as a ball that is a shot or is none meets them.
+    #[inline]
+    pub(crate) fn layers_for(&self, is_shot: bool) -> Layers {
+        Layers { sees: self.layers.sees | if is_shot { self.sees_shots } else { 0 }, ..self.layers }
     }
 
     /// Whether it is a portal, or wraps.
@@ -185,6 +194,13 @@ impl Wall {
 
     #[inline]
     pub fn lets_balls_through(&self) -> bool {
-        self.properties.sensor.is_some() || self.properties.response == Response::PassThrough
+        self.properties.sensor.is_some()
+            || self.properties.response == Response::PassThrough
+            || self.is_hitbox()
+    }
+
+    #[inline]
+    pub fn is_hitbox(&self) -> bool {
+        self.properties.sees_shots != 0
     }
 }

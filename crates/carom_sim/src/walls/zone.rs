@@ -5,7 +5,10 @@ use std::sync::Arc;
 use bevy_math::{DVec2, Rect, Vec2};
 use bevy_reflect::Reflect;
 
+use super::motion::Motion;
 use crate::cloth::Cloth;
+use crate::geometry::Parabola;
+use crate::tolerance::FORCE_CHANGE;
 use crate::{Key, Layers};
 
 /// What a zone does to the velocity of a ball that enters it. Vectors turn with the zone.
@@ -64,24 +67,42 @@ pub enum Effect {
     Wrap(Rect),
 }
 
-/// An attractor, where it is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// An attractor.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Well {
     pub key: Key,
     pub order: u64,
     pub layers: Layers,
+    /// Where the step leaves it, and how it gets there.
     pub centre: DVec2,
+    pub motion: Option<Arc<Motion>>,
     pub strength: f64,
     pub core: f64,
     pub reach: f64,
 }
 
 impl Well {
-    /// a = s (1/r² − 1/reach²), which is continuous at its reach. Within the core it falls straight
-    /// to nothing, as in a planet of even density.
+    /// Its way on from a `time` in the step, and for how long that holds. With none, it stands at its end.
     #[inline]
-    pub(crate) fn pull(&self, at: DVec2) -> DVec2 {
-        let offset = self.centre - at;
+    pub(crate) fn way(&self, time: Option<f64>) -> (Parabola, f64) {
+        let Some((motion, time)) = self.motion.as_ref().zip(time) else {
+            return (Parabola::straight(self.centre, DVec2::ZERO), f64::INFINITY);
+        };
+        let frame = motion.frame(time);
+        let lasts = (frame.until - time).min(FORCE_CHANGE / frame.pace());
+        (frame.carrying(frame.to_world(DVec2::ZERO)), lasts)
+    }
+
+    /// How far from its centre it pulls, at any time in the step.
+    #[inline]
+    pub(crate) fn range(&self) -> f64 {
+        self.reach + self.motion.as_ref().map_or(0.0, |motion| motion.wander(self.centre, 0.0))
+    }
+
+    /// a = s (1/r² − 1/reach²), which is continuous at its reach. Within the core it falls straight
+    /// to nothing, as in a planet of even density. `offset` is from the ball to it.
+    #[inline]
+    pub(crate) fn pull(&self, offset: DVec2) -> DVec2 {
         let distance = offset.length().max(self.core);
         let size = (distance * distance).recip() - (self.reach * self.reach).recip();
         offset * (self.strength * size.max(0.0) / distance)

@@ -28,8 +28,8 @@ pub fn enter(context: &StepContext, journal: &mut Journal, body: &mut Body, wall
         Boost::Set(velocity) => frame.turned(wall.oriented(velocity)),
         Boost::Scale(share) => path.velocity * f64::from(share),
     });
-    let mut acts =
-        Acts { captures: is_slow(context, body, wall), layers: rules.layers, velocity: None };
+    let was_slow = is_slow(context, body, wall);
+    let mut acts = Acts { captures: was_slow, layers: rules.layers, velocity: None };
     if let Some(hook) = &rules.hook {
         let (position, velocity) = (path.position.as_vec2(), path.velocity.as_vec2());
         let ball_layers = body.properties.layers;
@@ -50,8 +50,8 @@ pub fn enter(context: &StepContext, journal: &mut Journal, body: &mut Body, wall
         body.flight.path.velocity = within_limit(body.properties.speed.apply(velocity));
         (body.state.in_island, body.scratch.jam) = (false, Default::default());
     }
-    // A ball that lipped out, or that the hook let by, would else be taken in the same instant.
-    if is_slow(context, body, wall) {
+    // A ball that the hook let by would else be taken in the same instant.
+    if (was_slow || acts.velocity.is_some()) && is_slow(context, body, wall) {
         spare(body, key);
     }
     velocity.is_some() || body.properties.layers != old_layers

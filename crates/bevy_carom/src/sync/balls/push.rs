@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemChangeTick, SystemParam};
+use bevy_math::Vec2;
 use carom_sim::step::{BallId, BallRef, Balls};
 
 use super::view::{BallView, Removable};
@@ -19,6 +20,8 @@ pub(crate) struct BallIds {
     ids: Vec<Option<BallId>>,
     /// Balls to read again, for changes that leave no tick behind.
     pub(super) dirty: Vec<Entity>,
+    /// The balls with no velocity that the game moved before the last step.
+    pub carried: Vec<Entity>,
 }
 
 impl BallIds {
@@ -29,12 +32,15 @@ impl BallIds {
         Some((id, balls.at(id)))
     }
 
-    fn set(&mut self, entity: Entity, ball: carom_sim::body::Ball, balls: &mut Balls) {
+    fn set(&mut self, entity: Entity, ball: carom_sim::body::Ball, balls: &mut Balls) -> BallId {
         let index = entity.index_u32() as usize;
         self.ids.resize(self.ids.len().max(index + 1), None);
         match self.ids[index] {
-            Some(id) => balls.replace(id, ball),
-            None => self.ids[index] = Some(balls.insert(ball)),
+            Some(id) => {
+                balls.replace(id, ball);
+                id
+            }
+            None => *self.ids[index].insert(balls.insert(ball)),
         }
     }
 
@@ -66,6 +72,7 @@ impl Push<'_, '_> {
     /// Leaves `balls` with just those that the next step must fly. With `all`, it reads every one again.
     pub fn run(&self, balls: &mut Balls, ids: &mut BallIds, settings: &BounceSettings, all: bool) {
         let mut dirty = core::mem::take(&mut ids.dirty);
+        ids.carried.clear();
         if all {
             dirty.extend(self.views.iter().map(|view| view.entity));
         } else {
@@ -80,13 +87,20 @@ impl Push<'_, '_> {
             let view = self.views.get(entity).ok();
             let placed = view.as_ref().filter(|view| view.parent.is_none() || !view.state.lost);
             let read = placed.map(|view| view.read_into(balls.take_spare(), &self.poses, settings));
-            let Some(mut ball) = read.and_then(|it| self.faults.pass(entity, Part::Ball, it))
-            else {
+            let read = read.and_then(|it| self.faults.pass(entity, Part::Ball, it));
+            let Some((mut ball, view)) = read.zip(placed) else {
                 ids.remove(entity, balls);
                 return view.is_some();
             };
-            ball.traced = view.is_some_and(|view| view.is_smooth);
-            ids.set(entity, ball, balls);
+            ball.traced = view.is_smooth;
+            if ball.state.remainder.is_none()
+                && view.state.placed
+                && ball.state.velocity == Vec2::ZERO
+            {
+                ids.carried.push(entity);
+            }
+            let id = ids.set(entity, ball, balls);
+            balls.push_for_a_step(id, view.pushing_acceleration());
             false
         });
         // A ball that is disabled has left no trace but the count.

@@ -14,6 +14,7 @@ use crate::common::ball_state::BallState;
 use crate::common::order::SpawnOrder;
 use crate::common::pose::Poses;
 use crate::common::projectile::Projectile;
+use crate::common::push::BallPush;
 use crate::common::response::BallResponse;
 use crate::common::settings::BounceSettings;
 use crate::common::smooth::SmoothMotion;
@@ -75,6 +76,7 @@ ball_parts! {
         captured: Captured,
         touches: TouchEvents,
         own_response: BallResponse,
+        push: BallPush,
     }
 }
 
@@ -115,6 +117,12 @@ impl BallViewItem<'_, '_> {
         Ok(nudged.map_or((put, false), |position| (position, true)))
     }
 
+    /// What it is pushed by in the next step alone, if it can be [read](Self::read).
+    #[inline]
+    pub fn pushing_acceleration(&self) -> Vec2 {
+        self.push.as_ref().map_or(Vec2::ZERO, |push| push.force / self.ball.mass)
+    }
+
     /// The ball as the next step will see it.
     #[inline]
     pub fn read(
@@ -139,6 +147,9 @@ impl BallViewItem<'_, '_> {
         let (material, layers) = (self.material.as_deref(), self.layers.as_deref());
         let mut properties = self.ball.properties(material, layers, settings.gravity)?;
         properties.reports_touches = self.touches.is_some();
+        if let Some(push) = &self.push {
+            state.velocity += push.gains(properties.mass)?[0];
+        }
         state.check()?;
         let (spin, projectile) = (self.spin.as_deref(), self.projectile.as_deref());
         state.spin = boxed(spin.map(|spin| spin.read(settings.cloth)).transpose()?, spare.spin);

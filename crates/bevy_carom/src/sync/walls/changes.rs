@@ -16,6 +16,9 @@ use carom_sim::pose::lineage;
 use super::index::WallIndex;
 use super::moving::copy_drivers;
 use super::parts::{OptionalParts, WallData, WallDataItem};
+use super::trails::Trails;
+use crate::common::attractor::Attractor;
+use crate::common::ball::{Ball, BallVelocity};
 use crate::common::drive::WallDrive;
 use crate::common::faults::{Faults, Part};
 use crate::common::order;
@@ -181,6 +184,9 @@ impl Changes<'_, '_> {
     }
 }
 
+/// The balls that may carry a wall or an attractor.
+pub(super) type Carriers = (With<Ball>, Or<(With<Wall>, With<Children>, With<Attractor>)>);
+
 pub(super) fn sync_walls<const IS_STEP: bool>(
     mut index: ResMut<WallIndex>,
     changes: Changes,
@@ -189,6 +195,8 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
     poses: LivePoses,
     faults: Res<Faults>,
     (ticks, clock): (SystemChangeTick, Clock),
+    (mut trails, balls): (Trails, Query<&BallVelocity, With<Ball>>),
+    carriers: Query<(), Carriers>,
 ) {
     let (since, now) = (index.synced_at.replace(ticks.this_run()), ticks.this_run());
     let mut dirty = core::mem::take(&mut index.dirty);
@@ -205,7 +213,9 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
             continue;
         };
         let edited = since.is_none_or(|since| data.wall.last_changed().is_newer_than(since, now));
-        match sync_wall(&mut index, &data, &poses, (edited, dt)) {
+        let rides = (data.parent.is_some() || balls.contains(entity))
+            && lineage(&poses, entity.to_bits()).any(|it| balls.contains(Entity::from_bits(it.0)));
+        match sync_wall(&mut index, (&data, rides), (&poses, &mut trails), (edited, dt)) {
             Ok(()) => faults.forget(entity, Part::Wall),
             Err(fault) => {
                 index.remove(entity);
@@ -214,9 +224,25 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         }
     }
     (index.dirty, index.synced_this_frame, index.awaited) = (dirty, true, None);
-    let wells =
-        attractors.iter().filter_map(|it| faults.pass(it.entity, Part::Attractor, it.well(&poses)));
-    index.moving.set_wells(wells);
+    let carrier_of = |key: Key| {
+        let root = Entity::from_bits(lineage(&poses, key).last()?.0);
+        Some((root, balls.get(root).ok()?.0))
+    };
+    let WallIndex { moving, drivers, movements, riders, .. } = &mut *index;
+    moving.set_wells(attractors.iter().filter_map(|it| {
+        let mut well = faults.pass(it.entity, Part::Attractor, it.well(&poses))?;
+        if let Some(dt) = dt {
+            let moves = (drivers.get(&well.key), carrier_of(well.key).map(|it| it.1));
+            drive::sweep_well(&mut well, moves, (&poses, movements), dt);
+        }
+        Some(well)
+    }));
+    riders.clear();
+    if !carriers.is_empty() {
+        riders.extend(moving.acting().filter_map(carrier_of).map(|it| it.0));
+        riders.sort_unstable();
+        riders.dedup();
+    }
     index.commit();
     for portal in index.walls().dead_ends() {
         faults.report(Entity::from_bits(portal), Part::Portal, Fault::Missing("wall at its exit"));
@@ -229,15 +255,17 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         index.drivers.get(&key).is_some_and(|driver| driver.is_active(&node, clock.next_step()))
     };
     let is_driven = index.moving.acting().any(|key| lineage(&poses, key).any(is_active));
-    index.is_driven = is_driven;
+    index.is_driven = is_driven || !index.riders.is_empty();
+    index.any_yields = index.drivers.values().any(|it| it.drive.is_some_and(|drive| drive.yields));
     faults.sweep(Part::Attractor);
     faults.sweep(Part::Portal);
 }
 
+/// A wall that `rides` on a ball is kept with those that may move, so that a look ahead can take it along.
 fn sync_wall(
     index: &mut WallIndex,
-    data: &WallDataItem,
-    poses: &impl Poses,
+    (data, rides): (&WallDataItem, bool),
+    (poses, trails): (&impl Poses, &mut Trails),
     (edited, dt): (bool, Option<f64>),
 ) -> Result<(), Fault> {
     let (entity, key) = (data.entity, data.entity.to_bits());
@@ -251,7 +279,12 @@ fn sync_wall(
     }
     let (pose, Wall { shape, sides, .. }) = (pose::solid(pose)?, &*data.wall);
     let is_driven = |(key, _): (Key, Node)| index.drivers.get(&key).is_some_and(Driver::is_driven);
-    if data.mover.is_none() && (index.drivers.is_empty() || !lineage(poses, key).any(is_driven)) {
+    let is_carried = rides || (!index.drivers.is_empty() && lineage(poses, key).any(is_driven));
+    let is_swept = match &data.mover {
+        Some(mover) if !mover.is_automatic => true,
+        mover => is_carried || trails.follow(index, (entity, mover.is_some()), pose, dt),
+    };
+    if !is_swept {
         index.moving.remove(key);
         return index.place_fixed(properties, (shape, *sides), edited, pose);
     }

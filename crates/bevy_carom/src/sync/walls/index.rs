@@ -20,8 +20,12 @@ pub(crate) struct WallIndex {
     /// How each entity that carries anything moves, and within a step, its movement.
     pub drivers: Drivers,
     pub(super) movements: Movements,
-    /// Whether a wall that acts on balls will move by itself.
+    /// Whether a wall that acts on balls will move by itself, or on a ball.
     pub is_driven: bool,
+    /// The balls that carry such walls, or attractors.
+    pub riders: Vec<Entity>,
+    /// Whether a drive stops for balls.
+    pub any_yields: bool,
     /// The walls that have moved since the last step, or are still on their way.
     pub(super) unswept: Vec<Entity>,
     /// Walls to look at again, for changes that leave no tick behind.
@@ -72,12 +76,11 @@ impl WallIndex {
         pose: DAffine2,
     ) -> Result<(), Fault> {
         let key = properties.key;
-        // Many bricks are struck in a step, and no ball need look again at those that stand.
-        if let Some(hits) = properties.hits_left
-            && !is_new
-            && self.fixed.is_only_worn(&properties, pose)
-        {
-            Arc::make_mut(&mut self.fixed).set_hits_left(key, hits);
+        // Many bricks are struck in a step, and a rollback writes every wall. No ball need look again.
+        if !is_new && self.fixed.is_only_worn(&properties, pose) {
+            if let Some(hits) = properties.hits_left {
+                Arc::make_mut(&mut self.fixed).set_hits_left(key, hits);
+            }
             return Ok(());
         }
         self.edits.note_removal(&self.fixed, key);

@@ -22,7 +22,8 @@ use crate::common::wall::Wall;
 use crate::common::waypoints::Waypoints;
 
 /// The entities whose way through a step matters, and not only its end.
-type Carries = Or<(With<Wall>, With<Children>, With<Attractor>, With<SmoothMotion>)>;
+type Carries =
+    Or<(With<Wall>, With<Children>, With<Attractor>, With<SmoothMotion>, With<WallDrive>)>;
 
 pub(super) fn drive(
     mut access: ParamSet<(

@@ -94,9 +94,7 @@ impl WallDataItem<'_, '_> {
             return Err(Fault::OutOfRange("cushion height"));
         }
         let mut layers = BounceLayers::of(self.layers.as_deref());
-        if self.wall.is_hitbox {
-            layers.sees = 0;
-        }
+        let hidden = if self.wall.is_hitbox { core::mem::take(&mut layers.sees) } else { 0 };
         let effect = self.effect()?.map(Arc::new);
         let sensor = match (&effect, self.sensor.as_deref()) {
             (None, None) => None,
@@ -108,6 +106,7 @@ impl WallDataItem<'_, '_> {
             order: self.order.0,
             layers,
             sensor,
+            sees_shots: if sensor.is_none() { hidden } else { 0 },
             restitution: material.restitution,
             friction: material.friction,
             falloff: material.falloff,

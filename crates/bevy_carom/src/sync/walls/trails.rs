@@ -1,0 +1,52 @@
+//! Sweeps the walls that the game moves with no `MovingWall` of its own.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use bevy_math::DAffine2;
+
+use super::index::WallIndex;
+use crate::common::drive::MovingWall;
+use crate::common::settings::Clock;
+use crate::common::trail::{Move, PoseTrail};
+
+/// A move that comes more than this many steps after the last took all that time.
+const SLOW: f64 = 1.5;
+
+#[derive(SystemParam)]
+pub(super) struct Trails<'w, 's> {
+    trails: Query<'w, 's, &'static mut PoseTrail>,
+    clock: Clock<'w>,
+    commands: Commands<'w, 's>,
+}
+
+impl Trails<'_, '_> {
+    /// Notes a wall's pose, in a step of `dt` or between steps. Returns whether it is swept from now on.
+    pub fn follow(
+        &mut self,
+        index: &mut WallIndex,
+        (entity, is_swept): (Entity, bool),
+        pose: DAffine2,
+        dt: Option<f64>,
+    ) -> bool {
+        let Ok(mut trail) = self.trails.get_mut(entity) else { return is_swept };
+        // On any other clock, frames must leave no mark, or a step that is run again would differ.
+        if dt.is_none() && self.clock.pace().is_none() {
+            index.unswept.push(entity);
+            return is_swept;
+        }
+        dt.into_iter().for_each(|dt| trail.wait(dt as f32));
+        let seen = trail.see(pose);
+        index.unswept.extend(trail.is_recent().then_some(entity));
+        let mover = match seen {
+            Some(Move::Jump) if is_swept => MovingWall::automatic(pose, 0.0),
+            Some(Move::Onward(from, pause)) if !is_swept => {
+                let is_slow = pause > SLOW * self.clock.next_step();
+                MovingWall::automatic(from, if is_slow { pause } else { 0.0 })
+            }
+            _ => return is_swept,
+        };
+        index.drivers.entry(entity.to_bits()).or_default().mover = Some(mover.read());
+        self.commands.entity(entity).try_insert(mover);
+        true
+    }
+}

@@ -1,0 +1,318 @@
+//! Solves one shot, from what the components say of its gun and its target.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use bevy_ecs::system::SystemParam;
+use bevy_math::{DVec2, Vec2};
+use bevy_transform::components::Transform;
+use carom_sim::aim::{Course, Shot, Surroundings};
+use carom_sim::body::{self, BallKind};
+use carom_sim::context::StepContext;
+use carom_sim::drive::{Driver, Movers};
+use carom_sim::fault::{Fault, bounded_vector};
+use carom_sim::geometry::Parabola;
+use carom_sim::pose::lineage;
+
+use super::ahead::{Ahead, Around};
+use super::motion::{TargetMotion, WatchedMotion};
+use super::solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason, intercept};
+use crate::common::ball::Ball;
+use crate::common::faults::{Faults, Part};
+use crate::common::pose::{DEEPEST, Poses};
+use crate::common::settings::{BounceSettings, Clock};
+use crate::common::waypoints::Waypoints;
+use crate::sync::balls::BallView;
+use crate::sync::looks::Look;
+use crate::sync::walls::WallIndex;
+
+/// Every source of an entity's motion but a ball's flight.
+#[derive(QueryData)]
+struct Mover {
+    parent: Option<&'static ChildOf>,
+    given: Option<&'static TargetMotion>,
+    waypoints: Option<&'static Waypoints>,
+    watched: Option<&'static WatchedMotion>,
+    is_ball: Has<Ball>,
+}
+
+/// The things whose motion a shot has needed, and nothing tells. The next step begins to watch them.
+#[derive(Resource, Default)]
+pub(super) struct Unwatched(Mutex<Vec<Entity>>);
+
+impl Unwatched {
+    pub fn take(&self) -> Vec<Entity> {
+        core::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// All that a shot depends on, but the transforms.
+#[derive(SystemParam)]
+pub(super) struct LeadSources<'w, 's> {
+    index: Res<'w, WallIndex>,
+    faults: Res<'w, Faults>,
+    pub unwatched: Res<'w, Unwatched>,
+    clock: Clock<'w>,
+    movers: Query<'w, 's, Mover, With<Transform>>,
+    balls: Query<'w, 's, BallView>,
+}
+
+impl LeadSources<'_, '_> {
+    pub fn with<'a>(&'a self, poses: &'a (dyn Poses + Sync)) -> Lead<'a> {
+        let (movers, balls) = (self.movers.as_readonly(), self.balls.as_readonly());
+        let (index, clock) = (&*self.index, &self.clock);
+        let ahead = Ahead::new(Look { index, clock, poses, balls });
+        Lead {
+            ahead,
+            index,
+            faults: &self.faults,
+            unwatched: &self.unwatched,
+            clock,
+            poses,
+            movers,
+            balls,
+        }
+    }
+}
+
+/// Solves shots, with the world's own transforms or with copies.
+pub(super) struct Lead<'a> {
+    pub index: &'a WallIndex,
+    unwatched: &'a Unwatched,
+    pub ahead: Ahead<'a>,
+    pub faults: &'a Faults,
+    pub clock: &'a Clock<'a>,
+    pub poses: &'a (dyn Poses + Sync),
+    movers: Query<'a, 'a, Mover, With<Transform>>,
+    balls: Query<'a, 'a, BallView>,
+}
+
+/// What is the same for every shot just now.
+#[derive(Clone, Copy)]
+pub(super) struct Range<'a> {
+    pub context: StepContext<'a>,
+    pub settings: BounceSettings,
+}
+
+enum Way<'a> {
+    Course(Course<'a>),
+    /// That of a ball, from which the target is this far.
+    Flight(body::Ball, DVec2),
+    /// Nothing tells, so it is taken to stand still.
+    Unknown(Course<'a>),
+}
+
+impl Lead<'_> {
+    pub(super) fn range(&self) -> Range<'_> {
+        let context =
+            self.clock.context(self.index.walls(), self.clock.next_step(), self.clock.next_start());
+        Range {
+            context: StepContext { ahead: self.index.is_driven.then_some(&self.ahead), ..context },
+            settings: self.clock.settings(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn pass<T>(
+        &self,
+        entity: Entity,
+        part: Part,
+        checked: Result<T, Fault>,
+    ) -> Result<T, NoIntercept> {
+        self.faults
+            .pass(entity, part, checked)
+            .ok_or_else(|| NoInterceptReason::InvalidInput.into())
+    }
+
+    /// Has these watched from the next step on, and makes a shot at them no more than a best effort.
+    pub(super) fn watch(
+        &self,
+        things: impl IntoIterator<Item = Entity>,
+        shot: Result<Intercept, NoIntercept>,
+    ) -> Result<Intercept, NoIntercept> {
+        let mut unwatched = self.unwatched.0.lock().unwrap_or_else(PoisonError::into_inner);
+        unwatched.extend(things);
+        // A query may ask many times while no step runs.
+        unwatched.dedup();
+        let best_effort = LeadSolution { shot }.aim();
+        Err(NoIntercept { best_effort, ..NoInterceptReason::Watching.into() })
+    }
+
+    #[inline]
+    pub(super) fn at_course(
+        &self,
+        range: &Range,
+        shot: &Shot,
+        course: &mut Course,
+    ) -> Result<Intercept, NoIntercept> {
+        let around = Around { ahead: &self.ahead, balls_strike: !shot.ignores_balls };
+        intercept(shot, shot.solve(&range.context, course, &around))
+    }
+
+    /// The shot, and whether the target's motion was known. If not, it was taken to stand still.
+    #[inline]
+    pub(super) fn at_entity(
+        &self,
+        range: &Range,
+        shot: &Shot,
+        target: Entity,
+        part: Part,
+    ) -> (Result<Intercept, NoIntercept>, bool) {
+        let Ok(mover) = self.movers.get(target) else {
+            return (Err(NoInterceptReason::TargetGone.into()), true);
+        };
+        let own = mover.is_ball.then(|| self.balls.get(target).ok()).flatten();
+        if own.as_ref().is_some_and(|ball| !ball.state.is_in_play()) {
+            return (Err(NoInterceptReason::TargetGone.into()), true);
+        }
+        let target_radius = own.map_or(0.0, |view| view.ball.radius.max(0.0).into());
+        let shot = &Shot { target: target.to_bits(), target_radius, ..*shot };
+        match self.way_of(range, (target, &mover), shot.delay) {
+            Ok(Way::Course(mut course)) => (self.at_course(range, shot, &mut course), true),
+            Ok(Way::Flight(ball, offset)) => (self.at_ball(range, shot, &ball, offset), true),
+            Ok(Way::Unknown(mut course)) => (self.at_course(range, shot, &mut course), false),
+            // The step reports a bad ball or bad waypoints itself.
+            Err(_)
+                if mover.given.is_none()
+                    && (mover.is_ball || mover.waypoints.is_some_and(|walk| walk.moves_entity)) =>
+            {
+                (Err(NoInterceptReason::InvalidInput.into()), true)
+            }
+            Err(fault) => (self.pass(target, part, Err(fault)), true),
+        }
+    }
+
+    /// How a target moves, by the first source that it has.
+    #[inline]
+    fn way_of<'a>(
+        &'a self,
+        range: &Range,
+        (target, mover): (Entity, &MoverItem<'a, '_>),
+        delay: f64,
+    ) -> Result<Way<'a>, Fault> {
+        let (key, dt) = (target.to_bits(), range.context.dt);
+        let position = if mover.is_ball {
+            self.position(target)?
+        } else {
+            let node = self.poses.node(key).ok_or(Fault::Missing("Transform"))?;
+            self.poses.position(&node.transform, mover.parent)?
+        };
+        let watched = mover.watched.and_then(|watched| watched.motion(dt));
+        if let Some(given) = mover.given {
+            return steady(position, *given).map(Way::Course);
+        } else if let Some(waypoints) = mover.waypoints {
+            return Ok(Way::Course(Course::of_route(waypoints.route(position)?, delay)));
+        }
+        for (carrier, _) in lineage(self.poses, key) {
+            if let Ok(view) = self.balls.get(Entity::from_bits(carrier)) {
+                let ball = view.read(self.poses, &range.settings)?;
+                let offset = position - ball.state.position.as_dvec2();
+                let is_moved = mover.watched.is_some_and(WatchedMotion::keeps_moving)
+                    && ball.state.velocity == Vec2::ZERO;
+                let swings =
+                    view.spin.is_some_and(|spin| spin.turns_transform) && offset != DVec2::ZERO;
+                if is_moved || swings {
+                    break;
+                }
+                return Ok(Way::Flight(ball, offset));
+            } else if self.index.drivers.get(&carrier).is_some_and(Driver::is_driven) {
+                let movers = Movers::carrying(key, self.poses, |key| self.ahead.driver_of(key));
+                return Ok(Way::Course(Course::of_carried(movers, key, dt, delay)));
+            }
+        }
+        let course = steady(position, watched.unwrap_or_default())?;
+        Ok(if watched.is_some() { Way::Course(course) } else { Way::Unknown(course) })
+    }
+
+    /// The shot at a point that flies with a ball, at an `offset` from it.
+    fn at_ball(
+        &self,
+        range: &Range,
+        shot: &Shot,
+        ball: &body::Ball,
+        offset: DVec2,
+    ) -> Result<Intercept, NoIntercept> {
+        // Where the game steers it in every step, what other balls will do to it cannot be known.
+        let is_steered = ball.state.steering.last > 0.0;
+        let is_alone = shot.ignores_balls || is_steered;
+        let around = Around { ahead: &self.ahead, balls_strike: true };
+        let (world, layers) = (around.world(), ball.properties.layers);
+        let is_held = world.is_some_and(|world| world.holds(ball.key));
+        let solve = |mut course: Course| {
+            course.offset = offset;
+            let around = Around { balls_strike: !is_alone, ..around };
+            let answer = intercept(shot, shot.solve(&range.context, &mut course, &around));
+            (answer, course.has_met_breakable())
+        };
+        let alone =
+            || solve(Course::of_ball(&range.context, world.filter(|_| !is_held), ball, shot.delay));
+        let strikes = |other: &body::Ball| {
+            other.properties.kind == BallKind::Solid
+                && other.key != ball.key
+                && other.properties.layers.meet(layers)
+        };
+        let is_struck =
+            || ball.properties.kind == BallKind::Solid && around.balls(false).iter().any(strikes);
+        let lone = (is_alone || !(is_held || is_struck())).then(alone);
+        if let Some((answer, may_change)) = lone
+            && (is_alone || !may_change)
+        {
+            return answer;
+        }
+        let recorded = Course::of_recorded(self.ahead.recording(), ball.key, shot.delay);
+        match recorded.map_or_else(alone, solve).0 {
+            Err(miss) if miss.reason == NoInterceptReason::Unforeseen => {
+                let blind = &Shot { ignores_balls: true, ..*shot };
+                let shot = self.at_ball(range, blind, ball, offset);
+                Err(NoIntercept { best_effort: LeadSolution { shot }.aim(), ..miss })
+            }
+            answer => answer,
+        }
+    }
+
+    pub(super) fn is_out_of_play(&self, entity: Entity) -> bool {
+        self.balls.get(entity).is_ok_and(|ball| !ball.state.is_in_play())
+    }
+
+    /// Where an entity truly is.
+    pub(super) fn position(&self, entity: Entity) -> Result<DVec2, Fault> {
+        match self.balls.get(entity) {
+            Ok(ball) => Ok(ball.position(self.poses)?.as_dvec2()),
+            Err(_) => Ok(self.poses.of(entity)?.translation),
+        }
+    }
+
+    /// The velocity of an entity or its nearest moving parent, else as watched. `None` if unknown.
+    pub(super) fn velocity(&self, range: &Range, entity: Entity) -> Result<Option<DVec2>, Fault> {
+        let mut next = Some(entity);
+        for _ in 0..DEEPEST {
+            let Some((entity, Ok(mover))) = next.map(|entity| (entity, self.movers.get(entity)))
+            else {
+                break;
+            };
+            if let Some(given) = mover.given {
+                return Ok(Some(given.velocity.as_dvec2()));
+            } else if let Ok(ball) = self.balls.get(entity) {
+                return Ok(Some(ball.read(self.poses, &range.settings)?.state.velocity.as_dvec2()));
+            } else if let Some(waypoints) = mover.waypoints {
+                return Ok(Some(waypoints.route(self.position(entity)?)?.velocity()));
+            }
+            next = mover.parent.map(ChildOf::parent);
+        }
+        let watched =
+            self.movers.get(entity).ok().and_then(|mover| mover.watched?.motion(range.context.dt));
+        Ok(watched.map(|motion| motion.velocity.as_dvec2()))
+    }
+}
+
+#[inline]
+pub(super) fn steady(position: DVec2, motion: TargetMotion) -> Result<Course<'static>, Fault> {
+    bounded_vector("velocity", motion.velocity)?;
+    bounded_vector("acceleration", motion.acceleration)?;
+    Ok(Course::steady(Parabola::new(
+        position,
+        motion.velocity.as_dvec2(),
+        motion.acceleration.as_dvec2(),
+    )))
+}

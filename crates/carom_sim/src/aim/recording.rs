@@ -1,0 +1,116 @@
+//! The flights of balls that strike each other, worked out once for all guns, and as far as any asks.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy_platform::collections::HashMap;
+
+use super::solo::{MOST_WORK, legs_of};
+use super::stretch::{Stretch, ends_course};
+use crate::Key;
+use crate::simulation::Simulation;
+use crate::step::{BallId, Outcome};
+
+/// So many sleepers cost as much as one ball that is awake.
+const SLEEPERS: usize = 8;
+
+pub struct Recording {
+    /// Each ball's place in the tape's `tracks`.
+    places: HashMap<Key, usize>,
+    tape: Mutex<Tape>,
+}
+
+struct Tape {
+    world: Simulation,
+    tracks: Vec<Track>,
+    steps: u32,
+    work: usize,
+    /// Every later step would be the last one again.
+    is_still: bool,
+}
+
+struct Track {
+    id: BallId,
+    stretches: Vec<Stretch>,
+    /// When it leaves play.
+    end: f64,
+}
+
+/// What comes after the part of a flight that was asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rest {
+    More,
+    OutOfPlay,
+    Unknown,
+}
+
+impl Recording {
+    pub fn new(mut world: Simulation) -> Self {
+        let balls = world.balls.iter().filter(|(_, ball)| ball.state().ending.is_none());
+        let track = |id: BallId| Track { id, stretches: Vec::new(), end: f64::INFINITY };
+        let (tracks, keys): (Vec<_>, Vec<_>) =
+            balls.map(|(id, ball)| (track(id), ball.key())).unzip();
+        tracks.iter().for_each(|track| world.balls.set_traced(track.id, true));
+        let tape = Tape { world, tracks, steps: 0, work: 0, is_still: false };
+        Self { places: keys.into_iter().zip(0..).collect(), tape: Mutex::new(tape) }
+    }
+
+    pub(super) fn place_of(&self, ball: Key) -> Option<usize> {
+        self.places.get(&ball).copied()
+    }
+
+    /// Visits a ball's stretches between two counts of steps. They do not depend on how far others have asked.
+    pub(super) fn read(&self, place: usize, steps: [u32; 2], visit: impl FnMut(Stretch)) -> Rest {
+        let mut tape = self.tape.lock().unwrap_or_else(PoisonError::into_inner);
+        while tape.steps < steps[1] && tape.work <= MOST_WORK && !tape.is_still {
+            tape.step();
+        }
+        let (track, dt) = (&tape.tracks[place], tape.world.dt());
+        let [start, end] = steps.map(|steps| f64::from(steps) * dt);
+        let rests = tape.is_still && tape.steps <= steps[1];
+        let span = [start, if rests { f64::INFINITY } else { end }.min(track.end)];
+        let first = track.stretches.partition_point(|stretch| stretch.end <= start);
+        track.stretches[first..]
+            .iter()
+            .take_while(|it| it.start < span[1])
+            .filter_map(|it| it.within(span))
+            .for_each(visit);
+        if track.end <= end {
+            Rest::OutOfPlay
+        } else if tape.steps < steps[1] && !tape.is_still {
+            Rest::Unknown
+        } else {
+            Rest::More
+        }
+    }
+}
+
+impl Tape {
+    fn step(&mut self) {
+        let Self { world, tracks, steps, work, is_still } = self;
+        let span = [*steps, *steps + 1].map(|steps| f64::from(steps) * world.dt());
+        *is_still = !world.step();
+        *steps += 1;
+        *work += world.movers.count() + tracks.len() / SLEEPERS;
+        let events = world.balls.journal().events.iter();
+        let ends: HashMap<Key, f64> =
+            events.filter(|it| ends_course(it)).map(|it| (it.ball, it.time)).collect();
+        for Track { id, stretches, end } in
+            tracks.iter_mut().filter(|track| track.end.is_infinite())
+        {
+            let ball = world.balls.at(*id);
+            *work += usize::from(ball.outcome() != Outcome::Skipped);
+            *end = ends.get(&ball.key()).map_or(*end, |time| span[0] + time);
+            for stretch in Stretch::of_legs(&legs_of(&world.balls, *id), span) {
+                if stretch.start > span[0]
+                    || !stretches.last_mut().is_some_and(|it| it.join(&stretch))
+                {
+                    stretches.push(stretch);
+                }
+            }
+            stretches
+                .extend(is_still.then(|| {
+                    Stretch::standing(span[1], f64::INFINITY, ball.position().as_dvec2())
+                }));
+        }
+    }
+}

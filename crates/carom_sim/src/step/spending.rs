@@ -1,0 +1,127 @@
+//! Counts the hits that are found after a step against their shots' pierces. A shot that one of them spends
+//! has flown on to the end of the step, so all that it did since is taken back.
+
+use bevy_math::{DVec2, Vec2, Vec3};
+use bevy_platform::collections::HashMap;
+
+use super::Balls;
+use super::columns::{BallId, Outcome};
+use crate::Key;
+use crate::body::{Ball, Ending, Relation, SpentBy};
+use crate::event::{self, Event, EventKind, Leg};
+use crate::geometry::Parabola;
+
+const PIERCE: EventKind = EventKind::Hit { is_pierce: true };
+
+/// A shot that has pierces, as the events of the step go by.
+struct Tally {
+    id: BallId,
+    /// Below zero once it is spent.
+    left: i64,
+    /// The hit that spent it.
+    last: Option<Event>,
+}
+
+/// Moves `found` into the journal. Each has the order of its target, and its shot.
+pub(super) fn add_hits(balls: &mut Balls, found: &mut Vec<((u64, BallId), Event)>) {
+    let mut tallies: HashMap<Key, Tally> = HashMap::default();
+    for &((_, id), hit) in found.iter().filter(|it| it.1.kind == PIERCE) {
+        if let Some(left) = balls.at(id).state().limits.as_ref().and_then(|it| it.pierces) {
+            tallies.insert(hit.ball, Tally { id, left: left.into(), last: None });
+        }
+    }
+    let events = &mut balls.journal_mut().events;
+    // Each goes back to what it had as the step began.
+    for event in events.iter().filter(|_| !found.is_empty()) {
+        if let Some(tally) = tallies.get_mut(&event.ball) {
+            tally.left += i64::from(event.kind == PIERCE);
+            tally.left -= i64::from(event.kind == EventKind::Spent(SpentBy::Pierces));
+        }
+    }
+    found.sort_unstable_by_key(|&((order, _), hit)| (order, hit.other));
+    let sequences = events.len() as u32..;
+    events.extend(
+        found.drain(..).zip(sequences).map(|((_, hit), sequence)| Event { sequence, ..hit }),
+    );
+    if tallies.is_empty() {
+        return;
+    }
+    event::sort(events);
+    let begun = take_back(balls, &mut tallies);
+    for Tally { id, left, last } in tallies.into_values() {
+        balls.amend(id, Outcome::Changed, |ball| {
+            ball.state.limits.iter_mut().for_each(|it| it.pierces = Some(left.max(0) as u32));
+        });
+        last.into_iter().for_each(|hit| spend(balls, id, hit));
+    }
+    for (pair, relations) in begun {
+        let holders = balls.iter().filter(|(_, ball)| pair.contains(&ball.key()));
+        for id in holders.map(|(id, _)| id).collect::<Vec<_>>() {
+            balls.amend(id, Outcome::Changed, |Ball { state, .. }| {
+                state
+                    .links
+                    .retain(|it| !(pair.contains(&it.other) && relations.contains(&it.relation)));
+            });
+        }
+    }
+}
+
+/// Counts the pierces, and drops the later events and damage of each shot that is spent. Returns the ties
+/// whose beginning it dropped, and whose end has not come.
+fn take_back(
+    balls: &mut Balls,
+    tallies: &mut HashMap<Key, Tally>,
+) -> Vec<([Key; 2], &'static [Relation])> {
+    let (journal, mut begun) = (balls.journal_mut(), Vec::new());
+    journal.events.retain(|event| {
+        let pair = [event.ball.min(event.other), event.ball.max(event.other)];
+        let is_spent = |key: &Key| tallies.get(key).is_some_and(|tally| tally.last.is_some());
+        if !pair.iter().any(is_spent) {
+            if let Some(tally) = tallies.get_mut(&event.ball).filter(|_| event.kind == PIERCE) {
+                tally.left -= 1;
+                tally.last = (tally.left < 0).then_some(*event);
+            }
+            return true;
+        }
+        let relations: &[Relation] = match event.kind {
+            EventKind::Entered | EventKind::Exited => &[Relation::InSensor, Relation::Overlap],
+            _ => &[Relation::Touch],
+        };
+        match event.kind {
+            EventKind::Entered | EventKind::TouchBegan { .. } => begun.push((pair, relations)),
+            // What began before the hit must still end.
+            EventKind::Exited | EventKind::TouchEnded => {
+                return begun.extract_if(.., |it| *it == (pair, relations)).count() == 0;
+            }
+            EventKind::Damaged(hits) => {
+                journal.damage.entry(event.other).and_modify(|it| *it = it.saturating_sub(hits));
+            }
+            _ => {}
+        }
+        false
+    });
+    begun
+}
+
+/// Leaves a shot out of play, where it made a hit.
+fn spend(balls: &mut Balls, id: BallId, hit: Event) {
+    let kind = EventKind::Spent(SpentBy::Pierces);
+    balls.journal_mut().events.push(Event { kind, sequence: u32::MAX, ..hit });
+    balls.amend(id, Outcome::Reassigned, |Ball { state, .. }| {
+        (state.position, state.remainder) = (hit.position, Some(Vec2::ZERO));
+        (state.velocity, state.steering) = Default::default();
+        (state.anchor, state.ending) = (None, Some(Ending::Spent(SpentBy::Pierces)));
+        state.spin.iter_mut().for_each(|spin| spin.velocity = Vec3::ZERO);
+        state.unlink_all(Relation::Support);
+        state.at_rest = true;
+    });
+    if balls.at(id).cold.traced {
+        let still = Parabola::straight(hit.position.as_dvec2(), DVec2::ZERO);
+        let flown = balls.legs(id).iter().copied().filter(|leg| leg.start < hit.time);
+        let legs: Vec<Leg> =
+            flown.chain([Leg { start: hit.time, ..Leg::free(hit.ball, still) }]).collect();
+        let old = event::place_of_legs(&balls.legs, hit.ball);
+        balls.legs.splice(old, legs);
+        balls.cold[id.0 as usize].legs = [0; 2];
+    }
+}
