@@ -6,6 +6,7 @@ mod common;
 mod answers;
 mod banks;
 mod clearance;
+mod defaults;
 mod guns;
 mod pickers;
 mod planted;

@@ -1,0 +1,301 @@
+//! With no option set, a shot that is solved hits. Each is fired, and the hit must be told.
+
+use bevy::math::ops;
+
+use crate::*;
+
+const SMALL: Ball = Ball::new(0.2);
+
+#[track_caller]
+fn hits_if_solved(sim: &mut Sim, gun: Gun, target: Entity) -> Shot {
+    let shot = sim.solve(gun, target)?;
+    let bullet = sim.seconds(shot.delay.into()).spawn(gun.fire(&shot));
+    let step = sim.world().resource::<Time<Fixed>>().timestep().as_secs_f64();
+    let hits = sim.seconds(f64::from(shot.time - shot.delay) + step).take::<ProjectileHit>();
+    assert!(hits.iter().any(|hit| (hit.ball, hit.other) == (bullet, target)), "{shot:?}: {hits:?}");
+    Ok(shot)
+}
+
+fn solid_gun() -> Gun {
+    Gun::new(600.0).with_bullet(Ball::new(1.0).solid())
+}
+
+#[test]
+fn default_gun_heeds_walls_portals_wind_and_water_and_a_blind_one_does_not() {
+    let wind = Zone::default().with_acceleration(vec2(0.0, 900.0));
+    for (rank, hz) in (0..4).flat_map(|rank| RATES.map(|hz| (rank, hz))) {
+        let mut sim = Sim::new().hz(hz);
+        let thing = sim.spawn((Wall::rectangle(80.0, 900.0), at(200.0, 0.0)));
+        let exit = sim.spawn((Wall::rectangle(80.0, 900.0).hitbox(), at(200.0, 5000.0)));
+        match rank {
+            1 => _ = sim.entity(thing).insert(Portal::to(exit)),
+            2 => _ = sim.entity(thing).insert(wind),
+            3 => _ = sim.entity(thing).insert(Zone::default().with_damping(2.0)),
+            _ => {}
+        }
+        let target = sim.ball(SMALL, (400.0, 0.0), (0.0, 90.0));
+        let time = 400.0 / f32::sqrt(600.0 * 600.0 - 90.0 * 90.0);
+        assert_shot(
+            sim.solve(Gun::new(600.0).ignoring_walls(), target),
+            time,
+            (400.0 / time, 90.0),
+        );
+        let miss = hits_if_solved(&mut sim, Gun::new(600.0), target).err().map(|it| it.reason);
+        assert_eq!(miss, (rank < 2).then_some(NoInterceptReason::Blocked), "{rank}");
+    }
+}
+
+#[test]
+fn solid_bullet_is_blocked_by_a_ball_that_another_will_knock_into_its_way() {
+    for is_knocked in [true, false] {
+        let mut sim = Sim::new();
+        sim.ball(Ball::new(5.0).solid(), (300.0, -40.0), (0.0, 0.0));
+        // It strikes after 0.1 s, and the other is then on the line after 0.5 s.
+        sim.ball(
+            Ball::new(5.0).solid(),
+            (300.0, -60.0),
+            (0.0, if is_knocked { 100.0 } else { 0.0 }),
+        );
+        let target = sim.ball(SMALL, (400.0, 0.0), (0.0, 0.0));
+        let miss = hits_if_solved(&mut sim, solid_gun(), target).err().map(|it| it.reason);
+        assert_eq!(miss, is_knocked.then_some(NoInterceptReason::Blocked));
+    }
+}
+
+#[test]
+fn shot_is_blocked_by_the_ball_that_would_spend_it() {
+    let mut sim = Sim::new();
+    let [_, target] = [200.0, 400.0].map(|x| sim.ball(Ball::new(5.0), (x, 0.0), (0.0, 0.0)));
+    let gun =
+        |pierces| Gun::new(600.0).with_projectile(Projectile::default().with_pierces(pierces));
+    assert_eq!(reason(sim.solve(gun(0), target)), NoInterceptReason::Blocked);
+    hits_if_solved(&mut sim, gun(1), target).unwrap();
+}
+
+#[test]
+fn shot_allows_for_an_attractor_that_moves() {
+    for (hz, rides) in [(64.0, false), (10.0, false), (64.0, true)] {
+        let mut sim = Sim::new().hz(hz);
+        let (pull, drift) =
+            ((Attractor::new(4.0e6, 30.0), BounceLayers::new(2, 2)), vec2(0.0, -150.0));
+        let planet = sim.spawn((pull, at(200.0, 200.0)));
+        if rides {
+            sim.entity(planet).insert((SMALL, BallVelocity(drift)));
+        } else {
+            sim.entity(planet).insert(WallDrive::default().with_velocity(drift));
+        }
+        let target = sim.ball(SMALL, (400.0, 0.0), (0.0, 0.0));
+        let gun = Gun::new(500.0).with_bullet_layers(BounceLayers::new(3, 3));
+        assert!(hits_if_solved(&mut sim, gun, target).unwrap().velocity.y < -5.0);
+    }
+}
+
+#[test]
+fn target_that_is_driven_or_rides_on_something_is_led_along_its_way() {
+    let shuttle = WallDrive::default().with_shuttle([vec2(400.0, 50.0), vec2(400.0, -50.0)], 200.0);
+    let road = Waypoints::new([vec2(400.0, 30.0), vec2(900.0, 30.0)], 100.0);
+    for (rank, hz) in (0..5).flat_map(|rank| RATES.map(|hz| (rank, hz))) {
+        let mut sim = Sim::new().hz(hz);
+        let (carrier, mark) = (sim.spawn(at(400.0, 0.0)), sim.spawn(at(20.0, 0.0)));
+        sim.entity(mark).insert(ChildOf(carrier));
+        let mut entity = sim.entity(carrier);
+        let (target, wanted) = match rank {
+            0 => (entity.insert(shuttle).id(), vec2(400.0, 0.0)),
+            1 => (entity.insert((SMALL, road.clone())).id(), vec2(470.0, 30.0)),
+            2 => (entity.insert(WallDrive::default().with_spin(2.0)), (mark, Vec2::ZERO)).1,
+            3 => (entity.insert(road.clone()), (mark, vec2(490.0, 30.0))).1,
+            _ => {
+                (entity.insert((SMALL, BallVelocity(vec2(0.0, 70.0)))), (mark, vec2(420.0, 70.0))).1
+            }
+        };
+        let turned = vec2(400.0 + 20.0 * ops::cos(2.0), 20.0 * ops::sin(2.0));
+        let shot = sim.solve(Gun::timed(1.0), target).unwrap();
+        assert_near(shot.point, if rank == 2 { turned } else { wanted }, 2e-3);
+    }
+}
+
+#[test]
+fn target_that_will_meet_a_bumper_or_a_piston_among_many_drives_is_hit() {
+    for (hz, is_piston) in [(64.0, false), (10.0, false), (64.0, true), (250.0, true)] {
+        let mut sim = Sim::new().hz(hz);
+        let target = sim.ball(SMALL.solid(), (900.0, 0.0), (0.0, 50.0));
+        if is_piston {
+            let piston = WallDrive::default().with_velocity(vec2(0.0, -100.0));
+            sim.spawn((Wall::rectangle(20.0, 10.0), at(900.0, 200.0), piston));
+            for rank in 0..300_u16 {
+                let mill = (Wall::rectangle(9.0, 1.0), WallDrive::default().with_spin(1.0));
+                sim.spawn((mill, at(20.0 * f32::from(rank), 5000.0)));
+            }
+        } else {
+            sim.spawn((Ball::new(10.0).immovable(), at(900.0, 40.0)));
+        }
+        assert!(hits_if_solved(&mut sim, Gun::new(500.0), target).unwrap().point.y < 0.0);
+    }
+}
+
+#[test]
+fn target_that_another_ball_will_let_through_a_brick_is_hit() {
+    let mut sim = Sim::new();
+    sim.spawn((Wall::rectangle(10.0, 10.0), Breakable::new(1), at(600.0, 50.0)));
+    sim.ball(SMALL, (630.0, 50.0), (-200.0, 0.0));
+    let target = sim.ball(SMALL, (600.0, 0.0), (0.0, 100.0));
+    assert!(hits_if_solved(&mut sim, Gun::new(600.0), target).unwrap().point.y > 100.0);
+}
+
+#[test]
+fn shot_into_a_crowd_too_large_to_follow_says_so() {
+    let (mut sim, mut dice) = (Sim::new(), Dice::new(1));
+    let crowd: Vec<_> = (0..2000_u16)
+        .map(|rank| sim.ball(SMALL.solid(), (900.0, rank.into()), dice.point(9.0).into()))
+        .collect();
+    let miss = sim.solve(400.0, crowd[0]).unwrap_err();
+    let blind = sim.solve(Gun::new(400.0).ignoring_other_balls(), crowd[0]);
+    assert_eq!((miss.reason, miss.best_effort), (NoInterceptReason::Unforeseen, blind.ok()));
+    assert!(blind.is_ok());
+}
+
+#[test]
+fn guns_that_share_what_they_foresee_get_the_shots_that_each_would_alone() {
+    let (mut sim, mut dice) = (Sim::new(), Dice::new(2));
+    sim.spawn(Wall::rectangle(300.0, 300.0).hollow());
+    let duels: Vec<_> = (0..40_u8)
+        .map(|rank| {
+            let place = vec2((rank % 8).into(), (rank / 8).into()) * 30.0 - 105.0;
+            let ball = sim.ball(Ball::new(9.0).solid(), place.into(), dice.point(200.0).into());
+            let speed = dice.range(60.0, 600.0);
+            (sim.spawn(TargetLead::new(ball, speed)), speed, ball)
+        })
+        .collect();
+    sim.steps(1);
+    for (gun, speed, ball) in duels {
+        assert_eq!(Ok(sim.shot(gun).unwrap()), sim.solve(speed, ball));
+    }
+}
+
+#[derive(Component)]
+struct Slides;
+
+#[test]
+fn ball_or_hitbox_that_its_transform_moves_is_watched_and_then_led() {
+    for is_ball in [true, false] {
+        let mut sim = Sim::new();
+        sim.add_systems(FixedUpdate, |mut it: Single<&mut Transform, With<Slides>>| {
+            it.translation.y += 64.0 * DT;
+        });
+        let target = sim.spawn((Slides, at(400.0, 0.0)));
+        if is_ball {
+            sim.entity(target).insert(Ball::new(2.0));
+        } else {
+            sim.entity(target).insert(Wall::circle(2.0).hitbox());
+            assert_eq!(reason(sim.steps(2).solve(600.0, target)), NoInterceptReason::Watching);
+        }
+        hits_if_solved(sim.steps(5), Gun::new(600.0), target).unwrap();
+    }
+}
+
+#[test]
+fn ball_that_is_put_somewhere_once_stands_still() {
+    let mut sim = Sim::new();
+    let target = sim.spawn((SMALL, Targetable::default(), at(400.0, 0.0)));
+    sim.steps(3).edit::<Transform>(target).translation = vec3(0.0, 300.0, 0.0);
+    assert_shot(sim.steps(1).solve(600.0, target), 0.5, (0.0, 600.0));
+}
+
+#[test]
+fn delay_is_rounded_up_to_whole_steps() {
+    for (hz, delay) in [(64.0, 7.0 / 64.0), (10.0, 0.1), (2.0, 0.5)] {
+        let mut sim = Sim::new().hz(hz);
+        let target = sim.ball(SMALL, (400.0, 0.0), (0.0, 300.0));
+        let shot = hits_if_solved(&mut sim, Gun::new(600.0).with_delay(0.1), target).unwrap();
+        assert_close(shot.delay, delay, 1e-6);
+    }
+}
+
+fn on_open_ground(hz: f64) -> Sim {
+    let mut sim = Sim::new().gravity(GRAVITY).hz(hz);
+    sim.spawn((floor(), at(0.0, -30.0), BounceMaterial::new(0.0)));
+    sim
+}
+
+/// Where a shot's bullet first touches a wall.
+fn landing(sim: &mut Sim, gun: &Gun, shot: &Intercept) -> Vec2 {
+    let bullet = sim.spawn(gun.fire(shot));
+    let bounces = sim.seconds(f64::from(shot.time) + 1.0).take::<Bounced>();
+    bounces.iter().find(|it| it.ball == bullet).unwrap().point
+}
+
+#[test]
+fn lob_lands_on_a_point_of_the_ground_and_hits_a_worm_that_is_smaller_than_it() {
+    for (hz, arc) in RATES.into_iter().flat_map(|hz| [(hz, ShotArc::Low), (hz, ShotArc::High)]) {
+        let mut sim = on_open_ground(hz);
+        let gun = |radius| Gun::new(700.0).with_bullet(Ball::new(radius)).with_arc(arc);
+        let point = sim.mark((300.0, -30.0), (0.0, 0.0));
+        let shot = sim.solve(gun(4.0), point).unwrap();
+        assert_near(landing(&mut sim, &gun(4.0), &shot), (300.0, -30.0), 0.02);
+        let worm = sim.ball(Ball::new(8.0).solid(), (-350.0, -22.0), (0.0, 0.0));
+        hits_if_solved(&mut sim, gun(10.0), worm).unwrap();
+    }
+}
+
+#[test]
+fn tolerance_takes_a_shot_that_a_roof_stops_or_that_falls_short() {
+    // At 500, the furthest point on a level 30 lower is (v / g) √(v² + 2 g h) = 283.5 away.
+    for (x, is_roofed) in [(200.0, true), (300.0, false)] {
+        let mut sim = on_open_ground(64.0);
+        if is_roofed {
+            sim.spawn((Wall::circle(20.0).hollow(), at(x, -30.0)));
+        }
+        let (point, gun) =
+            (sim.mark((x, -30.0), (0.0, 0.0)), Gun::new(500.0).with_bullet(Ball::new(0.0)));
+        assert!(sim.solve(gun.with_tolerance(15.0), point).is_err());
+        let shot = sim.solve(gun.with_tolerance(25.0), point).unwrap();
+        assert_near(landing(&mut sim, &gun, &shot), (x, -30.0), 25.0);
+    }
+}
+
+#[test]
+fn gun_of_fixed_angle_solves_for_its_speed_to_either_side() {
+    let gun = Gun::angled(core::f32::consts::FRAC_PI_4);
+    for (hz, side) in RATES.into_iter().flat_map(|hz| [(hz, 1.0), (hz, -1.0)]) {
+        let mut sim = on_open_ground(hz);
+        // At 45°, the range is v² / g.
+        let level = sim.mark((490.0 * side, 0.0), (0.0, 0.0));
+        assert_shot(sim.solve(gun, level), 1.0, (490.0 * side, 490.0));
+        let above = sim.mark((100.0 * side, 101.0), (0.0, 0.0));
+        assert_eq!(reason(sim.solve(gun, above)), NoInterceptReason::OutOfRange);
+
+        let wind = Zone::default().with_acceleration(vec2(200.0, 0.0));
+        sim.spawn((Wall::rectangle(100.0, 900.0), wind, at(200.0 * side, 0.0)));
+        let walker = sim.ball(SMALL.with_gravity_scale(0.0), (400.0 * side, 0.0), (30.0, 0.0));
+        let shell = Ball::new(0.0).with_drag(90.0).with_damping(0.2);
+        let shot = hits_if_solved(&mut sim, gun.with_bullet(shell), walker).unwrap();
+        assert_close(shot.velocity.x * side, shot.velocity.y, 1e-3);
+    }
+}
+
+#[test]
+fn wall_below_the_target_is_the_thing_to_hit() {
+    let mut sim = Sim::new();
+    let target = sim.mark((300.0, 0.0), (0.0, 0.0));
+    sim.spawn((Wall::circle(20.0), ChildOf(target)));
+    assert_shot(sim.solve(600.0, target), 0.5, (600.0, 0.0));
+}
+
+#[test]
+fn picker_takes_the_one_in_the_open_however_many_are_nearer_behind_a_wall() {
+    for choice in [TargetChoice::Nearest, TargetChoice::HighestScore, TargetChoice::SoonestHit] {
+        let mut sim = alone();
+        sim.spawn(segment((50.0, -900.0), (50.0, 900.0)));
+        let mut mark = |x: f32| {
+            sim.spawn((
+                Targetable::default().with_score(-x.abs()),
+                TargetMotion::default(),
+                at(x, 0.0),
+            ))
+        };
+        (0..70_u8).for_each(|rank| _ = mark(60.0 + f32::from(rank)));
+        let open = mark(-500.0);
+        let gun = sim.spawn((TargetLead::unaimed(600.0), TargetPicker::new(choice, 900.0)));
+        assert_eq!(sim.steps(1).get::<TargetLead>(gun).target, Some(open));
+    }
+}
