@@ -1,6 +1,7 @@
 //! What must hold. Long runs are taken in a snapshot, which is quicker than an app.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
@@ -115,6 +116,52 @@ pub fn is_foreseen(seed: u64) -> Result<(), String> {
     }
     let rejected = run.sim.take::<InputRejected>();
     ensure(rejected.is_empty(), || format!("rejected: {rejected:?}"))
+}
+
+pub fn is_previewed(seed: u64) -> Result<(), String> {
+    let mut run = plain_run(seed, Theme::Anything);
+    run.snapshot.run_for(1.5).unwrap();
+    for (rank, &ball) in run.balls.iter().enumerate().take(3) {
+        let ahead = run.sim.ask(move |it: PathPreview| it.predict(Preview::of(ball), 1.5).unwrap());
+        let (seen, flown) = (&ahead.paths[0], run.ball(rank));
+        ensure((seen.position, seen.velocity) == (flown.position, flown.velocity), || {
+            format!("preview: {} for {}", seen.position, run.describe(rank))
+        })?;
+    }
+    Ok(())
+}
+
+/// How many shots have been solved, and so checked.
+pub static SHOTS: AtomicU32 = AtomicU32::new(0);
+
+pub fn solved_shot_hits(seed: u64) -> Result<(), String> {
+    let (mut run, dice) = (plain_run(seed, Theme::Anything), &mut Dice::new(!seed));
+    let is_free = |&from: &Vec2| {
+        let is_apart = |it: &BallPlan| it.place.distance(from) > it.ball.radius + 4.0;
+        run.plan.room_at(from) > 4.0 && run.plan.balls.iter().all(is_apart)
+    };
+    let from = core::iter::repeat_with(|| dice.point(190.0)).find(is_free).unwrap();
+    let marks = run.plan.balls.iter().zip(&run.balls).filter(|it| it.0.projectile.is_none());
+    for (_, &target) in marks.take(3) {
+        let (point, marble) =
+            (Gun::new(dice.range(300.0, 1200.0)), Ball::new(dice.range(0.5, 3.0)));
+        let guns = [point, point.with_bullet(marble), point.with_bullet(marble.solid())];
+        let gun = guns[dice.usize(..3)].with_max_time(2.0).with_budget(100_000);
+        let Ok(shot) = run.sim.ask(move |it: LeadQuery| it.solve(from, &gun, target)) else {
+            continue;
+        };
+        SHOTS.fetch_add(1, Ordering::Relaxed);
+        let mut world = run.snapshot.clone();
+        let bullet = world.add_ball(gun.bullet, shot.muzzle, shot.bullet_velocity).unwrap();
+        world.set_projectile(bullet, default()).unwrap();
+        let events = world.run_for(shot.time + 0.001).unwrap().events;
+        let hits = |event: &SnapshotEvent| matches!(event, SnapshotEvent::ProjectileHit(it) if (it.ball, it.other) == (bullet, target));
+        ensure(events.iter().any(hits), || {
+            let found = [bullet, target].map(|it| world.ball(it).unwrap().position);
+            format!("miss: {found:?} for {shot:?}, by {:?} at {target}", gun.bullet.kind)
+        })?;
+    }
+    Ok(())
 }
 
 pub fn gains_no_energy(seed: u64) -> Result<(), String> {

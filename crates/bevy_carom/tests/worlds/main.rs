@@ -65,3 +65,15 @@ fn world_with_drag_comes_to_rest_and_falls_silent() {
 fn lone_flight_is_the_same_turned_mirrored_scaled_and_at_another_rate() {
     run(3, checks::is_the_same_in_any_view);
 }
+
+#[test]
+fn preview_with_no_option_is_the_flight() {
+    run(1, checks::is_previewed);
+}
+
+#[test]
+fn shot_that_a_default_gun_solves_hits() {
+    run(2, checks::solved_shot_hits);
+    let shots = checks::SHOTS.load(std::sync::atomic::Ordering::Relaxed);
+    assert!(shots as usize >= seeds().len() / 8, "only {shots} shots were solved");
+}

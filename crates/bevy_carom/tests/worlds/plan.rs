@@ -331,7 +331,7 @@ impl Plan {
         }
     }
 
-    fn room_at(&self, point: Vec2) -> f32 {
+    pub fn room_at(&self, point: Vec2) -> f32 {
         let walls = self.walls.iter().filter(|wall| !matches!(wall.part, Part::Zone(_)));
         walls.map(|wall| wall.distance(point)).fold(f32::MAX, f32::min)
     }

@@ -19,8 +19,8 @@ impl View {
 
     /// The app, and the balls in the plan's order.
     pub fn build(self, plan: &Plan) -> (Sim, Vec<Entity>) {
-        let mut sim =
-            Sim::with(WallBouncePlugin::default()).gravity(self.of(plan.gravity)).hz(plan.hz);
+        let plugins = (WallBouncePlugin::default(), TargetLeadPlugin::default());
+        let mut sim = Sim::with(plugins).gravity(self.of(plan.gravity)).hz(plan.hz);
         sim.world_mut().resource_mut::<BounceSettings>().cloth =
             plan.cloth.map(|gravity| Cloth::new(gravity * self.scale));
         let walls: Vec<_> = plan.walls.iter().map(|_| sim.spawn(())).collect();
