@@ -140,3 +140,88 @@ fn sync_test_fails_if_a_falling_ball_is_not_rolled_back() {
     app.world_mut().spawn((Ball::new(10.0), Rollback));
     assert!(mismatches(&mut app, 200) > 0);
 }
+
+#[test]
+fn walls_that_are_built_moved_or_collected_in_play_are_rolled_back() {
+    #[derive(Component)]
+    struct Door;
+    let mut app = sync_test(CaromGgrsPlugin::default());
+    let world = app.world_mut();
+    let room = world.spawn(Wall::rectangle(900.0, 900.0).hollow()).id();
+    let hinge = world.spawn(at(0.0, 0.0)).id();
+    world.spawn((Door, Wall::rectangle(4.0, 90.0), at(-200.0, 0.0), ChildOf(hinge)));
+    world.spawn((Wall::circle(5.0), WallSensor::Edge, at(50.0, 0.0))).observe(
+        |coin: On<SensorEntered>, mut tally: ResMut<Tally>, mut commands: Commands| {
+            tally.score += 100;
+            commands.entity(coin.sensor).despawn_rollback();
+        },
+    );
+    let ball = world.spawn((Ball::new(4.0), BallVelocity(vec2(120.0, 0.0)))).id();
+    let play = |mut tally: ResMut<Tally>,
+                mut door: Single<&mut Transform, With<Door>>,
+                mut commands: Commands| {
+        tally.step += 1;
+        match tally.step {
+            20 => _ = commands.spawn((Wall::rectangle(2.0, 90.0), at(105.0, 0.0))),
+            // It jumps over the ball, and later slides at it at 60.
+            98 => door.translation.x = -20.0,
+            130.. => door.translation.x += 1.0,
+            _ => {}
+        }
+        door.translation.x = door.translation.x.min(50.0);
+    };
+    let count = move |mut bounces: MessageReader<Bounced>, mut tally: ResMut<Tally>| {
+        tally.score += bounces.read().filter(|it| it.other != room).count().min(1) as u32;
+    };
+    app.add_systems(
+        GgrsSchedule,
+        (play.before(CaromSystems::Step), count.after(CaromSystems::Step)),
+    );
+    let lines = logged(|| assert_eq!(mismatches(&mut app, 125), 0));
+    assert_eq!((app.world().resource::<Tally>().score, lines), (102, vec![]));
+    assert_eq!(mismatches(&mut app, 120), 0);
+    let world = app.world_mut();
+    assert_eq!(world.query::<&Wall>().iter(world).count(), 3);
+    // The door meets it once, and adds twice its own speed.
+    assert!((world.get::<BallVelocity>(ball).unwrap().length() - 240.0).abs() < 0.01);
+}
+
+#[test]
+fn eased_ball_moves_evenly_in_frames_that_are_faster_than_the_steps() {
+    let mut app = sync_test(CaromGgrsPlugin::default());
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / 120.0)));
+    let flight = (Ball::new(1.0), BallVelocity(vec2(120.0, 0.0)), SmoothMotion::default());
+    let ball = app.world_mut().spawn(flight).id();
+    let mut next = |frames: u32| {
+        assert_eq!(mismatches(&mut app, frames), 0);
+        app.world().get::<Transform>(ball).unwrap().translation.x
+    };
+    let start = next(20);
+    (1..40_u8).for_each(|frame| assert_close(next(1), start + f32::from(frame), 0.01));
+}
+
+#[test]
+fn map_that_arrives_in_a_session_has_its_bricks_and_they_break_once() {
+    let bricks = (0..5).map(|rank| {
+        format!(r#"<rect x="{}" y="0" width="10" height="10" data-hits="1"/>"#, 20 * rank)
+    });
+    let head = r#"<svg xmlns="http://www.w3.org/2000/svg" width="90" height="10">"#;
+    let mut folder = Folder::new(WallMapPlugin::default());
+    folder.write("bricks.svg", format!("{head}{}</svg>", bricks.collect::<String>()));
+    let handle = folder.load::<WallMap>("bricks.svg").unwrap();
+    let map = folder.sim.world().resource::<Assets<WallMap>>().get(&handle).unwrap().clone();
+
+    let mut app =
+        sync_test((CaromGgrsPlugin::default(), AssetPlugin::default(), WallMapPlugin::default()));
+    app.world_mut().spawn((Ball::new(2.0), at(0.0, 100.0), BallVelocity(vec2(0.0, -100.0))));
+    let left = |app: &mut App, frames: u32| {
+        assert_eq!(mismatches(app, frames), 0);
+        let world = app.world_mut();
+        world.query::<&Breakable>().iter(world).count()
+    };
+    assert_eq!(left(&mut app, 20), 0);
+    let map = app.world_mut().resource_mut::<Assets<WallMap>>().add(map);
+    app.world_mut().spawn(WallMapRoot::new(map));
+    let lines = logged(|| assert_eq!([20, 60].map(|frames| left(&mut app, frames)), [5, 4]));
+    assert_eq!(lines, [""; 0]);
+}

@@ -2,7 +2,7 @@ use core::any::TypeId;
 
 use bevy::asset::{AssetPath, LoadFromPath, UntypedHandle};
 use bevy::ecs::entity::EntityHashMap;
-use bevy::world_serialization::serde::WorldDeserializer;
+use bevy::world_serialization::serde::{DynamicWorldSerializer, WorldDeserializer};
 use bevy::world_serialization::{DynamicWorld, DynamicWorldBuilder};
 use serde::de::DeserializeSeed;
 
@@ -236,6 +236,47 @@ fn ball_that_version_0_1_saved_as_it_slid_on_a_lift_slides_on_to_a_stop() {
 }
 
 #[test]
+fn ground_and_values_with_no_bound_are_saved_as_json() {
+    fn assert_returns<T: serde::Serialize + serde::de::DeserializeOwned + PartialEq>(value: T) {
+        let text = serde_json::to_string(&value).unwrap();
+        assert!(serde_json::from_str::<T>(&text).unwrap() == value, "{text}");
+    }
+    let ground = Ground::from_tiles([IVec2::ZERO, ivec2(-40, 3)], Vec2::splat(10.0)).unwrap();
+    assert_returns((ground.clone(), Turret::default(), TargetPicker::default(), Gun::angled(1.0)));
+
+    let mut sim = Sim::new();
+    sim.spawn((ground.clone(), Turret::default()));
+    let (scene, registry) =
+        (extract(sim.steps(1)), sim.world().resource::<AppTypeRegistry>().read());
+    let text = serde_json::to_string(&DynamicWorldSerializer::new(&scene, &registry)).unwrap();
+    let reader = WorldDeserializer { type_registry: &registry, load_from_path: &mut NoAssets };
+    let scene = reader.deserialize(&mut serde_json::Deserializer::from_str(&text)).unwrap();
+    let mut loaded = Sim::new();
+    scene.write_to_world(loaded.world_mut(), &mut default()).unwrap();
+    assert!(loaded.ask(|it: Single<&Ground>| it.contains(vec2(-395.0, 35.0))));
+}
+
+#[test]
+fn bricks_that_were_broken_stay_so_when_their_map_is_put_back() {
+    let open = || {
+        let mut folder = Folder::new(WallMapPlugin::default());
+        folder.write("a.svg", include_str!("../fixtures/drawing_0_2.svg"));
+        let map = WallMapRoot::new(folder.load("a.svg").unwrap());
+        (folder.sim, map)
+    };
+    let walls =
+        |sim: &mut Sim| sim.steps(2).ask(|it: Query<Entity, With<Wall>>| Vec::from_iter(it));
+    let (mut sim, map) = open();
+    let root = sim.spawn(map);
+    let before = walls(&mut sim);
+    sim.entity(before[0]).despawn();
+    let (fresh, map) = open();
+    let (mut loaded, _, entities) = load(fresh, &save(&mut sim));
+    loaded.entity(entities[&root]).insert(map);
+    assert_eq!(walls(&mut loaded).len(), before.len() - 1);
+}
+
+#[test]
 #[ignore = "prints a scene, to keep as the fixture of a new format version"]
 fn print_a_fixture() {
     let mut sim = game_in_flight(299);
@@ -272,6 +313,9 @@ fn print_a_fixture() {
         far,
         TargetLead::unaimed(gun.with_bullet_spin(BallSpin::new(2.0)).avoiding_balls()),
     ));
+    let howitzer = Gun::angled(0.7).with_tolerance(9.0).ignoring_other_balls();
+    let hooks = (BounceHook::new(|_| Reaction::Usual), ZoneHook::new(|_| ZoneReaction::Usual));
+    sim.spawn((tag, far, TargetLead::unaimed(howitzer), BallPush::from_force(Vec2::X), hooks));
     let mut ground = Ground::from_tiles([IVec2::ZERO, IVec2::X], Vec2::splat(10.0)).unwrap();
     ground.cut(Wall::circle(4.0), Vec2::ZERO).unwrap();
     sim.spawn((tag, at(-5000.0, 0.0), ground.lifting(Dir2::Y)));

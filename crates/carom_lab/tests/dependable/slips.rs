@@ -92,3 +92,39 @@ fn observer_of_the_whole_app_counts_once_and_knows_the_striker() {
         assert_eq!(sim.world().resource::<Strikes>().0, [balls]);
     }
 }
+
+#[test]
+fn belt_floor_and_lob_that_can_do_nothing_are_named() {
+    let (floor_zone, lob) =
+        (Zone::default().with_floor(Vec2::X), Gun::new(9.0).with_arc(ShotArc::High));
+    assert_one_warning(Sim::new(), "with_friction", |sim| sim.spawn((floor(), Belt(9.0))));
+    assert_one_warning(Sim::new(), "with_drag", |sim| sim.spawn((Wall::circle(9.0), floor_zone)));
+    assert_one_warning(Sim::new().gravity(GRAVITY), "with_bullet", |sim| {
+        sim.spawn(TargetLead::unaimed(lob))
+    });
+
+    let mut sim = Sim::new().gravity(GRAVITY);
+    sim.spawn((Ball::new(1.0).with_drag(1.0), BounceMaterial::new(0.0).with_friction(0.1)));
+    sim.spawn((floor(), Belt(9.0), TargetLead::unaimed(lob.with_bullet(Ball::new(1.0)))));
+    sim.spawn((Wall::circle(9.0), floor_zone));
+    assert_eq!(logged(|| _ = sim.steps(3)), [""; 0]);
+}
+
+#[test]
+fn scene_that_is_loaded_without_its_hooks_is_named() {
+    for is_zone in [false, true] {
+        let mut sim = Sim::new();
+        let wall = sim.spawn(Wall::circle(9.0));
+        if is_zone {
+            sim.entity(wall).insert(ZoneHook::new(|_| ZoneReaction::Usual));
+        } else {
+            sim.entity(wall).insert(BounceHook::new(|_| Reaction::Usual));
+        }
+        let (loaded, _, entities) = crate::saves::load(Sim::new(), &crate::saves::save(&mut sim));
+        assert_one_warning(loaded, "insert it again", |_| entities[&wall]);
+
+        sim.entity(wall).remove::<(ZoneHook, BounceHook)>();
+        let (mut loaded, ..) = crate::saves::load(Sim::new(), &crate::saves::save(sim.steps(1)));
+        assert_eq!(logged(|| _ = loaded.steps(2)), [""; 0]);
+    }
+}
