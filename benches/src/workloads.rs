@@ -47,6 +47,7 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("ball-rays", rays::among_balls),
     ("turrets", turrets::straight_targets),
     ("ball-turrets", turrets::ball_targets),
+    ("clear-lines", turrets::clear_lines),
     ("still-walls", still_walls::run),
     ("large-mover", still_walls::large_mover),
     ("zones", zones::run),

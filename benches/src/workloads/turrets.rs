@@ -3,12 +3,16 @@
 use super::NO_PEER;
 use crate::app::{at, headless_app, position, start};
 use crate::engines::none::{Drift, drift};
+use crate::engines::{Settings, Sim};
 use crate::options::Options;
 use crate::random::Rng;
 use crate::report::{Figure, Findings, Report, duration};
+use crate::scenes;
 use crate::timing::time_updates;
+use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
+use std::iter::repeat_with;
 
 const COUNT: usize = 10_000;
 /// Faster than any target, so that each has just one shot.
@@ -99,4 +103,45 @@ pub fn straight_targets(options: &Options, report: &mut Report) {
 pub fn ball_targets(options: &Options, report: &mut Report) {
     let figure = measure(options, Targets::Balls, Guns::Aiming, Some(2.0));
     report.table(NO_PEER).figure("10,000 turrets leading balls", figure);
+}
+
+/// Each gun has a clear line of 100 to 400 px to its own target, which stands still.
+fn among_walls(gun: Gun) -> (App, Vec<Duel>) {
+    let (scene, mut rng, mut duels) = (scenes::swarm(0, 1000), Rng(15), Vec::new());
+    let mut app = Sim::new(Settings::new("carom"), &scene).app;
+    app.update();
+    let lines: Vec<[Vec2; 2]> = {
+        let mut state = SystemState::<WallQuery>::new(app.world_mut());
+        let walls = state.get_mut(app.world_mut()).unwrap();
+        let line = || {
+            let from = rng.point(1900.0);
+            [from, from + rng.direction() * rng.range(100.0, 400.0)]
+        };
+        let is_clear = |&[from, to]: &[Vec2; 2]| {
+            walls.is_clear(Cast::between(from, to).with_radius(0.1), default())
+        };
+        repeat_with(line).filter(is_clear).take(COUNT).collect()
+    };
+    for [from, to] in lines {
+        let target = app.world_mut().spawn((at(to), TargetMotion::default())).id();
+        let gun = app.world_mut().spawn((at(from), TargetLead::new(target, gun))).id();
+        duels.push((gun, target, Vec2::ZERO));
+    }
+    (app, duels)
+}
+
+pub fn clear_lines(options: &Options, report: &mut Report) {
+    let gun = Gun::new(BULLET_SPEED);
+    let ((mut app, duels), (mut blind, _)) = (among_walls(gun), among_walls(gun.ignoring_walls()));
+    let [with, without] = time_updates([&mut app, &mut blind], options.steps_or(256));
+    let right = duels.iter().filter(|duel| hits(app.world(), duel)).count();
+    let figure = Figure {
+        measured: duration(with),
+        against: format!("ignoring the walls: {}", duration(without)),
+        value: with / without,
+        unit: "×",
+        at_most: Some(2.0),
+        findings: Findings::of(right == COUNT, format!("{right} shots hit")),
+    };
+    report.table(NO_PEER).figure("10,000 guns with a clear line, among 1,000 walls", figure);
 }
