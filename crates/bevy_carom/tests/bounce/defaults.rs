@@ -176,3 +176,28 @@ fn force_that_acts_in_every_step_gives_one_parabola_at_any_rate() {
         assert_near(sim.seconds(2.0).position(ball), (40.0, 0.0), 1e-3);
     }
 }
+
+#[test]
+fn yielding_paddle_keeps_its_speed_until_the_ball_has_no_more_room() {
+    // Its face starts at 5. The ball is 20 wide and the rail at 200, and a lively ball is left 20 more.
+    for (restitution, stop) in [(0.0, 175.0), (0.5, 175.0), (0.85, 175.0), (1.0, 155.0)] {
+        let speeds = RATES.map(|hz| {
+            let mut sim = alone().hz(hz);
+            sim.spawn(Wall::segment(vec2(200.0, -90.0), vec2(200.0, 90.0)));
+            let drive = WallDrive::default().with_velocity(vec2(170.0, 0.0)).yielding();
+            let paddle = sim.spawn((Wall::rectangle(10.0, 60.0), drive));
+            let ball =
+                sim.spawn((Ball::new(10.0), BounceMaterial::new(restitution), at(61.0, 0.0)));
+            for step in 1..=(2.0 * hz) as u32 {
+                let wanted = (170.0 * f64::from(step) / hz).min(stop) as f32;
+                assert_close(sim.steps(1).get::<Transform>(paddle).translation.x, wanted, 0.01);
+            }
+            assert_eq!(sim.take::<BallCrushed>(), [], "{hz} Hz, {restitution}");
+            assert!((stop as f32 + 14.99..190.01).contains(&sim.position(ball).x));
+            sim.velocity(ball).length()
+        });
+        // A lively ball gains twice the paddle's speed from each stroke, and a dull one dies down.
+        let strokes = if restitution < 1.0 { 0.0 } else { (speeds[0] / 340.0).round().max(1.0) };
+        speeds.into_iter().for_each(|speed| assert_close(speed, 340.0 * strokes, 0.5));
+    }
+}

@@ -195,6 +195,8 @@ impl Movers {
                 position: ball.position().as_dvec2(),
                 velocity: ball.velocity().as_dvec2(),
                 radius: ball.properties().radius.into(),
+                restitution: ball.properties().restitution.into(),
+                speed: ball.properties().speed,
                 layers: ball.properties().layers,
                 is_solid: ball.properties().kind == BallKind::Solid,
                 is_immovable: ball.properties().immovable,

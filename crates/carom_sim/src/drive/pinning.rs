@@ -2,6 +2,7 @@
 
 use bevy_math::{DAffine2, DVec2};
 
+use crate::body::SpeedRule;
 use crate::context::Damage;
 use crate::geometry::Bounds;
 use crate::query::Ray;
@@ -12,7 +13,12 @@ use crate::{Key, Layers};
 
 /// A ball is pinned by a wall that faces the push to this cosine, 60°, so a square corner counts.
 const FACING: f64 = 0.5;
-/// With less room than this many radii it is not struck again until it has slowed,
+/// A ball that keeps at most this share of its speed on its way to the backstop and back is *dull*. Between
+/// walls that close at v, it never passes v (1 + e) / (1 − this), however narrow the gap. Any other is *lively*.
+const DULL: f64 = 0.8;
+/// A ball rattles if it is this many times as fast as the wall.
+const RATTLING: f64 = 1.5;
+/// A lively ball with less room than this many radii is not struck again until it has slowed,
 const NARROW: f64 = 2.0;
 /// and with less than this it has none.
 const PINNED: f64 = 0.02;
@@ -29,6 +35,8 @@ pub struct Disc {
     pub position: DVec2,
     pub velocity: DVec2,
     pub radius: f64,
+    pub restitution: f64,
+    pub speed: SpeedRule,
     pub layers: Layers,
     pub is_solid: bool,
     pub is_immovable: bool,
@@ -38,9 +46,19 @@ pub struct Disc {
 struct Backstop {
     room: f64,
     may_move: bool,
+    /// Of the impact on it.
+    restitution: Option<f64>,
 }
 
 impl Disc {
+    /// The share of its speed that it keeps on a wall, unless a rule may give it more.
+    fn restitution_on(&self, wall: &WallProperties) -> Option<f64> {
+        let may_gain = wall.hook.is_some()
+            || matches!(wall.response, Response::Kick(_))
+            || matches!(self.speed, SpeedRule::Constant(_));
+        (!may_gain).then(|| self.restitution * f64::from(wall.restitution))
+    }
+
     /// The wall or the immovable ball that stops this one within `length`, through any row of balls.
     fn backstop(
         mut self,
@@ -64,14 +82,20 @@ impl Disc {
             let Some((way, next)) = ways.filter(|it| it.0 < nearest).min_by_key(rank) else {
                 let hit = wall.filter(|hit| hit.normal.dot(direction) < -FACING)?;
                 let may_move = walls.moving.contains(hit.key);
-                return Some(Backstop { room: room + hit.distance, may_move });
+                let restitution = self.restitution_on(&walls.find(hit.key)?.0.properties);
+                return Some(Backstop { room: room + hit.distance, may_move, restitution });
             };
             direction = (next.position - self.position - direction * way).try_normalize()?;
+            let restitution = Some(self.restitution * next.restitution);
             (self, room) = (*next, room + way);
             if direction.dot(push) <= FACING {
                 return None;
             } else if self.is_immovable {
-                return Some(Backstop { room, may_move: self.velocity != DVec2::ZERO });
+                return Some(Backstop {
+                    room,
+                    may_move: self.velocity != DVec2::ZERO,
+                    restitution,
+                });
             }
         }
         None
@@ -86,10 +110,11 @@ impl Disc {
     }
 }
 
-/// For how much of a step of `dt` a wall may take the poses that `pose_at` gives. Each ball is taken
-/// to wait where it is. The wall uses at most half of the room behind one in a step, so a ball that
-/// rattles there has time to lose its speed. If the wall behind may move, and so may be closing in too,
-/// it uses at most a third of all the room between the two. `damage` is what `walls` does not show yet.
+/// For how much of a step of `dt` a wall may take the poses that `pose_at` gives. It leaves a dull ball no
+/// room and a lively one [`NARROW`], wherever the ball is between it and the backstop, so the step does not
+/// matter. Once a lively ball has slowed, it takes half of the room behind it at a time. If the backstop may
+/// move, and so may be closing in too, it uses at most a third of all the room between the two.
+/// `damage` is what `walls` does not show yet.
 pub fn yielding_time(
     (walls, damage): (Walls, &Damage),
     key: Key,
@@ -144,12 +169,17 @@ pub fn yielding_time(
         let behind = ball.backstop((direction, 2.0 * advance + NARROW * radius), others, &balls)?;
         let (room, ahead) = (behind.room, nearest(0.0, position).distance(position) - reach);
         let pushing_by = |way: f64| reaches(position + direction * way, reach);
-        if room < NARROW * radius && velocity.dot(direction).abs() * dt > 2.0 * advance {
-            Some(meets)
-        } else if behind.may_move {
+        let rattles = velocity.dot(direction).abs() * dt > RATTLING * advance;
+        let both = ball.restitution_on(&wall.properties).zip(behind.restitution);
+        if behind.may_move {
             let all = room + ahead;
             let own = if all <= PINNED * radius { 0.0 } else { all / 3.0 };
-            pushing_by((own - ahead).min(0.5 * room).min(radius))
+            let waits = rattles && room < NARROW * radius;
+            if waits { Some(meets) } else { pushing_by((own - ahead).min(0.5 * room).min(radius)) }
+        } else if both.is_some_and(|(front, back)| front * back <= DULL) {
+            pushing_by(room)
+        } else if rattles || room > (NARROW + PINNED) * radius {
+            reaches(position + direction * room, reach + NARROW * radius)
         } else if room <= PINNED * radius {
             touches
         } else {

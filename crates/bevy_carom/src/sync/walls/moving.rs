@@ -17,7 +17,7 @@ use crate::common::faults::{Faults, Part};
 use crate::common::pose::{self, DEEPEST, LivePoses};
 use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
-use crate::common::surface::BounceLayers;
+use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::common::wall::Wall;
 use crate::common::waypoints::Waypoints;
 
@@ -30,7 +30,14 @@ pub(super) fn drive(
         (LivePoses, Query<(Entity, &Transform, Option<&ChildOf>, &mut WallDrive, &mut MovingWall)>),
         Query<&mut Transform>,
     )>,
-    balls: Query<(&Ball, &BallPosition, &BallVelocity, &BallState, Option<&BounceLayers>)>,
+    balls: Query<(
+        &Ball,
+        &BallPosition,
+        &BallVelocity,
+        &BallState,
+        Option<&BounceLayers>,
+        Option<&BounceMaterial>,
+    )>,
     mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
@@ -43,10 +50,12 @@ pub(super) fn drive(
         let sound = balls
             .iter()
             .filter(|it| it.0.check().is_ok() && it.1.0.is_finite() && it.3.is_in_play());
-        sound.map(|(ball, position, velocity, _, layers)| Disc {
+        sound.map(|(ball, position, velocity, _, layers, material)| Disc {
             position: position.0.as_dvec2(),
             velocity: velocity.0.as_dvec2(),
             radius: ball.radius.into(),
+            restitution: material.copied().unwrap_or_default().restitution.into(),
+            speed: ball.speed,
             layers: BounceLayers::of(layers),
             is_solid: ball.kind == BallKind::Solid,
             is_immovable: ball.immovable,
