@@ -266,12 +266,13 @@ impl Shot {
             // A fan costs too much to spend on bettering a shot, or on a plain wall in a world that has zones.
             let is_walled =
                 trials.met_obstacle && !(trials.met_zone || may_bank || self.is_attracted(context));
-            let is_led_astray = best.is_none()
-                && self.meets_effects(context)
-                && (!is_walled || context.walls.have_portals());
+            let may_jump = context.walls.have_portals_for(self.bullet.layers);
+            let is_led_astray =
+                best.is_none() && self.meets_effects(context) && (!is_walled || may_jump);
             let corrected = match self.pace {
                 Pace::Speed(speed) if (may_bank && !complete) || is_led_astray => {
-                    fan::shots_among_walls(self, speed, trials, course, &mut best);
+                    let near = unobstructed.filter(|_| !(may_bank || may_jump || lobbed));
+                    fan::shots_among_walls(self, (speed, near), trials, course, &mut best);
                     None
                 }
                 Pace::FlightTime(time) if is_led_astray => trials.timed_shot(time, course, true),

@@ -138,6 +138,12 @@ impl<'a> Walls<'a> {
         !self.fixed.portals.is_empty() || !self.moving.portals.is_empty()
     }
 
+    /// Whether any takes a ball of these layers.
+    pub(crate) fn have_portals_for(self, ball: crate::Layers) -> bool {
+        let takes = |set: &WallSet| set.portals.iter().any(|key| set.effects[key].meet(ball));
+        self.sets().into_iter().any(takes)
+    }
+
     /// The portals whose other end is no wall.
     pub fn dead_ends(self) -> impl Iterator<Item = Key> {
         let leads_nowhere = move |key: &Key| {

@@ -56,7 +56,7 @@ fn spawn(sim: &mut Sim, kind: u32, place: Vec2) -> Entity {
         10 => it
             .insert(BoxRay::new(Dir2::NORTH_EAST, 900.0).with_mode(CastMode::Beam(3)).with_balls()),
         11 => it.insert((
-            TargetLead::unaimed(Gun::new(500.0).with_max_time(0.6)),
+            TargetLead::unaimed(Gun::new(500.0).with_max_time(2.0)),
             TargetPicker::default(),
         )),
         _ => it.insert((wall, ScreenWrap, BounceLayers::new(1, 0))),

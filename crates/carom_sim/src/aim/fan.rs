@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::trial::{Trials, Turn};
 use super::{Aim, Course, LOOKAHEAD, Shot, direct};
-use crate::geometry::{Parabola, direction};
+use crate::geometry::{Parabola, angle_between, direction};
 use crate::tolerance::{ROUNDING, magnitude};
 
 /// The flights of a fan, in the open and among walls, and how often a gap in it may be halved.
@@ -64,6 +64,8 @@ struct Fan<'a, 'b, 'c> {
     banked: bool,
     /// Among walls, a flight with no bank may be new too.
     is_led: bool,
+    /// A direction from which it spreads both ways, and only until it finds a shot.
+    near: Option<DVec2>,
     horizon: f64,
     /// Once it has fallen this far along its acceleration, a bullet is below all that matters.
     floor: f64,
@@ -82,14 +84,16 @@ pub(super) fn free_shots(
     let wants_all = shot.high || (may_be_stopped && !shot.is_attracted(&trials.context));
     let mut fan = Fan::new(shot, speed, trials, course, false);
     fan.found.extend(direct::point_blank(shot, fan.course));
-    fan.widen(LOOKAHEAD, wants_all, |found| found.iter().any(|aim| shot.allows(aim)));
+    let first = if wants_all { LOOKAHEAD } else { FIRST_HORIZON };
+    fan.widen([first, LOOKAHEAD], |found| found.iter().any(|aim| shot.allows(aim)));
     fan.found
 }
 
-/// Improves on `best` with a confirmed shot that banks, or that a zone or a portal takes there.
+/// Improves on `best` with a confirmed shot that banks, or that a zone or a portal takes there. If zones
+/// only bend a shot, the one that is wanted lies `near` it, and takes about as long.
 pub(super) fn shots_among_walls(
     shot: &Shot,
-    speed: f64,
+    (speed, near): (f64, Option<Aim>),
     trials: &mut Trials,
     course: &mut Course,
     best: &mut Option<Aim>,
@@ -97,7 +101,10 @@ pub(super) fn shots_among_walls(
     let mut fan = Fan::new(shot, speed, trials, course, true);
     let lobbed = shot.high && shot.falls();
     let longest = best.map_or(LOOKAHEAD, |best| (best.time - shot.delay) * (1.0 - SOONER));
-    fan.widen(longest.min(shot.max_time), lobbed, |found| !found.is_empty());
+    let first = near.map_or(0.0, |near| 2.0 * (near.time - shot.delay)).max(FIRST_HORIZON);
+    fan.near = near.map(|near| near.direction);
+    let first = if lobbed { LOOKAHEAD } else { first };
+    fan.widen([first, longest.min(shot.max_time)], |found| !found.is_empty());
     *best = if lobbed { fan.found.last() } else { fan.found.first() }.copied().or(*best);
 }
 
@@ -117,14 +124,15 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
             course,
             banked,
             is_led,
+            near: None,
             horizon: 0.0,
             floor: 0.0,
             found: Vec::new(),
         }
     }
 
-    fn widen(&mut self, longest: f64, at_once: bool, enough: impl Fn(&[Aim]) -> bool) {
-        self.horizon = if at_once { longest } else { FIRST_HORIZON.min(longest) };
+    fn widen(&mut self, [first, longest]: [f64; 2], enough: impl Fn(&[Aim]) -> bool) {
+        self.horizon = first.min(longest);
         while self.horizon > 0.0 {
             self.spread();
             self.found.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -141,17 +149,19 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
         let (count, depth) = if self.banked { BANKED_FAN } else { OPEN_FAN };
         let count = count * (self.shot.budget / BUDGET_OF_A_FAN).clamp(1, FINEST);
         // Off the axes, where a symmetric world would put a hit exactly on a flight.
-        let angle = |rank: u32| TAU * (f64::from(rank) + 0.382) / f64::from(count);
-        let first = self.fly(angle(0));
-        let mut previous = first.clone();
-        for rank in 1..=count {
-            let next = if rank == count {
-                Flight { angle: angle(rank), ..first.clone() }
-            } else {
-                self.fly(angle(rank))
-            };
-            self.examine(&previous, &next, depth);
-            previous = next;
+        let gap = TAU / f64::from(count);
+        let start = self.near.map_or(0.0, |near| (angle_between(DVec2::X, near) / gap).floor());
+        let first = self.fly(gap * (start + 0.382));
+        let mut ends = [first.clone(), first];
+        for rank in 0..count {
+            let side = usize::from(self.near.is_none() || rank % 2 == 0);
+            let next = self.fly(ends[side].angle + [-gap, gap][side]);
+            let [low, high] = if side == 0 { [&next, &ends[0]] } else { [&ends[1], &next] };
+            self.examine(low, high, depth);
+            ends[side] = next;
+            if self.near.is_some() && !self.found.is_empty() {
+                return;
+            }
         }
     }
 
