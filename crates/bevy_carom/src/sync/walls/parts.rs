@@ -106,7 +106,7 @@ impl WallDataItem<'_, '_> {
             order: self.order.0,
             layers,
             sensor,
-            sees_shots: if sensor.is_none() { hidden } else { 0 },
+            sees_shots: if effect.is_none() { hidden } else { 0 },
             restitution: material.restitution,
             friction: material.friction,
             falloff: material.falloff,
