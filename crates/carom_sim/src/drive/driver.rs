@@ -14,7 +14,7 @@ use super::pointer::Pointer;
 use super::route::{Itinerary, Progress};
 use crate::Key;
 use crate::context::Damage;
-use crate::fault::Fault;
+use crate::fault::{Fault, bounded_vector};
 use crate::geometry::{Parabola, direction};
 use crate::pose::{self, Hierarchy, Node, lineage};
 use crate::walls::{Motion, Phase, Phases, Walls, Well};
@@ -104,14 +104,18 @@ impl<P: Hierarchy> Hierarchy for Before<'_, P> {
 }
 
 /// Where this step leaves a thing, whose transform and whose parents' have taken their movements, and
-/// how it gets there. One that follows a pointer may be left short of its transform.
+/// how it gets there. One that follows a pointer may be left short of its transform. One that a ball
+/// carries goes on with the `velocity` that this has at the start of the step.
 pub fn sweep(
     key: Key,
-    driver: Option<&Driver>,
+    (driver, velocity): (Option<&Driver>, Option<Vec2>),
     (nodes, movements): (&impl Hierarchy, &Movements),
     dt: f64,
 ) -> Result<(DAffine2, Option<Motion>), Fault> {
-    let to = pose::solid(pose::of(nodes, key)?)?;
+    let carried = velocity.filter(|&it| it != Vec2::ZERO && bounded_vector("velocity", it).is_ok());
+    let (here, carried) = (pose::solid(pose::of(nodes, key)?)?, carried.map(|it| it.as_dvec2()));
+    let onward = |place: DVec2| carried.map_or(place, |velocity| place + velocity * dt);
+    let to = DAffine2 { translation: onward(here.translation), ..here };
     let mover = driver.and_then(|driver| driver.mover.as_ref());
     let last = mover.and_then(|mover| mover.last_pose);
     // From the deepest thing that has a movement, up.
@@ -120,7 +124,7 @@ pub fn sweep(
         let owed = mover
             .filter(|_| driver.is_some_and(|it| !it.is_driven()))
             .map_or(0.0, |it| it.hand.owed());
-        return Ok(match last.filter(|&from| from != to) {
+        return Ok(match last.or(carried.map(|_| here)).filter(|&from| from != to) {
             Some(from) if owed > 0.0 && owed != dt => Motion::towards(from, to, owed, dt),
             from => (to, from.and_then(|from| Motion::steady(from, to, dt))),
         });
@@ -130,27 +134,26 @@ pub fn sweep(
     let parents = parents.collect::<Result<SmallVec<[_; 2]>, Fault>>()?;
     let from =
         last.map_or_else(|| pose::of(&Before(nodes, movements), key).and_then(pose::solid), Ok)?;
-    let pivot = if deepest == key { to.translation } else { node.position(nodes)? };
-    Ok((to, Motion::driven([from, to], pivot, phases(&movements[&deepest], &parents, dt), dt)))
+    let pivot = if deepest == key { to.translation } else { onward(node.position(nodes)?) };
+    let mut phases = phases(&movements[&deepest], &parents, dt);
+    if let Some(velocity) = carried {
+        for Phase { start, pivot, .. } in &mut phases {
+            pivot.position += velocity * *start;
+            pivot.velocity += velocity;
+        }
+    }
+    Ok((to, Motion::driven([from, to], pivot, phases, dt)))
 }
 
-/// Takes an attractor through this step, as [`sweep`] does a wall. If a ball carries it, it goes on with
-/// that one's `velocity`.
+/// Takes an attractor through this step, as [`sweep`] does a wall.
 pub fn sweep_well(
     well: &mut Well,
-    (driver, velocity): (Option<&Driver>, Option<Vec2>),
+    moves: (Option<&Driver>, Option<Vec2>),
     (nodes, movements): (&impl Hierarchy, &Movements),
     dt: f64,
 ) {
     let Ok(pose) = pose::of(nodes, well.key) else { return };
-    let (to, motion) = match velocity {
-        Some(velocity) => {
-            let from = DAffine2::from_translation(pose.translation);
-            let to = DAffine2::from_translation(pose.translation + velocity.as_dvec2() * dt);
-            (to, Motion::steady(from, to, dt))
-        }
-        None => sweep(well.key, driver, (nodes, movements), dt).unwrap_or((pose, None)),
-    };
+    let (to, motion) = sweep(well.key, moves, (nodes, movements), dt).unwrap_or((pose, None));
     (well.centre, well.motion) = (to.translation, motion.map(Arc::new));
 }
 

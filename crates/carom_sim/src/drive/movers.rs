@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, Vec2};
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 
@@ -34,6 +34,17 @@ pub struct Movers {
     steps: u64,
     /// The hits that walls have taken since the copy was made.
     pub damage: Damage,
+}
+
+/// That of the ball which carries a thing.
+fn carrier_velocity(
+    key: Key,
+    (nodes, riders): (&HashMap<Key, Node>, &[(Key, BallId)]),
+    balls: &Balls,
+) -> Option<Vec2> {
+    let root = riders.first().and_then(|_| lineage(nodes, key).last())?.0;
+    let &(_, id) = riders.iter().find(|rider| rider.0 == root)?;
+    balls.get(id).filter(|ball| ball.key() == root).map(BallRef::velocity)
 }
 
 impl Movers {
@@ -80,7 +91,8 @@ impl Movers {
     /// Takes a step. Returns where that leaves a thing, how it got there, and whether all stood still.
     pub(crate) fn follow(&mut self, key: Key, dt: f64) -> Option<(DVec2, Option<Motion>, bool)> {
         let is_still = self.advance(&WallSet::default(), &Balls::default(), dt);
-        let (pose, motion) = driver::sweep(key, None, (&self.nodes, &self.movements), dt).ok()?;
+        let (pose, motion) =
+            driver::sweep(key, (None, None), (&self.nodes, &self.movements), dt).ok()?;
         Some((pose.translation, motion, is_still))
     }
 
@@ -161,17 +173,15 @@ impl Movers {
             is_still &= self.movement(body, fixed, balls, dt);
         }
         for well in &mut self.wells {
-            let root = lineage(&self.nodes, well.key).last().map(|(root, _)| root);
-            let rider = self.riders.iter().find(|rider| Some(rider.0) == root);
-            let ball = rider.and_then(|&(key, id)| balls.get(id).filter(|ball| ball.key() == key));
-            let moves = (self.drivers.get(&well.key), ball.map(BallRef::velocity));
+            let velocity = carrier_velocity(well.key, (&self.nodes, &self.riders), balls);
+            let moves = (self.drivers.get(&well.key), velocity);
             driver::sweep_well(well, moves, (&self.nodes, &self.movements), dt);
         }
         for body in bodies.iter_mut().filter(|body| !body.is_dormant && body.done < steps) {
             let has_movements =
                 body.drivers.iter().any(|driver| self.movements.contains_key(driver));
             if has_movements || !body.is_settled {
-                body.is_settled = self.place(body, dt);
+                body.is_settled = self.place(body, balls, dt);
             }
             self.end_step(body, dt, |movers, wall| movers.set.pose(wall));
             (body.done, is_still) = (steps, is_still && body.is_settled);
@@ -245,11 +255,12 @@ impl Movers {
     }
 
     /// Returns whether none of its walls moves.
-    fn place(&mut self, body: &KinematicBody, dt: f64) -> bool {
+    fn place(&mut self, body: &KinematicBody, balls: &Balls, dt: f64) -> bool {
         let (set, mut is_still) = (Arc::make_mut(&mut self.set), true);
         for &wall in &body.walls {
-            let swept =
-                driver::sweep(wall, self.drivers.get(&wall), (&self.nodes, &self.movements), dt);
+            let velocity = carrier_velocity(wall, (&self.nodes, &self.riders), balls);
+            let moves = (self.drivers.get(&wall), velocity);
+            let swept = driver::sweep(wall, moves, (&self.nodes, &self.movements), dt);
             is_still &= swept.as_ref().is_ok_and(|swept| swept.1.is_none());
             if swept.and_then(|(pose, motion)| set.move_to(wall, pose, motion)).is_err() {
                 set.hide(wall);

@@ -7,6 +7,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::{ScheduleSystem, SystemChangeTick, SystemParam};
+use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use carom_sim::Key;
 use carom_sim::drive::{self, Driver};
@@ -207,27 +208,30 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
     }
     dirty.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
     dirty.dedup();
-    for entity in dirty.drain(..) {
+    let carrier_of = |key: Key| {
+        let root = Entity::from_bits(lineage(&poses, key).last()?.0);
+        Some((root, balls.get(root).ok()?.0))
+    };
+    // A wall on a ball stays on the list, since a change to that ball's velocity moves it too.
+    dirty.retain(|&entity| {
         let Ok(data) = walls.get(entity) else {
             index.remove(entity);
-            continue;
+            return false;
         };
         let edited = since.is_none_or(|since| data.wall.last_changed().is_newer_than(since, now));
         let rides = (data.parent.is_some() || balls.contains(entity))
             && lineage(&poses, entity.to_bits()).any(|it| balls.contains(Entity::from_bits(it.0)));
-        match sync_wall(&mut index, (&data, rides), (&poses, &mut trails), (edited, dt)) {
+        let velocity = rides.then(|| carrier_of(entity.to_bits()).map_or(Vec2::ZERO, |it| it.1));
+        match sync_wall(&mut index, (&data, velocity), (&poses, &mut trails), (edited, dt)) {
             Ok(()) => faults.forget(entity, Part::Wall),
             Err(fault) => {
                 index.remove(entity);
                 faults.report(entity, Part::Wall, fault);
             }
         }
-    }
+        rides
+    });
     (index.dirty, index.synced_this_frame, index.awaited) = (dirty, true, None);
-    let carrier_of = |key: Key| {
-        let root = Entity::from_bits(lineage(&poses, key).last()?.0);
-        Some((root, balls.get(root).ok()?.0))
-    };
     let WallIndex { moving, drivers, movements, riders, .. } = &mut *index;
     moving.set_wells(attractors.iter().filter_map(|it| {
         let mut well = faults.pass(it.entity, Part::Attractor, it.well(&poses))?;
@@ -261,10 +265,10 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
     faults.sweep(Part::Portal);
 }
 
-/// A wall that `rides` on a ball is kept with those that may move, so that a look ahead can take it along.
+/// A wall on a ball of some `velocity` is kept with those that may move, so that a look ahead can take it along.
 fn sync_wall(
     index: &mut WallIndex,
-    (data, rides): (&WallDataItem, bool),
+    (data, velocity): (&WallDataItem, Option<Vec2>),
     (poses, trails): (&impl Poses, &mut Trails),
     (edited, dt): (bool, Option<f64>),
 ) -> Result<(), Fault> {
@@ -279,7 +283,8 @@ fn sync_wall(
     }
     let (pose, Wall { shape, sides, .. }) = (pose::solid(pose)?, &*data.wall);
     let is_driven = |(key, _): (Key, Node)| index.drivers.get(&key).is_some_and(Driver::is_driven);
-    let is_carried = rides || (!index.drivers.is_empty() && lineage(poses, key).any(is_driven));
+    let is_carried =
+        velocity.is_some() || (!index.drivers.is_empty() && lineage(poses, key).any(is_driven));
     let is_swept = match &data.mover {
         Some(mover) if !mover.is_automatic => true,
         mover => is_carried || trails.follow(index, (entity, mover.is_some()), pose, dt),
@@ -292,7 +297,9 @@ fn sync_wall(
         index.remove(entity);
     }
     let (pose, motion) = match dt {
-        Some(dt) => drive::sweep(key, index.drivers.get(&key), (poses, &index.movements), dt)?,
+        Some(dt) => {
+            drive::sweep(key, (index.drivers.get(&key), velocity), (poses, &index.movements), dt)?
+        }
         None => {
             index.unswept.push(entity);
             (pose, None)

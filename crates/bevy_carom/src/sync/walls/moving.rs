@@ -187,8 +187,11 @@ pub(super) fn end_sweeps(
     for (entity, mut smooth) in &mut drawn {
         let (key, driver) = (entity.to_bits(), drivers.get(&entity.to_bits()));
         let own = moving.pose(key).map(|pose| (pose, moving.motion(key).cloned()));
-        let carried =
-            || drive::sweep(key, driver, (&poses, movements), dt).ok().filter(|it| it.1.is_some());
+        let carried = || {
+            drive::sweep(key, (driver, None), (&poses, movements), dt)
+                .ok()
+                .filter(|it| it.1.is_some())
+        };
         smooth.record_sweep(own.or_else(carried), dt);
     }
     for (entity, mut mover) in &mut movers {
