@@ -137,8 +137,11 @@ impl Body {
         self.was_at = core::mem::replace(&mut self.state.position, position);
         self.state.remainder = Some(remainder);
         self.state.velocity = within_limit(ruled).as_vec2();
-        self.state.steering =
-            Steering { left_with: self.state.velocity, last: self.scratch.written };
+        self.state.steering = Steering {
+            left_with: self.state.velocity,
+            last: self.scratch.written,
+            goes_on: self.scratch.steering > 0.0,
+        };
         if let Some(spin) = &mut self.state.spin {
             spin.conclude(self.properties.radius);
         }

@@ -42,6 +42,7 @@ pub struct BallState {
     /// The velocity that Carom last wrote, and by how much the game had changed the one before.
     pub(crate) left_with: Vec2,
     steered: f32,
+    steering_goes_on: bool,
     /// The position that Carom last wrote, and what rounding took from that.
     pub(crate) left_at: Vec2,
     pub(crate) remainder: Vec2,
@@ -158,7 +159,8 @@ impl BallState {
     #[inline]
     pub(crate) fn holds(&self, state: &State) -> bool {
         (self.at_rest, self.in_island, self.flows) == (state.at_rest, state.in_island, state.flows)
-            && self.steered == state.steering.last
+            && (self.steered, self.steering_goes_on)
+                == (state.steering.last, state.steering.goes_on)
             && self.is_out == state.ending.is_some()
             && self.links.iter().copied().eq(state.links.iter().map(Tie::of))
     }
@@ -182,6 +184,7 @@ impl BallState {
                     velocity
                 },
                 last: finite(self.steered).max(0.0),
+                goes_on: self.steering_goes_on && finite(self.steered) > 0.0,
             },
             ..State::default()
         };
@@ -203,6 +206,7 @@ impl BallState {
     pub(crate) fn store(&mut self, state: &State) {
         (self.at_rest, self.in_island, self.flows) = (state.at_rest, state.in_island, state.flows);
         (self.steered, self.is_out) = (state.steering.last, state.ending.is_some());
+        self.steering_goes_on = state.steering.goes_on;
         self.links.clear();
         self.links.extend(state.links.iter().map(Tie::of));
     }

@@ -68,6 +68,8 @@ pub struct Steering {
     pub left_with: Vec2,
     /// By how much the game had changed its velocity before that step, or what a dead impact took.
     pub last: f32,
+    /// That change went on from one before, so it was no stroke.
+    pub goes_on: bool,
 }
 
 /// Where a stuck ball sits, in its wall's own frame.

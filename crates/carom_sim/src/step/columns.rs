@@ -260,8 +260,8 @@ impl Row<'_> {
         let mut has_moved = (state.position, state.remainder, state.velocity)
             != (hot.position, cold.has_remainder.then_some(hot.remainder), hot.velocity)
             || (was_edited && cold.steering.left_with != state.velocity);
-        let mut differs =
-            (state.at_rest, state.steering.last) != (cold.at_rest, cold.steering.last);
+        let mut differs = (state.at_rest, state.steering.last, state.steering.goes_on)
+            != (cold.at_rest, cold.steering.last, cold.steering.goes_on);
         match (&mut cold.state, state.is_plain()) {
             (kept, true) => differs |= boxes.take_from(kept),
             (Some(kept), false) => {

@@ -55,6 +55,8 @@ pub(super) enum Fact {
     },
     /// The game changed its velocity by this much before the last step.
     Steered(f32),
+    /// It had done so before the step before, too.
+    SteeredAgain,
     SupportedBy(Other),
     /// The force along the normal, that of friction, and that of rolling resistance.
     Load {
@@ -140,6 +142,7 @@ impl Fact {
             Self::InPile => return state.in_island = true,
             Self::Flowing { idle_seconds } => return state.flows = Some(idle_seconds),
             Self::Steered(change) => return state.steered = change,
+            Self::SteeredAgain => return state.steering_goes_on = true,
             Self::SupportedBy(wall) => tie(wall, Relation::Support),
             Self::Load { on, surface: part, forces: [force, friction, resistance] } => {
                 Tie { part, force, friction, resistance, ..tie(on, Relation::Load) }
@@ -186,6 +189,7 @@ impl Serialize for BallState {
             self.in_island.then_some(Fact::InPile),
             self.flows.map(|idle_seconds| Fact::Flowing { idle_seconds }),
             (self.steered != 0.0).then_some(Fact::Steered(self.steered)),
+            self.steering_goes_on.then_some(Fact::SteeredAgain),
         ];
         let saved = Saved {
             version: Version(VERSION),
