@@ -20,6 +20,7 @@ mod trial;
 pub use clearance::Surroundings;
 pub use course::Course;
 pub use recording::Recording;
+pub use solo::MOST_WORK;
 pub use straight::{is_line_clear, straight_shot};
 
 use core::ops::ControlFlow;

@@ -23,6 +23,7 @@ pub struct Simulation {
     /// The clock at the start of the next step, and the seconds of a step.
     start: Duration,
     dt: f64,
+    event_count: usize,
     /// While far walls are left out, the balls as the last step left them.
     before: Option<Vec<(BallId, Ball)>>,
 }
@@ -35,7 +36,7 @@ impl Simulation {
         budget: u32,
     ) -> Self {
         movers.mount_on(&balls);
-        Self { balls, movers, fixed, budget, start, dt, before: None }
+        Self { balls, movers, fixed, budget, start, dt, event_count: 0, before: None }
     }
 
     pub fn dt(&self) -> f64 {
@@ -44,7 +45,16 @@ impl Simulation {
 
     /// It looks at every ball.
     pub fn holds(&self, ball: Key) -> bool {
-        self.balls.iter().any(|(_, it)| it.key() == ball)
+        self.id_of(ball).is_some()
+    }
+
+    pub(crate) fn id_of(&self, ball: Key) -> Option<BallId> {
+        self.balls.iter().find(|(_, it)| it.key() == ball).map(|(id, _)| id)
+    }
+
+    /// How many events its steps have had, which is what a wild world's steps cost.
+    pub fn event_count(&self) -> usize {
+        self.event_count
     }
 
     /// For the next `seconds`, lets a driven wall stand while no ball is near it, which changes no
@@ -60,7 +70,7 @@ impl Simulation {
 
     /// Moves the drives and then the balls on by a step. Returns whether anything happened.
     pub fn step(&mut self) -> bool {
-        let Self { balls, movers, fixed, budget, start, dt, before } = self;
+        let Self { balls, movers, fixed, budget, start, dt, event_count, before } = self;
         let walls_are_still = movers.advance(fixed, balls, *dt);
         if let Some(before) = before {
             before.clear();
@@ -77,6 +87,7 @@ impl Simulation {
             before.iter().for_each(|(id, ball)| balls.replace(*id, ball.clone()));
         }
         *start = start.saturating_add(Duration::try_from_secs_f64(*dt).unwrap_or_default());
+        *event_count += balls.journal().events.len();
         balls.journal().add_damage_to(&mut movers.damage);
         if !balls.journal().damage.is_empty() {
             // A wall may have broken, which in the game is a change to the walls.

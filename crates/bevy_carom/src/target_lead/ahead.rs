@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bevy_math::DVec2;
 use carom_sim::Key;
-use carom_sim::aim::{Recording, Surroundings};
+use carom_sim::aim::{MOST_WORK, Recording, Surroundings};
 use carom_sim::body::Ball;
 use carom_sim::context::Foresight;
 use carom_sim::drive::Driver;
@@ -69,15 +69,15 @@ impl Foresight for Ahead<'_> {
         let last = (MOST_PLACINGS[0] / self.look.index.drivers.len().max(1))
             .clamp(MOST_PLACINGS[1], MOST_PLACINGS[2]);
         let step = last.min(steps as usize);
-        while sets.len() <= step {
+        while sets.len() <= step && world.event_count() <= MOST_WORK {
             world.step();
             let mut set = world.movers.set().clone();
-            if sets.len() == last {
+            if sets.len() == last || world.event_count() > MOST_WORK {
                 Arc::make_mut(&mut set).end_step();
             }
             sets.push(set);
         }
-        sets[step].clone()
+        sets[step.min(sets.len() - 1)].clone()
     }
 
     fn is_clear(&self, [from, to]: [DVec2; 2], radius: f64, seconds: f64) -> bool {

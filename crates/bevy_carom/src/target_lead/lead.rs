@@ -234,8 +234,7 @@ impl Lead<'_> {
         offset: DVec2,
     ) -> Result<Intercept, NoIntercept> {
         // Where the game steers it in every step, what other balls will do to it cannot be known.
-        let is_steered = ball.state.steering.last > 0.0;
-        let is_alone = shot.ignores_balls || is_steered;
+        let is_alone = shot.ignores_balls || ball.state.steering.goes_on;
         let around = Around { ahead: &self.ahead, balls_strike: true };
         let (world, layers) = (around.world(), ball.properties.layers);
         let is_held = world.is_some_and(|world| world.holds(ball.key));
@@ -245,8 +244,7 @@ impl Lead<'_> {
             let answer = intercept(shot, shot.solve(&range.context, &mut course, &around));
             (answer, course.has_met_breakable())
         };
-        let alone =
-            || solve(Course::of_ball(&range.context, world.filter(|_| !is_held), ball, shot.delay));
+        let alone = || solve(Course::of_ball(&range.context, world, ball, shot.delay));
         let strikes = |other: &body::Ball| {
             other.properties.kind == BallKind::Solid
                 && other.key != ball.key

@@ -299,3 +299,70 @@ fn picker_takes_the_one_in_the_open_however_many_are_nearer_behind_a_wall() {
         assert_eq!(sim.steps(1).get::<TargetLead>(gun).target, Some(open));
     }
 }
+
+#[test]
+fn target_that_was_struck_once_is_not_taken_to_be_steered() {
+    for (hz, wait) in [64.0, 250.0].into_iter().flat_map(|hz| (0..4).map(move |it| (hz, it))) {
+        let mut sim = Sim::new().hz(hz);
+        let [target, _] =
+            [0.0, 70.0].map(|y| sim.ball(Ball::new(10.0).solid(), (400.0, y), (0.0, 0.0)));
+        sim.steps(3).edit::<BallVelocity>(target).0 = vec2(0.0, 200.0);
+        // It stops dead on its twin.
+        let shot = hits_if_solved(sim.steps(wait), Gun::new(600.0), target);
+        assert_near(shot.unwrap().point, (400.0, 50.0), 1e-2);
+    }
+}
+
+#[test]
+fn yielding_drive_far_away_changes_no_shot() {
+    for gun in [Gun::new(600.0), Gun::new(600.0).ignoring_other_balls()] {
+        let [plain, beside] = [false, true].map(|yields| {
+            let mut sim = Sim::new();
+            let (piston, drive) =
+                (Wall::rectangle(20.0, 10.0), WallDrive::default().with_velocity(vec2(0.0, -60.0)));
+            sim.spawn((piston.clone(), at(400.0, 80.0), drive));
+            sim.spawn((piston, at(-3000.0, 0.0), if yields { drive.yielding() } else { drive }));
+            let target = sim.ball(Ball::new(8.0), (400.0, 0.0), (0.0, 150.0));
+            hits_if_solved(sim.steps(1), gun, target).unwrap().point
+        });
+        assert_near(beside, plain, 1e-2);
+    }
+}
+
+#[test]
+fn wall_on_a_ball_is_hit_once() {
+    let ways = [vec2(-200.0, 0.0), vec2(200.0, 0.0), vec2(0.0, 450.0)];
+    for (rank, hz) in (0..24_u8).flat_map(|rank| [10.0, 64.0, 250.0].map(|hz| (rank, hz))) {
+        let mut sim = Sim::new().hz(hz);
+        let ball = sim.ball(
+            Ball::new(1.0),
+            (400.0 + f32::from(rank), -30.0),
+            ways[usize::from(rank % 3)].into(),
+        );
+        let wall = if rank % 2 == 0 { Wall::circle(5.0).hitbox() } else { Wall::circle(5.0) };
+        let target = sim.spawn((wall, at(0.0, 30.0), ChildOf(ball)));
+        if rank >= 12 {
+            sim.entity(target).insert(MovingWall::default());
+        }
+        let gun = Gun::new(900.0).with_projectile(Projectile::default().with_bounces(0));
+        let shot = sim.steps(2).solve(gun, target).unwrap();
+        sim.spawn(gun.fire(&shot));
+        let hits = sim.seconds(2.0).take::<ProjectileHit>();
+        assert_eq!(
+            hits.iter().map(|hit| hit.other).collect::<Vec<_>>(),
+            [target],
+            "{rank} at {hz} Hz"
+        );
+    }
+}
+
+#[test]
+fn hitbox_that_is_a_sensor_too_is_hit() {
+    for sensor in [WallSensor::Edge, WallSensor::Center] {
+        let mut sim = Sim::new();
+        let target = sim.spawn((Wall::circle(20.0).hitbox(), sensor, at(200.0, 0.0)));
+        let shot = sim.steps(2).solve(Gun::new(600.0), target).unwrap();
+        sim.spawn(Gun::new(600.0).fire(&shot));
+        assert_eq!(sim.seconds(1.0).take::<ProjectileHit>().len(), 1);
+    }
+}

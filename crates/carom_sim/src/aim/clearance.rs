@@ -123,7 +123,9 @@ impl<'a> Bystanders<'a> {
         area: Bounds,
         flown: f64,
     ) -> Option<Course<'a>> {
-        let recording = (properties.kind != BallKind::Ghost).then(|| self.0.recording()).flatten();
+        let is_held = || self.0.world().is_some_and(|world| world.holds(*key));
+        let is_shared = properties.kind != BallKind::Ghost || is_held();
+        let recording = is_shared.then(|| self.0.recording()).flatten();
         if let Some(recorded) = recording.and_then(|it| Course::of_recorded(it, *key, shot.delay)) {
             return Some(recorded);
         }
@@ -131,9 +133,8 @@ impl<'a> Bystanders<'a> {
             [state.position, state.velocity, properties.acceleration].map(|it| it.as_dvec2());
         let range =
             HURRY * Parabola::new(position, velocity, acceleration).travel(shot.delay + flown);
-        (context.walls.have_effects() || area.grown(range).contains(position)).then(|| {
-            Course::of_ball(context, self.0.world().filter(|it| !it.holds(*key)), ball, shot.delay)
-        })
+        (context.walls.have_effects() || area.grown(range).contains(position))
+            .then(|| Course::of_ball(context, self.0.world(), ball, shot.delay))
     }
 
     fn meets_shooter(self, shot: &Shot, context: &StepContext, (leg, end): (&Leg, f64)) -> bool {

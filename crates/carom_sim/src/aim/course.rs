@@ -90,8 +90,7 @@ impl<'a> Course<'a> {
         Some(Self::new(Source::Recorded(recording, recording.place_of(ball)?), delay + LOOKAHEAD))
     }
 
-    /// The flight of a ball that meets no other, in a `world` that does not hold it. With none, the walls
-    /// stand still.
+    /// The flight of a ball that meets no other, in a `world` that moves on. With none, the walls stand still.
     #[inline]
     pub fn of_ball(
         context: &StepContext<'a>,

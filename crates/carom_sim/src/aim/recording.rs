@@ -61,7 +61,10 @@ impl Recording {
     /// Visits a ball's stretches between two counts of steps. They do not depend on how far others have asked.
     pub(super) fn read(&self, place: usize, steps: [u32; 2], visit: impl FnMut(Stretch)) -> Rest {
         let mut tape = self.tape.lock().unwrap_or_else(PoisonError::into_inner);
-        while tape.steps < steps[1] && tape.work <= MOST_WORK && !tape.is_still {
+        while tape.steps < steps[1]
+            && tape.work + tape.world.event_count() <= MOST_WORK
+            && !tape.is_still
+        {
             tape.step();
         }
         let (track, dt) = (&tape.tracks[place], tape.world.dt());

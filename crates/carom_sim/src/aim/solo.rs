@@ -10,8 +10,9 @@ use crate::geometry::Parabola;
 use crate::simulation::Simulation;
 use crate::step::{BallId, BallRef, Balls, Outcome};
 
-/// A world is followed until the steps of its balls that are awake, and of its drives, add up to this.
-pub(super) const MOST_WORK: usize = 1 << 17;
+/// A world is followed until the steps of its balls that are awake, those of its drives, and its events add
+/// up to this.
+pub const MOST_WORK: usize = 1 << 17;
 
 #[expect(
     clippy::large_enum_variant,
@@ -40,13 +41,23 @@ impl Solo {
         Self { id, world: World::Still(balls, Damage::default()), steps, has_changed: true }
     }
 
-    /// In a world that moves on, for at most `seconds` from now. `None` if the steps before its first
-    /// are too many.
+    /// In a world that moves on, for at most `seconds` from now, and in place of itself if that holds it.
+    /// `None` if the steps before its first are too many.
     pub fn in_world(mut world: Simulation, ball: Ball, steps: u32, seconds: f64) -> Option<Self> {
         world.leave_out_far_walls(seconds);
         (steps as usize * world.balls.len().max(1) <= MOST_WORK).then_some(())?;
-        (0..steps).for_each(|_| _ = world.step());
-        let id = world.balls.insert(Ball { traced: true, ..alone(ball) });
+        for _ in 0..steps {
+            world.step();
+            (world.event_count() <= MOST_WORK).then_some(())?;
+        }
+        let held = world.id_of(ball.key);
+        let id = match held {
+            Some(id) => {
+                world.balls.replace(id, Ball { traced: true, ..alone(ball) });
+                id
+            }
+            None => world.balls.insert(Ball { traced: true, ..alone(ball) }),
+        };
         Some(Self { id, world: World::Moving(world), steps, has_changed: true })
     }
 
@@ -84,13 +95,20 @@ impl Solo {
                 balls.journal().add_damage_to(damage);
                 balls.has_changed()
             }
-            World::Moving(world) if self.steps as usize * world.balls.len() > MOST_WORK => {
+            World::Moving(world)
+                if self.steps as usize * world.balls.len() + world.event_count() > MOST_WORK =>
+            {
                 return false;
             }
             World::Moving(world) => world.step(),
         };
         self.steps = self.steps.saturating_add(1);
         true
+    }
+
+    /// How many events the last step had, in all of its world.
+    pub fn event_count(&self) -> usize {
+        self.balls().journal().events.len()
     }
 
     /// Whether the last step came near no wall.

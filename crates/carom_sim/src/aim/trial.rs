@@ -305,7 +305,8 @@ impl<'a> Trials<'a> {
                 self.was_unforeseen = true;
                 return None;
             };
-            self.afford(if solo.was_quiet() && step < steps { LEG_WORK / 2 } else { 8 * LEG_WORK });
+            let work = if solo.was_quiet() && step < steps { LEG_WORK / 2 } else { 8 * LEG_WORK };
+            self.afford(work + LEG_WORK * solo.event_count() as u64);
             let began = f64::from(step) * dt;
             for event in solo.events().take_while(|event| began + event.time < flown) {
                 // A target that lies against a wall is met just as the bullet touches that wall.
