@@ -92,6 +92,7 @@ pub(crate) struct StepLength {
 #[derive(Resource, Clone, Copy, Debug, Default)]
 pub(crate) struct RollbackClock {
     /// The number of the step that is running, or of the last. It is zero before a session.
+    #[cfg(any(feature = "ggrs", feature = "maps"))]
     pub frame: i32,
     /// How far the picture is through the next step.
     pub fraction: f64,
