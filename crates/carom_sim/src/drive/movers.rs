@@ -61,7 +61,7 @@ impl Movers {
         movers.with_lineages(keys, world, driver_of)
     }
 
-    /// Copies only what places one thing, to [follow](Self::follow) it.
+    /// Copies only what places one thing, to follow it.
     pub fn carrying(
         key: Key,
         world: &(impl Hierarchy + ?Sized),
