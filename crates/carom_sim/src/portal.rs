@@ -34,7 +34,9 @@ pub fn limits(view: WallView, body: &Body, reach: f64) -> Vec<Limit> {
         let frame = context.frame(wall, body.flight.time);
         let offset = position - frame.to_world(piece.edge.closest_point(frame.to_home(position)));
         let room = (offset.length() - CENTRE_SLOPS * body.flight.slop).max(0.0);
-        Some(Limit { index: 0, normal: offset.try_normalize()?, least: -room })
+        // The index lists more than was asked for, and which ones depends on its past.
+        let normal = offset.try_normalize().filter(|_| offset.length() <= reach)?;
+        Some(Limit { index: 0, normal, least: -room })
     };
     pieces.into_iter().filter_map(limit).collect()
 }

@@ -17,6 +17,7 @@ const RARE: &[u64] = &[
     2216,  // a pad's edge in a pile
     2684,  // a flow under a moving wall
     5369,  // a corner behind a one-way line
+    5508,  // a pile near a portal, after a brick has broken
     6934,  // a spinning ball in a flow that has stopped
     7551,  // an impact that slows a ball for its capture
     8729,  // a large pile at a portal
