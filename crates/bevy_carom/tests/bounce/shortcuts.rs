@@ -37,13 +37,22 @@ fn meddle(sim: &mut Sim, ball: Entity, scale: f32, seed: u64) {
 
 #[test]
 fn shortcuts_give_the_bits_of_the_long_way() {
-    for seed in 200..236 {
+    play_both_ways(200..216, false);
+}
+
+#[test]
+fn shortcuts_give_the_bits_of_the_long_way_while_the_game_edits_balls() {
+    play_both_ways(216..236, true);
+}
+
+fn play_both_ways(seeds: core::ops::Range<u64>, meddles: bool) {
+    for seed in seeds {
         let solid = seed % 4 == 0;
         let ((mut quick, balls, _, scale), (mut plain, twins, ..)) =
             (world(seed, solid), world(seed, solid));
         let mut dice = Dice::new(seed);
         for _ in 0..300 {
-            if seed >= 216 && dice.bool() {
+            if meddles && dice.bool() {
                 let (rank, edit) = (dice.usize(..balls.len()), dice.u64(..));
                 meddle(&mut quick, balls[rank], scale, edit);
                 meddle(&mut plain, twins[rank], scale, edit);
