@@ -21,9 +21,11 @@ fn clear_line_allows_for_the_bullets_radius() {
     let target = sim.mark((400.0, 0.0), (0.0, 0.0));
     assert_shot(sim.solve(marble(400.0).ignoring_walls(), target), 1.0, (400.0, 0.0));
     assert_shot(sim.solve(Gun::new(400.0).with_banks(0), target), 1.0, (400.0, 0.0));
-    let miss = sim.solve(marble(400.0).with_banks(0), target).unwrap_err();
-    assert_eq!((miss.reason, miss.cut_short), (NoInterceptReason::Blocked, false));
-    assert_shot(Ok(miss.best_effort.unwrap()), 1.0, (400.0, 0.0));
+    for gun in [marble(400.0), marble(400.0).with_banks(0)] {
+        let miss = sim.solve(gun, target).unwrap_err();
+        assert_eq!((miss.reason, miss.cut_short), (NoInterceptReason::Blocked, false));
+        assert_shot(Ok(miss.best_effort.unwrap()), 1.0, (400.0, 0.0));
+    }
 }
 
 #[test]
