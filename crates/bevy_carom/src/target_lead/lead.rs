@@ -237,7 +237,7 @@ impl Lead<'_> {
         let is_alone = shot.ignores_balls || ball.state.steering.goes_on;
         let around = Around { ahead: &self.ahead, balls_strike: true };
         let (world, layers) = (around.world(), ball.properties.layers);
-        let is_held = world.is_some_and(|world| world.holds(ball.key));
+        let is_held = || world.is_some_and(|world| world.holds(ball.key));
         let solve = |mut course: Course| {
             course.offset = offset;
             let around = Around { balls_strike: !is_alone, ..around };
@@ -252,7 +252,7 @@ impl Lead<'_> {
         };
         let is_struck =
             || ball.properties.kind == BallKind::Solid && around.balls(false).iter().any(strikes);
-        let lone = (is_alone || !(is_held || is_struck())).then(alone);
+        let lone = (is_alone || !(is_held() || is_struck())).then(alone);
         if let Some((answer, may_change)) = lone
             && (is_alone || !may_change)
         {

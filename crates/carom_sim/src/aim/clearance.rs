@@ -91,13 +91,13 @@ impl<'a> Bystanders<'a> {
                     && properties.kind == BallKind::Solid
                     && (shot.strikes_balls() || (shot.avoids[0] && !is_own())));
             let counts = meets && shot.counts_balls() && properties.is_target(state);
-            if !(blocks || counts) || state.ending.is_some() {
+            let is_target = || self.is_part(shot.target, *key) || self.is_part(*key, shot.target);
+            if !(blocks || counts) || state.ending.is_some() || is_target() {
                 continue;
             }
             let reach = f64::from(shot.bullet.radius) + f64::from(properties.radius);
-            let Some(mut course) = self
-                .course_near((shot, context), ball, passed.grown(reach), flown)
-                .filter(|_| !self.is_part(shot.target, *key) && !self.is_part(*key, shot.target))
+            let Some(mut course) =
+                self.course_near((shot, context), ball, passed.grown(reach), flown)
             else {
                 continue;
             };

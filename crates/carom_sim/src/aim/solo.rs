@@ -50,13 +50,13 @@ impl Solo {
             world.step();
             (world.event_count() <= MOST_WORK).then_some(())?;
         }
-        let held = world.id_of(ball.key);
-        let id = match held {
+        let ball = Ball { traced: true, ..alone(ball) };
+        let id = match world.id_of(ball.key) {
             Some(id) => {
-                world.balls.replace(id, Ball { traced: true, ..alone(ball) });
+                world.balls.replace(id, ball);
                 id
             }
-            None => world.balls.insert(Ball { traced: true, ..alone(ball) }),
+            None => world.balls.insert(ball),
         };
         Some(Self { id, world: World::Moving(world), steps, has_changed: true })
     }
