@@ -16,7 +16,7 @@ pub use properties::{BallKind, Properties, SpeedRule};
 pub(crate) use scratch::{Ambient, Backing, Boosted, Forces, Jam, Scratch, Squeeze};
 pub use spin::{Spin, SpinProperties};
 pub(crate) use state::rounded;
-pub use state::{Anchor, Link, Relation, State, Steering};
+pub use state::{Anchor, Link, Links, Relation, State, Steering};
 pub(crate) use trajectory::Trajectory;
 
 use bevy_math::{DVec2, DVec3, Vec2, Vec3};
@@ -73,34 +73,43 @@ impl Properties {
 
 impl Body {
     #[inline(always)]
-    pub fn new(Ball { key, order, properties, mut state, traced }: Ball) -> Self {
-        state.in_island &= properties.kind == BallKind::Solid && state.ending.is_none();
-        let flight = Self::start(&properties, &state);
-        if let Some(spin) = &mut state.spin {
-            spin.start(properties.radius);
-        }
-        let mut scratch = Scratch::of(&state);
-        if state.velocity != state.steering.left_with {
-            scratch.written = state.velocity.distance(state.steering.left_with);
-            // One write is a stroke. Only what the step before had too, near enough, is steering.
-            scratch.steering =
-                STEERING_MARGIN as f32 * scratch.written.min(2.0 * state.steering.last);
-        }
-        let (held_velocity, was_at, is_calm) = (DVec2::ZERO, state.position, false);
-        Self {
-            flight,
-            scratch,
+    pub fn new(Ball { key, order, properties, state, traced }: Ball) -> Self {
+        let mut body = Self {
+            flight: Trajectory::new(DVec2::ZERO, DVec2::ZERO, 0.0),
+            scratch: Scratch::default(),
             properties,
             traced,
             state,
             key,
             order,
             row: 0,
-            held_velocity,
-            was_at,
-            is_calm,
+            held_velocity: DVec2::ZERO,
+            was_at: Vec2::ZERO,
+            is_calm: false,
             ambient: Ambient::default(),
+        };
+        body.restart();
+        body
+    }
+
+    /// Forgets all but its properties and its state, which the game may have changed.
+    #[inline(always)]
+    pub fn restart(&mut self) {
+        let Self { properties, state, scratch, .. } = self;
+        state.in_island &= properties.kind == BallKind::Solid && state.ending.is_none();
+        self.flight = Self::start(properties, state);
+        if let Some(spin) = &mut state.spin {
+            spin.start(properties.radius);
         }
+        *scratch = Scratch::of(state);
+        if state.velocity != state.steering.left_with {
+            scratch.written = state.velocity.distance(state.steering.left_with);
+            // One write is a stroke. Only what the step before had too, near enough, is steering.
+            scratch.steering =
+                STEERING_MARGIN as f32 * scratch.written.min(2.0 * state.steering.last);
+        }
+        (self.held_velocity, self.was_at, self.is_calm) = (DVec2::ZERO, state.position, false);
+        self.ambient = Ambient::default();
     }
 
     #[inline]

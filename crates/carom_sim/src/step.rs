@@ -28,6 +28,9 @@ use crate::walls::WallEdits;
 /// A new ball shares its properties with any that is alike among the last this many kinds.
 const RECENT_KINDS: usize = 8;
 
+/// A longer list of new or edited balls is that of a world being loaded, and its room is given back.
+pub const KEPT_ROOM: usize = 1 << 13;
+
 /// Owns balls, and steps them. The caller puts in what it changes, and reads what a step has changed.
 #[derive(Debug, Default)]
 pub struct Balls {
@@ -136,6 +139,13 @@ impl Balls {
             edit(&mut ball);
             self.replace(id, ball);
         }
+    }
+
+    /// The commonest edit, with no copy of the ball. The id must be that of a ball.
+    #[inline]
+    pub fn set_velocity(&mut self, id: BallId, velocity: Vec2) {
+        Row { hot: &mut self.hot[id.0 as usize], cold: &mut self.cold[id.0 as usize] }
+            .set_velocity(velocity);
     }
 
     pub fn remove(&mut self, id: BallId) {
@@ -305,13 +315,19 @@ impl Balls {
     fn enrol(&mut self) {
         let Self { hot, cold, roster, workers, .. } = self;
         let joining = &mut workers.main.joining;
-        let read = |id: BallId| {
-            (id.0, BallRef { hot: &hot[id.0 as usize], cold: &cold[id.0 as usize] }.to_ball())
-        };
+        let read = |id: BallId| BallRef { hot: &hot[id.0 as usize], cold: &cold[id.0 as usize] };
         joining.sort_unstable_by_key(|&(rank, _)| rank);
-        joining.retain(|&(rank, id)| !roster.try_to_replace(rank, || read(id)));
+        joining.retain(|&(rank, id)| {
+            !roster.try_to_edit(rank, |body| {
+                let ball = read(id);
+                (body.row, body.properties, body.traced) =
+                    (id.0, *ball.properties(), ball.cold.traced);
+                body.state.copy_from(&ball.state());
+            })
+        });
         roster.drop_dismissed();
-        roster.join(joining.drain(..).map(|(_, id)| read(id)));
+        roster.join(joining.drain(..).map(|(_, id)| (id.0, read(id).to_ball())));
+        joining.shrink_to(KEPT_ROOM);
     }
 
     fn run_roster(&mut self, context: &StepContext) {

@@ -6,7 +6,7 @@ use bevy_ecs::entity::{ComponentCloneCtx, MapEntities, SourceComponent};
 use bevy_ecs::prelude::*;
 use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
-use carom_sim::body::{Link, Relation, State, Steering};
+use carom_sim::body::{Link, Links, Relation, State, Steering};
 use carom_sim::fault::bounded_vector;
 use carom_sim::tolerance::ROUNDING;
 
@@ -165,8 +165,10 @@ impl BallState {
             && self.links.iter().copied().eq(state.links.iter().map(Tie::of))
     }
 
+    /// `links` is only room for its own.
     #[inline(always)]
-    pub(crate) fn load(&self, position: Vec2, velocity: Vec2) -> State {
+    pub(crate) fn load(&self, position: Vec2, velocity: Vec2, mut links: Links) -> State {
+        links.clear();
         // A spoilt file could hold anything.
         let is_rounding = self.remainder.abs().cmple(position.abs() * f32::EPSILON).all();
         let is_left = self.placed && position == self.left_at && is_rounding;
@@ -174,6 +176,7 @@ impl BallState {
             position,
             remainder: is_left.then_some(self.remainder),
             velocity,
+            links,
             in_island: self.in_island,
             flows: self.flows.map(finite),
             at_rest: self.at_rest,

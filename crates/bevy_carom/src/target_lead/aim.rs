@@ -6,6 +6,7 @@ use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 
 use super::gun::Gun;
+use super::shortcut::PlainGun;
 use super::solution::LeadSolution;
 
 /// Aims a gun, at this entity's place, at a target. The answer is in [`LeadSolution`] each step.
@@ -13,7 +14,7 @@ use super::solution::LeadSolution;
 /// Fire it from a fixed step: the solution is for the world as the last step left it, which is how
 /// the next `FixedUpdate` finds it.
 #[derive(Component, MapEntities, Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[require(Transform, LeadSolution)]
+#[require(Transform, LeadSolution, PlainGun)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]

@@ -34,6 +34,24 @@ type Flight = (
     Option<&'static BounceMaterial>,
 );
 
+/// All that matters of a [`TargetLead`] with no option, so that a step need not read the whole gun.
+#[derive(Component, Clone, Copy, Default)]
+pub(super) struct PlainGun {
+    /// `None` too if the gun is not plain.
+    target: Option<Entity>,
+    speed: f32,
+    heeds_walls: bool,
+}
+
+impl PlainGun {
+    pub fn of(&TargetLead { target, gun }: &TargetLead) -> Self {
+        let GunPace::Speed(speed) = gun.pace else { return Self::default() };
+        let heeds_walls = gun.banks.is_some();
+        let plain = Gun { banks: heeds_walls.then_some(0), ..Gun::new(speed) };
+        Self { target: target.filter(|_| gun == plain), speed, heeds_walls }
+    }
+}
+
 #[derive(SystemParam)]
 pub(super) struct Shortcut<'w, 's> {
     movers: Query<
@@ -80,15 +98,13 @@ impl Shortcut<'_, '_> {
     }
 
     #[inline(always)]
-    pub fn solve(&self, mount: &MountItem, aim: &TargetLead, range: &Range) -> Option<Intercept> {
-        let GunPace::Speed(speed) = aim.gun.pace else { return None };
-        let heeds_walls = aim.gun.banks.is_some();
-        let plain = Gun { banks: heeds_walls.then_some(0), ..Gun::new(speed) };
-        if mount.parent.is_some() || !range.context.walls.wells().is_empty() || aim.gun != plain {
+    pub fn solve(&self, mount: &MountItem, gun: &PlainGun, range: &Range) -> Option<Intercept> {
+        let &PlainGun { target, speed, heeds_walls } = gun;
+        if mount.parent.is_some() || !range.context.walls.wells().is_empty() {
             return None;
         }
-        let key = aim.target?.to_bits();
-        let (target, drift) = self.line_of(aim.target?, range)?;
+        let key = target?.to_bits();
+        let (target, drift) = self.line_of(target?, range)?;
         let muzzle = mount.transform.translation.truncate();
         let within = |lanes: Vec4| lanes.abs().cmple(Vec4::splat(LIMIT)).all();
         let is_sound =

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use bevy_ecs::batching::BatchingStrategy;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryItem;
 use bevy_math::Vec2;
 use carom_sim::aim::{Recording, Shot};
 use carom_sim::tolerance::ROUNDING;
@@ -13,7 +14,7 @@ use super::gun::ShotArc;
 use super::lead::{Lead, LeadSources, Range};
 use super::motion::WatchedMotion;
 use super::mount::{Mount, MountItem};
-use super::shortcut::Shortcut;
+use super::shortcut::{PlainGun, Shortcut};
 use super::solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
 use super::turret::Turret;
 use crate::common::faults::Part;
@@ -77,29 +78,35 @@ fn solve(
     shot
 }
 
+type Armed = (
+    Mount,
+    Ref<'static, TargetLead>,
+    &'static mut PlainGun,
+    &'static mut LeadSolution,
+    Option<&'static mut Turret>,
+);
+
 #[inline(always)]
 fn answer(
-    (mount, aim, mut solution, mut turret): (
-        MountItem,
-        &TargetLead,
-        Mut<LeadSolution>,
-        Option<Mut<Turret>>,
-    ),
+    (mount, aim, mut plain, mut solution, mut turret): QueryItem<Armed>,
     (lead, range, shortcut): (&Lead, &Range, &Shortcut),
 ) {
-    let quick = shortcut.solve(&mount, aim, range).filter(|shot| {
+    if aim.is_changed() {
+        *plain = PlainGun::of(&aim);
+    }
+    let quick = shortcut.solve(&mount, &plain, range).filter(|shot| {
         let dt = lead.clock.step();
         turret.as_mut().is_none_or(|it| it.plan_short_turn(mount.transform, shot.velocity, dt))
     });
     solution.shot = match quick {
         Some(shot) => Ok(shot),
-        None => solve(mount, aim, turret, (lead, range)),
+        None => solve(mount, &aim, turret, (lead, range)),
     };
 }
 
 pub(super) fn solve_all(
     In(foreseen): In<Option<Recording>>,
-    mut guns: Query<(Mount, &TargetLead, &mut LeadSolution, Option<&mut Turret>)>,
+    mut guns: Query<Armed>,
     sources: LeadSources,
     poses: LivePoses,
     shortcut: Shortcut,

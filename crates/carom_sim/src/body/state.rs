@@ -54,6 +54,8 @@ pub struct Link {
     pub resistance: f32,
 }
 
+pub type Links = SmallVec<[Link; 2]>;
+
 impl Link {
     #[inline]
     pub fn new(other: Key, relation: Relation) -> Self {
@@ -86,7 +88,7 @@ pub struct State {
     /// move. There is none if the game has just put the ball there.
     pub remainder: Option<Vec2>,
     pub velocity: Vec2,
-    pub links: SmallVec<[Link; 2]>,
+    pub links: Links,
     pub anchor: Option<Anchor>,
     /// It is in lasting contact with other balls.
     pub in_island: bool,

@@ -6,7 +6,7 @@
 
 use bevy_math::{DVec2, DVec3};
 
-use crate::body::{Body, Link, Phase, Properties, Relation, SpeedRule};
+use crate::body::{Body, Link, Properties, Relation, SpeedRule};
 use crate::context::StepContext;
 use crate::geometry::Parabola;
 use crate::medium::Medium;
@@ -30,8 +30,16 @@ pub fn coast(properties: &Properties, position: DVec2, velocity: DVec2) -> Optio
 struct Exact {
     path: Parabola,
     lasts: f64,
-    /// On a cloth, how the ball moves over it, and how its roll changes.
-    cloth: Option<(Phase, DVec2)>,
+    cloth: Option<Rolling>,
+}
+
+/// How a ball turns on its cloth.
+#[derive(Clone, Copy)]
+struct Rolling {
+    roll: DVec2,
+    rate: DVec2,
+    /// It does not slip.
+    rolls: bool,
 }
 
 impl Exact {
@@ -39,19 +47,23 @@ impl Exact {
     #[inline(always)]
     fn of(body: &Body, remaining: f64) -> Option<Self> {
         let Parabola { position, velocity, .. } = body.flight.path;
-        let (path, lasts, cloth) = if body.is_solved() {
+        if body.is_solved() {
             let path = Parabola::straight(position, velocity);
             return Some(Self { path, lasts: f64::INFINITY, cloth: None });
-        } else if let Some(phase) = body.cloth_phase() {
-            let rates = phase.rates(remaining);
-            let path = Parabola::new(position, phase.velocity, rates.acceleration);
-            (path, rates.lasts, Some((phase, rates.roll)))
-        } else {
-            let (push, drag) = body.own_forces();
-            let (path, lasts) = dragged(Parabola::new(position, velocity, push), drag)?;
-            (path, lasts, None)
-        };
-        Self { path, lasts, cloth }.ruled(body.properties.speed)
+        } else if body.cloth().is_some() {
+            return Self::on_cloth(body, remaining);
+        }
+        let (push, drag) = body.own_forces();
+        let (path, lasts) = dragged(Parabola::new(position, velocity, push), drag)?;
+        Self { path, lasts, cloth: None }.ruled(body.properties.speed)
+    }
+
+    fn on_cloth(body: &Body, remaining: f64) -> Option<Self> {
+        let phase = body.cloth_phase()?;
+        let rates = phase.rates(remaining);
+        let path = Parabola::new(body.flight.path.position, phase.velocity, rates.acceleration);
+        let cloth = Some(Rolling { roll: phase.roll, rate: rates.roll, rolls: phase.rolls });
+        Self { path, lasts: rates.lasts, cloth }.ruled(body.properties.speed)
     }
 
     #[inline(always)]
@@ -75,9 +87,11 @@ impl Exact {
     fn begin(self, body: &mut Body) -> f64 {
         body.flight.path = self.path;
         let mut is_still = self.path.velocity == DVec2::ZERO && self.path.is_straight();
-        if let Some(((phase, rate), spin)) = self.cloth.zip(body.state.spin.as_mut()) {
-            spin.leg.set_roll(if phase.rolls { self.path.velocity } else { phase.roll });
-            (spin.leg.rate, spin.leg.rolls) = (rate.perp().extend(0.0), phase.rolls);
+        if let Some(Rolling { roll, rate, rolls }) = self.cloth
+            && let Some(spin) = &mut body.state.spin
+        {
+            spin.leg.set_roll(if rolls { self.path.velocity } else { roll });
+            (spin.leg.rate, spin.leg.rolls) = (rate.perp().extend(0.0), rolls);
             is_still &= rate == DVec2::ZERO;
         }
         if !body.is_solved() {

@@ -40,15 +40,15 @@ impl Roster {
         self.dismissed = self.bodies.len();
     }
 
-    /// Puts in a ball, and its row in the columns, if it has a slot already.
-    pub fn try_to_replace(&mut self, rank: (u64, Key), read: impl FnOnce() -> (u32, Ball)) -> bool {
+    /// Has `edit` bring a ball's body up to date, if it has a slot already.
+    pub fn try_to_edit(&mut self, rank: (u64, Key), edit: impl FnOnce(&mut Body)) -> bool {
         let Some(slot) = self.slot_of(rank) else { return false };
-        let (body, (row, ball)) = (&mut self.bodies[slot], read());
+        let body = &mut self.bodies[slot];
         self.dismissed -= usize::from(body.scratch.withdrawn);
         self.sleep.disturb(body);
         self.sleep.wake(slot as u32, body);
-        *body = Body::new(ball);
-        body.row = row;
+        edit(body);
+        body.restart();
         self.may_touch |= has_touches(body);
         self.sleep.may_have_islands |= body.state.in_island;
         true

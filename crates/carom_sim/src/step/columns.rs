@@ -113,10 +113,9 @@ impl StateBoxes {
         true
     }
 
-    fn fill(&mut self, state: State) -> Box<State> {
-        let mut spare = self.0.pop().unwrap_or_default();
-        *spare = state;
-        spare
+    /// It holds some old state.
+    fn take(&mut self) -> Box<State> {
+        self.0.pop().unwrap_or_default()
     }
 }
 
@@ -242,12 +241,21 @@ impl Row<'_> {
         (self.hot.acceleration, self.hot.radius) = (properties.acceleration, properties.radius);
         (self.hot.route, self.hot.outcome) = (Route::Edited, Outcome::Skipped);
         self.set_plain(&state);
-        match (&mut self.cold.state, state.is_plain()) {
-            (kept, true) => _ = boxes.take_from(kept),
-            (Some(kept), false) => return core::mem::replace(kept, state),
-            (kept, false) => *kept = Some(boxes.fill(state)),
+        if state.is_plain() {
+            boxes.take_from(&mut self.cold.state);
+            return state;
         }
-        State::default()
+        core::mem::replace(self.cold.state.get_or_insert_with(|| boxes.take()), state)
+    }
+
+    #[inline]
+    pub fn set_velocity(&mut self, velocity: Vec2) {
+        if self.hot.route != Route::Edited {
+            self.cold.steering.left_with = self.hot.velocity;
+        }
+        self.cold.state.iter_mut().for_each(|state| state.velocity = velocity);
+        (self.hot.velocity, self.hot.route, self.hot.outcome) =
+            (velocity, Route::Edited, Outcome::Skipped);
     }
 
     /// Takes on what a step has made of its ball. Returns whether that changed anything.
@@ -269,7 +277,10 @@ impl Row<'_> {
                 has_moved |= !kept.has_same_spin_and_limits(state);
                 kept.copy_from(state);
             }
-            (kept, false) => (*kept, differs) = (Some(boxes.fill(state.clone())), true),
+            (kept, false) => {
+                kept.insert(boxes.take()).copy_from(state);
+                differs = true;
+            }
         }
         if properties.layers != cold.properties.layers {
             (cold.properties, differs, is_reassigned) = (Arc::new(*properties), true, true);

@@ -1,5 +1,6 @@
 //! Shares the first pass of a step among threads, and gathers what each thread collects.
 
+use super::KEPT_ROOM;
 use super::columns::{BallId, Cold, Hot};
 use super::route::Router;
 use super::worker::Worker;
@@ -43,6 +44,7 @@ impl Workers {
         for worker in others {
             main.stepper.journal.events.append(&mut worker.stepper.journal.events);
             main.joining.append(&mut worker.joining);
+            worker.joining.shrink_to(KEPT_ROOM);
             main.has_met_walls |= core::mem::take(&mut worker.has_met_walls);
             main.has_stepped |= core::mem::take(&mut worker.has_stepped);
             main.has_changed |= core::mem::take(&mut worker.has_changed);

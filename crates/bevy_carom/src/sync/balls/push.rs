@@ -3,7 +3,8 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemChangeTick, SystemParam};
 use bevy_math::Vec2;
-use carom_sim::step::{BallId, BallRef, Balls};
+use carom_sim::fault::bounded_vector;
+use carom_sim::step::{BallId, BallRef, Balls, KEPT_ROOM};
 
 use super::view::{BallView, Removable};
 use crate::common::ball::Ball;
@@ -32,6 +33,11 @@ impl BallIds {
         Some((id, balls.at(id)))
     }
 
+    #[inline]
+    fn of(&self, entity: Entity, balls: &Balls) -> Option<BallId> {
+        self.at(entity, balls).filter(|it| it.1.key() == entity.to_bits()).map(|it| it.0)
+    }
+
     fn set(&mut self, entity: Entity, ball: carom_sim::body::Ball, balls: &mut Balls) -> BallId {
         let index = entity.index_u32() as usize;
         self.ids.resize(self.ids.len().max(index + 1), None);
@@ -45,7 +51,7 @@ impl BallIds {
     }
 
     fn remove(&mut self, entity: Entity, balls: &mut Balls) {
-        if let Some((id, _)) = self.at(entity, balls).filter(|it| it.1.key() == entity.to_bits()) {
+        if let Some(id) = self.of(entity, balls) {
             balls.remove(id);
             self.ids[entity.index_u32() as usize] = None;
         }
@@ -76,7 +82,7 @@ impl Push<'_, '_> {
         if all {
             dirty.extend(self.views.iter().map(|view| view.entity));
         } else {
-            self.list_edited(|entity| ids.at(entity, balls).is_some(), &mut dirty);
+            self.find_edits(balls, ids, &mut dirty);
         }
         dirty.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
         dirty.dedup();
@@ -109,10 +115,12 @@ impl Push<'_, '_> {
             let gone: Vec<Entity> = all.filter(|&entity| !self.views.contains(entity)).collect();
             gone.into_iter().for_each(|entity| ids.remove(entity, balls));
         }
+        dirty.shrink_to(KEPT_ROOM);
         ids.dirty = dirty;
     }
 
-    fn list_edited(&self, is_known: impl Fn(Entity) -> bool, dirty: &mut Vec<Entity>) {
+    /// Passes on the new velocities, and lists the balls with any other edit.
+    fn find_edits(&self, balls: &mut Balls, ids: &BallIds, dirty: &mut Vec<Entity>) {
         let (since, now) = (self.ticks.last_run(), self.ticks.this_run());
         // Its picture is drawn between steps, which is no edit.
         dirty.extend(self.smooth.iter().filter(|it| it.1.is_added()).map(|it| it.0));
@@ -120,7 +128,7 @@ impl Push<'_, '_> {
             // A game that disables entities with a sparse-set component has no whole tables to read.
             let edited = self.views.iter().filter(|view| {
                 view.is_changed()
-                    || !is_known(view.entity)
+                    || ids.of(view.entity, balls).is_none()
                     || view.transform.translation.truncate() != view.state.drawn
             });
             return dirty.extend(edited.map(|view| view.entity));
@@ -129,9 +137,16 @@ impl Push<'_, '_> {
             for ticks in table.changes() {
                 newer_rows(ticks, since, now, |row| dirty.push(table.entity[row]));
             }
+            newer_rows(table.velocity.changed_ticks_slice(), since, now, |row| {
+                let (entity, velocity) = (table.entity[row], table.velocity[row].0);
+                match (ids.of(entity, balls), bounded_vector("velocity", velocity)) {
+                    (Some(id), Ok(())) => balls.set_velocity(id, velocity),
+                    _ => dirty.push(entity),
+                }
+            });
             newer_rows(table.transform.changed_ticks_slice(), since, now, |row| {
                 if table.transform[row].translation.truncate() != table.state[row].drawn
-                    || !is_known(table.entity[row])
+                    || ids.of(table.entity[row], balls).is_none()
                 {
                     dirty.push(table.entity[row]);
                 }

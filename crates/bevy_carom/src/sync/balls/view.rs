@@ -29,6 +29,7 @@ macro_rules! ball_parts {
         pub(crate) struct BallView {
             pub entity: Entity,
             pub transform: Ref<'static, Transform>,
+            pub velocity: Ref<'static, BallVelocity>,
             #[allow(dead_code, reason = "it is read from a row, and never from a whole table")]
             pub is_smooth: Has<SmoothMotion>,
             $(pub $must: Ref<'static, $Must>,)*
@@ -39,7 +40,8 @@ macro_rules! ball_parts {
         pub(super) type Removable = (Ball, SmoothMotion, $($May,)*);
 
         impl<'w> BallViewContiguousItem<'w, '_> {
-            /// For each column of the table but the transforms, when each row last changed.
+            /// For each column of the table but the transforms and the velocities, when each row
+            /// last changed.
             pub fn changes(&self) -> impl Iterator<Item = &'w [Tick]> {
                 let columns = [
                     $(Some(self.$must.changed_ticks_slice()),)*
@@ -52,7 +54,9 @@ macro_rules! ball_parts {
         impl BallViewItem<'_, '_> {
             /// Whether any part but its transform has changed since the system last ran.
             pub fn is_changed(&self) -> bool {
-                $(self.$must.is_changed())|* $(| self.$may.as_ref().is_some_and(Ref::is_changed))*
+                self.velocity.is_changed()
+                    $(| self.$must.is_changed())*
+                    $(| self.$may.as_ref().is_some_and(Ref::is_changed))*
             }
         }
     };
@@ -63,7 +67,6 @@ ball_parts! {
         ball: Ball,
         order: SpawnOrder,
         position: BallPosition,
-        velocity: BallVelocity,
         state: BallState,
     }
     optional {
@@ -142,7 +145,7 @@ impl BallViewItem<'_, '_> {
         settings: &BounceSettings,
     ) -> Result<carom_sim::body::Ball, Fault> {
         let (position, is_nudged) = self.place(poses)?;
-        let mut state = self.state.load(position, self.velocity.0);
+        let mut state = self.state.load(position, self.velocity.0, spare.links);
         state.remainder = is_nudged.then_some(Vec2::ZERO).or(state.remainder);
         let (material, layers) = (self.material.as_deref(), self.layers.as_deref());
         let mut properties = self.ball.properties(material, layers, settings.gravity)?;

@@ -70,12 +70,17 @@ pub(super) fn drive(
         let movement = drive::movement_of((key, &node), (&mut orders, &mut state), world, dt);
         let mover = mover.bypass_change_detection();
         (mover.drive, mover.hand) = (state.drive, state.hand);
-        if orders.delay != drive.delay && movement.is_ok() {
+        // A movement is large, so it is moved only once.
+        let checked = movement.as_ref().map_err(|fault| *fault);
+        let Some(moves) = faults.pass(entity, Part::Drive, checked.map(Movement::moves)) else {
+            continue;
+        };
+        if orders.delay != drive.delay {
             drive.delay = orders.delay;
         }
-        movements.extend(
-            faults.pass(entity, Part::Drive, movement).filter(Movement::moves).map(|it| (key, it)),
-        );
+        if moves && let Ok(movement) = movement {
+            movements.insert(key, movement);
+        }
     }
     let mut transforms = access.p1();
     for (&key, movement) in &movements {
