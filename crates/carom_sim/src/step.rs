@@ -461,6 +461,24 @@ mod tests {
     }
 
     #[test]
+    fn setting_a_velocity_gives_the_bits_that_replacing_the_ball_does() {
+        let room = Room::default().with(WallShape::Circle(30.0), 0.5, 0.1);
+        let (context, mut dice) = (room.context(1.0 / 64.0), Dice::new(3));
+        let mut quick = crowd(&mut dice);
+        let mut slow = quick.clone();
+        for step in 0..600 {
+            // Some are steered for many steps running, and some are left to coast.
+            for id in (0..step / 20 % 8).map(BallId) {
+                let velocity = dice.point(40.0).as_vec2();
+                quick.set_velocity(id, velocity);
+                slow.edit(id, |ball| ball.state.velocity = velocity);
+            }
+            [&mut quick, &mut slow].into_iter().for_each(|balls| balls.step(&context));
+            assert_eq!(all(&quick), all(&slow), "step {step}");
+        }
+    }
+
+    #[test]
     fn removed_ball_is_struck_by_none_and_gives_its_row_to_the_next() {
         let (room, mut balls) = (Room::default(), Balls::default());
         let cue = balls.insert(ball(0, Vec2::ZERO, Vec2::X));

@@ -36,7 +36,7 @@ pub struct SmoothMotion {
 impl SmoothMotion {
     pub(crate) fn record(&mut self, legs: &[Leg], duration: f64, end: &State) {
         self.legs.clear();
-        self.legs.extend(legs.iter().map(|leg| (leg.start, leg.path)));
+        legs.iter().for_each(|leg| self.legs.push((leg.start, leg.path)));
         (self.duration, self.end) = (duration, end.position);
         self.turned = end.spin.as_ref().map_or(0.0, |spin| spin.turned);
     }

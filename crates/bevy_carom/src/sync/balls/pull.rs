@@ -8,7 +8,7 @@ use bevy_transform::components::Transform;
 use bevy_utils::Parallel;
 use carom_sim::Layers;
 use carom_sim::body::{Anchor, Ending};
-use carom_sim::step::{BallRef, Balls, Outcome};
+use carom_sim::step::{BallId, BallRef, Balls, Outcome};
 
 use super::push::BallIds;
 use super::view::hold;
@@ -61,31 +61,10 @@ pub(crate) struct Pull<'w, 's> {
 impl Pull<'_, '_> {
     /// After a step of `dt`.
     pub fn run(&mut self, balls: &Balls, ids: &mut BallIds, dt: f64) {
-        let (assigned, edits) = (&self.assigned, &*self.edits);
-        let write = |flight: &mut QueryItem<Flight>| {
-            let (entity, position, velocity, state, transform, is_child) = flight;
-            let (id, ball) = ids.at(*entity, balls)?;
-            if ball.outcome() >= Outcome::Moved {
-                position.set_if_neq(BallPosition(ball.position()));
-                velocity.set_if_neq(BallVelocity(ball.velocity()));
-                let quiet = state.bypass_change_detection();
-                (quiet.left_at, quiet.remainder, quiet.left_with) =
-                    (ball.position(), ball.remainder(), ball.velocity());
-                if !*is_child {
-                    pose::place(transform, ball.position());
-                    (quiet.drawn, quiet.placed, quiet.was_child) = (ball.position(), true, false);
-                }
-            }
-            if ball.outcome() >= Outcome::Changed {
-                store(ball, state.reborrow(), assigned, |edit| {
-                    edits.borrow_local_mut().push((*entity, edit))
-                });
-            }
-            (ball.outcome() != Outcome::Skipped).then_some((id, ball))
-        };
-        for_each(&mut self.plain, |mut flight| _ = write(&mut flight));
+        let (ids_now, rest) = (&*ids, (&self.assigned, &*self.edits));
+        for_each(&mut self.plain, |mut flight| _ = write(&mut flight, (balls, ids_now), rest));
         for_each(&mut self.rare, |(mut flight, (spin, projectile, smooth))| {
-            let Some((id, ball)) = write(&mut flight) else { return };
+            let Some((id, ball)) = write(&mut flight, (balls, ids_now), rest) else { return };
             let (state, (.., mut transform, is_child)) = (ball.state(), flight);
             if let Some((mut spin, after)) = spin.zip(state.spin.as_deref()) {
                 spin.set_if_neq(spin.after(after));
@@ -108,6 +87,33 @@ impl Pull<'_, '_> {
             edit.apply(self.commands.entity(ball));
         }
     }
+}
+
+/// Writes what every ball has. Returns the ball, unless the step left it out.
+#[inline(always)]
+fn write<'a>(
+    (entity, position, velocity, state, transform, is_child): &mut QueryItem<Flight>,
+    (balls, ids): (&'a Balls, &BallIds),
+    (assigned, edits): (&Query<Assigned>, &Parallel<Vec<(Entity, Edit)>>),
+) -> Option<(BallId, BallRef<'a>)> {
+    let (id, ball) = ids.at(*entity, balls)?;
+    if ball.outcome() >= Outcome::Moved {
+        position.set_if_neq(BallPosition(ball.position()));
+        velocity.set_if_neq(BallVelocity(ball.velocity()));
+        let quiet = state.bypass_change_detection();
+        (quiet.left_at, quiet.remainder, quiet.left_with) =
+            (ball.position(), ball.remainder(), ball.velocity());
+        if !*is_child {
+            pose::place(transform, ball.position());
+            (quiet.drawn, quiet.placed, quiet.was_child) = (ball.position(), true, false);
+        }
+    }
+    if ball.outcome() >= Outcome::Changed {
+        store(ball, state.reborrow(), assigned, |edit| {
+            edits.borrow_local_mut().push((*entity, edit))
+        });
+    }
+    (ball.outcome() != Outcome::Skipped).then_some((id, ball))
 }
 
 /// Writes what only some steps change.
