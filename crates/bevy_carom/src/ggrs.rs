@@ -61,7 +61,7 @@ impl Plugin for CaromGgrsPlugin {
         each!(keep: MovingWall, WallDrive, FlipperCoil, Waypoints, BounceResponse, Breakable, LeastImpact, BounceHook);
         each!(keep: Zone, ZoneHook, Portal, ScreenWrap, Attractor, BoxRay, BoxRayHits, BeamResponse);
         each!(keep: TargetLead, LeadSolution, Turret, TargetPicker, Targetable, TargetMotion, WatchedMotion, Copied);
-        each!(map: BallState, StuckTo, Captured, Portal, BoxRay, BoxRayHits, TargetLead);
+        each!(map: BallState, StuckTo, Captured, Portal, BoxRay, BoxRayHits, TargetLead, LeadSolution);
         if !app.world().contains_resource::<GgrsComponentSnapshots<SpawnOrder>>() {
             ImmutableComponentSnapshotPlugin::<CloneStrategy<SpawnOrder>>::default().build(app);
         }

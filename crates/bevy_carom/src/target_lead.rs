@@ -2,6 +2,7 @@
 
 mod ahead;
 mod aim;
+mod cartridge;
 mod gun;
 mod lead;
 mod motion;

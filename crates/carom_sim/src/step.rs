@@ -1,5 +1,6 @@
 //! The balls of a world, and their step. The game, snapshots and the trials of shots all take it here.
 
+mod census;
 mod columns;
 mod hits;
 mod look_ahead;
@@ -14,11 +15,12 @@ use std::sync::Arc;
 
 use bevy_math::Vec2;
 
+use self::census::Census;
 use self::columns::{Cold, Hot, Route, Row};
-use self::hits::{Census, Hits};
+use self::hits::Hits;
 use self::route::Router;
 use self::workers::Workers;
-use crate::body::{Ball, BallKind, Properties, State};
+use crate::body::{Ball, BallKind, Properties, Relation, State};
 use crate::context::StepContext;
 use crate::event::{self, Leg, legs_of};
 use crate::journal::Journal;
@@ -115,7 +117,7 @@ impl Balls {
     /// The id must be that of a ball.
     pub fn replace(&mut self, id: BallId, ball: Ball) {
         self.leave_census(id);
-        *self.census.of(ball.properties.kind, ball.state.limits.is_some()) += 1;
+        self.census.count(ball.properties.kind, &ball.state, 1);
         let old = &self.cold[id.0 as usize];
         if ball.properties.kind == BallKind::Ghost || (old.order, old.key) != (ball.order, ball.key)
         {
@@ -243,8 +245,11 @@ impl Balls {
         }
         if traces_all {
             let mut hits = core::mem::take(&mut self.hits);
-            hits.find(self, context.dt);
+            hits.find(self, context);
             spending::add_hits(self, &mut hits.found);
+            for id in hits.aimed.iter().filter(|it| it.is_over).map(|it| it.shot) {
+                self.amend(id, Outcome::Changed, |ball| ball.state.unlink_all(Relation::Aimed));
+            }
             self.hits = hits;
         }
         event::sort(&mut self.journal_mut().events);
@@ -260,10 +265,9 @@ impl Balls {
     }
 
     fn leave_census(&mut self, id: BallId) {
-        if let Some(ball) = self.get(id) {
-            let (kind, is_shot) = (ball.properties().kind, ball.is_shot());
-            *self.census.of(kind, is_shot) -= 1;
-        }
+        let mut census = self.census;
+        self.get(id).iter().for_each(|it| census.count(it.properties().kind, &it.state(), -1));
+        self.census = census;
     }
 
     /// Whether a ball has touched a wall that can break, since they were put together or cloned.

@@ -114,6 +114,11 @@ impl BallState {
         self.links.iter().filter(|link| link.relation == Relation::Touch).map(|link| link.other)
     }
 
+    pub(crate) fn aim_at(&mut self, targets: impl IntoIterator<Item = Entity>) {
+        self.links.retain(|link| link.relation != Relation::Aimed);
+        self.links.extend(targets.into_iter().map(|target| Tie::new(target, Relation::Aimed)));
+    }
+
     pub(crate) fn ignores(&self, wall: Entity) -> bool {
         self.links.iter().any(|link| (link.other, link.relation) == (wall, Relation::Through))
     }

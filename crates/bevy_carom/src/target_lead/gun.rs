@@ -1,12 +1,11 @@
-use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
-use bevy_ecs::world::DeferredWorld;
 use bevy_math::{DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::aim::{Pace, Shot, aimed_spin};
 use carom_sim::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
 
+use super::cartridge::Cartridge;
 use super::solution::Intercept;
 use crate::common::ball::{Ball, BallVelocity};
 use crate::common::projectile::Projectile;
@@ -113,25 +112,6 @@ pub struct Gun {
     /// If no shot meets the target, one that lands within this distance of it will do.
     #[reflect(default)]
     pub tolerance: f32,
-}
-
-/// Hands a bullet its spin and its limits. A bundle cannot hold a component only sometimes.
-#[derive(Component)]
-#[require(Projectile)]
-#[component(on_insert = unpack)]
-struct Cartridge(Option<Box<(Option<BallSpin>, Option<Projectile>)>>);
-
-fn unpack(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let Some(parts) = world.get_mut::<Cartridge>(entity).and_then(|mut it| it.0.take()) else {
-        return;
-    };
-    let mut commands = world.commands();
-    if let Some(spin) = parts.0 {
-        commands.entity(entity).try_insert(spin);
-    }
-    if let Some(projectile) = parts.1 {
-        commands.entity(entity).try_insert(projectile);
-    }
 }
 
 impl Default for Gun {
@@ -312,8 +292,9 @@ impl Gun {
         let aim = shot.velocity.as_dvec2().normalize_or(DVec2::X);
         let spin = self.bullet_spin.map(|spin| spin.with_velocity(aimed_spin(spin.velocity, aim)));
         let has_parts = spin.is_some() || self.projectile.is_some();
+        let parts = has_parts.then(|| Box::new((spin, self.projectile)));
         (
-            Cartridge(has_parts.then(|| Box::new((spin, self.projectile)))),
+            Cartridge { parts, target: shot.target.0, muzzle: shot.muzzle },
             self.bullet,
             self.bullet_material,
             self.bullet_layers,

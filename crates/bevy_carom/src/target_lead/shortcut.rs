@@ -15,7 +15,7 @@ use super::gun::{Gun, GunPace};
 use super::lead::Range;
 use super::motion::TargetMotion;
 use super::mount::MountItem;
-use super::solution::Intercept;
+use super::solution::{Intercept, TargetId};
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
 use crate::common::projectile::Projectile;
@@ -129,6 +129,7 @@ impl Shortcut<'_, '_> {
             point,
             banks: 0,
             cut_short: false,
+            target: TargetId(gun.target),
         })
     }
 }

@@ -1,3 +1,6 @@
+use core::fmt;
+
+use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
@@ -25,6 +28,25 @@ pub struct Intercept {
     pub banks: u32,
     /// The gun's budget ran out, so an earlier shot may exist.
     pub cut_short: bool,
+    #[reflect(default)]
+    pub(super) target: TargetId,
+}
+
+/// What a shot is aimed at, for its bullet. Two shots are the same whatever this is.
+#[derive(Clone, Copy, Default, Reflect)]
+#[type_path = "bevy_carom"]
+pub(super) struct TargetId(pub Option<Entity>);
+
+impl PartialEq for TargetId {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for TargetId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("..")
+    }
 }
 
 /// Why there is no shot.
@@ -84,6 +106,7 @@ impl From<NoInterceptReason> for NoIntercept {
 
 /// The answer to a [`TargetLead`](crate::TargetLead), for the world as the last step left it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[component(map_entities)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
@@ -95,6 +118,13 @@ pub struct LeadSolution {
 impl Default for LeadSolution {
     fn default() -> Self {
         Self { shot: Err(NoInterceptReason::NoTarget.into()) }
+    }
+}
+
+impl MapEntities for LeadSolution {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        let aim = self.shot.as_mut().map_or_else(|miss| miss.best_effort.as_mut(), Some);
+        aim.into_iter().for_each(|aim| aim.target.0.map_entities(mapper));
     }
 }
 
@@ -120,6 +150,7 @@ pub(super) fn intercept(
         point: aim.point.as_vec2(),
         banks: aim.banks,
         cut_short,
+        target: TargetId((shot.target != shot.nobody).then(|| Entity::from_bits(shot.target))),
     };
     let is_finite = found.point.is_finite() && found.time.is_finite() && found.velocity.is_finite();
     let reason = match miss {

@@ -366,3 +366,63 @@ fn hitbox_that_is_a_sensor_too_is_hit() {
         assert_eq!(sim.seconds(1.0).take::<ProjectileHit>().len(), 1);
     }
 }
+
+const BULLETS: [Ball; 3] = [Ball::new(0.0), Ball::new(2.0).sensor(), Ball::new(2.0).solid()];
+
+/// Fires a solved shot, and lists what it hits.
+fn things_hit(sim: &mut Sim, gun: Gun, target: Entity) -> Vec<Entity> {
+    let shot = sim.solve(gun, target).unwrap();
+    let bullet = sim.spawn(gun.fire(&shot));
+    let hits = sim.seconds(2.0).take::<ProjectileHit>();
+    hits.iter().filter(|hit| hit.ball == bullet).map(|hit| hit.other).collect()
+}
+
+fn soft_target(sim: &mut Sim, rank: usize, place: Transform) -> [Entity; 2] {
+    let (target, round) = (sim.spawn(place), Wall::circle(20.0));
+    let part = if rank == 4 { sim.spawn(ChildOf(target)) } else { target };
+    match rank {
+        0 => sim.entity(part).insert(Ball::new(20.0)),
+        1 => sim.entity(part).insert(Ball::new(20.0).sensor()),
+        2 => sim.entity(part).insert((round, WallSensor::Edge)),
+        _ => sim.entity(part).insert(round.hitbox()),
+    };
+    [target, part]
+}
+
+#[test]
+fn bullet_that_starts_in_its_target_hits_it_once_and_not_its_shooter() {
+    for (rank, x) in (0..5).flat_map(|rank| [0.0, 5.0, 19.0, 20.0, 22.0].map(|x| (rank, x))) {
+        for (bullet, hz) in BULLETS.into_iter().zip([2.0, 64.0, 10.0]) {
+            let mut sim = Sim::new().hz(hz);
+            sim.spawn((Ball::new(9.0), Wall::circle(9.0).hitbox()));
+            let [target, part] = soft_target(&mut sim, rank, at(x, 0.0));
+            let hit = things_hit(sim.steps(1), Gun::new(300.0).with_bullet(bullet), target);
+            assert_eq!(hit, [part], "{rank}, {x}, {:?}", bullet.kind);
+        }
+    }
+}
+
+#[test]
+fn bullet_that_leaves_a_portal_in_its_target_hits_it() {
+    for (rank, hz) in (0..5).flat_map(|rank| RATES.map(|hz| (rank, hz))) {
+        let (mut sim, door) = (Sim::new().hz(hz), segment((0.0, -50.0), (0.0, 50.0)));
+        let exit = sim.spawn((door.clone(), BounceLayers::new(0, 0), at(2000.0, 0.0)));
+        sim.spawn((door, Portal::to(exit), at(100.0, 0.0)));
+        let [target, part] = soft_target(&mut sim, rank, at(2010.0, 0.0));
+        assert_eq!(things_hit(sim.steps(1), Gun::new(300.0), target), [part], "{rank}");
+    }
+}
+
+#[test]
+fn bullet_hits_the_missile_that_it_was_aimed_at_and_no_other() {
+    for (bullet, hz) in BULLETS.into_iter().flat_map(|it| RATES.map(|hz| (it, hz))) {
+        for missile in [Ball::new(3.0), Ball::new(3.0).sensor()] {
+            let mut sim = Sim::new().hz(hz);
+            let [_, target] = [200.0, 400.0].map(|x| {
+                sim.spawn((missile, Projectile::default(), at(x, 0.0), BallVelocity(-Vec2::X)))
+            });
+            let gun = Gun::new(300.0).with_bullet(bullet);
+            assert_eq!(things_hit(sim.steps(1), gun, target), [target]);
+        }
+    }
+}

@@ -39,6 +39,8 @@ pub enum Relation {
     InPortal,
     /// The ball ignores another until it is clear of it.
     Pass,
+    /// The ball is a shot at this wall or ball, which it hits even if it starts in it or that is a shot too.
+    Aimed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,18 +1,20 @@
-//! The hits of shots on balls, where one of the two is a ghost. The scheduler never pairs those, so they
-//! are read off the legs that were flown.
+//! The hits that a step does not meet by itself, which are read off the legs that were flown: those of shots
+//! on balls where one of the two is a ghost, and those on a shot's [own target](Relation::Aimed).
 
 use bevy_math::DVec2;
-use bevy_platform::collections::HashMap;
+use bevy_platform::collections::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Balls;
 use super::columns::{BallId, BallRef};
 use crate::Key;
-use crate::body::BallKind;
+use crate::body::{BallKind, Relation};
 use crate::broad_phase::{Found, SwarmIndex};
+use crate::context::StepContext;
 use crate::event::{Event, EventKind, Leg};
-use crate::geometry::{Bounds, Parabola};
-use crate::tolerance::safe_radius;
+use crate::geometry::{Bounds, Parabola, Piece};
+use crate::tolerance::{LEFT, safe_radius, slop};
+use crate::walls::Wall;
 
 /// Two balls touch this share further apart than their radii. Round numbers then never put a touch on the
 /// very end of a step, where rounding would decide whether it is counted twice or not at all.
@@ -20,35 +22,29 @@ const HAIR: f64 = 1.234_567e-9;
 /// Two points touch within this many of the radii with which they fly.
 const POINT_REACH: f64 = 4.0;
 
-/// How many balls there are of each kind: those that are no shots, and those that are.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Census([[usize; 2]; 3]);
-
-impl Census {
-    #[inline]
-    pub fn of(&mut self, kind: BallKind, is_shot: bool) -> &mut usize {
-        &mut self.0[kind as usize][usize::from(is_shot)]
-    }
-
-    /// Whether there is a shot and a target of which one is a ghost.
-    pub fn has_unpaired_targets(mut self) -> bool {
-        let [ghost, solid, sensor] = [BallKind::Ghost, BallKind::Solid, BallKind::Sensor]
-            .map(|kind| [false, true].map(|is_shot| *self.of(kind, is_shot) > 0));
-        (ghost[1] && (ghost[0] || solid[0] || solid[1] || sensor[0]))
-            || (ghost[0] && (solid[1] || sensor[1]))
-    }
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Hits {
     /// Each hit of the last step, with the order of its target, and its shot.
     pub found: Vec<((u64, BallId), Event)>,
+    /// Sorted by target.
+    pub aimed: Vec<Aimed>,
     /// When each ball that left play in that step did so.
     ends: HashMap<Key, f64>,
+    /// Each shot that has made a hit in it, and on what.
+    made: HashSet<[Key; 2]>,
     shots: Vec<(BallId, Bounds)>,
     ranks: Vec<u32>,
     index: SwarmIndex,
     near: Found,
+}
+
+/// A shot and a target of its own.
+#[derive(Debug)]
+pub(super) struct Aimed {
+    pub shot: BallId,
+    target: Key,
+    /// The target has been hit, or one of the two is gone.
+    pub is_over: bool,
 }
 
 /// One ball's way through a step, for as long as it was in play.
@@ -58,7 +54,15 @@ struct Way<'a> {
     end: f64,
 }
 
-impl Way<'_> {
+impl<'a> Way<'a> {
+    /// `None` if the ball was out of play throughout.
+    fn of((balls, id): (&'a Balls, BallId), ends: &HashMap<Key, f64>, dt: f64) -> Option<Self> {
+        let ball = balls.at(id);
+        let is_out = ball.cold.state.as_ref().is_some_and(|state| state.ending.is_some());
+        let end = if is_out { *ends.get(&ball.key())? } else { dt };
+        Some(Self { ball, legs: balls.recorded_legs(id), end })
+    }
+
     /// Each leg, and when it ends. A ball stands still until its first, or throughout if it has none.
     fn stretches(&self) -> impl Iterator<Item = (Leg, f64)> {
         let first = self.legs.first();
@@ -81,8 +85,8 @@ impl Way<'_> {
         self.ball.properties().radius.into()
     }
 
-    /// When it comes to touch another, with its own motion then.
-    fn entries(&self, other: &Self) -> SmallVec<[(f64, Parabola); 1]> {
+    /// When it comes to touch another, with its own motion then. On its own target, to start in it counts.
+    fn entries(&self, other: &Self, is_aimed: bool) -> SmallVec<[(f64, Parabola); 1]> {
         let mut entries = SmallVec::new();
         for (own, own_end) in self.stretches() {
             for (its, its_end) in other.stretches() {
@@ -95,56 +99,121 @@ impl Way<'_> {
                 let reach = (self.radius() + other.radius()).max(least) * (1.0 + HAIR);
                 let seen = path.relative_to(&target);
                 let has_jumped = [own, its].iter().any(|leg| leg.jumps && leg.start == start);
-                let lands_in = (has_jumped && seen.position.length() < reach).then_some(0.0);
+                let appears = has_jumped || (is_aimed && start == 0.0);
+                let lands_in = (appears && seen.position.length() < reach).then_some(0.0);
                 let waits = lands_in.into_iter().chain(seen.entries(reach, end - start));
                 entries.extend(waits.map(|wait| (start + wait, path.after(wait))));
             }
         }
         entries
     }
+
+    /// When it is first in a wall as a step begins, or as it leaves a portal.
+    fn appearance_in<'b>(
+        &self,
+        context: &StepContext,
+        (wall, pieces): (&Wall, impl Iterator<Item = &'b Piece> + Clone),
+    ) -> Option<(f64, Parabola)> {
+        let legs = self.stretches().map(|it| it.0).filter(|leg| leg.start == 0.0 || leg.jumps);
+        legs.map(|leg| (leg.start, leg.path)).find(|(time, path)| {
+            let home = context.frame(wall, *time).to_home(path.position);
+            let radius = safe_radius(self.radius(), path.position, path.travel(context.dt));
+            let reach = radius + LEFT * slop(path.position, radius);
+            let touches = |piece: &Piece| piece.edge.closest_point(home).distance(home) <= reach;
+            pieces.clone().any(touches) || Piece::enclose(pieces.clone(), home)
+        })
+    }
+
+    fn hit(&self, other: Key, (time, path): (f64, Parabola), is_pierce: bool) -> Event {
+        Event {
+            time,
+            rank: (self.ball.order(), self.ball.key()),
+            sequence: 0,
+            ball: self.ball.key(),
+            other,
+            position: path.position.as_vec2(),
+            velocity: path.velocity.as_vec2(),
+            kind: EventKind::Hit { is_pierce },
+        }
+    }
 }
 
 impl Hits {
-    /// After a step of `dt` that recorded every ball's legs.
-    pub fn find(&mut self, balls: &Balls, dt: f64) {
-        let Self { found, ends, shots, ranks, index, near } = self;
+    /// After a step that recorded every ball's legs.
+    pub fn find(&mut self, balls: &Balls, context: &StepContext) {
         let leaves = |it: &&Event| matches!(it.kind, EventKind::Captured | EventKind::Spent(_));
-        ends.clear();
-        ends.extend(balls.journal().events.iter().filter(leaves).map(|it| (it.ball, it.time)));
-        let way_of = |(id, ball): (BallId, BallRef<'_>)| {
-            let is_out = ball.cold.state.as_ref().is_some_and(|state| state.ending.is_some());
-            let end = if is_out { *ends.get(&ball.key())? } else { dt };
-            Some(Way { ball: balls.at(id), legs: balls.recorded_legs(id), end })
-        };
+        self.ends.clear();
+        self.ends.extend(balls.journal().events.iter().filter(leaves).map(|it| (it.ball, it.time)));
+        self.list_shots(balls, context.dt);
+        self.find_on_balls(balls, context.dt);
+        if !self.aimed.is_empty() {
+            self.find_on_own_targets(balls, context);
+        }
+    }
+
+    fn list_shots(&mut self, balls: &Balls, dt: f64) {
+        let Self { aimed, ends, shots, ranks, index, .. } = self;
         shots.clear();
-        let all = balls.iter().filter(|(_, ball)| ball.is_shot());
-        shots.extend(all.filter_map(|it| Some((it.0, way_of(it)?.bounds()))));
+        aimed.clear();
+        for (shot, ball) in balls.iter().filter(|(_, ball)| ball.is_shot()) {
+            shots.extend(Way::of((balls, shot), ends, dt).map(|way| (shot, way.bounds())));
+            let state = ball.state();
+            let links = state.links.iter().filter(|link| link.relation == Relation::Aimed);
+            aimed.extend(links.map(|link| Aimed { shot, target: link.other, is_over: true }));
+        }
+        aimed.sort_unstable_by_key(|it| it.target);
         ranks.clear();
         ranks.extend(0..shots.len() as u32);
         index.build(ranks, |rank| (shots[rank].1.centre(), shots[rank].1));
-        let targets = balls.iter().filter(|(_, ball)| ball.properties().is_target(&ball.state()));
-        for target in targets.filter_map(way_of) {
+    }
+
+    fn find_on_balls(&mut self, balls: &Balls, dt: f64) {
+        let Self { found, aimed, ends, shots, index, near, .. } = self;
+        for (id, ball) in balls.iter() {
+            let first = aimed.partition_point(|it| it.target < ball.key());
+            let count = aimed[first..].partition_point(|it| it.target == ball.key());
+            let (hunters, its) = (&mut aimed[first..][..count], ball.properties());
+            let is_target = its.is_target(&ball.state());
+            let way = (is_target || count > 0).then(|| Way::of((balls, id), ends, dt));
+            let Some(target) = way.flatten() else { continue };
+            hunters.iter_mut().for_each(|it| it.is_over = false);
             for &rank in &*index.in_box(&target.bounds(), 0, near) {
-                let (id, shot) = (shots[rank as usize].0, balls.at(shots[rank as usize].0));
-                let [own, its] = [shot, target.ball].map(BallRef::properties);
-                let is_unpaired = own.kind == BallKind::Ghost || its.kind == BallKind::Ghost;
-                if !is_unpaired || !own.layers.meet(its.layers) {
-                    continue;
-                }
-                let entries = way_of((id, shot)).into_iter().flat_map(|way| way.entries(&target));
-                found.extend(entries.map(|(time, path)| {
-                    let event = Event {
-                        time,
-                        rank: (shot.order(), shot.key()),
-                        sequence: 0,
-                        ball: shot.key(),
-                        other: target.ball.key(),
-                        position: path.position.as_vec2(),
-                        velocity: path.velocity.as_vec2(),
-                        kind: EventKind::Hit { is_pierce: own.kind != BallKind::Solid },
-                    };
-                    ((target.ball.order(), id), event)
-                }));
+                let shot = shots[rank as usize].0;
+                let own = balls.at(shot).properties();
+                let is_aimed = hunters.iter().any(|it| it.shot == shot);
+                let has_ghost = own.kind == BallKind::Ghost || its.kind == BallKind::Ghost;
+                let is_unpaired = if is_target { has_ghost } else { is_aimed };
+                let way = (is_unpaired && own.layers.meet(its.layers))
+                    .then(|| Way::of((balls, shot), ends, dt));
+                let Some(way) = way.flatten() else { continue };
+                let entries = way.entries(&target, is_aimed).into_iter();
+                let hits = entries.map(|it| way.hit(ball.key(), it, own.kind != BallKind::Solid));
+                found.extend(hits.map(|hit| ((ball.order(), shot), hit)));
+            }
+        }
+    }
+
+    /// Adds the hits on those that are walls, and notes which shots have no more need of a target.
+    fn find_on_own_targets(&mut self, balls: &Balls, context: &StepContext) {
+        let Self { found, aimed, ends, made, .. } = self;
+        let all = balls.journal().events.iter().chain(found.iter().map(|it| &it.1));
+        made.clear();
+        made.extend(
+            all.filter(|it| matches!(it.kind, EventKind::Hit { .. })).map(|it| [it.ball, it.other]),
+        );
+        for Aimed { shot, target, is_over } in aimed {
+            let way = Way::of((balls, *shot), ends, context.dt);
+            let Some(way) = way.filter(|way| !made.contains(&[way.ball.key(), *target])) else {
+                *is_over = true;
+                continue;
+            };
+            if let Some((wall, pieces)) = context.walls.find(*target) {
+                let meets = wall.properties.effect.is_none()
+                    && wall.properties.layers_for(true).meet(way.ball.properties().layers);
+                let entry = way.appearance_in(context, (wall, pieces)).filter(|_| meets);
+                let hit = entry.map(|it| way.hit(*target, it, wall.lets_balls_through()));
+                found.extend(hit.map(|hit| ((wall.properties.order, *shot), hit)));
+                *is_over = hit.is_some();
             }
         }
     }

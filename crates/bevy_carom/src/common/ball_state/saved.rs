@@ -88,6 +88,8 @@ pub(super) enum Fact {
         gap: f32,
     },
     PassesBall(Other),
+    /// It is a shot that has yet to hit this target of its own.
+    AimedAt(Other),
 }
 
 /// An entity, by its bits, as Bevy saves one.
@@ -129,6 +131,7 @@ impl Fact {
             Relation::Through => Self::PassesWall { wall: other, gap: force },
             Relation::Yield => Self::CrushedBy { ball: other, gap: force },
             Relation::Pass => Self::PassesBall(other),
+            Relation::Aimed => Self::AimedAt(other),
         }
     }
 
@@ -159,6 +162,7 @@ impl Fact {
             Self::PassesWall { wall, gap } => Tie { force: gap, ..tie(wall, Relation::Through) },
             Self::CrushedBy { ball, gap } => Tie { force: gap, ..tie(ball, Relation::Yield) },
             Self::PassesBall(ball) => tie(ball, Relation::Pass),
+            Self::AimedAt(target) => tie(target, Relation::Aimed),
         };
         state.links.push(tie);
     }

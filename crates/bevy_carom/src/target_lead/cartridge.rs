@@ -1,0 +1,83 @@
+//! What a gun hands to its bullet, beyond the components that every bullet has.
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use bevy_math::Vec2;
+use carom_sim::query::Region;
+use carom_sim::tolerance::slop;
+use carom_sim::walls::WallProperties;
+use smallvec::SmallVec;
+
+use crate::common::ball::{Ball, BallPosition};
+use crate::common::ball_state::BallState;
+use crate::common::pose::DEEPEST;
+use crate::common::projectile::Projectile;
+use crate::common::spin::BallSpin;
+use crate::common::wall::Wall;
+use crate::sync::walls::WallIndex;
+
+/// A bullet this many slops from its target may be seen to start in it.
+const NEAR: f64 = 8.0;
+/// The most entities below a target among which its walls are sought.
+const MOST_PARTS: usize = 4 * DEEPEST;
+
+/// A bundle cannot hold a component only sometimes, nor add to a `BallState` that the game spawns with it.
+#[derive(Component)]
+#[require(Projectile)]
+#[component(on_insert = unpack)]
+pub(super) struct Cartridge {
+    pub parts: Option<Box<(Option<BallSpin>, Option<Projectile>)>>,
+    pub target: Option<Entity>,
+    pub muzzle: Vec2,
+}
+
+fn unpack(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let Some(mut cartridge) = world.get_mut::<Cartridge>(entity) else { return };
+    let (parts, target, muzzle) = (cartridge.parts.take(), cartridge.target, cartridge.muzzle);
+    let (centre, radius) =
+        (muzzle.as_dvec2(), world.get::<Ball>(entity).map_or(0.0, |it| it.radius));
+    let radius = f64::from(radius) + NEAR * slop(centre, radius.into());
+    let targets = target.map(|it| easily_missed(&world, it, &Region::Circle { centre, radius }));
+    if let Some(mut state) = world.get_mut::<BallState>(entity) {
+        state.aim_at(targets.into_iter().flatten());
+    }
+    let (Some((spin, projectile)), mut commands) = (parts.as_deref(), world.commands()) else {
+        return;
+    };
+    if let Some(spin) = spin {
+        commands.entity(entity).try_insert(*spin);
+    }
+    if let Some(projectile) = projectile {
+        commands.entity(entity).try_insert(*projectile);
+    }
+}
+
+/// The ball and the walls of a target on which a bullet that starts in this region might make no hit by the
+/// usual rules. To watch for those costs each step more, so most bullets have none.
+fn easily_missed(world: &World, target: Entity, start: &Region) -> SmallVec<[Entity; 1]> {
+    let (mut parts, mut rank) = (SmallVec::from_buf([target]), 0);
+    while let Some(&part) = parts.get(rank) {
+        let children = world.get::<Children>(part).into_iter().flatten().copied();
+        parts.extend(children.take(MOST_PARTS - parts.len()));
+        rank += 1;
+    }
+    parts.retain(|part| world.get::<Wall>(*part).is_some());
+    if let Some(walls) = world.get_resource::<WallIndex>().map(WallIndex::walls)
+        && !parts.is_empty()
+    {
+        let is_part = |wall: &WallProperties| parts.contains(&Entity::from_bits(wall.key));
+        let mut may_appear_in = walls.have_portals();
+        walls.overlapping(start, &is_part, |_, _| may_appear_in = true);
+        parts.retain(|_| may_appear_in);
+    }
+    let ball = world.get_entity(target).ok().and_then(|it| {
+        let (ball, state, position) =
+            it.get_components::<(&Ball, &BallState, &BallPosition)>().ok()?;
+        let is_near = !state.placed || start.distance(position.0.as_dvec2()) <= ball.radius.into();
+        (is_near || it.contains::<Projectile>()).then_some(target)
+    });
+    let ball = ball.filter(|ball| !parts.contains(ball));
+    parts.extend(ball);
+    parts
+}

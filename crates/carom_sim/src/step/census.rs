@@ -1,0 +1,30 @@
+//! How many balls there are of each sort, which says whether a step must search for hits.
+
+use crate::body::{BallKind, Relation, State};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Census {
+    /// By kind: those that are no shots, and those that are.
+    kinds: [[isize; 2]; 3],
+    /// The shots that have a target of their own.
+    aimed: isize,
+}
+
+impl Census {
+    /// `change` is 1 for a ball that comes, and −1 for one that goes.
+    #[inline]
+    pub fn count(&mut self, kind: BallKind, state: &State, change: isize) {
+        let is_shot = state.limits.is_some();
+        self.kinds[kind as usize][usize::from(is_shot)] += change;
+        self.aimed += change * isize::from(is_shot && state.has(Relation::Aimed));
+    }
+
+    /// Whether a shot may hit something with which the scheduler does not pair it.
+    pub fn has_unpaired_targets(&self) -> bool {
+        let [ghost, solid, sensor] = [BallKind::Ghost, BallKind::Solid, BallKind::Sensor]
+            .map(|kind| self.kinds[kind as usize].map(|count| count > 0));
+        self.aimed > 0
+            || (ghost[1] && (ghost[0] || solid[0] || solid[1] || sensor[0]))
+            || (ghost[0] && (solid[1] || sensor[1]))
+    }
+}
