@@ -3,6 +3,7 @@
 mod ahead;
 mod aim;
 mod cartridge;
+mod future;
 mod gun;
 mod lead;
 mod motion;

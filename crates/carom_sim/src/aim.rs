@@ -20,7 +20,6 @@ mod trial;
 pub use clearance::Surroundings;
 pub use course::Course;
 pub use recording::Recording;
-pub use solo::MOST_WORK;
 pub use straight::{is_line_clear, straight_shot};
 
 use core::ops::ControlFlow;
@@ -181,14 +180,16 @@ impl Shot {
         self.banks.is_some() && !self.ignores_balls && self.bullet.kind == BallKind::Solid
     }
 
-    /// Whether the balls that it passes through use up its pierces.
+    /// Whether the sensors and hitboxes that it passes through use up its pierces.
+    #[inline]
+    fn counts_sensors(&self) -> bool {
+        self.banks.is_some() && self.limits.is_some_and(|limits| limits.pierces.is_some())
+    }
+
+    /// The same for balls.
     #[inline]
     fn counts_balls(&self) -> bool {
-        let has_pierces = self.limits.is_some_and(|limits| limits.pierces.is_some());
-        self.banks.is_some()
-            && !self.ignores_balls
-            && self.bullet.kind != BallKind::Solid
-            && has_pierces
+        self.counts_sensors() && !self.ignores_balls && self.bullet.kind != BallKind::Solid
     }
 
     /// Whether a ball that is not its target can spoil it.

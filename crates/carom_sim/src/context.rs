@@ -36,6 +36,9 @@ pub trait Foresight: Sync {
     /// only to propose a shot.
     fn moving_walls(&self, steps: u32) -> Arc<WallSet>;
 
+    /// Whether those are the true walls for this many steps, whatever a bullet does.
+    fn holds_for(&self, steps: u32) -> bool;
+
     /// Whether no wall that moves by itself can come near a line within some seconds.
     fn is_clear(&self, line: [DVec2; 2], radius: f64, seconds: f64) -> bool;
 }

@@ -10,6 +10,8 @@ use crate::drive::Movers;
 use crate::step::{BallId, Balls};
 use crate::walls::{WallSet, Walls};
 
+/// A world is followed until the steps of its balls, and its events, add up to this.
+pub const MOST_WORK: usize = 1 << 17;
 /// With more balls than this, some are near every moving wall.
 const MOST_WATCHED: usize = 32;
 
@@ -55,6 +57,11 @@ impl Simulation {
     /// How many events its steps have had, which is what a wild world's steps cost.
     pub fn event_count(&self) -> usize {
         self.event_count
+    }
+
+    /// Whether a look ahead of this many steps is within [`MOST_WORK`], by its events so far.
+    pub fn can_foresee(&self, steps: u32) -> bool {
+        steps as usize * self.balls.len().max(1) + self.event_count <= MOST_WORK
     }
 
     /// For the next `seconds`, lets a driven wall stand while no ball is near it, which changes no

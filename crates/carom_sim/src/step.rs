@@ -114,8 +114,9 @@ impl Balls {
         id
     }
 
-    /// The id must be that of a ball.
+    /// The id must be that of a ball. A push that it has had already stays, and it must not be given a second.
     pub fn replace(&mut self, id: BallId, ball: Ball) {
+        self.pushes.extend((ball.push != Vec2::ZERO).then_some((id, ball.push)));
         self.leave_census(id);
         self.census.count(ball.properties.kind, &ball.state, 1);
         let old = &self.cold[id.0 as usize];
@@ -158,11 +159,6 @@ impl Balls {
             self.hot[id.0 as usize] = Hot::default();
             self.vacant.push(id);
         }
-    }
-
-    /// Adds to a ball's acceleration for the next step alone. Call it once for each ball.
-    pub fn push_for_a_step(&mut self, id: BallId, acceleration: Vec2) {
-        self.pushes.extend((acceleration != Vec2::ZERO).then_some((id, acceleration)));
     }
 
     pub(crate) fn has_pushes(&self) -> bool {

@@ -48,13 +48,7 @@ pub fn ball(key: u64, position: Vec2, velocity: Vec2) -> Ball {
         immovable: false,
         reports_touches: false,
     };
-    Ball {
-        key,
-        order: key,
-        properties,
-        state: State { position, velocity, ..State::default() },
-        traced: false,
-    }
+    Ball::new(key, key, properties, State { position, velocity, ..State::default() })
 }
 
 pub fn body(key: u64, position: Vec2, velocity: Vec2) -> Body {

@@ -118,6 +118,13 @@ impl<'a> Walls<'a> {
         self.fixed.watched + self.moving.watched > 0
     }
 
+    /// Whether this is a wall that a bullet may fly at and not hit: one that can break first, or is one-way.
+    #[inline]
+    pub(crate) fn may_elude(self, key: Key) -> bool {
+        let wall = self.sets().into_iter().find_map(|set| set.get(key));
+        wall.is_some_and(|wall| wall.one_way || wall.properties.hits_left.is_some())
+    }
+
     pub fn have_breakables(self) -> bool {
         self.fixed.breakables + self.moving.breakables > 0
     }

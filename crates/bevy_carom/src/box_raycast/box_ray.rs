@@ -38,7 +38,7 @@ pub enum CastMode {
 pub struct BoxRay {
     /// Its direction, in the entity's own frame.
     pub direction: Dir2,
-    /// Its length in world units, which may be infinite.
+    /// Its length in world units, which may be infinite. `f32::MAX` stands for that, since JSON has no infinity.
     pub length: f32,
     /// Where it starts, in the entity's own frame.
     pub offset: Vec2,
@@ -70,7 +70,7 @@ impl BoxRay {
     pub const fn new(direction: Dir2, length: f32) -> Self {
         Self {
             direction,
-            length,
+            length: crate::common::storable(length),
             offset: Vec2::ZERO,
             radius: 0.0,
             mode: CastMode::Nearest,
@@ -136,7 +136,7 @@ impl BoxRay {
         let cast = Cast::along(
             origin,
             pose.transform_vector2(self.direction.as_dvec2()),
-            self.length.into(),
+            if self.length == f32::MAX { f64::INFINITY } else { self.length.into() },
         );
         let cast = cast.with_radius(self.radius).with_exits();
         Ok(if self.sees_inside { cast.with_inside() } else { cast })

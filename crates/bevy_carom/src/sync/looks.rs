@@ -8,7 +8,7 @@ use carom_sim::simulation::Simulation;
 use carom_sim::step::Balls;
 
 use super::balls::{BallView, BallViewItem};
-use super::walls::WallIndex;
+use super::walls::{Carriage, WallIndex};
 use crate::common::pose::Poses;
 use crate::common::settings::Clock;
 
@@ -29,6 +29,8 @@ pub(crate) struct Look<'a> {
     pub clock: &'a Clock<'a>,
     pub poses: &'a (dyn Poses + Sync),
     pub balls: Query<'a, 'a, BallView>,
+    /// Of the walls that matter to it.
+    pub carriage: &'a Carriage,
 }
 
 impl Look<'_> {
@@ -37,7 +39,7 @@ impl Look<'_> {
         let collides = |rider: &Entity| {
             self.balls.get(*rider).is_ok_and(|view| view.ball.kind != BallKind::Ghost)
         };
-        match &self.index.riders {
+        match &self.carriage.riders {
             _ if self.index.any_yields => Company::Everybody,
             riders if riders.iter().any(collides) => Company::Colliding,
             riders if !riders.is_empty() => Company::Riders,
@@ -47,13 +49,16 @@ impl Look<'_> {
 
     /// Visits each once. It costs nothing for the balls that a small company leaves out.
     pub fn for_each(&self, company: Company, mut visit: impl FnMut(BallViewItem)) {
-        let riders = &self.index.riders;
+        let riders = &self.carriage.riders;
         match company {
             Company::Nobody => {}
             Company::Riders => self.balls.iter_many(riders).for_each(visit),
             _ => self.balls.iter().for_each(|view| {
                 let collides = view.ball.kind != BallKind::Ghost;
-                if company == Company::Everybody || collides || riders.contains(&view.entity) {
+                if company == Company::Everybody
+                    || collides
+                    || riders.binary_search(&view.entity).is_ok()
+                {
                     visit(view);
                 }
             }),
@@ -70,8 +75,7 @@ impl Look<'_> {
         let (mut balls, settings) = (Balls::default(), self.clock.settings());
         let mut add = |view: BallViewItem| {
             if let Ok(ball) = view.read(self.poses, &settings) {
-                let id = balls.insert(ball);
-                balls.push_for_a_step(id, view.pushing_acceleration());
+                balls.insert(ball);
             }
         };
         self.for_each(company, |view| {

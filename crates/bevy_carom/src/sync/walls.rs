@@ -9,7 +9,7 @@ mod parts;
 mod trails;
 
 pub use changes::SyncWalls;
-pub(crate) use index::WallIndex;
+pub(crate) use index::{Carriage, WallIndex};
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;

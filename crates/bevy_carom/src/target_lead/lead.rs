@@ -10,7 +10,7 @@ use bevy_transform::components::Transform;
 use carom_sim::aim::{Course, Shot, Surroundings};
 use carom_sim::body::{self, BallKind};
 use carom_sim::context::StepContext;
-use carom_sim::drive::{Driver, Movers};
+use carom_sim::drive::Driver;
 use carom_sim::fault::{Fault, bounded_vector};
 use carom_sim::geometry::Parabola;
 use carom_sim::pose::lineage;
@@ -62,7 +62,7 @@ impl LeadSources<'_, '_> {
     pub fn with<'a>(&'a self, poses: &'a (dyn Poses + Sync)) -> Lead<'a> {
         let (movers, balls) = (self.movers.as_readonly(), self.balls.as_readonly());
         let (index, clock) = (&*self.index, &self.clock);
-        let ahead = Ahead::new(Look { index, clock, poses, balls });
+        let ahead = Ahead::new(Look { index, clock, poses, balls, carriage: &index.acting });
         Lead {
             ahead,
             index,
@@ -108,7 +108,7 @@ impl Lead<'_> {
         let context =
             self.clock.context(self.index.walls(), self.clock.next_step(), self.clock.next_start());
         Range {
-            context: StepContext { ahead: self.index.is_driven.then_some(&self.ahead), ..context },
+            context: StepContext { ahead: self.ahead.acting.foresight(), ..context },
             settings: self.clock.settings(),
         }
     }
@@ -217,8 +217,7 @@ impl Lead<'_> {
                 }
                 return Ok(Way::Flight(ball, offset));
             } else if self.index.drivers.get(&carrier).is_some_and(Driver::is_driven) {
-                let movers = Movers::carrying(key, self.poses, |key| self.ahead.driver_of(key));
-                return Ok(Way::Course(Course::of_carried(movers, key, dt, delay)));
+                return Ok(Way::Course(Course::of_carried(self.ahead.carrying(key), key, delay)));
             }
         }
         let course = steady(position, watched.unwrap_or_default())?;

@@ -202,7 +202,13 @@ impl PathPreview<'_, '_> {
 
     fn look(&self) -> Look<'_> {
         let (index, clock) = (&*self.index, &self.clock);
-        Look { index, clock, poses: &self.poses, balls: self.balls.as_readonly() }
+        Look {
+            index,
+            clock,
+            poses: &self.poses,
+            balls: self.balls.as_readonly(),
+            carriage: &index.acting,
+        }
     }
 
     fn snapshot_of(&self, company: Company, subject: Option<Entity>) -> Snapshot {

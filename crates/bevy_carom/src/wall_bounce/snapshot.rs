@@ -131,8 +131,7 @@ impl Snapshot {
         let entity = Entity::from_raw_u32(Entity::PLACEHOLDER.index_u32() - self.added)
             .ok_or(Fault::TooLarge("count of balls"))?;
         let (key, order) = (entity.to_bits(), FIRST_ADDED + u64::from(self.added));
-        let id =
-            self.world.balls.insert(body::Ball { key, order, properties, state, traced: false });
+        let id = self.world.balls.insert(body::Ball::new(key, order, properties, state));
         self.ids.insert(self.ids.partition_point(|&(other, _)| other < key), (key, id));
         self.added += 1;
         Ok(entity)

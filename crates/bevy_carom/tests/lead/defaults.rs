@@ -426,3 +426,86 @@ fn bullet_hits_the_missile_that_it_was_aimed_at_and_no_other() {
         }
     }
 }
+
+#[test]
+fn shot_allows_for_a_force_that_lasts_one_step() {
+    for (hz, is_walled) in RATES.into_iter().flat_map(|hz| [(hz, false), (hz, true)]) {
+        let (mut sim, dt) = (Sim::new().hz(hz), hz.recip() as f32);
+        if is_walled {
+            sim.spawn((floor(), WallDrive::default().with_velocity(-Vec2::Y), at(0.0, -900.0)));
+        }
+        let mut push = BallPush::default();
+        push.force = vec2(0.0, 100.0 / dt);
+        let target = sim.spawn((SMALL, push, at(400.0, 0.0), BallVelocity(vec2(0.0, -10.0))));
+        let shot = hits_if_solved(&mut sim, Gun::timed(1.0), target).unwrap();
+        assert_near(shot.point, (400.0, 100.0 * (1.0 - 0.5 * dt) - 10.0), 1e-2);
+    }
+}
+
+#[test]
+fn target_whose_drive_will_yield_is_led_to_where_it_stops() {
+    for hz in RATES {
+        let mut sim = Sim::new().hz(hz);
+        sim.spawn((floor(), at(0.0, -100.0)));
+        sim.spawn((Ball::new(10.0), BounceMaterial::new(0.0), at(400.0, -90.0)));
+        let drive = WallDrive::default().with_velocity(vec2(0.0, -200.0)).yielding();
+        let piston = sim.spawn((Wall::rectangle(40.0, 10.0), drive, at(400.0, 0.0)));
+        let mark = sim.spawn((Wall::circle(1.0).hitbox(), at(0.0, 30.0), ChildOf(piston)));
+        let shot = hits_if_solved(&mut sim, Gun::timed(1.0), mark).unwrap();
+        assert_near(shot.point, (400.0, -45.0), 0.05);
+    }
+}
+
+#[test]
+fn shot_is_blocked_by_the_hitbox_that_will_spend_it_and_not_by_one_that_will_have_left() {
+    let gun = Gun::new(400.0).with_projectile(Projectile::default().with_pierces(0));
+    for (rank, hz) in (0..8).flat_map(|rank| [2.0, 64.0, 2500.0].map(|hz| (rank, hz))) {
+        let (mut sim, comes, way) = (Sim::new().hz(hz), rank % 2 == 0, vec2(0.0, 100.0));
+        let creep = sim.spawn(at(200.0, if comes { -50.0 } else { 0.0 }));
+        match rank / 2 % 2 {
+            0 => sim.entity(creep).insert(WallDrive::default().with_velocity(way)),
+            _ => sim.entity(creep).insert((SMALL, BounceLayers::new(0, 0), BallVelocity(way))),
+        };
+        let body = sim.spawn((Wall::circle(10.0).hitbox(), ChildOf(creep)));
+        if rank >= 4 {
+            sim.entity(body).insert((Wall::circle(10.0), WallSensor::Edge));
+        }
+        let target = sim.ball(SMALL, (400.0, 0.0), (0.0, 0.0));
+        let miss = hits_if_solved(&mut sim, gun, target).err().map(|it| it.reason);
+        assert_eq!(miss, comes.then_some(NoInterceptReason::Blocked), "{rank} at {hz} Hz");
+    }
+}
+
+#[test]
+fn no_shot_is_at_a_brick_or_off_one_that_another_ball_breaks_first() {
+    for (is_bank, is_sooner) in [false, true].into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let mut sim = Sim::new();
+        let brick = sim.spawn((Wall::rectangle(80.0, 10.0), Breakable::new(1), at(300.0, 105.0)));
+        sim.ball(SMALL, (300.0, if is_sooner { 120.0 } else { 400.0 }), (0.0, -100.0));
+        let mark = sim.ball(SMALL, (600.0, 0.0), (0.0, 0.0));
+        let gun = Gun::new(600.0).with_least_banks(is_bank.into());
+        let shot = hits_if_solved(&mut sim, gun, if is_bank { mark } else { brick });
+        assert_eq!(shot.is_ok(), !is_sooner, "{is_bank}");
+    }
+}
+
+#[test]
+fn one_way_target_is_hit_from_its_front_and_is_no_shot_from_behind() {
+    for (y, is_in_front) in [(-300.0, true), (300.0, false)] {
+        let mut sim = Sim::new();
+        let target = sim.spawn((Wall::rectangle(80.0, 10.0).one_way(), at(20.0, y)));
+        assert_eq!(hits_if_solved(&mut sim, Gun::new(600.0), target).is_ok(), is_in_front);
+    }
+}
+
+#[test]
+fn hitbox_on_a_falling_ball_is_hit_where_its_parabola_says_at_any_rate() {
+    for hz in RATES {
+        let mut sim = Sim::new().gravity(GRAVITY).hz(hz);
+        let ball = sim.spawn((SMALL, BounceLayers::new(0, 0), at(0.0, 100.0)));
+        sim.spawn((Wall::rectangle(90.0, 20.0).hitbox(), ChildOf(ball)));
+        sim.spawn((Ball::new(1.0).with_gravity_scale(0.0), Projectile::default()));
+        let hits = sim.seconds(0.5).take::<ProjectileHit>();
+        assert_close(hits[0].time as f32, f32::sqrt(2.0 * 89.0 / 980.0), 1e-4);
+    }
+}

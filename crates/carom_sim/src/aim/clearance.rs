@@ -5,7 +5,7 @@ use bevy_math::DVec2;
 use super::{Aim, Course, Recording, Shot};
 use crate::Key;
 use crate::body::{Ball, BallKind};
-use crate::context::StepContext;
+use crate::context::{Foresight, StepContext};
 use crate::event::Leg;
 use crate::geometry::{Bounds, Parabola};
 use crate::pose::{Hierarchy, lineage};
@@ -31,6 +31,9 @@ pub trait Surroundings {
 
     /// The drives, and the balls that carry or stop walls, if any wall moves by those.
     fn world(&self) -> Option<&Simulation>;
+
+    /// The same where sensors and hitboxes count too, and the walls of its steps.
+    fn with_sensors(&self) -> Option<(&Simulation, &dyn Foresight)>;
 }
 
 /// What the balls that are not its target make of a shot.
@@ -115,11 +118,26 @@ impl<'a> Bystanders<'a> {
         way
     }
 
+    /// Whether the other balls leave a wall standing until a time.
+    pub(super) fn spare(self, context: &StepContext, wall: Key, time: f64) -> Way {
+        let wall = context.walls.find(wall).map(|it| &it.0.properties);
+        let Some(wall) = wall.filter(|wall| wall.hits_left.is_some()) else { return Way::Clear };
+        let may_strike = self.0.balls(true).iter().any(|it| it.properties.layers.meet(wall.layers));
+        let Some(recording) = may_strike.then(|| self.0.recording()).flatten() else {
+            return Way::Clear;
+        };
+        match recording.spares(wall.key, time, context.dt) {
+            Some(true) => Way::Clear,
+            Some(false) => Way::Barred,
+            None => Way::Unknown,
+        }
+    }
+
     /// A ball's course, if that may come into an area.
     fn course_near(
         self,
         (shot, context): (&Shot, &StepContext<'a>),
-        ball @ Ball { key, properties, state, .. }: &Ball,
+        ball @ Ball { key, properties, state, push, .. }: &Ball,
         area: Bounds,
         flown: f64,
     ) -> Option<Course<'a>> {
@@ -129,8 +147,9 @@ impl<'a> Bystanders<'a> {
         if let Some(recorded) = recording.and_then(|it| Course::of_recorded(it, *key, shot.delay)) {
             return Some(recorded);
         }
+        let velocity = state.velocity + *push * context.dt as f32;
         let [position, velocity, acceleration] =
-            [state.position, state.velocity, properties.acceleration].map(|it| it.as_dvec2());
+            [state.position, velocity, properties.acceleration].map(|it| it.as_dvec2());
         let range =
             HURRY * Parabola::new(position, velocity, acceleration).travel(shot.delay + flown);
         (context.walls.have_effects() || area.grown(range).contains(position))

@@ -9,7 +9,7 @@ use super::solo::Solo;
 use super::stretch::{LONGEST_JOIN, Stretch, ends_course};
 use crate::body::{Ball, Body, SpeedRule};
 use crate::context::StepContext;
-use crate::drive::{Movers, Route};
+use crate::drive::Route;
 use crate::event::{Event, EventKind};
 use crate::geometry::Parabola;
 use crate::simulation::Simulation;
@@ -31,8 +31,8 @@ enum Source<'a> {
     Flight(Box<(StepContext<'a>, Solo)>),
     /// A ball's place in a recording.
     Recorded(&'a Recording, usize),
-    /// A thing that drives or waypoints carry, and the seconds of a step.
-    Carried(Box<Movers>, Key, f64),
+    /// A thing that drives or waypoints carry.
+    Carried(Box<Simulation>, Key),
 }
 
 pub struct Course<'a> {
@@ -80,9 +80,9 @@ impl<'a> Course<'a> {
         )
     }
 
-    /// That of the thing which `movers` [carry](Movers::carrying), in steps of `dt`.
-    pub fn of_carried(movers: Movers, key: Key, dt: f64, delay: f64) -> Self {
-        Self::new(Source::Carried(Box::new(movers), key, dt), delay + LOOKAHEAD)
+    /// That of a thing which the movers of a world carry.
+    pub fn of_carried(world: Simulation, key: Key, delay: f64) -> Self {
+        Self::new(Source::Carried(Box::new(world), key), delay + LOOKAHEAD)
     }
 
     /// The flight of a ball among all those of a recording, if it is one of them.
@@ -106,7 +106,10 @@ impl<'a> Course<'a> {
                 properties.acceleration.as_dvec2(),
             ));
         }
-        let (context, horizon) = (StepContext { frozen: true, ..*context }, delay + LOOKAHEAD);
+        let (context, horizon) = (
+            StepContext { frozen: true, ahead: world.and(context.ahead), ..*context },
+            delay + LOOKAHEAD,
+        );
         let mut ball = ball.clone();
         if ball.state.in_island {
             // The balls that bear it are not flown, so it keeps its velocity.
@@ -115,9 +118,10 @@ impl<'a> Course<'a> {
         }
         let moving =
             world.and_then(|it| Solo::in_world(it.clone(), ball.clone(), 0, horizon + 1.0));
-        let solo = moving.unwrap_or_else(|| Solo::new(ball, 0));
+        let solo = moving.unwrap_or_else(|| Solo::new(ball.clone(), 0));
         // Most shots meet the target before it touches anything, and need no steps.
-        let known = solo.context(&context).and_then(|it| open_leg(&it, &solo.ball().to_ball()));
+        let still = solo.context(&context).filter(|_| ball.push == Vec2::ZERO);
+        let known = still.and_then(|it| open_leg(&it, &solo.ball().to_ball()));
         let known = known.into_iter().collect();
         Self { known, ..Self::new(Source::Flight(Box::new((context, solo))), horizon) }
     }
@@ -176,8 +180,9 @@ impl<'a> Course<'a> {
                 f64::INFINITY
             }
             (_, Some(first))
-                if first.path.acceleration.dot(first.path.velocity) < 0.0
-                    && first.end.is_finite() =>
+                if first.end.is_finite()
+                    && first.path.velocity_at(first.end).length()
+                        < first.path.velocity.length() =>
             {
                 first.path.velocity.length()
             }
@@ -206,14 +211,13 @@ impl<'a> Course<'a> {
                 (self.steps, self.finished, self.is_cut_short) =
                     (steps[1], rest != Rest::More, rest == Rest::Unknown);
             }
-            Source::Carried(movers, key, dt) => {
+            Source::Carried(world, key) => {
                 self.steps += 1;
-                let span = [reached, f64::from(self.steps) * *dt];
-                match movers.follow(*key, *dt) {
-                    Some((_, Some(motion), _)) => {
-                        self.known.extend(Stretch::of_motion(&motion, span))
-                    }
-                    Some((place, None, is_still)) => {
+                let (is_still, dt) = (!world.step(), world.dt());
+                let span = [reached, f64::from(self.steps) * dt];
+                match world.movers.way_of(*key, dt).filter(|_| world.can_foresee(self.steps)) {
+                    Some((_, Some(motion))) => self.known.extend(Stretch::of_motion(&motion, span)),
+                    Some((place, None)) => {
                         let end = if is_still { f64::INFINITY } else { span[1] };
                         self.known.push(Stretch::standing(reached, end, place));
                     }
@@ -302,8 +306,9 @@ impl<'a> Course<'a> {
 }
 
 /// Whether a free ball keeps its acceleration for ever.
-fn is_one_parabola(Ball { properties, state, .. }: &Ball) -> bool {
+fn is_one_parabola(Ball { properties, state, push, .. }: &Ball) -> bool {
     properties.drag + properties.damping == 0.0
+        && *push == Vec2::ZERO
         && properties.speed == SpeedRule::Free
         && state.spin.as_ref().is_none_or(|spin| spin.cloth().is_none())
         && state.limits.is_none()

@@ -1,13 +1,14 @@
 //! The flights of balls that strike each other, worked out once for all guns, and as far as any asks.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bevy_platform::collections::HashMap;
 
-use super::solo::{MOST_WORK, legs_of};
+use super::solo::legs_of;
 use super::stretch::{Stretch, ends_course};
 use crate::Key;
-use crate::simulation::Simulation;
+use crate::event::EventKind;
+use crate::simulation::{MOST_WORK, Simulation};
 use crate::step::{BallId, Outcome};
 
 /// So many sleepers cost as much as one ball that is awake.
@@ -22,6 +23,8 @@ pub struct Recording {
 struct Tape {
     world: Simulation,
     tracks: Vec<Track>,
+    /// When each wall that has broken did so.
+    breaks: HashMap<Key, f64>,
     steps: u32,
     work: usize,
     /// Every later step would be the last one again.
@@ -50,7 +53,8 @@ impl Recording {
         let (tracks, keys): (Vec<_>, Vec<_>) =
             balls.map(|(id, ball)| (track(id), ball.key())).unzip();
         tracks.iter().for_each(|track| world.balls.set_traced(track.id, true));
-        let tape = Tape { world, tracks, steps: 0, work: 0, is_still: false };
+        let tape =
+            Tape { world, tracks, breaks: HashMap::default(), steps: 0, work: 0, is_still: false };
         Self { places: keys.into_iter().zip(0..).collect(), tape: Mutex::new(tape) }
     }
 
@@ -58,15 +62,29 @@ impl Recording {
         self.places.get(&ball).copied()
     }
 
-    /// Visits a ball's stretches between two counts of steps. They do not depend on how far others have asked.
-    pub(super) fn read(&self, place: usize, steps: [u32; 2], visit: impl FnMut(Stretch)) -> Rest {
+    /// The tape, once it has this many steps or can go no further.
+    fn played(&self, steps: u32) -> MutexGuard<'_, Tape> {
         let mut tape = self.tape.lock().unwrap_or_else(PoisonError::into_inner);
-        while tape.steps < steps[1]
+        while tape.steps < steps
             && tape.work + tape.world.event_count() <= MOST_WORK
             && !tape.is_still
         {
             tape.step();
         }
+        tape
+    }
+
+    /// Whether a wall still stands at a time, with steps of `dt`. `None` if that is too far ahead.
+    pub(super) fn spares(&self, wall: Key, time: f64, dt: f64) -> Option<bool> {
+        let steps = (time / dt).ceil() as u32;
+        let tape = self.played(steps);
+        let is_broken = tape.breaks.get(&wall).is_some_and(|&broke| broke <= time);
+        (is_broken || tape.steps >= steps || tape.is_still).then_some(!is_broken)
+    }
+
+    /// Visits a ball's stretches between two counts of steps. They do not depend on how far others have asked.
+    pub(super) fn read(&self, place: usize, steps: [u32; 2], visit: impl FnMut(Stretch)) -> Rest {
+        let tape = self.played(steps[1]);
         let (track, dt) = (&tape.tracks[place], tape.world.dt());
         let [start, end] = steps.map(|steps| f64::from(steps) * dt);
         let rests = tape.is_still && tape.steps <= steps[1];
@@ -89,12 +107,14 @@ impl Recording {
 
 impl Tape {
     fn step(&mut self) {
-        let Self { world, tracks, steps, work, is_still } = self;
+        let Self { world, tracks, breaks, steps, work, is_still } = self;
         let span = [*steps, *steps + 1].map(|steps| f64::from(steps) * world.dt());
         *is_still = !world.step();
         *steps += 1;
         *work += world.movers.count() + tracks.len() / SLEEPERS;
         let events = world.balls.journal().events.iter();
+        let broke = events.clone().filter(|it| it.kind == EventKind::Broke);
+        breaks.extend(broke.map(|it| (it.other, span[0] + it.time)));
         let ends: HashMap<Key, f64> =
             events.filter(|it| ends_course(it)).map(|it| (it.ball, it.time)).collect();
         for Track { id, stretches, end } in

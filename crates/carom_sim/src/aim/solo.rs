@@ -1,6 +1,6 @@
 //! One ball flown step after step, as the game would fly it.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
 use crate::body::{Ball, BallKind};
@@ -10,17 +10,13 @@ use crate::geometry::Parabola;
 use crate::simulation::Simulation;
 use crate::step::{BallId, BallRef, Balls, Outcome};
 
-/// A world is followed until the steps of its balls that are awake, those of its drives, and its events add
-/// up to this.
-pub const MOST_WORK: usize = 1 << 17;
-
 #[expect(
     clippy::large_enum_variant,
     reason = "most of each is its balls, and a trial has only one"
 )]
 enum World {
-    /// Among the walls of a context, which stand still, and with the hits that those have taken.
-    Still(Balls, Damage),
+    /// Among the walls of a context, as that foresees them, and with the hits that those have taken.
+    Shared(Balls, Damage),
     /// With the drives, and the balls that carry or stop walls.
     Moving(Simulation),
 }
@@ -34,26 +30,26 @@ pub(super) struct Solo {
 }
 
 impl Solo {
-    /// Among walls that stand still. Its first step is the one after `steps`.
+    /// Among the walls of the context of each step. Its first step is the one after `steps`.
     pub fn new(ball: Ball, steps: u32) -> Self {
         let mut balls = Balls::default();
         let id = balls.insert(alone(ball));
-        Self { id, world: World::Still(balls, Damage::default()), steps, has_changed: true }
+        Self { id, world: World::Shared(balls, Damage::default()), steps, has_changed: true }
     }
 
     /// In a world that moves on, for at most `seconds` from now, and in place of itself if that holds it.
     /// `None` if the steps before its first are too many.
     pub fn in_world(mut world: Simulation, ball: Ball, steps: u32, seconds: f64) -> Option<Self> {
-        world.leave_out_far_walls(seconds);
-        (steps as usize * world.balls.len().max(1) <= MOST_WORK).then_some(())?;
+        if ball.push == Vec2::ZERO {
+            world.leave_out_far_walls(seconds);
+        }
         for _ in 0..steps {
-            world.step();
-            (world.event_count() <= MOST_WORK).then_some(())?;
+            world.can_foresee(steps).then(|| world.step())?;
         }
         let ball = Ball { traced: true, ..alone(ball) };
         let id = match world.id_of(ball.key) {
             Some(id) => {
-                world.balls.replace(id, ball);
+                world.balls.replace(id, Ball { push: Vec2::ZERO, ..ball });
                 id
             }
             None => world.balls.insert(ball),
@@ -64,7 +60,7 @@ impl Solo {
     #[inline]
     fn balls(&self) -> &Balls {
         match &self.world {
-            World::Still(balls, _) | World::Moving(Simulation { balls, .. }) => balls,
+            World::Shared(balls, _) | World::Moving(Simulation { balls, .. }) => balls,
         }
     }
 
@@ -74,13 +70,13 @@ impl Solo {
 
     /// `context`, less the walls that this ball has broken. `None` if the walls move.
     pub fn context<'a>(&'a self, context: &StepContext<'a>) -> Option<StepContext<'a>> {
-        let World::Still(_, damage) = &self.world else { return None };
+        let World::Shared(_, damage) = &self.world else { return None };
         Some(StepContext { damage: Some(damage), ..*context })
     }
 
     /// Whether the steps from now on must record their legs.
     pub fn set_traced(&mut self, traced: bool) {
-        if let World::Still(balls, _) = &mut self.world {
+        if let World::Shared(balls, _) = &mut self.world {
             balls.set_traced(self.id, traced);
         }
     }
@@ -89,17 +85,14 @@ impl Solo {
     #[inline]
     pub fn step(&mut self, context: &StepContext) -> bool {
         self.has_changed = match &mut self.world {
-            World::Still(balls, damage) => {
-                let start = context.start_after(self.steps.into());
-                balls.step(&StepContext { damage: Some(damage), start, ..*context });
+            World::Shared(balls, damage) => {
+                context.after(self.steps, |context| {
+                    balls.step(&StepContext { damage: Some(damage), ..*context });
+                });
                 balls.journal().add_damage_to(damage);
                 balls.has_changed()
             }
-            World::Moving(world)
-                if self.steps as usize * world.balls.len() + world.event_count() > MOST_WORK =>
-            {
-                return false;
-            }
+            World::Moving(world) if !world.can_foresee(self.steps) => return false,
             World::Moving(world) => world.step(),
         };
         self.steps = self.steps.saturating_add(1);

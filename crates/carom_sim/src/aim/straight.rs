@@ -60,6 +60,7 @@ pub fn is_line_clear(
     };
     let (direction, length) = (aim.point - muzzle).normalize_and_length();
     walls.wells().is_empty()
+        && !walls.may_elude(target)
         && walls.nearest_hit_by_label(&Ray::new(muzzle, direction, length, radius), &acts).is_none()
         && !(walls.have_effects() && is_in_zone())
         && context.ahead.is_none_or(|ahead| ahead.is_clear([muzzle, aim.point], radius, aim.time))

@@ -10,10 +10,10 @@ use crate::body::{Ball, BallKind, Body, Properties, SpentBy, Spin, State};
 use crate::context::StepContext;
 use crate::event::{Event, EventKind, Leg};
 use crate::geometry::{Parabola, angle_between};
-use crate::motion;
 use crate::stepper::Stepper;
 use crate::tolerance::{ROUNDING, magnitude};
 use crate::walls::{WallSet, Walls};
+use crate::{Key, Layers, motion};
 
 /// The budget's unit is one test of a wall against a beam of mirror images. A leg costs this many.
 pub(super) const LEG_WORK: u64 = 12;
@@ -75,6 +75,14 @@ fn afford(left: &mut u64, spent: &mut bool, work: u64) -> bool {
     !*spent
 }
 
+/// Whether a thing is a still wall that a bullet of these layers strikes from one side only.
+fn is_one_way(context: &StepContext, key: Key, layers: Layers) -> bool {
+    let wall = context.walls.fixed.get(key);
+    wall.is_some_and(|it| {
+        it.one_way && !it.lets_balls_through() && it.properties.layers.meet(layers)
+    })
+}
+
 fn banks(turns: &[Turn]) -> usize {
     turns.iter().filter(|turn| turn.is_bank).count()
 }
@@ -100,7 +108,11 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(shot: &'a Shot, context: &StepContext<'a>, bystanders: Bystanders<'a>) -> Self {
-        let (context, mut open) = (StepContext { frozen: true, ..*context }, WallSet::default());
+        let (mut context, mut open) =
+            (StepContext { frozen: true, ..*context }, WallSet::default());
+        if shot.counts_sensors() {
+            context.ahead = bystanders.0.with_sensors().map(|it| it.1);
+        }
         open.set_wells(context.walls.wells().iter().cloned());
         Self {
             shot,
@@ -146,7 +158,8 @@ impl<'a> Trials<'a> {
             ..State::default()
         };
         let properties = Properties { kind: BallKind::Ghost, ..self.shot.bullet };
-        Ball { key: self.shot.target, order: 0, properties, state, traced: true }
+        // A ball ignores the wall that has its own key, so the bullet flies on to its target's middle.
+        Ball { traced: true, ..Ball::new(self.shot.target, 0, properties, state) }
     }
 
     /// Flies a bullet with no rounding, until `longest`, or one bank too many, or a leg at whose
@@ -244,9 +257,17 @@ impl<'a> Trials<'a> {
     /// A bullet to fly step by step, among the walls that it heeds.
     fn solo(&self, aim: &Aim) -> Option<Solo> {
         let (mut bullet, first) = (self.bullet(aim.direction, aim.speed), self.first_step());
-        let Some(world) = self.shot.banks.and_then(|_| self.bystanders.0.world()) else {
-            return Some(Solo::new(bullet, first));
+        if self.context.walls.may_elude(self.shot.target) {
+            bullet.key = self.shot.nobody;
+        }
+        let world = if self.shot.counts_sensors() {
+            // Many guns cross the same creeps, so they share the walls of each step for as long as those hold.
+            let steps = ((aim.time / self.context.dt) as u32).saturating_add(2);
+            self.bystanders.0.with_sensors().filter(|it| !it.1.holds_for(steps)).map(|it| it.0)
+        } else {
+            self.shot.banks.and_then(|_| self.bystanders.0.world())
         };
+        let Some(world) = world else { return Some(Solo::new(bullet, first)) };
         if world.holds(bullet.key) {
             bullet.key = self.shot.nobody;
         }
@@ -295,7 +316,8 @@ impl<'a> Trials<'a> {
         let (nothing, wells) =
             (WallSet::default(), shot.banks.is_none().then(|| self.open.clone()));
         let open = wells.as_ref().map(|moving| Walls { fixed: &nothing, moving });
-        let context = StepContext { walls: open.unwrap_or(self.context.walls), ..self.context };
+        let context =
+            open.map_or(self.context, |walls| StepContext { walls, ahead: None, ..self.context });
         self.turns.clear();
         let mut solo = self.solo(aim);
         for step in 0..=steps {
@@ -313,7 +335,10 @@ impl<'a> Trials<'a> {
                 let is_there = flown - began - event.time < dt
                     && event.position.as_dvec2().distance(aim.point) <= drift;
                 let meets = matches!(event.kind, EventKind::Impact(_) | EventKind::Hit { .. });
-                if is_there || (meets && self.bystanders.is_part(event.other, shot.target)) {
+                let time = shot.delay + began + event.time;
+                if meets && !self.stands(event.other, time) {
+                    return None;
+                } else if is_there || (meets && self.bystanders.is_part(event.other, shot.target)) {
                     return Some(aim.point);
                 }
                 self.note(aim, event, began, pierces);
@@ -322,8 +347,20 @@ impl<'a> Trials<'a> {
                 }
             }
         }
+        // It has come to the middle of its target with no hit, which a one-way wall allows.
+        if shot.banks.is_some() && is_one_way(&context, shot.target, shot.bullet.layers) {
+            self.met_obstacle = true;
+            return None;
+        }
         solo?.legs()[..].clone_into(&mut self.legs);
         self.position_at((flown - f64::from(steps) * dt).max(0.0))
+    }
+
+    /// Whether no other ball has broken a wall by some time.
+    fn stands(&mut self, wall: Key, time: f64) -> bool {
+        let way = self.bystanders.spare(&self.context, wall, time);
+        self.was_unforeseen |= way == Way::Unknown;
+        way == Way::Clear
     }
 
     /// Takes in an event of a step that `began` so long after the shot was fired.

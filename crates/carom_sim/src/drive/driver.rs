@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DAffine2, DMat2, DVec2, Vec2};
+use bevy_math::{DAffine2, DMat2, DVec2};
 use bevy_platform::collections::HashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::movement::Movement;
 use super::orders::{Drive, DriveState};
@@ -14,7 +14,7 @@ use super::pointer::Pointer;
 use super::route::{Itinerary, Progress};
 use crate::Key;
 use crate::context::Damage;
-use crate::fault::{Fault, bounded_vector};
+use crate::fault::Fault;
 use crate::geometry::{Parabola, direction};
 use crate::pose::{self, Hierarchy, Node, lineage};
 use crate::walls::{Motion, Phase, Phases, Walls, Well};
@@ -105,16 +105,16 @@ impl<P: Hierarchy> Hierarchy for Before<'_, P> {
 
 /// Where this step leaves a thing, whose transform and whose parents' have taken their movements, and
 /// how it gets there. One that follows a pointer may be left short of its transform. One that a ball
-/// carries goes on with the `velocity` that this has at the start of the step.
+/// carries goes on by the `way` that this [takes](crate::body::Properties::carrying).
 pub fn sweep(
     key: Key,
-    (driver, velocity): (Option<&Driver>, Option<Vec2>),
+    (driver, way): (Option<&Driver>, Option<Parabola>),
     (nodes, movements): (&impl Hierarchy, &Movements),
     dt: f64,
 ) -> Result<(DAffine2, Option<Motion>), Fault> {
-    let carried = velocity.filter(|&it| it != Vec2::ZERO && bounded_vector("velocity", it).is_ok());
-    let (here, carried) = (pose::solid(pose::of(nodes, key)?)?, carried.map(|it| it.as_dvec2()));
-    let onward = |place: DVec2| carried.map_or(place, |velocity| place + velocity * dt);
+    let (here, carried) =
+        (pose::solid(pose::of(nodes, key)?)?, way.filter(|it| it.travel(dt) > 0.0));
+    let onward = |place: DVec2| carried.map_or(place, |way| place + way.at(dt));
     let to = DAffine2 { translation: onward(here.translation), ..here };
     let mover = driver.and_then(|driver| driver.mover.as_ref());
     let last = mover.and_then(|mover| mover.last_pose);
@@ -124,6 +124,14 @@ pub fn sweep(
         let owed = mover
             .filter(|_| driver.is_some_and(|it| !it.is_driven()))
             .map_or(0.0, |it| it.hand.owed());
+        if let Some(way) = carried.filter(|way| !way.is_straight() && owed == 0.0) {
+            let pivot = Parabola { position: here.translation, ..way };
+            let phases = smallvec![Phase { pivot, ..Phase::default() }];
+            return Ok((
+                to,
+                Motion::driven([last.unwrap_or(here), to], to.translation, phases, dt),
+            ));
+        }
         return Ok(match last.or(carried.map(|_| here)).filter(|&from| from != to) {
             Some(from) if owed > 0.0 && owed != dt => Motion::towards(from, to, owed, dt),
             from => (to, from.and_then(|from| Motion::steady(from, to, dt))),
@@ -136,10 +144,12 @@ pub fn sweep(
         last.map_or_else(|| pose::of(&Before(nodes, movements), key).and_then(pose::solid), Ok)?;
     let pivot = if deepest == key { to.translation } else { onward(node.position(nodes)?) };
     let mut phases = phases(&movements[&deepest], &parents, dt);
-    if let Some(velocity) = carried {
+    if let Some(way) = carried {
         for Phase { start, pivot, .. } in &mut phases {
-            pivot.position += velocity * *start;
+            let Parabola { position, velocity, acceleration } = way.after(*start);
+            pivot.position += position;
             pivot.velocity += velocity;
+            pivot.acceleration += acceleration;
         }
     }
     Ok((to, Motion::driven([from, to], pivot, phases, dt)))
@@ -148,7 +158,7 @@ pub fn sweep(
 /// Takes an attractor through this step, as [`sweep`] does a wall.
 pub fn sweep_well(
     well: &mut Well,
-    moves: (Option<&Driver>, Option<Vec2>),
+    moves: (Option<&Driver>, Option<Parabola>),
     (nodes, movements): (&impl Hierarchy, &Movements),
     dt: f64,
 ) {

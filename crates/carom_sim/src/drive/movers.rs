@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DVec2, Vec2};
+use bevy_math::DVec2;
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 
@@ -15,9 +15,9 @@ use crate::Key;
 use crate::body::BallKind;
 use crate::context::Damage;
 use crate::fault::Fault;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Parabola};
 use crate::pose::{self, Hierarchy, Node, lineage};
-use crate::step::{BallId, BallRef, Balls};
+use crate::step::{BallId, Balls};
 use crate::walls::{Motion, WallSet, Walls, Well};
 
 #[derive(Clone, Default)]
@@ -27,7 +27,7 @@ pub struct Movers {
     drivers: HashMap<Key, Driver>,
     bodies: Vec<KinematicBody>,
     wells: Vec<Well>,
-    /// The roots that are balls.
+    /// The roots that are balls, sorted.
     riders: Vec<(Key, BallId)>,
     movements: Movements,
     set: Arc<WallSet>,
@@ -36,15 +36,16 @@ pub struct Movers {
     pub damage: Damage,
 }
 
-/// That of the ball which carries a thing.
-fn carrier_velocity(
+/// That of the ball which carries a thing, in a step of `dt`.
+fn carrier_way(
     key: Key,
     (nodes, riders): (&HashMap<Key, Node>, &[(Key, BallId)]),
-    balls: &Balls,
-) -> Option<Vec2> {
+    (balls, dt): (&Balls, f64),
+) -> Option<Parabola> {
     let root = riders.first().and_then(|_| lineage(nodes, key).last())?.0;
-    let &(_, id) = riders.iter().find(|rider| rider.0 == root)?;
-    balls.get(id).filter(|ball| ball.key() == root).map(BallRef::velocity)
+    let (_, id) = riders[riders.binary_search_by_key(&root, |rider| rider.0).ok()?];
+    let ball = balls.get(id).filter(|ball| ball.key() == root && ball.state().check().is_ok())?;
+    Some(ball.properties().carrying(&ball.state(), dt))
 }
 
 impl Movers {
@@ -61,13 +62,14 @@ impl Movers {
         movers.with_lineages(keys, world, driver_of)
     }
 
-    /// Copies only what places one thing, to follow it.
-    pub fn carrying(
+    /// Copies what places one more thing, before the first step.
+    pub fn with(
+        self,
         key: Key,
         world: &(impl Hierarchy + ?Sized),
         driver_of: impl Fn(Key) -> Driver,
     ) -> Self {
-        Self::default().with_lineages([key].into_iter(), world, driver_of)
+        self.with_lineages([key].into_iter(), world, driver_of)
     }
 
     fn with_lineages(
@@ -88,12 +90,10 @@ impl Movers {
         self
     }
 
-    /// Takes a step. Returns where that leaves a thing, how it got there, and whether all stood still.
-    pub(crate) fn follow(&mut self, key: Key, dt: f64) -> Option<(DVec2, Option<Motion>, bool)> {
-        let is_still = self.advance(&WallSet::default(), &Balls::default(), dt);
-        let (pose, motion) =
-            driver::sweep(key, (None, None), (&self.nodes, &self.movements), dt).ok()?;
-        Some((pose.translation, motion, is_still))
+    /// Where the last step, of `dt`, left a thing, and how it got there.
+    pub(crate) fn way_of(&self, key: Key, dt: f64) -> Option<(DVec2, Option<Motion>)> {
+        let swept = driver::sweep(key, (None, None), (&self.nodes, &self.movements), dt);
+        swept.ok().map(|(pose, motion)| (pose.translation, motion))
     }
 
     /// Boxes that hold all the driven walls for some seconds, if that is simple to tell.
@@ -113,6 +113,7 @@ impl Movers {
         let is_root = |key: &Key| self.nodes.get(key).is_some_and(|it| it.parent.is_none());
         let all = balls.iter().map(|(id, ball)| (ball.key(), id));
         self.riders = all.filter(|(key, _)| is_root(key)).collect();
+        self.riders.sort_unstable_by_key(|rider| rider.0);
     }
 
     pub fn set(&self) -> &Arc<WallSet> {
@@ -149,8 +150,10 @@ impl Movers {
                 && let Some(Node { transform, .. }) = self.nodes.get_mut(&root)
             {
                 transform.translation = ball.position().extend(transform.translation.z);
-                self.bodies.iter_mut().for_each(|body| body.is_settled = false);
             }
+        }
+        if !self.riders.is_empty() {
+            self.bodies.iter_mut().for_each(|body| body.is_settled = false);
         }
         self.catch_up(fixed, balls, dt)
     }
@@ -173,8 +176,8 @@ impl Movers {
             is_still &= self.movement(body, fixed, balls, dt);
         }
         for well in &mut self.wells {
-            let velocity = carrier_velocity(well.key, (&self.nodes, &self.riders), balls);
-            let moves = (self.drivers.get(&well.key), velocity);
+            let way = carrier_way(well.key, (&self.nodes, &self.riders), (balls, dt));
+            let moves = (self.drivers.get(&well.key), way);
             driver::sweep_well(well, moves, (&self.nodes, &self.movements), dt);
         }
         for body in bodies.iter_mut().filter(|body| !body.is_dormant && body.done < steps) {
@@ -258,8 +261,8 @@ impl Movers {
     fn place(&mut self, body: &KinematicBody, balls: &Balls, dt: f64) -> bool {
         let (set, mut is_still) = (Arc::make_mut(&mut self.set), true);
         for &wall in &body.walls {
-            let velocity = carrier_velocity(wall, (&self.nodes, &self.riders), balls);
-            let moves = (self.drivers.get(&wall), velocity);
+            let way = carrier_way(wall, (&self.nodes, &self.riders), (balls, dt));
+            let moves = (self.drivers.get(&wall), way);
             let swept = driver::sweep(wall, moves, (&self.nodes, &self.movements), dt);
             is_still &= swept.as_ref().is_ok_and(|swept| swept.1.is_none());
             if swept.and_then(|(pose, motion)| set.move_to(wall, pose, motion)).is_err() {

@@ -204,7 +204,7 @@ impl<'a> BallRef<'a> {
     #[inline(always)]
     pub(super) fn with_state(self, state: State) -> Ball {
         let &Cold { key, order, traced, .. } = self.cold;
-        Ball { key, order, properties: *self.cold.properties, state, traced }
+        Ball { traced, ..Ball::new(key, order, *self.cold.properties, state) }
     }
 }
 
@@ -234,7 +234,7 @@ impl Row<'_> {
     /// Takes on all of a ball but its properties. Returns a state that is no longer needed.
     pub fn edit(
         &mut self,
-        Ball { key, order, properties, state, traced }: Ball,
+        Ball { key, order, properties, state, traced, .. }: Ball,
         boxes: &mut StateBoxes,
     ) -> State {
         (self.cold.key, self.cold.order, self.cold.traced) = (key, order, traced);

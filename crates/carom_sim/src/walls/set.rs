@@ -70,10 +70,11 @@ impl WallSet {
         self.get(key).and_then(|wall| wall.mover.as_deref()).map_or(0.0, Mover::arm)
     }
 
-    /// The walls and the attractors that can change a ball's way, in no order.
-    pub fn acting(&self) -> impl Iterator<Item = Key> {
-        let acts = |it: &&WallProperties| {
-            it.layers.sees != 0 && (it.sensor.is_none() || it.effect.is_some())
+    /// The walls and the attractors that can change a ball's way, in no order. `with_sensors` adds those
+    /// that can only use up a shot's pierces.
+    pub fn acting(&self, with_sensors: bool) -> impl Iterator<Item = Key> {
+        let acts = move |it: &&WallProperties| {
+            with_sensors || (it.layers.sees != 0 && (it.sensor.is_none() || it.effect.is_some()))
         };
         let walls = self.slots.values().map(|&slot| &self.walls[slot as usize].properties);
         walls.filter(acts).map(|wall| wall.key).chain(self.wells.iter().map(|well| well.key))

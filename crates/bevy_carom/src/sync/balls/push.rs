@@ -38,15 +38,12 @@ impl BallIds {
         self.at(entity, balls).filter(|it| it.1.key() == entity.to_bits()).map(|it| it.0)
     }
 
-    fn set(&mut self, entity: Entity, ball: carom_sim::body::Ball, balls: &mut Balls) -> BallId {
+    fn set(&mut self, entity: Entity, ball: carom_sim::body::Ball, balls: &mut Balls) {
         let index = entity.index_u32() as usize;
         self.ids.resize(self.ids.len().max(index + 1), None);
         match self.ids[index] {
-            Some(id) => {
-                balls.replace(id, ball);
-                id
-            }
-            None => *self.ids[index].insert(balls.insert(ball)),
+            Some(id) => balls.replace(id, ball),
+            None => self.ids[index] = Some(balls.insert(ball)),
         }
     }
 
@@ -105,8 +102,7 @@ impl Push<'_, '_> {
             {
                 ids.carried.push(entity);
             }
-            let id = ids.set(entity, ball, balls);
-            balls.push_for_a_step(id, view.pushing_acceleration());
+            ids.set(entity, ball, balls);
             false
         });
         // A ball that is disabled has left no trace but the count.

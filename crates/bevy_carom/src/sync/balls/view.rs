@@ -120,12 +120,6 @@ impl BallViewItem<'_, '_> {
         Ok(nudged.map_or((put, false), |position| (position, true)))
     }
 
-    /// What it is pushed by in the next step alone, if it can be [read](Self::read).
-    #[inline]
-    pub fn pushing_acceleration(&self) -> Vec2 {
-        self.push.as_ref().map_or(Vec2::ZERO, |push| push.force / self.ball.mass)
-    }
-
     /// The ball as the next step will see it.
     #[inline]
     pub fn read(
@@ -164,7 +158,8 @@ impl BallViewItem<'_, '_> {
         let spent = projectile.and_then(|projectile| projectile.spent).map(Ending::Spent);
         state.ending = spent.or(is_captured.then_some(Ending::Captured));
         let (key, order) = (self.entity.to_bits(), self.order.0);
-        Ok(carom_sim::body::Ball { key, order, properties, state, traced: false })
+        let push = self.push.as_ref().map_or(Vec2::ZERO, |push| push.force / self.ball.mass);
+        Ok(carom_sim::body::Ball { key, order, properties, state, traced: false, push })
     }
 }
 

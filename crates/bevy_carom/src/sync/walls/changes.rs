@@ -7,19 +7,19 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::{ScheduleSystem, SystemChangeTick, SystemParam};
-use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use carom_sim::Key;
 use carom_sim::drive::{self, Driver};
 use carom_sim::fault::Fault;
+use carom_sim::geometry::Parabola;
 use carom_sim::pose::lineage;
 
-use super::index::WallIndex;
+use super::index::{Carriage, WallIndex};
 use super::moving::copy_drivers;
 use super::parts::{OptionalParts, WallData, WallDataItem};
 use super::trails::Trails;
 use crate::common::attractor::Attractor;
-use crate::common::ball::{Ball, BallVelocity};
+use crate::common::ball::Ball;
 use crate::common::drive::WallDrive;
 use crate::common::faults::{Faults, Part};
 use crate::common::order;
@@ -27,6 +27,7 @@ use crate::common::pose::{self, DEEPEST, HiddenNodes, LivePoses, Node, Poses};
 use crate::common::settings::Clock;
 use crate::common::wall::Wall;
 use crate::sync::attractors::AttractorData;
+use crate::sync::balls::BallView;
 use crate::sync::ticks::newer_rows;
 use crate::sync::{ground, hidden_parents, mirror, radii, responses};
 
@@ -196,7 +197,7 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
     poses: LivePoses,
     faults: Res<Faults>,
     (ticks, clock): (SystemChangeTick, Clock),
-    (mut trails, balls): (Trails, Query<&BallVelocity, With<Ball>>),
+    (mut trails, balls): (Trails, Query<BallView>),
     carriers: Query<(), Carriers>,
 ) {
     let (since, now) = (index.synced_at.replace(ticks.this_run()), ticks.this_run());
@@ -209,8 +210,11 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
     dirty.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
     dirty.dedup();
     let carrier_of = |key: Key| {
-        let root = Entity::from_bits(lineage(&poses, key).last()?.0);
-        Some((root, balls.get(root).ok()?.0))
+        Some(Entity::from_bits(lineage(&poses, key).last()?.0)).filter(|&it| balls.contains(it))
+    };
+    let way_of = |key: Key| {
+        let ball = balls.get(carrier_of(key)?).ok()?.read(&poses, &clock.settings()).ok()?;
+        Some(ball.properties.carrying(&ball.state, dt?))
     };
     // A wall on a ball stays on the list, since a change to that ball's velocity moves it too.
     dirty.retain(|&entity| {
@@ -221,8 +225,8 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         let edited = since.is_none_or(|since| data.wall.last_changed().is_newer_than(since, now));
         let rides = (data.parent.is_some() || balls.contains(entity))
             && lineage(&poses, entity.to_bits()).any(|it| balls.contains(Entity::from_bits(it.0)));
-        let velocity = rides.then(|| carrier_of(entity.to_bits()).map_or(Vec2::ZERO, |it| it.1));
-        match sync_wall(&mut index, (&data, velocity), (&poses, &mut trails), (edited, dt)) {
+        let way = rides.then(|| dt.and_then(|_| way_of(entity.to_bits())).unwrap_or_default());
+        match sync_wall(&mut index, (&data, way), (&poses, &mut trails), (edited, dt)) {
             Ok(()) => faults.forget(entity, Part::Wall),
             Err(fault) => {
                 index.remove(entity);
@@ -232,20 +236,27 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         rides
     });
     (index.dirty, index.synced_this_frame, index.awaited) = (dirty, true, None);
-    let WallIndex { moving, drivers, movements, riders, .. } = &mut *index;
+    let WallIndex { moving, drivers, movements, acting, sensing, .. } = &mut *index;
     moving.set_wells(attractors.iter().filter_map(|it| {
         let mut well = faults.pass(it.entity, Part::Attractor, it.well(&poses))?;
         if let Some(dt) = dt {
-            let moves = (drivers.get(&well.key), carrier_of(well.key).map(|it| it.1));
+            let moves = (drivers.get(&well.key), way_of(well.key));
             drive::sweep_well(&mut well, moves, (&poses, movements), dt);
         }
         Some(well)
     }));
-    riders.clear();
-    if !carriers.is_empty() {
-        riders.extend(moving.acting().filter_map(carrier_of).map(|it| it.0));
-        riders.sort_unstable();
-        riders.dedup();
+    let is_active = |(key, node): (Key, Node)| {
+        drivers.get(&key).is_some_and(|driver| driver.is_active(&node, clock.next_step()))
+    };
+    for (Carriage { is_driven, riders }, with_sensors) in [(acting, false), (sensing, true)] {
+        riders.clear();
+        if !carriers.is_empty() {
+            riders.extend(moving.acting(with_sensors).filter_map(carrier_of));
+            riders.sort_unstable();
+            riders.dedup();
+        }
+        *is_driven = !riders.is_empty()
+            || moving.acting(with_sensors).any(|key| lineage(&poses, key).any(is_active));
     }
     index.commit();
     for portal in index.walls().dead_ends() {
@@ -255,20 +266,15 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         index.unswept.sort_unstable();
         index.unswept.dedup();
     }
-    let is_active = |(key, node): (Key, Node)| {
-        index.drivers.get(&key).is_some_and(|driver| driver.is_active(&node, clock.next_step()))
-    };
-    let is_driven = index.moving.acting().any(|key| lineage(&poses, key).any(is_active));
-    index.is_driven = is_driven || !index.riders.is_empty();
     index.any_yields = index.drivers.values().any(|it| it.drive.is_some_and(|drive| drive.yields));
     faults.sweep(Part::Attractor);
     faults.sweep(Part::Portal);
 }
 
-/// A wall on a ball of some `velocity` is kept with those that may move, so that a look ahead can take it along.
+/// A wall on a ball that takes some `way` is kept with those that may move, so that a look ahead can take it along.
 fn sync_wall(
     index: &mut WallIndex,
-    (data, velocity): (&WallDataItem, Option<Vec2>),
+    (data, way): (&WallDataItem, Option<Parabola>),
     (poses, trails): (&impl Poses, &mut Trails),
     (edited, dt): (bool, Option<f64>),
 ) -> Result<(), Fault> {
@@ -284,7 +290,7 @@ fn sync_wall(
     let (pose, Wall { shape, sides, .. }) = (pose::solid(pose)?, &*data.wall);
     let is_driven = |(key, _): (Key, Node)| index.drivers.get(&key).is_some_and(Driver::is_driven);
     let is_carried =
-        velocity.is_some() || (!index.drivers.is_empty() && lineage(poses, key).any(is_driven));
+        way.is_some() || (!index.drivers.is_empty() && lineage(poses, key).any(is_driven));
     let is_swept = match &data.mover {
         Some(mover) if !mover.is_automatic => true,
         mover => is_carried || trails.follow(index, (entity, mover.is_some()), pose, dt),
@@ -298,7 +304,7 @@ fn sync_wall(
     }
     let (pose, motion) = match dt {
         Some(dt) => {
-            drive::sweep(key, (index.drivers.get(&key), velocity), (poses, &index.movements), dt)?
+            drive::sweep(key, (index.drivers.get(&key), way), (poses, &index.movements), dt)?
         }
         None => {
             index.unswept.push(entity);

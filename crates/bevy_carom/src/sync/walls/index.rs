@@ -12,6 +12,15 @@ use carom_sim::fault::Fault;
 use carom_sim::shape::{WallShape, WallSides};
 use carom_sim::walls::{WallEdits, WallProperties, WallSet, Walls};
 
+/// What moves some of the walls and attractors.
+#[derive(Default)]
+pub(crate) struct Carriage {
+    /// Whether any of them will move by itself, or on a ball.
+    pub is_driven: bool,
+    /// The balls that carry them, sorted.
+    pub riders: Vec<Entity>,
+}
+
 #[derive(Resource, Default)]
 pub(crate) struct WallIndex {
     /// Snapshots share it. A change while one lives copies it first.
@@ -20,10 +29,10 @@ pub(crate) struct WallIndex {
     /// How each entity that carries anything moves, and within a step, its movement.
     pub drivers: Drivers,
     pub(super) movements: Movements,
-    /// Whether a wall that acts on balls will move by itself, or on a ball.
-    pub is_driven: bool,
-    /// The balls that carry such walls, or attractors.
-    pub riders: Vec<Entity>,
+    /// What moves the walls that change a ball's way,
+    pub acting: Carriage,
+    /// and what moves those and the sensors and hitboxes too.
+    pub sensing: Carriage,
     /// Whether a drive stops for balls.
     pub any_yields: bool,
     /// The walls that have moved since the last step, or are still on their way.
