@@ -1,6 +1,7 @@
 //! A plain gun at a target on a straight line, with nothing read that does not matter. It gives the
 //! bits that the long way does, and leaves everything else, faults included, to the long way.
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{Vec2, Vec4};
@@ -41,14 +42,23 @@ pub(super) struct PlainGun {
     target: Option<Entity>,
     speed: f32,
     heeds_walls: bool,
+    /// When the gun last changed, as of this copy. No system sees a change to a gun that is disabled.
+    copied: Option<Tick>,
 }
 
 impl PlainGun {
-    pub fn of(&TargetLead { target, gun }: &TargetLead) -> Self {
+    #[inline(always)]
+    pub fn follow(&mut self, aim: &Ref<TargetLead>) {
+        if self.copied != Some(aim.last_changed()) {
+            *self = Self { copied: Some(aim.last_changed()), ..Self::of(aim) };
+        }
+    }
+
+    fn of(&TargetLead { target, gun }: &TargetLead) -> Self {
         let GunPace::Speed(speed) = gun.pace else { return Self::default() };
         let heeds_walls = gun.banks.is_some();
         let plain = Gun { banks: heeds_walls.then_some(0), ..Gun::new(speed) };
-        Self { target: target.filter(|_| gun == plain), speed, heeds_walls }
+        Self { target: target.filter(|_| gun == plain), speed, heeds_walls, copied: None }
     }
 }
 
@@ -99,7 +109,7 @@ impl Shortcut<'_, '_> {
 
     #[inline(always)]
     pub fn solve(&self, mount: &MountItem, gun: &PlainGun, range: &Range) -> Option<Intercept> {
-        let &PlainGun { target, speed, heeds_walls } = gun;
+        let &PlainGun { target, speed, heeds_walls, .. } = gun;
         if mount.parent.is_some() || !range.context.walls.wells().is_empty() {
             return None;
         }

@@ -91,9 +91,7 @@ fn answer(
     (mount, aim, mut plain, mut solution, mut turret): QueryItem<Armed>,
     (lead, range, shortcut): (&Lead, &Range, &Shortcut),
 ) {
-    if aim.is_changed() {
-        *plain = PlainGun::of(&aim);
-    }
+    plain.bypass_change_detection().follow(&aim);
     let quick = shortcut.solve(&mount, &plain, range).filter(|shot| {
         let dt = lead.clock.step();
         turret.as_mut().is_none_or(|it| it.plan_short_turn(mount.transform, shot.velocity, dt))

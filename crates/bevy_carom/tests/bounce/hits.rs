@@ -99,3 +99,20 @@ fn impulse_and_force_are_divided_by_the_mass_and_last_one_step() {
         assert_eq!(*sim.get::<BallPush>(ball), BallPush::default());
     }
 }
+
+#[test]
+fn hit_on_a_ball_that_sleeps_has_the_bits_of_one_on_a_ball_that_is_kept_awake() {
+    let [asleep, awake] = [false, true].map(|is_kept_awake| {
+        let mut sim = alone();
+        let target = sim.ball(CREEP.with_drag(333.0), (90.1, 0.3), (37.7, 1.9));
+        fire(sim.seconds(0.5), KINDS[0], default());
+        for _ in 0..64 {
+            if is_kept_awake {
+                sim.edit::<Ball>(target).set_changed();
+            }
+            sim.steps(1);
+        }
+        sim.take::<ProjectileHit>()[0].time
+    });
+    assert_eq!(asleep, awake);
+}

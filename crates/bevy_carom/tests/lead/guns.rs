@@ -137,3 +137,15 @@ fn lob_of_a_solid_bullet_with_drag_lands_where_it_was_promised_at_a_low_rate() {
         assert_near(at + (velocity + 0.5 * left * acceleration) * left, (reach, 0.0), 0.05);
     }
 }
+
+#[test]
+fn gun_that_is_edited_while_it_is_disabled_has_its_new_target_and_speed() {
+    let mut sim = alone();
+    let [old, new] = [300.0, -300.0].map(|x| sim.mark((x, 0.0), (0.0, 0.0)));
+    let gun = sim.spawn(TargetLead::new(old, 100.0));
+    sim.steps(2)
+        .entity(gun)
+        .insert((bevy::ecs::entity_disabling::Disabled, TargetLead::new(new, 600.0)));
+    sim.steps(2).entity(gun).remove::<bevy::ecs::entity_disabling::Disabled>();
+    assert_shot(sim.steps(1).shot(gun), 0.5, (-600.0, 0.0));
+}

@@ -246,6 +246,7 @@ fn ground_and_values_with_no_bound_are_saved_as_json() {
 
     let mut sim = Sim::new();
     sim.spawn((ground.clone(), Turret::default()));
+    sim.spawn(BoxRay::default().with_mode(CastMode::Beam(1)));
     let (scene, registry) =
         (extract(sim.steps(1)), sim.world().resource::<AppTypeRegistry>().read());
     let text = serde_json::to_string(&DynamicWorldSerializer::new(&scene, &registry)).unwrap();

@@ -130,10 +130,9 @@ impl Tape {
                     stretches.push(stretch);
                 }
             }
-            stretches
-                .extend(is_still.then(|| {
-                    Stretch::standing(span[1], f64::INFINITY, ball.position().as_dvec2())
-                }));
+            stretches.extend(
+                is_still.then(|| Stretch::standing(span[1], f64::INFINITY, ball.exact_position())),
+            );
         }
     }
 }

@@ -141,7 +141,7 @@ pub(super) fn legs_of(balls: &Balls, id: BallId) -> SmallVec<[Leg; 2]> {
     let (ball, legs) = (balls.at(id), balls.legs(id));
     let still = |place: DVec2| Leg::free(ball.key(), Parabola::straight(place, DVec2::ZERO));
     match legs.first() {
-        _ if ball.outcome() == Outcome::Skipped => smallvec![still(ball.position().as_dvec2())],
+        _ if ball.outcome() == Outcome::Skipped => smallvec![still(ball.exact_position())],
         Some(first) if first.start > 0.0 => {
             [still(first.path.position)].into_iter().chain(legs.iter().copied()).collect()
         }

@@ -158,6 +158,11 @@ impl<'a> BallRef<'a> {
         self.hot.position
     }
 
+    #[inline]
+    pub(crate) fn exact_position(self) -> DVec2 {
+        self.hot.exact_position()
+    }
+
     /// What rounding took from its position.
     #[inline]
     pub fn remainder(self) -> Vec2 {

@@ -66,7 +66,7 @@ impl<'a> Way<'a> {
     /// Each leg, and when it ends. A ball stands still until its first, or throughout if it has none.
     fn stretches(&self) -> impl Iterator<Item = (Leg, f64)> {
         let first = self.legs.first();
-        let place = first.map_or(self.ball.position().as_dvec2(), |leg| leg.path.position);
+        let place = first.map_or(self.ball.exact_position(), |leg| leg.path.position);
         let still = Leg::free(self.ball.key(), Parabola::straight(place, DVec2::ZERO));
         let ends = self.legs.iter().map(|leg| leg.start.min(self.end)).chain([self.end]);
         let legs = [still].into_iter().chain(self.legs.iter().copied());
