@@ -23,7 +23,6 @@ use bevy_math::{DVec2, DVec3, Vec2, Vec3};
 
 use crate::Key;
 use crate::geometry::{Bounds, Parabola};
-use crate::motion::free;
 use crate::tolerance::{
     CHATTER_LEGS, CONTACT_SUBSTEPS, LEAST_CONTACT_SPEED, MOST_CONTACT_SPEED, REST_TIME,
     STEERING_MARGIN, safe_radius, slop,
@@ -77,20 +76,6 @@ impl Properties {
     #[inline]
     pub(crate) fn is_target(&self, state: &State) -> bool {
         self.kind == BallKind::Solid || state.limits.is_none()
-    }
-
-    /// The way that a ball in this state takes what it carries through a step of `dt`, from nothing: its
-    /// parabola if it flies free, and else a straight line.
-    pub fn carrying(&self, state: &State, dt: f64) -> Parabola {
-        let is_held = state.in_island
-            || state.at_rest
-            || state.ending.is_some()
-            || state.anchor.is_some()
-            || state.has(Relation::Support)
-            || state.has(Relation::InSensor);
-        let velocity = state.velocity.as_dvec2();
-        let free = free::coast(self, DVec2::ZERO, velocity).filter(|it| !is_held && it.1 >= dt);
-        free.map_or(Parabola::straight(DVec2::ZERO, velocity), |(path, _)| path)
     }
 }
 

@@ -13,9 +13,11 @@ use super::pinning::{Disc, yielding_time};
 use super::pointer::Pointer;
 use super::route::{Itinerary, Progress};
 use crate::Key;
+use crate::body::{Properties, Relation, State};
 use crate::context::Damage;
 use crate::fault::Fault;
 use crate::geometry::{Parabola, direction};
+use crate::motion::free;
 use crate::pose::{self, Hierarchy, Node, lineage};
 use crate::walls::{Motion, Phase, Phases, Walls, Well};
 
@@ -103,9 +105,23 @@ impl<P: Hierarchy> Hierarchy for Before<'_, P> {
     }
 }
 
+/// The way that a ball takes what it carries through a step of `dt`, from nothing: its parabola if it flies
+/// free, and else a straight line.
+pub fn carrying_way(properties: &Properties, state: &State, dt: f64) -> Parabola {
+    let is_held = state.in_island
+        || state.at_rest
+        || state.ending.is_some()
+        || state.anchor.is_some()
+        || state.has(Relation::Support)
+        || state.has(Relation::InSensor);
+    let velocity = state.velocity.as_dvec2();
+    let free = free::coast(properties, DVec2::ZERO, velocity).filter(|it| !is_held && it.1 >= dt);
+    free.map_or(Parabola::straight(DVec2::ZERO, velocity), |(path, _)| path)
+}
+
 /// Where this step leaves a thing, whose transform and whose parents' have taken their movements, and
 /// how it gets there. One that follows a pointer may be left short of its transform. One that a ball
-/// carries goes on by the `way` that this [takes](crate::body::Properties::carrying).
+/// carries goes on by the `way` that this [takes](carrying_way).
 pub fn sweep(
     key: Key,
     (driver, way): (Option<&Driver>, Option<Parabola>),

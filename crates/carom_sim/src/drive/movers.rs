@@ -45,7 +45,7 @@ fn carrier_way(
     let root = riders.first().and_then(|_| lineage(nodes, key).last())?.0;
     let (_, id) = riders[riders.binary_search_by_key(&root, |rider| rider.0).ok()?];
     let ball = balls.get(id).filter(|ball| ball.key() == root && ball.state().check().is_ok())?;
-    Some(ball.properties().carrying(&ball.state(), dt))
+    Some(driver::carrying_way(ball.properties(), &ball.state(), dt))
 }
 
 impl Movers {

@@ -214,7 +214,7 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
     };
     let way_of = |key: Key| {
         let ball = balls.get(carrier_of(key)?).ok()?.read(&poses, &clock.settings()).ok()?;
-        Some(ball.properties.carrying(&ball.state, dt?))
+        Some(drive::carrying_way(&ball.properties, &ball.state, dt?))
     };
     // A wall on a ball stays on the list, since a change to that ball's velocity moves it too.
     dirty.retain(|&entity| {
