@@ -74,7 +74,7 @@ fn build_arena(level: Res<Level>, mut commands: Commands) {
     let gun = level.gun.with_bullet_layers(BounceLayers::new(1, !TANK_LAYER));
     let barrel = Wall::capsule(Vec2::ZERO, vec2(22.0, 0.0), 4.5);
     commands.spawn((
-        Tank { shields: 5, ..default() },
+        (Tank { shields: 5, ..default() }, BallWalker::default()),
         (Ball::new(16.0).solid(), BounceMaterial::new(0.5), BounceLayers::new(TANK_LAYER, !0)),
         (TargetPicker::default(), TargetLead::unaimed(gun), Turret::new(7.0)),
         BoxRay::new(Dir2::X, f32::INFINITY),
@@ -108,9 +108,11 @@ fn next_wave(
     }
 }
 
-fn steer(tank: Single<(&Tank, &mut BallVelocity)>, time: Res<Time>) {
-    let (tank, mut velocity) = tank.into_inner();
-    velocity.0 = velocity.0.move_towards(tank.throttle * TANK_SPEED, 1400.0 * time.delta_secs());
+fn steer(tank: Single<(&Tank, &BallVelocity, &mut BallWalker)>, time: Res<Time>) {
+    let (tank, velocity, mut walker) = tank.into_inner();
+    // From its true velocity, so that a blow is felt for a while.
+    walker.velocity =
+        velocity.0.move_towards(tank.throttle * TANK_SPEED, 1400.0 * time.delta_secs());
 }
 
 fn fire(

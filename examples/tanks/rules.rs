@@ -24,6 +24,7 @@ pub struct Tank {
 
 /// Out of sight of the tank, it veers by this angle, and so finds its way round walls.
 #[derive(Component)]
+#[require(BallWalker)]
 pub struct Walker(Rot2);
 
 #[derive(Component)]
@@ -46,7 +47,7 @@ fn build(maps: Res<Maps>, mut commands: Commands) -> Result {
     let map = WallMapRoot::new(maps.0[0].clone()).with_anchor(Vec2::ZERO);
     commands.spawn((map, Visibility::default(), at(Vec2::ZERO, 1)));
     commands.spawn((
-        Tank { aim: Vec2::X, armour: 20, ..default() },
+        (Tank { aim: Vec2::X, armour: 20, ..default() }, BallWalker::default()),
         (Ball::new(15.0).solid().with_mass(30.0), BounceMaterial::new(0.0), TouchEvents),
         (BounceLayers::new(TANK, FIELD_LAYER | HORDE), disc(15.0, TEAL), at(Vec2::ZERO, 4)),
     ));
@@ -79,12 +80,12 @@ fn look(tank: Single<(&mut Tank, &BallPosition)>, walls: WallQuery) {
 }
 
 fn drive(
-    tank: Single<(&mut Tank, &BallPosition, &mut BallVelocity)>,
+    tank: Single<(&mut Tank, &BallPosition, &mut BallWalker)>,
     time: Res<Time>,
     mut commands: Commands,
 ) {
-    let (mut tank, position, mut velocity) = tank.into_inner();
-    velocity.0 = 150.0 * tank.throttle.clamp_length_max(1.0);
+    let (mut tank, position, mut walker) = tank.into_inner();
+    walker.velocity = 150.0 * tank.throttle.clamp_length_max(1.0);
     tank.reload -= time.delta_secs();
     if core::mem::take(&mut tank.fires) && tank.reload <= 0.0 {
         tank.reload = 0.22;
@@ -115,13 +116,13 @@ fn breed(
 
 fn walk(
     tank: Single<(&Tank, &BallPosition)>,
-    mut horde: Query<(&Walker, &BallPosition, &mut BallVelocity)>,
+    mut horde: Query<(&Walker, &BallPosition, &mut BallWalker)>,
 ) {
     let (tank, goal) = *tank;
-    for (Walker(veer), position, mut velocity) in &mut horde {
+    for (Walker(veer), position, mut walker) in &mut horde {
         let way = 62.0 * (goal.0 - position.0).normalize_or_zero();
         let is_seen = tank.view.as_ref().is_some_and(|view| view.contains(position.0));
-        velocity.0 = if is_seen { way } else { *veer * way };
+        walker.velocity = if is_seen { way } else { *veer * way };
     }
 }
 

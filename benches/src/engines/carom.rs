@@ -11,7 +11,7 @@ pub fn build(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
     app.add_plugins(CaromPlugins::default())
         .insert_resource(BounceSettings::default().with_gravity(scene.gravity));
     if let Some(speed) = scene.walk {
-        app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut BallVelocity| &mut it.0));
+        app.add_systems(FixedPreUpdate, super::walk(speed, |it: &mut BallWalker| &mut it.velocity));
     }
     if scene.bullets > 0 {
         app.add_systems(FixedLast, look);
@@ -57,6 +57,9 @@ pub fn build(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
         let mut entity = world.spawn((body, motion));
         if let Some(material) = material.filter(|_| index >= scene.bullets) {
             entity.insert(material);
+        }
+        if scene.walk.is_some() && index >= scene.bullets {
+            entity.insert(BallWalker::default());
         }
         if scene.friction > 0.0 {
             entity.insert(BallSpin::default().with_inertia(0.5));

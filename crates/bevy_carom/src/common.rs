@@ -22,6 +22,7 @@ pub(crate) mod spin;
 pub(crate) mod surface;
 pub(crate) mod threads;
 pub(crate) mod trail;
+pub(crate) mod walker;
 pub(crate) mod wall;
 pub(crate) mod waypoints;
 pub(crate) mod zone;
@@ -47,6 +48,8 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<ball::BallVelocity>()
         .register_type::<ball::StuckTo>()
         .register_type::<push::BallPush>()
+        .register_type::<walker::BallWalker>()
+        .register_type::<walker::WalkerContacts>()
         .register_type::<ball_state::BallState>()
         .register_type::<smooth::SmoothMotion>()
         .register_type::<wall::Wall>()

@@ -18,6 +18,7 @@ use crate::common::ball_state::BallState;
 use crate::common::events::Bounced;
 use crate::common::portal::Portal;
 use crate::common::spin::BallSpin;
+use crate::common::walker::BallWalker;
 use crate::common::wall::Wall;
 use crate::common::zone::Zone;
 use crate::sync::walls::WallIndex;
@@ -46,7 +47,15 @@ impl Plugin for CaromDebugPlugin {
             .add_message::<Bounced>()
             .add_systems(
                 PostUpdate,
-                (draw_walls, draw_fields, draw_balls, draw_impacts, draw_rays, draw_aim)
+                (
+                    draw_walls,
+                    draw_fields,
+                    draw_balls,
+                    draw_walkers,
+                    draw_impacts,
+                    draw_rays,
+                    draw_aim,
+                )
                     .chain()
                     .run_if(ready)
                     .ambiguous_with_all(),
@@ -62,7 +71,8 @@ impl Plugin for CaromDebugPlugin {
 pub struct CaromDebug {
     /// Anything at all.
     pub enabled: bool,
-    /// The outlines of walls, sensors, zones, attractors and balls, and a spoke on each ball that can spin.
+    /// The outlines of walls, sensors, zones, attractors and balls, a spoke on each ball that can spin, and an
+    /// arrow on each walker.
     pub outlines: bool,
     /// A normal on each side of a wall that blocks.
     pub normals: bool,
@@ -145,6 +155,19 @@ fn draw_fields(
         if let Some((exit, ..)) = portal.and_then(|portal| walls.get(portal.exit).ok()) {
             let way = (exit.translation().truncate() - at).normalize_or_zero();
             gizmos.arrow_2d(at, at + way * 2.0 * debug.mark_size, css::VIOLET);
+        }
+    }
+}
+
+/// An arrow along the velocity that each wants.
+fn draw_walkers(
+    mut gizmos: Gizmos,
+    debug: Res<CaromDebug>,
+    walkers: Query<(&BallPosition, &BallWalker)>,
+) {
+    for (position, walker) in walkers.iter().filter(|it| debug.outlines && it.0.is_finite()) {
+        if let Some(way) = walker.velocity.try_normalize() {
+            gizmos.arrow_2d(position.0, position.0 + way * 2.0 * debug.mark_size, css::AQUA);
         }
     }
 }

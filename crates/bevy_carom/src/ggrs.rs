@@ -30,6 +30,7 @@ use crate::common::settings::{BounceSettings, StepLength};
 use crate::common::spin::BallSpin;
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents};
 use crate::common::trail::PoseTrail;
+use crate::common::walker::{BallWalker, WalkerContacts};
 use crate::common::waypoints::Waypoints;
 use crate::common::zone::{Captured, Zone, ZoneHook};
 use crate::plugins::CaromPlugins;
@@ -59,9 +60,10 @@ impl Plugin for CaromGgrsPlugin {
         each!(keep: Transform, Ball, BallPosition, BallVelocity, BallSpin, BallState, StuckTo, Captured, Projectile);
         each!(keep: PoseTrail, BallPush, Ground, BounceMaterial, BounceLayers, TouchEvents, Belt, CushionHeight, WallSensor);
         each!(keep: MovingWall, WallDrive, FlipperCoil, Waypoints, BounceResponse, Breakable, LeastImpact, BounceHook);
+        each!(keep: BallWalker, WalkerContacts);
         each!(keep: Zone, ZoneHook, Portal, ScreenWrap, Attractor, BoxRay, BoxRayHits, BeamResponse);
         each!(keep: TargetLead, LeadSolution, Turret, TargetPicker, Targetable, TargetMotion, WatchedMotion, Copied);
-        each!(map: BallState, StuckTo, Captured, Portal, BoxRay, BoxRayHits, TargetLead, LeadSolution);
+        each!(map: BallState, WalkerContacts, StuckTo, Captured, Portal, BoxRay, BoxRayHits, TargetLead, LeadSolution);
         if !app.world().contains_resource::<GgrsComponentSnapshots<SpawnOrder>>() {
             ImmutableComponentSnapshotPlugin::<CloneStrategy<SpawnOrder>>::default().build(app);
         }

@@ -111,6 +111,7 @@ pub mod prelude {
     pub use crate::common::surface::{
         Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents,
     };
+    pub use crate::common::walker::{BallWalker, WalkerContact, WalkerContacts};
     pub use crate::common::wall::{Wall, WindingRule};
     pub use crate::common::waypoints::Waypoints;
     pub use crate::common::zone::{Captured, HookedEntry, Zone, ZoneHook, ZoneReaction};

@@ -5,6 +5,7 @@ mod picture;
 mod preview;
 mod snapshot;
 mod step;
+mod strokes;
 mod wall_picture;
 
 pub use preview::{PathPreview, Prediction, Preview};
@@ -65,6 +66,7 @@ impl Plugin for WallBouncePlugin {
                     (
                         picture::adopt_children,
                         step::step_balls,
+                        strokes::warn_of_steering,
                         notify::apply_damage,
                         picture::draw_children,
                     )

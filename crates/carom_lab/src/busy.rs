@@ -30,6 +30,7 @@ pub struct Tag {
 
 /// A ball that is steered at a corner of the room.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
+#[require(BallWalker)]
 #[reflect(Component)]
 #[type_path = "carom_lab"]
 pub struct Walker;
@@ -202,9 +203,9 @@ fn steer(mut lifts: Query<&mut WallDrive>, beam: Single<&BoxRayHits>, progress: 
     }
 }
 
-fn walk(mut walkers: Query<(&BallPosition, &mut BallVelocity), With<Walker>>) {
-    for (position, mut velocity) in &mut walkers {
-        velocity.0 = 80.0 * (vec2(790.0, -620.0) - position.0).normalize_or_zero();
+fn walk(mut walkers: Query<(&BallPosition, &mut BallWalker), With<Walker>>) {
+    for (position, mut walker) in &mut walkers {
+        walker.velocity = 80.0 * (vec2(790.0, -620.0) - position.0).normalize_or_zero();
     }
 }
 

@@ -72,7 +72,7 @@ fn steer(lab: &mut Lab, scenario: &Scenario) {
         if let Some(velocity) =
             ball.get::<BallPosition>().and_then(|position| spec.steer(position.0))
         {
-            ball.insert(BallVelocity(velocity));
+            ball.insert(BallWalker::new(velocity));
         }
     }
 }

@@ -200,7 +200,7 @@ impl BallSpec {
         }
     }
 
-    /// The velocity to write before a step, if it seeks a point.
+    /// The velocity that it wants in a step, if it seeks a point.
     pub fn steer(&self, position: Vec2) -> Option<Vec2> {
         let seek = self.seeks.as_ref()?;
         Some(

@@ -7,6 +7,7 @@ mod scratch;
 mod spin;
 mod state;
 mod trajectory;
+mod walk;
 
 pub(crate) use crate::cloth::Phase;
 pub use crate::cloth::{Cloth, check_cloth};
@@ -16,8 +17,9 @@ pub use properties::{BallKind, Properties, SpeedRule};
 pub(crate) use scratch::{Ambient, Backing, Boosted, Forces, Jam, Scratch, Squeeze};
 pub use spin::{Spin, SpinProperties};
 pub(crate) use state::rounded;
-pub use state::{Anchor, Link, Links, Relation, State, Steering};
+pub use state::{Anchor, Link, Links, Relation, State};
 pub(crate) use trajectory::Trajectory;
+pub use walk::{Footing, Gait, Walk};
 
 use bevy_math::{DVec2, DVec3, Vec2, Vec3};
 
@@ -25,7 +27,7 @@ use crate::Key;
 use crate::geometry::{Bounds, Parabola};
 use crate::tolerance::{
     CHATTER_LEGS, CONTACT_SUBSTEPS, LEAST_CONTACT_SPEED, MOST_CONTACT_SPEED, REST_TIME,
-    STEERING_MARGIN, safe_radius, slop,
+    safe_radius, slop,
 };
 
 /// A ball between steps.
@@ -45,6 +47,15 @@ pub struct Ball {
 impl Ball {
     pub fn new(key: Key, order: u64, properties: Properties, state: State) -> Self {
         Self { key, order, properties, state, traced: false, push: Vec2::ZERO }
+    }
+
+    /// Makes it a walker, which has none of the rules that would fight its steering.
+    pub fn set_walk(&mut self, walk: Box<Walk>) {
+        let own = &mut self.properties;
+        (own.speed, own.least_angle, own.clings, own.drag) = (SpeedRule::Free, 0.0, false, 0.0);
+        own.acceleration = walk.free(own.acceleration.as_dvec2()).as_vec2();
+        own.damping = if walk.up == DVec2::ZERO { 0.0 } else { own.damping };
+        (self.state.walk, self.state.spin) = (Some(walk), None);
     }
 }
 
@@ -110,11 +121,8 @@ impl Body {
             spin.start(properties.radius);
         }
         *scratch = Scratch::of(state);
-        if state.velocity != state.steering.left_with {
-            scratch.written = state.velocity.distance(state.steering.left_with);
-            // One write is a stroke. Only what the step before had too, near enough, is steering.
-            scratch.steering =
-                STEERING_MARGIN as f32 * scratch.written.min(2.0 * state.steering.last);
+        if state.velocity != state.left_with {
+            scratch.written = state.velocity.distance(state.left_with);
         }
         (self.held_velocity, self.was_at, self.is_calm) = (DVec2::ZERO, state.position, false);
         self.ambient = Ambient::default();
@@ -124,7 +132,7 @@ impl Body {
     fn start(properties: &Properties, state: &State) -> Trajectory {
         let mut velocity = state.velocity.as_dvec2();
         if properties.speed != SpeedRule::Free
-            && (state.velocity != state.steering.left_with || !state.has(Relation::Support))
+            && (state.velocity != state.left_with || !state.has(Relation::Support))
         {
             velocity = properties.speed.apply(velocity);
         }
@@ -154,11 +162,12 @@ impl Body {
         self.was_at = core::mem::replace(&mut self.state.position, position);
         self.state.remainder = Some(remainder);
         self.state.velocity = within_limit(ruled).as_vec2();
-        self.state.steering = Steering {
-            left_with: self.state.velocity,
-            last: self.scratch.written,
-            goes_on: self.scratch.steering > 0.0,
-        };
+        self.state.left_with = self.state.velocity;
+        if let Some(walk) = &mut self.state.walk {
+            // One that is only held back still presses on what holds it.
+            self.is_calm &= walk.wanted == Vec2::ZERO;
+            walk.substep = Default::default();
+        }
         if let Some(spin) = &mut self.state.spin {
             spin.conclude(self.properties.radius);
         }
@@ -196,7 +205,11 @@ impl Body {
     pub fn own_forces(&self) -> (DVec2, f64) {
         let own = (self.properties.acceleration, self.properties.drag);
         let (acceleration, drag) = self.ambient.forces.map_or(own, |it| (it.acceleration, it.drag));
-        (acceleration.as_dvec2(), drag.into())
+        match self.state.walk.as_deref() {
+            None => (acceleration.as_dvec2(), drag.into()),
+            Some(walk) if walk.substep.is_borne => (DVec2::ZERO, 0.0),
+            Some(walk) => (walk.free(acceleration.as_dvec2()), 0.0),
+        }
     }
 
     /// The velocity against which its drag, its damping and its cloth act.
@@ -291,24 +304,31 @@ impl Body {
         speed.min(MOST_CONTACT_SPEED * radius).max(LEAST_CONTACT_SPEED * radius)
     }
 
-    /// The closing speed on a wall that the contact solver or its steering explains.
+    /// The closing speed along a wall's normal that the contact solver, or steering in a crowd, explains.
     #[inline]
-    pub fn pressing_speed(&self) -> f64 {
+    pub fn pressing_speed(&self, normal: DVec2) -> f64 {
         if self.scratch.jam.is_held {
             f64::INFINITY
         } else if self.is_solved() {
-            (self.scratch.contact_speed + self.scratch.steering).into()
+            f64::from(self.scratch.contact_speed) + self.steering_along(normal)
+        } else if self.state.walk.as_ref().is_some_and(|walk| walk.substep.is_knocked) {
+            self.steering_along(normal)
         } else {
-            self.scratch.steering.into()
+            0.0
         }
     }
 
-    /// Notes an impact, for the rule of steering: a game that undoes a dead one is steering.
+    /// The speed along a direction that its steering explains.
     #[inline]
-    pub fn note_impact(&mut self, restitution: f64, closing: f64) {
-        if restitution == 0.0 {
-            self.scratch.written = self.scratch.written.max(closing as f32);
-        }
+    pub fn steering_along(&self, direction: DVec2) -> f64 {
+        let share = self.state.walk.as_ref().map_or(0.0, |walk| walk.steered(direction).length());
+        f64::from(self.scratch.steering) * share
+    }
+
+    /// What its steering added to its velocity as the substep began.
+    #[inline]
+    pub fn steered_gain(&self) -> DVec2 {
+        self.state.walk.as_ref().map_or(DVec2::ZERO, |walk| walk.substep.gain)
     }
 
     /// Whether no other ball can change its velocity.

@@ -38,7 +38,7 @@ pub(crate) struct Islands {
 
 impl Islands {
     /// Sets the velocities of the islands among the `awake` balls, for a substep.
-    pub fn solve(&mut self, at: &mut Instant, awake: &[u32]) {
+    pub fn solve(&mut self, at: &mut Instant, awake: &[u32], has_walkers: bool) {
         let waits = |body: &Body| body.state.in_island && !body.scratch.is_settled;
         if !awake.iter().any(|&ball| waits(&at.bodies[ball as usize])) {
             return;
@@ -51,6 +51,9 @@ impl Islands {
                 self.balance.judge(at, &self.graph);
                 self.report_impacts(at);
                 self.store(at);
+                if has_walkers {
+                    self.note_footings(at);
+                }
             }
         }
     }
@@ -90,9 +93,6 @@ impl Islands {
                 }
                 body.scratch.contact_speed = 0.0;
             } else if !body.is_immovable() {
-                if body.state.has(Relation::Jam) {
-                    body.note_impact(0.0, member.free_velocity.distance(solver.velocity(place)));
-                }
                 body.flight.path.velocity =
                     if verdict.is_still { DVec2::ZERO } else { solver.velocity(place) };
                 let gain = (body.flight.path.velocity - member.velocity) / (at.until - at.now);
@@ -116,7 +116,7 @@ impl Islands {
                 });
                 body.scratch.at_rest &= !verdict.spins && rim.truncate().length() <= noise;
             }
-            let keeps = self.keeps_loads(at.now, place, body);
+            let keeps = self.keeps_loads(place);
             body.state.links.retain(|link| match link.relation {
                 Relation::Load => keeps,
                 relation => relation != Relation::Jam,
@@ -138,7 +138,7 @@ impl Islands {
                 _ => (row.b, b, at.bodies[a].key, 0),
             };
             let body = &mut at.bodies[keeper];
-            if !self.keeps_loads(at.now, place, body) && (row.impulse * per_second) as f32 > 0.0 {
+            if !self.keeps_loads(place) && (row.impulse * per_second) as f32 > 0.0 {
                 let [force, friction, resistance] =
                     [row.impulse, row.friction_impulse, row.resistance_impulse]
                         .map(|it| (it * per_second) as f32);
@@ -154,11 +154,26 @@ impl Islands {
         }
     }
 
-    /// An island that was still and stays so changes nothing, and so can sleep. And the game steers
-    /// only as a step begins, so it is the first substep's loads that the next step needs.
-    fn keeps_loads(&self, now: f64, place: u32, body: &Body) -> bool {
+    /// An island that was still and stays so changes nothing, and so can sleep.
+    fn keeps_loads(&self, place: u32) -> bool {
         let verdict = self.balance.verdict(place);
-        verdict.is_loaded && (verdict.stays_still || (now > 0.0 && body.scratch.steering > 0.0))
+        verdict.is_loaded && verdict.stays_still
+    }
+
+    /// Tells each walker of the balls that it stands on.
+    fn note_footings(&self, at: &mut Instant) {
+        let Graph { solver, members, .. } = &self.graph;
+        for row in solver.rows.iter().filter(|row| row.b != 0 && row.impulse > 0.0) {
+            for (places, normal) in [([row.a, row.b], row.normal), ([row.b, row.a], -row.normal)] {
+                let [own, other] = places.map(|place| members[place as usize].ball as usize);
+                let stands =
+                    at.bodies[own].state.walk.as_ref().is_some_and(|it| it.can_stand_on(normal));
+                let Body { key, flight, .. } = at.bodies[other];
+                for walk in at.bodies[own].state.walk.iter_mut().filter(|_| stands) {
+                    walk.touch(key, [normal, flight.path.velocity], true);
+                }
+            }
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod orbit;
 mod slide;
 mod support;
 mod traction;
+pub mod walk;
 
 use bevy_math::DVec2;
 
@@ -35,6 +36,10 @@ pub fn plan(
     solver: &mut ContactSolver,
     remaining: f64,
 ) -> f64 {
+    if walk::steers(body) && !body.chatters() {
+        return walk::plan(view, body, contacts, medium, remaining);
+    }
+    walk::note_footings(body, contacts, medium);
     let (context, medium) = (view.context, medium.filter(|_| !body.is_solved()));
     let holders = support::find(view, body, contacts);
     let exact = if body.chatters() || support::outruns_rule(body, contacts) {

@@ -225,7 +225,6 @@ pub fn report(
         let Some(contact) = distinct_impact(contacts, rank) else { continue };
         report_impact(journal, body, &contact, before);
         body.scratch.jam.is_struck = true;
-        body.note_impact(contact.material.restitution, contact.closing(before));
         note_confinement(body, contact.advance());
         let earlier = &contacts[..rank];
         if earlier.iter().any(|other| other.wall == contact.wall && other.reaction.is_some()) {

@@ -79,7 +79,14 @@ impl Scheduler {
         may_conclude: bool,
     ) -> bool {
         let Self { queue, plans, impact, flows, islands, depenetration, .. } = self;
-        let Roster { bodies, sleep, neighbours, .. } = roster;
+        let Roster { bodies, sleep, neighbours, has_walkers, .. } = roster;
+        if *has_walkers {
+            sleep.for_each_awake(bodies, plans, |body, _| {
+                if body.flight.due <= now {
+                    motion::walk::begin_substep(body);
+                }
+            });
+        }
         sleep.wake_islands(context, bodies, neighbours, now);
         let journal = &mut stepper.journal;
         let at = &mut Instant { now, until, context, journal, bodies, neighbours, work };
@@ -87,7 +94,7 @@ impl Scheduler {
             if flow::may_flow(at.bodies, &sleep.awake) {
                 flows.solve(at, &sleep.awake);
             }
-            islands.solve(at, &sleep.awake);
+            islands.solve(at, &sleep.awake, *has_walkers);
         }
         Substep { now, until, context, stepper, bodies, sleep, neighbours, queue, work }
             .run(impact, plans);

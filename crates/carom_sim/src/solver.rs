@@ -1,6 +1,7 @@
 //! Impacts: the impulses at one instant.
 
 mod ball_response;
+pub mod blocking;
 mod impulses;
 mod instant;
 pub mod jam;

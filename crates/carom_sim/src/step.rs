@@ -20,7 +20,7 @@ use self::columns::{Cold, Hot, Route, Row};
 use self::hits::Hits;
 use self::route::Router;
 use self::workers::Workers;
-use crate::body::{Ball, BallKind, Properties, Relation, State};
+use crate::body::{Ball, BallKind, Gait, Properties, Relation, State};
 use crate::context::StepContext;
 use crate::event::{self, Leg, legs_of};
 use crate::journal::Journal;
@@ -149,6 +149,20 @@ impl Balls {
     pub fn set_velocity(&mut self, id: BallId, velocity: Vec2) {
         Row { hot: &mut self.hot[id.0 as usize], cold: &mut self.cold[id.0 as usize] }
             .set_velocity(velocity);
+    }
+
+    /// The same for the velocity that a walker wants. False if the ball is no walker of this gait.
+    #[inline]
+    pub fn try_to_steer(&mut self, id: BallId, wanted: Vec2, gait: Gait) -> bool {
+        let state = self.cold[id.0 as usize].state.as_deref_mut();
+        let walk = state.and_then(|it| it.walk.as_deref_mut()).filter(|it| it.gait == gait);
+        let Some(old) = walk.map(|it| core::mem::replace(&mut it.wanted, wanted)) else {
+            return false;
+        };
+        if old != wanted {
+            self.set_velocity(id, self.hot[id.0 as usize].velocity);
+        }
+        true
     }
 
     pub fn remove(&mut self, id: BallId) {
@@ -467,7 +481,7 @@ mod tests {
         let mut quick = crowd(&mut dice);
         let mut slow = quick.clone();
         for step in 0..600 {
-            // Some are steered for many steps running, and some are left to coast.
+            // Some are written in many steps running, and some are left to coast.
             for id in (0..step / 20 % 8).map(BallId) {
                 let velocity = dice.point(40.0).as_vec2();
                 quick.set_velocity(id, velocity);

@@ -14,7 +14,7 @@ use crate::context::StepContext;
 use crate::event::EventKind;
 use crate::journal::Journal;
 use crate::medium::{self, Medium};
-use crate::motion::{self, anchor, free};
+use crate::motion::{self, anchor, free, walk};
 use crate::solver::WallImpact;
 use crate::tolerance::{CHATTER_TIME, MOST_ACTS};
 use crate::touch::{WallTouches, hit_touched_walls};
@@ -150,6 +150,7 @@ impl Stepper {
         let Self { journal, contacts, near, solver, needs_turn, .. } = self;
         if !body.scratch.is_out && !body.scratch.stalled {
             share_pressure(body, contacts);
+            walk::steer(body, contacts, medium.as_ref());
             *needs_turn |= hit_touched_walls(context, journal, body, near, contacts);
             if body.state.anchor.is_none() && !contacts.is_empty() {
                 WallImpact { context, journal, body, contacts }.resolve(struck);
@@ -161,6 +162,7 @@ impl Stepper {
             ending::halt(body);
         }
         if body.state.anchor.is_some() || body.scratch.is_out || body.scratch.stalled {
+            body.state.walk.iter_mut().for_each(|walk| walk.let_go(true));
             return if body.scratch.stalled { f64::INFINITY } else { carried };
         }
         let view = WallView::new(context, &journal.damage);
@@ -247,6 +249,9 @@ pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f6
     }
     if body.ambient.forces.is_some() {
         medium::apply(body, None);
+    }
+    if body.state.walk.is_some() {
+        walk::steer_in_the_open(body);
     }
     body.measure(context.dt);
     if !body.flight.strikes

@@ -134,8 +134,11 @@ pub const MOST_CONTACT_SPEED: f64 = 0.25 / SUBSTEP_TIME;
 /// and, for a ball that nothing presses, this one.
 pub const LEAST_CONTACT_SPEED: f64 = 1.0e-4 / SUBSTEP_TIME;
 
-/// A steered ball does not bounce below this many times what the game changed its velocity by. It is
-/// above 1 because the normal of a curve turns from step to step.
+/// A very long step is cut into no more short legs than this.
+pub const MOST_IMPLICIT_LEGS: f64 = 4096.0;
+
+/// A walker does not bounce off a ball below this many times the speed that it wants, or that its steering
+/// adds. It is above 1 because two that meet may both be pushed on by others.
 pub const STEERING_MARGIN: f64 = 1.5;
 
 /// A ball is in balance if the net impulse on it is under this share of the sum of their sizes.

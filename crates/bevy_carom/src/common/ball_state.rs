@@ -6,7 +6,7 @@ use bevy_ecs::entity::{ComponentCloneCtx, MapEntities, SourceComponent};
 use bevy_ecs::prelude::*;
 use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
-use carom_sim::body::{Link, Links, Relation, State, Steering};
+use carom_sim::body::{Link, Links, Relation, State};
 use carom_sim::fault::bounded_vector;
 use carom_sim::tolerance::ROUNDING;
 
@@ -39,10 +39,8 @@ pub struct BallState {
     flows: Option<f32>,
     #[entities]
     links: Vec<Tie>,
-    /// The velocity that Carom last wrote, and by how much the game had changed the one before.
+    /// The velocity that Carom last wrote.
     pub(crate) left_with: Vec2,
-    steered: f32,
-    steering_goes_on: bool,
     /// The position that Carom last wrote, and what rounding took from that.
     pub(crate) left_at: Vec2,
     pub(crate) remainder: Vec2,
@@ -54,6 +52,9 @@ pub struct BallState {
     /// Its parents give it no place in the world. Worked out in each step.
     #[reflect(ignore)]
     pub(crate) lost: bool,
+    /// It has waypoints that do not move it. Worked out in each step.
+    #[reflect(ignore)]
+    pub(crate) ignores_waypoints: bool,
     /// It has taken a step in this world, and has not just come from a scene.
     #[reflect(ignore)]
     pub(crate) is_native: bool,
@@ -164,8 +165,6 @@ impl BallState {
     #[inline]
     pub(crate) fn holds(&self, state: &State) -> bool {
         (self.at_rest, self.in_island, self.flows) == (state.at_rest, state.in_island, state.flows)
-            && (self.steered, self.steering_goes_on)
-                == (state.steering.last, state.steering.goes_on)
             && self.is_out == state.ending.is_some()
             && self.links.iter().copied().eq(state.links.iter().map(Tie::of))
     }
@@ -185,14 +184,10 @@ impl BallState {
             in_island: self.in_island,
             flows: self.flows.map(finite),
             at_rest: self.at_rest,
-            steering: Steering {
-                left_with: if bounded_vector("velocity", self.left_with).is_ok() {
-                    self.left_with
-                } else {
-                    velocity
-                },
-                last: finite(self.steered).max(0.0),
-                goes_on: self.steering_goes_on && finite(self.steered) > 0.0,
+            left_with: if bounded_vector("velocity", self.left_with).is_ok() {
+                self.left_with
+            } else {
+                velocity
             },
             ..State::default()
         };
@@ -213,8 +208,7 @@ impl BallState {
     #[inline]
     pub(crate) fn store(&mut self, state: &State) {
         (self.at_rest, self.in_island, self.flows) = (state.at_rest, state.in_island, state.flows);
-        (self.steered, self.is_out) = (state.steering.last, state.ending.is_some());
-        self.steering_goes_on = state.steering.goes_on;
+        self.is_out = state.ending.is_some();
         self.links.clear();
         self.links.extend(state.links.iter().map(Tie::of));
     }

@@ -15,6 +15,7 @@ use crate::common::portal::Portal;
 use crate::common::response::{BounceHook, BounceResponse, Breakable, HadBounceHook, WallSensor};
 use crate::common::settings::BounceSettings;
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial};
+use crate::common::walker::BallWalker;
 use crate::common::wall::Wall;
 use crate::common::zone::{HadZoneHook, Zone, ZoneHook};
 
@@ -34,7 +35,7 @@ pub(super) struct Slips {
 pub(super) fn register(app: &mut App) {
     type Suspects = (
         (Wall, Ball, BounceResponse, Breakable, HadBounceHook, WallSensor),
-        (Zone, HadZoneHook, Portal, Belt),
+        (Zone, HadZoneHook, Portal, Belt, BallWalker),
     );
     app.init_resource::<Slips>().add_observer(
         |add: On<Add, Suspects>, mut slips: ResMut<Slips>| slips.new.push(add.entity),
@@ -94,9 +95,9 @@ fn is_rough(material: Option<&BounceMaterial>) -> bool {
 /// Whether any ball has friction on walls, and whether any has a hold on a floor.
 fn holds_of_balls(world: &mut World) -> [bool; 2] {
     let has_cloth = world.resource::<BounceSettings>().cloth.is_some();
-    let mut balls = world.query::<(&Ball, Option<&BounceMaterial>)>();
-    balls.iter(world).fold([false, has_cloth], |[rubs, drags], (ball, material)| {
-        [rubs || is_rough(material), drags || ball.drag + ball.damping > 0.0]
+    let mut balls = world.query::<(&Ball, Option<&BounceMaterial>, Has<BallWalker>)>();
+    balls.iter(world).fold([false, has_cloth], |[rubs, drags], (ball, material, walks)| {
+        [rubs || walks || is_rough(material), drags || walks || ball.drag + ball.damping > 0.0]
     })
 }
 
@@ -127,6 +128,9 @@ fn slip_of(entity: EntityRef) -> Option<&'static str> {
         }
         _ if entity.contains::<ZoneHook>() && !entity.contains::<Zone>() => {
             "has a ZoneHook and no Zone: add Zone::default()"
+        }
+        _ if entity.contains::<BallWalker>() && !entity.contains::<Ball>() => {
+            "has a BallWalker and no Ball: add one"
         }
         None if senses => {
             "has a WallSensor, a Zone or a Portal, and no Wall to give it a shape: add one"

@@ -70,6 +70,7 @@ pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
         changes::sync_if_any_yields,
         moving::drive,
         moving::walk,
+        moving::note_roads,
     );
     let any_ride = |balls: Query<(), changes::Carriers>| !balls.is_empty();
     app.add_systems(

@@ -232,8 +232,8 @@ impl Lead<'_> {
         ball: &body::Ball,
         offset: DVec2,
     ) -> Result<Intercept, NoIntercept> {
-        // Where the game steers it in every step, what other balls will do to it cannot be known.
-        let is_alone = shot.ignores_balls || ball.state.steering.goes_on;
+        // The game steers a walker anew at any time, so what other balls will do to it cannot be known.
+        let is_alone = shot.ignores_balls || ball.state.walk.is_some();
         let around = Around { ahead: &self.ahead, balls_strike: true };
         let (world, layers) = (around.world(), ball.properties.layers);
         let is_held = || world.is_some_and(|world| world.holds(ball.key));

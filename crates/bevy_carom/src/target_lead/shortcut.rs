@@ -23,6 +23,7 @@ use crate::common::projectile::Projectile;
 use crate::common::push::BallPush;
 use crate::common::spin::BallSpin;
 use crate::common::surface::BounceMaterial;
+use crate::common::walker::BallWalker;
 use crate::common::waypoints::Waypoints;
 use crate::common::zone::Captured;
 
@@ -83,6 +84,7 @@ pub(super) struct Shortcut<'w, 's> {
             Without<Captured>,
             Without<Waypoints>,
             Without<BallPush>,
+            Without<BallWalker>,
         ),
     >,
 }

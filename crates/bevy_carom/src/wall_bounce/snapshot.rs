@@ -180,6 +180,15 @@ impl Snapshot {
         })
     }
 
+    /// Gives a ball that has a [`BallWalker`](crate::BallWalker) another velocity to want.
+    pub fn steer(&mut self, walker: Entity, velocity: Vec2) -> Result<(), Fault> {
+        bounded_vector("walker's velocity", velocity)?;
+        let id = self.ids[self.place_of(walker)?].1;
+        let gait = self.world.balls.at(id).state().walk.as_ref().map(|walk| walk.gait);
+        self.world.balls.try_to_steer(id, velocity, gait.ok_or(Fault::Missing("BallWalker"))?);
+        Ok(())
+    }
+
     /// Gives a ball layers.
     pub fn set_layers(&mut self, ball: Entity, layers: BounceLayers) -> Result<(), Fault> {
         self.edit(ball, |ball| ball.properties.layers = BounceLayers::of(Some(&layers)))

@@ -70,31 +70,11 @@ fn heavy_walker_stops_against_a_light_ball_on_a_wall() {
         let light = sim.spawn((Ball::new(0.04).solid(), material, at(-0.04, 0.0)));
         let heavy = sim.spawn((Ball::new(0.05).solid().with_mass(300.0), material, at(-0.5, 0.0)));
         for step in 0..2 * hz as usize {
-            sim.edit::<BallVelocity>(heavy).0 = vec2(2.0, 0.0);
+            sim.entity(heavy).insert(BallWalker::new(vec2(2.0, 0.0)));
             assert!(overlap(sim.steps(1), &[light, heavy]) <= 0.1, "{hz} {restitution}");
             assert!(sim.take::<Bounced>().is_empty() || step < hz as usize, "{hz} {restitution}");
         }
         assert_near(sim.position(heavy), (-0.13, 0.0), 0.004);
-    }
-}
-
-#[test]
-fn walker_slides_along_a_wall_that_supports_it_with_no_stream_of_impacts() {
-    for (hz, restitution, ball) in [
-        (64.0, 0.0, Ball::new(5.0)),
-        (30.0, 0.0, Ball::new(5.0).solid()),
-        (240.0, 1.0, Ball::new(5.0).solid()),
-    ] {
-        let mut sim = alone().hz(hz);
-        let wall = sim.spawn(floor());
-        let ball = sim.spawn((ball, BounceMaterial::new(restitution), at(0.0, 20.0)));
-        for _ in 0..2 * hz as usize {
-            sim.edit::<BallVelocity>(ball).0 = vec2(80.0, -61.0);
-            sim.steps(1);
-        }
-        assert_near(sim.position(ball), (160.0, 5.0), 0.01);
-        assert_eq!(sim.get::<BallState>(ball).supports().collect::<Vec<_>>(), [wall]);
-        assert_eq!(sim.take::<Bounced>().len(), if restitution == 0.0 { 1 } else { 2 });
     }
 }
 
@@ -122,7 +102,8 @@ fn horde_packs_round_an_immovable_ball_at_any_rate_and_liveliness() {
         }));
         for step in 0..6 * hz as usize {
             for &ball in &balls[1..] {
-                sim.edit::<BallVelocity>(ball).0 = -100.0 * sim.position(ball).normalize();
+                let wanted = -100.0 * sim.position(ball).normalize();
+                sim.entity(ball).insert(BallWalker::new(wanted));
             }
             let impacts = sim.steps(1).take::<Bounced>().len();
             assert!(impacts == 0 || step < 3 * hz as usize, "{hz} {step}: {impacts}");

@@ -29,6 +29,7 @@ mod snapshot;
 mod spin;
 mod together;
 mod touches;
+mod walkers;
 mod walls;
 mod zones;
 

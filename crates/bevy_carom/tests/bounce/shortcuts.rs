@@ -5,7 +5,7 @@ use crate::properties::world;
 
 /// Touching a ball in each step denies it every cache: its outlook, idleness and a seat in the crowd.
 fn step_both((quick, balls): (&mut Sim, &[Entity]), (plain, twins): (&mut Sim, &[Entity])) {
-    twins.iter().for_each(|&twin| plain.edit::<BallVelocity>(twin).set_changed());
+    twins.iter().for_each(|&twin| plain.edit::<Ball>(twin).set_changed());
     quick.steps(1);
     plain.steps(1);
     let facts = |sim: &Sim, ball| {

@@ -141,7 +141,10 @@ pub fn solved_shot_hits(seed: u64) -> Result<(), String> {
         run.plan.room_at(from) > 4.0 && run.plan.balls.iter().all(is_apart)
     };
     let from = core::iter::repeat_with(|| dice.point(190.0)).find(is_free).unwrap();
-    let marks = run.plan.balls.iter().zip(&run.balls).filter(|it| it.0.projectile.is_none());
+    let marks = run.plan.balls.iter().zip(&run.balls).filter(|it| {
+        // A gun takes a walker to meet no other ball, as the manual says.
+        it.0.projectile.is_none() && (it.0.walker.is_none() || it.0.ball.kind != BallKind::Solid)
+    });
     for (_, &target) in marks.take(3) {
         let (point, marble) =
             (Gun::new(dice.range(300.0, 1200.0)), Ball::new(dice.range(0.5, 3.0)));

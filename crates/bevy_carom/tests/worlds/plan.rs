@@ -64,6 +64,7 @@ pub struct BallPlan {
     pub spin: Option<BallSpin>,
     pub projectile: Option<Projectile>,
     pub reports_touches: bool,
+    pub walker: Option<BallWalker>,
 }
 
 #[derive(Clone, Debug)]
@@ -263,6 +264,7 @@ impl BallPlan {
             spin: dice.bool().then_some(spin),
             projectile: one_in(dice, 12).then_some(projectile.kept()),
             reports_touches: one_in(dice, 8),
+            walker: None,
         }
     }
 }
@@ -303,7 +305,20 @@ impl Plan {
         if theme != Theme::Lone && one_in(dice, 24) {
             plan.add_pile(dice);
         }
+        if !is_passive && one_in(dice, 4) {
+            plan.add_walkers(dice, count);
+        }
         plan
+    }
+
+    /// Makes walkers of some of the first balls.
+    fn add_walkers(&mut self, dice: &mut Dice, count: usize) {
+        let falls = self.gravity != Vec2::ZERO;
+        for plan in self.balls[..count].iter_mut().step_by(2) {
+            let walker = BallWalker::new(dice.direction() * dice.range(0.0, 300.0));
+            plan.walker = Some(if falls && !one_in(dice, 4) { walker.falling() } else { walker });
+            plan.ball.immovable = plan.ball.kind == BallKind::Solid && one_in(dice, 6);
+        }
     }
 
     /// Enough small and dull balls to flow.
@@ -326,6 +341,7 @@ impl Plan {
                     spin: spins.then(BallSpin::default),
                     projectile: None,
                     reports_touches: false,
+                    walker: None,
                 });
             }
         }

@@ -106,6 +106,10 @@ impl View {
         if let Some(projectile) = plan.projectile {
             entity.insert(projectile);
         }
+        if let Some(mut walker) = plan.walker {
+            walker.velocity = self.of(walker.velocity);
+            entity.insert(walker);
+        }
         if plan.reports_touches {
             entity.insert(TouchEvents);
         }

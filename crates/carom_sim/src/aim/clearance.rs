@@ -1,6 +1,6 @@
 //! What must not be in a bullet's way, besides the walls that it would bounce off.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, Vec2};
 
 use super::{Aim, Course, Recording, Shot};
 use crate::Key;
@@ -147,7 +147,8 @@ impl<'a> Bystanders<'a> {
         if let Some(recorded) = recording.and_then(|it| Course::of_recorded(it, *key, shot.delay)) {
             return Some(recorded);
         }
-        let velocity = state.velocity + *push * context.dt as f32;
+        let wanted = state.walk.as_ref().map_or(Vec2::ZERO, |walk| walk.wanted.abs());
+        let velocity = (state.velocity + *push * context.dt as f32).abs() + wanted;
         let [position, velocity, acceleration] =
             [state.position, velocity, properties.acceleration].map(|it| it.as_dvec2());
         let range =

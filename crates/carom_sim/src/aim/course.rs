@@ -173,6 +173,7 @@ impl<'a> Course<'a> {
             (Source::Flight(flight), _)
                 if flight.1.ball().properties().acceleration != Vec2::ZERO
                     || flight.1.ball().state().spin.is_some()
+                    || flight.1.ball().state().walk.is_some()
                     || flight.0.ahead.is_some()
                     || flight.0.walls.have_effects()
                     || !flight.0.walls.wells().is_empty() =>
@@ -312,6 +313,7 @@ fn is_one_parabola(Ball { properties, state, push, .. }: &Ball) -> bool {
         && properties.speed == SpeedRule::Free
         && state.spin.as_ref().is_none_or(|spin| spin.cloth().is_none())
         && state.limits.is_none()
+        && state.walk.is_none()
         && state.ending.is_none()
 }
 

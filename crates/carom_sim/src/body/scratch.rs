@@ -11,9 +11,9 @@ use crate::walls::PieceId;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Scratch {
-    /// By how much the game changed its velocity before this step, or what a dead impact took.
+    /// By how much the game changed its velocity before this step, or its steering did.
     pub written: f32,
-    /// The approach that its steering explains, and which is therefore no impact.
+    /// The approach to a ball that its steering explains, and which is therefore no impact.
     pub steering: f32,
     /// The same for its acceleration. It is set as the ball enters an island.
     pub contact_speed: f32,

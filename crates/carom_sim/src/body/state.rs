@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::limits::{Ending, Limits};
 use super::spin::Spin;
+use super::walk::Walk;
 use crate::Key;
 use crate::fault::{Fault, bounded_vector};
 use crate::reaction::OwnResponse;
@@ -65,17 +66,6 @@ impl Link {
     }
 }
 
-/// What tells a ball that the game steers in every step from one that it has struck once.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Steering {
-    /// The velocity with which the last step left it. Any other was written by the game.
-    pub left_with: Vec2,
-    /// By how much the game had changed its velocity before that step, or what a dead impact took.
-    pub last: f32,
-    /// That change went on from one before, so it was no stroke.
-    pub goes_on: bool,
-}
-
 /// Where a stuck ball sits, in its wall's own frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Anchor {
@@ -97,10 +87,12 @@ pub struct State {
     /// If it is a grain of a flow, the seconds for which that has been neither stirred nor at rest.
     pub flows: Option<f32>,
     pub at_rest: bool,
-    pub steering: Steering,
+    /// The velocity with which the last step left it. Any other was written by the game.
+    pub left_with: Vec2,
     /// Boxed, so that a ball which cannot spin stays small.
     pub spin: Option<Box<Spin>>,
     pub limits: Option<Box<Limits>>,
+    pub walk: Option<Box<Walk>>,
     pub own_response: Option<Arc<OwnResponse>>,
     pub ending: Option<Ending>,
 }
@@ -125,7 +117,7 @@ impl State {
         links.is_empty()
             & !in_island
             & (anchor.is_none() & flows.is_none() & ending.is_none())
-            & (spin.is_none() & limits.is_none() & own_response.is_none())
+            & (spin.is_none() & limits.is_none() & own_response.is_none() & self.walk.is_none())
     }
 
     /// Whether the two agree in what they have to do with other things.
@@ -136,15 +128,17 @@ impl State {
     }
 
     #[inline]
-    pub(crate) fn has_same_spin_and_limits(&self, other: &Self) -> bool {
+    pub(crate) fn has_same_parts(&self, other: &Self) -> bool {
         self.limits == other.limits
+            && self.walk == other.walk
             && self.spin.as_deref().map(Spin::saved) == other.spin.as_deref().map(Spin::saved)
     }
 
     /// As `clone_from` would be, if a derived one kept its boxes.
     #[inline]
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        let Self { links, spin, limits, own_response, .. } = self;
+        let Self { links, spin, limits, walk, own_response, .. } = self;
+        walk.clone_from(&other.walk);
         links.clear();
         links.extend_from_slice(&other.links);
         spin.clone_from(&other.spin);
@@ -152,7 +146,7 @@ impl State {
         own_response.clone_from(&other.own_response);
         let (links, spin, limits, own_response) =
             (core::mem::take(links), spin.take(), limits.take(), own_response.take());
-        *self = Self { links, spin, limits, own_response, ..*other };
+        *self = Self { links, spin, limits, own_response, walk: walk.take(), ..*other };
     }
 
     /// Puts the ball somewhere, as the game does.

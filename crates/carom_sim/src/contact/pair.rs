@@ -52,6 +52,24 @@ pub fn can_push(a: &Body, b: &Body) -> bool {
         }
 }
 
+/// Whether the two cannot be moved, and one is a walker that stops for the other.
+#[inline]
+pub fn block_each_other(a: &Body, b: &Body) -> bool {
+    a.is_immovable()
+        && b.is_immovable()
+        && (can_be_blocked(a) || can_be_blocked(b))
+        && can_meet(a, b)
+        && are_solid(a, b)
+        && !are_passing(a, b)
+}
+
+/// A walker that has been blocked in vain is being squeezed, and the other ball goes through it.
+#[inline]
+pub fn can_be_blocked(body: &Body) -> bool {
+    let walk = body.state.walk.as_ref().filter(|_| body.state.anchor.is_none());
+    walk.is_some_and(|walk| walk.substep.blocks < MOST_HOLDS)
+}
+
 /// The normal towards `a`, if the two touch now and can push each other.
 #[inline]
 pub fn touching(a: &Body, b: &Body, now: f64) -> Option<DVec2> {
@@ -173,7 +191,8 @@ pub fn next_meeting(a: &Body, b: &Body, [now, until]: [f64; 2]) -> Option<f64> {
 #[inline]
 fn next_impact(a: &Body, b: &Body, sweep: &Sweep, remaining: f64) -> Option<f64> {
     let Parabola { position: offset, velocity, .. } = sweep.path;
-    let is_lasting = a.state.in_island && b.state.in_island;
+    let blocks = block_each_other(a, b);
+    let is_lasting = a.state.in_island && b.state.in_island && !blocks;
     let counts = |wait: f64| {
         let offset = offset + velocity * wait;
         let closing = -offset.dot(velocity) / offset.length();
@@ -185,14 +204,14 @@ fn next_impact(a: &Body, b: &Body, sweep: &Sweep, remaining: f64) -> Option<f64>
                     [sweep.radius - offset.length(), closing],
                     remaining - wait,
                 ))
-            && can_push(a, b)
+            && (blocks || can_push(a, b))
     };
     if sweep.path.is_straight() || is_lasting {
         return first_touch(offset, velocity, sweep.radius)
             .filter(|&wait| wait <= sweep.duration && counts(wait));
     }
     let gap = offset.length() - sweep.radius;
-    if gap > sweep.path.travel(sweep.duration) || !can_push(a, b) {
+    if gap > sweep.path.travel(sweep.duration) || !(blocks || can_push(a, b)) {
         None
     } else if gap <= CLOSED * sweep.slop && counts(0.0) {
         Some(0.0)

@@ -112,7 +112,10 @@ impl WallContact {
         // A wall's velocity comes from two rounded poses, so it jitters.
         let jitter = if moves { wall.rounding(piece) * frame.rate } else { 0.0 };
         let noise = DIRECTION_NOISE * (speed + surface_velocity.length()) + jitter;
-
+        let mut material = Material::on_wall(&body.properties, &wall.properties);
+        if body.state.walk.is_some() {
+            material.friction = 0.0;
+        }
         Some(Self {
             surface: id,
             wall: wall.properties.key,
@@ -133,8 +136,8 @@ impl WallContact {
             bend,
             press,
             threshold: restitution_threshold(held, body.flight.slop).min(steepest).max(noise),
-            pressing_speed: body.pressing_speed(),
-            material: Material::on_wall(&body.properties, &wall.properties),
+            pressing_speed: body.pressing_speed(normal),
+            material,
             reaction: None,
             impact_speed: 0.0,
         })

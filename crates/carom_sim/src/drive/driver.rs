@@ -114,7 +114,9 @@ pub fn carrying_way(properties: &Properties, state: &State, dt: f64) -> Parabola
         || state.anchor.is_some()
         || state.has(Relation::Support)
         || state.has(Relation::InSensor);
+    let walk = state.walk.as_ref().filter(|_| !is_held);
     let velocity = state.velocity.as_dvec2();
+    let velocity = walk.map_or(velocity, |walk| walk.unhindered(velocity));
     let free = free::coast(properties, DVec2::ZERO, velocity).filter(|it| !is_held && it.1 >= dt);
     free.map_or(Parabola::straight(DVec2::ZERO, velocity), |(path, _)| path)
 }

@@ -57,10 +57,10 @@ impl Grain {
     pub fn new(ball: u32, body: &Body, [now, until]: [f64; 2]) -> Self {
         let path = body.flight.path_from(now);
         let (mut velocity, mut acceleration) = (path.velocity, body.own_forces().0);
-        if now == 0.0 && body.state.in_island && body.scratch.steering > 0.0 {
-            // As a blow at the start of each step, steering would shake a crowd.
-            let own = body.state.steering.left_with.as_dvec2();
-            (acceleration, velocity) = (acceleration + (velocity - own) / until, own);
+        if body.state.in_island && body.scratch.steering > 0.0 {
+            // As a blow at the start of each substep, steering would shake a crowd.
+            let gain = body.steered_gain();
+            (acceleration, velocity) = (acceleration + gain / (until - now), velocity - gain);
         }
         Self {
             position: path.position,
@@ -97,6 +97,7 @@ pub fn can_flow(body: &Body, substep: f64) -> bool {
         && !body.is_immovable()
         && state.own_response.is_none()
         && state.limits.is_none()
+        && state.walk.as_ref().is_none_or(|walk| walk.up == DVec2::ZERO)
         && !body.scratch.passes
         && state
             .spin

@@ -71,6 +71,7 @@ impl Outcome<'_> {
             let needs_sweep = grain.needs_sweep
                 || state.links.iter().any(|link| link.relation != Relation::Touch)
                 || (has_sensors && !walls.are_clear_of(&chord, 0.0, 0.0));
+            state.walk.iter_mut().for_each(|walk| walk.let_go(true));
             (state.in_island, state.flows, body.scratch.flows) = (true, Some(idle_for), true);
             if let Some(spin) = &mut state.spin {
                 spin.leg.rim.z = if is_still { 0.0 } else { grain.rim };
@@ -118,8 +119,14 @@ impl Outcome<'_> {
         for (piece, contact) in &slices.walls {
             let grain = &slices.grains[contact.b as usize];
             if contact.gap.abs() <= TOUCHING * grain.radius && contact.normal != DVec2::ZERO {
-                let wall = at.context.walls.piece(*piece).0.properties.key;
-                at.bodies[grain.ball as usize].state.link(wall, Relation::Support);
+                let (wall, state) =
+                    (at.context.walls.piece(*piece).0, &mut at.bodies[grain.ball as usize].state);
+                state.link(wall.properties.key, Relation::Support);
+                if let Some(walk) = &mut state.walk {
+                    let point = grain.position - contact.normal * grain.radius;
+                    let velocity = at.context.frame(wall, at.until).velocity_at(point);
+                    walk.touch(wall.properties.key, [contact.normal, velocity], false);
+                }
             }
         }
     }

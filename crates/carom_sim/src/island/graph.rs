@@ -34,7 +34,7 @@ pub(super) struct Member {
     /// and as it would end with no contact.
     pub free_velocity: DVec2,
     pub free_rim: f64,
-    /// What its acceleration and the game's steering add.
+    /// What its acceleration and its steering add.
     pub press: DVec2,
 }
 
@@ -192,11 +192,8 @@ impl Graph {
             velocity,
             free_velocity: velocity,
             free_rim: body.rim().z,
-            press: gain,
+            press: gain + body.steered_gain(),
         };
-        if body.scratch.steering > 0.0 {
-            member.press += (body.state.velocity - body.state.steering.left_with).as_dvec2();
-        }
         let mut contacts: &[WallContact] = &[];
         let mut blocking = core::mem::take(&mut self.blocking);
         let view = WallView::new(at.context, &at.journal.damage);
@@ -253,7 +250,7 @@ impl Graph {
         let last = body.state.load(key, part);
         // A fast approach is left to be an exact impact, with all that the wall does to one.
         let impact = if last.is_some() { material.restitution * closing } else { closing };
-        let threshold = f64::from(body.scratch.contact_speed + body.scratch.steering);
+        let threshold = f64::from(body.scratch.contact_speed) + body.steering_along(contact.normal);
         if impact > threshold && !body.state.has(Relation::Jam) {
             return;
         }

@@ -18,11 +18,10 @@ use crate::context::StepContext;
 use crate::geometry::{Limit, Parabola, meeting_both, project};
 use crate::medium::{self, Medium};
 use crate::tolerance::{
-    BALANCE, CHATTER_TIME, DIRECTION_NOISE, DIRECTIONLESS, IMPLICIT_TIME, RIDE_ANGLE, SETTLED,
+    BALANCE, CHATTER_TIME, DIRECTION_NOISE, DIRECTIONLESS, IMPLICIT_TIME, MOST_IMPLICIT_LEGS,
+    RIDE_ANGLE, SETTLED,
 };
 
-/// A very long step is cut into no more legs than this.
-const MOST_LEGS: f64 = 4096.0;
 /// More walls than this at one ball are piled on each other.
 const MOST_WALLS: usize = 8;
 const MOST_ITERATIONS: u32 = 200;
@@ -117,7 +116,8 @@ impl Leg<'_, '_> {
             contact.turning.abs() + slide * contact.curvature
         };
         let fastest = self.contacts.iter().map(turning).fold(0.0, f64::max);
-        let usual = IMPLICIT_TIME.min(RIDE_ANGLE / fastest).max(self.context.dt / MOST_LEGS);
+        let usual =
+            IMPLICIT_TIME.min(RIDE_ANGLE / fastest).max(self.context.dt / MOST_IMPLICIT_LEGS);
         usual.min(self.steady_time(body)).min(remaining).max(2.0 * CHATTER_TIME)
     }
 

@@ -22,6 +22,8 @@ pub(crate) struct Roster {
     has_shifted: bool,
     /// A ball that reports touches has been here.
     pub(super) may_touch: bool,
+    /// The same for a walker.
+    pub(super) has_walkers: bool,
     /// Every ball's legs are wanted.
     pub traces_all: bool,
 }
@@ -50,6 +52,7 @@ impl Roster {
         edit(body);
         body.restart();
         self.may_touch |= has_touches(body);
+        self.has_walkers |= body.state.walk.is_some();
         self.sleep.may_have_islands |= body.state.in_island;
         true
     }
@@ -71,13 +74,14 @@ impl Roster {
 
     /// Adds balls, with their rows, which come sorted by `order` and then by `key`.
     pub fn join(&mut self, balls: impl ExactSizeIterator<Item = (u32, Ball)>) {
-        let Self { bodies, arrivals, sleep, has_shifted, may_touch, .. } = self;
+        let Self { bodies, arrivals, sleep, has_shifted, may_touch, has_walkers, .. } = self;
         let (known, count) = (bodies.len() as u32, balls.len());
         if bodies.capacity() < bodies.len() + count {
             bodies.reserve_exact(count + (bodies.len() + count) / 16);
         }
         for body in balls.map(|(row, ball)| Body { row, ..Body::new(ball) }) {
             *may_touch |= has_touches(&body);
+            *has_walkers |= body.state.walk.is_some();
             sleep.may_have_islands |= body.state.in_island;
             let is_last = bodies.last().is_none_or(|last| last.rank() < body.rank());
             if is_last { bodies.push(body) } else { arrivals.push(body) }

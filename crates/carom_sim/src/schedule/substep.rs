@@ -14,7 +14,7 @@ use crate::context::StepContext;
 use crate::event::EventKind;
 use crate::geometry::Bounds;
 use crate::motion;
-use crate::solver::{Instant, SimultaneousImpact, jam};
+use crate::solver::{Instant, SimultaneousImpact, blocking, jam};
 use crate::stepper::{Stepper, plan_in_the_open};
 
 /// Balls nearer than this share of their two radii overlap, and did not just come to touch.
@@ -160,6 +160,14 @@ impl Substep<'_> {
             work: self.work,
         };
         if let Some(partner) = partner
+            && pair::block_each_other(
+                &instant.bodies[ball as usize],
+                &instant.bodies[partner as usize],
+            )
+        {
+            blocking::block(&mut instant, [ball, partner]);
+            return self.replan(&[ball, partner]);
+        } else if let Some(partner) = partner
             && jam::try_to_jam(&mut instant, [ball, partner])
         {
             return self.replan(&[ball, partner]);
@@ -230,9 +238,9 @@ impl Substep<'_> {
     }
 }
 
-/// When a ball's leg must end. Only the contact solver works in substeps: were a free leg cut too,
+/// When a ball's leg must end. Only the contact solver and walkers work in substeps: were a free leg cut too,
 /// its drag would turn there, and a solid ball would fly otherwise than a ghost.
 #[inline]
 fn horizon(context: &StepContext, body: &Body, substep_end: f64) -> f64 {
-    if body.state.in_island { substep_end } else { context.dt }
+    if body.state.in_island || body.state.walk.is_some() { substep_end } else { context.dt }
 }

@@ -36,7 +36,7 @@ pub(super) fn note_impact(bodies: &mut [Body], constraint: &Constraint, before: 
         both[0].is_immovable().then(|| -before[0].dot(normal)),
     ];
     for (body, advance) in both.into_iter().zip(advances).filter(|(body, _)| !body.is_immovable()) {
-        body.note_impact(material.restitution, (before[1] - before[0]).dot(normal));
+        body.state.walk.iter_mut().for_each(|walk| walk.substep.is_knocked = true);
         body.scratch.jam.loss += (1.0 - material.restitution).max(0.0) as f32;
         (body.scratch.jam.is_confined, body.scratch.jam.is_struck) = (is_confined, true);
         if let Some(advance) = advance {
@@ -90,8 +90,6 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
             ending::count_bounce(at.journal, a, b.key);
             ending::count_bounce(at.journal, b, a.key);
         }
-        // A game that drives them together again is steering them.
-        [&mut *a, &mut *b].into_iter().for_each(|body| body.note_impact(0.0, closing));
     }
     let carrier = a.scratch.jam.carrier.or(b.scratch.jam.carrier);
     (a.scratch.jam.carrier, b.scratch.jam.carrier) = (carrier, carrier);

@@ -71,7 +71,7 @@ impl WallImpact<'_> {
         if !escaped || self.is_squeezed() {
             self.crush();
         }
-        self.note_pressing(before);
+        self.note_backing(before);
         let view = WallView::new(self.context, &self.journal.damage);
         self.contacts.retain_mut(|contact| {
             let wall = self.context.walls.piece(contact.surface.0).0;
@@ -136,25 +136,14 @@ impl WallImpact<'_> {
         }
     }
 
-    /// A wall holds a ball that is steered into it, and backs one that a jam drives into it.
-    fn note_pressing(&mut self, before: DVec2) {
-        let body = &mut *self.body;
-        if body.scratch.steering == 0.0 && !body.scratch.jam.is_held {
-            return;
-        }
-        let steered = (body.state.velocity - body.state.steering.left_with).as_dvec2();
-        for contact in self.contacts.iter() {
-            if body.scratch.jam.is_held && contact.closing(before) > contact.threshold {
-                body.scratch.jam.backing = Backing::Ground;
-                body.scratch.jam.carrier = contact.moves.then_some(contact.surface.0);
-            }
-            if body.scratch.steering > 0.0
-                && !body.state.in_island
-                && steered.dot(contact.normal) < 0.0
-                && contact.closing(body.flight.path.velocity) >= -contact.threshold
-            {
-                body.state.link(contact.wall, Relation::Support);
-            }
+    /// A wall backs a ball that a jam drives into it.
+    fn note_backing(&mut self, before: DVec2) {
+        let jam = &mut self.body.scratch.jam;
+        let pressed =
+            self.contacts.iter().rfind(|it| jam.is_held && it.closing(before) > it.threshold);
+        if let Some(contact) = pressed {
+            (jam.backing, jam.carrier) =
+                (Backing::Ground, contact.moves.then_some(contact.surface.0));
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy_math::{DVec2, Vec2};
 
 use crate::Key;
-use crate::body::{Ball, Body, Properties, SpeedRule, State, Steering, rounded};
+use crate::body::{Ball, Body, Properties, SpeedRule, State, rounded};
 use crate::geometry::Parabola;
 use crate::tolerance::has_ended;
 
@@ -38,7 +38,7 @@ pub enum Outcome {
     #[default]
     Skipped,
     Unchanged,
-    /// Only its position, its velocity, its spin and what is left of its limits differ.
+    /// Only its position, its velocity, its spin, its footings and what is left of its limits differ.
     Moved,
     Changed,
     /// What holds it or its layers differ too, or it has left the limits.
@@ -87,7 +87,7 @@ pub(super) struct Cold {
     /// Its whole state, unless that [is plain](State::is_plain). The hot row and the fields below
     /// then hold it.
     pub state: Option<Box<State>>,
-    steering: Steering,
+    left_with: Vec2,
     has_remainder: bool,
     at_rest: bool,
     pub traced: bool,
@@ -190,14 +190,13 @@ impl<'a> BallRef<'a> {
     pub(super) fn plain_state(self) -> State {
         let (&Hot { position, remainder, velocity, .. }, cold) = (self.hot, self.cold);
         // A step leaves a ball with the velocity that it has, and the hot row alone may say so.
-        let left_with =
-            if self.hot.route == Route::Edited { cold.steering.left_with } else { velocity };
+        let left_with = if self.hot.route == Route::Edited { cold.left_with } else { velocity };
         State {
             position,
             remainder: cold.has_remainder.then_some(remainder),
             velocity,
             at_rest: cold.at_rest,
-            steering: Steering { left_with, ..cold.steering },
+            left_with,
             ..State::default()
         }
     }
@@ -220,7 +219,7 @@ impl Cold {
             order: 0,
             properties,
             state: None,
-            steering: Steering::default(),
+            left_with: Vec2::ZERO,
             has_remainder: false,
             at_rest: false,
             traced: false,
@@ -256,7 +255,7 @@ impl Row<'_> {
     #[inline]
     pub fn set_velocity(&mut self, velocity: Vec2) {
         if self.hot.route != Route::Edited {
-            self.cold.steering.left_with = self.hot.velocity;
+            self.cold.left_with = self.hot.velocity;
         }
         self.cold.state.iter_mut().for_each(|state| state.velocity = velocity);
         (self.hot.velocity, self.hot.route, self.hot.outcome) =
@@ -272,14 +271,13 @@ impl Row<'_> {
         let was_edited = hot.route == Route::Edited;
         let mut has_moved = (state.position, state.remainder, state.velocity)
             != (hot.position, cold.has_remainder.then_some(hot.remainder), hot.velocity)
-            || (was_edited && cold.steering.left_with != state.velocity);
-        let mut differs = (state.at_rest, state.steering.last, state.steering.goes_on)
-            != (cold.at_rest, cold.steering.last, cold.steering.goes_on);
+            || (was_edited && cold.left_with != state.velocity);
+        let mut differs = state.at_rest != cold.at_rest;
         match (&mut cold.state, state.is_plain()) {
             (kept, true) => differs |= boxes.take_from(kept),
             (Some(kept), false) => {
                 differs |= !kept.has_same_ties(state);
-                has_moved |= !kept.has_same_spin_and_limits(state);
+                has_moved |= !kept.has_same_parts(state);
                 kept.copy_from(state);
             }
             (kept, false) => {
@@ -308,8 +306,8 @@ impl Row<'_> {
         let is_bare = (cold.properties.drag, cold.properties.speed) == (0.0, SpeedRule::Free);
         (hot.remainder, hot.needs_cold) =
             (state.remainder.unwrap_or_default(), cold.traced || !state.is_plain() || !is_bare);
-        (cold.steering, cold.has_remainder, cold.at_rest) =
-            (state.steering, state.remainder.is_some(), state.at_rest);
+        (cold.left_with, cold.has_remainder, cold.at_rest) =
+            (state.left_with, state.remainder.is_some(), state.at_rest);
     }
 }
 
@@ -319,6 +317,6 @@ mod tests {
 
     #[test]
     fn hot_row_leaves_room_for_another_in_a_cache_line() {
-        assert!(size_of::<Hot>() <= 40 && size_of::<Cold>() <= 64);
+        assert!(size_of::<Hot>() <= 40 && size_of::<Cold>() <= 56);
     }
 }

@@ -22,8 +22,9 @@ pub(super) fn clear_steps(
     state: &State,
     most: u8,
 ) -> u8 {
-    let is_bound =
-        state.ending.is_some() || state.spin.as_ref().is_some_and(|it| it.cloth().is_some());
+    let is_bound = state.ending.is_some()
+        || state.walk.is_some()
+        || state.spin.as_ref().is_some_and(|it| it.cloth().is_some());
     let coasts = free::coast(properties, state.exact_position(), state.velocity.as_dvec2());
     let Some((path, lasts)) = coasts.filter(|_| !is_bound) else { return 0 };
     let lifetime = state.limits.as_ref().map_or(f64::INFINITY, |limits| limits.lifetime);

@@ -110,7 +110,7 @@ impl Router<'_> {
         hot.move_along(&path, dt, properties.speed, steps);
         if let Some(state) = &mut cold.state {
             (state.position, state.remainder) = (hot.position, Some(hot.remainder));
-            (state.velocity, state.steering.left_with) = (hot.velocity, hot.velocity);
+            (state.velocity, state.left_with) = (hot.velocity, hot.velocity);
             state.limits.iter_mut().for_each(|limits| ending::use_up(limits, &path, dt));
             if let Some(spin) = &mut state.spin {
                 spin.advance(dt, path.velocity_at(dt));
@@ -194,7 +194,7 @@ impl Router<'_> {
 /// Whether a ball that has met walls keeps nothing of that but its velocity.
 #[inline]
 fn has_left_walls(state: &State) -> bool {
-    state.links.is_empty() && state.anchor.is_none() && !state.at_rest && state.steering.last == 0.0
+    state.links.is_empty() && state.anchor.is_none() && !state.at_rest
 }
 
 /// Whether a ball may come near any of some areas in its next steps.

@@ -109,7 +109,7 @@ fn spend(balls: &mut Balls, id: BallId, hit: Event) {
     balls.journal_mut().events.push(Event { kind, sequence: u32::MAX, ..hit });
     balls.amend(id, Outcome::Reassigned, |Ball { state, .. }| {
         (state.position, state.remainder) = (hit.position, Some(Vec2::ZERO));
-        (state.velocity, state.steering) = Default::default();
+        (state.velocity, state.left_with) = Default::default();
         (state.anchor, state.ending) = (None, Some(Ending::Spent(SpentBy::Pierces)));
         state.spin.iter_mut().for_each(|spin| spin.velocity = Vec3::ZERO);
         state.unlink_all(Relation::Support);

@@ -24,7 +24,9 @@ pub(super) struct AnyVersion {
     at_rest: bool,
     heaped: bool,
     flows: Option<f32>,
-    steered: f32,
+    /// How far 0.2 had got in guessing that the game steered the ball. A `BallWalker` says that now.
+    #[serde(rename = "steered")]
+    _steered: f32,
     is_out: bool,
     links: Vec<OldLink>,
 }
@@ -69,7 +71,7 @@ impl From<AnyVersion> for BallState {
         if version != Version::default() {
             return state;
         }
-        let AnyVersion { placed, at_rest, heaped: in_island, flows, steered, is_out, .. } = file;
+        let AnyVersion { placed, at_rest, heaped: in_island, flows, is_out, .. } = file;
         let tie = |OldLink { other, relation, part, force, friction, resistance }: OldLink| Tie {
             part,
             force,
@@ -78,6 +80,6 @@ impl From<AnyVersion> for BallState {
             ..Tie::new(other.0, relation)
         };
         let links = file.links.into_iter().map(tie).collect();
-        Self { placed, at_rest, in_island, flows, steered, is_out, links, ..state }
+        Self { placed, at_rest, in_island, flows, is_out, links, ..state }
     }
 }

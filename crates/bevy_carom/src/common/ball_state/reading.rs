@@ -79,7 +79,6 @@ mod tests {
             at_rest: true,
             in_island: true,
             is_out: true,
-            steered: 5.0,
             links: ties,
             ..BallState::default()
         };

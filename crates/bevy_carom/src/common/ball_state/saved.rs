@@ -53,10 +53,6 @@ pub(super) enum Fact {
     Flowing {
         idle_seconds: f32,
     },
-    /// The game changed its velocity by this much before the last step.
-    Steered(f32),
-    /// It had done so before the step before, too.
-    SteeredAgain,
     SupportedBy(Other),
     /// The force along the normal, that of friction, and that of rolling resistance.
     Load {
@@ -144,8 +140,6 @@ impl Fact {
             Self::UnderParent => return state.was_child = true,
             Self::InPile => return state.in_island = true,
             Self::Flowing { idle_seconds } => return state.flows = Some(idle_seconds),
-            Self::Steered(change) => return state.steered = change,
-            Self::SteeredAgain => return state.steering_goes_on = true,
             Self::SupportedBy(wall) => tie(wall, Relation::Support),
             Self::Load { on, surface: part, forces: [force, friction, resistance] } => {
                 Tie { part, force, friction, resistance, ..tie(on, Relation::Load) }
@@ -192,8 +186,6 @@ impl Serialize for BallState {
             self.was_child.then_some(Fact::UnderParent),
             self.in_island.then_some(Fact::InPile),
             self.flows.map(|idle_seconds| Fact::Flowing { idle_seconds }),
-            (self.steered != 0.0).then_some(Fact::Steered(self.steered)),
-            self.steering_goes_on.then_some(Fact::SteeredAgain),
         ];
         let saved = Saved {
             version: Version(VERSION),

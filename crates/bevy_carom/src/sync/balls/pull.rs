@@ -20,6 +20,7 @@ use crate::common::smooth::SmoothMotion;
 use crate::common::spin::{BallSpin, about_z};
 use crate::common::surface::BounceLayers;
 use crate::common::threads::for_each;
+use crate::common::walker::WalkerContacts;
 use crate::common::zone::Captured;
 
 type Flight = (
@@ -34,9 +35,17 @@ type RareParts = (
     Option<&'static mut BallSpin>,
     Option<&'static mut Projectile>,
     Option<&'static mut SmoothMotion>,
+    Option<&'static mut WalkerContacts>,
 );
-type IsPlain = (With<Ball>, Without<BallSpin>, Without<Projectile>, Without<SmoothMotion>);
-type IsRare = (With<Ball>, Or<(With<BallSpin>, With<Projectile>, With<SmoothMotion>)>);
+type IsPlain = (
+    With<Ball>,
+    Without<BallSpin>,
+    Without<Projectile>,
+    Without<SmoothMotion>,
+    Without<WalkerContacts>,
+);
+type IsRare =
+    (With<Ball>, Or<(With<BallSpin>, With<Projectile>, With<SmoothMotion>, With<WalkerContacts>)>);
 type Assigned =
     (Option<&'static StuckTo>, Option<&'static Captured>, Option<&'static BounceLayers>);
 
@@ -63,7 +72,7 @@ impl Pull<'_, '_> {
     pub fn run(&mut self, balls: &Balls, ids: &mut BallIds, dt: f64) {
         let (ids_now, rest) = (&*ids, (&self.assigned, &*self.edits));
         for_each(&mut self.plain, |mut flight| _ = write(&mut flight, (balls, ids_now), rest));
-        for_each(&mut self.rare, |(mut flight, (spin, projectile, smooth))| {
+        for_each(&mut self.rare, |(mut flight, (spin, projectile, smooth, contacts))| {
             let Some((id, ball)) = write(&mut flight, (balls, ids_now), rest) else { return };
             let (state, (.., mut transform, is_child)) = (ball.state(), flight);
             if let Some((mut spin, after)) = spin.zip(state.spin.as_deref()) {
@@ -74,6 +83,11 @@ impl Pull<'_, '_> {
             }
             if let Some((mut projectile, limits)) = projectile.zip(state.limits.as_deref()) {
                 projectile.set_if_neq(projectile.after(limits, state.ending));
+            }
+            match (contacts, state.walk.as_deref()) {
+                (Some(mut contacts), Some(walk)) => WalkerContacts::follow(&mut contacts, walk),
+                (Some(mut contacts), None) => _ = contacts.set_if_neq(WalkerContacts::default()),
+                (None, _) => {}
             }
             if let Some(mut smooth) = smooth {
                 smooth.record(balls.legs(id), dt, &state);

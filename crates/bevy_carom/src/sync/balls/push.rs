@@ -23,6 +23,8 @@ pub(crate) struct BallIds {
     pub(super) dirty: Vec<Entity>,
     /// The balls with no velocity that the game moved before the last step.
     pub carried: Vec<Entity>,
+    /// Those whose velocity it wrote.
+    pub written: Vec<Entity>,
 }
 
 impl BallIds {
@@ -115,8 +117,8 @@ impl Push<'_, '_> {
         ids.dirty = dirty;
     }
 
-    /// Passes on the new velocities, and lists the balls with any other edit.
-    fn find_edits(&self, balls: &mut Balls, ids: &BallIds, dirty: &mut Vec<Entity>) {
+    /// Passes on the new velocities, those that walkers want too, and lists the balls with any other edit.
+    fn find_edits(&self, balls: &mut Balls, ids: &mut BallIds, dirty: &mut Vec<Entity>) {
         let (since, now) = (self.ticks.last_run(), self.ticks.this_run());
         // Its picture is drawn between steps, which is no edit.
         dirty.extend(self.smooth.iter().filter(|it| it.1.is_added()).map(|it| it.0));
@@ -139,7 +141,17 @@ impl Push<'_, '_> {
                     (Some(id), Ok(())) => balls.set_velocity(id, velocity),
                     _ => dirty.push(entity),
                 }
+                ids.written.push(entity);
             });
+            if let Some(walkers) = &table.walker {
+                newer_rows(walkers.changed_ticks_slice(), since, now, |row| {
+                    let (entity, walker) = (table.entity[row], &walkers[row]);
+                    let known = ids.of(entity, balls).zip(walker.gait().ok());
+                    if !known.is_some_and(|(id, it)| balls.try_to_steer(id, walker.velocity, it)) {
+                        dirty.push(entity);
+                    }
+                });
+            }
             newer_rows(table.transform.changed_ticks_slice(), since, now, |row| {
                 if table.transform[row].translation.truncate() != table.state[row].drawn
                     || ids.of(table.entity[row], balls).is_none()

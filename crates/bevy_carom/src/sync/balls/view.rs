@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::{DAffine2, Vec2};
 use bevy_transform::components::Transform;
-use carom_sim::body::{Anchor, Ending, State};
+use carom_sim::body::{Anchor, BallKind, Ending, State, Walk};
 use carom_sim::fault::{Fault, bounded_vector};
 
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
@@ -20,6 +20,8 @@ use crate::common::settings::BounceSettings;
 use crate::common::smooth::SmoothMotion;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
+use crate::common::walker::{BallWalker, WalkerContacts};
+use crate::common::waypoints::Waypoints;
 use crate::common::zone::Captured;
 
 macro_rules! ball_parts {
@@ -30,17 +32,20 @@ macro_rules! ball_parts {
             pub entity: Entity,
             pub transform: Ref<'static, Transform>,
             pub velocity: Ref<'static, BallVelocity>,
+            pub walker: Option<Ref<'static, BallWalker>>,
             #[allow(dead_code, reason = "it is read from a row, and never from a whole table")]
             pub is_smooth: Has<SmoothMotion>,
+            #[allow(dead_code, reason = "it is read from a row, and never from a whole table")]
+            pub has_waypoints: Has<Waypoints>,
             $(pub $must: Ref<'static, $Must>,)*
             $(pub $may: Option<Ref<'static, $May>>,)*
         }
 
         /// The parts whose removal is an edit.
-        pub(super) type Removable = (Ball, SmoothMotion, $($May,)*);
+        pub(super) type Removable = ((Ball, SmoothMotion, BallWalker, Waypoints), ($($May,)*));
 
         impl<'w> BallViewContiguousItem<'w, '_> {
-            /// For each column of the table but the transforms and the velocities, when each row
+            /// For each column of the table but the transforms, the velocities and the walkers, when each row
             /// last changed.
             pub fn changes(&self) -> impl Iterator<Item = &'w [Tick]> {
                 let columns = [
@@ -55,6 +60,7 @@ macro_rules! ball_parts {
             /// Whether any part but its transform has changed since the system last ran.
             pub fn is_changed(&self) -> bool {
                 self.velocity.is_changed()
+                    | self.walker.as_ref().is_some_and(Ref::is_changed)
                     $(| self.$must.is_changed())*
                     $(| self.$may.as_ref().is_some_and(Ref::is_changed))*
             }
@@ -80,6 +86,7 @@ ball_parts! {
         touches: TouchEvents,
         own_response: BallResponse,
         push: BallPush,
+        contacts: WalkerContacts,
     }
 }
 
@@ -159,7 +166,20 @@ impl BallViewItem<'_, '_> {
         state.ending = spent.or(is_captured.then_some(Ending::Captured));
         let (key, order) = (self.entity.to_bits(), self.order.0);
         let push = self.push.as_ref().map_or(Vec2::ZERO, |push| push.force / self.ball.mass);
-        Ok(carom_sim::body::Ball { key, order, properties, state, traced: false, push })
+        let mut ball = carom_sim::body::Ball { key, order, properties, state, traced: false, push };
+        if self.has_waypoints && !self.state.ignores_waypoints {
+            // Its waypoints alone move it.
+            ball.properties.acceleration = Vec2::ZERO;
+            ball.properties.immovable |= properties.kind == BallKind::Solid;
+        } else if let Some(walker) = self.walker.as_deref() {
+            let mut walk = Walk::new(walker.velocity, walker.gait()?, properties.acceleration);
+            self.contacts.iter().for_each(|contacts| contacts.load_into(&mut walk));
+            boxed(Some(walk), spare.walk).into_iter().for_each(|walk| ball.set_walk(walk));
+            if walker.falls && material.is_none() {
+                ball.properties.restitution = 0.0;
+            }
+        }
+        Ok(ball)
     }
 }
 

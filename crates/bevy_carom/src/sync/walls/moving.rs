@@ -95,6 +95,15 @@ pub(super) fn drive(
     }
 }
 
+/// A ball keeps to the waypoints that move it. A look ahead reads that here, so that its system may write them.
+pub(super) fn note_roads(mut balls: Query<(&Waypoints, &mut BallState)>) {
+    for (waypoints, state) in &mut balls {
+        state
+            .map_unchanged(|state| &mut state.ignores_waypoints)
+            .set_if_neq(!waypoints.moves_entity);
+    }
+}
+
 pub(super) fn walk(
     mut access: ParamSet<(
         (LivePoses, Query<(Entity, &Transform, Option<&ChildOf>, &Waypoints)>),

@@ -1,0 +1,144 @@
+use core::f32::consts::FRAC_PI_2;
+
+use bevy_ecs::entity::MapEntities;
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+use carom_sim::body::{Footing, Gait, Walk};
+use carom_sim::fault::{Fault, bounded_vector};
+
+/// Makes a ball go at the velocity that the game wants. It slides along walls, packs with other balls, and
+/// is carried by what it stands on. Write it from any schedule: it holds until it is written again.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// let zombie = (Ball::new(10.0).solid(), BallWalker::new(Vec2::new(60.0, 0.0)));
+/// let hero = (Ball::new(14.0), BallWalker::default().falling());
+///
+/// fn run_and_jump(hero: Single<(&mut BallWalker, &WalkerContacts, &mut BallVelocity)>) {
+///     let (mut walker, contacts, mut velocity) = hero.into_inner();
+///     walker.velocity.x = 200.0;
+///     if contacts.is_on_ground() {
+///         velocity.y = 500.0;
+///     }
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[require(WalkerContacts)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct BallWalker {
+    /// The velocity that it wants, over what carries it.
+    pub velocity: Vec2,
+    /// It leaves the axis of its gravity to physics, and so can fall and jump. Without this it has no gravity.
+    pub falls: bool,
+    /// The radians of the steepest slope on which one that falls can stand. 0.8, about 46°, by default.
+    pub steepest_slope: f32,
+}
+
+impl Default for BallWalker {
+    fn default() -> Self {
+        Self::new(Vec2::ZERO)
+    }
+}
+
+impl BallWalker {
+    /// One that is steered on both axes, as in a game that is seen from above.
+    pub const fn new(velocity: Vec2) -> Self {
+        Self { velocity, falls: false, steepest_slope: 0.8 }
+    }
+
+    /// Sets [`Self::falls`]. Such a walker does not bounce, unless it is given a
+    /// [`BounceMaterial`](crate::BounceMaterial).
+    #[must_use]
+    pub const fn falling(self) -> Self {
+        Self { falls: true, ..self }
+    }
+
+    /// Sets [`Self::steepest_slope`].
+    #[must_use]
+    pub const fn with_steepest_slope(self, steepest_slope: f32) -> Self {
+        Self { steepest_slope, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn gait(&self) -> Result<Gait, Fault> {
+        bounded_vector("walker's velocity", self.velocity)?;
+        let gait = Gait { falls: self.falls, steepest: self.steepest_slope };
+        let is_sound = (0.0..=FRAC_PI_2).contains(&self.steepest_slope);
+        is_sound.then_some(gait).ok_or(Fault::OutOfRange("steepest slope"))
+    }
+}
+
+/// Something that a walker touches.
+#[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_carom"]
+#[non_exhaustive]
+pub struct WalkerContact {
+    /// The wall or the ball.
+    #[entities]
+    pub entity: Entity,
+    /// The unit normal of its surface, towards the walker.
+    pub normal: Vec2,
+    /// The velocity of its surface there.
+    pub velocity: Vec2,
+    /// The walker [falls](BallWalker::falls), and this is flat enough to stand on.
+    pub is_ground: bool,
+}
+
+/// The walls that a [`BallWalker`] touches, and the balls that it stands on, as of the last step. It is added
+/// for you.
+#[derive(Component, MapEntities, Clone, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_carom"]
+pub struct WalkerContacts {
+    #[entities]
+    contacts: Vec<WalkerContact>,
+    /// The velocity of what carries it, or did as it left the ground.
+    carried: Vec2,
+}
+
+impl WalkerContacts {
+    /// Whether it stands or walks on something.
+    pub fn is_on_ground(&self) -> bool {
+        self.ground().is_some()
+    }
+
+    /// What it stands or walks on. Where it stands on two things, this is one of them.
+    pub fn ground(&self) -> Option<&WalkerContact> {
+        self.iter().find(|contact| contact.is_ground)
+    }
+
+    /// All of them, side walls and ceilings too.
+    pub fn iter(&self) -> impl Iterator<Item = &WalkerContact> {
+        self.contacts.iter()
+    }
+
+    /// Takes in what a step must know of the last.
+    #[inline]
+    pub(crate) fn load_into(&self, walk: &mut Walk) {
+        // A spoilt file could hold anything.
+        let is_sound = bounded_vector("velocity", self.carried).is_ok();
+        (walk.carried, walk.is_on_ground) =
+            (if is_sound { self.carried } else { Vec2::ZERO }, self.is_on_ground());
+    }
+
+    pub(crate) fn follow(own: &mut Mut<Self>, walk: &Walk) {
+        let contact = |&Footing { other, normal, velocity, is_ground, .. }: &Footing| {
+            WalkerContact { entity: Entity::from_bits(other), normal, velocity, is_ground }
+        };
+        let contacts = walk.footings.iter().map(contact);
+        if own.carried != walk.carried || !own.contacts.iter().copied().eq(contacts.clone()) {
+            own.carried = walk.carried;
+            own.contacts.clear();
+            own.contacts.extend(contacts);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A ball that the game steers.
+
+use bevy_math::{DVec2, Vec2};
+use smallvec::SmallVec;
+
+use crate::Key;
+
+/// How a walker goes, whatever velocity it wants.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gait {
+    /// It leaves the axis of its gravity to physics.
+    pub falls: bool,
+    /// The radians of the steepest slope that is ground.
+    pub steepest: f32,
+}
+
+/// Something that a walker touches.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Footing {
+    pub other: Key,
+    /// Towards the walker.
+    pub normal: Vec2,
+    pub velocity: Vec2,
+    pub is_ground: bool,
+    pub(crate) is_ball: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Walk {
+    /// Over what carries it.
+    pub wanted: Vec2,
+    pub gait: Gait,
+    /// The velocity of what carries it, or did as it left the ground.
+    pub carried: Vec2,
+    pub is_on_ground: bool,
+    /// A step writes these, and reads only `is_on_ground`.
+    pub footings: SmallVec<[Footing; 2]>,
+    /// The axis that it leaves to physics, against its gravity. Zero if there is none.
+    pub(crate) up: DVec2,
+    /// The cosine of the steepest slope.
+    least_rise: f64,
+    pub(crate) substep: WalkScratch,
+}
+
+/// What a substep notes about a walker.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct WalkScratch {
+    /// What its steering added to its velocity as the substep began.
+    pub gain: DVec2,
+    /// Another ball has changed its velocity. Were it steered again at once, it would strike that without end.
+    pub is_knocked: bool,
+    /// How often a ball that cannot be moved has blocked it, and whether one bears its weight.
+    pub blocks: u8,
+    pub is_borne: bool,
+}
+
+impl Clone for Walk {
+    fn clone(&self) -> Self {
+        Self { footings: self.footings.clone(), ..*self }
+    }
+
+    /// It keeps the room of a long list, so that a walker in a corner allocates nothing.
+    fn clone_from(&mut self, other: &Self) {
+        let mut footings = core::mem::take(&mut self.footings);
+        footings.clone_from(&other.footings);
+        *self = Self { footings, ..*other };
+    }
+}
+
+impl Walk {
+    pub fn new(wanted: Vec2, gait: Gait, gravity: Vec2) -> Self {
+        let up = if gait.falls { -gravity.as_dvec2().normalize_or_zero() } else { DVec2::ZERO };
+        // A slope that is built at just the steepest angle must count, however it was rounded.
+        let least_rise = (libm::cos(gait.steepest.into()) - 1.0e-5).max(1.0e-2);
+        Self { wanted, gait, up, least_rise, ..Self::default() }
+    }
+
+    /// The part of a vector that is left to physics.
+    #[inline]
+    pub(crate) fn free(&self, vector: DVec2) -> DVec2 {
+        self.up * vector.dot(self.up)
+    }
+
+    /// The part that it steers.
+    #[inline]
+    pub(crate) fn steered(&self, vector: DVec2) -> DVec2 {
+        vector - self.free(vector)
+    }
+
+    /// What it makes of a velocity, where it touches nothing.
+    #[inline]
+    pub(crate) fn unhindered(&self, velocity: DVec2) -> DVec2 {
+        self.free(velocity) + self.steered(self.wanted.as_dvec2() + self.carried.as_dvec2())
+    }
+
+    /// Whether it can stand on a surface with this normal.
+    #[inline]
+    pub(crate) fn can_stand_on(&self, normal: DVec2) -> bool {
+        normal.dot(self.up) >= self.least_rise
+    }
+
+    /// Notes something that it touches. The flattest ground carries it.
+    pub(crate) fn touch(&mut self, other: Key, [normal, velocity]: [DVec2; 2], is_ball: bool) {
+        let is_ground = self.can_stand_on(normal);
+        let is_flatter = |it: &Footing| it.normal.as_dvec2().dot(self.up) > normal.dot(self.up);
+        if is_ground && !self.footings.iter().any(is_flatter) {
+            self.carried = self.steered(velocity).as_vec2();
+        }
+        let [normal, velocity] = [normal, velocity].map(|it| it.as_vec2());
+        self.is_on_ground |= is_ground;
+        // Two pieces of one wall may meet under it.
+        if !self.footings.iter().any(|it| it.other == other && it.normal.dot(normal) > 0.9999) {
+            self.footings.push(Footing { other, normal, velocity, is_ground, is_ball });
+        }
+    }
+
+    /// Forgets the walls that it touched, and with `balls_too` all else.
+    #[inline]
+    pub(crate) fn let_go(&mut self, balls_too: bool) {
+        self.footings.retain(|it| it.is_ball && !balls_too);
+        self.is_on_ground = self.footings.iter().any(|it| it.is_ground);
+    }
+}

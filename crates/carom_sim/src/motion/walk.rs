@@ -1,0 +1,236 @@
+//! A walker's law of motion.
+//!
+//! With w the velocity that it wants and c that of what carries it, a walker that is seen from above has the
+//! velocity nearest to w + c that goes into no wall. One that falls keeps its velocity along its gravity, and
+//! moves across that as near to w + c as the walls allow. On the ground it goes along the slope at that pace.
+//!
+//! It is steered as each leg begins, and so its way does not depend on the step. A leg is the parabola that
+//! leads to the velocity which it would have a moment later. That is exact among flat walls, and otherwise of
+//! the second order.
+
+use bevy_math::DVec2;
+use smallvec::SmallVec;
+
+use super::slide::stays_on;
+use super::support;
+use crate::body::{Body, Relation, Walk};
+use crate::contact::{WallContact, WallView};
+use crate::context::StepContext;
+use crate::geometry::{Limit, Parabola, project};
+use crate::medium::Medium;
+use crate::tolerance::{
+    ARITHMETIC_NOISE, CHATTER_TIME, DIRECTION_NOISE, IMPLICIT_TIME, MOST_IMPLICIT_LEGS, RIDE_ANGLE,
+    STEERING_MARGIN,
+};
+
+type Contacts = SmallVec<[WallContact; 2]>;
+
+/// Whether a ball is a walker, and nothing else has set its velocity for this substep.
+#[inline]
+pub fn steers(body: &Body) -> bool {
+    body.state.walk.as_ref().is_some_and(|walk| !walk.substep.is_knocked)
+        && !(body.is_solved() || body.scratch.jam.is_held || body.scratch.is_out)
+        && body.state.anchor.is_none()
+}
+
+/// Steers a walker that meets other balls, as a substep begins. An approach that this explains is no impact.
+#[inline]
+pub fn begin_substep(body: &mut Body) {
+    let is_free = body.state.anchor.is_none() && !body.scratch.is_out;
+    // One that slides along a wall is steered by its plan, which knows that wall.
+    let is_left = !body.state.in_island && body.state.has(Relation::Support);
+    let Some(walk) = body.state.walk.as_deref_mut().filter(|_| is_free) else { return };
+    let velocity = &mut body.flight.path.velocity;
+    let gain = if is_left { DVec2::ZERO } else { walk.unhindered(*velocity) - *velocity };
+    (*velocity, walk.substep) = (*velocity + gain, Default::default());
+    walk.substep.gain = gain;
+    walk.footings.retain(|it| !it.is_ball);
+    body.scratch.written = body.scratch.written.max(gain.length() as f32);
+    body.scratch.steering =
+        (STEERING_MARGIN * gain.length().max(walk.steered(walk.wanted.as_dvec2()).length())) as f32;
+}
+
+/// Steers a walker that touched nothing in its last leg.
+#[inline]
+pub fn steer_in_the_open(body: &mut Body) {
+    let is_free = !body.state.has(Relation::Support) && !body.state.has(Relation::InSensor);
+    let steers = steers(body);
+    let Some(walk) = body.state.walk.as_deref_mut().filter(|_| is_free) else { return };
+    walk.let_go(false);
+    if walk.up == DVec2::ZERO {
+        walk.carried = bevy_math::Vec2::ZERO;
+    }
+    if steers {
+        body.flight.path.velocity = walk.unhindered(body.flight.path.velocity);
+    }
+}
+
+/// Steers a walker among the walls that it touches. Only its fall can then be an impact on them.
+#[inline]
+pub fn steer(body: &mut Body, contacts: &[WallContact], medium: Option<&Medium>) {
+    let (Parabola { position, velocity, .. }, true) = (body.flight.path, steers(body)) else {
+        return;
+    };
+    if let Some(walk) = body.state.walk.as_deref() {
+        let carried = carrying(walk, medium, position, 0.0);
+        body.flight.path.velocity = pace(walk, [velocity, carried], contacts).velocity;
+    }
+}
+
+/// The velocity of the floor that carries a walker, after some seconds, or else what it has kept.
+fn carrying(walk: &Walk, medium: Option<&Medium>, position: DVec2, time: f64) -> DVec2 {
+    match medium.filter(|medium| medium.flows()) {
+        Some(medium) => walk.steered(medium.floor_at(position, time)),
+        None if walk.up == DVec2::ZERO => DVec2::ZERO,
+        None => walk.carried.as_dvec2(),
+    }
+}
+
+struct Pace {
+    velocity: DVec2,
+    /// What it lacks of the velocity that it wants.
+    lack: DVec2,
+    is_on_ground: bool,
+}
+
+fn limits(contacts: &[WallContact]) -> impl Iterator<Item = Limit> + Clone {
+    contacts.iter().enumerate().map(|(index, contact)| contact.speed_limit(index))
+}
+
+fn pace(walk: &Walk, [velocity, carried]: [DVec2; 2], contacts: &[WallContact]) -> Pace {
+    let wanted = walk.steered(walk.wanted.as_dvec2());
+    if walk.up == DVec2::ZERO {
+        // With no way out it is crushed, as any ball would be.
+        let free = project(wanted + carried, limits(contacts)).map_or(velocity, |it| it.vector);
+        return Pace { velocity: free, lack: wanted + carried - free, is_on_ground: false };
+    }
+    let across = walk.up.perp();
+    // It goes from `base` by some multiple of `along`, which is 1 across its gravity.
+    let advance = |base: DVec2, along: DVec2, wish: f64, is_on_ground: bool| {
+        let share = contacts.iter().fold(wish, |share, wall| {
+            let rate = along.dot(wall.normal);
+            // A wall may stop it or push it along, but what its fall closes by is an impact.
+            let (touching, stopped) =
+                (wall.closing(base) / rate, (wall.surface_velocity - base).dot(across));
+            match rate {
+                _ if rate > DIRECTION_NOISE => share.max(touching.min(stopped.max(0.0))),
+                _ if rate < -DIRECTION_NOISE => share.min(touching.max(stopped.min(0.0))),
+                _ => share,
+            }
+        });
+        Pace { velocity: base + along * share, lack: across * (wish - share), is_on_ground }
+    };
+    let bears = |wall: &&WallContact| {
+        let closing = wall.closing(velocity);
+        walk.can_stand_on(wall.normal)
+            && wall.press > 0.0
+            && closing >= -wall.threshold
+            && (walk.is_on_ground || closing <= wall.threshold)
+    };
+    let on_ground = contacts.iter().filter(bears).map(|ground| {
+        let along = ground.normal.perp() / ground.normal.dot(walk.up);
+        advance(ground.surface_velocity, along, wanted.dot(across), true)
+    });
+    on_ground
+        .min_by(|a, b| a.lack.length_squared().total_cmp(&b.lack.length_squared()))
+        .unwrap_or_else(|| {
+            advance(velocity, across, (wanted + carried - velocity).dot(across), false)
+        })
+}
+
+/// Notes the walls that a walker touches, and is not leaving.
+#[inline]
+pub(super) fn note_footings(body: &mut Body, contacts: &[WallContact], medium: Option<&Medium>) {
+    let Parabola { position, velocity, .. } = body.flight.path;
+    let Some(walk) = body.state.walk.as_deref_mut() else { return };
+    walk.let_go(false);
+    if !walk.is_on_ground {
+        walk.carried = carrying(walk, medium, position, 0.0).as_vec2();
+    }
+    for wall in contacts.iter().filter(|it| it.closing(velocity) >= -it.threshold) {
+        walk.touch(wall.wall, [wall.normal, wall.surface_velocity], false);
+    }
+}
+
+/// Gives a walker that [`steers`] its leg, and returns for how long that holds.
+pub(super) fn plan(
+    view: WallView,
+    body: &mut Body,
+    contacts: &[WallContact],
+    medium: Option<&Medium>,
+    remaining: f64,
+) -> f64 {
+    let context = view.context;
+    support::find(view, body, contacts);
+    steer(body, contacts, medium);
+    let Parabola { position, velocity, .. } = body.flight.path;
+    let mut touched = measured(context, body, contacts);
+    touched.retain(|it| it.closing(velocity) >= -it.threshold);
+    note_footings(body, &touched, medium);
+
+    let until =
+        touched.iter().fold(f64::INFINITY, |most, it| most.min(it.until - body.flight.time));
+    let turning =
+        |it: &WallContact| it.turning.abs() + velocity.distance(it.surface_velocity) * it.curvature;
+    let short = IMPLICIT_TIME.min(RIDE_ANGLE / touched.iter().map(turning).fold(0.0, f64::max));
+    let short = short.max(context.dt / MOST_IMPLICIT_LEGS).max(2.0 * CHATTER_TIME);
+    let moment = short.min(0.5 * until).max(CHATTER_TIME);
+    let Some((end, ends)) = look_ahead(context, body, &touched, medium, moment) else {
+        return remaining;
+    };
+    let Some(walk) = body.state.walk.as_deref() else { return remaining };
+    let size = velocity.length() + f64::from(walk.wanted.length());
+    let noise = ARITHMETIC_NOISE * (size + body.own_forces().0.length() * moment);
+    let clean = |vector: DVec2| if vector.length() <= noise { DVec2::ZERO } else { vector };
+    let (velocity, acceleration) = (clean(velocity), clean(end.velocity - velocity) / moment);
+    body.flight.path = Parabola::new(position, velocity, acceleration);
+
+    let is_still = velocity == DVec2::ZERO && acceleration == DVec2::ZERO;
+    let is_carried = (end.is_on_ground || walk.up == DVec2::ZERO) && clean(end.lack) == DVec2::ZERO;
+    body.scratch.at_rest =
+        is_still || (is_carried && walk.steered(walk.wanted.as_dvec2()) == DVec2::ZERO);
+    let is_even = |it: &WallContact| (it.flat && it.turning == 0.0) || (is_still && !it.moves);
+    let is_calm = |it: &Medium| it.is_steady() || (walk.up == DVec2::ZERO && !it.flows());
+    // Under an overhang it gains on what it wants, and must not pass that.
+    let gains = clean(walk.steered(acceleration) * moment).dot(end.lack) > 0.0;
+    let is_steady = touched.iter().all(is_even) && medium.is_none_or(is_calm) && !gains;
+
+    let mut lasts = if is_steady { until } else { short.min(until) };
+    for (wall, _) in
+        touched.iter().zip(&ends).filter(|(_, it)| it.closing(end.velocity) >= -it.noise)
+    {
+        body.state.link(wall.wall, Relation::Support);
+        lasts = lasts.min(stays_on(context, body, wall, remaining));
+        if touched.len() == 1 && !is_even(wall) {
+            body.flight.ride = Some(wall.surface);
+        }
+    }
+    lasts
+}
+
+fn measured(context: &StepContext, body: &Body, contacts: &[WallContact]) -> Contacts {
+    let measure = |it: &WallContact| WallContact::measure(context, body, it.surface).unwrap_or(*it);
+    contacts.iter().map(measure).collect()
+}
+
+/// A walker's pace after a `moment`, and the walls that it touches as they then are.
+fn look_ahead(
+    context: &StepContext,
+    body: &mut Body,
+    touched: &[WallContact],
+    medium: Option<&Medium>,
+    moment: f64,
+) -> Option<(Pace, Contacts)> {
+    let (now, first) = (body.flight, body.own_forces().0);
+    let position = now.path.position + now.path.velocity * moment;
+    body.flight.path = Parabola::straight(position, now.path.velocity + first * moment);
+    body.flight.time += moment;
+    medium.iter().for_each(|medium| medium.impose(body, moment));
+    let fallen = now.path.velocity + (first + body.own_forces().0) * (0.5 * moment);
+    let ends = measured(context, body, touched);
+    body.flight = now;
+    medium.iter().for_each(|medium| medium.impose(body, 0.0));
+    let held = project(fallen, limits(&ends)).map_or(fallen, |it| it.vector);
+    let walk = body.state.walk.as_deref()?;
+    Some((pace(walk, [held, carrying(walk, medium, position, moment)], &ends), ends))
+}
