@@ -257,6 +257,7 @@ impl Balls {
             let mut hits = core::mem::take(&mut self.hits);
             hits.find(self, context);
             spending::add_hits(self, &mut hits.found);
+            hits.wear_walls(self.journal_mut(), context);
             for id in hits.aimed.iter().filter(|it| it.is_over).map(|it| it.shot) {
                 self.amend(id, Outcome::Changed, |ball| ball.state.unlink_all(Relation::Aimed));
             }

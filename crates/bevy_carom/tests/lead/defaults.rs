@@ -417,9 +417,11 @@ fn bullet_that_leaves_a_portal_in_its_target_hits_it() {
 fn bullet_hits_the_missile_that_it_was_aimed_at_and_no_other() {
     for (bullet, hz) in BULLETS.into_iter().flat_map(|it| RATES.map(|hz| (it, hz))) {
         for missile in [Ball::new(3.0), Ball::new(3.0).sensor()] {
+            let limits = [Projectile::default(), Projectile::default().with_pierces(0)];
             let mut sim = Sim::new().hz(hz);
-            let [_, target] = [200.0, 400.0].map(|x| {
-                sim.spawn((missile, Projectile::default(), at(x, 0.0), BallVelocity(-Vec2::X)))
+            let [_, target] = [0, 1].map(|rank| {
+                let place = at([200.0, 400.0][rank], 0.0);
+                sim.spawn((missile, limits[rank], place, BallVelocity(-Vec2::X)))
             });
             let gun = Gun::new(300.0).with_bullet(bullet);
             assert_eq!(things_hit(sim.steps(1), gun, target), [target]);
@@ -478,11 +480,15 @@ fn shot_is_blocked_by_the_hitbox_that_will_spend_it_and_not_by_one_that_will_hav
 
 #[test]
 fn no_shot_is_at_a_brick_or_off_one_that_another_ball_breaks_first() {
-    for (is_bank, is_sooner) in [false, true].into_iter().flat_map(|it| [(it, false), (it, true)]) {
+    for [is_bank, is_sooner, yields] in (0..8).map(|rank| [1, 2, 4].map(|bit| rank & bit != 0)) {
         let mut sim = Sim::new();
         let brick = sim.spawn((Wall::rectangle(80.0, 10.0), Breakable::new(1), at(300.0, 105.0)));
         sim.ball(SMALL, (300.0, if is_sooner { 120.0 } else { 400.0 }), (0.0, -100.0));
         let mark = sim.ball(SMALL, (600.0, 0.0), (0.0, 0.0));
+        if yields {
+            let drive = WallDrive::default().with_velocity(Vec2::X).yielding();
+            sim.spawn((Wall::circle(9.0), drive, at(0.0, 3000.0)));
+        }
         let gun = Gun::new(600.0).with_least_banks(is_bank.into());
         let shot = hits_if_solved(&mut sim, gun, if is_bank { mark } else { brick });
         assert_eq!(shot.is_ok(), !is_sooner, "{is_bank}");
@@ -507,5 +513,30 @@ fn hitbox_on_a_falling_ball_is_hit_where_its_parabola_says_at_any_rate() {
         sim.spawn((Ball::new(1.0).with_gravity_scale(0.0), Projectile::default()));
         let hits = sim.seconds(0.5).take::<ProjectileHit>();
         assert_close(hits[0].time as f32, f32::sqrt(2.0 * 89.0 / 980.0), 1e-4);
+    }
+}
+
+#[test]
+fn ball_that_carries_a_hitbox_is_in_the_way_only_if_the_bullet_comes_to_it_first() {
+    let gun = Gun::new(400.0).with_projectile(Projectile::default().with_pierces(0));
+    for (x, radius, is_hit) in
+        [(40.0, 8.0, false), (-40.0, 8.0, true), (0.0, 12.0, true), (0.0, 8.0, false)]
+    {
+        let mut sim = Sim::new();
+        let parent = sim.ball(Ball::new(10.0).solid(), (200.0, 0.0), (10.0, 0.0));
+        let target = sim.spawn((Wall::circle(radius).hitbox(), at(x, 0.0), ChildOf(parent)));
+        assert_eq!(hits_if_solved(&mut sim, gun, target).is_ok(), is_hit, "{x} {radius}");
+    }
+}
+
+#[test]
+fn bullet_that_starts_in_the_brick_that_it_is_aimed_at_wears_it_once() {
+    for (bullet, barrel) in BULLETS.into_iter().flat_map(|it| [9.0, 11.0, 20.0].map(|by| (it, by)))
+    {
+        let mut sim = Sim::new();
+        let brick = sim.spawn((Wall::rectangle(30.0, 30.0), Breakable::new(3), at(25.0, 0.0)));
+        let gun = Gun::new(300.0).with_bullet(bullet).with_barrel(barrel);
+        assert_eq!(things_hit(sim.steps(1), gun, brick), [brick]);
+        assert_eq!(sim.get::<Breakable>(brick).hits, 2);
     }
 }

@@ -94,19 +94,31 @@ impl<'a> Bystanders<'a> {
                     && properties.kind == BallKind::Solid
                     && (shot.strikes_balls() || (shot.avoids[0] && !is_own())));
             let counts = meets && shot.counts_balls() && properties.is_target(state);
-            let is_target = || self.is_part(shot.target, *key) || self.is_part(*key, shot.target);
-            if !(blocks || counts) || state.ending.is_some() || is_target() {
+            if !(blocks || counts) || state.ending.is_some() || self.is_part(*key, shot.target) {
                 continue;
             }
+            // The ball that carries the target is the thing to hit, unless the target has a wall of its own.
+            let carries = self.is_part(shot.target, *key);
+            let Some(depth) = (if carries { depth_of(context, shot.target) } else { Some(0.0) })
+            else {
+                continue;
+            };
             let reach = f64::from(shot.bullet.radius) + f64::from(properties.radius);
             let Some(mut course) =
                 self.course_near((shot, context), ball, passed.grown(reach), flown)
             else {
                 continue;
             };
-            let legs = legs
-                .clone()
-                .map(|(leg, end)| (leg.path, [leg.start, end].map(|it| it + shot.delay)));
+            let mut last = flown;
+            if carries
+                && let Some(((leg, end), own)) =
+                    legs.clone().last().zip(course.at(shot.delay + flown))
+            {
+                let speed = leg.path.velocity_at(end - leg.start).distance(own.velocity);
+                last -= (depth + f64::from(shot.bullet.radius)) * (1.0 + ROUNDING.sqrt()) / speed;
+            }
+            let spans = legs.clone().map(|(leg, end)| (leg.path, [leg.start, end.min(last)]));
+            let legs = spans.map(|(path, span)| (path, span.map(|it| it + shot.delay)));
             let entries = entries(legs, &mut course, reach, blocks && !is_own());
             pierces = pierces.and_then(|left| left.checked_sub(if counts { entries } else { 0 }));
             if entries > 0 && (blocks || pierces.is_none()) {
@@ -178,6 +190,13 @@ impl<'a> Bystanders<'a> {
         let seen = path.relative_to(&Parabola::straight(shot.pivot, DVec2::ZERO));
         (0..count).any(meets_wall) || seen.entries(swept, duration).next().is_some()
     }
+}
+
+/// How near a wall's outline comes to its origin. A bullet has hit it by the time that it is this near.
+fn depth_of(context: &StepContext, wall: Key) -> Option<f64> {
+    let (wall, pieces) = context.walls.find_placed(wall)?;
+    let origin = wall.world_pose().translation;
+    pieces.map(|piece| piece.edge.closest_point(origin).distance(origin)).reduce(f64::min)
 }
 
 /// How often a bullet on these legs, each with its span of time, comes within `reach` of a course. One that

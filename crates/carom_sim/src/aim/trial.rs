@@ -347,9 +347,11 @@ impl<'a> Trials<'a> {
                 }
             }
         }
-        // It has come to the middle of its target with no hit, which a one-way wall allows.
+        // It has come to the middle of its target with no hit, as it does if that is one-way or has broken.
         if shot.banks.is_some() && is_one_way(&context, shot.target, shot.bullet.layers) {
             self.met_obstacle = true;
+            return None;
+        } else if shot.banks.is_some() && !self.stands(shot.target, aim.time) {
             return None;
         }
         solo?.legs()[..].clone_into(&mut self.legs);

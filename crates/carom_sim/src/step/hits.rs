@@ -10,9 +10,11 @@ use super::columns::{BallId, BallRef};
 use crate::Key;
 use crate::body::{BallKind, Relation};
 use crate::broad_phase::{Found, SwarmIndex};
+use crate::contact::WallView;
 use crate::context::StepContext;
 use crate::event::{Event, EventKind, Leg};
 use crate::geometry::{Bounds, Parabola, Piece};
+use crate::journal::Journal;
 use crate::tolerance::{LEFT, safe_radius, slop};
 use crate::walls::Wall;
 
@@ -26,6 +28,8 @@ const POINT_REACH: f64 = 4.0;
 pub(super) struct Hits {
     /// Each hit of the last step, with the order of its target, and its shot.
     pub found: Vec<((u64, BallId), Event)>,
+    /// Those of them on walls that can break, each with its damage.
+    dents: Vec<(Event, u32)>,
     /// Sorted by target.
     pub aimed: Vec<Aimed>,
     /// When each ball that left play in that step did so.
@@ -151,6 +155,19 @@ impl Hits {
         }
     }
 
+    /// Takes the hits that were found off the walls that can break.
+    pub fn wear_walls(&mut self, journal: &mut Journal, context: &StepContext) {
+        for (hit, damage) in self.dents.drain(..) {
+            let Some((wall, _)) = context.walls.find(hit.other) else { continue };
+            let was_broken = WallView::new(context, &journal.damage).is_broken(wall);
+            let taken = journal.damage.entry(hit.other).or_insert(0);
+            *taken = taken.saturating_add(damage);
+            if !was_broken && WallView::new(context, &journal.damage).is_broken(wall) {
+                journal.events.push(Event { kind: EventKind::Broke, sequence: u32::MAX, ..hit });
+            }
+        }
+    }
+
     fn list_shots(&mut self, balls: &Balls, dt: f64) {
         let Self { aimed, ends, shots, ranks, index, .. } = self;
         shots.clear();
@@ -195,7 +212,7 @@ impl Hits {
 
     /// Adds the hits on those that are walls, and notes which shots have no more need of a target.
     fn find_on_own_targets(&mut self, balls: &Balls, context: &StepContext) {
-        let Self { found, aimed, ends, made, .. } = self;
+        let Self { found, dents, aimed, ends, made, .. } = self;
         let all = balls.journal().events.iter().chain(found.iter().map(|it| &it.1));
         made.clear();
         made.extend(
@@ -213,6 +230,10 @@ impl Hits {
                 let entry = way.appearance_in(context, (wall, pieces)).filter(|_| meets);
                 let hit = entry.map(|it| way.hit(*target, it, wall.lets_balls_through()));
                 found.extend(hit.map(|hit| ((wall.properties.order, *shot), hit)));
+                let damage = way.ball.state().limits.as_ref().map(|limits| limits.damage);
+                let can_break =
+                    wall.properties.hits_left.is_some() && wall.properties.sensor.is_none();
+                dents.extend(hit.zip(damage).filter(|_| can_break && !wall.is_hitbox()));
                 *is_over = hit.is_some();
             }
         }

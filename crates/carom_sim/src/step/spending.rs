@@ -76,7 +76,11 @@ fn take_back(
     journal.events.retain(|event| {
         let pair = [event.ball.min(event.other), event.ball.max(event.other)];
         let is_spent = |key: &Key| tallies.get(key).is_some_and(|tally| tally.last.is_some());
-        if !pair.iter().any(is_spent) {
+        // Two shots that meet each hit the other, whichever is spent by that.
+        let last = tallies.get(&event.other).and_then(|tally| tally.last);
+        let is_answer = matches!(event.kind, EventKind::Hit { .. })
+            && last.is_some_and(|last| last.other == event.ball && last.time == event.time);
+        if !(is_spent(&event.ball) || (is_spent(&event.other) && !is_answer)) {
             if let Some(tally) = tallies.get_mut(&event.ball).filter(|_| event.kind == PIERCE) {
                 tally.left -= 1;
                 tally.last = (tally.left < 0).then_some(*event);
