@@ -1,12 +1,12 @@
 //! A gun that follows its entity.
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 
-use super::gun::Gun;
-use super::shortcut::PlainGun;
+use super::gun::{Gun, GunPace};
 use super::solution::LeadSolution;
 
 /// Aims a gun, at this entity's place, at a target. The answer is in [`LeadSolution`] each step.
@@ -35,5 +35,32 @@ impl TargetLead {
     /// A gun with no target yet.
     pub fn unaimed(gun: impl Into<Gun>) -> Self {
         Self { target: None, gun: gun.into() }
+    }
+}
+
+/// All that matters of a [`TargetLead`] with no option, so that a step need not read the whole gun.
+#[derive(Component, Clone, Copy, Default)]
+pub(super) struct PlainGun {
+    /// `None` too if the gun is not plain.
+    pub target: Option<Entity>,
+    pub speed: f32,
+    pub heeds_walls: bool,
+    /// When the gun last changed, as of this copy. No system sees a change to a gun that is disabled.
+    copied: Option<Tick>,
+}
+
+impl PlainGun {
+    #[inline(always)]
+    pub fn follow(&mut self, aim: &Ref<TargetLead>) {
+        if self.copied != Some(aim.last_changed()) {
+            *self = Self { copied: Some(aim.last_changed()), ..Self::of(aim) };
+        }
+    }
+
+    fn of(&TargetLead { target, gun }: &TargetLead) -> Self {
+        let GunPace::Speed(speed) = gun.pace else { return Self::default() };
+        let heeds_walls = gun.banks.is_some();
+        let plain = Gun { banks: heeds_walls.then_some(0), ..Gun::new(speed) };
+        Self { target: target.filter(|_| gun == plain), speed, heeds_walls, copied: None }
     }
 }

@@ -1,7 +1,6 @@
 //! A plain gun at a target on a straight line, with nothing read that does not matter. It gives the
 //! bits that the long way does, and leaves everything else, faults included, to the long way.
 
-use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{Vec2, Vec4};
@@ -11,8 +10,7 @@ use carom_sim::aim::{is_line_clear, straight_shot};
 use carom_sim::body::{BallKind, SpeedRule};
 use carom_sim::tolerance::LIMIT;
 
-use super::aim::TargetLead;
-use super::gun::{Gun, GunPace};
+use super::aim::PlainGun;
 use super::lead::Range;
 use super::motion::TargetMotion;
 use super::mount::MountItem;
@@ -35,33 +33,6 @@ type Flight = (
     &'static Transform,
     Option<&'static BounceMaterial>,
 );
-
-/// All that matters of a [`TargetLead`] with no option, so that a step need not read the whole gun.
-#[derive(Component, Clone, Copy, Default)]
-pub(super) struct PlainGun {
-    /// `None` too if the gun is not plain.
-    target: Option<Entity>,
-    speed: f32,
-    heeds_walls: bool,
-    /// When the gun last changed, as of this copy. No system sees a change to a gun that is disabled.
-    copied: Option<Tick>,
-}
-
-impl PlainGun {
-    #[inline(always)]
-    pub fn follow(&mut self, aim: &Ref<TargetLead>) {
-        if self.copied != Some(aim.last_changed()) {
-            *self = Self { copied: Some(aim.last_changed()), ..Self::of(aim) };
-        }
-    }
-
-    fn of(&TargetLead { target, gun }: &TargetLead) -> Self {
-        let GunPace::Speed(speed) = gun.pace else { return Self::default() };
-        let heeds_walls = gun.banks.is_some();
-        let plain = Gun { banks: heeds_walls.then_some(0), ..Gun::new(speed) };
-        Self { target: target.filter(|_| gun == plain), speed, heeds_walls, copied: None }
-    }
-}
 
 #[derive(SystemParam)]
 pub(super) struct Shortcut<'w, 's> {

@@ -9,12 +9,12 @@ use bevy_math::Vec2;
 use carom_sim::aim::{Recording, Shot};
 use carom_sim::tolerance::ROUNDING;
 
-use super::aim::TargetLead;
+use super::aim::{PlainGun, TargetLead};
 use super::gun::ShotArc;
 use super::lead::{Lead, LeadSources, Range};
 use super::motion::WatchedMotion;
 use super::mount::{Mount, MountItem};
-use super::shortcut::{PlainGun, Shortcut};
+use super::shortcut::Shortcut;
 use super::solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
 use super::turret::Turret;
 use crate::common::faults::Part;
