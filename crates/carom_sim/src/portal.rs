@@ -2,12 +2,13 @@
 
 use bevy_math::{DVec2, Rect};
 
-use crate::body::{BallKind, Body, Relation, within_limit};
+use crate::body::{BallKind, Body, Relation, Walk, within_limit};
 use crate::contact::{Role, WallContact, WallView, restitution_threshold};
 use crate::context::StepContext;
 use crate::event::EventKind;
 use crate::geometry::{Bounds, Limit, Piece};
 use crate::journal::Journal;
+use crate::motion::walk;
 use crate::tolerance::{CENTRE_SLOPS, REST_TIME, ROUNDING_DIP};
 use crate::walls::Wall;
 
@@ -15,11 +16,20 @@ use crate::walls::Wall;
 const LINGERING: f64 = 400.0;
 
 /// Whether the forces on a ball press it into both ends of a portal, and it is too slow to bounce. It
-/// would pass to and fro without end, so it lies on the portal as on a smooth wall.
+/// would pass to and fro without end, so it lies on the portal as on a smooth wall. So does a walker that
+/// is steered into both ends.
 pub fn holds(context: &StepContext, body: &Body, ends: [&Wall; 2], contact: &WallContact) -> bool {
-    contact.press > 0.0
-        && contact.closing(body.flight.path.velocity) <= contact.threshold
-        && carry(context, body.flight.time, ends, contact.normal).dot(body.forces().0) > 0.0
+    let (time, velocity) = (body.flight.time, body.flight.path.velocity);
+    let carried = |vector: DVec2| carry(context, time, ends, vector);
+    let is_steered_back = |walk: &Walk| {
+        let wanted = walk.unhindered(velocity);
+        contact.closing(wanted) > 0.0
+            && walk.unhindered(carried(wanted)).dot(carried(contact.normal)) > 0.0
+    };
+    (contact.press > 0.0
+        && contact.closing(velocity) <= contact.threshold
+        && carried(contact.normal).dot(body.forces().0) > 0.0)
+        || (walk::steers(body) && body.state.walk.as_deref().is_some_and(is_steered_back))
 }
 
 /// The limits on a shift of up to `reach` that keep a ball's centre on its side of each portal. A shift
