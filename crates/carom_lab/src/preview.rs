@@ -25,7 +25,7 @@ fn play(mut snapshot: Snapshot, lab: &Lab, scenario: &Scenario) -> Result<Vec<Ve
         for (spec, &ball) in scenario.balls.iter().zip(&lab.balls) {
             let seen = snapshot.ball(ball)?;
             if let Some(velocity) = spec.steer(seen.position).filter(|_| seen.is_in_play) {
-                snapshot.set_velocity(ball, velocity)?;
+                snapshot.steer(ball, velocity)?;
             }
         }
         snapshot.run_for(dt as f32)?;

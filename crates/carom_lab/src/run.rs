@@ -69,10 +69,9 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
 fn steer(lab: &mut Lab, scenario: &Scenario) {
     for (spec, &ball) in scenario.balls.iter().zip(&lab.balls) {
         let mut ball = lab.app.world_mut().entity_mut(ball);
-        if let Some(velocity) =
-            ball.get::<BallPosition>().and_then(|position| spec.steer(position.0))
-        {
-            ball.insert(BallWalker::new(velocity));
+        let wanted = ball.get::<BallPosition>().and_then(|position| spec.steer(position.0));
+        if let (Some(wanted), Some(mut walker)) = (wanted, ball.get_mut::<BallWalker>()) {
+            walker.velocity = wanted;
         }
     }
 }

@@ -224,6 +224,7 @@ impl BallSpec {
         (shot.bounces, shot.pierces) = (self.bounces.map(|it| it.0), self.pierces.map(|it| it.0));
         shot.lifetime = self.life.map(|life| life.0.into());
         entity.insert_if(shot, shot != Projectile::default().kept());
+        entity.insert_if(BallWalker::default(), self.seeks.is_some());
         if let Some(spin) = self.spin {
             let degrees = match spin {
                 SpinSpec::Plane(z) => [0.0, 0.0, z.0],

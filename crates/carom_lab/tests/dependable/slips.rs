@@ -34,6 +34,23 @@ fn wall_with_no_shape_and_solid_room_are_named() {
 }
 
 #[test]
+fn ball_that_is_steered_by_its_velocity_is_named() {
+    assert_one_warning(Sim::new(), "BallWalker", |sim| {
+        sim.spawn((Wall::rectangle(10.0, 900.0), at(11.0, 0.0)));
+        let balls = [-200.0, 0.0, 200.0].map(|y| sim.ball(Ball::new(5.0), (0.0, y), (0.0, 0.0)));
+        sim.entity(balls[0]).insert(BallWalker::new(Vec2::new(100.0, 0.0)));
+        for _ in 0..30 {
+            // Neither a walker nor a ball that is written into nothing is named.
+            for (ball, speed) in balls.into_iter().zip([100.0, 100.0, -100.0]) {
+                sim.entity(ball).insert(BallVelocity(Vec2::new(speed, 0.0)));
+            }
+            sim.steps(1);
+        }
+        balls[1]
+    });
+}
+
+#[test]
 fn response_on_what_ignores_it_is_named() {
     let (wall, hook) = (Wall::circle(9.0), BounceHook::new(|_| Reaction::Usual));
     assert_one_warning(Sim::new(), "hitbox", |sim| {
