@@ -8,6 +8,7 @@ pub(crate) mod drive;
 pub(crate) mod events;
 pub(crate) mod faults;
 pub(crate) mod ground;
+pub(crate) mod mechanism;
 pub(crate) mod order;
 pub(crate) mod pool;
 pub(crate) mod portal;
@@ -20,6 +21,7 @@ pub(crate) mod settings;
 pub(crate) mod smooth;
 pub(crate) mod spin;
 pub(crate) mod surface;
+pub(crate) mod tether;
 pub(crate) mod threads;
 pub(crate) mod trail;
 pub(crate) mod walker;
@@ -76,6 +78,8 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<portal::Portal>()
         .register_type::<portal::ScreenWrap>()
         .register_type::<attractor::Attractor>()
+        .register_type::<mechanism::Mechanism>()
+        .register_type::<tether::Tether>()
         .register_type::<projectile::Projectile>()
         .register_type::<response::WallSensor>();
 }

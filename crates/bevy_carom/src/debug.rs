@@ -10,7 +10,7 @@ use bevy_reflect::prelude::*;
 use bevy_time::Time;
 use bevy_transform::components::GlobalTransform;
 use carom_sim::geometry::Edge;
-use carom_sim::walls::Effect;
+use carom_sim::walls::{Effect, End};
 
 use crate::box_raycast::{BoxRayHits, CastFilter, WallQuery};
 use crate::common::ball::{Ball, BallPosition};
@@ -52,6 +52,7 @@ impl Plugin for CaromDebugPlugin {
                     draw_fields,
                     draw_balls,
                     draw_walkers,
+                    draw_joints,
                     draw_impacts,
                     draw_rays,
                     draw_aim,
@@ -71,8 +72,8 @@ impl Plugin for CaromDebugPlugin {
 pub struct CaromDebug {
     /// Anything at all.
     pub enabled: bool,
-    /// The outlines of walls, sensors, zones, attractors and balls, a spoke on each ball that can spin, and an
-    /// arrow on each walker.
+    /// The outlines of walls, sensors, zones, attractors and balls, a spoke on each ball that can spin, an
+    /// arrow on each walker, and pivots, tracks and tethers.
     pub outlines: bool,
     /// A normal on each side of a wall that blocks.
     pub normals: bool,
@@ -155,6 +156,38 @@ fn draw_fields(
         if let Some((exit, ..)) = portal.and_then(|portal| walls.get(portal.exit).ok()) {
             let way = (exit.translation().truncate() - at).normalize_or_zero();
             gizmos.arrow_2d(at, at + way * 2.0 * debug.mark_size, css::VIOLET);
+        }
+    }
+}
+
+/// Each hinge's pivot, each slider's track, and each tether, which is grey while it is slack.
+fn draw_joints(
+    mut gizmos: Gizmos,
+    debug: Res<CaromDebug>,
+    index: Res<WallIndex>,
+    balls: Query<&BallPosition>,
+) {
+    let (set, size) = (index.walls().moving, debug.mark_size);
+    for mechanism in set.mechanisms().iter().filter(|_| debug.outlines) {
+        let pivot = mechanism.site.pivot.as_vec2();
+        gizmos.circle_2d(pivot, 0.4 * size, css::ORANGE);
+        if let Some(axis) = mechanism.site.axis {
+            let far = 4.0 * mechanism.site.size;
+            let [from, to] = mechanism
+                .law
+                .stops
+                .map(|stop| pivot + (axis * (stop - mechanism.travel).clamp(-far, far)).as_vec2());
+            gizmos.line_2d(from, to, css::ORANGE);
+        }
+    }
+    let place = |ball: u64| balls.get(Entity::from_bits(ball)).ok().map(|it| it.0);
+    for tether in set.tethers().iter().filter(|_| debug.outlines) {
+        let end = match tether.end {
+            End::Ball(ball) => place(ball),
+            End::Point { place, .. } => Some(place.as_vec2()),
+        };
+        if let Some((from, to)) = place(tether.ball).zip(end) {
+            gizmos.line_2d(from, to, if tether.tension == 0.0 { css::GRAY } else { css::ORANGE });
         }
     }
 }

@@ -21,6 +21,7 @@ use crate::common::ball_state::BallState;
 use crate::common::beam::BeamResponse;
 use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
 use crate::common::ground::Ground;
+use crate::common::mechanism::Mechanism;
 use crate::common::order::SpawnOrder;
 use crate::common::portal::{Portal, ScreenWrap};
 use crate::common::projectile::Projectile;
@@ -29,6 +30,7 @@ use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact
 use crate::common::settings::{BounceSettings, StepLength};
 use crate::common::spin::BallSpin;
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents};
+use crate::common::tether::Tether;
 use crate::common::trail::PoseTrail;
 use crate::common::walker::{BallWalker, WalkerContacts};
 use crate::common::waypoints::Waypoints;
@@ -55,12 +57,14 @@ impl Plugin for CaromGgrsPlugin {
         macro_rules! each {
             ($do:ident: $($kind:ty),*) => {$($do::<$kind>(app);)*};
         }
+        each!(mark: Mechanism, Tether);
         each!(mark: Ball, Attractor, Breakable, MovingWall, Ground, Waypoints, TargetLead, Targetable, BoxRay);
         each!(keep_resource: BounceSettings, StepLength);
         each!(keep: Transform, Ball, BallPosition, BallVelocity, BallSpin, BallState, StuckTo, Captured, Projectile);
         each!(keep: PoseTrail, BallPush, Ground, BounceMaterial, BounceLayers, TouchEvents, Belt, CushionHeight, WallSensor);
         each!(keep: MovingWall, WallDrive, FlipperCoil, Waypoints, BounceResponse, Breakable, LeastImpact, BounceHook);
-        each!(keep: BallWalker, WalkerContacts);
+        each!(keep: BallWalker, WalkerContacts, Mechanism, Tether);
+        each!(map: Tether);
         each!(keep: Zone, ZoneHook, Portal, ScreenWrap, Attractor, BoxRay, BoxRayHits, BeamResponse);
         each!(keep: TargetLead, LeadSolution, Turret, TargetPicker, Targetable, TargetMotion, WatchedMotion, Copied);
         each!(map: BallState, WalkerContacts, StuckTo, Captured, Portal, BoxRay, BoxRayHits, TargetLead, LeadSolution);

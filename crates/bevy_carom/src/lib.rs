@@ -78,7 +78,7 @@ pub mod prelude {
     pub use carom_sim::fault::Fault;
     pub use carom_sim::reaction::Reaction;
     pub use carom_sim::shape::{Contour, WallShape, WallSides};
-    pub use carom_sim::walls::Boost;
+    pub use carom_sim::walls::{Boost, TetherKind};
 
     pub use crate::box_raycast::{
         BeamPath, BoxRay, BoxRayHits, BoxRaycastPlugin, Cast, CastFilter, CastMode, FieldOfView,
@@ -91,11 +91,12 @@ pub mod prelude {
     pub use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
     pub use crate::common::events::{
         BallCaptured, BallCrushed, BallSpent, BallSqueezed, BallStalled, BallTeleported, Bounced,
-        ProjectileHit, SensorEntered, SensorExited, SnapshotEvent, TouchBegan, TouchEnded,
-        WallBroken,
+        HingeTurned, ProjectileHit, SensorEntered, SensorExited, SnapshotEvent, StopReached,
+        TouchBegan, TouchEnded, WallBroken,
     };
     pub use crate::common::faults::InputRejected;
     pub use crate::common::ground::Ground;
+    pub use crate::common::mechanism::Mechanism;
     pub use crate::common::order::SpawnOrder;
     pub use crate::common::pool::PoolTable;
     pub use crate::common::portal::{Portal, ScreenWrap};
@@ -111,6 +112,7 @@ pub mod prelude {
     pub use crate::common::surface::{
         Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents,
     };
+    pub use crate::common::tether::{Tether, TetherEnd};
     pub use crate::common::walker::{BallWalker, WalkerContact, WalkerContacts};
     pub use crate::common::wall::{Wall, WindingRule};
     pub use crate::common::waypoints::Waypoints;

@@ -2,6 +2,7 @@
 //! `docs/scenarios.md` gives the format.
 
 pub mod busy;
+mod joints;
 pub mod long_game;
 #[cfg(doctest)]
 mod manual;

@@ -14,6 +14,7 @@ pub fn pair(vector: Vec2) -> Pair {
 #[derive(Debug, Default, Serialize)]
 pub struct Outcome {
     pub(crate) balls: Vec<BallOutcome>,
+    pub(crate) walls: Vec<WallOutcome>,
     pub(crate) energy: f64,
     pub(crate) overlap: f64,
     pub(crate) impact_count: u64,
@@ -35,6 +36,12 @@ pub struct BallOutcome {
     pub gone: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previewed: Option<Pair>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WallOutcome {
+    pub travel: f64,
+    pub speed: f64,
 }
 
 #[derive(Debug, Serialize)]

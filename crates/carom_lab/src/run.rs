@@ -9,7 +9,7 @@ use bevy_time::{Fixed, Time};
 use crate::outcome::{BallOutcome, Crossing, ImpactOutcome, Outcome, pair};
 use crate::scenario::Scenario;
 use crate::world::Lab;
-use crate::{BadScenario, preview, questions};
+use crate::{BadScenario, joints, preview, questions};
 
 const LISTED_IMPACTS: usize = 1000;
 
@@ -60,6 +60,7 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
         }
     }
     note_balls(&mut lab, scenario, &mut outcome);
+    joints::note_walls(lab.app.world(), &lab.walls, &mut outcome);
     for (ball, at) in outcome.balls.iter_mut().zip(previewed) {
         ball.previewed = Some(pair(at));
     }

@@ -20,6 +20,7 @@ pub struct Scenario {
     pub walls: Vec<WallSpec>,
     pub balls: Vec<BallSpec>,
     pub attractors: Vec<AttractorSpec>,
+    pub tethers: Vec<TetherSpec>,
     pub rays: Vec<RaySpec>,
     pub shots: Vec<ShotSpec>,
 }
@@ -53,6 +54,33 @@ pub struct WallSpec {
     pub zone: Option<ZoneSpec>,
     pub layer: Option<Layer>,
     pub portal: Option<Count>,
+    pub hinge: Option<MechanismSpec>,
+    pub slider: Option<MechanismSpec>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MechanismSpec {
+    pub inertia: Option<Positive>,
+    pub mass: Option<Positive>,
+    pub axis: Option<Point>,
+    pub speed: Real,
+    pub stops: Option<[Real; 2]>,
+    pub spring: NonNegative,
+    pub rest: Real,
+    pub damping: NonNegative,
+    pub drag: NonNegative,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TetherSpec {
+    pub ball: Count,
+    pub length: Positive,
+    pub to: Option<Point>,
+    pub other_ball: Option<Count>,
+    #[serde(default)]
+    pub rod: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -10,9 +10,9 @@ use bevy_math::{DQuat, DVec2, Vec2};
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::components::Transform;
 
-use crate::BadScenario;
 use crate::numbers::Point;
 use crate::scenario::{BallSpec, DriveSpec, Layer, Scenario, SpinSpec, WallSpec};
+use crate::{BadScenario, joints};
 
 /// Near enough to none. A scenario's attractor is a point, and Carom's must be finite there.
 const CORE: f32 = 1.0e-3;
@@ -56,7 +56,10 @@ impl Lab {
             })
             .collect();
         let balls: Vec<Entity> = scenario.balls.iter().map(|spec| spec.spawn(world)).collect();
-        let indexes = [&walls, &balls, &attractors]
+        let tie = |(index, spec)| Ok(world.spawn(joints::tether(index, spec, &balls)?).id());
+        let tethers =
+            scenario.tethers.iter().enumerate().map(tie).collect::<Result<Vec<_>, _>>()?;
+        let indexes = [&walls, &balls, &attractors, &tethers]
             .into_iter()
             .flat_map(|list| list.iter().copied().zip(0..))
             .collect();
@@ -82,6 +85,9 @@ impl Lab {
             (true, Fault::Zero("scale")) => format!("walls[{index}].scale"),
             (true, Fault::OutOfRange("cushion height")) => format!("walls[{index}].height"),
             (true, Fault::Loops) => format!("walls[{index}].portal"),
+            (false, _) if self.app.world().get::<Tether>(rejected.entity).is_some() => {
+                format!("tethers[{index}]")
+            }
             (false, _) if self.balls.get(index) != Some(&rejected.entity) => {
                 format!("attractors[{index}]")
             }
@@ -118,6 +124,9 @@ fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity
         let drive = drive.drive(spec.angle.0).filter(|_| !spec.moves());
         entity
             .insert(drive.ok_or_else(|| BadScenario::new(format!("walls[{index}].drive"), cause))?);
+    }
+    if let Some(mechanism) = joints::mechanism(index, spec)? {
+        entity.insert(mechanism);
     }
     if let Some(spec) = &spec.zone {
         let mut zone = Zone::default().with_acceleration(spec.acceleration.vec2());

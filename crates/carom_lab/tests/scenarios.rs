@@ -48,6 +48,18 @@ fn holds(test: &Value, found: &Value) -> bool {
 }
 
 fn all_hold(folder: &str) {
+    all_hold_at(folder, 1.0);
+}
+
+#[test]
+fn mechanisms_and_tethers_hold_at_other_tick_rates() {
+    for rate in [1.0 / 32.0, 0.25, 3.75] {
+        ["mechanisms", "tethers"].into_iter().for_each(|folder| all_hold_at(folder, rate));
+    }
+}
+
+/// At this many times each file's own tick rate.
+fn all_hold_at(folder: &str, rate: f64) {
     let (mut count, mut wrong) = (0, Vec::new());
     for entry in
         fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios").join(folder)).unwrap()
@@ -57,6 +69,9 @@ fn all_hold(folder: &str) {
         let mut scenario = serde_json::from_str::<Value>(&text).unwrap();
         // The preview is the flight in every scenario, and not only in those that ask.
         scenario["preview"] = true.into();
+        for key in ["hz", "steps"].into_iter().filter(|_| rate != 1.0) {
+            scenario[key] = (scenario[key].as_f64().unwrap() * rate).into();
+        }
         let outcome = outcome(&scenario.to_string());
         for ball in select(&outcome, &["balls", "*"]) {
             if ball["previewed"] != ball["at"] {
@@ -75,7 +90,7 @@ fn all_hold(folder: &str) {
             count += 1;
         }
     }
-    assert!(count > 0 && wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(count > 0 && wrong.is_empty(), "at {rate}: {}", wrong.join("\n"));
 }
 
 macro_rules! folders {
@@ -104,6 +119,8 @@ folders! {
     spin_scenarios_hold: "spin",
     cloth_scenarios_hold: "cloth",
     together_scenarios_hold: "together",
+    mechanism_scenarios_hold: "mechanisms",
+    tether_scenarios_hold: "tethers",
 }
 
 #[test]
@@ -126,6 +143,14 @@ fn bad_file_is_refused_by_the_name_of_its_field() {
         (r#"{"walls": [{"circle": 1, "scale": [0, 1]}]}"#, "walls[0].scale"),
         (r#"{"walls": [{"polygon": [[0, 0], [1, 1], [1, 0], [0, 1]]}]}"#, "walls[0].polygon"),
         (r#"{"shots": [{"from": [0, 0], "speed": 1, "target": 0}]}"#, "shots[0].target"),
+        (r#"{"walls": [{"circle": 1, "hinge": {}}]}"#, "walls[0].hinge"),
+        (r#"{"walls": [{"circle": 1, "hinge": {"inertia": 1, "stops": [2, 1]}}]}"#, "walls[0]"),
+        (r#"{"walls": [{"circle": 1, "slider": {"mass": 1, "axis": [0, 0]}}]}"#, "walls[0]"),
+        (r#"{"tethers": [{"ball": 0, "length": 1, "to": [0, 0]}]}"#, "tethers[0].ball"),
+        (
+            r#"{"balls": [{"at": [0, 0]}], "tethers": [{"ball": 0, "length": 1, "other_ball": 0}]}"#,
+            "tethers[0]",
+        ),
         ("[]", "object"),
         ("{} {}", "trailing"),
         (r#"{"hz": 1,}"#, "the file: trailing comma"),

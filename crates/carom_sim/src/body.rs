@@ -26,8 +26,8 @@ use bevy_math::{DVec2, DVec3, Vec2, Vec3};
 use crate::Key;
 use crate::geometry::{Bounds, Parabola};
 use crate::tolerance::{
-    CHATTER_LEGS, CONTACT_SUBSTEPS, LEAST_CONTACT_SPEED, MOST_CONTACT_SPEED, REST_TIME,
-    safe_radius, slop,
+    CHATTER_LEGS, CONTACT_SUBSTEPS, LEAST_CONTACT_SPEED, LINKED_GAP, MOST_CONTACT_SPEED, PARTED,
+    REST_TIME, safe_radius, slop,
 };
 
 /// A ball between steps.
@@ -149,15 +149,16 @@ impl Body {
         } else {
             self.properties.speed.apply(velocity)
         };
-        if !self.state.in_island {
+        if !self.state.in_island && !self.scratch.is_linked {
             self.state.unlink_all(Relation::Load);
         }
         if !self.scratch.is_sunk {
             self.state.unlink_all(Relation::Sunk);
         }
         self.state.at_rest = self.scratch.at_rest;
-        self.is_calm =
-            self.scratch.at_rest && !self.scratch.was_corrected && self.state.anchor.is_none();
+        self.is_calm = self.scratch.at_rest
+            && !(self.scratch.was_corrected | self.scratch.is_linked)
+            && self.state.anchor.is_none();
         let (position, remainder) = rounded(position);
         self.was_at = core::mem::replace(&mut self.state.position, position);
         self.state.remainder = Some(remainder);
@@ -337,6 +338,18 @@ impl Body {
         self.properties.immovable || self.state.anchor.is_some()
     }
 
+    /// Whether forces move it, and it is not stuck, out of play or stalled.
+    #[inline]
+    pub fn flies(&self) -> bool {
+        self.state.anchor.is_none() && !(self.scratch.is_out | self.scratch.stalled)
+    }
+
+    /// The gap within which a linkage keeps its contacts.
+    #[inline]
+    pub fn linked_gap(&self) -> f64 {
+        LINKED_GAP * self.flight.radius + PARTED * self.flight.slop
+    }
+
     /// Against other balls.
     #[inline]
     pub fn inverse_mass(&self) -> f64 {
@@ -347,6 +360,16 @@ impl Body {
     pub fn meets_balls(&self) -> bool {
         self.properties.kind != BallKind::Ghost
             && !(self.scratch.stalled | self.scratch.withdrawn | self.scratch.is_out)
+    }
+
+    /// Looks at it as its leg will have it at some time, and leaves it where it is.
+    #[inline]
+    pub fn as_at<T>(&mut self, time: f64, look: impl FnOnce(&Self) -> T) -> T {
+        let (path, began) = (self.flight.path, self.flight.time);
+        (self.flight.path, self.flight.time) = (self.flight.path_from(time), time);
+        let seen = look(self);
+        (self.flight.path, self.flight.time) = (path, began);
+        seen
     }
 
     /// All that its present leg covers in a span of time.

@@ -15,6 +15,6 @@ pub use constraint::{Constraint, NOBODY};
 pub use find::{BlockingWalls, find_walls, share_pressure};
 pub use mask::is_masked;
 pub use material::{Material, friction_impulse, restitution_threshold};
-pub use sweep::{seen_from, sweep_walls};
+pub use sweep::{seen_from, sweep_surfaces, sweep_walls};
 pub use view::{Role, WallView, sensed_radius};
 pub use wall::WallContact;

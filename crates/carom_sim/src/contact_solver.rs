@@ -4,7 +4,8 @@
 //! speeds, it finds impulses λ with v = v* + M⁻¹ Jᵀ λ and 0 ≤ λ ⊥ J v − b ≥ 0, and friction impulses
 //! that end each slip or reach μ λ. A ball that can spin has the speed of its rim as a third part of
 //! v, with a mass of k m, and a wall's rolling resistance holds that with up to c λ. Drag, a
-//! cloth, a speed rule and the edges of zones are rows too: see [`medium`].
+//! cloth, a speed rule and the edges of zones are rows too: see [`medium`]. So is a contact with a
+//! mechanism: see [`lever`].
 //!
 //! An iteration is a sweep of projected Gauss-Seidel. The change δ that a sweep makes is a gradient
 //! step, so it is extrapolated as conjugate gradients are: λ += β p and p = β p + δ, with
@@ -12,13 +13,17 @@
 //! nonlinear conjugate gradient method for interactive contact force problems", 2010). That takes the
 //! square root of the sweeps that depth and unequal masses would cost.
 
+mod chain;
 mod colouring;
 mod direct;
+mod lever;
 mod medium;
 mod skyline;
 
+pub use chain::ChainSolver;
 pub use colouring::Colouring;
 pub use direct::DirectSolver;
+pub use lever::LeverRow;
 pub use medium::{EdgeRow, FloorRow, Friction, SpeedRow};
 
 use core::ops::{Add, Mul, Sub};
@@ -178,6 +183,7 @@ struct TangentPart {
 #[derive(Debug, Default)]
 pub struct ContactSolver {
     pub rows: Vec<Row>,
+    pub levers: Vec<LeverRow>,
     /// These three are in the order of their places.
     pub floors: Vec<FloorRow>,
     pub edges: Vec<EdgeRow>,
@@ -199,6 +205,7 @@ pub struct ContactSolver {
 impl ContactSolver {
     pub fn clear(&mut self) {
         self.rows.clear();
+        self.levers.clear();
         self.floors.clear();
         self.edges.clear();
         self.speeds.clear();
@@ -302,6 +309,7 @@ impl ContactSolver {
     }
 
     fn restart_medium(&mut self, share: f64) {
+        self.levers.iter_mut().for_each(|it| it.restart(&mut self.masses, &mut self.rotors));
         for rule in &mut self.speeds {
             rule.restart(share);
             self.masses[rule.place as usize].velocity += rule.added();
@@ -439,6 +447,9 @@ impl ContactSolver {
             let Mass { velocity, inverse } = &mut masses[rule.place as usize];
             let change = rule.sweep(velocity, beta);
             note(change / *inverse, change);
+        }
+        for lever in &mut self.levers {
+            lever.sweep((masses, rotors), beta, &mut note);
         }
         for part in &mut self.normals {
             let least = part.least_impulse;

@@ -8,7 +8,7 @@ use bevy_platform::collections::HashMap;
 
 use crate::Key;
 use crate::tolerance::{MOST_SUBSTEPS, SUBSTEP_TIME};
-use crate::walls::{Frame, Wall, WallSet, Walls};
+use crate::walls::{Frame, Wall, WallSet, Walls, Way};
 
 /// The hits that each breakable wall has taken.
 pub type Damage = HashMap<Key, u32>;
@@ -28,6 +28,8 @@ pub struct StepContext<'a> {
     pub start: Duration,
     /// For a shot: how the walls will move, if any does by itself.
     pub ahead: Option<&'a dyn Foresight>,
+    /// Those of the mechanisms, which the step adds. With none, they stand.
+    pub ways: &'a [Way],
 }
 
 /// The steps to come, as far as they move walls.
@@ -46,7 +48,8 @@ pub trait Foresight: Sync {
 impl<'a> StepContext<'a> {
     #[inline]
     pub fn new(walls: Walls<'a>, dt: f64, budget: u32) -> Self {
-        Self { walls, damage: None, dt, budget, frozen: false, start: Duration::ZERO, ahead: None }
+        let (start, ways) = (Duration::ZERO, &[]);
+        Self { walls, damage: None, dt, budget, frozen: false, start, ahead: None, ways }
     }
 
     /// The clock at the start of the step after this many.
@@ -78,6 +81,18 @@ impl<'a> StepContext<'a> {
 
     #[inline]
     pub(crate) fn frame(&self, wall: &Wall, time: f64) -> Frame {
-        wall.frame((!self.frozen).then_some(time))
+        match self.mechanism_of(wall) {
+            None => wall.frame((!self.frozen).then_some(time)),
+            Some(place) => {
+                let mechanism = &self.walls.moving.mechanisms[place as usize];
+                self.ways[place as usize].carry(mechanism, wall.frame(None), time)
+            }
+        }
+    }
+
+    /// The mechanism by which balls can move a wall in this step.
+    #[inline]
+    pub(crate) fn mechanism_of(&self, wall: &Wall) -> Option<u32> {
+        if self.ways.is_empty() { None } else { wall.mechanism() }
     }
 }

@@ -10,7 +10,9 @@ mod pointer;
 mod route;
 mod track;
 
-pub use driver::{Driver, Drivers, Movements, Mover, carrying_way, movement_of, sweep, sweep_well};
+pub use driver::{
+    Driver, Drivers, Movements, Mover, carrying_way, movement_of, sweep, sweep_point, sweep_tether,
+};
 pub use movement::Movement;
 pub use movers::Movers;
 pub use orders::{Drive, DriveState, Remainder};

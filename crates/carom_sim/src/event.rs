@@ -56,6 +56,10 @@ pub enum EventKind {
     BadHook,
     /// The other is one of some portals or zones that hand the ball round at one instant.
     Looped,
+    /// The event's `ball` is a mechanism, which has reached a stop at this speed,
+    Stopped(f32),
+    /// or has now made this many whole turns.
+    Turned(i32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

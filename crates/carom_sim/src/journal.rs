@@ -1,12 +1,13 @@
 //! What a step has to tell, as it goes.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, Vec2};
 
 use crate::Key;
 use crate::body::{Body, Relation};
 use crate::context::Damage;
 use crate::event::{Event, EventKind, Impact, Leg};
 use crate::geometry::Parabola;
+use crate::walls::Mechanism;
 
 #[derive(Debug, Default)]
 pub struct Journal {
@@ -64,6 +65,20 @@ impl Journal {
             other,
             position: now.position.as_vec2(),
             velocity: now.velocity.as_vec2(),
+            kind,
+        });
+    }
+
+    pub(crate) fn report_mechanism(&mut self, time: f64, mechanism: &Mechanism, kind: EventKind) {
+        let &Mechanism { key, order, site, .. } = mechanism;
+        self.events.push(Event {
+            time,
+            rank: (order, key),
+            sequence: self.events.len() as u32,
+            ball: key,
+            other: key,
+            position: site.pivot.as_vec2(),
+            velocity: Vec2::ZERO,
             kind,
         });
     }

@@ -24,6 +24,7 @@ pub mod geometry;
 mod island;
 pub mod journal;
 mod layers;
+mod linkage;
 mod medium;
 mod motion;
 mod portal;

@@ -11,6 +11,8 @@ use crate::fault::{Fault, bounded, bounded_vector};
 pub const DEEPEST: usize = 256;
 /// A pose that scales areas by less is flat: its scale is zero but for rounding, or all but so.
 const LEAST_AREA: f64 = 1.0e-40;
+/// Axes that differ by less than this share are those of an even scale.
+const EVEN: f64 = 1.0e-6;
 
 /// A place in a hierarchy.
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +98,12 @@ pub fn lineage(nodes: &(impl Hierarchy + ?Sized), key: Key) -> impl Iterator<Ite
 /// Rejects a pose that flattens the plane.
 pub fn solid(pose: DAffine2) -> Result<DAffine2, Fault> {
     if pose.matrix2.determinant().abs() > LEAST_AREA { Ok(pose) } else { Err(Fault::Zero("scale")) }
+}
+
+/// A frame's scale, if that is the same in every direction.
+pub(crate) fn even_scale(frame: DAffine2) -> Option<f64> {
+    let (x, y) = (frame.matrix2.x_axis, frame.matrix2.y_axis);
+    (x.perp().distance(y).min(x.perp().distance(-y)) <= EVEN * x.length()).then(|| x.length())
 }
 
 #[inline]

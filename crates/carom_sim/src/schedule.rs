@@ -22,12 +22,13 @@ use crate::context::StepContext;
 use crate::event::{self, EventKind};
 use crate::flow::{self, Flows};
 use crate::island::{Depenetration, Islands};
+use crate::linkage::Linkage;
 use crate::motion;
 use crate::solver::{Instant, SimultaneousImpact, jam};
 use crate::stepper::Stepper;
 use crate::touch::{BallTouches, WallTouches};
 
-/// Cuts a step into substeps. All that it keeps is room to work in.
+/// Cuts a step into substeps. All that it keeps, but for a step's tensions, is room to work in.
 #[derive(Debug, Default)]
 pub(crate) struct Scheduler {
     queue: Queue,
@@ -38,6 +39,7 @@ pub(crate) struct Scheduler {
     islands: Islands,
     depenetration: Depenetration,
     touches: BallTouches,
+    pub linkage: Linkage,
 }
 
 impl Scheduler {
@@ -47,6 +49,9 @@ impl Scheduler {
         let work = &mut Work::new(context.budget, roster.bodies.len(), count);
         stepper.spare = SpareLegs::new(context.budget);
         self.plans.resize(roster.bodies.len(), Plan::default());
+        if !context.walls.moving.tethers.is_empty() {
+            self.linkage.ties.find(&context.walls.moving.tethers, &mut roster.bodies);
+        }
         let has_touches = roster.may_touch || context.walls.any_reports_touches();
         stepper.journal.traces_all = has_touches || roster.traces_all;
         let mut is_concluded = false;
@@ -78,7 +83,7 @@ impl Scheduler {
         [now, until]: [f64; 2],
         may_conclude: bool,
     ) -> bool {
-        let Self { queue, plans, impact, flows, islands, depenetration, .. } = self;
+        let Self { queue, plans, impact, flows, islands, depenetration, linkage, .. } = self;
         let Roster { bodies, sleep, neighbours, has_walkers, .. } = roster;
         if *has_walkers {
             sleep.for_each_awake(bodies, plans, |body, _| {
@@ -96,7 +101,7 @@ impl Scheduler {
             }
             islands.solve(at, &sleep.awake, *has_walkers);
         }
-        Substep { now, until, context, stepper, bodies, sleep, neighbours, queue, work }
+        Substep { now, until, context, stepper, bodies, sleep, neighbours, queue, work, linkage }
             .run(impact, plans);
         let concludes = may_conclude && queue.overlapping.is_empty();
         let has_islands = AtomicBool::new(false);

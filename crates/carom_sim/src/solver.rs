@@ -1,6 +1,6 @@
 //! Impacts: the impulses at one instant.
 
-mod ball_response;
+pub mod ball_response;
 pub mod blocking;
 mod impulses;
 mod instant;

@@ -3,6 +3,7 @@
 mod census;
 mod columns;
 mod hits;
+mod joints;
 mod look_ahead;
 mod route;
 mod spending;
@@ -25,7 +26,7 @@ use crate::context::StepContext;
 use crate::event::{self, Leg, legs_of};
 use crate::journal::Journal;
 use crate::schedule::{Roster, Scheduler};
-use crate::walls::WallEdits;
+use crate::walls::{WallEdits, Way};
 
 /// A new ball shares its properties with any that is alike among the last this many kinds.
 const RECENT_KINDS: usize = 8;
@@ -52,6 +53,7 @@ pub struct Balls {
     roster: Roster,
     scheduler: Scheduler,
     hits: Hits,
+    ways: Vec<Way>,
     /// Those of the scheduled balls, sorted by ball.
     legs: Vec<Leg>,
     /// The slots of the scheduled balls that their step left as they were.
@@ -230,7 +232,12 @@ impl Balls {
                 *push = core::mem::replace(own, *own + *push);
             });
         }
-        self.fly(context);
+        if context.walls.moving.has_joints() || !self.scheduler.linkage.ties.keys.is_empty() {
+            self.fly_with_joints(context);
+        } else {
+            self.fly(context);
+        }
+        event::sort(&mut self.journal_mut().events);
         for (id, own) in pushes.drain(..) {
             self.amend(id, Outcome::Skipped, |ball| ball.properties.acceleration = own);
         }
@@ -242,7 +249,8 @@ impl Balls {
             self.roster.dismiss_all();
         }
         let traces_all = self.census.has_unpaired_targets();
-        let router = Router { context, age: self.age, edits: &self.edits, traces_all };
+        let tied = &self.scheduler.linkage.ties.keys;
+        let router = Router { context, age: self.age, edits: &self.edits, traces_all, tied };
         self.roster.traces_all = traces_all;
         self.legs.clear();
         self.workers.run(&mut self.hot, &mut self.cold, &router);
@@ -263,7 +271,6 @@ impl Balls {
             }
             self.hits = hits;
         }
-        event::sort(&mut self.journal_mut().events);
     }
 
     /// Edits a ball as a part of the last step, whose outcome is then at `least` this.
@@ -362,7 +369,9 @@ impl Balls {
             let mut row =
                 Row { hot: &mut hot[body.row as usize], cold: &mut cold[body.row as usize] };
             let has_changed = row.store(body, &mut main.boxes);
-            let stays = body.properties.kind != BallKind::Ghost && body.state.check().is_ok();
+            let is_tied = || self.scheduler.linkage.ties.keys.binary_search(&body.key).is_ok();
+            let stays = (body.properties.kind != BallKind::Ghost || is_tied())
+                && body.state.check().is_ok();
             (row.hot.route, row.cold.legs) =
                 (if stays { Route::Scheduled } else { Route::Unknown }, [0; 2]);
             row.cold.is_enrolled = stays;

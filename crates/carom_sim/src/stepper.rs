@@ -4,14 +4,15 @@
 //! meets what it touches, and its law of motion is chosen. The leg is then *swept* to its first
 //! touch, and the ball *advances* there.
 
-use bevy_math::DVec3;
+use bevy_math::{DVec2, DVec3};
 
-use crate::body::{Body, Ending, Relation};
+use crate::body::{Body, Ending, Link, Relation};
 use crate::budget::SpareLegs;
 use crate::contact::{WallContact, WallView, find_walls, share_pressure, sweep_walls};
 use crate::contact_solver::ContactSolver;
 use crate::context::StepContext;
 use crate::event::EventKind;
+use crate::geometry::Parabola;
 use crate::journal::Journal;
 use crate::medium::{self, Medium};
 use crate::motion::{self, anchor, free, walk};
@@ -117,7 +118,17 @@ impl Stepper {
         if body.scratch.stalled {
             return;
         }
+        if body.scratch.is_tied {
+            medium::refresh(context, body);
+            if body.flies() {
+                return await_linkage(body);
+            }
+        }
         let lasts = self.settle(context, body, struck, until - body.flight.time);
+        if body.scratch.is_linked {
+            self.needs_turn = true;
+            return await_linkage(body);
+        }
         end_after(body, lasts, until);
         if body.scratch.is_out || body.scratch.stalled {
             return;
@@ -135,6 +146,8 @@ impl Stepper {
         if let Some(touch) = touch {
             (body.flight.due, body.flight.strikes) = (touch, true);
         }
+        self.needs_turn |= !context.ways.is_empty()
+            && context.walls.have_mechanisms_in(&body.swept([body.flight.time, until]));
     }
 
     /// Returns for how long the chosen law of motion holds.
@@ -146,6 +159,14 @@ impl Stepper {
         remaining: f64,
     ) -> f64 {
         let (medium, holds) = self.arrive(context, body, remaining);
+        let is_pushed = |it: &WallContact| {
+            context.mechanism_of(context.walls.piece(it.surface.0).0).is_some()
+                && !context.walls.piece(it.surface.0).0.lets_balls_through()
+        };
+        if !context.ways.is_empty() && body.flies() && self.contacts.iter().any(is_pushed) {
+            body.scratch.is_linked = true;
+            return 0.0;
+        }
         body.state.unlink_all(Relation::Support);
         let Self { journal, contacts, near, solver, needs_turn, .. } = self;
         if !body.scratch.is_out && !body.scratch.stalled {
@@ -174,6 +195,34 @@ impl Stepper {
         } else {
             lasts
         }
+    }
+
+    /// The start of a plan, for a ball whose linkage does the rest. Returns the portals that it lies on.
+    pub fn arrive_linked(
+        &mut self,
+        context: &StepContext,
+        body: &mut Body,
+        remaining: f64,
+    ) -> impl Iterator<Item = WallContact> {
+        begin_leg(body, body.flight.time);
+        body.measure(context.dt);
+        let still = Parabola::straight(body.flight.path.position, DVec2::ZERO);
+        let is_inside = |link: &Link| !matches!(link.relation, Relation::Load | Relation::Touch);
+        if body.state.limits.is_none()
+            && !body.state.links.iter().any(is_inside)
+            && context.walls.are_clear_of(&still, 0.0, body.flight.radius)
+        {
+            medium::refresh(context, body);
+            self.contacts.clear();
+        } else {
+            self.arrive(context, body, remaining);
+            let Self { journal, contacts, near, .. } = self;
+            if body.flies() {
+                hit_touched_walls(context, journal, body, near, contacts);
+            }
+        }
+        let is_portal = |it: &WallContact| context.walls.piece(it.surface.0).0.lets_balls_through();
+        self.contacts.iter().copied().filter(is_portal)
     }
 
     /// Takes the ball through all that does not block it here, and lists what does. Returns its
@@ -238,13 +287,8 @@ impl Stepper {
 #[inline]
 pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f64) {
     body.scratch.legs += 1;
-    (body.flight.due, body.flight.ride, body.flight.in_the_open) = (until, None, false);
-    (body.ambient.span, body.ambient.has_jumped, body.flight.orbits) = (0.0, false, false);
-    let is_solved = body.is_solved();
-    if let Some(spin) = &mut body.state.spin {
-        (spin.leg.rate, spin.leg.rolls, spin.leg.is_solved) = (DVec3::ZERO, false, is_solved);
-    }
-    if body.scratch.stalled || body.scratch.legs > context.budget {
+    begin_leg(body, until);
+    if body.scratch.stalled | body.scratch.is_tied || body.scratch.legs > context.budget {
         return;
     }
     if body.ambient.forces.is_some() {
@@ -262,6 +306,22 @@ pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f6
         ending::cut_short(body);
         body.flight.in_the_open = true;
     }
+}
+
+#[inline(always)]
+fn begin_leg(body: &mut Body, until: f64) {
+    (body.flight.due, body.flight.ride, body.flight.in_the_open) = (until, None, false);
+    (body.ambient.span, body.ambient.has_jumped, body.flight.orbits) = (0.0, false, false);
+    body.scratch.is_linked = false;
+    let is_solved = body.is_solved();
+    if let Some(spin) = &mut body.state.spin {
+        (spin.leg.rate, spin.leg.rolls, spin.leg.is_solved) = (DVec3::ZERO, false, is_solved);
+    }
+}
+
+/// Gives a ball a leg that takes no time. The scheduler then hands it to a linkage.
+fn await_linkage(body: &mut Body) {
+    (body.scratch.is_linked, body.flight.strikes, body.flight.due) = (true, true, body.flight.time);
 }
 
 #[inline]

@@ -141,6 +141,10 @@ pub const MOST_IMPLICIT_LEGS: f64 = 4096.0;
 /// adds. It is above 1 because two that meet may both be pushed on by others.
 pub const STEERING_MARGIN: f64 = 1.5;
 
+/// A ball of a linkage keeps a contact that opens by this share of its radius, as one on a curve does a little.
+pub const LINKED_GAP: f64 = 0.004;
+/// It may close on that at this share of its speed, for the same reason, and still make no impact.
+pub const LINKED_GLIDE: f64 = 0.002;
 /// A ball is in balance if the net impulse on it is under this share of the sum of their sizes.
 /// That is about a hundred roundings of the forces that are saved.
 pub const BALANCE: f64 = 1.0e-5;
@@ -203,4 +207,10 @@ const LEAST_THICKNESS: f64 = 1.0e-9;
 #[inline]
 pub fn thickness(point: DVec2) -> f64 {
     ROUNDING * magnitude(point) + LEAST_THICKNESS
+}
+
+/// The longest of the equal parts into which some seconds must be cut, for none to be over `longest`.
+#[inline]
+pub fn even_part(seconds: f64, longest: f64) -> f64 {
+    seconds / (seconds / longest - ACCELERATION_NOISE).ceil().max(1.0)
 }

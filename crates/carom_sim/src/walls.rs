@@ -3,21 +3,30 @@
 mod clearance;
 mod edits;
 mod frame;
+mod mechanism;
+mod moments;
 mod motion;
+mod mounting;
 mod mover;
 mod set;
 mod slab;
+mod tether;
 mod wall;
+mod way;
 mod zone;
 
 pub(crate) use clearance::reach;
 pub use edits::WallEdits;
 pub(crate) use frame::Frame;
+pub use mechanism::{Law, Mechanism, Site};
 pub use motion::{Motion, Phase, Phases};
 pub use set::WallSet;
 pub(crate) use slab::Slab;
+pub use tether::{End, Tether, TetherKind};
 pub(crate) use wall::Wall;
 pub use wall::{Sensing, WallProperties};
+pub(crate) use way::Stage;
+pub use way::Way;
 pub use zone::{Acts, Boost, Effect, Entry, EntryHook, Well, ZoneRules};
 
 use core::ops::ControlFlow;
@@ -185,6 +194,15 @@ impl<'a> Walls<'a> {
                 && self.wells().iter().all(|well| {
                     path.position.distance(well.centre) - path.travel(duration) > well.range()
                 }))
+    }
+
+    /// Whether a mechanism can reach into an area in this step.
+    pub(crate) fn have_mechanisms_in(self, area: &Bounds) -> bool {
+        let is_mounted = |slot: u32| match self.moving.walls[slot as usize].mechanism() {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
+        };
+        self.moving.movers.try_in_box(area, is_mounted).is_break()
     }
 
     /// A length over which a query visits few cells.

@@ -233,6 +233,47 @@ pub(crate) trait Addressed: Message + Copy + for<'a> Event<Trigger<'a>: Default>
     fn to(self, entity: Entity) -> Self;
 }
 
+/// Defines an event of a [`Mechanism`](crate::Mechanism).
+macro_rules! mechanism_event {
+    ($(#[$about:meta])* $name:ident { $(#[$doc:meta])* $field:ident: $kind:ty }) => {
+        $(#[$about])*
+        ///
+        /// It is written as a message, and triggered on the mechanism.
+        #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// The mechanism.
+            pub entity: Entity,
+            /// When, as for [`Bounced::time`].
+            pub time: f64,
+            $(#[$doc])*
+            pub $field: $kind,
+        }
+
+        impl Addressed for $name {
+            fn to(self, entity: Entity) -> Self {
+                Self { entity, ..self }
+            }
+        }
+    };
+}
+
+mechanism_event! {
+    /// A mechanism came to one of its stops.
+    StopReached {
+        /// The speed with which it did. That is above zero at the greater stop.
+        speed: f32
+    }
+}
+
+mechanism_event! {
+    /// A hinge came a whole turn, either way, from where it last did so, or from a travel of zero.
+    HingeTurned {
+        /// Its travel then, in turns.
+        turns: i32
+    }
+}
+
 /// Any of the events above, as a [`Snapshot`](crate::Snapshot) gives them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -251,6 +292,8 @@ pub enum SnapshotEvent {
     BallSpent(BallSpent),
     BallTeleported(BallTeleported),
     ProjectileHit(ProjectileHit),
+    StopReached(StopReached),
+    HingeTurned(HingeTurned),
 }
 
 impl SnapshotEvent {
@@ -344,6 +387,8 @@ impl SnapshotEvent {
             EventKind::Hit { .. } => {
                 Self::ProjectileHit(ProjectileHit { entity, ball, time, other, position, velocity })
             }
+            EventKind::Stopped(speed) => Self::StopReached(StopReached { entity, time, speed }),
+            EventKind::Turned(turns) => Self::HingeTurned(HingeTurned { entity, time, turns }),
             EventKind::BadHook | EventKind::Looped | EventKind::Damaged(_) => return None,
         })
     }
@@ -362,6 +407,8 @@ pub(crate) fn register(app: &mut App) {
         .add_message::<BallCaptured>()
         .add_message::<BallSpent>()
         .add_message::<ProjectileHit>()
+        .add_message::<StopReached>()
+        .add_message::<HingeTurned>()
         .add_message::<BallTeleported>();
 }
 
@@ -392,6 +439,8 @@ pub(crate) fn send(world: &mut World, events: &[Happened], start: f64) -> usize 
             Some(SnapshotEvent::BallSpent(event)) => tell(world, event, both),
             Some(SnapshotEvent::BallTeleported(event)) => tell(world, event, both),
             Some(SnapshotEvent::ProjectileHit(event)) => tell(world, event, both),
+            Some(SnapshotEvent::StopReached(event)) => tell(world, event, both),
+            Some(SnapshotEvent::HingeTurned(event)) => tell(world, event, both),
             None => {}
         }
     }

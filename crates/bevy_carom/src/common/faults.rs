@@ -32,6 +32,9 @@ pub(crate) enum Part {
     Portal,
     Loop,
     Attractor,
+    Mechanism,
+    Inertia,
+    Tether,
     Shape,
     Ball,
     Ray,
@@ -43,7 +46,7 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    const ALL: [Self; 16] = [
+    const ALL: [Self; 19] = [
         Self::Settings,
         Self::Wall,
         Self::Drive,
@@ -52,6 +55,9 @@ impl Part {
         Self::Portal,
         Self::Loop,
         Self::Attractor,
+        Self::Mechanism,
+        Self::Inertia,
+        Self::Tether,
         Self::Shape,
         Self::Ball,
         Self::Ray,
@@ -72,6 +78,8 @@ impl Part {
             Self::Portal => "Portal",
             Self::Loop => "way through the wall",
             Self::Attractor => "Attractor",
+            Self::Mechanism | Self::Inertia => "Mechanism",
+            Self::Tether => "Tether",
             Self::Shape => "Shape",
             Self::Ball => "ball",
             Self::Ray => "BoxRay",

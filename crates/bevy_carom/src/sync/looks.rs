@@ -16,7 +16,7 @@ use crate::common::settings::Clock;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Company {
     Nobody,
-    /// Those that carry a wall or an attractor.
+    /// Those that carry a wall or an attractor, or are tied.
     Riders,
     /// Those that meet other balls.
     Colliding,
@@ -40,7 +40,7 @@ impl Look<'_> {
             self.balls.get(*rider).is_ok_and(|view| view.ball.kind != BallKind::Ghost)
         };
         match &self.carriage.riders {
-            _ if self.index.any_yields => Company::Everybody,
+            _ if self.index.balls_move_walls => Company::Everybody,
             riders if riders.iter().any(collides) => Company::Colliding,
             riders if !riders.is_empty() => Company::Riders,
             _ => Company::Nobody,

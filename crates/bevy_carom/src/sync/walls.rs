@@ -4,12 +4,14 @@ mod changes;
 mod first_pose;
 mod frames;
 mod index;
+mod joints;
 mod moving;
 mod parts;
 mod trails;
 
 pub use changes::SyncWalls;
 pub(crate) use index::{Carriage, WallIndex};
+pub(crate) use joints::Joints;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
@@ -67,7 +69,7 @@ pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
     let movers = (
         crate::common::settings::note_step_length,
         first_pose::confirm_first_poses,
-        changes::sync_if_any_yields,
+        (changes::sync_if_any_yields, joints::mark_anchors),
         moving::drive,
         moving::walk,
         moving::note_roads,

@@ -43,8 +43,7 @@ impl<'a> Ahead<'a> {
     pub fn carrying(&self, key: Key) -> Simulation {
         let Look { poses, clock, .. } = self.acting.look;
         let driver_of = |key: Key| self.acting.driver_of(key);
-        let yields = |key: Key| driver_of(key).drive.is_some_and(|drive| drive.yields);
-        let mut world = if lineage(poses, key).any(|it| yields(it.0)) {
+        let mut world = if lineage(poses, key).any(|it| driver_of(it.0).heeds_balls()) {
             self.acting.simulation(Company::Everybody)
         } else {
             let (walls, times) =

@@ -81,7 +81,7 @@ impl Foresight for Future<'_> {
     }
 
     fn holds_for(&self, steps: u32) -> bool {
-        !self.look.index.any_yields
+        !self.look.index.balls_move_walls
             && (steps as usize) <= self.last_step()
             && self.read(steps, |sets| sets.len() > steps as usize)
     }

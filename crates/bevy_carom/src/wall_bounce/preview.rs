@@ -215,11 +215,9 @@ impl PathPreview<'_, '_> {
         self.index.warn_if_early();
         let world = self.look().simulation((company, subject), |key| {
             let (mover, drive) = self.drives.get(Entity::from_bits(key)).ok().unzip();
-            Driver {
-                mover: mover.map(MovingWall::read),
-                drive: drive.flatten().map(WallDrive::orders),
-                route: self.index.drivers.get(&key).and_then(|driver| driver.route.clone()),
-            }
+            let (mover, drive) =
+                (mover.map(MovingWall::read), drive.flatten().map(WallDrive::orders));
+            Driver { mover, drive, ..self.index.drivers.get(&key).cloned().unwrap_or_default() }
         });
         Snapshot::new(world, self.clock.settings())
     }

@@ -102,9 +102,10 @@ impl Snapshot {
         balls.into_iter().map(SnapshotBall::of)
     }
 
-    /// Whether every ball is at rest.
+    /// Whether every ball and every mechanism is at rest.
     pub fn is_at_rest(&self) -> bool {
         self.world.balls.iter().all(|(_, ball)| ball.state().at_rest)
+            && self.world.movers.set().mechanisms().iter().all(|it| it.speed == 0.0)
     }
 
     /// The hits that a [`Breakable`](crate::Breakable) wall has taken in it.
@@ -203,6 +204,30 @@ impl Snapshot {
     /// step, as it would in the game.
     pub fn set_transform(&mut self, wall: Entity, transform: Transform) -> Result<(), Fault> {
         self.world.movers.set_transform(wall.to_bits(), transform)
+    }
+
+    /// The travel and the speed of a [`Mechanism`](crate::Mechanism).
+    pub fn mechanism(&self, mechanism: Entity) -> Result<[f32; 2], Fault> {
+        let found =
+            self.world.movers.set().mechanisms().iter().find(|it| it.key == mechanism.to_bits());
+        found.map(|it| [it.travel as f32, it.speed as f32]).ok_or(Fault::Missing("Mechanism"))
+    }
+
+    /// Gives a [`Mechanism`](crate::Mechanism) a steady push, in place of the one that it has.
+    pub fn set_push(&mut self, mechanism: Entity, push: f32) -> Result<(), Fault> {
+        non_negative("push", push.abs().sqrt())?;
+        let found = self.world.movers.set_mut().mechanism_mut(mechanism.to_bits());
+        found.map(|it| it.law.push = push.into()).ok_or(Fault::Missing("Mechanism"))
+    }
+
+    /// Cuts a [`Tether`](crate::Tether), which is named by the entity that has it.
+    pub fn cut(&mut self, tether: Entity) -> Result<(), Fault> {
+        self.world
+            .movers
+            .set_mut()
+            .cut(tether.to_bits())
+            .then_some(())
+            .ok_or(Fault::Missing("Tether"))
     }
 
     /// Whether runs give [paths](SnapshotRun::paths). They do not by default, which is faster.

@@ -11,7 +11,7 @@ use crate::common::faults::{Faults, Part};
 use crate::common::push::BallPush;
 use crate::common::settings::{BounceSettings, Clock, RollbackClock};
 use crate::sync::balls::{BallIds, Pull, Push};
-use crate::sync::walls::WallIndex;
+use crate::sync::walls::{Joints, WallIndex};
 
 /// The game's own simulation, and what its last step was given.
 #[derive(Resource, Default)]
@@ -40,7 +40,7 @@ impl Stepping {
 pub(super) fn step_balls(
     mut stepping: ResMut<Stepping>,
     mut ids: ResMut<BallIds>,
-    mut components: ParamSet<(Push, Pull, Query<&mut BallPush>)>,
+    mut components: ParamSet<(Push, Pull, Query<&mut BallPush>, Joints)>,
     mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
@@ -61,6 +61,9 @@ pub(super) fn step_balls(
     balls.step(&clock.context(index.walls(), dt, clock.step_start()));
     if balls.has_stepped() {
         components.p1().run(balls, &mut ids, dt);
+    }
+    if index.walls().moving.has_joints() {
+        components.p3().follow(balls, &mut index, dt);
     }
     components.p2().iter_mut().for_each(|mut push| _ = push.set_if_neq(BallPush::default()));
     faults.sweep(Part::Ball);

@@ -38,6 +38,10 @@ pub(crate) struct Scratch {
     pub is_loose: bool,
     /// A flow has moved it or left it at rest, so that no island need.
     pub is_settled: bool,
+    /// A tether holds it.
+    pub is_tied: bool,
+    /// Its leg is a linkage's, or it waits for one.
+    pub is_linked: bool,
     pub legs: u32,
     /// What those among walls have cost.
     pub spent: u32,

@@ -7,8 +7,8 @@ use super::material::Material;
 use crate::body::{BallKind, Body, Relation};
 use crate::geometry::{Parabola, Surface, Sweep};
 use crate::tolerance::{
-    CLEARING_TIME, CLOSED, CORRECTED_ABOVE, DEEPEST_SINK, ENTERED, LEAST_SINK, LEFT, ROUNDING,
-    SQUEEZED,
+    CLEARING_TIME, CLOSED, CORRECTED_ABOVE, DEEPEST_SINK, ENTERED, LEAST_CONTACT_SPEED, LEAST_SINK,
+    LEFT, LINKED_GLIDE, REST_TIME, ROUNDING, SQUEEZED,
 };
 
 /// How often a ball may take on another's velocity in one substep. A wave through a jam and its
@@ -160,6 +160,22 @@ pub fn contact_speed(a: &Body, b: &Body) -> f64 {
     (a.contact_speed.max(b.contact_speed) + a.steering + b.steering).into()
 }
 
+/// The same in a linkage, for two balls with this relative velocity.
+pub fn linked_speed(a: &Body, b: &Body, velocity: DVec2) -> f64 {
+    let of = |body: &Body| {
+        body.own_forces().0.length() * REST_TIME + LEAST_CONTACT_SPEED * body.flight.radius
+    };
+    let steering = f64::from(a.scratch.steering + b.scratch.steering);
+    of(a).max(of(b)) + LINKED_GLIDE * velocity.length() + ignored_speed(a, b) + steering
+}
+
+/// Whether two balls with this relative motion are so near, and close so slowly, that a linkage holds them apart.
+pub fn lie_together(a: &Body, b: &Body, path: &Parabola) -> bool {
+    let distance = path.position.length();
+    distance - a.flight.radius - b.flight.radius <= a.linked_gap().min(b.linked_gap())
+        && -path.position.dot(path.velocity) <= distance * linked_speed(a, b, path.velocity)
+}
+
 /// Whether an impact in an island would give a rebound that the contact solver cannot explain.
 #[inline]
 pub fn is_lively(a: &Body, b: &Body, closing: f64) -> bool {
@@ -192,6 +208,9 @@ pub fn next_meeting(a: &Body, b: &Body, [now, until]: [f64; 2]) -> Option<f64> {
 fn next_impact(a: &Body, b: &Body, sweep: &Sweep, remaining: f64) -> Option<f64> {
     let Parabola { position: offset, velocity, .. } = sweep.path;
     let blocks = block_each_other(a, b);
+    if a.scratch.is_linked & b.scratch.is_linked && !blocks && lie_together(a, b, &sweep.path) {
+        return None;
+    }
     let is_lasting = a.state.in_island && b.state.in_island && !blocks;
     let counts = |wait: f64| {
         let offset = offset + velocity * wait;

@@ -7,7 +7,7 @@ use crate::body::{Body, Relation};
 use crate::context::StepContext;
 use crate::geometry::{Parabola, Piece, Sweep};
 use crate::tolerance::{GRAZED, ROUNDING_DIP, TURNING_PARTS};
-use crate::walls::{Frame, PieceId, Wall};
+use crate::walls::{Frame, PieceId, SurfaceId, Wall};
 
 /// A long leg is searched in windows, each this much longer than the last.
 const WINDOW_GROWTH: f64 = 1.5;
@@ -20,6 +20,17 @@ const SHORTEST_FIT: f64 = 1.0e-9;
 /// answer does not depend on which window found it.
 #[inline]
 pub fn sweep_walls(view: WallView, body: &Body, near: &mut Vec<PieceId>) -> Option<f64> {
+    sweep_surfaces(view, body, near, |surface| body.flight.ride != Some(surface))
+}
+
+/// The same for only the surfaces that `count`.
+#[inline]
+pub fn sweep_surfaces(
+    view: WallView,
+    body: &Body,
+    near: &mut Vec<PieceId>,
+    counts: impl Fn(SurfaceId) -> bool + Copy,
+) -> Option<f64> {
     let context = view.context;
     let duration = body.flight.due - body.flight.time;
     if duration <= 0.0 || context.walls.is_empty() {
@@ -39,7 +50,7 @@ pub fn sweep_walls(view: WallView, body: &Body, near: &mut Vec<PieceId>) -> Opti
             let is_near =
                 || piece.may_be_within(span.centre(), 0.5 * span.size().length() + margin);
             if id.may_move() || (travel > 0.0 && is_near()) {
-                first = first.min(first_touch(view, body, id, duration));
+                first = first.min(first_touch(view, body, (id, counts), duration));
             }
         }
         (start, window) = (start + window, window * WINDOW_GROWTH);
@@ -47,7 +58,12 @@ pub fn sweep_walls(view: WallView, body: &Body, near: &mut Vec<PieceId>) -> Opti
     (first <= duration).then(|| (body.flight.time + first).min(body.flight.due))
 }
 
-fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
+fn first_touch(
+    view: WallView,
+    body: &Body,
+    (id, counts): (PieceId, impl Fn(SurfaceId) -> bool),
+    duration: f64,
+) -> f64 {
     let context = view.context;
     let (wall, piece) = context.walls.piece(id);
     let role = view.role(body, wall);
@@ -74,27 +90,25 @@ fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {
         ) {
             continue;
         }
-        let times =
-            Piece::SLOTS.filter(|&slot| body.flight.ride != Some((id, slot))).filter_map(|slot| {
-                let surface = piece.surface(slot)?;
-                if role == Role::Entered {
-                    return sweep.clearance(&surface);
-                }
-                if role == Role::Area {
-                    let is =
-                        |relation: Relation| body.state.is_linked(wall.properties.key, relation);
-                    let is_inside = is(Relation::InSensor) || is(Relation::InPortal);
-                    return (slot == 0).then(|| sweep.passage(&surface, is_inside))?;
-                }
-                sweep.touch_since(frame.to_home(body.flight.path.position), &surface, |time| {
-                    let (position, time) =
-                        (body.flight.path.at(start + time), body.flight.time + start + time);
-                    let surface = (&surface, &context.frame(wall, time));
-                    role != Role::Blocking
-                        || grazes
-                        || !is_passed(view, (body, wall), (time, position, radius), surface)
-                })
-            });
+        let times = Piece::SLOTS.filter(|&slot| counts((id, slot))).filter_map(|slot| {
+            let surface = piece.surface(slot)?;
+            if role == Role::Entered {
+                return sweep.clearance(&surface);
+            }
+            if role == Role::Area {
+                let is = |relation: Relation| body.state.is_linked(wall.properties.key, relation);
+                let is_inside = is(Relation::InSensor) || is(Relation::InPortal);
+                return (slot == 0).then(|| sweep.passage(&surface, is_inside))?;
+            }
+            sweep.touch_since(frame.to_home(body.flight.path.position), &surface, |time| {
+                let (position, time) =
+                    (body.flight.path.at(start + time), body.flight.time + start + time);
+                let surface = (&surface, &context.frame(wall, time));
+                role != Role::Blocking
+                    || grazes
+                    || !is_passed(view, (body, wall), (time, position, radius), surface)
+            })
+        });
         if let Some(time) = times.reduce(f64::min) {
             return (start + time).min(duration);
         }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DAffine2, DMat2, DVec2};
+use bevy_math::{DAffine2, DMat2, DVec2, Vec2};
 use bevy_platform::collections::HashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -19,7 +19,7 @@ use crate::fault::Fault;
 use crate::geometry::{Parabola, direction};
 use crate::motion::free;
 use crate::pose::{self, Hierarchy, Node, lineage};
-use crate::walls::{Motion, Phase, Phases, Walls, Well};
+use crate::walls::{End, Motion, Phase, Phases, Tether, Walls};
 
 /// The radians that a parent may turn while one parabola stands in for its child's way round.
 const LONGEST_ARC: f64 = 0.05;
@@ -57,12 +57,13 @@ pub struct Driver {
     pub mover: Option<Mover>,
     pub drive: Option<Drive>,
     pub route: Option<(Arc<Itinerary>, Progress)>,
+    pub is_mechanism: bool,
 }
 
 impl Driver {
     /// Whether Carom moves it, and not only the game.
     pub fn is_driven(&self) -> bool {
-        self.drive.is_some() || self.route.is_some()
+        self.drive.is_some() || self.route.is_some() || self.is_mechanism
     }
 
     /// Whether it will move by itself, from where it is.
@@ -73,6 +74,12 @@ impl Driver {
         };
         self.route.as_ref().is_some_and(|(route, at)| route.loops || at.next < route.points.len())
             || self.drive.is_some_and(moves)
+            || self.is_mechanism
+    }
+
+    /// Whether balls can change how it moves.
+    pub fn heeds_balls(&self) -> bool {
+        self.is_mechanism || self.drive.is_some_and(|drive| drive.yields)
     }
 }
 
@@ -173,16 +180,34 @@ pub fn sweep(
     Ok((to, Motion::driven([from, to], pivot, phases, dt)))
 }
 
-/// Takes an attractor through this step, as [`sweep`] does a wall.
-pub fn sweep_well(
-    well: &mut Well,
+/// Takes a thing's origin through this step, as [`sweep`] does a wall. So attractors and the ends of tethers move.
+pub fn sweep_point(
+    (key, place, motion): (Key, &mut DVec2, &mut Option<Arc<Motion>>),
     moves: (Option<&Driver>, Option<Parabola>),
     (nodes, movements): (&impl Hierarchy, &Movements),
     dt: f64,
 ) {
-    let Ok(pose) = pose::of(nodes, well.key) else { return };
-    let (to, motion) = sweep(well.key, moves, (nodes, movements), dt).unwrap_or((pose, None));
-    (well.centre, well.motion) = (to.translation, motion.map(Arc::new));
+    let Ok(pose) = pose::of(nodes, key) else { return };
+    let (to, way) = sweep(key, moves, (nodes, movements), dt).unwrap_or((pose, None));
+    (*place, *motion) = (to.translation, way.map(Arc::new));
+}
+
+/// Takes a tether's far end through this step. One that the game has moved goes there steadily, unless that is
+/// further than the tether is long. `moves` says what else moves a thing.
+pub fn sweep_tether<'a>(
+    tether: &mut Tether,
+    moves: impl FnOnce(Key) -> (Option<&'a Driver>, Option<Parabola>),
+    world: (&impl Hierarchy, &Movements),
+    dt: f64,
+) {
+    let End::Point { key: Some(key), place, motion, last, .. } = &mut tether.end else { return };
+    sweep_point((*key, place, motion), moves(*key), world, dt);
+    let is_dragged =
+        |last: &Vec2| *last != place.as_vec2() && last.distance(place.as_vec2()) <= tether.length;
+    if let (None, Some(last)) = (&motion, last.filter(is_dragged)) {
+        let [from, to] = [last.as_dvec2(), *place].map(DAffine2::from_translation);
+        *motion = Motion::steady(from, to, dt).map(Arc::new);
+    }
 }
 
 /// The motion of a movement's origin, and its angle, in the world. Each of its `parents`, from its own

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use bevy_math::DAffine2;
 use bevy_platform::collections::HashMap;
 use smallvec::SmallVec;
 
@@ -19,8 +18,6 @@ use crate::walls::WallSet;
 const SIGHT: [f64; 2] = [3.0, 32.0];
 /// What the rounding of many steps may add to a reach, as a share of it.
 const DRIFT: f64 = 0.01;
-/// Axes that differ by less than this share are those of an even scale.
-const EVEN: f64 = 1.0e-6;
 
 #[derive(Clone, Default)]
 pub(super) struct KinematicBody {
@@ -69,7 +66,17 @@ impl KinematicBody {
             let (mut centre, mut radius) = (pose.translation, set.arm(wall));
             for (key, node) in lineage(nodes, wall).filter(|it| self.drivers.contains(&it.0)) {
                 let (driver, frame) = (drivers.get(&key)?, node.frame(nodes).ok()?);
-                let (origin, scale) = (pose::of(nodes, key).ok()?.translation, even_scale(frame)?);
+                let (origin, scale) =
+                    (pose::of(nodes, key).ok()?.translation, pose::even_scale(frame)?);
+                if driver.is_mechanism {
+                    let mechanism = set.mechanisms.iter().find(|it| it.key == key)?;
+                    let stops = mechanism.law.stops;
+                    radius += mechanism
+                        .site
+                        .axis
+                        .map_or(centre.distance(origin), |_| stops[1] - stops[0]);
+                    centre = mechanism.site.axis.map_or(origin, |_| centre);
+                }
                 if let Some((drive, mover)) = driver.drive.zip(driver.mover) {
                     let (way, turns) = drive.range(&node.transform, &mover.drive, seconds);
                     if turns {
@@ -97,11 +104,6 @@ impl KinematicBody {
         self.reach.is_none_or(|reach| reach.overlaps(covered))
             || tied.any(|key| self.walls.contains(&key))
     }
-}
-
-fn even_scale(frame: DAffine2) -> Option<f64> {
-    let (x, y) = (frame.matrix2.x_axis, frame.matrix2.y_axis);
-    (x.perp().distance(y).min(x.perp().distance(-y)) <= EVEN * x.length()).then(|| x.length())
 }
 
 /// All in which a traced ball looked for walls in its last step.

@@ -18,7 +18,7 @@ use crate::fault::Fault;
 use crate::geometry::{Bounds, Parabola};
 use crate::pose::{self, Hierarchy, Node, lineage};
 use crate::step::{BallId, Balls};
-use crate::walls::{Motion, WallSet, Walls, Well};
+use crate::walls::{Motion, Tether, WallSet, Walls, Well};
 
 #[derive(Clone, Default)]
 pub struct Movers {
@@ -59,6 +59,8 @@ impl Movers {
         let movers =
             Self { set: Arc::new(moving.clone()), wells: walls.wells().into(), ..Self::default() };
         let keys = moving.keys().chain(walls.wells().iter().map(|well| well.key));
+        let joints = moving.mechanisms.iter().map(|it| it.key);
+        let keys = keys.chain(joints).chain(moving.tethers.iter().filter_map(Tether::anchor));
         movers.with_lineages(keys, world, driver_of)
     }
 
@@ -120,6 +122,11 @@ impl Movers {
         &self.set
     }
 
+    /// For edits to the joints, between steps.
+    pub fn set_mut(&mut self) -> &mut WallSet {
+        Arc::make_mut(&mut self.set)
+    }
+
     pub fn transform(&self, key: Key) -> Result<Transform, Fault> {
         self.nodes.get(&key).map(|node| node.transform).ok_or(Fault::Missing("MovingWall"))
     }
@@ -178,7 +185,12 @@ impl Movers {
         for well in &mut self.wells {
             let way = carrier_way(well.key, (&self.nodes, &self.riders), (balls, dt));
             let moves = (self.drivers.get(&well.key), way);
-            driver::sweep_well(well, moves, (&self.nodes, &self.movements), dt);
+            driver::sweep_point(
+                (well.key, &mut well.centre, &mut well.motion),
+                moves,
+                (&self.nodes, &self.movements),
+                dt,
+            );
         }
         for body in bodies.iter_mut().filter(|body| !body.is_dormant && body.done < steps) {
             let has_movements =
@@ -194,10 +206,40 @@ impl Movers {
             Arc::make_mut(&mut self.set).set_wells(self.wells.iter().cloned());
             is_still = false;
         }
+        if self.set.has_joints() {
+            self.ready_joints(balls, dt);
+        }
         if let Some(set) = Arc::get_mut(&mut self.set) {
             set.commit();
         }
         is_still && self.bodies.iter().all(|body| !body.is_dormant)
+    }
+
+    fn ready_joints(&mut self, balls: &Balls, dt: f64) {
+        let set = Arc::make_mut(&mut self.set);
+        for tether in &mut set.tethers {
+            let moves = |key: Key| {
+                (self.drivers.get(&key), carrier_way(key, (&self.nodes, &self.riders), (balls, dt)))
+            };
+            driver::sweep_tether(tether, moves, (&self.nodes, &self.movements), dt);
+        }
+        set.mount(&self.nodes, dt);
+    }
+
+    /// Takes in what the balls' last step, of `dt`, did to the joints. Returns whether that is anything.
+    pub(crate) fn follow_joints(&mut self, balls: &Balls, dt: f64) -> bool {
+        if !self.set.has_joints() || !balls.move_joints(Arc::make_mut(&mut self.set), dt) {
+            return false;
+        }
+        let set = Arc::make_mut(&mut self.set);
+        for mechanism in &set.mechanisms {
+            if let Ok(transform) = mechanism.transform(&self.nodes) {
+                self.nodes.entry(mechanism.key).and_modify(|node| node.transform = transform);
+            }
+        }
+        set.mount(&self.nodes, dt);
+        set.commit();
+        true
     }
 
     /// Moves a body's transforms on by a step, as the game's systems do. Returns whether all is idle.
@@ -296,7 +338,8 @@ impl Movers {
         let is_tied = (Walls { fixed, moving: &self.set }).have_portals()
             || !self.wells.is_empty()
             || !self.riders.is_empty()
-            || self.drivers.values().any(|driver| driver.drive.is_some_and(|drive| drive.yields));
+            || self.set.has_joints()
+            || self.drivers.values().any(Driver::heeds_balls);
         for body in self.bodies.iter_mut().filter(|_| !is_tied) {
             body.reach = body.find_reach(&self.set, &self.nodes, &self.drivers, seconds);
         }

@@ -127,7 +127,8 @@ impl Graph {
             if body.flight.due <= at.now {
                 medium::refresh(at.context, body);
             }
-            self.places[ball] = if body.scratch.is_settled { SOLVED } else { NOBODY };
+            self.places[ball] =
+                if body.scratch.is_settled | body.scratch.is_tied { SOLVED } else { NOBODY };
             self.margins[ball] = reach(body, substep);
         }
         at.neighbours.awake.build(awake, |ball| {

@@ -1,5 +1,7 @@
 //! The events of one substep, taken in time order.
 
+use core::mem::take;
+
 use bevy_math::DVec2;
 
 use super::calendar::Due;
@@ -13,6 +15,7 @@ use crate::contact::pair;
 use crate::context::StepContext;
 use crate::event::EventKind;
 use crate::geometry::Bounds;
+use crate::linkage::Linkage;
 use crate::motion;
 use crate::solver::{Instant, SimultaneousImpact, blocking, jam};
 use crate::stepper::{Stepper, plan_in_the_open};
@@ -47,6 +50,7 @@ pub(super) struct Substep<'a> {
     pub neighbours: &'a mut Neighbours,
     pub queue: &'a mut Queue,
     pub work: &'a mut Work,
+    pub linkage: &'a mut Linkage,
 }
 
 impl Substep<'_> {
@@ -95,7 +99,7 @@ impl Substep<'_> {
         }
         for &ball in awake {
             // A sleeper that is woken must find no plan.
-            if !core::mem::take(&mut plans[ball as usize]).lasts {
+            if !take(&mut plans[ball as usize]).lasts {
                 self.queue.offer(self.bodies, ball, [now, until]);
             }
         }
@@ -113,12 +117,17 @@ impl Substep<'_> {
         }
         self.work.spend(Work::EVENT);
         let both = [due.ball, due.partner];
+        let is_linked = |partner: &Body| body.scratch.is_linked | partner.scratch.is_linked;
         match partner {
+            None if body.scratch.is_linked => self.link(&[due.ball]),
             None => {
                 motion::advance(self.context, &mut self.bodies[due.ball as usize], self.now);
                 self.strike(impact, due.ball, None);
             }
             Some(_) if self.work.is_spent() => self.give_up(both),
+            Some(partner) if is_linked(partner) && pair::can_push(body, partner) => {
+                self.link(&both)
+            }
             Some(partner)
                 if pair::are_solid(body, partner) && !pair::are_passing(body, partner) =>
             {
@@ -174,6 +183,32 @@ impl Substep<'_> {
         }
         let struck = impact.resolve(&mut instant, ball, partner);
         self.replan(struck.unwrap_or(&[ball]));
+    }
+
+    /// Takes a tick of the linkage that some balls are in.
+    #[inline(never)]
+    fn link(&mut self, balls: &[u32]) {
+        let Self { now, until, context, .. } = *self;
+        self.linkage.gather((context, now), self.stepper, (self.bodies, self.neighbours), balls);
+        self.linkage.fly(&mut Instant {
+            now,
+            until,
+            context,
+            journal: &mut self.stepper.journal,
+            bodies: self.bodies,
+            neighbours: self.neighbours,
+            work: self.work,
+        });
+        let (flown, released) = (take(&mut self.linkage.flown), take(&mut self.linkage.released));
+        for &ball in &flown {
+            let body = &mut self.bodies[ball as usize];
+            self.sleep.wake(ball, body);
+            body.flight.version += 1;
+            self.neighbours.update(ball, &body.swept([now, until]));
+        }
+        self.replan(&released);
+        flown.iter().for_each(|&ball| self.forecast(ball));
+        (self.linkage.flown, self.linkage.released) = (flown, released);
     }
 
     /// Out of budget, balls that are about to strike hold where they are. Those that overlap fly on
@@ -242,5 +277,7 @@ impl Substep<'_> {
 /// its drag would turn there, and a solid ball would fly otherwise than a ghost.
 #[inline]
 fn horizon(context: &StepContext, body: &Body, substep_end: f64) -> f64 {
-    if body.state.in_island || body.state.walk.is_some() { substep_end } else { context.dt }
+    let is_cut = body.state.in_island | body.scratch.is_tied || body.state.walk.is_some();
+    // A mechanism may change its way at any time, and only the legs of this substep are indexed to hear of that.
+    if is_cut || !context.ways.is_empty() { substep_end } else { context.dt }
 }

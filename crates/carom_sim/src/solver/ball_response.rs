@@ -11,7 +11,7 @@ use crate::{ending, response};
 
 /// A change to make once the plain bounce is done.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Verdict {
+pub struct Verdict {
     /// The ball that it acts on, the other, and the normal towards the first.
     slots: [u32; 2],
     normal: DVec2,
@@ -21,11 +21,7 @@ pub(super) struct Verdict {
 
 /// Adds the verdicts on an impact. False if the two pass into each other, which has been reported.
 #[inline(never)]
-pub(super) fn decide(
-    at: &mut Instant,
-    constraint: &Constraint,
-    verdicts: &mut Vec<Verdict>,
-) -> bool {
+pub fn decide(at: &mut Instant, constraint: &Constraint, verdicts: &mut Vec<Verdict>) -> bool {
     let (&Constraint { a, b, normal, material, .. }, known) =
         (&constraint.at_impact(at.bodies, at.now), verdicts.len());
     let impulse = material.normal_impulse(constraint.closing(at.bodies, at.now))

@@ -99,7 +99,11 @@ impl SimultaneousImpact {
             return;
         }
         let contacts = self.blocking.find(WallView::new(at.context, &at.journal.damage), body, 0.0);
-        for contact in contacts {
+        // A ball that touches a mechanism meets it in a linkage, straight after this.
+        let is_rigid = |contact: &&WallContact| {
+            at.context.mechanism_of(at.context.walls.piece(contact.surface.0).0).is_none()
+        };
+        for contact in contacts.iter().filter(is_rigid) {
             let (constraint, wall) = (Constraint::on_wall(ball, contact), self.walls.len() as u32);
             self.touches.push(Touch { constraint, wall, struck: false, hard: false });
             self.walls.push(*contact);

@@ -5,6 +5,7 @@ use bevy_math::{DVec2, Vec2};
 use super::columns::{BallId, Cold, Hot, Outcome, Route, Row};
 use super::look_ahead::clear_steps;
 use super::worker::Worker;
+use crate::Key;
 use crate::body::{BallKind, Body, SpeedRule, State};
 use crate::context::StepContext;
 use crate::ending;
@@ -29,6 +30,8 @@ pub(super) struct Router<'a> {
     pub edits: &'a WallEdits,
     /// Every ball's legs are recorded, to be searched for hits.
     pub traces_all: bool,
+    /// The balls that tethers hold, sorted.
+    pub tied: &'a [Key],
 }
 
 impl Router<'_> {
@@ -134,7 +137,9 @@ impl Router<'_> {
             return;
         }
         let route = match ball.properties().kind {
-            BallKind::Ghost => self.fly_alone(&mut row, worker),
+            BallKind::Ghost if self.tied.binary_search(&ball.key()).is_err() => {
+                self.fly_alone(&mut row, worker)
+            }
             _ => None,
         };
         match route {

@@ -1,11 +1,12 @@
 //! A wall that may move. It is cut into pieces once, at home, and from then on only placed.
 
 use core::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy_math::{DAffine2, DMat2, DVec2};
 
 use super::frame::Frame;
+use super::moments::Moments;
 use super::motion::{Motion, Stance};
 use crate::broad_phase::Outlines;
 use crate::geometry::{Bounds, Piece};
@@ -24,6 +25,7 @@ pub(super) struct Cut {
     outlines: Option<Outlines>,
     bounds: Bounds,
     pub is_solid: bool,
+    moments: OnceLock<[Moments; 2]>,
 }
 
 impl Cut {
@@ -37,8 +39,16 @@ impl Cut {
             outlines
         });
         let is_solid = pieces.iter().any(|piece| piece.encloses);
-        Self { shape, sides, form, pieces, outlines, bounds: outline.bounds(), is_solid }
+        let (bounds, moments) = (outline.bounds(), OnceLock::new());
+        Self { shape, sides, form, pieces, outlines, bounds, is_solid, moments }
     }
+}
+
+/// The mechanism that carries a wall, by its place in the set, and all that the wall can reach in the step.
+#[derive(Clone, Copy)]
+pub(super) struct Mount {
+    pub mechanism: u32,
+    pub reach: Bounds,
 }
 
 #[derive(Clone)]
@@ -48,6 +58,7 @@ pub(crate) struct Mover {
     pub(super) pose: DAffine2,
     stance: Stance,
     pub(super) motion: Option<Motion>,
+    pub(super) mount: Option<Mount>,
     /// How far rounding its pose may have moved it, and how far it grows.
     pub rounding: f32,
     swelling: f64,
@@ -57,7 +68,7 @@ impl Mover {
     pub(super) fn new(shape: &WallShape, sides: WallSides, pose: DAffine2, slot: u32) -> Self {
         let stance = Stance::of(pose);
         let cut = Arc::new(Cut::new(Arc::new(shape.clone()), sides, stance.form, slot));
-        Self { cut, pose, stance, motion: None, rounding: 0.0, swelling: 0.0 }
+        Self { cut, pose, stance, motion: None, mount: None, rounding: 0.0, swelling: 0.0 }
     }
 
     /// Returns the box in which it ends the step, and all that it passes over. Only a new scale cuts
@@ -76,13 +87,30 @@ impl Mover {
         if self.cut.pieces.is_empty() {
             return [Bounds::EMPTY; 2];
         }
-        let centre = self.stance.frame().to_world(self.cut.bounds.centre());
-        let half = turned_half(0.5 * self.cut.bounds.size(), self.stance.rotation);
-        let end = Bounds::between(centre - half, centre + half);
+        let end = self.bounds();
         self.rounding = (ROUNDING * end.including(pose.translation).magnitude()) as f32;
         self.swelling = self.motion.as_ref().map_or(0.0, |motion| motion.swelling(end));
         let swept = self.motion.as_ref().map_or(end, |motion| motion.swept(end));
         [end, swept.grown(2.0 * f64::from(self.rounding))]
+    }
+
+    /// The box in which it ends the step.
+    #[inline]
+    pub(super) fn bounds(&self) -> Bounds {
+        let own = if self.cut.pieces.is_empty() {
+            Bounds::around(DVec2::ZERO, 0.0)
+        } else {
+            self.cut.bounds
+        };
+        let centre = self.stance.frame().to_world(own.centre());
+        let half = turned_half(0.5 * own.size(), self.stance.rotation);
+        Bounds::between(centre - half, centre + half)
+    }
+
+    /// Those of its area and of its outline, about a point in the world.
+    pub(super) fn moments_about(&self, point: DVec2) -> [Moments; 2] {
+        let own = self.cut.moments.get_or_init(|| Moments::of(&self.cut.pieces));
+        own.map(|moments| moments.moved(self.stance.rotation, self.stance.origin - point))
     }
 
     /// The radius about its origin that holds it.
@@ -117,6 +145,10 @@ impl Mover {
         area: &Bounds,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
+        if self.mount.is_some() {
+            // No one knows yet where balls will push it.
+            return (0..self.cut.pieces.len() as u32).try_for_each(visit);
+        }
         let (half, centre) = (0.5 * area.size(), self.stance.frame().to_home(area.centre()));
         let wander = self.motion.as_ref().map_or(0.0, |it| it.wander(area.centre(), half.length()));
         let margin = wander + self.swelling + 2.0 * f64::from(self.rounding);

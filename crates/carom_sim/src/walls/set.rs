@@ -4,7 +4,7 @@ use super::mover::Mover;
 use bevy_math::{DAffine2, DVec2};
 use bevy_platform::collections::HashMap;
 
-use super::{Effect, Motion, Slab, Wall, WallProperties, Well};
+use super::{Effect, Mechanism, Motion, Slab, Tether, Wall, WallProperties, Well};
 use crate::broad_phase::{Boxes, Footprint, Grid, Outlines};
 use crate::fault::Fault;
 use crate::geometry::{Bounds, Piece};
@@ -26,7 +26,7 @@ pub struct WallSet {
     /// All that each wall that may move passes over, and how many of those are solid sensors.
     pub(super) movers: Boxes,
     solid_sensors: usize,
-    slots: HashMap<Key, u32>,
+    pub(super) slots: HashMap<Key, u32>,
     free_walls: Vec<u32>,
     free_pieces: Vec<u32>,
     outline: Outline,
@@ -38,11 +38,15 @@ pub struct WallSet {
     pub(super) effects: HashMap<Key, Layers>,
     pub(crate) portals: Vec<Key>,
     pub(crate) wells: Vec<Well>,
+    pub(crate) mechanisms: Vec<Mechanism>,
+    pub(crate) tethers: Vec<Tether>,
+    /// A wall may be marked as a part of a mechanism.
+    pub(super) has_mounts: bool,
 }
 
 impl WallSet {
     pub fn is_empty(&self) -> bool {
-        self.slots.is_empty() && self.wells.is_empty()
+        self.slots.is_empty() && self.wells.is_empty() && self.tethers.is_empty()
     }
 
     /// Replaces the attractors.
@@ -192,6 +196,7 @@ impl WallSet {
         let wall = &mut self.walls[slot as usize];
         let Some(mover) = &mut wall.mover else { return Ok(()) };
         let [end, swept] = mover.move_to(pose, motion, slot);
+        let swept = mover.mount.map_or(swept, |mount| mount.reach.union(swept));
         (wall.pose, wall.bounds) = (DAffine2::from_mat2(mover.form()), swept);
         self.movers.set(slot, swept);
         check_extent(end).inspect_err(|_| _ = self.remove(key))

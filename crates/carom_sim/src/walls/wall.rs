@@ -152,7 +152,13 @@ impl Wall {
 
     #[inline]
     pub fn moves(&self) -> bool {
-        self.mover.as_ref().is_some_and(|mover| mover.motion.is_some())
+        self.mover.as_ref().is_some_and(|mover| mover.motion.is_some() || mover.mount.is_some())
+    }
+
+    /// The mechanism that carries it, by its place in the set.
+    #[inline]
+    pub fn mechanism(&self) -> Option<u32> {
+        Some(self.mover.as_ref()?.mount?.mechanism)
     }
 
     /// How far rounding may have moved one of its pieces.

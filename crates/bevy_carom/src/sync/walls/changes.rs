@@ -13,8 +13,10 @@ use carom_sim::drive::{self, Driver};
 use carom_sim::fault::Fault;
 use carom_sim::geometry::Parabola;
 use carom_sim::pose::lineage;
+use carom_sim::walls::Tether;
 
 use super::index::{Carriage, WallIndex};
+use super::joints::copy_joints;
 use super::moving::copy_drivers;
 use super::parts::{OptionalParts, WallData, WallDataItem};
 use super::trails::Trails;
@@ -63,6 +65,7 @@ impl Command for SyncWalls {
         let _ = world.run_system_cached(mirror::renew::<mirror::Parents>);
         let _ = world.run_system_cached(mirror::renew::<mirror::Anything>);
         let _ = world.run_system_cached(copy_drivers);
+        let _ = world.run_system_cached(copy_joints);
         if let Err(error) = world.run_system_cached(sync_walls::<false>) {
             log::error!("SyncWalls needs one of Carom's plugins: {error}");
         }
@@ -78,6 +81,7 @@ pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> 
         radii::copy_radii,
         mirror::renewal(),
         copy_drivers,
+        copy_joints,
         sync_walls::<IS_STEP>,
         responses::copy_responses,
     )
@@ -241,20 +245,36 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         let mut well = faults.pass(it.entity, Part::Attractor, it.well(&poses))?;
         if let Some(dt) = dt {
             let moves = (drivers.get(&well.key), way_of(well.key));
-            drive::sweep_well(&mut well, moves, (&poses, movements), dt);
+            drive::sweep_point(
+                (well.key, &mut well.centre, &mut well.motion),
+                moves,
+                (&poses, movements),
+                dt,
+            );
         }
         Some(well)
     }));
+    for tether in moving.tethers_mut() {
+        let moves = |key: Key| (drivers.get(&key), way_of(key));
+        dt.into_iter().for_each(|dt| drive::sweep_tether(tether, moves, (&poses, movements), dt));
+    }
+    moving.mount(&poses, dt.unwrap_or(clock.next_step()));
+    for mechanism in moving.mechanisms().iter().filter(|it| it.site.inertia <= 0.0) {
+        let fault = Fault::Missing("inertia, and no wall to work one out from");
+        faults.report(Entity::from_bits(mechanism.key), Part::Inertia, fault);
+    }
     let is_active = |(key, node): (Key, Node)| {
         drivers.get(&key).is_some_and(|driver| driver.is_active(&node, clock.next_step()))
     };
     for (Carriage { is_driven, riders }, with_sensors) in [(acting, false), (sensing, true)] {
         riders.clear();
         if !carriers.is_empty() {
-            riders.extend(moving.acting(with_sensors).filter_map(carrier_of));
-            riders.sort_unstable();
-            riders.dedup();
+            let anchors = moving.tethers().iter().filter_map(Tether::anchor);
+            riders.extend(moving.acting(with_sensors).chain(anchors).filter_map(carrier_of));
         }
+        riders.extend(moving.tethers().iter().flat_map(Tether::balls).map(Entity::from_bits));
+        riders.sort_unstable();
+        riders.dedup();
         *is_driven = !riders.is_empty()
             || moving.acting(with_sensors).any(|key| lineage(&poses, key).any(is_active));
     }
@@ -266,7 +286,8 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         index.unswept.sort_unstable();
         index.unswept.dedup();
     }
-    index.any_yields = index.drivers.values().any(|it| it.drive.is_some_and(|drive| drive.yields));
+    index.balls_move_walls = index.drivers.values().any(Driver::heeds_balls);
+    faults.sweep(Part::Inertia);
     faults.sweep(Part::Attractor);
     faults.sweep(Part::Portal);
 }

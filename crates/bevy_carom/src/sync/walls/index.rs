@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bevy_ecs::change_detection::Tick;
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
 use bevy_math::DAffine2;
@@ -17,7 +18,7 @@ use carom_sim::walls::{WallEdits, WallProperties, WallSet, Walls};
 pub(crate) struct Carriage {
     /// Whether any of them will move by itself, or on a ball.
     pub is_driven: bool,
-    /// The balls that carry them, sorted.
+    /// The balls that carry them or are tied, sorted.
     pub riders: Vec<Entity>,
 }
 
@@ -33,8 +34,10 @@ pub(crate) struct WallIndex {
     pub acting: Carriage,
     /// and what moves those and the sensors and hitboxes too.
     pub sensing: Carriage,
-    /// Whether a drive stops for balls.
-    pub any_yields: bool,
+    /// Whether balls push a mechanism, or a drive stops for them.
+    pub balls_move_walls: bool,
+    /// The pose with which each eased part of a mechanism began this step.
+    pub(super) swung: EntityHashMap<DAffine2>,
     /// The walls that have moved since the last step, or are still on their way.
     pub(super) unswept: Vec<Entity>,
     /// Walls to look at again, for changes that leave no tick behind.

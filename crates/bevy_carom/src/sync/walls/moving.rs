@@ -7,6 +7,7 @@ use bevy_transform::components::Transform;
 use carom_sim::body::BallKind;
 use carom_sim::context::Damage;
 use carom_sim::drive::{self, Disc, Driver, Itinerary, Movement, Progress};
+use carom_sim::walls::Motion;
 
 use super::index::WallIndex;
 use crate::common::attractor::Attractor;
@@ -14,16 +15,25 @@ use crate::common::ball::{Ball, BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
 use crate::common::drive::{MovingWall, WallDrive};
 use crate::common::faults::{Faults, Part};
-use crate::common::pose::{self, DEEPEST, LivePoses};
+use crate::common::mechanism::Mechanism;
+use crate::common::pose::{self, DEEPEST, LivePoses, Poses};
 use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
 use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::common::tether::Anchor;
 use crate::common::wall::Wall;
 use crate::common::waypoints::Waypoints;
 
 /// The entities whose way through a step matters, and not only its end.
-type Carries =
-    Or<(With<Wall>, With<Children>, With<Attractor>, With<SmoothMotion>, With<WallDrive>)>;
+type Carries = Or<(
+    With<Wall>,
+    With<Children>,
+    With<Attractor>,
+    With<SmoothMotion>,
+    With<WallDrive>,
+    With<Mechanism>,
+    With<Anchor>,
+)>;
 
 pub(super) fn drive(
     mut access: ParamSet<(
@@ -150,7 +160,7 @@ pub(super) fn walk(
 
 /// Guns read the copy, so that a system can aim and set drives.
 pub(super) fn copy_drivers(
-    movers: Query<(Entity, AnyOf<(&MovingWall, &WallDrive, &Waypoints)>), Carries>,
+    movers: Query<(Entity, AnyOf<(&MovingWall, &WallDrive, &Waypoints, &Mechanism)>), Carries>,
     families: Query<&Children>,
     mut index: ResMut<WallIndex>,
 ) {
@@ -161,7 +171,7 @@ pub(super) fn copy_drivers(
         dirty.extend(families.iter_descendants(entity).take(DEEPEST * DEEPEST * DEEPEST));
     };
     let mut count = 0;
-    for (entity, (mover, drive, waypoints)) in &movers {
+    for (entity, (mover, drive, waypoints, mechanism)) in &movers {
         let driver = drivers.entry(entity.to_bits()).or_default();
         let was_driven = driver.is_driven();
         let route = waypoints.filter(|it| it.moves_entity).map(|new| {
@@ -174,6 +184,7 @@ pub(super) fn copy_drivers(
             mover: mover.map(MovingWall::read),
             drive: drive.map(WallDrive::orders),
             route,
+            is_mechanism: mechanism.is_some(),
         };
         if driver.is_driven() != was_driven {
             refile(entity);
@@ -194,7 +205,8 @@ pub(super) fn end_sweeps(
     mut drawn: Query<(Entity, &mut SmoothMotion), Without<Ball>>,
     poses: LivePoses,
 ) {
-    let (dt, WallIndex { moving, drivers, movements, unswept, .. }) = (clock.step(), &mut *index);
+    let (dt, WallIndex { moving, drivers, movements, unswept, swung, .. }) =
+        (clock.step(), &mut *index);
     if dt == 0.0 {
         return;
     }
@@ -206,7 +218,11 @@ pub(super) fn end_sweeps(
                 .ok()
                 .filter(|it| it.1.is_some())
         };
-        smooth.record_sweep(own.or_else(carried), dt);
+        let pushed = swung.remove(&entity).and_then(|from| {
+            let to = poses.of(entity).and_then(pose::solid).ok()?;
+            Some((to, Motion::steady(from, to, dt)))
+        });
+        smooth.record_sweep(pushed.or(own).or_else(carried), dt);
     }
     for (entity, mut mover) in &mut movers {
         // What a wall is has not changed, so the index need not look at it again.

@@ -1,0 +1,78 @@
+//! Takes out what ticks have let a tether stretch or a ball sink, and what a tether that was made too short
+//! lacks. Only places change, so it gives no ball any speed.
+
+use bevy_math::DVec2;
+
+use super::group::Group;
+use super::joint::{Joint, Kind};
+use super::rows::Rows;
+use crate::contact::{BlockingWalls, WallView};
+use crate::contact_solver::Row;
+use crate::geometry::{Limit, project};
+use crate::portal;
+use crate::solver::Instant;
+use crate::tolerance::{LONGEST_CORRECTION, PARTED};
+
+/// By how much a joint must open. Balls that are in each other are left to the depenetration of piles.
+fn error(joint: &Joint) -> f64 {
+    if joint.kind == Kind::Pair { -joint.line.gap.max(0.0) } else { -joint.line.gap }
+}
+
+pub(super) fn correct(at: &mut Instant, group: &mut Group, rows: &mut Rows) {
+    let is_movable = |joint: &Joint| joint.line.holds && joint.line.moves != [false; 2];
+    let excess = |joint: &Joint| {
+        let error = if joint.line.pulls { error(joint).abs() } else { error(joint) };
+        let slop = at.bodies[joint.balls[0] as usize].flight.slop;
+        if error > slop * if matches!(joint.kind, Kind::Wall(_)) { 1.0 } else { PARTED } {
+            error
+        } else {
+            0.0
+        }
+    };
+    let worst = group.joints.iter().filter(|it| is_movable(it)).map(excess).fold(0.0, f64::max);
+    if worst == 0.0 {
+        return;
+    }
+    rows.clear();
+    for &ball in &group.members {
+        rows.solver
+            .add_ball(DVec2::ZERO, f64::from(at.bodies[ball as usize].properties.mass).recip());
+    }
+    for (rank, joint) in group.joints.iter().enumerate().filter(|it| is_movable(it.1)) {
+        let most = LONGEST_CORRECTION * at.bodies[joint.balls[0] as usize].flight.radius;
+        let ([a, b], least) = (Rows::places(group, joint), error(joint).clamp(-most, most));
+        rows.add_rigid(
+            rank,
+            Row {
+                a,
+                b,
+                least,
+                normal: joint.line.normal,
+                pulls: joint.line.pulls,
+                ..Row::default()
+            },
+        );
+    }
+    // A hundredth of what it corrects is near enough.
+    rows.solve(at, 1.0e4 * worst);
+    let (view, mut blocking) =
+        (WallView::new(at.context, &at.journal.damage), BlockingWalls::default());
+    for &ball in &group.members {
+        let body = &mut at.bodies[ball as usize];
+        let shift = rows.solver.velocity(group.place_of(ball));
+        let shift = shift.clamp_length_max(LONGEST_CORRECTION * body.flight.radius);
+        let mut limits = Vec::new();
+        if at.context.walls.have_portals() {
+            limits = portal::limits(view, body, shift.length() + body.flight.slop);
+        }
+        let walls = blocking.find(view, body, shift.length()).iter();
+        limits.extend(walls.map(|it| Limit {
+            index: 0,
+            normal: it.normal,
+            least: -it.gap.max(0.0),
+        }));
+        body.flight.path.position +=
+            project(shift, limits.into_iter()).map_or(DVec2::ZERO, |it| it.vector);
+    }
+    group.measure(at, 0.0);
+}

@@ -1,0 +1,475 @@
+//! A group's parabolas for a short time.
+//!
+//! With each joint's normal n as it is half way, the mean of the velocities at the two ends may not close it:
+//! (v + v′)·n ≥ 0. The joint's impulse then does no work, so a pendulum keeps its energy, and a rope its length
+//! to the third order. This is the midpoint rule for constraints (Moreau, 1988).
+
+use bevy_math::DVec2;
+
+use super::group::Group;
+use super::joint::{Joint, Kind, far_end};
+use super::rows::Rows;
+use super::ties::Ties;
+use crate::Key;
+use crate::body::{Body, Link, Relation, SpeedRule, within_limit};
+use crate::contact::{NOBODY, WallContact, WallView, sweep_surfaces};
+use crate::contact_solver::{FloorRow, Friction, Row, SpeedRow};
+use crate::geometry::{Limit, Parabola, project};
+use crate::medium::{self, Medium};
+use crate::solver::Instant;
+use crate::tolerance::{
+    BALANCE, CHATTER_TIME, FORCE_CHANGE, MOST_IMPLICIT_LEGS, ORBIT_ANGLE, REST_TIME, RIDE_ANGLE,
+    SQUEEZED, even_part,
+};
+use crate::walls::{Stage, SurfaceId, Tether, TetherKind};
+use crate::{ending, response, zone};
+
+/// A walker's grip on the ground, as a coefficient of friction. It reaches its pace in a hundredth of a second or two.
+const WALKING_GRIP: f64 = 16.0;
+/// A speed under this share of what the forces add in a tick is rest.
+const STILL: f64 = 10.0 * BALANCE;
+/// Halvings in the search for the moment at which a rope is taut.
+const HALVINGS: u32 = 48;
+
+/// Gives a group whose joints are measured, and do not close, its legs and its ways.
+pub(super) fn plan(at: &mut Instant, group: &mut Group, rows: &mut Rows, ties: &mut Ties) {
+    let span = span(at, group, ties);
+    let before = core::mem::take(&mut group.before);
+    let mut tick = Tick { at, group, rows, ties, span, before, given: 0.0, is_steady: true };
+    tick.before.clear();
+    tick.before.extend(tick.group.joints.iter().map(|joint| (joint.line.holds, joint.line.gap)));
+    tick.add_places();
+    tick.group.measure(tick.at, 0.5 * span);
+    tick.add_rows();
+    tick.note_loads();
+    let is_still = tick.set_ways() & tick.set_legs();
+    let lasts = if is_still && tick.is_steady { f64::INFINITY } else { span };
+    tick.finish(tick.first_change(lasts));
+    tick.group.before = tick.before;
+}
+
+fn tether<'a>(at: &Instant<'a>, joint: &Joint) -> Option<(usize, &'a Tether)> {
+    let Kind::Tether(rank) = joint.kind else { return None };
+    Some((rank as usize, &at.context.walls.moving.tethers[rank as usize]))
+}
+
+/// The change in a joint's opening speed for a unit of impulse.
+fn inverse_mass(at: &Instant, joint: &Joint) -> f64 {
+    let of_ball =
+        |end: usize| f64::from(at.bodies[joint.balls[end] as usize].properties.mass).recip();
+    let lever = joint.line.arm.dot(joint.line.normal);
+    let mechanism = at.context.walls.moving.mechanisms.get(joint.mechanism as usize);
+    (0..2).filter(|&end| joint.line.moves[end]).map(of_ball).sum::<f64>()
+        + mechanism.map_or(0.0, |it| lever * lever / it.site.inertia)
+}
+
+/// The seconds of a tick, in which nothing turns or swings by much.
+fn span(at: &Instant, group: &Group, ties: &Ties) -> f64 {
+    let of_joint = |joint: &Joint| {
+        let Some((rank, tether)) = tether(at, joint) else {
+            return if joint.kind == Kind::Pair { ORBIT_ANGLE } else { RIDE_ANGLE }
+                / joint.line.turning;
+        };
+        let stiffness = match tether.kind {
+            TetherKind::Spring { stiffness, .. } => {
+                f64::from(stiffness) / (FORCE_CHANGE * FORCE_CHANGE)
+            }
+            // A taut link swings from side to side as on a spring of T / L, and a longer tick would feed that.
+            _ => 2.0 * f64::from(ties.tensions[rank].abs() / tether.length.max(ties.radii[rank])),
+        };
+        (ORBIT_ANGLE / joint.line.turning).min((stiffness * inverse_mass(at, joint)).sqrt().recip())
+    };
+    let of_mechanism =
+        |&it: &u32| at.context.walls.moving.mechanisms[it as usize].longest(at.context.dt);
+    let all = group.joints.iter().map(of_joint).chain(group.mechanisms.iter().map(of_mechanism));
+    let longest = all.fold(REST_TIME, f64::min).max(at.context.dt / MOST_IMPLICIT_LEGS);
+    even_part(at.until - at.now, longest).max(CHATTER_TIME)
+}
+
+struct Tick<'a, 'b> {
+    at: &'a mut Instant<'b>,
+    group: &'a mut Group,
+    rows: &'a mut Rows,
+    ties: &'a mut Ties,
+    span: f64,
+    /// Whether each joint holds as the tick begins, and its gap then.
+    before: Vec<(bool, f64)>,
+    /// The greatest speed that a force adds.
+    given: f64,
+    /// Nothing outside the group moves it.
+    is_steady: bool,
+}
+
+impl Tick<'_, '_> {
+    fn add_places(&mut self) {
+        self.rows.clear();
+        let (context, span, solver) = (self.at.context, self.span, &mut self.rows.solver);
+        for &ball in &self.group.members {
+            let body = &mut self.at.bodies[ball as usize];
+            let (Parabola { position, velocity, .. }, mut floors) =
+                (body.flight.path, [DVec2::ZERO; 2]);
+            if let Some(medium) = Medium::around(context, body) {
+                body.flight.path.position += velocity * (0.5 * span);
+                medium.impose(body, 0.5 * span);
+                body.flight.path.position = position;
+                floors = [0.0, span].map(|time| medium.floor_at(position + velocity * time, time));
+                self.is_steady &= !medium.flows() && context.walls.wells().is_empty();
+            }
+            let mass = f64::from(body.properties.mass);
+            let place = medium::add_ball(solver, body, mass.recip(), span, Some(floors));
+            if let SpeedRule::Constant(speed) | SpeedRule::AtMost(speed) = body.properties.speed {
+                solver.speeds.push(SpeedRow::new(place, speed.into()));
+            }
+            if context.walls.have_effects() {
+                let (view, reach) =
+                    (WallView::new(context, &self.at.journal.damage), body.linked_gap());
+                zone::add_edges(
+                    view,
+                    body,
+                    place,
+                    [reach, span],
+                    &mut self.group.near,
+                    &mut solver.edges,
+                );
+            }
+            self.given =
+                self.given.max(solver.velocity(place).distance(velocity) + body.most_drag() * span);
+        }
+        for &place in &self.group.mechanisms {
+            let mechanism = &context.walls.moving.mechanisms[place as usize];
+            let (Stage { travel, speed, .. }, scale) =
+                (context.ways[place as usize].stage(self.at.now).0, mechanism.scale());
+            let (inertia, force) = mechanism.over([travel, speed], span);
+            let place = self.rows.add_mechanism(scale, speed + force * span / inertia, inertia);
+            if mechanism.law.friction > 0.0 {
+                let drag =
+                    Friction::new(mechanism.law.friction * span * scale / inertia, DVec2::ZERO);
+                self.rows.solver.floors.push(FloorRow { place, drag, ..FloorRow::default() });
+            }
+        }
+    }
+
+    fn add_rows(&mut self) {
+        let mut fastest = 0.0_f64;
+        for rank in 0..self.group.joints.len() {
+            let (joint, (holds, gap)) = (self.group.joints[rank], self.before[rank]);
+            let line = joint.line;
+            let is_driven = matches!(joint.kind, Kind::Wall(it) if self.group.contacts[it as usize].until.is_finite());
+            self.is_steady &= line.carried == DVec2::ZERO
+                && !is_driven
+                && (joint.balls[1] == NOBODY || line.moves == [true; 2]);
+            self.add_spring(&joint);
+            if !holds {
+                continue;
+            }
+            // What is left of a gap closes by half in each tick, down to where rounding keeps it touching.
+            let slop = self.at.bodies.get(joint.balls[0] as usize).map_or(0.0, |it| it.flight.slop);
+            let room = if line.pulls { 0.0 } else { (gap - 0.5 * slop).max(0.0) };
+            let mut row = Rows::row(self.at, self.group, &joint, line.closing() - room / self.span);
+            self.grip(&joint, &mut row);
+            self.guess(&joint, &mut row);
+            fastest = fastest.max(line.closing().abs());
+            self.rows.add(self.at, self.group, rank, row);
+        }
+        self.rows.solve(self.at, self.given + fastest + self.creep());
+    }
+
+    fn creep(&self) -> f64 {
+        let mechanisms = self
+            .group
+            .mechanisms
+            .iter()
+            .map(|&it| &self.at.context.walls.moving.mechanisms[it as usize]);
+        mechanisms.map(|it| it.creep() * it.scale()).fold(0.0, f64::max)
+    }
+
+    /// A spring's force is that of half way, so it is the leapfrog rule. Its damping is taken at the mean speed, and
+    /// a spring that is too stiff for the shortest tick is as stiff as that allows.
+    fn add_spring(&mut self, joint: &Joint) {
+        let Some((rank, &Tether { kind: TetherKind::Spring { stiffness, damping }, .. })) =
+            tether(self.at, joint)
+        else {
+            return;
+        };
+        let (line, span, inverse) = (joint.line, self.span, inverse_mass(self.at, joint));
+        let stiffness = f64::from(stiffness).min(0.25 / (inverse * span * span));
+        let damped = f64::from(damping) * span * inverse;
+        let force = (f64::from(damping) * line.closing() - stiffness * line.gap)
+            / (1.0 + 0.5 * damped).max(damped);
+        let (impulse, solver) = (line.normal * (force * span), &mut self.rows.solver);
+        let mut push = |place: u32, impulse: DVec2| {
+            solver
+                .set_velocity(place, solver.velocity(place) + impulse * solver.inverse_mass(place));
+        };
+        let [a, b] = Rows::places(self.group, joint);
+        push(a, impulse);
+        push(b, -impulse);
+        if joint.mechanism != NOBODY {
+            let lever = line.arm.dot(impulse) / joint.scale(self.at.context);
+            push(self.group.place_of_mechanism(joint.mechanism), DVec2::NEG_X * lever);
+        }
+        self.given = self.given.max(force.abs() * span * inverse);
+        note(&mut self.ties.tensions[rank], force);
+    }
+
+    /// A walker drives itself along the ground that it stands on, and so pushes that back.
+    fn grip(&self, joint: &Joint, row: &mut Row) {
+        let walk =
+            self.at.bodies.get(joint.balls[0] as usize).and_then(|it| it.state.walk.as_deref());
+        if let (Kind::Wall(_), Some(walk)) =
+            (joint.kind, walk.filter(|it| it.can_stand_on(row.normal)))
+        {
+            row.friction = WALKING_GRIP;
+            row.tangent_speed +=
+                walk.wanted.as_dvec2().dot(walk.up.perp()) / row.normal.dot(walk.up);
+        }
+    }
+
+    /// What a contact's load is saved under, on its first ball.
+    fn load_of(&self, joint: &Joint) -> Option<(Key, u16)> {
+        match joint.kind {
+            Kind::Wall(rank) => {
+                Some(&self.group.contacts[rank as usize]).map(|it| (it.wall, it.rank.2 as u16))
+            }
+            Kind::Pair => Some((self.at.bodies[joint.balls[1] as usize].key, 0)),
+            _ => None,
+        }
+    }
+
+    /// Starts a row from the force of the last tick.
+    fn guess(&self, joint: &Joint, row: &mut Row) {
+        let saved = |(other, part): (Key, u16)| {
+            self.at.bodies[joint.balls[0] as usize].state.load(other, part)
+        };
+        if let Some((rank, _)) = tether(self.at, joint) {
+            row.impulse = f64::from(self.ties.tensions[rank]) * self.span;
+        } else if let Some(link) = self.load_of(joint).and_then(saved) {
+            row.impulse = f64::from(link.force) * self.span;
+            row.friction_impulse =
+                f64::from(link.friction) * self.span * f64::from(row.friction > 0.0);
+        }
+    }
+
+    /// Saves the forces for the next tick, and which walls hold each ball.
+    fn note_loads(&mut self) {
+        for (joint, _) in self.group.joints.iter().zip(&self.before).filter(|it| !it.1.0) {
+            if let Some((rank, Tether { kind: TetherKind::Rope | TetherKind::Rod, .. })) =
+                tether(self.at, joint)
+            {
+                self.ties.tensions[rank] = 0.0;
+            }
+        }
+        let mut loads = core::mem::take(&mut self.group.loads);
+        for (rank, row) in self.rows.iter() {
+            let joint = &self.group.joints[rank];
+            if let Some((rank, _)) = tether(self.at, joint) {
+                note(&mut self.ties.tensions[rank], row.impulse / self.span);
+            } else if let Some((other, part)) = self.load_of(joint).filter(|_| row.impulse > 0.0) {
+                let saved = self.at.bodies[joint.balls[0] as usize].state.load(other, part);
+                let mut link =
+                    saved.copied().unwrap_or(Link { part, ..Link::new(other, Relation::Load) });
+                if note(&mut link.force, row.impulse / self.span) {
+                    link.friction = (row.friction_impulse / self.span) as f32;
+                }
+                loads.push((joint.balls[0], link, joint.kind != Kind::Pair));
+            }
+        }
+        for &ball in &self.group.members {
+            let state = &mut self.at.bodies[ball as usize].state;
+            state.links.retain(|link| !matches!(link.relation, Relation::Load | Relation::Support));
+        }
+        for (ball, link, is_wall) in loads.drain(..).filter(|it| self.group.has_ball(it.0)) {
+            let state = &mut self.at.bodies[ball as usize].state;
+            state.links.push(link);
+            is_wall.then(|| state.link(link.other, Relation::Support));
+        }
+        self.group.loads = loads;
+    }
+
+    fn noise(&self) -> f64 {
+        (STILL * self.given).max(self.creep())
+    }
+
+    /// Returns whether the mechanisms are all still.
+    fn set_ways(&mut self) -> bool {
+        let (context, noise, mut is_still) = (self.at.context, self.noise(), true);
+        for &place in &self.group.mechanisms {
+            let (mechanism, way) =
+                (&context.walls.moving.mechanisms[place as usize], &context.ways[place as usize]);
+            let Stage { travel, mut speed, .. } = way.stage(self.at.now).0;
+            let mut end = self.rows.speed_of(self.at, self.group, place);
+            for (side, _) in mechanism.stops_at(travel) {
+                // However the solve ended, it stays within its stops.
+                speed = side * (side * speed).min(0.0);
+                end = side * (side * end).min(-side * speed);
+            }
+            if speed.abs().max(end.abs()) * mechanism.scale() <= noise {
+                (speed, end) = (0.0, 0.0);
+            }
+            is_still &= speed == 0.0 && end == 0.0;
+            way.hold(Stage::new(self.at.now, [travel, speed, (end - speed) / self.span]));
+        }
+        is_still
+    }
+
+    /// Returns whether the balls are all still.
+    fn set_legs(&mut self) -> bool {
+        let (noise, mut is_still) = (self.noise(), true);
+        let mut walls = core::mem::take(&mut self.group.limits);
+        walls.clear();
+        for (rank, row) in self.rows.iter() {
+            let joint = &self.group.joints[rank];
+            if let Kind::Wall(index) = joint.kind {
+                let speed = (joint.mechanism != NOBODY)
+                    .then(|| self.rows.speed_of(self.at, self.group, joint.mechanism));
+                let least = row.least + joint.line.arm.dot(row.normal) * speed.unwrap_or(0.0);
+                walls.push((
+                    joint.balls[0],
+                    Limit { index: index as usize, normal: row.normal, least },
+                ));
+            }
+        }
+        walls.sort_by_key(|wall| wall.0);
+        for &ball in &self.group.members {
+            if !self.at.bodies[ball as usize].flies() {
+                continue;
+            }
+            let (place, own) =
+                (self.group.place_of(ball), &walls[walls.partition_point(|it| it.0 < ball)..]);
+            let limits = own.iter().take_while(|it| it.0 == ball).map(|it| it.1);
+            let end = within_limit(self.rows.solver.velocity(place));
+            let mut end = keep_out(self.at, ball, end, limits, &self.group.contacts);
+            let (body, mut rim) =
+                (&mut self.at.bodies[ball as usize], medium::rim_of(&self.rows.solver, place));
+            if body.flight.path.velocity.length().max(end.length()) <= noise {
+                (body.flight.path.velocity, end) = (DVec2::ZERO, DVec2::ZERO);
+            }
+            if body.rim().length().max(rim.length()) <= noise {
+                rim = Default::default();
+                body.set_rim(rim);
+            }
+            body.flight.path.acceleration = (end - body.flight.path.velocity) / self.span;
+            body.scratch.at_rest = body.flight.path.travel(self.span) == 0.0 && rim.length() == 0.0;
+            is_still &= body.scratch.at_rest;
+            if let Some(spin) = &mut body.state.spin {
+                (spin.leg.rate, spin.leg.is_solved) = ((rim - spin.leg.rim) / self.span, true);
+            }
+        }
+        self.group.limits = walls;
+        is_still
+    }
+
+    /// The seconds until a mechanism reaches a stop, or a slack rope is taut, if that is within `lasts`.
+    fn first_change(&self, mut lasts: f64) -> f64 {
+        let Instant { context, now, ref bodies, .. } = *self.at;
+        for &place in &self.group.mechanisms {
+            let stage = context.ways[place as usize].stage(now).0;
+            lasts = lasts.min(context.walls.moving.mechanisms[place as usize].time_to_stop(&stage));
+        }
+        for (joint, _) in
+            self.group.joints.iter().zip(&self.before).filter(|it| !it.1.0 && it.1.1 > 0.0)
+        {
+            let Some((_, rope @ Tether { kind: TetherKind::Rope, .. })) = tether(self.at, joint)
+            else {
+                continue;
+            };
+            let (body, other) =
+                (&bodies[joint.balls[0] as usize], bodies.get(joint.balls[1] as usize));
+            let is_taut = |wait: f64| {
+                let end = far_end(context, rope, other, now + wait)[0];
+                end.distance(body.flight.path_from(now + wait).position)
+                    >= rope.length_at(now + wait, body.properties.radius)
+            };
+            let mut times = [0.0, lasts.min(self.span)];
+            if is_taut(times[1]) {
+                for _ in 0..HALVINGS {
+                    let middle = 0.5 * (times[0] + times[1]);
+                    times[usize::from(is_taut(middle))] = middle;
+                }
+                lasts = times[1];
+            }
+        }
+        lasts
+    }
+
+    /// Lets the mechanisms go on from the end of the tick, and sweeps the legs.
+    fn finish(&mut self, lasts: f64) {
+        let (&mut Instant { context, now, until, .. }, group) = (&mut *self.at, &mut *self.group);
+        // What rounding leaves of the substep is no tick of its own.
+        let end =
+            if lasts < until - now - CHATTER_TIME * CHATTER_TIME { now + lasts } else { until };
+        for &place in &group.mechanisms {
+            context.ways[place as usize].release(
+                &context.walls.moving.mechanisms[place as usize],
+                end,
+                context.dt,
+            );
+        }
+        for &ball in &group.members {
+            let body = &mut self.at.bodies[ball as usize];
+            if !body.flies() {
+                continue;
+            }
+            let own = &group.limits[group.limits.partition_point(|it| it.0 < ball)..];
+            let walls =
+                || own.iter().take_while(|it| it.0 == ball).map(|it| &group.contacts[it.1.index]);
+            note_footings(body, walls());
+            (body.scratch.is_linked, body.flight.due, body.flight.strikes) = (true, end, false);
+            ending::cut_short(body);
+            let is_free = |surface: SurfaceId| walls().all(|it| it.surface != surface);
+            let view = WallView::new(context, &self.at.journal.damage);
+            if let Some(touch) = sweep_surfaces(view, body, &mut group.near, is_free) {
+                (body.flight.due, body.flight.strikes) = (touch, true);
+            }
+            self.at.journal.trace(body);
+        }
+    }
+}
+
+/// Renews a saved force, unless only rounding has changed it. What rests must not change from step to step.
+fn note(saved: &mut f32, force: f64) -> bool {
+    let force = force.clamp(-f64::from(f32::MAX), f32::MAX.into());
+    let is_new = (force - f64::from(*saved)).abs() > BALANCE * force.abs();
+    *saved = if is_new { force as f32 } else { *saved };
+    is_new
+}
+
+/// The velocity nearest to this that takes a ball into no wall, however the solve ended. If there is none, the
+/// driven walls crush it.
+fn keep_out(
+    at: &mut Instant,
+    ball: u32,
+    velocity: DVec2,
+    limits: impl Iterator<Item = Limit> + Clone,
+    contacts: &[WallContact],
+) -> DVec2 {
+    project(velocity, limits.clone()).map_or_else(
+        || {
+            let (context, body) = (at.context, &mut at.bodies[ball as usize]);
+            for contact in
+                limits.clone().map(|it| &contacts[it.index]).filter(|it| it.advance() > 0.0)
+            {
+                if context.mechanism_of(context.walls.piece(contact.surface.0).0).is_none() {
+                    let room = contact.advance() * context.dt + SQUEEZED * body.flight.radius;
+                    response::give_way(at.journal, body, contact.wall, Relation::Through, room);
+                }
+            }
+            let still =
+                limits.filter(|it| !contacts[it.index].moves).map(|it| Limit { least: 0.0, ..it });
+            let own = body.flight.path.velocity;
+            body.flight.path.velocity = project(own, still).map_or(DVec2::ZERO, |it| it.vector);
+            body.flight.path.velocity
+        },
+        |safe| safe.vector,
+    )
+}
+
+fn note_footings<'a>(body: &mut Body, walls: impl Iterator<Item = &'a WallContact>) {
+    let (velocity, leaving) = (body.flight.path.velocity, body.own_forces().0.length() * REST_TIME);
+    if let Some(walk) = body.state.walk.as_deref_mut() {
+        walk.let_go(true);
+        for wall in walls.filter(|it| it.closing(velocity) >= -leaving.max(it.threshold)) {
+            walk.touch(wall.wall, [wall.normal, wall.surface_velocity], false);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! A wall, with its children, that balls turn or push. It has one coordinate, its travel.
+
+use bevy_math::{DVec2, Vec2};
+use bevy_transform::components::Transform;
+
+use crate::Key;
+use crate::fault::Fault;
+use crate::geometry::{Bounds, direction};
+use crate::pose::{self, Hierarchy, Node};
+
+/// M q″ = push − spring (q − rest) − damping q′ − friction sign q′ + weight, between two stops.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Law {
+    /// A slider's, in its parent's frame. A hinge has none.
+    pub axis: Option<Vec2>,
+    pub mass: f64,
+    /// A hinge's moment of inertia, and its centre of mass in its own frame, if they are not its shape's.
+    pub inertia: Option<f64>,
+    pub centre: Option<DVec2>,
+    pub spring: f64,
+    pub rest: f64,
+    pub damping: f64,
+    pub friction: f64,
+    pub push: f64,
+    pub gravity: DVec2,
+    pub stops: [f64; 2],
+    /// That of its stops.
+    pub restitution: f64,
+}
+
+impl Law {
+    /// A node's transform, were it `home` moved on by a `travel` in the world.
+    pub fn moved(
+        &self,
+        (home, travel): (Transform, f64),
+        node: &Node,
+        nodes: &(impl Hierarchy + ?Sized),
+    ) -> Result<Transform, Fault> {
+        let frame = node.frame(nodes)?;
+        Ok(match self.axis.map(|axis| axis.as_dvec2()) {
+            Some(axis) => {
+                let shift = axis * (travel / frame.transform_vector2(axis).length());
+                let place = home.translation.truncate().as_dvec2() + shift;
+                home.with_translation(place.as_vec2().extend(home.translation.z))
+            }
+            None => {
+                pose::even_scale(frame).ok_or(Fault::Conflicts("a parent of uneven scale"))?;
+                let angle = travel * frame.matrix2.determinant().signum();
+                home.with_rotation(pose::turned(home.rotation, angle)?)
+            }
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mechanism {
+    pub key: Key,
+    pub order: u64,
+    pub law: Law,
+    /// Its transform at a travel of zero.
+    pub home: Transform,
+    pub travel: f64,
+    pub speed: f64,
+    /// The whole turns that have been reported.
+    pub turns: i32,
+    /// [`super::WallSet::mount`] works it out.
+    pub site: Site,
+}
+
+/// A mechanism in the world, as a step begins.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Site {
+    pub pivot: DVec2,
+    /// A slider's unit axis.
+    pub axis: Option<DVec2>,
+    /// The radius about the pivot that holds its walls.
+    pub size: f64,
+    /// M. It is zero if the shape gives none, and the mechanism then stands.
+    pub inertia: f64,
+    /// Its mass times the way from the pivot to its centre of mass.
+    pub moment: DVec2,
+    /// All that its walls can reach in the step.
+    pub reach: Bounds,
+}
+
+impl Mechanism {
+    /// A travel as it is stored, and what rounding takes from it.
+    pub fn rounded(travel: f64) -> [f32; 2] {
+        [travel as f32, (travel - f64::from(travel as f32)) as f32]
+    }
+
+    /// The transform that its travel gives it.
+    pub fn transform(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Transform, Fault> {
+        let node = nodes.node(self.key).ok_or(Fault::Missing("Transform"))?;
+        self.law.moved((self.home, self.travel), &node, nodes)
+    }
+
+    /// The distance that its farthest point covers in a unit of travel.
+    #[inline]
+    pub(crate) fn scale(&self) -> f64 {
+        if self.site.axis.is_some() { 1.0 } else { self.site.size }
+    }
+
+    /// The velocity of one of its points, at a speed of 1.
+    #[inline]
+    pub(crate) fn arm(&self, point: DVec2) -> DVec2 {
+        self.site.axis.unwrap_or_else(|| (point - self.site.pivot).perp())
+    }
+
+    /// The force or torque that does not depend on its speed, at some travel in the step.
+    #[inline]
+    pub(crate) fn force(&self, travel: f64) -> f64 {
+        let Self { law, site, .. } = self;
+        let weight = match site.axis {
+            Some(axis) => law.mass * law.gravity.dot(axis),
+            None if law.gravity == DVec2::ZERO => 0.0,
+            None => direction(travel - self.travel).rotate(site.moment).perp_dot(law.gravity),
+        };
+        law.push + weight - law.spring * (travel - law.rest)
+    }
+}
