@@ -15,6 +15,7 @@ pub(crate) mod portal;
 pub(crate) mod pose;
 pub(crate) mod projectile;
 pub(crate) mod push;
+pub(crate) mod rail;
 pub(crate) mod response;
 pub(crate) mod sets;
 pub(crate) mod settings;
@@ -80,6 +81,8 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<attractor::Attractor>()
         .register_type::<mechanism::Mechanism>()
         .register_type::<tether::Tether>()
+        .register_type::<rail::Rail>()
+        .register_type::<rail::OnRail>()
         .register_type::<projectile::Projectile>()
         .register_type::<response::WallSensor>();
 }

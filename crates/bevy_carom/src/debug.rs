@@ -17,6 +17,8 @@ use crate::common::ball::{Ball, BallPosition};
 use crate::common::ball_state::BallState;
 use crate::common::events::Bounced;
 use crate::common::portal::Portal;
+use crate::common::pose::{LivePoses, Poses};
+use crate::common::rail::Rail;
 use crate::common::spin::BallSpin;
 use crate::common::walker::BallWalker;
 use crate::common::wall::Wall;
@@ -53,6 +55,7 @@ impl Plugin for CaromDebugPlugin {
                     draw_balls,
                     draw_walkers,
                     draw_joints,
+                    draw_rails,
                     draw_impacts,
                     draw_rays,
                     draw_aim,
@@ -73,7 +76,7 @@ pub struct CaromDebug {
     /// Anything at all.
     pub enabled: bool,
     /// The outlines of walls, sensors, zones, attractors and balls, a spoke on each ball that can spin, an
-    /// arrow on each walker, and pivots, tracks and tethers.
+    /// arrow on each walker, and pivots, tracks, tethers and rails.
     pub outlines: bool,
     /// A normal on each side of a wall that blocks.
     pub normals: bool,
@@ -112,12 +115,8 @@ fn draw_walls(mut gizmos: Gizmos, debug: Res<CaromDebug>, index: Res<WallIndex>)
             None if properties.sensor.is_some() => css::GOLD,
             None => css::LIME,
         };
-        let parts: u8 = if edge.is_straight() { 1 } else { 12 };
         if debug.outlines {
-            gizmos.linestrip_2d(
-                (0..=parts).map(|part| edge.point(f64::from(part) / f64::from(parts)).as_vec2()),
-                color,
-            );
+            draw_edge(&mut gizmos, edge, color);
         }
         if debug.normals {
             let middle = edge.point(0.5);
@@ -184,12 +183,35 @@ fn draw_joints(
     for tether in set.tethers().iter().filter(|_| debug.outlines) {
         let end = match tether.end {
             End::Ball(ball) => place(ball),
+            End::Rail { .. } => None,
             End::Point { place, .. } => Some(place.as_vec2()),
         };
         if let Some((from, to)) = place(tether.ball).zip(end) {
             gizmos.line_2d(from, to, if tether.tension == 0.0 { css::GRAY } else { css::ORANGE });
         }
     }
+}
+
+fn draw_rails(
+    mut gizmos: Gizmos,
+    debug: Res<CaromDebug>,
+    rails: Query<(Entity, &Rail)>,
+    poses: LivePoses,
+) {
+    for (entity, rail) in rails.iter().filter(|_| debug.outlines) {
+        let rail = poses.of(entity).and_then(|pose| rail.placed(pose));
+        rail.iter()
+            .flat_map(|rail| rail.edges())
+            .for_each(|edge| draw_edge(&mut gizmos, edge, css::ORANGE));
+    }
+}
+
+fn draw_edge(gizmos: &mut Gizmos, edge: Edge, color: Srgba) {
+    let parts: u8 = if edge.is_straight() { 1 } else { 12 };
+    gizmos.linestrip_2d(
+        (0..=parts).map(|part| edge.point(f64::from(part) / f64::from(parts)).as_vec2()),
+        color,
+    );
 }
 
 /// An arrow along the velocity that each wants.

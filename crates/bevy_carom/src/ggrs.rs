@@ -26,6 +26,7 @@ use crate::common::order::SpawnOrder;
 use crate::common::portal::{Portal, ScreenWrap};
 use crate::common::projectile::Projectile;
 use crate::common::push::BallPush;
+use crate::common::rail::{OnRail, Rail};
 use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact, WallSensor};
 use crate::common::settings::{BounceSettings, StepLength};
 use crate::common::spin::BallSpin;
@@ -57,14 +58,14 @@ impl Plugin for CaromGgrsPlugin {
         macro_rules! each {
             ($do:ident: $($kind:ty),*) => {$($do::<$kind>(app);)*};
         }
-        each!(mark: Mechanism, Tether);
+        each!(mark: Mechanism, Tether, Rail);
         each!(mark: Ball, Attractor, Breakable, MovingWall, Ground, Waypoints, TargetLead, Targetable, BoxRay);
         each!(keep_resource: BounceSettings, StepLength);
         each!(keep: Transform, Ball, BallPosition, BallVelocity, BallSpin, BallState, StuckTo, Captured, Projectile);
         each!(keep: PoseTrail, BallPush, Ground, BounceMaterial, BounceLayers, TouchEvents, Belt, CushionHeight, WallSensor);
         each!(keep: MovingWall, WallDrive, FlipperCoil, Waypoints, BounceResponse, Breakable, LeastImpact, BounceHook);
-        each!(keep: BallWalker, WalkerContacts, Mechanism, Tether);
-        each!(map: Tether);
+        each!(keep: BallWalker, WalkerContacts, Mechanism, Tether, Rail, OnRail);
+        each!(map: Tether, OnRail);
         each!(keep: Zone, ZoneHook, Portal, ScreenWrap, Attractor, BoxRay, BoxRayHits, BeamResponse);
         each!(keep: TargetLead, LeadSolution, Turret, TargetPicker, Targetable, TargetMotion, WatchedMotion, Copied);
         each!(map: BallState, WalkerContacts, StuckTo, Captured, Portal, BoxRay, BoxRayHits, TargetLead, LeadSolution);

@@ -102,6 +102,7 @@ pub mod prelude {
     pub use crate::common::portal::{Portal, ScreenWrap};
     pub use crate::common::projectile::Projectile;
     pub use crate::common::push::BallPush;
+    pub use crate::common::rail::{OnRail, Rail};
     pub use crate::common::response::{
         BounceHook, BounceResponse, Breakable, HookedImpact, LeastImpact, WallSensor,
     };

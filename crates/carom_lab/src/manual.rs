@@ -13,6 +13,7 @@ pages! {
     maps: "docs/maps.md",
     mathematics: "docs/mathematics.md",
     moving_walls: "docs/moving_walls.md",
+    mechanisms: "docs/mechanisms.md",
     recipes: "docs/recipes.md",
     saving: "docs/saving.md",
     spin: "docs/spin.md",

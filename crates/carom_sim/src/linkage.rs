@@ -9,6 +9,7 @@ mod drift;
 mod group;
 mod impacts;
 mod joint;
+mod rail;
 mod rows;
 mod tick;
 mod ties;
@@ -49,7 +50,7 @@ impl Linkage {
         (bodies, neighbours): (&mut [Body], &mut Neighbours),
         first: &[u32],
     ) {
-        self.group.gather((context, now), stepper, (bodies, neighbours), &self.ties, first);
+        self.group.gather((context, now), stepper, (bodies, neighbours), &mut self.ties, first);
     }
 
     /// Takes the group's tick.
@@ -66,9 +67,9 @@ impl Linkage {
             return released.extend(&group.members);
         }
         group.measure(at, 0.0);
-        drift::correct(at, group, rows);
+        let has_drifted = drift::correct(at, group, rows);
         impacts.resolve(at, group, rows);
-        tick::plan(at, group, rows, ties);
+        tick::plan(at, group, rows, ties, !has_drifted);
         for &ball in &group.members {
             if at.bodies[ball as usize].flies() { flown.push(ball) } else { released.push(ball) }
         }

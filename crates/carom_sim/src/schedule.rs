@@ -71,6 +71,7 @@ impl Scheduler {
                 .sleep
                 .for_each_awake(&mut roster.bodies, &mut self.plans, |body, _| body.conclude());
         }
+        self.linkage.ties.conclude(&context.walls.moving.tethers, &roster.bodies);
     }
 
     /// Returns whether it concluded the step too, which saves a pass where it `may_conclude`.

@@ -18,8 +18,11 @@ pub use pen::Pen;
 pub use stroke::{Cap, Corner, Nib, painted};
 pub use tiles::tile_contours;
 
-use bevy_math::Vec2;
+use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::Reflect;
+
+use crate::fault::{Fault, bounded, bounded_vector};
+use crate::geometry::Edge;
 
 /// The form of a wall, in its entity's own frame. Angles are radians, anticlockwise from +X.
 #[derive(Clone, Debug, PartialEq, Reflect)]
@@ -118,6 +121,30 @@ impl Contour {
     pub fn close(mut self) -> Self {
         self.closed = true;
         self
+    }
+
+    /// Its edges that have a length, in a pose that keeps arcs round.
+    #[doc(hidden)]
+    pub fn edges(&self, pose: DAffine2) -> impl Iterator<Item = Edge> {
+        let (count, hand) = (self.points.len(), pose.matrix2.determinant().signum());
+        let edge = move |rank: usize| {
+            let [a, b] = [rank, (rank + 1) % count]
+                .map(|it| pose.transform_point2(self.points[it].as_dvec2()));
+            Edge::bent(a, b, hand * self.turns.get(rank).map_or(0.0, |&turn| f64::from(turn)))
+        };
+        (0..count.saturating_sub(usize::from(!self.closed)))
+            .map(edge)
+            .filter(|it| it.a != it.b)
+            .flat_map(Edge::quarters)
+    }
+
+    /// Whether its numbers are finite and within the limits.
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), Fault> {
+        self.points.iter().try_for_each(|&point| bounded_vector("point", point))?;
+        self.turns.iter().try_for_each(|&turn| bounded("turn", turn))?;
+        let is_whole = |turn: &f32| turn.abs() >= core::f32::consts::TAU;
+        if self.turns.iter().any(is_whole) { Err(Fault::OutOfRange("turn")) } else { Ok(()) }
     }
 }
 

@@ -35,6 +35,7 @@ pub(crate) enum Part {
     Mechanism,
     Inertia,
     Tether,
+    Rail,
     Shape,
     Ball,
     Ray,
@@ -46,7 +47,7 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    const ALL: [Self; 19] = [
+    const ALL: [Self; 20] = [
         Self::Settings,
         Self::Wall,
         Self::Drive,
@@ -58,6 +59,7 @@ impl Part {
         Self::Mechanism,
         Self::Inertia,
         Self::Tether,
+        Self::Rail,
         Self::Shape,
         Self::Ball,
         Self::Ray,
@@ -80,6 +82,7 @@ impl Part {
             Self::Attractor => "Attractor",
             Self::Mechanism | Self::Inertia => "Mechanism",
             Self::Tether => "Tether",
+            Self::Rail => "OnRail",
             Self::Shape => "Shape",
             Self::Ball => "ball",
             Self::Ray => "BoxRay",

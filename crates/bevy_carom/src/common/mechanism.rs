@@ -13,7 +13,7 @@ use super::order::SpawnOrder;
 use super::pose::{Hierarchy, Node};
 
 /// Lets balls turn or push a [`Wall`](crate::Wall), together with the walls among its children. A *hinge* turns
-/// about the entity's origin, and a *slider* moves along an axis.
+/// about a pivot, and a *slider* moves along an axis.
 ///
 /// Its [`travel`](Self::travel) counts from where it is spawned: in radians anticlockwise for a hinge, and in
 /// world units for a slider. For a hinge, each force below is a torque. It meets no wall and no other mechanism,
@@ -39,6 +39,8 @@ use super::pose::{Hierarchy, Node};
 pub struct Mechanism {
     /// The direction of a slider, in its parent's frame. `None` for a hinge.
     pub axis: Option<Vec2>,
+    /// The point of its own frame about which a hinge turns. It is the origin by default.
+    pub pivot: Vec2,
     /// How far it has moved. It is not wrapped. Writing it puts the mechanism there, and strikes no ball.
     pub travel: f32,
     /// How fast its travel grows. It may be written too.
@@ -103,6 +105,7 @@ impl Mechanism {
     pub const fn hinge() -> Self {
         Self {
             axis: None,
+            pivot: Vec2::ZERO,
             travel: 0.0,
             speed: 0.0,
             mass: 1.0,
@@ -138,6 +141,12 @@ impl Mechanism {
         with_stop_restitution: stop_restitution,
     }
 
+    /// Sets [`Self::pivot`].
+    #[must_use]
+    pub const fn with_pivot(self, pivot: Vec2) -> Self {
+        Self { pivot, ..self }
+    }
+
     /// Sets [`Self::inertia`].
     #[must_use]
     pub const fn with_inertia(self, inertia: f32) -> Self {
@@ -156,7 +165,7 @@ impl Mechanism {
         Self { stops: Some([-super::storable(-least), super::storable(greatest)]), ..self }
     }
 
-    fn law(&self, gravity: Vec2) -> Result<Law, Fault> {
+    pub(crate) fn law(&self, gravity: Vec2) -> Result<Law, Fault> {
         let signed = [
             ("travel", self.travel),
             ("speed", self.speed),
@@ -175,6 +184,7 @@ impl Mechanism {
         forces.into_iter().try_for_each(|(name, value)| non_negative(name, root(value)))?;
         positive("mass", self.mass)?;
         self.inertia.map_or(Ok(()), |inertia| positive("inertia", root(inertia)))?;
+        bounded_vector("pivot", self.pivot)?;
         bounded_vector("centre of mass", self.center_of_mass.unwrap_or_default())?;
         if let Some(axis) = self.axis {
             bounded_vector("axis", axis)?;
@@ -191,6 +201,7 @@ impl Mechanism {
         bounded("stop", 0.0_f32.clamp(stops[0], stops[1]))?;
         Ok(Law {
             axis: self.axis,
+            pivot: self.pivot,
             mass: self.mass.into(),
             inertia: self.inertia.map(f64::from),
             centre: self.center_of_mass.map(|it| it.as_dvec2()),

@@ -1,9 +1,14 @@
 use bevy_ecs::prelude::*;
-use bevy_math::{DVec2, Vec2};
+use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::drive::{Itinerary, Progress, Remainder, Route};
 use carom_sim::fault::Fault;
+use carom_sim::geometry::Edge;
+use carom_sim::shape::Contour;
+
+/// The radians of an arc for which one straight way stands in.
+const CHORD: f64 = 0.02;
 
 /// Walks an entity from where it is through points in the world, at a steady speed. Shots at it
 /// allow for the corners. Its wall and its children's are swept, and previews and guns foresee them.
@@ -49,6 +54,39 @@ impl Waypoints {
             moves_entity: true,
             remainder: Remainder::default(),
         }
+    }
+
+    /// Along a curve in the world, from its first point. Arcs become chords that stray by under 0.005% of their
+    /// radius, and a closed curve loops.
+    pub fn along(curve: &Contour, speed: f32) -> Self {
+        let chords = |edge: Edge| {
+            let count = (edge.turn.abs() / CHORD).ceil().max(1.0) as u32;
+            (1..=count).map(move |chord| edge.point(f64::from(chord) / f64::from(count)).as_vec2())
+        };
+        // A bad curve keeps a bad point, which the step reports.
+        let Ok(()) = curve.check() else { return Self::new([Vec2::NAN], speed) };
+        let points = curve
+            .points
+            .iter()
+            .copied()
+            .take(1)
+            .chain(curve.edges(DAffine2::IDENTITY).flat_map(chords));
+        Self { loops: curve.closed, ..Self::new(points, speed) }
+    }
+
+    /// How far a thing at this `position` in the world has come from the first point, in its present lap. A
+    /// tower picks the first creep by giving each this as its [`Targetable::score`](crate::Targetable::score).
+    pub fn distance(&self, position: Vec2) -> f32 {
+        let Some(&first) = self.points.first() else { return 0.0 };
+        let is_closing =
+            self.loops && (self.next >= self.points.len() || (self.next == 0 && position != first));
+        let next =
+            if is_closing { self.points.len() } else { self.next.min(self.points.len() - 1) };
+        let points =
+            self.points.iter().chain([&first]).take(next + 1).map(|point| point.as_dvec2());
+        let add = |(sum, last): (f64, DVec2), point: DVec2| (sum + last.distance(point), point);
+        let (whole, goal) = points.fold((0.0, first.as_dvec2()), add);
+        (whole - goal.distance(position.as_dvec2())) as f32
     }
 
     /// Sets [`Self::loops`].

@@ -5,6 +5,7 @@ use bevy_math::Vec2;
 use carom_sim::fault::{Fault, bounded, bounded_vector};
 
 use super::map::{MapObject, Part, WallMap};
+use crate::common::mechanism::Mechanism;
 use crate::common::response::{BounceResponse, Breakable, WallSensor};
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial};
 use crate::common::wall::Wall;
@@ -21,6 +22,7 @@ pub(super) struct Properties {
     belt: Option<f32>,
     hits: Option<u32>,
     zone: Option<Zone>,
+    mechanism: Option<Mechanism>,
     /// The id or the name of its other end.
     pub portal: Option<String>,
 }
@@ -37,6 +39,37 @@ impl MapObject {
         let is_class = self.classes.iter().any(|class| class.eq_ignore_ascii_case(name));
         Ok(self.setting(name, "`true` or `false`")?.or(is_class.then_some(true)))
     }
+}
+
+/// A hinge's angles are degrees, as editors show them. A thing that is no mechanism keeps these names for its own use.
+fn mechanism(
+    object: &MapObject,
+    number: impl Fn(&'static str) -> Result<Option<f32>, String>,
+) -> Result<Option<Mechanism>, String> {
+    let or = |name: &'static str, usual: f32| number(name).map(|it| it.unwrap_or(usual));
+    let vector =
+        |x: &'static str, y: &'static str| Ok::<_, String>(Vec2::new(or(x, 0.0)?, or(y, 0.0)?));
+    let (mut mechanism, unit) = match object.setting::<String>("mechanism", "text")?.as_deref() {
+        Some("hinge") => {
+            (Mechanism::hinge().with_pivot(vector("pivot_x", "pivot_y")?), 1.0_f32.to_radians())
+        }
+        Some("slider") => (Mechanism::slider(vector("axis_x", "axis_y")?), 1.0),
+        _ => return Ok(None),
+    };
+    mechanism.inertia = number("inertia")?;
+    let mechanism = mechanism
+        .with_mass(or("mass", 1.0)?)
+        .with_gravity_scale(or("gravity_scale", 0.0)?)
+        .with_spring(or("spring", 0.0)?)
+        .with_rest(unit * or("rest", 0.0)?)
+        .with_damping(or("mechanism_damping", 0.0)?)
+        .with_friction(or("mechanism_friction", 0.0)?)
+        .with_push(or("push", 0.0)?)
+        .with_stops(
+            unit * or("stop_min", f32::NEG_INFINITY)?,
+            unit * or("stop_max", f32::INFINITY)?,
+        );
+    mechanism.law(Vec2::ZERO).map(|_| Some(mechanism)).map_err(|fault| fault.to_string())
 }
 
 impl Properties {
@@ -90,13 +123,17 @@ impl Properties {
             belt: number("belt")?,
             hits: count("hits")?,
             zone: Some(zone).filter(|&zone| zone != Zone::default()),
+            mechanism: mechanism(object, number)?,
             portal: object.properties.get("portal").filter(|exit| !exit.is_empty()).cloned(),
         })
     }
 
     /// The wall that an object of this shape gets, if any.
     pub fn wall(&self, shape: Option<&Wall>, is_wall: bool) -> Option<Wall> {
-        let is_asked = self.flags.contains(&true) || self.zone.is_some() || self.portal.is_some();
+        let is_asked = self.flags.contains(&true)
+            || self.zone.is_some()
+            || self.portal.is_some()
+            || self.mechanism.is_some();
         let wall = shape.filter(|_| self.is_wall.unwrap_or(is_wall || is_asked))?.clone();
         let [is_hollow, is_one_way, is_hitbox, _] = self.flags;
         let wall = if is_one_way {
@@ -119,6 +156,7 @@ impl Properties {
         add(wall, self.belt.map(Belt));
         add(wall, self.hits.map(Breakable::new));
         add(wall, self.zone);
+        add(wall, self.mechanism);
         add(wall, self.flags[3].then_some(WallSensor::Edge));
     }
 }

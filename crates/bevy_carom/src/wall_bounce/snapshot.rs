@@ -220,7 +220,7 @@ impl Snapshot {
         found.map(|it| it.law.push = push.into()).ok_or(Fault::Missing("Mechanism"))
     }
 
-    /// Cuts a [`Tether`](crate::Tether), which is named by the entity that has it.
+    /// Cuts a [`Tether`](crate::Tether), or takes a ball off its [`Rail`](crate::Rail). Each is named by the entity that has it.
     pub fn cut(&mut self, tether: Entity) -> Result<(), Fault> {
         self.world
             .movers

@@ -46,6 +46,8 @@ impl Sim {
         sim.listen::<BallSpent>();
         sim.listen::<ProjectileHit>();
         sim.listen::<BallTeleported>();
+        sim.listen::<StopReached>();
+        sim.listen::<HingeTurned>();
         sim.finish();
         // Waking threads for a few short systems would take most of a test's time.
         for (_, schedule) in sim.world_mut().resource_mut::<Schedules>().iter_mut() {

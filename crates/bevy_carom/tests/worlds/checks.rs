@@ -21,14 +21,15 @@ struct Run {
     view: View,
     sim: Sim,
     snapshot: Snapshot,
+    walls: Vec<Entity>,
     balls: Vec<Entity>,
 }
 
 impl Run {
     fn new(plan: Plan, view: View) -> Self {
-        let (mut sim, balls) = view.build(&plan);
+        let (mut sim, walls, balls) = view.build(&plan);
         let snapshot = sim.ask(|preview: PathPreview| preview.snapshot());
-        Self { plan, view, sim, snapshot, balls }
+        Self { plan, view, sim, snapshot, walls, balls }
     }
 
     fn ball(&self, rank: usize) -> SnapshotBall {
@@ -62,12 +63,27 @@ impl Run {
             let place = Mat2::from_cols(axes[0], axes[1]).inverse() * ball.position;
             for (number, wall) in self.plan.walls.iter().enumerate() {
                 let depth = plan.ball.radius - wall.distance(place);
-                ensure(!wall.always_blocks() || depth < 0.1 * plan.ball.radius, || {
+                let is_fixed = wall.always_blocks() && self.plan.mechanism(number).is_none();
+                ensure(!is_fixed || depth < 0.1 * plan.ball.radius, || {
                     format!("sunk: {depth} in wall {number}, {}", self.describe(rank))
                 })?;
             }
         }
         Ok(events)
+    }
+
+    /// That of the mechanisms' motion and springs.
+    fn stored_energy(&self) -> f64 {
+        let of_wall = |(rank, &wall): (usize, &Entity)| {
+            let (it, [travel, speed]) =
+                (self.plan.mechanism(rank)?, self.snapshot.mechanism(wall).ok()?);
+            Some(
+                0.5 * f64::from(
+                    it.inertia.unwrap_or(it.mass) * speed * speed + it.spring * travel * travel,
+                ),
+            )
+        };
+        self.walls.iter().enumerate().filter_map(of_wall).sum()
     }
 
     /// Of a ball, for each unit of its mass: that of its motion, and that of its place.
@@ -94,6 +110,7 @@ fn plain_run(seed: u64, theme: Theme) -> Run {
         eprintln!("{} Hz, {}, {:?}, {:?}", plan.hz, plan.gravity, plan.cloth, plan.attractor);
         plan.walls.iter().enumerate().for_each(|wall| eprintln!("{wall:?}"));
         plan.balls.iter().enumerate().for_each(|ball| eprintln!("{ball:?}"));
+        plan.joints.iter().for_each(|joint| eprintln!("{joint:?}"));
     }
     Run::new(plan, View::PLAIN)
 }
@@ -169,8 +186,9 @@ pub fn solved_shot_hits(seed: u64) -> Result<(), String> {
 
 pub fn gains_no_energy(seed: u64) -> Result<(), String> {
     let mut run = plain_run(seed, Theme::Passive);
-    // Solid balls trade energy. Each other ball keeps its own.
-    let is_solid = |rank: &usize| run.plan.balls[*rank].ball.kind == BallKind::Solid;
+    // Solid balls trade energy, and so may all through joints. Each other ball keeps its own.
+    let has_joints = !run.plan.joints.is_empty();
+    let is_solid = |rank: &usize| has_joints || run.plan.balls[*rank].ball.kind == BallKind::Solid;
     let (solid, others): (Vec<_>, Vec<_>) = (0..run.balls.len()).partition(is_solid);
     let groups: Vec<Vec<usize>> = others.into_iter().map(|it| vec![it]).chain([solid]).collect();
     // The lowest energy so far, and what the stated errors may add to it.
@@ -182,7 +200,7 @@ pub fn gains_no_energy(seed: u64) -> Result<(), String> {
             .map_or(0.0, |(_, it)| f64::from(it.strength.abs() / it.core / it.core));
     for _ in 0..run.steps_in(4.0) {
         for (group, (low, slack)) in groups.iter().zip(&mut lows) {
-            let (mut energy, mut error) = (0.0, 0.0);
+            let (mut energy, mut error) = (run.stored_energy(), 1e-3 * run.stored_energy());
             for &rank in group {
                 let (ball, [moving, placed]) = (run.plan.balls[rank].ball, run.energy(rank));
                 // Mending may lift a ball of a pile by less than the overlap that is allowed.

@@ -7,6 +7,7 @@
 mod common;
 
 mod checks;
+mod joints;
 mod plan;
 mod view;
 

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use bevy_carom::prelude::*;
 
 use crate::common::{Dice, GRAVITY};
+use crate::joints::{self, Joint};
 
 /// No ball is wider than this.
 const LARGEST: f32 = 16.0;
@@ -77,6 +78,7 @@ pub struct Plan {
     pub walls: Vec<WallPlan>,
     pub attractor: Option<(Vec2, Attractor)>,
     pub balls: Vec<BallPlan>,
+    pub joints: Vec<Joint>,
 }
 
 fn one_in(dice: &mut Dice, count: usize) -> bool {
@@ -281,6 +283,7 @@ impl Plan {
             walls: vec![WallPlan::room(dice, is_passive)],
             attractor: None,
             balls: Vec::new(),
+            joints: Vec::new(),
         };
         for _ in 0..dice.usize(..8) {
             plan.walls.push(WallPlan::furniture(dice, is_passive));
@@ -308,7 +311,18 @@ impl Plan {
         if !is_passive && one_in(dice, 4) {
             plan.add_walkers(dice, count);
         }
+        // A seed that is kept for a rare case must stay that case.
+        if one_in(dice, 3) && !crate::RARE.contains(&seed) {
+            joints::add(&mut plan, dice, theme, count);
+        }
         plan
+    }
+
+    pub fn mechanism(&self, wall: usize) -> Option<Mechanism> {
+        self.joints.iter().find_map(|joint| match *joint {
+            Joint::Mechanism(rank, mechanism) if rank == wall => Some(mechanism),
+            _ => None,
+        })
     }
 
     /// Makes walkers of some of the first balls.

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_carom::prelude::*;
 
 use crate::common::Sim;
+use crate::joints::Joint;
 use crate::plan::{BallPlan, Drive, Part, Plan, WallPlan, direction};
 
 /// A mirror in the x axis if `hand` is −1, then a turn, then a scale.
@@ -17,8 +18,8 @@ pub struct View {
 impl View {
     pub const PLAIN: Self = Self { hand: 1.0, turn: 0.0, scale: 1.0 };
 
-    /// The app, and the balls in the plan's order.
-    pub fn build(self, plan: &Plan) -> (Sim, Vec<Entity>) {
+    /// The app, and the walls and the balls in the plan's order.
+    pub fn build(self, plan: &Plan) -> (Sim, Vec<Entity>, Vec<Entity>) {
         let plugins = (WallBouncePlugin::default(), TargetLeadPlugin::default());
         let mut sim = Sim::with(plugins).gravity(self.of(plan.gravity)).hz(plan.hz);
         sim.world_mut().resource_mut::<BounceSettings>().cloth =
@@ -33,8 +34,43 @@ impl View {
             let place = Transform::from_translation(self.of(place).extend(0.0));
             sim.spawn((attractor.with_reach(reach.unwrap() * self.scale), place));
         }
-        let balls = plan.balls.iter().map(|ball| self.build_ball(ball, &mut sim)).collect();
-        (sim, balls)
+        let balls: Vec<_> = plan.balls.iter().map(|ball| self.build_ball(ball, &mut sim)).collect();
+        for &joint in &plan.joints {
+            match joint {
+                Joint::Mechanism(rank, it) => {
+                    _ = sim.entity(walls[rank]).insert(self.mechanism(it))
+                }
+                Joint::Tether(rank, to, length, kind) => {
+                    let to = to.map_or_else(
+                        |other| balls[other].into(),
+                        |it| TetherEnd::Point(self.of(it)),
+                    );
+                    let mut tether = Tether::rope(balls[rank], to, length * self.scale);
+                    tether.kind = kind;
+                    sim.spawn(tether);
+                }
+                Joint::Rail(rank, [corner, end], turn) => {
+                    let line =
+                        Contour::new(self.of(plan.balls[rank].place)).line_to(self.of(corner));
+                    let rail = sim.spawn(Rail(line.arc_to(self.of(end), turn * self.hand)));
+                    sim.entity(balls[rank]).insert(OnRail::at(rail, 0.0));
+                }
+            }
+        }
+        (sim, walls, balls)
+    }
+
+    fn mechanism(self, mut it: Mechanism) -> Mechanism {
+        // What a travel and an inertia are multiplied by.
+        let (travel, inertia) =
+            it.axis.map_or((self.hand, self.scale * self.scale), |_| (self.scale, 1.0));
+        (it.axis, it.inertia) =
+            (it.axis.map(|axis| self.of(axis)), it.inertia.map(|own| own * inertia));
+        (it.spring, it.damping) = (it.spring * inertia, it.damping * inertia);
+        (it.friction, it.push) = (it.friction * inertia * travel.abs(), it.push * inertia * travel);
+        it.stops =
+            it.stops.map(|[a, b]| [(a * travel).min(b * travel), (a * travel).max(b * travel)]);
+        it
     }
 
     pub fn of(self, vector: Vec2) -> Vec2 {

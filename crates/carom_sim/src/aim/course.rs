@@ -214,9 +214,14 @@ impl<'a> Course<'a> {
             }
             Source::Carried(world, key) => {
                 self.steps += 1;
+                let mount = world.movers.mount_of(*key);
                 let (is_still, dt) = (!world.step(), world.dt());
                 let span = [reached, f64::from(self.steps) * dt];
                 match world.movers.way_of(*key, dt).filter(|_| world.can_foresee(self.steps)) {
+                    Some(_) if let (Some((place, mechanism, point)), false) = (mount, is_still) => {
+                        let legs = world.balls.legs_on((place, &mechanism), point, dt);
+                        self.known.extend(Stretch::of_legs(&legs, span));
+                    }
                     Some((_, Some(motion))) => self.known.extend(Stretch::of_motion(&motion, span)),
                     Some((place, None)) => {
                         let end = if is_still { f64::INFINITY } else { span[1] };

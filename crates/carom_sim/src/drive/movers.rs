@@ -18,7 +18,7 @@ use crate::fault::Fault;
 use crate::geometry::{Bounds, Parabola};
 use crate::pose::{self, Hierarchy, Node, lineage};
 use crate::step::{BallId, Balls};
-use crate::walls::{Motion, Tether, WallSet, Walls, Well};
+use crate::walls::{Mechanism, Motion, Tether, WallSet, Walls, Well};
 
 #[derive(Clone, Default)]
 pub struct Movers {
@@ -96,6 +96,14 @@ impl Movers {
     pub(crate) fn way_of(&self, key: Key, dt: f64) -> Option<(DVec2, Option<Motion>)> {
         let swept = driver::sweep(key, (None, None), (&self.nodes, &self.movements), dt);
         swept.ok().map(|(pose, motion)| (pose.translation, motion))
+    }
+
+    /// The mechanism that carries a thing, with its place in the set, and where that thing is.
+    pub(crate) fn mount_of(&self, key: Key) -> Option<(usize, Mechanism, DVec2)> {
+        let mechanisms = &self.set.mechanisms;
+        let place = lineage(&self.nodes, key)
+            .find_map(|(key, _)| mechanisms.iter().position(|it| it.key == key))?;
+        Some((place, mechanisms[place], pose::of(&self.nodes, key).ok()?.translation))
     }
 
     /// Boxes that hold all the driven walls for some seconds, if that is simple to tell.

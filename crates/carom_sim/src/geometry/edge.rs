@@ -75,6 +75,14 @@ impl Edge {
         if length > 0.0 { along / length } else { DVec2::X }
     }
 
+    pub fn length(&self) -> f64 {
+        if self.is_straight() {
+            self.a.distance(self.b)
+        } else {
+            self.a.distance(self.centre) * self.turn.abs()
+        }
+    }
+
     pub fn reversed(self) -> Self {
         Self { a: self.b, b: self.a, turn: -self.turn, ..self }
     }

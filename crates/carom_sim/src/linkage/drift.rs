@@ -6,6 +6,7 @@ use bevy_math::DVec2;
 use super::group::Group;
 use super::joint::{Joint, Kind};
 use super::rows::Rows;
+use crate::body::Body;
 use crate::contact::{BlockingWalls, WallView};
 use crate::contact_solver::Row;
 use crate::geometry::{Limit, project};
@@ -13,15 +14,20 @@ use crate::portal;
 use crate::solver::Instant;
 use crate::tolerance::{LONGEST_CORRECTION, PARTED};
 
-/// By how much a joint must open. Balls that are in each other are left to the depenetration of piles.
-fn error(joint: &Joint) -> f64 {
-    if joint.kind == Kind::Pair { -joint.line.gap.max(0.0) } else { -joint.line.gap }
+/// By how much a joint must open. Balls that are in each other are left to the depenetration of piles, unless
+/// both are tied: that would take them off their rails.
+fn error(bodies: &[Body], &Joint { kind, balls, line, .. }: &Joint) -> f64 {
+    let is_left =
+        kind == Kind::Pair && !balls.iter().all(|&ball| bodies[ball as usize].scratch.is_tied);
+    if is_left { -line.gap.max(0.0) } else { -line.gap }
 }
 
-pub(super) fn correct(at: &mut Instant, group: &mut Group, rows: &mut Rows) {
+/// Returns whether there was anything to correct.
+pub(super) fn correct(at: &mut Instant, group: &mut Group, rows: &mut Rows) -> bool {
     let is_movable = |joint: &Joint| joint.line.holds && joint.line.moves != [false; 2];
     let excess = |joint: &Joint| {
-        let error = if joint.line.pulls { error(joint).abs() } else { error(joint) };
+        let error =
+            if joint.line.pulls { error(at.bodies, joint).abs() } else { error(at.bodies, joint) };
         let slop = at.bodies[joint.balls[0] as usize].flight.slop;
         if error > slop * if matches!(joint.kind, Kind::Wall(_)) { 1.0 } else { PARTED } {
             error
@@ -31,7 +37,7 @@ pub(super) fn correct(at: &mut Instant, group: &mut Group, rows: &mut Rows) {
     };
     let worst = group.joints.iter().filter(|it| is_movable(it)).map(excess).fold(0.0, f64::max);
     if worst == 0.0 {
-        return;
+        return false;
     }
     rows.clear();
     for &ball in &group.members {
@@ -40,7 +46,8 @@ pub(super) fn correct(at: &mut Instant, group: &mut Group, rows: &mut Rows) {
     }
     for (rank, joint) in group.joints.iter().enumerate().filter(|it| is_movable(it.1)) {
         let most = LONGEST_CORRECTION * at.bodies[joint.balls[0] as usize].flight.radius;
-        let ([a, b], least) = (Rows::places(group, joint), error(joint).clamp(-most, most));
+        let ([a, b], least) =
+            (Rows::places(group, joint), error(at.bodies, joint).clamp(-most, most));
         rows.add_rigid(
             rank,
             Row {
@@ -75,4 +82,5 @@ pub(super) fn correct(at: &mut Instant, group: &mut Group, rows: &mut Rows) {
             project(shift, limits.into_iter()).map_or(DVec2::ZERO, |it| it.vector);
     }
     group.measure(at, 0.0);
+    true
 }

@@ -3,6 +3,7 @@
 use bevy_math::DVec2;
 
 use super::joint::{Joint, Kind, is_closed, wall_threshold};
+use super::rail;
 use super::ties::Ties;
 use crate::body::{Body, Link, Relation};
 use crate::broad_phase::Neighbours;
@@ -43,7 +44,7 @@ struct Scene<'a> {
     stepper: &'a mut Stepper,
     bodies: &'a mut [Body],
     neighbours: &'a mut Neighbours,
-    ties: &'a Ties,
+    ties: &'a mut Ties,
 }
 
 fn lies_on(body: &Body, contact: &WallContact) -> bool {
@@ -72,7 +73,7 @@ impl Group {
     /// Whether it has anything that balls cannot fly without it.
     pub fn is_linked(&self) -> bool {
         !self.mechanisms.is_empty()
-            || self.joints.iter().any(|it| matches!(it.kind, Kind::Tether(_)))
+            || self.joints.iter().any(|it| matches!(it.kind, Kind::Tether(_) | Kind::Rail(..)))
     }
 
     /// Measures every joint, some seconds `ahead`.
@@ -86,7 +87,7 @@ impl Group {
         (context, now): (&StepContext, f64),
         stepper: &mut Stepper,
         (bodies, neighbours): (&mut [Body], &mut Neighbours),
-        ties: &Ties,
+        ties: &mut Ties,
         first: &[u32],
     ) {
         let lists = [(&mut self.members, bodies.len()), (&mut self.mechanisms, context.ways.len())];
@@ -171,23 +172,29 @@ impl Group {
     }
 
     fn add_tethers(&mut self, scene: &mut Scene, ball: u32) {
-        let ties = scene.ties;
-        for rank in ties.on_ball(ball) {
-            let ends = ties.ends[rank as usize];
+        for entry in scene.ties.on_ball(ball) {
+            let rank = scene.ties.by_ball[entry][1];
+            let ends = scene.ties.ends[rank as usize];
             let other = ends[usize::from(ends[0] == ball)];
-            if !self.is_before(other, ball) {
-                self.add_tether(scene, rank);
-                (other != NOBODY).then(|| self.admit(scene, other));
-            }
+            let mechanism = match scene.context.walls.moving.tethers[rank as usize].end {
+                End::Point { mechanism, .. } => mechanism,
+                End::Ball(_) if self.is_before(other, ball) => continue,
+                End::Ball(_) => None,
+                End::Rail { ref rail, .. } => {
+                    let known = &mut scene.ties.spots[rank as usize].0;
+                    let (piece, buffers) =
+                        rail::round_corner(rail, *known, &mut scene.bodies[ball as usize]);
+                    let kinds = buffers
+                        .map(|end| Kind::Buffer(rank, piece, end))
+                        .chain([Kind::Rail(rank, piece)]);
+                    self.joints.extend(kinds.map(|kind| Joint::new(kind, ends, None)));
+                    *known = piece;
+                    continue;
+                }
+            };
+            self.add(scene, Joint::new(Kind::Tether(rank), ends, mechanism));
+            (other != NOBODY).then(|| self.admit(scene, other));
         }
-    }
-
-    fn add_tether(&mut self, scene: &Scene, rank: u32) {
-        let mechanism = match scene.context.walls.moving.tethers[rank as usize].end {
-            End::Point { mechanism, .. } => mechanism,
-            End::Ball(_) => None,
-        };
-        self.add(scene, Joint::new(Kind::Tether(rank), scene.ties.ends[rank as usize], mechanism));
     }
 
     fn list_balls_in(&mut self, scene: &mut Scene, area: &Bounds) -> Vec<u32> {
@@ -224,10 +231,14 @@ impl Group {
 
     /// Admits the balls that are tied to a mechanism, or touch it.
     fn add_riders(&mut self, scene: &mut Scene, mechanism: u32) {
-        let (context, ties) = (scene.context, scene.ties);
-        ties.on_mechanism(mechanism)
-            .for_each(|rank| self.admit(scene, ties.ends[rank as usize][0]));
+        let context = scene.context;
+        for entry in scene.ties.on_mechanism(mechanism) {
+            self.admit(scene, scene.ties.ends[scene.ties.by_mechanism[entry][1] as usize][0]);
+        }
         let reach = context.walls.moving.mechanisms[mechanism as usize].site.reach;
+        if reach == Bounds::EMPTY {
+            return;
+        }
         let found = self.list_balls_in(scene, &reach);
         let is_own =
             |it: &WallContact| context.walls.piece(it.surface.0).0.mechanism() == Some(mechanism);

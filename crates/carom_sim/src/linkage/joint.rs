@@ -18,6 +18,10 @@ pub(super) enum Kind {
     Tether(u32),
     /// On the side −1 or 1.
     Stop(f64),
+    /// The tether of this place holds a ball across this piece of a rail,
+    Rail(u32, u32),
+    /// or keeps it from passing the start of that piece, or with a 1 its end.
+    Buffer(u32, u32, usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,11 +89,17 @@ pub(super) fn far_end(
             [place, frame.velocity_at(place)]
         }
         (_, &End::Point { place, .. }) => [place, DVec2::ZERO],
-        (other, End::Ball(_)) => {
+        (other, End::Ball(_) | End::Rail { .. }) => {
             let path = other.map(|body| body.flight.path_from(time)).unwrap_or_default();
             [path.position, path.velocity]
         }
     }
+}
+
+/// What a ball's forces add to the middle of its chord, in a tick that is twice these seconds. A normal that was
+/// taken without it would let a rope creep, and its pendulum lose energy.
+fn fall(body: &Body, seconds: f64) -> DVec2 {
+    if body.flies() { body.own_forces().0 * (seconds * seconds) } else { DVec2::ZERO }
 }
 
 impl Joint {
@@ -109,6 +119,10 @@ impl Joint {
                 return;
             }
             Kind::Wall(rank) => self.on_wall(at, &mut contacts[rank as usize], time),
+            Kind::Rail(rank, piece) => (self.on_rail(at, (rank, piece, None), time), DVec2::ZERO),
+            Kind::Buffer(rank, piece, end) => {
+                (self.on_rail(at, (rank, piece, Some(end)), time), DVec2::ZERO)
+            }
             Kind::Pair => (self.between(at.bodies, time), DVec2::ZERO),
             Kind::Tether(rank) => {
                 self.along(at, &context.walls.moving.tethers[rank as usize], time)
@@ -173,6 +187,35 @@ impl Joint {
         }
     }
 
+    fn on_rail(
+        &self,
+        at: &Instant,
+        (rank, piece, end): (u32, u32, Option<usize>),
+        time: f64,
+    ) -> Line {
+        let body = &at.bodies[self.balls[0] as usize];
+        let mut path = body.flight.path_from(time);
+        path.position += fall(body, time - at.now);
+        let Some(rail) = at.context.walls.moving.tethers[rank as usize].rail() else {
+            return Line::default();
+        };
+        let spot = rail.follow(piece, path.position);
+        let (normal, gap) = match end {
+            Some(end) => (spot.direction * [1.0, -1.0][end], spot.room[end].min(rail.length())),
+            None => (spot.direction.perp(), spot.direction.perp_dot(path.position - spot.point)),
+        };
+        let (velocity, turning) = (path.velocity, path.velocity.length() * rail.curvature);
+        Line {
+            normal,
+            gap,
+            velocity,
+            turning,
+            holds: true,
+            pulls: end.is_none(),
+            ..Line::default()
+        }
+    }
+
     /// A tether's normal is towards its far end, and its gap is its slack.
     fn along(&self, at: &Instant, tether: &Tether, time: f64) -> (Line, DVec2) {
         let (body, other) =
@@ -180,7 +223,9 @@ impl Joint {
         let (path, [place, drift]) =
             (body.flight.path_from(time), far_end(at.context, tether, other, time));
         let (distance, radius) = (place.distance(path.position), body.properties.radius);
-        let normal = (place - path.position).normalize_or(DVec2::X);
+        let falls =
+            other.map_or(DVec2::ZERO, |it| fall(it, time - at.now)) - fall(body, time - at.now);
+        let normal = (place - path.position + falls).normalize_or(DVec2::X);
         let length = tether.length_at(time, radius);
         let is_reeled = tether.reel < 0.0 || length > f64::from(radius);
         let reel = normal * if is_reeled { f64::from(tether.reel) } else { 0.0 };

@@ -8,6 +8,7 @@ use bevy_math::DVec2;
 
 use super::group::Group;
 use super::joint::{Joint, Kind, far_end};
+use super::rail;
 use super::rows::Rows;
 use super::ties::Ties;
 use crate::Key;
@@ -28,14 +29,21 @@ use crate::{ending, response, zone};
 const WALKING_GRIP: f64 = 16.0;
 /// A speed under this share of what the forces add in a tick is rest.
 const STILL: f64 = 10.0 * BALANCE;
-/// Halvings in the search for the moment at which a rope is taut.
+/// Halvings in the search for the moment at which a rope is taut, or a rail breaks off.
 const HALVINGS: u32 = 48;
 
-/// Gives a group whose joints are measured, and do not close, its legs and its ways.
-pub(super) fn plan(at: &mut Instant, group: &mut Group, rows: &mut Rows, ties: &mut Ties) {
+/// Gives a group whose joints are measured, and do not close, its legs and its ways. If it `is_steady`
+/// and at rest, those last through the substep.
+pub(super) fn plan(
+    at: &mut Instant,
+    group: &mut Group,
+    rows: &mut Rows,
+    ties: &mut Ties,
+    is_steady: bool,
+) {
     let span = span(at, group, ties);
     let before = core::mem::take(&mut group.before);
-    let mut tick = Tick { at, group, rows, ties, span, before, given: 0.0, is_steady: true };
+    let mut tick = Tick { at, group, rows, ties, span, before, given: 0.0, is_steady };
     tick.before.clear();
     tick.before.extend(tick.group.joints.iter().map(|joint| (joint.line.holds, joint.line.gap)));
     tick.add_places();
@@ -71,8 +79,9 @@ fn span(at: &Instant, group: &Group, ties: &Ties) -> f64 {
                 / joint.line.turning;
         };
         let stiffness = match tether.kind {
-            TetherKind::Spring { stiffness, .. } => {
-                f64::from(stiffness) / (FORCE_CHANGE * FORCE_CHANGE)
+            TetherKind::Spring { stiffness, damping } => {
+                let damped = 0.25 * f64::from(damping * damping) * inverse_mass(at, joint);
+                f64::from(stiffness).max(damped) / (FORCE_CHANGE * FORCE_CHANGE)
             }
             // A taut link swings from side to side as on a spring of T / L, and a longer tick would feed that.
             _ => 2.0 * f64::from(ties.tensions[rank].abs() / tether.length.max(ties.radii[rank])),
@@ -183,7 +192,7 @@ impl Tick<'_, '_> {
         mechanisms.map(|it| it.creep() * it.scale()).fold(0.0, f64::max)
     }
 
-    /// A spring's force is that of half way, so it is the leapfrog rule. Its damping is taken at the mean speed, and
+    /// A spring's force is that of half way, so it is the leapfrog rule. Its damping never reverses the motion, and
     /// a spring that is too stiff for the shortest tick is as stiff as that allows.
     fn add_spring(&mut self, joint: &Joint) {
         let Some((rank, &Tether { kind: TetherKind::Spring { stiffness, damping }, .. })) =
@@ -194,8 +203,8 @@ impl Tick<'_, '_> {
         let (line, span, inverse) = (joint.line, self.span, inverse_mass(self.at, joint));
         let stiffness = f64::from(stiffness).min(0.25 / (inverse * span * span));
         let damped = f64::from(damping) * span * inverse;
-        let force = (f64::from(damping) * line.closing() - stiffness * line.gap)
-            / (1.0 + 0.5 * damped).max(damped);
+        let damping = f64::from(damping) / (1.0 + 0.5 * damped).max(damped);
+        let force = damping * line.closing() - stiffness * line.gap;
         let (impulse, solver) = (line.normal * (force * span), &mut self.rows.solver);
         let mut push = |place: u32, impulse: DVec2| {
             solver
@@ -264,6 +273,11 @@ impl Tick<'_, '_> {
             let joint = &self.group.joints[rank];
             if let Some((rank, _)) = tether(self.at, joint) {
                 note(&mut self.ties.tensions[rank], row.impulse / self.span);
+            } else if let (Kind::Buffer(rank, piece, end), true) = (joint.kind, row.impulse > 0.0) {
+                // It is pressed into a corner, so the next tick tries the other side.
+                let rail = self.at.context.walls.moving.tethers[rank as usize].rail();
+                self.ties.spots[rank as usize].0 =
+                    rail.and_then(|it| it.beyond(piece, end)).unwrap_or(piece);
             } else if let Some((other, part)) = self.load_of(joint).filter(|_| row.impulse > 0.0) {
                 let saved = self.at.bodies[joint.balls[0] as usize].state.load(other, part);
                 let mut link =
@@ -359,32 +373,36 @@ impl Tick<'_, '_> {
         is_still
     }
 
-    /// The seconds until a mechanism reaches a stop, or a slack rope is taut, if that is within `lasts`.
+    /// The seconds until a mechanism reaches a stop, a slack rope is taut or a ball comes to a break in its
+    /// rail, if that is within `lasts`.
     fn first_change(&self, mut lasts: f64) -> f64 {
         let Instant { context, now, ref bodies, .. } = *self.at;
         for &place in &self.group.mechanisms {
             let stage = context.ways[place as usize].stage(now).0;
             lasts = lasts.min(context.walls.moving.mechanisms[place as usize].time_to_stop(&stage));
         }
-        for (joint, _) in
-            self.group.joints.iter().zip(&self.before).filter(|it| !it.1.0 && it.1.1 > 0.0)
-        {
-            let Some((_, rope @ Tether { kind: TetherKind::Rope, .. })) = tether(self.at, joint)
-            else {
-                continue;
-            };
+        for (joint, &(holds, gap)) in self.group.joints.iter().zip(&self.before) {
+            let (Kind::Tether(rank) | Kind::Rail(rank, _)) = joint.kind else { continue };
+            let tether = &context.walls.moving.tethers[rank as usize];
             let (body, other) =
                 (&bodies[joint.balls[0] as usize], bodies.get(joint.balls[1] as usize));
-            let is_taut = |wait: f64| {
-                let end = far_end(context, rope, other, now + wait)[0];
-                end.distance(body.flight.path_from(now + wait).position)
-                    >= rope.length_at(now + wait, body.properties.radius)
+            let place = |wait: f64| body.flight.path_from(now + wait).position;
+            let has_changed = |wait: f64| match (joint.kind, tether.rail()) {
+                (Kind::Rail(_, piece), Some(rail)) => {
+                    rail::passes_break(rail, piece, [0.0, wait].map(place), body.flight.slop)
+                }
+                _ => {
+                    let distance =
+                        || far_end(context, tether, other, now + wait)[0].distance(place(wait));
+                    let is_slack = tether.kind == TetherKind::Rope && !holds && gap > 0.0;
+                    is_slack && distance() >= tether.length_at(now + wait, body.properties.radius)
+                }
             };
             let mut times = [0.0, lasts.min(self.span)];
-            if is_taut(times[1]) {
+            if has_changed(times[1]) {
                 for _ in 0..HALVINGS {
                     let middle = 0.5 * (times[0] + times[1]);
-                    times[usize::from(is_taut(middle))] = middle;
+                    times[usize::from(has_changed(middle))] = middle;
                 }
                 lasts = times[1];
             }

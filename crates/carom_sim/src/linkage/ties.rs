@@ -1,5 +1,8 @@
 //! Which balls the tethers hold in a step, and how hard.
 
+use core::ops::Range;
+
+use super::rail;
 use crate::Key;
 use crate::body::Body;
 use crate::contact::NOBODY;
@@ -14,15 +17,16 @@ pub(crate) struct Ties {
     pub(super) ends: Vec<[u32; 2]>,
     pub radii: Vec<f32>,
     pub tensions: Vec<f32>,
+    /// For one that is a rail: the piece that its ball is on, and that ball's distance as the step begins or ends.
+    pub spots: Vec<(u32, Option<f32>)>,
     /// Each tether after its balls' slots, and after the mechanism that it is tied to. Both are sorted.
-    by_ball: Vec<[u32; 2]>,
-    by_mechanism: Vec<[u32; 2]>,
+    pub(super) by_ball: Vec<[u32; 2]>,
+    pub(super) by_mechanism: Vec<[u32; 2]>,
     spare: Vec<Key>,
 }
 
-fn listed(list: &[[u32; 2]], owner: u32) -> impl Iterator<Item = u32> {
-    let rest = &list[list.partition_point(|it| it[0] < owner)..];
-    rest.iter().take_while(move |it| it[0] == owner).map(|it| it[1])
+fn listed(list: &[[u32; 2]], owner: u32) -> Range<usize> {
+    list.partition_point(|it| it[0] < owner)..list.partition_point(|it| it[0] <= owner)
 }
 
 impl Ties {
@@ -37,6 +41,8 @@ impl Ties {
             list.clear();
             list.resize(tethers.len(), 0.0);
         }
+        self.spots.clear();
+        self.spots.resize(tethers.len(), (0, None));
         self.by_ball.clear();
         self.by_mechanism.clear();
         self.keys != self.spare
@@ -67,17 +73,35 @@ impl Ties {
             self.tensions[rank] = tether.tension;
             if let End::Point { mechanism: Some(mechanism), .. } = tether.end {
                 self.by_mechanism.push([mechanism, rank as u32]);
+            } else if let End::Rail { ref rail, distance, piece } = tether.end {
+                let spot =
+                    rail::mount(rail, (distance, piece), &mut bodies[self.ends[rank][0] as usize]);
+                self.spots[rank] = (spot.piece, Some(spot.distance as f32));
             }
         }
         self.by_ball.sort_unstable();
         self.by_mechanism.sort_unstable();
     }
 
-    pub(super) fn on_ball(&self, ball: u32) -> impl Iterator<Item = u32> {
+    /// Notes how far along their rails the step has left the balls.
+    pub fn conclude(&mut self, tethers: &[Tether], bodies: &[Body]) {
+        for ((tether, ends), (piece, distance)) in
+            tethers.iter().zip(&self.ends).zip(&mut self.spots)
+        {
+            if let Some((rail, body)) = tether.rail().zip(bodies.get(ends[0] as usize)) {
+                let spot = rail.follow(*piece, body.state.exact_position());
+                (*piece, *distance) =
+                    (spot.piece, Some(spot.distance.clamp(0.0, rail.length()) as f32));
+            }
+        }
+    }
+
+    /// Its entries in `by_ball`.
+    pub(super) fn on_ball(&self, ball: u32) -> Range<usize> {
         listed(&self.by_ball, ball)
     }
 
-    pub(super) fn on_mechanism(&self, mechanism: u32) -> impl Iterator<Item = u32> {
+    pub(super) fn on_mechanism(&self, mechanism: u32) -> Range<usize> {
         listed(&self.by_mechanism, mechanism)
     }
 }

@@ -1,8 +1,11 @@
 //! The mechanisms' and the tethers' share of a step.
 
+use bevy_math::DVec2;
+
 use super::Balls;
 use crate::context::StepContext;
-use crate::event::EventKind;
+use crate::event::{EventKind, Leg};
+use crate::geometry::Parabola;
 use crate::walls::{End, Mechanism, WallSet, Way};
 
 impl Balls {
@@ -30,6 +33,20 @@ impl Balls {
         self.ways = ways;
     }
 
+    /// The legs in the last step, of `dt`, of a point of the mechanism that began it so, at this place in its set.
+    pub(crate) fn legs_on(
+        &self,
+        (place, mechanism): (usize, &Mechanism),
+        point: DVec2,
+        dt: f64,
+    ) -> Vec<Leg> {
+        let mut legs = Vec::new();
+        let add =
+            |start: f64, path: Parabola| legs.push(Leg { start, ..Leg::free(mechanism.key, path) });
+        self.ways[place].trace_point(mechanism, point, dt, add);
+        legs
+    }
+
     /// Leaves the joints of the last step, of `dt`, as that did, and rounded as they are stored. Returns
     /// whether any has changed. The transforms of the mechanisms must then follow.
     pub fn move_joints(&self, set: &mut WallSet, dt: f64) -> bool {
@@ -53,6 +70,12 @@ impl Balls {
             (tether.length, tether.tension) = (length, tension);
             if let End::Point { key: Some(_), place, last, .. } = &mut tether.end {
                 *last = Some(place.as_vec2());
+            }
+        }
+        for (tether, &(new_piece, found)) in set.tethers.iter_mut().zip(&ties.spots) {
+            if let (End::Rail { distance, piece, .. }, Some(_)) = (&mut tether.end, found) {
+                has_changed |= (*piece, *distance) != (new_piece, found);
+                (*piece, *distance) = (new_piece, found);
             }
         }
         has_changed

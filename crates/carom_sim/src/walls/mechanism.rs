@@ -13,6 +13,8 @@ use crate::pose::{self, Hierarchy, Node};
 pub struct Law {
     /// A slider's, in its parent's frame. A hinge has none.
     pub axis: Option<Vec2>,
+    /// A hinge's, in its own frame.
+    pub pivot: Vec2,
     pub mass: f64,
     /// A hinge's moment of inertia, and its centre of mass in its own frame, if they are not its shape's.
     pub inertia: Option<f64>,
@@ -46,7 +48,10 @@ impl Law {
             None => {
                 pose::even_scale(frame).ok_or(Fault::Conflicts("a parent of uneven scale"))?;
                 let angle = travel * frame.matrix2.determinant().signum();
-                home.with_rotation(pose::turned(home.rotation, angle)?)
+                let moved = home.with_rotation(pose::turned(home.rotation, angle)?);
+                let arm = (self.pivot.extend(0.0) * home.scale).as_dvec3();
+                let [from, to] = [home, moved].map(|it| it.rotation.as_dquat().normalize() * arm);
+                moved.with_translation((home.translation.as_dvec3() + (from - to)).as_vec3())
             }
         })
     }

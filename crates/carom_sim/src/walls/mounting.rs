@@ -28,7 +28,7 @@ impl WallSet {
         self.mechanisms.sort_unstable_by_key(|it| (it.order, it.key));
         self.tethers.clear();
         self.tethers.extend(tethers);
-        self.tethers.sort_unstable_by_key(|it| (it.order, it.key));
+        self.tethers.sort_by_key(|it| (it.order, it.key));
     }
 
     /// In the order of ties.
@@ -102,7 +102,8 @@ impl WallSet {
         let mechanism @ Mechanism { law, travel, speed, .. } = self.mechanisms[place];
         let node = nodes.node(mechanism.key)?;
         let pose = node.pose(nodes).and_then(pose::solid).ok()?;
-        let mut site = Site { pivot: pose.translation, ..Site::default() };
+        let mut site =
+            Site { pivot: pose.transform_point2(law.pivot.as_dvec2()), ..Site::default() };
         if let Some(axis) = law.axis {
             site.axis =
                 Some(node.frame(nodes).ok()?.transform_vector2(axis.as_dvec2()).try_normalize()?);
@@ -125,8 +126,9 @@ impl WallSet {
         }
         let spread = spread[usize::from(spread[0].size <= 0.0)];
         let density = if spread.size > 0.0 { law.mass / spread.size } else { 0.0 };
-        site.moment =
-            law.centre.map_or(spread.first * density, |it| pose.transform_vector2(it) * law.mass);
+        site.moment = law.centre.map_or(spread.first * density, |it| {
+            (pose.transform_point2(it) - site.pivot) * law.mass
+        });
         site.inertia =
             site.axis.map_or(law.inertia.unwrap_or(spread.second * density), |_| law.mass);
         // With no wall it has no size, and something tied to it may still turn it.

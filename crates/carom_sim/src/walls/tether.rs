@@ -1,4 +1,4 @@
-//! A rope, rod or spring from a ball's centre.
+//! A rope, rod or spring from a ball's centre. A ball on a rail is on a rod of no length.
 
 use std::sync::Arc;
 
@@ -6,6 +6,7 @@ use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 
 use super::motion::Motion;
+use super::rail::Rail;
 use crate::Key;
 
 /// What a tether does about its length.
@@ -32,6 +33,13 @@ pub enum TetherKind {
 #[derive(Clone, Debug, PartialEq)]
 pub enum End {
     Ball(Key),
+    Rail {
+        rail: Arc<Rail>,
+        /// How far along it the ball is. With none, it is put at the nearest point.
+        distance: Option<f32>,
+        /// At a corner, this tells which side it is on.
+        piece: u32,
+    },
     Point {
         /// The thing whose origin it is.
         key: Option<Key>,
@@ -69,6 +77,10 @@ impl Tether {
     /// The thing that it is tied to, if that is no ball.
     pub fn anchor(&self) -> Option<Key> {
         if let End::Point { key, .. } = self.end { key } else { None }
+    }
+
+    pub(crate) fn rail(&self) -> Option<&Rail> {
+        if let End::Rail { rail, .. } = &self.end { Some(rail) } else { None }
     }
 
     /// Its length at a time in the step. It is reeled in no further than to its ball's `radius`.

@@ -11,9 +11,10 @@ use bevy_math::DVec2;
 
 use super::frame::Frame;
 use super::mechanism::Mechanism;
-use crate::geometry::direction;
+use crate::geometry::{Parabola, direction};
 use crate::tolerance::{
-    ACCELERATION_NOISE, FORCE_CHANGE, LIMIT, MOST_IMPLICIT_LEGS, REST_TIME, even_part,
+    ACCELERATION_NOISE, FORCE_CHANGE, LIMIT, MOST_IMPLICIT_LEGS, REST_TIME, RIDE_ANGLE,
+    TURNING_PARTS, even_part,
 };
 
 /// Damping has done its work below this many of a mechanism's sizes a second.
@@ -118,6 +119,22 @@ impl Way {
         let frame = self.carry(mechanism, Frame::STILL, time);
         let point = frame.to_world(point);
         [point, frame.velocity_at(point)]
+    }
+
+    /// Visits the parabolas that stand in for that point's way through a step, each with its start.
+    pub(crate) fn trace_point(
+        &self,
+        mechanism: &Mechanism,
+        point: DVec2,
+        dt: f64,
+        mut visit: impl FnMut(f64, Parabola),
+    ) {
+        let mut time = 0.0;
+        while time < dt {
+            let frame = self.carry(mechanism, Frame::STILL, time);
+            visit(time, frame.carrying(frame.to_world(point)));
+            time = frame.until.min(time + (RIDE_ANGLE / frame.pace()).max(dt / TURNING_PARTS));
+        }
     }
 
     /// Plans a whole step.

@@ -1,5 +1,8 @@
-//! Mechanisms and tethers, between their components and the index.
+//! Mechanisms, tethers and rails, between their components and the index.
 
+use std::sync::Arc;
+
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::DVec2;
@@ -16,6 +19,7 @@ use crate::common::faults::{Faults, Part};
 use crate::common::mechanism::Mechanism;
 use crate::common::order::SpawnOrder;
 use crate::common::pose::{self, LivePoses, Poses};
+use crate::common::rail::{OnRail, Rail};
 use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
 use crate::common::tether::{Anchor, Tether, TetherEnd};
@@ -44,8 +48,10 @@ pub(crate) struct Joints<'w, 's> {
     >,
     mechanisms: Query<'w, 's, (Entity, &'static SpawnOrder, &'static mut Mechanism)>,
     tethers: Query<'w, 's, (Entity, &'static SpawnOrder, &'static mut Tether)>,
+    railed: Query<'w, 's, (Entity, &'static SpawnOrder, &'static mut OnRail)>,
+    rails: Query<'w, 's, &'static Rail>,
     /// Whether each thing that has a place is a ball.
-    things: Query<'w, 's, Has<Ball>, With<Transform>>,
+    things: Things<'w, 's>,
     eased: Query<'w, 's, Entity, (With<SmoothMotion>, Without<Ball>)>,
     moves: Local<'s, Vec<(Entity, Transform)>>,
 }
@@ -71,7 +77,13 @@ impl Joints<'_, '_> {
     pub fn follow(&mut self, balls: &Balls, index: &mut WallIndex, dt: f64) {
         balls.move_joints(&mut index.moving, dt);
         for tether in index.moving.tethers() {
-            if let Ok((.., mut own)) = self.tethers.get_mut(Entity::from_bits(tether.key)) {
+            let entity = Entity::from_bits(tether.key);
+            if let End::Rail { ref rail, distance, piece } = tether.end {
+                if let (Ok((.., mut own)), Some(distance)) = (self.railed.get_mut(entity), distance)
+                {
+                    own.set_if_neq(own.following(rail, distance, piece));
+                }
+            } else if let Ok((.., mut own)) = self.tethers.get_mut(entity) {
                 own.set_if_neq(own.following(tether));
             }
         }
@@ -91,13 +103,44 @@ impl Joints<'_, '_> {
     }
 }
 
+type Things<'w, 's> = Query<'w, 's, Has<Ball>, With<Transform>>;
+
+fn check_ball(things: &Things, entity: Entity) -> Result<(), Fault> {
+    if things.get(entity) == Ok(true) { Ok(()) } else { Err(Fault::Missing("Ball to hold")) }
+}
+
+fn far_end(tether: &Tether, things: &Things, poses: &impl Poses) -> Result<End, Fault> {
+    let point = |key: Option<Key>, place: DVec2| End::Point {
+        key,
+        place,
+        motion: None,
+        last: None,
+        mechanism: None,
+    };
+    check_ball(things, tether.ball)?;
+    match tether.to {
+        TetherEnd::Point(place) => {
+            bounded_vector("far end", place).map(|()| point(None, place.as_dvec2()))
+        }
+        TetherEnd::Entity(end) if end == tether.ball => {
+            Err(Fault::Conflicts("the same ball at both ends"))
+        }
+        TetherEnd::Entity(end) => match things.get(end) {
+            Ok(true) => Ok(End::Ball(end.to_bits())),
+            Ok(false) => Ok(point(Some(end.to_bits()), poses.of(end)?.translation)),
+            Err(_) => Err(Fault::Missing("entity at its far end")),
+        },
+    }
+}
+
 pub(super) fn copy_joints(
     mut joints: Joints,
     mut index: ResMut<WallIndex>,
     (clock, faults): (Clock, Res<Faults>),
     mut had_any: Local<bool>,
 ) {
-    let has_any = !joints.mechanisms.is_empty() || !joints.tethers.is_empty();
+    let has_any =
+        !joints.mechanisms.is_empty() || !joints.tethers.is_empty() || !joints.railed.is_empty();
     if !core::mem::replace(&mut *had_any, has_any) && !has_any && !index.moving.has_joints() {
         return;
     }
@@ -128,40 +171,22 @@ pub(super) fn copy_joints(
             .and_then(pose::solid)
             .map(|_| mechanism)
     };
-    let tie =
-        |(entity, &order, tether): (Entity, &SpawnOrder, &Tether)| -> Result<walls::Tether, Fault> {
-            let point = |key: Option<Key>, place: DVec2| End::Point {
-                key,
-                place,
-                motion: None,
-                last: None,
-                mechanism: None,
-            };
-            things
-                .get(tether.ball)
-                .ok()
-                .filter(|&is_ball| is_ball)
-                .ok_or(Fault::Missing("Ball to hold"))?;
-            let end = match tether.to {
-                TetherEnd::Point(place) => {
-                    bounded_vector("far end", place).map(|()| point(None, place.as_dvec2()))?
-                }
-                TetherEnd::Entity(end) if end == tether.ball => {
-                    return Err(Fault::Conflicts("the same ball at both ends"));
-                }
-                TetherEnd::Entity(end) => {
-                    match things.get(end).map_err(|_| Fault::Missing("entity at its far end"))? {
-                        true => End::Ball(end.to_bits()),
-                        false => point(Some(end.to_bits()), poses.of(end)?.translation),
-                    }
-                }
-            };
-            tether.read((entity, order), end)
-        };
-    moving.set_joints(
-        joints.mechanisms.iter().filter_map(|it| faults.pass(it.0, Part::Mechanism, read(it))),
-        joints.tethers.iter().filter_map(|it| faults.pass(it.0, Part::Tether, tie(it))),
-    );
+    let tie = |(entity, &order, tether): (Entity, &SpawnOrder, &Tether)| {
+        tether.read((entity, order), far_end(tether, things, &poses)?)
+    };
+    let mut placed: EntityHashMap<Result<Arc<walls::Rail>, Fault>> = EntityHashMap::default();
+    let mut hold = |(entity, &order, own): (Entity, &SpawnOrder, &OnRail)| {
+        check_ball(things, entity)?;
+        let rail = joints.rails.get(own.rail).map_err(|_| Fault::Missing("Rail to be on"))?;
+        let place = || rail.placed(poses.of(own.rail).and_then(pose::solid)?).map(Arc::new);
+        own.read((entity, order), placed.entry(own.rail).or_insert_with(place).clone()?)
+    };
+    let ties = joints.tethers.iter().filter_map(|it| faults.pass(it.0, Part::Tether, tie(it)));
+    let held = joints.railed.iter().filter_map(|it| faults.pass(it.0, Part::Rail, hold(it)));
+    let mechanisms =
+        joints.mechanisms.iter().filter_map(|it| faults.pass(it.0, Part::Mechanism, read(it)));
+    moving.set_joints(mechanisms, ties.chain(held));
+    faults.sweep(Part::Rail);
     faults.sweep(Part::Mechanism);
     faults.sweep(Part::Tether);
     joints.show_mechanisms(&index);
