@@ -242,3 +242,34 @@ fn waypoints_follow_a_curve_and_tell_how_far_they_have_come() {
     assert_close(distance, 200.0, 1e-3);
     assert_close(seen(sim.seconds(3.0)).1, 500.0 - 300.0 - 50.0 * PI, 0.01);
 }
+
+#[test]
+fn rough_blow_on_a_pendulum_adds_no_energy() {
+    for degrees in (10..80_u8).step_by(7) {
+        let (mut sim, arm) = (alone(), Vec2::from_angle(f32::from(degrees).to_radians()));
+        sim.spawn((floor(), BounceMaterial::new(1.0).with_friction(0.8)));
+        let start = (at(0.0, 5.5), BallVelocity(arm.perp() * -300.0));
+        let ball = sim.spawn((BEAD, BallSpin::default(), start));
+        sim.spawn(Tether::rod(ball, vec2(0.0, 5.5) - arm * 200.0, 200.0));
+        let (velocity, rim) = (sim.steps(8).velocity(ball), 5.0 * sim.spin(ball).z);
+        assert_eq!(sim.take::<Bounced>().len(), 1);
+        assert!(velocity.length_squared() + 0.4 * rim * rim <= 90_010.0, "{velocity}, {rim}");
+    }
+}
+
+#[test]
+fn tied_ball_ignores_a_portal_and_is_crushed_by_a_piston() {
+    for mut sim in worlds() {
+        let rail = sim.spawn(Rail(Contour::new(Vec2::ZERO).line_to(vec2(900.0, 0.0))));
+        let exit = sim.spawn((Wall::circle(9.0), at(0.0, 500.0)));
+        sim.spawn((Wall::circle(9.0), Portal::to(exit), at(50.0, 0.0)));
+        let bead = sim.spawn((BEAD, OnRail::at(rail, 0.0), BallVelocity(vec2(100.0, 0.0))));
+        let held = sim.ball(BEAD, (0.0, -200.0), (0.0, 0.0));
+        sim.spawn(Tether::rod(held, vec2(50.0, -200.0), 50.0));
+        let piston = WallDrive::default().with_velocity(vec2(40.0, 0.0));
+        sim.spawn((Wall::rectangle(4.0, 60.0), piston, at(-17.0, -200.0)));
+        assert_near(sim.seconds(1.0).position(bead), (100.0, 0.0), 1e-3);
+        assert_near(sim.position(held), (0.0, -200.0), 1e-3);
+        assert_eq!(sim.take::<BallCrushed>().iter().map(|it| it.ball).collect::<Vec<_>>(), [held]);
+    }
+}

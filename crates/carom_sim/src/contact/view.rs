@@ -38,6 +38,7 @@ impl<'a> WallView<'a> {
             || key == body.key
             || self.is_broken(wall)
             || body.scratch.is_out
+            || (body.scratch.is_tied && wall.properties.is_portal())
         {
             Role::Absent
         } else if wall.is_area {

@@ -36,27 +36,38 @@ pub struct ChainSolver {
 const NONE: usize = usize::MAX;
 
 impl ChainSolver {
-    /// Iterates until a sweep changes no speed by more than `noise`. Returns the count of sweeps.
-    pub fn solve(&mut self, solver: &mut ContactSolver, noise: f64) -> u32 {
+    /// Iterates until a sweep changes no speed by more than `noise`. Returns the count of sweeps, and the
+    /// change that the last made.
+    pub fn solve(&mut self, solver: &mut ContactSolver, noise: f64) -> (u32, f64) {
         self.free.clear();
         self.free
             .extend((0..solver.places() as u32).map(|it| (solver.velocity(it), solver.rim(it))));
         solver.start();
-        let (mut count, mut is_narrow) = (1, solver.rows.len() > 1);
-        while solver.iterate() > noise && count < MOST_ITERATIONS {
+        let (mut count, mut is_narrow, mut change) = (1, solver.rows.len() > 1, solver.iterate());
+        while change > noise && count < MOST_ITERATIONS {
             if is_narrow && count % DIRECT[0] == 1 && count < DIRECT[0] * DIRECT[1] {
                 solver.read_impulses();
                 is_narrow = self.refine(solver);
-                for (place, &(velocity, rim)) in (0..).zip(&self.free) {
-                    solver.set_velocity(place, velocity);
-                    solver.set_rim(place, rim);
-                }
+                self.rewind(solver);
                 solver.resume();
             }
-            count += 1;
+            (count, change) = (count + 1, solver.iterate());
         }
         solver.read_impulses();
-        count
+        (count, change)
+    }
+
+    /// Gives the places the velocities that they had before the last solve.
+    pub fn rewind(&self, solver: &mut ContactSolver) {
+        for (place, &(velocity, rim)) in (0..).zip(&self.free) {
+            solver.set_velocity(place, velocity);
+            solver.set_rim(place, rim);
+        }
+    }
+
+    /// Each place's velocity and rim before the last solve.
+    pub fn free(&self) -> &[(DVec2, f64)] {
+        &self.free
     }
 
     /// Betters the rows' impulses. False if their matrix is too wide.

@@ -12,13 +12,15 @@ use crate::contact::friction_impulse;
 pub struct LeverRow {
     pub row: Row,
     arm: DVec2,
+    /// The greatest friction impulse, however hard it is pressed.
+    pub most_grip: f64,
     /// Along the normal, along its left, and against rolling.
     impulses: [Unknown; 3],
 }
 
 impl LeverRow {
     pub fn new(row: Row, arm: DVec2) -> Self {
-        Self { row, arm, ..Self::default() }
+        Self { row, arm, most_grip: f64::INFINITY, ..Self::default() }
     }
 
     #[inline]
@@ -62,7 +64,8 @@ impl LeverRow {
         let (rotor, press) = (&mut rotors[a], self.impulses[0].value.abs());
         if row.friction > 0.0 {
             let slip = relative(masses).dot(along) - rotor.rim - row.tangent_speed;
-            let (inverse, most) = (inverses[1] + rotor.inverse, row.friction * press);
+            let (inverse, most) =
+                (inverses[1] + rotor.inverse, (row.friction * press).min(self.most_grip));
             let change =
                 self.impulses[1].advance(beta, |it| friction_impulse(it - slip / inverse, most));
             note(change, change * inverse);

@@ -61,7 +61,7 @@ pub(super) fn correct(at: &mut Instant, group: &mut Group, rows: &mut Rows) -> b
         );
     }
     // A hundredth of what it corrects is near enough.
-    rows.solve(at, 1.0e4 * worst);
+    rows.try_to_solve(at, 1.0e4 * worst);
     let (view, mut blocking) =
         (WallView::new(at.context, &at.journal.damage), BlockingWalls::default());
     for &ball in &group.members {

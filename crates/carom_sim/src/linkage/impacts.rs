@@ -14,9 +14,12 @@ use crate::body::within_limit;
 use crate::contact::{Constraint, Material, WallContact};
 use crate::solver::Instant;
 use crate::solver::ball_response::{self, Verdict};
-use crate::tolerance::{ACCELERATION_NOISE, IMPACT_ROUNDS};
+use crate::tolerance::{ACCELERATION_NOISE, BALANCE, IMPACT_ROUNDS};
 use crate::walls::Stage;
 use crate::{ending, response};
+
+/// Those of the search for the liveliest rebound that adds no energy.
+const HALVINGS: u32 = 14;
 
 #[derive(Debug, Default)]
 pub(super) struct Impacts {
@@ -149,7 +152,9 @@ impl Impacts {
             fastest = fastest.max(closing.abs());
             rows.add(at, group, rank, Rows::row(at, group, joint, least));
         }
-        rows.solve(at, fastest);
+        if rows.solve(at, group, fastest) {
+            self.take_back_gain(at, group, rows, fastest);
+        }
         for &ball in &group.members {
             let (body, place) = (&mut at.bodies[ball as usize], group.place_of(ball));
             if body.flies() {
@@ -163,6 +168,31 @@ impl Impacts {
             way.hold(Stage::new(at.now, [way.stage(at.now).0.travel, speed, 0.0]));
         }
         true
+    }
+
+    /// With friction, Newton's law can give back more energy than was taken (Kane, 1984). The rebounds are then
+    /// made smaller, all by one share, until it does not.
+    fn take_back_gain(&self, at: &mut Instant, group: &Group, rows: &mut Rows, speed: f64) {
+        let restitution = |at: &Instant, rank: usize| {
+            let joint = &group.joints[rank];
+            material(at, group, joint).at(joint.line.closing()).restitution
+        };
+        let liveliest = self.struck.iter().map(|it| restitution(at, it.0)).fold(0.0, f64::max);
+        if liveliest == 0.0 || liveliest > 1.0 || rows.gain(group) <= BALANCE {
+            return;
+        }
+        let mut shares = [0.0, 1.0];
+        for left in (0..=HALVINGS).rev() {
+            let share = if left > 0 { 0.5 * (shares[0] + shares[1]) } else { shares[0] };
+            rows.solve_again(at, speed, |at, rank, row| {
+                if row.is_in_force() && self.struck.iter().any(|it| it.0 == rank) {
+                    let line = group.joints[rank].line;
+                    row.least = line.carried.dot(line.normal)
+                        + share * restitution(at, rank) * line.closing();
+                }
+            });
+            shares[usize::from(rows.gain(group) > 0.0)] = share;
+        }
     }
 
     /// Applies the responses and the balls' own rules, and reports the round.

@@ -6,7 +6,9 @@ use crate::body::Body;
 use crate::contact::{NOBODY, WallContact, WallView, pair};
 use crate::context::StepContext;
 use crate::solver::Instant;
-use crate::tolerance::{DIRECTION_NOISE, LEAST_CONTACT_SPEED, LINKED_GLIDE, REST_TIME};
+use crate::tolerance::{
+    DIRECTION_NOISE, LEAST_CONTACT_SPEED, LINKED_GLIDE, LONGEST_CORRECTION, REST_TIME,
+};
 use crate::walls::{End, Tether, TetherKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -227,7 +229,9 @@ impl Joint {
             other.map_or(DVec2::ZERO, |it| fall(it, time - at.now)) - fall(body, time - at.now);
         let normal = (place - path.position + falls).normalize_or(DVec2::X);
         let length = tether.length_at(time, radius);
-        let is_reeled = tether.reel < 0.0 || length > f64::from(radius);
+        // A reel stalls while something holds its ball back.
+        let is_reeled = tether.reel < 0.0
+            || length > f64::from(radius).max(distance - LONGEST_CORRECTION * body.flight.radius);
         let reel = normal * if is_reeled { f64::from(tether.reel) } else { 0.0 };
         let (gap, velocity) = (length - distance, path.velocity - drift - reel);
         let threshold = body.own_forces().0.length() * REST_TIME

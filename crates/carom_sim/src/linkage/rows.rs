@@ -4,12 +4,17 @@ use bevy_math::DVec2;
 
 use super::group::Group;
 use super::joint::{Joint, Kind, Line};
+use crate::body::Relation;
 use crate::contact::{NOBODY, pair};
 use crate::contact_solver::{ChainSolver, ContactSolver, LeverRow, Row};
+use crate::response;
 use crate::solver::Instant;
+use crate::tolerance::{CRUSH_RATIO, SQUEEZED};
 
 /// A solve is done once a sweep changes no speed by this share of those in the problem.
 const SOLVED: f64 = 1.0e-8;
+/// One that ends with changes of this share has no solution.
+const UNSOLVED: f64 = 0.01;
 
 #[derive(Debug, Default)]
 pub(super) struct Rows {
@@ -95,10 +100,105 @@ impl Rows {
         self.sources[0].push(rank);
     }
 
-    /// `speed` is the size of the changes that the problem asks for.
-    pub fn solve(&mut self, at: &mut Instant, speed: f64) {
-        let sweeps = self.chain.solve(&mut self.solver, SOLVED * speed);
+    /// Adds a walker's row on the ground. Its grip has a bound, or in a wedge it would press itself on without end.
+    pub fn add_ground(
+        &mut self,
+        at: &Instant,
+        group: &Group,
+        rank: usize,
+        row: Row,
+        most_grip: f64,
+    ) {
+        if group.joints[rank].mechanism == NOBODY {
+            self.solver.levers.push(LeverRow::new(row, DVec2::ZERO));
+            self.sources[1].push(rank);
+        } else {
+            self.add(at, group, rank, row);
+        }
+        self.solver.levers.last_mut().into_iter().for_each(|it| it.most_grip = most_grip);
+    }
+
+    /// `speed` is the size of the changes that the problem asks for. False if it has no solution.
+    pub fn try_to_solve(&mut self, at: &mut Instant, speed: f64) -> bool {
+        let (sweeps, change) = self.chain.solve(&mut self.solver, SOLVED * speed);
         at.work.spend(sweeps as usize * (self.sources[0].len() + self.sources[1].len()) / 64);
+        change <= UNSOLVED * speed
+    }
+
+    /// Changes each row, and solves again from no impulses.
+    pub fn solve_again(
+        &mut self,
+        at: &mut Instant,
+        speed: f64,
+        mut change: impl FnMut(&mut Instant, usize, &mut Row),
+    ) -> bool {
+        let ContactSolver { rows, levers, .. } = &mut self.solver;
+        let rows = rows.iter_mut().chain(levers.iter_mut().map(|lever| &mut lever.row));
+        for (&rank, row) in self.sources.iter().flatten().zip(rows) {
+            row.clear_impulses();
+            change(at, rank, row);
+        }
+        self.chain.rewind(&mut self.solver);
+        self.try_to_solve(at, speed)
+    }
+
+    /// The same as [`Self::try_to_solve`], but where there is no way out, friction gives way, and then the
+    /// driven walls that close on a ball crush it.
+    pub fn solve(&mut self, at: &mut Instant, group: &Group, speed: f64) -> bool {
+        let advance = |rank: usize| match group.joints[rank] {
+            Joint { kind: Kind::Wall(it), mechanism: NOBODY, .. } => {
+                group.contacts[it as usize].advance()
+            }
+            _ => 0.0,
+        };
+        let fastest = self.iter().map(|it| advance(it.0)).fold(0.0, f64::max);
+        let shoots_out = |rows: &Self| {
+            let change =
+                |(place, free): (u32, &(DVec2, f64))| rows.solver.velocity(place).distance(free.0);
+            fastest > 0.0
+                && (0..)
+                    .zip(rows.chain.free())
+                    .any(|it| change(it) > CRUSH_RATIO * (fastest + speed))
+        };
+        let is_rough = self.iter().any(|it| it.1.friction > 0.0);
+        let is_solved = self.try_to_solve(at, speed)
+            || (is_rough && self.solve_again(at, speed, |_, _, row| row.friction = 0.0));
+        if fastest == 0.0 || (is_solved && !shoots_out(self)) {
+            return is_solved;
+        }
+        self.solve_again(at, speed, |at, rank, row| {
+            if let (Kind::Wall(it), true) = (group.joints[rank].kind, advance(rank) > 0.0) {
+                let (body, wall) = (
+                    &mut at.bodies[group.joints[rank].balls[0] as usize],
+                    group.contacts[it as usize].wall,
+                );
+                let room = advance(rank) * at.context.dt + SQUEEZED * body.flight.radius;
+                response::give_way(at.journal, body, wall, Relation::Through, room);
+                row.lift();
+            }
+        })
+    }
+
+    /// The energy that the last solve has added beyond the work of what it cannot move, as a share of all
+    /// that it has changed.
+    pub fn gain(&self, group: &Group) -> f64 {
+        let (mut gain, mut size) = (0.0, f64::MIN_POSITIVE);
+        let mut add = |work: f64| (gain, size) = (gain + work, size + work.abs());
+        for (place, &(velocity, rim)) in (0..).zip(self.chain.free()).skip(1) {
+            let (end, end_rim) = (self.solver.velocity(place), self.solver.rim(place));
+            let inverse = self.solver.inverse_mass(place);
+            add(0.5 * end.length_squared() / inverse);
+            add(-0.5 * velocity.length_squared() / inverse);
+            if rim != end_rim {
+                add(0.5 * (end_rim * end_rim - rim * rim) / self.solver.inverse_inertia(place));
+            }
+        }
+        for (rank, row) in self.iter() {
+            let impulse = row.normal * row.impulse + row.normal.perp() * row.friction_impulse;
+            add(-impulse.dot(group.joints[rank].line.carried)
+                - row.resistance_impulse * row.carried_rim);
+        }
+        gain / size
     }
 
     /// Each row, with the rank of its joint.

@@ -20,15 +20,17 @@ use crate::medium::{self, Medium};
 use crate::solver::Instant;
 use crate::tolerance::{
     BALANCE, CHATTER_TIME, FORCE_CHANGE, MOST_IMPLICIT_LEGS, ORBIT_ANGLE, REST_TIME, RIDE_ANGLE,
-    SQUEEZED, even_part,
+    even_part,
 };
 use crate::walls::{Stage, SurfaceId, Tether, TetherKind};
-use crate::{ending, response, zone};
+use crate::{ending, zone};
 
 /// A walker's grip on the ground, as a coefficient of friction. It reaches its pace in a hundredth of a second or two.
 const WALKING_GRIP: f64 = 16.0;
 /// A speed under this share of what the forces add in a tick is rest.
 const STILL: f64 = 10.0 * BALANCE;
+/// No tension asks for a tick of fewer seconds. That serves a weight of about half a million links.
+const TAUTEST_TICK: f64 = 1.0e-4;
 /// Halvings in the search for the moment at which a rope is taut, or a rail breaks off.
 const HALVINGS: u32 = 48;
 
@@ -48,8 +50,9 @@ pub(super) fn plan(
     tick.before.extend(tick.group.joints.iter().map(|joint| (joint.line.holds, joint.line.gap)));
     tick.add_places();
     tick.group.measure(tick.at, 0.5 * span);
-    tick.add_rows();
-    tick.note_loads();
+    if tick.add_rows() {
+        tick.note_loads();
+    }
     let is_still = tick.set_ways() & tick.set_legs();
     let lasts = if is_still && tick.is_steady { f64::INFINITY } else { span };
     tick.finish(tick.first_change(lasts));
@@ -78,6 +81,8 @@ fn span(at: &Instant, group: &Group, ties: &Ties) -> f64 {
             return if joint.kind == Kind::Pair { ORBIT_ANGLE } else { RIDE_ANGLE }
                 / joint.line.turning;
         };
+        let least =
+            if matches!(tether.kind, TetherKind::Spring { .. }) { 0.0 } else { TAUTEST_TICK };
         let stiffness = match tether.kind {
             TetherKind::Spring { stiffness, damping } => {
                 let damped = 0.25 * f64::from(damping * damping) * inverse_mass(at, joint);
@@ -86,7 +91,8 @@ fn span(at: &Instant, group: &Group, ties: &Ties) -> f64 {
             // A taut link swings from side to side as on a spring of T / L, and a longer tick would feed that.
             _ => 2.0 * f64::from(ties.tensions[rank].abs() / tether.length.max(ties.radii[rank])),
         };
-        (ORBIT_ANGLE / joint.line.turning).min((stiffness * inverse_mass(at, joint)).sqrt().recip())
+        (ORBIT_ANGLE / joint.line.turning)
+            .min((stiffness * inverse_mass(at, joint)).sqrt().recip().max(least))
     };
     let of_mechanism =
         |&it: &u32| at.context.walls.moving.mechanisms[it as usize].longest(at.context.dt);
@@ -158,7 +164,8 @@ impl Tick<'_, '_> {
         }
     }
 
-    fn add_rows(&mut self) {
+    /// Solves them too. False if they have no solution, and their impulses so mean nothing.
+    fn add_rows(&mut self) -> bool {
         let mut fastest = 0.0_f64;
         for rank in 0..self.group.joints.len() {
             let (joint, (holds, gap)) = (self.group.joints[rank], self.before[rank]);
@@ -175,12 +182,15 @@ impl Tick<'_, '_> {
             let slop = self.at.bodies.get(joint.balls[0] as usize).map_or(0.0, |it| it.flight.slop);
             let room = if line.pulls { 0.0 } else { (gap - 0.5 * slop).max(0.0) };
             let mut row = Rows::row(self.at, self.group, &joint, line.closing() - room / self.span);
-            self.grip(&joint, &mut row);
+            let grip = self.grip(&joint, &mut row);
             self.guess(&joint, &mut row);
             fastest = fastest.max(line.closing().abs());
-            self.rows.add(self.at, self.group, rank, row);
+            match grip {
+                Some(most) => self.rows.add_ground(self.at, self.group, rank, row, most),
+                None => self.rows.add(self.at, self.group, rank, row),
+            }
         }
-        self.rows.solve(self.at, self.given + fastest + self.creep());
+        self.rows.solve(self.at, self.group, self.given + fastest + self.creep())
     }
 
     fn creep(&self) -> f64 {
@@ -221,17 +231,23 @@ impl Tick<'_, '_> {
         note(&mut self.ties.tensions[rank], force);
     }
 
-    /// A walker drives itself along the ground that it stands on, and so pushes that back.
-    fn grip(&self, joint: &Joint, row: &mut Row) {
-        let walk =
-            self.at.bodies.get(joint.balls[0] as usize).and_then(|it| it.state.walk.as_deref());
-        if let (Kind::Wall(_), Some(walk)) =
-            (joint.kind, walk.filter(|it| it.can_stand_on(row.normal)))
-        {
-            row.friction = WALKING_GRIP;
-            row.tangent_speed +=
-                walk.wanted.as_dvec2().dot(walk.up.perp()) / row.normal.dot(walk.up);
-        }
+    /// A walker drives itself along the ground that it stands on, and so pushes that back. Returns the most
+    /// impulse with which it can.
+    fn grip(&self, joint: &Joint, row: &mut Row) -> Option<f64> {
+        let body = self
+            .at
+            .bodies
+            .get(joint.balls[0] as usize)
+            .filter(|_| matches!(joint.kind, Kind::Wall(_)))?;
+        let walk = body.state.walk.as_deref().filter(|it| it.can_stand_on(row.normal))?;
+        row.friction = WALKING_GRIP;
+        row.tangent_speed += walk.wanted.as_dvec2().dot(walk.up.perp()) / row.normal.dot(walk.up);
+        Some(
+            WALKING_GRIP
+                * f64::from(body.properties.mass)
+                * body.own_forces().0.length()
+                * self.span,
+        )
     }
 
     /// What a contact's load is saved under, on its first ball.
@@ -352,7 +368,11 @@ impl Tick<'_, '_> {
                 (self.group.place_of(ball), &walls[walls.partition_point(|it| it.0 < ball)..]);
             let limits = own.iter().take_while(|it| it.0 == ball).map(|it| it.1);
             let end = within_limit(self.rows.solver.velocity(place));
-            let mut end = keep_out(self.at, ball, end, limits, &self.group.contacts);
+            // However the solve ended, the ball goes into no wall, or at the least into none that stands.
+            let still = limits.clone().filter(|it| !self.group.contacts[it.index].moves);
+            let mut end = project(end, limits)
+                .or_else(|| project(end, still))
+                .map_or(DVec2::ZERO, |it| it.vector);
             let (body, mut rim) =
                 (&mut self.at.bodies[ball as usize], medium::rim_of(&self.rows.solver, place));
             if body.flight.path.velocity.length().max(end.length()) <= noise {
@@ -450,36 +470,6 @@ fn note(saved: &mut f32, force: f64) -> bool {
     let is_new = (force - f64::from(*saved)).abs() > BALANCE * force.abs();
     *saved = if is_new { force as f32 } else { *saved };
     is_new
-}
-
-/// The velocity nearest to this that takes a ball into no wall, however the solve ended. If there is none, the
-/// driven walls crush it.
-fn keep_out(
-    at: &mut Instant,
-    ball: u32,
-    velocity: DVec2,
-    limits: impl Iterator<Item = Limit> + Clone,
-    contacts: &[WallContact],
-) -> DVec2 {
-    project(velocity, limits.clone()).map_or_else(
-        || {
-            let (context, body) = (at.context, &mut at.bodies[ball as usize]);
-            for contact in
-                limits.clone().map(|it| &contacts[it.index]).filter(|it| it.advance() > 0.0)
-            {
-                if context.mechanism_of(context.walls.piece(contact.surface.0).0).is_none() {
-                    let room = contact.advance() * context.dt + SQUEEZED * body.flight.radius;
-                    response::give_way(at.journal, body, contact.wall, Relation::Through, room);
-                }
-            }
-            let still =
-                limits.filter(|it| !contacts[it.index].moves).map(|it| Limit { least: 0.0, ..it });
-            let own = body.flight.path.velocity;
-            body.flight.path.velocity = project(own, still).map_or(DVec2::ZERO, |it| it.vector);
-            body.flight.path.velocity
-        },
-        |safe| safe.vector,
-    )
 }
 
 fn note_footings<'a>(body: &mut Body, walls: impl Iterator<Item = &'a WallContact>) {
