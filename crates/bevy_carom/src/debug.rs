@@ -199,7 +199,7 @@ fn draw_rails(
     poses: LivePoses,
 ) {
     for (entity, rail) in rails.iter().filter(|_| debug.outlines) {
-        let rail = poses.of(entity).and_then(|pose| rail.placed(pose));
+        let rail = poses.of(entity).and_then(|pose| rail.placed(entity, pose));
         rail.iter()
             .flat_map(|rail| rail.edges())
             .for_each(|edge| draw_edge(&mut gizmos, edge, css::ORANGE));

@@ -18,6 +18,9 @@ const LIFE_STEPS: u32 = 400;
 /// The layer of the balls that zones, fields and portals act on.
 const LED: u32 = 0b10;
 
+/// A game with more ghosts has no mechanism, tether or rail.
+const MOST_WITH_JOINTS: u32 = 100;
+
 /// Names an entity of the game the same way in every run.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
 #[reflect(Component)]
@@ -187,6 +190,20 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
         let ball =
             (Ball::new(5.0).solid(), BallVelocity(vec2(90.0 * f32::from(rank) - 200.0, 0.0)));
         spawn!(300.0 + 50.0 * f32::from(rank), 500.0, ball, astray, limits);
+    }
+    // With a mechanism in the world, each shot flies every ball, which a long game of many cannot afford.
+    if ghosts <= MOST_WITH_JOINTS {
+        let hinge =
+            Mechanism::hinge().with_mass(3.0).with_spring(9000.0).with_weight_at(vec2(9.0, 0.0));
+        let bar =
+            spawn!(-620.0, -150.0, Wall::rectangle(120.0, 8.0), soft, hinge.with_stops(-1.0, 1.0));
+        let hook = spawn!(50.0, 0.0, ChildOf(bar));
+        spawn!(-620.0, -100.0, Ball::new(7.0).solid(), soft, BallSpin::default());
+        let bob = spawn!(-540.0, -190.0, Ball::new(6.0).solid());
+        spawn!(0.0, 0.0, Tether::rope(bob, hook, 50.0).with_reel(-0.2));
+        let loop_ = Contour::new(Vec2::ZERO).arc_to(vec2(90.0, 0.0), 3.0).close();
+        let rail = spawn!(-750.0, -250.0, Rail(loop_));
+        spawn!(0.0, 0.0, Ball::new(5.0).solid(), OnRail::at(rail, 9.0));
     }
     let mut dice = fastrand::Rng::with_seed(1);
     let mut number = |half: f32| (2.0 * dice.f32() - 1.0) * half;

@@ -65,6 +65,9 @@ pub const ROUNDING_DIP: f64 = 4.0;
 pub const STOPPED: f64 = 1.0e-9;
 /// One that drag and the other forces would change in this many has no direction to speak of.
 pub const DIRECTIONLESS: f64 = 1.0e-4;
+/// Dry friction holds a still ball against this share more than it slows a moving one by. Without that
+/// margin a ball that has crept up to the limit would stop and start for ever.
+pub const STICTION: f64 = 1.0e-3;
 /// Damping has done its work when it has this share of a slop left to do.
 pub const SETTLED: f64 = 0.25;
 

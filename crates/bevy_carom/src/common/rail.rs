@@ -36,11 +36,12 @@ pub struct Rail(pub Contour);
 impl Rail {
     /// Its length in its own frame. That is zero if its contour is bad.
     pub fn length(&self) -> f32 {
-        self.placed(DAffine2::IDENTITY).map_or(0.0, |rail| rail.length() as f32)
+        self.placed(Entity::PLACEHOLDER, DAffine2::IDENTITY)
+            .map_or(0.0, |rail| rail.length() as f32)
     }
 
-    pub(crate) fn placed(&self, pose: DAffine2) -> Result<walls::Rail, Fault> {
-        self.0.check().and_then(|()| walls::Rail::new(&self.0, pose))
+    pub(crate) fn placed(&self, entity: Entity, pose: DAffine2) -> Result<walls::Rail, Fault> {
+        self.0.check().and_then(|()| walls::Rail::new(entity.to_bits(), self.0.clone(), pose))
     }
 }
 

@@ -25,14 +25,20 @@ use indexmap::IndexSet;
 
 use crate::common::attractor::Attractor;
 use crate::common::ball::Ball;
+use crate::common::mechanism::Mechanism;
 use crate::common::pose::{self, HiddenNodes, Hierarchy, Node};
+use crate::common::rail::Rail;
+use crate::common::tether::Anchor;
 use crate::common::wall::Wall;
 
 /// Which entities a query may ask about, besides balls and walls.
 pub(crate) trait Scope: QueryFilter + Send + Sync + 'static {}
 
-/// What gives a ball, a wall or a field its place.
-pub(crate) type Parents = Or<(With<Children>, With<Attractor>)>;
+/// What gives a ball, a wall, a field or a joint its place.
+pub(crate) type Parents =
+    Or<(With<Children>, With<Attractor>, With<Anchor>, With<Rail>, With<Mechanism>)>;
+type NewParents =
+    Or<(Added<Children>, Added<Attractor>, Added<Anchor>, Added<Rail>, Added<Mechanism>)>;
 pub(crate) type Anything = ();
 
 impl Scope for Parents {}
@@ -98,10 +104,7 @@ type Mirrored<S> = (S, Without<Ball>, Without<Wall>, Allow<Disabled>);
 /// It only reads, and says yes, so that it can be a run condition.
 pub(super) fn renew<S: Scope>(
     mirror: Option<Res<Mirror<S>>>,
-    changed: Query<
-        (Entity, Ref<Transform>),
-        (Or<(Changed<Transform>, Added<Children>, Added<Attractor>)>, Mirrored<S>),
-    >,
+    changed: Query<(Entity, Ref<Transform>), (Or<(Changed<Transform>, NewParents)>, Mirrored<S>)>,
     all: Query<(), (With<Transform>, Mirrored<S>)>,
 ) -> bool {
     if let Some(mirror) = mirror {

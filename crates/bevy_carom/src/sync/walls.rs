@@ -30,6 +30,7 @@ pub(crate) fn register(app: &mut App) {
         .add_observer(changes::drop_wall)
         .add_observer(changes::await_wall)
         .add_observer(changes::note_removal)
+        .add_observer(joints::mark_new_anchor)
         .init_resource::<first_pose::Orphan>()
         .init_resource::<frames::Seen>()
         .add_observer(first_pose::note_first_pose)

@@ -273,3 +273,42 @@ fn tied_ball_ignores_a_portal_and_is_crushed_by_a_piston() {
         assert_eq!(sim.take::<BallCrushed>().iter().map(|it| it.ball).collect::<Vec<_>>(), [held]);
     }
 }
+
+#[test]
+fn snapshot_foresees_anchors_and_rails_that_move_or_break() {
+    let mut sim = alone().gravity(GRAVITY);
+    let crank = sim.spawn(WallDrive::default().with_spin(2.0));
+    let pin = sim.spawn((at(30.0, 0.0), ChildOf(crank)));
+    let rail = sim.spawn((Rail(circuit()), Waypoints::new([vec2(0.0, 500.0)], 90.0)));
+    let brick = sim.spawn((Wall::circle(9.0), Breakable::new(1).kept(), at(400.0, 0.0)));
+    let hub =
+        sim.spawn((Wall::circle(9.0), Mechanism::hinge().with_gravity_scale(1.0), at(800.0, 0.0)));
+    sim.spawn((Wall::circle(9.0), Breakable::new(1), at(0.0, -50.0), ChildOf(hub)));
+    let balls =
+        [(30.0, -60.0), (400.0, -60.0), (0.0, 0.0)].map(|place| sim.ball(BEAD, place, (0.0, 0.0)));
+    sim.spawn(Tether::rod(balls[0], pin, 60.0));
+    sim.spawn(Tether::rope(balls[1], brick, 60.0));
+    sim.entity(balls[2]).insert(OnRail::at(rail, 120.0));
+    sim.ball(BEAD, (400.0, 40.0), (0.0, 0.0));
+    sim.ball(BEAD, (770.0, -50.0), (600.0, 0.0));
+    let mut ahead = sim.steps(1).ask(|it: PathPreview| it.snapshot());
+    ahead.run_for(1.0).unwrap();
+    assert!(sim.seconds(1.0).position(balls[1]).y < -200.0);
+    assert_eq!(balls.map(|it| ahead.ball(it).unwrap().position), balls.map(|it| sim.position(it)));
+    assert_eq!(ahead.mechanism(hub).unwrap()[0], sim.get::<Mechanism>(hub).travel);
+}
+
+#[test]
+fn constant_speed_holds_up_a_rail_and_a_reel_stalls_at_a_wall() {
+    for mut sim in worlds().map(|sim| sim.gravity(GRAVITY)) {
+        let rail = sim.spawn(Rail(Contour::new(Vec2::ZERO).line_to(vec2(400.0, 300.0))));
+        let steady = (BEAD.with_speed(SpeedRule::Constant(100.0)), BallVelocity(vec2(80.0, 60.0)));
+        let bead = sim.spawn((steady, OnRail::at(rail, 0.0)));
+        sim.spawn((Wall::rectangle(99.0, 2.0), at(-200.0, -44.0)));
+        let held = sim.ball(BEAD, (-200.0, -60.0), (0.0, 0.0));
+        let rope = sim.spawn(Tether::rope(held, vec2(-200.0, 0.0), 60.0).with_reel(20.0));
+        assert_close(sim.seconds(2.0).get::<OnRail>(bead).distance, 200.0, 0.01);
+        assert_near(sim.position(held), (-200.0, -50.0), 0.1);
+        assert!(sim.velocity(held).length() < 0.01 && sim.get::<Tether>(rope).tension() < 1e5);
+    }
+}

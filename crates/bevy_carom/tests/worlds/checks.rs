@@ -262,7 +262,9 @@ pub fn is_the_same_in_any_view(seed: u64) -> Result<(), String> {
     };
     // How soon a yielding drive stops depends on the step, as the manual says.
     let yields = plan.walls.iter().any(|wall| matches!(wall.drive, Drive::Shuttle(.., true)));
-    let hz = if yields { plan.hz } else { RATES[dice.usize(..4)] };
+    // So does the way of a walker in a linkage, which is steered in each tick.
+    let is_tugged = plan.balls[0].walker.is_some() && !plan.joints.is_empty();
+    let hz = if yields || is_tugged { plan.hz } else { RATES[dice.usize(..4)] };
     for (view, hz) in [(view, plan.hz), (View::PLAIN, hz)] {
         let found = fly(&mut Run::new(Plan { hz, ..plan.clone() }, view))?;
         let error = found.distance(view.of(end)) / view.scale;

@@ -18,7 +18,7 @@ use crate::fault::Fault;
 use crate::geometry::{Bounds, Parabola};
 use crate::pose::{self, Hierarchy, Node, lineage};
 use crate::step::{BallId, Balls};
-use crate::walls::{Mechanism, Motion, Tether, WallSet, Walls, Well};
+use crate::walls::{End, Mechanism, Motion, Rail, Tether, WallSet, Walls, Well};
 
 #[derive(Clone, Default)]
 pub struct Movers {
@@ -215,7 +215,7 @@ impl Movers {
             is_still = false;
         }
         if self.set.has_joints() {
-            self.ready_joints(balls, dt);
+            self.ready_joints(fixed, balls, dt);
         }
         if let Some(set) = Arc::get_mut(&mut self.set) {
             set.commit();
@@ -223,9 +223,29 @@ impl Movers {
         is_still && self.bodies.iter().all(|body| !body.is_dormant)
     }
 
-    fn ready_joints(&mut self, balls: &Balls, dt: f64) {
+    fn ready_joints(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) {
         let set = Arc::make_mut(&mut self.set);
+        // A wall that has broken holds no tether, and adds nothing to a mechanism's inertia.
+        for &key in self.damage.keys() {
+            if set
+                .get(key)
+                .or(fixed.get(key))
+                .is_some_and(|it| it.properties.is_broken_by([&self.damage]))
+            {
+                set.tethers.retain(|tether| !tether.hangs_on(&self.nodes, |it| it == key));
+                set.remove(key);
+            }
+        }
+        let mut moved: HashMap<Key, Option<Arc<Rail>>> = HashMap::default();
         for tether in &mut set.tethers {
+            if let End::Rail { rail, .. } = &mut tether.end {
+                let place = || rail.moved_to(pose::of(&self.nodes, rail.key).ok()?).map(Arc::new);
+                moved
+                    .entry(rail.key)
+                    .or_insert_with(place)
+                    .iter()
+                    .for_each(|new| *rail = new.clone());
+            }
             let moves = |key: Key| {
                 (self.drivers.get(&key), carrier_way(key, (&self.nodes, &self.riders), (balls, dt)))
             };

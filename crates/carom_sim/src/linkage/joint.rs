@@ -6,9 +6,7 @@ use crate::body::Body;
 use crate::contact::{NOBODY, WallContact, WallView, pair};
 use crate::context::StepContext;
 use crate::solver::Instant;
-use crate::tolerance::{
-    DIRECTION_NOISE, LEAST_CONTACT_SPEED, LINKED_GLIDE, LONGEST_CORRECTION, REST_TIME,
-};
+use crate::tolerance::{DIRECTION_NOISE, LEAST_CONTACT_SPEED, LINKED_GLIDE, REST_TIME};
 use crate::walls::{End, Tether, TetherKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -230,8 +228,8 @@ impl Joint {
         let normal = (place - path.position + falls).normalize_or(DVec2::X);
         let length = tether.length_at(time, radius);
         // A reel stalls while something holds its ball back.
-        let is_reeled = tether.reel < 0.0
-            || length > f64::from(radius).max(distance - LONGEST_CORRECTION * body.flight.radius);
+        let is_reeled =
+            tether.reel < 0.0 || length > f64::from(radius).max(distance - body.linked_gap());
         let reel = normal * if is_reeled { f64::from(tether.reel) } else { 0.0 };
         let (gap, velocity) = (length - distance, path.velocity - drift - reel);
         let threshold = body.own_forces().0.length() * REST_TIME

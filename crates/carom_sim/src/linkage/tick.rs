@@ -20,7 +20,7 @@ use crate::medium::{self, Medium};
 use crate::solver::Instant;
 use crate::tolerance::{
     BALANCE, CHATTER_TIME, FORCE_CHANGE, MOST_IMPLICIT_LEGS, ORBIT_ANGLE, REST_TIME, RIDE_ANGLE,
-    even_part,
+    STICTION, even_part,
 };
 use crate::walls::{Stage, SurfaceId, Tether, TetherKind};
 use crate::{ending, zone};
@@ -147,8 +147,10 @@ impl Tick<'_, '_> {
                     &mut solver.edges,
                 );
             }
-            self.given =
-                self.given.max(solver.velocity(place).distance(velocity) + body.most_drag() * span);
+            self.given = self.given.max(
+                solver.velocity(place).distance(velocity)
+                    + STICTION / STILL * body.most_drag() * span,
+            );
         }
         for &place in &self.group.mechanisms {
             let mechanism = &context.walls.moving.mechanisms[place as usize];
@@ -367,7 +369,11 @@ impl Tick<'_, '_> {
             let (place, own) =
                 (self.group.place_of(ball), &walls[walls.partition_point(|it| it.0 < ball)..]);
             let limits = own.iter().take_while(|it| it.0 == ball).map(|it| it.1);
-            let end = within_limit(self.rows.solver.velocity(place));
+            let mut end = within_limit(self.rows.solver.velocity(place));
+            // The solver only keeps it from going faster than its rule.
+            if end.length() > noise {
+                end = self.at.bodies[ball as usize].properties.speed.apply(end);
+            }
             // However the solve ended, the ball goes into no wall, or at the least into none that stands.
             let still = limits.clone().filter(|it| !self.group.contacts[it.index].moves);
             let mut end = project(end, limits)

@@ -19,15 +19,12 @@ use crate::geometry::{Limit, Parabola, meeting_both, project};
 use crate::medium::{self, Medium};
 use crate::tolerance::{
     BALANCE, CHATTER_TIME, DIRECTION_NOISE, DIRECTIONLESS, IMPLICIT_TIME, MOST_IMPLICIT_LEGS,
-    RIDE_ANGLE, SETTLED,
+    RIDE_ANGLE, SETTLED, STICTION,
 };
 
 /// More walls than this at one ball are piled on each other.
 const MOST_WALLS: usize = 8;
 const MOST_ITERATIONS: u32 = 200;
-/// Dry friction holds a still ball against this share more than it slows a moving one by. Without that
-/// margin a ball that has crept up to the limit would stop and start for ever.
-const STICTION: f64 = 1.0e-3;
 /// A solve is done once a sweep changes no speed by this share of what the forces add.
 const SOLVED: f64 = 1.0e-3 * BALANCE;
 

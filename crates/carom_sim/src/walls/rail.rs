@@ -2,6 +2,7 @@
 
 use bevy_math::{DAffine2, DVec2};
 
+use crate::Key;
 use crate::fault::Fault;
 use crate::geometry::{Edge, angle_between};
 use crate::pose;
@@ -23,6 +24,10 @@ struct Length {
 
 #[derive(Debug, PartialEq)]
 pub struct Rail {
+    /// The thing that has it, its curve in that thing's frame, and that frame.
+    pub(crate) key: Key,
+    contour: Contour,
+    pose: DAffine2,
     pieces: Vec<Length>,
     is_loop: bool,
     /// The greatest of any piece.
@@ -43,7 +48,7 @@ pub(crate) struct Spot {
 
 impl Rail {
     /// The contour's points must be finite.
-    pub fn new(contour: &Contour, pose: DAffine2) -> Result<Self, Fault> {
+    pub fn new(key: Key, contour: Contour, pose: DAffine2) -> Result<Self, Fault> {
         let has_arcs = contour.turns.iter().any(|&turn| turn != 0.0);
         if has_arcs && pose::even_scale(pose).is_none() {
             return Err(Fault::Conflicts("an uneven scale, since it has arcs"));
@@ -63,7 +68,12 @@ impl Rail {
             pieces[next].start = if next == 0 { 0.0 } else { own.start + own.length };
         }
         let curvature = pieces.iter().map(|it| it.edge.turn.abs() / it.length).fold(0.0, f64::max);
-        Ok(Self { pieces, is_loop, curvature })
+        Ok(Self { key, contour, pose, pieces, is_loop, curvature })
+    }
+
+    /// The same at a pose, if that is a new one and sound.
+    pub(crate) fn moved_to(&self, pose: DAffine2) -> Option<Self> {
+        (pose != self.pose).then(|| Self::new(self.key, self.contour.clone(), pose).ok())?
     }
 
     pub fn length(&self) -> f64 {

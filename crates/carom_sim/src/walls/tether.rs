@@ -8,6 +8,7 @@ use bevy_reflect::Reflect;
 use super::motion::Motion;
 use super::rail::Rail;
 use crate::Key;
+use crate::pose::{Hierarchy, lineage};
 
 /// What a tether does about its length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
@@ -76,7 +77,16 @@ impl Tether {
 
     /// The thing that it is tied to, if that is no ball.
     pub fn anchor(&self) -> Option<Key> {
-        if let End::Point { key, .. } = self.end { key } else { None }
+        if let End::Point { key, .. } = self.end { key } else { self.rail().map(|rail| rail.key) }
+    }
+
+    /// Whether that thing, or a parent of it, is one of some.
+    pub fn hangs_on(
+        &self,
+        nodes: &(impl Hierarchy + ?Sized),
+        is_one: impl Fn(Key) -> bool,
+    ) -> bool {
+        self.anchor().is_some_and(|anchor| lineage(nodes, anchor).any(|it| is_one(it.0)))
     }
 
     pub(crate) fn rail(&self) -> Option<&Rail> {

@@ -20,22 +20,38 @@ use crate::common::mechanism::Mechanism;
 use crate::common::order::SpawnOrder;
 use crate::common::pose::{self, LivePoses, Poses};
 use crate::common::rail::{OnRail, Rail};
+use crate::common::response::Breakable;
 use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
 use crate::common::tether::{Anchor, Tether, TetherEnd};
+use crate::common::wall::Wall;
+
+type Unmarked = (Without<Ball>, Without<Anchor>);
+
+fn mark_anchor(tether: &Tether, unmarked: &Query<(), Unmarked>, commands: &mut Commands) {
+    if let TetherEnd::Entity(end) = tether.to
+        && unmarked.contains(end)
+    {
+        commands.entity(end).try_insert(Anchor);
+    }
+}
+
+/// At once, for a preview that comes before any step.
+pub(super) fn mark_new_anchor(
+    insert: On<Insert, Tether>,
+    tethers: Query<&Tether>,
+    unmarked: Query<(), Unmarked>,
+    mut commands: Commands,
+) {
+    tethers.get(insert.entity).into_iter().for_each(|it| mark_anchor(it, &unmarked, &mut commands));
+}
 
 pub(super) fn mark_anchors(
     tethers: Query<&Tether>,
-    unmarked: Query<(), (With<Transform>, Without<Ball>, Without<Anchor>)>,
+    unmarked: Query<(), Unmarked>,
     mut commands: Commands,
 ) {
-    for tether in &tethers {
-        if let TetherEnd::Entity(end) = tether.to
-            && unmarked.contains(end)
-        {
-            commands.entity(end).try_insert(Anchor);
-        }
-    }
+    tethers.iter().for_each(|tether| mark_anchor(tether, &unmarked, &mut commands));
 }
 
 /// The components of joints, and the transforms that follow from them.
@@ -50,6 +66,7 @@ pub(crate) struct Joints<'w, 's> {
     tethers: Query<'w, 's, (Entity, &'static SpawnOrder, &'static mut Tether)>,
     railed: Query<'w, 's, (Entity, &'static SpawnOrder, &'static mut OnRail)>,
     rails: Query<'w, 's, &'static Rail>,
+    breakables: Query<'w, 's, &'static Breakable, With<Wall>>,
     /// Whether each thing that has a place is a ball.
     things: Things<'w, 's>,
     eased: Query<'w, 's, Entity, (With<SmoothMotion>, Without<Ball>)>,
@@ -126,6 +143,9 @@ fn far_end(tether: &Tether, things: &Things, poses: &impl Poses) -> Result<End, 
             Err(Fault::Conflicts("the same ball at both ends"))
         }
         TetherEnd::Entity(end) => match things.get(end) {
+            Ok(false) if lineage(poses, end.to_bits()).any(|it| it.0 == tether.ball.to_bits()) => {
+                Err(Fault::Conflicts("a far end that its own ball carries"))
+            }
             Ok(true) => Ok(End::Ball(end.to_bits())),
             Ok(false) => Ok(point(Some(end.to_bits()), poses.of(end)?.translation)),
             Err(_) => Err(Fault::Missing("entity at its far end")),
@@ -178,14 +198,17 @@ pub(super) fn copy_joints(
     let mut hold = |(entity, &order, own): (Entity, &SpawnOrder, &OnRail)| {
         check_ball(things, entity)?;
         let rail = joints.rails.get(own.rail).map_err(|_| Fault::Missing("Rail to be on"))?;
-        let place = || rail.placed(poses.of(own.rail).and_then(pose::solid)?).map(Arc::new);
+        let place =
+            || rail.placed(own.rail, poses.of(own.rail).and_then(pose::solid)?).map(Arc::new);
         own.read((entity, order), placed.entry(own.rail).or_insert_with(place).clone()?)
     };
     let ties = joints.tethers.iter().filter_map(|it| faults.pass(it.0, Part::Tether, tie(it)));
     let held = joints.railed.iter().filter_map(|it| faults.pass(it.0, Part::Rail, hold(it)));
     let mechanisms =
         joints.mechanisms.iter().filter_map(|it| faults.pass(it.0, Part::Mechanism, read(it)));
-    moving.set_joints(mechanisms, ties.chain(held));
+    let is_broken =
+        |key: Key| joints.breakables.get(Entity::from_bits(key)).is_ok_and(|it| it.hits == 0);
+    moving.set_joints(mechanisms, ties.chain(held).filter(|it| !it.hangs_on(&poses, is_broken)));
     faults.sweep(Part::Rail);
     faults.sweep(Part::Mechanism);
     faults.sweep(Part::Tether);

@@ -17,6 +17,7 @@ use crate::common::drive::{MovingWall, WallDrive};
 use crate::common::faults::{Faults, Part};
 use crate::common::mechanism::Mechanism;
 use crate::common::pose::{self, DEEPEST, LivePoses, Poses};
+use crate::common::rail::Rail;
 use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
 use crate::common::surface::{BounceLayers, BounceMaterial};
@@ -33,6 +34,7 @@ type Carries = Or<(
     With<WallDrive>,
     With<Mechanism>,
     With<Anchor>,
+    With<Rail>,
 )>;
 
 pub(super) fn drive(
