@@ -19,6 +19,8 @@ mod line_and_box;
 mod pinball;
 #[path = "../examples/pool/main.rs"]
 mod pool;
+#[path = "../examples/roll/main.rs"]
+mod roll;
 #[path = "../examples/swarm.rs"]
 mod swarm;
 #[path = "../examples/tanks/main.rs"]
@@ -43,6 +45,7 @@ pub fn play(name: &str, is_demo: bool) -> Result<(), JsError> {
         "line_and_box" => line_and_box::GAME,
         "pinball" => pinball::GAME,
         "pool" => pool::GAME,
+        "roll" => roll::GAME,
         "swarm" => swarm::GAME,
         "tanks" => tanks::GAME,
         "tower_defence" => tower_defence::GAME,

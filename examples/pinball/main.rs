@@ -1,5 +1,5 @@
-//! Pinball at Bevy's default 64 Hz: a plunger, a curved lane made from a lyon path, a one-way gate,
-//! bumpers, rollovers, drop targets that bring on a second ball, a ramp, a kick-out hole, a magnet,
+//! Pinball at Bevy's default 64 Hz: a sprung plunger, a curved lane made from a lyon path, a hinged gate,
+//! a spinner, bumpers, rollovers, drop targets that bring on a second ball, a ramp, a kick-out hole, a magnet,
 //! and two flippers that can cradle the ball.
 //!
 //! Hold Space or Down to pull the plunger, and let go. Left and Right (or A and D) flip, and Up
@@ -82,7 +82,7 @@ fn write_card(mut commands: Commands) {
         (CORAL, "BUMPERS  100", "Each outer lane also kicks\neach ball back once."),
         (AMBER, "ROLLOVERS  50", "Light all three to raise\nthe multiplier."),
         (VIOLET, "TARGETS  250", "Drop all three for\nanother ball."),
-        (TEAL, "RAMP  1000", "The hole on the left\nis worth 500."),
+        (TEAL, "RAMP  1000", "The hole is worth 500, and\neach turn of the spinner 20."),
         (TEAL, "FLIPPERS", "Hold one up to cradle\nthe ball, then aim."),
     ];
     for (row, (color, heading, text)) in card.into_iter().enumerate() {

@@ -32,6 +32,7 @@ pub fn plugin(app: &mut App) {
             FixedUpdate,
             (
                 score_hits,
+                score_turns,
                 light_rollovers,
                 drop_targets,
                 drain,
@@ -105,16 +106,23 @@ fn nudge(
     }
 }
 
-/// The plunger is a moving wall, and the ball leaves at its speed.
-fn plunge(plunger: Single<(&mut Plunger, &mut WallDrive)>, time: Res<Time>) {
-    let (mut plunger, mut drive) = plunger.into_inner();
-    if plunger.is_held {
-        plunger.pull = (plunger.pull + time.delta_secs()).min(1.0);
-        *drive = drive.with_place(PLUNGER - vec2(0.0, 45.0), 45.0);
-    } else if plunger.pull > 0.0 {
-        *drive = drive.with_place(PLUNGER, 860.0 + 220.0 * plunger.pull);
-        plunger.pull = 0.0;
-    }
+/// The player's hand moves the rest of the plunger's spring, and steadies it. Let go, it throws the ball at 24
+/// times the way that it was pulled.
+fn plunge(plunger: Single<(&mut Plunger, &mut Mechanism)>, time: Res<Time>) {
+    let (mut plunger, mut spring) = plunger.into_inner();
+    // Even a tap pulls far enough to clear the lane.
+    let is_pulled = plunger.is_held || (plunger.pull > 0.0 && spring.travel > -38.0);
+    plunger.pull = if is_pulled { (plunger.pull + time.delta_secs()).min(1.0) } else { 0.0 };
+    (spring.rest, spring.damping) =
+        if is_pulled { (-38.0 - 7.0 * plunger.pull, 500.0) } else { (0.0, 0.0) };
+}
+
+fn score_turns(
+    mut turns: MessageReader<HingeTurned>,
+    progress: Res<Progress>,
+    mut score: ResMut<Score>,
+) {
+    score.0 += 20 * progress.multiplier * turns.read().count() as u32;
 }
 
 fn score_hits(

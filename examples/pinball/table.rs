@@ -73,13 +73,22 @@ pub fn build(mut commands: Commands) {
     let divider = Wall::polyline(divider.map(|(x, y)| ivec2(x, y).as_vec2()));
     commands.spawn((rail(divider, SLATE), STEEL));
     commands.spawn((rail(Wall::segment(vec2(180.0, -70.0), vec2(180.0, 10.0)), SLATE), STEEL));
-    let gate = Wall::segment(vec2(180.0, 130.0), vec2(206.0, 160.0)).one_way();
-    commands.spawn((rail(gate, TEAL), STEEL));
+    // A ball from below swings it open. From above it lies on its stop, and is a wall.
+    let flap =
+        Mechanism::hinge().with_mass(0.05).with_spring(3000.0).with_rest(-0.3).with_stops(0.0, 1.0);
+    let gate = (rail(Wall::segment(Vec2::ZERO, vec2(26.0, 30.0)), TEAL), at(vec2(180.0, 130.0), 0));
+    commands.spawn((gate, flap, BounceMaterial::new(0.2), SmoothMotion::default()));
+    let blade = Wall::capsule(vec2(-18.0, 0.0), vec2(18.0, 0.0), 2.5);
+    commands.spawn((
+        (block(blade, AMBER), at(vec2(124.0, 182.0), 0), STEEL, SmoothMotion::default()),
+        Mechanism::hinge().with_mass(0.4).with_damping(40.0).with_travel(0.6),
+    ));
     let drain = Wall::segment(TABLE.min, vec2(180.0, TABLE.min.y));
     commands.spawn((Drain, drain, WallSensor::Center));
     commands.spawn((
         (Plunger::default(), block(Wall::rectangle(24.0, 12.0), TEAL), at(PLUNGER, 1)),
-        (WallDrive::default(), BounceMaterial::new(0.0)),
+        Mechanism::slider(Vec2::Y).with_mass(10.0).with_spring(6340.0).with_stops(-46.0, 0.0),
+        (BounceMaterial::new(0.0), SmoothMotion::default()),
     ));
 
     // A hard plunge comes off this and drops among the bumpers, where it would run round to the drain.

@@ -19,6 +19,8 @@ mod lasers;
 mod pinball;
 #[path = "../pool/main.rs"]
 mod pool;
+#[path = "../roll/main.rs"]
+mod roll;
 #[path = "../swarm.rs"]
 mod swarm;
 #[path = "../tanks/main.rs"]
@@ -93,6 +95,20 @@ fn pinball_plays_itself_for_ten_minutes() {
 #[test]
 fn pool_plays_itself_for_ten_minutes() {
     play_ten_minutes(pool::GAME, begin(pool::GAME, pool_table()));
+}
+
+#[test]
+fn roll_plays_itself_for_ten_minutes() {
+    play_ten_minutes(roll::GAME, begin(roll::GAME, FIELD));
+}
+
+#[test]
+fn roll_can_be_played_to_its_flag_with_every_coin() {
+    let mut app = begin(roll::GAME, FIELD);
+    (roll::GAME.demo)(&mut app);
+    run(&mut app, 40);
+    assert!(matches!(app.world().resource::<Phase>(), Phase::Over(_)));
+    assert_eq!(app.world().resource::<Score>().0, 7 + 10);
 }
 
 #[test]

@@ -16,6 +16,8 @@ export default {
   tanks: { title: "Tanks", about: "A horde, ricochets, a field of view and earth that shells dig.", touch: "Touch to fire", keys: arrows },
   pinball: { title: "Pinball", about: "Flippers that hit alike at any tick rate.", touch: "Hold Plunge and let go",
     keys: { ArrowLeft: "Left", Space: "Plunge", ArrowUp: "Nudge", ArrowRight: "Right" } },
+  roll: { title: "Roll", about: "A see-saw, a crate, a ferry, a spring pad and a rope to swing on.", touch: "Hold Rope near the hook",
+    keys: { ArrowLeft: "Left", ArrowUp: "Jump", Space: "Rope", ArrowRight: "Right" } },
   breakout: { title: "Breakout", about: "Bricks that break at the moment of their last hit.", touch: "Slide to move, tap to serve", keys: across },
   arena: { title: "Arena", about: "A turret that leads balls through their bounces.", touch: "The turret aims itself", keys: { ...arrows, KeyB: "Bank" } },
   tower_defence: { title: "Tower defence", about: "Guns and mortars that lead a winding column.", touch: "Tap to build", keys: { ShiftLeft: "Hold for a mortar", KeyL: "Lead" } },
