@@ -18,9 +18,6 @@ const LIFE_STEPS: u32 = 400;
 /// The layer of the balls that zones, fields and portals act on.
 const LED: u32 = 0b10;
 
-/// A game with more ghosts has no mechanism, tether or rail.
-const MOST_WITH_JOINTS: u32 = 100;
-
 /// Names an entity of the game the same way in every run.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
 #[reflect(Component)]
@@ -191,26 +188,40 @@ pub fn build(world: &mut World, ghosts: u32, mut between: impl FnMut(&mut World)
             (Ball::new(5.0).solid(), BallVelocity(vec2(90.0 * f32::from(rank) - 200.0, 0.0)));
         spawn!(300.0 + 50.0 * f32::from(rank), 500.0, ball, astray, limits);
     }
-    // With a mechanism in the world, each shot flies every ball, which a long game of many cannot afford.
-    if ghosts <= MOST_WITH_JOINTS {
-        let hinge =
-            Mechanism::hinge().with_mass(3.0).with_spring(9000.0).with_weight_at(vec2(9.0, 0.0));
-        let bar =
-            spawn!(-620.0, -150.0, Wall::rectangle(120.0, 8.0), soft, hinge.with_stops(-1.0, 1.0));
-        let hook = spawn!(50.0, 0.0, ChildOf(bar));
-        spawn!(-620.0, -100.0, Ball::new(7.0).solid(), soft, BallSpin::default());
-        let bob = spawn!(-540.0, -190.0, Ball::new(6.0).solid());
-        spawn!(0.0, 0.0, Tether::rope(bob, hook, 50.0).with_reel(-0.2));
-        let loop_ = Contour::new(Vec2::ZERO).arc_to(vec2(90.0, 0.0), 3.0).close();
-        let rail = spawn!(-750.0, -250.0, Rail(loop_));
-        spawn!(0.0, 0.0, Ball::new(5.0).solid(), OnRail::at(rail, 9.0));
-    }
     let mut dice = fastrand::Rng::with_seed(1);
     let mut number = |half: f32| (2.0 * dice.f32() - 1.0) * half;
     for _ in 0..ghosts {
         let ball = Ball::new(2.0).with_gravity_scale(0.0).with_speed(SpeedRule::Constant(200.0));
         spawn!(number(780.0), number(580.0), ball, BallVelocity(vec2(number(1.0), number(1.0))));
     }
+}
+
+/// Builds a small world of mechanisms, tethers and rails. It has no gun, since each shot would fly it all.
+pub fn build_joints(world: &mut World) {
+    world
+        .insert_resource(BounceSettings::default().with_gravity(GRAVITY).with_timestep(1.0 / 64.0));
+    let tags: Vec<Tag> = (0..10).map(|_| world.resource_mut::<Progress>().tag(None)).collect();
+    let mut tags = tags.into_iter();
+    macro_rules! spawn {
+        ($x:expr, $y:expr, $($part:expr),*) => {
+            world.spawn((tags.next().expect("a tag for each"), Transform::from_xyz($x, $y, 0.0), $($part),*)).id()
+        };
+    }
+    let soft = BounceMaterial::new(0.6).with_friction(0.1);
+    _ = spawn!(0.0, 0.0, Wall::rectangle(1600.0, 1200.0).hollow());
+    let hinge =
+        Mechanism::hinge().with_mass(3.0).with_spring(9000.0).with_weight_at(vec2(9.0, 0.0));
+    let bar = spawn!(0.0, -150.0, Wall::rectangle(120.0, 8.0), soft, hinge.with_stops(-1.0, 1.0));
+    let hook = spawn!(50.0, 0.0, ChildOf(bar));
+    let pad = Mechanism::slider(Vec2::Y).with_spring(90.0).with_friction(9.0);
+    _ = spawn!(0.0, -400.0, Wall::rectangle(1500.0, 8.0), soft, pad.with_stops(-90.0, 0.0));
+    _ = spawn!(-20.0, -100.0, Ball::new(7.0).solid(), soft, BallSpin::default());
+    let bob = spawn!(80.0, -190.0, Ball::new(6.0).solid());
+    _ = spawn!(0.0, 0.0, Tether::rope(bob, hook, 50.0).with_reel(-0.2));
+    let rail =
+        spawn!(-130.0, -250.0, Rail(Contour::new(Vec2::ZERO).arc_to(vec2(90.0, 0.0), 3.0).close()));
+    let bead = spawn!(0.0, 0.0, Ball::new(5.0).solid(), OnRail::at(rail, 9.0));
+    _ = spawn!(0.0, 0.0, Tether::spring(bead, bob, 150.0, 2.0, 0.1));
 }
 
 fn steer(mut lifts: Query<&mut WallDrive>, beam: Single<&BoxRayHits>, progress: Res<Progress>) {

@@ -115,13 +115,22 @@ fn assert_no_nan_has_spread(sim: &mut Sim, spoilt: &HashSet<Entity>) {
 
 #[test]
 fn each_bad_value_in_each_field_is_survived_and_reported_at_most_once() {
-    let mut sim = busy_game(1);
+    // One of each sort: the heap's twelve balls are alike.
+    assert!(spoil_each_field(busy_game(1), 13..24) > 1000);
+}
+
+#[test]
+fn each_bad_value_in_a_joint_is_survived_and_reported_at_most_once() {
+    assert!(spoil_each_field(game_of_joints(), 0..1) > 200);
+}
+
+/// Returns the count of reports. It leaves out the entities of some ranks.
+fn spoil_each_field(mut sim: Sim, left_out: core::ops::Range<usize>) -> usize {
     sim.register_type::<Transform>().world_mut().resource_mut::<BounceSettings>().budget = 512;
     sim.steps(30);
     let (witness, mut steps, mut reports) = (add_witness(&mut sim), 0, 0);
     let all = tagged(&mut sim);
-    // One of each sort: the heap's twelve balls are alike.
-    for original in all[..13].iter().chain(&all[24..]).copied() {
+    for original in all[..left_out.start].iter().chain(&all[left_out.end..]).copied() {
         for rank in 0.. {
             let mut has_field = true;
             for bad in BAD {
@@ -151,7 +160,7 @@ fn each_bad_value_in_each_field_is_survived_and_reported_at_most_once() {
             }
         }
     }
-    assert!(reports > 1000, "{reports}");
+    reports
 }
 
 #[derive(Resource)]

@@ -58,6 +58,12 @@ mod prelude {
         sim
     }
 
+    pub fn game_of_joints() -> Sim {
+        let mut sim = empty_game();
+        busy::build_joints(sim.world_mut());
+        sim
+    }
+
     pub fn busy_game(ghosts: u32) -> Sim {
         let mut sim = empty_game();
         busy::build(sim.world_mut(), ghosts, |_| {});

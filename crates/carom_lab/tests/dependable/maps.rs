@@ -200,3 +200,19 @@ fn bad_file_is_refused_with_its_path_and_cause() {
         );
     }
 }
+
+#[test]
+fn mechanism_is_read_with_its_angles_in_degrees_and_other_things_keep_its_names() {
+    let text = r#"<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200">
+        <rect id="gate" width="40" height="4" data-mechanism="hinge" data-pivot_x="-20" data-stop_max="90" data-push="900"/>
+        <rect id="door" y="99" width="9" height="9" data-mechanism="lever" data-mass="heavy"/></svg>"#;
+    let sim = &mut open("a.svg", text, from_top_left).unwrap().sim;
+    let [gate, door] = ["gate", "door"].map(|word| named(sim, word));
+    let hinge = *sim.get::<Mechanism>(gate);
+    assert_eq!((hinge.pivot, hinge.push), (vec2(-20.0, 0.0), 900.0));
+    assert_close(hinge.stops.unwrap()[1], core::f32::consts::FRAC_PI_2, 1e-6);
+    assert!(sim.world().get::<Mechanism>(door).is_none());
+    assert!(
+        open("a.svg", text.replace("data-push=\"900", "data-mass=\"0"), from_top_left).is_err()
+    );
+}

@@ -70,6 +70,23 @@ fn busy_game_has_no_mismatch_and_ends_as_a_run_with_no_rollback() {
 }
 
 #[test]
+fn joints_have_no_mismatch_and_end_as_a_run_with_no_rollback() {
+    let mut app = sync_test(CaromGgrsPlugin::default());
+    app.require_rollback::<Tag>()
+        .rollback_component_with_copy::<Tag>()
+        .rollback_resource_with_copy::<Progress>();
+    busy::add_rules(&mut app, GgrsSchedule);
+    busy::build_joints(app.world_mut());
+    assert_eq!(mismatches(&mut app, 200), 0);
+    let steps = app.world().resource::<Progress>().step as usize;
+    assert!(steps > 150);
+    assert_eq!(
+        busy::hash_world(app.world_mut()),
+        busy::hash_world(game_of_joints().steps(steps).world_mut())
+    );
+}
+
+#[test]
 fn scoring_bricks_dug_ground_watched_targets_and_previews_stay_in_step() {
     #[derive(Component)]
     struct Looks;

@@ -74,6 +74,31 @@ fn world_saved_in_flight_goes_on_bit_for_bit_in_a_new_app() {
 }
 
 #[test]
+fn joints_saved_in_motion_go_on_bit_for_bit() {
+    for steps in [0, 1, 70, 333] {
+        let mut original = game_of_joints();
+        let (mut loaded, ..) = load(empty_game(), &save(original.steps(steps)));
+        let [found, wanted] =
+            [&mut loaded, &mut original].map(|it| busy::hash_world(it.steps(200).world_mut()));
+        assert_eq!(found, wanted, "saved at {steps}");
+    }
+}
+
+#[test]
+fn joints_saved_in_format_3_open_whole_and_play_on() {
+    let mut sim = open_whole(empty_game(), "joints_format_3");
+    let distance = |sim: &mut Sim| sim.ask(|bead: Single<&OnRail>| bead.distance);
+    assert_ne!(distance(&mut sim), distance(sim.steps(50)));
+    assert_eq!(sim.take::<InputRejected>(), []);
+}
+
+#[test]
+#[ignore = "prints a scene, to keep as the fixture of a new format version"]
+fn print_a_fixture_of_joints() {
+    println!("{}", save(game_of_joints().steps(70)));
+}
+
+#[test]
 fn pile_saved_as_it_flows_goes_on_bit_for_bit() {
     let (mut original, mut dice) = (Sim::new().gravity(GRAVITY), Dice::new(1));
     original.spawn(Wall::rectangle(170.0, 400.0).hollow());

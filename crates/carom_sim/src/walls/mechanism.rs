@@ -49,7 +49,7 @@ impl Law {
                 pose::even_scale(frame).ok_or(Fault::Conflicts("a parent of uneven scale"))?;
                 let angle = travel * frame.matrix2.determinant().signum();
                 let moved = home.with_rotation(pose::turned(home.rotation, angle)?);
-                let arm = (self.pivot.extend(0.0) * home.scale).as_dvec3();
+                let arm = (self.pivot * home.scale.truncate()).extend(0.0).as_dvec3();
                 let [from, to] = [home, moved].map(|it| it.rotation.as_dquat().normalize() * arm);
                 moved.with_translation((home.translation.as_dvec3() + (from - to)).as_vec3())
             }

@@ -259,7 +259,11 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         dt.into_iter().for_each(|dt| drive::sweep_tether(tether, moves, (&poses, movements), dt));
     }
     moving.mount(&poses, dt.unwrap_or(clock.next_step()));
-    for mechanism in moving.mechanisms().iter().filter(|it| it.site.inertia <= 0.0) {
+    // A wall that is bad, or broken, is reason enough.
+    let is_left_out = |key: Key| walls.contains(Entity::from_bits(key)) && !moving.contains(key);
+    for mechanism in
+        moving.mechanisms().iter().filter(|it| it.site.inertia <= 0.0 && !is_left_out(it.key))
+    {
         let fault = Fault::Missing("inertia, and no wall to work one out from");
         faults.report(Entity::from_bits(mechanism.key), Part::Inertia, fault);
     }

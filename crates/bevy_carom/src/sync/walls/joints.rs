@@ -185,6 +185,7 @@ pub(super) fn copy_joints(
         }) {
             return Err(Fault::Conflicts("a Ball, or a parent that Carom moves"));
         }
+        node.pose(&poses).and_then(pose::solid)?;
         let mechanism = mechanism.read((entity, order), (&node, &poses), gravity)?;
         node.with(mechanism.transform(&poses)?)
             .pose(&poses)
