@@ -3,7 +3,7 @@
 use crate::app::HZ;
 use crate::engines::{Engine, Sightings, Sim};
 use crate::report::Findings;
-use crate::scene::{Ball, Form, Scene, SortedWalls};
+use crate::scene::{Ball, Form, Rope, Scene, SortedWalls};
 use bevy::prelude::*;
 use std::f32::consts::PI;
 
@@ -96,6 +96,15 @@ fn deepest_overlap(balls: &[Ball], scene: &Scene, room: Vec2, unit: fn(f32) -> f
     deepest
 }
 
+/// By how many per cent the ropes are too long, all together.
+pub fn stretch(balls: &[Ball], scene: &Scene) -> f32 {
+    let excess = |rope: &Rope| {
+        let end = rope.other.map_or(rope.end, |other| balls[other].position);
+        (end.distance(balls[rope.ball].position) / rope.length - 1.0).max(0.0)
+    };
+    100.0 * scene.ropes.iter().map(excess).sum::<f32>() / scene.ropes.len() as f32
+}
+
 /// The deepest overlap in a pile, as a share of the smaller radius.
 pub fn pile_overlap(sim: &Sim, scene: &Scene) -> f32 {
     let room = scene.room.expect("a timed scene has a room");
@@ -132,7 +141,18 @@ pub fn inspect(sim: &Sim, scene: &Scene, trace: &Trace) -> Findings {
         findings.check(crossings == 0, format!("{crossings} crossed"));
     }
     let overlap = deepest_overlap(&balls[scene.bullets..], scene, room, |_| 1.0);
-    if scene.bullets > 0 {
+    if scene.are_hinged || !scene.ropes.is_empty() {
+        // Spinners take their share of the energy, and a chain's jerks lose some.
+        let [now, first] =
+            [&balls, &scene.balls].map(|balls| energy(balls, scene.gravity, -room.y / 2.0));
+        let percent = 100.0 * now / first;
+        findings.check(is_peer || percent <= 100.01, format!("the balls' energy {percent:.3}%"));
+        if !scene.ropes.is_empty() {
+            let stretch = stretch(&balls, scene);
+            findings.check(is_peer || stretch < 0.5, format!("stretch {stretch:.3}%"));
+        }
+        return findings;
+    } else if scene.bullets > 0 {
         findings
             .check(overlap < if is_peer { 10.0 } else { 1.0 }, format!("overlap {overlap:.2} px"));
         findings.note(format!("{} see the middle", sim.app.world().resource::<Sightings>().0));

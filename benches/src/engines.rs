@@ -49,6 +49,17 @@ impl Sim {
             Engine::Drift => none::build_drifting(&mut app, scene),
             Engine::Still => none::build_still(&mut app, scene),
         };
+        for &rope in &scene.ropes {
+            let (world, ends) =
+                (app.world_mut(), (entities[rope.ball], rope.other.map(|it| entities[it])));
+            match settings.engine {
+                Engine::Carom => carom::tie(world, rope, ends),
+                Engine::Avian => avian::tie(world, rope, ends),
+                Engine::Rapier => rapier::tie(world, rope, ends),
+                Engine::Box2d => box2d::tie(world, rope, ends, scene.balls[rope.ball].position),
+                Engine::Drift | Engine::Still => {}
+            }
+        }
         for (index, &ball) in entities.iter().enumerate().filter(|_| scene.bullets > 0) {
             let mut ball = app.world_mut().entity_mut(ball);
             if index < scene.bullets {

@@ -99,6 +99,19 @@ pub struct Scene {
     pub bullets: usize,
     /// With one, each ball is a shot that slows down, and is fired again from its first place when it ends.
     pub volley: Option<Volley>,
+    /// Each obstacle is a box of density 1, which balls turn about its centre.
+    pub are_hinged: bool,
+    pub ropes: Vec<Rope>,
+}
+
+/// It is taut as the scene begins.
+#[derive(Clone, Copy)]
+pub struct Rope {
+    pub ball: usize,
+    /// The ball at its other end, if that is no fixed point.
+    pub other: Option<usize>,
+    pub end: Vec2,
+    pub length: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -129,6 +142,8 @@ impl Default for Scene {
             walk: None,
             bullets: 0,
             volley: None,
+            are_hinged: false,
+            ropes: Vec::new(),
         }
     }
 }
@@ -136,6 +151,11 @@ impl Default for Scene {
 impl Scene {
     pub fn density(&self, ball: usize) -> f32 {
         if ball.is_multiple_of(2) { 1.0 } else { self.heavier }
+    }
+
+    /// Whether the wall of this rank among [`Self::walls`] is on a hinge.
+    pub fn is_hinged(&self, wall: usize) -> bool {
+        self.are_hinged && (self.room.is_none() || wall >= 4)
     }
 
     /// The room, as four boxes, then the obstacles.

@@ -1,7 +1,7 @@
 //! The scenes whose updates are timed.
 
 use crate::random::Rng;
-use crate::scene::{Ball, Form, Scene, SortedWalls, Volley, Wall};
+use crate::scene::{Ball, Form, Rope, Scene, SortedWalls, Volley, Wall};
 use bevy::prelude::*;
 use std::f32::consts::PI;
 use std::iter::repeat_with;
@@ -82,6 +82,39 @@ pub fn turning_walls(balls: usize) -> Scene {
         ..Wall::segment(grid_point(index, 32, 125.0), rng.direction() * rng.range(20.0, 55.0))
     });
     swarm_among(obstacles.collect(), 4000.0, balls, &mut rng)
+}
+
+pub fn spinners(balls: usize) -> Scene {
+    let mut rng = Rng(11);
+    let bar = |index: usize| {
+        let size = Vec2::new(rng.range(40.0, 110.0), 4.0);
+        Wall::rectangle(grid_point(index, 32, 125.0), if index % 2 == 0 { size } else { size.yx() })
+    };
+    Scene { are_hinged: true, ..swarm_among((0..1000).map(bar).collect(), 4000.0, balls, &mut rng) }
+}
+
+/// Each is let go from the side, on a rope of 50 px.
+pub fn pendulums(count: usize) -> Scene {
+    let (mut rng, mut scene) =
+        (Rng(12), Scene { room: Some(Vec2::splat(4200.0)), gravity: GRAVITY, ..default() });
+    for ball in 0..count {
+        let end = grid_point(ball, 32, 125.0);
+        let position = end + Vec2::from_angle(rng.range(-1.0, 0.0)) * 50.0;
+        scene.balls.push(Ball { position, velocity: Vec2::ZERO, radius: 4.0 });
+        scene.ropes.push(Rope { ball, other: None, end, length: 50.0 });
+    }
+    scene
+}
+
+/// Fifty links of 10 px, let go from the level. The last ball weighs as much as a hundred others.
+pub fn chain() -> Scene {
+    let mut scene = Scene { room: Some(Vec2::splat(4200.0)), gravity: GRAVITY, ..default() };
+    for ball in 0..50 {
+        let (end, radius) = (Vec2::X * 10.0 * ball as f32, if ball == 49 { 20.0 } else { 2.0 });
+        scene.balls.push(Ball { position: end + Vec2::X * 10.0, velocity: Vec2::ZERO, radius });
+        scene.ropes.push(Rope { ball, other: ball.checked_sub(1), end, length: 10.0 });
+    }
+    scene
 }
 
 /// Colliding balls that cover a fifth of their room.

@@ -38,6 +38,9 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("huge-ball", flight::huge_ball),
     ("mixed-walls", flight::mixed_walls),
     ("turning-walls", flight::turning_walls),
+    ("pendulums", flight::pendulums),
+    ("spinners", flight::spinners),
+    ("chain", flight::chain),
     ("piles", piles::beside_peers),
     ("pile-scaling", piles::ten_times),
     ("threads", piles::on_two_threads),
@@ -61,4 +64,5 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("position", accuracy::position),
     ("tunnelling", accuracy::tunnelling),
     ("seams", accuracy::seams),
+    ("ropes", accuracy::ropes),
 ];

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use crate::app::{HZ, start};
-use crate::scene::{Form, Scene, frame_sides};
+use crate::scene::{Form, Rope, Scene, frame_sides};
 use crate::timing::{Casts, time_casts};
 use avian2d::dynamics::solver::SolverConfig;
 use avian2d::dynamics::solver::islands::{IslandPlugin, IslandSleepingPlugin};
@@ -90,7 +90,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>,
     if settings.primed {
         app.update();
     }
-    for wall in scene.walls() {
+    for (rank, wall) in scene.walls().enumerate() {
         let collider = match wall.form {
             Form::Box { size } => Collider::rectangle(size.x, size.y),
             Form::Segment { half } => Collider::segment(-half, half),
@@ -102,13 +102,26 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>,
             ),
         };
         let body = (collider, material, at(wall.centre));
-        if wall.spin == 0.0 {
+        if scene.is_hinged(rank) {
+            let ends = [
+                app.world_mut().spawn((RigidBody::Static, at(wall.centre))).id(),
+                app.world_mut().spawn((RigidBody::Dynamic, SleepingDisabled, body)).id(),
+            ];
+            app.world_mut().spawn(RevoluteJoint::new(ends[0], ends[1]));
+        } else if wall.spin == 0.0 {
             app.world_mut().spawn((RigidBody::Static, body));
         } else {
             app.world_mut().spawn((RigidBody::Kinematic, AngularVelocity(wall.spin), body));
         }
     }
     balls
+}
+
+pub fn tie(world: &mut World, rope: Rope, (ball, other): (Entity, Option<Entity>)) {
+    let other = other.unwrap_or_else(|| {
+        world.spawn((RigidBody::Static, crate::app::at(rope.end), Position(rope.end))).id()
+    });
+    world.spawn(DistanceJoint::new(other, ball).with_limits(0.0, rope.length));
 }
 
 pub fn velocity(entity: EntityRef) -> Vec2 {

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use crate::app::{at, start};
-use crate::scene::{Form, Scene, frame_sides};
+use crate::scene::{Form, Rope, Scene, frame_sides};
 use crate::timing::{Casts, time_casts};
 use bevy::prelude::*;
 use bevy_boxdd::prelude::boxdd::{
@@ -39,7 +39,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>,
     let world = app.world_mut();
     let material =
         PhysicsMaterial { friction: scene.friction, restitution: scene.restitution, ..default() };
-    for wall in scene.walls() {
+    for (rank, wall) in scene.walls().enumerate() {
         let mut entity = world.spawn((RigidBody::Static, at(wall.centre)));
         if wall.spin != 0.0 {
             entity.insert((
@@ -59,6 +59,15 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>,
                 }
             }),
         };
+        if scene.is_hinged(rank) {
+            let bar = entity.insert((RigidBody::Dynamic, TransformSyncMode::PhysicsToBevy)).id();
+            let post = world.spawn((RigidBody::Static, at(wall.centre))).id();
+            world.spawn(JointDescriptor::revolute(
+                post,
+                bar,
+                Position::new(wall.centre.x, wall.centre.y),
+            ));
+        }
     }
     // Walls are in category 0b01, balls in 0b10.
     let filter = Filter {
@@ -83,6 +92,13 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>,
             .id()
     };
     super::spawn_all(world, scene, Box::new(spawn))
+}
+
+/// bevy_boxdd has no rope, so this is a rod. The ball is at `place`.
+pub fn tie(world: &mut World, rope: Rope, (ball, other): (Entity, Option<Entity>), place: Vec2) {
+    let other = other.unwrap_or_else(|| world.spawn((RigidBody::Static, at(rope.end))).id());
+    let [from, to] = [rope.end, place].map(|it| Position::new(it.x, it.y));
+    world.spawn(JointDescriptor::distance(other, ball, from, to));
 }
 
 /// The component would set the velocity again in every step.

@@ -1,7 +1,7 @@
 //! Scenes in Carom, with its default settings.
 
 use crate::app::{HZ, at, start};
-use crate::scene::{Form, Scene};
+use crate::scene::{Form, Rope, Scene};
 use crate::timing::{Casts, time_casts};
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
@@ -22,7 +22,7 @@ pub fn build(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
     // Carom multiplies the two sides' restitutions, where the peers take their mean.
     let material = (scene.restitution != 1.0)
         .then(|| BounceMaterial::new(scene.restitution.sqrt()).with_friction(scene.friction));
-    for wall in scene.walls() {
+    for (rank, wall) in scene.walls().enumerate() {
         let shape = match wall.form {
             Form::Box { size } => Wall::rectangle(size.x, size.y),
             Form::Segment { half } => Wall::segment(-half, half),
@@ -33,6 +33,11 @@ pub fn build(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
         if let Some(material) = material.filter(|_| scene.bullets == 0) {
             entity.insert(material);
         }
+        if let (Form::Box { size }, true) = (wall.form, scene.is_hinged(rank)) {
+            entity.insert(
+                Mechanism::hinge().with_mass(size.element_product() / std::f32::consts::PI),
+            );
+        }
         if wall.spin != 0.0 {
             entity.insert(WallDrive::default().with_spin(wall.spin));
         }
@@ -42,7 +47,10 @@ pub fn build(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
         let (scene, ball) = (&own, own.balls[index]);
         let mut body = Ball::new(ball.radius);
         if scene.balls_collide && index >= scene.bullets {
-            body = body.solid().with_mass(scene.density(index) * ball.radius * ball.radius);
+            body = body.solid();
+        }
+        if body.kind == BallKind::Solid || scene.are_hinged || !scene.ropes.is_empty() {
+            body = body.with_mass(scene.density(index) * ball.radius * ball.radius);
         }
         let motion = (BallVelocity(ball.velocity), at(ball.position));
         if let Some(volley) = scene.volley {
@@ -67,6 +75,14 @@ pub fn build(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {
         entity.id()
     };
     super::spawn_all(world, scene, Box::new(spawn))
+}
+
+pub fn tie(world: &mut World, rope: Rope, (ball, other): (Entity, Option<Entity>)) {
+    world.spawn(Tether::rope(
+        ball,
+        other.map_or(TetherEnd::Point(rope.end), TetherEnd::Entity),
+        rope.length,
+    ));
 }
 
 pub fn velocity(entity: EntityRef) -> Vec2 {

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use crate::app::{HZ, start};
-use crate::scene::{Form, Scene, frame_sides};
+use crate::scene::{Form, Rope, Scene, frame_sides};
 use crate::timing::{Casts, time_casts};
 use bevy::ecs::system::SystemState;
 use bevy::platform::collections::HashMap;
@@ -50,7 +50,7 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>,
         let transform = Transform::from_translation(p.extend(0.0));
         (transform, GlobalTransform::from(transform))
     };
-    for wall in scene.walls() {
+    for (rank, wall) in scene.walls().enumerate() {
         let collider = match wall.form {
             Form::Box { size } => Collider::cuboid(size.x / 2.0, size.y / 2.0),
             Form::Segment { half } => Collider::segment(-half, half),
@@ -63,7 +63,16 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>,
                     .into(),
             ),
         };
+        let post =
+            scene.is_hinged(rank).then(|| world.spawn((RigidBody::Fixed, at(wall.centre))).id());
         let mut entity = world.spawn((collider, material, at(wall.centre)));
+        if let Some(post) = post {
+            entity.insert((
+                RigidBody::Dynamic,
+                Sleeping::disabled(),
+                ImpulseJoint::new(post, RevoluteJointBuilder::new()),
+            ));
+        }
         if wall.spin != 0.0 {
             entity.insert((RigidBody::KinematicVelocityBased, Velocity::angular(wall.spin)));
         }
@@ -103,6 +112,14 @@ pub fn build(app: &mut App, settings: &Settings, scene: &Scene) -> (Vec<Entity>,
         entity.id()
     };
     super::spawn_all(world, scene, Box::new(spawn))
+}
+
+pub fn tie(world: &mut World, rope: Rope, (ball, other): (Entity, Option<Entity>)) {
+    let place = crate::app::at(rope.end);
+    let other = other.unwrap_or_else(|| {
+        world.spawn((RigidBody::Fixed, place, GlobalTransform::from(place))).id()
+    });
+    world.entity_mut(ball).insert(ImpulseJoint::new(other, RopeJointBuilder::new(rope.length)));
 }
 
 pub fn velocity(entity: EntityRef) -> Vec2 {

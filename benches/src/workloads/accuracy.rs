@@ -1,13 +1,13 @@
 //! Each engine against an exact answer.
 
 use crate::app::HZ;
-use crate::check::energy;
+use crate::check::{energy, stretch};
 use crate::engines::Sim;
 use crate::options::Options;
 use crate::random::Rng;
 use crate::report::Report;
 use crate::scene::{Ball, Scene, Wall};
-use crate::scenes::GRAVITY;
+use crate::scenes::{self, GRAVITY};
 use bevy::math::DVec2;
 use bevy::prelude::*;
 use std::f32::consts::TAU;
@@ -41,6 +41,42 @@ pub fn drop_energy(options: &Options, report: &mut Report) {
             },
         );
     }
+}
+
+pub fn ropes(options: &Options, report: &mut Report) {
+    let mut scene = scenes::pendulums(1);
+    let end = scene.ropes[0].end;
+    scene.balls[0].position = end + Vec2::X * 50.0;
+    let work = "energy of a pendulum after 100 swings";
+    report.table(TABLE).accuracy(
+        work,
+        "within 0.01%",
+        options.contenders(&SIXTEEN_STEPS),
+        |settings| {
+            let mut sim = Sim::new(settings, &scene);
+            // A swing from the level and back takes 7.416 √(L / g), which is 107.2 steps.
+            sim.run(10_720);
+            let [now, first] = [sim.ball(0), scene.balls[0]]
+                .map(|it| energy(&[it], GRAVITY, end.y - 50.0 - it.radius));
+            let percent = 100.0 * now / first;
+            (format!("{percent:.3}%"), (percent - 100.0).abs() <= 0.01)
+        },
+    );
+    let (scene, work) = (scenes::chain(), "the worst stretch of the weighted chain in 640 steps");
+    report.table(TABLE).accuracy(
+        work,
+        "under 0.5%",
+        options.contenders(&SIXTEEN_STEPS),
+        |settings| {
+            let mut sim = Sim::new(settings, &scene);
+            let after_a_step = |_| {
+                sim.step();
+                stretch(&sim.balls().collect::<Vec<_>>(), &scene)
+            };
+            let worst = (0..640).map(after_a_step).fold(0.0, f32::max);
+            (format!("{worst:.3}%"), worst < 0.5)
+        },
+    );
 }
 
 /// Folds a coordinate on the unfolded straight line back into `-half..half`.

@@ -32,6 +32,9 @@ const RESTING: &[&str] = &[
     "box2d,sleep,sub=1",
 ];
 
+const JOINTS: &[&str] =
+    &["avian,tuned,lean,sub=1", "rapier,tuned,unit=10,sub=1,ccd=0", "box2d,sub=1"];
+
 const USUAL: Length = Length { warm_up: 16, timed: 64 };
 
 fn run(options: &Options, peers: &[&'static str], scene: &Scene, length: Length) -> Vec<Timed> {
@@ -133,4 +136,19 @@ pub fn battle(options: &Options, report: &mut Report) {
         &runs,
         5.0,
     );
+}
+
+pub fn pendulums(options: &Options, report: &mut Report) {
+    let runs = run(options, JOINTS, &scenes::pendulums(1000), Length { timed: 128, ..USUAL });
+    report.table(HARD_CASES).race("1,000 pendulums", &runs, 1.0);
+}
+
+pub fn spinners(options: &Options, report: &mut Report) {
+    let runs = run(options, JOINTS, &scenes::spinners(10_000), USUAL);
+    report.table(HARD_CASES).race("10,000 balls among 1,000 spinners", &runs, 1.0);
+}
+
+pub fn chain(options: &Options, report: &mut Report) {
+    let runs = run(options, JOINTS, &scenes::chain(), Length { timed: 256, ..USUAL });
+    report.table(HARD_CASES).race("a chain of 50, with a weight of 100 links", &runs, 1.0);
 }
