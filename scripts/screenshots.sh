@@ -16,7 +16,7 @@ limit=${SCREENSHOT_TIMEOUT:-180}
 declare -A steps=(
     [arena]=2540 [bounce_lines]=420 [breakout]=1500 [fruit]=5200 [golf]=110
     [lasers]=1730 [line_and_box]=0 [minimal]=0
-    [pinball]=560 [pool]=780 [roll]=1000 [swarm]=260 [tanks]=1100 [tower_defence]=4300 [triangle]=100
+    [pinball]=560 [pool]=780 [roll]=738 [swarm]=260 [tanks]=1100 [tower_defence]=4300 [triangle]=100
 )
 
 # Fewer colours keep a noisy picture small.

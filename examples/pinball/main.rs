@@ -49,10 +49,13 @@ fn control(
 /// Pulls back for a random time whenever a ball lies on the plunger.
 fn auto_plunge(
     mut plunger: Single<&mut Plunger>,
-    balls: Query<&BallPosition>,
+    balls: Query<(&BallPosition, &BallVelocity)>,
     mut dice: ResMut<Dice>,
 ) {
-    let is_loaded = balls.iter().any(|ball| ball.0.x > 180.0 && ball.0.y < PLUNGER.y + 16.0);
+    // One that the spring has begun to throw must not be caught again.
+    let is_loaded = balls.iter().any(|(place, velocity)| {
+        place.x > 180.0 && place.y < PLUNGER.y + 16.0 && velocity.y < 50.0
+    });
     plunger.is_held = is_loaded && (plunger.pull < 0.4 || dice.f32() > 0.04);
 }
 
