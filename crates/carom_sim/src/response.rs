@@ -213,6 +213,13 @@ pub fn absorbs(contact: &WallContact, sender: Option<Key>) -> bool {
     contact.reaction.is_some() && sender.is_none_or(|sender| sender == contact.wall)
 }
 
+/// A velocity, less its approach to each wall that [`absorbs`] it.
+#[inline]
+pub fn absorbed(velocity: DVec2, contacts: &[WallContact], sender: Option<Key>) -> DVec2 {
+    let holding = contacts.iter().filter(|contact| absorbs(contact, sender));
+    holding.fold(velocity, |velocity, it| velocity + it.normal * it.closing(velocity).max(0.0))
+}
+
 /// Reports the impacts among the contacts, and counts one hit on each wall.
 pub fn report(
     context: &StepContext,

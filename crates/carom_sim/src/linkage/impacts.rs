@@ -216,10 +216,8 @@ impl Impacts {
             }
             let body = &mut at.bodies[balls[0] as usize];
             let sender = response::respond(context, body, &self.contacts);
-            for contact in self.contacts.iter().filter(|it| response::absorbs(it, sender)) {
-                let velocity = &mut body.flight.path.velocity;
-                *velocity += contact.normal * contact.closing(*velocity).max(0.0);
-            }
+            body.flight.path.velocity =
+                response::absorbed(body.flight.path.velocity, &self.contacts, sender);
             response::report(context, at.journal, body, &self.contacts, before[0]);
             if let Some(pair) = run.iter().map(|it| joint(it.0)).find(|it| it.kind == Kind::Pair) {
                 report_pair(at, balls, pair.line.normal, before);

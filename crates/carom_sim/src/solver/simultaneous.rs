@@ -268,10 +268,8 @@ impl SimultaneousImpact {
                 rest.split_off(..owner.len()).unwrap_or_default(),
             );
             let sender = response::respond(at.context, body, contacts);
-            for contact in contacts.iter().filter(|contact| response::absorbs(contact, sender)) {
-                let velocity = &mut body.flight.path.velocity;
-                *velocity += contact.normal * contact.closing(*velocity).max(0.0);
-            }
+            body.flight.path.velocity =
+                response::absorbed(body.flight.path.velocity, contacts, sender);
         }
     }
 

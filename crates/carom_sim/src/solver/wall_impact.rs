@@ -84,10 +84,7 @@ impl WallImpact<'_> {
     }
 
     fn is_sent_on(&mut self, sender: Option<Key>) -> bool {
-        let mut velocity = self.body.flight.path.velocity;
-        for contact in self.contacts.iter().filter(|contact| response::absorbs(contact, sender)) {
-            velocity += contact.normal * contact.closing(velocity).max(0.0);
-        }
+        let velocity = response::absorbed(self.body.flight.path.velocity, self.contacts, sender);
         let strikes = |it: &WallContact| !response::absorbs(it, sender) && it.is_struck(velocity);
         let is_sent_on = self.body.state.anchor.is_none() && self.contacts.iter().any(strikes);
         if is_sent_on {
