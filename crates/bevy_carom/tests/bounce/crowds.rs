@@ -79,6 +79,22 @@ fn heavy_walker_stops_against_a_light_ball_on_a_wall() {
 }
 
 #[test]
+fn walker_slides_along_a_wall_that_supports_it_with_no_impact() {
+    for (hz, restitution, ball) in [
+        (64.0, 0.0, Ball::new(5.0)),
+        (30.0, 0.0, Ball::new(5.0).solid()),
+        (240.0, 1.0, Ball::new(5.0).solid()),
+    ] {
+        let mut sim = alone().hz(hz);
+        let (wall, walker) = (sim.spawn(floor()), BallWalker::new(vec2(80.0, -61.0)));
+        let ball = sim.spawn((ball, walker, BounceMaterial::new(restitution), at(0.0, 20.0)));
+        assert_near(sim.seconds(2.0).position(ball), (160.0, 5.0), 0.01);
+        assert_eq!(sim.get::<BallState>(ball).supports().collect::<Vec<_>>(), [wall]);
+        assert_eq!(sim.take::<Bounced>(), []);
+    }
+}
+
+#[test]
 fn one_stroke_into_a_wall_that_a_ball_lies_on_is_still_a_bounce() {
     let mut sim = alone();
     sim.spawn(floor());
