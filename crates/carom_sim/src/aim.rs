@@ -24,11 +24,12 @@ pub use straight::{is_line_clear, straight_shot};
 
 use core::ops::ControlFlow;
 
-use bevy_math::{DVec2, Vec3};
+use bevy_math::Vec3;
 
 use crate::Key;
 use crate::body::{BallKind, Limits, Properties, SpeedRule, SpinProperties};
 use crate::context::StepContext;
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::geometry::Parabola;
 use crate::tolerance::ROUNDING;
 use clearance::Bystanders;
@@ -49,12 +50,12 @@ pub enum Pace {
 #[derive(Clone, Copy, Debug)]
 pub struct Shot {
     /// The point about which it aims, now.
-    pub pivot: DVec2,
+    pub pivot: Vector,
     /// The muzzle from there: along the aim, and to its left.
-    pub barrel: DVec2,
+    pub barrel: Vector,
     /// The shooter's velocity, and the part of it that the bullet takes along.
-    pub drift: DVec2,
-    pub inherited: DVec2,
+    pub drift: Vector,
+    pub inherited: Vector,
     pub delay: f64,
     pub pace: Pace,
     pub bullet: Properties,
@@ -85,11 +86,11 @@ pub struct Shot {
 /// A way to fire.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aim {
-    pub direction: DVec2,
+    pub direction: Vector,
     pub speed: f64,
     /// From now, the delay included.
     pub time: f64,
-    pub point: DVec2,
+    pub point: Vector,
     pub banks: u32,
 }
 
@@ -113,38 +114,38 @@ pub struct Answer {
 
 /// A bullet's spin in the world, from its spin as if it were fired along +X.
 #[inline]
-pub fn aimed_spin(spin: Vec3, direction: DVec2) -> Vec3 {
-    direction.rotate(spin.truncate().as_dvec2()).as_vec2().extend(spin.z)
+pub fn aimed_spin(spin: Vec3, direction: Vector) -> Vec3 {
+    direction.rotate(spin.truncate().wide()).narrow().extend(spin.z)
 }
 
 impl Shot {
     /// Where the pivot is when the shot is fired.
     #[inline]
-    fn origin(&self) -> DVec2 {
+    fn origin(&self) -> Vector {
         self.pivot + self.drift * self.delay
     }
 
     /// The middle of the ring on which all possible bullets lie, from the moment of firing.
     #[inline]
     fn centre(&self) -> Parabola {
-        Parabola::new(self.origin(), self.inherited, self.bullet.acceleration.as_dvec2())
+        Parabola::new(self.origin(), self.inherited, self.bullet.acceleration.wide())
     }
 
     /// Where the bullet starts, and its velocity in the world.
     #[inline]
-    pub fn launch(&self, direction: DVec2, speed: f64) -> (DVec2, DVec2) {
+    pub fn launch(&self, direction: Vector, speed: f64) -> (Vector, Vector) {
         (self.origin() + direction.rotate(self.barrel), self.inherited + direction * speed)
     }
 
     #[inline]
     fn falls(&self) -> bool {
-        self.bullet.acceleration != bevy_math::Vec2::ZERO
+        self.bullet.acceleration != Vector32::ZERO
     }
 
     /// Whether the bullets of all directions stay on a ring, which gives a closed form.
     #[inline]
     fn is_ring(&self) -> bool {
-        let radial = !self.falls() && self.inherited == DVec2::ZERO;
+        let radial = !self.falls() && self.inherited == Vector::ZERO;
         let rule_is_idle = match (self.bullet.speed, self.pace) {
             (SpeedRule::Free, _) => true,
             (SpeedRule::AtMost(most), Pace::Speed(speed)) => radial && speed <= f64::from(most),

@@ -21,9 +21,10 @@ pub use state::{Anchor, Link, Links, Relation, State};
 pub(crate) use trajectory::Trajectory;
 pub use walk::{Footing, Gait, Walk};
 
-use bevy_math::{DVec2, DVec3, Vec2, Vec3};
+use bevy_math::{DVec3, Vec3};
 
 use crate::Key;
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::geometry::{Bounds, Parabola};
 use crate::tolerance::{
     CHATTER_LEGS, CONTACT_SUBSTEPS, LEAST_CONTACT_SPEED, LINKED_GAP, MOST_CONTACT_SPEED, PARTED,
@@ -41,20 +42,20 @@ pub struct Ball {
     /// Whether to record the legs of its path.
     pub traced: bool,
     /// An acceleration that is added for its next step alone.
-    pub push: Vec2,
+    pub push: Vector32,
 }
 
 impl Ball {
     pub fn new(key: Key, order: u64, properties: Properties, state: State) -> Self {
-        Self { key, order, properties, state, traced: false, push: Vec2::ZERO }
+        Self { key, order, properties, state, traced: false, push: Vector32::ZERO }
     }
 
     /// Makes it a walker, which has none of the rules that would fight its steering.
     pub fn set_walk(&mut self, walk: Box<Walk>) {
         let own = &mut self.properties;
         (own.speed, own.least_angle, own.clings, own.drag) = (SpeedRule::Free, 0.0, false, 0.0);
-        own.acceleration = walk.free(own.acceleration.as_dvec2()).as_vec2();
-        own.damping = if walk.up == DVec2::ZERO { 0.0 } else { own.damping };
+        own.acceleration = walk.free(own.acceleration.wide()).narrow();
+        own.damping = if walk.up == Vector::ZERO { 0.0 } else { own.damping };
         (self.state.walk, self.state.spin) = (Some(walk), None);
     }
 }
@@ -74,9 +75,9 @@ pub(crate) struct Body {
     /// While it is on the roster, its row in the columns.
     pub row: u32,
     /// Its own velocity, while a jam holds it. On the chord of a flow, what that lacks of its last one.
-    pub held_velocity: DVec2,
+    pub held_velocity: Vector,
     /// Where it began the step before this one.
-    pub was_at: Vec2,
+    pub was_at: Vector32,
     /// That step left it at rest, with nothing to correct.
     pub is_calm: bool,
     pub ambient: Ambient,
@@ -94,7 +95,7 @@ impl Body {
     #[inline(always)]
     pub fn new(Ball { key, order, properties, state, traced, .. }: Ball) -> Self {
         let mut body = Self {
-            flight: Trajectory::new(DVec2::ZERO, DVec2::ZERO, 0.0),
+            flight: Trajectory::new(Vector::ZERO, Vector::ZERO, 0.0),
             scratch: Scratch::default(),
             properties,
             traced,
@@ -102,8 +103,8 @@ impl Body {
             key,
             order,
             row: 0,
-            held_velocity: DVec2::ZERO,
-            was_at: Vec2::ZERO,
+            held_velocity: Vector::ZERO,
+            was_at: Vector32::ZERO,
             is_calm: false,
             ambient: Ambient::default(),
         };
@@ -124,13 +125,13 @@ impl Body {
         if state.velocity != state.left_with {
             scratch.written = state.velocity.distance(state.left_with);
         }
-        (self.held_velocity, self.was_at, self.is_calm) = (DVec2::ZERO, state.position, false);
+        (self.held_velocity, self.was_at, self.is_calm) = (Vector::ZERO, state.position, false);
         self.ambient = Ambient::default();
     }
 
     #[inline]
     fn start(properties: &Properties, state: &State) -> Trajectory {
-        let mut velocity = state.velocity.as_dvec2();
+        let mut velocity = state.velocity.wide();
         if properties.speed != SpeedRule::Free
             && (state.velocity != state.left_with || !state.has(Relation::Support))
         {
@@ -162,11 +163,11 @@ impl Body {
         let (position, remainder) = rounded(position);
         self.was_at = core::mem::replace(&mut self.state.position, position);
         self.state.remainder = Some(remainder);
-        self.state.velocity = within_limit(ruled).as_vec2();
+        self.state.velocity = within_limit(ruled).narrow();
         self.state.left_with = self.state.velocity;
         if let Some(walk) = &mut self.state.walk {
             // One that is only held back still presses on what holds it.
-            self.is_calm &= walk.wanted == Vec2::ZERO;
+            self.is_calm &= walk.wanted == Vector32::ZERO;
             walk.substep = Default::default();
         }
         if let Some(spin) = &mut self.state.spin {
@@ -193,9 +194,9 @@ impl Body {
 
     /// Its acceleration in free flight, and its drag, unless the contact solver applies them.
     #[inline]
-    pub fn forces(&self) -> (DVec2, f64) {
+    pub fn forces(&self) -> (Vector, f64) {
         if self.is_solved() {
-            (DVec2::ZERO, 0.0)
+            (Vector::ZERO, 0.0)
         } else {
             self.cloth_phase().map_or_else(|| self.own_forces(), |phase| phase.forces())
         }
@@ -203,20 +204,20 @@ impl Body {
 
     /// Its acceleration and its drag, where it is.
     #[inline]
-    pub fn own_forces(&self) -> (DVec2, f64) {
+    pub fn own_forces(&self) -> (Vector, f64) {
         let own = (self.properties.acceleration, self.properties.drag);
         let (acceleration, drag) = self.ambient.forces.map_or(own, |it| (it.acceleration, it.drag));
         match self.state.walk.as_deref() {
-            None => (acceleration.as_dvec2(), drag.into()),
-            Some(walk) if walk.substep.is_borne => (DVec2::ZERO, 0.0),
-            Some(walk) => (walk.free(acceleration.as_dvec2()), 0.0),
+            None => (acceleration.wide(), drag.into()),
+            Some(walk) if walk.substep.is_borne => (Vector::ZERO, 0.0),
+            Some(walk) => (walk.free(acceleration.wide()), 0.0),
         }
     }
 
     /// The velocity against which its drag, its damping and its cloth act.
     #[inline]
-    pub fn floor(&self) -> DVec2 {
-        self.ambient.forces.map_or(DVec2::ZERO, |forces| forces.floor.as_dvec2())
+    pub fn floor(&self) -> Vector {
+        self.ambient.forces.map_or(Vector::ZERO, |forces| forces.floor.wide())
     }
 
     /// The greatest deceleration that the floor can give it.
@@ -291,9 +292,9 @@ impl Body {
 
     /// The part of its velocity that it would only gain in the rest of its substep.
     #[inline]
-    pub fn premature(&self, now: f64) -> DVec2 {
+    pub fn premature(&self, now: f64) -> Vector {
         let (gain, until) = self.ambient.advanced;
-        gain.as_dvec2() * (f64::from(until) - now).max(0.0)
+        gain.wide() * (f64::from(until) - now).max(0.0)
     }
 
     /// The approach that is contact and no impact, in an island with this substep.
@@ -307,7 +308,7 @@ impl Body {
 
     /// The closing speed along a wall's normal that the contact solver, or steering in a crowd, explains.
     #[inline]
-    pub fn pressing_speed(&self, normal: DVec2) -> f64 {
+    pub fn pressing_speed(&self, normal: Vector) -> f64 {
         if self.scratch.jam.is_held {
             f64::INFINITY
         } else if self.is_solved() {
@@ -321,15 +322,15 @@ impl Body {
 
     /// The speed along a direction that its steering explains.
     #[inline]
-    pub fn steering_along(&self, direction: DVec2) -> f64 {
+    pub fn steering_along(&self, direction: Vector) -> f64 {
         let share = self.state.walk.as_ref().map_or(0.0, |walk| walk.steered(direction).length());
         f64::from(self.scratch.steering) * share
     }
 
     /// What its steering added to its velocity as the substep began.
     #[inline]
-    pub fn steered_gain(&self) -> DVec2 {
-        self.state.walk.as_ref().map_or(DVec2::ZERO, |walk| walk.substep.gain)
+    pub fn steered_gain(&self) -> Vector {
+        self.state.walk.as_ref().map_or(Vector::ZERO, |walk| walk.substep.gain)
     }
 
     /// Whether no other ball can change its velocity.

@@ -14,8 +14,9 @@ pub use grid::{Footprint, Grid};
 pub(crate) use outlines::Outlines;
 pub(crate) use swarm::{Found, Neighbours, SwarmIndex};
 
-use bevy_math::{DVec2, Vec4};
+use bevy_math::Vec4;
 
+use crate::dimension::{Linear, Vector};
 use crate::geometry::Bounds;
 
 /// A box packed so that one four-lane comparison tests it. Rounding to f32 keeps order, so boxes
@@ -43,14 +44,14 @@ impl Entry {
 
     #[inline]
     fn new(id: u32, bounds: &Bounds) -> Self {
-        let (min, max) = (bounds.min.as_vec2(), bounds.max.as_vec2());
+        let (min, max) = (bounds.min.narrow(), bounds.max.narrow());
         Self { lanes: [min.x, min.y, -max.x, -max.y], id }
     }
 
     #[inline]
     fn bounds(&self) -> Bounds {
         let [left, bottom, right, top] = self.lanes.map(f64::from);
-        Bounds { min: DVec2::new(left, bottom), max: DVec2::new(-right, -top) }
+        Bounds { min: Vector::new(left, bottom), max: Vector::new(-right, -top) }
     }
 
     /// The lanes against which to test for overlap with this box.
@@ -71,15 +72,17 @@ const CELL_OFFSET: f64 = (1_u64 << 32) as f64;
 
 /// The column and row of a point. Cells far out share the outermost number.
 #[inline]
-fn cell_of(point: DVec2, cells_per_unit: f64) -> [i64; 2] {
+fn cell_of(point: Vector, cells_per_unit: f64) -> [i64; 2] {
     let scaled = (point * cells_per_unit + CELL_OFFSET)
-        .max(DVec2::ZERO)
-        .min(DVec2::splat(2.0 * CELL_OFFSET));
+        .max(Vector::ZERO)
+        .min(Vector::splat(2.0 * CELL_OFFSET));
     [scaled.x as i64, scaled.y as i64]
 }
 
 #[cfg(test)]
 mod tests {
+    use bevy_math::DVec2;
+
     use super::*;
 
     fn random_box(rng: &mut fastrand::Rng, spread: f64) -> Bounds {

@@ -4,9 +4,9 @@
 //! While it slips, dv/dt = a − μ g û and dq/dt = μ g û / k. Once it rolls, q = v and
 //! dv/dt = a / (1 + k) − μ_roll g v̂. With no a, neither û nor v̂ turns, so each is one parabola.
 
-use bevy_math::DVec2;
 use bevy_reflect::prelude::*;
 
+use crate::dimension::Vector;
 use crate::fault::{Fault, non_negative};
 use crate::tolerance::DIRECTION_NOISE;
 
@@ -102,12 +102,12 @@ pub fn check_cloth(cloth: &Cloth) -> Result<(), Fault> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Phase {
     /// v and q, with what has all but ended put to nothing.
-    pub velocity: DVec2,
-    pub roll: DVec2,
+    pub velocity: Vector,
+    pub roll: Vector,
     pub rolls: bool,
     /// The velocity of the cloth.
-    floor: DVec2,
-    push: DVec2,
+    floor: Vector,
+    push: Vector,
     resistance: f64,
     inertia: f64,
 }
@@ -115,8 +115,8 @@ pub(crate) struct Phase {
 /// How v and q change, and for how long.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rates {
-    pub acceleration: DVec2,
-    pub roll: DVec2,
+    pub acceleration: Vector,
+    pub roll: Vector,
     pub lasts: f64,
 }
 
@@ -126,8 +126,8 @@ impl Phase {
     pub fn of(
         cloth: &Cloth,
         inertia: f64,
-        [velocity, roll, floor]: [DVec2; 3],
-        (push, drag): (DVec2, f64),
+        [velocity, roll, floor]: [Vector; 3],
+        (push, drag): (Vector, f64),
     ) -> Self {
         let resistance = cloth.grip() * (1.0 + inertia.recip());
         let least = ENDED * resistance + DIRECTION_NOISE * velocity.abs().element_sum();
@@ -157,13 +157,13 @@ impl Phase {
 
     /// What friction opposes.
     #[inline]
-    fn motion(&self) -> DVec2 {
+    fn motion(&self) -> Vector {
         self.velocity - if self.rolls { self.floor } else { self.roll }
     }
 
     /// The acceleration and the drag that a wall has to answer.
     #[inline]
-    pub fn forces(&self) -> (DVec2, f64) {
+    pub fn forces(&self) -> (Vector, f64) {
         if self.rolls { (self.push, self.resistance) } else { (self.rates(0.0).acceleration, 0.0) }
     }
 
@@ -173,10 +173,10 @@ impl Phase {
         let motion = self.motion();
         let (mut friction, mut lasts) =
             (self.push.clamp_length_max(self.resistance), f64::INFINITY);
-        if motion != DVec2::ZERO && self.resistance > 0.0 {
+        if motion != Vector::ZERO && self.resistance > 0.0 {
             friction = motion.normalize() * self.resistance;
             lasts = steady_time(motion, self.push - friction);
-            if self.push != DVec2::ZERO {
+            if self.push != Vector::ZERO {
                 // The direction that it has half way makes the error of second order.
                 let middle = motion
                     + (self.push - friction) * (0.5 * lasts.min(horizon).min(f32::MAX.into()));
@@ -194,7 +194,7 @@ impl Phase {
 /// For how long a vector that changes at this rate keeps its direction, near enough, or until it
 /// falls straight to nothing.
 #[inline]
-fn steady_time(vector: DVec2, rate: DVec2) -> f64 {
+fn steady_time(vector: Vector, rate: Vector) -> f64 {
     let (squared, shrinking, turning) =
         (vector.length_squared(), -vector.dot(rate), vector.perp_dot(rate).abs());
     let stops = if shrinking > 0.0 { squared / shrinking } else { f64::INFINITY };

@@ -28,10 +28,9 @@ pub use medium::{EdgeRow, FloorRow, Friction, SpeedRow};
 
 use core::ops::{Add, Mul, Sub};
 
-use bevy_math::DVec2;
-
 use crate::body::Body;
 use crate::contact::{WallContact, friction_impulse};
+use crate::dimension::Vector;
 
 /// The most by which a guess is scaled up. Its errors are scaled with it.
 const MOST_GROWTH: f64 = 2.0;
@@ -39,7 +38,7 @@ const MOST_GROWTH: f64 = 2.0;
 /// A ball as the solver sees it. Place 0 is every wall.
 #[derive(Clone, Copy, Debug, Default)]
 struct Mass {
-    velocity: DVec2,
+    velocity: Vector,
     inverse: f64,
 }
 
@@ -56,8 +55,8 @@ struct Rotor {
 #[derive(Clone, Copy, Debug, Default)]
 struct Trend {
     /// Its velocity before the last sweep.
-    before: DVec2,
-    direction: DVec2,
+    before: Vector,
+    direction: Vector,
 }
 
 /// An impulse and its share of the extrapolation.
@@ -103,7 +102,7 @@ where
 pub struct Row {
     pub a: u32,
     pub b: u32,
-    pub normal: DVec2,
+    pub normal: Vector,
     pub least: f64,
     /// They may not part any faster either.
     pub pulls: bool,
@@ -162,7 +161,7 @@ impl Row {
 struct NormalPart {
     a: u32,
     b: u32,
-    normal: DVec2,
+    normal: Vector,
     least: f64,
     mass: f64,
     least_impulse: f64,
@@ -218,7 +217,7 @@ impl ContactSolver {
 
     /// Returns the ball's place.
     #[inline]
-    pub fn add_ball(&mut self, velocity: DVec2, inverse_mass: f64) -> u32 {
+    pub fn add_ball(&mut self, velocity: Vector, inverse_mass: f64) -> u32 {
         self.masses.push(Mass { velocity, inverse: inverse_mass });
         self.rotors.push(Rotor::default());
         self.masses.len() as u32 - 1
@@ -247,18 +246,18 @@ impl ContactSolver {
     }
 
     #[inline]
-    pub fn velocity(&self, place: u32) -> DVec2 {
+    pub fn velocity(&self, place: u32) -> Vector {
         self.masses[place as usize].velocity
     }
 
     /// The velocity at which its spin would roll it over its cloth, if it lies on one.
-    pub fn roll(&self, place: u32) -> Option<DVec2> {
+    pub fn roll(&self, place: u32) -> Option<Vector> {
         let rank = self.floors.binary_search_by_key(&place, |floor| floor.place).ok()?;
         (self.floors[rank].inertia > 0.0).then(|| self.floors[rank].roll())
     }
 
     /// What the medium's rows have added to balls' velocities so far, by place.
-    pub fn medium_changes(&self) -> impl Iterator<Item = (u32, DVec2)> {
+    pub fn medium_changes(&self) -> impl Iterator<Item = (u32, Vector)> {
         let floors = self.floors.iter().map(|floor| (floor.place, floor.change()));
         let edges = self.edges.iter().map(|edge| (edge.place, edge.change()));
         floors.chain(edges).chain(self.speeds.iter().map(|rule| (rule.place, rule.added())))
@@ -269,7 +268,7 @@ impl ContactSolver {
         self.masses.len()
     }
 
-    pub fn set_velocity(&mut self, place: u32, velocity: DVec2) {
+    pub fn set_velocity(&mut self, place: u32, velocity: Vector) {
         self.masses[place as usize].velocity = velocity;
     }
 
@@ -361,7 +360,7 @@ impl ContactSolver {
         }
         for (mass, trend) in self.masses.iter_mut().zip(&mut self.trends) {
             mass.velocity += trend.direction * (mass.inverse * scale);
-            *trend = Trend { before: mass.velocity, direction: DVec2::ZERO };
+            *trend = Trend { before: mass.velocity, direction: Vector::ZERO };
         }
         (self.beta, self.last_size) = (0.0, 0.0);
         let ends = self.rows.iter().map(|row| (row.a, (row.b != 0).then_some(row.b)));
@@ -429,7 +428,7 @@ impl ContactSolver {
             size += change * speed;
             largest = if speed.abs() > largest { speed.abs() } else { largest };
         };
-        let apply = |masses: &mut [Mass], [a, b]: [usize; 2], along: DVec2, change: f64| {
+        let apply = |masses: &mut [Mass], [a, b]: [usize; 2], along: Vector, change: f64| {
             masses[a].velocity += along * (change * masses[a].inverse);
             masses[b].velocity -= along * (change * masses[b].inverse);
         };

@@ -3,10 +3,10 @@
 use core::time::Duration;
 use std::sync::Arc;
 
-use bevy_math::DVec2;
 use bevy_platform::collections::HashMap;
 
 use crate::Key;
+use crate::dimension::Vector;
 use crate::tolerance::{MOST_SUBSTEPS, SUBSTEP_TIME};
 use crate::walls::{Frame, Wall, WallSet, Walls, Way};
 
@@ -42,7 +42,7 @@ pub trait Foresight: Sync {
     fn holds_for(&self, steps: u32) -> bool;
 
     /// Whether no wall that moves by itself can come near a line within some seconds.
-    fn is_clear(&self, line: [DVec2; 2], radius: f64, seconds: f64) -> bool;
+    fn is_clear(&self, line: [Vector; 2], radius: f64, seconds: f64) -> bool;
 }
 
 impl<'a> StepContext<'a> {

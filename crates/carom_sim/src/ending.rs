@@ -1,9 +1,10 @@
 //! Leaving play: shots that reach a limit, and captures.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 
 use crate::Key;
 use crate::body::{Body, Ending, Limits, SpentBy};
+use crate::dimension::Vector;
 use crate::event::EventKind;
 use crate::geometry::Parabola;
 use crate::journal::Journal;
@@ -119,7 +120,7 @@ pub fn cut_short(body: &mut Body) {
 pub fn halt(body: &mut Body) {
     (body.state.in_island, body.scratch.jam) = (false, Default::default());
     if body.state.anchor.is_none() {
-        body.flight.path = Parabola::straight(body.flight.path.position, DVec2::ZERO);
+        body.flight.path = Parabola::straight(body.flight.path.position, Vector::ZERO);
         body.set_rim(DVec3::ZERO);
         body.scratch.at_rest = true;
     }

@@ -1,22 +1,23 @@
 //! What a step reports.
 
-use bevy_math::{Vec2, Vec3};
+use bevy_math::Vec3;
 
 use crate::Key;
 use crate::body::SpentBy;
+use crate::dimension::Vector32;
 use crate::geometry::Parabola;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Impact {
-    pub point: Vec2,
+    pub point: Vector32,
     /// Towards the event's ball.
-    pub normal: Vec2,
+    pub normal: Vector32,
     /// The ball's velocity before and after.
-    pub velocities: [Vec2; 2],
+    pub velocities: [Vector32; 2],
     /// Which piece and side of a wall it is, if that is straight.
     pub(crate) face: Option<u32>,
     /// The velocities of the other, if it is a ball.
-    pub other_velocities: Option<[Vec2; 2]>,
+    pub other_velocities: Option<[Vector32; 2]>,
     /// The same for the spins, which are zero where there is none.
     pub spins: [Vec3; 2],
     pub other_spins: [Vec3; 2],
@@ -29,8 +30,8 @@ pub enum EventKind {
     Exited,
     /// The point is on the other's surface, and the normal is towards the ball.
     TouchBegan {
-        point: Vec2,
-        normal: Vec2,
+        point: Vector32,
+        normal: Vector32,
     },
     TouchEnded,
     /// A shot met the other, and whether that was an entry which counts against its pierces.
@@ -50,7 +51,7 @@ pub enum EventKind {
     /// It went into a portal at `from`, and came out of `exit`.
     Teleported {
         exit: Key,
-        from: Vec2,
+        from: Vector32,
     },
     /// The other's hook gave a velocity that is not finite, or is beyond the limit.
     BadHook,
@@ -72,8 +73,8 @@ pub struct Event {
     pub ball: Key,
     pub other: Key,
     /// The ball's centre.
-    pub position: Vec2,
-    pub velocity: Vec2,
+    pub position: Vector32,
+    pub velocity: Vector32,
     pub kind: EventKind,
 }
 

@@ -1,8 +1,8 @@
 //! What can be wrong with input.
 
-use bevy_math::Vec2;
 use thiserror::Error;
 
+use crate::dimension::Vector32;
 use crate::tolerance::LIMIT;
 
 /// Why an entity or a request was left out. Variants that carry a name give the field at fault.
@@ -62,7 +62,7 @@ pub fn bounded(name: &'static str, value: f32) -> Result<(), Fault> {
 
 /// Checks both coordinates with [`bounded`].
 #[inline]
-pub fn bounded_vector(name: &'static str, value: Vec2) -> Result<(), Fault> {
+pub fn bounded_vector(name: &'static str, value: Vector32) -> Result<(), Fault> {
     bounded(name, value.x)?;
     bounded(name, value.y)
 }

@@ -1,5 +1,7 @@
 //! Curves, paths and the two sweep kernels.
 
+use crate::dimension::Vector;
+
 mod bounds;
 mod cone;
 mod edge;
@@ -18,17 +20,15 @@ pub(crate) use polynomial::Polynomial;
 pub(crate) use surface::{Form, Surface};
 pub(crate) use sweep::Sweep;
 
-use bevy_math::DVec2;
-
 /// The unit vector at `angle` radians.
 #[inline]
-pub fn direction(angle: f64) -> DVec2 {
+pub fn direction(angle: f64) -> Vector {
     let (sin, cos) = libm::sincos(angle);
-    DVec2::new(cos, sin)
+    Vector::new(cos, sin)
 }
 
 /// The signed angle from one vector to another, in `-π..=π`.
 #[inline]
-pub fn angle_between(from: DVec2, to: DVec2) -> f64 {
+pub fn angle_between(from: Vector, to: Vector) -> f64 {
     libm::atan2(from.perp_dot(to), from.dot(to))
 }

@@ -14,13 +14,14 @@ mod graph;
 pub(crate) use depenetration::Depenetration;
 pub(crate) use graph::reach;
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 
 use self::balance::Balance;
 use self::converge::Convergence;
 use self::graph::{Graph, Side};
 use crate::body::{Body, Link, Relation};
 use crate::contact::{pair, restitution_threshold};
+use crate::dimension::{Linear, Vector};
 use crate::solver::Instant;
 use crate::tolerance::BALANCE;
 use crate::{ending, medium};
@@ -88,18 +89,16 @@ impl Islands {
                 let share = if is_pile { 1.0 } else { f64::from(was_loaded) * LONE_DRIFT };
                 if self.graph.mover_speed == 0.0 && only_drifts(body, solver.velocity(place), share)
                 {
-                    body.flight.path.velocity = DVec2::ZERO;
+                    body.flight.path.velocity = Vector::ZERO;
                     body.set_rim(DVec3::ZERO);
                 }
                 body.scratch.contact_speed = 0.0;
             } else if !body.is_immovable() {
                 body.flight.path.velocity =
-                    if verdict.is_still { DVec2::ZERO } else { solver.velocity(place) };
+                    if verdict.is_still { Vector::ZERO } else { solver.velocity(place) };
                 let gain = (body.flight.path.velocity - member.velocity) / (at.until - at.now);
-                body.ambient.advanced = (
-                    gain.clamp_length_max(body.own_forces().0.length()).as_vec2(),
-                    at.until as f32,
-                );
+                body.ambient.advanced =
+                    (gain.clamp_length_max(body.own_forces().0.length()).narrow(), at.until as f32);
                 (body.scratch.at_rest, body.scratch.jam.carrier) =
                     (verdict.is_at_rest, verdict.carrier);
                 let (mut rim, noise) = (
@@ -180,8 +179,8 @@ impl Islands {
 /// Whether a ball that comes loose in a pile has nothing but a nudge, too slow for a bounce, along a
 /// smooth and level floor. The solver's own steps of speed are coarser than that, and it would creep
 /// across its gap for minutes before a contact stopped it.
-fn only_drifts(body: &Body, solved: DVec2, share: f64) -> bool {
-    let (speed, press) = (solved.length(), body.own_forces().0.as_vec2().length());
+fn only_drifts(body: &Body, solved: Vector, share: f64) -> bool {
+    let (speed, press) = (solved.length(), body.own_forces().0.narrow().length());
     let gain = (solved - body.flight.path.velocity).dot(solved);
     speed < share * restitution_threshold(press.into(), body.flight.slop)
         && gain.abs() <= BALANCE * f64::from(body.scratch.contact_speed) * speed

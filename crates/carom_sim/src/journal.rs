@@ -1,10 +1,9 @@
 //! What a step has to tell, as it goes.
 
-use bevy_math::{DVec2, Vec2};
-
 use crate::Key;
 use crate::body::{Body, Relation};
 use crate::context::Damage;
+use crate::dimension::{Linear, Vector, Vector32};
 use crate::event::{Event, EventKind, Impact, Leg};
 use crate::geometry::Parabola;
 use crate::walls::Mechanism;
@@ -63,8 +62,8 @@ impl Journal {
             sequence: self.events.len() as u32,
             ball: body.key,
             other,
-            position: now.position.as_vec2(),
-            velocity: now.velocity.as_vec2(),
+            position: now.position.narrow(),
+            velocity: now.velocity.narrow(),
             kind,
         });
     }
@@ -77,8 +76,8 @@ impl Journal {
             sequence: self.events.len() as u32,
             ball: key,
             other: key,
-            position: site.pivot.as_vec2(),
-            velocity: Vec2::ZERO,
+            position: site.pivot.narrow(),
+            velocity: Vector32::ZERO,
             kind,
         });
     }
@@ -90,17 +89,17 @@ impl Journal {
         &mut self,
         time: f64,
         [mut body, mut other]: [&Body; 2],
-        mut normal: DVec2,
-        mut velocities: [[DVec2; 2]; 2],
+        mut normal: Vector,
+        mut velocities: [[Vector; 2]; 2],
     ) {
         if other.rank() < body.rank() {
             (body, other, normal) = (other, body, -normal);
             velocities.reverse();
         }
-        let [own, others] = velocities.map(|both| both.map(|velocity| velocity.as_vec2()));
+        let [own, others] = velocities.map(|both| both.map(|velocity| velocity.narrow()));
         let impact = Impact {
-            point: (other.flight.path_from(time).position + normal * other.flight.radius).as_vec2(),
-            normal: normal.as_vec2(),
+            point: (other.flight.path_from(time).position + normal * other.flight.radius).narrow(),
+            normal: normal.narrow(),
             velocities: own,
             face: None,
             other_velocities: Some(others),
@@ -121,7 +120,7 @@ impl Journal {
     #[inline]
     pub(crate) fn trace(&mut self, body: &Body) {
         if body.traced | self.traces_all {
-            let still = Parabola::straight(body.flight.path.position, DVec2::ZERO);
+            let still = Parabola::straight(body.flight.path.position, Vector::ZERO);
             let path = if body.scratch.stalled { still } else { body.flight.path };
             let mut held =
                 body.state.links.iter().filter(|link| link.relation == Relation::Support);

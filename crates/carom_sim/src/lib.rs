@@ -15,6 +15,7 @@ mod cloth;
 mod contact;
 mod contact_solver;
 pub mod context;
+pub mod dimension;
 pub mod drive;
 mod ending;
 pub mod event;

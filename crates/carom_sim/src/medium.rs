@@ -3,12 +3,13 @@
 //! With u the velocity over the floor, dv/dt = a + Σ pulls − damping u − drag û. That holds in free
 //! flight, on a wall and in a pile: drag and damping never act against a wall.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 use smallvec::SmallVec;
 
 use crate::body::{Body, Cloth, Forces, Relation};
 use crate::contact_solver::{ContactSolver, FloorRow, Friction};
 use crate::context::StepContext;
+use crate::dimension::{Linear, Stored, Vector};
 use crate::geometry::Parabola;
 use crate::tolerance::{DIRECTION_NOISE, FORCE_CHANGE};
 use crate::walls::{Wall, Well};
@@ -18,15 +19,15 @@ const FAR_FROM_STOPPING: f64 = 4.0;
 
 #[derive(Clone, Debug)]
 pub struct Medium<'a> {
-    pub acceleration: DVec2,
+    pub acceleration: Vector,
     pub drag: f64,
     pub damping: f64,
     /// The floor's velocity at `origin`, and the radians a second at which it turns.
-    pub floor: DVec2,
+    pub floor: Vector,
     whirl: f64,
-    origin: DVec2,
+    origin: Vector,
     /// How fast each of those two changes.
-    floor_rate: DVec2,
+    floor_rate: Vector,
     whirl_rate: f64,
     /// By how much rounding may have put the floor's velocity out.
     jitter: f64,
@@ -50,7 +51,7 @@ impl<'a> Medium<'a> {
         let medium = Self::of(context, body, zones);
         let is_own = medium.is_steady()
             && medium.cloth.is_none()
-            && medium.acceleration == body.properties.acceleration.as_dvec2()
+            && medium.acceleration == body.properties.acceleration.wide()
             && medium.drag == f64::from(body.properties.drag);
         (!is_own).then_some(medium)
     }
@@ -63,13 +64,13 @@ impl<'a> Medium<'a> {
     ) -> Self {
         let (own, origin) = (&body.properties, body.flight.path.position);
         let mut medium = Self {
-            acceleration: own.acceleration.as_dvec2(),
+            acceleration: own.acceleration.wide(),
             drag: own.drag.into(),
             damping: own.damping.into(),
-            floor: DVec2::ZERO,
+            floor: Vector::ZERO,
             whirl: 0.0,
             origin,
-            floor_rate: DVec2::ZERO,
+            floor_rate: Vector::ZERO,
             whirl_rate: 0.0,
             jitter: 0.0,
             lasts: f64::INFINITY,
@@ -82,7 +83,7 @@ impl<'a> Medium<'a> {
         let mut zones: SmallVec<[&Wall; 4]> = zones.filter(|wall| wall.is_area).collect();
         zones.sort_unstable_by_key(|wall| wall.rank());
         for (wall, rules) in zones.into_iter().filter_map(|wall| Some((wall, wall.zone()?))) {
-            medium.acceleration += rules.acceleration.as_dvec2();
+            medium.acceleration += rules.acceleration.wide();
             medium.drag = rules.drag.map_or(medium.drag, f64::from);
             medium.damping = rules.damping.map_or(medium.damping, f64::from);
             medium.cloth = rules.cloth.or(medium.cloth);
@@ -126,19 +127,19 @@ impl<'a> Medium<'a> {
 
     #[inline]
     pub fn flows(&self) -> bool {
-        self.floor != DVec2::ZERO || self.floor_rate != DVec2::ZERO || self.lasts.is_finite()
+        self.floor != Vector::ZERO || self.floor_rate != Vector::ZERO || self.lasts.is_finite()
     }
 
     /// The floor's velocity at a place, after some seconds.
     #[inline]
-    pub fn floor_at(&self, position: DVec2, time: f64) -> DVec2 {
+    pub fn floor_at(&self, position: Vector, time: f64) -> Vector {
         let whirl = self.whirl + self.whirl_rate * time;
         self.floor + self.floor_rate * time + (position - self.origin).perp() * whirl
     }
 
     /// The acceleration of a ball that the floor carries.
     #[inline]
-    pub fn floor_acceleration(&self, position: DVec2, time: f64) -> DVec2 {
+    pub fn floor_acceleration(&self, position: Vector, time: f64) -> Vector {
         let turning = self.floor_at(position, time) * (self.whirl + self.whirl_rate * time);
         self.floor_rate + ((position - self.origin) * self.whirl_rate + turning).perp()
     }
@@ -152,20 +153,20 @@ impl<'a> Medium<'a> {
 
     /// The acceleration that does not depend on the velocity.
     #[inline]
-    pub fn push(&self, position: DVec2, time: f64) -> DVec2 {
+    pub fn push(&self, position: Vector, time: f64) -> Vector {
         let pulls = self.wells.iter().map(|(well, (way, _))| well.pull(way.at(time) - position));
         pulls.fold(self.acceleration, |sum, pull| sum + pull)
     }
 
     /// The whole acceleration of a ball that does not roll.
     #[inline]
-    pub fn total(&self, position: DVec2, velocity: DVec2, time: f64) -> DVec2 {
+    pub fn total(&self, position: Vector, velocity: Vector, time: f64) -> Vector {
         let over = velocity - self.floor_at(position, time);
         self.push(position, time) - over * self.damping - over.normalize_or_zero() * self.drag
     }
 
     /// For how long the attractors' pull and the floor's velocity change by little.
-    pub fn steady_time(&self, position: DVec2, velocity: DVec2) -> f64 {
+    pub fn steady_time(&self, position: Vector, velocity: Vector) -> f64 {
         let total = self.total(position, velocity, 0.0);
         let of_well = |&(well, (way, lasts)): &(&Well, (Parabola, f64))| {
             let (speed, gain) = (velocity.distance(way.velocity), total.distance(way.acceleration));
@@ -188,10 +189,10 @@ impl<'a> Medium<'a> {
         let floor = self.floor_at(position, time);
         let damped = (body.flight.path.velocity - floor) * self.damping;
         body.ambient.forces = Some(Forces {
-            acceleration: (self.push(position, time) - damped).as_vec2(),
+            acceleration: (self.push(position, time) - damped).narrow(),
             drag: self.drag as f32,
             damping: self.damping as f32,
-            floor: floor.as_vec2(),
+            floor: floor.narrow(),
         });
         if let Some(spin) = &mut body.state.spin {
             spin.set_cloth(self.cloth);
@@ -208,7 +209,7 @@ pub fn apply(body: &mut Body, medium: Option<&Medium>) {
         None if body.ambient.forces.take().is_some() => {
             if let Some(spin) = &mut body.state.spin {
                 spin.set_cloth(None);
-                spin.leg.floor = DVec2::ZERO;
+                spin.leg.floor = Vector::ZERO;
             }
         }
         None => {}
@@ -233,7 +234,7 @@ pub fn add_ball(
     body: &Body,
     inverse_mass: f64,
     span: f64,
-    floors: Option<[DVec2; 2]>,
+    floors: Option<[Vector; 2]>,
 ) -> u32 {
     let ((acceleration, drag), velocity) = (body.own_forces(), body.flight.path.velocity);
     let damping = body.ambient.forces.map_or(0.0, |forces| f64::from(forces.damping));
@@ -246,10 +247,10 @@ pub fn add_ball(
         return place;
     }
     let [first, last] = floors.unwrap_or([body.floor(); 2]);
-    let friction = |force: f64, motion: DVec2, gain: f64| {
+    let friction = |force: f64, motion: Vector, gain: f64| {
         let most = (force * gain + acceleration.length()) * time;
         let is_smooth = floors.is_some() && motion.length() > FAR_FROM_STOPPING * most;
-        Friction::new(force * time, if is_smooth { motion } else { DVec2::ZERO })
+        Friction::new(force * time, if is_smooth { motion } else { Vector::ZERO })
     };
     let (over, mut floor) =
         (velocity - first, FloorRow { place, velocity: last, ..FloorRow::default() });
@@ -261,7 +262,7 @@ pub fn add_ball(
         let rolls =
             (1.0 - slip.length() / (cloth.grip() * gain * time + f64::MIN_POSITIVE)).max(0.0);
         let braking = f64::from(cloth.spin_drag) * f64::from(body.properties.radius);
-        floor.brake = Friction::new(braking * span, DVec2::ZERO);
+        floor.brake = Friction::new(braking * span, Vector::ZERO);
         floor.grip = friction(cloth.grip(), slip, gain);
         floor.drag = friction(rolls * (drag + cloth.resistance()), over, 1.0);
     }

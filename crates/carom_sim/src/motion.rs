@@ -13,13 +13,12 @@ mod support;
 mod traction;
 pub mod walk;
 
-use bevy_math::DVec2;
-
 use self::orbit::Orbit;
 use crate::body::Body;
 use crate::contact::{WallContact, WallView};
 use crate::contact_solver::ContactSolver;
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::ending;
 use crate::medium::Medium;
 use crate::tolerance::{ARITHMETIC_NOISE, CHATTER_TIME, has_ended};
@@ -75,7 +74,7 @@ pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
             body.ambient.span = 0.0;
         }
         if has_ended(before, body.flight.path.velocity.length_squared()) {
-            body.flight.path.velocity = DVec2::ZERO;
+            body.flight.path.velocity = Vector::ZERO;
         }
         if let Some(spin) = &mut body.state.spin {
             spin.advance(seconds, body.flight.path.velocity);

@@ -1,10 +1,11 @@
 //! Where a thing is in the plane, from its transform and those of its parents. This works in f64.
 
-use bevy_math::{DAffine2, DAffine3, DQuat, DVec2, Quat, Vec3};
+use bevy_math::{DAffine3, DQuat, Quat, Vec3};
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 
 use crate::Key;
+use crate::dimension::{Affine, Linear, Mapping, Stored, Vector};
 use crate::fault::{Fault, bounded, bounded_vector};
 
 /// A longer chain of parents is taken to be a loop.
@@ -36,20 +37,20 @@ impl Hierarchy for HashMap<Key, Node> {
 impl Node {
     /// Its pose, which may be flat.
     #[inline]
-    pub fn pose(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<DAffine2, Fault> {
+    pub fn pose(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Affine, Fault> {
         let (mut affine, mut parent) = (affine_of(&self.transform)?, self.parent);
         for _ in 0..=DEEPEST {
             let Some(node) = parent.and_then(|parent| nodes.node(parent)) else {
                 let DAffine3 { matrix3, translation } = affine;
-                let pose = DAffine2::from_cols(
+                let pose = Affine::from_cols(
                     matrix3.x_axis.truncate(),
                     matrix3.y_axis.truncate(),
                     translation.truncate(),
                 );
-                bounded_vector("position in the world", pose.translation.as_vec2())?;
+                bounded_vector("position in the world", pose.translation.narrow())?;
                 bounded_vector(
                     "scale in the world",
-                    pose.matrix2.x_axis.abs().max(pose.matrix2.y_axis.abs()).as_vec2(),
+                    pose.linear().x_axis.abs().max(pose.linear().y_axis.abs()).narrow(),
                 )?;
                 return Ok(pose);
             };
@@ -61,17 +62,17 @@ impl Node {
 
     /// Where its origin is.
     #[inline]
-    pub fn position(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<DVec2, Fault> {
+    pub fn position(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Vector, Fault> {
         let translation = self.transform.translation;
         bounded_vector("translation", translation.truncate())?;
         if self.parent.is_none() {
-            return Ok(translation.truncate().as_dvec2());
+            return Ok(translation.truncate().wide());
         }
         Ok(self.with(Transform::from_translation(translation)).pose(nodes)?.translation)
     }
 
     /// What takes its x and y to the world, at its present z. It can be inverted.
-    pub fn frame(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<DAffine2, Fault> {
+    pub fn frame(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Affine, Fault> {
         solid(self.with(Transform::from_xyz(0.0, 0.0, self.transform.translation.z)).pose(nodes)?)
     }
 
@@ -84,7 +85,7 @@ impl Node {
 
 /// The pose of a thing, which may be flat.
 #[inline]
-pub fn of(nodes: &(impl Hierarchy + ?Sized), key: Key) -> Result<DAffine2, Fault> {
+pub fn of(nodes: &(impl Hierarchy + ?Sized), key: Key) -> Result<Affine, Fault> {
     nodes.node(key).ok_or(Fault::Missing("Transform"))?.pose(nodes)
 }
 
@@ -96,13 +97,17 @@ pub fn lineage(nodes: &(impl Hierarchy + ?Sized), key: Key) -> impl Iterator<Ite
 }
 
 /// Rejects a pose that flattens the plane.
-pub fn solid(pose: DAffine2) -> Result<DAffine2, Fault> {
-    if pose.matrix2.determinant().abs() > LEAST_AREA { Ok(pose) } else { Err(Fault::Zero("scale")) }
+pub fn solid(pose: Affine) -> Result<Affine, Fault> {
+    if pose.linear().determinant().abs() > LEAST_AREA {
+        Ok(pose)
+    } else {
+        Err(Fault::Zero("scale"))
+    }
 }
 
 /// A frame's scale, if that is the same in every direction.
-pub(crate) fn even_scale(frame: DAffine2) -> Option<f64> {
-    let (x, y) = (frame.matrix2.x_axis, frame.matrix2.y_axis);
+pub(crate) fn even_scale(frame: Affine) -> Option<f64> {
+    let (x, y) = (frame.linear().x_axis, frame.linear().y_axis);
     (x.perp().distance(y).min(x.perp().distance(-y)) <= EVEN * x.length()).then(|| x.length())
 }
 
@@ -136,7 +141,7 @@ fn unit(rotation: Quat) -> Result<DQuat, Fault> {
 
 /// The direction in which a rotation takes +X.
 #[inline]
-pub fn heading(rotation: Quat) -> Result<DVec2, Fault> {
+pub fn heading(rotation: Quat) -> Result<Vector, Fault> {
     Ok((unit(rotation)? * bevy_math::DVec3::X).truncate())
 }
 

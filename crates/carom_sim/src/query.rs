@@ -12,38 +12,38 @@ pub use overlap::Region;
 pub use portal::Passage;
 pub use view::{Seen, View};
 
-use bevy_math::DVec2;
 use carom_math::BoxEdge;
 
 use crate::Key;
+use crate::dimension::Vector;
 use crate::geometry::Piece;
 use crate::walls::{Wall, WallProperties, Walls};
 
 /// A ray with a unit direction. Its length may be infinite.
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
-    pub origin: DVec2,
-    pub direction: DVec2,
+    pub origin: Vector,
+    pub direction: Vector,
     pub length: f64,
     pub radius: f64,
     /// The normal of the mirror that it has just left, or zero. With one, it starts truly on its own side
     /// of every wall, however near.
-    pub mirror: DVec2,
+    pub mirror: Vector,
 }
 
 impl Ray {
     #[inline]
-    pub fn new(origin: DVec2, direction: DVec2, length: f64, radius: f64) -> Self {
-        Self { origin, direction, length, radius, mirror: DVec2::ZERO }
+    pub fn new(origin: Vector, direction: Vector, length: f64, radius: f64) -> Self {
+        Self { origin, direction, length, radius, mirror: Vector::ZERO }
     }
 
     #[inline]
-    pub fn at(&self, distance: f64) -> DVec2 {
+    pub fn at(&self, distance: f64) -> Vector {
         self.origin + self.direction * distance
     }
 
     /// Where the ray enters a ball. `None` if it starts inside or misses.
-    pub fn at_ball(&self, key: Key, order: u64, centre: DVec2, radius: f64) -> Option<Hit> {
+    pub fn at_ball(&self, key: Key, order: u64, centre: Vector, radius: f64) -> Option<Hit> {
         let offset = self.origin - centre;
         let distance =
             carom_math::precise::first_touch(offset, self.direction, radius + self.radius)?;
@@ -53,7 +53,7 @@ impl Ray {
     }
 
     /// Where the ray's line leaves a ball that it hit, or began in.
-    pub fn out_of_ball(&self, entry: &Hit, centre: DVec2, radius: f64) -> Hit {
+    pub fn out_of_ball(&self, entry: &Hit, centre: Vector, radius: f64) -> Hit {
         let (offset, reach) = (centre - self.origin, radius + self.radius);
         let miss = self.direction.perp_dot(offset);
         let distance =
@@ -69,14 +69,14 @@ pub struct Hit {
     pub order: u64,
     pub distance: f64,
     /// On the surface.
-    pub point: DVec2,
-    pub normal: DVec2,
+    pub point: Vector,
+    pub normal: Vector,
     pub edge: Option<BoxEdge>,
 }
 
 impl Hit {
     #[inline]
-    fn on(wall: &Wall, index: u32, distance: f64, point: DVec2, normal: DVec2) -> Self {
+    fn on(wall: &Wall, index: u32, distance: f64, point: Vector, normal: Vector) -> Self {
         let edge = wall.is_box.then(|| box_edge(index));
         Self {
             key: wall.properties.key,

@@ -3,8 +3,9 @@
 use core::fmt;
 use std::sync::Arc;
 
-use bevy_math::{Vec2, Vec3};
+use bevy_math::Vec3;
 
+use crate::dimension::Vector32;
 use crate::{Key, Layers};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,12 +26,12 @@ pub struct HookInput {
     pub ball: Key,
     pub wall: Key,
     pub ball_layers: Layers,
-    pub point: Vec2,
-    pub normal: Vec2,
-    pub velocity: Vec2,
+    pub point: Vector32,
+    pub normal: Vector32,
+    pub velocity: Vector32,
     pub spin: Vec3,
-    pub rebound: Vec2,
-    pub surface_velocity: Vec2,
+    pub rebound: Vector32,
+    pub surface_velocity: Vector32,
     pub time: f64,
 }
 
@@ -41,7 +42,7 @@ pub enum Reaction {
     /// What would happen with no hook.
     Usual,
     /// The ball leaves with this velocity, less any part that points into a wall.
-    Velocity(Vec2),
+    Velocity(Vector32),
     /// The ball flies on, and ignores the wall until it is clear of it.
     PassThrough,
     /// The ball sticks to the wall.

@@ -1,11 +1,12 @@
 //! What an impact on a wall does besides bouncing: hooks, kicks, steering, sticking and breaking.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 
 use crate::Key;
 use crate::body::{Anchor, Body, Link, Relation};
 use crate::contact::{WallContact, WallView};
 use crate::context::StepContext;
+use crate::dimension::{Linear, Mapping, Stored, Vector};
 use crate::ending;
 use crate::event::{EventKind, Impact};
 use crate::fault::bounded_vector;
@@ -85,12 +86,12 @@ fn ask_hooks(
         ball: body.key,
         wall: contact.wall,
         ball_layers: body.properties.layers,
-        point: contact.point.as_vec2(),
-        normal: contact.normal.as_vec2(),
-        velocity: body.flight.path.velocity.as_vec2(),
+        point: contact.point.narrow(),
+        normal: contact.normal.narrow(),
+        velocity: body.flight.path.velocity.narrow(),
         spin: body.spins()[1],
-        rebound: usual.as_vec2(),
-        surface_velocity: contact.surface_velocity.as_vec2(),
+        rebound: usual.narrow(),
+        surface_velocity: contact.surface_velocity.narrow(),
         time: context.start.as_secs_f64() + body.flight.time,
     };
     match (ask(journal, body, (contact.wall, wall.properties.hook.as_ref()), &input), own) {
@@ -148,17 +149,17 @@ pub fn pass_through(
 /// whose response changed the velocity.
 pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact]) -> Option<Key> {
     let (mut normal, mut sender) = (None, None);
-    let mut kicked = DVec2::ZERO;
+    let mut kicked = Vector::ZERO;
     for rank in 0..contacts.len() {
         let Some(contact) = distinct_impact(contacts, rank) else { continue };
         let wall = context.walls.piece(contact.surface.0).0;
         let velocity = body.flight.path.velocity;
         normal = Some(contact.normal);
         body.flight.path.velocity = match (contact.reaction, response_to(body, wall, &contact)) {
-            (Some(Reaction::Velocity(chosen)), _) => chosen.as_dvec2(),
+            (Some(Reaction::Velocity(chosen)), _) => chosen.wide(),
             (Some(Reaction::Stick), _) | (_, Response::Stick) => {
                 let home = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
-                let offset = wall.pose.inverse().transform_point2(home).as_vec2();
+                let offset = wall.pose.inverse().point_to(home).narrow();
                 body.state.anchor =
                     body.state.anchor.or(Some(Anchor { wall: contact.wall, offset }));
                 body.set_rim(DVec3::ZERO);
@@ -166,7 +167,7 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
             }
             (_, Response::Stop) => {
                 body.set_rim(DVec3::ZERO);
-                DVec2::ZERO
+                Vector::ZERO
             }
             (_, Response::Kick(speed)) => {
                 // Two bumpers in one plane kick once.
@@ -215,7 +216,7 @@ pub fn absorbs(contact: &WallContact, sender: Option<Key>) -> bool {
 
 /// A velocity, less its approach to each wall that [`absorbs`] it.
 #[inline]
-pub fn absorbed(velocity: DVec2, contacts: &[WallContact], sender: Option<Key>) -> DVec2 {
+pub fn absorbed(velocity: Vector, contacts: &[WallContact], sender: Option<Key>) -> Vector {
     let holding = contacts.iter().filter(|contact| absorbs(contact, sender));
     holding.fold(velocity, |velocity, it| velocity + it.normal * it.closing(velocity).max(0.0))
 }
@@ -226,7 +227,7 @@ pub fn report(
     journal: &mut Journal,
     body: &mut Body,
     contacts: &[WallContact],
-    before: DVec2,
+    before: Vector,
 ) {
     for rank in 0..contacts.len() {
         let Some(contact) = distinct_impact(contacts, rank) else { continue };
@@ -268,11 +269,11 @@ fn distinct_impact(contacts: &[WallContact], rank: usize) -> Option<WallContact>
     (contact.reaction.is_some() && !contacts[..rank].iter().any(repeats)).then_some(*contact)
 }
 
-fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, before: DVec2) {
+fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, before: Vector) {
     let impact = Impact {
-        point: contact.point.as_vec2(),
-        normal: contact.normal.as_vec2(),
-        velocities: [before.as_vec2(), body.flight.path.velocity.as_vec2()],
+        point: contact.point.narrow(),
+        normal: contact.normal.narrow(),
+        velocities: [before.narrow(), body.flight.path.velocity.narrow()],
         face: contact.flat.then_some(contact.rank.2),
         other_velocities: None,
         spins: body.spins(),
@@ -315,9 +316,9 @@ fn steer(
     wall: &Wall,
     contact: &WallContact,
     most: f64,
-) -> DVec2 {
+) -> Vector {
     let frame = context.frame(wall, body.flight.time);
-    let axis = wall.pose.matrix2.x_axis.normalize_or(DVec2::X);
+    let axis = wall.pose.linear().x_axis.normalize_or(Vector::X);
     let across = frame.turned(axis);
     let facing = contact.normal.dot(across.perp());
     let (Some((_, pieces)), true) = (context.walls.find(contact.wall), facing.abs() > END_ON)

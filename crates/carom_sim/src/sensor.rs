@@ -1,10 +1,9 @@
 //! Going into and out of walls that do not block.
 
-use bevy_math::DVec2;
-
 use crate::body::{Body, Ending, Link, Relation};
 use crate::contact::{Role, WallContact, WallView, sensed_radius};
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::event::EventKind;
 use crate::geometry::Piece;
 use crate::journal::Journal;
@@ -150,7 +149,7 @@ fn is_in(view: WallView, body: &Body, link: Link) -> bool {
         // Its exit is exact, and so found with the zones.
         return true;
     }
-    let home: DVec2 = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
+    let home: Vector = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
     let reach = sensed_radius(body, wall) + LEFT * body.flight.slop + f64::from(link.force);
     let touches = |piece: &Piece| piece.edge.closest_point(home).distance(home) <= reach;
     pieces.clone().any(touches) || Piece::enclose(pieces, home)

@@ -14,8 +14,6 @@ pub use columns::{BallId, BallRef, Outcome};
 
 use std::sync::Arc;
 
-use bevy_math::Vec2;
-
 use self::census::Census;
 use self::columns::{Cold, Hot, Route, Row};
 use self::hits::Hits;
@@ -23,6 +21,7 @@ use self::route::Router;
 use self::workers::Workers;
 use crate::body::{Ball, BallKind, Gait, Properties, Relation, State};
 use crate::context::StepContext;
+use crate::dimension::Vector32;
 use crate::event::{self, Leg, legs_of};
 use crate::journal::Journal;
 use crate::schedule::{Roster, Scheduler};
@@ -42,7 +41,7 @@ pub struct Balls {
     vacant: Vec<BallId>,
     census: Census,
     /// The accelerations that are added for the next step alone.
-    pushes: Vec<(BallId, Vec2)>,
+    pushes: Vec<(BallId, Vector32)>,
     recent: Vec<Arc<Properties>>,
     /// The steps since every route was last voided.
     age: u8,
@@ -118,7 +117,7 @@ impl Balls {
 
     /// The id must be that of a ball. A push that it has had already stays, and it must not be given a second.
     pub fn replace(&mut self, id: BallId, ball: Ball) {
-        self.pushes.extend((ball.push != Vec2::ZERO).then_some((id, ball.push)));
+        self.pushes.extend((ball.push != Vector32::ZERO).then_some((id, ball.push)));
         self.leave_census(id);
         self.census.count(ball.properties.kind, &ball.state, 1);
         let old = &self.cold[id.0 as usize];
@@ -148,14 +147,14 @@ impl Balls {
 
     /// The commonest edit, with no copy of the ball. The id must be that of a ball.
     #[inline]
-    pub fn set_velocity(&mut self, id: BallId, velocity: Vec2) {
+    pub fn set_velocity(&mut self, id: BallId, velocity: Vector32) {
         Row { hot: &mut self.hot[id.0 as usize], cold: &mut self.cold[id.0 as usize] }
             .set_velocity(velocity);
     }
 
     /// The same for the velocity that a walker wants. False if the ball is no walker of this gait.
     #[inline]
-    pub fn try_to_steer(&mut self, id: BallId, wanted: Vec2, gait: Gait) -> bool {
+    pub fn try_to_steer(&mut self, id: BallId, wanted: Vector32, gait: Gait) -> bool {
         let state = self.cold[id.0 as usize].state.as_deref_mut();
         let walk = state.and_then(|it| it.walk.as_deref_mut()).filter(|it| it.gait == gait);
         let Some(old) = walk.map(|it| core::mem::replace(&mut it.wanted, wanted)) else {
@@ -388,6 +387,8 @@ impl Balls {
 
 #[cfg(test)]
 mod tests {
+    use bevy_math::Vec2;
+
     use super::*;
     use crate::shape::WallShape;
     use crate::testing::{Dice, Room, ball};

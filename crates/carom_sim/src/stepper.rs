@@ -4,13 +4,14 @@
 //! meets what it touches, and its law of motion is chosen. The leg is then *swept* to its first
 //! touch, and the ball *advances* there.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 
 use crate::body::{Body, Ending, Link, Relation};
 use crate::budget::SpareLegs;
 use crate::contact::{WallContact, WallView, find_walls, share_pressure, sweep_walls};
 use crate::contact_solver::ContactSolver;
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::event::EventKind;
 use crate::geometry::Parabola;
 use crate::journal::Journal;
@@ -206,7 +207,7 @@ impl Stepper {
     ) -> impl Iterator<Item = WallContact> {
         begin_leg(body, body.flight.time);
         body.measure(context.dt);
-        let still = Parabola::straight(body.flight.path.position, DVec2::ZERO);
+        let still = Parabola::straight(body.flight.path.position, Vector::ZERO);
         let is_inside = |link: &Link| !matches!(link.relation, Relation::Load | Relation::Touch);
         if body.state.limits.is_none()
             && !body.state.links.iter().any(is_inside)

@@ -1,6 +1,6 @@
 //! Every tolerance and fixed count, each with its reason.
 
-use bevy_math::DVec2;
+use crate::dimension::Vector;
 
 /// The greatest magnitude of a coordinate, size, speed or acceleration. Fourth powers of such
 /// values stay far inside f64.
@@ -180,13 +180,13 @@ pub const ELLIPSE_FIT: f64 = 2.0e-6;
 
 /// The linear slop: the gap within which a ball of this radius, at this place, touches a surface.
 #[inline]
-pub fn slop(position: DVec2, radius: f64) -> f64 {
+pub fn slop(position: Vector, radius: f64) -> f64 {
     (ROUNDING * (magnitude(position) + radius)).max(LINEAR_SLOP * radius).max(0.1 * LEAST_RADIUS)
 }
 
 /// The radius with which a ball flies: wide enough that rounding never takes it through a wall.
 #[inline]
-pub fn safe_radius(radius: f64, position: DVec2, travel: f64) -> f64 {
+pub fn safe_radius(radius: f64, position: Vector, travel: f64) -> f64 {
     radius.max(2.0 * ROUNDING * (magnitude(position) + travel)).max(LEAST_RADIUS)
 }
 
@@ -199,7 +199,7 @@ pub fn has_ended(before: f64, after: f64) -> bool {
 
 /// The larger of the two coordinates, unsigned.
 #[inline]
-pub fn magnitude(vector: DVec2) -> f64 {
+pub fn magnitude(vector: Vector) -> f64 {
     vector.abs().max_element()
 }
 
@@ -208,7 +208,7 @@ const LEAST_THICKNESS: f64 = 1.0e-9;
 
 /// A ray that starts this near a surface starts on it.
 #[inline]
-pub fn thickness(point: DVec2) -> f64 {
+pub fn thickness(point: Vector) -> f64 {
     ROUNDING * magnitude(point) + LEAST_THICKNESS
 }
 

@@ -11,9 +11,8 @@ pub(crate) use balls::BallTouches;
 pub(crate) use hits::hit_touched_walls;
 pub(crate) use walls::WallTouches;
 
-use bevy_math::DVec2;
-
 use crate::body::Body;
+use crate::dimension::{Stored, Vector};
 use crate::event::Leg;
 use crate::geometry::{Parabola, Polynomial};
 use crate::tolerance::{PARTED, PARTED_IN_ISLAND};
@@ -29,7 +28,7 @@ fn parted_gap(body: &Body) -> f64 {
 
 /// A ball's legs in a step of `dt`, each with its end. One that slept at first stood still then.
 fn spans<'a>(body: &Body, legs: &'a [Leg], dt: f64) -> impl Iterator<Item = (Leg, f64)> + use<'a> {
-    let path = Parabola::straight(body.state.position.as_dvec2(), DVec2::ZERO);
+    let path = Parabola::straight(body.state.position.wide(), Vector::ZERO);
     let asleep = Leg {
         ball: body.key,
         start: 0.0,

@@ -35,9 +35,8 @@ pub use zone::{Acts, Boost, Effect, Entry, EntryHook, Well, ZoneRules};
 use core::ops::ControlFlow;
 use std::borrow::Cow;
 
-use bevy_math::DVec2;
-
 use crate::Key;
+use crate::dimension::Vector;
 use crate::geometry::{Bounds, Parabola, Piece};
 use crate::tolerance::LEAST_RADIUS;
 
@@ -222,7 +221,7 @@ impl<'a> Walls<'a> {
     #[inline]
     pub(crate) fn along_ray(
         self,
-        line: [DVec2; 2],
+        line: [Vector; 2],
         length: f64,
         mut visit: impl FnMut(PieceId, &mut f64),
     ) {
@@ -233,7 +232,7 @@ impl<'a> Walls<'a> {
     #[inline]
     pub(crate) fn slabs_along_ray(
         self,
-        line: [DVec2; 2],
+        line: [Vector; 2],
         mut length: f64,
         mut visit: impl FnMut(PieceId, Option<(&'a Slab, u32)>, &mut f64),
     ) {

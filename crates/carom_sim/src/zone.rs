@@ -7,13 +7,13 @@ mod edge;
 pub use acts::{capture_time, enter, note_held};
 pub use edge::add_edges;
 
-use bevy_math::DVec2;
 use smallvec::SmallVec;
 
 use crate::Key;
 use crate::body::{Body, Relation};
 use crate::contact::{Role, WallView};
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::event::EventKind;
 use crate::geometry::{Bounds, Piece};
 use crate::journal::Journal;
@@ -134,11 +134,11 @@ fn heads_in(context: &StepContext, body: &Body, rim: &Rim, side: Option<bool>) -
     let edge = &rim.piece.edge;
     let is_at_end = [edge.a, edge.b].iter().any(|end| end.distance(rim.point) <= body.flight.slop);
     let across = edge.tangent(rim.point).perp_dot(velocity);
-    let holds = |probe: DVec2| {
+    let holds = |probe: Vector| {
         let found = context.walls.find(rim.wall.properties.key);
         found.is_some_and(|(_, all)| Piece::enclose(all, probe))
     };
-    if is_at_end && velocity != DVec2::ZERO {
+    if is_at_end && velocity != Vector::ZERO {
         let ahead = velocity.normalize_or_zero() * body.flight.slop;
         let [left, middle, right] =
             [0.5, 0.0, -0.5].map(|aside| holds(rim.point + 2.0 * ahead + aside * ahead.perp()));

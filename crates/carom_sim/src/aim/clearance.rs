@@ -1,11 +1,10 @@
 //! What must not be in a bullet's way, besides the walls that it would bounce off.
 
-use bevy_math::{DVec2, Vec2};
-
 use super::{Aim, Course, Recording, Shot};
 use crate::Key;
 use crate::body::{Ball, BallKind};
 use crate::context::{Foresight, StepContext};
+use crate::dimension::{Stored, Vector, Vector32};
 use crate::event::Leg;
 use crate::geometry::{Bounds, Parabola};
 use crate::pose::{Hierarchy, lineage};
@@ -159,10 +158,10 @@ impl<'a> Bystanders<'a> {
         if let Some(recorded) = recording.and_then(|it| Course::of_recorded(it, *key, shot.delay)) {
             return Some(recorded);
         }
-        let wanted = state.walk.as_ref().map_or(Vec2::ZERO, |walk| walk.wanted.abs());
+        let wanted = state.walk.as_ref().map_or(Vector32::ZERO, |walk| walk.wanted.abs());
         let velocity = (state.velocity + *push * context.dt as f32).abs() + wanted;
         let [position, velocity, acceleration] =
-            [state.position, velocity, properties.acceleration].map(|it| it.as_dvec2());
+            [state.position, velocity, properties.acceleration].map(|it| it.wide());
         let range =
             HURRY * Parabola::new(position, velocity, acceleration).travel(shot.delay + flown);
         (context.walls.have_effects() || area.grown(range).contains(position))
@@ -187,7 +186,7 @@ impl<'a> Bystanders<'a> {
         };
         // With no body of its own, it fills the circle that its muzzle sweeps.
         let swept = (shot.barrel.length() + radius) * (1.0 - ROUNDING.sqrt());
-        let seen = path.relative_to(&Parabola::straight(shot.pivot, DVec2::ZERO));
+        let seen = path.relative_to(&Parabola::straight(shot.pivot, Vector::ZERO));
         (0..count).any(meets_wall) || seen.entries(swept, duration).next().is_some()
     }
 }

@@ -1,11 +1,10 @@
 //! Shots of a fixed flight time, or a fixed angle, whose bullets are on no ring. Each starts from the ring's
 //! answer, and is corrected by what its trial flights miss.
 
-use bevy_math::{DMat2, DVec2};
-
 use super::trial::Trials;
 use super::{Aim, Course, Shot, direct};
 use crate::body::{Properties, SpeedRule};
+use crate::dimension::{Matrix, Vector};
 use crate::geometry::Parabola;
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
 
@@ -36,7 +35,7 @@ impl Trials<'_> {
                 return Some(Aim { point: target.position, ..aim });
             }
             let by_speed = (faster?.position - own?.position) / NUDGE;
-            let rates = DMat2::from_cols(by_speed, (own?.velocity - target.velocity) * flown);
+            let rates = Matrix::from_cols(by_speed, (own?.velocity - target.velocity) * flown);
             let shares = (rates.inverse() * miss).clamp_length_max(BOLDEST);
             (aim.speed, aim.time) = (aim.speed * (1.0 + shares.x), aim.time + flown * shares.y);
             if self.is_spent() || !shares.is_finite() || aim.speed > f64::from(LIMIT) {
@@ -49,7 +48,7 @@ impl Trials<'_> {
     /// How a bullet moves after some seconds, as if its last leg before a bank went on.
     fn motion_at(
         &mut self,
-        launch: (DVec2, f64),
+        launch: (Vector, f64),
         flown: f64,
         among_walls: bool,
     ) -> Option<Parabola> {
@@ -66,27 +65,29 @@ impl Trials<'_> {
         course: &mut Course,
         among_walls: bool,
     ) -> Option<Aim> {
-        let ideal = Shot { barrel: DVec2::ZERO, ..self.ideal() };
+        let ideal = Shot { barrel: Vector::ZERO, ..self.ideal() };
         let first = direct::timed(&ideal, course, None, flown)?;
         let slack = self.shot.barrel.length() / flown + f64::from(self.shot.bullet.drag) * flown;
-        [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter().find_map(|side| {
-            self.corrected(
-                first,
-                first.direction * first.speed + side * slack,
-                (flown, among_walls),
-            )
-        })
+        [Vector::ZERO, Vector::X, Vector::Y, Vector::NEG_X, Vector::NEG_Y].into_iter().find_map(
+            |side| {
+                self.corrected(
+                    first,
+                    first.direction * first.speed + side * slack,
+                    (flown, among_walls),
+                )
+            },
+        )
     }
 
     /// Corrects a velocity by what each flight misses, until it arrives where `aim` says.
     fn corrected(
         &mut self,
         mut aim: Aim,
-        mut velocity: DVec2,
+        mut velocity: Vector,
         (flown, among_walls): (f64, bool),
     ) -> Option<Aim> {
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
-        let (mut gain, mut last_miss) = (1.0, DVec2::ZERO);
+        let (mut gain, mut last_miss) = (1.0, Vector::ZERO);
         for _ in 0..CORRECTIONS {
             (aim.direction, aim.speed) = (velocity.normalize_or(aim.direction), velocity.length());
             let ended = self.fly((aim.direction, aim.speed), flown, among_walls, |_| false);

@@ -1,6 +1,5 @@
 //! Where a target will be, worked out only as far as a shot asks.
 
-use bevy_math::{DVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::LOOKAHEAD;
@@ -9,6 +8,7 @@ use super::solo::Solo;
 use super::stretch::{LONGEST_JOIN, Stretch, ends_course};
 use crate::body::{Ball, Body, SpeedRule};
 use crate::context::StepContext;
+use crate::dimension::{Stored, Vector, Vector32};
 use crate::drive::Route;
 use crate::event::{Event, EventKind};
 use crate::geometry::Parabola;
@@ -44,7 +44,7 @@ pub struct Course<'a> {
     /// It has ended only because no more can be foreseen.
     pub(super) is_cut_short: bool,
     /// The point to meet is this far from the thing that is followed.
-    pub offset: DVec2,
+    pub offset: Vector,
     /// How many stretches have been searched for a meeting, which a budget must pay for.
     pub(super) looks: u64,
 }
@@ -52,7 +52,7 @@ pub struct Course<'a> {
 impl<'a> Course<'a> {
     #[inline]
     fn new(source: Source<'a>, horizon: f64) -> Self {
-        let (known, offset) = (SmallVec::new(), DVec2::ZERO);
+        let (known, offset) = (SmallVec::new(), Vector::ZERO);
         Self {
             known,
             source,
@@ -101,9 +101,9 @@ impl<'a> Course<'a> {
         let Ball { properties, state, .. } = ball;
         if context.walls.is_empty() && is_one_parabola(ball) {
             return Self::steady(Parabola::new(
-                state.position.as_dvec2(),
-                state.velocity.as_dvec2(),
-                properties.acceleration.as_dvec2(),
+                state.position.wide(),
+                state.velocity.wide(),
+                properties.acceleration.wide(),
             ));
         }
         let (context, horizon) = (
@@ -113,14 +113,14 @@ impl<'a> Course<'a> {
         let mut ball = ball.clone();
         if ball.state.in_island {
             // The balls that bear it are not flown, so it keeps its velocity.
-            (ball.properties.acceleration, ball.properties.drag) = (Vec2::ZERO, 0.0);
+            (ball.properties.acceleration, ball.properties.drag) = (Vector32::ZERO, 0.0);
             ball.state.spin = None;
         }
         let moving =
             world.and_then(|it| Solo::in_world(it.clone(), ball.clone(), 0, horizon + 1.0));
         let solo = moving.unwrap_or_else(|| Solo::new(ball.clone(), 0));
         // Most shots meet the target before it touches anything, and need no steps.
-        let still = solo.context(&context).filter(|_| ball.push == Vec2::ZERO);
+        let still = solo.context(&context).filter(|_| ball.push == Vector32::ZERO);
         let known = still.and_then(|it| open_leg(&it, &solo.ball().to_ball()));
         let known = known.into_iter().collect();
         Self { known, ..Self::new(Source::Flight(Box::new((context, solo))), horizon) }
@@ -171,7 +171,7 @@ impl<'a> Course<'a> {
             (Source::Route(route), _) => route.speed,
             (Source::Recorded(..) | Source::Carried(..), _) => f64::INFINITY,
             (Source::Flight(flight), _)
-                if flight.1.ball().properties().acceleration != Vec2::ZERO
+                if flight.1.ball().properties().acceleration != Vector32::ZERO
                     || flight.1.ball().state().spin.is_some()
                     || flight.1.ball().state().walk.is_some()
                     || flight.0.ahead.is_some()
@@ -198,7 +198,7 @@ impl<'a> Course<'a> {
             Source::Route(route) => {
                 self.steps += 1;
                 let position = route.position;
-                let (velocity, takes) = route.walk().unwrap_or((DVec2::ZERO, f64::INFINITY));
+                let (velocity, takes) = route.walk().unwrap_or((Vector::ZERO, f64::INFINITY));
                 self.known.push(Stretch {
                     start: reached,
                     end: reached + takes,
@@ -262,7 +262,7 @@ impl<'a> Course<'a> {
                 return;
             } else if let [leg] = &legs[..]
                 && !(is_known || solo.has_changed())
-                && leg.path.velocity == DVec2::ZERO
+                && leg.path.velocity == Vector::ZERO
             {
                 return self.known.push(Stretch::standing(
                     span[1],
@@ -314,7 +314,7 @@ impl<'a> Course<'a> {
 /// Whether a free ball keeps its acceleration for ever.
 fn is_one_parabola(Ball { properties, state, push, .. }: &Ball) -> bool {
     properties.drag + properties.damping == 0.0
-        && *push == Vec2::ZERO
+        && *push == Vector32::ZERO
         && properties.speed == SpeedRule::Free
         && state.spin.as_ref().is_none_or(|spin| spin.cloth().is_none())
         && state.limits.is_none()

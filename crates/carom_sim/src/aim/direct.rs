@@ -6,9 +6,9 @@
 use core::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
-use bevy_math::{DAffine2, DVec2};
 
 use super::{Aim, Course, LOOKAHEAD, Miss, Pace, Shot};
+use crate::dimension::{Affine, Mapping, Stored, Vector};
 use crate::geometry::{Parabola, Polynomial, direction};
 use crate::tolerance::LIMIT;
 
@@ -27,25 +27,21 @@ impl Shot {
 
     /// The direction that puts a bullet at `offset` from the ring's centre.
     #[inline]
-    fn direction(&self, offset: DVec2, reach: f64, fallback: DVec2) -> DVec2 {
+    fn direction(&self, offset: Vector, reach: f64, fallback: Vector) -> Vector {
         let unturned = if self.barrel.y == 0.0 && reach >= 0.0 {
             offset
         } else {
-            DVec2::new(reach, -self.barrel.y).rotate(offset)
+            Vector::new(reach, -self.barrel.y).rotate(offset)
         };
-        unturned.try_normalize().unwrap_or_else(|| fallback.normalize_or(DVec2::X))
+        unturned.try_normalize().unwrap_or_else(|| fallback.normalize_or(Vector::X))
     }
 }
 
 #[inline]
-fn mapped(path: Parabola, image: Option<&DAffine2>) -> Parabola {
+fn mapped(path: Parabola, image: Option<&Affine>) -> Parabola {
     image.map_or(path, |image| {
-        let turn = |vector: DVec2| image.transform_vector2(vector);
-        Parabola::new(
-            image.transform_point2(path.position),
-            turn(path.velocity),
-            turn(path.acceleration),
-        )
+        let turn = |vector: Vector| image.vector_to(vector);
+        Parabola::new(image.point_to(path.position), turn(path.velocity), turn(path.acceleration))
     })
 }
 
@@ -54,7 +50,7 @@ fn mapped(path: Parabola, image: Option<&DAffine2>) -> Parabola {
 pub(super) fn meetings(
     shot: &Shot,
     course: &mut Course,
-    image: Option<&DAffine2>,
+    image: Option<&Affine>,
     before: f64,
     mut visit: impl FnMut(Aim) -> ControlFlow<()>,
 ) {
@@ -79,10 +75,13 @@ pub(super) fn meetings(
         let (flown, target) = (start - shot.delay, stretch.path.after(start - stretch.start));
         let seen = mapped(target, image).relative_to(&shot.centre().after(flown));
         let (reach, rate) = (shot.reach(speed, flown), speed - drag * flown);
-        let ring =
-            Parabola::new(DVec2::new(reach, shot.barrel.y), DVec2::X * rate, DVec2::NEG_X * drag);
+        let ring = Parabola::new(
+            Vector::new(reach, shot.barrel.y),
+            Vector::X * rate,
+            Vector::NEG_X * drag,
+        );
         let excess: Polynomial =
-            seen.distance_squared(DVec2::ZERO).minus(&ring.distance_squared(DVec2::ZERO));
+            seen.distance_squared(Vector::ZERO).minus(&ring.distance_squared(Vector::ZERO));
         let duration = stretch.end.min(last) - start;
         // Rounding between stretches can step over the ring.
         let at_start = (!stretch.jumps && excess_before * excess.0[0] < 0.0) || excess.0[0] == 0.0;
@@ -110,7 +109,7 @@ pub(super) fn meetings(
 fn angled(
     shot: &Shot,
     course: &mut Course,
-    (image, angle): (Option<&DAffine2>, f64),
+    (image, angle): (Option<&Affine>, f64),
     before: f64,
     mut visit: impl FnMut(Aim) -> ControlFlow<()>,
 ) {
@@ -122,7 +121,7 @@ fn angled(
         let seen =
             mapped(part.path, image).relative_to(&shot.centre().after(part.start - shot.delay));
         let mut aims = ArrayVec::<Aim, 8>::new();
-        for direction in [aim, aim * DVec2::new(-1.0, 1.0)] {
+        for direction in [aim, aim * Vector::new(-1.0, 1.0)] {
             let aside = seen.along(direction.perp() * shot.barrel.y, direction.perp());
             for wait in aside.roots(part.end - part.start + OVERLAP) {
                 let (time, point) = (part.start + wait, part.path.at(wait));
@@ -144,7 +143,7 @@ fn angled(
 pub(super) fn timed(
     shot: &Shot,
     course: &mut Course,
-    image: Option<&DAffine2>,
+    image: Option<&Affine>,
     flown: f64,
 ) -> Option<Aim> {
     let time = shot.delay + flown;
@@ -156,7 +155,7 @@ pub(super) fn timed(
     let stops = distance < 0.5 * drag * flown * flown;
     let speed =
         if stops { (2.0 * drag * distance).sqrt() } else { distance / flown + 0.5 * drag * flown };
-    let direction = shot.direction(offset, reach, DVec2::X);
+    let direction = shot.direction(offset, reach, Vector::X);
     (distance >= 0.0 && speed <= f64::from(LIMIT)).then_some(Aim {
         direction,
         speed,
@@ -191,7 +190,7 @@ pub(super) fn last_chance(shot: &Shot, course: &mut Course, first: &Aim) -> f64 
     if course.stretch(0).is_some_and(|stretch| stretch.end.is_infinite()) {
         return f64::INFINITY;
     }
-    let pull = shot.bullet.acceleration.as_dvec2().length();
+    let pull = shot.bullet.acceleration.wide().length();
     let airborne =
         if shot.falls() { 2.0 * (first.speed + shot.inherited.length()) / pull } else { 0.0 };
     first.time + 2.0 * (airborne + first.time - shot.delay)
@@ -237,7 +236,8 @@ pub(super) fn closest_approach(shot: &Shot, course: &mut Course) -> (Aim, Miss) 
     };
     let point = course.at(shot.delay + flown).map_or(start.position, |target| target.position);
     let offset = point - shot.centre().at(flown);
-    let direction = shot.direction(offset, shot.reach(speed, flown).max(offset.length()), DVec2::X);
+    let direction =
+        shot.direction(offset, shot.reach(speed, flown).max(offset.length()), Vector::X);
     let miss = if seen.position.length() < shot.barrel.length() {
         Miss::TooClose
     } else if shot.falls()

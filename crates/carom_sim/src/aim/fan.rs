@@ -5,11 +5,11 @@
 
 use core::f64::consts::TAU;
 
-use bevy_math::DVec2;
 use smallvec::SmallVec;
 
 use super::trial::{Trials, Turn};
 use super::{Aim, Course, LOOKAHEAD, Shot, direct};
+use crate::dimension::{Stored, Vector};
 use crate::geometry::{Parabola, angle_between, direction};
 use crate::tolerance::{ROUNDING, magnitude};
 
@@ -34,7 +34,7 @@ struct Pass {
     banks: u32,
     flown: f64,
     /// From the target to the bullet.
-    offset: DVec2,
+    offset: Vector,
     /// The length of that, signed by the side.
     miss: f64,
 }
@@ -65,7 +65,7 @@ struct Fan<'a, 'b, 'c> {
     /// Among walls, a flight with no bank may be new too.
     is_led: bool,
     /// A direction from which it spreads both ways, and only until it finds a shot.
-    near: Option<DVec2>,
+    near: Option<Vector>,
     horizon: f64,
     /// Once it has fallen this far along its acceleration, a bullet is below all that matters.
     floor: f64,
@@ -150,7 +150,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
         let count = count * (self.shot.budget / BUDGET_OF_A_FAN).clamp(1, FINEST);
         // Off the axes, where a symmetric world would put a hit exactly on a flight.
         let gap = TAU / f64::from(count);
-        let start = self.near.map_or(0.0, |near| (angle_between(DVec2::X, near) / gap).floor());
+        let start = self.near.map_or(0.0, |near| (angle_between(Vector::X, near) / gap).floor());
         let first = self.fly(gap * (start + 0.382));
         let mut ends = [first.clone(), first];
         for rank in 0..count {
@@ -166,7 +166,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
     }
 
     fn lowest_point(&mut self) -> f64 {
-        let down = self.shot.bullet.acceleration.as_dvec2();
+        let down = self.shot.bullet.acceleration.wide();
         let end = self.shot.delay + self.horizon;
         let mut area = if self.banked {
             self.trials.context.walls.bounds()
@@ -268,7 +268,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
     }
 
     fn fly(&mut self, angle: f64) -> Flight {
-        let (down, floor) = (self.shot.bullet.acceleration.as_dvec2(), self.floor);
+        let (down, floor) = (self.shot.bullet.acceleration.wide(), self.floor);
         let fallen =
             |path: &Parabola| path.velocity.dot(down) > 0.0 && path.position.dot(down) > floor;
         let ended =
@@ -303,7 +303,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
                     Pass { route, banks: count, flown: start + wait, offset, miss }
                 };
                 let (opening, length) =
-                    (seen.distance_squared(DVec2::ZERO).derivative(), stop - start);
+                    (seen.distance_squared(Vector::ZERO).derivative(), stop - start);
                 let (at_start, at_stop) = (opening.0[0], opening.at(length));
                 // Between banks, a bullet that only parts from the target has its pass at the start.
                 if at_start >= 0.0

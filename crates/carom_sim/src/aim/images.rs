@@ -7,12 +7,11 @@
 
 use core::ops::ControlFlow;
 
-use bevy_math::{DAffine2, DMat2, DVec2};
-
 use super::trial::{LEG_WORK, Trials};
 use super::{Aim, Course, Pace, Shot, direct};
 use crate::body::{Properties, SpeedRule};
 use crate::contact::Material;
+use crate::dimension::{Affine, Mapping, Matrix, Vector};
 use crate::reaction::Response;
 use crate::tolerance::safe_radius;
 
@@ -24,8 +23,8 @@ const IMAGE_NOISE: f64 = 1.0e-9;
 /// A straight face, moved out by the bullet's radius.
 #[derive(Clone, Copy)]
 struct Face {
-    ends: [DVec2; 2],
-    normal: DVec2,
+    ends: [Vector; 2],
+    normal: Vector,
     restitution: f64,
     /// The speed along `normal.perp()` that a bounce takes, for each unit of speed into the face.
     friction: f64,
@@ -34,7 +33,7 @@ struct Face {
 impl Face {
     /// Where bullets from `source` seem to come from once they have banked.
     #[inline]
-    fn image_of(&self, source: DVec2) -> DVec2 {
+    fn image_of(&self, source: Vector) -> Vector {
         let height = (source - self.ends[0]).dot(self.normal);
         source
             + (self.normal.perp() * self.friction - self.normal * (1.0 + self.restitution)) * height
@@ -43,7 +42,7 @@ impl Face {
     /// The part of a window on which bullets from `source` slide this face's way, and still do
     /// when they leave.
     #[inline]
-    fn sliding_part(&self, source: DVec2, window: [DVec2; 2], slack: f64) -> Option<[DVec2; 2]> {
+    fn sliding_part(&self, source: Vector, window: [Vector; 2], slack: f64) -> Option<[Vector; 2]> {
         if self.friction == 0.0 {
             return Some(window);
         }
@@ -53,7 +52,7 @@ impl Face {
 
 /// The part of a segment in front of a line, give or take `slack`.
 #[inline]
-fn clip([a, b]: [DVec2; 2], (point, normal): (DVec2, DVec2), slack: f64) -> Option<[DVec2; 2]> {
+fn clip([a, b]: [Vector; 2], (point, normal): (Vector, Vector), slack: f64) -> Option<[Vector; 2]> {
     let (depth_a, depth_b) = ((a - point).dot(normal) + slack, (b - point).dot(normal) + slack);
     let cut = || a.lerp(b, depth_a / (depth_a - depth_b));
     match (depth_a < 0.0, depth_b < 0.0) {
@@ -68,11 +67,11 @@ fn clip([a, b]: [DVec2; 2], (point, normal): (DVec2, DVec2), slack: f64) -> Opti
 #[derive(Clone, Copy)]
 struct Beam {
     /// Where they seem to come from.
-    source: DVec2,
+    source: Vector,
     /// They fill the part of the plane in front of these lines, each a point and a normal.
-    sides: [(DVec2, DVec2); 3],
+    sides: [(Vector, Vector); 3],
     /// Takes a point to where the gun must aim to reach it.
-    image: DAffine2,
+    image: Affine,
     /// The image lengthens nothing by more than this.
     magnification: f64,
 }
@@ -80,22 +79,22 @@ struct Beam {
 impl Beam {
     /// The part of a segment inside the beam, give or take `slack`.
     #[inline]
-    fn clip(&self, ends: [DVec2; 2], slack: f64) -> Option<[DVec2; 2]> {
+    fn clip(&self, ends: [Vector; 2], slack: f64) -> Option<[Vector; 2]> {
         self.sides.iter().try_fold(ends, |ends, &side| clip(ends, side, slack))
     }
 
-    fn reflected(&self, face: &Face, window: [DVec2; 2]) -> Self {
+    fn reflected(&self, face: &Face, window: [Vector; 2]) -> Self {
         let (point, normal, source) = (face.ends[0], face.normal, face.image_of(self.source));
         let turn = (window[0] - source).perp_dot(window[1] - source).signum();
         let edge =
-            |end: DVec2, sense: f64| (source, (end - source).perp().normalize_or_zero() * sense);
+            |end: Vector, sense: f64| (source, (end - source).perp().normalize_or_zero() * sense);
         let stretch = face.restitution.recip();
         let push = normal * (1.0 + stretch) - normal.perp() * (face.friction * stretch);
-        let squeeze = DMat2::IDENTITY - DMat2::from_cols(push * normal.x, push * normal.y);
+        let squeeze = Matrix::IDENTITY - Matrix::from_cols(push * normal.x, push * normal.y);
         Self {
             source,
             sides: [edge(window[0], turn), edge(window[1], -turn), (point, normal)],
-            image: self.image * DAffine2::from_mat2_translation(squeeze, push * point.dot(normal)),
+            image: self.image * Affine::from_mat2_translation(squeeze, push * point.dot(normal)),
             magnification: self.magnification * (stretch.max(1.0) + face.friction.abs() * stretch),
         }
     }
@@ -125,8 +124,8 @@ pub(super) fn search(
     let slack = shot.barrel.y.abs() * 2.0 + IMAGE_NOISE * trials.context.walls.bounds().magnitude();
     let all_round = Beam {
         source: shot.origin(),
-        sides: [(DVec2::ZERO, DVec2::ZERO); 3],
-        image: DAffine2::IDENTITY,
+        sides: [(Vector::ZERO, Vector::ZERO); 3],
+        image: Affine::IDENTITY,
         magnification: 1.0,
     };
     let mut search = Search { shot, trials, course, faces: &faces, best, slack };
@@ -230,11 +229,11 @@ impl Search<'_, '_, '_> {
     }
 
     /// No bullet reaches the window before this time.
-    fn earliest_at(&self, beam: &Beam, window: [DVec2; 2]) -> f64 {
+    fn earliest_at(&self, beam: &Beam, window: [Vector; 2]) -> f64 {
         let Pace::Speed(speed) = self.shot.pace else {
             return self.shot.delay + if self.best.is_some() { f64::INFINITY } else { 0.0 };
         };
-        let [a, b] = window.map(|end| beam.image.transform_point2(end));
+        let [a, b] = window.map(|end| beam.image.point_to(end));
         let nearest = a.lerp(b, carom_math::precise::closest_fraction(self.shot.origin(), a, b));
         let flown = (nearest.distance(self.shot.origin()) - self.shot.barrel.length())
             / (speed + self.shot.inherited.length());

@@ -1,10 +1,9 @@
 //! Shots that cannot bring the two centres together, and are good enough: the bullet touches its target, or
 //! lands within the gun's tolerance.
 
-use bevy_math::DVec2;
-
 use super::trial::{Landing, Trials};
 use super::{Aim, Course, Shot};
+use crate::dimension::Vector;
 use crate::tolerance::slop;
 use crate::walls::WallProperties;
 
@@ -17,7 +16,7 @@ const OVERRUN: f64 = 4.0;
 
 impl Shot {
     /// How far apart the two centres may be.
-    fn leeway(&self, near: DVec2) -> f64 {
+    fn leeway(&self, near: Vector) -> f64 {
         let touching = f64::from(self.bullet.radius) + self.target_radius;
         touching.max(self.tolerance) + 2.0 * CLEAR * slop(near, touching)
     }

@@ -1,10 +1,10 @@
 //! One ball flown step after step, as the game would fly it.
 
-use bevy_math::{DVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
 use crate::body::{Ball, BallKind};
 use crate::context::{Damage, StepContext};
+use crate::dimension::{Vector, Vector32};
 use crate::event::{Event, Leg};
 use crate::geometry::Parabola;
 use crate::simulation::Simulation;
@@ -40,7 +40,7 @@ impl Solo {
     /// In a world that moves on, for at most `seconds` from now, and in place of itself if that holds it.
     /// `None` if the steps before its first are too many.
     pub fn in_world(mut world: Simulation, ball: Ball, steps: u32, seconds: f64) -> Option<Self> {
-        if ball.push == Vec2::ZERO {
+        if ball.push == Vector32::ZERO {
             world.leave_out_far_walls(seconds);
         }
         for _ in 0..steps {
@@ -49,7 +49,7 @@ impl Solo {
         let ball = Ball { traced: true, ..alone(ball) };
         let id = match world.id_of(ball.key) {
             Some(id) => {
-                world.balls.replace(id, Ball { push: Vec2::ZERO, ..ball });
+                world.balls.replace(id, Ball { push: Vector32::ZERO, ..ball });
                 id
             }
             None => world.balls.insert(ball),
@@ -139,7 +139,7 @@ fn alone(mut ball: Ball) -> Ball {
 /// The legs of a traced ball, from the start of the last step. It stood still for as long as it slept.
 pub(super) fn legs_of(balls: &Balls, id: BallId) -> SmallVec<[Leg; 2]> {
     let (ball, legs) = (balls.at(id), balls.legs(id));
-    let still = |place: DVec2| Leg::free(ball.key(), Parabola::straight(place, DVec2::ZERO));
+    let still = |place: Vector| Leg::free(ball.key(), Parabola::straight(place, Vector::ZERO));
     match legs.first() {
         _ if ball.outcome() == Outcome::Skipped => smallvec![still(ball.exact_position())],
         Some(first) if first.start > 0.0 => {

@@ -2,12 +2,12 @@
 
 use core::ops::ControlFlow;
 
-use bevy_math::DVec2;
 use carom_math::precise::earliest_meeting;
 
 use super::{Aim, Course, Pace, Shot};
 use crate::body::{Limits, SpeedRule};
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::query::Ray;
 use crate::tolerance::{LIMIT, magnitude};
 use crate::walls::{WallProperties, WallSet};
@@ -18,7 +18,7 @@ const SHORTEST_FLIGHT: f64 = 1.0e-9;
 
 /// `None` if there is no such shot, or it is degenerate: [`Shot::solve`] then has the answer.
 #[inline(always)]
-pub fn straight_shot(muzzle: DVec2, speed: f64, target: DVec2, velocity: DVec2) -> Option<Aim> {
+pub fn straight_shot(muzzle: Vector, speed: f64, target: Vector, velocity: Vector) -> Option<Aim> {
     let time = earliest_meeting(target - muzzle, velocity, speed)?;
     let (point, flown) = (target + velocity * time, speed * time);
     let direction = (target - muzzle + velocity * time) / flown;
@@ -33,7 +33,7 @@ pub fn straight_shot(muzzle: DVec2, speed: f64, target: DVec2, velocity: DVec2) 
 pub fn is_line_clear(
     context: &StepContext,
     bullet: (f64, Layers),
-    muzzle: DVec2,
+    muzzle: Vector,
     aim: &Aim,
     target: Key,
 ) -> bool {
@@ -80,7 +80,7 @@ impl Shot {
         let is_straight = self.is_ring() && !self.falls() && self.barrel.y == 0.0;
         let bullet = (self.bullet.radius.into(), self.bullet.layers);
         is_straight
-            && (self.inherited == DVec2::ZERO || self.barrel.x == 0.0)
+            && (self.inherited == Vector::ZERO || self.barrel.x == 0.0)
             && is_line_clear(context, bullet, self.origin(), aim, self.target)
     }
 
@@ -90,7 +90,7 @@ impl Shot {
         let is_straight =
             !self.falls() && self.bullet.drag == 0.0 && self.bullet.speed == SpeedRule::Free;
         let is_bare =
-            self.barrel == DVec2::ZERO && self.inherited == DVec2::ZERO && self.delay == 0.0;
+            self.barrel == Vector::ZERO && self.inherited == Vector::ZERO && self.delay == 0.0;
         if !(is_straight && is_bare) || self.is_slowed() {
             return None;
         }
@@ -103,6 +103,8 @@ impl Shot {
 
 #[cfg(test)]
 mod tests {
+    use bevy_math::DVec2;
+
     use super::*;
 
     #[test]

@@ -1,7 +1,6 @@
 //! The parts of a target's course.
 
-use bevy_math::DVec2;
-
+use crate::dimension::Vector;
 use crate::event::{Event, EventKind, Leg};
 use crate::geometry::Parabola;
 use crate::walls::Motion;
@@ -26,8 +25,8 @@ pub(super) struct Stretch {
 }
 
 impl Stretch {
-    pub fn standing(start: f64, end: f64, place: DVec2) -> Self {
-        Self { start, end, path: Parabola::straight(place, DVec2::ZERO), jumps: false }
+    pub fn standing(start: f64, end: f64, place: Vector) -> Self {
+        Self { start, end, path: Parabola::straight(place, Vector::ZERO), jumps: false }
     }
 
     /// Its part within a span of time.
@@ -45,7 +44,7 @@ impl Stretch {
             && next.start - self.start < LONGEST_JOIN
             && self.path.acceleration == next.path.acceleration
             && velocity.distance(next.path.velocity) <= SAME_VELOCITY * velocity.length()
-            && (velocity != DVec2::ZERO || self.path.position == next.path.position);
+            && (velocity != Vector::ZERO || self.path.position == next.path.position);
         self.end = if joins { next.end } else { self.end };
         joins
     }

@@ -1,13 +1,14 @@
 //! Trial flights of a bullet, and the budget that pays for a search.
 
 use arrayvec::ArrayVec;
-use bevy_math::{DVec2, Quat};
+use bevy_math::Quat;
 
 use super::clearance::{Bystanders, Way};
 use super::solo::Solo;
 use super::{Aim, Shot, aimed_spin};
 use crate::body::{Ball, BallKind, Body, Properties, SpentBy, Spin, State};
 use crate::context::StepContext;
+use crate::dimension::{Linear, Stored, Vector};
 use crate::event::{Event, EventKind, Leg};
 use crate::geometry::{Parabola, angle_between};
 use crate::stepper::Stepper;
@@ -43,7 +44,7 @@ fn turn_of(event: &Event, began: f64) -> Option<Turn> {
         // One wall may wrap both ways, which the direction of the jump tells apart.
         EventKind::Teleported { exit, from } => {
             let way = if exit == event.other {
-                angle_between(DVec2::X, (event.position - from).as_dvec2())
+                angle_between(Vector::X, (event.position - from).wide())
             } else {
                 0.0
             };
@@ -64,8 +65,8 @@ pub(super) struct Landing {
     /// The same shot, as far as that impact.
     pub landed: Aim,
     /// The place on the wall, and its normal.
-    pub point: DVec2,
-    pub normal: DVec2,
+    pub point: Vector,
+    pub normal: Vector,
 }
 
 #[inline]
@@ -146,11 +147,11 @@ impl<'a> Trials<'a> {
         (self.shot.delay / self.context.dt).round() as u32
     }
 
-    fn bullet(&self, direction: DVec2, speed: f64) -> Ball {
+    fn bullet(&self, direction: Vector, speed: f64) -> Ball {
         let (position, velocity) = self.shot.launch(direction, speed);
         let state = State {
-            position: position.as_vec2(),
-            velocity: velocity.as_vec2(),
+            position: position.narrow(),
+            velocity: velocity.narrow(),
             spin: self.shot.spin.map(|(properties, spin)| {
                 Box::new(Spin::new(properties, aimed_spin(spin, direction), Quat::IDENTITY, 0.0))
             }),
@@ -166,7 +167,7 @@ impl<'a> Trials<'a> {
     /// start `hopeless` agrees. Returns the time at which it ended.
     pub fn fly(
         &mut self,
-        (direction, speed): (DVec2, f64),
+        (direction, speed): (Vector, f64),
         longest: f64,
         among_walls: bool,
         hopeless: impl Fn(&Parabola) -> bool,
@@ -229,7 +230,7 @@ impl<'a> Trials<'a> {
         began + body.flight.time
     }
 
-    pub fn position_at(&self, time: f64) -> Option<DVec2> {
+    pub fn position_at(&self, time: f64) -> Option<Vector> {
         let leg = self.legs.iter().rfind(|leg| leg.start <= time)?;
         Some(leg.path.at(time - leg.start))
     }
@@ -311,7 +312,7 @@ impl<'a> Trials<'a> {
         aim: &Aim,
         (steps, drift): (u32, f64),
         pierces: &mut Option<u32>,
-    ) -> Option<DVec2> {
+    ) -> Option<Vector> {
         let (shot, flown, dt) = (self.shot, aim.time - self.shot.delay, self.context.dt);
         let (nothing, wells) =
             (WallSet::default(), shot.banks.is_none().then(|| self.open.clone()));
@@ -333,7 +334,7 @@ impl<'a> Trials<'a> {
             for event in solo.events().take_while(|event| began + event.time < flown) {
                 // A target that lies against a wall is met just as the bullet touches that wall.
                 let is_there = flown - began - event.time < dt
-                    && event.position.as_dvec2().distance(aim.point) <= drift;
+                    && event.position.wide().distance(aim.point) <= drift;
                 let meets = matches!(event.kind, EventKind::Impact(_) | EventKind::Hit { .. });
                 let time = shot.delay + began + event.time;
                 if meets && !self.stands(event.other, time) {
@@ -373,10 +374,9 @@ impl<'a> Trials<'a> {
             EventKind::Impact(impact)
                 if turn.is_some() && before == self.shot.banks.unwrap_or(0) =>
             {
-                let (time, point) =
-                    (self.shot.delay + began + event.time, event.position.as_dvec2());
+                let (time, point) = (self.shot.delay + began + event.time, event.position.wide());
                 let landed = Aim { time, point, banks: before, ..*aim };
-                let [point, normal] = [impact.point, impact.normal].map(|it| it.as_dvec2());
+                let [point, normal] = [impact.point, impact.normal].map(|it| it.wide());
                 let _ = self.landings.try_push(Landing { aim: *aim, landed, point, normal });
             }
             EventKind::Hit { is_pierce: true } => *pierces = pierces.map(|it| it.saturating_sub(1)),

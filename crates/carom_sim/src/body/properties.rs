@@ -1,9 +1,9 @@
 //! What a ball is.
 
-use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 
 use crate::Layers;
+use crate::dimension::{Vector, Vector32};
 use crate::geometry::Parabola;
 use crate::tolerance::{DIRECTION_NOISE, LIMIT};
 
@@ -39,7 +39,7 @@ pub enum SpeedRule {
 
 impl SpeedRule {
     #[inline]
-    pub(crate) fn apply(self, velocity: DVec2) -> DVec2 {
+    pub(crate) fn apply(self, velocity: Vector) -> Vector {
         let (least, most) = match self {
             Self::Free => return velocity,
             Self::Constant(speed) => (speed, speed),
@@ -55,7 +55,7 @@ impl SpeedRule {
 
     /// Whether a ball with this velocity has reached the rule's speed, or is held at it.
     #[inline]
-    pub(crate) fn binds(self, velocity: DVec2) -> bool {
+    pub(crate) fn binds(self, velocity: Vector) -> bool {
         match self {
             Self::Free => false,
             Self::Constant(_) => true,
@@ -65,21 +65,21 @@ impl SpeedRule {
 
     /// A path's start under the rule. A constant speed sets off along the acceleration.
     pub(crate) fn begin(self, path: Parabola) -> Parabola {
-        let sets_off = path.velocity == DVec2::ZERO && matches!(self, Self::Constant(_));
+        let sets_off = path.velocity == Vector::ZERO && matches!(self, Self::Constant(_));
         let velocity = self.apply(if sets_off { path.acceleration } else { path.velocity });
         Parabola { velocity, ..path }
     }
 
     /// Whether the rule takes anything from an acceleration, now or in the next moment.
-    pub(crate) fn acts(self, velocity: DVec2, acceleration: DVec2) -> bool {
+    pub(crate) fn acts(self, velocity: Vector, acceleration: Vector) -> bool {
         self.binds(velocity)
             && (matches!(self, Self::Constant(_)) || velocity.dot(acceleration) >= 0.0)
     }
 
     /// What is left of an acceleration while the rule acts. It is a force along the velocity, which
     /// takes away what would change the speed.
-    pub(crate) fn holding(self, velocity: DVec2, acceleration: DVec2) -> DVec2 {
-        let Some(heading) = velocity.try_normalize() else { return DVec2::ZERO };
+    pub(crate) fn holding(self, velocity: Vector, acceleration: Vector) -> Vector {
+        let Some(heading) = velocity.try_normalize() else { return Vector::ZERO };
         let gain = acceleration.dot(heading);
         acceleration - heading * if matches!(self, Self::AtMost(_)) { gain.max(0.0) } else { gain }
     }
@@ -109,7 +109,7 @@ pub struct Properties {
     /// A deceleration of this many times its velocity.
     pub damping: f32,
     /// Gravity included.
-    pub acceleration: Vec2,
+    pub acceleration: Vector32,
     pub layers: Layers,
     pub speed: SpeedRule,
     pub least_angle: f32,
@@ -121,17 +121,17 @@ pub struct Properties {
 
 impl Properties {
     /// Applies the ball's own rules to the velocity with which it leaves a surface.
-    pub(crate) fn after_impact(&self, velocity: DVec2, normal: DVec2) -> DVec2 {
+    pub(crate) fn after_impact(&self, velocity: Vector, normal: Vector) -> Vector {
         // What rounding leaves of a dead stop has no direction in which to go on at a constant speed.
         let least = if let SpeedRule::Constant(speed) = self.speed { speed } else { 0.0 };
         let has_stopped = least > 0.0 && velocity.length() < DIRECTION_NOISE * f64::from(least);
-        let mut velocity = if has_stopped { DVec2::ZERO } else { self.speed.apply(velocity) };
+        let mut velocity = if has_stopped { Vector::ZERO } else { self.speed.apply(velocity) };
         if self.least_angle > 0.0 {
             let angle = f64::from(self.least_angle).min(core::f64::consts::FRAC_PI_2);
             let least = crate::geometry::direction(angle) * velocity.length();
             if velocity.y.abs() < least.y {
                 let up = if velocity.y == 0.0 { normal.y } else { velocity.y };
-                velocity = DVec2::new(
+                velocity = Vector::new(
                     least.x.copysign(velocity.x),
                     if up < 0.0 { -least.y } else { least.y },
                 );
@@ -143,7 +143,7 @@ impl Properties {
 
 /// Restitution above 1, or a kick, can add speed without end.
 #[inline]
-pub(crate) fn within_limit(velocity: DVec2) -> DVec2 {
+pub(crate) fn within_limit(velocity: Vector) -> Vector {
     let most = f64::from(LIMIT);
     if velocity.length_squared() > most * most { velocity.clamp_length_max(most) } else { velocity }
 }

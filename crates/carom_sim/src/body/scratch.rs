@@ -2,10 +2,9 @@
 
 use core::num::NonZero;
 
-use bevy_math::Vec2;
-
 use super::state::{Relation, State};
 use crate::Key;
+use crate::dimension::Vector32;
 use crate::tolerance::CRUSH_IMPACTS;
 use crate::walls::PieceId;
 
@@ -68,9 +67,9 @@ pub(crate) struct Ambient {
     pub forces: Option<Forces>,
     /// If the leg stands in for a curve, its seconds, and what its velocity lacks at their end.
     pub span: f32,
-    pub lack: Vec2,
+    pub lack: Vector32,
     /// The acceleration that the contact solver has given it in advance, up to this time.
-    pub advanced: (Vec2, f32),
+    pub advanced: (Vector32, f32),
     /// It begins at the far end of a portal.
     pub has_jumped: bool,
     pub boosted: Option<Boosted>,
@@ -81,17 +80,17 @@ pub(crate) struct Ambient {
 pub(crate) struct Boosted {
     pub zone: NonZero<Key>,
     pub time: f32,
-    pub position: Vec2,
+    pub position: Vector32,
 }
 
 /// A medium, at one place and moment.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Forces {
     /// Damping included.
-    pub acceleration: Vec2,
+    pub acceleration: Vector32,
     pub drag: f32,
     pub damping: f32,
-    pub floor: Vec2,
+    pub floor: Vector32,
 }
 
 /// How near a ball has come to jamming in this substep.

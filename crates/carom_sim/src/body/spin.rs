@@ -2,9 +2,10 @@
 
 use core::f64::consts::TAU;
 
-use bevy_math::{DMat2, DQuat, DVec2, DVec3, Quat, Vec3};
+use bevy_math::{DQuat, DVec3, Quat, Vec3};
 
 use crate::cloth::Cloth;
+use crate::dimension::{Matrix, Vector};
 use crate::fault::{Fault, bounded};
 use crate::geometry::{angle_between, direction};
 use crate::tolerance::{LEAST_RADIUS, LIMIT, has_ended};
@@ -53,7 +54,7 @@ pub(crate) struct Turning {
     pub before: DVec3,
     /// A zone's cloth, and the velocity of the cloth under the ball.
     pub cloth: Option<Cloth>,
-    pub floor: DVec2,
+    pub floor: Vector,
     orientation: DQuat,
     turned: f64,
 }
@@ -61,12 +62,12 @@ pub(crate) struct Turning {
 impl Turning {
     /// The velocity at which it would roll on a cloth.
     #[inline]
-    pub fn roll(&self) -> DVec2 {
+    pub fn roll(&self) -> Vector {
         self.floor - self.rim.truncate().perp()
     }
 
     #[inline]
-    pub fn set_roll(&mut self, roll: DVec2) {
+    pub fn set_roll(&mut self, roll: Vector) {
         self.rim = (roll - self.floor).perp().extend(self.rim.z);
     }
 }
@@ -126,11 +127,11 @@ impl Spin {
     }
 
     /// Takes it through a portal that turns vectors by `map`. A mirror reverses a spin.
-    pub(crate) fn carry(&mut self, map: DMat2) {
-        let (hand, along) = (map.determinant().signum(), map.x_axis.normalize_or(DVec2::X));
+    pub(crate) fn carry(&mut self, map: Matrix) {
+        let (hand, along) = (map.determinant().signum(), map.x_axis.normalize_or(Vector::X));
         let rim = self.leg.rim;
-        self.leg.rim = along.rotate(rim.truncate() * DVec2::new(hand, 1.0)).extend(rim.z * hand);
-        let turn = angle_between(DVec2::X, along * hand);
+        self.leg.rim = along.rotate(rim.truncate() * Vector::new(hand, 1.0)).extend(rim.z * hand);
+        let turn = angle_between(Vector::X, along * hand);
         let (angle, half) = (f64::from(self.angle) + turn, direction(0.5 * turn));
         self.angle = (angle - TAU * (angle / TAU).round()) as f32;
         self.leg.orientation = DQuat::from_xyzw(0.0, 0.0, half.y, half.x) * self.leg.orientation;
@@ -176,7 +177,7 @@ impl Spin {
 
     /// Moves on along its leg, at whose end the ball has this velocity.
     #[inline]
-    pub(crate) fn advance(&mut self, seconds: f64, velocity: DVec2) {
+    pub(crate) fn advance(&mut self, seconds: f64, velocity: Vector) {
         let (start, end) = (self.leg.rim, self.rim_after(seconds));
         let stopped = end.z == 0.0 && self.z_drag() > 0.0;
         let lasted = if stopped { seconds.min(start.z.abs() / self.z_drag()) } else { seconds };

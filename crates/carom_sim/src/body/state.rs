@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 use smallvec::SmallVec;
 
@@ -10,6 +9,7 @@ use super::limits::{Ending, Limits};
 use super::spin::Spin;
 use super::walk::Walk;
 use crate::Key;
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::fault::{Fault, bounded_vector};
 use crate::reaction::OwnResponse;
 
@@ -70,16 +70,16 @@ impl Link {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Anchor {
     pub wall: Key,
-    pub offset: Vec2,
+    pub offset: Vector32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
-    pub position: Vec2,
+    pub position: Vector32,
     /// What rounding took from the position, without which a slow ball far from the origin would never
     /// move. There is none if the game has just put the ball there.
-    pub remainder: Option<Vec2>,
-    pub velocity: Vec2,
+    pub remainder: Option<Vector32>,
+    pub velocity: Vector32,
     pub links: Links,
     pub anchor: Option<Anchor>,
     /// It is in lasting contact with other balls.
@@ -88,7 +88,7 @@ pub struct State {
     pub flows: Option<f32>,
     pub at_rest: bool,
     /// The velocity with which the last step left it. Any other was written by the game.
-    pub left_with: Vec2,
+    pub left_with: Vector32,
     /// Boxed, so that a ball which cannot spin stays small.
     pub spin: Option<Box<Spin>>,
     pub limits: Option<Box<Limits>>,
@@ -99,15 +99,15 @@ pub struct State {
 
 /// A position as it is stored, and the remainder of that rounding.
 #[inline(always)]
-pub(crate) fn rounded(position: DVec2) -> (Vec2, Vec2) {
-    let stored = position.as_vec2();
-    (stored, (position - stored.as_dvec2()).as_vec2())
+pub(crate) fn rounded(position: Vector) -> (Vector32, Vector32) {
+    let stored = position.narrow();
+    (stored, (position - stored.wide()).narrow())
 }
 
 impl State {
     #[inline]
-    pub fn exact_position(&self) -> DVec2 {
-        self.position.as_dvec2() + self.remainder.unwrap_or_default().as_dvec2()
+    pub fn exact_position(&self) -> Vector {
+        self.position.wide() + self.remainder.unwrap_or_default().wide()
     }
 
     /// Whether it has only what every ball has: a place, a velocity, and whether it rests.
@@ -150,7 +150,7 @@ impl State {
     }
 
     /// Puts the ball somewhere, as the game does.
-    pub fn place(&mut self, position: Vec2) {
+    pub fn place(&mut self, position: Vector32) {
         self.remainder = self.remainder.filter(|_| position == self.position);
         self.position = position;
     }

@@ -1,7 +1,6 @@
 //! Where a ball is going, within a step.
 
-use bevy_math::DVec2;
-
+use crate::dimension::Vector;
 use crate::geometry::Parabola;
 use crate::walls::SurfaceId;
 
@@ -31,7 +30,7 @@ pub(crate) struct Trajectory {
 impl Trajectory {
     /// At the start of a step, with no leg planned.
     #[inline]
-    pub fn new(position: DVec2, velocity: DVec2, radius: f64) -> Self {
+    pub fn new(position: Vector, velocity: Vector, radius: f64) -> Self {
         Self {
             path: Parabola::straight(position, velocity),
             time: 0.0,

@@ -1,9 +1,9 @@
 //! A ball that the game steers.
 
-use bevy_math::{DVec2, Vec2};
 use smallvec::SmallVec;
 
 use crate::Key;
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 
 /// How a walker goes, whatever velocity it wants.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,8 +19,8 @@ pub struct Gait {
 pub struct Footing {
     pub other: Key,
     /// Towards the walker.
-    pub normal: Vec2,
-    pub velocity: Vec2,
+    pub normal: Vector32,
+    pub velocity: Vector32,
     pub is_ground: bool,
     pub(crate) is_ball: bool,
 }
@@ -28,15 +28,15 @@ pub struct Footing {
 #[derive(Debug, Default, PartialEq)]
 pub struct Walk {
     /// Over what carries it.
-    pub wanted: Vec2,
+    pub wanted: Vector32,
     pub gait: Gait,
     /// The velocity of what carries it, or did as it left the ground.
-    pub carried: Vec2,
+    pub carried: Vector32,
     pub is_on_ground: bool,
     /// A step writes these, and reads only `is_on_ground`.
     pub footings: SmallVec<[Footing; 2]>,
     /// The axis that it leaves to physics, against its gravity. Zero if there is none.
-    pub(crate) up: DVec2,
+    pub(crate) up: Vector,
     /// The cosine of the steepest slope.
     least_rise: f64,
     pub(crate) substep: WalkScratch,
@@ -46,7 +46,7 @@ pub struct Walk {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct WalkScratch {
     /// What its steering added to its velocity as the substep began.
-    pub gain: DVec2,
+    pub gain: Vector,
     /// Another ball has changed its velocity. Were it steered again at once, it would strike that without end.
     pub is_knocked: bool,
     /// How often a ball that cannot be moved has blocked it, and whether one bears its weight.
@@ -68,8 +68,8 @@ impl Clone for Walk {
 }
 
 impl Walk {
-    pub fn new(wanted: Vec2, gait: Gait, gravity: Vec2) -> Self {
-        let up = if gait.falls { -gravity.as_dvec2().normalize_or_zero() } else { DVec2::ZERO };
+    pub fn new(wanted: Vector32, gait: Gait, gravity: Vector32) -> Self {
+        let up = if gait.falls { -gravity.wide().normalize_or_zero() } else { Vector::ZERO };
         // A slope that is built at just the steepest angle must count, however it was rounded.
         let least_rise = (libm::cos(gait.steepest.into()) - 1.0e-5).max(1.0e-2);
         Self { wanted, gait, up, least_rise, ..Self::default() }
@@ -77,36 +77,36 @@ impl Walk {
 
     /// The part of a vector that is left to physics.
     #[inline]
-    pub(crate) fn free(&self, vector: DVec2) -> DVec2 {
+    pub(crate) fn free(&self, vector: Vector) -> Vector {
         self.up * vector.dot(self.up)
     }
 
     /// The part that it steers.
     #[inline]
-    pub(crate) fn steered(&self, vector: DVec2) -> DVec2 {
+    pub(crate) fn steered(&self, vector: Vector) -> Vector {
         vector - self.free(vector)
     }
 
     /// What it makes of a velocity, where it touches nothing.
     #[inline]
-    pub(crate) fn unhindered(&self, velocity: DVec2) -> DVec2 {
-        self.free(velocity) + self.steered(self.wanted.as_dvec2() + self.carried.as_dvec2())
+    pub(crate) fn unhindered(&self, velocity: Vector) -> Vector {
+        self.free(velocity) + self.steered(self.wanted.wide() + self.carried.wide())
     }
 
     /// Whether it can stand on a surface with this normal.
     #[inline]
-    pub(crate) fn can_stand_on(&self, normal: DVec2) -> bool {
+    pub(crate) fn can_stand_on(&self, normal: Vector) -> bool {
         normal.dot(self.up) >= self.least_rise
     }
 
     /// Notes something that it touches. The flattest ground carries it.
-    pub(crate) fn touch(&mut self, other: Key, [normal, velocity]: [DVec2; 2], is_ball: bool) {
+    pub(crate) fn touch(&mut self, other: Key, [normal, velocity]: [Vector; 2], is_ball: bool) {
         let is_ground = self.can_stand_on(normal);
-        let is_flatter = |it: &Footing| it.normal.as_dvec2().dot(self.up) > normal.dot(self.up);
+        let is_flatter = |it: &Footing| it.normal.wide().dot(self.up) > normal.dot(self.up);
         if is_ground && !self.footings.iter().any(is_flatter) {
-            self.carried = self.steered(velocity).as_vec2();
+            self.carried = self.steered(velocity).narrow();
         }
-        let [normal, velocity] = [normal, velocity].map(|it| it.as_vec2());
+        let [normal, velocity] = [normal, velocity].map(|it| it.narrow());
         self.is_on_ground |= is_ground;
         // Two pieces of one wall may meet under it.
         if !self.footings.iter().any(|it| it.other == other && it.normal.dot(normal) > 0.9999) {

@@ -2,10 +2,9 @@
 
 use core::ops::ControlFlow;
 
-use bevy_math::DVec2;
-
 use super::occupancy::Occupancy;
 use super::{Footprint, Grid};
+use crate::dimension::Vector;
 use crate::geometry::Bounds;
 use crate::tolerance::ROUNDING;
 
@@ -80,7 +79,7 @@ impl Boxes {
     #[inline]
     pub fn along_ray(
         &self,
-        [origin, direction]: [DVec2; 2],
+        [origin, direction]: [Vector; 2],
         length: &mut f64,
         mut visit: impl FnMut(u32, &mut f64),
     ) {

@@ -4,10 +4,9 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use bevy_math::{DVec2, Vec2};
-
 use super::{Footprint, Grid};
 use crate::Key;
+use crate::dimension::{Stored, Vector, Vector32};
 use crate::geometry::Bounds;
 use crate::tolerance::{ROUNDING, magnitude};
 
@@ -24,7 +23,7 @@ const CELL: f64 = 1.5;
 pub struct Disc {
     pub key: Key,
     pub order: u64,
-    pub centre: Vec2,
+    pub centre: Vector32,
     pub radius: f32,
     /// The layers that it is in.
     pub member: u32,
@@ -33,13 +32,13 @@ pub struct Disc {
 impl Disc {
     /// How far a point is outside it.
     #[inline]
-    pub fn gap(&self, point: DVec2) -> f64 {
-        point.distance(self.centre.as_dvec2()) - f64::from(self.radius)
+    pub fn gap(&self, point: Vector) -> f64 {
+        point.distance(self.centre.wide()) - f64::from(self.radius)
     }
 
     #[inline]
     fn bounds(&self) -> Bounds {
-        let centre = self.centre.as_dvec2();
+        let centre = self.centre.wide();
         Bounds::around(centre, f64::from(self.radius) + ROUNDING * magnitude(centre))
     }
 }
@@ -82,7 +81,8 @@ impl Discs {
         };
         let [x, y, radius] =
             [spread(|it| it.centre.x), spread(|it| it.centre.y), spread(|it| it.radius)];
-        let (extent, count) = (1.125 * DVec2::new(x[2] - x[0], y[2] - y[0]), self.all.len() as f64);
+        let (extent, count) =
+            (1.125 * Vector::new(x[2] - x[0], y[2] - y[0]), self.all.len() as f64);
         let apart = (extent.element_product() / count).sqrt().max(extent.max_element() / count);
         let mut grid =
             core::mem::take(&mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner));
@@ -108,7 +108,7 @@ impl Discs {
     #[inline]
     pub fn along_ray(
         &self,
-        [origin, direction]: [DVec2; 2],
+        [origin, direction]: [Vector; 2],
         radius: f64,
         mut length: f64,
         mut visit: impl FnMut(&Disc, &mut f64),
@@ -141,7 +141,7 @@ impl Discs {
     /// be at least the gap from `point`.
     pub fn nearest(
         &self,
-        point: DVec2,
+        point: Vector,
         within: f64,
         count: usize,
         measure: impl Fn(&Disc) -> Option<f64>,

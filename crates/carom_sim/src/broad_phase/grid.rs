@@ -2,10 +2,9 @@
 
 use core::ops::ControlFlow;
 
-use bevy_math::{DVec2, Vec2};
-
 use super::level::Level;
 use super::{CELL_OFFSET, Entry};
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::geometry::Bounds;
 use crate::tolerance::ROUNDING;
 
@@ -24,29 +23,29 @@ const LEAST_CELL: f64 = 1.0e-6;
 pub struct Footprint {
     pub(super) entry: Entry,
     /// Zero for a whole box.
-    normal: Vec2,
+    normal: Vector32,
     half_width: f32,
 }
 
 impl Footprint {
     pub fn of_box(id: u32, bounds: &Bounds) -> Self {
-        Self { entry: Entry::new(id, bounds), normal: Vec2::ZERO, half_width: 0.0 }
+        Self { entry: Entry::new(id, bounds), normal: Vector32::ZERO, half_width: 0.0 }
     }
 
-    pub(crate) fn of_line(id: u32, a: DVec2, b: DVec2, margin: f64) -> Self {
+    pub(crate) fn of_line(id: u32, a: Vector, b: Vector, margin: f64) -> Self {
         let bounds = Bounds::between(a, b).grown(margin);
         Self {
             entry: Entry::new(id, &bounds),
-            normal: (b - a).perp().normalize_or_zero().as_vec2(),
+            normal: (b - a).perp().normalize_or_zero().narrow(),
             half_width: (margin + 4.0 * ROUNDING * bounds.magnitude()) as f32,
         }
     }
 
-    pub(super) fn crosses_cell(&self, centre: DVec2, size: f64) -> bool {
-        if self.normal == Vec2::ZERO {
+    pub(super) fn crosses_cell(&self, centre: Vector, size: f64) -> bool {
+        if self.normal == Vector32::ZERO {
             return true;
         }
-        let normal = self.normal.as_dvec2();
+        let normal = self.normal.wide();
         let reach = f64::from(self.half_width) + 0.501 * size * normal.abs().element_sum();
         (centre - self.entry.bounds().centre()).dot(normal).abs() <= reach
     }
@@ -67,7 +66,7 @@ pub struct Grid {
     levels: Vec<Level>,
     depth: usize,
     cell: f64,
-    extent: DVec2,
+    extent: Vector,
     table: usize,
     built_len: usize,
     inserted: usize,
@@ -96,7 +95,7 @@ impl Grid {
     }
 
     /// Empties the grid and fixes its cell size. Insertions are then seen with no commit.
-    pub fn reset(&mut self, cell: f64, extent: DVec2, table: usize) {
+    pub fn reset(&mut self, cell: f64, extent: Vector, table: usize) {
         self.items.clear();
         (self.len, self.depth, self.built_len, self.waiting) = (0, 0, usize::MAX / 4, false);
         (self.cell, self.extent, self.table) = (cell, extent, table.max(16));
@@ -164,7 +163,7 @@ impl Grid {
     pub(crate) fn fill(
         &mut self,
         cell: f64,
-        extent: DVec2,
+        extent: Vector,
         footprints: impl ExactSizeIterator<Item = Footprint>,
     ) {
         self.reset(cell.max(LEAST_CELL), extent, 4 * footprints.len());
@@ -252,8 +251,8 @@ impl Grid {
     #[inline]
     pub(super) fn along_ray(
         &self,
-        origin: DVec2,
-        direction: DVec2,
+        origin: Vector,
+        direction: Vector,
         length: &mut f64,
         mut visit: impl FnMut(&Entry, &mut f64),
     ) {

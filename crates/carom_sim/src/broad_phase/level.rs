@@ -2,9 +2,10 @@
 
 use core::ops::ControlFlow;
 
-use bevy_math::{DVec2, Vec4};
+use bevy_math::Vec4;
 
 use super::{CELL_OFFSET, Entry, Footprint, cell_of};
+use crate::dimension::{Linear, Vector};
 use crate::geometry::Bounds;
 use crate::tolerance::magnitude;
 
@@ -40,7 +41,7 @@ pub(super) struct Level {
 
 impl Level {
     /// Empties the level and sizes its table for an area of `extent`, within `most` cells.
-    pub fn reset(&mut self, size: f64, extent: DVec2, most: usize) {
+    pub fn reset(&mut self, size: f64, extent: Vector, most: usize) {
         let count =
             |length: f64| ((length / size).min(most as f64) as usize + 2).next_power_of_two();
         let (mut columns, mut rows) = (count(extent.x), count(extent.y));
@@ -74,7 +75,7 @@ impl Level {
         for row in low[1]..=high[1] {
             for column in low[0]..=high[0] {
                 let centre =
-                    (DVec2::new(column as f64, row as f64) - CELL_OFFSET + 0.5) * self.size;
+                    (Vector::new(column as f64, row as f64) - CELL_OFFSET + 0.5) * self.size;
                 if footprint.crosses_cell(centre, self.size) {
                     visit(self, self.slot(column, row));
                 }
@@ -158,8 +159,8 @@ impl Level {
     #[inline]
     pub fn along_ray(
         &self,
-        origin: DVec2,
-        direction: DVec2,
+        origin: Vector,
+        direction: Vector,
         length: &mut f64,
         visit: &mut impl FnMut(&Entry, &mut f64),
     ) {
@@ -168,7 +169,7 @@ impl Level {
         };
         // A box's least offset along any axis is a sum of its lanes. Across the ray and along it,
         // each way, that makes four tests, which run side by side.
-        let (ahead, across) = (direction.as_vec2(), direction.perp().as_vec2());
+        let (ahead, across) = (direction.narrow(), direction.perp().narrow());
         let x = Vec4::new(across.x, -across.x, ahead.x, -ahead.x);
         let y = Vec4::new(across.y, -across.y, ahead.y, -ahead.y);
         let weights = [x, y, -x, -y].map(|weight| weight.max(Vec4::ZERO));

@@ -5,9 +5,8 @@
 
 use core::ops::Range;
 
-use bevy_math::DVec2;
-
 use super::{Entry, Footprint, Grid, cell_of};
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::geometry::Bounds;
 
 /// The reach is this much more than most boxes need, so that a struck ball seldom strays.
@@ -25,7 +24,7 @@ pub(crate) struct SwarmIndex {
     starts: Vec<u32>,
     unsorted: Vec<Entry>,
     /// For each id that is listed, its place in `entries` and where its ball began.
-    homes: Vec<(u32, bevy_math::Vec2)>,
+    homes: Vec<(u32, Vector32)>,
     strays: Grid,
     reach: f64,
     per_unit: f64,
@@ -71,7 +70,7 @@ impl Neighbours {
 
 impl SwarmIndex {
     /// `ids` must be sorted. `place` gives each one's starting point and box.
-    pub fn build(&mut self, ids: &[u32], place: impl Fn(usize) -> (DVec2, Bounds)) {
+    pub fn build(&mut self, ids: &[u32], place: impl Fn(usize) -> (Vector, Bounds)) {
         let (count, Some(&last)) = (ids.len(), ids.last()) else { return self.entries.clear() };
         let mut all = Bounds::EMPTY;
         self.sample.clear();
@@ -97,9 +96,9 @@ impl SwarmIndex {
 
         for &id in ids {
             let (start, bounds) = place(id as usize);
-            let start = start.as_vec2();
+            let start = start.narrow();
             self.unsorted.push(Entry::new(id, &bounds));
-            let [column, row] = cell_of(start.as_dvec2(), self.per_unit);
+            let [column, row] = cell_of(start.wide(), self.per_unit);
             let slot = self.slot(column, row);
             self.starts[slot + 2] += 1;
             self.homes[id as usize] = (slot as u32, start);
@@ -148,7 +147,7 @@ impl SwarmIndex {
     #[inline]
     fn store(&mut self, mut entry: Entry) {
         let (place, start) = self.homes[entry.id as usize];
-        let (allowed, bounds) = (Bounds::around(start.as_dvec2(), self.reach), entry.bounds());
+        let (allowed, bounds) = (Bounds::around(start.wide(), self.reach), entry.bounds());
         if !(allowed.contains(bounds.min) & allowed.contains(bounds.max)) {
             self.strays.insert(Footprint::of_box(entry.id, &bounds));
             entry.lanes = NOWHERE;

@@ -1,10 +1,9 @@
 //! A contact as the solvers of many balls see it.
 
-use bevy_math::DVec2;
-
 use super::material::Material;
 use super::wall::WallContact;
 use crate::body::Body;
+use crate::dimension::Vector;
 
 /// The slot of no ball. As one side of a constraint, it is a wall.
 pub const NOBODY: u32 = u32::MAX;
@@ -15,18 +14,18 @@ pub struct Constraint {
     pub a: u32,
     pub b: u32,
     /// Towards `a`.
-    pub normal: DVec2,
+    pub normal: Vector,
     /// That of a wall.
-    pub surface_velocity: DVec2,
+    pub surface_velocity: Vector,
     pub material: Material,
 }
 
 impl Constraint {
     #[inline]
-    pub fn between(bodies: &[Body], [a, b]: [u32; 2], normal: DVec2) -> Self {
+    pub fn between(bodies: &[Body], [a, b]: [u32; 2], normal: Vector) -> Self {
         let material =
             Material::between(&bodies[a as usize].properties, &bodies[b as usize].properties);
-        Self { a, b, normal, surface_velocity: DVec2::ZERO, material }
+        Self { a, b, normal, surface_velocity: Vector::ZERO, material }
     }
 
     #[inline]
@@ -38,7 +37,7 @@ impl Constraint {
     }
 
     #[inline]
-    pub fn velocities(&self, bodies: &[Body], now: f64) -> [DVec2; 2] {
+    pub fn velocities(&self, bodies: &[Body], now: f64) -> [Vector; 2] {
         let of = |body: &Body| body.flight.path.velocity_at(now - body.flight.time);
         [
             of(&bodies[self.a as usize]),
@@ -59,7 +58,7 @@ impl Constraint {
             bodies
                 .get(ball as usize)
                 .filter(|it| it.state.in_island)
-                .map_or(DVec2::ZERO, |it| it.premature(now))
+                .map_or(Vector::ZERO, |it| it.premature(now))
         };
         let premature = (of(self.b) - of(self.a)).dot(self.normal);
         if premature > 0.0 || self.material.falls_off() {

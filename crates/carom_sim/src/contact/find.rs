@@ -1,12 +1,11 @@
 //! The surfaces that a ball touches now.
 
-use bevy_math::DVec2;
-
 use super::mask::is_passed;
 use super::material::restitution_threshold;
 use super::view::{Role, WallView, sensed_radius};
 use super::wall::WallContact;
 use crate::body::Body;
+use crate::dimension::Vector;
 use crate::geometry::{Bounds, Piece};
 use crate::tolerance::{ENTERED, PAST_END};
 use crate::walls::PieceId;
@@ -102,7 +101,7 @@ pub fn share_pressure(body: &Body, contacts: &mut [WallContact]) {
     let count = contacts.len().min(MOST_SHARING);
     for slope in (0..count).filter(|_| count > 1) {
         let contact @ WallContact { normal, press, material, .. } = contacts[slope];
-        let mut drive = DVec2::ZERO;
+        let mut drive = Vector::ZERO;
         if body.state.spin.is_some() || contact.is_belt {
             drive = normal.perp() * -material.most_friction(press).copysign(contact.slip(body));
         }

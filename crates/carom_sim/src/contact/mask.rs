@@ -2,11 +2,10 @@
 
 use core::ops::ControlFlow;
 
-use bevy_math::DVec2;
-
 use super::view::WallView;
 use crate::body::{Body, Relation};
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::geometry::{Bounds, Form, Piece, Surface};
 use crate::tolerance::{FLUSH, MOST_FLUSH, PAST_END, ROUNDING_DIP, slop};
 use crate::walls::{Frame, PieceId, Wall};
@@ -17,7 +16,7 @@ use crate::walls::{Frame, PieceId, Wall};
 pub(super) fn is_passed(
     view: WallView,
     (body, wall): (&Body, &Wall),
-    (time, position, reach): (f64, DVec2, f64),
+    (time, position, reach): (f64, Vector, f64),
     (surface, frame): (&Surface, &Frame),
 ) -> bool {
     let (context, home) = (view.context, frame.to_home(position));
@@ -43,7 +42,7 @@ fn is_coming_through(body: &Body, wall: &Wall, distance: f64) -> bool {
 }
 
 /// Whether a point is in another part of the solid that a wall is part of.
-fn is_in_rest_of_solid(context: &StepContext, wall: &Wall, time: f64, point: DVec2) -> bool {
+fn is_in_rest_of_solid(context: &StepContext, wall: &Wall, time: f64, point: Vector) -> bool {
     let holds = |other: &Wall| {
         other.properties.part_of == wall.properties.part_of
             && !core::ptr::eq(other, wall)
@@ -63,7 +62,7 @@ fn is_in_rest_of_solid(context: &StepContext, wall: &Wall, time: f64, point: DVe
 pub fn is_masked(
     context: &StepContext,
     time: f64,
-    (position, radius): (DVec2, f64),
+    (position, radius): (Vector, f64),
     (surface, frame): (&Surface, &Frame),
     blocks: impl Fn(&Wall, f64) -> bool,
 ) -> bool {

@@ -1,8 +1,7 @@
 //! Restitution and friction. Every solver and every law of motion takes them from here.
 
-use bevy_math::DVec2;
-
 use crate::body::Properties;
+use crate::dimension::Vector;
 use crate::tolerance::REST_TIME;
 use crate::walls::WallProperties;
 
@@ -84,11 +83,11 @@ impl Material {
     #[inline]
     pub fn after_friction(
         self,
-        velocity: DVec2,
-        surface: DVec2,
-        normal: DVec2,
+        velocity: Vector,
+        surface: Vector,
+        normal: Vector,
         change: f64,
-    ) -> DVec2 {
+    ) -> Vector {
         let (along, most) = (normal.perp(), self.most_friction(change));
         if most > 0.0 {
             velocity + along * friction_impulse(-(velocity - surface).dot(along), most)

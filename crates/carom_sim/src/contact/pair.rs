@@ -1,10 +1,10 @@
 //! When two balls next meet.
 
-use bevy_math::DVec2;
 use carom_math::precise::{contact_velocity, first_touch, grip};
 
 use super::material::Material;
 use crate::body::{BallKind, Body, Relation};
+use crate::dimension::Vector;
 use crate::geometry::{Parabola, Surface, Sweep};
 use crate::tolerance::{
     CLEARING_TIME, CLOSED, CORRECTED_ABOVE, DEEPEST_SINK, ENTERED, LEAST_CONTACT_SPEED, LEAST_SINK,
@@ -72,7 +72,7 @@ pub fn can_be_blocked(body: &Body) -> bool {
 
 /// The normal towards `a`, if the two touch now and can push each other.
 #[inline]
-pub fn touching(a: &Body, b: &Body, now: f64) -> Option<DVec2> {
+pub fn touching(a: &Body, b: &Body, now: f64) -> Option<Vector> {
     let offset = a.flight.path.at(now - a.flight.time) - b.flight.path.at(now - b.flight.time);
     let squared = offset.length_squared();
     let reach = a.flight.radius + b.flight.radius + a.flight.slop.max(b.flight.slop);
@@ -126,12 +126,12 @@ pub fn friction(a: &Body, b: &Body, slip: f64) -> f64 {
 #[inline]
 pub fn rub(
     [a, b]: [&mut Body; 2],
-    velocities: [DVec2; 2],
-    normal: DVec2,
+    velocities: [Vector; 2],
+    normal: Vector,
     impulse: f64,
-) -> [DVec2; 2] {
+) -> [Vector; 2] {
     if !are_rough(a, b) {
-        return [DVec2::ZERO; 2];
+        return [Vector::ZERO; 2];
     }
     let turning = [&*a, &*b].map(|body| {
         body.state.spin.as_ref().map_or(0.0, |spin| body.inverse_mass() / spin.inertia())
@@ -161,7 +161,7 @@ pub fn contact_speed(a: &Body, b: &Body) -> f64 {
 }
 
 /// The same in a linkage, for two balls with this relative velocity.
-pub fn linked_speed(a: &Body, b: &Body, velocity: DVec2) -> f64 {
+pub fn linked_speed(a: &Body, b: &Body, velocity: Vector) -> f64 {
     let of = |body: &Body| {
         body.own_forces().0.length() * REST_TIME + LEAST_CONTACT_SPEED * body.flight.radius
     };

@@ -1,6 +1,6 @@
 //! A ball against one surface of a wall.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 use carom_math::precise::{contact_velocity, grip};
 
 use super::material::{Material, restitution_threshold};
@@ -8,6 +8,7 @@ use super::view::sensed_radius;
 use crate::Key;
 use crate::body::Body;
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::geometry::{Form, Limit, Piece, Surface};
 use crate::reaction::Reaction;
 use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, STEEPEST_GLIDE};
@@ -20,11 +21,11 @@ pub struct WallContact {
     pub wall: Key,
     /// The wall's order, then the piece's and the slot's.
     pub rank: (u64, Key, u32),
-    pub normal: DVec2,
-    pub point: DVec2,
+    pub normal: Vector,
+    pub point: Vector,
     pub gap: f64,
     /// The velocity of the wall's point.
-    pub surface_velocity: DVec2,
+    pub surface_velocity: Vector,
     pub moves: bool,
     pub is_belt: bool,
     /// The radians a second at which the wall turns.
@@ -144,7 +145,7 @@ impl WallContact {
     }
 
     #[inline]
-    pub fn closing(&self, velocity: DVec2) -> f64 {
+    pub fn closing(&self, velocity: Vector) -> f64 {
         (self.surface_velocity - velocity).dot(self.normal)
     }
 
@@ -158,7 +159,7 @@ impl WallContact {
 
     /// The velocity of a ball of this radius that lies still on it.
     #[inline]
-    pub fn carrying_velocity(&self, radius: f64) -> DVec2 {
+    pub fn carrying_velocity(&self, radius: f64) -> Vector {
         self.surface_velocity + self.normal.perp() * (self.turning * radius)
     }
 
@@ -169,7 +170,7 @@ impl WallContact {
 
     /// Whether a ball at this velocity approaches fast enough for an impact.
     #[inline]
-    pub fn is_struck(&self, velocity: DVec2) -> bool {
+    pub fn is_struck(&self, velocity: Vector) -> bool {
         self.closing(velocity) > self.threshold.max(self.pressing_speed)
     }
 
@@ -180,10 +181,10 @@ impl WallContact {
     pub fn after_friction(
         &self,
         body: &Body,
-        (velocity, rim): (DVec2, DVec3),
+        (velocity, rim): (Vector, DVec3),
         change: f64,
         is_impact: bool,
-    ) -> (DVec2, DVec3) {
+    ) -> (Vector, DVec3) {
         let Some(spin) = body.state.spin.as_ref().filter(|_| !body.scratch.jam.is_held) else {
             return (
                 self.material.after_friction(velocity, self.surface_velocity, self.normal, change),
@@ -222,7 +223,7 @@ impl WallContact {
 
     /// Fits its restitution to an impact at this velocity.
     #[inline]
-    pub fn note_impact(&mut self, velocity: DVec2) {
+    pub fn note_impact(&mut self, velocity: Vector) {
         self.impact_speed = self.closing(velocity);
         self.material = self.material.at(self.impact_speed);
     }

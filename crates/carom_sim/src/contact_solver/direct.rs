@@ -10,10 +10,10 @@
 //! doubles the edges in the same way.
 
 use arrayvec::ArrayVec;
-use bevy_math::DVec2;
 
 use super::skyline::Skyline;
 use super::{ContactSolver, Row};
+use crate::dimension::Vector;
 
 /// R, times the greatest mass.
 const COMPLIANCE: f64 = 1.0e-8;
@@ -71,7 +71,7 @@ impl DirectSolver {
     pub fn prepare(
         &mut self,
         solver: &ContactSolver,
-        balls: impl Iterator<Item = (u32, DVec2, f64)>,
+        balls: impl Iterator<Item = (u32, Vector, f64)>,
     ) -> u64 {
         self.unknowns.clear();
         self.unknowns.resize(solver.places(), FIXED);
@@ -233,6 +233,8 @@ impl DirectSolver {
 
 #[cfg(test)]
 mod tests {
+    use bevy_math::DVec2;
+
     use super::*;
     use crate::testing::Dice;
 

@@ -5,27 +5,26 @@
 //! cloth's grip opposes the slip u − r, and drag opposes (u + k r) / (1 + k). The grip leaves that
 //! mean as it is and drag leaves the slip, so neither disturbs the other. Off a cloth, k is zero.
 
-use bevy_math::DVec2;
-
 use super::Unknown;
+use crate::dimension::Vector;
 
 /// Dry friction in the plane.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Friction {
     most: f64,
     /// Added to the motion that it opposes. The first value of that motion makes it the midpoint rule.
-    lead: DVec2,
-    change: Unknown<DVec2>,
+    lead: Vector,
+    change: Unknown<Vector>,
 }
 
 impl Friction {
-    pub fn new(most: f64, lead: DVec2) -> Self {
+    pub fn new(most: f64, lead: Vector) -> Self {
         Self { most, lead, change: Unknown::default() }
     }
 
     /// Opposes a motion, which a change of velocity alters `gain` times as much. Returns that change.
     #[inline]
-    fn oppose(&mut self, motion: DVec2, gain: f64) -> DVec2 {
+    fn oppose(&mut self, motion: Vector, gain: f64) -> Vector {
         let wanted = self.change.value - (motion + self.lead) / gain;
         self.change.settle(wanted.clamp_length_max(self.most))
     }
@@ -35,26 +34,26 @@ impl Friction {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FloorRow {
     pub place: u32,
-    pub velocity: DVec2,
+    pub velocity: Vector,
     pub drag: Friction,
     pub grip: Friction,
     /// On the speed of the rim about z, which it keeps in x.
     pub brake: Friction,
     /// k, and r as the solve begins.
     pub inertia: f64,
-    pub roll: DVec2,
+    pub roll: Vector,
 }
 
 impl FloorRow {
     /// r, as the solve has it so far.
-    pub(super) fn roll(&self) -> DVec2 {
+    pub(super) fn roll(&self) -> Vector {
         if self.inertia == 0.0 {
-            return DVec2::ZERO;
+            return Vector::ZERO;
         }
         self.roll + self.drag.change.value - self.grip.change.value / self.inertia
     }
 
-    pub(super) fn change(&self) -> DVec2 {
+    pub(super) fn change(&self) -> Vector {
         self.drag.change.value + self.grip.change.value
     }
 
@@ -71,13 +70,13 @@ impl FloorRow {
 
     /// Returns the size of what it changed in the ball's motion.
     #[inline]
-    pub(super) fn sweep(&mut self, velocity: &mut DVec2, rim: &mut f64, beta: f64) -> f64 {
+    pub(super) fn sweep(&mut self, velocity: &mut Vector, rim: &mut f64, beta: f64) -> f64 {
         self.drag.change.extrapolate(beta);
         self.grip.change.extrapolate(beta);
-        let (inertia, mut gripped, mut braked) = (self.inertia, DVec2::ZERO, 0.0);
+        let (inertia, mut gripped, mut braked) = (self.inertia, Vector::ZERO, 0.0);
         if inertia > 0.0 {
             self.brake.change.extrapolate(beta);
-            braked = self.brake.oppose(DVec2::X * *rim, 1.0).x;
+            braked = self.brake.oppose(Vector::X * *rim, 1.0).x;
             *rim += braked;
             let slip = *velocity - self.velocity - self.roll();
             gripped = self.grip.oppose(slip, 1.0 + inertia.recip());
@@ -94,7 +93,7 @@ impl FloorRow {
 #[derive(Clone, Copy, Debug)]
 pub struct EdgeRow {
     pub(super) place: u32,
-    normal: DVec2,
+    normal: Vector,
     least: f64,
     most: f64,
     change: Unknown<f64>,
@@ -102,11 +101,11 @@ pub struct EdgeRow {
 
 impl EdgeRow {
     /// The ball's speed along `normal` must be `least`, as far as a change of `most` can make it so.
-    pub fn new(place: u32, normal: DVec2, least: f64, most: f64) -> Self {
+    pub fn new(place: u32, normal: Vector, least: f64, most: f64) -> Self {
         Self { place, normal, least, most, change: Unknown::default() }
     }
 
-    pub(super) fn change(&self) -> DVec2 {
+    pub(super) fn change(&self) -> Vector {
         self.normal * self.change.value
     }
 
@@ -115,7 +114,7 @@ impl EdgeRow {
     }
 
     #[inline]
-    pub(super) fn sweep(&mut self, velocity: &mut DVec2, beta: f64) -> f64 {
+    pub(super) fn sweep(&mut self, velocity: &mut Vector, beta: f64) -> f64 {
         let (lack, most) = (self.least - velocity.dot(self.normal), self.most);
         let change = self.change.advance(beta, |it| (it + lack).clamp(0.0, most));
         *velocity += self.normal * change;
@@ -123,9 +122,46 @@ impl EdgeRow {
     }
 }
 
+/// A speed rule. It is a force against the velocity, of just the size that keeps the speed.
+#[derive(Clone, Copy, Debug)]
+pub struct SpeedRow {
+    pub(super) place: u32,
+    pub(super) speed: f64,
+    /// The greatest change that it may make, so that a wall which pushes faster still has its way.
+    pub(super) most: f64,
+    change: Unknown<Vector>,
+}
+
+impl SpeedRow {
+    pub fn new(place: u32, speed: f64) -> Self {
+        Self { place, speed, most: 0.0, change: Unknown::default() }
+    }
+
+    pub(super) fn added(&self) -> Vector {
+        self.change.value
+    }
+
+    pub(super) fn restart(&mut self, share: f64) {
+        self.change = Unknown::guess(self.change.value * share);
+    }
+
+    #[inline]
+    pub(super) fn sweep(&mut self, velocity: &mut Vector, beta: f64) -> f64 {
+        let (speed, most, own) = (self.speed, self.most, *velocity);
+        let change = self.change.advance(beta, |change| {
+            let free = own - change;
+            (free.clamp_length_max(speed) - free).clamp_length_max(most)
+        });
+        *velocity += change;
+        change.length()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::{ContactSolver, Row};
+    use bevy_math::DVec2;
+
     use super::*;
 
     fn solved(mut solver: ContactSolver) -> ContactSolver {
@@ -167,40 +203,5 @@ mod tests {
             solver.edges.push(EdgeRow::new(1, DVec2::Y, 0.0, 2.0));
             assert!((solved(solver).velocity(1).y - wanted).abs() < 1e-9);
         }
-    }
-}
-
-/// A speed rule. It is a force against the velocity, of just the size that keeps the speed.
-#[derive(Clone, Copy, Debug)]
-pub struct SpeedRow {
-    pub(super) place: u32,
-    pub(super) speed: f64,
-    /// The greatest change that it may make, so that a wall which pushes faster still has its way.
-    pub(super) most: f64,
-    change: Unknown<DVec2>,
-}
-
-impl SpeedRow {
-    pub fn new(place: u32, speed: f64) -> Self {
-        Self { place, speed, most: 0.0, change: Unknown::default() }
-    }
-
-    pub(super) fn added(&self) -> DVec2 {
-        self.change.value
-    }
-
-    pub(super) fn restart(&mut self, share: f64) {
-        self.change = Unknown::guess(self.change.value * share);
-    }
-
-    #[inline]
-    pub(super) fn sweep(&mut self, velocity: &mut DVec2, beta: f64) -> f64 {
-        let (speed, most, own) = (self.speed, self.most, *velocity);
-        let change = self.change.advance(beta, |change| {
-            let free = own - change;
-            (free.clamp_length_max(speed) - free).clamp_length_max(most)
-        });
-        *velocity += change;
-        change.length()
     }
 }

@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DAffine2, DMat2, DVec2, Vec2};
 use bevy_platform::collections::HashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -15,6 +14,7 @@ use super::route::{Itinerary, Progress};
 use crate::Key;
 use crate::body::{Properties, Relation, State};
 use crate::context::Damage;
+use crate::dimension::{Affine, Linear, Mapping, Matrix, Stored, Vector, Vector32};
 use crate::fault::Fault;
 use crate::geometry::{Parabola, direction};
 use crate::motion::free;
@@ -35,7 +35,7 @@ pub type Drivers = HashMap<Key, Driver>;
 /// What a thing that is swept carries from step to step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mover {
-    pub last_pose: Option<DAffine2>,
+    pub last_pose: Option<Affine>,
     pub drive: DriveState,
     pub hand: Pointer,
 }
@@ -122,10 +122,10 @@ pub fn carrying_way(properties: &Properties, state: &State, dt: f64) -> Parabola
         || state.has(Relation::Support)
         || state.has(Relation::InSensor);
     let walk = state.walk.as_ref().filter(|_| !is_held);
-    let velocity = state.velocity.as_dvec2();
+    let velocity = state.velocity.wide();
     let velocity = walk.map_or(velocity, |walk| walk.unhindered(velocity));
-    let free = free::coast(properties, DVec2::ZERO, velocity).filter(|it| !is_held && it.1 >= dt);
-    free.map_or(Parabola::straight(DVec2::ZERO, velocity), |(path, _)| path)
+    let free = free::coast(properties, Vector::ZERO, velocity).filter(|it| !is_held && it.1 >= dt);
+    free.map_or(Parabola::straight(Vector::ZERO, velocity), |(path, _)| path)
 }
 
 /// Where this step leaves a thing, whose transform and whose parents' have taken their movements, and
@@ -136,11 +136,11 @@ pub fn sweep(
     (driver, way): (Option<&Driver>, Option<Parabola>),
     (nodes, movements): (&impl Hierarchy, &Movements),
     dt: f64,
-) -> Result<(DAffine2, Option<Motion>), Fault> {
+) -> Result<(Affine, Option<Motion>), Fault> {
     let (here, carried) =
         (pose::solid(pose::of(nodes, key)?)?, way.filter(|it| it.travel(dt) > 0.0));
-    let onward = |place: DVec2| carried.map_or(place, |way| place + way.at(dt));
-    let to = DAffine2 { translation: onward(here.translation), ..here };
+    let onward = |place: Vector| carried.map_or(place, |way| place + way.at(dt));
+    let to = Affine { translation: onward(here.translation), ..here };
     let mover = driver.and_then(|driver| driver.mover.as_ref());
     let last = mover.and_then(|mover| mover.last_pose);
     // From the deepest thing that has a movement, up.
@@ -182,7 +182,7 @@ pub fn sweep(
 
 /// Takes a thing's origin through this step, as [`sweep`] does a wall. So attractors and the ends of tethers move.
 pub fn sweep_point(
-    (key, place, motion): (Key, &mut DVec2, &mut Option<Arc<Motion>>),
+    (key, place, motion): (Key, &mut Vector, &mut Option<Arc<Motion>>),
     moves: (Option<&Driver>, Option<Parabola>),
     (nodes, movements): (&impl Hierarchy, &Movements),
     dt: f64,
@@ -203,16 +203,16 @@ pub fn sweep_tether<'a>(
     let End::Point { key: Some(key), place, motion, last, .. } = &mut tether.end else { return };
     sweep_point((*key, place, motion), moves(*key), world, dt);
     let is_dragged =
-        |last: &Vec2| *last != place.as_vec2() && last.distance(place.as_vec2()) <= tether.length;
+        |last: &Vector32| *last != place.narrow() && last.distance(place.narrow()) <= tether.length;
     if let (None, Some(last)) = (&motion, last.filter(is_dragged)) {
-        let [from, to] = [last.as_dvec2(), *place].map(DAffine2::from_translation);
+        let [from, to] = [last.wide(), *place].map(Affine::from_translation);
         *motion = Motion::steady(from, to, dt).map(Arc::new);
     }
 }
 
 /// The motion of a movement's origin, and its angle, in the world. Each of its `parents`, from its own
 /// up, has the pose with which it ends the step, in its parent's frame.
-fn phases(own: &Movement, parents: &[(DAffine2, Option<&Movement>)], dt: f64) -> Phases {
+fn phases(own: &Movement, parents: &[(Affine, Option<&Movement>)], dt: f64) -> Phases {
     let all = parents.iter().filter_map(|parent| parent.1).chain([own]);
     let starts = all.flat_map(|movement| movement.path.starts().chain(movement.turn.starts()));
     let mut times: SmallVec<[f64; 8]> =
@@ -227,12 +227,12 @@ fn phases(own: &Movement, parents: &[(DAffine2, Option<&Movement>)], dt: f64) ->
             Parabola { position: turn.position - movement.turn.position, ..turn }
         };
         let frame_at = |time: f64| {
-            parents.iter().rev().fold(DAffine2::IDENTITY, |above, &(end, movement)| {
+            parents.iter().rev().fold(Affine::IDENTITY, |above, &(end, movement)| {
                 above
                     * movement.map_or(end, |movement| {
                         let turn = direction(turn_of(movement, time).position.x);
-                        let matrix = DMat2::from_cols(turn, turn.perp()) * end.matrix2;
-                        DAffine2::from_mat2_translation(
+                        let matrix = Matrix::from_cols(turn, turn.perp()) * end.linear();
+                        Affine::from_mat2_translation(
                             matrix,
                             movement.path.from(time, within).position,
                         )
@@ -244,13 +244,12 @@ fn phases(own: &Movement, parents: &[(DAffine2, Option<&Movement>)], dt: f64) ->
         let count = (swing / LONGEST_ARC).ceil().clamp(1.0, MOST_ARCS);
         let length = (end - start) / count;
         for start in (0..count as u32).map(|arc| start + length * f64::from(arc)) {
-            let origin =
-                |time: f64| frame_at(time).transform_point2(own.path.from(time, within).position);
+            let origin = |time: f64| frame_at(time).point_to(own.path.from(time, within).position);
             let pivot = if parents.iter().all(|parent| parent.1.is_none()) {
                 let (frame, path) = (frame_at(start), own.path.from(start, within));
                 let [velocity, gain] =
-                    [path.velocity, path.acceleration].map(|it| frame.transform_vector2(it));
-                Parabola::new(frame.transform_point2(path.position), velocity, gain)
+                    [path.velocity, path.acceleration].map(|it| frame.vector_to(it));
+                Parabola::new(frame.point_to(path.position), velocity, gain)
             } else {
                 let span = length.max(SHORTEST_FIT * dt);
                 Parabola::through([0.0, 0.5, 1.0].map(|share| origin(start + share * span)), span)
@@ -258,9 +257,9 @@ fn phases(own: &Movement, parents: &[(DAffine2, Option<&Movement>)], dt: f64) ->
             // A mirror above a turn reverses it.
             let turn = parents.iter().fold(turn_of(own, start), |below, (pose, movement)| {
                 let (hand, own) =
-                    (pose.matrix2.determinant().signum(), movement.map(|it| turn_of(it, start)));
+                    (pose.linear().determinant().signum(), movement.map(|it| turn_of(it, start)));
                 let (own, add) =
-                    (own.unwrap_or_default(), |own: DVec2, below: DVec2| own + below * hand);
+                    (own.unwrap_or_default(), |own: Vector, below: Vector| own + below * hand);
                 Parabola::new(
                     add(own.position, below.position),
                     add(own.velocity, below.velocity),

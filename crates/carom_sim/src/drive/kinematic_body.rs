@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::driver::Driver;
 use crate::Key;
+use crate::dimension::Stored;
 use crate::event::Leg;
 use crate::geometry::Bounds;
 use crate::pose::{self, Node, lineage};
@@ -85,7 +86,7 @@ impl KinematicBody {
                     radius += way * scale;
                 }
                 let points = driver.route.iter().flat_map(|route| &route.0.points);
-                radius += points.map(|point| point.as_dvec2().distance(origin)).fold(0.0, f64::max);
+                radius += points.map(|point| point.wide().distance(origin)).fold(0.0, f64::max);
             }
             radius.is_finite().then(|| {
                 Bounds::around(centre, radius * (1.0 + DRIFT) + SIGHT[1] * slop(centre, radius))
@@ -109,7 +110,7 @@ impl KinematicBody {
 /// All in which a traced ball looked for walls in its last step.
 #[inline]
 pub(super) fn covered(ball: BallRef, legs: &[Leg], dt: f64) -> Bounds {
-    let (end, radius) = (ball.position().as_dvec2(), f64::from(ball.properties().radius));
+    let (end, radius) = (ball.position().wide(), f64::from(ball.properties().radius));
     // A leg is swept to the end of the step, however soon it is cut short.
     let legs = legs.iter().map(|leg| leg.path.bounds(dt - leg.start));
     legs.fold(Bounds::around(end, 0.0), Bounds::union)

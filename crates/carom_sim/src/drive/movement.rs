@@ -2,12 +2,13 @@
 
 use core::f64::consts::TAU;
 
-use bevy_math::{DVec2, Quat, Vec3};
+use bevy_math::{Quat, Vec3};
 use bevy_transform::components::Transform;
 
 use super::orders::{Drive, DriveState, Remainder};
 use super::pointer::Pointer;
 use super::track::{Effort, Track};
+use crate::dimension::{Linear, Stored, Vector};
 use crate::fault::{Fault, bounded, bounded_vector};
 use crate::geometry::angle_between;
 use crate::pose;
@@ -31,7 +32,7 @@ impl Movement {
     pub fn still(start: Transform) -> Self {
         Self {
             start,
-            path: Track::new(start.translation.truncate().as_dvec2(), DVec2::ZERO),
+            path: Track::new(start.translation.truncate().wide(), Vector::ZERO),
             turn: Track::default(),
         }
     }
@@ -48,11 +49,11 @@ impl Movement {
         self.moved(self.path.position, self.turn.position.x)
     }
 
-    fn moved(&self, place: DVec2, turn: f64) -> Transform {
+    fn moved(&self, place: Vector, turn: f64) -> Transform {
         let Transform { translation, rotation, scale } = self.start;
         let rotation =
             if turn == 0.0 { rotation } else { pose::turned(rotation, turn).unwrap_or(rotation) };
-        Transform { translation: place.as_vec2().extend(translation.z), rotation, scale }
+        Transform { translation: place.narrow().extend(translation.z), rotation, scale }
     }
 }
 
@@ -99,7 +100,7 @@ impl Drive {
 
     /// How far it may yet take what it moves in `seconds`, and whether it may turn it.
     pub(super) fn range(&self, start: &Transform, state: &DriveState, seconds: f64) -> (f64, bool) {
-        let (here, speed) = (start.translation.truncate(), DVec2::from(state.velocity).length());
+        let (here, speed) = (start.translation.truncate(), Vector::from(state.velocity).length());
         let way = match self.place {
             _ if self.delay > 0.0 => f64::INFINITY,
             Some(place) => {
@@ -117,7 +118,7 @@ impl Drive {
         &self,
         movement: &mut Movement,
         state: &mut DriveState,
-        (heading, backlog): (DVec2, f64),
+        (heading, backlog): (Vector, f64),
         until: f64,
     ) {
         let effort = |speed: f32, acceleration: Option<f32>, way: f64| Effort {
@@ -125,13 +126,13 @@ impl Drive {
             acceleration: acceleration.map_or(f64::INFINITY, f64::from),
         };
         let Movement { path, turn, .. } = movement;
-        if let Some(place) = self.place.map(|place| place.as_dvec2()) {
+        if let Some(place) = self.place.map(|place| place.wide()) {
             let effort = effort(self.speed, self.acceleration, place.distance(path.position));
-            let other = self.other_place.map(|other| other.as_dvec2());
+            let other = self.other_place.map(|other| other.wide());
             go(path, (place, other), effort, |_, _| f64::INFINITY, &mut state.returning[0], until);
         } else {
             path.cruise(
-                self.velocity.as_dvec2(),
+                self.velocity.wide(),
                 effort(0.0, self.acceleration, 0.0).acceleration,
                 until,
             );
@@ -140,7 +141,7 @@ impl Drive {
             let most = MOST_TURN / until;
             let acceleration = effort(0.0, self.turn_acceleration, 0.0).acceleration;
             return turn.cruise(
-                DVec2::X * f64::from(self.spin).max(-most).min(most),
+                Vector::X * f64::from(self.spin).max(-most).min(most),
                 acceleration,
                 until,
             );
@@ -148,15 +149,15 @@ impl Drive {
         // Its angle is counted within half a turn of the middle of its range.
         let range = self.stops.or(self.other_angle.map(|other| [angle, other]));
         let [low, high] = range.map_or([angle; 2], |[a, b]| [a.min(b), a.max(b)]).map(f64::from);
-        let (middle, now) = (0.5 * (low + high), angle_between(DVec2::X, heading));
+        let (middle, now) = (0.5 * (low + high), angle_between(Vector::X, heading));
         let now = now - TAU * ((now - middle) / TAU).round();
         let is_stopped = self.stops.is_some();
         let goal = |angle: f32| {
             let way =
                 if is_stopped { f64::from(angle).clamp(low, high) } else { angle.into() } - now;
-            DVec2::X * if way.abs() <= ARRIVED { 0.0 } else { way }
+            Vector::X * if way.abs() <= ARRIVED { 0.0 } else { way }
         };
-        let room = |at: DVec2, goal: DVec2| match (is_stopped, goal.x > at.x) {
+        let room = |at: Vector, goal: Vector| match (is_stopped, goal.x > at.x) {
             (false, _) => f64::INFINITY,
             (_, true) => goal.x - (low - now),
             (_, false) => (high - now) - goal.x,
@@ -177,9 +178,9 @@ impl Drive {
 /// To a goal, or to and fro between two.
 fn go(
     track: &mut Track,
-    (first, other): (DVec2, Option<DVec2>),
+    (first, other): (Vector, Option<Vector>),
     effort: Effort,
-    room: impl Fn(DVec2, DVec2) -> f64,
+    room: impl Fn(Vector, Vector) -> f64,
     is_returning: &mut bool,
     until: f64,
 ) {

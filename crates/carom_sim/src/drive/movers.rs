@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bevy_math::DVec2;
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 
@@ -14,6 +13,7 @@ use super::pinning::Disc;
 use crate::Key;
 use crate::body::BallKind;
 use crate::context::Damage;
+use crate::dimension::{Affine, Stored, Vector};
 use crate::fault::Fault;
 use crate::geometry::{Bounds, Parabola};
 use crate::pose::{self, Hierarchy, Node, lineage};
@@ -93,13 +93,13 @@ impl Movers {
     }
 
     /// Where the last step, of `dt`, left a thing, and how it got there.
-    pub(crate) fn way_of(&self, key: Key, dt: f64) -> Option<(DVec2, Option<Motion>)> {
+    pub(crate) fn way_of(&self, key: Key, dt: f64) -> Option<(Vector, Option<Motion>)> {
         let swept = driver::sweep(key, (None, None), (&self.nodes, &self.movements), dt);
         swept.ok().map(|(pose, motion)| (pose.translation, motion))
     }
 
     /// The mechanism that carries a thing, with its place in the set, and where that thing is.
-    pub(crate) fn mount_of(&self, key: Key) -> Option<(usize, Mechanism, DVec2)> {
+    pub(crate) fn mount_of(&self, key: Key) -> Option<(usize, Mechanism, Vector)> {
         let mechanisms = &self.set.mechanisms;
         let place = lineage(&self.nodes, key)
             .find_map(|(key, _)| mechanisms.iter().position(|it| it.key == key))?;
@@ -275,8 +275,8 @@ impl Movers {
         let Self { nodes, drivers, movements, set, damage, .. } = self;
         let discs = || {
             balls.iter().filter(|(_, ball)| ball.state().ending.is_none()).map(|(_, ball)| Disc {
-                position: ball.position().as_dvec2(),
-                velocity: ball.velocity().as_dvec2(),
+                position: ball.position().wide(),
+                velocity: ball.velocity().wide(),
                 radius: ball.properties().radius.into(),
                 restitution: ball.properties().restitution.into(),
                 speed: ball.properties().speed,
@@ -346,7 +346,7 @@ impl Movers {
         &mut self,
         body: &KinematicBody,
         dt: f64,
-        pose_of: impl Fn(&Self, Key) -> Option<bevy_math::DAffine2>,
+        pose_of: impl Fn(&Self, Key) -> Option<Affine>,
     ) {
         let hubs = body.drivers.iter().filter(|driver| !body.walls.contains(driver));
         for (&key, is_wall) in

@@ -1,17 +1,18 @@
 //! What a drive is told, and what it remembers. Both are saved, under these names.
 
-use bevy_math::{DVec2, Vec2, Vec3};
+use bevy_math::Vec3;
 use bevy_reflect::Reflect;
 
 use crate::body::rounded;
+use crate::dimension::{Stored, Vector, Vector32};
 use crate::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
 
 /// The orders of a `WallDrive`, whose fields say what these mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[type_path = "bevy_carom"]
 pub struct Drive {
-    pub velocity: Vec2,
-    pub place: Option<Vec2>,
+    pub velocity: Vector32,
+    pub place: Option<Vector32>,
     pub speed: f32,
     pub spin: f32,
     pub angle: Option<f32>,
@@ -21,7 +22,7 @@ pub struct Drive {
     #[reflect(default)]
     pub turn_acceleration: Option<f32>,
     #[reflect(default)]
-    pub other_place: Option<Vec2>,
+    pub other_place: Option<Vector32>,
     #[reflect(default)]
     pub other_angle: Option<f32>,
     #[reflect(default)]
@@ -55,26 +56,22 @@ pub struct DriveState {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[type_path = "bevy_carom"]
 pub struct Remainder {
-    translation: Vec2,
-    rest: Vec2,
+    translation: Vector32,
+    rest: Vector32,
 }
 
 impl Remainder {
     #[inline]
-    pub(super) fn of(place: DVec2) -> Self {
+    pub(super) fn of(place: Vector) -> Self {
         let (translation, rest) = rounded(place);
         Self { translation, rest }
     }
 
     /// It is nothing if the game has moved the thing since, or a file has spoilt it.
     #[inline]
-    pub(super) fn at(self, translation: Vec2) -> DVec2 {
+    pub(super) fn at(self, translation: Vector32) -> Vector {
         let is_rounding = self.rest.abs().cmple(translation.abs() * f32::EPSILON).all();
-        if is_rounding && translation == self.translation {
-            self.rest.as_dvec2()
-        } else {
-            DVec2::ZERO
-        }
+        if is_rounding && translation == self.translation { self.rest.wide() } else { Vector::ZERO }
     }
 }
 

@@ -1,9 +1,8 @@
 //! How far a wall may go before it would pin a ball.
 
-use bevy_math::{DAffine2, DVec2};
-
 use crate::body::SpeedRule;
 use crate::context::Damage;
+use crate::dimension::{Affine, Mapping, Vector};
 use crate::geometry::Bounds;
 use crate::query::Ray;
 use crate::reaction::Response;
@@ -32,8 +31,8 @@ const LONGEST_ROW: u32 = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Disc {
-    pub position: DVec2,
-    pub velocity: DVec2,
+    pub position: Vector,
+    pub velocity: Vector,
     pub radius: f64,
     pub restitution: f64,
     pub speed: SpeedRule,
@@ -62,7 +61,7 @@ impl Disc {
     /// The wall or the immovable ball that stops this one within `length`, through any row of balls.
     fn backstop(
         mut self,
-        (mut direction, length): (DVec2, f64),
+        (mut direction, length): (Vector, f64),
         (walls, blocks): (Walls, impl Fn(&WallProperties) -> bool),
         balls: &[Self],
     ) -> Option<Backstop> {
@@ -93,7 +92,7 @@ impl Disc {
             } else if self.is_immovable {
                 return Some(Backstop {
                     room,
-                    may_move: self.velocity != DVec2::ZERO,
+                    may_move: self.velocity != Vector::ZERO,
                     restitution,
                 });
             }
@@ -102,7 +101,7 @@ impl Disc {
     }
 
     /// How far it can go before it touches another: the lesser root of |offset − direction × way| = radii.
-    fn way_to(&self, other: &Self, direction: DVec2) -> Option<f64> {
+    fn way_to(&self, other: &Self, direction: Vector) -> Option<f64> {
         let (offset, radii) = (other.position - self.position, self.radius + other.radius);
         let (ahead, aside) = (offset.dot(direction), offset.perp_dot(direction));
         (ahead > 0.0 && aside.abs() < radii)
@@ -118,7 +117,7 @@ impl Disc {
 pub fn yielding_time(
     (walls, damage): (Walls, &Damage),
     key: Key,
-    pose_at: impl Fn(f64) -> DAffine2,
+    pose_at: impl Fn(f64) -> Affine,
     balls: impl Iterator<Item = Disc>,
     dt: f64,
 ) -> f64 {
@@ -135,16 +134,16 @@ pub fn yielding_time(
     let area = times()
         .fold(Bounds::EMPTY, |all, time| all.including(pose_at(time).translation))
         .grown(arm);
-    let nearest = |time: f64, point: DVec2| {
+    let nearest = |time: f64, point: Vector| {
         let placed = pose_at(time) * wall.pose.inverse();
-        let home = placed.inverse().transform_point2(point);
+        let home = placed.inverse().point_to(point);
         let points = pieces.clone().map(|piece| piece.edge.closest_point(home));
         let nearest =
             points.min_by(|a, b| a.distance_squared(home).total_cmp(&b.distance_squared(home)));
-        nearest.map_or(DVec2::INFINITY, |nearest| placed.transform_point2(nearest))
+        nearest.map_or(Vector::INFINITY, |nearest| placed.point_to(nearest))
     };
     // The last time at which it is no nearer to a point than `reach`, or than it is already.
-    let reaches = |point: DVec2, reach: f64| {
+    let reaches = |point: Vector, reach: f64| {
         let reach = reach.min(nearest(0.0, point).distance(point));
         let is_in = |time: f64| nearest(time, point).distance(point) < reach;
         let end = times().find(|&time| is_in(time))?;
@@ -162,9 +161,8 @@ pub fn yielding_time(
         let touches = reaches(position, reach);
         let point = nearest(touches.unwrap_or(meets), position);
         let direction = (position - point).try_normalize()?;
-        let local = pose_at(meets).inverse().transform_point2(point);
-        let advance =
-            (pose_at(dt).transform_point2(local) - pose_at(0.0).transform_point2(local)).length();
+        let local = pose_at(meets).inverse().point_to(point);
+        let advance = (pose_at(dt).point_to(local) - pose_at(0.0).point_to(local)).length();
         let others = (walls, |other: &WallProperties| other.key != key && blocks(other));
         let behind = ball.backstop((direction, 2.0 * advance + NARROW * radius), others, &balls)?;
         let (room, ahead) = (behind.room, nearest(0.0, position).distance(position) - reach);

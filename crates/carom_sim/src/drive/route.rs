@@ -1,10 +1,9 @@
 //! Walks through waypoints.
 
-use bevy_math::{DAffine2, DVec2, Vec2};
-
 use super::movement::Movement;
 use super::orders::Remainder;
 use super::track::Track;
+use crate::dimension::{Affine, Mapping, Stored, Vector, Vector32};
 use crate::fault::{Fault, bounded_vector, non_negative};
 use crate::pose::{Hierarchy, Node};
 use crate::tolerance::ARITHMETIC_NOISE;
@@ -14,7 +13,7 @@ const MOST_LEGS: u32 = 1 << 15;
 
 /// Points to walk through, at a steady speed.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Itinerary<Points = Vec<Vec2>> {
+pub struct Itinerary<Points = Vec<Vector32>> {
     pub points: Points,
     pub speed: f32,
     pub loops: bool,
@@ -28,14 +27,14 @@ pub struct Progress {
 }
 
 impl Itinerary {
-    pub fn borrowed(&self) -> Itinerary<&[Vec2]> {
+    pub fn borrowed(&self) -> Itinerary<&[Vector32]> {
         Itinerary { points: &self.points, speed: self.speed, loops: self.loops }
     }
 }
 
-impl<'a> Itinerary<&'a [Vec2]> {
+impl<'a> Itinerary<&'a [Vector32]> {
     /// From a position, on the way to the point `next`.
-    pub fn route(&self, position: DVec2, next: usize) -> Result<Route<'a>, Fault> {
+    pub fn route(&self, position: Vector, next: usize) -> Result<Route<'a>, Fault> {
         non_negative("speed", self.speed)?;
         self.points.iter().try_for_each(|&point| bounded_vector("waypoint", point))?;
         // A loop of no length would be walked without end.
@@ -55,23 +54,23 @@ impl<'a> Itinerary<&'a [Vec2]> {
     ) -> Result<Progress, Fault> {
         let (mut route, start) =
             (self.route(node.position(nodes)?, next)?, node.transform.translation.truncate());
-        let (rest, mut to_local) = (remainder.at(start), DAffine2::IDENTITY);
+        let (rest, mut to_local) = (remainder.at(start), Affine::IDENTITY);
         if node.parent.is_some() {
             let frame = node.frame(nodes)?;
-            route.position += frame.transform_vector2(rest);
+            route.position += frame.vector_to(rest);
             to_local = frame.inverse();
         } else {
             route.position += rest;
         }
-        let mut path = Track::new(start.as_dvec2() + rest, DVec2::ZERO);
+        let mut path = Track::new(start.wide() + rest, Vector::ZERO);
         route.advance(dt, |velocity, seconds| {
-            path.velocity = to_local.transform_vector2(velocity);
-            path.fly(DVec2::ZERO, path.time + seconds);
+            path.velocity = to_local.vector_to(velocity);
+            path.fly(Vector::ZERO, path.time + seconds);
         });
         if path.time < dt * (1.0 - ARITHMETIC_NOISE) {
             path.stand(dt);
         }
-        path.position = to_local.transform_point2(route.position);
+        path.position = to_local.point_to(route.position);
         let remainder = if path.moves() { Remainder::of(path.position) } else { remainder };
         movement.path = path;
         Ok(Progress { next: route.next, remainder })
@@ -81,8 +80,8 @@ impl<'a> Itinerary<&'a [Vec2]> {
 /// A walk that is under way.
 #[derive(Clone, Copy, Debug)]
 pub struct Route<'a> {
-    pub position: DVec2,
-    pub points: &'a [Vec2],
+    pub position: Vector,
+    pub points: &'a [Vector32],
     pub next: usize,
     pub speed: f64,
     pub looping: bool,
@@ -90,11 +89,11 @@ pub struct Route<'a> {
 
 impl Route<'_> {
     /// Walks to the next waypoint, and gives the velocity and the time that it takes.
-    pub(crate) fn walk(&mut self) -> Option<(DVec2, f64)> {
+    pub(crate) fn walk(&mut self) -> Option<(Vector, f64)> {
         if self.looping && self.next >= self.points.len() {
             self.next = 0;
         }
-        let goal = self.points.get(self.next).filter(|_| self.speed > 0.0)?.as_dvec2();
+        let goal = self.points.get(self.next).filter(|_| self.speed > 0.0)?.wide();
         let way = goal - core::mem::replace(&mut self.position, goal);
         self.next += 1;
         Some((way.normalize_or_zero() * self.speed, way.length() / self.speed))
@@ -102,7 +101,7 @@ impl Route<'_> {
 
     /// Walks on for `time`. `visit` is told the velocity and the seconds of each straight part.
     #[inline]
-    pub fn advance(&mut self, mut time: f64, mut visit: impl FnMut(DVec2, f64)) {
+    pub fn advance(&mut self, mut time: f64, mut visit: impl FnMut(Vector, f64)) {
         for _ in 0..MOST_LEGS {
             let start = self.position;
             let Some((velocity, takes)) = self.walk() else { return };
@@ -115,7 +114,7 @@ impl Route<'_> {
         }
     }
 
-    pub fn velocity(mut self) -> DVec2 {
+    pub fn velocity(mut self) -> Vector {
         let legs = (0..=self.points.len()).map_while(|_| self.walk());
         legs.filter(|&(_, takes)| takes > 0.0)
             .map(|(velocity, _)| velocity)

@@ -1,9 +1,9 @@
 //! Motion that a drive makes, in closed form: it gathers speed, cruises, and stops dead at its goal.
 
-use bevy_math::DVec2;
 use carom_math::precise::quadratic_roots;
 use smallvec::SmallVec;
 
+use crate::dimension::Vector;
 use crate::geometry::Parabola;
 
 /// A motion through a step, as parabolas, each with its start. An angle is kept in x.
@@ -12,8 +12,8 @@ pub struct Track {
     pieces: SmallVec<[(f64, Parabola); 2]>,
     /// How far it has been worked out, and where it then is.
     pub time: f64,
-    pub position: DVec2,
-    pub velocity: DVec2,
+    pub position: Vector,
+    pub velocity: Vector,
 }
 
 /// A speed, and the acceleration with which to reach it. Either may be infinite.
@@ -25,7 +25,7 @@ pub struct Effort {
 
 impl Track {
     #[inline]
-    pub fn new(position: DVec2, velocity: DVec2) -> Self {
+    pub fn new(position: Vector, velocity: Vector) -> Self {
         Self { position, velocity, ..Self::default() }
     }
 
@@ -33,7 +33,7 @@ impl Track {
     #[inline]
     pub fn from(&self, time: f64, within: f64) -> Parabola {
         let piece = self.pieces.iter().rfind(|piece| piece.0 <= within);
-        piece.map_or(Parabola::straight(self.position, DVec2::ZERO), |(start, path)| {
+        piece.map_or(Parabola::straight(self.position, Vector::ZERO), |(start, path)| {
             path.after(time - start)
         })
     }
@@ -44,12 +44,12 @@ impl Track {
     }
 
     pub fn moves(&self) -> bool {
-        self.pieces.iter().any(|(_, path)| path.velocity != DVec2::ZERO || !path.is_straight())
+        self.pieces.iter().any(|(_, path)| path.velocity != Vector::ZERO || !path.is_straight())
     }
 
     /// Goes on from its present velocity.
     #[inline]
-    pub fn fly(&mut self, acceleration: DVec2, until: f64) {
+    pub fn fly(&mut self, acceleration: Vector, until: f64) {
         if until > self.time {
             let path = Parabola::new(self.position, self.velocity, acceleration);
             self.pieces.push((self.time, path));
@@ -61,13 +61,13 @@ impl Track {
 
     #[inline]
     pub fn stand(&mut self, until: f64) {
-        self.velocity = DVec2::ZERO;
-        self.fly(DVec2::ZERO, until);
+        self.velocity = Vector::ZERO;
+        self.fly(Vector::ZERO, until);
     }
 
     /// Takes on a velocity, and keeps it.
     #[inline]
-    pub fn cruise(&mut self, wanted: DVec2, acceleration: f64, until: f64) {
+    pub fn cruise(&mut self, wanted: Vector, acceleration: f64, until: f64) {
         if acceleration.is_finite() && wanted != self.velocity {
             let reached = self.time + wanted.distance(self.velocity) / acceleration;
             self.fly(
@@ -79,18 +79,18 @@ impl Track {
             }
         }
         self.velocity = wanted;
-        self.fly(DVec2::ZERO, until);
+        self.fly(Vector::ZERO, until);
     }
 
     /// Heads straight for a goal, and returns whether it has arrived, perhaps before `until`. It keeps
     /// only the part of its velocity along that line. If it is still backing away, it stops dead
     /// once it is `room` from the goal.
-    pub fn seek(&mut self, goal: DVec2, effort: Effort, room: f64, until: f64) -> bool {
+    pub fn seek(&mut self, goal: Vector, effort: Effort, room: f64, until: f64) -> bool {
         // It may back on to its stop, gather speed, and cruise.
         for _ in 0..4 {
             let (way, distance) = (goal - self.position).normalize_and_length();
             if distance == 0.0 {
-                self.velocity = DVec2::ZERO;
+                self.velocity = Vector::ZERO;
                 return true;
             } else if self.time >= until {
                 break;
@@ -131,7 +131,7 @@ impl Track {
             if end >= arrives || (is_sudden && effort.speed.is_infinite()) {
                 self.position = goal;
             } else if end >= backs {
-                self.velocity = DVec2::ZERO;
+                self.velocity = Vector::ZERO;
             } else if end >= cruises {
                 self.velocity = way * top;
             }
@@ -142,6 +142,8 @@ impl Track {
 
 #[cfg(test)]
 mod tests {
+    use bevy_math::DVec2;
+
     use super::*;
 
     #[test]

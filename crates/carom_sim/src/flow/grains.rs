@@ -1,11 +1,10 @@
 //! The balls of a flow, and the contacts that they may make.
 
-use bevy_math::DVec2;
-
 use super::small_steps::{least, most};
 use crate::body::{Body, SpeedRule};
 use crate::broad_phase::{Found, SwarmIndex};
 use crate::contact::{Role, WallView};
+use crate::dimension::Vector;
 use crate::geometry::Bounds;
 use crate::reaction::Response;
 use crate::walls::{PieceId, Wall};
@@ -21,9 +20,9 @@ const MOST_PAIRS: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grain {
-    pub position: DVec2,
-    pub velocity: DVec2,
-    pub acceleration: DVec2,
+    pub position: Vector,
+    pub velocity: Vector,
+    pub acceleration: Vector,
     pub radius: f64,
     pub inverse_mass: f64,
     pub rim: f64,
@@ -34,7 +33,7 @@ pub struct Grain {
     pub restitution: f32,
     pub ball: u32,
     /// Where it would be by now, and how it moved, as its contacts were listed.
-    pub listed: [DVec2; 2],
+    pub listed: [Vector; 2],
     /// It is near something that does not block, and that only a sweep of its leg would find.
     pub needs_sweep: bool,
 }
@@ -43,7 +42,7 @@ pub struct Grain {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Contact {
     /// Towards `b`.
-    pub normal: DVec2,
+    pub normal: Vector,
     pub a: u32,
     pub b: u32,
     pub gap: f64,
@@ -97,7 +96,7 @@ pub fn can_flow(body: &Body, substep: f64) -> bool {
         && !body.is_immovable()
         && state.own_response.is_none()
         && state.limits.is_none()
-        && state.walk.as_ref().is_none_or(|walk| walk.up == DVec2::ZERO)
+        && state.walk.as_ref().is_none_or(|walk| walk.up == Vector::ZERO)
         && !body.scratch.passes
         && state
             .spin

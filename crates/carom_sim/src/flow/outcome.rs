@@ -1,10 +1,11 @@
 //! What a flow's substep leaves in its balls: their legs, their loads and their events.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 
 use super::piles::{CALM_TIME, TOUCHING};
 use super::slices::{Blow, Slices};
 use crate::body::{Body, Link, Relation};
+use crate::dimension::{Linear, Vector};
 use crate::event::{EventKind, Impact};
 use crate::geometry::Parabola;
 use crate::motion;
@@ -30,7 +31,7 @@ impl Outcome<'_> {
         let was_still = self.0.grains.iter().all(|grain| {
             let body = &at.bodies[grain.ball as usize];
             body.state.flows.is_some()
-                && body.flight.path.velocity == DVec2::ZERO
+                && body.flight.path.velocity == Vector::ZERO
                 && body.rim().z == 0.0
         });
         // Twice as much keeps it at rest, since to be stopped is itself a nudge.
@@ -47,7 +48,7 @@ impl Outcome<'_> {
     fn leave_at_rest(&self, at: &mut Instant) {
         for grain in &self.0.grains {
             let body = &mut at.bodies[grain.ball as usize];
-            body.flight.path = Parabola::straight(body.flight.path.position, DVec2::ZERO);
+            body.flight.path = Parabola::straight(body.flight.path.position, Vector::ZERO);
             (body.flight.time, body.flight.due) = (at.now, at.until);
             (body.scratch.at_rest, body.scratch.is_settled) = (true, true);
             if body.state.in_island {
@@ -82,9 +83,9 @@ impl Outcome<'_> {
                 (chord, None, false, false);
             flight.due = if needs_sweep { at.now } else { at.until };
             body.held_velocity =
-                if is_still { DVec2::ZERO } else { grain.velocity } - chord.velocity;
+                if is_still { Vector::ZERO } else { grain.velocity } - chord.velocity;
             let has_stopped =
-                [grain.velocity, chord.velocity] == [DVec2::ZERO; 2] && grain.rim == 0.0;
+                [grain.velocity, chord.velocity] == [Vector::ZERO; 2] && grain.rim == 0.0;
             (body.scratch.at_rest, body.scratch.is_loose, body.scratch.is_settled) =
                 (is_still || has_stopped, true, true);
             (body.scratch.contact_speed, body.ambient.advanced) =
@@ -118,7 +119,7 @@ impl Outcome<'_> {
         }
         for (piece, contact) in &slices.walls {
             let grain = &slices.grains[contact.b as usize];
-            if contact.gap.abs() <= TOUCHING * grain.radius && contact.normal != DVec2::ZERO {
+            if contact.gap.abs() <= TOUCHING * grain.radius && contact.normal != Vector::ZERO {
                 let (wall, state) =
                     (at.context.walls.piece(*piece).0, &mut at.bodies[grain.ball as usize].state);
                 state.link(wall.properties.key, Relation::Support);
@@ -139,9 +140,9 @@ impl Outcome<'_> {
         };
         let impact = Impact {
             point: (struck.flight.path_from(time).position - normal * struck.flight.radius)
-                .as_vec2(),
-            normal: normal.as_vec2(),
-            velocities: velocities[1].map(|velocity| velocity.as_vec2()),
+                .narrow(),
+            normal: normal.narrow(),
+            velocities: velocities[1].map(|velocity| velocity.narrow()),
             face: None,
             other_velocities: None,
             spins: [struck.spins()[1]; 2],

@@ -1,11 +1,10 @@
 //! Which balls lie together as a pile, and whether that flows.
 
-use bevy_math::DVec2;
-
 use super::grains::{Contact, Grain, Lister, SKIN, can_flow};
 use super::slices::{self, LISTED_SLICES, Slices};
 use crate::body::{BallKind, Body};
 use crate::contact::WallView;
+use crate::dimension::Vector;
 use crate::medium;
 use crate::solver::Instant;
 
@@ -51,7 +50,7 @@ pub struct Pile {
     /// The sum of the squares of their speeds, in radii a second.
     stir: f64,
     /// The greatest mass and inverse mass.
-    extremes: DVec2,
+    extremes: Vector,
 }
 
 impl Pile {
@@ -132,7 +131,7 @@ impl Piles {
                     idle_for: body.state.flows.unwrap_or(0.0),
                     steered: (is_loaded && body.scratch.steering > 0.0).into(),
                     cannot_flow: !can_flow,
-                    extremes: DVec2::new(body.properties.mass.into(), body.inverse_mass()),
+                    extremes: Vector::new(body.properties.mass.into(), body.inverse_mass()),
                     ..Pile::default()
                 });
             }

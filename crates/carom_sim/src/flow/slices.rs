@@ -2,13 +2,12 @@
 
 mod rows;
 
-use bevy_math::DVec2;
-
 use super::grains::{Contact, Grain, Lister, SKIN};
 use super::small_steps::{SmallSteps, least, most};
 use crate::body::Body;
 use crate::contact::{WallView, pair};
 use crate::contact_solver::Colouring;
+use crate::dimension::Vector;
 use crate::walls::PieceId;
 
 /// The seconds of a slice, and of a small step among equal balls,
@@ -30,7 +29,7 @@ pub struct Blow {
     pub contact: Contact,
     pub wall: Option<PieceId>,
     /// Of `a` and `b`, as its slice began and ended.
-    pub velocities: [[DVec2; 2]; 2],
+    pub velocities: [[Vector; 2]; 2],
 }
 
 #[derive(Debug, Default)]

@@ -7,7 +7,7 @@
 //! share of the inverse mass. Then u becomes 2u − d + a h², which is Verlet's rule. Friction holds a
 //! slip along the tangent in the same way, with at most μ times that.
 
-use bevy_math::DVec2;
+use crate::dimension::Vector;
 
 /// A pile that springs apart is looked at once in this many small steps,
 const RELAX_EVERY: u32 = 4;
@@ -17,7 +17,7 @@ pub const FORGOTTEN: f64 = 0.9;
 /// `b` must not approach `a`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Row {
-    pub normal: DVec2,
+    pub normal: Vector,
     pub a: u32,
     pub b: u32,
     pub gap: f64,
@@ -60,9 +60,9 @@ pub struct Strike {
 #[derive(Debug, Default)]
 pub struct SmallSteps {
     /// u, d and a h².
-    pub ahead: Vec<DVec2>,
-    pub done: Vec<DVec2>,
-    pub gains: Vec<DVec2>,
+    pub ahead: Vec<Vector>,
+    pub done: Vec<Vector>,
+    pub gains: Vec<Vector>,
     /// u and d of each rim. They and `grips` are empty if nothing is rough.
     pub rims: Vec<[f64; 2]>,
     pub rows: Vec<Row>,
@@ -74,7 +74,7 @@ pub struct SmallSteps {
 impl Row {
     /// Its gap, once its ends have come these ways.
     #[inline(always)]
-    pub fn gap_after(&self, ways: &[DVec2]) -> f64 {
+    pub fn gap_after(&self, ways: &[Vector]) -> f64 {
         self.gap + self.normal.dot(ways[self.b as usize] - ways[self.a as usize])
     }
 }
@@ -188,6 +188,8 @@ impl SmallSteps {
 
 #[cfg(test)]
 mod tests {
+    use bevy_math::DVec2;
+
     use super::*;
 
     /// Two bodies with these ways in a small step, and a row along x.

@@ -1,12 +1,11 @@
-use bevy_math::DVec2;
-
+use crate::dimension::Vector;
 use crate::tolerance::magnitude;
 
 /// An upright box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
-    pub min: DVec2,
-    pub max: DVec2,
+    pub min: Vector,
+    pub max: Vector,
 }
 
 impl Default for Bounds {
@@ -16,15 +15,15 @@ impl Default for Bounds {
 }
 
 impl Bounds {
-    pub const EMPTY: Self = Self { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
+    pub const EMPTY: Self = Self { min: Vector::INFINITY, max: Vector::NEG_INFINITY };
 
     #[inline]
-    pub fn between(a: DVec2, b: DVec2) -> Self {
+    pub fn between(a: Vector, b: Vector) -> Self {
         Self { min: a.min(b), max: a.max(b) }
     }
 
     #[inline]
-    pub fn around(centre: DVec2, reach: f64) -> Self {
+    pub fn around(centre: Vector, reach: f64) -> Self {
         Self { min: centre - reach, max: centre + reach }
     }
 
@@ -34,7 +33,7 @@ impl Bounds {
     }
 
     #[inline]
-    pub fn including(self, point: DVec2) -> Self {
+    pub fn including(self, point: Vector) -> Self {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 
@@ -49,17 +48,17 @@ impl Bounds {
     }
 
     #[inline]
-    pub fn contains(&self, point: DVec2) -> bool {
+    pub fn contains(&self, point: Vector) -> bool {
         (self.min.cmple(point) & point.cmple(self.max)).all()
     }
 
     #[inline]
-    pub fn size(&self) -> DVec2 {
+    pub fn size(&self) -> Vector {
         self.max - self.min
     }
 
     #[inline]
-    pub fn centre(&self) -> DVec2 {
+    pub fn centre(&self) -> Vector {
         (self.min + self.max) * 0.5
     }
 
@@ -70,7 +69,7 @@ impl Bounds {
 
     /// The part of `0..=length` for which a ray is inside the box.
     #[inline]
-    pub fn clip(&self, origin: DVec2, direction: DVec2, length: f64) -> Option<(f64, f64)> {
+    pub fn clip(&self, origin: Vector, direction: Vector, length: f64) -> Option<(f64, f64)> {
         if self.contains(origin) && self.contains(origin + direction * length) {
             return Some((0.0, length));
         }

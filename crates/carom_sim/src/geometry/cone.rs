@@ -2,8 +2,8 @@
 //! of a velocity, an acceleration and a shift.
 
 use arrayvec::ArrayVec;
-use bevy_math::DVec2;
 
+use crate::dimension::Vector;
 use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE};
 
 /// Normals closer to parallel than this do not fix a point between them.
@@ -16,18 +16,18 @@ const PAIRED: usize = 48;
 pub(crate) struct Limit {
     /// The caller's name for this limit.
     pub index: usize,
-    pub normal: DVec2,
+    pub normal: Vector,
     pub least: f64,
 }
 
 pub(crate) struct Projection {
-    pub vector: DVec2,
+    pub vector: Vector,
     /// The limits that push, and how hard. In the plane two are enough.
     pub pushes: ArrayVec<(usize, f64), 2>,
 }
 
 /// The vector with given components along two normals, unless they are all but parallel.
-pub(crate) fn meeting_both(normals: [DVec2; 2], components: [f64; 2]) -> Option<DVec2> {
+pub(crate) fn meeting_both(normals: [Vector; 2], components: [f64; 2]) -> Option<Vector> {
     let sine = normals[0].perp_dot(normals[1]);
     (sine.abs() > DIRECTION_NOISE)
         .then(|| (normals[0] * components[1] - normals[1] * components[0]).perp() / sine)
@@ -35,17 +35,17 @@ pub(crate) fn meeting_both(normals: [DVec2; 2], components: [f64; 2]) -> Option<
 
 /// `None` if the limits contradict each other.
 pub(crate) fn project(
-    vector: DVec2,
+    vector: Vector,
     limits: impl Iterator<Item = Limit> + Clone,
 ) -> Option<Projection> {
-    let lack = |limit: &Limit, vector: DVec2| limit.least - vector.dot(limit.normal);
+    let lack = |limit: &Limit, vector: Vector| limit.least - vector.dot(limit.normal);
     let mut pushes = ArrayVec::new();
     let worst =
         limits.clone().reduce(|a, b| if lack(&b, vector) > lack(&a, vector) { b } else { a });
     let Some(worst) = worst.filter(|worst| lack(worst, vector) > 0.0) else {
         return Some(Projection { vector, pushes });
     };
-    let obeys = |result: DVec2| {
+    let obeys = |result: Vector| {
         let noise = ARITHMETIC_NOISE * (result.abs() + vector.abs()).element_sum();
         limits.clone().all(|limit| lack(&limit, result) <= noise)
     };
@@ -79,6 +79,8 @@ pub(crate) fn project(
 
 #[cfg(test)]
 mod tests {
+    use bevy_math::DVec2;
+
     use super::*;
     use crate::testing::Dice;
 

@@ -1,40 +1,39 @@
-use bevy_math::DVec2;
-
 use super::{Bounds, Polynomial};
+use crate::dimension::Vector;
 
 /// Motion at a constant acceleration, from time 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Parabola {
-    pub position: DVec2,
-    pub velocity: DVec2,
-    pub acceleration: DVec2,
+    pub position: Vector,
+    pub velocity: Vector,
+    pub acceleration: Vector,
 }
 
 impl Parabola {
     #[inline]
-    pub fn new(position: DVec2, velocity: DVec2, acceleration: DVec2) -> Self {
+    pub fn new(position: Vector, velocity: Vector, acceleration: Vector) -> Self {
         Self { position, velocity, acceleration }
     }
 
     #[inline]
-    pub fn straight(position: DVec2, velocity: DVec2) -> Self {
-        Self::new(position, velocity, DVec2::ZERO)
+    pub fn straight(position: Vector, velocity: Vector) -> Self {
+        Self::new(position, velocity, Vector::ZERO)
     }
 
     /// The parabola that passes three points at the start, middle and end of `duration`.
-    pub fn through([start, middle, end]: [DVec2; 3], duration: f64) -> Self {
+    pub fn through([start, middle, end]: [Vector; 3], duration: f64) -> Self {
         let (half, whole) = (middle - start, end - start);
         let acceleration = (whole - 2.0 * half) * (4.0 / (duration * duration));
         Self::new(start, (4.0 * half - whole) / duration, acceleration)
     }
 
     #[inline]
-    pub fn at(&self, time: f64) -> DVec2 {
+    pub fn at(&self, time: f64) -> Vector {
         self.position + (self.velocity + self.acceleration * (0.5 * time)) * time
     }
 
     #[inline]
-    pub fn velocity_at(&self, time: f64) -> DVec2 {
+    pub fn velocity_at(&self, time: f64) -> Vector {
         self.velocity + self.acceleration * time
     }
 
@@ -55,7 +54,7 @@ impl Parabola {
 
     #[inline]
     pub fn is_straight(&self) -> bool {
-        self.acceleration == DVec2::ZERO
+        self.acceleration == Vector::ZERO
     }
 
     /// A box that holds the path from time 0 to `duration`: that of its Bézier control points.
@@ -89,7 +88,7 @@ impl Parabola {
 
     /// How far the path is past `origin` along `axis`, over time.
     #[inline]
-    pub(crate) fn along(&self, origin: DVec2, axis: DVec2) -> Polynomial {
+    pub(crate) fn along(&self, origin: Vector, axis: Vector) -> Polynomial {
         Polynomial::quadratic(
             (self.position - origin).dot(axis),
             self.velocity.dot(axis),
@@ -100,12 +99,12 @@ impl Parabola {
     /// The times within `duration` at which it comes to within `reach` of the origin, from outside.
     pub(crate) fn entries(&self, reach: f64, duration: f64) -> impl Iterator<Item = f64> + use<> {
         let ring = Polynomial::quadratic(reach * reach, 0.0, 0.0);
-        let gap = self.distance_squared(DVec2::ZERO).minus(&ring);
+        let gap = self.distance_squared(Vector::ZERO).minus(&ring);
         gap.roots(duration).into_iter().filter(move |&time| gap.derivative().at(time) < 0.0)
     }
 
     /// The squared distance from `point`, over time.
-    pub(crate) fn distance_squared(&self, point: DVec2) -> Polynomial {
+    pub(crate) fn distance_squared(&self, point: Vector) -> Polynomial {
         let (p, v, a) = (self.position - point, self.velocity, 0.5 * self.acceleration);
         Polynomial([p.dot(p), 2.0 * p.dot(v), v.dot(v) + 2.0 * p.dot(a), 2.0 * v.dot(a), a.dot(a)])
     }

@@ -1,16 +1,15 @@
-use bevy_math::DVec2;
-
+use crate::dimension::Vector;
 use crate::tolerance::DIRECTION_NOISE;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Form {
     Flat {
-        point: DVec2,
-        normal: DVec2,
+        point: Vector,
+        normal: Vector,
     },
     /// `outward` is 1 for the outside of the circle and -1 for its inside. A corner has radius 0.
     Round {
-        centre: DVec2,
+        centre: Vector,
         radius: f64,
         outward: f64,
     },
@@ -21,14 +20,14 @@ pub(crate) enum Form {
 pub(crate) struct Surface {
     pub form: Form,
     /// It faces the points in front of both of these lines, each a point and a normal.
-    pub ends: [(DVec2, DVec2); 2],
+    pub ends: [(Vector, Vector); 2],
     /// It is the tip of a one-way line, whose left is the second of those normals.
     pub one_way_tip: bool,
 }
 
 impl Surface {
     #[inline]
-    pub fn corner(point: DVec2, from: DVec2, to: DVec2) -> Self {
+    pub fn corner(point: Vector, from: Vector, to: Vector) -> Self {
         let form = Form::Round { centre: point, radius: 0.0, outward: 1.0 };
         Self { form, ends: [(point, from), (point, to)], one_way_tip: false }
     }
@@ -36,12 +35,12 @@ impl Surface {
     /// The origin, seen from all round.
     #[inline]
     pub fn origin() -> Self {
-        Self::corner(DVec2::ZERO, DVec2::ZERO, DVec2::ZERO)
+        Self::corner(Vector::ZERO, Vector::ZERO, Vector::ZERO)
     }
 
     /// How far `at` is in front of the surface, were it endless.
     #[inline]
-    pub fn distance(&self, at: DVec2) -> f64 {
+    pub fn distance(&self, at: Vector) -> f64 {
         match self.form {
             Form::Flat { point, normal } => (at - point).dot(normal),
             Form::Round { centre, radius, outward } => (at.distance(centre) - radius) * outward,
@@ -50,7 +49,7 @@ impl Surface {
 
     /// The unit normal towards `at`. The centre of a circle has none.
     #[inline]
-    pub fn normal(&self, at: DVec2) -> Option<DVec2> {
+    pub fn normal(&self, at: Vector) -> Option<Vector> {
         match self.form {
             Form::Flat { normal, .. } => Some(normal),
             Form::Round { centre, outward, .. } => {
@@ -62,7 +61,7 @@ impl Surface {
 
     /// Whether `at` lies between the ends, give or take `slack`.
     #[inline]
-    pub fn faces(&self, at: DVec2, slack: f64) -> bool {
+    pub fn faces(&self, at: Vector, slack: f64) -> bool {
         let [(start, from), (end, to)] = self.ends;
         (at - start).dot(from) >= -slack
             && (at - end).dot(to) >= -slack
@@ -74,7 +73,7 @@ impl Surface {
 
     /// A ball on its way through a one-way line does not catch on the tip.
     #[inline]
-    pub fn lets_pass(&self, velocity: DVec2) -> bool {
+    pub fn lets_pass(&self, velocity: Vector) -> bool {
         self.one_way_tip && velocity.dot(self.ends[1].1) > DIRECTION_NOISE * velocity.length()
     }
 

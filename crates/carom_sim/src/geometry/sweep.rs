@@ -1,11 +1,11 @@
 //! When a ball on a parabola meets a surface, or gets clear of it.
 
 use arrayvec::ArrayVec;
-use bevy_math::DVec2;
 use carom_math::precise::quadratic_roots;
 
 use super::polynomial::falling_root;
 use super::{Form, Parabola, Surface};
+use crate::dimension::Vector;
 use crate::tolerance::{CLOSED, ON_EDGE, PAST_EDGE, SUNK, SWEPT_PAST_END, slop};
 
 /// A ball must move by this many slops before a crossing is a new one, and not the last one again.
@@ -33,7 +33,7 @@ impl Sweep {
     #[inline]
     pub fn touch_since(
         &self,
-        origin: DVec2,
+        origin: Vector,
         surface: &Surface,
         mut accept: impl FnMut(f64) -> bool,
     ) -> Option<f64> {
@@ -194,6 +194,8 @@ impl Sweep {
 
 #[cfg(test)]
 mod tests {
+    use bevy_math::DVec2;
+
     use super::*;
     use crate::geometry::Piece;
     use crate::testing::Dice;

@@ -4,9 +4,8 @@
 //! bears on, and the momentum that the solve leaves it is no more than the rounding of the impulses
 //! on it. Being slow is no reason.
 
-use bevy_math::DVec2;
-
 use super::graph::{Graph, Side};
+use crate::dimension::Vector;
 use crate::solver::Instant;
 use crate::tolerance::{BALANCE, DIRECTION_NOISE, ROUNDING};
 use crate::walls::PieceId;
@@ -51,7 +50,7 @@ struct Node {
     carrier: Option<PieceId>,
     is_on_still_wall: bool,
     /// The velocity of a belt that bears them, and whether they all go with that or with their floor.
-    belt: Option<DVec2>,
+    belt: Option<Vector>,
     is_conveyed: bool,
 }
 
@@ -72,7 +71,7 @@ impl Balance {
                 root.is_at_rest &= contact.touches || !is_joined;
                 root.is_conveyed &= contact.touches || !is_joined;
                 if let Side::Wall { moves, piece, velocity, .. } = contact.side {
-                    root.belt = root.belt.or((velocity != DVec2::ZERO).then_some(velocity));
+                    root.belt = root.belt.or((velocity != Vector::ZERO).then_some(velocity));
                     root.carrier = root.carrier.or(moves.then_some(piece));
                     root.is_on_still_wall |= !moves;
                 }
@@ -86,7 +85,7 @@ impl Balance {
             let (mut velocity, mut noise) = (graph.solver.velocity(place), BALANCE * pressed);
             let (mut rim, ground) = (graph.solver.rim(place), root.belt.unwrap_or(body.floor()));
             let within = noise + DIRECTION_NOISE * ground.abs().element_sum();
-            root.is_conveyed &= ground != DVec2::ZERO && velocity.distance(ground) <= within;
+            root.is_conveyed &= ground != Vector::ZERO && velocity.distance(ground) <= within;
             if let Some(carrier) = root.carrier {
                 let (wall, piece) = at.context.walls.piece(carrier);
                 let frame = at.context.frame(wall, at.now);
@@ -95,7 +94,7 @@ impl Balance {
                 noise += JITTERS * (wall.rounding(piece) + body.flight.slop) * frame.rate;
             }
             root.is_at_rest &= velocity.length_squared() <= noise * noise;
-            root.was_still &= member.velocity == DVec2::ZERO
+            root.was_still &= member.velocity == Vector::ZERO
                 && (node.load - node.guess).abs() <= SAME_LOAD * node.load;
             let least = if member.free_rim == 0.0 { SETTING_OFF * noise } else { noise };
             self.nodes[place as usize].spins =

@@ -5,12 +5,11 @@
 //! there is none, the solver's impulses grow along just such a p. It takes walls that close on each
 //! other, since what one wall does with it the rest would otherwise undo.
 
-use bevy_math::DVec2;
-
 use super::graph::{Graph, Side};
 use crate::body::Relation;
 use crate::contact::pair;
 use crate::contact_solver::Row;
+use crate::dimension::Vector;
 use crate::response;
 use crate::solver::Instant;
 use crate::tolerance::{CRUSH_RATIO, SQUEEZED};
@@ -24,7 +23,7 @@ pub(super) struct CrushTest {
     earlier: Vec<[f64; 2]>,
     /// By how much they had then grown.
     growth: Vec<[f64; 2]>,
-    net: Vec<DVec2>,
+    net: Vec<Vector>,
 }
 
 impl CrushTest {
@@ -44,7 +43,7 @@ impl CrushTest {
         graph.solver.read_impulses();
         self.measure_growth(graph);
         self.net.clear();
-        self.net.resize(graph.members.len(), DVec2::ZERO);
+        self.net.resize(graph.members.len(), Vector::ZERO);
         let mut work = 0.0;
         for (row, &[normal, friction]) in graph.solver.rows.iter().zip(&self.growth) {
             // Walls that move as one differ by the rounding of their poses.
@@ -146,7 +145,7 @@ fn advance(graph: &Graph, row: &Row) -> f64 {
         if graph.solver.inverse_mass(place) == 0.0 {
             graph.solver.velocity(place)
         } else {
-            DVec2::ZERO
+            Vector::ZERO
         }
     };
     row.least.max(-graph.mover_speed) + (driven(row.b) - driven(row.a)).dot(row.normal)

@@ -3,11 +3,10 @@
 //! It finds the least shifts s, in the sum of their squares, with J s ≥ overlap − allowed. That is
 //! the contact solver's problem, with every mass 1.
 
-use bevy_math::DVec2;
-
 use crate::body::{Body, Link, Relation};
 use crate::contact::{BlockingWalls, NOBODY, WallView, pair};
 use crate::contact_solver::{ContactSolver, Row};
+use crate::dimension::Vector;
 use crate::event::EventKind;
 use crate::geometry::{Bounds, Limit, direction, project};
 use crate::solver::Instant;
@@ -38,7 +37,7 @@ struct Member {
 #[derive(Clone, Copy, Debug)]
 struct Neighbour {
     ball: u32,
-    normal: DVec2,
+    normal: Vector,
     /// How far the two must be parted. If negative, how far they may close.
     excess: f64,
 }
@@ -88,7 +87,7 @@ impl Depenetration {
             let walls = self.solver.rows[member.walls.0..member.walls.1].iter();
             let limits = walls.map(|row| Limit { index: 0, normal: row.normal, least: row.least });
             body.flight.path.position +=
-                project(shift, limits).map_or(DVec2::ZERO, |safe| safe.vector);
+                project(shift, limits).map_or(Vector::ZERO, |safe| safe.vector);
             self.places[member.ball as usize] = NOBODY;
         }
         self.members.iter().map(|member| member.ball)
@@ -100,7 +99,7 @@ impl Depenetration {
             motion::interrupt(at.context, body, at.now);
             (body.flight.due, body.scratch.was_corrected) = (at.now, true);
             let inverse_mass = if body.is_immovable() { 0.0 } else { 1.0 };
-            self.places[ball as usize] = self.solver.add_ball(DVec2::ZERO, inverse_mass);
+            self.places[ball as usize] = self.solver.add_ball(Vector::ZERO, inverse_mass);
             self.members.push(Member { ball, push, walls: (0, 0) });
         }
         self.places[ball as usize]

@@ -3,12 +3,11 @@
 //! Contacts are speculative (Catto, "Continuous Collision", 2013): one with a gap g may close at
 //! g / h in a substep of h, so it acts only if it would be reached.
 
-use bevy_math::DVec2;
-
 use crate::Key;
 use crate::body::{BallKind, Body, Relation, SpeedRule};
 use crate::contact::{BlockingWalls, NOBODY, WallContact, WallView, pair, restitution_threshold};
 use crate::contact_solver::{ContactSolver, Row, SpeedRow};
+use crate::dimension::{Linear, Vector};
 use crate::geometry::{Bounds, PARALLEL, project};
 use crate::solver::Instant;
 use crate::tolerance::PARTED;
@@ -28,14 +27,14 @@ const SOLVED: u32 = 0;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Member {
     pub ball: u32,
-    pub position: DVec2,
+    pub position: Vector,
     /// As the substep begins,
-    pub velocity: DVec2,
+    pub velocity: Vector,
     /// and as it would end with no contact.
-    pub free_velocity: DVec2,
+    pub free_velocity: Vector,
     pub free_rim: f64,
     /// What its acceleration and its steering add.
-    pub press: DVec2,
+    pub press: Vector,
 }
 
 /// What a row's first ball is in contact with.
@@ -46,7 +45,7 @@ pub(super) enum Side {
         part: u16,
         piece: PieceId,
         moves: bool,
-        velocity: DVec2,
+        velocity: Vector,
     },
     /// `is_new` if the two had nothing to do with each other in the last substep.
     Ball {
@@ -111,7 +110,7 @@ fn creeps(body: &Body) -> bool {
         && body.state.has(Relation::Support)
         && {
             let (speed, press) =
-                (body.flight.path.velocity.length(), body.own_forces().0.as_vec2().length());
+                (body.flight.path.velocity.length(), body.own_forces().0.narrow().length());
             speed > 0.0 && speed < restitution_threshold(press.into(), body.flight.slop)
         }
 }
@@ -205,14 +204,14 @@ impl Graph {
         let place = if is_free && !body.is_immovable() {
             let place =
                 medium::add_ball(&mut self.solver, body, body.inverse_mass(), substep, None);
-            let bent: DVec2 = contacts.iter().map(|it| gain_on_curve(body, it, substep)).sum();
+            let bent: Vector = contacts.iter().map(|it| gain_on_curve(body, it, substep)).sum();
             self.solver.set_velocity(place, self.solver.velocity(place) + bent);
             if let SpeedRule::Constant(speed) | SpeedRule::AtMost(speed) = body.properties.speed {
                 self.solver.speeds.push(SpeedRow::new(place, speed.into()));
             }
             place
         } else {
-            let gain = if is_free { gain } else { DVec2::ZERO };
+            let gain = if is_free { gain } else { Vector::ZERO };
             let slowed =
                 (velocity + gain).move_towards(body.floor(), body.own_forces().1 * substep);
             let own =
@@ -398,21 +397,21 @@ impl Graph {
 /// A ball that slides round the inside of a curve follows it through the substep, so its acceleration a
 /// works along the tangent half way. That has turned towards the normal n by κ v h / 2, which adds
 /// (a·n) κ v h² / 2 to the speed. Without it, a row of balls would swing ever higher in a bowl.
-fn gain_on_curve(body: &Body, contact: &WallContact, substep: f64) -> DVec2 {
+fn gain_on_curve(body: &Body, contact: &WallContact, substep: f64) -> Vector {
     let (velocity, normal) = (body.flight.path.velocity, contact.normal);
     let follows = contact.bend > 0.0
         && contact.gap <= body.flight.slop
         && contact.closing(velocity).abs() <= contact.threshold;
     if !follows {
-        return DVec2::ZERO;
+        return Vector::ZERO;
     }
     let slide = (velocity - contact.surface_velocity).reject_from_normalized(normal);
     slide * (body.own_forces().0.dot(normal) * contact.curvature * 0.5 * substep * substep)
 }
 
 /// What the walls that it touches leave of an immovable ball's velocity.
-fn along_walls(velocity: DVec2, contacts: &[WallContact], slop: f64) -> DVec2 {
+fn along_walls(velocity: Vector, contacts: &[WallContact], slop: f64) -> Vector {
     let touching = contacts.iter().filter(|contact| contact.gap <= slop);
     let limits = touching.map(|contact| contact.speed_limit(0));
-    project(velocity, limits).map_or(DVec2::ZERO, |free| free.vector)
+    project(velocity, limits).map_or(Vector::ZERO, |free| free.vector)
 }

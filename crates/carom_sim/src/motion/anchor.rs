@@ -4,6 +4,7 @@ use bevy_math::DVec3;
 
 use crate::body::{Body, Relation};
 use crate::contact::WallView;
+use crate::dimension::{Mapping, Stored};
 use crate::geometry::Parabola;
 
 /// Over fewer seconds than this, rounding would show as a bend in the path.
@@ -21,7 +22,7 @@ pub fn follow(view: WallView, body: &mut Body, remaining: f64) -> f64 {
         body.state.anchor = None;
         return f64::INFINITY;
     };
-    let (home, now) = (wall.pose.transform_point2(anchor.offset.as_dvec2()), body.flight.time);
+    let (home, now) = (wall.pose.point_to(anchor.offset.wide()), body.flight.time);
     let frame = context.frame(wall, now);
     let lasts = (frame.until - now).min(LONGEST_BEND / frame.pace());
     let duration = remaining.min(lasts);

@@ -4,10 +4,11 @@
 //! the true start, the true first velocity and the true end, and the velocity is put right as the
 //! ball leaves it.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 
 use crate::body::{Body, Link, Properties, Relation, SpeedRule};
 use crate::context::StepContext;
+use crate::dimension::{Linear, Stored, Vector};
 use crate::geometry::Parabola;
 use crate::medium::Medium;
 use crate::tolerance::{DIRECTION_NOISE, DIRECTIONLESS, FORCE_CHANGE, SETTLED, STOPPED};
@@ -18,8 +19,12 @@ const VELOCITY_CHANGE: f64 = 2.0 * FORCE_CHANGE;
 /// The closed form of a lone ball's flight in the open, and for how long it holds. It is the leg that
 /// [`fly_in_the_open`] would give a ball with no cloth.
 #[inline(always)]
-pub fn coast(properties: &Properties, position: DVec2, velocity: DVec2) -> Option<(Parabola, f64)> {
-    let (rule, push) = (properties.speed, properties.acceleration.as_dvec2());
+pub fn coast(
+    properties: &Properties,
+    position: Vector,
+    velocity: Vector,
+) -> Option<(Parabola, f64)> {
+    let (rule, push) = (properties.speed, properties.acceleration.wide());
     let start = Parabola::new(position, rule.apply(velocity), push);
     let (path, lasts) =
         dragged(start, properties.drag.into()).filter(|_| properties.damping == 0.0)?;
@@ -36,8 +41,8 @@ struct Exact {
 /// How a ball turns on its cloth.
 #[derive(Clone, Copy)]
 struct Rolling {
-    roll: DVec2,
-    rate: DVec2,
+    roll: Vector,
+    rate: Vector,
     /// It does not slip.
     rolls: bool,
 }
@@ -73,7 +78,7 @@ impl Exact {
 
     fn held_to(self, rule: SpeedRule) -> Option<Self> {
         let Parabola { position, velocity, acceleration } = rule.begin(self.path);
-        if acceleration == DVec2::ZERO || !rule.acts(velocity, acceleration) {
+        if acceleration == Vector::ZERO || !rule.acts(velocity, acceleration) {
             let path = Parabola::new(position, velocity, acceleration);
             return Some(Self { path, lasts: self.lasts.min(rule.time_to_bind(&path)), ..self });
         }
@@ -86,13 +91,13 @@ impl Exact {
     #[inline(always)]
     fn begin(self, body: &mut Body) -> f64 {
         body.flight.path = self.path;
-        let mut is_still = self.path.velocity == DVec2::ZERO && self.path.is_straight();
+        let mut is_still = self.path.velocity == Vector::ZERO && self.path.is_straight();
         if let Some(Rolling { roll, rate, rolls }) = self.cloth
             && let Some(spin) = &mut body.state.spin
         {
             spin.leg.set_roll(if rolls { self.path.velocity } else { roll });
             (spin.leg.rate, spin.leg.rolls) = (rate.perp().extend(0.0), rolls);
-            is_still &= rate == DVec2::ZERO;
+            is_still &= rate == Vector::ZERO;
         }
         if !body.is_solved() {
             body.scratch.at_rest = is_still && body.rim() == DVec3::ZERO;
@@ -112,7 +117,7 @@ fn dragged(path: Parabola, drag: f64) -> Option<(Parabola, f64)> {
     let is_along = acceleration.perp_dot(velocity).abs() <= DIRECTION_NOISE * speed * strength;
     if speed <= if is_along { STOPPED } else { DIRECTIONLESS } * (strength + drag) {
         let share = if strength > drag { 1.0 - drag / strength } else { 0.0 };
-        return Some((Parabola::new(position, DVec2::ZERO, acceleration * share), f64::INFINITY));
+        return Some((Parabola::new(position, Vector::ZERO, acceleration * share), f64::INFINITY));
     }
     let total = acceleration - velocity * (drag / speed);
     let braking = -total.dot(velocity);
@@ -182,7 +187,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
     if is_still && is_held && rule.apply(floor) == floor {
         body.scratch.at_rest = body.rim() == DVec3::ZERO;
         let carried =
-            |position: DVec2, _: DVec2, time: f64| medium.floor_acceleration(position, time);
+            |position: Vector, _: Vector, time: f64| medium.floor_acceleration(position, time);
         integrate(body, carried, floor, most.min(remaining));
         return most;
     } else if is_still && drag > 0.0 && strength > drag {
@@ -219,7 +224,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
         let strength = if is_ruled { strength.max(drag) } else { strength };
         most = most.min(share * over.length().max(ended) / change.length().max(strength));
     }
-    let forces = |position: DVec2, velocity: DVec2, time: f64| {
+    let forces = |position: Vector, velocity: Vector, time: f64| {
         let total = medium.total(position, velocity, time);
         if is_ruled { rule.holding(velocity, total) } else { total }
     };
@@ -230,8 +235,8 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
 /// Gives a ball one Runge-Kutta step, under an acceleration by position, velocity and time.
 fn integrate(
     body: &mut Body,
-    forces: impl Fn(DVec2, DVec2, f64) -> DVec2,
-    velocity: DVec2,
+    forces: impl Fn(Vector, Vector, f64) -> Vector,
+    velocity: Vector,
     span: f64,
 ) {
     let (position, half) = (body.flight.path.position, 0.5 * span);
@@ -244,7 +249,7 @@ fn integrate(
     let (shift, end) =
         ((first + second + third) / 3.0, (first + 2.0 * (second + third) + fourth) / 6.0);
     body.flight.path = Parabola::new(position, velocity, shift);
-    (body.ambient.span, body.ambient.lack) = (span as f32, ((end - shift) * span).as_vec2());
+    (body.ambient.span, body.ambient.lack) = (span as f32, ((end - shift) * span).narrow());
 }
 
 /// Fits a Runge-Kutta leg to its first `seconds`. Its parabola is true only at its ends, and an impact
@@ -252,23 +257,25 @@ fn integrate(
 /// leg of h has the acceleration a + j h / 3, and lacks j h² / 6.
 pub fn shorten(body: &mut Body, seconds: f64) {
     let span = f64::from(body.ambient.span);
-    let jerk = body.ambient.lack.as_dvec2() * (6.0 / (span * span));
+    let jerk = body.ambient.lack.wide() * (6.0 / (span * span));
     body.flight.path.acceleration -= jerk * ((span - seconds) / 3.0);
     body.flight.due = body.flight.time + seconds;
     (body.ambient.span, body.ambient.lack) =
-        (seconds as f32, (jerk * (seconds * seconds / 6.0)).as_vec2());
+        (seconds as f32, (jerk * (seconds * seconds / 6.0)).narrow());
 }
 
 /// What a leg's velocity lacks after `seconds`. Under a steady jerk that goes as 3s² − 2s.
 #[inline]
-pub(super) fn lack(body: &Body, seconds: f64) -> DVec2 {
+pub(super) fn lack(body: &Body, seconds: f64) -> Vector {
     let share = (seconds / f64::from(body.ambient.span)).min(1.0);
-    body.ambient.lack.as_dvec2() * (share * (3.0 * share - 2.0))
+    body.ambient.lack.wide() * (share * (3.0 * share - 2.0))
 }
 
 #[cfg(test)]
 mod tests {
     use bevy_math::{Vec2, vec2};
+
+    use bevy_math::DVec2;
 
     use super::*;
     use crate::motion::advance;

@@ -7,7 +7,7 @@
 //! Dry Friction in Finite Freedom Dynamics", 1988). It always has an answer and always takes time, so
 //! it also ends any chatter of exact legs.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 use smallvec::SmallVec;
 
 use super::slide::stays_on;
@@ -15,6 +15,7 @@ use crate::body::{Body, Relation, SpeedRule};
 use crate::contact::WallContact;
 use crate::contact_solver::{ContactSolver, Row};
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::geometry::{Limit, Parabola, meeting_both, project};
 use crate::medium::{self, Medium};
 use crate::tolerance::{
@@ -46,14 +47,14 @@ struct Side {
 
 /// How a leg ends.
 struct Outcome {
-    velocity: DVec2,
+    velocity: Vector,
     rim: DVec3,
     /// The size of what the forces add in it.
     given: f64,
     /// The most that dry friction could take away in it.
     dry: f64,
     /// The floor's velocity at its start and at its end.
-    floors: [DVec2; 2],
+    floors: [Vector; 2],
     sides: SmallVec<[Side; 2]>,
 }
 
@@ -138,7 +139,7 @@ impl Leg<'_, '_> {
         let Parabola { position, velocity, .. } = body.flight.path;
         let (began, half) = (body.flight.time, 0.5 * span);
         (body.flight.path.position, body.flight.time) = (position + velocity * half, began + half);
-        let mut floors = [DVec2::ZERO; 2];
+        let mut floors = [Vector::ZERO; 2];
         if let Some(medium) = self.medium {
             medium.impose(body, half);
             floors = [0.0, span].map(|time| medium.floor_at(position + velocity * time, time));
@@ -197,7 +198,7 @@ impl Leg<'_, '_> {
         };
         // What the solve leaves of a motion that it has ended would roll a ball away for ever.
         end.rim = if end.rim.length() <= balance { DVec3::ZERO } else { end.rim };
-        end.velocity = if end.velocity.length() <= balance { DVec2::ZERO } else { end.velocity };
+        end.velocity = if end.velocity.length() <= balance { Vector::ZERO } else { end.velocity };
         if is_still(body.rim(), end.rim) {
             end.rim = DVec3::ZERO;
             body.set_rim(DVec3::ZERO);
@@ -208,7 +209,7 @@ impl Leg<'_, '_> {
             && ground == 0.0;
         let stops = sticks || is_still(first.extend(0.0), end.velocity.extend(0.0));
         if stops {
-            (body.flight.path.velocity, end.velocity) = (DVec2::ZERO, DVec2::ZERO);
+            (body.flight.path.velocity, end.velocity) = (Vector::ZERO, Vector::ZERO);
         }
         stops && end.rim == body.rim() && self.contacts.iter().all(|contact| !contact.moves)
     }
@@ -241,7 +242,7 @@ impl Leg<'_, '_> {
                     <= within
                 && turns_as(0.0, within)
         };
-        (velocity == DVec2::ZERO && end.velocity == DVec2::ZERO && turns_as(0.0, 0.0))
+        (velocity == Vector::ZERO && end.velocity == Vector::ZERO && turns_as(0.0, 0.0))
             || self.contacts.iter().zip(&end.sides).any(on_wall)
             || self.medium.is_some_and(on_floor)
     }
@@ -257,7 +258,7 @@ fn limits(sides: &[Side]) -> impl Iterator<Item = Limit> + Clone {
 }
 
 /// A speed rule gets what the walls leave to it: all of the velocity, or its part along one wall.
-fn obey_rule(rule: SpeedRule, velocity: &mut DVec2, sides: &mut [Side]) {
+fn obey_rule(rule: SpeedRule, velocity: &mut Vector, sides: &mut [Side]) {
     let ruled = rule.apply(*velocity);
     if ruled == *velocity {
         return;

@@ -1,12 +1,11 @@
 //! A ball that one surface holds, under constant forces.
 
-use bevy_math::DVec2;
-
 use super::orbit::Orbit;
 use super::traction::Traction;
 use crate::body::Body;
 use crate::contact::WallContact;
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::geometry::{Parabola, direction};
 use crate::tolerance::{PAST_END, RIDE_ANGLE, ROUNDING, SLID_OFF};
 use crate::walls::Frame;
@@ -37,7 +36,7 @@ pub(super) fn slide(
     let noise = LEVEL * acceleration.length();
     let is_level = urge.abs() <= noise && contact.flat;
     if is_level && !contact.moves && body.flight.path.velocity.length() <= noise * DRIFT_TIME {
-        body.flight.path.velocity = DVec2::ZERO;
+        body.flight.path.velocity = Vector::ZERO;
     }
     let urge = if is_level { 0.0 } else { urge };
     let turning = ride_time(body, contact, &frame).min(remaining);
@@ -55,7 +54,7 @@ pub(super) fn slide(
         (Orbit::on(context, body, contact), piece.surface(contact.surface.1))
     {
         let (start, slack) = (body.flight.time, SLID_OFF * body.flight.slop);
-        let faces = |time: f64, at: DVec2| {
+        let faces = |time: f64, at: Vector| {
             surface.faces(context.frame(wall, start + time).to_home(at), slack)
         };
         let (path, lasts) = if at_rest { (carrying, turning) } else { orbit.leg(turning, faces) };
@@ -111,7 +110,7 @@ pub(super) fn stays_on(
     let home = frame.to_home(body.flight.path.position);
     let ends = piece.surface(contact.surface.1).into_iter().flat_map(|surface| surface.ends);
     let exits = ends.flat_map(|(point, inward)| {
-        let mut depth = seen.along(DVec2::ZERO, frame.turned(inward));
+        let mut depth = seen.along(Vector::ZERO, frame.turned(inward));
         depth.0[0] = (home - point).dot(inward).max(-PAST_END * body.flight.slop)
             + SLID_OFF * body.flight.slop;
         depth.roots(remaining)

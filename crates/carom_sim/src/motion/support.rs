@@ -1,12 +1,12 @@
 //! Which surfaces hold a ball, and whether its motion on them has a closed form.
 
 use arrayvec::ArrayVec;
-use bevy_math::DVec2;
 
 use super::slide::slide;
 use crate::body::{Body, Relation, SpeedRule};
 use crate::contact::{WallContact, WallView, sweep_walls};
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::geometry::{Form, Limit, Parabola, Surface, project};
 use crate::medium::Medium;
 use crate::tolerance::{ACCELERATION_NOISE, DIRECTION_NOISE, ROUNDING_DIP, SEATED};
@@ -124,7 +124,7 @@ fn holders(
         normal: contact.normal,
         least: contact.press,
     });
-    let mut pushes = match project(DVec2::ZERO, limits.clone()) {
+    let mut pushes = match project(Vector::ZERO, limits.clone()) {
         Some(projection) => projection.pushes,
         None => limits
             .filter(|limit| limit.least > 0.0)
@@ -168,7 +168,7 @@ fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[Wa
         normal: contact.normal,
         least: lift(contact),
     });
-    let Some(shift) = project(DVec2::ZERO, limits).map(|lifted| lifted.vector) else {
+    let Some(shift) = project(Vector::ZERO, limits).map(|lifted| lifted.vector) else {
         return;
     };
     let length = shift.length();

@@ -8,7 +8,6 @@
 //! leads to the velocity which it would have a moment later. That is exact among flat walls, and otherwise of
 //! the second order.
 
-use bevy_math::DVec2;
 use smallvec::SmallVec;
 
 use super::slide::stays_on;
@@ -16,6 +15,7 @@ use super::support;
 use crate::body::{Body, Relation, Walk};
 use crate::contact::{WallContact, WallView};
 use crate::context::StepContext;
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::geometry::{Limit, Parabola, project};
 use crate::medium::Medium;
 use crate::tolerance::{
@@ -41,13 +41,13 @@ pub fn begin_substep(body: &mut Body) {
     let is_left = !body.state.in_island && body.state.has(Relation::Support);
     let Some(walk) = body.state.walk.as_deref_mut().filter(|_| is_free) else { return };
     let velocity = &mut body.flight.path.velocity;
-    let gain = if is_left { DVec2::ZERO } else { walk.unhindered(*velocity) - *velocity };
+    let gain = if is_left { Vector::ZERO } else { walk.unhindered(*velocity) - *velocity };
     (*velocity, walk.substep) = (*velocity + gain, Default::default());
     walk.substep.gain = gain;
     walk.footings.retain(|it| !it.is_ball);
     body.scratch.written = body.scratch.written.max(gain.length() as f32);
     body.scratch.steering =
-        (STEERING_MARGIN * gain.length().max(walk.steered(walk.wanted.as_dvec2()).length())) as f32;
+        (STEERING_MARGIN * gain.length().max(walk.steered(walk.wanted.wide()).length())) as f32;
 }
 
 /// Steers a walker that touched nothing in its last leg.
@@ -57,8 +57,8 @@ pub fn steer_in_the_open(body: &mut Body) {
     let steers = steers(body);
     let Some(walk) = body.state.walk.as_deref_mut().filter(|_| is_free) else { return };
     walk.let_go(false);
-    if walk.up == DVec2::ZERO {
-        walk.carried = bevy_math::Vec2::ZERO;
+    if walk.up == Vector::ZERO {
+        walk.carried = Vector32::ZERO;
     }
     if steers {
         body.flight.path.velocity = walk.unhindered(body.flight.path.velocity);
@@ -78,18 +78,18 @@ pub fn steer(body: &mut Body, contacts: &[WallContact], medium: Option<&Medium>)
 }
 
 /// The velocity of the floor that carries a walker, after some seconds, or else what it has kept.
-fn carrying(walk: &Walk, medium: Option<&Medium>, position: DVec2, time: f64) -> DVec2 {
+fn carrying(walk: &Walk, medium: Option<&Medium>, position: Vector, time: f64) -> Vector {
     match medium.filter(|medium| medium.flows()) {
         Some(medium) => walk.steered(medium.floor_at(position, time)),
-        None if walk.up == DVec2::ZERO => DVec2::ZERO,
-        None => walk.carried.as_dvec2(),
+        None if walk.up == Vector::ZERO => Vector::ZERO,
+        None => walk.carried.wide(),
     }
 }
 
 struct Pace {
-    velocity: DVec2,
+    velocity: Vector,
     /// What it lacks of the velocity that it wants.
-    lack: DVec2,
+    lack: Vector,
     is_on_ground: bool,
 }
 
@@ -97,16 +97,16 @@ fn limits(contacts: &[WallContact]) -> impl Iterator<Item = Limit> + Clone {
     contacts.iter().enumerate().map(|(index, contact)| contact.speed_limit(index))
 }
 
-fn pace(walk: &Walk, [velocity, carried]: [DVec2; 2], contacts: &[WallContact]) -> Pace {
-    let wanted = walk.steered(walk.wanted.as_dvec2());
-    if walk.up == DVec2::ZERO {
+fn pace(walk: &Walk, [velocity, carried]: [Vector; 2], contacts: &[WallContact]) -> Pace {
+    let wanted = walk.steered(walk.wanted.wide());
+    if walk.up == Vector::ZERO {
         // With no way out it is crushed, as any ball would be.
         let free = project(wanted + carried, limits(contacts)).map_or(velocity, |it| it.vector);
         return Pace { velocity: free, lack: wanted + carried - free, is_on_ground: false };
     }
     let across = walk.up.perp();
     // It goes from `base` by some multiple of `along`, which is 1 across its gravity.
-    let advance = |base: DVec2, along: DVec2, wish: f64, is_on_ground: bool| {
+    let advance = |base: Vector, along: Vector, wish: f64, is_on_ground: bool| {
         let share = contacts.iter().fold(wish, |share, wall| {
             let rate = along.dot(wall.normal);
             // A wall may stop it or push it along, but what its fall closes by is an impact.
@@ -145,7 +145,7 @@ pub(super) fn note_footings(body: &mut Body, contacts: &[WallContact], medium: O
     let Some(walk) = body.state.walk.as_deref_mut() else { return };
     walk.let_go(false);
     if !walk.is_on_ground {
-        walk.carried = carrying(walk, medium, position, 0.0).as_vec2();
+        walk.carried = carrying(walk, medium, position, 0.0).narrow();
     }
     for wall in contacts.iter().filter(|it| it.closing(velocity) >= -it.threshold) {
         walk.touch(wall.wall, [wall.normal, wall.surface_velocity], false);
@@ -181,16 +181,17 @@ pub(super) fn plan(
     let Some(walk) = body.state.walk.as_deref() else { return remaining };
     let size = velocity.length() + f64::from(walk.wanted.length());
     let noise = ARITHMETIC_NOISE * (size + body.own_forces().0.length() * moment);
-    let clean = |vector: DVec2| if vector.length() <= noise { DVec2::ZERO } else { vector };
+    let clean = |vector: Vector| if vector.length() <= noise { Vector::ZERO } else { vector };
     let (velocity, acceleration) = (clean(velocity), clean(end.velocity - velocity) / moment);
     body.flight.path = Parabola::new(position, velocity, acceleration);
 
-    let is_still = velocity == DVec2::ZERO && acceleration == DVec2::ZERO;
-    let is_carried = (end.is_on_ground || walk.up == DVec2::ZERO) && clean(end.lack) == DVec2::ZERO;
+    let is_still = velocity == Vector::ZERO && acceleration == Vector::ZERO;
+    let is_carried =
+        (end.is_on_ground || walk.up == Vector::ZERO) && clean(end.lack) == Vector::ZERO;
     body.scratch.at_rest =
-        is_still || (is_carried && walk.steered(walk.wanted.as_dvec2()) == DVec2::ZERO);
+        is_still || (is_carried && walk.steered(walk.wanted.wide()) == Vector::ZERO);
     let is_even = |it: &WallContact| (it.flat && it.turning == 0.0) || (is_still && !it.moves);
-    let is_calm = |it: &Medium| it.is_steady() || (walk.up == DVec2::ZERO && !it.flows());
+    let is_calm = |it: &Medium| it.is_steady() || (walk.up == Vector::ZERO && !it.flows());
     // Under an overhang it gains on what it wants, and must not pass that.
     let gains = clean(walk.steered(acceleration) * moment).dot(end.lack) > 0.0;
     let is_steady = touched.iter().all(is_even) && medium.is_none_or(is_calm) && !gains;

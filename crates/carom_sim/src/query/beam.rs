@@ -1,11 +1,11 @@
 //! The way on for a ray that is mirrored.
 
 use arrayvec::ArrayVec;
-use bevy_math::DVec2;
 
 use super::junction::{Junction, reflect_out};
 use super::{Hit, Ray, Sees, thick};
 use crate::Key;
+use crate::dimension::Vector;
 use crate::tolerance::{ARITHMETIC_NOISE, magnitude};
 use crate::walls::{Wall, Walls};
 
@@ -19,9 +19,9 @@ impl Walls<'_> {
         sees: &impl Sees,
         mirrors: impl Fn(Key) -> bool,
     ) -> Option<Ray> {
-        let mut normals: ArrayVec<DVec2, 8> = [hit.normal].into_iter().collect();
-        let mut blocked: ArrayVec<DVec2, 8> = ArrayVec::new();
-        let mut meet = |wall: &Wall, normal: DVec2| {
+        let mut normals: ArrayVec<Vector, 8> = [hit.normal].into_iter().collect();
+        let mut blocked: ArrayVec<Vector, 8> = ArrayVec::new();
+        let mut meet = |wall: &Wall, normal: Vector| {
             let list = if mirrors(wall.properties.key) { &mut normals } else { &mut blocked };
             if !list.contains(&normal) && !list.is_full() {
                 list.push(normal);

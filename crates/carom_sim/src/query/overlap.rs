@@ -1,9 +1,8 @@
 //! What lies at a point or in an area, and what is nearest.
 
-use bevy_math::DVec2;
-
 use super::{Hit, Sees};
 use crate::Key;
+use crate::dimension::Vector;
 use crate::geometry::{Bounds, Edge, Piece};
 use crate::tolerance::ARITHMETIC_NOISE;
 use crate::walls::{Wall, Walls};
@@ -18,19 +17,19 @@ const FEW_SIDES: usize = 32;
 #[derive(Clone, Copy, Debug)]
 pub enum Region {
     Circle {
-        centre: DVec2,
+        centre: Vector,
         radius: f64,
     },
     /// `axis` is the unit direction of its own X.
     Box {
-        centre: DVec2,
-        half_size: DVec2,
-        axis: DVec2,
+        centre: Vector,
+        half_size: Vector,
+        axis: Vector,
     },
 }
 
 impl Region {
-    fn centre(&self) -> DVec2 {
+    fn centre(&self) -> Vector {
         let (Self::Circle { centre, .. } | Self::Box { centre, .. }) = *self;
         centre
     }
@@ -46,12 +45,12 @@ impl Region {
     }
 
     /// How far a point is outside it.
-    pub fn distance(&self, point: DVec2) -> f64 {
+    pub fn distance(&self, point: Vector) -> f64 {
         match *self {
             Self::Circle { centre, radius } => (point.distance(centre) - radius).max(0.0),
             Self::Box { centre, half_size, axis } => {
-                let local = DVec2::new(axis.dot(point - centre), axis.perp_dot(point - centre));
-                (local.abs() - half_size).max(DVec2::ZERO).length()
+                let local = Vector::new(axis.dot(point - centre), axis.perp_dot(point - centre));
+                (local.abs() - half_size).max(Vector::ZERO).length()
             }
         }
     }
@@ -62,7 +61,7 @@ impl Region {
                 <= ARITHMETIC_NOISE * edge.bounds().magnitude();
         };
         let local =
-            |point: DVec2| DVec2::new(axis.dot(point - centre), axis.perp_dot(point - centre));
+            |point: Vector| Vector::new(axis.dot(point - centre), axis.perp_dot(point - centre));
         let edge = Edge {
             a: local(edge.a),
             b: local(edge.b),
@@ -90,7 +89,7 @@ impl Region {
 
 impl Walls<'_> {
     /// Visits each solid wall that holds a point, as its order and key, some more than once.
-    pub fn solids_at(self, point: DVec2, sees: &impl Sees, mut visit: impl FnMut(u64, Key)) {
+    pub fn solids_at(self, point: Vector, sees: &impl Sees, mut visit: impl FnMut(u64, Key)) {
         for set in self.sets() {
             for are_sensors in [false, true] {
                 set.around(
@@ -108,7 +107,7 @@ impl Walls<'_> {
     }
 
     /// A still solid of few sides, and wider than `width` each way, that holds a point and blocks.
-    pub fn plain_solid_round(self, point: DVec2, width: f64, sees: &impl Sees) -> Option<Key> {
+    pub fn plain_solid_round(self, point: Vector, width: f64, sees: &impl Sees) -> Option<Key> {
         let mut found = None;
         let _ = self.fixed.try_solids_near(false, point, |wall| {
             let is_plain = wall.pieces.len() <= FEW_SIDES
@@ -138,7 +137,7 @@ impl Walls<'_> {
 
     /// The nearest point of any outline within `most`, and whether `point` is inside that wall.
     /// The normal points from there towards `point`.
-    pub fn nearest_point(self, point: DVec2, most: f64, sees: &impl Sees) -> Option<(Hit, bool)> {
+    pub fn nearest_point(self, point: Vector, most: f64, sees: &impl Sees) -> Option<(Hit, bool)> {
         let all = self.bounds();
         let furthest = (all.min - point).abs().max((all.max - point).abs()).length();
         let mut reach = self.stride().min(most);

@@ -1,10 +1,9 @@
 //! Rays with a radius. They use the kernel that balls do, so they agree with a flight.
 
-use bevy_math::DVec2;
-
 use super::{Hit, Ray, Sees};
 use crate::contact::is_masked;
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::geometry::{Bounds, Parabola, Piece, Surface, Sweep};
 use crate::tolerance::{CLOSED, DIRECTION_NOISE, PAST_END, safe_radius, slop};
 use crate::walls::{Frame, Wall, WallProperties, Walls};
@@ -29,7 +28,7 @@ fn hit_at(ray: &Ray, (wall, piece): (&Wall, &Piece), surface: &Surface, distance
 }
 
 /// The normal of a surface that a circle at `centre` touches within `margin`.
-fn touching(surface: &Surface, sweep: &Sweep, centre: DVec2, margin: f64) -> Option<DVec2> {
+fn touching(surface: &Surface, sweep: &Sweep, centre: Vector, margin: f64) -> Option<Vector> {
     let near = (0.0..=sweep.radius + margin).contains(&surface.distance(centre));
     surface.normal(centre).filter(|_| near && surface.faces(centre, PAST_END * sweep.slop))
 }
@@ -37,7 +36,7 @@ fn touching(surface: &Surface, sweep: &Sweep, centre: DVec2, margin: f64) -> Opt
 fn is_hidden(
     walls: Walls,
     sweep: &Sweep,
-    centre: DVec2,
+    centre: Vector,
     surface: &Surface,
     sees: &impl Sees,
 ) -> bool {
@@ -126,7 +125,7 @@ pub(super) fn touches(
     ray: &Ray,
     distance: f64,
     sees: &impl Sees,
-    mut visit: impl FnMut(&Wall, DVec2),
+    mut visit: impl FnMut(&Wall, Vector),
 ) {
     let (sweep, centre) = (sweep_of(ray, 0.0), ray.at(distance));
     walls.pieces_in(&Bounds::around(centre, sweep.radius + sweep.slop), |id| {

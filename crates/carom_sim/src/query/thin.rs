@@ -1,10 +1,9 @@
 //! Rays of no width.
 
-use bevy_math::DVec2;
-
 use super::junction::Junction;
 use super::{Hit, Ray, Sees};
 use crate::Key;
+use crate::dimension::Vector;
 use crate::geometry::Piece;
 use crate::tolerance::{DIRECTION_NOISE, ROUNDING, thickness};
 use crate::walls::{PieceId, Slab, Wall, Walls};
@@ -16,7 +15,7 @@ const START_LENGTH: f64 = 1.0e3;
 struct Crossing {
     distance: f64,
     /// Facing the ray.
-    normal: DVec2,
+    normal: Vector,
     /// It comes from the piece's left.
     from_left: bool,
     /// It is within rounding of an end, where other pieces may meet.
@@ -214,7 +213,7 @@ pub(super) fn nearest<const BY_LABEL: bool>(
     }
     // A beam that has just left a mirror beside the corner would seem to come from behind it.
     let is_behind =
-        |normal: DVec2| crossing.is_between && normal.dot(ray.mirror) < DIRECTION_NOISE - 1.0;
+        |normal: Vector| crossing.is_between && normal.dot(ray.mirror) < DIRECTION_NOISE - 1.0;
     let facing = Junction::at(walls, hit.point, ray.direction, sees)
         .and_then(|junction| junction.facing(ray.direction))
         .filter(|side| !(side.is_two_sided && is_behind(side.normal)));

@@ -4,11 +4,10 @@
 //! nothing of it, and is woken before anything comes near enough to make the next one differ. Waking
 //! spreads to all that lie against it, so an island wakes whole.
 
-use bevy_math::DVec2;
-
 use crate::body::Body;
 use crate::broad_phase::Neighbours;
 use crate::context::StepContext;
+use crate::dimension::{Stored, Vector};
 use crate::geometry::{Bounds, Parabola};
 use crate::island::reach;
 use crate::tolerance::LIMIT;
@@ -42,7 +41,7 @@ pub(crate) struct Sleep {
     wasted: isize,
 }
 
-fn surroundings(body: &Body, position: DVec2, substep: f64, may_flow: bool) -> Bounds {
+fn surroundings(body: &Body, position: Vector, substep: f64, may_flow: bool) -> Bounds {
     let more = if may_flow { flow::reach(body, substep) } else { 0.0 };
     Bounds::around(position, body.flight.radius + reach(body, substep).max(more))
 }
@@ -85,10 +84,10 @@ impl Sleep {
 
     /// Notes that a ball is gone from where it is, or changed.
     pub fn disturb(&mut self, body: &Body) {
-        self.disturb_at(body, body.state.position.as_dvec2());
+        self.disturb_at(body, body.state.position.wide());
     }
 
-    fn disturb_at(&mut self, body: &Body, position: DVec2) {
+    fn disturb_at(&mut self, body: &Body, position: Vector) {
         self.disturb_area(Bounds::around(position, FURTHEST_REACH * body.flight.radius));
     }
 
@@ -237,7 +236,7 @@ impl Sleep {
         for rank in 0..self.awake.len() {
             let body = &bodies[self.awake[rank] as usize];
             if body.was_at != body.state.position {
-                self.disturb_at(body, body.was_at.as_dvec2());
+                self.disturb_at(body, body.was_at.wide());
             }
         }
     }
@@ -279,7 +278,7 @@ fn put_to_sleep(context: &StepContext, body: &mut Body) {
 }
 
 fn is_beyond_movers(context: &StepContext, body: &Body) -> bool {
-    let still = Parabola::straight(body.state.position.as_dvec2(), DVec2::ZERO);
+    let still = Parabola::straight(body.state.position.wide(), Vector::ZERO);
     let margin =
         if context.walls.moving.is_empty() { 0.0 } else { reach(body, context.substep_length()) };
     context.walls.movers_are_clear_of(&still, 0.0, body.flight.radius + margin)

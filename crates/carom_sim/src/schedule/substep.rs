@@ -2,8 +2,6 @@
 
 use core::mem::take;
 
-use bevy_math::DVec2;
-
 use super::calendar::Due;
 use super::forecast::Queue;
 use super::overlap;
@@ -13,6 +11,7 @@ use crate::broad_phase::Neighbours;
 use crate::budget::Work;
 use crate::contact::pair;
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::event::EventKind;
 use crate::geometry::Bounds;
 use crate::linkage::Linkage;
@@ -27,7 +26,7 @@ const OVERLAPPING: f64 = 0.99;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Plan {
     /// Where it starts, and all that it covers, if its plan is finished.
-    place: Option<(DVec2, Bounds)>,
+    place: Option<(Vector, Bounds)>,
     is_unfinished: bool,
     /// Its leg is known to last through the substep, and to strike nothing.
     lasts: bool,
@@ -36,7 +35,7 @@ pub(super) struct Plan {
 }
 
 #[inline]
-fn place_of(body: &Body, span: [f64; 2]) -> (DVec2, Bounds) {
+fn place_of(body: &Body, span: [f64; 2]) -> (Vector, Bounds) {
     (body.flight.path_from(span[0]).position, body.swept(span))
 }
 

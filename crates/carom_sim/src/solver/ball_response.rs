@@ -1,11 +1,12 @@
 //! What a ball's own response and hook make of its impact on another ball. They act on the ball that
 //! has them, unless it cannot be moved: then it is a wall to the other, and they act on that.
 
-use bevy_math::{DVec2, DVec3};
+use bevy_math::DVec3;
 
 use super::instant::Instant;
 use crate::body::Relation;
 use crate::contact::Constraint;
+use crate::dimension::{Linear, Stored, Vector};
 use crate::reaction::{HookInput, Reaction, Response};
 use crate::{ending, response};
 
@@ -14,7 +15,7 @@ use crate::{ending, response};
 pub struct Verdict {
     /// The ball that it acts on, the other, and the normal towards the first.
     slots: [u32; 2],
-    normal: DVec2,
+    normal: Vector,
     reaction: Reaction,
     response: Response,
 }
@@ -37,13 +38,13 @@ pub fn decide(at: &mut Instant, constraint: &Constraint, verdicts: &mut Vec<Verd
             ball: body.key,
             wall: struck.key,
             ball_layers: body.properties.layers,
-            point: (path.position - normal * body.flight.radius).as_vec2(),
-            normal: normal.as_vec2(),
-            velocity: path.velocity.as_vec2(),
-            surface_velocity: struck.flight.path.velocity.as_vec2(),
+            point: (path.position - normal * body.flight.radius).narrow(),
+            normal: normal.narrow(),
+            velocity: path.velocity.narrow(),
+            surface_velocity: struck.flight.path.velocity.narrow(),
             time: at.context.start.as_secs_f64() + at.now,
             spin: body.spins()[1],
-            rebound: (path.velocity + normal * (impulse * body.inverse_mass())).as_vec2(),
+            rebound: (path.velocity + normal * (impulse * body.inverse_mass())).narrow(),
         };
         let reaction = response::ask_ball(at.journal, owner, own_response, &input);
         verdicts.push(Verdict { slots, normal, reaction, response: own_response.response });
@@ -74,12 +75,12 @@ impl Verdict {
         };
         let others = other.flight.path.velocity;
         let velocity = match (reaction, response) {
-            (Reaction::Velocity(chosen), _) => chosen.as_dvec2(),
+            (Reaction::Velocity(chosen), _) => chosen.wide(),
             // Only a wall can carry a ball, so it merely goes along with the other.
             (Reaction::Stick, _) | (_, Response::Stick) => others,
             (_, Response::Stop) => {
                 body.set_rim(DVec3::ZERO);
-                DVec2::ZERO
+                Vector::ZERO
             }
             (_, Response::Kick(speed)) => {
                 let impulse =

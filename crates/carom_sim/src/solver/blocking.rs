@@ -1,10 +1,9 @@
 //! A walker that cannot be moved, against another ball that cannot. No impulse passes between the two, so the
 //! walker gives up its own approach, as it would at a wall.
 
-use bevy_math::DVec2;
-
 use super::instant::Instant;
 use crate::contact::pair;
+use crate::dimension::Vector;
 use crate::motion;
 use crate::tolerance::PARTED;
 
@@ -35,7 +34,7 @@ pub fn block(at: &mut Instant, slots: [u32; 2]) {
         // Its weight makes it dip into the other before each block.
         path.position += normal * (dip * f64::from(noted.is_borne));
         if noted.blocks > MOST_SLIDES {
-            path.velocity = DVec2::ZERO;
+            path.velocity = Vector::ZERO;
         }
         walk.touch(key, [normal, other.path.velocity], true);
     }

@@ -4,11 +4,10 @@
 //! every approach solve the complementarity problem 0 ≤ p ⊥ J M⁻¹ Jᵀ p − c ≥ 0. Projected
 //! Gauss-Seidel finds them (Catto, "Iterative Dynamics with Temporal Coherence", 2005).
 
-use bevy_math::DVec2;
-
 use crate::body::Body;
 use crate::budget::Work;
 use crate::contact::Constraint;
+use crate::dimension::Vector;
 
 /// Passes over the rows of one round.
 const PASSES: u32 = 128;
@@ -22,7 +21,7 @@ pub(super) struct Row {
     pub impulse: f64,
     /// The closing speed and the two velocities as the round began.
     closing: f64,
-    pub before: [DVec2; 2],
+    pub before: [Vector; 2],
 }
 
 impl Row {
@@ -103,6 +102,8 @@ pub(super) fn give_back(rows: &mut [Row], bodies: &mut [Body], now: f64) {
 #[cfg(test)]
 mod tests {
     use bevy_math::Vec2;
+
+    use bevy_math::DVec2;
 
     use super::*;
     use crate::geometry::direction;

@@ -6,11 +6,10 @@
 //! other's velocity, so that neither sinks. So a jam keeps momentum, and costs a bounded count of
 //! events for each ball.
 
-use bevy_math::DVec2;
-
 use super::instant::Instant;
 use crate::body::{Backing, Body, Jam, Relation};
 use crate::contact::{Constraint, Material, pair, restitution_threshold};
+use crate::dimension::Vector;
 use crate::ending;
 use crate::tolerance::JAMMING_LOSS;
 use crate::{motion, response};
@@ -27,7 +26,7 @@ pub(super) fn is_jam(a: &Body, b: &Body, closing: f64) -> bool {
 
 /// Counts an impact of two balls, which had these velocities, towards their jamming.
 #[inline]
-pub(super) fn note_impact(bodies: &mut [Body], constraint: &Constraint, before: [DVec2; 2]) {
+pub(super) fn note_impact(bodies: &mut [Body], constraint: &Constraint, before: [Vector; 2]) {
     let &Constraint { a, b, normal, material, .. } = constraint;
     let Ok(both) = bodies.get_disjoint_mut([a as usize, b as usize]) else { return };
     let is_confined = both.iter().any(|body| body.scratch.jam.is_confined);
@@ -50,7 +49,7 @@ pub(super) fn note_impact(bodies: &mut [Body], constraint: &Constraint, before: 
 pub fn try_to_jam(at: &mut Instant, slots: [u32; 2]) -> bool {
     let [a, b] = slots.map(|slot| &at.bodies[slot as usize]);
     let seen = pair::relative(a, b, at.now);
-    let normal = seen.position.normalize_or(DVec2::X);
+    let normal = seen.position.normalize_or(Vector::X);
     let closing = -seen.velocity.dot(normal);
     let slop = a.flight.slop.max(b.flight.slop);
     let threshold = restitution_threshold(-seen.acceleration.dot(normal), slop);
@@ -62,7 +61,7 @@ pub fn try_to_jam(at: &mut Instant, slots: [u32; 2]) -> bool {
 }
 
 #[inline(never)]
-fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
+fn hold(at: &mut Instant, slots: [u32; 2], normal: Vector) {
     let Ok([a, b]) = at.bodies.get_disjoint_mut(slots.map(|slot| slot as usize)) else { return };
     let were_held = a.scratch.jam.is_held && b.scratch.jam.is_held;
     for (other, body) in [b.key, a.key].into_iter().zip([&mut *a, &mut *b]) {
@@ -95,7 +94,7 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: DVec2) {
     (a.scratch.jam.carrier, b.scratch.jam.carrier) = (carrier, carrier);
     let frame = carrier.map(|piece| at.context.frame(at.context.walls.piece(piece).0, at.now));
     let ground = [&a, &b].map(|body| {
-        frame.map_or(DVec2::ZERO, |frame| frame.velocity_at(body.flight.path.position))
+        frame.map_or(Vector::ZERO, |frame| frame.velocity_at(body.flight.path.position))
     });
     // As the ground sees them, so that a pile which it carries is not brought to a stop.
     (a.flight.path.velocity, b.flight.path.velocity) =
@@ -125,7 +124,7 @@ fn enter(body: &mut Body, substep: f64, remaining: f64) {
 }
 
 /// Ends the approach of two held balls. The one with less behind it gives way.
-fn give_way(a: &mut Body, b: &mut Body, normal: DVec2) {
+fn give_way(a: &mut Body, b: &mut Body, normal: Vector) {
     let strength = |body: &Body| (body.is_immovable(), body.scratch.jam.backing);
     let (firm, weak) = if strength(a) >= strength(b) { (a, b) } else { (b, a) };
     let mut change = firm.flight.path.velocity - weak.flight.path.velocity;
@@ -137,7 +136,7 @@ fn give_way(a: &mut Body, b: &mut Body, normal: DVec2) {
         (Backing::Nothing, _) => weak.inverse_mass() / (weak.inverse_mass() + firm.inverse_mass()),
         (Backing::Clump, Backing::Nothing) => 1.0,
         (Backing::Mover, backing) if backing != Backing::Mover || firm.is_immovable() => 1.0,
-        _ if change == DVec2::ZERO => 1.0,
+        _ if change == Vector::ZERO => 1.0,
         // As near to standing still as they can agree on, so that neither is lifted for nothing.
         _ => (-weak.flight.path.velocity.dot(change) / change.length_squared()).clamp(0.0, 1.0),
     };

@@ -5,12 +5,11 @@
 //! impulse is then given back eᵢ times more, by Poisson's law. Rounds go on until nothing approaches.
 //! See Brogliato, "Nonsmooth Mechanics", on multiple impacts.
 
-use bevy_math::DVec2;
-
 use crate::Key;
 use crate::body::{Backing, Body, Relation, Squeeze, within_limit};
 use crate::contact::{WallContact, WallView, share_pressure};
 use crate::context::StepContext;
+use crate::dimension::{Stored, Vector};
 use crate::geometry::{Projection, project};
 use crate::journal::Journal;
 use crate::query::Ray;
@@ -95,7 +94,7 @@ impl WallImpact<'_> {
 
     /// A wall that closes on another speeds up a ball between them without limit, as the room runs
     /// out. So there it sends the ball back no faster than it came, or than it would strike a still one.
-    fn ease_pinch(&mut self, before: DVec2) {
+    fn ease_pinch(&mut self, before: Vector) {
         let path = self.body.flight.path;
         for contact in self.contacts.iter().filter(|it| it.moves && it.reaction.is_some()) {
             let (normal, advance) = (contact.normal, contact.surface_velocity.dot(contact.normal));
@@ -106,7 +105,7 @@ impl WallImpact<'_> {
             }
             let radius = self.body.flight.radius;
             let ray = Ray {
-                mirror: DVec2::ZERO,
+                mirror: Vector::ZERO,
                 origin: path.position,
                 direction: normal,
                 length: PINCHING_ROOM * radius,
@@ -134,7 +133,7 @@ impl WallImpact<'_> {
     }
 
     /// A wall backs a ball that a jam drives into it.
-    fn note_backing(&mut self, before: DVec2) {
+    fn note_backing(&mut self, before: Vector) {
         let jam = &mut self.body.scratch.jam;
         let pressed =
             self.contacts.iter().rfind(|it| jam.is_held && it.closing(before) > it.threshold);
@@ -206,9 +205,9 @@ impl WallImpact<'_> {
     }
 
     /// Gives back each push that would stop the approach, scaled by its restitution.
-    fn rebound(&self, velocity: DVec2, stopped: &Projection) -> DVec2 {
+    fn rebound(&self, velocity: Vector, stopped: &Projection) -> Vector {
         let pushes = || stopped.pushes.iter().map(|&(index, push)| (&self.contacts[index], push));
-        let returned = |most: f64| -> DVec2 {
+        let returned = |most: f64| -> Vector {
             pushes()
                 .map(|(contact, push)| {
                     contact.normal * push * contact.material.restitution.min(most)
@@ -252,7 +251,7 @@ impl WallImpact<'_> {
     }
 
     /// Walls that close almost face to face would shoot the ball out sideways at any speed.
-    fn is_escape(&self, before: DVec2, after: DVec2) -> bool {
+    fn is_escape(&self, before: Vector, after: Vector) -> bool {
         let fastest = self
             .contacts
             .iter()
@@ -269,7 +268,7 @@ impl WallImpact<'_> {
 
     /// The fixed walls win: the ball ignores the moving ones that close on it.
     fn crush(&mut self) {
-        self.body.flight.path.velocity = self.body.state.velocity.as_dvec2();
+        self.body.flight.path.velocity = self.body.state.velocity.wide();
         self.body.scratch.squeeze = Squeeze::default();
         for rank in (0..self.contacts.len()).rev() {
             let contact = self.contacts[rank];

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use bevy_math::{DVec2, Vec2};
-
 use crate::Key;
 use crate::body::{Ball, Body, Properties, SpeedRule, State, rounded};
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::geometry::Parabola;
 use crate::tolerance::has_ended;
 
@@ -48,10 +47,10 @@ pub enum Outcome {
 /// All that a ball on a foreseen parabola needs.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Hot {
-    pub position: Vec2,
-    pub remainder: Vec2,
-    pub velocity: Vec2,
-    pub acceleration: Vec2,
+    pub position: Vector32,
+    pub remainder: Vector32,
+    pub velocity: Vector32,
+    pub acceleration: Vector32,
     pub radius: f32,
     pub route: Route,
     pub outcome: Outcome,
@@ -61,8 +60,8 @@ pub(super) struct Hot {
 
 impl Hot {
     #[inline(always)]
-    pub fn exact_position(&self) -> DVec2 {
-        self.position.as_dvec2() + self.remainder.as_dvec2()
+    pub fn exact_position(&self) -> Vector {
+        self.position.wide() + self.remainder.wide()
     }
 
     /// Takes one of its clear `steps`, of `dt`.
@@ -71,8 +70,8 @@ impl Hot {
         let (before, after) = (path.velocity.length_squared(), path.velocity_at(dt));
         let stops = has_ended(before, after.length_squared());
         (self.position, self.remainder) = rounded(path.at(dt));
-        self.velocity = if stops { Vec2::ZERO } else { rule.apply(after).as_vec2() };
-        let moves = before > 0.0 || self.velocity != Vec2::ZERO;
+        self.velocity = if stops { Vector32::ZERO } else { rule.apply(after).narrow() };
+        let moves = before > 0.0 || self.velocity != Vector32::ZERO;
         self.outcome = if moves { Outcome::Moved } else { Outcome::Unchanged };
         self.route = Route::Clear(steps - 1);
     }
@@ -87,7 +86,7 @@ pub(super) struct Cold {
     /// Its whole state, unless that [is plain](State::is_plain). The hot row and the fields below
     /// then hold it.
     pub state: Option<Box<State>>,
-    left_with: Vec2,
+    left_with: Vector32,
     has_remainder: bool,
     at_rest: bool,
     pub traced: bool,
@@ -154,23 +153,23 @@ impl<'a> BallRef<'a> {
     }
 
     #[inline]
-    pub fn position(self) -> Vec2 {
+    pub fn position(self) -> Vector32 {
         self.hot.position
     }
 
     #[inline]
-    pub(crate) fn exact_position(self) -> DVec2 {
+    pub(crate) fn exact_position(self) -> Vector {
         self.hot.exact_position()
     }
 
     /// What rounding took from its position.
     #[inline]
-    pub fn remainder(self) -> Vec2 {
+    pub fn remainder(self) -> Vector32 {
         self.hot.remainder
     }
 
     #[inline]
-    pub fn velocity(self) -> Vec2 {
+    pub fn velocity(self) -> Vector32 {
         self.hot.velocity
     }
 
@@ -219,7 +218,7 @@ impl Cold {
             order: 0,
             properties,
             state: None,
-            left_with: Vec2::ZERO,
+            left_with: Vector32::ZERO,
             has_remainder: false,
             at_rest: false,
             traced: false,
@@ -253,7 +252,7 @@ impl Row<'_> {
     }
 
     #[inline]
-    pub fn set_velocity(&mut self, velocity: Vec2) {
+    pub fn set_velocity(&mut self, velocity: Vector32) {
         if self.hot.route != Route::Edited {
             self.cold.left_with = self.hot.velocity;
         }

@@ -1,7 +1,6 @@
 //! The hits that a step does not meet by itself, which are read off the legs that were flown: those of shots
 //! on balls where one of the two is a ghost, and those on a shot's [own target](Relation::Aimed).
 
-use bevy_math::DVec2;
 use bevy_platform::collections::{HashMap, HashSet};
 use smallvec::SmallVec;
 
@@ -12,6 +11,7 @@ use crate::body::{BallKind, Relation};
 use crate::broad_phase::{Found, SwarmIndex};
 use crate::contact::WallView;
 use crate::context::StepContext;
+use crate::dimension::{Linear, Stored, Vector};
 use crate::event::{Event, EventKind, Leg};
 use crate::geometry::{Bounds, Parabola, Piece};
 use crate::journal::Journal;
@@ -71,7 +71,7 @@ impl<'a> Way<'a> {
     fn stretches(&self) -> impl Iterator<Item = (Leg, f64)> {
         let first = self.legs.first();
         let place = first.map_or(self.ball.exact_position(), |leg| leg.path.position);
-        let still = Leg::free(self.ball.key(), Parabola::straight(place, DVec2::ZERO));
+        let still = Leg::free(self.ball.key(), Parabola::straight(place, Vector::ZERO));
         let ends = self.legs.iter().map(|leg| leg.start.min(self.end)).chain([self.end]);
         let legs = [still].into_iter().chain(self.legs.iter().copied());
         legs.zip(ends).filter(|(leg, end)| leg.start < *end)
@@ -79,9 +79,9 @@ impl<'a> Way<'a> {
 
     fn bounds(&self) -> Bounds {
         let parts = self.stretches().map(|(leg, end)| leg.path.bounds(end - leg.start));
-        let all = parts.fold(Bounds::around(self.ball.position().as_dvec2(), 0.0), Bounds::union);
+        let all = parts.fold(Bounds::around(self.ball.position().wide(), 0.0), Bounds::union);
         all.grown(
-            self.radius() + POINT_REACH * safe_radius(0.0, DVec2::splat(all.magnitude()), 0.0),
+            self.radius() + POINT_REACH * safe_radius(0.0, Vector::splat(all.magnitude()), 0.0),
         )
     }
 
@@ -135,8 +135,8 @@ impl<'a> Way<'a> {
             sequence: 0,
             ball: self.ball.key(),
             other,
-            position: path.position.as_vec2(),
-            velocity: path.velocity.as_vec2(),
+            position: path.position.narrow(),
+            velocity: path.velocity.narrow(),
             kind: EventKind::Hit { is_pierce },
         }
     }

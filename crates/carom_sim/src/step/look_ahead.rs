@@ -2,10 +2,9 @@
 
 use core::ops::ControlFlow;
 
-use bevy_math::DVec2;
-
 use crate::body::{Properties, State};
 use crate::context::StepContext;
+use crate::dimension::{Stored, Vector};
 use crate::geometry::{Bounds, Piece};
 use crate::motion::free;
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
@@ -25,7 +24,7 @@ pub(super) fn clear_steps(
     let is_bound = state.ending.is_some()
         || state.walk.is_some()
         || state.spin.as_ref().is_some_and(|it| it.cloth().is_some());
-    let coasts = free::coast(properties, state.exact_position(), state.velocity.as_dvec2());
+    let coasts = free::coast(properties, state.exact_position(), state.velocity.wide());
     let Some((path, lasts)) = coasts.filter(|_| !is_bound) else { return 0 };
     let lifetime = state.limits.as_ref().map_or(f64::INFINITY, |limits| limits.lifetime);
     let most = most.min((lasts.min(lifetime) / context.dt) as u8);
@@ -63,13 +62,13 @@ pub(super) fn clear_steps(
 
 /// The share of a chord after which it may come within `margin` of a piece.
 #[inline]
-fn first_nearness(piece: &Piece, start: DVec2, chord: DVec2, margin: f64) -> f64 {
+fn first_nearness(piece: &Piece, start: Vector, chord: Vector, margin: f64) -> f64 {
     let edge = &piece.edge;
     let (area, start, chord) = if edge.is_straight() {
-        let seen = |vector: DVec2| {
-            DVec2::new(piece.start_tangent.dot(vector), piece.start_tangent.perp_dot(vector))
+        let seen = |vector: Vector| {
+            Vector::new(piece.start_tangent.dot(vector), piece.start_tangent.perp_dot(vector))
         };
-        (Bounds::between(DVec2::ZERO, seen(edge.b - edge.a)), seen(start - edge.a), seen(chord))
+        (Bounds::between(Vector::ZERO, seen(edge.b - edge.a)), seen(start - edge.a), seen(chord))
     } else {
         (edge.bounds(), start, chord)
     };

@@ -1,13 +1,12 @@
 //! The first pass of a step: each ball sleeps, flies alone, or is left for the scheduler.
 
-use bevy_math::{DVec2, Vec2};
-
 use super::columns::{BallId, Cold, Hot, Outcome, Route, Row};
 use super::look_ahead::clear_steps;
 use super::worker::Worker;
 use crate::Key;
 use crate::body::{BallKind, Body, SpeedRule, State};
 use crate::context::StepContext;
+use crate::dimension::{Stored, Vector, Vector32};
 use crate::ending;
 use crate::event::Leg;
 use crate::geometry::{Bounds, Parabola};
@@ -64,7 +63,7 @@ impl Router<'_> {
                 self.coast(Row { hot, cold }, steps, worker)
             }
             Route::Clear(steps @ 1..) => {
-                let (velocity, push) = (hot.velocity.as_dvec2(), hot.acceleration.as_dvec2());
+                let (velocity, push) = (hot.velocity.wide(), hot.acceleration.wide());
                 let path = Parabola::new(hot.exact_position(), velocity, push);
                 let is_clear = self.is_still_clear(&path, steps, hot.radius);
                 if is_clear {
@@ -74,7 +73,7 @@ impl Router<'_> {
             }
             Route::Scheduled | Route::Vacant => true,
             Route::Asleep => {
-                let still = Parabola::straight(hot.position.as_dvec2(), DVec2::ZERO);
+                let still = Parabola::straight(hot.position.wide(), Vector::ZERO);
                 is_beyond_movers(self.context, hot.position, hot.radius)
                     && !nears_any(self.edits.areas(), &still, 0, 0.0, 2.0 * hot.radius)
             }
@@ -95,12 +94,10 @@ impl Router<'_> {
     #[inline(never)]
     fn coast(&self, Row { hot, cold }: Row, steps: u8, worker: &mut Worker) -> bool {
         let (dt, properties) = (self.context.dt, &*cold.properties);
-        let Some((path, _)) =
-            free::coast(properties, hot.exact_position(), hot.velocity.as_dvec2()).filter(
-                |(path, lasts)| {
-                    *lasts > dt && (path.velocity != DVec2::ZERO || !path.is_straight())
-                },
-            )
+        let Some((path, _)) = free::coast(properties, hot.exact_position(), hot.velocity.wide())
+            .filter(|(path, lasts)| {
+                *lasts > dt && (path.velocity != Vector::ZERO || !path.is_straight())
+            })
         else {
             return false;
         };
@@ -220,7 +217,7 @@ fn nears_any<'a>(
 
 /// Whether no wall that may move comes near a still ball.
 #[inline]
-fn is_beyond_movers(context: &StepContext, position: Vec2, radius: f32) -> bool {
-    let still = Parabola::straight(position.as_dvec2(), DVec2::ZERO);
+fn is_beyond_movers(context: &StepContext, position: Vector32, radius: f32) -> bool {
+    let still = Parabola::straight(position.wide(), Vector::ZERO);
     context.walls.movers_are_clear_of(&still, 0.0, radius.into())
 }

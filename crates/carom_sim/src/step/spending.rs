@@ -1,13 +1,14 @@
 //! Counts the hits that are found after a step against their shots' pierces. A shot that one of them spends
 //! has flown on to the end of the step, so all that it did since is taken back.
 
-use bevy_math::{DVec2, Vec2, Vec3};
+use bevy_math::Vec3;
 use bevy_platform::collections::HashMap;
 
 use super::Balls;
 use super::columns::{BallId, Outcome};
 use crate::Key;
 use crate::body::{Ball, Ending, Relation, SpentBy};
+use crate::dimension::{Stored, Vector, Vector32};
 use crate::event::{self, Event, EventKind, Leg};
 use crate::geometry::Parabola;
 
@@ -112,7 +113,7 @@ fn spend(balls: &mut Balls, id: BallId, hit: Event) {
     let kind = EventKind::Spent(SpentBy::Pierces);
     balls.journal_mut().events.push(Event { kind, sequence: u32::MAX, ..hit });
     balls.amend(id, Outcome::Reassigned, |Ball { state, .. }| {
-        (state.position, state.remainder) = (hit.position, Some(Vec2::ZERO));
+        (state.position, state.remainder) = (hit.position, Some(Vector32::ZERO));
         (state.velocity, state.left_with) = Default::default();
         (state.anchor, state.ending) = (None, Some(Ending::Spent(SpentBy::Pierces)));
         state.spin.iter_mut().for_each(|spin| spin.velocity = Vec3::ZERO);
@@ -120,7 +121,7 @@ fn spend(balls: &mut Balls, id: BallId, hit: Event) {
         state.at_rest = true;
     });
     if balls.at(id).cold.traced {
-        let still = Parabola::straight(hit.position.as_dvec2(), DVec2::ZERO);
+        let still = Parabola::straight(hit.position.wide(), Vector::ZERO);
         let flown = balls.legs(id).iter().copied().filter(|leg| leg.start < hit.time);
         let legs: Vec<Leg> =
             flown.chain([Leg { start: hit.time, ..Leg::free(hit.ball, still) }]).collect();

@@ -1,10 +1,9 @@
 //! Touches between solid balls. Both keep a link, so that each hears when the other is gone.
 
-use bevy_math::DVec2;
-
 use super::{Crossings, WITH_BALL, parted_gap, spans};
 use crate::body::{Body, Link, Relation};
 use crate::contact::pair;
+use crate::dimension::{Linear, Stored, Vector};
 use crate::event::{EventKind, Leg, legs_of};
 use crate::geometry::{Bounds, Parabola};
 use crate::journal::Journal;
@@ -85,10 +84,7 @@ impl BallTouches {
                 Some(other) if other < ball as usize => (&at.bodies[other], body.key),
                 _ => (body, key),
             };
-            let now = Parabola::straight(
-                first.state.position.as_dvec2(),
-                first.state.velocity.as_dvec2(),
-            );
+            let now = Parabola::straight(first.state.position.wide(), first.state.velocity.wide());
             at.journal.report_on(0.0, now, first, named, EventKind::TouchEnded);
             let own = body.key;
             at.bodies[ball as usize].state.unlink(key, Relation::Touch);
@@ -120,7 +116,7 @@ impl BallTouches {
             let [own, other] = [first, second].map(|(leg, _)| leg.path.after(start - leg.start));
             let seen = own.relative_to(&other);
             if (seen.position.length() - radii).abs() <= seen.travel(end - start) + far - radii {
-                let squared = seen.distance_squared(DVec2::ZERO);
+                let squared = seen.distance_squared(Vector::ZERO);
                 levels
                     .iter()
                     .for_each(|level| self.crossings.add(squared, level * level, end - start));
@@ -161,10 +157,10 @@ fn tell(
     [own, other]: [Parabola; 2],
     begins: bool,
 ) {
-    let normal = (own.position - other.position).normalize_or(DVec2::X);
-    let point = (other.position + normal * b.flight.radius).as_vec2();
+    let normal = (own.position - other.position).normalize_or(Vector::X);
+    let point = (other.position + normal * b.flight.radius).narrow();
     let kind = if begins {
-        EventKind::TouchBegan { point, normal: normal.as_vec2() }
+        EventKind::TouchBegan { point, normal: normal.narrow() }
     } else {
         EventKind::TouchEnded
     };

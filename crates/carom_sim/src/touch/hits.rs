@@ -1,11 +1,10 @@
 //! Walls to which a touch is a hit.
 
-use bevy_math::DVec2;
-
 use super::parted_gap;
 use crate::body::{Body, Relation};
 use crate::contact::{WallContact, WallView};
 use crate::context::StepContext;
+use crate::dimension::Vector;
 use crate::geometry::Piece;
 use crate::journal::Journal;
 use crate::response;
@@ -51,7 +50,7 @@ pub(crate) fn hit_touched_walls(
 
 /// A ball that grazes a corner closes on it, a slop before it passes, at an angle whose square is
 /// twice that slop over its radius.
-fn strikes(contact: &WallContact, velocity: DVec2) -> bool {
+fn strikes(contact: &WallContact, velocity: Vector) -> bool {
     let speed = (velocity - contact.surface_velocity).length();
     contact.is_struck(velocity)
         && (contact.flat || contact.closing(velocity) > (2.0 * FLUSH).sqrt() * speed)

@@ -1,12 +1,11 @@
 //! Touches of walls.
 
-use bevy_math::DVec2;
-
 use super::{Crossings, parted_gap, spans};
 use crate::Key;
 use crate::body::{Body, Link, Relation};
 use crate::contact::{WallView, seen_from};
 use crate::context::{Damage, StepContext};
+use crate::dimension::{Linear, Vector};
 use crate::event::{EventKind, Leg};
 use crate::geometry::{Parabola, Piece, Sweep};
 use crate::journal::Journal;
@@ -93,10 +92,10 @@ impl WallTouches {
         let levels =
             if is_held { [f64::INFINITY; 2] } else { [radius + slop, radius + parted_gap(body)] };
         let pieces = pieces.iter().map(|&id| context.walls.piece(id).1);
-        let nearest = |at: DVec2| {
+        let nearest = |at: Vector| {
             let seen = pieces.clone().map(|piece| (piece, piece.edge.closest_point(at)));
             // Only its front is touched, and not by a ball on its way through.
-            let blocks = |&(piece, point): &(&Piece, DVec2)| {
+            let blocks = |&(piece, point): &(&Piece, Vector)| {
                 is_held
                     || !wall.one_way
                     || (piece.edge.tangent(point).perp_dot(at - point) > 0.0
@@ -128,14 +127,14 @@ impl WallTouches {
                     let point = context
                         .frame(wall, time)
                         .to_world(nearest(path.at(start)).unwrap_or(point));
-                    let normal = (now.position - point).normalize_or(DVec2::Y).as_vec2();
+                    let normal = (now.position - point).normalize_or(Vector::Y).narrow();
                     body.state.link(key, Relation::Touch);
                     journal.report_on(
                         time,
                         now,
                         body,
                         key,
-                        EventKind::TouchBegan { point: point.as_vec2(), normal },
+                        EventKind::TouchBegan { point: point.narrow(), normal },
                     );
                 }
             });

@@ -1,7 +1,6 @@
 //! A wall at one instant.
 
-use bevy_math::{DMat2, DVec2, Mat2};
-
+use crate::dimension::{Matrix, Matrix32, Vector};
 use crate::geometry::{Edge, Parabola, Piece, angle_between};
 use crate::tolerance::RIDE_ANGLE;
 
@@ -10,11 +9,11 @@ use crate::tolerance::RIDE_ANGLE;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     /// The point about which it turns, at home and now.
-    pub(super) home: DVec2,
-    pub pivot: DVec2,
-    pub(super) rotation: DVec2,
-    pub velocity: DVec2,
-    pub acceleration: DVec2,
+    pub(super) home: Vector,
+    pub pivot: Vector,
+    pub(super) rotation: Vector,
+    pub velocity: Vector,
+    pub acceleration: Vector,
     pub spin: f64,
     pub spin_rate: f64,
     /// Steps a second.
@@ -27,18 +26,18 @@ pub(crate) struct Frame {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Growth {
     /// What a vector at home has more now, as a share of itself.
-    pub stretch: Mat2,
+    pub stretch: Matrix32,
     /// The velocity that growing gives a vector from the pivot, in the world.
-    pub flow: Mat2,
+    pub flow: Matrix32,
 }
 
 impl Frame {
     pub const STILL: Self = Self {
-        home: DVec2::ZERO,
-        pivot: DVec2::ZERO,
-        rotation: DVec2::X,
-        velocity: DVec2::ZERO,
-        acceleration: DVec2::ZERO,
+        home: Vector::ZERO,
+        pivot: Vector::ZERO,
+        rotation: Vector::X,
+        velocity: Vector::ZERO,
+        acceleration: Vector::ZERO,
         spin: 0.0,
         spin_rate: 0.0,
         rate: 0.0,
@@ -48,7 +47,7 @@ impl Frame {
 
     #[inline]
     pub fn is_still(&self) -> bool {
-        self.only_slides() && self.velocity == DVec2::ZERO && self.acceleration == DVec2::ZERO
+        self.only_slides() && self.velocity == Vector::ZERO && self.acceleration == Vector::ZERO
     }
 
     /// Whether all its points move alike.
@@ -72,40 +71,40 @@ impl Frame {
     }
 
     #[inline]
-    pub fn to_home(self, point: DVec2) -> DVec2 {
+    pub fn to_home(self, point: Vector) -> Vector {
         let turned = self.turned_home(point - self.pivot);
         self.home + self.growth.map_or(turned, |it| it.size().inverse() * turned)
     }
 
     #[inline]
-    pub fn turned_home(&self, vector: DVec2) -> DVec2 {
-        (self.rotation * DVec2::new(1.0, -1.0)).rotate(vector)
+    pub fn turned_home(&self, vector: Vector) -> Vector {
+        (self.rotation * Vector::new(1.0, -1.0)).rotate(vector)
     }
 
     #[inline]
-    pub fn to_world(self, point: DVec2) -> DVec2 {
+    pub fn to_world(self, point: Vector) -> Vector {
         self.pivot + self.stretched(point - self.home)
     }
 
     #[inline]
-    pub fn turned(&self, vector: DVec2) -> DVec2 {
+    pub fn turned(&self, vector: Vector) -> Vector {
         self.rotation.rotate(vector)
     }
 
     /// A vector at home, turned and grown.
     #[inline]
-    pub fn stretched(&self, vector: DVec2) -> DVec2 {
+    pub fn stretched(&self, vector: Vector) -> Vector {
         self.turned(self.growth.map_or(vector, |it| it.size() * vector))
     }
 
     #[inline]
-    pub fn velocity_at(&self, point: DVec2) -> DVec2 {
+    pub fn velocity_at(&self, point: Vector) -> Vector {
         let rigid = self.velocity + (point - self.pivot).perp() * self.spin;
         self.growth.map_or(rigid, |it| rigid + it.flow.as_dmat2() * (point - self.pivot))
     }
 
     /// The motion of the wall's own point that is now at `point`, to second order.
-    pub fn carrying(&self, point: DVec2) -> Parabola {
+    pub fn carrying(&self, point: Vector) -> Parabola {
         let arm = point - self.pivot;
         let acceleration =
             self.acceleration + arm.perp() * self.spin_rate - arm * (self.spin * self.spin);
@@ -124,7 +123,7 @@ impl Frame {
 
     /// A piece as it lies in the world. An arc that grows unevenly stays an arc.
     pub fn place(&self, piece: &Piece) -> Piece {
-        let way = |tangent: DVec2| match self.growth {
+        let way = |tangent: Vector| match self.growth {
             Some(_) => self.stretched(tangent).normalize_or(tangent),
             None => self.turned(tangent),
         };
@@ -147,21 +146,21 @@ impl Frame {
     pub fn true_to_size<'a>(&mut self, piece: &'a Piece, room: &'a mut Option<Piece>) -> &'a Piece {
         let Some(growth) = self.growth else { return piece };
         let placed = room.insert(self.place(piece));
-        (self.home, self.rotation) = (self.pivot, DVec2::X);
-        self.growth = Some(Growth { stretch: Mat2::ZERO, ..growth });
+        (self.home, self.rotation) = (self.pivot, Vector::X);
+        self.growth = Some(Growth { stretch: Matrix32::ZERO, ..growth });
         placed
     }
 }
 
 impl Growth {
     #[inline]
-    fn size(&self) -> DMat2 {
-        DMat2::IDENTITY + self.stretch.as_dmat2()
+    fn size(&self) -> Matrix {
+        Matrix::IDENTITY + self.stretch.as_dmat2()
     }
 }
 
 /// No vector is made longer by more than this factor.
 #[inline]
-pub(super) fn size_of(matrix: DMat2) -> f64 {
+pub(super) fn size_of(matrix: Matrix) -> f64 {
     (matrix.x_axis.length_squared() + matrix.y_axis.length_squared()).sqrt()
 }

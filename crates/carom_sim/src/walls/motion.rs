@@ -2,10 +2,10 @@
 
 use core::f64::consts::TAU;
 
-use bevy_math::{DAffine2, DMat2, DVec2};
 use smallvec::{SmallVec, smallvec};
 
 use super::frame::{Frame, Growth, size_of};
+use crate::dimension::{Affine, Mapping, Matrix, Vector};
 use crate::geometry::{Bounds, Parabola, angle_between, direction};
 use crate::tolerance::{ARITHMETIC_NOISE, ROUNDING, magnitude};
 
@@ -28,21 +28,21 @@ pub type Phases = SmallVec<[Phase; 2]>;
 /// A pose is a form, which holds its scale, shear and mirroring, and then a turn and a shift.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stance {
-    pub form: DMat2,
-    pub rotation: DVec2,
-    pub origin: DVec2,
+    pub form: Matrix,
+    pub rotation: Vector,
+    pub origin: Vector,
 }
 
 impl Stance {
     /// The form is rounded as a scale is stored, so that it does not change as a wall turns.
     #[inline]
-    pub fn of(pose: DAffine2) -> Self {
-        let (x, y) = (pose.matrix2.x_axis, pose.matrix2.y_axis);
+    pub fn of(pose: Affine) -> Self {
+        let (x, y) = (pose.linear().x_axis, pose.linear().y_axis);
         let (length, round) = (x.length(), |value: f64| f64::from(value as f32));
         let rotation = x / length;
         let (shear, height) = (rotation.dot(y), rotation.perp_dot(y));
         let shear = if shear.abs() <= NO_SHEAR * height.abs() { 0.0 } else { round(shear) };
-        let form = DMat2::from_cols(DVec2::X * round(length), DVec2::new(shear, round(height)));
+        let form = Matrix::from_cols(Vector::X * round(length), Vector::new(shear, round(height)));
         Self { form, rotation, origin: pose.translation }
     }
 
@@ -57,10 +57,10 @@ pub struct Motion {
     phases: Phases,
     end: Stance,
     /// The pivot, at the end of the step.
-    pivot: DVec2,
+    pivot: Vector,
     dt: f64,
     /// The stretch with which it starts, which falls steadily to none.
-    stretch: Option<DMat2>,
+    stretch: Option<Matrix>,
     /// All that the pivot passes, and the furthest that the wall is turned from its end.
     passed: Bounds,
     most_turn: f64,
@@ -68,25 +68,20 @@ pub struct Motion {
 
 impl Motion {
     /// Steadily, turning the short way about its own origin.
-    pub fn steady(from: DAffine2, to: DAffine2, dt: f64) -> Option<Self> {
+    pub fn steady(from: Affine, to: Affine, dt: f64) -> Option<Self> {
         let still =
-            Phase { pivot: Parabola::straight(to.translation, DVec2::ZERO), ..Phase::default() };
+            Phase { pivot: Parabola::straight(to.translation, Vector::ZERO), ..Phase::default() };
         Self::driven([from, to], to.translation, smallvec![still], dt)
     }
 
     /// The part that one step takes of a steady move that would last `seconds`, and where that ends.
-    pub fn towards(
-        from: DAffine2,
-        to: DAffine2,
-        seconds: f64,
-        dt: f64,
-    ) -> (DAffine2, Option<Self>) {
+    pub fn towards(from: Affine, to: Affine, seconds: f64, dt: f64) -> (Affine, Option<Self>) {
         let Some(whole) = Self::steady(from, to, seconds) else { return (to, None) };
         if seconds > dt {
             let reached = whole.pose_at(dt);
             return (reached, Self::steady(from, reached, dt));
         }
-        let (mut phases, pivot) = (whole.phases, Parabola::straight(to.translation, DVec2::ZERO));
+        let (mut phases, pivot) = (whole.phases, Parabola::straight(to.translation, Vector::ZERO));
         phases.extend((seconds < dt).then_some(Phase {
             start: seconds,
             pivot,
@@ -98,8 +93,8 @@ impl Motion {
     /// By the phases of its drives, about the point that ends at `pivot`. What the poses differ from
     /// those, by rounding or by the game's own doing, is made up steadily. `None` if it stands still.
     pub fn driven(
-        [from, to]: [DAffine2; 2],
-        pivot: DVec2,
+        [from, to]: [Affine; 2],
+        pivot: Vector,
         mut phases: Phases,
         dt: f64,
     ) -> Option<Self> {
@@ -109,36 +104,36 @@ impl Motion {
         let began = if pivot == to.translation {
             from.translation
         } else {
-            from.transform_point2(to.inverse().transform_point2(pivot))
+            from.point_to(to.inverse().point_to(pivot))
         };
         let turned = if is_flipped { 0.0 } else { angle_between(end.rotation, start.rotation) };
         let turned = turned - first.turn.position.x;
-        let clean = |error: DVec2, size: f64| {
-            if magnitude(error) <= ARITHMETIC_NOISE * size { DVec2::ZERO } else { error }
+        let clean = |error: Vector, size: f64| {
+            if magnitude(error) <= ARITHMETIC_NOISE * size { Vector::ZERO } else { error }
         };
         let size = magnitude(pivot) + magnitude(to.translation);
         let shifts = [began - first.pivot.position, pivot - last.pivot.at(dt - last.start)]
             .map(|it| clean(it, size));
-        let turns = [clean(DVec2::X * (turned - TAU * (turned / TAU).round()), 1.0), DVec2::ZERO];
+        let turns = [clean(Vector::X * (turned - TAU * (turned / TAU).round()), 1.0), Vector::ZERO];
         let is_rounding =
             magnitude(shifts[0]) <= ROUNDING * size && turns[0].x.abs() <= 2.0 * ROUNDING;
         make_up(&mut phases, dt, is_rounding, shifts, |phase| &mut phase.pivot);
         make_up(&mut phases, dt, is_rounding, turns, |phase| &mut phase.turn);
 
         let stretch = (start.form != end.form && !is_flipped)
-            .then(|| start.form * end.form.inverse() - DMat2::IDENTITY);
+            .then(|| start.form * end.form.inverse() - Matrix::IDENTITY);
         let (mut passed, mut most_turn) = (Bounds::EMPTY, 0.0_f64);
         for (phase, length) in spans(&phases, dt) {
             passed = passed.union(phase.pivot.bounds(length));
             most_turn = most_turn.max(phase.turn.bounds(length).magnitude());
         }
-        let moves = passed.size() != DVec2::ZERO || most_turn > 0.0 || stretch.is_some();
+        let moves = passed.size() != Vector::ZERO || most_turn > 0.0 || stretch.is_some();
         moves.then_some(Self { phases, end, pivot, dt, stretch, passed, most_turn })
     }
 
     /// How far a point that ends within `arm` of `point` may be from its end, at any time.
     #[inline]
-    pub(super) fn wander(&self, point: DVec2, arm: f64) -> f64 {
+    pub(super) fn wander(&self, point: Vector, arm: f64) -> f64 {
         let shift = (self.passed.min - self.pivot).abs().max((self.passed.max - self.pivot).abs());
         shift.length() + (point.distance(self.pivot) + arm) * self.most_turn.min(2.0)
     }
@@ -173,8 +168,8 @@ impl Motion {
         };
         let growth = self.stretch.map(|whole| {
             let (stretch, turn) =
-                (whole * (1.0 - time / self.dt), DMat2::from_cols(rotation, rotation.perp()));
-            let flow = turn * whole * (DMat2::IDENTITY + stretch).inverse() * turn.transpose();
+                (whole * (1.0 - time / self.dt), Matrix::from_cols(rotation, rotation.perp()));
+            let flow = turn * whole * (Matrix::IDENTITY + stretch).inverse() * turn.transpose();
             Growth { stretch: stretch.as_mat2(), flow: (flow * -self.dt.recip()).as_mat2() }
         });
         Frame {
@@ -191,12 +186,12 @@ impl Motion {
         }
     }
 
-    pub fn pose_at(&self, time: f64) -> DAffine2 {
+    pub fn pose_at(&self, time: f64) -> Affine {
         let (frame, form) = (self.frame(time), self.end.form);
-        DAffine2::from_cols(
+        Affine::from_cols(
             frame.stretched(form.x_axis),
             frame.stretched(form.y_axis),
-            frame.to_world(DVec2::ZERO),
+            frame.to_world(Vector::ZERO),
         )
     }
 }
@@ -212,17 +207,17 @@ fn make_up(
     phases: &mut Phases,
     dt: f64,
     is_rounding: bool,
-    [first, last]: [DVec2; 2],
+    [first, last]: [Vector; 2],
     track: impl Fn(&mut Phase) -> &mut Parabola,
 ) {
-    if first == DVec2::ZERO && last == DVec2::ZERO {
+    if first == Vector::ZERO && last == Vector::ZERO {
         return;
     }
     let moving = spans(phases, dt).filter(|&(phase, length)| {
         let path = *track(&mut { *phase });
         is_rounding
             && length >= LEAST_CORRECTED * dt
-            && (path.velocity != DVec2::ZERO || !path.is_straight())
+            && (path.velocity != Vector::ZERO || !path.is_straight())
     });
     let longest = moving.max_by(|a, b| a.1.total_cmp(&b.1));
     let (start, length) = longest.map_or((0.0, dt), |(phase, length)| (phase.start, length));

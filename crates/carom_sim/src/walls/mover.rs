@@ -3,12 +3,11 @@
 use core::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
-use bevy_math::{DAffine2, DMat2, DVec2};
-
 use super::frame::Frame;
 use super::moments::Moments;
 use super::motion::{Motion, Stance};
 use crate::broad_phase::Outlines;
+use crate::dimension::{Affine, Matrix, Vector};
 use crate::geometry::{Bounds, Piece};
 use crate::shape::{Outline, WallShape, WallSides};
 use crate::tolerance::ROUNDING;
@@ -20,7 +19,7 @@ const FEW_PIECES: usize = 12;
 pub(super) struct Cut {
     shape: Arc<WallShape>,
     sides: WallSides,
-    form: DMat2,
+    form: Matrix,
     pub pieces: Vec<Piece>,
     outlines: Option<Outlines>,
     bounds: Bounds,
@@ -29,8 +28,8 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    fn new(shape: Arc<WallShape>, sides: WallSides, form: DMat2, slot: u32) -> Self {
-        let outline = Outline::of(&shape, DAffine2::from_mat2(form));
+    fn new(shape: Arc<WallShape>, sides: WallSides, form: Matrix, slot: u32) -> Self {
+        let outline = Outline::of(&shape, Affine::from_mat2(form));
         let pieces: Vec<Piece> = outline.pieces(sides, slot).collect();
         let outlines = (pieces.len() > FEW_PIECES).then(|| {
             let mut outlines = Outlines::default();
@@ -55,7 +54,7 @@ pub(super) struct Mount {
 pub(crate) struct Mover {
     pub(super) cut: Arc<Cut>,
     /// Where the step leaves it.
-    pub(super) pose: DAffine2,
+    pub(super) pose: Affine,
     stance: Stance,
     pub(super) motion: Option<Motion>,
     pub(super) mount: Option<Mount>,
@@ -65,7 +64,7 @@ pub(crate) struct Mover {
 }
 
 impl Mover {
-    pub(super) fn new(shape: &WallShape, sides: WallSides, pose: DAffine2, slot: u32) -> Self {
+    pub(super) fn new(shape: &WallShape, sides: WallSides, pose: Affine, slot: u32) -> Self {
         let stance = Stance::of(pose);
         let cut = Arc::new(Cut::new(Arc::new(shape.clone()), sides, stance.form, slot));
         Self { cut, pose, stance, motion: None, mount: None, rounding: 0.0, swelling: 0.0 }
@@ -75,7 +74,7 @@ impl Mover {
     /// it again.
     pub(super) fn move_to(
         &mut self,
-        pose: DAffine2,
+        pose: Affine,
         motion: Option<Motion>,
         slot: u32,
     ) -> [Bounds; 2] {
@@ -98,7 +97,7 @@ impl Mover {
     #[inline]
     pub(super) fn bounds(&self) -> Bounds {
         let own = if self.cut.pieces.is_empty() {
-            Bounds::around(DVec2::ZERO, 0.0)
+            Bounds::around(Vector::ZERO, 0.0)
         } else {
             self.cut.bounds
         };
@@ -108,7 +107,7 @@ impl Mover {
     }
 
     /// Those of its area and of its outline, about a point in the world.
-    pub(super) fn moments_about(&self, point: DVec2) -> [Moments; 2] {
+    pub(super) fn moments_about(&self, point: Vector) -> [Moments; 2] {
         let own = self.cut.moments.get_or_init(|| Moments::of(&self.cut.pieces));
         own.map(|moments| moments.moved(self.stance.rotation, self.stance.origin - point))
     }
@@ -120,7 +119,7 @@ impl Mover {
     }
 
     #[inline]
-    pub(super) fn form(&self) -> DMat2 {
+    pub(super) fn form(&self) -> Matrix {
         self.stance.form
     }
 
@@ -166,7 +165,7 @@ impl Mover {
     /// Visits the pieces that may block a ray, where the step leaves them. `visit` may shorten it.
     pub(super) fn along_ray(
         &self,
-        [origin, direction]: [DVec2; 2],
+        [origin, direction]: [Vector; 2],
         length: &mut f64,
         mut visit: impl FnMut(u32, &mut f64),
     ) {
@@ -185,6 +184,6 @@ impl Mover {
 
 /// The half size of the upright box that holds a turned one.
 #[inline]
-fn turned_half(half: DVec2, rotation: DVec2) -> DVec2 {
+fn turned_half(half: Vector, rotation: Vector) -> Vector {
     rotation.abs() * half.x + rotation.perp().abs() * half.y
 }

@@ -1,7 +1,7 @@
 use core::ops::ControlFlow;
 
 use super::mover::Mover;
-use bevy_math::{DAffine2, DVec2};
+use crate::dimension::{Affine, Vector};
 use bevy_platform::collections::HashMap;
 
 use super::{Effect, Mechanism, Motion, Slab, Tether, Wall, WallProperties, Well};
@@ -61,7 +61,7 @@ impl WallSet {
     }
 
     /// Where the step leaves a wall.
-    pub fn pose(&self, key: Key) -> Option<DAffine2> {
+    pub fn pose(&self, key: Key) -> Option<Affine> {
         self.get(key).map(Wall::world_pose)
     }
 
@@ -90,7 +90,7 @@ impl WallSet {
     }
 
     /// Whether a fixed wall whose shape is unchanged needs no more than [`Self::set_hits_left`].
-    pub fn is_only_worn(&self, properties: &WallProperties, pose: DAffine2) -> bool {
+    pub fn is_only_worn(&self, properties: &WallProperties, pose: Affine) -> bool {
         self.get(properties.key)
             .is_some_and(|old| old.pose == pose && properties.is_worn_from(&old.properties))
     }
@@ -120,7 +120,7 @@ impl WallSet {
         properties: WallProperties,
         shape: &WallShape,
         sides: WallSides,
-        pose: DAffine2,
+        pose: Affine,
     ) -> Result<(), Fault> {
         self.remove(properties.key);
         self.outline.trace(shape, pose);
@@ -160,7 +160,7 @@ impl WallSet {
         properties: WallProperties,
         (shape, sides): (&WallShape, WallSides),
         is_new: bool,
-        pose: DAffine2,
+        pose: Affine,
     ) {
         let old = self.slots.get(&properties.key).map(|&slot| &mut self.walls[slot as usize]);
         let kind = |it: &WallProperties| {
@@ -186,18 +186,13 @@ impl WallSet {
     }
 
     /// Makes a wall that may move end the next step at `pose`. If that is bad, it is taken out.
-    pub fn move_to(
-        &mut self,
-        key: Key,
-        pose: DAffine2,
-        motion: Option<Motion>,
-    ) -> Result<(), Fault> {
+    pub fn move_to(&mut self, key: Key, pose: Affine, motion: Option<Motion>) -> Result<(), Fault> {
         let Some(&slot) = self.slots.get(&key) else { return Ok(()) };
         let wall = &mut self.walls[slot as usize];
         let Some(mover) = &mut wall.mover else { return Ok(()) };
         let [end, swept] = mover.move_to(pose, motion, slot);
         let swept = mover.mount.map_or(swept, |mount| mount.reach.union(swept));
-        (wall.pose, wall.bounds) = (DAffine2::from_mat2(mover.form()), swept);
+        (wall.pose, wall.bounds) = (Affine::from_mat2(mover.form()), swept);
         self.movers.set(slot, swept);
         check_extent(end).inspect_err(|_| _ = self.remove(key))
     }
@@ -298,7 +293,7 @@ impl WallSet {
     pub(crate) fn try_solids_near<'a>(
         &'a self,
         are_sensors: bool,
-        point: DVec2,
+        point: Vector,
         mut visit: impl FnMut(&'a Wall) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (grid, area) =
@@ -319,8 +314,8 @@ impl WallSet {
     pub(crate) fn around<'a>(
         &'a self,
         are_sensors: bool,
-        point: DVec2,
-        view: impl Fn(&Wall) -> DVec2,
+        point: Vector,
+        view: impl Fn(&Wall) -> Vector,
         mut visit: impl FnMut(&'a Wall),
     ) {
         let _ = self.try_solids_near(are_sensors, point, |wall| {

@@ -1,12 +1,12 @@
 use std::sync::Arc;
 
-use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_platform::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::frame::Frame;
 use super::mover::Mover;
 use super::zone::{Effect, ZoneRules};
+use crate::dimension::{Affine, Mapping, Vector, Vector32};
 use crate::geometry::Bounds;
 use crate::geometry::Piece;
 use crate::reaction::{Hook, Response};
@@ -126,7 +126,7 @@ pub(crate) struct Wall {
     pub properties: WallProperties,
     pub mover: Option<Box<Mover>>,
     /// What takes its own frame to its home.
-    pub pose: DAffine2,
+    pub pose: Affine,
     /// All that it covers in the step, in the world.
     pub bounds: Bounds,
     /// If it is fixed, its places among its set's pieces.
@@ -146,7 +146,7 @@ impl Wall {
         self.mover.as_ref().map_or(Frame::STILL, |mover| mover.frame(time))
     }
 
-    pub fn world_pose(&self) -> DAffine2 {
+    pub fn world_pose(&self) -> Affine {
         self.mover.as_ref().map_or(self.pose, |mover| mover.pose)
     }
 
@@ -191,9 +191,9 @@ impl Wall {
     }
 
     /// A vector of its own frame, turned and mirrored as it is stored, but not scaled.
-    pub fn oriented(&self, vector: Vec2) -> DVec2 {
-        let axes = self.pose.matrix2;
-        let along = axes.x_axis.normalize_or(DVec2::X);
+    pub fn oriented(&self, vector: Vector32) -> Vector {
+        let axes = self.pose.linear();
+        let along = axes.x_axis.normalize_or(Vector::X);
         along * f64::from(vector.x)
             + along.perp() * (f64::from(vector.y) * axes.determinant().signum())
     }

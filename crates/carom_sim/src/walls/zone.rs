@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DVec2, Rect, Vec2};
+use bevy_math::Rect;
 use bevy_reflect::Reflect;
 
 use super::motion::Motion;
 use crate::cloth::Cloth;
+use crate::dimension::{Vector, Vector32};
 use crate::geometry::Parabola;
 use crate::tolerance::FORCE_CHANGE;
 use crate::{Key, Layers};
@@ -18,9 +19,9 @@ use crate::{Key, Layers};
 #[non_exhaustive]
 pub enum Boost {
     /// Adds this to it.
-    Add(Vec2),
+    Add(Vector32),
     /// Replaces it.
-    Set(Vec2),
+    Set(Vector32),
     /// Multiplies it.
     Scale(f32),
 }
@@ -30,8 +31,8 @@ pub struct Entry {
     pub ball: Key,
     pub zone: Key,
     pub ball_layers: Layers,
-    pub position: Vec2,
-    pub velocity: Vec2,
+    pub position: Vector32,
+    pub velocity: Vector32,
 }
 
 /// What a zone does at one entry.
@@ -39,18 +40,18 @@ pub struct Entry {
 pub struct Acts {
     pub captures: bool,
     pub layers: Option<Layers>,
-    pub velocity: Option<Vec2>,
+    pub velocity: Option<Vector32>,
 }
 
 pub type EntryHook = Arc<dyn Fn(&Entry, &mut Acts) + Send + Sync>;
 
 #[derive(Clone, Default)]
 pub struct ZoneRules {
-    pub acceleration: Vec2,
+    pub acceleration: Vector32,
     pub drag: Option<f32>,
     pub damping: Option<f32>,
     pub cloth: Option<Cloth>,
-    pub floor: Option<Vec2>,
+    pub floor: Option<Vector32>,
     pub captures_below: Option<f32>,
     pub layers: Option<Layers>,
     pub boost: Option<Boost>,
@@ -74,7 +75,7 @@ pub struct Well {
     pub order: u64,
     pub layers: Layers,
     /// Where the step leaves it, and how it gets there.
-    pub centre: DVec2,
+    pub centre: Vector,
     pub motion: Option<Arc<Motion>>,
     pub strength: f64,
     pub core: f64,
@@ -86,11 +87,11 @@ impl Well {
     #[inline]
     pub(crate) fn way(&self, time: Option<f64>) -> (Parabola, f64) {
         let Some((motion, time)) = self.motion.as_ref().zip(time) else {
-            return (Parabola::straight(self.centre, DVec2::ZERO), f64::INFINITY);
+            return (Parabola::straight(self.centre, Vector::ZERO), f64::INFINITY);
         };
         let frame = motion.frame(time);
         let lasts = (frame.until - time).min(FORCE_CHANGE / frame.pace());
-        (frame.carrying(frame.to_world(DVec2::ZERO)), lasts)
+        (frame.carrying(frame.to_world(Vector::ZERO)), lasts)
     }
 
     /// How far from its centre it pulls, at any time in the step.
@@ -102,7 +103,7 @@ impl Well {
     /// a = s (1/r² − 1/reach²), which is continuous at its reach. Within the core it falls straight
     /// to nothing, as in a planet of even density. `offset` is from the ball to it.
     #[inline]
-    pub(crate) fn pull(&self, offset: DVec2) -> DVec2 {
+    pub(crate) fn pull(&self, offset: Vector) -> Vector {
         let distance = offset.length().max(self.core);
         let size = (distance * distance).recip() - (self.reach * self.reach).recip();
         offset * (self.strength * size.max(0.0) / distance)

@@ -2,10 +2,9 @@
 
 use core::num::NonZero;
 
-use bevy_math::DVec2;
-
 use crate::body::{Anchor, Body, Boosted, Ending, Relation, within_limit};
 use crate::context::StepContext;
+use crate::dimension::{Linear, Mapping, Stored, Vector};
 use crate::ending;
 use crate::event::EventKind;
 use crate::fault::bounded_vector;
@@ -31,14 +30,14 @@ pub fn enter(context: &StepContext, journal: &mut Journal, body: &mut Body, wall
     let was_slow = is_slow(context, body, wall);
     let mut acts = Acts { captures: was_slow, layers: rules.layers, velocity: None };
     if let Some(hook) = &rules.hook {
-        let (position, velocity) = (path.position.as_vec2(), path.velocity.as_vec2());
+        let (position, velocity) = (path.position.narrow(), path.velocity.narrow());
         let ball_layers = body.properties.layers;
         hook(&Entry { ball: body.key, zone: key, ball_layers, position, velocity }, &mut acts);
         if acts.velocity.take_if(|it| bounded_vector("velocity", *it).is_err()).is_some() {
             journal.report(body, key, EventKind::BadHook);
         }
     }
-    let velocity = acts.velocity.map(|it| it.as_dvec2()).or(boosted);
+    let velocity = acts.velocity.map(|it| it.wide()).or(boosted);
     let old_layers = body.properties.layers;
     body.properties.layers = acts.layers.unwrap_or(old_layers);
     if acts.captures {
@@ -60,7 +59,7 @@ pub fn enter(context: &StepContext, journal: &mut Journal, body: &mut Body, wall
 /// A ball on the edge of a pad may be sent out and straight back in, by a wall or a ball that it
 /// touches. It has not left, and a second boost would begin a loop with no end.
 fn is_new_boost(body: &mut Body, zone: crate::Key) -> bool {
-    let (time, position) = (body.flight.time as f32, body.flight.path.position.as_vec2());
+    let (time, position) = (body.flight.time as f32, body.flight.path.position.narrow());
     let is_repeat = body.ambient.boosted.is_some_and(|last| {
         last.zone.get() == zone
             && f64::from(time - last.time) < REST_TIME
@@ -110,7 +109,7 @@ pub fn capture_time(context: &StepContext, body: &Body, remaining: f64) -> f64 {
     let times =
         zones.filter_map(|(wall, _)| over(context, body, wall)).flat_map(|(path, limit)| {
             let mut excess =
-                Parabola::straight(path.velocity, path.acceleration).distance_squared(DVec2::ZERO);
+                Parabola::straight(path.velocity, path.acceleration).distance_squared(Vector::ZERO);
             excess.0[0] -= limit * limit;
             if excess.0[0].is_finite() { excess.roots(remaining) } else { Default::default() }
         });
@@ -121,7 +120,7 @@ fn capture(context: &StepContext, journal: &mut Journal, body: &mut Body, wall: 
     let key = wall.properties.key;
     ending::take_out(journal, body, key, Ending::Captured);
     let home = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
-    let offset = wall.pose.inverse().transform_point2(home).as_vec2();
+    let offset = wall.pose.inverse().point_to(home).narrow();
     body.state.anchor = Some(Anchor { wall: key, offset });
 }
 

@@ -4,13 +4,13 @@
 //! contact, it slides along the edge instead, under the mix of the two sides' forces that has no part
 //! across it. See Filippov, "Differential Equations with Discontinuous Righthand Sides", 1988.
 
-use bevy_math::DVec2;
 use smallvec::SmallVec;
 
 use crate::body::{Body, Relation};
 use crate::contact::{BlockingWalls, Role, WallView, restitution_threshold};
 use crate::contact_solver::EdgeRow;
 use crate::context::{Damage, StepContext};
+use crate::dimension::{Stored, Vector, Vector32};
 use crate::geometry::{Bounds, Parabola, Piece};
 use crate::medium::Medium;
 use crate::tolerance::{DIRECTION_NOISE, ORBIT_ANGLE, REST_TIME};
@@ -25,12 +25,12 @@ pub(super) struct Rim<'a> {
     pub piece: &'a Piece,
     pub frame: Frame,
     /// The nearest point of it, where it is stored.
-    pub point: DVec2,
+    pub point: Vector,
     pub gap: f64,
 }
 
 impl Rim<'_> {
-    fn along(&self) -> DVec2 {
+    fn along(&self) -> Vector {
         self.frame.turned(self.piece.edge.tangent(self.point))
     }
 }
@@ -46,7 +46,7 @@ pub(super) struct Survey<'a> {
 pub(super) struct Hold<'a> {
     pub medium: Medium<'a>,
     pub lasts: f64,
-    along: DVec2,
+    along: Vector,
 }
 
 impl Hold<'_> {
@@ -69,12 +69,12 @@ impl<'a> Survey<'a> {
         let pushes = |rim: &&Rim| {
             rim.wall
                 .zone()
-                .is_some_and(|it| it.acceleration != bevy_math::Vec2::ZERO || it.floor.is_some())
+                .is_some_and(|it| it.acceleration != Vector32::ZERO || it.floor.is_some())
         };
         self.rims.iter().filter(pushes).find_map(|rim| self.hold_on(context, body, rim, remaining))
     }
 
-    fn medium_at(&self, context: &StepContext<'a>, body: &Body, point: DVec2) -> Medium<'a> {
+    fn medium_at(&self, context: &StepContext<'a>, body: &Body, point: Vector) -> Medium<'a> {
         let firsts = self.rims.chunk_by(|a, b| core::ptr::eq(a.wall, b.wall)).map(|rims| &rims[0]);
         let holds = |rim: &&Rim| {
             let found = context.walls.find(rim.wall.properties.key);
@@ -103,12 +103,12 @@ impl<'a> Survey<'a> {
         let bend =
             carried.acceleration.dot(normal) + slide * (slide * curvature + 2.0 * rim.frame.spin);
         let (velocity, support) = (carried.velocity + along * slide, support(context, body));
-        let gain = |medium: &Medium, velocity: DVec2| {
+        let gain = |medium: &Medium, velocity: Vector| {
             let total = medium.total(point, velocity, 0.0);
             total - support * total.dot(support).min(0.0)
         };
         // The mix a little way along the edge, and how hard the weaker side presses there.
-        let mix = |ahead: f64, velocity: DVec2| {
+        let mix = |ahead: f64, velocity: Vector| {
             let [left, right] = [1.0, -1.0].map(|side| {
                 self.medium_at(
                     context,
@@ -165,10 +165,10 @@ impl<'a> Survey<'a> {
 }
 
 /// The normal of a wall on which the ball is pressed, or zero.
-fn support(context: &StepContext, body: &Body) -> DVec2 {
+fn support(context: &StepContext, body: &Body) -> Vector {
     let (damage, mut walls) = (Damage::default(), BlockingWalls::default());
     let contacts = walls.find(WallView::new(context, &damage), body, 0.0);
-    contacts.iter().find(|it| it.press > 0.0).map_or(DVec2::ZERO, |contact| contact.normal)
+    contacts.iter().find(|it| it.press > 0.0).map_or(Vector::ZERO, |contact| contact.normal)
 }
 
 /// Lists the edges that a ball of an island may reach in a substep, and that would push it back.
@@ -199,7 +199,7 @@ pub fn add_edges(
         let is_inside = body.state.is_linked(rim.wall.properties.key, Relation::InSensor);
         let (outward, point) = (rim.along().perp(), rim.frame.to_world(rim.point));
         let normal = if is_inside { -outward } else { outward };
-        let push = rim.wall.zone().map_or(0.0, |zone| zone.acceleration.as_dvec2().dot(outward));
+        let push = rim.wall.zone().map_or(0.0, |zone| zone.acceleration.wide().dot(outward));
         // It rests clear of the edge, where rounding cannot take it across.
         let gap = (position - point).dot(normal) - PROBE * body.flight.slop;
         let room = if gap.abs() <= 0.5 * body.flight.slop { 0.0 } else { gap / substep };

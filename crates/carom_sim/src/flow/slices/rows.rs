@@ -1,10 +1,9 @@
 //! The rows of one slice, and what its small steps leave in the grains and their contacts.
 
-use bevy_math::DVec2;
-
 use super::{Blow, SPRINGING, Slices};
 use crate::body::Body;
 use crate::contact::{Material, WallView, pair};
+use crate::dimension::Vector;
 use crate::flow::grains::{Grain, SKIN};
 use crate::flow::small_steps::{FORGOTTEN, Grip, Load, Row, Strike, least, most};
 
@@ -49,7 +48,7 @@ impl Slices {
         self.add_pairs(bodies, far, springs);
         self.add_walls((view, bodies), far, time);
         self.steps.done.clear();
-        self.steps.done.resize(self.steps.ahead.len(), DVec2::ZERO);
+        self.steps.done.resize(self.steps.ahead.len(), Vector::ZERO);
     }
 
     /// Returns the fastest approach that closes in the slice, and whether the pile springs apart.
@@ -165,7 +164,7 @@ impl Slices {
             }
             let a = steps.ahead.len() as u32;
             steps.ahead.push(velocity * self.small_length);
-            steps.gains.push(DVec2::ZERO);
+            steps.gains.push(Vector::ZERO);
             steps.rows.push(Row { normal, a, b: contact.b, gap, shares: [0.0, 1.0] });
             steps.loads.push(Load { mass: 0.0, widest: gap });
             self.sources.push(source);
@@ -203,7 +202,7 @@ impl Slices {
                     let after =
                         |body: u32| (steps.ahead[body as usize] - steps.done[body as usize]) * rate;
                     let velocities = [
-                        [a.map_or(DVec2::ZERO, |a| a.velocity), after(row.a)],
+                        [a.map_or(Vector::ZERO, |a| a.velocity), after(row.a)],
                         [b.velocity, after(row.b)],
                     ];
                     self.blows.push(Blow {
