@@ -8,6 +8,7 @@ mod hit;
 mod overlap;
 mod portals;
 mod query;
+#[cfg(not(dim3))]
 mod view;
 
 pub use beam::BeamPath;
@@ -15,6 +16,7 @@ pub use box_ray::{BoxRay, BoxRayHits, CastMode};
 pub use cast::{Cast, CastFilter};
 pub use hit::{RayExit, RayHit};
 pub use query::WallQuery;
+#[cfg(not(dim3))]
 pub use view::{FieldOfView, Sight};
 
 use bevy_app::prelude::*;

@@ -1,7 +1,7 @@
 //! Reading that rejects bad values, so that a file's error has a line number. Each type is read
 //! through a private twin of its fields, which the compiler holds to the original.
 
-use bevy_math::{Quat, Vec2, Vec3};
+use bevy_math::{Quat, Vec3};
 use carom_sim::body::{BallKind, SpeedRule};
 use carom_sim::shape::{WallShape, WallSides};
 use serde::de::Error;
@@ -11,6 +11,7 @@ use crate::common::ball::Ball;
 use crate::common::spin::BallSpin;
 use crate::common::surface::BounceMaterial;
 use crate::common::wall::Wall;
+use crate::dimension::Vector32;
 
 #[derive(Deserialize)]
 #[serde(remote = "Wall", rename = "Wall", deny_unknown_fields)]
@@ -38,7 +39,7 @@ struct BallFields {
     kind: BallKind,
     mass: f32,
     gravity_scale: f32,
-    acceleration: Vec2,
+    acceleration: Vector32,
     drag: f32,
     speed: SpeedRule,
     least_angle: f32,
@@ -61,8 +62,10 @@ struct SpinFields {
     slow_friction: f32,
     slow_speed: f32,
     turns_transform: bool,
+    #[cfg(not(dim3))]
     angle: f32,
     orientation: Quat,
+    lift: f32,
 }
 
 macro_rules! checked {
@@ -84,6 +87,7 @@ checked!(Wall by WallFields with warn_of_slips, BounceMaterial by MaterialFields
 /// Values that are sound, and unlikely to be meant.
 fn warn_of_slips(wall: &Wall) {
     match &wall.shape {
+        #[cfg(not(dim3))]
         &WallShape::Arc { from, to, .. }
             if from.abs().max(to.abs()) > 2.0 * core::f32::consts::TAU =>
         {
@@ -91,6 +95,7 @@ fn warn_of_slips(wall: &Wall) {
                 "a wall is `Arc(from: {from}, to: {to})`: those are radians, and look like degrees"
             );
         }
+        #[cfg(not(dim3))]
         WallShape::Path(contours) if contours.iter().any(|it| it.turns.len() > it.points.len()) => {
             log::warn!(
                 "a wall's `Path` has more `turns` than points, so some are not used: is a point missing?"

@@ -7,14 +7,20 @@ pub(crate) mod beam;
 pub(crate) mod drive;
 pub(crate) mod events;
 pub(crate) mod faults;
+#[cfg(not(dim3))]
 pub(crate) mod ground;
+#[cfg(not(dim3))]
 pub(crate) mod mechanism;
 pub(crate) mod order;
+#[cfg_attr(dim3, path = "common/plane_3d.rs")]
+pub(crate) mod plane;
+#[cfg(not(dim3))]
 pub(crate) mod pool;
 pub(crate) mod portal;
 pub(crate) mod pose;
 pub(crate) mod projectile;
 pub(crate) mod push;
+#[cfg(not(dim3))]
 pub(crate) mod rail;
 pub(crate) mod response;
 pub(crate) mod sets;
@@ -22,6 +28,7 @@ pub(crate) mod settings;
 pub(crate) mod smooth;
 pub(crate) mod spin;
 pub(crate) mod surface;
+#[cfg(not(dim3))]
 pub(crate) mod tether;
 pub(crate) mod threads;
 pub(crate) mod trail;
@@ -29,6 +36,13 @@ pub(crate) mod walker;
 pub(crate) mod wall;
 pub(crate) mod waypoints;
 pub(crate) mod zone;
+
+#[cfg(dim3)]
+pub(crate) mod absent_3d;
+#[cfg(dim3)]
+pub(crate) use {
+    absent_3d as ground, absent_3d as mechanism, absent_3d as rail, absent_3d as tether,
+};
 
 use bevy_app::App;
 
@@ -59,8 +73,6 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<trail::PoseTrail>()
         .register_type::<response::HadBounceHook>()
         .register_type::<zone::HadZoneHook>()
-        .register_type::<ground::Ground>()
-        .register_type::<ground::GroundChunk>()
         .register_type::<drive::MovingWall>()
         .register_type::<drive::WallDrive>()
         .register_type::<drive::FlipperCoil>()
@@ -72,17 +84,21 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<response::LeastImpact>()
         .register_type::<surface::TouchEvents>()
         .register_type::<surface::Belt>()
-        .register_type::<surface::CushionHeight>()
         .register_type::<spin::BallSpin>()
         .register_type::<zone::Zone>()
         .register_type::<zone::Captured>()
+        .register_type::<attractor::Attractor>()
+        .register_type::<projectile::Projectile>()
+        .register_type::<response::WallSensor>();
+    #[cfg(not(dim3))]
+    app.register_type::<ground::Ground>()
+        .register_type::<ground::GroundChunk>()
+        .register_type::<surface::CushionHeight>()
         .register_type::<portal::Portal>()
         .register_type::<portal::ScreenWrap>()
-        .register_type::<attractor::Attractor>()
         .register_type::<mechanism::Mechanism>()
         .register_type::<tether::Tether>()
         .register_type::<rail::Rail>()
         .register_type::<rail::OnRail>()
-        .register_type::<projectile::Projectile>()
-        .register_type::<response::WallSensor>();
+        .register_type::<plane::GamePlane>();
 }

@@ -1,16 +1,20 @@
 //! Everything that Carom knows, drawn with gizmos.
 
+mod pen;
+#[cfg_attr(dim3, path = "debug/walls_3d.rs")]
+mod walls;
+
 use bevy_app::prelude::*;
 use bevy_color::palettes::css;
 use bevy_color::{Alpha, Srgba};
 use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::*;
-use bevy_math::{Vec2, Vec3};
+use bevy_math::Vec3;
 use bevy_reflect::prelude::*;
 use bevy_time::Time;
-use bevy_transform::components::GlobalTransform;
-use carom_sim::geometry::Edge;
-use carom_sim::walls::{Effect, End};
+use carom_sim::walls::{Effect, WallProperties};
+
+use self::pen::Pen;
 
 use crate::box_raycast::{BoxRayHits, CastFilter, WallQuery};
 use crate::common::ball::{Ball, BallPosition};
@@ -18,7 +22,8 @@ use crate::common::ball_state::BallState;
 use crate::common::events::Bounced;
 use crate::common::portal::Portal;
 use crate::common::pose::{LivePoses, Poses};
-use crate::common::rail::Rail;
+use crate::dimension::{IS_3D, Linear, Located, Mapping, Stored, Vector32};
+
 use crate::common::spin::BallSpin;
 use crate::common::walker::BallWalker;
 use crate::common::wall::Wall;
@@ -50,12 +55,10 @@ impl Plugin for CaromDebugPlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    draw_walls,
+                    walls::systems(),
                     draw_fields,
                     draw_balls,
                     draw_walkers,
-                    draw_joints,
-                    draw_rails,
                     draw_impacts,
                     draw_rays,
                     draw_aim,
@@ -70,7 +73,8 @@ impl Plugin for CaromDebugPlugin {
 /// What [`CaromDebugPlugin`] draws. Everything is on by default.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Resource, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct CaromDebug {
     /// Anything at all.
@@ -88,7 +92,7 @@ pub struct CaromDebug {
     pub rays: bool,
     /// Each [`LeadSolution`].
     pub aim: bool,
-    /// The length of normals and the size of marks, in world units. 12 by default.
+    /// The length of normals and the size of marks, in world units. 12 by default, and 0.2 in 3D.
     pub mark_size: f32,
 }
 
@@ -102,133 +106,64 @@ impl Default for CaromDebug {
             preview_seconds: 1.0,
             rays: true,
             aim: true,
-            mark_size: 12.0,
+            mark_size: if IS_3D { 0.2 } else { 12.0 },
         }
     }
 }
 
-fn draw_walls(mut gizmos: Gizmos, debug: Res<CaromDebug>, index: Res<WallIndex>) {
-    for (properties, edge, two_sided) in index.walls().edges() {
-        let color = match properties.effect.as_deref() {
-            Some(Effect::Zone(_)) => css::SKY_BLUE,
-            Some(_) => css::VIOLET,
-            None if properties.sensor.is_some() => css::GOLD,
-            None => css::LIME,
-        };
-        if debug.outlines {
-            draw_edge(&mut gizmos, edge, color);
-        }
-        if debug.normals {
-            let middle = edge.point(0.5);
-            let (at, normal) =
-                (middle.as_vec2(), Edge::tangent(&edge, middle).perp().as_vec2() * debug.mark_size);
-            gizmos.line_2d(
-                if two_sided { at - normal } else { at },
-                at + normal,
-                color.with_alpha(0.5),
-            );
-        }
+fn color_of(wall: &WallProperties) -> Srgba {
+    match wall.effect.as_deref() {
+        Some(Effect::Zone(_)) => css::SKY_BLUE,
+        Some(_) => css::VIOLET,
+        None if wall.sensor.is_some() => css::GOLD,
+        None => css::LIME,
     }
 }
 
 /// Attractors, and an arrow for each zone's acceleration and floor and from each portal to its exit.
 fn draw_fields(
-    mut gizmos: Gizmos,
+    mut pen: Pen,
     debug: Res<CaromDebug>,
     index: Res<WallIndex>,
-    walls: Query<(&GlobalTransform, Option<&Zone>, Option<&Portal>), With<Wall>>,
+    walls: Query<(Entity, AnyOf<(&Zone, &Portal)>), With<Wall>>,
+    poses: LivePoses,
 ) {
     for well in index.walls().wells().iter().filter(|_| debug.outlines) {
         for radius in [well.core, well.reach].into_iter().filter(|radius| radius.is_finite()) {
-            gizmos.circle_2d(well.centre.as_vec2(), radius as f32, css::SKY_BLUE);
+            pen.round(well.centre.narrow(), radius as f32, css::SKY_BLUE);
         }
     }
-    for (place, zone, portal) in walls.iter().filter(|_| debug.outlines) {
-        let at = place.translation().truncate();
-        let floor = |zone: &Zone| {
-            place.affine().transform_vector3(zone.floor.unwrap_or_default().extend(0.0))
-        };
-        let ways = zone.into_iter().flat_map(|zone| [zone.acceleration, floor(zone).truncate()]);
-        for way in ways.filter_map(Vec2::try_normalize) {
-            gizmos.arrow_2d(at, at + way * 2.0 * debug.mark_size, css::SKY_BLUE);
+    for (entity, (zone, portal)) in walls.iter().filter(|_| debug.outlines) {
+        let Ok(pose) = poses.of(entity) else { continue };
+        let (at, floor) = (pose.translation.narrow(), |zone: &Zone| {
+            pose.vector_to(zone.floor.unwrap_or_default().wide()).narrow()
+        });
+        let ways = zone.into_iter().flat_map(|zone| [zone.acceleration, floor(zone)]);
+        for way in ways.filter_map(Vector32::try_normalize) {
+            pen.arrow(at, at + way * 2.0 * debug.mark_size, css::SKY_BLUE);
         }
-        if let Some((exit, ..)) = portal.and_then(|portal| walls.get(portal.exit).ok()) {
-            let way = (exit.translation().truncate() - at).normalize_or_zero();
-            gizmos.arrow_2d(at, at + way * 2.0 * debug.mark_size, css::VIOLET);
-        }
-    }
-}
-
-/// Each hinge's pivot, each slider's track, and each tether, which is grey while it is slack.
-fn draw_joints(
-    mut gizmos: Gizmos,
-    debug: Res<CaromDebug>,
-    index: Res<WallIndex>,
-    balls: Query<&BallPosition>,
-) {
-    let (set, size) = (index.walls().moving, debug.mark_size);
-    for mechanism in set.mechanisms().iter().filter(|_| debug.outlines) {
-        let pivot = mechanism.site.pivot.as_vec2();
-        gizmos.circle_2d(pivot, 0.4 * size, css::ORANGE);
-        if let Some(axis) = mechanism.site.axis {
-            let far = 4.0 * mechanism.site.size;
-            let [from, to] = mechanism
-                .law
-                .stops
-                .map(|stop| pivot + (axis * (stop - mechanism.travel).clamp(-far, far)).as_vec2());
-            gizmos.line_2d(from, to, css::ORANGE);
+        if let Some(exit) = portal.and_then(|portal| poses.of(portal.exit).ok()) {
+            let way = (exit.translation.narrow() - at).normalize_or_zero();
+            pen.arrow(at, at + way * 2.0 * debug.mark_size, css::VIOLET);
         }
     }
-    let place = |ball: u64| balls.get(Entity::from_bits(ball)).ok().map(|it| it.0);
-    for tether in set.tethers().iter().filter(|_| debug.outlines) {
-        let end = match tether.end {
-            End::Ball(ball) => place(ball),
-            End::Rail { .. } => None,
-            End::Point { place, .. } => Some(place.as_vec2()),
-        };
-        if let Some((from, to)) = place(tether.ball).zip(end) {
-            gizmos.line_2d(from, to, if tether.tension == 0.0 { css::GRAY } else { css::ORANGE });
-        }
-    }
-}
-
-fn draw_rails(
-    mut gizmos: Gizmos,
-    debug: Res<CaromDebug>,
-    rails: Query<(Entity, &Rail)>,
-    poses: LivePoses,
-) {
-    for (entity, rail) in rails.iter().filter(|_| debug.outlines) {
-        let rail = poses.of(entity).and_then(|pose| rail.placed(entity, pose));
-        rail.iter()
-            .flat_map(|rail| rail.edges())
-            .for_each(|edge| draw_edge(&mut gizmos, edge, css::ORANGE));
-    }
-}
-
-fn draw_edge(gizmos: &mut Gizmos, edge: Edge, color: Srgba) {
-    let parts: u8 = if edge.is_straight() { 1 } else { 12 };
-    gizmos.linestrip_2d(
-        (0..=parts).map(|part| edge.point(f64::from(part) / f64::from(parts)).as_vec2()),
-        color,
-    );
 }
 
 /// An arrow along the velocity that each wants.
 fn draw_walkers(
-    mut gizmos: Gizmos,
+    mut pen: Pen,
     debug: Res<CaromDebug>,
     walkers: Query<(&BallPosition, &BallWalker)>,
 ) {
     for (position, walker) in walkers.iter().filter(|it| debug.outlines && it.0.is_finite()) {
         if let Some(way) = walker.velocity.try_normalize() {
-            gizmos.arrow_2d(position.0, position.0 + way * 2.0 * debug.mark_size, css::AQUA);
+            pen.arrow(position.0, position.0 + way * 2.0 * debug.mark_size, css::AQUA);
         }
     }
 }
 
 fn draw_balls(
-    mut gizmos: Gizmos,
+    mut pen: Pen,
     debug: Res<CaromDebug>,
     balls: Query<(Entity, &Ball, &BallPosition, &BallState, Option<&BallSpin>)>,
     walls: WallQuery,
@@ -239,7 +174,7 @@ fn draw_balls(
         .filter(|(_, ball, position, ..)| ball.check().is_ok() && position.0.is_finite());
     for (rank, (entity, ball, position, state, spin)) in sound.enumerate() {
         if debug.outlines {
-            gizmos.circle_2d(
+            pen.round(
                 position.0,
                 ball.radius,
                 match (state.is_in_play(), state.is_at_rest()) {
@@ -251,8 +186,8 @@ fn draw_balls(
         }
         // A spoke of the ball itself, so on a cloth it tumbles.
         if let Some(spin) = spin.filter(|spin| debug.outlines && spin.orientation.is_finite()) {
-            let spoke = (spin.orientation * Vec3::X).truncate() * ball.radius;
-            gizmos.line_2d(position.0, position.0 + spoke, css::AQUA);
+            let spoke = (spin.orientation * Vec3::X).located() * ball.radius;
+            pen.line(position.0, position.0 + spoke, css::AQUA);
         }
         for support in state.supports().chain(state.touches()).filter(|_| debug.contacts) {
             let is_support = |entity: Entity| entity == support;
@@ -260,7 +195,7 @@ fn draw_balls(
             if let Some(hit) =
                 walls.nearest_point(position.0, 2.0 * ball.radius + debug.mark_size.abs(), filter)
             {
-                mark(&mut gizmos, &debug, hit.point, hit.normal, css::ORANGE);
+                mark(&mut pen, &debug, hit.point, hit.normal, css::ORANGE);
             }
         }
         if debug.preview_seconds > 0.0 && rank < MOST_PREVIEWS && !state.is_at_rest() {
@@ -274,16 +209,15 @@ fn draw_balls(
                 .into_iter()
                 .flat_map(|ahead| ahead.paths)
             {
-                path.lines().for_each(|line| {
-                    gizmos.linestrip_2d(line.iter().copied(), css::AQUA.with_alpha(0.3))
-                });
+                path.lines()
+                    .for_each(|line| pen.strip(line.iter().copied(), css::AQUA.with_alpha(0.3)));
             }
         }
     }
 }
 
 fn draw_impacts(
-    mut gizmos: Gizmos,
+    mut pen: Pen,
     debug: Res<CaromDebug>,
     mut impacts: MessageReader<Bounced>,
     time: Res<Time>,
@@ -295,7 +229,7 @@ fn draw_impacts(
     shown.retain_mut(|(impact, left)| {
         if debug.contacts {
             mark(
-                &mut gizmos,
+                &mut pen,
                 &debug,
                 impact.point,
                 impact.normal,
@@ -307,36 +241,33 @@ fn draw_impacts(
     });
 }
 
-fn draw_rays(mut gizmos: Gizmos, debug: Res<CaromDebug>, rays: Query<&BoxRayHits>) {
+fn draw_rays(mut pen: Pen, debug: Res<CaromDebug>, rays: Query<&BoxRayHits>) {
     for answer in rays.iter().filter(|_| debug.rays) {
-        answer
-            .branches
-            .iter()
-            .for_each(|branch| gizmos.linestrip_2d(branch.iter().copied(), css::FUCHSIA));
+        answer.branches.iter().for_each(|branch| pen.strip(branch.iter().copied(), css::FUCHSIA));
         answer
             .hits
             .iter()
-            .for_each(|hit| mark(&mut gizmos, &debug, hit.point, hit.normal, css::FUCHSIA));
+            .for_each(|hit| mark(&mut pen, &debug, hit.point, hit.normal, css::FUCHSIA));
     }
 }
 
-fn draw_aim(mut gizmos: Gizmos, debug: Res<CaromDebug>, solutions: Query<&LeadSolution>) {
+fn draw_aim(mut pen: Pen, debug: Res<CaromDebug>, solutions: Query<&LeadSolution>) {
     for (solution, aim) in solutions
         .iter()
         .filter(|_| debug.aim)
         .filter_map(|solution| Some((solution, solution.aim()?)))
     {
         let color = if solution.shot.is_ok() { css::WHITE } else { css::DARK_RED };
-        gizmos.arrow_2d(
+        pen.arrow(
             aim.muzzle,
             aim.muzzle + aim.velocity.normalize_or_zero() * 4.0 * debug.mark_size,
             color,
         );
-        gizmos.cross_2d(aim.point, 0.5 * debug.mark_size, color);
+        pen.cross(aim.point, 0.5 * debug.mark_size, color);
     }
 }
 
-fn mark(gizmos: &mut Gizmos, debug: &CaromDebug, point: Vec2, normal: Vec2, color: Srgba) {
-    gizmos.circle_2d(point, 0.2 * debug.mark_size, color);
-    gizmos.line_2d(point, point + normal * debug.mark_size, color);
+fn mark(pen: &mut Pen, debug: &CaromDebug, point: Vector32, normal: Vector32, color: Srgba) {
+    pen.round(point, 0.2 * debug.mark_size, color);
+    pen.line(point, point + normal * debug.mark_size, color);
 }

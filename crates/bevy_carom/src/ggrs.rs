@@ -20,18 +20,17 @@ use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
 use crate::common::beam::BeamResponse;
 use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
-use crate::common::ground::Ground;
-use crate::common::mechanism::Mechanism;
+
 use crate::common::order::SpawnOrder;
-use crate::common::portal::{Portal, ScreenWrap};
+
 use crate::common::projectile::Projectile;
 use crate::common::push::BallPush;
-use crate::common::rail::{OnRail, Rail};
+
 use crate::common::response::{BounceHook, BounceResponse, Breakable, LeastImpact, WallSensor};
 use crate::common::settings::{BounceSettings, StepLength};
 use crate::common::spin::BallSpin;
-use crate::common::surface::{Belt, BounceLayers, BounceMaterial, CushionHeight, TouchEvents};
-use crate::common::tether::Tether;
+use crate::common::surface::{Belt, BounceLayers, BounceMaterial, TouchEvents};
+
 use crate::common::trail::PoseTrail;
 use crate::common::walker::{BallWalker, WalkerContacts};
 use crate::common::waypoints::Waypoints;
@@ -58,17 +57,31 @@ impl Plugin for CaromGgrsPlugin {
         macro_rules! each {
             ($do:ident: $($kind:ty),*) => {$($do::<$kind>(app);)*};
         }
-        each!(mark: Mechanism, Tether, Rail);
-        each!(mark: Ball, Attractor, Breakable, MovingWall, Ground, Waypoints, TargetLead, Targetable, BoxRay);
+        #[cfg(not(dim3))]
+        {
+            use crate::common::{
+                ground::Ground,
+                mechanism::Mechanism,
+                portal::{Portal, ScreenWrap},
+            };
+            use crate::common::{
+                rail::{OnRail, Rail},
+                surface::CushionHeight,
+                tether::Tether,
+            };
+            each!(mark: Mechanism, Tether, Rail, Ground);
+            each!(keep: Mechanism, Tether, Rail, OnRail, Ground, CushionHeight, Portal, ScreenWrap);
+            each!(map: Tether, OnRail, Portal);
+        }
+        each!(mark: Ball, Attractor, Breakable, MovingWall, Waypoints, TargetLead, Targetable, BoxRay);
         each!(keep_resource: BounceSettings, StepLength);
         each!(keep: Transform, Ball, BallPosition, BallVelocity, BallSpin, BallState, StuckTo, Captured, Projectile);
-        each!(keep: PoseTrail, BallPush, Ground, BounceMaterial, BounceLayers, TouchEvents, Belt, CushionHeight, WallSensor);
+        each!(keep: PoseTrail, BallPush, BounceMaterial, BounceLayers, TouchEvents, Belt, WallSensor);
         each!(keep: MovingWall, WallDrive, FlipperCoil, Waypoints, BounceResponse, Breakable, LeastImpact, BounceHook);
-        each!(keep: BallWalker, WalkerContacts, Mechanism, Tether, Rail, OnRail);
-        each!(map: Tether, OnRail);
-        each!(keep: Zone, ZoneHook, Portal, ScreenWrap, Attractor, BoxRay, BoxRayHits, BeamResponse);
+        each!(keep: BallWalker, WalkerContacts);
+        each!(keep: Zone, ZoneHook, Attractor, BoxRay, BoxRayHits, BeamResponse);
         each!(keep: TargetLead, LeadSolution, Turret, TargetPicker, Targetable, TargetMotion, WatchedMotion, Copied);
-        each!(map: BallState, WalkerContacts, StuckTo, Captured, Portal, BoxRay, BoxRayHits, TargetLead, LeadSolution);
+        each!(map: BallState, WalkerContacts, StuckTo, Captured, BoxRay, BoxRayHits, TargetLead, LeadSolution);
         if !app.world().contains_resource::<GgrsComponentSnapshots<SpawnOrder>>() {
             ImmutableComponentSnapshotPlugin::<CloneStrategy<SpawnOrder>>::default().build(app);
         }

@@ -5,6 +5,7 @@ pub(crate) mod balls;
 pub(crate) mod breaking;
 pub(crate) mod departures;
 mod disabling;
+#[cfg(not(dim3))]
 mod ground;
 mod hidden_parents;
 pub(crate) mod looks;
@@ -41,7 +42,11 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         disabling::register(app);
         slips::register(app);
         mirror::register(app);
-        app.add_observer(radii::copy_radius).add_observer(ground::drop_walls);
+        app.add_observer(radii::copy_radius);
+        #[cfg(not(dim3))]
+        app.add_observer(ground::drop_walls);
+        #[cfg(all(dim3, feature = "mesh"))]
+        crate::mesh::register(app);
         walls::register(app);
     }
     let mut prepared = app.world_mut().resource_mut::<Prepared>();

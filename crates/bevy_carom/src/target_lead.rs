@@ -13,6 +13,8 @@ mod query;
 mod shortcut;
 mod solution;
 mod solve;
+#[cfg_attr(dim3, path = "target_lead/swing_3d.rs")]
+mod swing;
 mod turret;
 
 pub use aim::TargetLead;

@@ -4,6 +4,8 @@
 //! proposed by mirror images (`images`). What neither covers is found by flying a fan of bullets
 //! (`fan`). A shot among walls is confirmed by a clear line (`straight`), or by the real flight (`trial`).
 
+#[cfg_attr(dim3, path = "aim/bearing_3d.rs")]
+mod bearing;
 mod clearance;
 mod corrections;
 mod course;
@@ -17,6 +19,7 @@ mod straight;
 mod stretch;
 mod trial;
 
+pub use bearing::Barrel;
 pub use clearance::Surroundings;
 pub use course::Course;
 pub use recording::Recording;
@@ -29,7 +32,7 @@ use bevy_math::Vec3;
 use crate::Key;
 use crate::body::{BallKind, Limits, Properties, SpeedRule, SpinProperties};
 use crate::context::StepContext;
-use crate::dimension::{Linear, Stored, Vector, Vector32};
+use crate::dimension::{Linear, Located, Stored, Turn, Vector, Vector32};
 use crate::geometry::Parabola;
 use crate::tolerance::ROUNDING;
 use clearance::Bystanders;
@@ -43,6 +46,7 @@ pub enum Pace {
     Speed(f64),
     FlightTime(f64),
     /// The radians above the level, to the left or to the right.
+    #[cfg(not(dim3))]
     Angle(f64),
 }
 
@@ -51,8 +55,7 @@ pub enum Pace {
 pub struct Shot {
     /// The point about which it aims, now.
     pub pivot: Vector,
-    /// The muzzle from there: along the aim, and to its left.
-    pub barrel: Vector,
+    pub barrel: Barrel,
     /// The shooter's velocity, and the part of it that the bullet takes along.
     pub drift: Vector,
     pub inherited: Vector,
@@ -115,7 +118,11 @@ pub struct Answer {
 /// A bullet's spin in the world, from its spin as if it were fired along +X.
 #[inline]
 pub fn aimed_spin(spin: Vec3, direction: Vector) -> Vec3 {
-    direction.rotate(spin.truncate().wide()).narrow().extend(spin.z)
+    Barrel::default()
+        .bearing(direction)
+        .turn_vector(spin.located().wide())
+        .narrow()
+        .at_depth_of(spin)
 }
 
 impl Shot {
@@ -131,10 +138,22 @@ impl Shot {
         Parabola::new(self.origin(), self.inherited, self.bullet.acceleration.wide())
     }
 
+    /// The muzzle from the pivot.
+    #[inline]
+    fn muzzle(&self, direction: Vector) -> Vector {
+        self.barrel.bearing(direction).turn_vector(self.barrel.muzzle)
+    }
+
+    /// How far the muzzle is from the line of the aim.
+    #[inline]
+    fn aside(&self) -> f64 {
+        self.barrel.muzzle.with_x(0.0).length()
+    }
+
     /// Where the bullet starts, and its velocity in the world.
     #[inline]
     pub fn launch(&self, direction: Vector, speed: f64) -> (Vector, Vector) {
-        (self.origin() + direction.rotate(self.barrel), self.inherited + direction * speed)
+        (self.origin() + self.muzzle(direction), self.inherited + direction * speed)
     }
 
     #[inline]
@@ -157,10 +176,10 @@ impl Shot {
         rule_is_idle && (radial || self.bullet.drag == 0.0) && !self.is_slowed()
     }
 
-    /// Whether a cloth or damping slows it by a law of their own.
+    /// Whether a cloth or the air acts on it by a law of their own.
     #[inline]
     fn is_slowed(&self) -> bool {
-        self.spin.is_some_and(|(spin, _)| spin.cloth.is_some()) || self.bullet.damping > 0.0
+        self.spin.is_some_and(|(spin, _)| spin.cloth.is_some()) || self.bullet.feels_air()
     }
 
     /// Whether an attractor may bend it. That is no wall, so it counts even where walls do not.
@@ -279,6 +298,7 @@ impl Shot {
                     None
                 }
                 Pace::FlightTime(time) if is_led_astray => trials.timed_shot(time, course, true),
+                #[cfg(not(dim3))]
                 Pace::Angle(_) if is_led_astray => trials.angled_shot(course, true),
                 _ => None,
             };
@@ -314,6 +334,7 @@ impl Shot {
             _ if is_ring => direct::lob(self, course).into_iter().collect(),
             Pace::Speed(speed) => fan::free_shots(self, speed, trials, course),
             Pace::FlightTime(time) => trials.timed_shot(time, course, false).into_iter().collect(),
+            #[cfg(not(dim3))]
             Pace::Angle(_) => trials.angled_shot(course, false).into_iter().collect(),
         };
         let skipped = if lobbed { aims.len().saturating_sub(1) } else { 0 };

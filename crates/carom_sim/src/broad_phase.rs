@@ -3,8 +3,11 @@
 mod boxes;
 mod discs;
 mod grid;
+#[cfg_attr(dim3, path = "broad_phase/lanes_3d.rs")]
+mod lanes;
 mod level;
 mod occupancy;
+#[cfg_attr(dim3, path = "broad_phase/outlines_3d.rs")]
 mod outlines;
 mod swarm;
 
@@ -14,17 +17,16 @@ pub use grid::{Footprint, Grid};
 pub(crate) use outlines::Outlines;
 pub(crate) use swarm::{Found, Neighbours, SwarmIndex};
 
-use bevy_math::Vec4;
+use core::ops::ControlFlow;
 
-use crate::dimension::{Linear, Vector};
+use self::lanes::{Lanes, Probe};
+use crate::dimension::{AXES, CellIndex, IS_3D, Linear, Stored, Vector, Vector32};
 use crate::geometry::Bounds;
 
-/// A box packed so that one four-lane comparison tests it. Rounding to f32 keeps order, so boxes
-/// that overlap still do.
+/// A box, packed. Rounding to f32 keeps order, so boxes that overlap still do.
 #[derive(Clone, Copy, Debug, Default)]
 struct Entry {
-    /// The least x and y, then the greatest x and y negated.
-    lanes: [f32; 4],
+    lanes: Lanes,
     id: u32,
 }
 
@@ -44,39 +46,64 @@ impl Entry {
 
     #[inline]
     fn new(id: u32, bounds: &Bounds) -> Self {
-        let (min, max) = (bounds.min.narrow(), bounds.max.narrow());
-        Self { lanes: [min.x, min.y, -max.x, -max.y], id }
+        Self { lanes: lanes::pack(bounds), id }
     }
 
     #[inline]
     fn bounds(&self) -> Bounds {
-        let [left, bottom, right, top] = self.lanes.map(f64::from);
-        Bounds { min: Vector::new(left, bottom), max: Vector::new(-right, -top) }
+        let [min, negated] =
+            [0, AXES].map(|first| Vector32::from_slice(&self.lanes[first..]).wide());
+        Bounds { min, max: -negated }
     }
 
     /// The lanes against which to test for overlap with this box.
     #[inline]
-    fn probe(&self) -> Vec4 {
-        let [left, bottom, right, top] = self.lanes;
-        -Vec4::new(right, top, left, bottom)
+    fn probe(&self) -> Probe {
+        Probe::of(self.lanes)
     }
 
     #[inline]
-    fn meets(&self, probe: Vec4) -> bool {
-        Vec4::from_array(self.lanes).cmple(probe).all()
+    fn meets(&self, probe: Probe) -> bool {
+        probe.meets(self.lanes)
     }
 }
 
 /// Added to cell numbers so that a truncating cast rounds down.
 const CELL_OFFSET: f64 = (1_u64 << 32) as f64;
 
-/// The column and row of a point. Cells far out share the outermost number.
+/// The cell of a point. Cells far out share the outermost number.
 #[inline]
-fn cell_of(point: Vector, cells_per_unit: f64) -> [i64; 2] {
+fn cell_of(point: Vector, cells_per_unit: f64) -> CellIndex {
     let scaled = (point * cells_per_unit + CELL_OFFSET)
         .max(Vector::ZERO)
         .min(Vector::splat(2.0 * CELL_OFFSET));
-    [scaled.x as i64, scaled.y as i64]
+    scaled.to_cell()
+}
+
+/// Visits the cells of a block, from one corner to the other.
+#[inline(always)]
+fn try_cells(
+    [low, high]: [CellIndex; 2],
+    mut visit: impl FnMut(CellIndex) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let mut cell = low;
+    'cells: loop {
+        visit(cell)?;
+        for axis in 0..AXES {
+            if cell[axis] < high[axis] {
+                cell[axis] += 1;
+                continue 'cells;
+            }
+            cell[axis] = low[axis];
+        }
+        return ControlFlow::Continue(());
+    }
+}
+
+/// The side of a square or a cube of this area or volume.
+#[inline]
+fn side_of(content: f64) -> f64 {
+    if IS_3D { libm::cbrt(content) } else { content.sqrt() }
 }
 
 #[cfg(test)]

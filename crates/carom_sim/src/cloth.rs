@@ -4,18 +4,13 @@
 //! While it slips, dv/dt = a − μ g û and dq/dt = μ g û / k. Once it rolls, q = v and
 //! dv/dt = a / (1 + k) − μ_roll g v̂. With no a, neither û nor v̂ turns, so each is one parabola.
 
+use bevy_math::DVec3;
 use bevy_reflect::prelude::*;
 
-use crate::dimension::Vector;
+use crate::dimension::{Spatial, Vector};
+use crate::dry_friction::{self, ENDED};
 use crate::fault::{Fault, non_negative};
 use crate::tolerance::DIRECTION_NOISE;
-
-/// A slip or a speed that friction would end in this many seconds has ended.
-const ENDED: f64 = 1.0e-5;
-/// Friction keeps one direction while what it opposes turns by this many radians,
-const MOST_TURN: f64 = 0.02;
-/// or shrinks by this share.
-const MOST_LOSS: f64 = 0.2;
 
 /// A level cloth, on which every ball that can spin lies, seen from above with z up.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -25,7 +20,8 @@ const MOST_LOSS: f64 = 0.2;
     serde(default, deny_unknown_fields)
 )]
 #[reflect(Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Cloth {
     /// The acceleration that presses balls on it.
@@ -170,19 +166,8 @@ impl Phase {
     /// For a ball that touches nothing else, over a leg of at most `horizon`.
     #[inline]
     pub fn rates(&self, horizon: f64) -> Rates {
-        let motion = self.motion();
-        let (mut friction, mut lasts) =
-            (self.push.clamp_length_max(self.resistance), f64::INFINITY);
-        if motion != Vector::ZERO && self.resistance > 0.0 {
-            friction = motion.normalize() * self.resistance;
-            lasts = steady_time(motion, self.push - friction);
-            if self.push != Vector::ZERO {
-                // The direction that it has half way makes the error of second order.
-                let middle = motion
-                    + (self.push - friction) * (0.5 * lasts.min(horizon).min(f32::MAX.into()));
-                friction = middle.try_normalize().map_or(friction, |way| way * self.resistance);
-            }
-        }
+        let (friction, lasts) =
+            dry_friction::oppose(self.motion(), self.push, self.resistance, horizon);
         if self.rolls {
             return Rates { acceleration: self.push - friction, roll: self.push - friction, lasts };
         }
@@ -191,16 +176,14 @@ impl Phase {
     }
 }
 
-/// For how long a vector that changes at this rate keeps its direction, near enough, or until it
-/// falls straight to nothing.
+/// The velocity over a cloth at which a ball with this rim rolls.
 #[inline]
-fn steady_time(vector: Vector, rate: Vector) -> f64 {
-    let (squared, shrinking, turning) =
-        (vector.length_squared(), -vector.dot(rate), vector.perp_dot(rate).abs());
-    let stops = if shrinking > 0.0 { squared / shrinking } else { f64::INFINITY };
-    if turning <= DIRECTION_NOISE * shrinking.abs() {
-        stops
-    } else {
-        (MOST_TURN * squared / turning).min(MOST_LOSS * stops)
-    }
+pub(crate) fn roll_of(rim: DVec3) -> Vector {
+    DVec3::new(rim.y, -rim.x, 0.0).flat()
+}
+
+/// The rim that rolls a ball at this velocity.
+#[inline]
+pub(crate) fn rim_for(roll: Vector) -> DVec3 {
+    DVec3::new(-roll.y, roll.x, 0.0)
 }

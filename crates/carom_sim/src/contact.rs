@@ -1,6 +1,8 @@
 //! Finding what a ball touches, and the laws of a contact. Nothing here changes a ball or sends an
 //! event.
 
+#[cfg_attr(dim3, path = "contact/bend_3d.rs")]
+mod bend;
 mod constraint;
 mod find;
 mod growing;

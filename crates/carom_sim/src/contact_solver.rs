@@ -2,10 +2,10 @@
 //!
 //! With J the rows' normals, M the masses, v* the velocities with no contact and b the least parting
 //! speeds, it finds impulses λ with v = v* + M⁻¹ Jᵀ λ and 0 ≤ λ ⊥ J v − b ≥ 0, and friction impulses
-//! that end each slip or reach μ λ. A ball that can spin has the speed of its rim as a third part of
+//! that end each slip or reach μ λ. A ball that can spin has the speed of its rim as a further part of
 //! v, with a mass of k m, and a wall's rolling resistance holds that with up to c λ. Drag, a
 //! cloth, a speed rule and the edges of zones are rows too: see [`medium`]. So is a contact with a
-//! mechanism: see [`lever`].
+//! mechanism: see `lever`.
 //!
 //! An iteration is a sweep of projected Gauss-Seidel. The change δ that a sweep makes is a gradient
 //! step, so it is extrapolated as conjugate gradients are: λ += β p and p = β p + δ, with
@@ -13,16 +13,20 @@
 //! nonlinear conjugate gradient method for interactive contact force problems", 2010). That takes the
 //! square root of the sweeps that depth and unequal masses would cost.
 
+#[cfg(not(dim3))]
 mod chain;
 mod colouring;
 mod direct;
+#[cfg(not(dim3))]
 mod lever;
 mod medium;
 mod skyline;
 
+#[cfg(not(dim3))]
 pub use chain::ChainSolver;
 pub use colouring::Colouring;
 pub use direct::DirectSolver;
+#[cfg(not(dim3))]
 pub use lever::LeverRow;
 pub use medium::{EdgeRow, FloorRow, Friction, SpeedRow};
 
@@ -30,7 +34,7 @@ use core::ops::{Add, Mul, Sub};
 
 use crate::body::Body;
 use crate::contact::{WallContact, friction_impulse};
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Linear, Rotary, Spatial, Vector};
 
 /// The most by which a guess is scaled up. Its errors are scaled with it.
 const MOST_GROWTH: f64 = 2.0;
@@ -45,10 +49,10 @@ struct Mass {
 /// A ball's spin, with its share of the extrapolation. All is zero if it has none.
 #[derive(Clone, Copy, Debug, Default)]
 struct Rotor {
-    rim: f64,
+    rim: Angular,
     inverse: f64,
-    before: f64,
-    direction: f64,
+    before: Angular,
+    direction: Angular,
 }
 
 /// A ball's share of the extrapolation.
@@ -107,19 +111,19 @@ pub struct Row {
     /// They may not part any faster either.
     pub pulls: bool,
     pub friction: f64,
-    /// The speed of a wall's surface along the normal's left.
-    pub tangent_speed: f64,
+    /// The velocity of a wall's surface along itself.
+    pub tangent_speed: Angular,
     /// The slip as the substep begins.
-    pub slip: f64,
+    pub slip: Angular,
     /// A wall's rolling resistance, the rim of a ball that turns with that wall, and by how much this
     /// one's differs as the substep begins.
     pub resistance: f64,
-    pub carried_rim: f64,
-    pub roll: f64,
-    pub resistance_impulse: f64,
-    /// Along the normal and along its left. They are a guess before the solve.
+    pub carried_rim: Angular,
+    pub roll: Angular,
+    pub resistance_impulse: Angular,
+    /// Along the normal and along the surface. They are a guess before the solve.
     pub impulse: f64,
-    pub friction_impulse: f64,
+    pub friction_impulse: Angular,
 }
 
 impl Row {
@@ -129,23 +133,23 @@ impl Row {
     /// Keeps the ball at a place from closing on a wall that it touches.
     pub fn on_wall(place: u32, body: &Body, contact: &WallContact) -> Self {
         let (spin, normal) = (body.state.spin.as_deref(), contact.normal);
-        let carried_rim = spin.map_or(0.0, |spin| contact.turning * spin.leg.radius);
+        let carried_rim = spin.map_or(Angular::NONE, |spin| contact.turning * spin.leg.radius);
         Self {
             a: place,
             normal,
             least: contact.surface_velocity.dot(normal),
             friction: contact.material.friction,
-            tangent_speed: contact.surface_velocity.dot(normal.perp()),
+            tangent_speed: normal.cross_with(contact.surface_velocity),
             slip: contact.slip(body),
             resistance: spin.map_or(0.0, |spin| spin.rolling_resistance()),
             carried_rim,
-            roll: body.rim().z - carried_rim,
+            roll: body.rim().axial() - carried_rim,
             ..Self::default()
         }
     }
 
     pub fn clear_impulses(&mut self) {
-        (self.impulse, self.friction_impulse, self.resistance_impulse) = (0.0, 0.0, 0.0);
+        (self.impulse, self.friction_impulse, self.resistance_impulse) = Default::default();
     }
 
     pub fn lift(&mut self) {
@@ -174,14 +178,15 @@ struct TangentPart {
     row: u32,
     part: u32,
     friction: f64,
-    speed: f64,
+    speed: Angular,
     mass: f64,
-    impulse: Unknown,
+    impulse: Unknown<Angular>,
 }
 
 #[derive(Debug, Default)]
 pub struct ContactSolver {
     pub rows: Vec<Row>,
+    #[cfg(not(dim3))]
     pub levers: Vec<LeverRow>,
     /// These three are in the order of their places.
     pub floors: Vec<FloorRow>,
@@ -204,6 +209,7 @@ pub struct ContactSolver {
 impl ContactSolver {
     pub fn clear(&mut self) {
         self.rows.clear();
+        #[cfg(not(dim3))]
         self.levers.clear();
         self.floors.clear();
         self.edges.clear();
@@ -224,18 +230,18 @@ impl ContactSolver {
     }
 
     /// Lets a ball spin, with a moment of inertia of k m r².
-    pub fn add_spin(&mut self, place: u32, rim: f64, inertia: f64) {
+    pub fn add_spin(&mut self, place: u32, rim: Angular, inertia: f64) {
         let inverse = self.inverse_mass(place) / inertia;
         (self.rotors[place as usize], self.has_spin) =
             (Rotor { rim, inverse, ..Rotor::default() }, true);
     }
 
     #[inline]
-    pub fn rim(&self, place: u32) -> f64 {
+    pub fn rim(&self, place: u32) -> Angular {
         self.rotors[place as usize].rim
     }
 
-    pub fn set_rim(&mut self, place: u32, rim: f64) {
+    pub fn set_rim(&mut self, place: u32, rim: Angular) {
         self.rotors[place as usize].rim = rim;
     }
 
@@ -308,6 +314,7 @@ impl ContactSolver {
     }
 
     fn restart_medium(&mut self, share: f64) {
+        #[cfg(not(dim3))]
         self.levers.iter_mut().for_each(|it| it.restart(&mut self.masses, &mut self.rotors));
         for rule in &mut self.speeds {
             rule.restart(share);
@@ -330,24 +337,24 @@ impl ContactSolver {
         let mut wanted = 0.0;
         for row in &self.rows {
             let (a, b) = (row.a as usize, row.b as usize);
-            let impulse = row.normal * row.impulse + row.normal.perp() * row.friction_impulse;
-            wanted += row.impulse * row.least + row.friction_impulse * row.tangent_speed
+            let impulse = row.normal * row.impulse + row.normal.swirl(row.friction_impulse);
+            wanted += row.impulse * row.least + row.friction_impulse.inner(row.tangent_speed)
                 - impulse.dot(self.masses[a].velocity - self.masses[b].velocity);
             self.trends[a].direction += impulse;
             self.trends[b].direction -= impulse;
         }
         let mut turned = 0.0;
         if self.has_spin {
-            self.rotors.iter_mut().for_each(|rotor| rotor.direction = 0.0);
+            self.rotors.iter_mut().for_each(|rotor| rotor.direction = Angular::NONE);
             for row in &self.rows {
-                wanted += row.resistance_impulse * row.carried_rim;
+                wanted += row.resistance_impulse.inner(row.carried_rim);
                 self.rotors[row.a as usize].direction +=
                     row.resistance_impulse - row.friction_impulse;
                 self.rotors[row.b as usize].direction -= row.friction_impulse;
             }
             for rotor in &self.rotors {
-                wanted -= rotor.direction * rotor.rim;
-                turned += rotor.direction * rotor.direction * rotor.inverse;
+                wanted -= rotor.direction.inner(rotor.rim);
+                turned += rotor.direction.inner(rotor.direction) * rotor.inverse;
             }
         }
         let both = self.masses.iter().zip(&self.trends);
@@ -356,7 +363,7 @@ impl ContactSolver {
         let scale = choose(if given + turned > 0.0 { wanted / (given + turned) } else { 0.0 });
         for rotor in self.rotors.iter_mut().filter(|_| self.has_spin) {
             rotor.rim += rotor.direction * rotor.inverse * scale;
-            (rotor.before, rotor.direction) = (rotor.rim, 0.0);
+            (rotor.before, rotor.direction) = (rotor.rim, Angular::NONE);
         }
         for (mass, trend) in self.masses.iter_mut().zip(&mut self.trends) {
             mass.velocity += trend.direction * (mass.inverse * scale);
@@ -372,7 +379,7 @@ impl ContactSolver {
         self.normals.resize(self.rows.len(), NormalPart::default());
         self.tangents.clear();
         self.resistances.clear();
-        let guess = |value: f64| Unknown::guess(value * scale);
+        let guess = |value: Angular| Unknown::guess(value * scale);
         for ((rank, row), &part) in (0..).zip(&self.rows).zip(&self.colouring.places) {
             let &Row { a, b, normal, least, friction, tangent_speed: speed, .. } = row;
             let mass = (self.masses[a as usize].inverse + self.masses[b as usize].inverse).recip();
@@ -384,7 +391,7 @@ impl ContactSolver {
                 least,
                 mass,
                 least_impulse,
-                impulse: guess(row.impulse),
+                impulse: Unknown::guess(row.impulse * scale),
             };
             let turning = self.rotors[a as usize].inverse;
             if friction > 0.0 {
@@ -447,6 +454,7 @@ impl ContactSolver {
             let change = rule.sweep(velocity, beta);
             note(change / *inverse, change);
         }
+        #[cfg(not(dim3))]
         for lever in &mut self.levers {
             lever.sweep((masses, rotors), beta, &mut note);
         }
@@ -462,17 +470,18 @@ impl ContactSolver {
         }
         for tangent in &mut self.tangents {
             let part = &self.normals[tangent.part as usize];
-            let ([a, b], along) = ([part.a as usize, part.b as usize], part.normal.perp());
-            let slip = (masses[a].velocity - masses[b].velocity).dot(along)
-                - rotors[a].rim
-                - rotors[b].rim
+            let (a, b, normal) = (part.a as usize, part.b as usize, part.normal);
+            let slip = normal.cross_with(masses[a].velocity - masses[b].velocity)
+                - rotors[a].rim.untwisted(normal)
+                - rotors[b].rim.untwisted(normal)
                 - tangent.speed;
             let most = tangent.friction * part.impulse.value.abs();
             let change = tangent
                 .impulse
                 .advance(beta, |it| friction_impulse(it - slip * tangent.mass, most));
-            note(change, change / tangent.mass);
-            apply(masses, [a, b], along, change);
+            note(change.norm(), change.norm() / tangent.mass);
+            masses[a].velocity += normal.swirl(change * masses[a].inverse);
+            masses[b].velocity -= normal.swirl(change * masses[b].inverse);
             rotors[a].rim -= change * rotors[a].inverse;
             rotors[b].rim -= change * rotors[b].inverse;
         }
@@ -481,8 +490,13 @@ impl ContactSolver {
             let (rotor, most) =
                 (&mut rotors[part.a as usize], resistance.friction * part.impulse.value.abs());
             let lack = (resistance.speed - rotor.rim) * resistance.mass;
-            let change = resistance.impulse.advance(beta, |it| friction_impulse(it + lack, most));
-            note(change, change * rotor.inverse);
+            // A roll and a twist each have the whole of it.
+            let resist = |it: Angular| {
+                friction_impulse(it.untwisted(part.normal), most)
+                    + friction_impulse(it.twist(part.normal), most)
+            };
+            let change = resistance.impulse.advance(beta, |it| resist(it + lack));
+            note(change.norm(), change.norm() * rotor.inverse);
             rotor.rim += change * rotor.inverse;
         }
         self.beta = if size < self.last_size { size / self.last_size } else { 0.0 };

@@ -81,13 +81,12 @@ impl<'a> StepContext<'a> {
 
     #[inline]
     pub(crate) fn frame(&self, wall: &Wall, time: f64) -> Frame {
-        match self.mechanism_of(wall) {
-            None => wall.frame((!self.frozen).then_some(time)),
-            Some(place) => {
-                let mechanism = &self.walls.moving.mechanisms[place as usize];
-                self.ways[place as usize].carry(mechanism, wall.frame(None), time)
-            }
+        #[cfg(not(dim3))]
+        if let Some(place) = self.mechanism_of(wall) {
+            let mechanism = &self.walls.moving.mechanisms[place as usize];
+            return self.ways[place as usize].carry(mechanism, wall.frame(None), time);
         }
+        wall.frame((!self.frozen).then_some(time))
     }
 
     /// The mechanism by which balls can move a wall in this step.

@@ -11,7 +11,7 @@ pub use plane::*;
 #[cfg(dim3)]
 pub use space::*;
 
-use bevy_math::{DVec2, DVec3, Vec3};
+use bevy_math::{DAffine3, DVec2, DVec3, Vec3};
 
 pub const IS_3D: bool = AXES == 3;
 
@@ -32,7 +32,7 @@ pub trait Linear: Sized {
     /// The two coordinates along which a world most likely spreads.
     fn plan_view(self) -> DVec2;
     /// Each coordinate, rounded towards zero.
-    fn as_cell(self) -> CellIndex;
+    fn to_cell(self) -> CellIndex;
 }
 
 /// Of a [`Vector32`].
@@ -65,6 +65,8 @@ pub trait Rotary: Sized {
     fn inner(self, other: Self) -> f64;
     /// No larger than `most`.
     fn capped(self, most: f64) -> Self;
+    /// Of size one. Nothing has no direction in space, and a sign in the plane.
+    fn sense(self) -> Self;
     /// Its part about a unit normal, which rolls nothing. The plane has none.
     fn twist(self, normal: Vector) -> Self;
     /// The rest.
@@ -72,7 +74,7 @@ pub trait Rotary: Sized {
     /// As a vector, so that a parabola can hold it.
     fn track(self) -> Vector;
     /// As a spin in space.
-    fn as_spin(self) -> DVec3;
+    fn to_spin(self) -> DVec3;
     /// The same turn, seen through a map that may mirror.
     fn carried_by(self, map: Matrix) -> Self;
 }
@@ -90,6 +92,8 @@ pub trait Spatial {
 pub trait Turn: Sized {
     const UNTURNED: Self;
 
+    /// That which takes X along a map's first axis, and Y to the side of its second if it can.
+    fn of_axes(map: Matrix) -> Self;
     fn turn_vector(self, vector: Vector) -> Vector;
     fn turn_back(self, vector: Vector) -> Vector;
     /// It, and then a further turn.
@@ -102,6 +106,8 @@ pub trait Turn: Sized {
 /// Of an [`Affine`].
 pub trait Mapping {
     fn of_parts(linear: Matrix, translation: Vector) -> Self;
+    /// What a map of space does to the coordinates that count.
+    fn of_space(map: DAffine3) -> Self;
     fn linear(&self) -> Matrix;
     /// The columns of that.
     fn axes(&self) -> [Vector; AXES];

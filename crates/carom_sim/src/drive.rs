@@ -10,8 +10,10 @@ mod pointer;
 mod route;
 mod track;
 
+#[cfg(not(dim3))]
+pub use driver::sweep_tether;
 pub use driver::{
-    Driver, Drivers, Movements, Mover, carrying_way, movement_of, sweep, sweep_point, sweep_tether,
+    Driver, Drivers, Movements, Mover, carrying_way, movement_of, sweep, sweep_point,
 };
 pub use movement::Movement;
 pub use movers::Movers;

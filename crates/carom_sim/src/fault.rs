@@ -46,6 +46,18 @@ pub enum Fault {
     /// A component has no meaning beside what this names.
     #[error("it does not go with {0}")]
     Conflicts(&'static str),
+    /// It, or a parent, is turned so that its shape has no width in the plane of the game.
+    #[cfg(not(dim3))]
+    #[error("it or a parent is turned out of the game's plane: insert a GamePlane")]
+    OutOfPlane,
+    /// A mesh has no triangle with an area.
+    #[cfg(dim3)]
+    #[error("its mesh has no triangles")]
+    NoTriangles,
+    /// A mesh's triangle, by its place in the list, names a point that is not there.
+    #[cfg(dim3)]
+    #[error("triangle {0} of its mesh has an index past the last point")]
+    BadIndex(u32),
 }
 
 /// Checks that a value is finite and within the limit.
@@ -60,11 +72,10 @@ pub fn bounded(name: &'static str, value: f32) -> Result<(), Fault> {
     }
 }
 
-/// Checks both coordinates with [`bounded`].
+/// Checks each coordinate with [`bounded`].
 #[inline]
 pub fn bounded_vector(name: &'static str, value: Vector32) -> Result<(), Fault> {
-    bounded(name, value.x)?;
-    bounded(name, value.y)
+    value.to_array().into_iter().try_for_each(|part| bounded(name, part))
 }
 
 /// Checks that a value is [`bounded`] and not below zero.

@@ -1,34 +1,57 @@
 //! Curves, paths and the two sweep kernels.
 
-use crate::dimension::Vector;
-
 mod bounds;
 mod cone;
+use bevy_math::DVec2;
+
+use crate::dimension::{IS_3D, Spatial, Vector};
+
+#[cfg(not(dim3))]
 mod edge;
+#[cfg(dim3)]
+mod element;
+mod form;
 mod parabola;
+#[cfg_attr(dim3, path = "geometry/piece_3d.rs")]
 mod piece;
+mod polygon;
 mod polynomial;
+#[cfg_attr(dim3, path = "geometry/surface_3d.rs")]
 mod surface;
 mod sweep;
 
 pub use bounds::Bounds;
-pub(crate) use cone::{Limit, PARALLEL, Projection, meeting_both, project};
+pub(crate) use cone::{Limit, PARALLEL, Projection, meeting_all, project};
+#[cfg(not(dim3))]
 pub use edge::Edge;
+#[cfg(dim3)]
+pub use element::Element;
+pub(crate) use form::{End, Form};
 pub use parabola::Parabola;
 pub(crate) use piece::Piece;
+pub(crate) use polygon::Polygon;
 pub(crate) use polynomial::Polynomial;
-pub(crate) use surface::{Form, Surface};
+pub(crate) use surface::Surface;
 pub(crate) use sweep::Sweep;
 
 /// The unit vector at `angle` radians.
 #[inline]
-pub fn direction(angle: f64) -> Vector {
+pub fn direction(angle: f64) -> DVec2 {
     let (sin, cos) = libm::sincos(angle);
-    Vector::new(cos, sin)
+    DVec2::new(cos, sin)
 }
 
 /// The signed angle from one vector to another, in `-π..=π`.
 #[inline]
-pub fn angle_between(from: Vector, to: Vector) -> f64 {
+pub fn angle_between(from: DVec2, to: DVec2) -> f64 {
     libm::atan2(from.perp_dot(to), from.dot(to))
+}
+
+/// One of a series of directions of which any run is spread evenly all round.
+pub(crate) fn scattered(rank: u32) -> Vector {
+    /// The golden angle, and a share of a whole that is as far from any fraction and from that.
+    const STEPS: [f64; 2] = [2.399_963_229_728_653, core::f64::consts::SQRT_2];
+    let level = direction(STEPS[0] * f64::from(rank));
+    let height = if IS_3D { 2.0 * (STEPS[1] * f64::from(rank) + 0.5).fract() - 1.0 } else { 0.0 };
+    (level * (1.0 - height * height).sqrt()).extend(height).flat()
 }

@@ -21,7 +21,7 @@ use self::converge::Convergence;
 use self::graph::{Graph, Side};
 use crate::body::{Body, Link, Relation};
 use crate::contact::{pair, restitution_threshold};
-use crate::dimension::{Linear, Vector};
+use crate::dimension::{Angular, Linear, Rotary, Spatial, Vector};
 use crate::solver::Instant;
 use crate::tolerance::BALANCE;
 use crate::{ending, medium};
@@ -105,15 +105,16 @@ impl Islands {
                     medium::rim_of(solver, place),
                     BALANCE * f64::from(body.scratch.contact_speed),
                 );
-                if verdict.is_still && rim.truncate().length() <= noise {
-                    rim = DVec3::Z * rim.z;
+                let rolls_on_cloth = rim.with_axial(Angular::NONE).length() > noise;
+                if verdict.is_still && !rolls_on_cloth {
+                    rim = rim.axial().to_spin();
                 }
                 body.set_rim(if verdict.is_still && !verdict.spins {
-                    rim.with_z(0.0)
+                    rim.with_axial(Angular::NONE)
                 } else {
                     rim
                 });
-                body.scratch.at_rest &= !verdict.spins && rim.truncate().length() <= noise;
+                body.scratch.at_rest &= !verdict.spins && !rolls_on_cloth;
             }
             let keeps = self.keeps_loads(place);
             body.state.links.retain(|link| match link.relation {
@@ -138,9 +139,9 @@ impl Islands {
             };
             let body = &mut at.bodies[keeper];
             if !self.keeps_loads(place) && (row.impulse * per_second) as f32 > 0.0 {
-                let [force, friction, resistance] =
-                    [row.impulse, row.friction_impulse, row.resistance_impulse]
-                        .map(|it| (it * per_second) as f32);
+                let force = (row.impulse * per_second) as f32;
+                let [friction, resistance] = [row.friction_impulse, row.resistance_impulse]
+                    .map(|it| (it * per_second).narrow_angle());
                 body.state.links.push(Link {
                     other,
                     relation: Relation::Load,

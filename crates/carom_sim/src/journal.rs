@@ -68,6 +68,7 @@ impl Journal {
         });
     }
 
+    #[cfg(not(dim3))]
     pub(crate) fn report_mechanism(&mut self, time: f64, mechanism: &Mechanism, kind: EventKind) {
         let &Mechanism { key, order, site, .. } = mechanism;
         self.events.push(Event {

@@ -5,7 +5,14 @@
 //!
 //! Callers store f32 and check their input with [`fault`]. Everything here solves in f64.
 //! [`simulation::Simulation`] is a whole world, and [`step::Balls`] is its balls.
+//!
+//! One source makes two crates: `carom_sim` for the plane and, with `dim3` set, `carom_sim3d` for space.
+//! [`dimension`] names the types that differ. A file that ends in `_3d` takes the place of its namesake.
 #![allow(missing_docs, reason = "only the types that bevy_carom re-exports are public API")]
+#![cfg_attr(
+    dim3,
+    allow(dead_code, unused_imports, reason = "some serve only the plane's features")
+)]
 
 pub mod aim;
 pub mod body;
@@ -17,6 +24,7 @@ mod contact_solver;
 pub mod context;
 pub mod dimension;
 pub mod drive;
+mod dry_friction;
 mod ending;
 pub mod event;
 pub mod fault;
@@ -25,9 +33,11 @@ pub mod geometry;
 mod island;
 pub mod journal;
 mod layers;
+#[cfg(not(dim3))]
 mod linkage;
 mod medium;
 mod motion;
+#[cfg(not(dim3))]
 mod portal;
 pub mod pose;
 pub mod query;
@@ -35,7 +45,9 @@ pub mod reaction;
 mod response;
 mod schedule;
 mod sensor;
+#[cfg_attr(dim3, path = "shape_3d.rs")]
 pub mod shape;
+mod sides;
 pub mod simulation;
 mod solver;
 pub mod step;

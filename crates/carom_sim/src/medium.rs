@@ -1,15 +1,16 @@
 //! All the forces on a ball where it is: its own, its zones' and the attractors'.
 //!
-//! With u the velocity over the floor, dv/dt = a + Σ pulls − damping u − drag û. That holds in free
-//! flight, on a wall and in a pile: drag and damping never act against a wall.
+//! With u the velocity over the floor, dv/dt = a + Σ pulls − damping u − drag û + lift ω × u. That holds
+//! in free flight, on a wall and in a pile: drag and damping never act against a wall.
 
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
 use crate::body::{Body, Cloth, Forces, Relation};
+use crate::cloth;
 use crate::contact_solver::{ContactSolver, FloorRow, Friction};
 use crate::context::StepContext;
-use crate::dimension::{Linear, Stored, Vector};
+use crate::dimension::{Angular, Linear, Rotary, Spatial, Stored, Vector};
 use crate::geometry::Parabola;
 use crate::tolerance::{DIRECTION_NOISE, FORCE_CHANGE};
 use crate::walls::{Wall, Well};
@@ -22,13 +23,15 @@ pub struct Medium<'a> {
     pub acceleration: Vector,
     pub drag: f64,
     pub damping: f64,
+    /// If it has lift, that times its spin.
+    lift: Option<Angular>,
     /// The floor's velocity at `origin`, and the radians a second at which it turns.
     pub floor: Vector,
-    whirl: f64,
+    whirl: Angular,
     origin: Vector,
     /// How fast each of those two changes.
     floor_rate: Vector,
-    whirl_rate: f64,
+    whirl_rate: Angular,
     /// By how much rounding may have put the floor's velocity out.
     jitter: f64,
     /// For how long those hold, near enough.
@@ -43,7 +46,7 @@ impl<'a> Medium<'a> {
     #[inline]
     pub fn around(context: &StepContext<'a>, body: &Body) -> Option<Self> {
         let is_in_zones = context.walls.have_effects() && body.state.has(Relation::InSensor);
-        if !is_in_zones && body.properties.damping == 0.0 && context.walls.wells().is_empty() {
+        if !is_in_zones && !body.properties.feels_air() && context.walls.wells().is_empty() {
             return None;
         }
         let linked = body.state.links.iter().filter(|link| link.relation == Relation::InSensor);
@@ -68,10 +71,11 @@ impl<'a> Medium<'a> {
             drag: own.drag.into(),
             damping: own.damping.into(),
             floor: Vector::ZERO,
-            whirl: 0.0,
+            lift: lift_of(body),
+            whirl: Angular::NONE,
             origin,
             floor_rate: Vector::ZERO,
-            whirl_rate: 0.0,
+            whirl_rate: Angular::NONE,
             jitter: 0.0,
             lasts: f64::INFINITY,
             cloth: None,
@@ -92,8 +96,8 @@ impl<'a> Medium<'a> {
                 let run = frame.turned(wall.oriented(floor));
                 medium.floor = run + frame.velocity_at(origin);
                 medium.floor_rate = frame.acceleration
-                    + (origin - frame.pivot).perp() * frame.spin_rate
-                    + (run - frame.velocity).perp() * frame.spin;
+                    + (origin - frame.pivot).swirl(frame.spin_rate)
+                    + (run - frame.velocity).swirl(frame.spin);
                 (medium.whirl, medium.whirl_rate) = (frame.spin, frame.spin_rate);
                 medium.jitter =
                     wall.mover.as_ref().map_or(0.0, |it| it.rounding.into()) * frame.rate;
@@ -111,18 +115,24 @@ impl<'a> Medium<'a> {
             drag: mix(self.drag, other.drag),
             damping: mix(self.damping, other.damping),
             floor: self.floor.lerp(other.floor, share),
-            whirl: mix(self.whirl, other.whirl),
+            whirl: self.whirl + (other.whirl - self.whirl) * share,
             floor_rate: self.floor_rate.lerp(other.floor_rate, share),
-            whirl_rate: mix(self.whirl_rate, other.whirl_rate),
+            whirl_rate: self.whirl_rate + (other.whirl_rate - self.whirl_rate) * share,
             cloth: if share > 0.5 { other.cloth } else { self.cloth },
             ..self
         }
     }
 
+    /// Takes in what an impact has done to the ball's spin.
+    #[inline]
+    pub fn follow_spin(&mut self, body: &Body) {
+        self.lift = lift_of(body);
+    }
+
     /// Whether it is a constant acceleration and a drag on still ground.
     #[inline]
     pub fn is_steady(&self) -> bool {
-        self.damping == 0.0 && self.wells.is_empty() && !self.flows()
+        self.damping == 0.0 && self.lift.is_none() && self.wells.is_empty() && !self.flows()
     }
 
     #[inline]
@@ -134,14 +144,14 @@ impl<'a> Medium<'a> {
     #[inline]
     pub fn floor_at(&self, position: Vector, time: f64) -> Vector {
         let whirl = self.whirl + self.whirl_rate * time;
-        self.floor + self.floor_rate * time + (position - self.origin).perp() * whirl
+        self.floor + self.floor_rate * time + (position - self.origin).swirl(whirl)
     }
 
     /// The acceleration of a ball that the floor carries.
     #[inline]
     pub fn floor_acceleration(&self, position: Vector, time: f64) -> Vector {
-        let turning = self.floor_at(position, time) * (self.whirl + self.whirl_rate * time);
-        self.floor_rate + ((position - self.origin) * self.whirl_rate + turning).perp()
+        let turning = self.floor_at(position, time).swirl(self.whirl + self.whirl_rate * time);
+        self.floor_rate + ((position - self.origin).swirl(self.whirl_rate) + turning)
     }
 
     /// A speed over the floor that is only rounding. It is nothing if the floor has no hold.
@@ -162,10 +172,12 @@ impl<'a> Medium<'a> {
     #[inline]
     pub fn total(&self, position: Vector, velocity: Vector, time: f64) -> Vector {
         let over = velocity - self.floor_at(position, time);
-        self.push(position, time) - over * self.damping - over.normalize_or_zero() * self.drag
+        let total =
+            self.push(position, time) - over * self.damping - over.normalize_or_zero() * self.drag;
+        self.lift.map_or(total, |lift| total + over.swirl(lift))
     }
 
-    /// For how long the attractors' pull and the floor's velocity change by little.
+    /// For how long the attractors' pull, the lift and the floor's velocity change by little.
     pub fn steady_time(&self, position: Vector, velocity: Vector) -> f64 {
         let total = self.total(position, velocity, 0.0);
         let of_well = |&(well, (way, lasts)): &(&Well, (Parabola, f64))| {
@@ -180,14 +192,20 @@ impl<'a> Medium<'a> {
                 .min(if distance < well.reach { FORCE_CHANGE * fall } else { f64::INFINITY })
                 .min(lasts)
         };
-        self.wells.iter().map(of_well).fold(self.lasts, f64::min)
+        let lasts = self.lift.map_or(self.lasts, |lift| self.lasts.min(FORCE_CHANGE / lift.norm()));
+        self.wells.iter().map(of_well).fold(lasts, f64::min)
     }
 
     /// Gives a ball these forces, as they are at its place after some seconds.
     pub fn impose(&self, body: &mut Body, time: f64) {
         let position = body.flight.path.position;
         let floor = self.floor_at(position, time);
-        let damped = (body.flight.path.velocity - floor) * self.damping;
+        let over = body.flight.path.velocity - floor;
+        let mut damped = over * self.damping;
+        if let Some(lift) = self.lift {
+            // By then it has turned the velocity. Were that left out, it would do work.
+            damped -= (over + over.swirl(lift) * time).swirl(lift);
+        }
         body.ambient.forces = Some(Forces {
             acceleration: (self.push(position, time) - damped).narrow(),
             drag: self.drag as f32,
@@ -199,6 +217,12 @@ impl<'a> Medium<'a> {
             spin.leg.floor = floor;
         }
     }
+}
+
+#[inline]
+fn lift_of(body: &Body) -> Option<Angular> {
+    let spin = body.state.spin.as_ref().filter(|_| body.properties.lift != 0.0)?;
+    Some(spin.leg.rim.axial() * (f64::from(body.properties.lift) / spin.leg.radius))
 }
 
 /// Gives a ball the forces of a medium, or its own again.
@@ -241,7 +265,7 @@ pub fn add_ball(
     let time = if damping > 0.0 { -libm::expm1(-damping * span) / damping } else { span };
     let place = solver.add_ball(velocity + acceleration * time, inverse_mass * (time / span));
     let inertia = body.state.spin.as_ref().map(|spin| spin.inertia());
-    inertia.into_iter().for_each(|inertia| solver.add_spin(place, body.rim().z, inertia));
+    inertia.into_iter().for_each(|inertia| solver.add_spin(place, body.rim().axial(), inertia));
     let cloth = body.cloth().zip(inertia);
     if drag == 0.0 && cloth.is_none() {
         return place;
@@ -256,7 +280,7 @@ pub fn add_ball(
         (velocity - first, FloorRow { place, velocity: last, ..FloorRow::default() });
     floor.drag = friction(drag, over, 1.0);
     if let Some((cloth, inertia)) = cloth {
-        (floor.inertia, floor.roll) = (inertia, -body.rim().truncate().perp());
+        (floor.inertia, floor.roll) = (inertia, cloth::roll_of(body.rim()));
         let (slip, gain) = (over - floor.roll, 1.0 + inertia.recip());
         // Drag acts only once the slip has ended, so for this share of the time.
         let rolls =
@@ -272,5 +296,5 @@ pub fn add_ball(
 
 /// The rim that the solver has given the ball at a place.
 pub fn rim_of(solver: &ContactSolver, place: u32) -> DVec3 {
-    solver.roll(place).unwrap_or_default().perp().extend(solver.rim(place))
+    cloth::rim_for(solver.roll(place).unwrap_or_default()).with_axial(solver.rim(place))
 }

@@ -7,13 +7,15 @@
 pub mod anchor;
 pub mod free;
 mod implicit;
+#[cfg(not(dim3))]
 mod orbit;
 mod slide;
 mod support;
+#[cfg(dim3)]
+mod swerve;
 mod traction;
 pub mod walk;
 
-use self::orbit::Orbit;
 use crate::body::Body;
 use crate::contact::{WallContact, WallView};
 use crate::contact_solver::ContactSolver;
@@ -93,8 +95,12 @@ pub fn interrupt(context: &StepContext, body: &mut Body, time: f64) {
 /// Follows the surface itself, and not the parabola that stood in for it.
 fn ride(context: &StepContext, body: &mut Body, surface: SurfaceId, time: f64) {
     let (start, began) = (WallContact::measure(context, body, surface), body.flight.time);
-    let on_arc = start.as_ref().filter(|_| body.flight.orbits);
-    if let Some(orbit) = on_arc.and_then(|start| Orbit::on(context, body, start)) {
+    #[cfg(not(dim3))]
+    if let Some(orbit) = start
+        .as_ref()
+        .filter(|_| body.flight.orbits)
+        .and_then(|it| orbit::Orbit::on(context, body, it))
+    {
         let (path, rim) = orbit.state(time - began);
         (body.flight.path.position, body.flight.path.velocity) = (path.position, path.velocity);
         if let Some((spin, rim)) = body.state.spin.as_mut().zip(rim) {

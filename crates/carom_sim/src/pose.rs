@@ -1,17 +1,22 @@
-//! Where a thing is in the plane, from its transform and those of its parents. This works in f64.
+//! Where a thing is, from its transform and those of its parents. This works in f64.
 
-use bevy_math::{DAffine3, DQuat, Quat, Vec3};
+use bevy_math::{DAffine3, DQuat, DVec2, DVec3, Quat, Vec3};
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 
 use crate::Key;
-use crate::dimension::{Affine, Linear, Mapping, Stored, Vector};
+use crate::dimension::{
+    AXES, Affine, Angular, Linear, Located, Mapping, Rotary, Stored, Vector, Vector32,
+};
 use crate::fault::{Fault, bounded, bounded_vector};
 
 /// A longer chain of parents is taken to be a loop.
 pub const DEEPEST: usize = 256;
 /// A pose that scales areas by less is flat: its scale is zero but for rounding, or all but so.
 const LEAST_AREA: f64 = 1.0e-40;
+/// A thing whose own plane is within this many radians of edge on has no shape in the game's.
+#[cfg(not(dim3))]
+const EDGE_ON: f64 = 1.0e-4;
 /// Axes that differ by less than this share are those of an even scale.
 const EVEN: f64 = 1.0e-6;
 
@@ -38,21 +43,28 @@ impl Node {
     /// Its pose, which may be flat.
     #[inline]
     pub fn pose(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Affine, Fault> {
+        checked(self.in_space(nodes)?)
+    }
+
+    /// The same for a thing that has a shape.
+    #[inline]
+    pub fn facing_pose(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Affine, Fault> {
+        let affine = self.in_space(nodes)?;
+        #[cfg(not(dim3))]
+        if let normal = affine.matrix3.x_axis.cross(affine.matrix3.y_axis)
+            && normal.z * normal.z < EDGE_ON * EDGE_ON * normal.length_squared()
+        {
+            return Err(Fault::OutOfPlane);
+        }
+        checked(affine)
+    }
+
+    #[inline]
+    fn in_space(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<DAffine3, Fault> {
         let (mut affine, mut parent) = (affine_of(&self.transform)?, self.parent);
         for _ in 0..=DEEPEST {
             let Some(node) = parent.and_then(|parent| nodes.node(parent)) else {
-                let DAffine3 { matrix3, translation } = affine;
-                let pose = Affine::from_cols(
-                    matrix3.x_axis.truncate(),
-                    matrix3.y_axis.truncate(),
-                    translation.truncate(),
-                );
-                bounded_vector("position in the world", pose.translation.narrow())?;
-                bounded_vector(
-                    "scale in the world",
-                    pose.linear().x_axis.abs().max(pose.linear().y_axis.abs()).narrow(),
-                )?;
-                return Ok(pose);
+                return Ok(affine);
             };
             affine = affine_of(&node.transform)? * affine;
             parent = node.parent;
@@ -64,16 +76,21 @@ impl Node {
     #[inline]
     pub fn position(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Vector, Fault> {
         let translation = self.transform.translation;
-        bounded_vector("translation", translation.truncate())?;
+        bounded_vector("translation", translation.located())?;
         if self.parent.is_none() {
-            return Ok(translation.truncate().wide());
+            return Ok(translation.located().wide());
         }
         Ok(self.with(Transform::from_translation(translation)).pose(nodes)?.translation)
     }
 
-    /// What takes its x and y to the world, at its present z. It can be inverted.
+    /// What takes its translation to the world, in the plane at its present z. It can be inverted.
     pub fn frame(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Affine, Fault> {
-        solid(self.with(Transform::from_xyz(0.0, 0.0, self.transform.translation.z)).pose(nodes)?)
+        solid(
+            self.with(Transform::from_translation(
+                Vector32::ZERO.at_depth_of(self.transform.translation),
+            ))
+            .facing_pose(nodes)?,
+        )
     }
 
     /// Another transform under the same parent.
@@ -81,6 +98,14 @@ impl Node {
     pub fn with(&self, transform: Transform) -> Self {
         Self { transform, ..*self }
     }
+}
+
+#[inline]
+fn checked(affine: DAffine3) -> Result<Affine, Fault> {
+    let pose = Affine::of_space(affine);
+    bounded_vector("position in the world", pose.translation.narrow())?;
+    let scale = pose.axes().into_iter().fold(Vector::ZERO, |most, axis| most.max(axis.abs()));
+    bounded_vector("scale in the world", scale.narrow()).map(|()| pose)
 }
 
 /// The pose of a thing, which may be flat.
@@ -96,7 +121,7 @@ pub fn lineage(nodes: &(impl Hierarchy + ?Sized), key: Key) -> impl Iterator<Ite
         .take(DEEPEST + 1)
 }
 
-/// Rejects a pose that flattens the plane.
+/// Rejects a pose that flattens a shape.
 pub fn solid(pose: Affine) -> Result<Affine, Fault> {
     if pose.linear().determinant().abs() > LEAST_AREA {
         Ok(pose)
@@ -107,14 +132,18 @@ pub fn solid(pose: Affine) -> Result<Affine, Fault> {
 
 /// A frame's scale, if that is the same in every direction.
 pub(crate) fn even_scale(frame: Affine) -> Option<f64> {
-    let (x, y) = (frame.linear().x_axis, frame.linear().y_axis);
-    (x.perp().distance(y).min(x.perp().distance(-y)) <= EVEN * x.length()).then(|| x.length())
+    let (axes, scale) = (frame.axes(), frame.linear().x_axis.length());
+    let is_even = |rank: usize| {
+        let (own, next) = (axes[rank], axes[(rank + 1) % AXES]);
+        (own.length() - scale).abs().max(own.dot(next).abs() / scale) <= EVEN * scale
+    };
+    (0..AXES).all(is_even).then_some(scale)
 }
 
 #[inline]
 fn affine_of(transform: &Transform) -> Result<DAffine3, Fault> {
-    bounded_vector("translation", transform.translation.truncate())?;
-    bounded_vector("scale", transform.scale.truncate())?;
+    bounded_vector("translation", transform.translation.located())?;
+    bounded_vector("scale", transform.scale.located())?;
     // Depth only orders the drawing, so a bad one must not spoil the plane.
     let tame = |vector: Vec3| {
         vector.with_z(if bounded("z", vector.z).is_ok() { vector.z } else { 0.0 }).as_dvec3()
@@ -127,7 +156,7 @@ fn affine_of(transform: &Transform) -> Result<DAffine3, Fault> {
 }
 
 #[inline]
-fn unit(rotation: Quat) -> Result<DQuat, Fault> {
+pub fn unit(rotation: Quat) -> Result<DQuat, Fault> {
     if rotation == Quat::IDENTITY {
         Ok(DQuat::IDENTITY)
     } else if !rotation.is_finite() {
@@ -141,12 +170,24 @@ fn unit(rotation: Quat) -> Result<DQuat, Fault> {
 
 /// The direction in which a rotation takes +X.
 #[inline]
-pub fn heading(rotation: Quat) -> Result<Vector, Fault> {
-    Ok((unit(rotation)? * bevy_math::DVec3::X).truncate())
+pub fn heading(rotation: Quat) -> Result<DVec2, Fault> {
+    Ok((unit(rotation)? * DVec3::X).truncate())
 }
 
-/// A rotation turned further about z.
-pub(crate) fn turned(rotation: Quat, angle: f64) -> Result<Quat, Fault> {
-    let half = crate::geometry::direction(0.5 * angle);
-    Ok((DQuat::from_xyzw(0.0, 0.0, half.y, half.x) * unit(rotation)?).as_quat())
+/// The direction of the angle by which a rotation turns about a unit axis, after it has tipped that axis.
+#[cfg(dim3)]
+pub(crate) fn twist(rotation: Quat, axis: DVec3) -> Result<DVec2, Fault> {
+    let rotation = unit(rotation)?;
+    let half = DVec2::new(rotation.w, rotation.xyz().dot(axis));
+    // One that turns the axis right over has no such angle, but still takes a spoke to some spoke.
+    let (x, y) = axis.any_orthonormal_pair();
+    let spoke = || DVec2::new(x.dot(rotation * x), y.dot(rotation * x));
+    Ok(if half.length() > EVEN.sqrt() { half.rotate(half) } else { spoke() })
+}
+
+/// A rotation turned further.
+pub(crate) fn turned(rotation: Quat, angle: Angular) -> Result<Quat, Fault> {
+    let half = crate::geometry::direction(0.5 * angle.norm());
+    let turn = DQuat::from_vec4((angle.sense() * half.y).to_spin().extend(half.x));
+    Ok((turn * unit(rotation)?).as_quat())
 }

@@ -1,21 +1,27 @@
 //! Lines and areas against walls, as they stand at the end of the step.
 
 mod beam;
+#[cfg_attr(dim3, path = "query/crossings_3d.rs")]
+mod crossings;
+#[cfg(not(dim3))]
 mod junction;
 mod overlap;
+#[cfg(not(dim3))]
 mod portal;
+#[cfg_attr(dim3, path = "query/region_3d.rs")]
+mod region;
 mod thick;
 mod thin;
+#[cfg(not(dim3))]
 mod view;
 
 pub use overlap::Region;
-pub use portal::Passage;
+
+#[cfg(not(dim3))]
 pub use view::{Seen, View};
 
-use carom_math::BoxEdge;
-
 use crate::Key;
-use crate::dimension::Vector;
+use crate::dimension::{Linear, Rotary, Vector};
 use crate::geometry::Piece;
 use crate::walls::{Wall, WallProperties, Walls};
 
@@ -48,19 +54,27 @@ impl Ray {
         let distance =
             carom_math::precise::first_touch(offset, self.direction, radius + self.radius)?;
         let normal = (self.at(distance) - centre).normalize_or(-self.direction);
-        let hit = Hit { key, order, distance, point: centre + normal * radius, normal, edge: None };
+        let hit = Hit { key, order, distance, point: centre + normal * radius, normal, part: None };
         (offset.length() >= radius && distance <= self.length && self.length > 0.0).then_some(hit)
     }
 
     /// Where the ray's line leaves a ball that it hit, or began in.
     pub fn out_of_ball(&self, entry: &Hit, centre: Vector, radius: f64) -> Hit {
         let (offset, reach) = (centre - self.origin, radius + self.radius);
-        let miss = self.direction.perp_dot(offset);
+        let miss = self.direction.cross_with(offset).norm();
         let distance =
             self.direction.dot(offset) + ((reach - miss) * (reach + miss)).max(0.0).sqrt();
         let normal = (self.at(distance) - centre).normalize_or(self.direction);
         Hit { distance, point: centre + normal * radius, normal, ..*entry }
     }
+}
+
+/// Where a ray goes into a portal, and how it goes on.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage {
+    pub distance: f64,
+    pub exit: Key,
+    pub onward: Ray,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,20 +85,20 @@ pub struct Hit {
     /// On the surface.
     pub point: Vector,
     pub normal: Vector,
-    pub edge: Option<BoxEdge>,
+    pub part: Option<Part>,
 }
 
 impl Hit {
     #[inline]
     fn on(wall: &Wall, index: u32, distance: f64, point: Vector, normal: Vector) -> Self {
-        let edge = wall.is_box.then(|| box_edge(index));
+        let part = wall.has_parts.then(|| part_of(index));
         Self {
             key: wall.properties.key,
             order: wall.properties.order,
             distance,
             point,
             normal,
-            edge,
+            part,
         }
     }
 
@@ -96,9 +110,18 @@ impl Hit {
     }
 }
 
+/// The edge of a box, or the triangle of a mesh.
+#[cfg(not(dim3))]
+pub type Part = carom_math::BoxEdge;
+#[cfg(dim3)]
+pub type Part = u32;
+
 #[inline]
-fn box_edge(index: u32) -> BoxEdge {
-    [BoxEdge::Bottom, BoxEdge::Right, BoxEdge::Top, BoxEdge::Left][index as usize % 4]
+fn part_of(piece: u32) -> Part {
+    #[cfg(not(dim3))]
+    return [Part::Bottom, Part::Right, Part::Top, Part::Left][piece as usize % 4];
+    #[cfg(dim3)]
+    return piece / 4;
 }
 
 /// Says which walls a query sees.

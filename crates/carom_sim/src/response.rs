@@ -6,7 +6,7 @@ use crate::Key;
 use crate::body::{Anchor, Body, Link, Relation};
 use crate::contact::{WallContact, WallView};
 use crate::context::StepContext;
-use crate::dimension::{Linear, Mapping, Stored, Vector};
+use crate::dimension::{IS_3D, Linear, Mapping, Rotation, Stored, Turn, Vector};
 use crate::ending;
 use crate::event::{EventKind, Impact};
 use crate::fault::bounded_vector;
@@ -274,7 +274,8 @@ fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, befo
         point: contact.point.narrow(),
         normal: contact.normal.narrow(),
         velocities: [before.narrow(), body.flight.path.velocity.narrow()],
-        face: contact.flat.then_some(contact.rank.2),
+        // In space a face is many triangles, and a search must be able to go from one to the next.
+        face: contact.flat.then_some(if IS_3D { 0 } else { contact.rank.2 }),
         other_velocities: None,
         spins: body.spins(),
         other_spins: Default::default(),
@@ -308,7 +309,7 @@ pub fn hit_wall(
     }
 }
 
-/// Leaves at the rebound's speed, leaning from the wall's own Y axis by where along its X axis the
+/// Leaves at the rebound's speed, leaning from the wall's own Y axis by where along its other axes the
 /// ball is. The wall's flat ends bounce as usual.
 fn steer(
     context: &StepContext,
@@ -318,31 +319,29 @@ fn steer(
     most: f64,
 ) -> Vector {
     let frame = context.frame(wall, body.flight.time);
-    let axis = wall.pose.linear().x_axis.normalize_or(Vector::X);
-    let across = frame.turned(axis);
-    let facing = contact.normal.dot(across.perp());
+    let rotation = Rotation::of_axes(wall.pose.linear());
+    let up = frame.turned(rotation.turn_vector(Vector::Y));
+    let facing = contact.normal.dot(up);
     let (Some((_, pieces)), true) = (context.walls.find(contact.wall), facing.abs() > END_ON)
     else {
         return body.flight.path.velocity;
     };
-    let extremes = pieces.flat_map(|piece| {
-        let edge = piece.edge;
-        let reach = axis * edge.a.distance(edge.centre);
-        [
-            edge.a,
-            edge.b,
-            edge.closest_point(edge.centre + reach),
-            edge.closest_point(edge.centre - reach),
-        ]
-    });
-    let (low, high) = extremes.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), point| {
-        (low.min(point.dot(axis)), high.max(point.dot(axis)))
-    });
-    let offset = frame.to_home(body.flight.path.position).dot(axis) - 0.5 * (low + high);
-    let lean =
-        direction(most * (offset / (0.5 * (high - low)).max(body.flight.slop)).clamp(-1.0, 1.0));
-    (across.perp() * (lean.x * facing.signum()) + across * lean.y)
-        * body.flight.path.velocity.length()
+    let offset_along = |axis: Vector| {
+        let extremes =
+            pieces.clone().flat_map(|piece| piece.extremes(axis)).map(|point| point.dot(axis));
+        let (low, high) = extremes.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), it| {
+            (low.min(it), high.max(it))
+        });
+        let offset = frame.to_home(body.flight.path.position).dot(axis) - 0.5 * (low + high);
+        frame.turned(axis) * (offset / (0.5 * (high - low)).max(body.flight.slop))
+    };
+    let axes = Vector::AXES
+        .into_iter()
+        .filter(|axis| axis.y == 0.0)
+        .map(|axis| rotation.turn_vector(axis));
+    let (across, share) = axes.map(offset_along).sum::<Vector>().normalize_and_length();
+    let lean = direction(most * share.min(1.0));
+    (up * (lean.x * facing.signum()) + across * lean.y) * body.flight.path.velocity.length()
 }
 
 /// Lets a crushing wall, or a ball that it must yield to, pass through the ball. That lasts until

@@ -22,6 +22,7 @@ use crate::context::StepContext;
 use crate::event::{self, EventKind};
 use crate::flow::{self, Flows};
 use crate::island::{Depenetration, Islands};
+#[cfg(not(dim3))]
 use crate::linkage::Linkage;
 use crate::motion;
 use crate::solver::{Instant, SimultaneousImpact, jam};
@@ -39,16 +40,26 @@ pub(crate) struct Scheduler {
     islands: Islands,
     depenetration: Depenetration,
     touches: BallTouches,
+    #[cfg(not(dim3))]
     pub linkage: Linkage,
 }
 
 impl Scheduler {
+    /// The balls that tethers hold, sorted.
+    #[inline]
+    pub fn tied(&self) -> &[crate::Key] {
+        #[cfg(not(dim3))]
+        return &self.linkage.ties.keys;
+        #[cfg(dim3)]
+        return &[];
+    }
     /// Leaves the journal's legs sorted by ball, and each ball's in time order.
     pub fn step(&mut self, context: &StepContext, stepper: &mut Stepper, roster: &mut Roster) {
         let (first_event, count) = (stepper.journal.events.len(), context.substeps());
         let work = &mut Work::new(context.budget, roster.bodies.len(), count);
         stepper.spare = SpareLegs::new(context.budget);
         self.plans.resize(roster.bodies.len(), Plan::default());
+        #[cfg(not(dim3))]
         if !context.walls.moving.tethers.is_empty() {
             self.linkage.ties.find(&context.walls.moving.tethers, &mut roster.bodies);
         }
@@ -71,6 +82,7 @@ impl Scheduler {
                 .sleep
                 .for_each_awake(&mut roster.bodies, &mut self.plans, |body, _| body.conclude());
         }
+        #[cfg(not(dim3))]
         self.linkage.ties.conclude(&context.walls.moving.tethers, &roster.bodies);
     }
 
@@ -84,7 +96,7 @@ impl Scheduler {
         [now, until]: [f64; 2],
         may_conclude: bool,
     ) -> bool {
-        let Self { queue, plans, impact, flows, islands, depenetration, linkage, .. } = self;
+        let Self { queue, plans, impact, flows, islands, depenetration, .. } = self;
         let Roster { bodies, sleep, neighbours, has_walkers, .. } = roster;
         if *has_walkers {
             sleep.for_each_awake(bodies, plans, |body, _| {
@@ -102,8 +114,20 @@ impl Scheduler {
             }
             islands.solve(at, &sleep.awake, *has_walkers);
         }
-        Substep { now, until, context, stepper, bodies, sleep, neighbours, queue, work, linkage }
-            .run(impact, plans);
+        Substep {
+            now,
+            until,
+            context,
+            stepper,
+            bodies,
+            sleep,
+            neighbours,
+            queue,
+            work,
+            #[cfg(not(dim3))]
+            linkage: &mut self.linkage,
+        }
+        .run(impact, plans);
         let concludes = may_conclude && queue.overlapping.is_empty();
         let has_islands = AtomicBool::new(false);
         sleep.for_each_awake(bodies, plans, |body, _| {

@@ -9,7 +9,7 @@ use crate::geometry::Piece;
 use crate::journal::Journal;
 use crate::tolerance::LEFT;
 use crate::walls::Wall;
-use crate::{Key, ending, portal, response, zone};
+use crate::{Key, ending, response, zone};
 
 /// Takes the walls that do not block out of the contacts, and enters them. Returns one that changed
 /// the ball, so that its contacts must be found again.
@@ -23,11 +23,7 @@ pub fn enter_walls(
     let mut rank = 0;
     while let Some(contact) = contacts.get(rank) {
         let wall = context.walls.piece(contact.surface.0).0;
-        let holds = || {
-            let exit = wall.exit().and_then(|exit| context.walls.find(exit));
-            exit.is_some_and(|(exit, _)| portal::holds(context, body, [wall, exit], contact))
-        };
-        if wall.lets_balls_through() && !holds() {
+        if wall.lets_balls_through() && !lies_on_portal(context, body, wall, contact) {
             let contact = contacts.remove(rank);
             if enter(context, journal, body, wall, &contact) {
                 return Some(contact.wall);
@@ -42,6 +38,17 @@ pub fn enter_walls(
     None
 }
 
+#[cfg(not(dim3))]
+fn lies_on_portal(context: &StepContext, body: &Body, wall: &Wall, contact: &WallContact) -> bool {
+    let exit = wall.exit().and_then(|exit| context.walls.find(exit));
+    exit.is_some_and(|(exit, _)| crate::portal::holds(context, body, [wall, exit], contact))
+}
+
+#[cfg(dim3)]
+fn lies_on_portal(_: &StepContext, _: &Body, _: &Wall, _: &WallContact) -> bool {
+    false
+}
+
 fn enter(
     context: &StepContext,
     journal: &mut Journal,
@@ -53,6 +60,7 @@ fn enter(
     if WallView::new(context, &journal.damage).role(body, wall) != Role::Awaited {
         return false;
     }
+    #[cfg(not(dim3))]
     if let Some(exit) = wall.exit() {
         // A centre that has missed the end of a line crosses nothing, though it nears the tip.
         let is_tip = context.walls.piece(contact.surface.0).1.is_tip(contact.surface.1);
@@ -61,9 +69,10 @@ fn enter(
             && (!is_tip || crosses_line(context, body, contact));
         let exit = context.walls.find(exit).filter(|_| crosses);
         return exit
-            .map(|it| portal::pass(context, journal, body, [wall, it.0], contact))
+            .map(|it| crate::portal::pass(context, journal, body, [wall, it.0], contact))
             .is_some();
-    } else if wall.properties.sensor.is_none() {
+    }
+    if wall.properties.sensor.is_none() {
         if closes && wall.is_hitbox() {
             body.state.link(contact.wall, Relation::Through);
             ending::count_pierce(journal, body, contact.wall);
@@ -82,6 +91,7 @@ fn enter(
 }
 
 /// Whether the ball heads for the line that a piece would be, were it longer.
+#[cfg(not(dim3))]
 fn crosses_line(context: &StepContext, body: &Body, contact: &WallContact) -> bool {
     let (wall, piece) = context.walls.piece(contact.surface.0);
     let frame = context.frame(wall, body.flight.time);
@@ -151,6 +161,6 @@ fn is_in(view: WallView, body: &Body, link: Link) -> bool {
     }
     let home: Vector = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
     let reach = sensed_radius(body, wall) + LEFT * body.flight.slop + f64::from(link.force);
-    let touches = |piece: &Piece| piece.edge.closest_point(home).distance(home) <= reach;
+    let touches = |piece: &Piece| piece.closest_point(home).distance(home) <= reach;
     pieces.clone().any(touches) || Piece::enclose(pieces, home)
 }

@@ -23,6 +23,7 @@ use bevy_reflect::Reflect;
 
 use crate::fault::{Fault, bounded, bounded_vector};
 use crate::geometry::Edge;
+pub use crate::sides::WallSides;
 
 /// The form of a wall, in its entity's own frame. Angles are radians, anticlockwise from +X.
 #[derive(Clone, Debug, PartialEq, Reflect)]
@@ -148,19 +149,7 @@ impl Contour {
     }
 }
 
-/// The sides from which a wall blocks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
-#[non_exhaustive]
-pub enum WallSides {
-    /// A closed shape blocks from outside, and what starts inside it leaves freely.
-    /// An open shape blocks from both sides.
-    #[default]
-    Solid,
-    /// Both sides block.
-    Hollow,
-    /// Only the left blocks, going from each point to the next in the wall's own frame.
-    /// Boxes, circles, arcs and capsules run anticlockwise, so their left is the inside.
-    OneWay,
+/// Whether a hit names the edge that it is on.
+pub(crate) fn has_parts(shape: &WallShape) -> bool {
+    matches!(shape, WallShape::Rectangle { size, .. } if size.min_element() > 0.0)
 }

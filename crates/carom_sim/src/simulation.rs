@@ -94,16 +94,14 @@ impl Simulation {
             before.iter().for_each(|(id, ball)| balls.replace(*id, ball.clone()));
         }
         *start = start.saturating_add(Duration::try_from_secs_f64(*dt).unwrap_or_default());
-        let joints_have_moved = movers.follow_joints(balls, *dt);
+        #[cfg(not(dim3))]
+        let walls_are_still = !movers.follow_joints(balls, *dt) && walls_are_still;
         *event_count += balls.journal().events.len();
         balls.journal().add_damage_to(&mut movers.damage);
         if !balls.journal().damage.is_empty() {
             // A wall may have broken, which in the game is a change to the walls.
             balls.invalidate();
         }
-        !walls_are_still
-            || joints_have_moved
-            || !balls.journal().events.is_empty()
-            || balls.has_changed()
+        !walls_are_still || !balls.journal().events.is_empty() || balls.has_changed()
     }
 }

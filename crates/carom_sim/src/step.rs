@@ -3,6 +3,7 @@
 mod census;
 mod columns;
 mod hits;
+#[cfg(not(dim3))]
 mod joints;
 mod look_ahead;
 mod route;
@@ -231,11 +232,14 @@ impl Balls {
                 *push = core::mem::replace(own, *own + *push);
             });
         }
-        if context.walls.moving.has_joints() || !self.scheduler.linkage.ties.keys.is_empty() {
+        #[cfg(not(dim3))]
+        if context.walls.moving.has_joints() || !self.scheduler.tied().is_empty() {
             self.fly_with_joints(context);
         } else {
             self.fly(context);
         }
+        #[cfg(dim3)]
+        self.fly(context);
         event::sort(&mut self.journal_mut().events);
         for (id, own) in pushes.drain(..) {
             self.amend(id, Outcome::Skipped, |ball| ball.properties.acceleration = own);
@@ -248,7 +252,7 @@ impl Balls {
             self.roster.dismiss_all();
         }
         let traces_all = self.census.has_unpaired_targets();
-        let tied = &self.scheduler.linkage.ties.keys;
+        let tied = self.scheduler.tied();
         let router = Router { context, age: self.age, edits: &self.edits, traces_all, tied };
         self.roster.traces_all = traces_all;
         self.legs.clear();
@@ -368,7 +372,7 @@ impl Balls {
             let mut row =
                 Row { hot: &mut hot[body.row as usize], cold: &mut cold[body.row as usize] };
             let has_changed = row.store(body, &mut main.boxes);
-            let is_tied = || self.scheduler.linkage.ties.keys.binary_search(&body.key).is_ok();
+            let is_tied = || self.scheduler.tied().binary_search(&body.key).is_ok();
             let stays = (body.properties.kind != BallKind::Ghost || is_tied())
                 && body.state.check().is_ok();
             (row.hot.route, row.cold.legs) =

@@ -159,7 +159,7 @@ impl Stepper {
         struck: bool,
         remaining: f64,
     ) -> f64 {
-        let (medium, holds) = self.arrive(context, body, remaining);
+        let (mut medium, holds) = self.arrive(context, body, remaining);
         let is_pushed = |it: &WallContact| {
             context.mechanism_of(context.walls.piece(it.surface.0).0).is_some()
                 && !context.walls.piece(it.surface.0).0.lets_balls_through()
@@ -176,6 +176,7 @@ impl Stepper {
             *needs_turn |= hit_touched_walls(context, journal, body, near, contacts);
             if body.state.anchor.is_none() && !contacts.is_empty() {
                 WallImpact { context, journal, body, contacts }.resolve(struck);
+                medium.iter_mut().for_each(|medium| medium.follow_spin(body));
             }
         }
         let carried = anchor::follow(WallView::new(context, &journal.damage), body, remaining);

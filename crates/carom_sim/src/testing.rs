@@ -38,6 +38,7 @@ pub fn ball(key: u64, position: Vec2, velocity: Vec2) -> Ball {
         friction: 0.0,
         drag: 0.0,
         damping: 0.0,
+        lift: 0.0,
         falloff: 0.0,
         acceleration: Vec2::ZERO,
         layers: Layers::default(),

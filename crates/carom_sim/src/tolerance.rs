@@ -197,7 +197,7 @@ pub fn has_ended(before: f64, after: f64) -> bool {
     after < ACCELERATION_NOISE * ACCELERATION_NOISE * before
 }
 
-/// The larger of the two coordinates, unsigned.
+/// The largest coordinate, unsigned.
 #[inline]
 pub fn magnitude(vector: Vector) -> f64 {
     vector.abs().max_element()

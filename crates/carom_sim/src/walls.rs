@@ -3,34 +3,52 @@
 mod clearance;
 mod edits;
 mod frame;
+#[cfg(not(dim3))]
 mod mechanism;
+#[cfg(not(dim3))]
 mod moments;
 mod motion;
+#[cfg(not(dim3))]
 mod mounting;
 mod mover;
+#[cfg(not(dim3))]
 mod rail;
 mod set;
+#[cfg(not(dim3))]
 mod slab;
+#[cfg(not(dim3))]
 mod tether;
 mod wall;
+#[cfg(not(dim3))]
 mod way;
 mod zone;
 
 pub(crate) use clearance::reach;
 pub use edits::WallEdits;
 pub(crate) use frame::Frame;
-pub use mechanism::{Law, Mechanism, Site};
+
 pub use motion::{Motion, Phase, Phases};
-pub use rail::Rail;
-pub(crate) use rail::Spot;
+
 pub use set::WallSet;
-pub(crate) use slab::Slab;
-pub use tether::{End, Tether, TetherKind};
+
 pub(crate) use wall::Wall;
 pub use wall::{Sensing, WallProperties};
-pub(crate) use way::Stage;
-pub use way::Way;
+
 pub use zone::{Acts, Boost, Effect, Entry, EntryHook, Well, ZoneRules};
+#[cfg(not(dim3))]
+pub use {
+    mechanism::{Law, Mechanism, Site},
+    rail::Rail,
+    tether::{End, Tether, TetherKind},
+    way::Way,
+};
+#[cfg(not(dim3))]
+pub(crate) use {rail::Spot, slab::Slab, way::Stage};
+// Space has none of these, so its lists of them are empty.
+#[cfg(dim3)]
+pub use core::convert::{
+    Infallible as Mechanism, Infallible as Slab, Infallible as Tether, Infallible as Way,
+};
 
 use core::ops::ControlFlow;
 use std::borrow::Cow;
@@ -93,7 +111,8 @@ impl<'a> Walls<'a> {
         self,
         key: Key,
     ) -> Option<(&'a Wall, impl Iterator<Item = Piece> + Clone)> {
-        self.find(key).map(|(wall, pieces)| (wall, pieces.map(|piece| *wall.placed(piece))))
+        self.find(key)
+            .map(|(wall, pieces)| (wall, pieces.map(|piece| wall.placed(piece).into_owned())))
     }
 
     /// The wall with this key, and all its pieces.
@@ -110,6 +129,7 @@ impl<'a> Walls<'a> {
     }
 
     /// Every edge, with its wall and whether its right blocks as well as its left.
+    #[cfg(not(dim3))]
     pub fn edges(self) -> impl Iterator<Item = (&'a WallProperties, crate::geometry::Edge, bool)> {
         let of_set = |set: &'a WallSet| {
             set.walls.iter().flat_map(|wall| {
@@ -118,6 +138,16 @@ impl<'a> Walls<'a> {
             })
         };
         self.sets().into_iter().flat_map(of_set)
+    }
+
+    /// Every element, with its wall, where the step leaves it.
+    #[cfg(dim3)]
+    pub fn elements(self) -> impl Iterator<Item = (&'a WallProperties, crate::geometry::Element)> {
+        let walls =
+            self.sets().into_iter().flat_map(|set| set.walls.iter().map(move |wall| (set, wall)));
+        walls.flat_map(|(set, wall)| {
+            set.pieces_of(wall).map(|it| (&wall.properties, wall.placed(it).into_owned().element))
+        })
     }
 
     pub fn is_empty(self) -> bool {
@@ -236,6 +266,11 @@ impl<'a> Walls<'a> {
         mut length: f64,
         mut visit: impl FnMut(PieceId, Option<(&'a Slab, u32)>, &mut f64),
     ) {
+        #[cfg(dim3)]
+        self.fixed.outlines.along_ray(line[0], line[1], &mut length, |index, length| {
+            visit(PieceId { mover: 0, index }, None, length)
+        });
+        #[cfg(not(dim3))]
         if !self.fixed.outlines.is_empty() {
             let visit = |first: u32, side: Option<u32>, length: &mut f64| {
                 let slab = self.fixed.slabs.get(first as usize / 4).zip(side);

@@ -13,14 +13,14 @@ use crate::Key;
 use crate::body::{Body, Relation};
 use crate::contact::{Role, WallView};
 use crate::context::StepContext;
-use crate::dimension::Vector;
+use crate::dimension::{Linear, Vector};
 use crate::event::EventKind;
 use crate::geometry::{Bounds, Piece};
 use crate::journal::Journal;
 use crate::medium::Medium;
-use crate::portal;
+
 use crate::tolerance::{DIRECTION_NOISE, ON_EDGE};
-use crate::walls::{Effect, PieceId, Wall};
+use crate::walls::{PieceId, Wall};
 
 use self::edge::{Rim, Survey};
 
@@ -41,11 +41,12 @@ pub fn cross<'a>(
     near: &mut Vec<PieceId>,
     remaining: f64,
 ) -> Crossed<'a> {
+    #[cfg(not(dim3))]
     for link in body.state.links.clone().iter().filter(|link| link.relation == Relation::InPortal) {
         if let Some((wall, _)) = context.walls.find(link.other)
-            && let Some(&Effect::Wrap(area)) = wall.properties.effect.as_deref()
+            && let Some(&crate::walls::Effect::Wrap(area)) = wall.properties.effect.as_deref()
             && WallView::new(context, &journal.damage).role(body, wall) == Role::Area
-            && portal::wrap(context, journal, body, wall, area)
+            && crate::portal::wrap(context, journal, body, wall, area)
         {
             return Crossed::Changed(link.other);
         }
@@ -104,7 +105,7 @@ fn survey<'a>(
     context.walls.list_pieces_in(&Bounds::around(position, reach), near);
     for (wall, piece) in near.iter().map(|&id| context.walls.piece(id)) {
         if wall.is_area && piece.encloses && piece.may_be_within(home(wall), reach) {
-            let point = piece.edge.closest_point(home(wall));
+            let point = piece.closest_point(home(wall));
             let gap = point.distance(home(wall));
             if gap <= reach && view.role(body, wall) == Role::Area {
                 let frame = context.frame(wall, body.flight.time);
@@ -131,18 +132,17 @@ fn survey<'a>(
 fn heads_in(context: &StepContext, body: &Body, rim: &Rim, side: Option<bool>) -> bool {
     let (path, frame) = (body.flight.path, rim.frame);
     let velocity = frame.turned_home(path.velocity - frame.velocity_at(path.position));
-    let edge = &rim.piece.edge;
-    let is_at_end = [edge.a, edge.b].iter().any(|end| end.distance(rim.point) <= body.flight.slop);
-    let across = edge.tangent(rim.point).perp_dot(velocity);
+    let is_at_end = rim.piece.ends_near(rim.point, body.flight.slop);
+    let across = rim.piece.front_at(rim.point).dot(velocity);
     let holds = |probe: Vector| {
         let found = context.walls.find(rim.wall.properties.key);
         found.is_some_and(|(_, all)| Piece::enclose(all, probe))
     };
     if is_at_end && velocity != Vector::ZERO {
         let ahead = velocity.normalize_or_zero() * body.flight.slop;
-        let [left, middle, right] =
-            [0.5, 0.0, -0.5].map(|aside| holds(rim.point + 2.0 * ahead + aside * ahead.perp()));
-        side.filter(|_| left != right).unwrap_or(middle)
+        let holds_at = |aside: Vector| holds(rim.point + 2.0 * ahead + 0.5 * aside);
+        let is_along = ahead.asides().into_iter().any(|aside| holds_at(aside) != holds_at(-aside));
+        side.filter(|_| is_along).unwrap_or_else(|| holds_at(Vector::ZERO))
     } else if across.abs() > DIRECTION_NOISE * velocity.length() {
         across < 0.0
     } else {

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
 use carom_sim::Key;
 use carom_sim::query::{Hit, Passage, Ray};
 use carom_sim::walls::WallProperties;
@@ -13,6 +12,7 @@ use super::hit::RayHit;
 use super::portals::MOST_PORTALS;
 use super::query::WallQuery;
 use crate::common::beam::BeamResponse;
+use crate::dimension::{Linear, Vector, Vector32};
 
 /// A beam stops after this many hits, on all its branches together.
 const MOST_HITS: usize = 1 << 16;
@@ -24,7 +24,7 @@ const DRAWN_LENGTH: f64 = 1.0e5;
 #[non_exhaustive]
 pub struct BeamPath {
     /// Lines to draw. The first starts at the origin, and each other at a split or a portal.
-    pub branches: Vec<Vec<Vec2>>,
+    pub branches: Vec<Vec<Vector32>>,
     /// The hits of each branch in turn, each in order along it.
     pub hits: Vec<RayHit>,
     /// It was stopped at 65,536 hits, or after 256 portals.
@@ -67,7 +67,7 @@ impl WallQuery<'_, '_> {
         }]);
         let mut portals = 0;
         while let Some(first) = waiting.pop_front().filter(|_| !path.cut_short) {
-            let mut points = vec![first.ray.origin.as_vec2()];
+            let mut points = vec![first.ray.origin.narrow()];
             let mut next = Some(first);
             while let Some(branch) = next.filter(|_| !path.cut_short) {
                 let passage = self.next_portal(&branch.ray, branch.from, filter);
@@ -109,7 +109,7 @@ impl WallQuery<'_, '_> {
     }
 
     /// Where to end the drawing of a ray.
-    pub(super) fn drawn_end(&self, ray: &Ray, hit: Option<f64>) -> Vec2 {
+    pub(super) fn drawn_end(&self, ray: &Ray, hit: Option<f64>) -> Vector32 {
         let clear = || {
             let bounds = self.index.walls().bounds();
             bounds.clip(ray.origin, ray.direction, f64::INFINITY).map_or(0.0, |(_, far)| far)
@@ -118,7 +118,7 @@ impl WallQuery<'_, '_> {
         ray.at(hit.unwrap_or_else(|| {
             if ray.length > f64::from(carom_sim::tolerance::LIMIT) { clear() } else { ray.length }
         }))
-        .as_vec2()
+        .narrow()
     }
 
     fn response(&self, key: Key) -> BeamResponse {
@@ -153,12 +153,8 @@ impl WallQuery<'_, '_> {
         // A hollow or concave wall may be crossed again.
         while let Some(hit) = passed.get(rank).copied().filter(|_| passed.len() < MOST_HITS) {
             let out = walls.exit(ray, &hit).distance;
-            let onward = Ray {
-                origin: ray.at(out),
-                length: length - out,
-                mirror: bevy_math::DVec2::ZERO,
-                ..*ray
-            };
+            let onward =
+                Ray { origin: ray.at(out), length: length - out, mirror: Vector::ZERO, ..*ray };
             let again = walls
                 .nearest_hit(&onward, &|wall: &WallProperties| wall.key == hit.key)
                 .filter(|again| again.distance > 0.0);

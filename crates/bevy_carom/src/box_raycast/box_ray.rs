@@ -3,7 +3,6 @@
 use bevy_ecs::batching::BatchingStrategy;
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
-use bevy_math::{Dir2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::fault::{Fault, bounded_vector};
@@ -13,10 +12,12 @@ use super::hit::RayHit;
 use super::query::WallQuery;
 use crate::common::faults::Part;
 use crate::common::pose::{self, LivePoses, Poses};
+use crate::dimension::{Affine, Direction, Linear, Mapping, Stored, Vector32};
 
 /// What a [`BoxRay`] looks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum CastMode {
     /// The first hit.
@@ -33,15 +34,16 @@ pub enum CastMode {
 #[derive(Component, MapEntities, Clone, Debug, PartialEq, Reflect)]
 #[require(Transform, BoxRayHits)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BoxRay {
     /// Its direction, in the entity's own frame.
-    pub direction: Dir2,
+    pub direction: Direction,
     /// Its length in world units, which may be infinite. `f32::MAX` stands for that, since JSON has no infinity.
     pub length: f32,
     /// Where it starts, in the entity's own frame.
-    pub offset: Vec2,
+    pub offset: Vector32,
     /// Its radius in world units.
     pub radius: f32,
     /// What it looks for.
@@ -61,17 +63,17 @@ pub struct BoxRay {
 
 impl Default for BoxRay {
     fn default() -> Self {
-        Self::new(Dir2::X, f32::INFINITY)
+        Self::new(Direction::X, f32::INFINITY)
     }
 }
 
 impl BoxRay {
     /// A thin ray that finds its nearest hit.
-    pub const fn new(direction: Dir2, length: f32) -> Self {
+    pub const fn new(direction: Direction, length: f32) -> Self {
         Self {
             direction,
             length: crate::common::storable(length),
-            offset: Vec2::ZERO,
+            offset: Vector32::ZERO,
             radius: 0.0,
             mode: CastMode::Nearest,
             layers: u32::MAX,
@@ -84,7 +86,7 @@ impl BoxRay {
 
     /// Sets [`Self::offset`].
     #[must_use]
-    pub fn with_offset(self, offset: Vec2) -> Self {
+    pub fn with_offset(self, offset: Vector32) -> Self {
         Self { offset, ..self }
     }
 
@@ -130,12 +132,12 @@ impl BoxRay {
         Self { sees_inside: true, ..self }
     }
 
-    fn cast(&self, pose: bevy_math::DAffine2) -> Result<Cast, Fault> {
+    fn cast(&self, pose: Affine) -> Result<Cast, Fault> {
         bounded_vector("offset", self.offset)?;
-        let origin = pose::solid(pose)?.transform_point2(self.offset.as_dvec2()).as_vec2();
+        let origin = pose::solid(pose)?.point_to(self.offset.wide()).narrow();
         let cast = Cast::along(
             origin,
-            pose.transform_vector2(self.direction.as_dvec2()),
+            pose.vector_to(self.direction.wide()),
             if self.length == f32::MAX { f64::INFINITY } else { self.length.into() },
         );
         let cast = cast.with_radius(self.radius).with_exits();
@@ -153,14 +155,15 @@ impl BoxRay {
 /// The answer to a [`BoxRay`], as of the last step. It is empty if the ray is bad.
 #[derive(Component, MapEntities, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BoxRayHits {
     /// The hits, in order, with their exits.
     #[entities]
     pub hits: Vec<RayHit>,
     /// Lines to draw, in the world. There is one, and another after each portal or split.
-    pub branches: Vec<Vec<Vec2>>,
+    pub branches: Vec<Vec<Vector32>>,
 }
 
 impl BoxRayHits {
@@ -210,7 +213,7 @@ pub(super) fn answer_rays(
             branches.resize_with(count.max(branches.len()), Vec::new);
             let end = walls.drawn_end(&stretch.ray, stop.map(|hit| hit.distance.into()));
             branches[count - 1].clear();
-            branches[count - 1].extend([stretch.ray.origin.as_vec2(), end]);
+            branches[count - 1].extend([stretch.ray.origin.narrow(), end]);
             if let Some(hit) = stop {
                 hits.push(hit.further(stretch.travelled));
                 break;

@@ -1,11 +1,12 @@
 //! What is asked of a cast.
 
 use bevy_ecs::prelude::*;
-use bevy_math::{DVec2, Dir2, Vec2};
 use carom_sim::broad_phase::Disc;
 use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
 use carom_sim::query::Ray;
 use carom_sim::walls::WallProperties;
+
+use crate::dimension::{Direction, Stored, Vector, Vector32};
 
 /// A line is this share longer, so that rounding loses no hit at its very end.
 const END_SLACK: f64 = 1.0e-12;
@@ -13,9 +14,9 @@ const END_SLACK: f64 = 1.0e-12;
 /// A line to cast, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cast {
-    origin: Vec2,
+    origin: Vector32,
     /// Not yet of unit length.
-    way: DVec2,
+    way: Vector,
     length: f64,
     radius: f32,
     pub(super) finds_exits: bool,
@@ -27,20 +28,21 @@ pub struct Cast {
 impl Cast {
     /// From `origin` in a direction, for a length that may be infinite.
     #[inline]
-    pub fn ray(origin: Vec2, direction: Dir2, length: f32) -> Self {
-        Self::along(origin, direction.as_dvec2(), length.into())
+    pub fn ray(origin: Vector32, direction: Direction, length: f32) -> Self {
+        Self::along(origin, direction.wide(), length.into())
     }
 
     /// From one point to another.
     #[inline]
-    pub fn between(from: Vec2, to: Vec2) -> Self {
-        let way = to.as_dvec2() - from.as_dvec2();
-        let line = Self::along(from, if way == DVec2::ZERO { DVec2::X } else { way }, way.length());
+    pub fn between(from: Vector32, to: Vector32) -> Self {
+        let way = to.wide() - from.wide();
+        let line =
+            Self::along(from, if way == Vector::ZERO { Vector::X } else { way }, way.length());
         Self { has_goal: true, ..line }
     }
 
     #[inline]
-    pub(super) fn along(origin: Vec2, way: DVec2, length: f64) -> Self {
+    pub(super) fn along(origin: Vector32, way: Vector, length: f64) -> Self {
         Self {
             origin,
             way,
@@ -52,7 +54,7 @@ impl Cast {
         }
     }
 
-    /// Casts a circle along the line. Distances are then those of its centre.
+    /// Casts a ball along the line. Distances are then those of its centre.
     #[must_use]
     pub fn with_radius(self, radius: f32) -> Self {
         Self { radius, ..self }
@@ -85,12 +87,12 @@ impl Cast {
         }
         extent("length", self.length as f32)?;
         Ok(Ray {
-            origin: self.origin.as_dvec2(),
+            origin: self.origin.wide(),
             direction: self.way / size,
             // So that a line which ends exactly on a wall hits it, whichever way a root rounds.
             length: self.length * (1.0 + END_SLACK),
             radius: self.radius.into(),
-            mirror: DVec2::ZERO,
+            mirror: Vector::ZERO,
         })
     }
 }
@@ -172,6 +174,7 @@ impl<'a> CastFilter<'a> {
     }
 
     /// Goes straight on at a portal.
+    #[cfg(not(dim3))]
     #[must_use]
     pub fn without_portals(self) -> Self {
         Self { portals: false, ..self }

@@ -1,7 +1,6 @@
 //! What is at a place.
 
 use bevy_ecs::prelude::*;
-use bevy_math::{DVec2, Isometry2d, Vec2};
 use carom_sim::broad_phase::Disc;
 use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
 use carom_sim::query::{Hit, Region};
@@ -10,40 +9,60 @@ use carom_sim::walls::WallProperties;
 use super::cast::CastFilter;
 use super::hit::RayHit;
 use super::query::WallQuery;
+use crate::dimension::{Stored, Vector, Vector32};
+
+#[cfg(not(dim3))]
+type Isometry = bevy_math::Isometry2d;
+#[cfg(dim3)]
+type Isometry = bevy_math::Isometry3d;
 
 impl WallQuery<'_, '_> {
     /// What holds or touches a point, in spawn order. A hollow wall has no inside.
-    pub fn at_point(&self, point: Vec2, filter: CastFilter) -> Vec<Entity> {
-        self.in_circle(point, 0.0, filter)
+    pub fn at_point(&self, point: Vector32, filter: CastFilter) -> Vec<Entity> {
+        self.within(point, 0.0, filter)
     }
 
     /// What has any part in a circle, in spawn order.
-    pub fn in_circle(&self, center: Vec2, radius: f32, filter: CastFilter) -> Vec<Entity> {
+    #[cfg(not(dim3))]
+    pub fn in_circle(&self, center: Vector32, radius: f32, filter: CastFilter) -> Vec<Entity> {
+        self.within(center, radius, filter)
+    }
+
+    /// What has any part in a sphere, in spawn order.
+    #[cfg(dim3)]
+    pub fn in_sphere(&self, center: Vector32, radius: f32, filter: CastFilter) -> Vec<Entity> {
+        self.within(center, radius, filter)
+    }
+
+    fn within(&self, center: Vector32, radius: f32, filter: CastFilter) -> Vec<Entity> {
         let checked = bounded_vector("center", center).and(non_negative("radius", radius));
         self.in_region(
-            checked.map(|()| Region::Circle { centre: center.as_dvec2(), radius: radius.into() }),
+            checked.map(|()| Region::Circle { centre: center.wide(), radius: radius.into() }),
             &filter,
         )
     }
 
-    /// What has any part in a box, in spawn order. The place may be a `Vec2`, for an upright box.
+    /// What has any part in a box, in spawn order. The place may be a point, for an upright box.
     pub fn in_box(
         &self,
-        place: impl Into<Isometry2d>,
-        size: Vec2,
+        place: impl Into<Isometry>,
+        size: Vector32,
         filter: CastFilter,
     ) -> Vec<Entity> {
-        let Isometry2d { translation, rotation } = place.into();
-        let checked = bounded_vector("center", translation)
-            .and(non_negative("size", size.x))
-            .and(non_negative("size", size.y));
-        let axis = DVec2::new(rotation.cos.into(), rotation.sin.into())
+        let Isometry { translation, rotation } = place.into();
+        #[cfg(not(dim3))]
+        let rotation = Vector::new(rotation.cos.into(), rotation.sin.into())
             .try_normalize()
             .ok_or(Fault::NotFinite("rotation"));
-        let region = checked.and(axis).map(|axis| Region::Box {
-            centre: translation.as_dvec2(),
-            half_size: 0.5 * size.as_dvec2(),
-            axis,
+        #[cfg(dim3)]
+        let (translation, rotation) =
+            (Vector32::from(translation), carom_sim::pose::unit(rotation));
+        let checked = bounded_vector("center", translation)
+            .and(size.to_array().into_iter().try_for_each(|it| non_negative("size", it)));
+        let region = checked.and(rotation).map(|rotation| Region::Box {
+            centre: translation.wide(),
+            half_size: 0.5 * size.wide(),
+            rotation,
         });
         self.in_region(region, &filter)
     }
@@ -52,7 +71,12 @@ impl WallQuery<'_, '_> {
     ///
     /// The normal points from there towards `point`, and `began_inside` says that `point` is inside
     /// that wall or ball.
-    pub fn nearest_point(&self, point: Vec2, within: f32, filter: CastFilter) -> Option<RayHit> {
+    pub fn nearest_point(
+        &self,
+        point: Vector32,
+        within: f32,
+        filter: CastFilter,
+    ) -> Option<RayHit> {
         let point = self.around(point, within, &filter)?;
         let (within, ball) = (f64::from(within), |disc: &Disc| {
             filter.sees_ball(disc).then(|| disc.gap(point).abs())
@@ -73,7 +97,7 @@ impl WallQuery<'_, '_> {
     /// first. One that holds the point goes before any that does not. The filter need not ask for balls.
     pub fn nearest_balls(
         &self,
-        point: Vec2,
+        point: Vector32,
         within: f32,
         count: usize,
         filter: CastFilter,
@@ -90,9 +114,9 @@ impl WallQuery<'_, '_> {
             .collect()
     }
 
-    fn around(&self, point: Vec2, within: f32, filter: &CastFilter) -> Option<DVec2> {
+    fn around(&self, point: Vector32, within: f32, filter: &CastFilter) -> Option<Vector> {
         self.pass(filter, bounded_vector("point", point).and(extent("distance", within)))
-            .map(|()| point.as_dvec2())
+            .map(|()| point.wide())
     }
 
     fn in_region(&self, region: Result<Region, Fault>, filter: &CastFilter) -> Vec<Entity> {
@@ -102,7 +126,7 @@ impl WallQuery<'_, '_> {
         let mut found = Vec::new();
         self.discs_in(&region.bounds(), filter, |disc| {
             found.extend(
-                (region.distance(disc.centre.as_dvec2()) <= disc.radius.into())
+                (region.distance(disc.centre.wide()) <= disc.radius.into())
                     .then_some((disc.order, disc.key)),
             );
         });
@@ -118,12 +142,12 @@ impl WallQuery<'_, '_> {
 }
 
 /// The nearest point of a ball's rim, and whether `point` is inside that.
-fn nearest_on(disc: &Disc, point: DVec2) -> (Hit, bool) {
-    let (centre, gap) = (disc.centre.as_dvec2(), disc.gap(point));
-    let outward = (point - centre).normalize_or(DVec2::X);
+fn nearest_on(disc: &Disc, point: Vector) -> (Hit, bool) {
+    let (centre, gap) = (disc.centre.wide(), disc.gap(point));
+    let outward = (point - centre).normalize_or(Vector::X);
     let (point, normal) = (centre + outward * f64::from(disc.radius), outward * gap.signum());
     (
-        Hit { key: disc.key, order: disc.order, distance: gap.abs(), point, normal, edge: None },
+        Hit { key: disc.key, order: disc.order, distance: gap.abs(), point, normal, part: None },
         gap < 0.0,
     )
 }

@@ -43,6 +43,12 @@ impl WallQuery<'_, '_> {
         filter.portals && self.index.walls().have_portals()
     }
 
+    #[cfg(dim3)]
+    pub(super) fn next_portal(&self, _: &Ray, _: Option<Key>, _: &CastFilter) -> Option<Passage> {
+        None
+    }
+
+    #[cfg(not(dim3))]
     pub(super) fn next_portal(
         &self,
         ray: &Ray,

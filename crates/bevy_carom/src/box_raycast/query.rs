@@ -11,6 +11,7 @@ use super::cast::{Cast, CastFilter};
 use super::hit::RayHit;
 use crate::common::beam::BeamResponse;
 use crate::common::faults::{Faults, Part};
+use crate::dimension::Stored;
 use crate::sync::balls::IndexedBalls;
 use crate::sync::walls::WallIndex;
 
@@ -105,8 +106,7 @@ impl WallQuery<'_, '_> {
             ray.radius,
             ray.length,
             |disc, length| {
-                let hit =
-                    ray.at_ball(disc.key, disc.order, disc.centre.as_dvec2(), disc.radius.into());
+                let hit = ray.at_ball(disc.key, disc.order, disc.centre.wide(), disc.radius.into());
                 if let Some(hit) =
                     hit.filter(|hit| hit.distance <= *length && filter.sees_ball(disc))
                 {
@@ -189,7 +189,7 @@ impl WallQuery<'_, '_> {
                 distance: 0.0,
                 point: ray.origin,
                 normal: -ray.direction,
-                edge: None,
+                part: None,
             })
         };
         self.index.walls().solids_at(
@@ -212,7 +212,7 @@ impl WallQuery<'_, '_> {
     pub(super) fn exit(&self, ray: &Ray, hit: &Hit) -> Hit {
         match self.balls.get(Entity::from_bits(hit.key)) {
             Some(ball) if !self.index.walls().contains(hit.key) => {
-                ray.out_of_ball(hit, ball.centre.as_dvec2(), ball.radius.into())
+                ray.out_of_ball(hit, ball.centre.wide(), ball.radius.into())
             }
             _ => self.index.walls().exit(ray, hit),
         }

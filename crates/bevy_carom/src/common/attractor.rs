@@ -1,5 +1,4 @@
 use bevy_ecs::prelude::*;
-use bevy_math::DVec2;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::fault::{Fault, bounded, extent, positive};
@@ -8,6 +7,7 @@ use carom_sim::walls::Well;
 
 use super::order::SpawnOrder;
 use super::surface::BounceLayers;
+use crate::dimension::Vector;
 
 /// Pulls balls towards its entity, with the acceleration `strength` × (1/r² − 1/`reach`²), in world
 /// units. Within its core that falls straight to nothing. [`BounceLayers`] say which balls it pulls.
@@ -27,7 +27,8 @@ use super::surface::BounceLayers;
 )]
 #[require(Transform, SpawnOrder)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Attractor {
     /// The acceleration at a distance of 1. Below zero it repels. It may be up to 1e18.
@@ -75,7 +76,7 @@ impl Attractor {
             key: entity.to_bits(),
             order: order.0,
             layers: BounceLayers::of(layers),
-            centre: DVec2::ZERO,
+            centre: Vector::ZERO,
             motion: None,
             strength: self.strength.into(),
             core: self.core.into(),

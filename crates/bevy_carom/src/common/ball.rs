@@ -2,7 +2,6 @@ use bevy_ecs::entity::MapEntities;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::body::{Anchor, BallKind, Properties, SpeedRule};
@@ -10,7 +9,9 @@ use carom_sim::fault::{Fault, bounded, bounded_vector, non_negative, positive};
 
 use super::ball_state::BallState;
 use super::order::SpawnOrder;
+use super::plane::Sighting;
 use super::surface::{BounceLayers, BounceMaterial};
+use crate::dimension::Vector32;
 
 /// A round thing that flies, bounces and slides. It starts where its `Transform` is.
 ///
@@ -27,7 +28,8 @@ use super::surface::{BounceLayers, BounceMaterial};
 #[require(Transform, BallPosition, BallVelocity, BallState, SpawnOrder)]
 #[component(on_insert = copy_radius)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Ball {
     /// Its radius. Zero is a point.
@@ -39,7 +41,7 @@ pub struct Ball {
     /// What gravity is multiplied by for it. 1 by default.
     pub gravity_scale: f32,
     /// An acceleration of its own, on top of gravity.
-    pub acceleration: Vec2,
+    pub acceleration: Vector32,
     /// A constant deceleration, down to a true stop.
     pub drag: f32,
     /// A constant or greatest speed.
@@ -92,7 +94,7 @@ impl Ball {
             kind: BallKind::Ghost,
             mass: 1.0,
             gravity_scale: 1.0,
-            acceleration: Vec2::ZERO,
+            acceleration: Vector32::ZERO,
             drag: 0.0,
             speed: SpeedRule::Free,
             least_angle: 0.0,
@@ -140,7 +142,7 @@ impl Ball {
 
     /// Sets [`Self::acceleration`].
     #[must_use]
-    pub const fn with_acceleration(self, acceleration: Vec2) -> Self {
+    pub const fn with_acceleration(self, acceleration: Vector32) -> Self {
         Self { acceleration, ..self }
     }
 
@@ -183,7 +185,7 @@ impl Ball {
     }
 
     #[inline]
-    pub(crate) fn total_acceleration(&self, gravity: Vec2) -> Vec2 {
+    pub(crate) fn total_acceleration(&self, gravity: Vector32) -> Vector32 {
         gravity * self.gravity_scale + self.acceleration
     }
 
@@ -192,7 +194,7 @@ impl Ball {
         &self,
         material: Option<&BounceMaterial>,
         layers: Option<&BounceLayers>,
-        gravity: Vec2,
+        gravity: Vector32,
     ) -> Result<Properties, Fault> {
         self.check()?;
         material.map_or(Ok(()), BounceMaterial::check)?;
@@ -209,6 +211,7 @@ impl Ball {
             falloff,
             drag,
             damping: self.damping,
+            lift: 0.0,
             acceleration,
             layers: BounceLayers::of(layers),
             speed,
@@ -228,15 +231,18 @@ impl Ball {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(on_add = start_at_transform)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
-pub struct BallPosition(pub Vec2);
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
+pub struct BallPosition(pub Vector32);
 
 /// So that the position is right even before the first step.
 fn start_at_transform(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let start = world.get::<Transform>(entity).map(|transform| transform.translation.truncate());
+    let sighting = Sighting::of_root(world.get_resource());
+    let start =
+        world.get::<Transform>(entity).map(|transform| sighting.point(transform.translation));
     let is_new = world.get::<BallState>(entity).is_some_and(|state| !state.placed);
     let is_unset =
-        world.get::<BallPosition>(entity).is_some_and(|position| position.0 == Vec2::ZERO);
+        world.get::<BallPosition>(entity).is_some_and(|position| position.0 == Vector32::ZERO);
     let Some(start) = start.filter(|start| {
         is_new && is_unset && start.is_finite() && world.get::<ChildOf>(entity).is_none()
     }) else {
@@ -254,21 +260,22 @@ fn start_at_transform(mut world: DeferredWorld, HookContext { entity, .. }: Hook
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
-pub struct BallVelocity(pub Vec2);
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
+pub struct BallVelocity(pub Vector32);
 
 macro_rules! deref_to_vector {
     ($($kind:ty),*) => {$(
         impl core::ops::Deref for $kind {
-            type Target = Vec2;
+            type Target = Vector32;
 
-            fn deref(&self) -> &Vec2 {
+            fn deref(&self) -> &Vector32 {
                 &self.0
             }
         }
 
         impl core::ops::DerefMut for $kind {
-            fn deref_mut(&mut self) -> &mut Vec2 {
+            fn deref_mut(&mut self) -> &mut Vector32 {
                 &mut self.0
             }
         }
@@ -283,19 +290,20 @@ deref_to_vector!(BallPosition, BallVelocity);
 /// ball go. It is removed when the wall is gone.
 #[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct StuckTo {
     /// The wall.
     #[entities]
     pub wall: Entity,
     /// The ball's centre, in the wall's own frame.
-    pub offset: Vec2,
+    pub offset: Vector32,
 }
 
 impl StuckTo {
     /// On `wall`, at `offset` in the wall's own frame.
-    pub const fn new(wall: Entity, offset: Vec2) -> Self {
+    pub const fn new(wall: Entity, offset: Vector32) -> Self {
         Self { wall, offset }
     }
 

@@ -1,14 +1,16 @@
+#[cfg(not(dim3))]
 mod migration;
 mod reading;
 mod saved;
 
 use bevy_ecs::entity::{ComponentCloneCtx, MapEntities, SourceComponent};
 use bevy_ecs::prelude::*;
-use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
 use carom_sim::body::{Link, Links, Relation, State};
 use carom_sim::fault::bounded_vector;
 use carom_sim::tolerance::ROUNDING;
+
+use crate::dimension::{Affine, Angular32, Linear, Mapping, Stored, Vector32};
 
 /// A [`Link`], to an entity.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -18,18 +20,19 @@ struct Tie {
     relation: Relation,
     part: u16,
     force: f32,
-    friction: f32,
-    resistance: f32,
+    friction: Angular32,
+    resistance: Angular32,
 }
 
 /// What a ball touches, as of the last step. It is added for you; save it and roll it back.
 #[derive(Component, MapEntities, Clone, Debug, Default, Reflect)]
 #[component(clone_behavior = Custom(clone_untouched))]
 #[reflect(Component, Default, Serialize, Deserialize)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct BallState {
     /// The translation that Carom last wrote. Any other is the game moving the ball.
-    pub(crate) drawn: Vec2,
+    pub(crate) drawn: Vector32,
     /// It has been through a step.
     pub(crate) placed: bool,
     /// That translation was under a parent.
@@ -40,10 +43,10 @@ pub struct BallState {
     #[entities]
     links: Vec<Tie>,
     /// The velocity that Carom last wrote.
-    pub(crate) left_with: Vec2,
+    pub(crate) left_with: Vector32,
     /// The position that Carom last wrote, and what rounding took from that.
-    pub(crate) left_at: Vec2,
-    pub(crate) remainder: Vec2,
+    pub(crate) left_at: Vector32,
+    pub(crate) remainder: Vector32,
     /// It is captured or spent.
     pub(crate) is_out: bool,
     /// A copy of the ball's, for rays.
@@ -140,26 +143,37 @@ impl BallState {
 
     /// Whether the game has put the ball's `Transform` somewhere new.
     #[inline]
-    pub(crate) fn was_moved(&self, translation: Vec2, position: Vec2, has_parent: bool) -> bool {
+    pub(crate) fn was_moved(
+        &self,
+        translation: Vector32,
+        position: Vector32,
+        has_parent: bool,
+    ) -> bool {
         // A new child starts from its parent, unless it was given only a position.
         translation != self.drawn
-            || (has_parent && !self.placed && (translation != Vec2::ZERO || position == Vec2::ZERO))
+            || (has_parent
+                && !self.placed
+                && (translation != Vector32::ZERO || position == Vector32::ZERO))
     }
 
     /// Where a game means a ball to be, that has `written` its translation while that was drawn behind
     /// its true place. On an axis that it changed by less than that lag, it has nudged the ball, and not
     /// sent it back in time. `None` if there was no lag, or it has written the position too.
     #[inline]
-    pub(crate) fn nudged(&self, written: Vec2, position: Vec2, to_world: DAffine2) -> Option<Vec2> {
+    pub(crate) fn nudged(
+        &self,
+        written: Vector32,
+        position: Vector32,
+        to_world: Affine,
+    ) -> Option<Vector32> {
         let is_edited = self.placed && written != self.drawn && position == self.left_at;
         if !is_edited || bounded_vector("translation", written).is_err() {
             return None;
         }
-        let [shown, wanted] =
-            [self.drawn, written].map(|it| to_world.transform_point2(it.as_dvec2()).as_vec2());
+        let [shown, wanted] = [self.drawn, written].map(|it| to_world.point_to(it.wide()).narrow());
         let (lag, edit) = (position - shown, wanted - shown);
         (lag.length() > ROUNDING as f32 * position.abs().max_element())
-            .then(|| Vec2::select(edit.abs().cmple(lag.abs()), position + edit, wanted))
+            .then(|| Vector32::select(edit.abs().cmple(lag.abs()), position + edit, wanted))
     }
 
     #[inline]
@@ -171,7 +185,7 @@ impl BallState {
 
     /// `links` is only room for its own.
     #[inline(always)]
-    pub(crate) fn load(&self, position: Vec2, velocity: Vec2, mut links: Links) -> State {
+    pub(crate) fn load(&self, position: Vector32, velocity: Vector32, mut links: Links) -> State {
         links.clear();
         // A spoilt file could hold anything.
         let is_rounding = self.remainder.abs().cmple(position.abs() * f32::EPSILON).all();
@@ -192,7 +206,9 @@ impl BallState {
             ..State::default()
         };
         for &Tie { other, relation, part, force, friction, resistance } in &self.links {
-            let [force, friction, resistance] = [force.max(0.0), friction, resistance].map(finite);
+            let force = finite(force.max(0.0));
+            let [friction, resistance] = [friction, resistance]
+                .map(|it| if it.is_finite() { it } else { Default::default() });
             state.links.push(Link {
                 other: other.to_bits(),
                 relation,

@@ -6,11 +6,12 @@ pub use flipper::FlipperCoil;
 
 use bevy_ecs::entity::{ComponentCloneCtx, SourceComponent};
 use bevy_ecs::prelude::*;
-use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::drive::{Drive, DriveState, Mover, Pointer};
 use carom_sim::fault::bounded;
+
+use crate::dimension::{Affine, POSE, Vector32};
 
 /// Makes a wall sweep from its last pose to its new one in each step, by place, angle and scale, and
 /// hand its surface velocity to the balls that it meets. A wall that the game moves along is
@@ -23,9 +24,10 @@ use carom_sim::fault::bounded;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[component(clone_behavior = Custom(clone_unswept))]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct MovingWall {
-    pub(crate) last_pose: Option<[f64; 6]>,
+    pub(crate) last_pose: Option<[f64; POSE]>,
     /// Until the first step, the pose is taken afresh as the entity is put together.
     pub(crate) started: bool,
     #[reflect(default)]
@@ -54,7 +56,7 @@ impl MovingWall {
     }
 
     /// For a wall that the game moves on from this pose, in a move that takes these seconds, or else a step.
-    pub(crate) fn automatic(from: DAffine2, seconds: f64) -> Self {
+    pub(crate) fn automatic(from: Affine, seconds: f64) -> Self {
         let mut mover = Self::default().after_step(Some(from), 0.0);
         (mover.is_automatic, mover.hand.backlog) = (true, seconds);
         mover
@@ -68,14 +70,14 @@ impl MovingWall {
     /// As the simulation sees it, without a pose that a file has spoilt.
     pub(crate) fn read(&self) -> Mover {
         let usable =
-            |pose: &[f64; 6]| pose.iter().all(|&value| bounded("pose", value as f32).is_ok());
-        let pose = self.last_pose.filter(usable).map(|pose| DAffine2::from_cols_array(&pose));
+            |pose: &[f64; POSE]| pose.iter().all(|&value| bounded("pose", value as f32).is_ok());
+        let pose = self.last_pose.filter(usable).map(|pose| Affine::from_cols_array(&pose));
         let last_pose = pose.and_then(|pose| super::pose::solid(pose).ok());
         Mover { last_pose, drive: self.drive, hand: self.hand }
     }
 
     /// As a step of `dt` leaves it, at this pose if it is a wall.
-    pub(crate) fn after_step(self, pose: Option<DAffine2>, dt: f64) -> Self {
+    pub(crate) fn after_step(self, pose: Option<Affine>, dt: f64) -> Self {
         let last_pose = pose.map(|pose| pose.to_cols_array());
         Self { last_pose, started: true, is_native: true, hand: self.hand.after(dt), ..self }
     }
@@ -104,13 +106,14 @@ impl MovingWall {
 )]
 #[require(MovingWall, Transform)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct WallDrive {
     /// Its velocity, while there is no [`Self::place`].
-    pub velocity: Vec2,
+    pub velocity: Vector32,
     /// A place to go to, and stop at.
-    pub place: Option<Vec2>,
+    pub place: Option<Vector32>,
     /// The speed at which it goes to its place.
     pub speed: f32,
     /// Its radians a second anticlockwise, while there is no [`Self::angle`].
@@ -127,7 +130,7 @@ pub struct WallDrive {
     pub turn_acceleration: Option<f32>,
     /// With one, it goes to and fro between its place and this.
     #[reflect(default)]
-    pub other_place: Option<Vec2>,
+    pub other_place: Option<Vector32>,
     /// With one, it swings between its angle and this, through the angles whose numbers lie between.
     #[reflect(default)]
     pub other_angle: Option<f32>,
@@ -143,18 +146,21 @@ pub struct WallDrive {
     /// It stops where its own wall would pin a ball against another.
     #[reflect(default)]
     pub yields: bool,
+    /// The axis about which it turns, in its parent's frame. With none, which is zero, it is Y.
+    #[cfg(dim3)]
+    pub axis: Vector32,
 }
 
 impl WallDrive {
     /// Moves at a velocity.
     #[must_use]
-    pub fn with_velocity(self, velocity: Vec2) -> Self {
+    pub fn with_velocity(self, velocity: Vector32) -> Self {
         Self { velocity, place: None, ..self }
     }
 
     /// Goes to a place at a speed.
     #[must_use]
-    pub fn with_place(self, place: Vec2, speed: f32) -> Self {
+    pub fn with_place(self, place: Vector32, speed: f32) -> Self {
         Self { place: Some(place), other_place: None, speed, ..self }
     }
 
@@ -162,6 +168,13 @@ impl WallDrive {
     #[must_use]
     pub fn with_spin(self, spin: f32) -> Self {
         Self { spin, angle: None, ..self }
+    }
+
+    /// Sets [`Self::axis`].
+    #[cfg(dim3)]
+    #[must_use]
+    pub fn about(self, axis: Vector32) -> Self {
+        Self { axis, ..self }
     }
 
     /// Turns to an angle at a rate.
@@ -172,7 +185,7 @@ impl WallDrive {
 
     /// Goes to and fro between two places, to the first one first.
     #[must_use]
-    pub fn with_shuttle(self, [first, second]: [Vec2; 2], speed: f32) -> Self {
+    pub fn with_shuttle(self, [first, second]: [Vector32; 2], speed: f32) -> Self {
         Self { place: Some(first), other_place: Some(second), speed, ..self }
     }
 
@@ -235,6 +248,8 @@ impl WallDrive {
             delay: self.delay,
             follows_hand: self.follows_hand,
             yields: self.yields,
+            #[cfg(dim3)]
+            axis: self.axis,
         }
     }
 }

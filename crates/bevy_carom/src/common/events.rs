@@ -2,11 +2,12 @@
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_math::{Vec2, Vec3};
+use bevy_math::Vec3;
 use carom_sim::body::SpentBy;
 use carom_sim::event::{Event as Happened, EventKind, Impact};
 
 use super::ground::GroundChunk;
+use crate::dimension::Vector32;
 
 /// Defines an event between a ball and something else.
 macro_rules! ball_event {
@@ -50,15 +51,15 @@ ball_event! {
         /// The wall, or the later spawned of two balls.
         other: Entity,
         /// Where they touched, on the other's surface.
-        point: Vec2,
+        point: Vector32,
         /// The unit normal there, towards the ball.
-        normal: Vec2,
+        normal: Vector32,
         /// The ball's velocity just before.
-        velocity_before: Vec2,
+        velocity_before: Vector32,
         /// The ball's velocity just after.
-        velocity_after: Vec2,
+        velocity_after: Vector32,
         /// If the other is a ball, its velocity before and after.
-        other_velocities: Option<[Vec2; 2]>,
+        other_velocities: Option<[Vector32; 2]>,
         /// The ball's [spin](crate::BallSpin::velocity) just before, or zero if it has none.
         spin_before: Vec3,
         /// The ball's spin just after.
@@ -90,9 +91,9 @@ ball_event! {
         /// The sensor. Of two sensor balls, the later spawned.
         sensor: Entity,
         /// The ball's centre.
-        position: Vec2,
+        position: Vector32,
         /// The ball's velocity.
-        velocity: Vec2,
+        velocity: Vector32,
     }
 }
 
@@ -102,9 +103,9 @@ ball_event! {
         /// The sensor, which may no longer exist.
         sensor: Entity,
         /// The ball's centre.
-        position: Vec2,
+        position: Vector32,
         /// The ball's velocity.
-        velocity: Vec2,
+        velocity: Vector32,
     }
 }
 
@@ -115,11 +116,11 @@ ball_event! {
         /// The wall, or the later spawned of two balls.
         other: Entity,
         /// Where they touch, on the other's surface.
-        point: Vec2,
+        point: Vector32,
         /// The unit normal there, towards the ball.
-        normal: Vec2,
+        normal: Vector32,
         /// The ball's velocity.
-        velocity: Vec2,
+        velocity: Vector32,
     }
 }
 
@@ -129,9 +130,9 @@ ball_event! {
         /// The wall, or the other ball. It may no longer exist.
         other: Entity,
         /// The ball's centre.
-        position: Vec2,
+        position: Vector32,
         /// The ball's velocity.
-        velocity: Vec2,
+        velocity: Vector32,
     }
 }
 
@@ -169,7 +170,7 @@ ball_event! {
     /// place for the rest of the step.
     BallStalled {
         /// The ball's centre.
-        position: Vec2,
+        position: Vector32,
     }
 }
 
@@ -179,9 +180,9 @@ ball_event! {
         /// The zone.
         zone: Entity,
         /// The ball's centre.
-        position: Vec2,
+        position: Vector32,
         /// The velocity that the ball had.
-        velocity: Vec2,
+        velocity: Vector32,
     }
 }
 
@@ -192,9 +193,9 @@ ball_event! {
         /// What it hit.
         other: Entity,
         /// The projectile's centre.
-        position: Vec2,
+        position: Vector32,
         /// Its velocity, after any bounce.
-        velocity: Vec2,
+        velocity: Vector32,
     }
 }
 
@@ -207,9 +208,9 @@ ball_event! {
         /// The wall or the ball that it ended on, if any.
         other: Option<Entity>,
         /// The ball's centre.
-        position: Vec2,
+        position: Vector32,
         /// The velocity that the ball had, after any bounce.
-        velocity: Vec2,
+        velocity: Vector32,
     }
 }
 
@@ -221,11 +222,11 @@ ball_event! {
         /// The wall that it came out of. The event is not triggered on it.
         exit: Entity,
         /// Where its centre went in.
-        from: Vec2,
+        from: Vector32,
         /// Where that came out.
-        position: Vec2,
+        position: Vector32,
         /// Its velocity there.
-        velocity: Vec2,
+        velocity: Vector32,
     }
 }
 
@@ -290,9 +291,12 @@ pub enum SnapshotEvent {
     TouchEnded(TouchEnded),
     BallCaptured(BallCaptured),
     BallSpent(BallSpent),
+    #[cfg_attr(dim3, doc(hidden))]
     BallTeleported(BallTeleported),
     ProjectileHit(ProjectileHit),
+    #[cfg_attr(dim3, doc(hidden))]
     StopReached(StopReached),
+    #[cfg_attr(dim3, doc(hidden))]
     HingeTurned(HingeTurned),
 }
 

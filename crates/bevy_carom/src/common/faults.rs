@@ -8,6 +8,7 @@ use bevy_platform::collections::HashMap;
 use carom_sim::fault::Fault;
 
 use super::order::SpawnOrder;
+use crate::dimension::IS_3D;
 
 /// Bad input was found, and is left out until it is mended. It is also logged as an error.
 ///
@@ -83,6 +84,7 @@ impl Part {
             Self::Mechanism | Self::Inertia => "Mechanism",
             Self::Tether => "Tether",
             Self::Rail => "OnRail",
+            Self::Shape if IS_3D => "wall from the mesh",
             Self::Shape => "Shape",
             Self::Ball => "ball",
             Self::Ray => "BoxRay",

@@ -22,7 +22,8 @@ static NEXT: AtomicU64 = AtomicU64::new(0);
 // A clone gets a number of its own. `Ignore` would do that too, but scenes skip such components.
 #[component(immutable, on_insert = note_loaded, clone_behavior = Custom(component_clone_ignore))]
 #[reflect(Component)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct SpawnOrder(pub(crate) u64, #[reflect(ignore)] Origin);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

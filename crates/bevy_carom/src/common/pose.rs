@@ -6,10 +6,13 @@ pub(crate) use carom_sim::pose::{DEEPEST, Hierarchy, Node, heading, solid};
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_math::{DAffine2, DVec2, Quat, Vec2};
+use bevy_math::Quat;
 use bevy_transform::components::Transform;
 use carom_sim::Key;
 use carom_sim::fault::Fault;
+
+use super::plane::{GamePlane, Sighting};
+use crate::dimension::{Affine, Located, Vector, Vector32};
 
 #[derive(SystemParam)]
 pub(crate) struct LivePoses<'w, 's> {
@@ -20,6 +23,7 @@ pub(crate) struct LivePoses<'w, 's> {
         Allow<bevy_ecs::entity_disabling::Disabled>,
     >,
     hidden: Res<'w, HiddenNodes>,
+    plane: Option<Res<'w, GamePlane>>,
 }
 
 /// The parents that are disabled. No query can allow a disabling component of the game's own.
@@ -29,6 +33,18 @@ pub(crate) struct HiddenNodes(pub EntityHashMap<Node>);
 impl Hierarchy for LivePoses<'_, '_> {
     #[inline]
     fn node(&self, key: Key) -> Option<Node> {
+        self.stored(key).map(|node| self.seen(node))
+    }
+}
+
+impl Poses for LivePoses<'_, '_> {
+    #[inline]
+    fn plane(&self) -> Option<&GamePlane> {
+        self.plane.as_deref()
+    }
+
+    #[inline]
+    fn stored(&self, key: Key) -> Option<Node> {
         let entity = Entity::from_bits(key);
         let own = self.nodes.get(entity).ok().map(|(transform, parent)| node(transform, parent));
         own.or_else(|| self.hidden.0.get(&entity).copied())
@@ -42,34 +58,78 @@ pub(crate) fn node(transform: &Transform, parent: Option<&ChildOf>) -> Node {
 
 /// The methods of a [`Node`], for entities and their components.
 pub(crate) trait Poses: Hierarchy {
+    fn plane(&self) -> Option<&GamePlane>;
+
+    /// A thing's own transform and parent. [`Hierarchy::node`] gives that as the simulation sees it.
+    fn stored(&self, key: Key) -> Option<Node>;
+
     #[inline]
-    fn of(&self, entity: Entity) -> Result<DAffine2, Fault> {
+    fn sighting(&self, stored: &Node) -> Sighting {
+        let parents = core::iter::successors(Some(*stored), |it| self.stored(it.parent?)).skip(1);
+        Sighting::new(
+            self.plane(),
+            stored.transform.rotation,
+            parents.take(DEEPEST).map(|it| it.transform.rotation),
+        )
+    }
+
+    #[inline]
+    fn sighting_of(&self, key: Key) -> Sighting {
+        self.plane()
+            .and_then(|_| self.stored(key))
+            .map(|node| self.sighting(&node))
+            .unwrap_or_default()
+    }
+
+    #[inline]
+    fn seen(&self, stored: Node) -> Node {
+        if self.plane().is_none() {
+            stored
+        } else {
+            stored.with(self.sighting(&stored).seen(&stored.transform))
+        }
+    }
+
+    /// The point in its parent's frame at which a thing is seen.
+    #[inline]
+    fn local_point(&self, transform: &Transform, parent: Option<&ChildOf>) -> Vector32 {
+        if self.plane().is_none() {
+            transform.translation.located()
+        } else {
+            self.sighting(&node(transform, parent)).point(transform.translation)
+        }
+    }
+    #[inline]
+    fn of(&self, entity: Entity) -> Result<Affine, Fault> {
         carom_sim::pose::of(self, entity.to_bits())
     }
 
     #[inline]
-    fn of_node(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<DAffine2, Fault> {
-        node(transform, parent).pose(self)
+    fn of_node(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<Affine, Fault> {
+        self.seen(node(transform, parent)).pose(self)
     }
 
     #[inline]
-    fn position(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<DVec2, Fault> {
-        node(transform, parent).position(self)
+    fn position(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<Vector, Fault> {
+        self.seen(node(transform, parent)).position(self)
     }
 
-    fn frame_of(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<DAffine2, Fault> {
-        node(transform, parent).frame(self)
+    fn frame_of(&self, transform: &Transform, parent: Option<&ChildOf>) -> Result<Affine, Fault> {
+        self.seen(node(transform, parent)).frame(self)
     }
 }
 
-impl<T: Hierarchy> Poses for T {}
-
-/// Sets x and y, and marks the transform changed only if they differ.
+/// Puts a thing at a point, and marks its transform changed only if that differs. Returns where it is then seen.
 #[inline]
-pub(crate) fn place(transform: &mut Mut<Transform>, local: Vec2) {
-    if transform.translation.truncate() != local {
-        transform.translation = local.extend(transform.translation.z);
+pub(crate) fn place(
+    transform: &mut Mut<Transform>,
+    local: Vector32,
+    sighting: &Sighting,
+) -> Vector32 {
+    if sighting.point(transform.translation) != local {
+        transform.translation = sighting.translation(local, transform.translation);
     }
+    sighting.point(transform.translation)
 }
 
 /// The same for its rotation.

@@ -18,7 +18,8 @@ use carom_sim::fault::{Fault, extent};
     serde(default, deny_unknown_fields)
 )]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Projectile {
     /// It is spent at the impact after this many, on a wall or a ball.

@@ -1,7 +1,8 @@
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use carom_sim::fault::{Fault, bounded_vector};
+
+use crate::dimension::Vector32;
 
 /// Pushes a ball in the next step, which divides by its [mass](crate::Ball::mass) and then sets both
 /// values back to zero. Insert it, or add to its fields.
@@ -25,29 +26,30 @@ use carom_sim::fault::{Fault, bounded_vector};
     serde(default, deny_unknown_fields)
 )]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BallPush {
     /// The momentum that it gains as the step begins.
-    pub impulse: Vec2,
+    pub impulse: Vector32,
     /// A force that acts all through the step.
-    pub force: Vec2,
+    pub force: Vector32,
 }
 
 impl BallPush {
     /// A blow.
-    pub const fn from_impulse(impulse: Vec2) -> Self {
-        Self { impulse, force: Vec2::ZERO }
+    pub const fn from_impulse(impulse: Vector32) -> Self {
+        Self { impulse, force: Vector32::ZERO }
     }
 
     /// A force for one step.
-    pub const fn from_force(force: Vec2) -> Self {
-        Self { impulse: Vec2::ZERO, force }
+    pub const fn from_force(force: Vector32) -> Self {
+        Self { impulse: Vector32::ZERO, force }
     }
 
     /// The velocity and the acceleration that it gives to this mass.
     #[inline]
-    pub(crate) fn gains(&self, mass: f32) -> Result<[Vec2; 2], Fault> {
+    pub(crate) fn gains(&self, mass: f32) -> Result<[Vector32; 2], Fault> {
         let [velocity, acceleration] = [self.impulse / mass, self.force / mass];
         bounded_vector("impulse", velocity).and(bounded_vector("force", acceleration))?;
         Ok([velocity, acceleration])

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_math::{Vec2, Vec3};
+use bevy_math::Vec3;
 use bevy_reflect::prelude::*;
 use carom_sim::fault::{Fault, bounded, non_negative};
 use carom_sim::reaction::{Hook, HookInput, OwnResponse, Reaction, Response};
 
 use super::surface::BounceLayers;
+use crate::dimension::Vector32;
 
 /// What a wall does to a ball that strikes it. Each is reported as [`Bounced`](crate::Bounced).
 ///
@@ -19,7 +20,8 @@ use super::surface::BounceLayers;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum BounceResponse {
     /// The ball bounces.
@@ -62,7 +64,8 @@ impl BounceResponse {
     serde(default, deny_unknown_fields)
 )]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Breakable {
     /// The hits that it has left. Set it to zero to break the wall, and raise it to mend one that is kept.
@@ -120,7 +123,8 @@ impl Breakable {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct LeastImpact(pub f32);
 
 /// Makes a wall report balls, by [`SensorEntered`](crate::SensorEntered) and
@@ -128,7 +132,8 @@ pub struct LeastImpact(pub f32);
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum WallSensor {
     /// A ball is in it while any part of the ball is.
@@ -150,17 +155,17 @@ pub struct HookedImpact {
     /// The ball's layers, by which a hook can tell kinds of ball apart.
     pub ball_layers: BounceLayers,
     /// Where they touch.
-    pub point: Vec2,
+    pub point: Vector32,
     /// The unit normal there, towards the ball.
-    pub normal: Vec2,
+    pub normal: Vector32,
     /// The ball's velocity.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
     /// The ball's [spin](crate::BallSpin::velocity), or zero if it has none.
     pub spin: Vec3,
     /// The velocity that a plain bounce would give.
-    pub rebound: Vec2,
+    pub rebound: Vector32,
     /// The velocity of the wall's surface there, or of the other ball.
-    pub surface_velocity: Vec2,
+    pub surface_velocity: Vector32,
     /// When, in seconds on the clock of Carom's schedule. A preview and a gun give the time at which
     /// it will be.
     pub time: f64,
@@ -185,7 +190,8 @@ pub struct BounceHook(pub(crate) Hook);
 /// Saved in place of a hook, so that a scene which is loaded without it can be told.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub(crate) struct HadBounceHook;
 
 pub(super) fn remove_mark<Mark: Component>(mut world: DeferredWorld, context: HookContext) {

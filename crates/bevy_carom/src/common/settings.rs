@@ -6,13 +6,14 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_ecs::system::SystemParam;
-use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use bevy_time::{Fixed, Time, Virtual};
 use carom_sim::body::{Cloth, check_cloth};
 use carom_sim::context::StepContext;
 use carom_sim::fault::{Fault, bounded_vector, positive};
 use carom_sim::walls::Walls;
+
+use crate::dimension::Vector32;
 
 /// Gravity and the bounds of a step. If a value is bad it is reported, and the defaults stand in.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -22,11 +23,12 @@ use carom_sim::walls::Walls;
     serde(default, deny_unknown_fields)
 )]
 #[reflect(Resource, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BounceSettings {
     /// The acceleration of every ball, times its gravity scale. Zero by default.
-    pub gravity: Vec2,
+    pub gravity: Vector32,
     /// The most legs that one ball flies in one step, 65,536 by default. A leg ends at each impact.
     /// A ball that runs out holds where it is, and [`BallStalled`](crate::BallStalled) says so.
     pub budget: u32,
@@ -34,20 +36,27 @@ pub struct BounceSettings {
     /// for a custom schedule, so that a preview knows the length too.
     pub timestep: Option<f32>,
     /// With one, every ball that has a [`BallSpin`](crate::BallSpin) lies on it, seen from above.
+    #[cfg(not(dim3))]
     #[reflect(default)]
     pub cloth: Option<Cloth>,
 }
 
 impl Default for BounceSettings {
     fn default() -> Self {
-        Self { gravity: Vec2::ZERO, budget: 1 << 16, timestep: None, cloth: None }
+        Self {
+            gravity: Vector32::ZERO,
+            budget: 1 << 16,
+            timestep: None,
+            #[cfg(not(dim3))]
+            cloth: None,
+        }
     }
 }
 
 impl BounceSettings {
     /// Sets [`Self::gravity`].
     #[must_use]
-    pub fn with_gravity(self, gravity: Vec2) -> Self {
+    pub fn with_gravity(self, gravity: Vector32) -> Self {
         Self { gravity, ..self }
     }
 
@@ -64,13 +73,22 @@ impl BounceSettings {
     }
 
     /// Sets [`Self::cloth`].
+    #[cfg(not(dim3))]
     #[must_use]
     pub fn with_cloth(self, cloth: Cloth) -> Self {
         Self { cloth: Some(cloth), ..self }
     }
 
+    #[inline]
+    pub(crate) fn cloth(&self) -> Option<Cloth> {
+        #[cfg(not(dim3))]
+        return self.cloth;
+        #[cfg(dim3)]
+        return None;
+    }
+
     pub(crate) fn check(&self) -> Result<(), Fault> {
-        self.cloth.as_ref().map_or(Ok(()), check_cloth)?;
+        self.cloth().as_ref().map_or(Ok(()), check_cloth)?;
         bounded_vector("gravity", self.gravity)?;
         positive("budget", self.budget.min(1) as f32)?;
         self.timestep.map_or(Ok(()), |seconds| positive("timestep", seconds))

@@ -1,11 +1,12 @@
 use bevy_ecs::prelude::*;
-use bevy_math::{DAffine2, Vec2};
 use bevy_reflect::prelude::*;
 use carom_sim::body::State;
 use carom_sim::event::Leg;
 use carom_sim::geometry::Parabola;
 use carom_sim::walls::Motion;
 use smallvec::SmallVec;
+
+use crate::dimension::{Affine, Linear, Stored, Vector32};
 
 /// Draws a ball smoothly at any frame rate, along its true path, one step behind.
 ///
@@ -16,7 +17,8 @@ use smallvec::SmallVec;
 /// its children, in time with the balls. The `Transform` stays the truth.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct SmoothMotion {
     /// The last step's path, as parabolas with their starts, its length in seconds, and where it ended.
     #[reflect(ignore)]
@@ -24,13 +26,13 @@ pub struct SmoothMotion {
     #[reflect(ignore)]
     duration: f64,
     #[reflect(ignore)]
-    end: Vec2,
+    end: Vector32,
     /// The radians that it turned on the way.
     #[reflect(ignore)]
     turned: f32,
     /// For anything but a ball: where the last step left it, and how it got there.
     #[reflect(ignore)]
-    sweep: Option<Box<(DAffine2, Option<Motion>)>>,
+    sweep: Option<Box<(Affine, Option<Motion>)>>,
 }
 
 impl SmoothMotion {
@@ -41,11 +43,7 @@ impl SmoothMotion {
         self.turned = end.spin.as_ref().map_or(0.0, |spin| spin.turned);
     }
 
-    pub(crate) fn record_sweep(
-        &mut self,
-        sweep: Option<(DAffine2, Option<Motion>)>,
-        duration: f64,
-    ) {
+    pub(crate) fn record_sweep(&mut self, sweep: Option<(Affine, Option<Motion>)>, duration: f64) {
         match (&mut self.sweep, sweep) {
             (Some(old), Some(new)) => **old = new,
             (old, new) => *old = new.map(Box::new),
@@ -53,15 +51,20 @@ impl SmoothMotion {
         self.duration = duration;
     }
 
-    pub(crate) fn pose_at(&self, fraction: f64) -> Option<DAffine2> {
+    pub(crate) fn pose_at(&self, fraction: f64) -> Option<Affine> {
         let (end, motion) = self.sweep.as_deref()?;
         Some(motion.as_ref().map_or(*end, |motion| motion.pose_at(fraction * self.duration)))
     }
 
     /// Takes its path along with a ball that was nudged from where that ended.
-    pub(crate) fn shift_to(&mut self, end: Vec2) {
-        let shift = (end - core::mem::replace(&mut self.end, end)).as_dvec2();
+    pub(crate) fn shift_to(&mut self, end: Vector32) {
+        let shift = (end - core::mem::replace(&mut self.end, end)).wide();
         self.legs.iter_mut().for_each(|(_, path)| path.position += shift);
+    }
+
+    /// The seconds for which it has yet to go.
+    pub(crate) fn time_left(&self, fraction: f64) -> f64 {
+        (1.0 - fraction) * self.duration
     }
 
     /// The radians that it has yet to turn.
@@ -70,11 +73,11 @@ impl SmoothMotion {
     }
 
     /// `None` if the ball has been moved since its last step.
-    pub(crate) fn at(&self, fraction: f64, position: Vec2) -> Option<Vec2> {
+    pub(crate) fn at(&self, fraction: f64, position: Vector32) -> Option<Vector32> {
         let time = fraction * self.duration;
         // A ball that was woken within the step stood still until its first leg.
         let (start, path) =
             self.legs.get(self.legs.partition_point(|leg| leg.0 <= time).saturating_sub(1))?;
-        (position == self.end).then(|| path.at((time - start).max(0.0)).as_vec2())
+        (position == self.end).then(|| path.at((time - start).max(0.0)).narrow())
     }
 }

@@ -3,19 +3,21 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_math::{DVec2, Quat, Vec3};
+use bevy_math::{DQuat, DVec2, DVec3, Quat, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::body::{Cloth, Spin, SpinProperties};
-use carom_sim::fault::{Fault, non_negative, positive};
+use carom_sim::fault::{Fault, bounded, non_negative, positive};
 use carom_sim::geometry::{angle_between, direction};
 
+use super::plane::{GamePlane, Sighting};
 use super::pose;
+use crate::dimension::{Affine, Angular, IS_3D, Mapping, Rotary, Rotation, Turn};
 
 /// Lets a ball spin. It then rolls on rough walls, and trades speed for spin in each impact. Write it
 /// at any time.
 ///
-/// The ball is seen from the side, and only its spin about z counts, unless the world has a
+/// In 2D the ball is seen from the side, and only its spin about z counts, unless the world has a
 /// [`Cloth`](crate::BounceSettings::cloth).
 ///
 /// ```
@@ -27,7 +29,8 @@ use super::pose;
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[component(on_add = start_at_transform)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BallSpin {
     /// Its radians a second about each axis. z is towards the viewer, so it is anticlockwise.
@@ -43,22 +46,38 @@ pub struct BallSpin {
     pub slow_friction: f32,
     /// The speed of slip at which that extra friction is down to 37%.
     pub slow_speed: f32,
-    /// Whether its `Transform` is turned to [`Self::angle`]. True by default.
+    /// Whether its `Transform` is turned to its angle, or in a 3D world to its orientation. True by default.
     pub turns_transform: bool,
     /// The radians that it has turned about z, from −π to π.
+    #[cfg(not(dim3))]
     pub angle: f32,
     /// How it has turned about all three axes, to draw a stripe or a number by.
     pub orientation: Quat,
+    /// The air bends its flight with the acceleration `lift` × spin × velocity, which does no work. So a ball
+    /// with backspin floats, and one with side spin curves. 0 by default. A football's is about 0.01.
+    #[reflect(default)]
+    pub lift: f32,
 }
 
 /// A ball that is spawned turned stays so.
 fn start_at_transform(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let heading = world.get::<Transform>(entity).and_then(|it| pose::heading(it.rotation).ok());
-    if let Some((heading, mut spin)) = heading.zip(world.get_mut::<BallSpin>(entity))
-        && (spin.angle, spin.orientation) == (0.0, Quat::IDENTITY)
-    {
-        spin.angle = angle_between(DVec2::X, heading) as f32;
-        spin.orientation = about_z(spin.angle.into());
+    let Some(rotation) = world.get::<Transform>(entity).map(|it| it.rotation) else { return };
+    let plane = world.get_resource::<GamePlane>().map(|it| Sighting::of_root(Some(it)));
+    let (Some(mut spin), Ok(heading)) =
+        (world.get_mut::<BallSpin>(entity), pose::heading(rotation))
+    else {
+        return;
+    };
+    if (spin.angle(), spin.orientation) != (0.0, Quat::IDENTITY) {
+        return;
+    }
+    match plane {
+        Some(plane) => spin.orientation = plane.seen(&Transform::from_rotation(rotation)).rotation,
+        None if IS_3D => spin.orientation = rotation,
+        None => {
+            let angle = angle_between(DVec2::X, heading) as f32;
+            *spin = spin.turned(angle, about_z(angle.into()));
+        }
     }
 }
 
@@ -70,23 +89,40 @@ pub(crate) fn about_z(angle: f64) -> Quat {
 
 impl Default for BallSpin {
     fn default() -> Self {
-        Self::new(0.0)
+        Self::STILL
     }
 }
 
 impl BallSpin {
+    const STILL: Self = Self {
+        velocity: Vec3::ZERO,
+        inertia: 0.4,
+        rolling_resistance: 0.0,
+        slow_friction: 0.0,
+        slow_speed: 1.0,
+        turns_transform: true,
+        #[cfg(not(dim3))]
+        angle: 0.0,
+        orientation: Quat::IDENTITY,
+        lift: 0.0,
+    };
+
     /// This many radians a second, anticlockwise.
+    #[cfg(not(dim3))]
     pub const fn new(rate: f32) -> Self {
-        Self {
-            velocity: Vec3::new(0.0, 0.0, rate),
-            inertia: 0.4,
-            rolling_resistance: 0.0,
-            slow_friction: 0.0,
-            slow_speed: 1.0,
-            turns_transform: true,
-            angle: 0.0,
-            orientation: Quat::IDENTITY,
-        }
+        Self::STILL.with_velocity(Vec3::new(0.0, 0.0, rate))
+    }
+
+    /// This many radians a second about each axis.
+    #[cfg(dim3)]
+    pub const fn new(velocity: Vec3) -> Self {
+        Self::STILL.with_velocity(velocity)
+    }
+
+    /// Sets [`Self::lift`].
+    #[must_use]
+    pub const fn with_lift(self, lift: f32) -> Self {
+        Self { lift, ..self }
     }
 
     /// Sets [`Self::velocity`].
@@ -129,18 +165,72 @@ impl BallSpin {
     pub(crate) fn read(&self, cloth: Option<Cloth>) -> Result<Spin, Fault> {
         let Self { inertia, rolling_resistance, slow_friction, slow_speed, .. } = *self;
         positive("inertia", inertia)?;
+        bounded("lift", self.lift)?;
         non_negative("rolling resistance", rolling_resistance)?;
         non_negative("slow friction", slow_friction)?;
         positive("slow speed", slow_speed)?;
         let properties =
             SpinProperties { inertia, slow_friction, slow_speed, rolling_resistance, cloth };
-        let spin = Spin::new(properties, self.velocity, self.orientation, self.angle);
+        let spin = Spin::new(properties, self.velocity, self.orientation, self.angle());
         spin.check().map(|()| spin)
     }
 
     /// The same, as a step has left it.
     #[inline]
     pub(crate) fn after(self, &Spin { velocity, orientation, angle, .. }: &Spin) -> Self {
-        Self { velocity, orientation, angle, ..self }
+        self.with_velocity(velocity).turned(angle, orientation)
+    }
+
+    #[inline]
+    #[cfg_attr(dim3, expect(unused_variables, reason = "space has no one angle"))]
+    fn turned(self, angle: f32, orientation: Quat) -> Self {
+        Self {
+            #[cfg(not(dim3))]
+            angle,
+            orientation,
+            ..self
+        }
+    }
+
+    #[inline]
+    fn angle(&self) -> f32 {
+        #[cfg(not(dim3))]
+        return self.angle;
+        #[cfg(dim3)]
+        return 0.0;
+    }
+
+    /// The rotation to draw it with, some radians or seconds before the end of its step, in a parent's frame.
+    #[inline]
+    #[cfg_attr(dim3, expect(unused_variables, reason = "space has no one angle"))]
+    pub(crate) fn drawn(
+        &self,
+        [radians, seconds]: [f64; 2],
+        to_local: Option<Affine>,
+        sighting: &Sighting,
+    ) -> Option<Quat> {
+        if !self.turns_transform {
+            return None;
+        }
+        #[cfg(not(dim3))]
+        if !sighting.is_solid() {
+            let angle = f64::from(self.angle) - radians;
+            let seen =
+                |to_local: Affine| angle_between(DVec2::X, to_local.vector_to(direction(angle)));
+            return angle.is_finite().then(|| about_z(to_local.map_or(angle, seen)));
+        }
+
+        let frame = to_local.map_or(Angular::NONE, |it| {
+            Rotation::UNTURNED.angle_to(Rotation::of_axes(it.linear()))
+        });
+        let turns = [self.velocity.as_dvec3() * -seconds, frame.to_spin()]
+            .into_iter()
+            .filter(|&it| it != DVec3::ZERO);
+        let turned = turns.fold(self.orientation.as_dquat(), |rotation, turn| {
+            let (axis, angle) = turn.normalize_and_length();
+            let half = direction(0.5 * angle);
+            DQuat::from_vec4((axis * half.y).extend(half.x)) * rotation
+        });
+        turned.is_finite().then(|| sighting.ball_rotation(turned.as_quat()))
     }
 }

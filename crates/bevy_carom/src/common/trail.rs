@@ -2,8 +2,9 @@
 
 use bevy_ecs::component::component_clone_ignore;
 use bevy_ecs::prelude::*;
-use bevy_math::{Affine2, DAffine2, Vec2};
 use bevy_reflect::prelude::*;
+
+use crate::dimension::{Affine, Linear, POSE, Vector32};
 
 /// A motion begins with two moves that differ by no more than this share of the longer,
 const ALIKE: f32 = 0.55;
@@ -17,11 +18,12 @@ const LEAP: f32 = 16.0;
 // A clone has not moved. `Ignore` would do that too, but scenes skip such components.
 #[component(clone_behavior = Custom(component_clone_ignore))]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub(crate) struct PoseTrail {
-    pose: Option<[f32; 6]>,
+    pose: Option<[f32; POSE]>,
     /// Its last move, and the seconds since, until that is too long ago.
-    last_move: Option<(Vec2, f32)>,
+    last_move: Option<(Vector32, f32)>,
     /// That move went on from the one before.
     is_under_way: bool,
 }
@@ -29,7 +31,7 @@ pub(crate) struct PoseTrail {
 pub(crate) enum Move {
     Jump,
     /// It goes on with the last, from this pose, after these seconds.
-    Onward(DAffine2, f64),
+    Onward(Affine, f64),
 }
 
 impl PoseTrail {
@@ -44,20 +46,18 @@ impl PoseTrail {
     }
 
     /// `None` if it has not moved.
-    pub fn see(&mut self, pose: DAffine2) -> Option<Move> {
-        let new = pose.as_affine2();
-        let old = Affine2::from_cols_array(&self.pose.replace(new.to_cols_array())?);
-        if old == new {
-            return None;
-        }
-        let shift = new.translation - old.translation;
-        let goes_on = |&(last, _): &(Vec2, f32)| {
+    pub fn see(&mut self, pose: Affine) -> Option<Move> {
+        let new = pose.to_cols_array().map(|it| it as f32);
+        let old = self.pose.replace(new).filter(|&old| old != new)?;
+        let old = Affine::from_cols_array(&old.map(f64::from));
+        let shift = pose.translation.narrow() - old.translation.narrow();
+        let goes_on = |&(last, _): &(Vector32, f32)| {
             let (length, before) = (shift.length(), last.length());
             shift.distance(last) <= ALIKE * length.max(before)
                 || (self.is_under_way && (before == 0.0 || length <= LEAP * before))
         };
         let last = self.last_move.replace((shift, 0.0)).filter(goes_on);
         self.is_under_way = last.is_some();
-        Some(last.map_or(Move::Jump, |(_, pause)| Move::Onward(old.as_daffine2(), pause.into())))
+        Some(last.map_or(Move::Jump, |(_, pause)| Move::Onward(old, pause.into())))
     }
 }

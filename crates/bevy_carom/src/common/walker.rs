@@ -2,10 +2,11 @@ use core::f32::consts::FRAC_PI_2;
 
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use carom_sim::body::{Footing, Gait, Walk};
 use carom_sim::fault::{Fault, bounded_vector};
+
+use crate::dimension::Vector32;
 
 /// Makes a ball go at the velocity that the game wants. It slides along walls, packs with other balls, and
 /// is carried by what it stands on. Write it from any schedule: it holds until it is written again.
@@ -32,11 +33,12 @@ use carom_sim::fault::{Fault, bounded_vector};
 )]
 #[require(WalkerContacts)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BallWalker {
     /// The velocity that it wants, over what carries it.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
     /// It leaves the axis of its gravity to physics, and so can fall and jump. Without this it has no gravity.
     pub falls: bool,
     /// The radians of the steepest slope on which one that falls can stand. 0.8, about 46°, by default.
@@ -45,13 +47,13 @@ pub struct BallWalker {
 
 impl Default for BallWalker {
     fn default() -> Self {
-        Self::new(Vec2::ZERO)
+        Self::new(Vector32::ZERO)
     }
 }
 
 impl BallWalker {
     /// One that is steered on both axes, as in a game that is seen from above.
-    pub const fn new(velocity: Vec2) -> Self {
+    pub const fn new(velocity: Vector32) -> Self {
         Self { velocity, falls: false, steepest_slope: 0.8 }
     }
 
@@ -79,16 +81,17 @@ impl BallWalker {
 
 /// Something that a walker touches.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct WalkerContact {
     /// The wall or the ball.
     #[entities]
     pub entity: Entity,
     /// The unit normal of its surface, towards the walker.
-    pub normal: Vec2,
+    pub normal: Vector32,
     /// The velocity of its surface there.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
     /// The walker [falls](BallWalker::falls), and this is flat enough to stand on.
     pub is_ground: bool,
 }
@@ -97,12 +100,13 @@ pub struct WalkerContact {
 /// for you.
 #[derive(Component, MapEntities, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct WalkerContacts {
     #[entities]
     contacts: Vec<WalkerContact>,
     /// The velocity of what carries it, or did as it left the ground.
-    carried: Vec2,
+    carried: Vector32,
 }
 
 impl WalkerContacts {
@@ -127,7 +131,7 @@ impl WalkerContacts {
         // A spoilt file could hold anything.
         let is_sound = bounded_vector("velocity", self.carried).is_ok();
         (walk.carried, walk.is_on_ground) =
-            (if is_sound { self.carried } else { Vec2::ZERO }, self.is_on_ground());
+            (if is_sound { self.carried } else { Vector32::ZERO }, self.is_on_ground());
     }
 
     pub(crate) fn follow(own: &mut Mut<Self>, walk: &Walk) {

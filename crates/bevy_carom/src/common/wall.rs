@@ -1,10 +1,26 @@
+//! Walls.
+
+macro_rules! from_primitives {
+    ($($kind:ty: |$it:ident| $wall:expr;)*) => {$(
+        impl From<$kind> for Wall {
+            fn from($it: $kind) -> Self {
+                $wall.into()
+            }
+        }
+    )*};
+}
+
+#[cfg_attr(dim3, path = "wall/shapes_3d.rs")]
+mod shapes;
+
+#[cfg(not(dim3))]
+pub use shapes::WindingRule;
+
 use bevy_ecs::prelude::*;
-use bevy_math::bounding::Aabb2d;
-use bevy_math::prelude::*;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::fault::Fault;
-use carom_sim::shape::{self, Contour, Filling, WallShape, WallSides};
+use carom_sim::shape::{self, WallShape, WallSides};
 
 use super::order::SpawnOrder;
 use super::trail::PoseTrail;
@@ -28,7 +44,8 @@ use super::trail::PoseTrail;
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[require(Transform, SpawnOrder, PoseTrail)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Wall {
     /// Its form, in the entity's own frame.
@@ -39,87 +56,15 @@ pub struct Wall {
     pub is_hitbox: bool,
 }
 
-/// Which points some outlines fill.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum WindingRule {
-    /// Those that an odd number of them go round.
-    EvenOdd,
-    /// Those that they go round more often one way than the other.
-    NonZero,
-}
-
-/// A wall with nothing in it.
-impl Default for Wall {
-    fn default() -> Self {
-        Self::path([])
-    }
-}
-
 impl Wall {
-    /// A straight line.
-    pub fn segment(a: Vec2, b: Vec2) -> Self {
-        WallShape::Segment(a, b).into()
-    }
-
-    /// An open chain of straight lines.
-    pub fn polyline(points: impl IntoIterator<Item = Vec2>) -> Self {
-        WallShape::Polyline(points.into_iter().collect()).into()
-    }
-
-    /// A closed chain, in either winding. It may be concave, and touch itself.
-    pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Self {
-        WallShape::Polygon(points.into_iter().collect()).into()
-    }
-
-    /// A box about the origin.
-    pub fn rectangle(width: f32, height: f32) -> Self {
-        WallShape::Rectangle { size: Vec2::new(width, height), center: Vec2::ZERO }.into()
-    }
-
-    /// A circle about the origin.
-    pub fn circle(radius: f32) -> Self {
-        WallShape::Circle(radius).into()
-    }
-
-    /// Part of a circle about the origin, anticlockwise between two angles in radians from +X.
-    pub fn arc(radius: f32, from: f32, to: f32) -> Self {
-        WallShape::Arc { radius, from, to }.into()
-    }
-
-    /// A line with thickness and round ends.
-    pub fn capsule(a: Vec2, b: Vec2, radius: f32) -> Self {
-        WallShape::Capsule { a, b, radius }.into()
-    }
-
-    /// Chains of lines and arcs.
-    pub fn path(contours: impl IntoIterator<Item = Contour>) -> Self {
-        WallShape::Path(contours.into_iter().collect()).into()
-    }
-
-    /// What some chains fill, as a drawing program fills them. They may overlap, touch or cross.
-    ///
-    /// # Errors
-    /// If a value is bad, or there are more than four million points.
-    pub fn filled(contours: &[Contour], rule: WindingRule) -> Result<Self, Fault> {
-        let filling =
-            if rule == WindingRule::NonZero { Filling::NonZero } else { Filling::EvenOdd };
-        shape::fill(contours, filling).map(Self::path)
-    }
-
-    /// The merged outlines of the filled tiles of a grid. Tile (0, 0) reaches from the origin to
-    /// `size`, and y is up.
-    pub fn tiles(filled: impl IntoIterator<Item = IVec2>, size: Vec2) -> Self {
-        Self::path(shape::tile_contours(filled, size))
-    }
-
     /// Makes a closed shape block from inside too, as a room does.
     #[must_use]
     pub fn hollow(self) -> Self {
         Self { sides: WallSides::Hollow, ..self }
     }
 
-    /// Makes a line block only from the left of a → b, and a closed shape only from above: a platform.
+    /// Makes a line block only from the left of a → b, a triangle only from its front, and a closed shape only
+    /// from above: a platform.
     #[must_use]
     pub fn one_way(self) -> Self {
         Self { sides: WallSides::OneWay, ..self }
@@ -140,31 +85,4 @@ impl From<WallShape> for Wall {
     fn from(shape: WallShape) -> Self {
         Self { shape, sides: WallSides::Solid, is_hitbox: false }
     }
-}
-
-macro_rules! from_primitives {
-    ($($kind:ty: |$it:ident| $wall:expr;)*) => {$(
-        impl From<$kind> for Wall {
-            fn from($it: $kind) -> Self {
-                $wall.into()
-            }
-        }
-    )*};
-}
-
-const UP: f32 = core::f32::consts::FRAC_PI_2;
-
-from_primitives! {
-    Rectangle: |it| WallShape::Rectangle { size: it.size(), center: Vec2::ZERO };
-    Rect: |it| WallShape::Rectangle { size: it.size(), center: it.center() };
-    Aabb2d: |it| Rect { min: it.min, max: it.max };
-    Circle: |it| WallShape::Circle(it.radius);
-    Ellipse: |it| WallShape::Ellipse(it.half_size);
-    Arc2d: |it| WallShape::Arc { radius: it.radius, from: UP - it.half_angle, to: UP + it.half_angle };
-    Capsule2d: |it| WallShape::Capsule { a: Vec2::NEG_Y * it.half_length, b: Vec2::Y * it.half_length, radius: it.radius };
-    Segment2d: |it| WallShape::Segment(it.point1(), it.point2());
-    Triangle2d: |it| WallShape::Polygon(it.vertices.into());
-    RegularPolygon: |it| WallShape::Polygon(it.vertices(0.0).into_iter().collect());
-    Polyline2d: |it| WallShape::Polyline(it.vertices);
-    Polygon: |it| WallShape::Polygon(it.vertices);
 }

@@ -1,11 +1,12 @@
 use bevy_ecs::prelude::*;
-use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::drive::{Itinerary, Progress, Remainder, Route};
 use carom_sim::fault::Fault;
-use carom_sim::geometry::Edge;
-use carom_sim::shape::Contour;
+#[cfg(not(dim3))]
+use carom_sim::{geometry::Edge, shape::Contour};
+
+use crate::dimension::{Affine, Linear, Stored, Vector, Vector32};
 
 /// The radians of an arc for which one straight way stands in.
 const CHORD: f64 = 0.02;
@@ -20,11 +21,12 @@ const CHORD: f64 = 0.02;
 )]
 #[require(Transform)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Waypoints {
     /// The points, in the world.
-    pub points: Vec<Vec2>,
+    pub points: Vec<Vector32>,
     /// The index of the point that it is walking to.
     pub next: usize,
     /// Its speed.
@@ -45,7 +47,7 @@ impl Default for Waypoints {
 
 impl Waypoints {
     /// Through `points` once.
-    pub fn new(points: impl IntoIterator<Item = Vec2>, speed: f32) -> Self {
+    pub fn new(points: impl IntoIterator<Item = Vector32>, speed: f32) -> Self {
         Self {
             points: points.into_iter().collect(),
             next: 0,
@@ -58,35 +60,35 @@ impl Waypoints {
 
     /// Along a curve in the world, from its first point. Arcs become chords that stray by under 0.005% of their
     /// radius, and a closed curve loops.
+    #[cfg(not(dim3))]
     pub fn along(curve: &Contour, speed: f32) -> Self {
         let chords = |edge: Edge| {
             let count = (edge.turn.abs() / CHORD).ceil().max(1.0) as u32;
-            (1..=count).map(move |chord| edge.point(f64::from(chord) / f64::from(count)).as_vec2())
+            (1..=count).map(move |chord| edge.point(f64::from(chord) / f64::from(count)).narrow())
         };
         // A bad curve keeps a bad point, which the step reports.
-        let Ok(()) = curve.check() else { return Self::new([Vec2::NAN], speed) };
+        let Ok(()) = curve.check() else { return Self::new([Vector32::NAN], speed) };
         let points = curve
             .points
             .iter()
             .copied()
             .take(1)
-            .chain(curve.edges(DAffine2::IDENTITY).flat_map(chords));
+            .chain(curve.edges(Affine::IDENTITY).flat_map(chords));
         Self { loops: curve.closed, ..Self::new(points, speed) }
     }
 
     /// How far a thing at this `position` in the world has come from the first point, in its present lap. A
     /// tower picks the first creep by giving each this as its [`Targetable::score`](crate::Targetable::score).
-    pub fn distance(&self, position: Vec2) -> f32 {
+    pub fn distance(&self, position: Vector32) -> f32 {
         let Some(&first) = self.points.first() else { return 0.0 };
         let is_closing =
             self.loops && (self.next >= self.points.len() || (self.next == 0 && position != first));
         let next =
             if is_closing { self.points.len() } else { self.next.min(self.points.len() - 1) };
-        let points =
-            self.points.iter().chain([&first]).take(next + 1).map(|point| point.as_dvec2());
-        let add = |(sum, last): (f64, DVec2), point: DVec2| (sum + last.distance(point), point);
-        let (whole, goal) = points.fold((0.0, first.as_dvec2()), add);
-        (whole - goal.distance(position.as_dvec2())) as f32
+        let points = self.points.iter().chain([&first]).take(next + 1).map(|point| point.wide());
+        let add = |(sum, last): (f64, Vector), point: Vector| (sum + last.distance(point), point);
+        let (whole, goal) = points.fold((0.0, first.wide()), add);
+        (whole - goal.distance(position.wide())) as f32
     }
 
     /// Sets [`Self::loops`].
@@ -101,7 +103,7 @@ impl Waypoints {
     }
 
     #[inline]
-    pub(crate) fn itinerary(&self) -> Itinerary<&[Vec2]> {
+    pub(crate) fn itinerary(&self) -> Itinerary<&[Vector32]> {
         Itinerary { points: &self.points, speed: self.speed, loops: self.loops }
     }
 
@@ -110,7 +112,7 @@ impl Waypoints {
         Progress { next: self.next, remainder: self.remainder }
     }
 
-    pub(crate) fn route(&self, position: DVec2) -> Result<Route<'_>, Fault> {
+    pub(crate) fn route(&self, position: Vector) -> Result<Route<'_>, Fault> {
         self.itinerary().route(position, self.next)
     }
 }

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use carom_sim::body::{Anchor, Cloth, check_cloth};
 use carom_sim::fault::{Fault, bounded, bounded_vector, extent, non_negative};
 use carom_sim::walls::{Acts, Boost, Entry, EntryHook, ZoneRules};
 
 use super::surface::BounceLayers;
+use crate::dimension::Vector32;
 
 /// Makes a [`Wall`](crate::Wall) block nothing, and act on each ball whose centre is inside it. It
-/// reports them as a [`WallSensor`](crate::WallSensor) does. A line has no inside, and only acts on
+/// reports them as a [`WallSensor`](crate::WallSensor) does. A line or a mesh has no inside, and only acts on
 /// what crosses it.
 ///
 /// Where zones overlap, accelerations add, and of a value that is replaced the last spawned wins.
@@ -32,21 +32,23 @@ use super::surface::BounceLayers;
     serde(default, deny_unknown_fields)
 )]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Zone {
     /// Added to the ball's, in the world's frame.
-    pub acceleration: Vec2,
+    pub acceleration: Vector32,
     /// Replaces the ball's [drag](crate::Ball::drag).
     pub drag: Option<f32>,
     /// Replaces the ball's [damping](crate::Ball::damping).
     pub damping: Option<f32>,
     /// The cloth under each ball that can spin, in place of the world's. With the default gravity, it takes
     /// the gravity of the world's.
+    #[cfg(not(dim3))]
     pub cloth: Option<Cloth>,
     /// Gives it a floor, which moves with it and also runs at this velocity along its own axes. Drag,
     /// damping and a cloth then bring a ball to the floor's velocity.
-    pub floor: Option<Vec2>,
+    pub floor: Option<Vector32>,
     /// It [captures](Captured) a ball that is slower than this, as it enters or at any moment after.
     pub captures_below: Option<f32>,
     /// A ball that enters takes these layers, for good. To choose which balls it acts on, give the zone
@@ -59,7 +61,7 @@ pub struct Zone {
 impl Zone {
     /// Sets [`Self::acceleration`].
     #[must_use]
-    pub const fn with_acceleration(self, acceleration: Vec2) -> Self {
+    pub const fn with_acceleration(self, acceleration: Vector32) -> Self {
         Self { acceleration, ..self }
     }
 
@@ -76,6 +78,7 @@ impl Zone {
     }
 
     /// Sets [`Self::cloth`].
+    #[cfg(not(dim3))]
     #[must_use]
     pub const fn with_cloth(self, cloth: Cloth) -> Self {
         Self { cloth: Some(cloth), ..self }
@@ -83,7 +86,7 @@ impl Zone {
 
     /// Sets [`Self::floor`].
     #[must_use]
-    pub const fn with_floor(self, floor: Vec2) -> Self {
+    pub const fn with_floor(self, floor: Vector32) -> Self {
         Self { floor: Some(floor), ..self }
     }
 
@@ -111,8 +114,16 @@ impl Zone {
         Self { captures_below: Some(speed), ..self }
     }
 
+    pub(crate) fn cloth(&self) -> Option<Cloth> {
+        #[cfg(not(dim3))]
+        return self.cloth;
+        #[cfg(dim3)]
+        return None;
+    }
+
     pub(crate) fn rules(&self, hook: Option<&ZoneHook>) -> Result<ZoneRules, Fault> {
-        let Self { acceleration, drag, damping, cloth, floor, captures_below, boost, .. } = *self;
+        let (Self { acceleration, drag, damping, floor, captures_below, boost, .. }, cloth) =
+            (*self, self.cloth());
         bounded_vector("zone's acceleration", acceleration)?;
         non_negative("zone's drag", drag.unwrap_or_default())?;
         non_negative("zone's damping", damping.unwrap_or_default())?;
@@ -151,19 +162,20 @@ impl Zone {
     serde(deny_unknown_fields)
 )]
 #[reflect(Component)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Captured {
     /// The zone.
     #[entities]
     pub zone: Entity,
     /// The ball's centre, in the zone's own frame.
-    pub offset: Vec2,
+    pub offset: Vector32,
 }
 
 impl Captured {
     /// In `zone`, at `offset` in the zone's own frame.
-    pub const fn new(zone: Entity, offset: Vec2) -> Self {
+    pub const fn new(zone: Entity, offset: Vector32) -> Self {
         Self { zone, offset }
     }
 
@@ -185,9 +197,9 @@ pub struct HookedEntry {
     /// The ball's layers.
     pub ball_layers: BounceLayers,
     /// The ball's centre.
-    pub position: Vec2,
+    pub position: Vector32,
     /// The ball's velocity.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
 }
 
 /// What a [`ZoneHook`] makes of an entry.
@@ -197,7 +209,7 @@ pub enum ZoneReaction {
     /// What would happen with no hook.
     Usual,
     /// The ball goes on with this velocity, and is not captured.
-    Velocity(Vec2),
+    Velocity(Vector32),
     /// The ball takes these layers, in place of the zone's.
     Layers(BounceLayers),
     /// The ball is captured.
@@ -247,5 +259,6 @@ impl core::fmt::Debug for ZoneHook {
 /// Saved in place of a hook, so that a scene which is loaded without it can be told.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub(crate) struct HadZoneHook;

@@ -11,6 +11,7 @@ use super::hidden_parents::note_parent;
 use super::walls::WallIndex;
 use crate::common::ball::Ball;
 use crate::common::drive::MovingWall;
+use crate::common::plane::GamePlane;
 use crate::common::pose::HiddenNodes;
 use crate::common::wall::Wall;
 
@@ -24,6 +25,8 @@ pub(super) fn register(app: &mut App) {
     app.init_resource::<Observed>()
         .init_resource::<HiddenNodes>()
         .add_observer(note_new_family)
+        .add_observer(follow_plane::<Insert>)
+        .add_observer(follow_plane::<Remove>)
         .add_systems(PreStartup, observe.ambiguous_with_all())
         .add_systems(First, observe.run_if(has_more).ambiguous_with_all());
     observe(app.world_mut());
@@ -69,6 +72,15 @@ fn note_new_family(add: On<Add, Children>, mut commands: Commands) {
             note_parent(entity);
         }
     });
+}
+
+/// In another plane, everything is somewhere else.
+fn follow_plane<E: EntityEvent>(
+    _: On<E, GamePlane>,
+    things: Query<Entity, Or<(With<Ball>, With<Wall>, With<MovingWall>)>>,
+    mut commands: Commands,
+) {
+    things.iter().for_each(|entity| _ = commands.entity(entity).queue_silenced(show));
 }
 
 /// What changed while it was away has been missed.

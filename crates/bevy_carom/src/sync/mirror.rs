@@ -26,7 +26,8 @@ use indexmap::IndexSet;
 use crate::common::attractor::Attractor;
 use crate::common::ball::Ball;
 use crate::common::mechanism::Mechanism;
-use crate::common::pose::{self, HiddenNodes, Hierarchy, Node};
+use crate::common::plane::GamePlane;
+use crate::common::pose::{self, HiddenNodes, Hierarchy, Node, Poses};
 use crate::common::rail::Rail;
 use crate::common::tether::Anchor;
 use crate::common::wall::Wall;
@@ -67,6 +68,7 @@ pub(crate) struct MirroredPoses<'w, 's, S: Scope> {
     _wanted: Local<'s, Wanted<S>>,
     mirror: Res<'w, Mirror<S>>,
     hidden: Res<'w, HiddenNodes>,
+    plane: Option<Res<'w, GamePlane>>,
     parents: Query<'w, 's, Option<&'static ChildOf>, (With<Transform>, Allow<Disabled>)>,
     own: Query<'w, 's, Ref<'static, Transform>, (Or<(With<Ball>, With<Wall>)>, Allow<Disabled>)>,
 }
@@ -91,6 +93,16 @@ impl<S: Scope> MirroredPoses<'_, '_, S> {
 
 impl<S: Scope> Hierarchy for MirroredPoses<'_, '_, S> {
     fn node(&self, key: carom_sim::Key) -> Option<Node> {
+        self.stored(key).map(|node| self.seen(node))
+    }
+}
+
+impl<S: Scope> Poses for MirroredPoses<'_, '_, S> {
+    fn plane(&self) -> Option<&GamePlane> {
+        self.plane.as_deref()
+    }
+
+    fn stored(&self, key: carom_sim::Key) -> Option<Node> {
         let entity = Entity::from_bits(key);
         let Ok(parent) = self.parents.get(entity) else {
             return self.hidden.0.get(&entity).copied();

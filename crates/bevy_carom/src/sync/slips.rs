@@ -2,7 +2,6 @@
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
 use bevy_platform::collections::HashMap;
 use carom_sim::walls::WallProperties;
 
@@ -18,6 +17,7 @@ use crate::common::surface::{Belt, BounceLayers, BounceMaterial};
 use crate::common::walker::BallWalker;
 use crate::common::wall::Wall;
 use crate::common::zone::{HadZoneHook, Zone, ZoneHook};
+use crate::dimension::{Stored, Vector32};
 
 /// One slip in a spawner is made by all that it spawns, so only this many are named.
 const MOST_NAMED: usize = 8;
@@ -75,9 +75,10 @@ pub(crate) fn name(world: &mut World, entity: Entity, slip: &'static str) {
 /// A belt or a floor with no hold of its own, and the place in [`holds_of_balls`] of what would do instead.
 fn slippery(entity: EntityRef) -> Option<(&'static str, usize)> {
     let runs = |zone: &Zone| {
-        zone.floor.is_some_and(|floor| floor != Vec2::ZERO || entity.contains::<MovingWall>())
+        zone.floor.is_some_and(|floor| floor != Vector32::ZERO || entity.contains::<MovingWall>())
     };
-    let holds = |zone: &Zone| zone.drag.is_some() || zone.damping.is_some() || zone.cloth.is_some();
+    let holds =
+        |zone: &Zone| zone.drag.is_some() || zone.damping.is_some() || zone.cloth().is_some();
     if entity.contains::<Belt>() && !entity.contains::<GroundChunk>() && !is_rough(entity.get()) {
         let slip =
             "has a Belt and no friction, so it moves no ball: add BounceMaterial::with_friction";
@@ -94,7 +95,7 @@ fn is_rough(material: Option<&BounceMaterial>) -> bool {
 
 /// Whether any ball has friction on walls, and whether any has a hold on a floor.
 fn holds_of_balls(world: &mut World) -> [bool; 2] {
-    let has_cloth = world.resource::<BounceSettings>().cloth.is_some();
+    let has_cloth = world.resource::<BounceSettings>().cloth().is_some();
     let mut balls = world.query::<(&Ball, Option<&BounceMaterial>, Has<BallWalker>)>();
     balls.iter(world).fold([false, has_cloth], |[rubs, drags], (ball, material, walks)| {
         [rubs || walks || is_rough(material), drags || walks || ball.drag + ball.damping > 0.0]
@@ -118,7 +119,7 @@ fn slip_of(entity: EntityRef) -> Option<&'static str> {
             "was saved with a BounceHook or a ZoneHook, which no scene holds: insert it again after loading"
         }
         Some(wall) if wall.shape == Wall::default().shape && !is_filled_in => {
-            "has a Wall with no shape: make it with Wall::rectangle or the like, or add WallFromShape"
+            "has a Wall with no shape: make it with one of Wall's constructors, or from what is drawn"
         }
         Some(wall) if responds && wall.is_hitbox => {
             "is a hitbox, which balls ignore, so its BounceResponse or BounceHook does nothing: drop `.hitbox()`"
@@ -153,7 +154,7 @@ fn room_of(entity: EntityRef, index: &WallIndex) -> Option<(Entity, &'static str
         wall.layers.meet(layers) && !state.ignores(Entity::from_bits(wall.key))
     };
     let room = index.walls().plain_solid_round(
-        position.as_dvec2(),
+        position.wide(),
         2.0 * ROOMY * f64::from(ball.radius),
         &blocks,
     )?;

@@ -4,6 +4,7 @@ mod changes;
 mod first_pose;
 mod frames;
 mod index;
+#[cfg(not(dim3))]
 mod joints;
 mod moving;
 mod parts;
@@ -11,6 +12,7 @@ mod trails;
 
 pub use changes::SyncWalls;
 pub(crate) use index::{Carriage, WallIndex};
+#[cfg(not(dim3))]
 pub(crate) use joints::Joints;
 
 use bevy_app::prelude::*;
@@ -26,11 +28,12 @@ pub(crate) fn register(app: &mut App) {
         .register_type::<crate::lyon::SolidStroke>()
         .add_observer(crate::lyon::note_stroke::<Add>)
         .add_observer(crate::lyon::note_stroke::<Remove>);
+    #[cfg(not(dim3))]
+    app.add_observer(joints::mark_new_anchor);
     app.init_resource::<WallIndex>()
         .add_observer(changes::drop_wall)
         .add_observer(changes::await_wall)
         .add_observer(changes::note_removal)
-        .add_observer(joints::mark_new_anchor)
         .init_resource::<first_pose::Orphan>()
         .init_resource::<frames::Seen>()
         .add_observer(first_pose::note_first_pose)
@@ -70,7 +73,11 @@ pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
     let movers = (
         crate::common::settings::note_step_length,
         first_pose::confirm_first_poses,
-        (changes::sync_if_any_yields, joints::mark_anchors),
+        (
+            changes::sync_if_any_yields,
+            #[cfg(not(dim3))]
+            joints::mark_anchors,
+        ),
         moving::drive,
         moving::walk,
         moving::note_roads,

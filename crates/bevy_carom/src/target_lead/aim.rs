@@ -16,7 +16,8 @@ use super::solution::LeadSolution;
 #[derive(Component, MapEntities, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[require(Transform, LeadSolution, PlainGun)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct TargetLead {
     /// What to hit. A [`TargetPicker`](crate::TargetPicker) sets it for you.

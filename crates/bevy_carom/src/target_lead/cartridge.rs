@@ -3,7 +3,6 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_math::Vec2;
 use carom_sim::query::Region;
 use carom_sim::tolerance::slop;
 use carom_sim::walls::WallProperties;
@@ -15,6 +14,7 @@ use crate::common::pose::DEEPEST;
 use crate::common::projectile::Projectile;
 use crate::common::spin::BallSpin;
 use crate::common::wall::Wall;
+use crate::dimension::{Stored, Vector32};
 use crate::sync::walls::WallIndex;
 
 /// A bullet this many slops from its target may be seen to start in it.
@@ -29,14 +29,23 @@ const MOST_PARTS: usize = 4 * DEEPEST;
 pub(super) struct Cartridge {
     pub parts: Option<Box<(Option<BallSpin>, Option<Projectile>)>>,
     pub target: Option<Entity>,
-    pub muzzle: Vec2,
+    pub muzzle: Vector32,
 }
 
 fn unpack(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let Some(mut cartridge) = world.get_mut::<Cartridge>(entity) else { return };
     let (parts, target, muzzle) = (cartridge.parts.take(), cartridge.target, cartridge.muzzle);
-    let (centre, radius) =
-        (muzzle.as_dvec2(), world.get::<Ball>(entity).map_or(0.0, |it| it.radius));
+    #[cfg(not(dim3))]
+    if let Some(place) =
+        world.get_resource::<crate::common::plane::GamePlane>().map(|it| it.to_world(muzzle))
+    {
+        world
+            .get_mut::<bevy_transform::components::Transform>(entity)
+            .into_iter()
+            .for_each(|mut it| it.translation = place);
+        world.get_mut::<BallPosition>(entity).into_iter().for_each(|mut it| it.0 = muzzle);
+    }
+    let (centre, radius) = (muzzle.wide(), world.get::<Ball>(entity).map_or(0.0, |it| it.radius));
     let radius = f64::from(radius) + NEAR * slop(centre, radius.into());
     let targets = target.map(|it| easily_missed(&world, it, &Region::Circle { centre, radius }));
     if let Some(mut state) = world.get_mut::<BallState>(entity) {
@@ -74,7 +83,7 @@ fn easily_missed(world: &World, target: Entity, start: &Region) -> SmallVec<[Ent
     let ball = world.get_entity(target).ok().and_then(|it| {
         let (ball, state, position) =
             it.get_components::<(&Ball, &BallState, &BallPosition)>().ok()?;
-        let is_near = !state.placed || start.distance(position.0.as_dvec2()) <= ball.radius.into();
+        let is_near = !state.placed || start.distance(position.0.wide()) <= ball.radius.into();
         (is_near || it.contains::<Projectile>()).then_some(target)
     });
     let ball = ball.filter(|ball| !parts.contains(ball));

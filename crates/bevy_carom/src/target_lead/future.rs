@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use bevy_math::DVec2;
 use carom_sim::Key;
 use carom_sim::context::Foresight;
 use carom_sim::drive::Driver;
@@ -10,6 +9,7 @@ use carom_sim::geometry::Bounds;
 use carom_sim::simulation::{MOST_WORK, Simulation};
 use carom_sim::walls::WallSet;
 
+use crate::dimension::Vector;
 use crate::sync::looks::{Company, Look};
 
 /// For all guns at once, walls are foreseen until their count times the steps is this, though for at least
@@ -86,7 +86,7 @@ impl Foresight for Future<'_> {
             && self.read(steps, |sets| sets.len() > steps as usize)
     }
 
-    fn is_clear(&self, [from, to]: [DVec2; 2], radius: f64, seconds: f64) -> bool {
+    fn is_clear(&self, [from, to]: [Vector; 2], radius: f64, seconds: f64) -> bool {
         let reaches = || self.reaches.get_or_init(|| self.start().movers.reaches(REACH_TIME));
         let misses = |reach: &Bounds| reach.grown(radius).clip(from, to - from, 1.0).is_none();
         seconds <= REACH_TIME && reaches().as_ref().is_some_and(|all| all.iter().all(misses))

@@ -1,8 +1,9 @@
 use bevy_ecs::prelude::*;
-use bevy_math::{DVec2, Vec2};
+use bevy_math::Vec3;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::aim::{Pace, Shot, aimed_spin};
+use carom_sim::aim::{Barrel, Pace, Shot, aimed_spin};
+use carom_sim::body::Properties;
 use carom_sim::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
 
 use super::cartridge::Cartridge;
@@ -12,6 +13,7 @@ use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 
 /// The share by which a delay in f32 may pass a whole number of steps, and still be that number.
 const DELAY_ROUNDING: f64 = 1.0e-6;
@@ -19,7 +21,8 @@ const DELAY_ROUNDING: f64 = 1.0e-6;
 /// What a gun fixes about its bullet's flight.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum GunPace {
     /// Its speed at the muzzle.
@@ -27,13 +30,15 @@ pub enum GunPace {
     /// Its seconds in flight, at whatever speed that takes.
     FlightTime(f32),
     /// Its radians above the level, to the left or to the right, at whatever speed that takes.
+    #[cfg(not(dim3))]
     Angle(f32),
 }
 
 /// Which of two shots a falling bullet takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum ShotArc {
     /// The earliest meeting.
@@ -58,7 +63,8 @@ pub enum ShotArc {
     serde(default, deny_unknown_fields)
 )]
 #[reflect(Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Gun {
     /// A fixed speed, flight time or angle.
@@ -70,7 +76,7 @@ pub struct Gun {
     /// The bullet's layers, which say what walls are in its way.
     pub bullet_layers: BounceLayers,
     /// Where the gun sits, in its entity's own frame. On a [`Turret`](crate::Turret) it turns with the aim.
-    pub muzzle_offset: Vec2,
+    pub muzzle_offset: Vector32,
     /// How far along the aim the bullet starts, in world units.
     pub barrel: f32,
     /// The shooter's velocity is added to the bullet's.
@@ -135,7 +141,7 @@ impl Gun {
             bullet: Ball::new(0.0).with_gravity_scale(0.0),
             bullet_material: BounceMaterial::default(),
             bullet_layers: BounceLayers::default(),
-            muzzle_offset: Vec2::ZERO,
+            muzzle_offset: Vector32::ZERO,
             barrel: 0.0,
             inherits_velocity: false,
             delay: 0.0,
@@ -161,6 +167,7 @@ impl Gun {
 
     /// A gun that always points this many radians above the level, to the left or to the right. Its bullet
     /// falls.
+    #[cfg(not(dim3))]
     pub fn angled(angle: f32) -> Self {
         Self { pace: GunPace::Angle(angle), bullet: Ball::new(0.0), ..Self::default() }
     }
@@ -197,7 +204,7 @@ impl Gun {
 
     /// Sets [`Self::muzzle_offset`].
     #[must_use]
-    pub fn with_muzzle_offset(self, muzzle_offset: Vec2) -> Self {
+    pub fn with_muzzle_offset(self, muzzle_offset: Vector32) -> Self {
         Self { muzzle_offset, ..self }
     }
 
@@ -288,8 +295,8 @@ impl Gun {
     /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits, as
     /// [`ProjectileHit`](crate::ProjectileHit) then tells. The gun's spin and projectile, if it has them, replace any that the entity has, so a kept bullet can be fired again.
     pub fn fire(&self, shot: &Intercept) -> impl Bundle + use<> {
-        let place = Transform::from_translation(shot.muzzle.extend(0.0));
-        let aim = shot.velocity.as_dvec2().normalize_or(DVec2::X);
+        let place = Transform::from_translation(shot.muzzle.at_depth_of(Vec3::ZERO));
+        let aim = shot.velocity.wide().normalize_or(Vector::X);
         let spin = self.bullet_spin.map(|spin| spin.with_velocity(aimed_spin(spin.velocity, aim)));
         let has_parts = spin.is_some() || self.projectile.is_some();
         let parts = has_parts.then(|| Box::new((spin, self.projectile)));
@@ -303,13 +310,13 @@ impl Gun {
         )
     }
 
-    /// `offset` is the part of the muzzle's offset that turns with the aim.
+    /// `barrel` has the part of the muzzle's offset that turns with the aim.
     #[inline]
     pub(super) fn shot(
         &self,
-        pivot: DVec2,
-        offset: DVec2,
-        drift: DVec2,
+        pivot: Vector,
+        mut barrel: Barrel,
+        drift: Vector,
         (settings, dt): (&BounceSettings, f64),
     ) -> Result<Shot, Fault> {
         let pace = match self.pace {
@@ -317,12 +324,13 @@ impl Gun {
             GunPace::FlightTime(time) => {
                 positive("flight time", time).map(|()| Pace::FlightTime(time.into()))
             }
+            #[cfg(not(dim3))]
             GunPace::Angle(angle) => bounded("angle", angle).map(|()| Pace::Angle(angle.into())),
         }?;
         non_negative("tolerance", self.tolerance)?;
-        bounded_vector("muzzle", pivot.as_vec2())?;
-        bounded_vector("muzzle offset", offset.as_vec2())?;
-        bounded_vector("shooter's velocity", drift.as_vec2())?;
+        bounded_vector("muzzle", pivot.narrow())?;
+        bounded_vector("muzzle offset", barrel.muzzle.narrow())?;
+        bounded_vector("shooter's velocity", drift.narrow())?;
         non_negative("barrel", self.barrel)?;
         non_negative("delay", self.delay)?;
         let (max_range, max_time) =
@@ -332,6 +340,12 @@ impl Gun {
         if self.least_banks > self.banks.unwrap_or(0) {
             return Err(Fault::OutOfRange("least count of banks"));
         }
+        barrel.muzzle.x += f64::from(self.barrel);
+        let bullet = self.bullet.properties(
+            Some(&self.bullet_material),
+            Some(&self.bullet_layers),
+            settings.gravity,
+        )?;
         // Carom can fly a bullet only from the start of a step.
         let steps = (f64::from(self.delay) / dt * (1.0 - DELAY_ROUNDING)).ceil();
         Ok(Shot {
@@ -343,19 +357,15 @@ impl Gun {
             avoids: [self.avoids_balls, self.avoids_shooter],
             shooter: Entity::PLACEHOLDER.to_bits(),
             pivot,
-            barrel: offset + DVec2::X * f64::from(self.barrel),
+            barrel,
             drift,
-            inherited: if self.inherits_velocity { drift } else { DVec2::ZERO },
+            inherited: if self.inherits_velocity { drift } else { Vector::ZERO },
             delay: if self.banks.is_some() { steps * dt } else { self.delay.into() },
             pace,
-            bullet: self.bullet.properties(
-                Some(&self.bullet_material),
-                Some(&self.bullet_layers),
-                settings.gravity,
-            )?,
+            bullet: Properties { lift: self.bullet_spin.map_or(0.0, |spin| spin.lift), ..bullet },
             spin: self
                 .bullet_spin
-                .map(|spin| Ok((spin.read(settings.cloth)?.properties, spin.velocity)))
+                .map(|spin| Ok((spin.read(settings.cloth())?.properties, spin.velocity)))
                 .transpose()?,
             limits: self.projectile.as_ref().map(Projectile::limits).transpose()?,
             high: self.arc == ShotArc::High,
@@ -373,16 +383,16 @@ impl Gun {
 #[non_exhaustive]
 pub struct Shooter {
     /// Where it is in the world. The muzzle offset is added unturned.
-    pub position: Vec2,
+    pub position: Vector32,
     /// Its velocity, which moves the muzzle during a delay and may be inherited.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
     /// Who it is, for a gun that [avoids its shooter](Gun::avoids_shooter).
     pub entity: Option<Entity>,
 }
 
 impl Shooter {
     /// A shooter on the move.
-    pub const fn moving(position: Vec2, velocity: Vec2) -> Self {
+    pub const fn moving(position: Vector32, velocity: Vector32) -> Self {
         Self { position, velocity, entity: None }
     }
 
@@ -393,8 +403,8 @@ impl Shooter {
     }
 }
 
-impl From<Vec2> for Shooter {
-    fn from(position: Vec2) -> Self {
-        Self::moving(position, Vec2::ZERO)
+impl From<Vector32> for Shooter {
+    fn from(position: Vector32) -> Self {
+        Self::moving(position, Vector32::ZERO)
     }
 }

@@ -5,7 +5,6 @@ use std::sync::{Mutex, PoisonError};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_ecs::system::SystemParam;
-use bevy_math::{DVec2, Vec2};
 use bevy_transform::components::Transform;
 use carom_sim::aim::{Course, Shot, Surroundings};
 use carom_sim::body::{self, BallKind};
@@ -23,6 +22,7 @@ use crate::common::faults::{Faults, Part};
 use crate::common::pose::{DEEPEST, Poses};
 use crate::common::settings::{BounceSettings, Clock};
 use crate::common::waypoints::Waypoints;
+use crate::dimension::{Stored, Vector, Vector32};
 use crate::sync::balls::BallView;
 use crate::sync::looks::Look;
 use crate::sync::walls::WallIndex;
@@ -98,7 +98,7 @@ pub(super) struct Range<'a> {
 enum Way<'a> {
     Course(Course<'a>),
     /// That of a ball, from which the target is this far.
-    Flight(body::Ball, DVec2),
+    Flight(body::Ball, Vector),
     /// Nothing tells, so it is taken to stand still.
     Unknown(Course<'a>),
 }
@@ -195,8 +195,7 @@ impl Lead<'_> {
         let position = if mover.is_ball {
             self.position(target)?
         } else {
-            let node = self.poses.node(key).ok_or(Fault::Missing("Transform"))?;
-            self.poses.position(&node.transform, mover.parent)?
+            self.poses.node(key).ok_or(Fault::Missing("Transform"))?.position(self.poses)?
         };
         let watched = mover.watched.and_then(|watched| watched.motion(dt));
         if let Some(given) = mover.given {
@@ -207,11 +206,11 @@ impl Lead<'_> {
         for (carrier, _) in lineage(self.poses, key) {
             if let Ok(view) = self.balls.get(Entity::from_bits(carrier)) {
                 let ball = view.read(self.poses, &range.settings)?;
-                let offset = position - ball.state.position.as_dvec2();
+                let offset = position - ball.state.position.wide();
                 let is_moved = mover.watched.is_some_and(WatchedMotion::keeps_moving)
-                    && ball.state.velocity == Vec2::ZERO;
+                    && ball.state.velocity == Vector32::ZERO;
                 let swings =
-                    view.spin.is_some_and(|spin| spin.turns_transform) && offset != DVec2::ZERO;
+                    view.spin.is_some_and(|spin| spin.turns_transform) && offset != Vector::ZERO;
                 if is_moved || swings {
                     break;
                 }
@@ -230,7 +229,7 @@ impl Lead<'_> {
         range: &Range,
         shot: &Shot,
         ball: &body::Ball,
-        offset: DVec2,
+        offset: Vector,
     ) -> Result<Intercept, NoIntercept> {
         // The game steers a walker anew at any time, so what other balls will do to it cannot be known.
         let is_alone = shot.ignores_balls || ball.state.walk.is_some();
@@ -273,15 +272,15 @@ impl Lead<'_> {
     }
 
     /// Where an entity truly is.
-    pub(super) fn position(&self, entity: Entity) -> Result<DVec2, Fault> {
+    pub(super) fn position(&self, entity: Entity) -> Result<Vector, Fault> {
         match self.balls.get(entity) {
-            Ok(ball) => Ok(ball.position(self.poses)?.as_dvec2()),
+            Ok(ball) => Ok(ball.position(self.poses)?.wide()),
             Err(_) => Ok(self.poses.of(entity)?.translation),
         }
     }
 
     /// The velocity of an entity or its nearest moving parent, else as watched. `None` if unknown.
-    pub(super) fn velocity(&self, range: &Range, entity: Entity) -> Result<Option<DVec2>, Fault> {
+    pub(super) fn velocity(&self, range: &Range, entity: Entity) -> Result<Option<Vector>, Fault> {
         let mut next = Some(entity);
         for _ in 0..DEEPEST {
             let Some((entity, Ok(mover))) = next.map(|entity| (entity, self.movers.get(entity)))
@@ -289,9 +288,9 @@ impl Lead<'_> {
                 break;
             };
             if let Some(given) = mover.given {
-                return Ok(Some(given.velocity.as_dvec2()));
+                return Ok(Some(given.velocity.wide()));
             } else if let Ok(ball) = self.balls.get(entity) {
-                return Ok(Some(ball.read(self.poses, &range.settings)?.state.velocity.as_dvec2()));
+                return Ok(Some(ball.read(self.poses, &range.settings)?.state.velocity.wide()));
             } else if let Some(waypoints) = mover.waypoints {
                 return Ok(Some(waypoints.route(self.position(entity)?)?.velocity()));
             }
@@ -299,17 +298,13 @@ impl Lead<'_> {
         }
         let watched =
             self.movers.get(entity).ok().and_then(|mover| mover.watched?.motion(range.context.dt));
-        Ok(watched.map(|motion| motion.velocity.as_dvec2()))
+        Ok(watched.map(|motion| motion.velocity.wide()))
     }
 }
 
 #[inline]
-pub(super) fn steady(position: DVec2, motion: TargetMotion) -> Result<Course<'static>, Fault> {
+pub(super) fn steady(position: Vector, motion: TargetMotion) -> Result<Course<'static>, Fault> {
     bounded_vector("velocity", motion.velocity)?;
     bounded_vector("acceleration", motion.acceleration)?;
-    Ok(Course::steady(Parabola::new(
-        position,
-        motion.velocity.as_dvec2(),
-        motion.acceleration.as_dvec2(),
-    )))
+    Ok(Course::steady(Parabola::new(position, motion.velocity.wide(), motion.acceleration.wide())))
 }

@@ -3,7 +3,6 @@
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::BoxedSystem;
-use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use bevy_time::{Time, Virtual};
 use bevy_transform::components::Transform;
@@ -11,6 +10,7 @@ use bevy_transform::components::Transform;
 use crate::common::ball::BallVelocity;
 use crate::common::pose::{LivePoses, Poses};
 use crate::common::settings::Clock;
+use crate::dimension::{Linear, Vector32};
 
 /// The motion of a target or a shooter, in the world, as the game gives it. It moves nothing.
 ///
@@ -23,24 +23,25 @@ use crate::common::settings::Clock;
     serde(default, deny_unknown_fields)
 )]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct TargetMotion {
     /// Its velocity now.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
     /// Its steady acceleration.
-    pub acceleration: Vec2,
+    pub acceleration: Vector32,
 }
 
 impl TargetMotion {
     /// A straight line.
-    pub const fn new(velocity: Vec2) -> Self {
-        Self { velocity, acceleration: Vec2::ZERO }
+    pub const fn new(velocity: Vector32) -> Self {
+        Self { velocity, acceleration: Vector32::ZERO }
     }
 
     /// Sets [`Self::acceleration`].
     #[must_use]
-    pub const fn with_acceleration(self, acceleration: Vec2) -> Self {
+    pub const fn with_acceleration(self, acceleration: Vector32) -> Self {
         Self { acceleration, ..self }
     }
 }
@@ -57,11 +58,11 @@ impl TargetMotion {
 /// App::new().add_plugins((TargetLeadPlugin::default(), VelocityFrom::new(|speed: &Speed| speed.0)));
 /// ```
 #[derive(Debug)]
-pub struct VelocityFrom<C>(fn(&C) -> Vec2);
+pub struct VelocityFrom<C>(fn(&C) -> Vector32);
 
 impl<C: Component> VelocityFrom<C> {
     /// Reads the velocity with this function.
-    pub fn new(read: fn(&C) -> Vec2) -> Self {
+    pub fn new(read: fn(&C) -> Vector32) -> Self {
         Self(read)
     }
 }
@@ -103,7 +104,8 @@ impl<C: Component> Plugin for VelocityFrom<C> {
 /// Marks a [`TargetMotion`] that goes when its source does, so that no aim is stale.
 #[derive(Component, Clone, Reflect)]
 #[reflect(Component)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub(crate) struct Copied;
 
 pub(super) fn copy_velocities(world: &mut World) {
@@ -124,20 +126,21 @@ pub(super) fn copy_velocities(world: &mut World) {
 /// It is added for you to a target that has no other source.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct WatchedMotion {
     /// Where it was after the last step, and after the last step or frame.
-    step_position: Option<Vec2>,
-    last_position: Option<Vec2>,
+    step_position: Option<Vector32>,
+    last_position: Option<Vector32>,
     /// The mean velocity over the last step. Zero if only frames move it.
-    step_velocity: Option<Vec2>,
+    step_velocity: Option<Vector32>,
     /// Its velocity over the last frame, unless steps move it.
-    frame_velocity: Vec2,
+    frame_velocity: Vector32,
     /// `Some` if it is watched for.
-    acceleration: Option<Vec2>,
+    acceleration: Option<Vector32>,
     /// The part of the frame's velocity that comes before its steps.
     #[reflect(default)]
-    early_velocity: Vec2,
+    early_velocity: Vector32,
     /// A fixed schedule has moved it since it was last watched there.
     #[reflect(default)]
     was_stepped: bool,
@@ -150,10 +153,10 @@ impl WatchedMotion {
     /// Also watches for acceleration, and supposes that it lasts. It suits things that fall or
     /// thrust in fixed steps, and is noisy far from the origin.
     pub fn accelerating() -> Self {
-        Self { acceleration: Some(Vec2::ZERO), ..Self::default() }
+        Self { acceleration: Some(Vector32::ZERO), ..Self::default() }
     }
 
-    pub(super) fn seen_at(position: Vec2) -> Self {
+    pub(super) fn seen_at(position: Vector32) -> Self {
         Self { step_position: Some(position), last_position: Some(position), ..Self::default() }
     }
 
@@ -178,7 +181,7 @@ type Watched<'a> =
 
 /// What moves a ball that flies is its flight.
 fn flies(velocity: Option<&BallVelocity>) -> bool {
-    velocity.is_some_and(|velocity| velocity.0 != Vec2::ZERO)
+    velocity.is_some_and(|velocity| velocity.0 != Vector32::ZERO)
 }
 
 pub(super) fn watch(mut watched: Query<Watched>, poses: LivePoses, clock: Clock) {
@@ -191,22 +194,22 @@ pub(super) fn watch(mut watched: Query<Watched>, poses: LivePoses, clock: Clock)
             });
             continue;
         }
-        let position = poses.position(transform, parent).ok().map(|position| position.as_vec2());
+        let position = poses.position(transform, parent).ok().map(|position| position.narrow());
         // What frames do to a thing that steps move is taken to be easing, and no motion.
         let moved_by_step =
             core::mem::take(&mut motion.was_stepped) || position != motion.last_position;
         if moved_by_step {
-            (motion.frame_velocity, motion.early_velocity) = (Vec2::ZERO, Vec2::ZERO);
+            (motion.frame_velocity, motion.early_velocity) = (Vector32::ZERO, Vector32::ZERO);
         }
         let before = if moved_by_step { motion.step_position } else { motion.last_position };
         let velocity = position.zip(before).map(|(now, before)| (now - before) / dt);
         let gained = velocity
             .zip(motion.step_velocity)
-            .map_or(Vec2::ZERO, |(now, before)| (now - before) / dt);
+            .map_or(Vector32::ZERO, |(now, before)| (now - before) / dt);
         motion.acceleration = motion.acceleration.map(|_| gained);
         (motion.step_position, motion.last_position) = (position, position);
         motion.step_velocity = velocity;
-        let moves = motion.motion(0.0).is_some_and(|it| it.velocity != Vec2::ZERO);
+        let moves = motion.motion(0.0).is_some_and(|it| it.velocity != Vector32::ZERO);
         motion.moves = if moves { motion.moves.saturating_add(moved_by_step.into()) } else { 0 };
     }
 }
@@ -222,15 +225,15 @@ pub(super) fn watch_frame<const IS_EARLY: bool>(
         watched.iter_mut().filter(|it| dt > 0.0 && !flies(it.3))
     {
         if let (Ok(now), Some(before)) = (poses.position(transform, parent), motion.last_position) {
-            let is_eased = motion.step_velocity.is_some_and(|velocity| velocity != Vec2::ZERO);
-            let mut new = WatchedMotion { last_position: Some(now.as_vec2()), ..*motion };
+            let is_eased = motion.step_velocity.is_some_and(|velocity| velocity != Vector32::ZERO);
+            let mut new = WatchedMotion { last_position: Some(now.narrow()), ..*motion };
             let part = if IS_EARLY { &mut new.early_velocity } else { &mut new.frame_velocity };
             *part = if is_eased || motion.was_stepped {
-                Vec2::ZERO
+                Vector32::ZERO
             } else {
-                (now.as_vec2() - before) / dt
+                (now.narrow() - before) / dt
             };
-            let moves = *part != Vec2::ZERO;
+            let moves = *part != Vector32::ZERO;
             motion
                 .set_if_neq(WatchedMotion { moves: new.moves.saturating_add(moves.into()), ..new });
         }
@@ -240,7 +243,7 @@ pub(super) fn watch_frame<const IS_EARLY: bool>(
 /// What the fixed schedules do after the last step of a frame is the next step's motion.
 pub(super) fn watch_steps_end(mut watched: Query<Watched>, poses: LivePoses) {
     for (transform, parent, mut motion, _) in watched.iter_mut().filter(|it| !flies(it.3)) {
-        let now = poses.position(transform, parent).ok().map(|position| position.as_vec2());
+        let now = poses.position(transform, parent).ok().map(|position| position.narrow());
         if motion.last_position.is_some() && now != motion.last_position {
             (motion.last_position, motion.was_stepped) = (now, true);
         }

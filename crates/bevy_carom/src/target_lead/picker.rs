@@ -16,6 +16,7 @@ use crate::common::faults::Part;
 use crate::common::order::SpawnOrder;
 use crate::common::pose::LivePoses;
 use crate::common::storable;
+use crate::dimension::Linear;
 
 /// This many of the nearest are tried first, and then this many times as many, until one can be hit.
 const TRIED: usize = 8;
@@ -29,7 +30,8 @@ const TRIED: usize = 8;
 )]
 #[require(Transform, SpawnOrder, WatchedMotion)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Targetable {
     /// The game's own measure of it, for [`TargetChoice::HighestScore`]. NaN is the lowest.
@@ -61,7 +63,8 @@ impl Targetable {
 /// How a [`TargetPicker`] ranks what is in range. Ties go to the first spawned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum TargetChoice {
     /// The nearest now.
@@ -83,7 +86,8 @@ pub enum TargetChoice {
 )]
 #[require(TargetLead)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct TargetPicker {
     /// How it ranks them.
@@ -126,7 +130,7 @@ pub(super) fn pick_targets(
     }
     let lead = sources.with(&poses);
     let disc = |(entity, order, mark): (Entity, &SpawnOrder, &Targetable)| {
-        let centre = lead.position(entity).ok().filter(|_| !lead.is_out_of_play(entity))?.as_vec2();
+        let centre = lead.position(entity).ok().filter(|_| !lead.is_out_of_play(entity))?.narrow();
         Some(Disc {
             key: entity.to_bits(),
             order: order.0,
@@ -160,8 +164,11 @@ pub(super) fn pick_targets(
                 entity,
             )
         };
+        let limits = turret.as_deref().copied();
         let if_hit = |(rank, order, entity): Ranked| {
-            let hit = lead.at_entity(&range, &shot, entity, Part::Target).0.ok()?;
+            let hit = lead.at_entity(&range, &shot, entity, Part::Target).0.ok();
+            let hit =
+                hit.filter(|hit| limits.is_none_or(|turret| turret.reaches(&mount, &lead, hit)))?;
             Some((
                 if picker.choice == TargetChoice::SoonestHit { hit.time.into() } else { rank },
                 order,

@@ -1,6 +1,5 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_math::{DVec2, Vec2};
 use carom_sim::aim::Shot;
 use carom_sim::fault::bounded_vector;
 
@@ -9,6 +8,7 @@ use super::lead::{Lead, LeadSources, Range, steady};
 use super::motion::TargetMotion;
 use super::solution::{Intercept, NoIntercept};
 use crate::common::faults::Part;
+use crate::dimension::{Stored, Vector32};
 use crate::sync::mirror::{Anything, MirroredPoses};
 
 /// Solves shots at once, from any system.
@@ -62,23 +62,27 @@ impl LeadQuery<'_, '_> {
         &self,
         from: impl Into<Shooter>,
         gun: &Gun,
-        point: Vec2,
+        point: Vector32,
         motion: TargetMotion,
     ) -> Result<Intercept, NoIntercept> {
         let lead = self.sources.with(&self.poses);
         let range = lead.range();
         let shot = shot(&lead, &range, from.into(), gun)?;
-        let course = bounded_vector("target's position", point)
-            .and_then(|()| steady(point.as_dvec2(), motion));
+        let course =
+            bounded_vector("target's position", point).and_then(|()| steady(point.wide(), motion));
         let mut course = lead.pass(Entity::PLACEHOLDER, Part::Query, course)?;
         lead.at_course(&range, &shot, &mut course)
     }
 }
 
 fn shot(lead: &Lead, range: &Range, from: Shooter, gun: &Gun) -> Result<Shot, NoIntercept> {
-    let pivot = from.position.as_dvec2() + gun.muzzle_offset.as_dvec2();
-    let shot =
-        gun.shot(pivot, DVec2::ZERO, from.velocity.as_dvec2(), (&range.settings, range.context.dt));
+    let pivot = from.position.wide() + gun.muzzle_offset.wide();
+    let shot = gun.shot(
+        pivot,
+        Default::default(),
+        from.velocity.wide(),
+        (&range.settings, range.context.dt),
+    );
     let shooter = from.entity.unwrap_or(Entity::PLACEHOLDER);
     lead.index.warn_if_early();
     lead.pass(shooter, Part::Query, shot.map(|shot| Shot { shooter: shooter.to_bits(), ..shot }))

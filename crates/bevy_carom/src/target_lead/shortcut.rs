@@ -3,7 +3,6 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_math::{Vec2, Vec4};
 use bevy_transform::components::Transform;
 use carom_sim::Layers;
 use carom_sim::aim::{is_line_clear, straight_shot};
@@ -17,6 +16,7 @@ use super::mount::MountItem;
 use super::solution::{Intercept, TargetId};
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
+use crate::common::plane::GamePlane;
 use crate::common::projectile::Projectile;
 use crate::common::push::BallPush;
 use crate::common::spin::BallSpin;
@@ -24,6 +24,7 @@ use crate::common::surface::BounceMaterial;
 use crate::common::walker::BallWalker;
 use crate::common::waypoints::Waypoints;
 use crate::common::zone::Captured;
+use crate::dimension::{Linear, Located, Stored, Vector32};
 
 type Flight = (
     &'static Ball,
@@ -36,6 +37,7 @@ type Flight = (
 
 #[derive(SystemParam)]
 pub(super) struct Shortcut<'w, 's> {
+    plane: Option<Res<'w, GamePlane>>,
     movers: Query<
         'w,
         's,
@@ -63,10 +65,10 @@ pub(super) struct Shortcut<'w, 's> {
 impl Shortcut<'_, '_> {
     /// The position and the velocity of a target that keeps to a straight line for ever.
     #[inline(always)]
-    fn line_of(&self, target: Entity, range: &Range) -> Option<(Vec2, Vec2)> {
+    fn line_of(&self, target: Entity, range: &Range) -> Option<(Vector32, Vector32)> {
         if let Ok((transform, motion)) = self.movers.get(target) {
-            let line = (transform.translation.truncate(), motion.velocity);
-            return (motion.acceleration == Vec2::ZERO).then_some(line);
+            let line = (transform.translation.located(), motion.velocity);
+            return (motion.acceleration == Vector32::ZERO).then_some(line);
         } else if !range.context.walls.is_empty() {
             return None;
         }
@@ -74,35 +76,35 @@ impl Shortcut<'_, '_> {
         let properties = ball.properties(material, None, range.settings.gravity).ok()?;
         let is_straight =
             (properties.acceleration, properties.drag + properties.damping, properties.speed)
-                == (Vec2::ZERO, 0.0, SpeedRule::Free);
-        let was_moved = state.was_moved(transform.translation.truncate(), position.0, false);
-        let is_free = ball.kind != BallKind::Solid && velocity.0 != Vec2::ZERO;
+                == (Vector32::ZERO, 0.0, SpeedRule::Free);
+        let was_moved = state.was_moved(transform.translation.located(), position.0, false);
+        let is_free = ball.kind != BallKind::Solid && velocity.0 != Vector32::ZERO;
         (is_straight && is_free && !was_moved).then_some((position.0, velocity.0))
     }
 
     #[inline(always)]
     pub fn solve(&self, mount: &MountItem, gun: &PlainGun, range: &Range) -> Option<Intercept> {
         let &PlainGun { target, speed, heeds_walls, .. } = gun;
-        if mount.parent.is_some() || !range.context.walls.wells().is_empty() {
+        if mount.parent.is_some() || self.plane.is_some() || !range.context.walls.wells().is_empty()
+        {
             return None;
         }
         let key = target?.to_bits();
         let (target, drift) = self.line_of(target?, range)?;
-        let muzzle = mount.transform.translation.truncate();
-        let within = |lanes: Vec4| lanes.abs().cmple(Vec4::splat(LIMIT)).all();
+        let muzzle = mount.transform.translation.located();
+        let within = |vector: Vector32| vector.abs().cmple(Vector32::splat(LIMIT)).all();
         let is_sound =
-            within((muzzle, target).into()) & within((drift, speed, 0.0).into()) & (speed > 0.0);
+            within(muzzle) & within(target) & within(drift) & (speed <= LIMIT) & (speed > 0.0);
         if !is_sound {
             return None;
         }
-        let aim =
-            straight_shot(muzzle.as_dvec2(), speed.into(), target.as_dvec2(), drift.as_dvec2())?;
+        let aim = straight_shot(muzzle.wide(), speed.into(), target.wide(), drift.wide())?;
         let bullet = (0.0, Layers::default());
-        if heeds_walls && !is_line_clear(&range.context, bullet, muzzle.as_dvec2(), &aim, key) {
+        if heeds_walls && !is_line_clear(&range.context, bullet, muzzle.wide(), &aim, key) {
             return None;
         }
-        let velocity = (aim.direction * aim.speed).as_vec2();
-        let (time, point) = (aim.time as f32, aim.point.as_vec2());
+        let velocity = (aim.direction * aim.speed).narrow();
+        let (time, point) = (aim.time as f32, aim.point.narrow());
         Some(Intercept {
             velocity,
             bullet_velocity: velocity,

@@ -2,28 +2,30 @@ use core::fmt;
 
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 use carom_sim::aim::{Answer, Miss, Shot};
 use thiserror::Error;
 
+use crate::dimension::{Linear, Vector32};
+
 /// A shot that meets its target: centre on centre, or as near to that as a wall beside the target allows.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Intercept {
     /// The velocity at the muzzle, without the shooter's. Point the gun along it.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
     /// The bullet's velocity in the world: the same, plus any that it inherits.
-    pub bullet_velocity: Vec2,
+    pub bullet_velocity: Vector32,
     /// Where the bullet starts.
-    pub muzzle: Vec2,
+    pub muzzle: Vector32,
     /// The seconds from now until it is fired: the gun's delay, and a turret's time to turn.
     pub delay: f32,
     /// The seconds from now until they meet, the delay included.
     pub time: f32,
     /// Where the bullet's centre is as they meet.
-    pub point: Vec2,
+    pub point: Vector32,
     /// How often the bullet bounces on the way.
     pub banks: u32,
     /// The gun's budget ran out, so an earlier shot may exist.
@@ -34,7 +36,8 @@ pub struct Intercept {
 
 /// What a shot is aimed at, for its bullet. Two shots are the same whatever this is.
 #[derive(Clone, Copy, Default, Reflect)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub(super) struct TargetId(pub Option<Entity>);
 
 impl PartialEq for TargetId {
@@ -51,7 +54,8 @@ impl fmt::Debug for TargetId {
 
 /// Why there is no shot.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Reflect)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum NoInterceptReason {
     /// The target outruns the bullet.
@@ -81,12 +85,17 @@ pub enum NoInterceptReason {
     /// Too many balls bear on the shot to be followed for that long.
     #[error("too many balls bear on the shot to foresee it")]
     Unforeseen,
+    /// The shot is outside the yaw or the pitch that a 3D turret allows.
+    #[error("the turret cannot point that way")]
+    #[cfg_attr(not(dim3), doc(hidden))]
+    PastLimits,
 }
 
 /// There is no shot.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Reflect)]
 #[error("no shot: {reason}")]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct NoIntercept {
     /// Why.
@@ -108,7 +117,8 @@ impl From<NoInterceptReason> for NoIntercept {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[component(map_entities)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct LeadSolution {
     /// The shot, or why there is none.
@@ -142,12 +152,12 @@ pub(super) fn intercept(
 ) -> Result<Intercept, NoIntercept> {
     let (muzzle, bullet_velocity) = shot.launch(aim.direction, aim.speed);
     let found = Intercept {
-        velocity: (aim.direction * aim.speed).as_vec2(),
-        bullet_velocity: bullet_velocity.as_vec2(),
-        muzzle: muzzle.as_vec2(),
+        velocity: (aim.direction * aim.speed).narrow(),
+        bullet_velocity: bullet_velocity.narrow(),
+        muzzle: muzzle.narrow(),
         delay: shot.delay as f32,
         time: aim.time as f32,
-        point: aim.point.as_vec2(),
+        point: aim.point.narrow(),
         banks: aim.banks,
         cut_short,
         target: TargetId((shot.target != shot.nobody).then(|| Entity::from_bits(shot.target))),

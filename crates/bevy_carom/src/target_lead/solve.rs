@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use bevy_ecs::batching::BatchingStrategy;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryItem;
-use bevy_math::Vec2;
 use carom_sim::aim::{Recording, Shot};
 use carom_sim::tolerance::ROUNDING;
 
@@ -20,6 +19,7 @@ use super::turret::Turret;
 use crate::common::faults::Part;
 use crate::common::pose::LivePoses;
 use crate::common::settings::Clock;
+use crate::dimension::{Linear, Vector32};
 use crate::sync::balls::BallIds;
 use crate::sync::slips;
 
@@ -53,13 +53,13 @@ fn solve(
         let refine = |mut shot: Shot, mut answer: Result<Intercept, NoIntercept>| {
             for _ in 0..BARREL_ROUNDS {
                 let barrel =
-                    answer.ok().and_then(|it| mount.barrel_along(&aim.gun, lead, it.velocity));
-                let Some(barrel) =
-                    barrel.filter(|it| it.distance(shot.barrel) > 4.0 * ROUNDING * it.length())
+                    answer.ok().and_then(|it| mount.muzzle_along(&aim.gun, lead, it.velocity));
+                let Some(barrel) = barrel
+                    .filter(|it| it.distance(shot.barrel.muzzle) > 4.0 * ROUNDING * it.length())
                 else {
                     break;
                 };
-                shot.barrel = barrel;
+                shot.barrel.muzzle = barrel;
                 answer = solve(&shot);
             }
             answer
@@ -135,7 +135,7 @@ pub(super) fn solve_all(
     unwatched.sort_unstable();
     for entity in unwatched {
         if let Ok(position) = lead.position(entity) {
-            commands.entity(entity).try_insert_if_new(WatchedMotion::seen_at(position.as_vec2()));
+            commands.entity(entity).try_insert_if_new(WatchedMotion::seen_at(position.narrow()));
         }
     }
     lead.faults.sweep(Part::Gun);
@@ -148,7 +148,7 @@ pub(super) fn warn_of_slips(
     mut commands: Commands,
 ) {
     for (entity, TargetLead { gun, .. }) in &guns {
-        let falls = gun.bullet.total_acceleration(clock.settings().gravity) != Vec2::ZERO;
+        let falls = gun.bullet.total_acceleration(clock.settings().gravity) != Vector32::ZERO;
         if gun.arc == ShotArc::High && !falls {
             let slip = "has a Gun with ShotArc::High, and a bullet that does not fall: give it one by Gun::with_bullet, and set a gravity";
             commands.queue(move |world: &mut World| slips::name(world, entity, slip));

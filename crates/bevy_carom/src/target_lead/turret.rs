@@ -1,23 +1,25 @@
 use bevy_ecs::prelude::*;
-use bevy_math::{DQuat, DVec2, Vec2};
+use bevy_math::Quat;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::fault::{Fault, extent};
-use carom_sim::geometry::{angle_between, direction};
 
 use super::aim::TargetLead;
 use super::lead::Lead;
 use super::mount::MountItem;
-use super::solution::{Intercept, LeadSolution, NoIntercept};
+use super::solution::{Intercept, LeadSolution, NoIntercept, NoInterceptReason};
+use super::swing::{self, Limits, Swing};
 use crate::common::threads::for_each;
 use crate::common::{pose, storable};
+use crate::dimension::{IS_3D, Vector32};
 
 /// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
 const ROUNDS: u32 = 8;
 /// A stored rotation is no finer than this many radians.
 const ANGLE_ROUNDING: f64 = 1.0e-6;
 
-/// Turns its entity's +X towards its [`LeadSolution`], at a limited rate.
+/// Turns its entity towards its [`LeadSolution`], at a limited rate. In 2D it points its +X. In 3D it points its
+/// forward, −Z, by a yaw and a pitch in the frame of its parent, which is its hull.
 ///
 /// While it is still turning, the solution is the shot that it can take once it has turned, and its
 /// delay includes that time. With no shot it follows the best effort.
@@ -29,10 +31,17 @@ const ANGLE_ROUNDING: f64 = 1.0e-6;
 )]
 #[require(TargetLead)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Turret {
-    /// The most radians a second that it turns. It may be infinite.
+    /// The most radians a second that it turns, about each axis. It may be infinite.
     pub turn_rate: f32,
+    /// Its least and greatest radians to the left of its hull's forward. It never swings through the rest.
+    #[cfg(dim3)]
+    pub yaw_limits: Option<[f32; 2]>,
+    /// The same above its hull's level.
+    #[cfg(dim3)]
+    pub pitch_limits: Option<[f32; 2]>,
     /// It keeps a target that its [`TargetPicker`](crate::TargetPicker) chose until another is nearer, or
     /// sooner hit, by this share, or has a higher score. 0.2 by default.
     #[reflect(default = "usual_margin")]
@@ -43,10 +52,10 @@ pub struct Turret {
     pub(super) is_committed: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     on_target: bool,
-    /// The turn of this step, between its planning and its making: a vector at half its angle, or zero.
+    /// The rotation that this step gives it, between its planning and its making.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
-    turn: DVec2,
+    turn: Option<Quat>,
 }
 
 const fn usual_margin() -> f32 {
@@ -67,7 +76,11 @@ impl Turret {
             margin: usual_margin(),
             is_committed: false,
             on_target: false,
-            turn: DVec2::ZERO,
+            turn: None,
+            #[cfg(dim3)]
+            yaw_limits: None,
+            #[cfg(dim3)]
+            pitch_limits: None,
         }
     }
 
@@ -77,35 +90,70 @@ impl Turret {
         Self { margin, ..self }
     }
 
+    /// Sets [`Self::yaw_limits`].
+    #[cfg(dim3)]
+    #[must_use]
+    pub const fn with_yaw_limits(self, least: f32, greatest: f32) -> Self {
+        Self { yaw_limits: Some([least, greatest]), ..self }
+    }
+
+    /// Sets [`Self::pitch_limits`].
+    #[cfg(dim3)]
+    #[must_use]
+    pub const fn with_pitch_limits(self, least: f32, greatest: f32) -> Self {
+        Self { pitch_limits: Some([least, greatest]), ..self }
+    }
+
     /// Whether there is a shot and the gun points along it: fire now.
     pub fn is_on_target(&self) -> bool {
         self.on_target
     }
 
+    fn limits(&self) -> Limits {
+        #[cfg(not(dim3))]
+        return Limits;
+        #[cfg(dim3)]
+        return [self.yaw_limits, self.pitch_limits];
+    }
+
+    /// Whether its limits let it take a shot.
+    pub(super) fn reaches(&self, mount: &MountItem, lead: &Lead, shot: &Intercept) -> bool {
+        !IS_3D
+            || self
+                .check()
+                .and_then(|()| Swing::new(mount, lead, self.limits()))
+                .is_ok_and(|it| it.reaches(shot.velocity))
+    }
+
     pub(super) fn check(&self) -> Result<(), Fault> {
+        #[cfg(dim3)]
+        for [least, greatest] in self.limits().into_iter().flatten() {
+            [least, greatest]
+                .into_iter()
+                .try_for_each(|it| carom_sim::fault::bounded("limit", it))?;
+            if least > greatest {
+                return Err(Fault::Conflicts("limits in the wrong order: the least comes first"));
+            }
+        }
         extent("turn rate", self.turn_rate).and(extent("margin", self.margin))
     }
 
     pub(super) fn stand_down(&mut self) {
-        (self.on_target, self.turn) = (false, DVec2::ZERO);
+        (self.on_target, self.turn) = (false, None);
     }
 
     /// Plans what [`Self::plan`] would for a turret with no parent, if it is sure to face `aim` within a
     /// step of `dt`. Returns whether it did.
     #[inline]
-    pub(super) fn plan_short_turn(&mut self, transform: &Transform, aim: Vec2, dt: f64) -> bool {
-        let Ok(ahead) = pose::heading(transform.rotation) else { return false };
-        let aim = aim.as_dvec2();
-        let (along, most) = (ahead.dot(aim), f64::from(self.turn_rate) * dt);
-        // An angle is no more than its tangent.
-        let fits = along > 0.0
-            && ahead.perp_dot(aim).abs() < most * along
-            && transform.scale.x > 0.0
-            && self.check().is_ok();
-        if fits {
-            (self.on_target, self.turn) = (true, bisector(ahead, aim));
-        }
-        fits
+    pub(super) fn plan_short_turn(
+        &mut self,
+        transform: &Transform,
+        aim: Vector32,
+        dt: f64,
+    ) -> bool {
+        let turn = swing::short_turn(transform, aim, f64::from(self.turn_rate) * dt)
+            .filter(|_| self.check().is_ok());
+        turn.map(|turn| (self.on_target, self.turn) = (true, turn)).is_some()
     }
 
     /// Chooses this step's turn, given the shot for now and a way to solve one for `later`.
@@ -116,19 +164,17 @@ impl Turret {
         mut shot: Result<Intercept, NoIntercept>,
         later: impl Fn(f64) -> Result<Intercept, NoIntercept>,
     ) -> Result<Result<Intercept, NoIntercept>, Fault> {
-        let to_parent = lead.poses.frame_of(mount.transform, mount.parent)?.matrix2.inverse();
-        let ahead =
-            pose::heading(mount.transform.rotation)? * f64::from(mount.transform.scale.x).signum();
+        let swing = Swing::new(mount, lead, self.limits())?;
         let aim_of = |shot: Result<Intercept, NoIntercept>| {
-            LeadSolution { shot }.aim().map(|aim| to_parent * aim.velocity.as_dvec2())
+            LeadSolution { shot }.aim().map(|aim| aim.velocity)
         };
-        let way = |shot| aim_of(shot).map_or(0.0, |aim| angle_between(ahead, aim));
+        let way = |shot| aim_of(shot).map_or(0.0, |aim| swing.angle_to(aim));
         let (dt, mut waits) =
             (Some(lead.clock.step()).filter(|&dt| dt > 0.0).unwrap_or(lead.clock.next_step()), 0.0);
         let most = if lead.clock.step() > 0.0 { f64::from(self.turn_rate) * dt } else { 0.0 };
         let mut angle = way(shot);
         for round in 0..ROUNDS {
-            let needed = ((angle.abs() - ANGLE_ROUNDING) / most - 1.0).ceil().max(0.0);
+            let needed = ((angle - ANGLE_ROUNDING) / most - 1.0).ceil().max(0.0);
             // Late rounds only lengthen the wait, so that they cannot flip between two.
             let settled = needed == waits || (round >= ROUNDS / 2 && needed < waits);
             if settled || shot.is_err() || needed * dt > carom_sim::aim::LOOKAHEAD {
@@ -138,28 +184,22 @@ impl Turret {
             shot = later(waits * dt);
             angle = way(shot);
         }
-        self.turn = match aim_of(shot) {
-            Some(aim) if angle.abs() <= most && ahead.dot(aim) > 0.0 => bisector(ahead, aim),
-            _ => direction(0.5 * angle.clamp(-most, most)),
-        };
-        self.on_target = shot.is_ok() && waits == 0.0 && angle.abs() <= most + ANGLE_ROUNDING;
+        self.turn = aim_of(shot).and_then(|aim| swing.towards(aim, most));
+        if let Some(barred) = shot.ok().filter(|shot| !swing.reaches(shot.velocity)) {
+            shot = Err(NoIntercept {
+                best_effort: Some(barred),
+                ..NoInterceptReason::PastLimits.into()
+            });
+        }
+        self.on_target = shot.is_ok() && waits == 0.0 && angle <= most + ANGLE_ROUNDING;
         Ok(shot)
     }
 }
 
-/// A vector at half the acute angle θ between two others: (1 + cos θ, sin θ), to some scale.
-#[inline]
-fn bisector(from: DVec2, to: DVec2) -> DVec2 {
-    let turn = DVec2::new(from.dot(to), from.perp_dot(to));
-    turn + DVec2::X * turn.length()
-}
-
 pub(super) fn turn_turrets(mut turrets: Query<(&mut Turret, &mut Transform)>) {
     let turn = |(mut turret, mut transform): (Mut<Turret>, Mut<Transform>)| {
-        let half = core::mem::take(&mut turret.bypass_change_detection().turn);
-        let turned = DQuat::from_xyzw(0.0, 0.0, half.y, half.x) * transform.rotation.as_dquat();
-        if half.y != 0.0 && turned.length_squared().is_normal() {
-            pose::turn_to(&mut transform, turned.normalize().as_quat());
+        if let Some(rotation) = turret.bypass_change_detection().turn.take() {
+            pose::turn_to(&mut transform, rotation);
         }
     };
     for_each(&mut turrets, turn);

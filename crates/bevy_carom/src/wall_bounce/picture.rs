@@ -3,21 +3,22 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryFilter, QueryItem};
 use bevy_ecs::system::SystemParam;
-use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_transform::components::Transform;
 
 use carom_sim::fault::bounded_vector;
-use carom_sim::geometry::{angle_between, direction};
+
 use carom_sim::tolerance::ROUNDING;
 
 use crate::common::ball::{Ball, BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
 use crate::common::faults::{Faults, Part};
-use crate::common::pose::{LivePoses, Poses};
+use crate::common::plane::{GamePlane, Sighting};
+use crate::common::pose::{self, LivePoses, Poses};
 use crate::common::settings::Clock;
 use crate::common::smooth::SmoothMotion;
-use crate::common::spin::{BallSpin, about_z};
+use crate::common::spin::BallSpin;
 use crate::common::threads::for_each;
+use crate::dimension::{Affine, Linear, Mapping, Stored, Vector32};
 
 /// Takes in where the game has put each ball that has a parent. It runs before drives move those parents,
 /// and again for what the game has written since.
@@ -45,10 +46,10 @@ pub(super) fn adopt_children(
         let place = faults.pass(entity, Part::Ball, placed);
         state.reborrow().map_unchanged(|state| &mut state.lost).set_if_neq(place.is_none());
         let (state, translation) =
-            (state.bypass_change_detection(), transform.translation.truncate());
+            (state.bypass_change_detection(), poses.local_point(transform, Some(parent)));
         if let Some(place) = place {
             if state.was_moved(translation, position.0, true) {
-                position.0 = place.as_vec2();
+                position.0 = place.narrow();
             } else if let (false, Ok(frame)) =
                 (state.is_native, poses.frame_of(transform, Some(parent)))
             {
@@ -70,20 +71,19 @@ pub(super) fn adopt_children(
 /// The position and the velocity of a ball from a scene, which may have been spawned under a root that is
 /// somewhere else. Its picture was saved up to `lag` behind it.
 fn rehomed(
-    frame: DAffine2,
-    (drawn, was_child): (Vec2, bool),
-    saved: [Vec2; 2],
+    frame: Affine,
+    (drawn, was_child): (Vector32, bool),
+    saved: [Vector32; 2],
     lag: f64,
-) -> [Vec2; 2] {
-    let ([position, velocity], place) =
-        (saved.map(|it| it.as_dvec2()), frame.transform_point2(drawn.as_dvec2()));
+) -> [Vector32; 2] {
+    let ([position, velocity], place) = (saved.map(|it| it.wide()), frame.point_to(drawn.wide()));
     let near = lag + 4.0 * ROUNDING * (position.length() + frame.translation.length());
-    if !was_child && drawn.as_dvec2().distance(position) <= near && frame != DAffine2::IDENTITY {
+    if !was_child && drawn.wide().distance(position) <= near && frame != Affine::IDENTITY {
         // It had no parent, so all of this frame is new.
-        let turned = frame.transform_vector2(velocity).normalize_or_zero() * velocity.length();
-        [frame.transform_point2(position).as_vec2(), turned.as_vec2()]
+        let turned = frame.vector_to(velocity).normalize_or_zero() * velocity.length();
+        [frame.point_to(position).narrow(), turned.narrow()]
     } else if place.distance(position) > near {
-        [place.as_vec2(), saved[1]]
+        [place.narrow(), saved[1]]
     } else {
         saved
     }
@@ -111,18 +111,22 @@ pub(super) struct ChildBalls<'w, 's, F: QueryFilter + 'static> {
             Query<'static, 'static, Drawn>,
         ),
     >,
-    frames: Local<'s, Vec<(Entity, DAffine2)>>,
+    frames: Local<'s, Vec<(Entity, Affine, Sighting)>>,
 }
 
 impl<F: QueryFilter> ChildBalls<'_, '_, F> {
     fn draw(&mut self, fraction: Option<f64>) {
         let (poses, balls) = self.access.p0();
         self.frames.extend(balls.iter().filter_map(|(entity, transform, parent)| {
-            Some((entity, poses.frame_of(transform, Some(parent)).ok()?.inverse()))
+            let sighting = poses.sighting(&pose::node(transform, Some(parent)));
+            Some((entity, poses.frame_of(transform, Some(parent)).ok()?.inverse(), sighting))
         }));
         let mut balls = self.access.p1();
-        for (entity, to_local) in self.frames.drain(..) {
-            balls.get_mut(entity).into_iter().for_each(|ball| draw(ball, Some(to_local), fraction));
+        for (entity, to_local, sighting) in self.frames.drain(..) {
+            balls
+                .get_mut(entity)
+                .into_iter()
+                .for_each(|ball| draw(ball, (Some(to_local), &sighting), fraction));
         }
     }
 }
@@ -134,53 +138,51 @@ type SmoothBalls<'w, 's> = ParamSet<
     (
         Query<'static, 'static, Drawn, (Smooth, Without<ChildOf>)>,
         ChildBalls<'static, 'static, Smooth>,
+        Option<Res<'static, GamePlane>>,
     ),
 >;
 
 fn draw_smooth(mut balls: SmoothBalls, fraction: Option<f64>) {
-    for_each(&mut balls.p0(), |ball| draw(ball, None, fraction));
+    let sighting = Sighting::of_root(balls.p2().as_deref());
+    for_each(&mut balls.p0(), |ball| draw(ball, (None, &sighting), fraction));
     balls.p1().draw(fraction);
 }
 
 /// Draws a ball at its position, or a `fraction` of the way through its last step.
 #[inline(always)]
-fn draw(ball: QueryItem<Drawn>, to_local: Option<DAffine2>, fraction: Option<f64>) {
+fn draw(
+    ball: QueryItem<Drawn>,
+    (to_local, sighting): (Option<Affine>, &Sighting),
+    fraction: Option<f64>,
+) {
     let (mut transform, mut state, mut position, mut smooth, spin) = ball;
-    let written = transform.translation.truncate();
-    let to_world = || to_local.map_or(DAffine2::IDENTITY, |to_local| to_local.inverse());
+    let written = sighting.point(transform.translation);
+    let to_world = || to_local.map_or(Affine::IDENTITY, |to_local| to_local.inverse());
     if let Some(smooth) = smooth.as_mut().filter(|_| written != state.drawn)
         && let Some(nudged) = state.nudged(written, position.0, to_world())
     {
-        if to_world().transform_vector2((written - state.drawn).as_dvec2()).length()
-            <= state.radius.into()
-        {
+        if to_world().vector_to((written - state.drawn).wide()).length() <= state.radius.into() {
             smooth.shift_to(nudged);
         }
         let state = state.bypass_change_detection();
         (position.0, state.left_at, state.remainder, state.drawn) =
-            (nudged, nudged, Vec2::ZERO, written);
+            (nudged, nudged, Vector32::ZERO, written);
     }
     let smooth = smooth.as_deref();
     let eased = fraction.zip(smooth).and_then(|(fraction, smooth)| smooth.at(fraction, position.0));
     let world = eased.unwrap_or(position.0);
-    let local =
-        to_local.map_or(world, |to_local| to_local.transform_point2(world.as_dvec2()).as_vec2());
-    if let Some(spin) = spin.filter(|spin| spin.turns_transform && spin.angle.is_finite()) {
-        let left =
-            fraction.zip(smooth).map_or(0.0, |(fraction, smooth)| smooth.turn_left(fraction));
-        let angle = f64::from(spin.angle) - left;
-        let seen = |to_local: DAffine2| {
-            angle_between(DVec2::X, to_local.transform_vector2(direction(angle)))
-        };
-        crate::common::pose::turn_to(&mut transform, about_z(to_local.map_or(angle, seen)));
+    let local = to_local.map_or(world, |to_local| to_local.point_to(world.wide()).narrow());
+    let left = || {
+        fraction
+            .zip(smooth)
+            .map_or([0.0; 2], |(at, smooth)| [smooth.turn_left(at), smooth.time_left(at)])
+    };
+    if let Some(rotation) = spin.and_then(|spin| spin.drawn(left(), to_local, sighting)) {
+        pose::turn_to(&mut transform, rotation);
     }
     // What the game wrote stays until a step adopts it.
-    if state.placed
-        && transform.translation.truncate() == state.drawn
-        && bounded_vector("position", local).is_ok()
-    {
-        crate::common::pose::place(&mut transform, local);
-        state.bypass_change_detection().drawn = local;
+    if state.placed && written == state.drawn && bounded_vector("position", local).is_ok() {
+        state.bypass_change_detection().drawn = pose::place(&mut transform, local, sighting);
     }
 }
 

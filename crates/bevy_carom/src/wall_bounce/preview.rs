@@ -6,7 +6,6 @@ pub use prediction::Prediction;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_math::Vec2;
 use carom_sim::body::BallKind;
 use carom_sim::drive::Driver;
 use carom_sim::fault::{Fault, non_negative};
@@ -18,6 +17,7 @@ use crate::common::projectile::Projectile;
 use crate::common::settings::Clock;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::dimension::Vector32;
 use crate::sync::balls::BallView;
 use crate::sync::looks::{Company, Look};
 use crate::sync::mirror::{MirroredPoses, Parents};
@@ -30,8 +30,8 @@ pub struct Preview {
     ball: Ball,
     material: Option<BounceMaterial>,
     layers: Option<BounceLayers>,
-    position: Option<Vec2>,
-    velocity: Option<Vec2>,
+    position: Option<Vector32>,
+    velocity: Option<Vector32>,
     spin: Option<BallSpin>,
     projectile: Option<Projectile>,
     shows_others: bool,
@@ -45,12 +45,12 @@ impl Preview {
             real: Some(ball),
             position: None,
             velocity: None,
-            ..Self::imagined(Ball::default(), Vec2::ZERO, Vec2::ZERO)
+            ..Self::imagined(Ball::default(), Vector32::ZERO, Vector32::ZERO)
         }
     }
 
     /// A ball as if it were spawned now. It is named [`Entity::PLACEHOLDER`].
-    pub fn imagined(ball: Ball, position: Vec2, velocity: Vec2) -> Self {
+    pub fn imagined(ball: Ball, position: Vector32, velocity: Vector32) -> Self {
         Self {
             real: None,
             ball,
@@ -67,13 +67,13 @@ impl Preview {
 
     /// Supposes that it has this velocity, and is not stuck.
     #[must_use]
-    pub fn with_velocity(self, velocity: Vec2) -> Self {
+    pub fn with_velocity(self, velocity: Vector32) -> Self {
         Self { velocity: Some(velocity), ..self }
     }
 
     /// Supposes that it is here, and is not stuck.
     #[must_use]
-    pub fn with_position(self, position: Vec2) -> Self {
+    pub fn with_position(self, position: Vector32) -> Self {
         Self { position: Some(position), ..self }
     }
 
@@ -115,8 +115,9 @@ impl Preview {
 
     /// Makes all this so in a snapshot, and returns the ball's name there.
     fn suppose(&self, snapshot: &mut Snapshot) -> Result<Entity, Fault> {
-        let ball =
-            self.real.map_or_else(|| snapshot.add_ball(self.ball, Vec2::ZERO, Vec2::ZERO), Ok)?;
+        let ball = self
+            .real
+            .map_or_else(|| snapshot.add_ball(self.ball, Vector32::ZERO, Vector32::ZERO), Ok)?;
         self.material.map_or(Ok(()), |material| snapshot.set_material(ball, material))?;
         self.spin.map_or(Ok(()), |spin| snapshot.set_spin(ball, spin))?;
         self.projectile.map_or(Ok(()), |limits| snapshot.set_projectile(ball, limits))?;
@@ -219,6 +220,6 @@ impl PathPreview<'_, '_> {
                 (mover.map(MovingWall::read), drive.flatten().map(WallDrive::orders));
             Driver { mover, drive, ..self.index.drivers.get(&key).cloned().unwrap_or_default() }
         });
-        Snapshot::new(world, self.clock.settings())
+        Snapshot::new(world, self.clock.settings(), &self.poses)
     }
 }

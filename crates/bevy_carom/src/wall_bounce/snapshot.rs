@@ -9,7 +9,7 @@ pub use run::{SnapshotBall, SnapshotEnd, SnapshotRun};
 use core::fmt;
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 use carom_sim::Key;
 use carom_sim::body::{self, BallKind, Ending, State};
@@ -20,10 +20,13 @@ use carom_sim::step::{BallId, BallRef};
 use crate::common::ball::Ball;
 use crate::common::drive::WallDrive;
 use crate::common::events::SnapshotEvent;
+use crate::common::plane::Sighting;
+use crate::common::pose::Poses;
 use crate::common::projectile::Projectile;
 use crate::common::settings::BounceSettings;
 use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
+use crate::dimension::Vector32;
 
 /// A run ends after this many steps, about 17 minutes at 64 Hz,
 const MOST_STEPS: u32 = 1 << 16;
@@ -70,13 +73,19 @@ pub struct Snapshot {
     steps: u64,
     added: u32,
     is_tracing: bool,
+    /// In a [`GamePlane`](crate::GamePlane), how the world sees each transform that it holds, and what that was.
+    sightings: HashMap<Key, (Sighting, Transform)>,
 }
 
 impl Snapshot {
-    pub(super) fn new(world: Simulation, settings: BounceSettings) -> Self {
+    pub(super) fn new(world: Simulation, settings: BounceSettings, poses: &impl Poses) -> Self {
+        let keys = poses.plane().into_iter().flat_map(|_| world.movers.keys());
+        let sightings = keys
+            .filter_map(|key| Some((key, (poses.sighting_of(key), poses.stored(key)?.transform))))
+            .collect();
         let mut ids: Vec<_> = world.balls.iter().map(|(id, ball)| (ball.key(), id)).collect();
         ids.sort_unstable_by_key(|&(key, _)| key);
-        Self { world, ids, settings, steps: 0, added: 0, is_tracing: false }
+        Self { world, ids, settings, steps: 0, added: 0, is_tracing: false, sightings }
     }
 
     /// The seconds for which it has run.
@@ -104,8 +113,11 @@ impl Snapshot {
 
     /// Whether every ball and every mechanism is at rest.
     pub fn is_at_rest(&self) -> bool {
+        #[cfg(not(dim3))]
+        if self.world.movers.set().mechanisms().iter().any(|it| it.speed != 0.0) {
+            return false;
+        }
         self.world.balls.iter().all(|(_, ball)| ball.state().at_rest)
-            && self.world.movers.set().mechanisms().iter().all(|it| it.speed == 0.0)
     }
 
     /// The hits that a [`Breakable`](crate::Breakable) wall has taken in it.
@@ -115,15 +127,19 @@ impl Snapshot {
 
     /// The transform of a [`MovingWall`](crate::MovingWall), or of a parent of one.
     pub fn transform(&self, wall: Entity) -> Result<Transform, Fault> {
-        self.world.movers.transform(wall.to_bits())
+        let seen = self.world.movers.transform(wall.to_bits())?;
+        Ok(self
+            .sightings
+            .get(&wall.to_bits())
+            .map_or(seen, |(sighting, old)| sighting.shown(seen, old)))
     }
 
     /// Adds a ball, as if it were spawned now. Its name means something only here and in clones.
     pub fn add_ball(
         &mut self,
         ball: Ball,
-        position: Vec2,
-        velocity: Vec2,
+        position: Vector32,
+        velocity: Vector32,
     ) -> Result<Entity, Fault> {
         let properties = ball.properties(None, None, self.settings.gravity)?;
         let state = State { position, velocity, ..State::default() };
@@ -145,13 +161,13 @@ impl Snapshot {
     }
 
     /// Moves a ball, and frees it if it is stuck or captured.
-    pub fn set_position(&mut self, ball: Entity, position: Vec2) -> Result<(), Fault> {
+    pub fn set_position(&mut self, ball: Entity, position: Vector32) -> Result<(), Fault> {
         bounded_vector("position", position)?;
         self.release(ball, |state| state.place(position))
     }
 
     /// Strikes a ball, and frees it if it is stuck or captured.
-    pub fn set_velocity(&mut self, ball: Entity, velocity: Vec2) -> Result<(), Fault> {
+    pub fn set_velocity(&mut self, ball: Entity, velocity: Vector32) -> Result<(), Fault> {
         bounded_vector("velocity", velocity)?;
         self.release(ball, |state| state.velocity = velocity)
     }
@@ -167,8 +183,10 @@ impl Snapshot {
 
     /// Gives a ball a spin, or another one.
     pub fn set_spin(&mut self, ball: Entity, spin: BallSpin) -> Result<(), Fault> {
-        let spin = Box::new(spin.read(self.settings.cloth)?);
-        self.edit(ball, |ball| (ball.state.spin, ball.state.at_rest) = (Some(spin), false))
+        let (lift, spin) = (spin.lift, Box::new(spin.read(self.settings.cloth())?));
+        self.edit(ball, |ball| {
+            (ball.state.spin, ball.state.at_rest, ball.properties.lift) = (Some(spin), false, lift)
+        })
     }
 
     /// Gives a ball limits, or new ones. A ball that is spent stays in the snapshot, out of play.
@@ -182,7 +200,7 @@ impl Snapshot {
     }
 
     /// Gives a ball that has a [`BallWalker`](crate::BallWalker) another velocity to want.
-    pub fn steer(&mut self, walker: Entity, velocity: Vec2) -> Result<(), Fault> {
+    pub fn steer(&mut self, walker: Entity, velocity: Vector32) -> Result<(), Fault> {
         bounded_vector("walker's velocity", velocity)?;
         let id = self.ids[self.place_of(walker)?].1;
         let gait = self.world.balls.at(id).state().walk.as_ref().map(|walk| walk.gait);
@@ -203,10 +221,13 @@ impl Snapshot {
     /// Writes the transform of a [`MovingWall`](crate::MovingWall), or of a parent of one. It sweeps there in the next
     /// step, as it would in the game.
     pub fn set_transform(&mut self, wall: Entity, transform: Transform) -> Result<(), Fault> {
-        self.world.movers.set_transform(wall.to_bits(), transform)
+        let seen =
+            self.sightings.get(&wall.to_bits()).map_or(transform, |it| it.0.seen(&transform));
+        self.world.movers.set_transform(wall.to_bits(), seen)
     }
 
     /// The travel and the speed of a [`Mechanism`](crate::Mechanism).
+    #[cfg(not(dim3))]
     pub fn mechanism(&self, mechanism: Entity) -> Result<[f32; 2], Fault> {
         let found =
             self.world.movers.set().mechanisms().iter().find(|it| it.key == mechanism.to_bits());
@@ -214,6 +235,7 @@ impl Snapshot {
     }
 
     /// Gives a [`Mechanism`](crate::Mechanism) a steady push, in place of the one that it has.
+    #[cfg(not(dim3))]
     pub fn set_push(&mut self, mechanism: Entity, push: f32) -> Result<(), Fault> {
         non_negative("push", push.abs().sqrt())?;
         let found = self.world.movers.set_mut().mechanism_mut(mechanism.to_bits());
@@ -221,6 +243,7 @@ impl Snapshot {
     }
 
     /// Cuts a [`Tether`](crate::Tether), or takes a ball off its [`Rail`](crate::Rail). Each is named by the entity that has it.
+    #[cfg(not(dim3))]
     pub fn cut(&mut self, tether: Entity) -> Result<(), Fault> {
         self.world
             .movers

@@ -11,7 +11,12 @@ use crate::common::faults::{Faults, Part};
 use crate::common::push::BallPush;
 use crate::common::settings::{BounceSettings, Clock, RollbackClock};
 use crate::sync::balls::{BallIds, Pull, Push};
-use crate::sync::walls::{Joints, WallIndex};
+use crate::sync::walls::WallIndex;
+
+#[cfg(not(dim3))]
+type Joints<'w, 's> = crate::sync::walls::Joints<'w, 's>;
+#[cfg(dim3)]
+type Joints = ();
 
 /// The game's own simulation, and what its last step was given.
 #[derive(Resource, Default)]
@@ -62,6 +67,7 @@ pub(super) fn step_balls(
     if balls.has_stepped() {
         components.p1().run(balls, &mut ids, dt);
     }
+    #[cfg(not(dim3))]
     if index.walls().moving.has_joints() {
         components.p3().follow(balls, &mut index, dt);
     }

@@ -1,12 +1,12 @@
 //! Eases the pictures of walls. Only their `GlobalTransform` is touched, so no rule and no query sees it.
 
 use bevy_ecs::prelude::*;
-use bevy_math::{Affine3A, Vec3};
 use bevy_transform::components::{GlobalTransform, Transform};
 
 use super::step::{Clocks, Stepping};
 use crate::common::ball::Ball;
 use crate::common::drive::MovingWall;
+use crate::common::plane::Sighting;
 use crate::common::pose::{self, DEEPEST, LivePoses, Poses};
 use crate::common::smooth::SmoothMotion;
 
@@ -40,10 +40,7 @@ pub(super) fn ease(
         else {
             continue;
         };
-        let back = shown * pose.inverse();
-        let [x, y, shift] = [back.matrix2.x_axis, back.matrix2.y_axis, back.translation]
-            .map(|it| it.as_vec2().extend(0.0).into());
-        let back = Affine3A::from_cols(x, y, Vec3::Z.into(), shift);
+        let back = Sighting::of_root(poses.plane()).in_world(shown * pose.inverse());
         eased.0.push(wall);
         below.push((wall, 0));
         while let Some((entity, depth)) = below.pop() {

@@ -54,7 +54,7 @@ impl<'a> Bystanders<'a> {
 
     /// Whether a wall stands between the gun and its own muzzle.
     pub(super) fn is_muzzled(self, shot: &Shot, context: &StepContext, aim: &Aim) -> bool {
-        let (way, length) = aim.direction.rotate(shot.barrel).normalize_and_length();
+        let (way, length) = shot.muzzle(aim.direction).normalize_and_length();
         let blocks = |wall: &WallProperties| {
             let is_open =
                 wall.sensor.is_some() || wall.response == crate::reaction::Response::PassThrough;
@@ -185,7 +185,7 @@ impl<'a> Bystanders<'a> {
             context.walls.nearest_hit(&ray, &is_own).is_some()
         };
         // With no body of its own, it fills the circle that its muzzle sweeps.
-        let swept = (shot.barrel.length() + radius) * (1.0 - ROUNDING.sqrt());
+        let swept = (shot.barrel.muzzle.length() + radius) * (1.0 - ROUNDING.sqrt());
         let seen = path.relative_to(&Parabola::straight(shot.pivot, Vector::ZERO));
         (0..count).any(meets_wall) || seen.entries(swept, duration).next().is_some()
     }
@@ -195,7 +195,7 @@ impl<'a> Bystanders<'a> {
 fn depth_of(context: &StepContext, wall: Key) -> Option<f64> {
     let (wall, pieces) = context.walls.find_placed(wall)?;
     let origin = wall.world_pose().translation;
-    pieces.map(|piece| piece.edge.closest_point(origin).distance(origin)).reduce(f64::min)
+    pieces.map(|piece| piece.closest_point(origin).distance(origin)).reduce(f64::min)
 }
 
 /// How often a bullet on these legs, each with its span of time, comes within `reach` of a course. One that

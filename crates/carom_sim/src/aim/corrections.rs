@@ -17,12 +17,18 @@ const BOLDEST: f64 = 0.5;
 impl Trials<'_> {
     /// The same gun, were its bullets on a ring.
     fn ideal(&self) -> Shot {
-        let bullet =
-            Properties { drag: 0.0, damping: 0.0, speed: SpeedRule::Free, ..self.shot.bullet };
+        let bullet = Properties {
+            drag: 0.0,
+            damping: 0.0,
+            lift: 0.0,
+            speed: SpeedRule::Free,
+            ..self.shot.bullet
+        };
         Shot { bullet, spin: None, ..*self.shot }
     }
 
     /// Newton's method, for the speed s and the time t at which bullet(s, t) − target(t) = 0.
+    #[cfg(not(dim3))]
     pub fn angled_shot(&mut self, course: &mut Course, among_walls: bool) -> Option<Aim> {
         let (mut aim, delay) = (direct::first(&self.ideal(), course)?, self.shot.delay);
         for _ in 0..CORRECTIONS {
@@ -65,18 +71,18 @@ impl Trials<'_> {
         course: &mut Course,
         among_walls: bool,
     ) -> Option<Aim> {
-        let ideal = Shot { barrel: Vector::ZERO, ..self.ideal() };
+        let ideal = Shot { barrel: Default::default(), ..self.ideal() };
         let first = direct::timed(&ideal, course, None, flown)?;
-        let slack = self.shot.barrel.length() / flown + f64::from(self.shot.bullet.drag) * flown;
-        [Vector::ZERO, Vector::X, Vector::Y, Vector::NEG_X, Vector::NEG_Y].into_iter().find_map(
-            |side| {
-                self.corrected(
-                    first,
-                    first.direction * first.speed + side * slack,
-                    (flown, among_walls),
-                )
-            },
-        )
+        let slack =
+            self.shot.barrel.muzzle.length() / flown + f64::from(self.shot.bullet.drag) * flown;
+        let sides = Vector::AXES.into_iter().chain(Vector::AXES.map(|axis| Vector::ZERO - axis));
+        [Vector::ZERO].into_iter().chain(sides).find_map(|side| {
+            self.corrected(
+                first,
+                first.direction * first.speed + side * slack,
+                (flown, among_walls),
+            )
+        })
     }
 
     /// Corrects a velocity by what each flight misses, until it arrives where `aim` says.

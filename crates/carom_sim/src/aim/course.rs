@@ -214,10 +214,12 @@ impl<'a> Course<'a> {
             }
             Source::Carried(world, key) => {
                 self.steps += 1;
+                #[cfg(not(dim3))]
                 let mount = world.movers.mount_of(*key);
                 let (is_still, dt) = (!world.step(), world.dt());
                 let span = [reached, f64::from(self.steps) * dt];
                 match world.movers.way_of(*key, dt).filter(|_| world.can_foresee(self.steps)) {
+                    #[cfg(not(dim3))]
                     Some(_) if let (Some((place, mechanism, point)), false) = (mount, is_still) => {
                         let legs = world.balls.legs_on((place, &mechanism), point, dt);
                         self.known.extend(Stretch::of_legs(&legs, span));
@@ -313,7 +315,8 @@ impl<'a> Course<'a> {
 
 /// Whether a free ball keeps its acceleration for ever.
 fn is_one_parabola(Ball { properties, state, push, .. }: &Ball) -> bool {
-    properties.drag + properties.damping == 0.0
+    properties.drag == 0.0
+        && !properties.feels_air()
         && *push == Vector32::ZERO
         && properties.speed == SpeedRule::Free
         && state.spin.as_ref().is_none_or(|spin| spin.cloth().is_none())

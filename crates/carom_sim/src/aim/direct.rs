@@ -8,7 +8,7 @@ use core::ops::ControlFlow;
 use arrayvec::ArrayVec;
 
 use super::{Aim, Course, LOOKAHEAD, Miss, Pace, Shot};
-use crate::dimension::{Affine, Mapping, Stored, Vector};
+use crate::dimension::{Affine, Linear, Mapping, Rotary, Stored, Vector};
 use crate::geometry::{Parabola, Polynomial, direction};
 use crate::tolerance::LIMIT;
 
@@ -22,16 +22,16 @@ impl Shot {
     /// How far a bullet is along its aim, from the pivot, `flown` seconds after firing.
     #[inline]
     fn reach(&self, speed: f64, flown: f64) -> f64 {
-        self.barrel.x + flown * (speed - 0.5 * f64::from(self.bullet.drag) * flown)
+        self.barrel.muzzle.x + flown * (speed - 0.5 * f64::from(self.bullet.drag) * flown)
     }
 
     /// The direction that puts a bullet at `offset` from the ring's centre.
     #[inline]
     fn direction(&self, offset: Vector, reach: f64, fallback: Vector) -> Vector {
-        let unturned = if self.barrel.y == 0.0 && reach >= 0.0 {
+        let unturned = if self.aside() == 0.0 && reach >= 0.0 {
             offset
         } else {
-            Vector::new(reach, -self.barrel.y).rotate(offset)
+            self.barrel.aim_for(offset, reach)
         };
         unturned.try_normalize().unwrap_or_else(|| fallback.normalize_or(Vector::X))
     }
@@ -60,6 +60,7 @@ pub(super) fn meetings(
             let _ = timed(shot, course, image, flown).filter(|aim| aim.time < before).map(visit);
             return;
         }
+        #[cfg(not(dim3))]
         Pace::Angle(angle) => return angled(shot, course, (image, angle), before, visit),
     };
     let drag = f64::from(shot.bullet.drag);
@@ -75,11 +76,8 @@ pub(super) fn meetings(
         let (flown, target) = (start - shot.delay, stretch.path.after(start - stretch.start));
         let seen = mapped(target, image).relative_to(&shot.centre().after(flown));
         let (reach, rate) = (shot.reach(speed, flown), speed - drag * flown);
-        let ring = Parabola::new(
-            Vector::new(reach, shot.barrel.y),
-            Vector::X * rate,
-            Vector::NEG_X * drag,
-        );
+        let ring =
+            Parabola::new(shot.barrel.muzzle.with_x(reach), Vector::X * rate, Vector::NEG_X * drag);
         let excess: Polynomial =
             seen.distance_squared(Vector::ZERO).minus(&ring.distance_squared(Vector::ZERO));
         let duration = stretch.end.min(last) - start;
@@ -106,6 +104,7 @@ pub(super) fn meetings(
 
 /// The same for a gun of fixed angle, which faces either way. Seen from the ring's centre its bullets stay
 /// on one line, so a shot exists when the target crosses that: a quadratic in time.
+#[cfg(not(dim3))]
 fn angled(
     shot: &Shot,
     course: &mut Course,
@@ -122,11 +121,11 @@ fn angled(
             mapped(part.path, image).relative_to(&shot.centre().after(part.start - shot.delay));
         let mut aims = ArrayVec::<Aim, 8>::new();
         for direction in [aim, aim * Vector::new(-1.0, 1.0)] {
-            let aside = seen.along(direction.perp() * shot.barrel.y, direction.perp());
+            let aside = seen.along(direction.perp() * shot.barrel.muzzle.y, direction.perp());
             for wait in aside.roots(part.end - part.start + OVERLAP) {
                 let (time, point) = (part.start + wait, part.path.at(wait));
                 let (flown, way) =
-                    (time - shot.delay, seen.at(wait).dot(direction) - shot.barrel.x);
+                    (time - shot.delay, seen.at(wait).dot(direction) - shot.barrel.muzzle.x);
                 let speed = way / flown + 0.5 * drag * flown;
                 let arrives = way > 0.0 && (drag * flown..=f64::from(LIMIT)).contains(&speed);
                 aims.extend(arrives.then_some(Aim { direction, speed, time, point, banks: 0 }));
@@ -149,8 +148,8 @@ pub(super) fn timed(
     let time = shot.delay + flown;
     let target = course.at(time)?;
     let offset = mapped(target, image).position - shot.centre().at(flown);
-    let reach = (offset.length_squared() - shot.barrel.y * shot.barrel.y).sqrt();
-    let (drag, distance) = (f64::from(shot.bullet.drag), reach - shot.barrel.x);
+    let reach = (offset.length_squared() - shot.aside() * shot.aside()).sqrt();
+    let (drag, distance) = (f64::from(shot.bullet.drag), reach - shot.barrel.muzzle.x);
     // A bullet that drag would stop early is sent to stop on the spot, and waits there.
     let stops = distance < 0.5 * drag * flown * flown;
     let speed =
@@ -212,7 +211,7 @@ pub(super) fn closest_approach(shot: &Shot, course: &mut Course) -> (Aim, Miss) 
     let drag = f64::from(shot.bullet.drag);
     let (speed, longest) = match shot.pace {
         Pace::Speed(speed) => (speed, (speed / drag).min(shot.max_time)),
-        Pace::FlightTime(_) | Pace::Angle(_) => (0.0, 0.0),
+        _ => (0.0, 0.0),
     };
     let index = course.index_at(shot.delay);
     let stretch = course.stretch(index);
@@ -227,7 +226,8 @@ pub(super) fn closest_approach(shot: &Shot, course: &mut Course) -> (Aim, Miss) 
     };
     let flown = if is_steady && seen.is_straight() && drag == 0.0 {
         // The gap stops shrinking when the target's speed along the line of sight is the bullet's.
-        let (rate, across) = (seen.velocity.length(), seen.position.perp_dot(seen.velocity).abs());
+        let (rate, across) =
+            (seen.velocity.length(), seen.position.cross_with(seen.velocity).norm());
         let lean = speed / ((rate - speed) * (rate + speed)).sqrt();
         let best = (across * lean - seen.position.dot(seen.velocity)) / (rate * rate);
         if best.is_finite() { best.clamp(0.0, longest) } else { 0.0 }
@@ -238,7 +238,7 @@ pub(super) fn closest_approach(shot: &Shot, course: &mut Course) -> (Aim, Miss) 
     let offset = point - shot.centre().at(flown);
     let direction =
         shot.direction(offset, shot.reach(speed, flown).max(offset.length()), Vector::X);
-    let miss = if seen.position.length() < shot.barrel.length() {
+    let miss = if seen.position.length() < shot.barrel.muzzle.length() {
         Miss::TooClose
     } else if shot.falls()
         || drag > 0.0

@@ -1,25 +1,20 @@
 //! Shots with no closed form, found by flying a fan of bullets.
 //!
-//! Each flight passes the target some times, on one side or the other. Where the same pass changes
-//! side between two neighbouring flights, a direction between them hits.
+//! Each flight passes the target some times. [`spread`] chooses the flights, and closes in on a pass that hits.
 
-use core::f64::consts::TAU;
+#[cfg_attr(dim3, path = "fan/spread_3d.rs")]
+mod spread;
 
 use smallvec::SmallVec;
 
 use super::trial::{Trials, Turn};
 use super::{Aim, Course, LOOKAHEAD, Shot, direct};
-use crate::dimension::{Stored, Vector};
-use crate::geometry::{Parabola, angle_between, direction};
-use crate::tolerance::{ROUNDING, magnitude};
+use crate::dimension::{Angular, Linear, Rotary, Stored, Vector};
+use crate::geometry::Parabola;
 
-/// The flights of a fan, in the open and among walls, and how often a gap in it may be halved.
-const OPEN_FAN: (u32, u32) = (24, 7);
-const BANKED_FAN: (u32, u32) = (256, 4);
 /// A budget of several times this buys a fan that many times as fine, up to a limit.
 const BUDGET_OF_A_FAN: u32 = 2_000_000;
 const FINEST: u32 = 32;
-const REFINEMENTS: u32 = 48;
 /// The fan is flown for this many seconds at first, then four times as long until a shot is found.
 const FIRST_HORIZON: f64 = 2.0;
 const MOST_PASSES: usize = 12;
@@ -36,24 +31,19 @@ struct Pass {
     /// From the target to the bullet.
     offset: Vector,
     /// The length of that, signed by the side.
-    miss: f64,
+    miss: Angular,
 }
 
-#[derive(Clone)]
-struct Flight {
-    angle: f64,
-    passes: SmallVec<[Pass; 4]>,
-}
+type Passes = SmallVec<[Pass; 4]>;
 
-impl Flight {
-    fn matching(&self, pass: &Pass) -> Option<Pass> {
-        let apart = |other: &Pass| (other.flown - pass.flown).abs();
-        self.passes
-            .iter()
-            .filter(|other| other.route == pass.route)
-            .min_by(|a, b| apart(a).total_cmp(&apart(b)))
-            .copied()
-    }
+/// The pass of another flight that has come the same way, at the nearest time.
+fn matching(passes: &[Pass], pass: &Pass) -> Option<Pass> {
+    let apart = |other: &Pass| (other.flown - pass.flown).abs();
+    passes
+        .iter()
+        .filter(|other| other.route == pass.route)
+        .min_by(|a, b| apart(a).total_cmp(&apart(b)))
+        .copied()
 }
 
 struct Fan<'a, 'b, 'c> {
@@ -134,6 +124,8 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
     fn widen(&mut self, [first, longest]: [f64; 2], enough: impl Fn(&[Aim]) -> bool) {
         self.horizon = first.min(longest);
         while self.horizon > 0.0 {
+            let is_attracted = self.shot.is_attracted(&self.trials.context);
+            self.floor = if is_attracted { f64::INFINITY } else { self.lowest_point() };
             self.spread();
             self.found.sort_by(|a, b| a.time.total_cmp(&b.time));
             if enough(&self.found) || self.horizon >= longest || self.trials.is_spent() {
@@ -143,26 +135,9 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
         }
     }
 
-    fn spread(&mut self) {
-        let is_attracted = self.shot.is_attracted(&self.trials.context);
-        self.floor = if is_attracted { f64::INFINITY } else { self.lowest_point() };
-        let (count, depth) = if self.banked { BANKED_FAN } else { OPEN_FAN };
-        let count = count * (self.shot.budget / BUDGET_OF_A_FAN).clamp(1, FINEST);
-        // Off the axes, where a symmetric world would put a hit exactly on a flight.
-        let gap = TAU / f64::from(count);
-        let start = self.near.map_or(0.0, |near| (angle_between(Vector::X, near) / gap).floor());
-        let first = self.fly(gap * (start + 0.382));
-        let mut ends = [first.clone(), first];
-        for rank in 0..count {
-            let side = usize::from(self.near.is_none() || rank % 2 == 0);
-            let next = self.fly(ends[side].angle + [-gap, gap][side]);
-            let [low, high] = if side == 0 { [&next, &ends[0]] } else { [&ends[1], &next] };
-            self.examine(low, high, depth);
-            ends[side] = next;
-            if self.near.is_some() && !self.found.is_empty() {
-                return;
-            }
-        }
+    /// How many times as many flights as usual its budget buys.
+    fn fineness(&self) -> u32 {
+        (self.shot.budget / BUDGET_OF_A_FAN).clamp(1, FINEST)
     }
 
     fn lowest_point(&mut self) -> f64 {
@@ -182,84 +157,11 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
             + 0.25 * down.length() * area.size().length().min(self.speed)
     }
 
-    fn examine(&mut self, low: &Flight, high: &Flight, depth: u32) {
-        let is_led = self.is_led;
-        let mut unsure = low.passes.len() != high.passes.len();
-        for (from, to) in [(low, high), (high, low)] {
-            for pass in from
-                .passes
-                .iter()
-                .filter(|pass| self.banked == (pass.banks > 0) || is_led)
-                .copied()
-                .collect::<SmallVec<[Pass; 4]>>()
-            {
-                match to.matching(&pass) {
-                    Some(other) if pass.miss * other.miss <= 0.0 => {
-                        let is_new = core::ptr::eq(from, low)
-                            || from.matching(&other).is_some_and(|back| back.flown != pass.flown);
-                        // A change of side that closes on no hit is a jump from one pass to another.
-                        unsure |= is_new && !self.refine((from.angle, pass), (to.angle, other));
-                    }
-                    // Two hits could hide between flights that pass nearer than they are apart.
-                    Some(other) => {
-                        unsure |= pass.miss.abs()
-                            < 0.5
-                                * (high.angle - low.angle)
-                                * self.speed
-                                * pass.flown.max(other.flown)
-                    }
-                    None => unsure = true,
-                }
-            }
-        }
-        if unsure && depth > 0 && !self.trials.is_spent() {
-            let middle = self.fly(0.5 * (low.angle + high.angle));
-            self.examine(low, &middle, depth - 1);
-            self.examine(&middle, high, depth - 1);
-        }
-    }
-
-    /// Closes in on a hit by the Illinois method. False if there is none.
-    fn refine(
-        &mut self,
-        (mut old_angle, old): (f64, Pass),
-        (mut angle, mut pass): (f64, Pass),
-    ) -> bool {
-        let mut old_miss = old.miss;
-        let size = magnitude(self.shot.origin()) + self.speed * pass.flown.max(old.flown);
-        for _ in 0..REFINEMENTS {
-            if pass.miss.abs() <= 0.1 * ROUNDING * size {
-                self.accept(angle, &pass);
-                return true;
-            }
-            // No pass closes faster than this with the angle, so the gap is a jump or an end.
-            if pass.offset.length() > 64.0 * (angle - old_angle).abs() * size
-                || self.trials.is_spent()
-            {
-                break;
-            }
-            let next_angle = angle - pass.miss * (angle - old_angle) / (pass.miss - old_miss);
-            let Some(next) = self.fly(next_angle).matching(&pass) else { break };
-            if next.miss * pass.miss < 0.0 {
-                (old_angle, old_miss) = (angle, pass.miss)
-            } else {
-                old_miss *= 0.5
-            }
-            (angle, pass) = (next_angle, next);
-        }
-        false
-    }
-
-    fn accept(&mut self, angle: f64, pass: &Pass) {
+    fn accept(&mut self, direction: Vector, pass: &Pass) {
         let time = self.shot.delay + pass.flown;
         let Some(target) = self.course.at(time) else { return };
-        let aim = Aim {
-            direction: direction(angle),
-            speed: self.speed,
-            time,
-            point: target.position,
-            banks: pass.banks,
-        };
+        let aim =
+            Aim { direction, speed: self.speed, time, point: target.position, banks: pass.banks };
         if !self.banked {
             self.found.push(aim);
         } else if self.shot.allows(&aim) {
@@ -267,12 +169,11 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
         }
     }
 
-    fn fly(&mut self, angle: f64) -> Flight {
+    fn fly(&mut self, direction: Vector) -> Passes {
         let (down, floor) = (self.shot.bullet.acceleration.wide(), self.floor);
         let fallen =
             |path: &Parabola| path.velocity.dot(down) > 0.0 && path.position.dot(down) > floor;
-        let ended =
-            self.trials.fly((direction(angle), self.speed), self.horizon, self.banked, fallen);
+        let ended = self.trials.fly((direction, self.speed), self.horizon, self.banked, fallen);
         let mut passes = SmallVec::new();
         let (legs, mut turns) = (&self.trials.legs, self.trials.turns.iter().peekable());
         let mut index = self.course.index_at(self.shot.delay);
@@ -284,7 +185,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
                 turns.next_if(|turn| turn.time <= leg.start)
             {
                 passes.extend(closing.take());
-                let Some(face) = face else { return Flight { angle, passes } };
+                let Some(face) = face else { return passes };
                 (route, count) =
                     (route.rotate_left(17) ^ face.wrapping_add(1), count + u32::from(is_bank));
             }
@@ -299,7 +200,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
                     .relative_to(&stretch.path.after(self.shot.delay + start - stretch.start));
                 let pass = |wait: f64| {
                     let offset = seen.at(wait);
-                    let miss = offset.length().copysign(seen.velocity_at(wait).perp_dot(offset));
+                    let miss = seen.velocity_at(wait).cross_with(offset).sense() * offset.length();
                     Pass { route, banks: count, flown: start + wait, offset, miss }
                 };
                 let (opening, length) =
@@ -323,6 +224,6 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
             }
         }
         passes.extend(closing);
-        Flight { angle, passes }
+        passes
     }
 }

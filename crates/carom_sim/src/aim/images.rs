@@ -3,15 +3,22 @@
 //! After a bank, bullets seem to come from an image of the gun, through a window on the wall. Only
 //! walls within that beam can be the next bank, which prunes the search. A soft wall is a mirror
 //! that also squeezes: the image of the target stands further behind it, by one over restitution.
-//! A rough wall also shears, one way or the other as the bullet slides along it.
+//! A rough wall also shears, one way or the other as the bullet slides along it. In space that way is not
+//! known beforehand, so rough walls are left to the fan.
 
 use core::ops::ControlFlow;
+
+use bevy_math::DVec3;
+use smallvec::{SmallVec, smallvec};
 
 use super::trial::{LEG_WORK, Trials};
 use super::{Aim, Course, Pace, Shot, direct};
 use crate::body::{Properties, SpeedRule};
 use crate::contact::Material;
-use crate::dimension::{Affine, Mapping, Matrix, Vector};
+use crate::dimension::{
+    AXES, Affine, Angular, IS_3D, Linear, Mapping, Matrix, Rotary, Spatial, Vector,
+};
+use crate::geometry::Polygon;
 use crate::reaction::Response;
 use crate::tolerance::safe_radius;
 
@@ -23,11 +30,11 @@ const IMAGE_NOISE: f64 = 1.0e-9;
 /// A straight face, moved out by the bullet's radius.
 #[derive(Clone, Copy)]
 struct Face {
-    ends: [Vector; 2],
+    ends: [Vector; AXES],
     normal: Vector,
     restitution: f64,
-    /// The speed along `normal.perp()` that a bounce takes, for each unit of speed into the face.
-    friction: f64,
+    /// The speed along it that a bounce takes, for each unit of speed into the face.
+    friction: Angular,
 }
 
 impl Face {
@@ -36,40 +43,36 @@ impl Face {
     fn image_of(&self, source: Vector) -> Vector {
         let height = (source - self.ends[0]).dot(self.normal);
         source
-            + (self.normal.perp() * self.friction - self.normal * (1.0 + self.restitution)) * height
+            + (self.normal.swirl(self.friction) - self.normal * (1.0 + self.restitution)) * height
     }
 
     /// The part of a window on which bullets from `source` slide this face's way, and still do
     /// when they leave.
     #[inline]
-    fn sliding_part(&self, source: Vector, window: [Vector; 2], slack: f64) -> Option<[Vector; 2]> {
-        if self.friction == 0.0 {
+    fn sliding_part(&self, source: Vector, window: Polygon, slack: f64) -> Option<Polygon> {
+        if self.friction == Angular::NONE {
             return Some(window);
         }
-        clip(window, (self.image_of(source), self.normal.perp() * self.friction.signum()), slack)
+        window.clip((self.image_of(source), self.normal.swirl(self.friction.sense())), slack)
     }
-}
 
-/// The part of a segment in front of a line, give or take `slack`.
-#[inline]
-fn clip([a, b]: [Vector; 2], (point, normal): (Vector, Vector), slack: f64) -> Option<[Vector; 2]> {
-    let (depth_a, depth_b) = ((a - point).dot(normal) + slack, (b - point).dot(normal) + slack);
-    let cut = || a.lerp(b, depth_a / (depth_a - depth_b));
-    match (depth_a < 0.0, depth_b < 0.0) {
-        (true, true) => None,
-        (true, false) => Some([cut(), b]),
-        (false, true) => Some([a, cut()]),
-        (false, false) => Some([a, b]),
+    /// Takes a point to its image behind the face.
+    fn mirror(&self) -> Affine {
+        let (normal, stretch) = (self.normal, self.restitution.recip());
+        let push = normal * (1.0 + stretch) - normal.swirl(self.friction * stretch);
+        let squeeze = Matrix::from_cols_array(&core::array::from_fn(|it| {
+            push[it % AXES] * normal[it / AXES]
+        }));
+        Affine::of_parts(Matrix::IDENTITY - squeeze, push * self.ends[0].dot(normal))
     }
 }
 
 /// The bullets that have made one series of banks.
-#[derive(Clone, Copy)]
 struct Beam {
     /// Where they seem to come from.
     source: Vector,
-    /// They fill the part of the plane in front of these lines, each a point and a normal.
-    sides: [(Vector, Vector); 3],
+    /// They fill what is in front of all these lines or planes, each a point and a normal.
+    sides: SmallVec<[(Vector, Vector); 2 * AXES]>,
     /// Takes a point to where the gun must aim to reach it.
     image: Affine,
     /// The image lengthens nothing by more than this.
@@ -77,25 +80,20 @@ struct Beam {
 }
 
 impl Beam {
-    /// The part of a segment inside the beam, give or take `slack`.
+    /// The part of a face inside the beam, give or take `slack`.
     #[inline]
-    fn clip(&self, ends: [Vector; 2], slack: f64) -> Option<[Vector; 2]> {
-        self.sides.iter().try_fold(ends, |ends, &side| clip(ends, side, slack))
+    fn clip(&self, face: Polygon, slack: f64) -> Option<Polygon> {
+        self.sides.iter().try_fold(face, |part, &side| part.clip(side, slack))
     }
 
-    fn reflected(&self, face: &Face, window: [Vector; 2]) -> Self {
-        let (point, normal, source) = (face.ends[0], face.normal, face.image_of(self.source));
-        let turn = (window[0] - source).perp_dot(window[1] - source).signum();
-        let edge =
-            |end: Vector, sense: f64| (source, (end - source).perp().normalize_or_zero() * sense);
-        let stretch = face.restitution.recip();
-        let push = normal * (1.0 + stretch) - normal.perp() * (face.friction * stretch);
-        let squeeze = Matrix::IDENTITY - Matrix::from_cols(push * normal.x, push * normal.y);
+    fn reflected(&self, face: &Face, window: &Polygon) -> Self {
+        let (source, stretch) = (face.image_of(self.source), face.restitution.recip());
+        let sides = window.beam(source).map(|normal| (source, normal));
         Self {
             source,
-            sides: [edge(window[0], turn), edge(window[1], -turn), (point, normal)],
-            image: self.image * Affine::from_mat2_translation(squeeze, push * point.dot(normal)),
-            magnification: self.magnification * (stretch.max(1.0) + face.friction.abs() * stretch),
+            sides: sides.chain([(face.ends[0], face.normal)]).collect(),
+            image: self.image * face.mirror(),
+            magnification: self.magnification * (stretch.max(1.0) + face.friction.norm() * stretch),
         }
     }
 }
@@ -121,10 +119,10 @@ pub(super) fn search(
         return false;
     }
     let (faces, exact) = faces(shot, trials);
-    let slack = shot.barrel.y.abs() * 2.0 + IMAGE_NOISE * trials.context.walls.bounds().magnitude();
+    let slack = shot.aside() * 2.0 + IMAGE_NOISE * trials.context.walls.bounds().magnitude();
     let all_round = Beam {
         source: shot.origin(),
-        sides: [(Vector::ZERO, Vector::ZERO); 3],
+        sides: smallvec![],
         image: Affine::IDENTITY,
         magnification: 1.0,
     };
@@ -134,6 +132,22 @@ pub(super) fn search(
         search.bank(&all_round, None, banks);
     }
     exact
+}
+
+/// The images in the planes of the nearest few faces that the gun is in front of.
+#[cfg(dim3)]
+pub(super) fn nearest_mirrors(shot: &Shot, trials: &mut Trials, count: usize) -> Vec<Affine> {
+    let mut mirrors: Vec<Affine> = Vec::new();
+    for face in
+        faces(shot, trials).0.iter().filter(|it| (shot.origin() - it.ends[0]).dot(it.normal) > 0.0)
+    {
+        if mirrors.len() < count
+            && !mirrors.iter().any(|known| known.abs_diff_eq(face.mirror(), IMAGE_NOISE.sqrt()))
+        {
+            mirrors.push(face.mirror());
+        }
+    }
+    mirrors
 }
 
 /// The faces that a bullet can bank on, nearest first, and whether all of them are plain mirrors.
@@ -157,11 +171,8 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
             {
                 continue;
             }
-            for piece in set
-                .pieces_of(wall)
-                .filter(|piece| piece.edge.is_straight())
-                .map(|it| wall.placed(it))
-            {
+            for piece in set.pieces_of(wall).map(|it| wall.placed(it)) {
+                let Some((corners, front)) = piece.as_flat() else { continue };
                 let keeps_pace =
                     restitution == 1.0 || (bullet.drag == 0.0 && bullet.speed == SpeedRule::Free);
                 // Friction can stop the slide altogether, and no image stands for that.
@@ -170,7 +181,8 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
                     && !bullet.clings
                     && !material.falls_off()
                     && (wall.mover.is_none() || trials.context.ahead.is_none())
-                    && wall.properties.friction == 0.0;
+                    && (if IS_3D { material.friction } else { wall.properties.friction.into() })
+                        == 0.0;
                 exact &=
                     wall.properties.response == Response::Bounce && wall.properties.hook.is_none();
                 let sides: &[f64] = if restitution == 0.0 {
@@ -180,13 +192,17 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
                 } else {
                     &[1.0]
                 };
-                for normal in sides.iter().map(|side| piece.start_tangent.perp() * *side) {
-                    let ends = [piece.edge.a, piece.edge.b].map(|end| end + normal * radius);
-                    let distance = piece.edge.closest_point(origin).distance(origin);
-                    let friction = material.most_friction(material.normal_impulse(1.0));
-                    for friction in
-                        [friction, -friction].into_iter().take(if friction > 0.0 { 2 } else { 1 })
-                    {
+                for normal in sides.iter().map(|side| front * *side) {
+                    let ends = corners.map(|end| end + normal * radius);
+                    let distance = piece.closest_point(origin).distance(origin);
+                    let friction =
+                        (DVec3::Z * material.most_friction(material.normal_impulse(1.0))).axial();
+                    let frictions: &[Angular] = if IS_3D || friction == Angular::NONE {
+                        &[Angular::NONE]
+                    } else {
+                        &[friction, -friction]
+                    };
+                    for &friction in frictions {
                         let face = Face { ends, normal, restitution, friction };
                         faces.push((distance, (wall.rank(), piece.index), face));
                     }
@@ -211,15 +227,15 @@ impl Search<'_, '_, '_> {
         for face in self.faces {
             let in_front = (beam.source - face.ends[0]).dot(face.normal) > 0.0;
             let onward = in_front && last.is_none_or(|last| last.normal != face.normal);
-            let lit = onward.then(|| beam.clip(face.ends, self.slack)).flatten();
+            let lit = onward.then(|| beam.clip(Polygon::of(face.ends), self.slack)).flatten();
             let Some(window) = lit.and_then(|lit| face.sliding_part(beam.source, lit, self.slack))
             else {
                 continue;
             };
-            if self.earliest_at(beam, window) >= self.best_time() || self.trials.is_spent() {
+            if self.earliest_at(beam, &window) >= self.best_time() || self.trials.is_spent() {
                 continue;
             }
-            let next = beam.reflected(face, window);
+            let next = beam.reflected(face, &window);
             if banks > 1 {
                 self.bank(&next, Some(face), banks - 1)
             } else {
@@ -229,14 +245,14 @@ impl Search<'_, '_, '_> {
     }
 
     /// No bullet reaches the window before this time.
-    fn earliest_at(&self, beam: &Beam, window: [Vector; 2]) -> f64 {
+    fn earliest_at(&self, beam: &Beam, window: &Polygon) -> f64 {
         let Pace::Speed(speed) = self.shot.pace else {
             return self.shot.delay + if self.best.is_some() { f64::INFINITY } else { 0.0 };
         };
-        let [a, b] = window.map(|end| beam.image.point_to(end));
-        let nearest = a.lerp(b, carom_math::precise::closest_fraction(self.shot.origin(), a, b));
-        let flown = (nearest.distance(self.shot.origin()) - self.shot.barrel.length())
-            / (speed + self.shot.inherited.length());
+        let distance =
+            window.mapped(|end| beam.image.point_to(end)).least_distance(self.shot.origin());
+        let flown =
+            (distance - self.shot.barrel.muzzle.length()) / (speed + self.shot.inherited.length());
         if flown > self.shot.max_time { f64::INFINITY } else { self.shot.delay + flown }
     }
 
@@ -245,7 +261,7 @@ impl Search<'_, '_, '_> {
         let Self { shot, trials, course, best, slack, .. } = self;
         let (fastest, looks) = (course.fastest() * beam.magnification, course.looks);
         direct::meetings(shot, course, Some(&beam.image), before, |aim| {
-            let in_beam = beam.clip([aim.point; 2], *slack).is_some();
+            let in_beam = beam.clip(Polygon::of([aim.point; AXES]), *slack).is_some();
             if let Some(aim) = (in_beam && shot.allows(&aim)).then(|| trials.confirm(aim)).flatten()
             {
                 **best = Some(aim);

@@ -77,10 +77,10 @@ impl Shot {
             return true;
         }
         // From the pivot, since a barrel must not reach through a wall.
-        let is_straight = self.is_ring() && !self.falls() && self.barrel.y == 0.0;
+        let is_straight = self.is_ring() && !self.falls() && self.aside() == 0.0;
         let bullet = (self.bullet.radius.into(), self.bullet.layers);
         is_straight
-            && (self.inherited == Vector::ZERO || self.barrel.x == 0.0)
+            && (self.inherited == Vector::ZERO || self.barrel.muzzle.x == 0.0)
             && is_line_clear(context, bullet, self.origin(), aim, self.target)
     }
 
@@ -89,8 +89,9 @@ impl Shot {
         let Pace::Speed(speed) = self.pace else { return None };
         let is_straight =
             !self.falls() && self.bullet.drag == 0.0 && self.bullet.speed == SpeedRule::Free;
-        let is_bare =
-            self.barrel == Vector::ZERO && self.inherited == Vector::ZERO && self.delay == 0.0;
+        let is_bare = self.barrel.muzzle == Vector::ZERO
+            && self.inherited == Vector::ZERO
+            && self.delay == 0.0;
         if !(is_straight && is_bare) || self.is_slowed() {
             return None;
         }

@@ -1,7 +1,7 @@
 //! Trial flights of a bullet, and the budget that pays for a search.
 
 use arrayvec::ArrayVec;
-use bevy_math::Quat;
+use bevy_math::{DVec2, Quat};
 
 use super::clearance::{Bystanders, Way};
 use super::solo::Solo;
@@ -44,7 +44,7 @@ fn turn_of(event: &Event, began: f64) -> Option<Turn> {
         // One wall may wrap both ways, which the direction of the jump tells apart.
         EventKind::Teleported { exit, from } => {
             let way = if exit == event.other {
-                angle_between(Vector::X, (event.position - from).wide())
+                angle_between(DVec2::X, (event.position - from).wide().plan_view())
             } else {
                 0.0
             };
@@ -280,7 +280,7 @@ impl<'a> Trials<'a> {
         let (flown, walls) = (aim.time - self.shot.delay, self.context.walls);
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
         let is_curved =
-            self.shot.bullet.damping > 0.0 || walls.have_effects() || !walls.wells().is_empty();
+            self.shot.bullet.feels_air() || walls.have_effects() || !walls.wells().is_empty();
         let steps = (flown / self.context.dt).floor().min(MOST_STEPS);
         size * (ROUNDING * (16.0 + 0.25 * steps) + if is_curved { CURVE_DRIFT } else { 0.0 })
     }

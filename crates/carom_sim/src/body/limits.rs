@@ -5,7 +5,8 @@ use bevy_reflect::Reflect;
 /// The limit that a [`Projectile`](struct.Projectile.html) reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum SpentBy {
     /// It struck something with no bounces left.

@@ -10,7 +10,8 @@ use crate::tolerance::{DIRECTION_NOISE, LIMIT};
 /// How a ball meets other balls. Two balls meet only if neither is `Ghost`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum BallKind {
     /// It meets walls only. This is the cheapest kind.
@@ -25,7 +26,8 @@ pub enum BallKind {
 /// A rule for a ball's speed. It holds at every moment, unless a wall pushes the ball faster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum SpeedRule {
     /// Any speed.
@@ -108,6 +110,8 @@ pub struct Properties {
     pub drag: f32,
     /// A deceleration of this many times its velocity.
     pub damping: f32,
+    /// An acceleration of this many times spin × velocity.
+    pub lift: f32,
     /// Gravity included.
     pub acceleration: Vector32,
     pub layers: Layers,
@@ -120,6 +124,11 @@ pub struct Properties {
 }
 
 impl Properties {
+    /// Whether the air gives it a force that grows with its speed, so that no flight of it is a parabola.
+    #[inline]
+    pub(crate) fn feels_air(&self) -> bool {
+        (self.damping > 0.0) | (self.lift != 0.0)
+    }
     /// Applies the ball's own rules to the velocity with which it leaves a surface.
     pub(crate) fn after_impact(&self, velocity: Vector, normal: Vector) -> Vector {
         // What rounding leaves of a dead stop has no direction in which to go on at a constant speed.
@@ -131,10 +140,12 @@ impl Properties {
             let least = crate::geometry::direction(angle) * velocity.length();
             if velocity.y.abs() < least.y {
                 let up = if velocity.y == 0.0 { normal.y } else { velocity.y };
-                velocity = Vector::new(
-                    least.x.copysign(velocity.x),
-                    if up < 0.0 { -least.y } else { least.y },
-                );
+                let level = velocity.with_y(0.0);
+                velocity = (level / level.length() * least.x).with_y(if up < 0.0 {
+                    -least.y
+                } else {
+                    least.y
+                });
             }
         }
         within_limit(velocity)

@@ -4,8 +4,8 @@ use core::f64::consts::TAU;
 
 use bevy_math::{DQuat, DVec3, Quat, Vec3};
 
-use crate::cloth::Cloth;
-use crate::dimension::{Matrix, Vector};
+use crate::cloth::{self, Cloth};
+use crate::dimension::{IS_3D, Matrix, Vector};
 use crate::fault::{Fault, bounded};
 use crate::geometry::{angle_between, direction};
 use crate::tolerance::{LEAST_RADIUS, LIMIT, has_ended};
@@ -24,8 +24,16 @@ pub struct SpinProperties {
     pub slow_friction: f32,
     pub slow_speed: f32,
     pub rolling_resistance: f32,
-    /// Without one it is seen from the side, and only its spin about z counts.
+    /// In the plane, without one it is seen from the side, and only its spin about z counts.
     pub cloth: Option<Cloth>,
+}
+
+impl SpinProperties {
+    /// Whether it turns about every axis wherever it is.
+    #[inline]
+    fn tumbles(&self) -> bool {
+        IS_3D || self.cloth.is_some()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,12 +71,12 @@ impl Turning {
     /// The velocity at which it would roll on a cloth.
     #[inline]
     pub fn roll(&self) -> Vector {
-        self.floor - self.rim.truncate().perp()
+        self.floor + cloth::roll_of(self.rim)
     }
 
     #[inline]
     pub fn set_roll(&mut self, roll: Vector) {
-        self.rim = (roll - self.floor).perp().extend(self.rim.z);
+        self.rim = cloth::rim_for(roll - self.floor).with_z(self.rim.z);
     }
 }
 
@@ -127,6 +135,7 @@ impl Spin {
     }
 
     /// Takes it through a portal that turns vectors by `map`. A mirror reverses a spin.
+    #[cfg(not(dim3))]
     pub(crate) fn carry(&mut self, map: Matrix) {
         let (hand, along) = (map.determinant().signum(), map.x_axis.normalize_or(Vector::X));
         let rim = self.leg.rim;
@@ -149,7 +158,7 @@ impl Spin {
     /// Begins a step from what is saved.
     pub(crate) fn start(&mut self, radius: f32) {
         let radius = f64::from(radius).max(LEAST_RADIUS);
-        let counted = if self.properties.cloth.is_some() { Vec3::ONE } else { Vec3::Z };
+        let counted = if self.properties.tumbles() { Vec3::ONE } else { Vec3::Z };
         let rim = (self.velocity * counted).as_dvec3() * radius;
         self.leg =
             Turning { radius, rim, orientation: self.orientation.as_dquat(), ..Turning::default() };
@@ -160,7 +169,7 @@ impl Spin {
     pub(crate) fn of_rim(&self, rim: DVec3) -> Vec3 {
         let most = f64::from(LIMIT);
         let spin = (rim / self.leg.radius).clamp(DVec3::splat(-most), DVec3::splat(most)).as_vec3();
-        if self.cloth().is_some() { spin } else { self.velocity.with_z(spin.z) }
+        if IS_3D || self.cloth().is_some() { spin } else { self.velocity.with_z(spin.z) }
     }
 
     #[inline]
@@ -181,8 +190,10 @@ impl Spin {
         let (start, end) = (self.leg.rim, self.rim_after(seconds));
         let stopped = end.z == 0.0 && self.z_drag() > 0.0;
         let lasted = if stopped { seconds.min(start.z.abs() / self.z_drag()) } else { seconds };
-        self.leg.turned += 0.5 * (start.z + end.z) * lasted / self.leg.radius;
-        if self.properties.cloth.is_some() && (start != DVec3::ZERO || end != DVec3::ZERO) {
+        if !IS_3D {
+            self.leg.turned += 0.5 * (start.z + end.z) * lasted / self.leg.radius;
+        }
+        if self.properties.tumbles() && (start != DVec3::ZERO || end != DVec3::ZERO) {
             self.tumble(seconds, start, end);
         }
         let has_ended = has_ended(start.length_squared(), end.length_squared());
@@ -217,7 +228,7 @@ impl Spin {
         if turned != 0.0 {
             let angle = f64::from(self.angle) + turned;
             self.angle = (angle - TAU * (angle / TAU).round()) as f32;
-            if self.properties.cloth.is_none() {
+            if !self.properties.tumbles() {
                 let half = direction(0.5 * turned);
                 orientation = DQuat::from_xyzw(0.0, 0.0, half.y, half.x) * orientation;
             }

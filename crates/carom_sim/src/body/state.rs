@@ -9,7 +9,7 @@ use super::limits::{Ending, Limits};
 use super::spin::Spin;
 use super::walk::Walk;
 use crate::Key;
-use crate::dimension::{Linear, Stored, Vector, Vector32};
+use crate::dimension::{Angular32, Linear, Stored, Vector, Vector32};
 use crate::fault::{Fault, bounded_vector};
 use crate::reaction::OwnResponse;
 
@@ -52,9 +52,9 @@ pub struct Link {
     pub part: u16,
     /// The normal force of a load and its friction, from which the next solve starts.
     pub force: f32,
-    pub friction: f32,
+    pub friction: Angular32,
     /// Its rolling resistance, as a force at the rim.
-    pub resistance: f32,
+    pub resistance: Angular32,
 }
 
 pub type Links = SmallVec<[Link; 2]>;
@@ -62,7 +62,8 @@ pub type Links = SmallVec<[Link; 2]>;
 impl Link {
     #[inline]
     pub fn new(other: Key, relation: Relation) -> Self {
-        Self { other, relation, part: 0, force: 0.0, friction: 0.0, resistance: 0.0 }
+        let (friction, resistance) = Default::default();
+        Self { other, relation, part: 0, force: 0.0, friction, resistance }
     }
 }
 

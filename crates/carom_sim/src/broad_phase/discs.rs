@@ -4,9 +4,9 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::{Footprint, Grid};
+use super::{Footprint, Grid, side_of};
 use crate::Key;
-use crate::dimension::{Stored, Vector, Vector32};
+use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::geometry::Bounds;
 use crate::tolerance::{ROUNDING, magnitude};
 
@@ -73,17 +73,19 @@ impl Discs {
     }
 
     fn build(&self) -> Grid {
-        let spread = |value: fn(&Disc) -> f32| {
+        let spread = |value: &dyn Fn(&Disc) -> f32| {
             let mut sample: [f32; SAMPLE] =
                 core::array::from_fn(|it| value(&self.all[it * self.all.len() / SAMPLE]));
             sample.sort_unstable_by(f32::total_cmp);
             [sample[2], sample[SAMPLE / 2], sample[SAMPLE - 3]].map(f64::from)
         };
-        let [x, y, radius] =
-            [spread(|it| it.centre.x), spread(|it| it.centre.y), spread(|it| it.radius)];
-        let (extent, count) =
-            (1.125 * Vector::new(x[2] - x[0], y[2] - y[0]), self.all.len() as f64);
-        let apart = (extent.element_product() / count).sqrt().max(extent.max_element() / count);
+        let spreads = core::array::from_fn(|axis| spread(&|it| it.centre[axis]))
+            .map(|[low, _, high]| high - low);
+        let (extent, count) = (1.125 * Vector::from_array(spreads), self.all.len() as f64);
+        let (radius, level) = (spread(&|it| it.radius), extent.plan_view().element_product());
+        let apart = side_of(extent.element_product() / count)
+            .max((level / count).sqrt())
+            .max(extent.max_element() / count);
         let mut grid =
             core::mem::take(&mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner));
         let footprints = self

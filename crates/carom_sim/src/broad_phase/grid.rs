@@ -3,8 +3,8 @@
 use core::ops::ControlFlow;
 
 use super::level::Level;
-use super::{CELL_OFFSET, Entry};
-use crate::dimension::{Linear, Stored, Vector, Vector32};
+use super::{CELL_OFFSET, Entry, side_of};
+use crate::dimension::{IS_3D, Linear, Stored, Vector, Vector32};
 use crate::geometry::Bounds;
 use crate::tolerance::ROUNDING;
 
@@ -14,11 +14,12 @@ const LEVEL_RATIO: f64 = 8.0;
 /// Even a small world gets about this many cells: they stay in cache, and most are empty.
 const SMALL_TABLE: usize = 1 << 12;
 /// A ray pays more for each cell than for each thing.
-const THINGS_PER_CELL: f64 = 2.5;
+/// In space most cells are empty, since walls are only surfaces.
+const THINGS_PER_CELL: f64 = if IS_3D { 0.25 } else { 2.5 };
 /// Things of no size at the origin still need cells of some size.
 const LEAST_CELL: f64 = 1.0e-6;
 
-/// The area that a thing covers: a box, narrowed to a strip for a slanted line.
+/// The area that a thing covers: a box, narrowed to a slab for a slanted line or face.
 #[derive(Clone, Copy, Debug)]
 pub struct Footprint {
     pub(super) entry: Entry,
@@ -32,12 +33,18 @@ impl Footprint {
         Self { entry: Entry::new(id, bounds), normal: Vector32::ZERO, half_width: 0.0 }
     }
 
-    pub(crate) fn of_line(id: u32, a: Vector, b: Vector, margin: f64) -> Self {
-        let bounds = Bounds::between(a, b).grown(margin);
+    /// A thing within a box, and in the line or plane of this point and unit normal.
+    pub(crate) fn of_flat(
+        id: u32,
+        bounds: &Bounds,
+        [point, normal]: [Vector; 2],
+        margin: f64,
+    ) -> Self {
+        let (bounds, offset) = (bounds.grown(margin), (bounds.centre() - point).dot(normal).abs());
         Self {
             entry: Entry::new(id, &bounds),
-            normal: (b - a).perp().normalize_or_zero().narrow(),
-            half_width: (margin + 4.0 * ROUNDING * bounds.magnitude()) as f32,
+            normal: normal.narrow(),
+            half_width: (offset + margin + 4.0 * ROUNDING * bounds.magnitude()) as f32,
         }
     }
 
@@ -150,7 +157,7 @@ impl Grid {
             let small =
                 f64::from(*self.sizes.select_nth_unstable_by(self.len / 4, f32::total_cmp).1);
             let wanted = (self.len as f64 / THINGS_PER_CELL).max(SMALL_TABLE as f64);
-            let even = (all.size().element_product() / wanted).sqrt();
+            let even = side_of(all.size().element_product() / wanted);
             let least = (4.0 * all.magnitude() / CELL_OFFSET).max(LEAST_CELL);
             self.cell = even.max(small / 2.0).min(small * 8.0).max(least);
             self.extent = all.size();

@@ -1,11 +1,10 @@
-//! One layer of the grid: square cells of one size, on a table that wraps round at its edges.
+//! One layer of the grid: cells of one size, on a table that wraps round at its edges.
 
 use core::ops::ControlFlow;
 
-use bevy_math::Vec4;
-
-use super::{CELL_OFFSET, Entry, Footprint, cell_of};
-use crate::dimension::{Linear, Vector};
+use super::lanes::{Probe, RayProbe};
+use super::{CELL_OFFSET, Entry, Footprint, cell_of, try_cells};
+use crate::dimension::{AXES, CellIndex, Vector};
 use crate::geometry::Bounds;
 use crate::tolerance::magnitude;
 
@@ -29,8 +28,9 @@ impl Cell {
 pub(super) struct Level {
     pub size: f64,
     per_unit: f64,
-    columns: i64,
-    rows: i64,
+    /// Along each axis: one less than the count of cells, and how far apart they are in the table.
+    masks: CellIndex,
+    strides: CellIndex,
     cells: Vec<Cell>,
     capacities: Vec<u32>,
     pool: Vec<Entry>,
@@ -44,43 +44,51 @@ impl Level {
     pub fn reset(&mut self, size: f64, extent: Vector, most: usize) {
         let count =
             |length: f64| ((length / size).min(most as f64) as usize + 2).next_power_of_two();
-        let (mut columns, mut rows) = (count(extent.x), count(extent.y));
-        while columns * rows > most {
-            if columns > rows { columns /= 2 } else { rows /= 2 }
+        let mut counts =
+            CellIndex::from_array(extent.to_array().map(|length| count(length) as i64));
+        while counts.to_array().into_iter().fold(1, i64::saturating_mul) > most as i64 {
+            let longest = counts.max_position();
+            counts[longest] /= 2;
+        }
+        let mut total = 1;
+        for axis in 0..AXES {
+            (self.strides[axis], total) = (total as i64, total * counts[axis] as usize);
         }
         (self.size, self.per_unit) = (size, size.recip());
-        (self.columns, self.rows) = (columns as i64, rows as i64);
+        self.masks = counts - 1;
         self.cells.clear();
-        self.cells.resize(columns * rows, Cell::default());
+        self.cells.resize(total, Cell::default());
         self.capacities.clear();
-        self.capacities.resize(columns * rows, 0);
+        self.capacities.resize(total, 0);
         self.pool.clear();
         self.members.clear();
         self.bounds = Bounds::EMPTY;
     }
 
     #[inline]
-    fn slot(&self, column: i64, row: i64) -> usize {
-        ((row & (self.rows - 1)) * self.columns + (column & (self.columns - 1))) as usize
+    fn slot(&self, cell: CellIndex) -> usize {
+        (1..AXES).fold(cell.x & self.masks.x, |slot, axis| {
+            slot + (cell[axis] & self.masks[axis]) * self.strides[axis]
+        }) as usize
     }
 
     #[inline]
-    fn entries(&self, column: i64, row: i64) -> &[Entry] {
-        &self.pool[self.cells[self.slot(column, row)].range()]
+    fn entries(&self, cell: CellIndex) -> &[Entry] {
+        &self.pool[self.cells[self.slot(cell)].range()]
     }
 
     fn for_each_slot(&mut self, footprint: &Footprint, mut visit: impl FnMut(&mut Self, usize)) {
         let bounds = footprint.entry.bounds();
         let (low, high) = (cell_of(bounds.min, self.per_unit), cell_of(bounds.max, self.per_unit));
-        for row in low[1]..=high[1] {
-            for column in low[0]..=high[0] {
-                let centre =
-                    (Vector::new(column as f64, row as f64) - CELL_OFFSET + 0.5) * self.size;
-                if footprint.crosses_cell(centre, self.size) {
-                    visit(self, self.slot(column, row));
-                }
+        let _ = try_cells([low, high], |cell| {
+            let centre = (Vector::from_array(cell.to_array().map(|it| it as f64)) - CELL_OFFSET
+                + 0.5)
+                * self.size;
+            if footprint.crosses_cell(centre, self.size) {
+                visit(self, self.slot(cell));
             }
-        }
+            ControlFlow::Continue(())
+        });
     }
 
     /// Counts an entry ahead of [`Self::lay_out`].
@@ -130,7 +138,7 @@ impl Level {
     pub fn in_box(
         &self,
         area: &Bounds,
-        probe: Vec4,
+        probe: Probe,
         visit: &mut impl FnMut(&Entry) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut scan = |entries: &[Entry]| {
@@ -140,19 +148,15 @@ impl Level {
             return scan(&self.members);
         }
         let (low, high) = (cell_of(area.min, self.per_unit), cell_of(area.max, self.per_unit));
-        let (across, up) = (high[0] - low[0], high[1] - low[1]);
-        if across | up == 0 {
-            return scan(self.entries(low[0], low[1]));
+        if low == high {
+            return scan(self.entries(low));
         }
-        if (across + 1).saturating_mul(up + 1) > self.members.len() as i64 {
+        if (high - low + 1).to_array().into_iter().fold(1, i64::saturating_mul)
+            > self.members.len() as i64
+        {
             return scan(&self.members);
         }
-        for row in low[1]..high[1] + 1 {
-            for column in low[0]..high[0] + 1 {
-                scan(self.entries(column, row))?;
-            }
-        }
-        ControlFlow::Continue(())
+        try_cells([low, high], |cell| scan(self.entries(cell)))
     }
 
     /// Walks the cells along a ray, nearest first. `visit` may shorten `length`.
@@ -167,25 +171,16 @@ impl Level {
         let Some((near, far)) = self.bounds.clip(origin, direction, *length) else {
             return;
         };
-        // A box's least offset along any axis is a sum of its lanes. Across the ray and along it,
-        // each way, that makes four tests, which run side by side.
-        let (ahead, across) = (direction.narrow(), direction.perp().narrow());
-        let x = Vec4::new(across.x, -across.x, ahead.x, -ahead.x);
-        let y = Vec4::new(across.y, -across.y, ahead.y, -ahead.y);
-        let weights = [x, y, -x, -y].map(|weight| weight.max(Vec4::ZERO));
-        let (beside, behind) = (origin.dot(direction.perp()) as f32, origin.dot(direction) as f32);
+
         let slack = 16.0 * f32::EPSILON * (self.bounds.magnitude().max(magnitude(origin))) as f32;
-        let most = Vec4::new(beside, -beside, behind, -behind) + slack;
+        let probe = RayProbe::new(origin, direction, slack);
         let mut scan = |entries: &[Entry], length: &mut f64| {
             for entries in entries.chunks(32) {
-                let most = most + Vec4::Z * length.min(far) as f32;
+                let most = length.min(far) as f32;
                 // Matches are gathered with no branch, since half of such branches would miss.
-                let mut matches =
-                    entries.iter().rfold(0_u32, |matches, &Entry { lanes: [a, b, c, d], .. }| {
-                        let least =
-                            (weights[0] * a + weights[1] * b) + (weights[2] * c + weights[3] * d);
-                        matches << 1 | u32::from(least.cmple(most).all())
-                    });
+                let mut matches = entries.iter().rfold(0_u32, |matches, entry| {
+                    matches << 1 | u32::from(probe.meets(entry.lanes, most))
+                });
                 while matches != 0 {
                     visit(&entries[matches.trailing_zeros() as usize], length);
                     matches &= matches - 1;
@@ -196,28 +191,24 @@ impl Level {
         if cells + 1.0 > self.members.len() as f64 {
             return scan(&self.members, length);
         }
-        let [mut column, mut row] = cell_of(origin + direction * near, self.per_unit);
-        let axis = |cell: i64, origin: f64, direction: f64| {
-            if direction == 0.0 {
-                return (0, f64::INFINITY, 0.0);
-            }
-            let (ahead, pace) = (i64::from(direction > 0.0), direction.recip());
-            let edge = ((cell + ahead) as f64 - CELL_OFFSET) * self.size;
-            (2 * ahead - 1, (edge - origin) * pace, self.size * pace.abs())
-        };
-        let (step_x, mut next_x, stride_x) = axis(column, origin.x, direction.x);
-        let (step_y, mut next_y, stride_y) = axis(row, origin.y, direction.y);
-        for _ in 0..cells as usize + 4 {
-            scan(self.entries(column, row), length);
-            let sideways = next_x < next_y;
-            let leaves = if sideways { next_x } else { next_y };
+        let mut cell = cell_of(origin + direction * near, self.per_unit);
+        // Along each axis: the way to the next cell, the distance at which that comes, and between such.
+        let (mut steps, mut next, mut strides) = (CellIndex::ZERO, Vector::INFINITY, Vector::ZERO);
+        for axis in (0..AXES).filter(|&axis| direction[axis] != 0.0) {
+            let (ahead, pace) = (i64::from(direction[axis] > 0.0), direction[axis].recip());
+            let edge = ((cell[axis] + ahead) as f64 - CELL_OFFSET) * self.size;
+            (steps[axis], next[axis], strides[axis]) =
+                (2 * ahead - 1, (edge - origin[axis]) * pace, self.size * pace.abs());
+        }
+        for _ in 0..cells as usize + 2 * AXES {
+            scan(self.entries(cell), length);
+            let leaves = next.min_element();
             if leaves > *length || leaves > far {
                 return;
             }
-            column += if sideways { step_x } else { 0 };
-            row += if sideways { 0 } else { step_y };
-            next_x += if sideways { stride_x } else { 0.0 };
-            next_y += if sideways { 0.0 } else { stride_y };
+            let crossed = next.cmple(Vector::splat(leaves));
+            cell += CellIndex::select(crossed, steps, CellIndex::ZERO);
+            next += Vector::select(crossed, strides, Vector::ZERO);
         }
     }
 }

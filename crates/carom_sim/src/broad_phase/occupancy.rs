@@ -2,6 +2,7 @@
 
 use bevy_math::{DVec2, UVec2};
 
+use crate::dimension::Linear;
 use crate::geometry::Bounds;
 
 /// Its cells along each side.
@@ -20,7 +21,8 @@ impl Occupancy {
     /// Some of the boxes may be empty.
     pub fn fill(&mut self, boxes: &[Bounds]) {
         let all = boxes.iter().fold(Bounds::EMPTY, |all, bounds| all.union(*bounds));
-        (self.origin, self.per_unit) = (all.min, f64::from(SIDE) / all.size().max_element());
+        (self.origin, self.per_unit) =
+            (all.min.plan_view(), f64::from(SIDE) / all.size().plan_view().max_element());
         self.rows.clear();
         self.rows.resize(if self.per_unit.is_normal() { SIDE as usize } else { 0 }, [0; WORDS]);
         for bounds in boxes.iter().filter(|bounds| **bounds != Bounds::EMPTY) {
@@ -40,7 +42,8 @@ impl Occupancy {
     #[inline]
     fn cells_of(&self, area: &Bounds) -> [UVec2; 2] {
         let last = UVec2::splat(SIDE - 1);
-        [area.min, area.max].map(|it| ((it - self.origin) * self.per_unit).as_uvec2().min(last))
+        [area.min, area.max]
+            .map(|it| ((it.plan_view() - self.origin) * self.per_unit).as_uvec2().min(last))
     }
 
     /// False only if no box overlaps the area.

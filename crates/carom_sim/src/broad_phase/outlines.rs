@@ -59,7 +59,8 @@ impl Outlines {
         for &index in indices {
             let piece = &pieces[index as usize];
             self.0.insert(if piece.edge.is_straight() {
-                Footprint::of_line(index, piece.edge.a, piece.edge.b, margin(piece))
+                let line = [piece.edge.a, piece.start_tangent.perp()];
+                Footprint::of_flat(index, &piece.edge.bounds(), line, margin(piece))
             } else {
                 Footprint::of_box(index, &piece.edge.bounds().grown(margin(piece)))
             });

@@ -3,10 +3,11 @@
 //! A box of usual size is listed once, in the cell where its ball began, and may change freely
 //! within `reach` of that cell. Boxes that are larger or stray further go to a general grid.
 
-use core::ops::Range;
+use core::ops::{ControlFlow, Range};
 
-use super::{Entry, Footprint, Grid, cell_of};
-use crate::dimension::{Linear, Stored, Vector, Vector32};
+use super::lanes::Lanes;
+use super::{Entry, Footprint, Grid, cell_of, side_of, try_cells};
+use crate::dimension::{AXES, CellIndex, IS_3D, Linear, Stored, Vector, Vector32};
 use crate::geometry::Bounds;
 
 /// The reach is this much more than most boxes need, so that a struck ball seldom strays.
@@ -15,7 +16,11 @@ const HEADROOM: f64 = 1.5;
 const CELL: f64 = 2.0001;
 /// Pairs are gathered with no branch, and handed on once there are this many.
 const BATCH: usize = 256;
-const NOWHERE: [f32; 4] = [f32::INFINITY; 4];
+const NOWHERE: Lanes = [f32::INFINITY; 2 * AXES];
+/// The table has at least this many cells along each axis, so that no cell is its own neighbour's neighbour.
+const LEAST_SIDE: i64 = 4;
+/// The rows of three cells that touch a cell, and come after its own.
+const LATER_ROWS: usize = if IS_3D { 4 } else { 1 };
 
 #[derive(Debug, Default)]
 pub(crate) struct SwarmIndex {
@@ -28,7 +33,9 @@ pub(crate) struct SwarmIndex {
     strays: Grid,
     reach: f64,
     per_unit: f64,
-    columns: i64,
+    /// Along each axis: how far apart cells are in the table, and how many it has before they repeat.
+    strides: CellIndex,
+    counts: CellIndex,
     mask: i64,
     sample: Vec<f64>,
 }
@@ -80,13 +87,18 @@ impl SwarmIndex {
         }
         let rank = self.sample.len() * 49 / 50;
         self.reach = HEADROOM * *self.sample.select_nth_unstable_by(rank, f64::total_cmp).1;
-        let table = (2 * count).next_power_of_two().max(16);
+        let table = (2 * count).next_power_of_two().max(LEAST_SIDE.pow(AXES as u32) as usize);
         let cell = CELL * self.reach;
         self.per_unit = cell.recip();
         self.mask = table as i64 - 1;
         let across = all.size() * self.per_unit + 4.0;
-        let fitted = (table as f64 * across.x / across.y).sqrt();
-        self.columns = across.x.min(fitted).min(table as f64 / 4.0).max(4.0) as i64;
+        let (fitted, mut stride) = (across * side_of(table as f64 / across.element_product()), 1);
+        for axis in 0..AXES {
+            let room = table as i64 / (stride * LEAST_SIDE.pow((AXES - 1 - axis) as u32));
+            let wanted = if axis + 1 < AXES { across[axis].min(fitted[axis]) as i64 } else { room };
+            (self.strides[axis], self.counts[axis]) = (stride, wanted.max(LEAST_SIDE).min(room));
+            stride *= self.counts[axis];
+        }
         self.strays.reset(4.0 * cell, all.size(), table / 2);
 
         self.starts.clear();
@@ -98,8 +110,7 @@ impl SwarmIndex {
             let (start, bounds) = place(id as usize);
             let start = start.narrow();
             self.unsorted.push(Entry::new(id, &bounds));
-            let [column, row] = cell_of(start.wide(), self.per_unit);
-            let slot = self.slot(column, row);
+            let slot = self.slot(cell_of(start.wide(), self.per_unit));
             self.starts[slot + 2] += 1;
             self.homes[id as usize] = (slot as u32, start);
         }
@@ -118,8 +129,10 @@ impl SwarmIndex {
     }
 
     #[inline]
-    fn slot(&self, column: i64, row: i64) -> usize {
-        (row.wrapping_mul(self.columns).wrapping_add(column) & self.mask) as usize
+    fn slot(&self, cell: CellIndex) -> usize {
+        let add =
+            |slot: i64, axis: usize| slot.wrapping_add(cell[axis].wrapping_mul(self.strides[axis]));
+        ((1..AXES).fold(cell.x, add) & self.mask) as usize
     }
 
     #[inline]
@@ -171,8 +184,7 @@ impl SwarmIndex {
         let rounded = Entry::new(0, area);
         let (probe, wide) = (rounded.probe(), rounded.bounds().grown(self.reach));
         let (low, high) = (cell_of(wide.min, self.per_unit), cell_of(wide.max, self.per_unit));
-        let (columns, rows) = (high[0] - low[0] + 1, high[1] - low[1] + 1);
-        let (first, table) = (self.slot(low[0], low[1]), self.mask as usize + 1);
+        let (size, table) = (high - low + 1, self.mask as usize + 1);
         let Self { entries, starts, .. } = self;
         if found.ids.len() <= len + entries.len() {
             found.ids.resize(len + entries.len() + 1, 0);
@@ -185,17 +197,18 @@ impl SwarmIndex {
                 len += usize::from(entry.meets(probe) & (entry.id >= least));
             }
         };
-        if columns > self.columns || rows.saturating_mul(self.columns) > table as i64 {
+        if size.cmpgt(self.counts).any() {
             scan(0, starts[table]);
         } else {
-            for row in 0..rows as usize {
-                let first = (first + row * self.columns as usize) & (table - 1);
-                let last = first + columns as usize;
+            let _ = try_cells([low, high.with_x(low.x)], |row| {
+                let first = self.slot(row);
+                let last = first + size.x as usize;
                 scan(starts[first], starts[last.min(table)]);
                 if last > table {
                     scan(0, starts[last - table]);
                 }
-            }
+                ControlFlow::Continue(())
+            });
         }
         if !self.strays.is_empty() {
             len = self.add_strays(area, least, found, len);
@@ -206,8 +219,8 @@ impl SwarmIndex {
     /// Visits the pairs of boxes that overlap, the lesser id first, in no set order. Each pair belongs
     /// to one of the `places` from zero to the count of boxes.
     ///
-    /// A box is tested only against those after it in its cell, and in the four cells that follow: the
-    /// next, and three in the row above. That is half the tests of a query, and reads memory in order.
+    /// A box is tested only against those after it in its cell, in the next cell, and in the later rows
+    /// beside it. That is half the tests of a query, and reads memory in order.
     pub fn for_each_pair(
         &self,
         places: Range<usize>,
@@ -215,7 +228,9 @@ impl SwarmIndex {
         mut visit: impl FnMut([u32; 2]),
     ) {
         let Self { entries, starts, .. } = self;
-        let (table, columns) = (self.mask as usize + 1, self.columns as usize);
+        let [columns, layer] = [1, AXES - 1].map(|axis| self.strides[axis] as usize);
+        let (table, rows) =
+            (self.mask as usize + 1, [columns, layer - columns, layer, layer + columns]);
         let mut slot = starts.partition_point(|&start| start as usize <= places.start).max(1) - 1;
         let (mut pairs, mut len) = (core::mem::take(&mut found.pairs), 0);
         let mut flush = |pairs: &[[u32; 2]]| {
@@ -230,7 +245,7 @@ impl SwarmIndex {
             while starts[slot + 1] as usize <= place {
                 slot += 1;
             }
-            let (probe, above) = (own.probe(), (slot + columns - 1) & (table - 1));
+            let probe = own.probe();
             let mut scan = |from: u32, to: u32| {
                 let others = &entries[from as usize..to as usize];
                 if pairs.len() <= len + others.len() {
@@ -241,11 +256,15 @@ impl SwarmIndex {
                     len += usize::from(other.meets(probe));
                 }
             };
-            for (from, end) in [(place as u32 + 1, slot + 2), (starts[above], above + 3)] {
+            let mut scan_row = |from: u32, end: usize| {
                 scan(from, starts[end.min(table)]);
                 if end > table {
                     scan(0, starts[end - table]);
                 }
+            };
+            scan_row(place as u32 + 1, slot + 2);
+            for first in rows[..LATER_ROWS].iter().map(|row| (slot + row - 1) & (table - 1)) {
+                scan_row(starts[first], first + 3);
             }
             if len >= BATCH {
                 flush(&pairs[..core::mem::take(&mut len)]);

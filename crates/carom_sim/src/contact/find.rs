@@ -5,8 +5,8 @@ use super::material::restitution_threshold;
 use super::view::{Role, WallView, sensed_radius};
 use super::wall::WallContact;
 use crate::body::Body;
-use crate::dimension::Vector;
-use crate::geometry::{Bounds, Piece};
+use crate::dimension::{IS_3D, Linear, Rotary, Vector};
+use crate::geometry::{Bounds, PARALLEL, Parabola};
 use crate::tolerance::{ENTERED, PAST_END};
 use crate::walls::PieceId;
 
@@ -31,6 +31,26 @@ pub fn find_walls(
     }
     if found.len() > 1 {
         found.sort_unstable_by_key(|contact| contact.rank);
+        if IS_3D {
+            drop_seams(found);
+        }
+    }
+}
+
+/// Many triangles of one plane may meet under a ball. The first stands for them all.
+fn drop_seams(found: &mut Vec<WallContact>) {
+    for rank in (1..found.len()).rev() {
+        let own = &found[rank];
+        let is_same = |it: &WallContact| {
+            it.wall == own.wall
+                && it.flat
+                && own.flat
+                && it.normal.distance(own.normal) < PARALLEL
+                && (it.gap - own.gap).abs() < PARALLEL * own.point.abs().max_element().max(1.0)
+        };
+        if found[..rank].iter().any(is_same) {
+            found.remove(rank);
+        }
     }
 }
 
@@ -73,7 +93,7 @@ fn find_on_piece(
         Role::Blocking => body.flight.radius + body.flight.slop + margin,
         Role::Awaited => sensed_radius(body, wall) + ENTERED * body.flight.slop,
     };
-    for slot in Piece::SLOTS {
+    for slot in piece.slots_near(&Parabola::straight(home, Vector::ZERO), 0.0, reach) {
         let Some(surface) = piece.surface(slot) else { continue };
         if !surface.faces(home, PAST_END * body.flight.slop)
             || !(0.0..=reach).contains(&surface.distance(home))
@@ -103,7 +123,7 @@ pub fn share_pressure(body: &Body, contacts: &mut [WallContact]) {
         let contact @ WallContact { normal, press, material, .. } = contacts[slope];
         let mut drive = Vector::ZERO;
         if body.state.spin.is_some() || contact.is_belt {
-            drive = normal.perp() * -material.most_friction(press).copysign(contact.slip(body));
+            drive = normal.swirl(contact.slip(body).sense() * -material.most_friction(press));
         }
         for other in contacts[..count].iter_mut().filter(|_| press > 0.0) {
             let shared =

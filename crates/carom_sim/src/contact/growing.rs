@@ -4,6 +4,7 @@
 use super::mask::is_passed;
 use super::view::WallView;
 use crate::body::Body;
+use crate::dimension::Vector;
 use crate::geometry::{Piece, Surface};
 use crate::tolerance::{CLOSED, SUNK, SWEPT_PAST_END};
 use crate::walls::{Frame, PieceId};
@@ -21,8 +22,9 @@ pub(super) fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f6
     let ends =
         [0.0, 0.5 * duration, duration].map(|wait| (wait, context.frame(wall, flight.time + wait)));
     let closing = |(wait, frame): &(f64, Frame)| {
-        let points = [piece.edge.a, piece.edge.b].map(|end| frame.velocity_at(frame.to_world(end)));
-        points.map(|it| it.distance(flight.path.velocity_at(*wait))).into_iter().fold(0.0, f64::max)
+        let points = Vector::AXES.into_iter().flat_map(|axis| piece.extremes(axis));
+        let velocities = points.map(|point| frame.velocity_at(frame.to_world(point)));
+        velocities.map(|it| it.distance(flight.path.velocity_at(*wait))).fold(0.0, f64::max)
     };
     let fastest = 2.0 * ends.iter().map(closing).fold(0.0, f64::max);
     let least = (FINEST_GAP * flight.radius / fastest)

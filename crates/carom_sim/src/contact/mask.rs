@@ -6,7 +6,7 @@ use super::view::WallView;
 use crate::body::{Body, Relation};
 use crate::context::StepContext;
 use crate::dimension::Vector;
-use crate::geometry::{Bounds, Form, Piece, Surface};
+use crate::geometry::{Bounds, Parabola, Piece, Surface};
 use crate::tolerance::{FLUSH, MOST_FLUSH, PAST_END, ROUNDING_DIP, slop};
 use crate::walls::{Frame, PieceId, Wall};
 
@@ -67,23 +67,31 @@ pub fn is_masked(
     blocks: impl Fn(&Wall, f64) -> bool,
 ) -> bool {
     let sharpness = surface.sharpness();
-    let (Form::Round { centre, radius: bulge, .. }, 1..) = (surface.form, sharpness) else {
+    let Some(core) = (sharpness > 0).then(|| surface.core(frame.to_home(position))).flatten()
+    else {
         return false;
     };
-    let (centre, slop) = (frame.to_world(centre), slop(position, radius));
+    let (centre, bulge, slop) = (frame.to_world(core.centre), core.radius, slop(position, radius));
     let masks = |id: PieceId| {
         let (wall, piece) = context.walls.piece(id);
         let (mut frame, mut room) = (context.frame(wall, time), None);
         let piece = frame.true_to_size(piece, &mut room);
         let home = frame.to_home(position);
         let flush = (slop + FLUSH * radius + wall.rounding(piece)).min(MOST_FLUSH * radius);
-        (0..2).filter_map(|slot| piece.surface(slot)).any(|face| {
-            face.sharpness() < sharpness
-                && face.faces(home, PAST_END * slop)
-                && (0.0..=radius + flush.max(slop)).contains(&face.distance(home))
-                && face.distance(frame.to_home(centre)) + bulge <= flush
-                && blocks(wall, face.distance(home))
-        })
+        let near = piece.slots_near(
+            &Parabola::straight(home, Vector::ZERO),
+            0.0,
+            radius + flush.max(slop),
+        );
+        near.filter(|slot| Piece::BLUNT_SLOTS.contains(slot))
+            .filter_map(|slot| piece.surface(slot))
+            .any(|face| {
+                face.sharpness() < sharpness
+                    && face.faces(home, PAST_END * slop)
+                    && (0.0..=radius + flush.max(slop)).contains(&face.distance(home))
+                    && face.distance(frame.to_home(centre)) + bulge <= flush
+                    && blocks(wall, face.distance(home))
+            })
     };
     let area = Bounds::around(position, (1.0 + MOST_FLUSH) * radius + slop);
     let found =

@@ -1,7 +1,7 @@
 //! Restitution and friction. Every solver and every law of motion takes them from here.
 
 use crate::body::Properties;
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Linear, Rotary, Vector};
 use crate::tolerance::REST_TIME;
 use crate::walls::WallProperties;
 
@@ -88,9 +88,9 @@ impl Material {
         normal: Vector,
         change: f64,
     ) -> Vector {
-        let (along, most) = (normal.perp(), self.most_friction(change));
+        let most = self.most_friction(change);
         if most > 0.0 {
-            velocity + along * friction_impulse(-(velocity - surface).dot(along), most)
+            velocity + normal.swirl(friction_impulse(-normal.cross_with(velocity - surface), most))
         } else {
             velocity
         }
@@ -99,8 +99,8 @@ impl Material {
 
 /// The impulse that would end a slip, as far as friction reaches. So it never reverses one.
 #[inline]
-pub fn friction_impulse(ending_the_slip: f64, most: f64) -> f64 {
-    ending_the_slip.max(-most).min(most)
+pub fn friction_impulse(ending_the_slip: Angular, most: f64) -> Angular {
+    ending_the_slip.capped(most)
 }
 
 /// The normal speed below which bouncing gives way to contact, under a pressing acceleration. It is

@@ -4,7 +4,7 @@ use carom_math::precise::{contact_velocity, first_touch, grip};
 
 use super::material::Material;
 use crate::body::{BallKind, Body, Relation};
-use crate::dimension::Vector;
+use crate::dimension::{Linear, Spatial, Vector};
 use crate::geometry::{Parabola, Surface, Sweep};
 use crate::tolerance::{
     CLEARING_TIME, CLOSED, CORRECTED_ABOVE, DEEPEST_SINK, ENTERED, LEAST_CONTACT_SPEED, LEAST_SINK,
@@ -136,15 +136,15 @@ pub fn rub(
     let turning = [&*a, &*b].map(|body| {
         body.state.spin.as_ref().map_or(0.0, |spin| body.inverse_mass() / spin.inertia())
     });
-    let normal = normal.extend(0.0);
+    let normal = normal.in_space();
     let slip =
-        contact_velocity((velocities[0] - velocities[1]).extend(0.0), a.rim() + b.rim(), normal);
+        contact_velocity((velocities[0] - velocities[1]).in_space(), a.rim() + b.rim(), normal);
     let most = friction(a, b, slip.reject_from_normalized(normal).length()) * impulse;
     let friction =
         grip(slip, normal, most, a.inverse_mass() + b.inverse_mass() + turning[0] + turning[1]);
     a.set_rim(a.rim() + friction.cross(normal) * turning[0]);
     b.set_rim(b.rim() + friction.cross(normal) * turning[1]);
-    [friction.truncate() * a.inverse_mass(), friction.truncate() * -b.inverse_mass()]
+    [friction.flat() * a.inverse_mass(), friction.flat() * -b.inverse_mass()]
 }
 
 /// A closing speed up to this is the rounding of the two velocities.

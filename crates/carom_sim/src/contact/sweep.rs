@@ -5,7 +5,8 @@ use super::mask::is_passed;
 use super::view::{Role, WallView, sensed_radius};
 use crate::body::{Body, Relation};
 use crate::context::StepContext;
-use crate::geometry::{Parabola, Piece, Sweep};
+use crate::dimension::Rotary;
+use crate::geometry::{Parabola, Sweep};
 use crate::tolerance::{GRAZED, ROUNDING_DIP, TURNING_PARTS};
 use crate::walls::{Frame, PieceId, SurfaceId, Wall};
 
@@ -90,7 +91,8 @@ fn first_touch(
         ) {
             continue;
         }
-        let times = Piece::SLOTS.filter(|&slot| counts((id, slot))).filter_map(|slot| {
+        let slots = piece.slots_near(&path, length, radius + ROUNDING_DIP * body.flight.slop);
+        let times = slots.filter(|&slot| counts((id, slot))).filter_map(|slot| {
             let surface = piece.surface(slot)?;
             if role == Role::Entered {
                 return sweep.clearance(&surface);
@@ -98,7 +100,7 @@ fn first_touch(
             if role == Role::Area {
                 let is = |relation: Relation| body.state.is_linked(wall.properties.key, relation);
                 let is_inside = is(Relation::InSensor) || is(Relation::InPortal);
-                return (slot == 0).then(|| sweep.passage(&surface, is_inside))?;
+                return piece.is_front(slot).then(|| sweep.passage(&surface, is_inside))?;
             }
             sweep.touch_since(frame.to_home(body.flight.path.position), &surface, |time| {
                 let (position, time) =
@@ -160,7 +162,7 @@ pub fn seen_from<'a>(
 #[inline]
 fn turning_parts(&Sweep { path, duration, slop, .. }: &Sweep, frame: &Frame) -> u32 {
     let seen = path.relative_to(&frame.carrying(frame.pivot));
-    let (gain, acceleration) = (frame.spin_rate.abs(), seen.acceleration.length());
+    let (gain, acceleration) = (frame.spin_rate.norm(), seen.acceleration.length());
     let spin = frame.pace() + gain * duration;
     let speed = seen.velocity.length() + acceleration * duration;
     let arm = seen.position.length() + speed * duration;

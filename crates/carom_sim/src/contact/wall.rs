@@ -3,13 +3,14 @@
 use bevy_math::DVec3;
 use carom_math::precise::{contact_velocity, grip};
 
+use super::bend;
 use super::material::{Material, restitution_threshold};
 use super::view::sensed_radius;
 use crate::Key;
 use crate::body::Body;
 use crate::context::StepContext;
-use crate::dimension::Vector;
-use crate::geometry::{Form, Limit, Piece, Surface};
+use crate::dimension::{AXES, Angular, Linear, Rotary, Spatial, Vector};
+use crate::geometry::{Limit, Piece, Surface};
 use crate::reaction::Reaction;
 use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, STEEPEST_GLIDE};
 use crate::walls::{Frame, SurfaceId, Wall};
@@ -29,7 +30,7 @@ pub struct WallContact {
     pub moves: bool,
     pub is_belt: bool,
     /// The radians a second at which the wall turns.
-    pub turning: f64,
+    pub turning: Angular,
     /// When its motion next changes.
     pub until: f64,
     pub height: f32,
@@ -77,30 +78,16 @@ impl WallContact {
         let mut surface_velocity = frame.velocity_at(point);
         let is_belt = wall.properties.belt != 0.0;
         if is_belt {
-            surface_velocity += frame.turned(piece.way_along(frame.turned_home(normal)))
+            surface_velocity += frame.turned(wall.belt_way(piece, frame.turned_home(normal)))
                 * f64::from(wall.properties.belt);
         }
-        let mut curvature = 0.0;
-        let bend = match surface.form {
-            Form::Flat { .. } => {
-                let coriolis = 2.0 * (velocity - frame.velocity).dot(normal.perp());
-                let arm = position - frame.pivot;
-                frame.spin * (frame.spin * arm.dot(normal) - coriolis)
-                    + (frame.acceleration + arm.perp() * frame.spin_rate).dot(normal)
-            }
-            Form::Round { centre, outward, .. } => {
-                let centre = frame.carrying(frame.to_world(centre));
-                let slide = (velocity - centre.velocity).perp_dot(normal);
-                curvature = position.distance(centre.position).recip();
-                centre.acceleration.dot(normal) - outward * slide * slide * curvature
-            }
-        };
+        let [bend, curvature] = bend::of(surface, frame, &body.flight.path, normal);
         let moves = !frame.is_still();
         let (mut acceleration, drag) = body.forces();
         if drag > 0.0 {
             // Drag presses it if the wall pushes it over the floor, or the floor runs at the wall.
             let (over, slide) = (surface_velocity - body.floor(), velocity - body.floor());
-            let (across, along) = (over.dot(normal), slide.dot(normal.perp()));
+            let (across, along) = (over.dot(normal), normal.cross_with(slide).norm());
             if across.abs() > DIRECTION_NOISE * over.length() {
                 acceleration -= normal * (drag * across / libm::hypot(across, along));
             }
@@ -120,7 +107,11 @@ impl WallContact {
         Some(Self {
             surface: id,
             wall: wall.properties.key,
-            rank: (wall.properties.order, wall.properties.key, piece.index << 2 | u32::from(id.1)),
+            rank: (
+                wall.properties.order,
+                wall.properties.key,
+                piece.index << AXES | u32::from(id.1),
+            ),
             normal,
             point,
             gap: distance - sensed_radius(body, wall),
@@ -133,7 +124,7 @@ impl WallContact {
             turning: frame.spin,
             until: frame.until,
             height: wall.properties.height,
-            flat: matches!(surface.form, Form::Flat { .. }),
+            flat: surface.is_flat(),
             bend,
             press,
             threshold: restitution_threshold(held, body.flight.slop).min(steepest).max(noise),
@@ -160,7 +151,7 @@ impl WallContact {
     /// The velocity of a ball of this radius that lies still on it.
     #[inline]
     pub fn carrying_velocity(&self, radius: f64) -> Vector {
-        self.surface_velocity + self.normal.perp() * (self.turning * radius)
+        self.surface_velocity + self.normal.swirl(self.turning * radius)
     }
 
     #[inline]
@@ -194,16 +185,16 @@ impl WallContact {
         let sine =
             if is_impact && spin.properties.cloth.is_some() { f64::from(self.height) } else { 0.0 };
         let cosine = (1.0 - sine * sine).sqrt();
-        let (normal, push) = ((self.normal * cosine).extend(-sine), change * cosine);
+        let (normal, push) = ((self.normal * cosine).in_space() - DVec3::Z * sine, change * cosine);
         let velocity = if sine == 0.0 {
-            velocity.extend(0.0)
+            velocity.in_space()
         } else {
-            (velocity - self.normal * change).extend(0.0) + normal * push
+            (velocity - self.normal * change).in_space() + normal * push
         };
-        let slip = contact_velocity(velocity - self.surface_velocity.extend(0.0), rim, normal);
+        let slip = contact_velocity(velocity - self.surface_velocity.in_space(), rim, normal);
         let friction =
             grip(slip, normal, self.material.most_friction(push), 1.0 + spin.inertia().recip());
-        ((velocity + friction).truncate(), rim + friction.cross(normal) / spin.inertia())
+        ((velocity + friction).flat(), rim + friction.cross(normal) / spin.inertia())
     }
 
     /// Applies that friction to a ball.
@@ -215,10 +206,11 @@ impl WallContact {
         body.set_rim(rim);
     }
 
-    /// The speed at which the ball's point of contact slips along the normal's left.
+    /// The velocity at which the ball's point of contact slips.
     #[inline]
-    pub fn slip(&self, body: &Body) -> f64 {
-        (body.flight.path.velocity - self.surface_velocity).dot(self.normal.perp()) - body.rim().z
+    pub fn slip(&self, body: &Body) -> Angular {
+        self.normal.cross_with(body.flight.path.velocity - self.surface_velocity)
+            - body.rim().axial().untwisted(self.normal)
     }
 
     /// Fits its restitution to an impact at this velocity.

@@ -7,13 +7,13 @@
 //!
 //! A row with friction is the two edges of its cone, n ± μ t (Anitescu, 2006). A slip u would then
 //! lift the ball at μ |u|, so that much is allowed back (De Saxcé and Feng, 1998). Rolling resistance
-//! doubles the edges in the same way.
+//! doubles the edges in the same way. In space a cone is taken as four edges, of which two lie along the slip.
 
 use arrayvec::ArrayVec;
 
 use super::skyline::Skyline;
 use super::{ContactSolver, Row};
-use crate::dimension::Vector;
+use crate::dimension::{AXES, Angular, IS_3D, Linear, Rotary, Vector};
 
 /// R, times the greatest mass.
 const COMPLIANCE: f64 = 1.0e-8;
@@ -25,15 +25,30 @@ const TO_BOUNDARY: f64 = 0.995;
 /// The first unknown of a ball that has none: a wall, or an immovable one.
 const FIXED: usize = usize::MAX;
 
+/// The unknowns of a ball's spin.
+const SPINS: usize = if IS_3D { 3 } else { 1 };
+
+/// The edges of the cone of a friction, which opposes a `motion` about a normal.
+fn edges(most: f64, normal: Vector, motion: Angular) -> impl Iterator<Item = Angular> {
+    let way = if IS_3D { normal.swirl(motion).try_normalize() } else { None };
+    let first = normal.cross_with(way.unwrap_or_else(|| normal.asides()[0])).sense() * most;
+    let second = normal.cross_with(first.track());
+    [first, -first, second, -second].into_iter().take(if most > 0.0 { 2 * (AXES - 1) } else { 1 })
+}
+
+fn parts_of(spin: Angular) -> impl Iterator<Item = f64> {
+    spin.track().to_array().into_iter().take(SPINS)
+}
+
 /// One inequality.
 #[derive(Clone, Debug, Default)]
 struct Limit {
     row: usize,
     /// Its share of friction, 0 or ±μ, and of rolling resistance.
-    lean: f64,
-    twist: f64,
+    lean: Angular,
+    twist: Angular,
     /// Its row of J, in ascending order of the unknowns.
-    terms: ArrayVec<(usize, f64), 6>,
+    terms: ArrayVec<(usize, f64), { 2 * (AXES + SPINS) }>,
     least: f64,
     impulse: f64,
     slack: f64,
@@ -71,7 +86,7 @@ impl DirectSolver {
     pub fn prepare(
         &mut self,
         solver: &ContactSolver,
-        balls: impl Iterator<Item = (u32, Vector, f64)>,
+        balls: impl Iterator<Item = (u32, Vector, Angular)>,
     ) -> u64 {
         self.unknowns.clear();
         self.unknowns.resize(solver.places(), FIXED);
@@ -80,24 +95,23 @@ impl DirectSolver {
         for (place, velocity, rim) in balls.filter(|&(place, ..)| solver.inverse_mass(place) > 0.0)
         {
             self.unknowns[place as usize] = self.free.len();
-            self.masses.extend([solver.inverse_mass(place).recip(); 2]);
+            self.masses.extend([solver.inverse_mass(place).recip(); AXES]);
             self.free.extend(velocity.to_array());
             if solver.inverse_inertia(place) > 0.0 {
-                self.masses.push(solver.inverse_inertia(place).recip());
-                self.free.push(rim);
+                self.masses.extend([solver.inverse_inertia(place).recip(); SPINS]);
+                self.free.extend(parts_of(rim));
             }
         }
         // The medium's rows are bounded, and are taken as the sweeps so far have left them.
         for (place, change) in solver.medium_changes() {
             let first = self.unknowns[place as usize];
-            self.free[first] += change.x;
-            self.free[first + 1] += change.y;
+            (0..AXES).for_each(|axis| self.free[first + axis] += change[axis]);
         }
         self.limits.clear();
         for (rank, row) in solver.rows.iter().enumerate().filter(|(_, row)| row.is_in_force()) {
-            let edges = |most: f64| [most, -most].into_iter().take(1 + usize::from(most > 0.0));
-            for lean in edges(row.friction) {
-                edges(row.resistance).for_each(|twist| self.add_limit(solver, rank, lean, twist));
+            for lean in edges(row.friction, row.normal, row.slip) {
+                edges(row.resistance, row.normal, row.roll)
+                    .for_each(|twist| self.add_limit(solver, rank, lean, twist));
             }
         }
         self.matrix.firsts.clear();
@@ -111,25 +125,25 @@ impl DirectSolver {
         self.matrix.cost()
     }
 
-    fn add_limit(&mut self, solver: &ContactSolver, rank: usize, lean: f64, twist: f64) {
+    fn add_limit(&mut self, solver: &ContactSolver, rank: usize, lean: Angular, twist: Angular) {
         let Row { a, b, normal, least, tangent_speed, slip, carried_rim, roll, .. } =
             solver.rows[rank];
-        let least = least + lean * tangent_speed - (lean * slip).abs() + twist * carried_rim
-            - (twist * roll).abs();
+        let least = least + lean.inner(tangent_speed) - lean.norm() * slip.norm()
+            + twist.inner(carried_rim)
+            - twist.norm() * roll.untwisted(normal).norm();
         let mut limit = Limit { row: rank, lean, twist, least, ..Limit::default() };
-        let along = normal + normal.perp() * lean;
+        let along = normal + normal.swirl(lean);
         let mut sides = [(a, along, twist - lean), (b, -along, -lean)];
         sides.sort_by_key(|&(place, ..)| self.unknowns[place as usize]);
         for (place, along, round) in sides {
             match self.unknowns[place as usize] {
                 FIXED => {
-                    limit.least -= along.dot(solver.velocity(place)) + round * solver.rim(place)
+                    limit.least -=
+                        along.dot(solver.velocity(place)) + round.inner(solver.rim(place))
                 }
                 first => {
-                    limit.terms.extend([(first, along.x), (first + 1, along.y)]);
-                    limit.terms.extend(
-                        (solver.inverse_inertia(place) > 0.0).then_some((first + 2, round)),
-                    );
+                    let spins = parts_of(round).filter(|_| solver.inverse_inertia(place) > 0.0);
+                    limit.terms.extend((first..).zip(along.to_array().into_iter().chain(spins)));
                 }
             }
         }

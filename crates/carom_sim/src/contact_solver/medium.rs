@@ -6,9 +6,9 @@
 //! mean as it is and drag leaves the slip, so neither disturbs the other. Off a cloth, k is zero.
 
 use super::Unknown;
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Linear, Rotary, Vector};
 
-/// Dry friction in the plane.
+/// Dry friction on a vector.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Friction {
     most: f64,
@@ -57,8 +57,8 @@ impl FloorRow {
         self.drag.change.value + self.grip.change.value
     }
 
-    pub(super) fn rim_change(&self) -> f64 {
-        self.brake.change.value.x
+    pub(super) fn rim_change(&self) -> Angular {
+        self.brake.change.value.angle()
     }
 
     /// Begins a solve with this share of the changes so far.
@@ -70,13 +70,13 @@ impl FloorRow {
 
     /// Returns the size of what it changed in the ball's motion.
     #[inline]
-    pub(super) fn sweep(&mut self, velocity: &mut Vector, rim: &mut f64, beta: f64) -> f64 {
+    pub(super) fn sweep(&mut self, velocity: &mut Vector, rim: &mut Angular, beta: f64) -> f64 {
         self.drag.change.extrapolate(beta);
         self.grip.change.extrapolate(beta);
-        let (inertia, mut gripped, mut braked) = (self.inertia, Vector::ZERO, 0.0);
+        let (inertia, mut gripped, mut braked) = (self.inertia, Vector::ZERO, Angular::NONE);
         if inertia > 0.0 {
             self.brake.change.extrapolate(beta);
-            braked = self.brake.oppose(Vector::X * *rim, 1.0).x;
+            braked = self.brake.oppose(rim.track(), 1.0).angle();
             *rim += braked;
             let slip = *velocity - self.velocity - self.roll();
             gripped = self.grip.oppose(slip, 1.0 + inertia.recip());
@@ -84,7 +84,8 @@ impl FloorRow {
         let mean = (*velocity + gripped - self.velocity + self.roll() * inertia) / (1.0 + inertia);
         let dragged = self.drag.oppose(mean, 1.0);
         *velocity += gripped + dragged;
-        (gripped.length_squared() + dragged.length_squared() + inertia * braked * braked).sqrt()
+        (gripped.length_squared() + dragged.length_squared() + (braked * inertia).inner(braked))
+            .sqrt()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Two dimensions. A spin is one number, and a rotation is the direction that it gives to +X.
 
-use bevy_math::{DAffine2, DMat2, DVec2, DVec3, I64Vec2, Mat2, Vec2, Vec3};
+use bevy_math::{DAffine2, DAffine3, DMat2, DVec2, DVec3, I64Vec2, Mat2, Vec2, Vec3};
 
 use super::{Linear, Located, Mapping, Rotary, Spatial, Stored, Turn};
 
@@ -55,7 +55,7 @@ impl Linear for DVec2 {
     }
 
     #[inline(always)]
-    fn as_cell(self) -> I64Vec2 {
+    fn to_cell(self) -> I64Vec2 {
         self.as_i64vec2()
     }
 }
@@ -110,6 +110,11 @@ impl Rotary for f64 {
     }
 
     #[inline(always)]
+    fn sense(self) -> Self {
+        self.signum()
+    }
+
+    #[inline(always)]
     fn twist(self, _: DVec2) -> Self {
         0.0
     }
@@ -125,7 +130,7 @@ impl Rotary for f64 {
     }
 
     #[inline(always)]
-    fn as_spin(self) -> DVec3 {
+    fn to_spin(self) -> DVec3 {
         DVec3::Z * self
     }
 
@@ -154,6 +159,11 @@ impl Spatial for DVec3 {
 
 impl Turn for DVec2 {
     const UNTURNED: Self = Self::X;
+
+    #[inline(always)]
+    fn of_axes(map: DMat2) -> Self {
+        map.x_axis / map.x_axis.length()
+    }
 
     #[inline(always)]
     fn turn_vector(self, vector: Self) -> Self {
@@ -186,6 +196,15 @@ impl Mapping for DAffine2 {
     #[inline(always)]
     fn of_parts(matrix2: DMat2, translation: DVec2) -> Self {
         Self { matrix2, translation }
+    }
+
+    #[inline(always)]
+    fn of_space(DAffine3 { matrix3, translation }: DAffine3) -> Self {
+        Self::from_cols(
+            matrix3.x_axis.truncate(),
+            matrix3.y_axis.truncate(),
+            translation.truncate(),
+        )
     }
 
     #[inline(always)]

@@ -56,7 +56,7 @@ impl Linear for DVec3 {
     }
 
     #[inline(always)]
-    fn as_cell(self) -> I64Vec3 {
+    fn to_cell(self) -> I64Vec3 {
         self.as_i64vec3()
     }
 }
@@ -110,6 +110,11 @@ impl Rotary for DVec3 {
     }
 
     #[inline(always)]
+    fn sense(self) -> Self {
+        self.normalize_or_zero()
+    }
+
+    #[inline(always)]
     fn twist(self, normal: Self) -> Self {
         normal * self.dot(normal)
     }
@@ -125,7 +130,7 @@ impl Rotary for DVec3 {
     }
 
     #[inline(always)]
-    fn as_spin(self) -> Self {
+    fn to_spin(self) -> Self {
         self
     }
 
@@ -155,6 +160,17 @@ impl Spatial for DVec3 {
 // glam's own angles come from the platform's trigonometry, which differs between machines.
 impl Turn for DQuat {
     const UNTURNED: Self = Self::IDENTITY;
+
+    #[inline(always)]
+    fn of_axes(map: DMat3) -> Self {
+        let x = map.x_axis.normalize();
+        let y = map
+            .y_axis
+            .reject_from_normalized(x)
+            .try_normalize()
+            .unwrap_or_else(|| x.any_orthonormal_vector());
+        Self::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize()
+    }
 
     #[inline(always)]
     fn turn_vector(self, vector: DVec3) -> DVec3 {
@@ -190,6 +206,11 @@ impl Mapping for DAffine3 {
     #[inline(always)]
     fn of_parts(matrix3: DMat3, translation: DVec3) -> Self {
         Self { matrix3, translation }
+    }
+
+    #[inline(always)]
+    fn of_space(map: Self) -> Self {
+        map
     }
 
     #[inline(always)]

@@ -14,12 +14,16 @@ use super::route::{Itinerary, Progress};
 use crate::Key;
 use crate::body::{Properties, Relation, State};
 use crate::context::Damage;
-use crate::dimension::{Affine, Linear, Mapping, Matrix, Stored, Vector, Vector32};
+use crate::dimension::{
+    Affine, IS_3D, Linear, Mapping, Rotary, Rotation, Stored, Turn, Vector, Vector32,
+};
 use crate::fault::Fault;
-use crate::geometry::{Parabola, direction};
+use crate::geometry::Parabola;
 use crate::motion::free;
 use crate::pose::{self, Hierarchy, Node, lineage};
-use crate::walls::{End, Motion, Phase, Phases, Tether, Walls};
+#[cfg(not(dim3))]
+use crate::walls::{End, Tether};
+use crate::walls::{Motion, Phase, Phases, Walls};
 
 /// The radians that a parent may turn while one parabola stands in for its child's way round.
 const LONGEST_ARC: f64 = 0.05;
@@ -194,6 +198,7 @@ pub fn sweep_point(
 
 /// Takes a tether's far end through this step. One that the game has moved goes there steadily, unless that is
 /// further than the tether is long. `moves` says what else moves a thing.
+#[cfg(not(dim3))]
 pub fn sweep_tether<'a>(
     tether: &mut Tether,
     moves: impl FnOnce(Key) -> (Option<&'a Driver>, Option<Parabola>),
@@ -224,23 +229,31 @@ fn phases(own: &Movement, parents: &[(Affine, Option<&Movement>)], dt: f64) -> P
         let within = 0.5 * (start + end);
         let turn_of = |movement: &Movement, time: f64| {
             let turn = movement.turn.from(time, within);
-            Parabola { position: turn.position - movement.turn.position, ..turn }
+            let about = |angle: Vector| (movement.axis * angle.x).track();
+            Parabola::new(
+                about(turn.position - movement.turn.position),
+                about(turn.velocity),
+                about(turn.acceleration),
+            )
         };
         let frame_at = |time: f64| {
             parents.iter().rev().fold(Affine::IDENTITY, |above, &(end, movement)| {
                 above
                     * movement.map_or(end, |movement| {
-                        let turn = direction(turn_of(movement, time).position.x);
-                        let matrix = Matrix::from_cols(turn, turn.perp()) * end.linear();
-                        Affine::from_mat2_translation(
-                            matrix,
+                        let turn =
+                            Rotation::UNTURNED.turned_by(turn_of(movement, time).position.angle());
+                        Affine::of_parts(
+                            turn.to_matrix() * end.linear(),
                             movement.path.from(time, within).position,
                         )
                     })
             })
         };
         let swing = |movement: &Movement| turn_of(movement, start).travel(end - start);
-        let swing: f64 = parents.iter().filter_map(|parent| parent.1).map(swing).sum();
+        let above = || parents.iter().filter_map(|parent| parent.1);
+        // Turns about two axes make no steady turn, so its own must go in short arcs too.
+        let is_mixed = IS_3D && above().any(|it| it.turn.moves());
+        let swing: f64 = above().chain(is_mixed.then_some(own)).map(swing).sum();
         let count = (swing / LONGEST_ARC).ceil().clamp(1.0, MOST_ARCS);
         let length = (end - start) / count;
         for start in (0..count as u32).map(|arc| start + length * f64::from(arc)) {
@@ -254,19 +267,19 @@ fn phases(own: &Movement, parents: &[(Affine, Option<&Movement>)], dt: f64) -> P
                 let span = length.max(SHORTEST_FIT * dt);
                 Parabola::through([0.0, 0.5, 1.0].map(|share| origin(start + share * span)), span)
             };
-            // A mirror above a turn reverses it.
-            let turn = parents.iter().fold(turn_of(own, start), |below, (pose, movement)| {
-                let (hand, own) =
-                    (pose.linear().determinant().signum(), movement.map(|it| turn_of(it, start)));
-                let (own, add) =
-                    (own.unwrap_or_default(), |own: Vector, below: Vector| own + below * hand);
-                Parabola::new(
-                    add(own.position, below.position),
-                    add(own.velocity, below.velocity),
-                    add(own.acceleration, below.acceleration),
-                )
-            });
-            phases.push(Phase { start, pivot, turn });
+            let mut turns: SmallVec<[Parabola; 2]> = smallvec![turn_of(own, start)];
+            for (pose, movement) in parents {
+                let carry = |turn: Vector| turn.angle().carried_by(pose.linear()).track();
+                for turn in &mut turns {
+                    *turn = Parabola::new(
+                        carry(turn.position),
+                        carry(turn.velocity),
+                        carry(turn.acceleration),
+                    );
+                }
+                turns.extend(movement.map(|it| turn_of(it, start)));
+            }
+            phases.push(Phase::turning((start, length.max(SHORTEST_FIT * dt)), pivot, &turns));
         }
     }
     phases

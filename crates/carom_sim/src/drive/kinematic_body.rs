@@ -69,6 +69,7 @@ impl KinematicBody {
                 let (driver, frame) = (drivers.get(&key)?, node.frame(nodes).ok()?);
                 let (origin, scale) =
                     (pose::of(nodes, key).ok()?.translation, pose::even_scale(frame)?);
+                #[cfg(not(dim3))]
                 if driver.is_mechanism {
                     let mechanism = set.mechanisms.iter().find(|it| it.key == key)?;
                     let stops = mechanism.law.stops;

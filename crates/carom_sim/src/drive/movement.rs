@@ -2,13 +2,13 @@
 
 use core::f64::consts::TAU;
 
-use bevy_math::{Quat, Vec3};
+use bevy_math::{DVec2, DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
 
 use super::orders::{Drive, DriveState, Remainder};
 use super::pointer::Pointer;
 use super::track::{Effort, Track};
-use crate::dimension::{Linear, Stored, Vector};
+use crate::dimension::{Angular, Linear, Located, Spatial, Stored, Vector};
 use crate::fault::{Fault, bounded, bounded_vector};
 use crate::geometry::angle_between;
 use crate::pose;
@@ -26,14 +26,17 @@ pub struct Movement {
     pub path: Track,
     /// From its angle at the start.
     pub turn: Track,
+    /// The unit axis of that.
+    pub axis: Angular,
 }
 
 impl Movement {
     pub fn still(start: Transform) -> Self {
         Self {
             start,
-            path: Track::new(start.translation.truncate().wide(), Vector::ZERO),
+            path: Track::new(start.translation.located().wide(), Vector::ZERO),
             turn: Track::default(),
+            axis: DVec3::Z.axial(),
         }
     }
 
@@ -51,9 +54,12 @@ impl Movement {
 
     fn moved(&self, place: Vector, turn: f64) -> Transform {
         let Transform { translation, rotation, scale } = self.start;
-        let rotation =
-            if turn == 0.0 { rotation } else { pose::turned(rotation, turn).unwrap_or(rotation) };
-        Transform { translation: place.narrow().extend(translation.z), rotation, scale }
+        let rotation = if turn == 0.0 {
+            rotation
+        } else {
+            pose::turned(rotation, self.axis * turn).unwrap_or(rotation)
+        };
+        Transform { translation: place.narrow().at_depth_of(translation), rotation, scale }
     }
 }
 
@@ -66,17 +72,14 @@ impl Drive {
         [halt, dt]: [f64; 2],
     ) -> Result<Movement, Fault> {
         self.check()?;
-        bounded_vector("translation", start.translation.truncate())?;
-        let heading = pose::heading(start.rotation)?;
+        bounded_vector("translation", start.translation.located())?;
+        let (axis, heading) = self.heading(start.rotation, state)?;
         hand.note(self.pointer_goal(), self.follows_hand, [hand.quiet, dt, dt]);
-        let (backlog, mut movement) = (hand.owed(), Movement::still(*start));
-        movement.path.position += state.remainder.at(start.translation.truncate());
+        let (backlog, mut movement) = (hand.owed(), Movement { axis, ..Movement::still(*start) });
+        movement.path.position += state.remainder.at(start.translation.located());
         let sound = |speed: f64| if bounded("speed", speed as f32).is_ok() { speed } else { 0.0 };
         (movement.path.velocity, movement.turn.velocity.x) =
             (state.velocity.map(sound).into(), sound(state.spin));
-        let is_mirrored = *state.mirrored.get_or_insert(is_mirrored_in_x(start.rotation));
-        let heading =
-            if is_mirrored && (start.rotation * Vec3::Z).z < 0.0 { -heading } else { heading };
 
         let delay = f64::from(self.delay);
         if delay > 0.0 {
@@ -98,9 +101,25 @@ impl Drive {
         Ok(movement)
     }
 
+    /// The axis about which it turns a thing, and the direction of the angle which that has.
+    #[cfg(not(dim3))]
+    fn heading(&self, rotation: Quat, state: &mut DriveState) -> Result<(Angular, DVec2), Fault> {
+        let (heading, shows_its_back) = (pose::heading(rotation)?, (rotation * Vec3::Z).z < 0.0);
+        // It is mirrored in x if it is nearer to a half turn about Y than to one about X.
+        let is_mirrored =
+            *state.mirrored.get_or_insert(shows_its_back && rotation.y.abs() > rotation.x.abs());
+        Ok((1.0, if is_mirrored && shows_its_back { -heading } else { heading }))
+    }
+
+    #[cfg(dim3)]
+    fn heading(&self, rotation: Quat, _: &mut DriveState) -> Result<(Angular, DVec2), Fault> {
+        let axis = self.axis.as_dvec3().normalize_or(DVec3::Y);
+        Ok((axis, pose::twist(rotation, axis)?))
+    }
+
     /// How far it may yet take what it moves in `seconds`, and whether it may turn it.
     pub(super) fn range(&self, start: &Transform, state: &DriveState, seconds: f64) -> (f64, bool) {
-        let (here, speed) = (start.translation.truncate(), Vector::from(state.velocity).length());
+        let (here, speed) = (start.translation.located(), Vector::from(state.velocity).length());
         let way = match self.place {
             _ if self.delay > 0.0 => f64::INFINITY,
             Some(place) => {
@@ -118,7 +137,7 @@ impl Drive {
         &self,
         movement: &mut Movement,
         state: &mut DriveState,
-        (heading, backlog): (Vector, f64),
+        (heading, backlog): (DVec2, f64),
         until: f64,
     ) {
         let effort = |speed: f32, acceleration: Option<f32>, way: f64| Effort {
@@ -149,7 +168,7 @@ impl Drive {
         // Its angle is counted within half a turn of the middle of its range.
         let range = self.stops.or(self.other_angle.map(|other| [angle, other]));
         let [low, high] = range.map_or([angle; 2], |[a, b]| [a.min(b), a.max(b)]).map(f64::from);
-        let (middle, now) = (0.5 * (low + high), angle_between(Vector::X, heading));
+        let (middle, now) = (0.5 * (low + high), angle_between(DVec2::X, heading));
         let now = now - TAU * ((now - middle) / TAU).round();
         let is_stopped = self.stops.is_some();
         let goal = |angle: f32| {
@@ -196,9 +215,4 @@ fn go(
     if track.time < until {
         track.stand(until);
     }
-}
-
-/// Whether a rotation shows its back, and is nearer to a half turn about Y than to one about X.
-fn is_mirrored_in_x(rotation: Quat) -> bool {
-    (rotation * Vec3::Z).z < 0.0 && rotation.y.abs() > rotation.x.abs()
 }

@@ -1,5 +1,8 @@
 //! The walls and attractors that may move, with their drives, as a simulation owns them.
 
+#[cfg(not(dim3))]
+mod joints;
+
 use std::sync::Arc;
 
 use bevy_platform::collections::HashMap;
@@ -18,7 +21,7 @@ use crate::fault::Fault;
 use crate::geometry::{Bounds, Parabola};
 use crate::pose::{self, Hierarchy, Node, lineage};
 use crate::step::{BallId, Balls};
-use crate::walls::{End, Mechanism, Motion, Rail, Tether, WallSet, Walls, Well};
+use crate::walls::{Motion, WallSet, Walls, Well};
 
 #[derive(Clone, Default)]
 pub struct Movers {
@@ -59,8 +62,8 @@ impl Movers {
         let movers =
             Self { set: Arc::new(moving.clone()), wells: walls.wells().into(), ..Self::default() };
         let keys = moving.keys().chain(walls.wells().iter().map(|well| well.key));
-        let joints = moving.mechanisms.iter().map(|it| it.key);
-        let keys = keys.chain(joints).chain(moving.tethers.iter().filter_map(Tether::anchor));
+        #[cfg(not(dim3))]
+        let keys = keys.chain(joints::carriers(moving));
         movers.with_lineages(keys, world, driver_of)
     }
 
@@ -98,14 +101,6 @@ impl Movers {
         swept.ok().map(|(pose, motion)| (pose.translation, motion))
     }
 
-    /// The mechanism that carries a thing, with its place in the set, and where that thing is.
-    pub(crate) fn mount_of(&self, key: Key) -> Option<(usize, Mechanism, Vector)> {
-        let mechanisms = &self.set.mechanisms;
-        let place = lineage(&self.nodes, key)
-            .find_map(|(key, _)| mechanisms.iter().position(|it| it.key == key))?;
-        Some((place, mechanisms[place], pose::of(&self.nodes, key).ok()?.translation))
-    }
-
     /// Boxes that hold all the driven walls for some seconds, if that is simple to tell.
     pub fn reaches(&self, seconds: f64) -> Option<Vec<Bounds>> {
         let driven = self.bodies.iter().filter(|body| !body.drivers.is_empty());
@@ -124,6 +119,11 @@ impl Movers {
         let all = balls.iter().map(|(id, ball)| (ball.key(), id));
         self.riders = all.filter(|(key, _)| is_root(key)).collect();
         self.riders.sort_unstable_by_key(|rider| rider.0);
+    }
+
+    /// Those of the things whose transforms it holds.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.nodes.keys().copied()
     }
 
     pub fn set(&self) -> &Arc<WallSet> {
@@ -164,7 +164,7 @@ impl Movers {
             if let Some(ball) = balls.get(id).filter(|ball| ball.key() == root)
                 && let Some(Node { transform, .. }) = self.nodes.get_mut(&root)
             {
-                transform.translation = ball.position().extend(transform.translation.z);
+                transform.translation = ball.position().at_depth_of(transform.translation);
             }
         }
         if !self.riders.is_empty() {
@@ -214,6 +214,7 @@ impl Movers {
             Arc::make_mut(&mut self.set).set_wells(self.wells.iter().cloned());
             is_still = false;
         }
+        #[cfg(not(dim3))]
         if self.set.has_joints() {
             self.ready_joints(fixed, balls, dt);
         }
@@ -221,53 +222,6 @@ impl Movers {
             set.commit();
         }
         is_still && self.bodies.iter().all(|body| !body.is_dormant)
-    }
-
-    fn ready_joints(&mut self, fixed: &WallSet, balls: &Balls, dt: f64) {
-        let set = Arc::make_mut(&mut self.set);
-        // A wall that has broken holds no tether, and adds nothing to a mechanism's inertia.
-        for &key in self.damage.keys() {
-            if set
-                .get(key)
-                .or(fixed.get(key))
-                .is_some_and(|it| it.properties.is_broken_by([&self.damage]))
-            {
-                set.tethers.retain(|tether| !tether.hangs_on(&self.nodes, |it| it == key));
-                set.remove(key);
-            }
-        }
-        let mut moved: HashMap<Key, Option<Arc<Rail>>> = HashMap::default();
-        for tether in &mut set.tethers {
-            if let End::Rail { rail, .. } = &mut tether.end {
-                let place = || rail.moved_to(pose::of(&self.nodes, rail.key).ok()?).map(Arc::new);
-                moved
-                    .entry(rail.key)
-                    .or_insert_with(place)
-                    .iter()
-                    .for_each(|new| *rail = new.clone());
-            }
-            let moves = |key: Key| {
-                (self.drivers.get(&key), carrier_way(key, (&self.nodes, &self.riders), (balls, dt)))
-            };
-            driver::sweep_tether(tether, moves, (&self.nodes, &self.movements), dt);
-        }
-        set.mount(&self.nodes, dt);
-    }
-
-    /// Takes in what the balls' last step, of `dt`, did to the joints. Returns whether that is anything.
-    pub(crate) fn follow_joints(&mut self, balls: &Balls, dt: f64) -> bool {
-        if !self.set.has_joints() || !balls.move_joints(Arc::make_mut(&mut self.set), dt) {
-            return false;
-        }
-        let set = Arc::make_mut(&mut self.set);
-        for mechanism in &set.mechanisms {
-            if let Ok(transform) = mechanism.transform(&self.nodes) {
-                self.nodes.entry(mechanism.key).and_modify(|node| node.transform = transform);
-            }
-        }
-        set.mount(&self.nodes, dt);
-        set.commit();
-        true
     }
 
     /// Moves a body's transforms on by a step, as the game's systems do. Returns whether all is idle.

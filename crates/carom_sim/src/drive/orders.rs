@@ -1,15 +1,15 @@
 //! What a drive is told, and what it remembers. Both are saved, under these names.
 
-use bevy_math::Vec3;
 use bevy_reflect::Reflect;
 
 use crate::body::rounded;
-use crate::dimension::{Stored, Vector, Vector32};
+use crate::dimension::{AXES, Extended, Stored, Vector, Vector32};
 use crate::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
 
 /// The orders of a `WallDrive`, whose fields say what these mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Drive {
     pub velocity: Vector32,
     pub place: Option<Vector32>,
@@ -33,13 +33,16 @@ pub struct Drive {
     pub follows_hand: bool,
     #[reflect(default)]
     pub yields: bool,
+    #[cfg(dim3)]
+    pub axis: Vector32,
 }
 
 /// What a drive carries from step to step. It is apart from the orders, so that a game may replace those.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct DriveState {
-    pub(super) velocity: [f64; 2],
+    pub(super) velocity: [f64; AXES],
     pub(super) spin: f64,
     /// It is on its way to its other place, and to its other angle.
     pub(super) returning: [bool; 2],
@@ -54,7 +57,8 @@ pub struct DriveState {
 /// What rounding took from a translation, without which a slow thing far from the origin would never move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Remainder {
     translation: Vector32,
     rest: Vector32,
@@ -77,7 +81,7 @@ impl Remainder {
 
 impl Drive {
     /// Its place and angle, if a pointer may be moving those.
-    pub fn pointer_goal(&self) -> Option<Vec3> {
+    pub fn pointer_goal(&self) -> Option<Extended> {
         let is_plain = self.acceleration.or(self.turn_acceleration).or(self.other_angle).is_none()
             && self.other_place.is_none()
             && self.delay == 0.0;
@@ -92,6 +96,8 @@ impl Drive {
             .into_iter()
             .flatten()
             .try_for_each(|it| bounded_vector("place", it))?;
+        #[cfg(dim3)]
+        bounded_vector("axis", self.axis)?;
         extent("speed", self.speed)?;
         bounded("spin", self.spin)?;
         [self.angle, self.other_angle]

@@ -2,7 +2,7 @@
 
 use crate::body::SpeedRule;
 use crate::context::Damage;
-use crate::dimension::{Affine, Mapping, Vector};
+use crate::dimension::{Affine, Linear, Mapping, Rotary, Vector};
 use crate::geometry::Bounds;
 use crate::query::Ray;
 use crate::reaction::Response;
@@ -103,8 +103,8 @@ impl Disc {
     /// How far it can go before it touches another: the lesser root of |offset − direction × way| = radii.
     fn way_to(&self, other: &Self, direction: Vector) -> Option<f64> {
         let (offset, radii) = (other.position - self.position, self.radius + other.radius);
-        let (ahead, aside) = (offset.dot(direction), offset.perp_dot(direction));
-        (ahead > 0.0 && aside.abs() < radii)
+        let (ahead, aside) = (offset.dot(direction), offset.cross_with(direction).norm());
+        (ahead > 0.0 && aside < radii)
             .then(|| (ahead - (radii * radii - aside * aside).sqrt()).max(0.0))
     }
 }
@@ -137,7 +137,7 @@ pub fn yielding_time(
     let nearest = |time: f64, point: Vector| {
         let placed = pose_at(time) * wall.pose.inverse();
         let home = placed.inverse().point_to(point);
-        let points = pieces.clone().map(|piece| piece.edge.closest_point(home));
+        let points = pieces.clone().map(|piece| piece.closest_point(home));
         let nearest =
             points.min_by(|a, b| a.distance_squared(home).total_cmp(&b.distance_squared(home)));
         nearest.map_or(Vector::INFINITY, |nearest| placed.point_to(nearest))

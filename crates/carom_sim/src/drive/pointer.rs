@@ -3,8 +3,9 @@
 //! Each move of the pointer took some time, and the wall owes that time. It covers what is left of its way
 //! in the time that it owes, so it has the pointer's own speed whatever the frames and the steps are.
 
-use bevy_math::Vec3;
 use bevy_reflect::prelude::*;
+
+use crate::dimension::Extended;
 
 /// Moves that are further apart than this many seconds, and than a frame and a half, are no one motion.
 const LONGEST_PAUSE: f64 = 0.05;
@@ -15,20 +16,27 @@ const SPARE_STEPS: f64 = 2.0;
 const LONG_AGO: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Pointer {
     /// The seconds that the wall owes.
     pub backlog: f64,
     /// A drive's last place and angle, how those last changed, and how many seconds ago.
-    goal: Option<Vec3>,
-    change: Vec3,
+    goal: Option<Extended>,
+    change: Extended,
     pub quiet: f64,
     is_following: bool,
 }
 
 impl Default for Pointer {
     fn default() -> Self {
-        Self { backlog: 0.0, goal: None, change: Vec3::ZERO, quiet: LONG_AGO, is_following: false }
+        Self {
+            backlog: 0.0,
+            goal: None,
+            change: Extended::ZERO,
+            quiet: LONG_AGO,
+            is_following: false,
+        }
     }
 }
 
@@ -45,7 +53,7 @@ impl Pointer {
 
     /// Notes a drive's goal, `pause` seconds after it last changed, among looks that are `frame` apart.
     /// Two moves running in one direction are a pointer's. A piston that is sent out and back is none.
-    pub fn note(&mut self, goal: Option<Vec3>, is_pointer: bool, [pause, frame, dt]: [f64; 3]) {
+    pub fn note(&mut self, goal: Option<Extended>, is_pointer: bool, [pause, frame, dt]: [f64; 3]) {
         let old = core::mem::replace(&mut self.goal, goal);
         let Some((old, new)) = old.zip(goal) else {
             return *self = Self { goal, ..Self::default() };

@@ -3,7 +3,7 @@
 use super::movement::Movement;
 use super::orders::Remainder;
 use super::track::Track;
-use crate::dimension::{Affine, Mapping, Stored, Vector, Vector32};
+use crate::dimension::{Affine, Located, Mapping, Stored, Vector, Vector32};
 use crate::fault::{Fault, bounded_vector, non_negative};
 use crate::pose::{Hierarchy, Node};
 use crate::tolerance::ARITHMETIC_NOISE;
@@ -53,7 +53,7 @@ impl<'a> Itinerary<&'a [Vector32]> {
         movement: &mut Movement,
     ) -> Result<Progress, Fault> {
         let (mut route, start) =
-            (self.route(node.position(nodes)?, next)?, node.transform.translation.truncate());
+            (self.route(node.position(nodes)?, next)?, node.transform.translation.located());
         let (rest, mut to_local) = (remainder.at(start), Affine::IDENTITY);
         if node.parent.is_some() {
             let frame = node.frame(nodes)?;

@@ -4,7 +4,7 @@ use super::small_steps::{least, most};
 use crate::body::{Body, SpeedRule};
 use crate::broad_phase::{Found, SwarmIndex};
 use crate::contact::{Role, WallView};
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Spatial, Vector};
 use crate::geometry::Bounds;
 use crate::reaction::Response;
 use crate::walls::{PieceId, Wall};
@@ -25,7 +25,7 @@ pub struct Grain {
     pub acceleration: Vector,
     pub radius: f64,
     pub inverse_mass: f64,
-    pub rim: f64,
+    pub rim: Angular,
     /// 1 / k, or zero if it cannot spin.
     pub turning: f64,
     /// An approach up to this is contact, and no impact.
@@ -49,7 +49,7 @@ pub struct Contact {
     pub closing: f64,
     /// The part of its overlap that force has earned, and that alone pushes back.
     pub compression: f64,
-    pub slip: f64,
+    pub slip: Angular,
 }
 
 impl Grain {
@@ -67,7 +67,7 @@ impl Grain {
             acceleration,
             radius: body.flight.radius,
             inverse_mass: body.inverse_mass(),
-            rim: body.rim().z,
+            rim: body.rim().axial(),
             turning: body.state.spin.as_ref().map_or(0.0, |spin| spin.inertia().recip()),
             threshold: body.contact_speed(until - now) + f64::from(body.scratch.steering),
             restitution: body.properties.restitution,

@@ -5,7 +5,7 @@ use bevy_math::DVec3;
 use super::piles::{CALM_TIME, TOUCHING};
 use super::slices::{Blow, Slices};
 use crate::body::{Body, Link, Relation};
-use crate::dimension::{Linear, Vector};
+use crate::dimension::{Angular, Linear, Rotary, Spatial, Vector};
 use crate::event::{EventKind, Impact};
 use crate::geometry::Parabola;
 use crate::motion;
@@ -32,14 +32,14 @@ impl Outcome<'_> {
             let body = &at.bodies[grain.ball as usize];
             body.state.flows.is_some()
                 && body.flight.path.velocity == Vector::ZERO
-                && body.rim().z == 0.0
+                && body.rim().axial() == Angular::NONE
         });
         // Twice as much keeps it at rest, since to be stopped is itself a nudge.
         let most = self.0.least_radius * if was_still { 2.0 * calm } else { calm };
         let is_still = self.0.grains.iter().all(|grain| {
             let body = &at.bodies[grain.ball as usize];
             let gain = grain.velocity.distance(body.flight.path.velocity) / (at.until - at.now);
-            grain.velocity.length().max(grain.rim.abs()).max(gain * CALM_TIME) <= most
+            grain.velocity.length().max(grain.rim.norm()).max(gain * CALM_TIME) <= most
         });
         [is_still, is_still && was_still]
     }
@@ -75,7 +75,8 @@ impl Outcome<'_> {
             state.walk.iter_mut().for_each(|walk| walk.let_go(true));
             (state.in_island, state.flows, body.scratch.flows) = (true, Some(idle_for), true);
             if let Some(spin) = &mut state.spin {
-                spin.leg.rim.z = if is_still { 0.0 } else { grain.rim };
+                spin.leg.rim =
+                    spin.leg.rim.with_axial(if is_still { Angular::NONE } else { grain.rim });
                 spin.leg.rate = DVec3::ZERO;
             }
             let flight = &mut body.flight;
@@ -85,7 +86,7 @@ impl Outcome<'_> {
             body.held_velocity =
                 if is_still { Vector::ZERO } else { grain.velocity } - chord.velocity;
             let has_stopped =
-                [grain.velocity, chord.velocity] == [Vector::ZERO; 2] && grain.rim == 0.0;
+                [grain.velocity, chord.velocity] == [Vector::ZERO; 2] && grain.rim == Angular::NONE;
             (body.scratch.at_rest, body.scratch.is_loose, body.scratch.is_settled) =
                 (is_still || has_stopped, true, true);
             (body.scratch.contact_speed, body.ambient.advanced) =
@@ -111,8 +112,10 @@ impl Outcome<'_> {
                 let [keeper, other] =
                     if b.acceleration.dot(pair.normal) < 0.0 { [b, a] } else { [a, b] };
                 let stiffness = slices.stiffness(a.inverse_mass + b.inverse_mass);
-                let [force, friction] =
-                    [pair.compression, -pair.slip].map(|it| (it * stiffness) as f32);
+                let (force, friction) = (
+                    (pair.compression * stiffness) as f32,
+                    (-pair.slip * stiffness).narrow_angle(),
+                );
                 let link = Link::new(at.bodies[other.ball as usize].key, Relation::Load);
                 at.bodies[keeper.ball as usize].state.links.push(Link { force, friction, ..link });
             }

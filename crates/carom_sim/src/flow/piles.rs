@@ -1,10 +1,12 @@
 //! Which balls lie together as a pile, and whether that flows.
 
+use bevy_math::DVec2;
+
 use super::grains::{Contact, Grain, Lister, SKIN, can_flow};
 use super::slices::{self, LISTED_SLICES, Slices};
 use crate::body::{BallKind, Body};
 use crate::contact::WallView;
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Rotary};
 use crate::medium;
 use crate::solver::Instant;
 
@@ -50,7 +52,7 @@ pub struct Pile {
     /// The sum of the squares of their speeds, in radii a second.
     stir: f64,
     /// The greatest mass and inverse mass.
-    extremes: Vector,
+    extremes: DVec2,
 }
 
 impl Pile {
@@ -131,7 +133,7 @@ impl Piles {
                     idle_for: body.state.flows.unwrap_or(0.0),
                     steered: (is_loaded && body.scratch.steering > 0.0).into(),
                     cannot_flow: !can_flow,
-                    extremes: Vector::new(body.properties.mass.into(), body.inverse_mass()),
+                    extremes: DVec2::new(body.properties.mass.into(), body.inverse_mass()),
                     ..Pile::default()
                 });
             }
@@ -215,7 +217,7 @@ impl Piles {
             {
                 let give = slices.stiffness(a.inverse_mass + b.inverse_mass).recip();
                 contact.compression = f64::from(link.force) * give;
-                contact.slip = f64::from(-link.friction) * give;
+                contact.slip = Angular::widened(-link.friction) * give;
             }
             slices.pairs.push(contact);
         }

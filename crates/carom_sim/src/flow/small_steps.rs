@@ -7,7 +7,7 @@
 //! share of the inverse mass. Then u becomes 2u − d + a h², which is Verlet's rule. Friction holds a
 //! slip along the tangent in the same way, with at most μ times that.
 
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Linear, Rotary, Vector};
 
 /// A pile that springs apart is looked at once in this many small steps,
 const RELAX_EVERY: u32 = 4;
@@ -38,7 +38,7 @@ pub struct Load {
 pub struct Grip {
     pub friction: f64,
     /// The slip that friction is holding.
-    pub slip: f64,
+    pub slip: Angular,
     /// Each end's share over its k, or zero if it cannot spin.
     pub turns: [f64; 2],
     /// One over one and those two.
@@ -64,7 +64,7 @@ pub struct SmallSteps {
     pub done: Vec<Vector>,
     pub gains: Vec<Vector>,
     /// u and d of each rim. They and `grips` are empty if nothing is rough.
-    pub rims: Vec<[f64; 2]>,
+    pub rims: Vec<[Angular; 2]>,
     pub rows: Vec<Row>,
     pub loads: Vec<Load>,
     pub grips: Vec<Grip>,
@@ -161,14 +161,15 @@ impl SmallSteps {
         let (ahead, rims) = (&mut self.ahead[..], &mut self.rims[..]);
         for (row, grip) in self.rows.iter().zip(&mut self.grips) {
             let (first, second) = (row.a as usize, row.b as usize);
-            let (a, b, along) = (ahead[first], ahead[second], row.normal.perp());
+            let (a, b) = (ahead[first], ahead[second]);
             let press = least(row.gap + row.normal.dot(b - a), 0.0);
-            let slip = grip.slip + along.dot(b - a) - rims[first][0] - rims[second][0];
-            let limit = -press * grip.friction;
-            let rub = most(least(slip * grip.give, limit), -limit);
+            let slip =
+                (grip.slip + row.normal.cross_with(b - a) - rims[first][0] - rims[second][0])
+                    .untwisted(row.normal);
+            let rub = (slip * grip.give).capped(-press * grip.friction);
             // What friction cannot hold has slid, and is not owed.
             grip.slip -= slip - rub * (1.0 + grip.turns[0] + grip.turns[1]);
-            let push = row.normal * press + along * rub;
+            let push = row.normal * press + row.normal.swirl(rub);
             (ahead[first], ahead[second]) = (a + push * row.shares[0], b - push * row.shares[1]);
             rims[first][0] += rub * grip.turns[0];
             rims[second][0] += rub * grip.turns[1];
@@ -176,12 +177,12 @@ impl SmallSteps {
     }
 
     /// The slip that a row's friction holds at the end.
-    pub fn slip(&self, rank: usize) -> f64 {
+    pub fn slip(&self, rank: usize) -> Angular {
         let Row { a, b, normal, .. } = self.rows[rank];
         let (a, b) = (a as usize, b as usize);
-        self.grips.get(rank).map_or(0.0, |grip| {
-            grip.slip + normal.perp_dot(self.ahead[b] - self.ahead[a])
-                - (self.rims[a][0] + self.rims[b][0])
+        self.grips.get(rank).map_or(Angular::NONE, |grip| {
+            grip.slip + normal.cross_with(self.ahead[b] - self.ahead[a])
+                - (self.rims[a][0] + self.rims[b][0]).untwisted(normal)
         })
     }
 }

@@ -1,4 +1,4 @@
-use crate::dimension::Vector;
+use crate::dimension::{AXES, Vector};
 use crate::tolerance::magnitude;
 
 /// An upright box.
@@ -74,7 +74,7 @@ impl Bounds {
             return Some((0.0, length));
         }
         let (mut near, mut far) = (0.0_f64, length);
-        for axis in 0..2 {
+        for axis in 0..AXES {
             let (low, high) = (self.min[axis] - origin[axis], self.max[axis] - origin[axis]);
             if direction[axis] != 0.0 {
                 let (a, b) = (low / direction[axis], high / direction[axis]);

@@ -1,15 +1,18 @@
 //! The nearest vector that obeys some one-sided limits. Impacts, supports and repairs all ask this:
 //! of a velocity, an acceleration and a shift.
 
+#[cfg_attr(dim3, path = "cone/corner_3d.rs")]
+mod corner;
+
+pub(crate) use corner::meeting_all;
+
 use arrayvec::ArrayVec;
 
-use crate::dimension::Vector;
-use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE};
+use crate::dimension::{AXES, Vector};
+use crate::tolerance::ARITHMETIC_NOISE;
 
 /// Normals closer to parallel than this do not fix a point between them.
 pub(crate) const PARALLEL: f64 = 1.0e-7;
-/// Pairs are sought among this many limits. More touch only where walls are piled on each other.
-const PAIRED: usize = 48;
 
 /// Demands `vector · normal >= least`.
 #[derive(Clone, Copy, Debug)]
@@ -22,15 +25,8 @@ pub(crate) struct Limit {
 
 pub(crate) struct Projection {
     pub vector: Vector,
-    /// The limits that push, and how hard. In the plane two are enough.
-    pub pushes: ArrayVec<(usize, f64), 2>,
-}
-
-/// The vector with given components along two normals, unless they are all but parallel.
-pub(crate) fn meeting_both(normals: [Vector; 2], components: [f64; 2]) -> Option<Vector> {
-    let sine = normals[0].perp_dot(normals[1]);
-    (sine.abs() > DIRECTION_NOISE)
-        .then(|| (normals[0] * components[1] - normals[1] * components[0]).perp() / sine)
+    /// The limits that push, and how hard. One for each axis is enough.
+    pub pushes: ArrayVec<(usize, f64), AXES>,
 }
 
 /// `None` if the limits contradict each other.
@@ -55,20 +51,8 @@ pub(crate) fn project(
         pushes.push((worst.index, push));
         return Some(Projection { vector: result, pushes });
     }
-    for (rank, a) in limits.clone().take(PAIRED).enumerate() {
-        for b in limits.clone().take(PAIRED).skip(rank + 1) {
-            let sine = a.normal.perp_dot(b.normal);
-            if sine.abs() < PARALLEL {
-                continue;
-            }
-            let corner = (a.normal * b.least - b.normal * a.least).perp() / sine;
-            let change = corner - vector;
-            let (on_a, on_b) = (change.perp_dot(b.normal) / sine, a.normal.perp_dot(change) / sine);
-            if on_a >= 0.0 && on_b >= 0.0 && obeys(corner) {
-                pushes.extend([(a.index, on_a), (b.index, on_b)]);
-                return Some(Projection { vector: corner, pushes });
-            }
-        }
+    if let Some(corner) = corner::find(vector, limits.clone(), obeys) {
+        return Some(corner);
     }
     // Limits that are parallel but for rounding: the worst one stands for them all.
     let slack = 2.0 * PARALLEL * (result.abs() + vector.abs()).element_sum();

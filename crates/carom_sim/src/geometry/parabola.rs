@@ -1,5 +1,5 @@
 use super::{Bounds, Polynomial};
-use crate::dimension::Vector;
+use crate::dimension::{Linear, Rotary, Vector};
 
 /// Motion at a constant acceleration, from time 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,6 +57,14 @@ impl Parabola {
         self.acceleration == Vector::ZERO
     }
 
+    /// The same motion, less its part along a unit axis through `origin`, and as that axis sees it.
+    #[cfg(dim3)]
+    #[inline]
+    pub(crate) fn across(&self, origin: Vector, axis: Vector) -> Self {
+        let across = |vector: Vector| vector.reject_from_normalized(axis);
+        Self::new(across(self.position - origin), across(self.velocity), across(self.acceleration))
+    }
+
     /// A box that holds the path from time 0 to `duration`: that of its Bézier control points.
     #[inline]
     pub fn bounds(&self, duration: f64) -> Bounds {
@@ -78,7 +86,7 @@ impl Parabola {
             return self.velocity_at(0.5 * duration).length() * duration;
         }
         let way = self.acceleration / size;
-        let (along, across) = (self.velocity.dot(way), self.velocity.perp_dot(way).abs());
+        let (along, across) = (self.velocity.dot(way), self.velocity.cross_with(way).norm());
         let integral = |speed: f64| {
             let bend = across * across * libm::asinh(speed / across);
             speed * libm::hypot(speed, across) + if bend.is_finite() { bend } else { 0.0 }

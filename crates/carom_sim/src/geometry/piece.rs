@@ -2,13 +2,13 @@ use core::borrow::Borrow;
 
 use bevy_math::DVec2;
 
-use super::{Edge, Form, Surface};
+use super::{Bounds, Edge, Form, Parabola, Polynomial, Surface, Sweep};
 
 /// Tangents within this sine are in line, so their joint is smooth or folds straight back.
 const IN_LINE: f64 = 1.0e-9;
 
 /// One edge of a wall, at its home, with the corners that belong to it. It blocks from its left.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[repr(C, align(64))] // What a thin ray reads comes first, to share a cache line.
 pub(crate) struct Piece {
     /// The slot of its wall.
@@ -34,6 +34,99 @@ pub(crate) struct Piece {
 impl Piece {
     /// The slots of [`Self::surface`]: the left face, the right face and the two corners.
     pub const SLOTS: core::ops::Range<u8> = 0..4;
+    /// Those that can hide a sharper one.
+    pub const BLUNT_SLOTS: core::ops::Range<u8> = 0..2;
+
+    /// The slots that a ball may touch on a path, within a time.
+    #[inline]
+    pub fn slots_near(&self, _: &Parabola, _: f64, _: f64) -> core::ops::Range<u8> {
+        Self::SLOTS
+    }
+
+    /// Whether a slot is a face that looks out of the solid.
+    #[inline]
+    pub fn is_front(&self, slot: u8) -> bool {
+        slot == 0
+    }
+
+    /// That face, at a point of the piece.
+    pub fn front_face(&self, _: DVec2) -> Surface {
+        self.face(1.0)
+    }
+
+    /// Its unit normal there.
+    #[inline]
+    pub fn front_at(&self, point: DVec2) -> DVec2 {
+        self.edge.tangent(point).perp()
+    }
+
+    #[inline]
+    pub fn closest_point(&self, point: DVec2) -> DVec2 {
+        self.edge.closest_point(point)
+    }
+
+    /// Whether a point of the piece is within `reach` of where another begins.
+    pub fn ends_near(&self, point: DVec2, reach: f64) -> bool {
+        [self.edge.a, self.edge.b].iter().any(|end| end.distance(point) <= reach)
+    }
+
+    /// Some of its points, among which are the furthest each way along a unit axis.
+    pub fn extremes(&self, axis: DVec2) -> [DVec2; 4] {
+        let edge = self.edge;
+        let reach = axis * edge.a.distance(edge.centre);
+        [
+            edge.a,
+            edge.b,
+            edge.closest_point(edge.centre + reach),
+            edge.closest_point(edge.centre - reach),
+        ]
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.edge.bounds()
+    }
+
+    /// If it is straight, its ends and its normal.
+    pub fn as_flat(&self) -> Option<([DVec2; 2], DVec2)> {
+        self.edge.is_straight().then(|| ([self.edge.a, self.edge.b], self.start_tangent.perp()))
+    }
+
+    /// The share of a chord after which it may come within `margin`.
+    #[inline]
+    pub fn first_nearness(&self, start: DVec2, chord: DVec2, margin: f64) -> f64 {
+        let edge = &self.edge;
+        let (area, start, chord) = if edge.is_straight() {
+            let seen = |vector: DVec2| {
+                DVec2::new(self.start_tangent.dot(vector), self.start_tangent.perp_dot(vector))
+            };
+            (Bounds::between(DVec2::ZERO, seen(edge.b - edge.a)), seen(start - edge.a), seen(chord))
+        } else {
+            (edge.bounds(), start, chord)
+        };
+        area.grown(margin).clip(start, chord, 1.0).map_or(f64::INFINITY, |(near, _)| near)
+    }
+
+    /// Adds the times at which a sweep may be its radius from the piece: from its face, or from either end.
+    pub fn add_passings(
+        &self,
+        &Sweep { path, duration, radius: level, .. }: &Sweep,
+        times: &mut Vec<f64>,
+    ) {
+        let mut add = |mut polynomial: Polynomial, level: f64| {
+            polynomial.0[0] -= level;
+            times.extend(polynomial.roots(duration));
+        };
+        let edge = &self.edge;
+        for (end, side) in [(edge.a, level), (edge.b, -level)] {
+            add(path.distance_squared(end), level * level);
+            if edge.is_straight() {
+                add(path.along(edge.a, self.start_tangent.perp()), side);
+            } else {
+                let reach = edge.a.distance(edge.centre) + side;
+                add(path.distance_squared(edge.centre), reach * reach);
+            }
+        }
+    }
 
     #[inline]
     pub fn surface(&self, slot: u8) -> Option<Surface> {

@@ -5,11 +5,18 @@ use carom_math::precise::quadratic_roots;
 
 use super::polynomial::falling_root;
 use super::{Form, Parabola, Surface};
-use crate::dimension::Vector;
+use crate::dimension::{AXES, IS_3D, Linear, Rotary, Rotation, Turn, Vector};
 use crate::tolerance::{CLOSED, ON_EDGE, PAST_EDGE, SUNK, SWEPT_PAST_END, slop};
 
 /// A ball must move by this many slops before a crossing is a new one, and not the last one again.
 const PROGRESS: f64 = 0.125;
+
+/// The way past a ring is looked at in this many parts.
+#[cfg(dim3)]
+const RING_PARTS: u32 = 32;
+
+/// The ends of the stretches of a sweep. A parabola turns up to three times about a point, and more about a ring.
+type Times = ArrayVec<f64, { if IS_3D { 12 } else { 5 } }>;
 
 /// A ball's path for `duration`, in the frame of the surfaces that it is tested against.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +69,7 @@ impl Sweep {
             overlapped |= to < from && to <= self.radius;
             (start, from) = (end, to);
         }
-        if overlapped && surface.sharpness() < 2 {
+        if overlapped && usize::from(surface.sharpness()) < AXES {
             let before = found.unwrap_or(self.duration);
             found = self.entry_from_the_side(surface, before, accept).or(found);
         }
@@ -105,6 +112,19 @@ impl Sweep {
         None
     }
 
+    /// Visits each time at which the distance to the endless surface passes a level.
+    #[cfg(dim3)]
+    pub fn passings(&self, surface: &Surface, level: f64, mut visit: impl FnMut(f64)) {
+        let (mut start, mut from) = (0.0, surface.distance(self.path.position) - level);
+        for end in self.turning_points(surface) {
+            let to = surface.distance(self.path.at(end)) - level;
+            if from * to <= 0.0 && from != to {
+                visit(self.crossing(surface, level, start, end, (from - to).signum()));
+            }
+            (start, from) = (end, to);
+        }
+    }
+
     /// A ball that overlaps one face can slide in front of the next with no moment of touch.
     fn entry_from_the_side(
         &self,
@@ -113,10 +133,10 @@ impl Sweep {
         mut accept: impl FnMut(f64) -> bool,
     ) -> Option<f64> {
         let mut first: Option<f64> = None;
-        for (point, inward) in surface.ends {
-            for time in self.path.along(point, inward).roots(first.unwrap_or(before)) {
+        for depths in surface.ends().map(|end| end.depths(&self.path, Rotation::UNTURNED)) {
+            for time in depths.roots(first.unwrap_or(before)) {
                 let (at, velocity) = (self.path.at(time), self.path.velocity_at(time));
-                let enters = velocity.dot(inward) > 0.0
+                let enters = depths.derivative().at(time) > 0.0
                     && at.distance(self.path.position) > PROGRESS * self.slop
                     && (0.0..=self.radius + CLOSED * self.slop).contains(&surface.distance(at))
                     && surface.normal(at).is_some_and(|normal| velocity.dot(normal) < 0.0);
@@ -137,10 +157,16 @@ impl Sweep {
 
     /// The ends of the stretches in which the distance only rises or only falls.
     #[inline]
-    fn turning_points(&self, surface: &Surface) -> ArrayVec<f64, 5> {
+    fn turning_points(&self, form: &Form) -> Times {
         let Parabola { position, velocity, acceleration } = self.path;
         let mut times = ArrayVec::new();
-        let single = match surface.form {
+        let single = match *form {
+            #[cfg(dim3)]
+            Form::Tube { .. } => return self.across(form, Self::turning_points),
+            #[cfg(dim3)]
+            Form::Ring { centre, radius, .. } => {
+                return self.turns_about_ring(form, centre, radius);
+            }
             Form::Flat { normal, .. } => -velocity.dot(normal) / acceleration.dot(normal),
             Form::Round { centre, .. } if self.path.is_straight() => {
                 (centre - position).dot(velocity) / velocity.length_squared()
@@ -157,9 +183,66 @@ impl Sweep {
         times
     }
 
+    /// Seen along its axis, a tube is a circle.
+    #[cfg(dim3)]
+    fn across<T>(&self, form: &Form, ask: impl FnOnce(&Self, &Form) -> T) -> T {
+        let Form::Tube { centre, axis, radius, outward } = *form else { return ask(self, form) };
+        ask(
+            &Self { path: self.path.across(centre, axis), ..*self },
+            &Form::Round { centre: Vector::ZERO, radius, outward },
+        )
+    }
+
+    /// These are the roots of a polynomial of degree ten. But they matter only near the ring, where they lie
+    /// far apart, so the rate of the distance is sampled there.
+    #[cfg(dim3)]
+    fn turns_about_ring(&self, form: &Form, centre: Vector, radius: f64) -> Times {
+        let rate = |time: f64| {
+            form.normal(self.path.at(time)).map_or(0.0, |it| it.dot(self.path.velocity_at(time)))
+        };
+        let (reach, mut squared) =
+            (radius + 2.0 * (self.radius + self.slop), self.path.distance_squared(centre));
+        squared.0[0] -= reach * reach;
+        let (mut times, mut start) = (Times::new(), 0.0);
+        for end in squared.roots(self.duration).into_iter().chain([self.duration]) {
+            let time = |part: u32| start + (end - start) * f64::from(part) / f64::from(RING_PARTS);
+            let (parts, mut before) =
+                (if squared.at(0.5 * (start + end)) < 0.0 { RING_PARTS } else { 0 }, rate(start));
+            for part in 1..=parts {
+                let after = rate(time(part));
+                if before != 0.0 && before * after <= 0.0 && times.remaining_capacity() > 5 {
+                    times.push(falling_root(
+                        |it| (rate(it) * before, 0.0),
+                        time(part - 1),
+                        time(part),
+                    ));
+                }
+                before = after;
+            }
+            times.push(end);
+            start = end;
+        }
+        times
+    }
+
     /// When the distance passes `level` within one stretch: falling if `sense` is 1, rising if -1.
-    fn crossing(&self, surface: &Surface, level: f64, start: f64, end: f64, sense: f64) -> f64 {
-        let time = match surface.form {
+    fn crossing(&self, form: &Form, level: f64, start: f64, end: f64, sense: f64) -> f64 {
+        let time = match *form {
+            #[cfg(dim3)]
+            Form::Tube { .. } => {
+                self.across(form, |seen, form| seen.crossing(form, level, start, end, sense))
+            }
+            #[cfg(dim3)]
+            Form::Ring { .. } => {
+                let excess = |time: f64| {
+                    let Parabola { position, velocity, .. } = self.path.after(time);
+                    (
+                        sense * (form.distance(position) - level),
+                        form.normal(position).map_or(0.0, |it| sense * it.dot(velocity)),
+                    )
+                };
+                falling_root(excess, start, end)
+            }
             Form::Flat { point, normal } => {
                 let [height, rate, bend, ..] = self.path.along(point, normal).0;
                 match quadratic_roots(bend, rate, height - level) {
@@ -175,8 +258,8 @@ impl Sweep {
                     // From the miss distance, which stays exact when the circle is far and small.
                     let (velocity, rate) =
                         (self.path.velocity, self.path.velocity.length_squared());
-                    let miss = offset.perp_dot(velocity);
-                    let half_chord = (reach * reach * rate - miss * miss).max(0.0).sqrt();
+                    let miss = offset.cross_with(velocity);
+                    let half_chord = (reach * reach * rate - miss.inner(miss)).max(0.0).sqrt();
                     (-offset.dot(velocity) - inward * half_chord) / rate
                 } else {
                     let excess = |time: f64| {

@@ -5,7 +5,7 @@
 //! on it. Being slow is no reason.
 
 use super::graph::{Graph, Side};
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Rotary, Vector};
 use crate::solver::Instant;
 use crate::tolerance::{BALANCE, DIRECTION_NOISE, ROUNDING};
 use crate::walls::PieceId;
@@ -90,15 +90,19 @@ impl Balance {
                 let (wall, piece) = at.context.walls.piece(carrier);
                 let frame = at.context.frame(wall, at.now);
                 velocity -= frame.velocity_at(body.flight.path.position);
-                rim -= body.state.spin.as_ref().map_or(0.0, |spin| frame.spin * spin.leg.radius);
+                rim -= body
+                    .state
+                    .spin
+                    .as_ref()
+                    .map_or(Angular::NONE, |spin| frame.spin * spin.leg.radius);
                 noise += JITTERS * (wall.rounding(piece) + body.flight.slop) * frame.rate;
             }
             root.is_at_rest &= velocity.length_squared() <= noise * noise;
             root.was_still &= member.velocity == Vector::ZERO
                 && (node.load - node.guess).abs() <= SAME_LOAD * node.load;
-            let least = if member.free_rim == 0.0 { SETTING_OFF * noise } else { noise };
+            let least = if member.free_rim == Angular::NONE { SETTING_OFF * noise } else { noise };
             self.nodes[place as usize].spins =
-                rim.abs() * body.state.spin.as_ref().map_or(0.0, |spin| spin.inertia()) > least;
+                rim.norm() * body.state.spin.as_ref().map_or(0.0, |spin| spin.inertia()) > least;
         }
         self.nodes.iter().all(|node| !node.is_loaded || self.nodes[node.parent as usize].is_at_rest)
     }

@@ -121,7 +121,7 @@ impl Convergence {
         let members = &graph.members;
         let size =
             members[1..].iter().fold(Bounds::EMPTY, |all, it| all.including(it.position)).size();
-        let along = |place: u32| members[place as usize].position[usize::from(size.y > size.x)];
+        let along = |place: u32| members[place as usize].position[size.max_position()];
         self.order.clear();
         self.order.extend(1..members.len() as u32);
         self.order.sort_unstable_by(|&a, &b| along(a).total_cmp(&along(b)).then(a.cmp(&b)));

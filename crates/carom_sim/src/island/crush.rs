@@ -9,7 +9,7 @@ use super::graph::{Graph, Side};
 use crate::body::Relation;
 use crate::contact::pair;
 use crate::contact_solver::Row;
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Linear, Rotary, Vector};
 use crate::response;
 use crate::solver::Instant;
 use crate::tolerance::{CRUSH_RATIO, SQUEEZED};
@@ -20,9 +20,9 @@ const CULPRIT: f64 = 0.05;
 #[derive(Debug, Default)]
 pub(super) struct CrushTest {
     /// Each row's normal and friction impulses at the last test.
-    earlier: Vec<[f64; 2]>,
+    earlier: Vec<(f64, Angular)>,
     /// By how much they had then grown.
-    growth: Vec<[f64; 2]>,
+    growth: Vec<(f64, Angular)>,
     net: Vec<Vector>,
 }
 
@@ -31,7 +31,7 @@ impl CrushTest {
         self.earlier.clear();
         self.growth.clear();
         if graph.mover_speed > 0.0 {
-            self.earlier.resize(graph.solver.rows.len(), [0.0; 2]);
+            self.earlier.resize(graph.solver.rows.len(), Default::default());
         }
     }
 
@@ -45,12 +45,12 @@ impl CrushTest {
         self.net.clear();
         self.net.resize(graph.members.len(), Vector::ZERO);
         let mut work = 0.0;
-        for (row, &[normal, friction]) in graph.solver.rows.iter().zip(&self.growth) {
+        for (row, &(normal, friction)) in graph.solver.rows.iter().zip(&self.growth) {
             // Walls that move as one differ by the rounding of their poses.
             let ball = graph.members[row.a as usize].ball;
             let jitter = at.bodies[ball as usize].flight.slop / at.context.dt;
-            work += normal * (row.least - jitter) + friction * row.tangent_speed;
-            let impulse = row.normal * normal + row.normal.perp() * friction;
+            work += normal * (row.least - jitter) + friction.inner(row.tangent_speed);
+            let impulse = row.normal * normal + row.normal.swirl(friction);
             self.net[row.a as usize] += impulse;
             self.net[row.b as usize] -= impulse;
         }
@@ -68,9 +68,9 @@ impl CrushTest {
     fn measure_growth(&mut self, graph: &Graph) {
         self.growth.clear();
         for (row, earlier) in graph.solver.rows.iter().zip(&mut self.earlier) {
-            let [normal, friction] =
-                core::mem::replace(earlier, [row.impulse, row.friction_impulse]);
-            self.growth.push([(row.impulse - normal).max(0.0), row.friction_impulse - friction]);
+            let (normal, friction) =
+                core::mem::replace(earlier, (row.impulse, row.friction_impulse));
+            self.growth.push(((row.impulse - normal).max(0.0), row.friction_impulse - friction));
         }
     }
 
@@ -93,7 +93,7 @@ impl CrushTest {
         }
         let shoots = shot > 0.0 && work > shot;
         if shoots {
-            self.earlier.fill([0.0; 2]);
+            self.earlier.fill(Default::default());
             self.measure_growth(graph);
         }
         shoots
@@ -110,7 +110,7 @@ impl CrushTest {
                 .for_each(|row| (row.friction, row.resistance) = (0.0, 0.0));
             return graph.restart();
         }
-        let work = |rank: usize| self.growth[rank][0] * advance(graph, &graph.solver.rows[rank]);
+        let work = |rank: usize| self.growth[rank].0 * advance(graph, &graph.solver.rows[rank]);
         let most = (0..self.growth.len()).map(work).fold(0.0, f64::max);
         for rank in (0..self.growth.len()).filter(|&rank| work(rank) > CULPRIT * most) {
             let Row { a, b, .. } = graph.solver.rows[rank];

@@ -8,12 +8,12 @@ use crate::contact::{BlockingWalls, NOBODY, WallView, pair};
 use crate::contact_solver::{ContactSolver, Row};
 use crate::dimension::Vector;
 use crate::event::EventKind;
-use crate::geometry::{Bounds, Limit, direction, project};
+use crate::geometry::{Bounds, Limit, project, scattered};
+use crate::motion;
 use crate::solver::Instant;
 use crate::tolerance::{
     CORRECTED_ABOVE, CORRECTED_TO, LONGEST_CORRECTION, SQUEEZED, SQUEEZED_TIME,
 };
-use crate::{motion, portal};
 
 /// What is left after this many is corrected in the next substep.
 const ITERATIONS: u32 = 24;
@@ -21,8 +21,6 @@ const ITERATIONS: u32 = 24;
 const DONE: f64 = 0.05 * (CORRECTED_ABOVE - CORRECTED_TO);
 /// A ball is moved out of at most this many others at once.
 const MOST_OVERLAPS: usize = 12;
-/// The golden angle, by which balls on one spot are sent all ways.
-const SCATTER: f64 = 2.399_963_229_728_653;
 
 #[derive(Clone, Copy, Debug)]
 struct Member {
@@ -131,8 +129,7 @@ impl Depenetration {
             }
             let excess = overlap - pair::allowed_overlap(body, partner, CORRECTED_TO);
             let normal = seen.position.try_normalize().unwrap_or_else(|| {
-                direction(SCATTER * f64::from(ball.min(other)))
-                    * if ball < other { -1.0 } else { 1.0 }
+                scattered(ball.min(other)) * if ball < other { -1.0 } else { 1.0 }
             });
             let most = LONGEST_CORRECTION * radii;
             self.near.push(Neighbour {
@@ -164,9 +161,10 @@ impl Depenetration {
                 self.solver.rows.push(Row { a, b: 0, normal, least, ..Row::default() });
             }
         }
+        #[cfg(not(dim3))]
         if at.context.walls.have_portals() {
             let view = WallView::new(at.context, &at.journal.damage);
-            let limits = portal::limits(view, body, LONGEST_CORRECTION * body.flight.radius);
+            let limits = crate::portal::limits(view, body, LONGEST_CORRECTION * body.flight.radius);
             let row =
                 |Limit { normal, least, .. }| Row { a, b: 0, normal, least, ..Row::default() };
             self.solver.rows.extend(limits.into_iter().map(row));

@@ -7,7 +7,7 @@ use crate::Key;
 use crate::body::{BallKind, Body, Relation, SpeedRule};
 use crate::contact::{BlockingWalls, NOBODY, WallContact, WallView, pair, restitution_threshold};
 use crate::contact_solver::{ContactSolver, Row, SpeedRow};
-use crate::dimension::{Linear, Vector};
+use crate::dimension::{Angular, Angular32, IS_3D, Linear, Rotary, Spatial, Vector};
 use crate::geometry::{Bounds, PARALLEL, project};
 use crate::solver::Instant;
 use crate::tolerance::PARTED;
@@ -32,7 +32,7 @@ pub(super) struct Member {
     pub velocity: Vector,
     /// and as it would end with no contact.
     pub free_velocity: Vector,
-    pub free_rim: f64,
+    pub free_rim: Angular,
     /// What its acceleration and its steering add.
     pub press: Vector,
 }
@@ -191,7 +191,7 @@ impl Graph {
             position: body.flight.path.position,
             velocity,
             free_velocity: velocity,
-            free_rim: body.rim().z,
+            free_rim: body.rim().axial(),
             press: gain + body.steered_gain(),
         };
         let mut contacts: &[WallContact] = &[];
@@ -229,7 +229,7 @@ impl Graph {
             zone::add_edges(view, body, place, [margin, substep], &mut self.near, edges);
         }
         member.free_velocity = self.solver.velocity(place);
-        self.given_speed = self.given_speed.max(member.free_rim.abs());
+        self.given_speed = self.given_speed.max(member.free_rim.norm());
         self.places[ball as usize] = place;
         self.members.push(member);
         self.least_radius = self.least_radius.min(body.flight.radius);
@@ -259,10 +259,11 @@ impl Graph {
         let mut row = Row::on_wall(place, body, contact);
         row.least -= closing_allowed(gap, body.flight.slop, substep);
         if let Some(link) = last {
-            let saved =
-                |force: f32, limit: f64| f64::from(force) * substep * f64::from(limit > 0.0);
+            let saved = |force: Angular32, limit: f64| {
+                Angular::widened(force) * substep * f64::from(limit > 0.0)
+            };
             row.impulse = f64::from(link.force) * substep;
-            row.friction_impulse = saved(link.friction, row.friction);
+            row.friction_impulse = saved(link.friction, row.friction).untwisted(contact.normal);
             row.resistance_impulse = saved(link.resistance, row.resistance);
         }
         self.solver.rows.push(row);
@@ -340,11 +341,14 @@ impl Graph {
             ..Row::default()
         };
         if pair::are_rough(body, partner) {
-            row.slip = seen.velocity.dot(normal.perp()) - body.rim().z - partner.rim().z;
-            row.friction = pair::friction(body, partner, row.slip.abs());
-            row.friction_impulse = last
-                .filter(|_| row.friction > 0.0)
-                .map_or(0.0, |link| f64::from(link.friction) * substep);
+            row.slip =
+                (normal.cross_with(seen.velocity) - body.rim().axial() - partner.rim().axial())
+                    .untwisted(normal);
+            row.friction = pair::friction(body, partner, row.slip.norm());
+            row.friction_impulse =
+                last.filter(|_| row.friction > 0.0).map_or(Angular::NONE, |link| {
+                    Angular::widened(link.friction).untwisted(normal) * substep
+                });
         }
         let b = match self.places[other as usize] {
             NOBODY => self.admit(at, other),
@@ -384,7 +388,7 @@ impl Graph {
             Side::Wall { velocity, .. } => Some(velocity),
             Side::Ball { .. } => None,
         });
-        let rims = (1..self.members.len() as u32).map(|place| self.solver.rim(place).abs());
+        let rims = (1..self.members.len() as u32).map(|place| self.solver.rim(place).norm());
         balls
             .chain(walls)
             .fold(Bounds::EMPTY, Bounds::including)
@@ -406,7 +410,13 @@ fn gain_on_curve(body: &Body, contact: &WallContact, substep: f64) -> Vector {
         return Vector::ZERO;
     }
     let slide = (velocity - contact.surface_velocity).reject_from_normalized(normal);
-    slide * (body.own_forces().0.dot(normal) * contact.curvature * 0.5 * substep * substep)
+    // On a tube it is less curved the more that it goes along the axis.
+    let curvature = if IS_3D {
+        contact.curvature.min(contact.bend / slide.length_squared())
+    } else {
+        contact.curvature
+    };
+    slide * (body.own_forces().0.dot(normal) * curvature * 0.5 * substep * substep)
 }
 
 /// What the walls that it touches leave of an immovable ball's velocity.

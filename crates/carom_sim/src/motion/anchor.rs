@@ -1,10 +1,8 @@
 //! A ball that is stuck to a wall.
 
-use bevy_math::DVec3;
-
 use crate::body::{Body, Relation};
 use crate::contact::WallView;
-use crate::dimension::{Mapping, Stored};
+use crate::dimension::{Mapping, Rotary, Stored};
 use crate::geometry::Parabola;
 
 /// Over fewer seconds than this, rounding would show as a bend in the path.
@@ -33,7 +31,7 @@ pub fn follow(view: WallView, body: &mut Body, remaining: f64) -> f64 {
         Parabola::through([0.0, 0.5, 1.0].map(at), duration)
     };
     if let Some(spin) = &mut body.state.spin {
-        spin.leg.rim = DVec3::Z * (frame.spin * spin.leg.radius);
+        spin.leg.rim = (frame.spin * spin.leg.radius).to_spin();
     }
     body.scratch.at_rest = true;
     body.state.link(anchor.wall, Relation::Support);

@@ -7,8 +7,9 @@
 use bevy_math::DVec3;
 
 use crate::body::{Body, Link, Properties, Relation, SpeedRule};
+use crate::cloth;
 use crate::context::StepContext;
-use crate::dimension::{Linear, Stored, Vector};
+use crate::dimension::{Linear, Rotary, Stored, Vector};
 use crate::geometry::Parabola;
 use crate::medium::Medium;
 use crate::tolerance::{DIRECTION_NOISE, DIRECTIONLESS, FORCE_CHANGE, SETTLED, STOPPED};
@@ -27,7 +28,7 @@ pub fn coast(
     let (rule, push) = (properties.speed, properties.acceleration.wide());
     let start = Parabola::new(position, rule.apply(velocity), push);
     let (path, lasts) =
-        dragged(start, properties.drag.into()).filter(|_| properties.damping == 0.0)?;
+        dragged(start, properties.drag.into()).filter(|_| !properties.feels_air())?;
     Exact { path, lasts, cloth: None }.ruled(rule).map(|leg| (leg.path, leg.lasts))
 }
 
@@ -96,7 +97,7 @@ impl Exact {
             && let Some(spin) = &mut body.state.spin
         {
             spin.leg.set_roll(if rolls { self.path.velocity } else { roll });
-            (spin.leg.rate, spin.leg.rolls) = (rate.perp().extend(0.0), rolls);
+            (spin.leg.rate, spin.leg.rolls) = (cloth::rim_for(rate), rolls);
             is_still &= rate == Vector::ZERO;
         }
         if !body.is_solved() {
@@ -114,7 +115,7 @@ fn dragged(path: Parabola, drag: f64) -> Option<(Parabola, f64)> {
     }
     let Parabola { position, velocity, acceleration } = path;
     let (speed, strength) = (velocity.length(), acceleration.length());
-    let is_along = acceleration.perp_dot(velocity).abs() <= DIRECTION_NOISE * speed * strength;
+    let is_along = acceleration.cross_with(velocity).norm() <= DIRECTION_NOISE * speed * strength;
     if speed <= if is_along { STOPPED } else { DIRECTIONLESS } * (strength + drag) {
         let share = if strength > drag { 1.0 - drag / strength } else { 0.0 };
         return Some((Parabola::new(position, Vector::ZERO, acceleration * share), f64::INFINITY));
@@ -139,7 +140,7 @@ pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -
                 | Relation::InPortal
         )
     };
-    if body.properties.damping > 0.0
+    if body.properties.feels_air()
         || body.scratch.is_out
         || body.state.anchor.is_some()
         || body.state.links.iter().any(is_bound)
@@ -217,7 +218,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
     }
     if drag > 0.0 {
         let (over, change) = (velocity - floor, gain - (medium.push(position, 0.0) - urge));
-        let turns = urge.perp_dot(over).abs() > DIRECTION_NOISE * strength * over.length();
+        let turns = urge.cross_with(over).norm() > DIRECTION_NOISE * strength * over.length();
         // Drag that does not turn may go most of the way to a stop.
         let share = if turns { VELOCITY_CHANGE } else { 0.5 };
         // A rule may hide all of drag's change, which still turns as fast as ever.

@@ -15,8 +15,8 @@ use crate::body::{Body, Relation, SpeedRule};
 use crate::contact::WallContact;
 use crate::contact_solver::{ContactSolver, Row};
 use crate::context::StepContext;
-use crate::dimension::Vector;
-use crate::geometry::{Limit, Parabola, meeting_both, project};
+use crate::dimension::{Angular, IS_3D, Linear, Rotary, Spatial, Vector};
+use crate::geometry::{Limit, Parabola, meeting_all, project};
 use crate::medium::{self, Medium};
 use crate::tolerance::{
     BALANCE, CHATTER_TIME, DIRECTION_NOISE, DIRECTIONLESS, IMPLICIT_TIME, MOST_IMPLICIT_LEGS,
@@ -94,7 +94,10 @@ impl Leg<'_, '_> {
         for (contact, _) in pushing() {
             body.state.link(contact.wall, Relation::Support);
             lasts = lasts.min(stays_on(self.context, body, contact, remaining));
-            if pushing().count() == 1 && (!contact.flat || contact.turning != 0.0) && !is_steady {
+            if pushing().count() == 1
+                && (!contact.flat || contact.turning != Angular::NONE)
+                && !is_steady
+            {
                 body.flight.ride = Some(contact.surface);
             }
         }
@@ -111,7 +114,7 @@ impl Leg<'_, '_> {
     fn span(&self, body: &Body, remaining: f64) -> f64 {
         let turning = |contact: &WallContact| {
             let slide = body.flight.path.velocity.distance(contact.surface_velocity);
-            contact.turning.abs() + slide * contact.curvature
+            contact.turning.norm() + slide * contact.curvature
         };
         let fastest = self.contacts.iter().map(turning).fold(0.0, f64::max);
         let usual =
@@ -119,13 +122,11 @@ impl Leg<'_, '_> {
         usual.min(self.steady_time(body)).min(remaining).max(2.0 * CHATTER_TIME)
     }
 
-    /// Stops a ball that is too slow to bounce out from between two walls, if both then hold it.
+    /// Stops a ball that is too slow to bounce out from between some walls, if they then hold it.
     fn catch(&self, body: &mut Body, solver: &mut ContactSolver, span: f64) -> Option<Outcome> {
-        let [first, second] = *self.holders else { return None };
-        let speeds = [first, second].map(|it| it.surface_velocity.dot(it.normal));
-        let (own, caught) =
-            (body.flight.path.velocity, meeting_both([first.normal, second.normal], speeds)?);
-        if caught.distance(own) > first.threshold.max(second.threshold) {
+        let own = (self.holders.len() > 1).then_some(body.flight.path.velocity)?;
+        let caught = meeting_all(own, self.holders.iter().map(|it| it.speed_limit(0)))?;
+        if self.holders.iter().all(|it| caught.distance(own) > it.threshold) {
             return None;
         }
         body.flight.path.velocity = caught;
@@ -158,7 +159,14 @@ impl Leg<'_, '_> {
             let wall = self.context.walls.piece(contact.surface.0).0;
             let carried = self.context.frame(wall, began + half).carrying(contact.point);
             row.least += contact.bend * half;
-            row.tangent_speed += carried.acceleration.dot(contact.normal.perp()) * half;
+            row.tangent_speed += contact.normal.cross_with(carried.acceleration) * half;
+            if IS_3D {
+                // By the end, some of the ball's twist is roll, and it has come to another part of a wall that twists.
+                let (normal, way) = (contact.normal, (velocity - contact.surface_velocity) * half);
+                let rolled = (normal - start.normal).swirl(body.rim().axial().twist(normal));
+                row.tangent_speed +=
+                    normal.cross_with(rolled + way.swirl(contact.turning.twist(normal)));
+            }
             row.pulls = body.properties.clings && self.holders.iter().any(|it| it.is(start));
             if body.is_solved() {
                 (row.friction, row.resistance) = (0.0, 0.0);
@@ -207,7 +215,7 @@ impl Leg<'_, '_> {
         let sticks = first.length() <= margin * (IMPLICIT_TIME / span).max(1.0)
             && end.velocity.length() <= margin.max(first.length())
             && ground == 0.0;
-        let stops = sticks || is_still(first.extend(0.0), end.velocity.extend(0.0));
+        let stops = sticks || is_still(first.in_space(), end.velocity.in_space());
         if stops {
             (body.flight.path.velocity, end.velocity) = (Vector::ZERO, Vector::ZERO);
         }
@@ -217,10 +225,14 @@ impl Leg<'_, '_> {
     /// Whether it is still, relative to the world, to a wall that holds it, or to the floor.
     fn is_at_rest(&self, body: &Body, end: &Outcome) -> bool {
         let (velocity, radius) = (body.flight.path.velocity, body.flight.radius);
-        let turns_as = |turning: f64, within: f64| {
-            let rim = DVec3::Z * (turning * radius);
-            body.state.spin.is_none()
-                || body.rim().distance(rim).max(end.rim.distance(rim)) <= within
+        // One that only twists on the spot is at rest.
+        let holder = self.holders.first().map_or(Vector::ZERO, |it| it.normal);
+        let turns_as = |turning: Angular, within: f64| {
+            let differs = |rim: DVec3| {
+                rim.with_axial((rim.axial() - turning * radius).untwisted(holder)).length()
+            };
+            let noise = if IS_3D { DIRECTION_NOISE * body.rim().length() } else { 0.0 };
+            body.state.spin.is_none() || differs(body.rim()).max(differs(end.rim)) <= within + noise
         };
         let on_wall = |(start, side): (&WallContact, &Side)| {
             // A ball that cannot spin goes with its point of contact.
@@ -240,9 +252,9 @@ impl Leg<'_, '_> {
             medium.flows()
                 && velocity.distance(end.floors[0]).max(end.velocity.distance(end.floors[1]))
                     <= within
-                && turns_as(0.0, within)
+                && turns_as(Angular::NONE, within)
         };
-        (velocity == Vector::ZERO && end.velocity == Vector::ZERO && turns_as(0.0, 0.0))
+        (velocity == Vector::ZERO && end.velocity == Vector::ZERO && turns_as(Angular::NONE, 0.0))
             || self.contacts.iter().zip(&end.sides).any(on_wall)
             || self.medium.is_some_and(on_floor)
     }

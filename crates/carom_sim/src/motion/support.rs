@@ -6,7 +6,7 @@ use super::slide::slide;
 use crate::body::{Body, Relation, SpeedRule};
 use crate::contact::{WallContact, WallView, sweep_walls};
 use crate::context::StepContext;
-use crate::dimension::Vector;
+use crate::dimension::{AXES, Angular, Rotary, Vector};
 use crate::geometry::{Form, Limit, Parabola, Surface, project};
 use crate::medium::Medium;
 use crate::tolerance::{ACCELERATION_NOISE, DIRECTION_NOISE, ROUNDING_DIP, SEATED};
@@ -24,7 +24,7 @@ pub(super) fn find(
     view: WallView,
     body: &mut Body,
     contacts: &[WallContact],
-) -> ArrayVec<WallContact, 2> {
+) -> ArrayVec<WallContact, AXES> {
     if contacts.is_empty() {
         return ArrayVec::new();
     }
@@ -67,7 +67,7 @@ pub(super) fn slide_on(
         return None;
     }
     let (flight, rim) = (body.flight, body.rim());
-    let lasts = slide(context, body, holder, remaining);
+    let lasts = slide(context, body, holder, remaining)?;
     // Friction, drag or clinging can press the ball on a surface that gravity does not.
     let path = body.flight.path;
     let blocks = |other: &WallContact| {
@@ -89,14 +89,9 @@ pub(super) fn slide_on(
 fn changes_its_press(context: &StepContext, body: &Body, holder: &WallContact) -> bool {
     let (wall, piece) = context.walls.piece(holder.surface.0);
     let frame = context.frame(wall, body.flight.time);
-    let is_axle = |surface: Surface| match surface.form {
-        Form::Round { centre, .. } => {
-            frame.to_world(centre).distance(frame.pivot) <= body.flight.slop
-        }
-        Form::Flat { .. } => false,
-    };
-    frame.spin_rate != 0.0
-        || (frame.spin != 0.0 && !piece.surface(holder.surface.1).is_some_and(is_axle))
+    let is_axle = |surface: Surface| matches!(surface.form, Form::Round { centre, .. } if frame.to_world(centre).distance(frame.pivot) <= body.flight.slop);
+    frame.spin_rate != Angular::NONE
+        || (frame.spin != Angular::NONE && !piece.surface(holder.surface.1).is_some_and(is_axle))
 }
 
 /// The surfaces that push on the ball, strongest first.
@@ -104,7 +99,7 @@ fn holders(
     context: &StepContext,
     body: &Body,
     contacts: &[WallContact],
-) -> ArrayVec<WallContact, 2> {
+) -> ArrayVec<WallContact, AXES> {
     let velocity = body.flight.path.velocity;
     let parting = |contact: &WallContact| -contact.closing(velocity);
     let soft = |contact: &WallContact| parting(contact).abs() <= contact.threshold;
@@ -132,10 +127,8 @@ fn holders(
             .map(|limit| (limit.index, limit.least))
             .collect(),
     };
-    if matches!(pushes[..], [(_, first), (_, second)] if second > first) {
-        pushes.swap(0, 1);
-    }
-    let mut holders: ArrayVec<WallContact, 2> =
+    pushes.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut holders: ArrayVec<WallContact, AXES> =
         pushes.iter().map(|&(index, _)| contacts[index]).collect();
     if holders.is_empty() && body.properties.clings {
         let is_tip = |contact: &WallContact| {

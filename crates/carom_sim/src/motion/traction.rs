@@ -9,6 +9,7 @@
 
 use crate::body::Body;
 use crate::contact::WallContact;
+use crate::dimension::{Angular, Linear, Rotary, Spatial};
 use crate::tolerance::{ACCELERATION_NOISE, DIRECTION_NOISE, STOPPED};
 
 /// The law of one leg. Each sign is that of a motion, or zero if friction holds it at nothing.
@@ -17,13 +18,21 @@ pub(super) struct Traction {
     pub inertia: f64,
     friction: f64,
     resistance: f64,
-    drag: f64,
+    pub drag: f64,
     speed_sign: f64,
     rim_sign: f64,
     slip_sign: f64,
     /// The rounding of a slip, and of the wall's own velocity.
-    noise: f64,
+    pub noise: f64,
     jitter: f64,
+}
+
+/// How a ball moves along a flat surface.
+pub(super) struct Slip {
+    /// Its acceleration along it, and for how long that holds.
+    pub gain: Angular,
+    pub stops: f64,
+    pub at_rest: bool,
 }
 
 /// The sign of a motion, or else of what sets it off against this much friction.
@@ -50,7 +59,7 @@ impl Traction {
         let spin = body.state.spin.as_deref().filter(|_| !body.is_solved());
         let size = body.flight.path.velocity.abs().element_sum()
             + contact.surface_velocity.abs().element_sum()
-            + body.rim().z.abs();
+            + body.rim().axial().norm();
         let law = Self::new(
             spin.map(|spin| (spin.inertia(), spin.rolling_resistance())),
             if body.is_solved() { 0.0 } else { contact.material.friction },
@@ -61,9 +70,28 @@ impl Traction {
 
     /// The rim of a ball that turns with the wall, and the ball's own. Both are zero if this law
     /// does not turn it.
-    pub fn rims(body: &Body, contact: &WallContact) -> (f64, f64) {
+    pub fn rims(body: &Body, contact: &WallContact) -> (Angular, Angular) {
         let spin = body.state.spin.as_deref().filter(|_| !body.is_solved());
-        spin.map_or((0.0, 0.0), |spin| (contact.turning * spin.leg.radius, spin.leg.rim.z))
+        spin.map_or((Angular::NONE, Angular::NONE), |spin| {
+            (contact.turning * spin.leg.radius, spin.leg.rim.axial())
+        })
+    }
+
+    /// Moves a ball whose slide, roll and urge all lie along one unit `line`, and sets its spin.
+    pub fn along(body: &mut Body, contact: &WallContact, urge: Angular, line: Angular) -> Slip {
+        let ((carried, rim), normal) = (Self::rims(body, contact), contact.normal);
+        let before =
+            normal.cross_with(body.flight.path.velocity - contact.surface_velocity) - carried;
+        let (mut motions, urge) =
+            ([before, rim - carried].map(|it| it.inner(line)), urge.inner(line));
+        let law = Self::of(body, contact).begin((urge, contact.press), &mut motions);
+        let rates = law.rates(urge, contact.press);
+        body.flight.path.velocity += normal.swirl(line * motions[0] - before);
+        if let Some(spin) = body.state.spin.as_mut().filter(|_| law.inertia > 0.0) {
+            spin.leg.rim = spin.leg.rim.with_axial(line * motions[1] + carried + rim.twist(normal));
+            spin.leg.rate = spin.leg.rate.with_axial(line * rates[1]);
+        }
+        Slip { gain: line * rates[0], stops: law.lasts(motions, rates), at_rest: law.is_at_rest() }
     }
 
     /// Chooses the signs, and puts to nothing what is only rounding in `[s, w]`.
@@ -111,7 +139,7 @@ impl Traction {
     }
 
     /// The most friction and rolling resistance.
-    fn limits(&self, press: f64) -> [f64; 2] {
+    pub fn limits(&self, press: f64) -> [f64; 2] {
         [self.friction * press.abs(), self.resistance * press.abs()]
     }
 

@@ -15,7 +15,7 @@ use super::support;
 use crate::body::{Body, Relation, Walk};
 use crate::contact::{WallContact, WallView};
 use crate::context::StepContext;
-use crate::dimension::{Linear, Stored, Vector, Vector32};
+use crate::dimension::{Angular, IS_3D, Linear, Rotary, Stored, Vector, Vector32};
 use crate::geometry::{Limit, Parabola, project};
 use crate::medium::Medium;
 use crate::tolerance::{
@@ -104,22 +104,40 @@ fn pace(walk: &Walk, [velocity, carried]: [Vector; 2], contacts: &[WallContact])
         let free = project(wanted + carried, limits(contacts)).map_or(velocity, |it| it.vector);
         return Pace { velocity: free, lack: wanted + carried - free, is_on_ground: false };
     }
-    let across = walk.up.perp();
-    // It goes from `base` by some multiple of `along`, which is 1 across its gravity.
-    let advance = |base: Vector, along: Vector, wish: f64, is_on_ground: bool| {
-        let share = contacts.iter().fold(wish, |share, wall| {
-            let rate = along.dot(wall.normal);
-            // A wall may stop it or push it along, but what its fall closes by is an impact.
-            let (touching, stopped) =
-                (wall.closing(base) / rate, (wall.surface_velocity - base).dot(across));
-            match rate {
-                _ if rate > DIRECTION_NOISE => share.max(touching.min(stopped.max(0.0))),
-                _ if rate < -DIRECTION_NOISE => share.min(touching.max(stopped.min(0.0))),
-                _ => share,
-            }
-        });
-        Pace { velocity: base + along * share, lack: across * (wish - share), is_on_ground }
+    // The level direction in which it goes from `base`, and how fast it wants to. In space, that is along what
+    // the steep walls leave of its `wish`.
+    let heading = |base: Vector, wish: Vector| {
+        if !IS_3D {
+            let across = walk.up.asides()[0];
+            return (across, wish.dot(across));
+        }
+        let level = |(index, wall): (usize, &WallContact)| {
+            let normal = walk
+                .steered(wall.normal)
+                .try_normalize()
+                .filter(|_| !walk.can_stand_on(wall.normal))?;
+            Some(Limit { index, normal, least: (wall.surface_velocity - base).dot(normal) })
+        };
+        let free = project(walk.steered(wish), contacts.iter().enumerate().filter_map(level))
+            .map_or(Vector::ZERO, |it| it.vector);
+        (free.try_normalize().unwrap_or_else(|| walk.up.asides()[0]), free.length())
     };
+    // It goes from `base` by some multiple of `along`, which is 1 across its gravity.
+    let advance =
+        |base: Vector, along: Vector, (across, wish): (Vector, f64), is_on_ground: bool| {
+            let share = contacts.iter().fold(wish, |share, wall| {
+                let rate = along.dot(wall.normal);
+                // A wall may stop it or push it along, but what its fall closes by is an impact.
+                let (touching, stopped) =
+                    (wall.closing(base) / rate, (wall.surface_velocity - base).dot(across));
+                match rate {
+                    _ if rate > DIRECTION_NOISE => share.max(touching.min(stopped.max(0.0))),
+                    _ if rate < -DIRECTION_NOISE => share.min(touching.max(stopped.min(0.0))),
+                    _ => share,
+                }
+            });
+            Pace { velocity: base + along * share, lack: across * (wish - share), is_on_ground }
+        };
     let bears = |wall: &&WallContact| {
         let closing = wall.closing(velocity);
         walk.can_stand_on(wall.normal)
@@ -128,13 +146,16 @@ fn pace(walk: &Walk, [velocity, carried]: [Vector; 2], contacts: &[WallContact])
             && (walk.is_on_ground || closing <= wall.threshold)
     };
     let on_ground = contacts.iter().filter(bears).map(|ground| {
-        let along = ground.normal.perp() / ground.normal.dot(walk.up);
-        advance(ground.surface_velocity, along, wanted.dot(across), true)
+        let way @ (across, _) = heading(ground.surface_velocity, wanted);
+        let along =
+            ground.normal.swirl(walk.up.cross_with(across).sense()) / ground.normal.dot(walk.up);
+        advance(ground.surface_velocity, along, way, true)
     });
     on_ground
         .min_by(|a, b| a.lack.length_squared().total_cmp(&b.lack.length_squared()))
         .unwrap_or_else(|| {
-            advance(velocity, across, (wanted + carried - velocity).dot(across), false)
+            let way = heading(velocity, wanted + carried - velocity);
+            advance(velocity, way.0, way, false)
         })
 }
 
@@ -170,8 +191,9 @@ pub(super) fn plan(
 
     let until =
         touched.iter().fold(f64::INFINITY, |most, it| most.min(it.until - body.flight.time));
-    let turning =
-        |it: &WallContact| it.turning.abs() + velocity.distance(it.surface_velocity) * it.curvature;
+    let turning = |it: &WallContact| {
+        it.turning.norm() + velocity.distance(it.surface_velocity) * it.curvature
+    };
     let short = IMPLICIT_TIME.min(RIDE_ANGLE / touched.iter().map(turning).fold(0.0, f64::max));
     let short = short.max(context.dt / MOST_IMPLICIT_LEGS).max(2.0 * CHATTER_TIME);
     let moment = short.min(0.5 * until).max(CHATTER_TIME);
@@ -190,7 +212,8 @@ pub(super) fn plan(
         (end.is_on_ground || walk.up == Vector::ZERO) && clean(end.lack) == Vector::ZERO;
     body.scratch.at_rest =
         is_still || (is_carried && walk.steered(walk.wanted.wide()) == Vector::ZERO);
-    let is_even = |it: &WallContact| (it.flat && it.turning == 0.0) || (is_still && !it.moves);
+    let is_even =
+        |it: &WallContact| (it.flat && it.turning == Angular::NONE) || (is_still && !it.moves);
     let is_calm = |it: &Medium| it.is_steady() || (walk.up == Vector::ZERO && !it.flows());
     // Under an overhang it gains on what it wants, and must not pass that.
     let gains = clean(walk.steered(acceleration) * moment).dot(end.lack) > 0.0;

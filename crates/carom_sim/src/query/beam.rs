@@ -2,11 +2,12 @@
 
 use arrayvec::ArrayVec;
 
-use super::junction::{Junction, reflect_out};
+#[cfg(not(dim3))]
+use super::junction::Junction;
 use super::{Hit, Ray, Sees, thick};
 use crate::Key;
-use crate::dimension::Vector;
-use crate::tolerance::{ARITHMETIC_NOISE, magnitude};
+use crate::dimension::{AXES, Vector};
+use crate::tolerance::{ARITHMETIC_NOISE, IMPACT_ROUNDS, magnitude};
 use crate::walls::{Wall, Walls};
 
 impl Walls<'_> {
@@ -21,6 +22,7 @@ impl Walls<'_> {
     ) -> Option<Ray> {
         let mut normals: ArrayVec<Vector, 8> = [hit.normal].into_iter().collect();
         let mut blocked: ArrayVec<Vector, 8> = ArrayVec::new();
+        #[cfg_attr(dim3, expect(unused_mut, reason = "only a thick ray calls it"))]
         let mut meet = |wall: &Wall, normal: Vector| {
             let list = if mirrors(wall.properties.key) { &mut normals } else { &mut blocked };
             if !list.contains(&normal) && !list.is_full() {
@@ -29,12 +31,19 @@ impl Walls<'_> {
         };
         if ray.radius > 0.0 {
             thick::touches(self, ray, hit.distance, sees, meet);
-        } else if let Some(sides) = Junction::at(self, hit.point, ray.direction, sees)
-            .and_then(|junction| junction.corner())
-        {
-            sides.into_iter().for_each(|side| meet(side.wall, side.normal));
+        } else {
+            #[cfg(not(dim3))]
+            if let Some(sides) =
+                Junction::at(self, hit.point, ray.direction, sees).and_then(|it| it.corner())
+            {
+                sides.into_iter().for_each(|side| meet(side.wall, side.normal));
+            }
         }
-        normals.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+        normals.sort_unstable_by(|a, b| {
+            (0..AXES).fold(core::cmp::Ordering::Equal, |order, axis| {
+                order.then(a[axis].total_cmp(&b[axis]))
+            })
+        });
         let direction = reflect_out(ray.direction, &normals).normalize_or(-ray.direction);
         // It turns back just short of the wall, so that no rounding has taken it through.
         let short =
@@ -48,4 +57,21 @@ impl Walls<'_> {
         };
         blocked.iter().all(|normal| normal.dot(direction) >= 0.0).then_some(onward)
     }
+}
+
+/// The direction in which a beam comes back out from between mirrors that meet at a point.
+fn reflect_out(mut direction: Vector, normals: &[Vector]) -> Vector {
+    let back = -direction;
+    for _ in 0..IMPACT_ROUNDS {
+        let Some(normal) =
+            normals.iter().min_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+        else {
+            break;
+        };
+        if normal.dot(direction) >= -ARITHMETIC_NOISE {
+            return direction;
+        }
+        direction -= 2.0 * direction.dot(*normal) * *normal;
+    }
+    back
 }

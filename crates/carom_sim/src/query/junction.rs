@@ -9,7 +9,7 @@ use bevy_math::DVec2;
 
 use super::Sees;
 use crate::geometry::{Bounds, angle_between};
-use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE, IMPACT_ROUNDS, thickness};
+use crate::tolerance::{DIRECTION_NOISE, thickness};
 use crate::walls::{Wall, Walls};
 
 #[derive(Clone, Copy)]
@@ -83,21 +83,4 @@ impl<'a> Junction<'a> {
     pub fn corner(&self) -> Option<[Side<'a>; 2]> {
         (self.0[0].angle + self.0[1].angle < PI - DIRECTION_NOISE).then_some(self.0)
     }
-}
-
-/// The direction in which a beam comes back out from between mirrors that meet at a point.
-pub(super) fn reflect_out(mut direction: DVec2, normals: &[DVec2]) -> DVec2 {
-    let back = -direction;
-    for _ in 0..IMPACT_ROUNDS {
-        let Some(normal) =
-            normals.iter().min_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
-        else {
-            break;
-        };
-        if normal.dot(direction) >= -ARITHMETIC_NOISE {
-            return direction;
-        }
-        direction -= 2.0 * direction.dot(*normal) * *normal;
-    }
-    back
 }

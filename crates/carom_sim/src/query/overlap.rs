@@ -1,14 +1,11 @@
 //! What lies at a point or in an area, and what is nearest.
 
-use super::{Hit, Sees};
+use super::{Hit, Sees, region};
 use crate::Key;
-use crate::dimension::Vector;
-use crate::geometry::{Bounds, Edge, Piece};
+use crate::dimension::{Rotation, Turn, Vector};
+use crate::geometry::{Bounds, Piece};
 use crate::tolerance::ARITHMETIC_NOISE;
 use crate::walls::{Wall, Walls};
-
-/// A point of an arc's circle within this share of the radius from the arc is on it.
-const ON_ARC: f64 = 1.0e-9;
 
 /// A wall of more sides than this costs too much to test for each new ball.
 const FEW_SIDES: usize = 32;
@@ -16,16 +13,8 @@ const FEW_SIDES: usize = 32;
 /// A closed area. A point is a circle of no radius.
 #[derive(Clone, Copy, Debug)]
 pub enum Region {
-    Circle {
-        centre: Vector,
-        radius: f64,
-    },
-    /// `axis` is the unit direction of its own X.
-    Box {
-        centre: Vector,
-        half_size: Vector,
-        axis: Vector,
-    },
+    Circle { centre: Vector, radius: f64 },
+    Box { centre: Vector, half_size: Vector, rotation: Rotation },
 }
 
 impl Region {
@@ -37,8 +26,8 @@ impl Region {
     pub fn bounds(&self) -> Bounds {
         match *self {
             Self::Circle { centre, radius } => Bounds::around(centre, radius),
-            Self::Box { centre, half_size, axis } => {
-                let half = axis.abs() * half_size.x + axis.perp().abs() * half_size.y;
+            Self::Box { centre, half_size, rotation } => {
+                let half = rotation.to_matrix().abs() * half_size;
                 Bounds::between(centre - half, centre + half)
             }
         }
@@ -48,42 +37,19 @@ impl Region {
     pub fn distance(&self, point: Vector) -> f64 {
         match *self {
             Self::Circle { centre, radius } => (point.distance(centre) - radius).max(0.0),
-            Self::Box { centre, half_size, axis } => {
-                let local = Vector::new(axis.dot(point - centre), axis.perp_dot(point - centre));
+            Self::Box { centre, half_size, rotation } => {
+                let local = rotation.turn_back(point - centre);
                 (local.abs() - half_size).max(Vector::ZERO).length()
             }
         }
     }
 
-    fn touches(&self, edge: &Edge) -> bool {
-        let Self::Box { centre, half_size, axis } = *self else {
-            return self.distance(edge.closest_point(self.centre()))
-                <= ARITHMETIC_NOISE * edge.bounds().magnitude();
-        };
-        let local =
-            |point: Vector| Vector::new(axis.dot(point - centre), axis.perp_dot(point - centre));
-        let edge = Edge {
-            a: local(edge.a),
-            b: local(edge.b),
-            centre: local(edge.centre),
-            turn: edge.turn,
-        };
-        let area = Bounds::between(-half_size, half_size);
-        if edge.is_straight() {
-            return area.clip(edge.a, edge.b - edge.a, 1.0).is_some();
+    fn touches(&self, piece: &Piece) -> bool {
+        if let Self::Box { centre, half_size, rotation } = *self {
+            return region::box_touches((centre, rotation), half_size, piece);
         }
-        let radius = edge.a.distance(edge.centre);
-        let crosses = |across: usize, side: f64| {
-            let (level, along) = (side * half_size[across], 1 - across);
-            let rise = level - edge.centre[across];
-            let run = (radius * radius - rise * rise).sqrt();
-            [-run, run].into_iter().any(|run| {
-                let mut point = edge.centre;
-                (point[across], point[along]) = (level, point[along] + run);
-                area.contains(point) && edge.closest_point(point).distance(point) <= ON_ARC * radius
-            })
-        };
-        area.contains(edge.a) || (0..2).any(|across| crosses(across, -1.0) || crosses(across, 1.0))
+        let point = piece.closest_point(self.centre());
+        self.distance(point) <= ARITHMETIC_NOISE * piece.bounds().magnitude()
     }
 }
 
@@ -129,7 +95,7 @@ impl Walls<'_> {
         self.solids_at(region.centre(), sees, &mut visit);
         self.pieces_in(&region.bounds(), |id| {
             let (wall, piece) = self.placed_piece(id);
-            if region.touches(&piece.edge) && sees(&wall.properties) {
+            if region.touches(&piece) && sees(&wall.properties) {
                 visit(wall.properties.order, wall.properties.key);
             }
         });
@@ -145,15 +111,17 @@ impl Walls<'_> {
         while reach.is_finite() && !self.is_empty() {
             self.pieces_in(&Bounds::around(point, reach), |id| {
                 let (wall, piece) = self.placed_piece(id);
-                let distance = piece.edge.closest_point(point).distance(point);
-                let rank = |(distance, wall, piece): (f64, &Wall, Piece)| {
+                let distance = piece.closest_point(point).distance(point);
+                let rank = |distance: f64, wall: &Wall, piece: &Piece| {
                     (distance, wall.rank(), piece.index)
                 };
                 if distance <= reach
-                    && best.is_none_or(|best| rank((distance, wall, *piece)) < rank(best))
+                    && best.as_ref().is_none_or(|best| {
+                        rank(distance, wall, &piece) < rank(best.0, best.1, &best.2)
+                    })
                     && sees(&wall.properties)
                 {
-                    best = Some((distance, wall, *piece));
+                    best = Some((distance, wall, piece.into_owned()));
                 }
             });
             if best.is_some() || reach >= most.min(furthest) {
@@ -162,8 +130,8 @@ impl Walls<'_> {
             reach = (2.0 * reach).min(most);
         }
         let (distance, wall, piece) = best?;
-        let on = piece.edge.closest_point(point);
-        let normal = (point - on).normalize_or(piece.edge.tangent(on).perp());
+        let on = piece.closest_point(point);
+        let normal = (point - on).normalize_or(piece.front_at(on));
         let inside = self
             .find_placed(wall.properties.key)
             .is_some_and(|(_, pieces)| Piece::enclose(pieces, point));

@@ -2,7 +2,7 @@
 
 use bevy_math::{DVec2, Rect};
 
-use super::{Ray, Sees};
+use super::{Passage, Ray, Sees};
 use crate::Key;
 use crate::geometry::Bounds;
 use crate::tolerance::thickness;
@@ -10,14 +10,6 @@ use crate::walls::{Effect, Wall, WallProperties, Walls};
 
 /// A ray has come out of a portal once it has gone this many thicknesses.
 const CLEAR: f64 = 16.0;
-
-/// A ray as it comes out of `exit`, after `distance` on the near side.
-#[derive(Clone, Copy, Debug)]
-pub struct Passage {
-    pub distance: f64,
-    pub exit: Key,
-    pub onward: Ray,
-}
 
 impl Walls<'_> {
     /// The first portal that a ray's middle crosses. It may have just come out of `from`.

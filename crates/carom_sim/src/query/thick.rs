@@ -75,7 +75,8 @@ fn walk(
             if !sees(&wall.properties) {
                 return;
             }
-            for surface in Piece::SLOTS.filter_map(|slot| piece.surface(slot)) {
+            let slots = piece.slots_near(&sweep.path, limit.min(sweep.duration), reach);
+            for surface in slots.filter_map(|slot| piece.surface(slot)) {
                 let shows = |distance: f64| {
                     let hides = |other: &WallProperties| {
                         other.key == wall.properties.key || (masking && sees(other))
@@ -151,17 +152,15 @@ pub(super) fn exit(
 ) -> Option<Hit> {
     let onward = Ray { origin: ray.at(entry.distance), ..*ray };
     let sweep = sweep_of(&onward, 1.0e10);
-    let surfaces = pieces
-        .clone()
-        .flat_map(|piece| Piece::SLOTS.filter_map(move |slot| Some((piece, piece.surface(slot)?))));
+    let surfaces = pieces.clone().flat_map(|piece| {
+        Piece::SLOTS.filter_map(move |slot| Some((piece.clone(), piece.surface(slot)?)))
+    });
     let candidates = surfaces.filter_map(|(piece, surface)| {
         Some(hit_at(&onward, (wall, &piece), &surface, sweep.clearance(&surface)?))
     });
     let is_clear = |hit: &Hit| {
         let centre = onward.at(hit.distance);
-        pieces
-            .clone()
-            .all(|piece| piece.edge.closest_point(centre).distance(centre) >= sweep.radius)
+        pieces.clone().all(|piece| piece.closest_point(centre).distance(centre) >= sweep.radius)
             && !Piece::enclose(pieces.clone(), centre)
     };
     candidates

@@ -1,104 +1,14 @@
 //! Rays of no width.
 
+use super::crossings::{Crossing, crossings};
+#[cfg(not(dim3))]
 use super::junction::Junction;
 use super::{Hit, Ray, Sees};
 use crate::Key;
-use crate::dimension::Vector;
+use crate::dimension::{Linear, Rotary, Vector};
 use crate::geometry::Piece;
 use crate::tolerance::{DIRECTION_NOISE, ROUNDING, thickness};
 use crate::walls::{PieceId, Slab, Wall, Walls};
-
-/// How many thicknesses along a slanted ray still count as its start.
-const START_LENGTH: f64 = 1.0e3;
-
-#[derive(Clone, Copy)]
-struct Crossing {
-    distance: f64,
-    /// Facing the ray.
-    normal: Vector,
-    /// It comes from the piece's left.
-    from_left: bool,
-    /// It is within rounding of an end, where other pieces may meet.
-    at_end: bool,
-    /// It is between the ends, and not only within rounding of one.
-    is_between: bool,
-}
-
-/// Where the ray's whole line crosses a piece, from either side.
-#[inline]
-fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
-    let (edge, rounding) = (&piece.edge, f64::from(piece.rounding));
-    let (a, b) = (edge.a - ray.origin, edge.b - ray.origin);
-    if edge.is_straight() {
-        // Ends that pieces share get the same offset from each, so no ray slips between them.
-        let (side_a, side_b) = (ray.direction.perp_dot(a), ray.direction.perp_dot(b));
-        if side_a.min(side_b) > rounding || side_a.max(side_b) < -rounding {
-            return;
-        }
-        let (along_a, along_b) = (ray.direction.dot(a), ray.direction.dot(b));
-        let at_end = side_a.abs().min(side_b.abs()) <= rounding;
-        if side_a.abs().max(side_b.abs()) <= rounding {
-            // End on. The next piece of a closed outline takes this hit.
-            let a_first = along_a <= along_b;
-            let is_open = if a_first { piece.starts_line } else { piece.ends_line };
-            let distance = along_a.min(along_b);
-            if is_open && piece.two_sided {
-                visit(
-                    Crossing {
-                        distance,
-                        normal: -ray.direction,
-                        from_left: true,
-                        at_end,
-                        is_between: false,
-                    },
-                    distance <= thickness(ray.origin),
-                );
-            }
-            return;
-        }
-        let distance = along_a + (along_b - along_a) * (side_a / (side_a - side_b)).clamp(0.0, 1.0);
-        let from_left = side_b > side_a;
-        let normal = piece.start_tangent.perp() * if from_left { 1.0 } else { -1.0 };
-        let starts_on = piece.start_tangent.perp_dot(a).abs() <= thickness(ray.origin)
-            && distance <= thickness(ray.origin).max(rounding) * START_LENGTH;
-        return visit(
-            Crossing { distance, normal, from_left, at_end, is_between: side_a * side_b <= 0.0 },
-            starts_on,
-        );
-    }
-    let (centre, radius) = (edge.centre - ray.origin, edge.a.distance(edge.centre));
-    let (middle, miss) = (ray.direction.dot(centre), ray.direction.perp_dot(centre).abs());
-    if miss > radius + rounding {
-        return;
-    }
-    let half_chord = ((radius - miss) * (radius + miss)).max(0.0).sqrt();
-    if half_chord.max(middle.abs()) <= thickness(ray.origin) {
-        // It sets out along the tangent, as a beam does that has just grazed the circle.
-        return;
-    }
-    let on_circle = (centre.length() - radius).abs() <= thickness(ray.origin);
-    for entering in [true, false] {
-        let distance = if entering { middle - half_chord } else { middle + half_chord };
-        let point = ray.direction * distance;
-        let past_ends =
-            (point - a).dot(piece.start_tangent).min((b - point).dot(piece.end_tangent));
-        if past_ends >= -rounding && (point - centre).dot(a + b - 2.0 * centre) > 0.0 {
-            let normal =
-                (point - centre).normalize_or(-ray.direction) * if entering { 1.0 } else { -1.0 };
-            let from_left = entering == (edge.turn < 0.0);
-            visit(
-                Crossing {
-                    distance,
-                    normal,
-                    from_left,
-                    at_end: past_ends <= rounding,
-                    is_between: past_ends >= 0.0,
-                },
-                on_circle && entering == (middle > 0.0),
-            );
-        }
-    }
-}
 
 /// Whether a ray that starts on a corner of a wall heads into it, or along its side.
 #[cold]
@@ -106,9 +16,8 @@ fn heads_in(walls: Walls, ray: &Ray, wall: &Wall) -> bool {
     let Some((_, pieces)) = walls.find_placed(wall.properties.key) else { return false };
     let near = 4.0 * thickness(ray.origin).max(ROUNDING * wall.bounds.magnitude());
     let leaves = |piece: Piece| {
-        let on = piece.edge.closest_point(ray.origin);
-        on.distance(ray.origin) <= near
-            && piece.edge.tangent(on).perp_dot(ray.direction) > DIRECTION_NOISE
+        let on = piece.closest_point(ray.origin);
+        on.distance(ray.origin) <= near && piece.front_at(on).dot(ray.direction) > DIRECTION_NOISE
     };
     // In a hollow corner it can leave one side's line and still be going in.
     !pieces.clone().any(leaves) || Piece::enclose(pieces, ray.at(16.0 * near))
@@ -127,7 +36,7 @@ fn first_block(
         // The mirror's own back is no wall, nor that of a neighbour which rounding has put in front of it.
         let is_another_wall = || {
             crossing.normal.dot(ray.mirror) > 0.0
-                || crossing.normal.perp_dot(ray.mirror).abs() > DIRECTION_NOISE
+                || crossing.normal.cross_with(ray.mirror).norm() > DIRECTION_NOISE
         };
         let blocks = if starts_on && piece.two_sided {
             // Unless it has come off a mirror, there is no telling which side the ray is on.
@@ -155,6 +64,7 @@ fn walk(walls: Walls, ray: &Ray, visit: impl FnMut(PieceId, &mut f64)) {
 
 /// What [`first_block`] gives for a side of a slab, or `None` if the ray starts on it or passes near
 /// a corner.
+#[cfg(not(dim3))]
 #[inline]
 fn block_of_slab(ray: &Ray, slab: &Slab, side: u32, length: f64) -> Option<Option<Crossing>> {
     let ([a, b, normal], rounding) = (slab.side(side), f64::from(slab.rounding));
@@ -172,7 +82,7 @@ fn block_of_slab(ray: &Ray, slab: &Slab, side: u32, length: f64) -> Option<Optio
     Some(blocks.then_some(crossing))
 }
 
-/// With `BY_LABEL`, `sees` may be shown only a [`Slab::label`].
+/// With `BY_LABEL`, `sees` may be shown only a slab's label.
 #[inline]
 pub(super) fn nearest<const BY_LABEL: bool>(
     walls: Walls,
@@ -182,12 +92,15 @@ pub(super) fn nearest<const BY_LABEL: bool>(
     if ray.length <= 0.0 {
         return None;
     }
-    // With each crossing go its place in the order of ties, and whether its wall is a box.
+    // With each crossing go its place in the order of ties, and whether its wall has parts.
     let mut best: Option<(Crossing, (u64, Key, u32), bool)> = None;
     walls.slabs_along_ray([ray.origin, ray.direction], ray.length, |id, slab, length| {
         let wins = |crossing: &Crossing, rank: (u64, Key, u32)| {
             best.is_none_or(|(other, its, _)| other.distance != crossing.distance || rank < its)
         };
+        #[cfg(dim3)]
+        let _ = slab;
+        #[cfg(not(dim3))]
         if BY_LABEL
             && let Some((slab, side)) = slab.filter(|(slab, _)| slab.is_plain)
             && let Some(block) = block_of_slab(ray, slab, side, *length)
@@ -202,26 +115,30 @@ pub(super) fn nearest<const BY_LABEL: bool>(
         let Some(crossing) = first_block(walls, ray, (wall, &piece), *length) else { return };
         let rank = (wall.properties.order, wall.properties.key, piece.index);
         if wins(&crossing, rank) && sees(&wall.properties) {
-            (best, *length) = (Some((crossing, rank, wall.is_box)), crossing.distance);
+            (best, *length) = (Some((crossing, rank, wall.has_parts)), crossing.distance);
         }
     });
-    let (crossing @ Crossing { distance, normal, .. }, (order, key, index), is_box) = best?;
-    let edge = is_box.then(|| super::box_edge(index));
-    let hit = Hit { key, order, distance, point: ray.at(distance), normal, edge };
-    if !crossing.at_end {
-        return Some(hit);
+    let (crossing, (order, key, index), has_parts) = best?;
+    let (Crossing { distance, normal, .. }, part) =
+        (crossing, has_parts.then(|| super::part_of(index)));
+    let hit = Hit { key, order, distance, point: ray.at(distance), normal, part };
+    #[cfg(not(dim3))]
+    if crossing.at_end {
+        return Some(at_junction(walls, ray, sees, (hit, crossing)));
     }
+    Some(hit)
+}
+
+/// Of the pieces that meet at a hit, the one that faces the ray.
+#[cfg(not(dim3))]
+fn at_junction(walls: Walls, ray: &Ray, sees: &impl Sees, (hit, crossing): (Hit, Crossing)) -> Hit {
     // A beam that has just left a mirror beside the corner would seem to come from behind it.
     let is_behind =
         |normal: Vector| crossing.is_between && normal.dot(ray.mirror) < DIRECTION_NOISE - 1.0;
     let facing = Junction::at(walls, hit.point, ray.direction, sees)
         .and_then(|junction| junction.facing(ray.direction))
         .filter(|side| !(side.is_two_sided && is_behind(side.normal)));
-    Some(
-        facing.map_or(hit, |side| {
-            Hit::on(side.wall, side.index, hit.distance, hit.point, side.normal)
-        }),
-    )
+    facing.map_or(hit, |side| Hit::on(side.wall, side.index, hit.distance, hit.point, side.normal))
 }
 
 pub(super) fn each(walls: Walls, ray: &Ray, sees: &impl Sees, mut visit: impl FnMut(Hit, &Piece)) {

@@ -14,6 +14,7 @@ use crate::context::StepContext;
 use crate::dimension::Vector;
 use crate::event::EventKind;
 use crate::geometry::Bounds;
+#[cfg(not(dim3))]
 use crate::linkage::Linkage;
 use crate::motion;
 use crate::solver::{Instant, SimultaneousImpact, blocking, jam};
@@ -49,6 +50,7 @@ pub(super) struct Substep<'a> {
     pub neighbours: &'a mut Neighbours,
     pub queue: &'a mut Queue,
     pub work: &'a mut Work,
+    #[cfg(not(dim3))]
     pub linkage: &'a mut Linkage,
 }
 
@@ -116,15 +118,20 @@ impl Substep<'_> {
         }
         self.work.spend(Work::EVENT);
         let both = [due.ball, due.partner];
-        let is_linked = |partner: &Body| body.scratch.is_linked | partner.scratch.is_linked;
+
         match partner {
+            #[cfg(not(dim3))]
             None if body.scratch.is_linked => self.link(&[due.ball]),
             None => {
                 motion::advance(self.context, &mut self.bodies[due.ball as usize], self.now);
                 self.strike(impact, due.ball, None);
             }
             Some(_) if self.work.is_spent() => self.give_up(both),
-            Some(partner) if is_linked(partner) && pair::can_push(body, partner) => {
+            #[cfg(not(dim3))]
+            Some(partner)
+                if (body.scratch.is_linked | partner.scratch.is_linked)
+                    && pair::can_push(body, partner) =>
+            {
                 self.link(&both)
             }
             Some(partner)
@@ -185,6 +192,7 @@ impl Substep<'_> {
     }
 
     /// Takes a tick of the linkage that some balls are in.
+    #[cfg(not(dim3))]
     #[inline(never)]
     fn link(&mut self, balls: &[u32]) {
         let Self { now, until, context, .. } = *self;

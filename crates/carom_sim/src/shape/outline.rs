@@ -30,7 +30,7 @@ pub struct Outline {
 impl Outline {
     pub fn of(shape: &WallShape, pose: DAffine2) -> Self {
         let mut outline = Self::default();
-        outline.trace(shape, pose);
+        outline.trace(shape, WallSides::Solid, pose);
         outline
     }
 
@@ -43,7 +43,7 @@ impl Outline {
         self.chains.iter().fold(Bounds::EMPTY, |all, chain| all.union(chain.bounds))
     }
 
-    pub(crate) fn trace(&mut self, shape: &WallShape, pose: DAffine2) {
+    pub(crate) fn trace(&mut self, shape: &WallShape, _: WallSides, pose: DAffine2) {
         self.edges.clear();
         self.chains.clear();
         self.mirrored = pose.matrix2.determinant() < 0.0;

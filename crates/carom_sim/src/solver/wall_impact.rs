@@ -9,7 +9,7 @@ use crate::Key;
 use crate::body::{Backing, Body, Relation, Squeeze, within_limit};
 use crate::contact::{WallContact, WallView, share_pressure};
 use crate::context::StepContext;
-use crate::dimension::{Stored, Vector};
+use crate::dimension::{Linear, Rotary, Stored, Vector};
 use crate::geometry::{Projection, project};
 use crate::journal::Journal;
 use crate::query::Ray;
@@ -154,14 +154,17 @@ impl WallImpact<'_> {
                 && speed > old.threshold
                 && old.closing(velocity).abs() <= DIRECTION_NOISE * speed
         };
-        let ahead = self.contacts.iter().find(|new| {
-            new.closing(velocity) > DIRECTION_NOISE * velocity.length()
-                && self.contacts.iter().any(|old| slides_on(old, new))
+        let joint = self.contacts.iter().find_map(|new| {
+            let closes = new.closing(velocity) > DIRECTION_NOISE * velocity.length();
+            Some((self.contacts.iter().find(|old| closes && slides_on(old, new))?.normal, new))
         });
-        if let Some(new) = ahead {
-            let (relative, along) = (velocity - new.surface_velocity, new.normal.perp());
-            self.body.flight.path.velocity =
-                new.surface_velocity + along * relative.length().copysign(relative.dot(along));
+        if let Some((old, &WallContact { normal, surface_velocity, .. })) = joint {
+            // The turn about the joint that takes the old normal to the new is two mirrorings.
+            let relative = velocity - surface_velocity;
+            let turned =
+                relative - (old + normal) * (relative.dot(normal) / (1.0 + old.dot(normal)));
+            self.body.flight.path.velocity = surface_velocity
+                + normal.swirl(normal.cross_with(turned).sense() * relative.length());
         }
     }
 
@@ -219,8 +222,7 @@ impl WallImpact<'_> {
             pushes().fold(0.0, |most: f64, (contact, _)| most.max(contact.material.restitution));
         let taken = (stopped.vector - velocity).length() * liveliest;
         let back = returned(f64::INFINITY);
-        let back = if stopped.pushes.len() == 2 && back.length() > taken * (1.0 + ARITHMETIC_NOISE)
-        {
+        let back = if stopped.pushes.len() > 1 && back.length() > taken * (1.0 + ARITHMETIC_NOISE) {
             returned(
                 pushes()
                     .fold(liveliest, |least, (contact, _)| least.min(contact.material.restitution)),

@@ -123,7 +123,7 @@ impl<'a> Way<'a> {
             let home = context.frame(wall, *time).to_home(path.position);
             let radius = safe_radius(self.radius(), path.position, path.travel(context.dt));
             let reach = radius + LEFT * slop(path.position, radius);
-            let touches = |piece: &Piece| piece.edge.closest_point(home).distance(home) <= reach;
+            let touches = |piece: &Piece| piece.closest_point(home).distance(home) <= reach;
             pieces.clone().any(touches) || Piece::enclose(pieces.clone(), home)
         })
     }

@@ -4,8 +4,8 @@ use core::ops::ControlFlow;
 
 use crate::body::{Properties, State};
 use crate::context::StepContext;
-use crate::dimension::{Stored, Vector};
-use crate::geometry::{Bounds, Piece};
+use crate::dimension::Stored;
+use crate::geometry::Bounds;
 use crate::motion::free;
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
 use crate::walls::reach;
@@ -49,7 +49,7 @@ pub(super) fn clear_steps(
         let area = Bounds::between(part.position, part.position + chord).grown(margin);
         let _ = fixed.outlines.try_in_box(&area, |index| {
             let piece = &fixed.pieces[index as usize];
-            first = first.min(first_nearness(piece, part.position, chord, margin));
+            first = first.min(piece.first_nearness(part.position, chord, margin));
             ControlFlow::Continue(())
         });
         if first <= 1.0 {
@@ -58,19 +58,4 @@ pub(super) fn clear_steps(
         steps += count;
     }
     steps
-}
-
-/// The share of a chord after which it may come within `margin` of a piece.
-#[inline]
-fn first_nearness(piece: &Piece, start: Vector, chord: Vector, margin: f64) -> f64 {
-    let edge = &piece.edge;
-    let (area, start, chord) = if edge.is_straight() {
-        let seen = |vector: Vector| {
-            Vector::new(piece.start_tangent.dot(vector), piece.start_tangent.perp_dot(vector))
-        };
-        (Bounds::between(Vector::ZERO, seen(edge.b - edge.a)), seen(start - edge.a), seen(chord))
-    } else {
-        (edge.bounds(), start, chord)
-    };
-    area.grown(margin).clip(start, chord, 1.0).map_or(f64::INFINITY, |(near, _)| near)
 }

@@ -69,9 +69,8 @@ fn forget_parted(context: &StepContext, body: &mut Body) {
 
 fn is_within(context: &StepContext, body: &Body, (wall, piece): (&Wall, &Piece), gap: f64) -> bool {
     let at = context.frame(wall, body.flight.time).to_home(body.flight.path.position);
-    let point = piece.edge.closest_point(at);
+    let point = piece.closest_point(at);
     let depth = body.flight.radius - at.distance(point);
-    let is_in_front =
-        || piece.edge.tangent(point).perp_dot(at - point) > 0.0 && depth < parted_gap(body);
+    let is_in_front = || piece.front_at(point).dot(at - point) > 0.0 && depth < parted_gap(body);
     depth >= -gap && (!wall.one_way || is_in_front())
 }

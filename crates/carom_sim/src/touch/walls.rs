@@ -7,7 +7,7 @@ use crate::contact::{WallView, seen_from};
 use crate::context::{Damage, StepContext};
 use crate::dimension::{Linear, Vector};
 use crate::event::{EventKind, Leg};
-use crate::geometry::{Parabola, Piece, Sweep};
+use crate::geometry::{Piece, Sweep};
 use crate::journal::Journal;
 use crate::walls::{PieceId, Wall};
 
@@ -93,12 +93,12 @@ impl WallTouches {
             if is_held { [f64::INFINITY; 2] } else { [radius + slop, radius + parted_gap(body)] };
         let pieces = pieces.iter().map(|&id| context.walls.piece(id).1);
         let nearest = |at: Vector| {
-            let seen = pieces.clone().map(|piece| (piece, piece.edge.closest_point(at)));
+            let seen = pieces.clone().map(|piece| (piece, piece.closest_point(at)));
             // Only its front is touched, and not by a ball on its way through.
             let blocks = |&(piece, point): &(&Piece, Vector)| {
                 is_held
                     || !wall.one_way
-                    || (piece.edge.tangent(point).perp_dot(at - point) > 0.0
+                    || (piece.front_at(point).dot(at - point) > 0.0
                         && at.distance(point) > 2.0 * radius - levels[1])
             };
             seen.filter(blocks)
@@ -111,7 +111,10 @@ impl WallTouches {
                 !is_held && piece.may_be_within(path.position, path.travel(duration) + levels[1])
             }) {
                 levels.iter().for_each(|&level| {
-                    add_crossings(&mut self.crossings, piece, &path, level, duration)
+                    piece.add_passings(
+                        &Sweep { path, duration, radius: level, slop },
+                        &mut self.crossings.0,
+                    )
                 });
             }
             self.crossings.stretches(duration, |start, middle| {
@@ -148,26 +151,6 @@ impl WallTouches {
                 key,
                 EventKind::TouchEnded,
             );
-        }
-    }
-}
-
-/// Adds the times at which a path may be `level` from a piece: from its face, or from either end.
-fn add_crossings(
-    crossings: &mut Crossings,
-    piece: &Piece,
-    path: &Parabola,
-    level: f64,
-    duration: f64,
-) {
-    let edge = &piece.edge;
-    for (end, side) in [(edge.a, level), (edge.b, -level)] {
-        crossings.add(path.distance_squared(end), level * level, duration);
-        if edge.is_straight() {
-            crossings.add(path.along(edge.a, piece.start_tangent.perp()), side, duration);
-        } else {
-            let reach = edge.a.distance(edge.centre) + side;
-            crossings.add(path.distance_squared(edge.centre), reach * reach, duration);
         }
     }
 }

@@ -1,7 +1,11 @@
 //! A wall at one instant.
 
-use crate::dimension::{Matrix, Matrix32, Vector};
-use crate::geometry::{Edge, Parabola, Piece, angle_between};
+use crate::dimension::{
+    AXES, Angular, IS_3D, Linear, Matrix, Matrix32, Rotary, Rotation, Turn, Vector,
+};
+#[cfg(not(dim3))]
+use crate::geometry::{Edge, angle_between};
+use crate::geometry::{Parabola, Piece};
 use crate::tolerance::RIDE_ANGLE;
 
 /// Where a wall is, and how it moves. Its pieces are stored at "home": a fixed wall's is the world,
@@ -11,11 +15,11 @@ pub(crate) struct Frame {
     /// The point about which it turns, at home and now.
     pub(super) home: Vector,
     pub pivot: Vector,
-    pub(super) rotation: Vector,
+    pub rotation: Rotation,
     pub velocity: Vector,
     pub acceleration: Vector,
-    pub spin: f64,
-    pub spin_rate: f64,
+    pub spin: Angular,
+    pub spin_rate: Angular,
     /// Steps a second.
     pub rate: f64,
     /// When its accelerations next change, or its velocity jumps.
@@ -35,11 +39,11 @@ impl Frame {
     pub const STILL: Self = Self {
         home: Vector::ZERO,
         pivot: Vector::ZERO,
-        rotation: Vector::X,
+        rotation: Rotation::UNTURNED,
         velocity: Vector::ZERO,
         acceleration: Vector::ZERO,
-        spin: 0.0,
-        spin_rate: 0.0,
+        spin: Angular::NONE,
+        spin_rate: Angular::NONE,
         rate: 0.0,
         until: f64::INFINITY,
         growth: None,
@@ -53,21 +57,21 @@ impl Frame {
     /// Whether all its points move alike.
     #[inline]
     pub fn only_slides(&self) -> bool {
-        self.spin == 0.0 && self.spin_rate == 0.0 && self.growth.is_none()
+        self.spin == Angular::NONE && self.spin_rate == Angular::NONE && self.growth.is_none()
     }
 
     /// The radians a second at which it turns in the near future, or what growing is worth as that.
     #[inline]
     pub fn pace(&self) -> f64 {
         let growing =
-            self.growth.map_or(0.0, |it| size_of(it.flow.as_dmat2()).max(RIDE_ANGLE * self.rate));
-        self.spin.abs() + (RIDE_ANGLE * self.spin_rate.abs()).sqrt() + growing
+            self.growth.map_or(0.0, |it| size_of(widened(it.flow)).max(RIDE_ANGLE * self.rate));
+        self.spin.norm() + (RIDE_ANGLE * self.spin_rate.norm()).sqrt() + growing
     }
 
     /// The share by which distances at home may differ from those in the world.
     #[inline]
     pub fn distortion(&self) -> f64 {
-        self.growth.map_or(0.0, |it| size_of(it.stretch.as_dmat2()))
+        self.growth.map_or(0.0, |it| size_of(widened(it.stretch)))
     }
 
     #[inline]
@@ -78,7 +82,7 @@ impl Frame {
 
     #[inline]
     pub fn turned_home(&self, vector: Vector) -> Vector {
-        (self.rotation * Vector::new(1.0, -1.0)).rotate(vector)
+        self.rotation.turn_back(vector)
     }
 
     #[inline]
@@ -88,7 +92,7 @@ impl Frame {
 
     #[inline]
     pub fn turned(&self, vector: Vector) -> Vector {
-        self.rotation.rotate(vector)
+        self.rotation.turn_vector(vector)
     }
 
     /// A vector at home, turned and grown.
@@ -99,15 +103,18 @@ impl Frame {
 
     #[inline]
     pub fn velocity_at(&self, point: Vector) -> Vector {
-        let rigid = self.velocity + (point - self.pivot).perp() * self.spin;
-        self.growth.map_or(rigid, |it| rigid + it.flow.as_dmat2() * (point - self.pivot))
+        let rigid = self.velocity + (point - self.pivot).swirl(self.spin);
+        self.growth.map_or(rigid, |it| rigid + widened(it.flow) * (point - self.pivot))
     }
 
     /// The motion of the wall's own point that is now at `point`, to second order.
     pub fn carrying(&self, point: Vector) -> Parabola {
         let arm = point - self.pivot;
-        let acceleration =
-            self.acceleration + arm.perp() * self.spin_rate - arm * (self.spin * self.spin);
+        // ω × (ω × arm) = ω (ω·arm) − ω² arm
+        let axial =
+            if IS_3D { self.spin.track() * self.spin.track().dot(arm) } else { Vector::ZERO };
+        let acceleration = self.acceleration + arm.swirl(self.spin_rate)
+            - (arm * self.spin.inner(self.spin) - axial);
         Parabola::new(point, self.velocity_at(point), acceleration)
     }
 
@@ -122,6 +129,7 @@ impl Frame {
     }
 
     /// A piece as it lies in the world. An arc that grows unevenly stays an arc.
+    #[cfg(not(dim3))]
     pub fn place(&self, piece: &Piece) -> Piece {
         let way = |tangent: Vector| match self.growth {
             Some(_) => self.stretched(tangent).normalize_or(tangent),
@@ -140,13 +148,21 @@ impl Frame {
         Piece { edge, arrival, start_tangent, end_tangent, ..*piece }
     }
 
+    #[cfg(dim3)]
+    pub fn place(&self, piece: &Piece) -> Piece {
+        Piece {
+            element: piece.element.mapped(|it| self.to_world(it), |it| self.stretched(it)),
+            ..*piece
+        }
+    }
+
     /// A piece from which distances are true. For a wall that grows, that is a copy in `room` that
     /// lies in the world, and this becomes the frame of that copy.
     #[inline]
     pub fn true_to_size<'a>(&mut self, piece: &'a Piece, room: &'a mut Option<Piece>) -> &'a Piece {
         let Some(growth) = self.growth else { return piece };
         let placed = room.insert(self.place(piece));
-        (self.home, self.rotation) = (self.pivot, Vector::X);
+        (self.home, self.rotation) = (self.pivot, Rotation::UNTURNED);
         self.growth = Some(Growth { stretch: Matrix32::ZERO, ..growth });
         placed
     }
@@ -155,12 +171,17 @@ impl Frame {
 impl Growth {
     #[inline]
     fn size(&self) -> Matrix {
-        Matrix::IDENTITY + self.stretch.as_dmat2()
+        Matrix::IDENTITY + widened(self.stretch)
     }
 }
 
 /// No vector is made longer by more than this factor.
 #[inline]
 pub(super) fn size_of(matrix: Matrix) -> f64 {
-    (matrix.x_axis.length_squared() + matrix.y_axis.length_squared()).sqrt()
+    (0..AXES).map(|axis| matrix.col(axis).length_squared()).sum::<f64>().sqrt()
+}
+
+#[inline]
+fn widened(matrix: Matrix32) -> Matrix {
+    Matrix::from_cols_array(&matrix.to_cols_array().map(f64::from))
 }

@@ -1,12 +1,12 @@
 //! How a wall gets from one pose to another in a step.
 
-use core::f64::consts::TAU;
-
 use smallvec::{SmallVec, smallvec};
 
 use super::frame::{Frame, Growth, size_of};
-use crate::dimension::{Affine, Mapping, Matrix, Vector};
-use crate::geometry::{Bounds, Parabola, angle_between, direction};
+use crate::dimension::{
+    AXES, Affine, Angular, IS_3D, Linear, Mapping, Matrix, Matrix32, Rotary, Rotation, Turn, Vector,
+};
+use crate::geometry::{Bounds, Parabola};
 use crate::tolerance::{ARITHMETIC_NOISE, ROUNDING, magnitude};
 
 /// A shear under this share of the scale is the noise of a rotation.
@@ -19,8 +19,79 @@ const LEAST_CORRECTED: f64 = 0.125;
 pub struct Phase {
     pub start: f64,
     pub pivot: Parabola,
-    /// In x: its angle, less the one with which it ends the step.
+    /// Its angle from the rotation with which it ends the step, as a [track](Rotary::track),
     pub turn: Parabola,
+    /// or from this turn of that, since turns about two axes do not add.
+    #[cfg(dim3)]
+    pub base: Rotation,
+}
+
+impl Phase {
+    /// One of some `length` in which a thing has these turns: its own, and then each of its parents'.
+    #[cfg_attr(not(dim3), expect(unused_variables, reason = "turns in the plane add"))]
+    pub(crate) fn turning(
+        (start, length): (f64, f64),
+        pivot: Parabola,
+        turns: &[Parabola],
+    ) -> Self {
+        #[cfg(dim3)]
+        if turns.iter().filter(|turn| **turn != Parabola::default()).count() > 1 {
+            let at = |share: f64| {
+                turns.iter().fold(Rotation::UNTURNED, |below, turn| {
+                    below.turned_by(turn.at(share * length))
+                })
+            };
+            let turn =
+                Parabola::through([0.0, 0.5, 1.0].map(|share| at(0.0).angle_to(at(share))), length);
+            return Self { start, pivot, turn, base: at(0.0) };
+        }
+        let add = |a: Parabola, b: Parabola| {
+            Parabola::new(
+                a.position + b.position,
+                a.velocity + b.velocity,
+                a.acceleration + b.acceleration,
+            )
+        };
+        let turn = turns.iter().copied().reduce(add).unwrap_or_default();
+        Self {
+            start,
+            pivot,
+            turn,
+            #[cfg(dim3)]
+            base: Rotation::UNTURNED,
+        }
+    }
+
+    /// The rotation from which its turn counts, for a wall that ends the step with `end`.
+    #[inline]
+    fn origin(&self, end: Rotation) -> Rotation {
+        #[cfg(dim3)]
+        let end = self.base * end;
+        end
+    }
+
+    /// The shortest turn from where it begins to a rotation.
+    fn error(&self, end: Rotation, rotation: Rotation) -> Angular {
+        #[cfg(dim3)]
+        return self.origin(end).turned_by(self.turn.position).angle_to(rotation);
+        #[cfg(not(dim3))]
+        {
+            use core::f64::consts::TAU;
+            let turned = end.angle_to(rotation) - self.turn.position.x;
+            turned - TAU * (turned / TAU).round()
+        }
+    }
+
+    /// The furthest that it is turned from the end of the step, within some seconds.
+    fn most_turn(&self, seconds: f64) -> f64 {
+        let Bounds { min, max } = self.turn.bounds(seconds);
+        let base = if IS_3D {
+            Rotation::UNTURNED.angle_to(self.origin(Rotation::UNTURNED)).norm()
+        } else {
+            0.0
+        };
+        base + min.abs().max(max.abs()).angle().norm()
+    }
 }
 
 pub type Phases = SmallVec<[Phase; 2]>;
@@ -29,7 +100,7 @@ pub type Phases = SmallVec<[Phase; 2]>;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stance {
     pub form: Matrix,
-    pub rotation: Vector,
+    pub rotation: Rotation,
     pub origin: Vector,
 }
 
@@ -37,12 +108,14 @@ impl Stance {
     /// The form is rounded as a scale is stored, so that it does not change as a wall turns.
     #[inline]
     pub fn of(pose: Affine) -> Self {
-        let (x, y) = (pose.linear().x_axis, pose.linear().y_axis);
-        let (length, round) = (x.length(), |value: f64| f64::from(value as f32));
-        let rotation = x / length;
-        let (shear, height) = (rotation.dot(y), rotation.perp_dot(y));
-        let shear = if shear.abs() <= NO_SHEAR * height.abs() { 0.0 } else { round(shear) };
-        let form = Matrix::from_cols(Vector::X * round(length), Vector::new(shear, round(height)));
+        let (rotation, mut form) = (Rotation::of_axes(pose.linear()), Matrix::ZERO);
+        for (column, axis) in
+            pose.axes().map(|axis| rotation.turn_back(axis)).into_iter().enumerate()
+        {
+            for row in (0..=column).filter(|&row| axis[row].abs() > NO_SHEAR * axis[column].abs()) {
+                form.col_mut(column)[row] = f64::from(axis[row] as f32);
+            }
+        }
         Self { form, rotation, origin: pose.translation }
     }
 
@@ -106,17 +179,17 @@ impl Motion {
         } else {
             from.point_to(to.inverse().point_to(pivot))
         };
-        let turned = if is_flipped { 0.0 } else { angle_between(end.rotation, start.rotation) };
-        let turned = turned - first.turn.position.x;
+        let turned =
+            first.error(end.rotation, if is_flipped { end.rotation } else { start.rotation });
         let clean = |error: Vector, size: f64| {
             if magnitude(error) <= ARITHMETIC_NOISE * size { Vector::ZERO } else { error }
         };
         let size = magnitude(pivot) + magnitude(to.translation);
         let shifts = [began - first.pivot.position, pivot - last.pivot.at(dt - last.start)]
             .map(|it| clean(it, size));
-        let turns = [clean(Vector::X * (turned - TAU * (turned / TAU).round()), 1.0), Vector::ZERO];
+        let turns = [clean(turned.track(), 1.0), Vector::ZERO];
         let is_rounding =
-            magnitude(shifts[0]) <= ROUNDING * size && turns[0].x.abs() <= 2.0 * ROUNDING;
+            magnitude(shifts[0]) <= ROUNDING * size && magnitude(turns[0]) <= 2.0 * ROUNDING;
         make_up(&mut phases, dt, is_rounding, shifts, |phase| &mut phase.pivot);
         make_up(&mut phases, dt, is_rounding, turns, |phase| &mut phase.turn);
 
@@ -125,7 +198,7 @@ impl Motion {
         let (mut passed, mut most_turn) = (Bounds::EMPTY, 0.0_f64);
         for (phase, length) in spans(&phases, dt) {
             passed = passed.union(phase.pivot.bounds(length));
-            most_turn = most_turn.max(phase.turn.bounds(length).magnitude());
+            most_turn = most_turn.max(phase.most_turn(length));
         }
         let moves = passed.size() != Vector::ZERO || most_turn > 0.0 || stretch.is_some();
         moves.then_some(Self { phases, end, pivot, dt, stretch, passed, most_turn })
@@ -160,17 +233,15 @@ impl Motion {
         let next = self.phases.partition_point(|it| it.start <= time + ARITHMETIC_NOISE).max(1);
         let phase = &self.phases[next - 1];
         let [pivot, turn] = [phase.pivot, phase.turn].map(|path| path.after(time - phase.start));
-        let angle = turn.position.x;
-        let rotation = if angle == 0.0 {
-            self.end.rotation
-        } else {
-            direction(angle).rotate(self.end.rotation)
-        };
+        let (angle, origin) = (turn.position.angle(), phase.origin(self.end.rotation));
+        let rotation = if angle == Angular::NONE { origin } else { origin.turned_by(angle) };
         let growth = self.stretch.map(|whole| {
-            let (stretch, turn) =
-                (whole * (1.0 - time / self.dt), Matrix::from_cols(rotation, rotation.perp()));
+            let (stretch, turn) = (whole * (1.0 - time / self.dt), rotation.to_matrix());
             let flow = turn * whole * (Matrix::IDENTITY + stretch).inverse() * turn.transpose();
-            Growth { stretch: stretch.as_mat2(), flow: (flow * -self.dt.recip()).as_mat2() }
+            let narrow = |matrix: Matrix| {
+                Matrix32::from_cols_array(&matrix.to_cols_array().map(|it| it as f32))
+            };
+            Growth { stretch: narrow(stretch), flow: narrow(flow * -self.dt.recip()) }
         });
         Frame {
             home: self.end.frame().to_home(self.pivot),
@@ -178,8 +249,8 @@ impl Motion {
             rotation,
             velocity: pivot.velocity,
             acceleration: pivot.acceleration,
-            spin: turn.velocity.x,
-            spin_rate: turn.acceleration.x,
+            spin: turn.velocity.angle(),
+            spin_rate: turn.acceleration.angle(),
             rate: self.dt.recip(),
             until: self.phases.get(next).map_or(f64::INFINITY, |phase| phase.start),
             growth,
@@ -187,12 +258,9 @@ impl Motion {
     }
 
     pub fn pose_at(&self, time: f64) -> Affine {
-        let (frame, form) = (self.frame(time), self.end.form);
-        Affine::from_cols(
-            frame.stretched(form.x_axis),
-            frame.stretched(form.y_axis),
-            frame.to_world(Vector::ZERO),
-        )
+        let (frame, mut form) = (self.frame(time), self.end.form);
+        (0..AXES).for_each(|axis| *form.col_mut(axis) = frame.stretched(form.col(axis)));
+        Affine::of_parts(form, frame.to_world(Vector::ZERO))
     }
 }
 

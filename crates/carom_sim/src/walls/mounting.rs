@@ -53,11 +53,6 @@ impl WallSet {
         self.mechanisms.iter_mut().find(|it| it.key == key)
     }
 
-    #[inline]
-    pub fn has_joints(&self) -> bool {
-        !self.mechanisms.is_empty() || !self.tethers.is_empty()
-    }
-
     /// Readies the mechanisms for a step of `dt`. Their walls stand where they are, and are indexed by all
     /// that they can reach. Call [`Self::commit`] before any query.
     pub fn mount(&mut self, nodes: &(impl Hierarchy + ?Sized), dt: f64) {

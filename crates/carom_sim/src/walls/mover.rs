@@ -4,10 +4,11 @@ use core::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use super::frame::Frame;
+#[cfg(not(dim3))]
 use super::moments::Moments;
 use super::motion::{Motion, Stance};
 use crate::broad_phase::Outlines;
-use crate::dimension::{Affine, Matrix, Vector};
+use crate::dimension::{Affine, Mapping, Matrix, Turn, Vector};
 use crate::geometry::{Bounds, Piece};
 use crate::shape::{Outline, WallShape, WallSides};
 use crate::tolerance::ROUNDING;
@@ -24,12 +25,14 @@ pub(super) struct Cut {
     outlines: Option<Outlines>,
     bounds: Bounds,
     pub is_solid: bool,
+    #[cfg(not(dim3))]
     moments: OnceLock<[Moments; 2]>,
 }
 
 impl Cut {
     fn new(shape: Arc<WallShape>, sides: WallSides, form: Matrix, slot: u32) -> Self {
-        let outline = Outline::of(&shape, Affine::from_mat2(form));
+        let mut outline = Outline::default();
+        outline.trace(&shape, sides, Affine::of_parts(form, Vector::ZERO));
         let pieces: Vec<Piece> = outline.pieces(sides, slot).collect();
         let outlines = (pieces.len() > FEW_PIECES).then(|| {
             let mut outlines = Outlines::default();
@@ -38,8 +41,17 @@ impl Cut {
             outlines
         });
         let is_solid = pieces.iter().any(|piece| piece.encloses);
-        let (bounds, moments) = (outline.bounds(), OnceLock::new());
-        Self { shape, sides, form, pieces, outlines, bounds, is_solid, moments }
+        Self {
+            shape,
+            sides,
+            form,
+            pieces,
+            outlines,
+            bounds: outline.bounds(),
+            is_solid,
+            #[cfg(not(dim3))]
+            moments: OnceLock::new(),
+        }
     }
 }
 
@@ -102,11 +114,12 @@ impl Mover {
             self.cut.bounds
         };
         let centre = self.stance.frame().to_world(own.centre());
-        let half = turned_half(0.5 * own.size(), self.stance.rotation);
+        let half = self.stance.rotation.to_matrix().abs() * (0.5 * own.size());
         Bounds::between(centre - half, centre + half)
     }
 
     /// Those of its area and of its outline, about a point in the world.
+    #[cfg(not(dim3))]
     pub(super) fn moments_about(&self, point: Vector) -> [Moments; 2] {
         let own = self.cut.moments.get_or_init(|| Moments::of(&self.cut.pieces));
         own.map(|moments| moments.moved(self.stance.rotation, self.stance.origin - point))
@@ -152,7 +165,7 @@ impl Mover {
         let wander = self.motion.as_ref().map_or(0.0, |it| it.wander(area.centre(), half.length()));
         let margin = wander + self.swelling + 2.0 * f64::from(self.rounding);
         if let Some(outlines) = &self.cut.outlines {
-            let half = turned_half(half, self.stance.rotation) + margin;
+            let half = self.stance.rotation.to_matrix().transpose().abs() * half + margin;
             return outlines.try_in_box(&Bounds::between(centre - half, centre + half), visit);
         }
         let reach = half.length() + margin;
@@ -180,10 +193,4 @@ impl Mover {
             None => (0..self.cut.pieces.len() as u32).for_each(|index| visit(index, length)),
         }
     }
-}
-
-/// The half size of the upright box that holds a turned one.
-#[inline]
-fn turned_half(half: Vector, rotation: Vector) -> Vector {
-    rotation.abs() * half.x + rotation.perp().abs() * half.y
 }

@@ -1,14 +1,14 @@
 use core::ops::ControlFlow;
 
 use super::mover::Mover;
-use crate::dimension::{Affine, Vector};
+use crate::dimension::{Affine, Mapping, Vector};
 use bevy_platform::collections::HashMap;
 
 use super::{Effect, Mechanism, Motion, Slab, Tether, Wall, WallProperties, Well};
 use crate::broad_phase::{Boxes, Footprint, Grid, Outlines};
 use crate::fault::Fault;
 use crate::geometry::{Bounds, Piece};
-use crate::shape::{Outline, WallShape, WallSides};
+use crate::shape::{self, Outline, WallShape, WallSides};
 use crate::tolerance::{LIMIT, ROUNDING};
 use crate::{Key, Layers};
 
@@ -54,6 +54,11 @@ impl WallSet {
         self.wells.clear();
         self.wells.extend(wells);
         self.wells.sort_unstable_by_key(|well| (well.order, well.key));
+    }
+
+    #[inline]
+    pub fn has_joints(&self) -> bool {
+        !self.mechanisms.is_empty() || !self.tethers.is_empty()
     }
 
     pub fn contains(&self, key: Key) -> bool {
@@ -123,7 +128,7 @@ impl WallSet {
         pose: Affine,
     ) -> Result<(), Fault> {
         self.remove(properties.key);
-        self.outline.trace(shape, pose);
+        self.outline.trace(shape, sides_of(&properties, sides), pose);
         let bounds = self.outline.bounds();
         check_extent(bounds)?;
         let (slot, sides) = self.enrol(properties, shape, sides);
@@ -131,15 +136,18 @@ impl WallSet {
         (wall.pose, wall.bounds) = (pose, bounds);
         let mut solid = false;
         for piece in self.outline.pieces(sides, slot) {
+            solid |= piece.encloses;
             let index = self.free_pieces.pop().unwrap_or(self.pieces.len() as u32);
             match self.pieces.get_mut(index as usize) {
                 Some(old) => *old = piece,
                 None => self.pieces.push(piece),
             }
             wall.pieces.push(index);
-            solid |= piece.encloses;
         }
         wall.is_area &= solid;
+        #[cfg(dim3)]
+        self.outlines.insert_still(&wall.pieces, &self.pieces);
+        #[cfg(not(dim3))]
         if self.outlines.insert_still(&wall.pieces, &self.pieces) {
             let first = wall.pieces[0] as usize;
             self.slabs.resize(self.slabs.len().max(first / 4 + 1), Slab::default());
@@ -192,7 +200,7 @@ impl WallSet {
         let Some(mover) = &mut wall.mover else { return Ok(()) };
         let [end, swept] = mover.move_to(pose, motion, slot);
         let swept = mover.mount.map_or(swept, |mount| mount.reach.union(swept));
-        (wall.pose, wall.bounds) = (Affine::from_mat2(mover.form()), swept);
+        (wall.pose, wall.bounds) = (Affine::of_parts(mover.form(), Vector::ZERO), swept);
         self.movers.set(slot, swept);
         check_extent(end).inspect_err(|_| _ = self.remove(key))
     }
@@ -234,15 +242,9 @@ impl WallSet {
             self.portals.push(properties.key);
         }
         let wall = &mut self.walls[slot as usize];
-        let sides = match (effect, sides) {
-            (Some(Effect::Wrap(_)), _) | (Some(Effect::Zone(_)), WallSides::Hollow) => {
-                WallSides::Solid
-            }
-            _ => sides,
-        };
+        let sides = sides_of(&properties, sides);
         wall.is_area = matches!(effect, Some(Effect::Zone(_) | Effect::Wrap(_)));
-        wall.is_box =
-            matches!(shape, WallShape::Rectangle { size, .. } if size.min_element() > 0.0);
+        wall.has_parts = shape::has_parts(shape);
         (wall.one_way, wall.properties) = (sides == WallSides::OneWay, properties);
         (slot, sides)
     }
@@ -324,6 +326,14 @@ impl WallSet {
             }
             ControlFlow::Continue(())
         });
+    }
+}
+
+/// What acts on all that is inside it must have an inside.
+fn sides_of(properties: &WallProperties, sides: WallSides) -> WallSides {
+    match (properties.effect.as_deref(), sides) {
+        (Some(Effect::Wrap(_)), _) | (Some(Effect::Zone(_)), WallSides::Hollow) => WallSides::Solid,
+        _ => sides,
     }
 }
 

@@ -36,7 +36,7 @@ impl Slab {
             member: layers.member,
             rounding: sides[0].rounding,
             indices: core::array::from_fn(|side| sides[side].index as u8),
-            is_box: wall.is_box,
+            is_box: wall.has_parts,
             is_plain: sensor.is_none() && sides.iter().all(is_usual),
         }
     }

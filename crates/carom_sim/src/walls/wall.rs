@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::frame::Frame;
 use super::mover::Mover;
 use super::zone::{Effect, ZoneRules};
-use crate::dimension::{Affine, Mapping, Vector, Vector32};
+use crate::dimension::{AXES, Affine, Mapping, Rotation, Stored, Turn, Vector, Vector32};
 use crate::geometry::Bounds;
 use crate::geometry::Piece;
 use crate::reaction::{Hook, Response};
@@ -119,7 +119,8 @@ impl WallProperties {
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(crate) struct Wall {
-    pub is_box: bool,
+    /// A hit on it names an edge or a triangle.
+    pub has_parts: bool,
     pub one_way: bool,
     /// Its effect holds inside it, up to its very outline.
     pub is_area: bool,
@@ -192,10 +193,21 @@ impl Wall {
 
     /// A vector of its own frame, turned and mirrored as it is stored, but not scaled.
     pub fn oriented(&self, vector: Vector32) -> Vector {
-        let axes = self.pose.linear();
-        let along = axes.x_axis.normalize_or(Vector::X);
-        along * f64::from(vector.x)
-            + along.perp() * (f64::from(vector.y) * axes.determinant().signum())
+        // A mirror is taken to be in the last axis.
+        let (axes, mut vector) = (self.pose.linear(), vector.wide());
+        vector[AXES - 1] *= axes.determinant().signum();
+        Rotation::of_axes(axes).turn_vector(vector)
+    }
+
+    /// The way that its belt runs at home, on a surface of a piece that has this normal. In space that is
+    /// anticlockwise round its own Z axis, as it would be in the plane.
+    #[inline]
+    #[cfg_attr(dim3, expect(unused_variables, reason = "a triangle has no direction"))]
+    pub fn belt_way(&self, piece: &Piece, normal: Vector) -> Vector {
+        #[cfg(not(dim3))]
+        return piece.way_along(normal);
+        #[cfg(dim3)]
+        return self.pose.matrix3.x_axis.cross(self.pose.matrix3.y_axis).normalize().cross(normal);
     }
 
     #[inline]

@@ -15,7 +15,8 @@ use crate::{Key, Layers};
 /// What a zone does to the velocity of a ball that enters it. Vectors turn with the zone.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum Boost {
     /// Adds this to it.

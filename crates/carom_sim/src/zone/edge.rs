@@ -10,7 +10,7 @@ use crate::body::{Body, Relation};
 use crate::contact::{BlockingWalls, Role, WallView, restitution_threshold};
 use crate::contact_solver::EdgeRow;
 use crate::context::{Damage, StepContext};
-use crate::dimension::{Stored, Vector, Vector32};
+use crate::dimension::{IS_3D, Linear, Rotary, Rotation, Stored, Turn, Vector, Vector32};
 use crate::geometry::{Bounds, Parabola, Piece};
 use crate::medium::Medium;
 use crate::tolerance::{DIRECTION_NOISE, ORBIT_ANGLE, REST_TIME};
@@ -30,8 +30,8 @@ pub(super) struct Rim<'a> {
 }
 
 impl Rim<'_> {
-    fn along(&self) -> Vector {
-        self.frame.turned(self.piece.edge.tangent(self.point))
+    fn outward(&self) -> Vector {
+        self.frame.turned(self.piece.front_at(self.point))
     }
 }
 
@@ -46,12 +46,12 @@ pub(super) struct Survey<'a> {
 pub(super) struct Hold<'a> {
     pub medium: Medium<'a>,
     pub lasts: f64,
-    along: Vector,
+    normal: Vector,
 }
 
 impl Hold<'_> {
     pub fn is_along(&self, rim: &Rim) -> bool {
-        self.along.perp_dot(rim.along()).abs() <= DIRECTION_NOISE
+        self.normal.cross_with(rim.outward()).norm() <= DIRECTION_NOISE
     }
 }
 
@@ -92,16 +92,14 @@ impl<'a> Survey<'a> {
         remaining: f64,
     ) -> Option<Hold<'a>> {
         let (slop, point) = (body.flight.slop, rim.frame.to_world(rim.point));
-        let (along, carried) = (rim.along(), rim.frame.carrying(point));
-        let (normal, seen) = (along.perp(), body.flight.path.velocity - carried.velocity);
-        let (slide, edge) = (seen.dot(along), &rim.piece.edge);
-        let curvature = if edge.is_straight() {
-            0.0
-        } else {
-            edge.turn.signum() / edge.a.distance(edge.centre)
-        };
-        let bend =
-            carried.acceleration.dot(normal) + slide * (slide * curvature + 2.0 * rim.frame.spin);
+        let (normal, carried) = (rim.outward(), rim.frame.carrying(point));
+        let seen = body.flight.path.velocity - carried.velocity;
+        let way = if IS_3D { seen.reject_from_normalized(normal).try_normalize() } else { None };
+        let along = way.unwrap_or_else(|| -normal.asides()[0]);
+        let (slide, face) = (seen.dot(along), rim.piece.front_face(rim.point));
+        let curvature = -face.curvature(rim.point, 0.0, rim.frame.turned_home(along));
+        let turning = rim.frame.spin.inner(along.cross_with(normal));
+        let bend = carried.acceleration.dot(normal) + slide * (slide * curvature + 2.0 * turning);
         let (velocity, support) = (carried.velocity + along * slide, support(context, body));
         let gain = |medium: &Medium, velocity: Vector| {
             let total = medium.total(point, velocity, 0.0);
@@ -146,20 +144,19 @@ impl<'a> Survey<'a> {
             rim.frame.turned_home(along * slide),
             rim.frame.turned_home(left_over),
         );
-        let ends = [(edge.a, rim.piece.start_tangent), (edge.b, -rim.piece.end_tangent)];
-        let exits = ends.into_iter().flat_map(|(end, inward)| {
-            let mut depth = path.along(end, inward);
+        let exits = face.ends().flat_map(|end| {
+            let mut depth = end.depths(&path, Rotation::UNTURNED);
             depth.0[0] = depth.0[0].max(0.0) + PROBE * slop;
             depth.roots(remaining)
         });
         // A parabola strays from a circle by radius × angle³ / 6.
         let angle = libm::cbrt(slop * curvature.abs()).min(ORBIT_ANGLE);
         let pace = slide.abs() + REST_TIME * left_over.length();
-        let turns = (angle / (pace * curvature.abs())).min(ORBIT_ANGLE / rim.frame.spin.abs());
+        let turns = (angle / (pace * curvature.abs())).min(ORBIT_ANGLE / rim.frame.spin.norm());
         Some(Hold {
             medium,
             lasts: exits.fold(turns.min(rim.frame.until - body.flight.time), f64::min),
-            along,
+            normal,
         })
     }
 }
@@ -187,7 +184,7 @@ pub fn add_edges(
     for (wall, piece) in near.iter().map(|&id| context.walls.piece(id)) {
         if wall.zone().is_some() && piece.encloses && view.role(body, wall) == Role::Area {
             let frame = context.frame(wall, body.flight.time);
-            let point = piece.edge.closest_point(frame.to_home(position));
+            let point = piece.closest_point(frame.to_home(position));
             let gap = point.distance(frame.to_home(position));
             rims.extend((gap <= margin).then_some(Rim { wall, piece, frame, point, gap }));
         }
@@ -195,9 +192,8 @@ pub fn add_edges(
     rims.sort_unstable_by_key(|rim| (rim.wall.rank(), rim.gap.to_bits(), rim.piece.index));
     rims.dedup_by_key(|rim| rim.wall.rank());
     for rim in rims {
-        // An outline has its inside on the right.
         let is_inside = body.state.is_linked(rim.wall.properties.key, Relation::InSensor);
-        let (outward, point) = (rim.along().perp(), rim.frame.to_world(rim.point));
+        let (outward, point) = (rim.outward(), rim.frame.to_world(rim.point));
         let normal = if is_inside { -outward } else { outward };
         let push = rim.wall.zone().map_or(0.0, |zone| zone.acceleration.wide().dot(outward));
         // It rests clear of the edge, where rounding cannot take it across.

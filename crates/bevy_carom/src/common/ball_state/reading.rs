@@ -7,8 +7,12 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::BallState;
+#[cfg(not(dim3))]
 use super::migration::AnyVersion;
 use super::saved::Saved;
+// Space has had only this version.
+#[cfg(dim3)]
+use super::saved::Saved as AnyVersion;
 
 impl<'de> Deserialize<'de> for BallState {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {

@@ -9,6 +9,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{BallState, Tie};
+use crate::dimension::{AXES, Angular32};
 
 /// Files with no version were written by 0.1 and 0.2.
 const VERSION: u32 = 3;
@@ -19,11 +20,11 @@ pub(super) struct Saved {
     pub version: Version,
     /// The translation, the position and the velocity that Carom last wrote. What differs from these is
     /// the game's doing.
-    pub translation: [f32; 2],
-    pub position: [f32; 2],
-    pub velocity: [f32; 2],
+    pub translation: [f32; AXES],
+    pub position: [f32; AXES],
+    pub velocity: [f32; AXES],
     /// What rounding took from that position.
-    pub remainder: [f32; 2],
+    pub remainder: [f32; AXES],
     pub facts: Vec<Fact>,
 }
 
@@ -58,7 +59,7 @@ pub(super) enum Fact {
     Load {
         on: Other,
         surface: u16,
-        forces: [f32; 3],
+        forces: (f32, Angular32, Angular32),
     },
     JammedWith(Other),
     SunkIn {
@@ -113,7 +114,7 @@ impl Fact {
         match relation {
             Relation::Support => Self::SupportedBy(other),
             Relation::Load => {
-                Self::Load { on: other, surface: part, forces: [force, friction, resistance] }
+                Self::Load { on: other, surface: part, forces: (force, friction, resistance) }
             }
             Relation::Jam => Self::JammedWith(other),
             Relation::Sunk => Self::SunkIn { ball: other, seconds: force },
@@ -141,7 +142,7 @@ impl Fact {
             Self::InPile => return state.in_island = true,
             Self::Flowing { idle_seconds } => return state.flows = Some(idle_seconds),
             Self::SupportedBy(wall) => tie(wall, Relation::Support),
-            Self::Load { on, surface: part, forces: [force, friction, resistance] } => {
+            Self::Load { on, surface: part, forces: (force, friction, resistance) } => {
                 Tie { part, force, friction, resistance, ..tie(on, Relation::Load) }
             }
             Self::JammedWith(ball) => tie(ball, Relation::Jam),

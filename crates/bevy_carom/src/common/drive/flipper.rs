@@ -25,7 +25,8 @@ use super::WallDrive;
 )]
 #[require(WallDrive)]
 #[reflect(Component, Default)]
-#[type_path = "bevy_carom"]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct FlipperCoil {
     /// Its angle when it is let go.

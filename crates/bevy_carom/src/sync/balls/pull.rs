@@ -14,10 +14,11 @@ use super::push::BallIds;
 use super::view::hold;
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
+use crate::common::plane::{GamePlane, Sighting};
 use crate::common::pose;
 use crate::common::projectile::Projectile;
 use crate::common::smooth::SmoothMotion;
-use crate::common::spin::{BallSpin, about_z};
+use crate::common::spin::BallSpin;
 use crate::common::surface::BounceLayers;
 use crate::common::threads::for_each;
 use crate::common::walker::WalkerContacts;
@@ -65,20 +66,22 @@ pub(crate) struct Pull<'w, 's> {
     assigned: Query<'w, 's, Assigned>,
     edits: Local<'s, Parallel<Vec<(Entity, Edit)>>>,
     commands: Commands<'w, 's>,
+    plane: Option<Res<'w, GamePlane>>,
 }
 
 impl Pull<'_, '_> {
     /// After a step of `dt`.
     pub fn run(&mut self, balls: &Balls, ids: &mut BallIds, dt: f64) {
-        let (ids_now, rest) = (&*ids, (&self.assigned, &*self.edits));
+        let sighting = Sighting::of_root(self.plane.as_deref());
+        let (ids_now, rest) = (&*ids, (&self.assigned, &*self.edits, &sighting));
         for_each(&mut self.plain, |mut flight| _ = write(&mut flight, (balls, ids_now), rest));
         for_each(&mut self.rare, |(mut flight, (spin, projectile, smooth, contacts))| {
             let Some((id, ball)) = write(&mut flight, (balls, ids_now), rest) else { return };
             let (state, (.., mut transform, is_child)) = (ball.state(), flight);
             if let Some((mut spin, after)) = spin.zip(state.spin.as_deref()) {
                 spin.set_if_neq(spin.after(after));
-                if spin.turns_transform && !is_child {
-                    pose::turn_to(&mut transform, about_z(spin.angle.into()));
+                if !is_child && let Some(rotation) = spin.drawn([0.0; 2], None, &sighting) {
+                    pose::turn_to(&mut transform, rotation);
                 }
             }
             if let Some((mut projectile, limits)) = projectile.zip(state.limits.as_deref()) {
@@ -108,7 +111,7 @@ impl Pull<'_, '_> {
 fn write<'a>(
     (entity, position, velocity, state, transform, is_child): &mut QueryItem<Flight>,
     (balls, ids): (&'a Balls, &BallIds),
-    (assigned, edits): (&Query<Assigned>, &Parallel<Vec<(Entity, Edit)>>),
+    (assigned, edits, sighting): (&Query<Assigned>, &Parallel<Vec<(Entity, Edit)>>, &Sighting),
 ) -> Option<(BallId, BallRef<'a>)> {
     let (id, ball) = ids.at(*entity, balls)?;
     if ball.outcome() >= Outcome::Moved {
@@ -118,8 +121,8 @@ fn write<'a>(
         (quiet.left_at, quiet.remainder, quiet.left_with) =
             (ball.position(), ball.remainder(), ball.velocity());
         if !*is_child {
-            pose::place(transform, ball.position());
-            (quiet.drawn, quiet.placed, quiet.was_child) = (ball.position(), true, false);
+            let drawn = pose::place(transform, ball.position(), sighting);
+            (quiet.drawn, quiet.placed, quiet.was_child) = (drawn, true, false);
         }
     }
     if ball.outcome() >= Outcome::Changed {

@@ -2,16 +2,16 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemChangeTick, SystemParam};
-use bevy_math::Vec2;
 use carom_sim::fault::bounded_vector;
 use carom_sim::step::{BallId, BallRef, Balls, KEPT_ROOM};
 
 use super::view::{BallView, Removable};
 use crate::common::ball::Ball;
 use crate::common::faults::{Faults, Part};
-use crate::common::pose::LivePoses;
+use crate::common::pose::{LivePoses, Poses};
 use crate::common::settings::BounceSettings;
 use crate::common::smooth::SmoothMotion;
+use crate::dimension::Vector32;
 use crate::sync::ticks::newer_rows;
 
 /// Which of the simulation's balls each entity is.
@@ -100,7 +100,7 @@ impl Push<'_, '_> {
             ball.traced = view.is_smooth;
             if ball.state.remainder.is_none()
                 && view.state.placed
-                && ball.state.velocity == Vec2::ZERO
+                && ball.state.velocity == Vector32::ZERO
             {
                 ids.carried.push(entity);
             }
@@ -127,7 +127,8 @@ impl Push<'_, '_> {
             let edited = self.views.iter().filter(|view| {
                 view.is_changed()
                     || ids.of(view.entity, balls).is_none()
-                    || view.transform.translation.truncate() != view.state.drawn
+                    || self.poses.local_point(&view.transform, view.parent.as_deref())
+                        != view.state.drawn
             });
             return dirty.extend(edited.map(|view| view.entity));
         };
@@ -153,7 +154,8 @@ impl Push<'_, '_> {
                 });
             }
             newer_rows(table.transform.changed_ticks_slice(), since, now, |row| {
-                if table.transform[row].translation.truncate() != table.state[row].drawn
+                let parent = table.parent.as_ref().map(|parents| &parents[row]);
+                if self.poses.local_point(&table.transform[row], parent) != table.state[row].drawn
                     || ids.of(table.entity[row], balls).is_none()
                 {
                     dirty.push(table.entity[row]);

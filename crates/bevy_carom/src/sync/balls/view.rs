@@ -4,7 +4,6 @@
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
-use bevy_math::{DAffine2, Vec2};
 use bevy_transform::components::Transform;
 use carom_sim::body::{Anchor, BallKind, Ending, State, Walk};
 use carom_sim::fault::{Fault, bounded_vector};
@@ -23,6 +22,7 @@ use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
 use crate::common::walker::{BallWalker, WalkerContacts};
 use crate::common::waypoints::Waypoints;
 use crate::common::zone::Captured;
+use crate::dimension::{Affine, Linear, Vector32};
 
 macro_rules! ball_parts {
     (required { $($must:ident: $Must:ty,)* } optional { $($may:ident: $May:ty,)* }) => {
@@ -105,22 +105,21 @@ pub(super) fn hold(
 impl BallViewItem<'_, '_> {
     /// Where the next step will start it from.
     #[inline]
-    pub fn position(&self, poses: &dyn Poses) -> Result<Vec2, Fault> {
+    pub fn position(&self, poses: &dyn Poses) -> Result<Vector32, Fault> {
         self.place(poses).map(|place| place.0)
     }
 
     /// The same, and whether the game has nudged it there.
     #[inline]
-    fn place(&self, poses: &dyn Poses) -> Result<(Vec2, bool), Fault> {
+    fn place(&self, poses: &dyn Poses) -> Result<(Vector32, bool), Fault> {
         let (position, parent) = (self.position.0, self.parent.as_deref());
-        let written = self.transform.translation.truncate();
+        let written = poses.local_point(&self.transform, parent);
         if !self.state.was_moved(written, position, parent.is_some()) {
             return bounded_vector("position", position).map(|()| (position, false));
         }
-        let put = poses.position(&self.transform, parent)?.as_vec2();
+        let put = poses.position(&self.transform, parent)?.narrow();
         let to_world = || {
-            parent
-                .map_or(Some(DAffine2::IDENTITY), |_| poses.frame_of(&self.transform, parent).ok())
+            parent.map_or(Some(Affine::IDENTITY), |_| poses.frame_of(&self.transform, parent).ok())
         };
         let nudged =
             self.is_smooth.then(|| self.state.nudged(written, position, to_world()?)).flatten();
@@ -147,7 +146,7 @@ impl BallViewItem<'_, '_> {
     ) -> Result<carom_sim::body::Ball, Fault> {
         let (position, is_nudged) = self.place(poses)?;
         let mut state = self.state.load(position, self.velocity.0, spare.links);
-        state.remainder = is_nudged.then_some(Vec2::ZERO).or(state.remainder);
+        state.remainder = is_nudged.then_some(Vector32::ZERO).or(state.remainder);
         let (material, layers) = (self.material.as_deref(), self.layers.as_deref());
         let mut properties = self.ball.properties(material, layers, settings.gravity)?;
         properties.reports_touches = self.touches.is_some();
@@ -156,7 +155,8 @@ impl BallViewItem<'_, '_> {
         }
         state.check()?;
         let (spin, projectile) = (self.spin.as_deref(), self.projectile.as_deref());
-        state.spin = boxed(spin.map(|spin| spin.read(settings.cloth)).transpose()?, spare.spin);
+        state.spin = boxed(spin.map(|spin| spin.read(settings.cloth())).transpose()?, spare.spin);
+        properties.lift = spin.map_or(0.0, |spin| spin.lift);
         state.limits = boxed(projectile.map(Projectile::limits).transpose()?, spare.limits);
         state.own_response =
             self.own_response.as_deref().map(|own_response| own_response.0.clone());
@@ -165,11 +165,11 @@ impl BallViewItem<'_, '_> {
         let spent = projectile.and_then(|projectile| projectile.spent).map(Ending::Spent);
         state.ending = spent.or(is_captured.then_some(Ending::Captured));
         let (key, order) = (self.entity.to_bits(), self.order.0);
-        let push = self.push.as_ref().map_or(Vec2::ZERO, |push| push.force / self.ball.mass);
+        let push = self.push.as_ref().map_or(Vector32::ZERO, |push| push.force / self.ball.mass);
         let mut ball = carom_sim::body::Ball { key, order, properties, state, traced: false, push };
         if self.has_waypoints && !self.state.ignores_waypoints {
             // Its waypoints alone move it.
-            ball.properties.acceleration = Vec2::ZERO;
+            ball.properties.acceleration = Vector32::ZERO;
             ball.properties.immovable |= properties.kind == BallKind::Solid;
         } else if let Some(walker) = self.walker.as_deref() {
             let mut walk = Walk::new(walker.velocity, walker.gait()?, properties.acceleration);

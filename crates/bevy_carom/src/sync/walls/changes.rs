@@ -16,6 +16,7 @@ use carom_sim::pose::lineage;
 use carom_sim::walls::Tether;
 
 use super::index::{Carriage, WallIndex};
+#[cfg(not(dim3))]
 use super::joints::copy_joints;
 use super::moving::copy_drivers;
 use super::parts::{OptionalParts, WallData, WallDataItem};
@@ -30,8 +31,10 @@ use crate::common::settings::Clock;
 use crate::common::wall::Wall;
 use crate::sync::attractors::AttractorData;
 use crate::sync::balls::BallView;
+#[cfg(not(dim3))]
+use crate::sync::ground;
 use crate::sync::ticks::newer_rows;
-use crate::sync::{ground, hidden_parents, mirror, radii, responses};
+use crate::sync::{hidden_parents, mirror, radii, responses};
 
 /// A command that makes queries see every change so far to the walls, and to the radii of balls.
 ///
@@ -59,12 +62,18 @@ impl Command for SyncWalls {
         let _ = world.run_system_cached(crate::lyon::follow_shapes);
         hidden_parents::renew(world);
         let _ = world.run_system_cached(order::renumber);
+        #[cfg(all(dim3, feature = "mesh"))]
+        if world.run_system_cached(crate::mesh::is_wanted).is_ok_and(|it| it) {
+            let _ = world.run_system_cached(crate::mesh::follow_meshes);
+        }
+        #[cfg(not(dim3))]
         let _ = world.run_system_cached(ground::make_walls);
         let _ = world.run_system_cached(radii::copy_radii);
         let _ = world.run_system_cached(responses::copy_responses);
         let _ = world.run_system_cached(mirror::renew::<mirror::Parents>);
         let _ = world.run_system_cached(mirror::renew::<mirror::Anything>);
         let _ = world.run_system_cached(copy_drivers);
+        #[cfg(not(dim3))]
         let _ = world.run_system_cached(copy_joints);
         if let Err(error) = world.run_system_cached(sync_walls::<false>) {
             log::error!("SyncWalls needs one of Carom's plugins: {error}");
@@ -77,10 +86,14 @@ pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> 
     let all = (
         hidden_parents::renew.run_if(hidden_parents::any),
         order::renumber,
+        #[cfg(all(dim3, feature = "mesh"))]
+        crate::mesh::follow_meshes.run_if(crate::mesh::is_wanted),
+        #[cfg(not(dim3))]
         ground::make_walls,
         radii::copy_radii,
         mirror::renewal(),
         copy_drivers,
+        #[cfg(not(dim3))]
         copy_joints,
         sync_walls::<IS_STEP>,
         responses::copy_responses,
@@ -254,18 +267,23 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
         }
         Some(well)
     }));
-    for tether in moving.tethers_mut() {
-        let moves = |key: Key| (drivers.get(&key), way_of(key));
-        dt.into_iter().for_each(|dt| drive::sweep_tether(tether, moves, (&poses, movements), dt));
-    }
-    moving.mount(&poses, dt.unwrap_or(clock.next_step()));
-    // A wall that is bad, or broken, is reason enough.
-    let is_left_out = |key: Key| walls.contains(Entity::from_bits(key)) && !moving.contains(key);
-    for mechanism in
-        moving.mechanisms().iter().filter(|it| it.site.inertia <= 0.0 && !is_left_out(it.key))
+    #[cfg(not(dim3))]
     {
-        let fault = Fault::Missing("inertia, and no wall to work one out from");
-        faults.report(Entity::from_bits(mechanism.key), Part::Inertia, fault);
+        for tether in moving.tethers_mut() {
+            let moves = |key: Key| (drivers.get(&key), way_of(key));
+            dt.into_iter()
+                .for_each(|dt| drive::sweep_tether(tether, moves, (&poses, movements), dt));
+        }
+        moving.mount(&poses, dt.unwrap_or(clock.next_step()));
+        // A wall that is bad, or broken, is reason enough.
+        let is_left_out =
+            |key: Key| walls.contains(Entity::from_bits(key)) && !moving.contains(key);
+        for mechanism in
+            moving.mechanisms().iter().filter(|it| it.site.inertia <= 0.0 && !is_left_out(it.key))
+        {
+            let fault = Fault::Missing("inertia, and no wall to work one out from");
+            faults.report(Entity::from_bits(mechanism.key), Part::Inertia, fault);
+        }
     }
     let is_active = |(key, node): (Key, Node)| {
         drivers.get(&key).is_some_and(|driver| driver.is_active(&node, clock.next_step()))
@@ -273,9 +291,12 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
     for (Carriage { is_driven, riders }, with_sensors) in [(acting, false), (sensing, true)] {
         riders.clear();
         if !carriers.is_empty() {
-            let anchors = moving.tethers().iter().filter_map(Tether::anchor);
-            riders.extend(moving.acting(with_sensors).chain(anchors).filter_map(carrier_of));
+            riders.extend(moving.acting(with_sensors).filter_map(carrier_of));
+            #[cfg(not(dim3))]
+            riders
+                .extend(moving.tethers().iter().filter_map(Tether::anchor).filter_map(carrier_of));
         }
+        #[cfg(not(dim3))]
         riders.extend(moving.tethers().iter().flat_map(Tether::balls).map(Entity::from_bits));
         riders.sort_unstable();
         riders.dedup();
@@ -307,7 +328,8 @@ fn sync_wall(
     if edited || !index.walls().contains(key) {
         data.wall.check()?;
     }
-    let (pose, properties) = (poses.of(entity)?, data.properties()?);
+    let pose = poses.node(key).ok_or(Fault::Missing("Transform"))?.facing_pose(poses)?;
+    let properties = data.properties()?;
     if properties.hits_left == Some(0) {
         index.remove(entity);
         return Ok(());

@@ -10,6 +10,7 @@ use crate::common::drive::{MovingWall, WallDrive};
 use crate::common::pose::{LivePoses, Poses};
 use crate::common::settings::Clock;
 use crate::common::waypoints::Waypoints;
+use crate::dimension::POSE;
 
 /// A mouse reports less often than some screens draw. Moves of a transform up to this many steps apart
 /// each took all the time since the last.
@@ -17,11 +18,11 @@ const REPORTING: f64 = 1.5;
 
 /// Each moving wall's goal or pose when it was last looked at, and when a frame last changed it.
 #[derive(Resource, Default)]
-pub(super) struct Seen(EntityHashMap<([f64; 6], Option<Duration>)>);
+pub(super) struct Seen(EntityHashMap<([f64; POSE], Option<Duration>)>);
 
-fn look(entity: Entity, drive: Option<&WallDrive>, poses: &LivePoses) -> [f64; 6] {
-    match drive.map(|drive| drive.orders().pointer_goal().unwrap_or_default().as_dvec3()) {
-        Some(goal) => [goal.x, goal.y, goal.z, 0.0, 0.0, 0.0],
+fn look(entity: Entity, drive: Option<&WallDrive>, poses: &LivePoses) -> [f64; POSE] {
+    match drive.map(|drive| drive.orders().pointer_goal().unwrap_or_default().to_array()) {
+        Some(goal) => core::array::from_fn(|rank| goal.get(rank).map_or(0.0, |&it| it.into())),
         None => poses.of(entity).unwrap_or_default().to_cols_array(),
     }
 }

@@ -7,11 +7,12 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
-use bevy_math::DAffine2;
 use carom_sim::drive::{Drivers, Movements};
 use carom_sim::fault::Fault;
 use carom_sim::shape::{WallShape, WallSides};
 use carom_sim::walls::{WallEdits, WallProperties, WallSet, Walls};
+
+use crate::dimension::Affine;
 
 /// What moves some of the walls and attractors.
 #[derive(Default)]
@@ -37,7 +38,7 @@ pub(crate) struct WallIndex {
     /// Whether balls push a mechanism, or a drive stops for them.
     pub balls_move_walls: bool,
     /// The pose with which each eased part of a mechanism began this step.
-    pub(super) swung: EntityHashMap<DAffine2>,
+    pub(super) swung: EntityHashMap<Affine>,
     /// The walls that have moved since the last step, or are still on their way.
     pub(super) unswept: Vec<Entity>,
     /// Walls to look at again, for changes that leave no tick behind.
@@ -85,7 +86,7 @@ impl WallIndex {
         properties: WallProperties,
         (shape, sides): (&WallShape, WallSides),
         is_new: bool,
-        pose: DAffine2,
+        pose: Affine,
     ) -> Result<(), Fault> {
         let key = properties.key;
         // Many bricks are struck in a step, and a rollback writes every wall. No ball need look again.

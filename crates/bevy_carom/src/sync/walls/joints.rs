@@ -81,7 +81,12 @@ impl Joints<'_, '_> {
             let entity = Entity::from_bits(mechanism.key);
             if let Ok((.., mut own)) = self.mechanisms.get_mut(entity) {
                 own.set_if_neq(own.following(mechanism));
-                self.moves.extend(mechanism.transform(&poses).ok().map(|it| (entity, it)));
+                let both = mechanism.transform(&poses).ok().zip(poses.stored(mechanism.key));
+                self.moves.extend(
+                    both.map(|(seen, old)| {
+                        (entity, poses.sighting(&old).shown(seen, &old.transform))
+                    }),
+                );
             }
         }
         let mut transforms = self.poses.p1();

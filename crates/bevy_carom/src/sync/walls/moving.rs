@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
 use bevy_transform::components::Transform;
 use carom_sim::body::BallKind;
 use carom_sim::context::Damage;
@@ -24,6 +25,7 @@ use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::common::tether::Anchor;
 use crate::common::wall::Wall;
 use crate::common::waypoints::Waypoints;
+use crate::dimension::{Linear, Stored};
 
 /// The entities whose way through a step matters, and not only its end.
 type Carries = Or<(
@@ -50,6 +52,7 @@ pub(super) fn drive(
         Option<&BounceLayers>,
         Option<&BounceMaterial>,
     )>,
+    mut ends: Local<Vec<(Entity, Transform)>>,
     mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
@@ -63,8 +66,8 @@ pub(super) fn drive(
             .iter()
             .filter(|it| it.0.check().is_ok() && it.1.0.is_finite() && it.3.is_in_play());
         sound.map(|(ball, position, velocity, _, layers, material)| Disc {
-            position: position.0.as_dvec2(),
-            velocity: velocity.0.as_dvec2(),
+            position: position.0.wide(),
+            velocity: velocity.0.wide(),
             radius: ball.radius.into(),
             restitution: material.copied().unwrap_or_default().restitution.into(),
             speed: ball.speed,
@@ -76,7 +79,8 @@ pub(super) fn drive(
     let (poses, mut driven) = access.p0();
     for (entity, transform, parent, mut drive, mut mover) in driven.iter_mut().filter(|_| dt > 0.0)
     {
-        let (key, node) = (entity.to_bits(), pose::node(transform, parent));
+        let (key, stored) = (entity.to_bits(), pose::node(transform, parent));
+        let node = poses.seen(stored);
         let (mut orders, mut state) = (drive.orders(), mover.read());
         let world = (&poses, (index.walls(), &damage), discs);
         let movement = drive::movement_of((key, &node), (&mut orders, &mut state), world, dt);
@@ -91,15 +95,13 @@ pub(super) fn drive(
             drive.delay = orders.delay;
         }
         if moves && let Ok(movement) = movement {
+            ends.push((entity, poses.sighting(&stored).shown(movement.end(), transform)));
             movements.insert(key, movement);
         }
     }
     let mut transforms = access.p1();
-    for (&key, movement) in &movements {
-        transforms
-            .get_mut(Entity::from_bits(key))
-            .into_iter()
-            .for_each(|mut transform| *transform = movement.end());
+    for (entity, end) in ends.drain(..) {
+        transforms.get_mut(entity).into_iter().for_each(|mut transform| *transform = end);
     }
     index.movements = movements;
     if dt > 0.0 {
@@ -122,26 +124,28 @@ pub(super) fn walk(
         Query<(&mut Transform, &mut Waypoints)>,
     )>,
     carriers: Query<(), Carries>,
-    mut moves: Local<Vec<(Entity, Option<bevy_math::Vec2>, Progress)>>,
+    mut moves: Local<Vec<(Entity, Option<Vec3>, Progress)>>,
     mut index: ResMut<WallIndex>,
     clock: Clock,
     faults: Res<Faults>,
 ) {
     let (dt, (poses, walkers)) = (clock.step(), access.p0());
     for (entity, transform, parent, waypoints) in walkers.iter().filter(|it| it.3.moves_entity) {
+        let stored = pose::node(transform, parent);
+        let node = poses.seen(stored);
         let mut movement = index
             .movements
             .remove(&entity.to_bits())
-            .unwrap_or_else(|| Movement::still(*transform));
-        let next = waypoints.itinerary().walk(
-            waypoints.progress(),
-            &pose::node(transform, parent),
-            &poses,
-            dt,
-            &mut movement,
-        );
+            .unwrap_or_else(|| Movement::still(node.transform));
+        let next =
+            waypoints.itinerary().walk(waypoints.progress(), &node, &poses, dt, &mut movement);
         if let Some(next) = faults.pass(entity, Part::Waypoints, next) {
-            moves.push((entity, movement.moves().then(|| movement.path.position.as_vec2()), next));
+            let place = || {
+                poses
+                    .sighting(&stored)
+                    .translation(movement.path.position.narrow(), transform.translation)
+            };
+            moves.push((entity, movement.moves().then(place), next));
         }
         if movement.moves() && carriers.contains(entity) {
             index.movements.insert(entity.to_bits(), movement);
@@ -151,9 +155,7 @@ pub(super) fn walk(
     let mut walkers = access.p1();
     for (entity, place, Progress { next, remainder }) in moves.drain(..) {
         if let Ok((mut transform, mut waypoints)) = walkers.get_mut(entity) {
-            place
-                .into_iter()
-                .for_each(|it| transform.translation = it.extend(transform.translation.z));
+            place.into_iter().for_each(|it| transform.translation = it);
             waypoints.bypass_change_detection().remainder = remainder;
             waypoints.map_unchanged(|waypoints| &mut waypoints.next).set_if_neq(next);
         }

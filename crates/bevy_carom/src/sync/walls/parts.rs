@@ -6,7 +6,6 @@ use std::sync::Arc;
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
-use bevy_math::Rect;
 use bevy_transform::components::Transform;
 use carom_sim::fault::{Fault, bounded, non_negative};
 use carom_sim::shape::WallShape;
@@ -132,10 +131,11 @@ impl WallDataItem<'_, '_> {
                     return Err(Fault::Loops);
                 }
                 (None, Some(portal), None, _) => Effect::Portal(portal.exit.to_bits()),
+                #[cfg(not(dim3))]
                 (None, None, Some(_), &WallShape::Rectangle { size, center })
                     if size.min_element() > 0.0 =>
                 {
-                    Effect::Wrap(Rect::from_center_size(center, size))
+                    Effect::Wrap(bevy_math::Rect::from_center_size(center, size))
                 }
                 (None, None, ..) => return Err(Fault::Missing("rectangle for its ScreenWrap")),
                 _ => return Err(Fault::Conflicts("more than one of Zone, Portal and ScreenWrap")),

@@ -2,12 +2,12 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_math::DAffine2;
 
 use super::index::WallIndex;
 use crate::common::drive::MovingWall;
 use crate::common::settings::Clock;
 use crate::common::trail::{Move, PoseTrail};
+use crate::dimension::Affine;
 
 /// A move that comes more than this many steps after the last took all that time.
 const SLOW: f64 = 1.5;
@@ -25,7 +25,7 @@ impl Trails<'_, '_> {
         &mut self,
         index: &mut WallIndex,
         (entity, is_swept): (Entity, bool),
-        pose: DAffine2,
+        pose: Affine,
         dt: Option<f64>,
     ) -> bool {
         let Ok(mut trail) = self.trails.get_mut(entity) else { return is_swept };

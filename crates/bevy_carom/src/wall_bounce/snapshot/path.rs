@@ -1,9 +1,10 @@
 //! A ball's path, as points to draw.
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
 use carom_sim::event::Leg;
 use carom_sim::step::BallRef;
+
+use crate::dimension::{Linear, Vector32};
 
 /// A curve gets a point at least this often, in seconds, and at most this many in a leg.
 const SPACING: f64 = 1.0 / 60.0;
@@ -16,25 +17,25 @@ pub struct PredictedPath {
     /// The ball.
     pub ball: Entity,
     /// A line to draw: its centre now, at each impact and at the end of each step in which it moves.
-    pub points: Vec<Vec2>,
+    pub points: Vec<Vector32>,
     /// The time at which it reaches each point.
     pub times: Vec<f32>,
     /// The places in `points` at which it comes out of a portal. [`Self::lines`] heeds them.
     pub breaks: Vec<usize>,
     /// Where it is at the end.
-    pub position: Vec2,
+    pub position: Vector32,
     /// Its velocity at the end.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
 }
 
 impl PredictedPath {
     /// The points up to a time, such as that of an impact or an entry.
-    pub fn until(&self, time: f64) -> &[Vec2] {
+    pub fn until(&self, time: f64) -> &[Vector32] {
         &self.points[..self.times.partition_point(|&reached| reached <= time as f32)]
     }
 
     /// The lines to draw: one, and another after each portal.
-    pub fn lines(&self) -> impl Iterator<Item = &[Vec2]> {
+    pub fn lines(&self) -> impl Iterator<Item = &[Vector32]> {
         let breaks = self.breaks.iter().copied();
         let ends = breaks.clone().chain([self.points.len()]);
         [0].into_iter()
@@ -65,21 +66,21 @@ impl PredictedPath {
                 self.pass(start + leg.start, reached);
                 self.breaks.push(self.points.len());
             }
-            reached = leg.path.at(length).as_vec2();
+            reached = leg.path.at(length).narrow();
             let samples = if leg.path.is_straight() {
                 1.0
             } else {
                 (length / SPACING).ceil().min(MOST_SAMPLES)
             };
             for time in (0..samples as u32).map(|sample| length * f64::from(sample) / samples) {
-                self.pass(start + leg.start + time, leg.path.at(time).as_vec2());
+                self.pass(start + leg.start + time, leg.path.at(time).narrow());
             }
         }
         (self.position, self.velocity) = (ball.position(), ball.velocity());
         self.pass(start + dt, self.position);
     }
 
-    fn pass(&mut self, time: f64, point: Vec2) {
+    fn pass(&mut self, time: f64, point: Vector32) {
         if self.points.last() != Some(&point) {
             self.points.push(point);
             self.times.push(time as f32);

@@ -1,13 +1,14 @@
 //! What a snapshot gives back.
 
 use bevy_ecs::prelude::*;
-use bevy_math::{Quat, Vec2, Vec3};
+use bevy_math::{Quat, Vec3};
 use carom_sim::body::Ending;
 use carom_sim::step::BallRef;
 
 use super::path::PredictedPath;
 use crate::common::events::SnapshotEvent;
 use crate::common::surface::BounceLayers;
+use crate::dimension::Vector32;
 
 /// What happened while a [`Snapshot`](crate::Snapshot) ran.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,9 +50,9 @@ pub struct SnapshotBall {
     /// Its name.
     pub entity: Entity,
     /// Its centre.
-    pub position: Vec2,
+    pub position: Vector32,
     /// Its velocity.
-    pub velocity: Vec2,
+    pub velocity: Vector32,
     /// Its [spin](crate::BallSpin::velocity), or zero if it has none.
     pub spin: Vec3,
     /// Its [orientation](crate::BallSpin::orientation).

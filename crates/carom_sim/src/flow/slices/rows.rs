@@ -3,7 +3,7 @@
 use super::{Blow, SPRINGING, Slices};
 use crate::body::Body;
 use crate::contact::{Material, WallView, pair};
-use crate::dimension::Vector;
+use crate::dimension::{Angular, Linear, Rotary, Vector};
 use crate::flow::grains::{Grain, SKIN};
 use crate::flow::small_steps::{FORGOTTEN, Grip, Load, Row, Strike, least, most};
 
@@ -35,9 +35,9 @@ impl Slices {
         let both = self.grains.iter().zip(&steps.gains);
         steps.ahead.extend(both.map(|(grain, gain)| grain.velocity * small + *gain));
         steps.rims.clear();
-        steps
-            .rims
-            .extend(self.grains.iter().filter(|_| self.is_rough).map(|it| [it.rim * small, 0.0]));
+        steps.rims.extend(
+            self.grains.iter().filter(|_| self.is_rough).map(|it| [it.rim * small, Angular::NONE]),
+        );
         steps.rows.clear();
         steps.loads.clear();
         steps.grips.clear();
@@ -106,11 +106,12 @@ impl Slices {
                 steps.strikes.push(Strike { row, restitution, least, at: None });
             }
             if self.is_rough {
-                let sliding = pair.normal.perp_dot(b.velocity - a.velocity) - a.rim - b.rim;
-                let friction = pair::friction(both()[0], both()[1], sliding.abs());
+                let sliding = (pair.normal.cross_with(b.velocity - a.velocity) - a.rim - b.rim)
+                    .untwisted(pair.normal);
+                let friction = pair::friction(both()[0], both()[1], sliding.norm());
                 steps.grips.push(grip(
                     friction,
-                    slip,
+                    slip.untwisted(pair.normal),
                     [shares[0] * a.turning, shares[1] * b.turning],
                 ));
             }
@@ -129,22 +130,21 @@ impl Slices {
             let (mut frame, mut room) = (view.context.frame(wall, time), None);
             let piece = frame.true_to_size(piece, &mut room);
             let home = frame.to_home(grain.position);
-            let point = piece.edge.closest_point(home);
+            let point = piece.closest_point(home);
             let (distance, slip) = (home.distance(point), core::mem::take(&mut contact.slip));
             let outward = (home - point) / distance;
             (contact.compression, contact.gap) = (0.0, distance - grain.radius);
-            if distance == 0.0
-                || !(piece.two_sided || piece.edge.tangent(point).perp_dot(outward) > 0.0)
-            {
+            if distance == 0.0 || !(piece.two_sided || piece.front_at(point).dot(outward) > 0.0) {
                 continue;
             }
             let normal = frame.turned(outward);
             // Taken where the slice ends, its velocity allows for the turning of its normal.
             let touched = grain.position - normal * distance;
-            let belt = frame.turned(piece.way_along(outward)) * f64::from(wall.properties.belt);
+            let belt =
+                frame.turned(wall.belt_way(piece, outward)) * f64::from(wall.properties.belt);
             let velocity = belt
                 + frame.velocity_at(touched)
-                + normal * (frame.spin * self.length * normal.dot(grain.velocity.perp()));
+                + normal * (frame.spin * self.length).inner(grain.velocity.cross_with(normal));
             (contact.normal, contact.closing) = (normal, normal.dot(velocity - grain.velocity));
             if contact.gap > far + SKIN * grain.radius + most(contact.closing, 0.0) * self.length {
                 continue;
@@ -159,8 +159,12 @@ impl Slices {
                 steps.strikes.push(Strike { row, restitution, least, at: None });
             }
             if self.is_rough {
-                steps.grips.push(grip(material.friction, slip, [0.0, grain.turning]));
-                steps.rims.push([0.0; 2]);
+                steps.grips.push(grip(
+                    material.friction,
+                    slip.untwisted(normal),
+                    [0.0, grain.turning],
+                ));
+                steps.rims.push([Angular::NONE; 2]);
             }
             let a = steps.ahead.len() as u32;
             steps.ahead.push(velocity * self.small_length);
@@ -220,7 +224,7 @@ impl Slices {
             grain.position += steps.ahead[rank];
             grain.velocity = (steps.ahead[rank] - steps.done[rank]) * rate;
             grain.rim =
-                steps.rims.get(rank).map_or(grain.rim, |[ahead, done]| (ahead - done) * rate);
+                steps.rims.get(rank).map_or(grain.rim, |[ahead, done]| (*ahead - *done) * rate);
             grain.listed[0] += grain.listed[1] * self.length;
             let safe = (0.9 + 2.0 * SKIN) * grain.radius;
             is_sound &= grain.position.distance_squared(grain.listed[0]) < safe * safe;
@@ -229,6 +233,6 @@ impl Slices {
     }
 }
 
-fn grip(friction: f64, slip: f64, turns: [f64; 2]) -> Grip {
+fn grip(friction: f64, slip: Angular, turns: [f64; 2]) -> Grip {
     Grip { friction, slip, turns, give: (1.0 + turns[0] + turns[1]).recip() }
 }

@@ -1,0 +1,224 @@
+//! A plane in a 3D world.
+//!
+//! The simulation knows only x and y. So each `Transform` is turned, as it is read, into what it would be
+//! in a game that lay in XY, and is turned back as it is written.
+
+use bevy_ecs::prelude::*;
+use bevy_math::{Affine3A, DAffine2, DMat3, DQuat, Mat3, Quat, Ray3d, Vec2, Vec3};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use carom_sim::fault::Fault;
+use carom_sim::pose::unit;
+
+/// An axis that is this near to one of the world's is that one, so that no place is rounded on its way.
+const ALONG_AXIS: f32 = 1.0e-6;
+
+/// The plane in which a 2D game is played, if its art is 3D. Insert it as a resource.
+///
+/// Every `Vec2` of Carom's is then a point or a vector of this plane. A `Transform` stays one of the 3D world,
+/// and keeps its height. A wall's shape lies across whichever of its entity's own axes points out of the plane.
+/// A ball with a [`BallSpin`](crate::BallSpin) is turned about all three axes.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_carom::prelude::*;
+/// let ground = GamePlane::XZ;
+/// assert_eq!(ground.to_world(Vec2::new(3.0, 4.0)), Vec3::new(3.0, 0.0, -4.0));
+/// assert_eq!(ground.point_on(Ray3d::new(Vec3::new(1.0, 9.0, -2.0), Dir3::NEG_Y)), Some(Vec2::new(1.0, 2.0)));
+/// App::new().insert_resource(ground);
+/// ```
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[component(immutable)]
+#[reflect(Resource)]
+#[type_path = "bevy_carom"]
+pub struct GamePlane {
+    /// Its x, its y and its normal.
+    axes: Mat3,
+    height: f32,
+}
+
+impl GamePlane {
+    /// Upright, as for a game that is seen from the side.
+    pub const XY: Self = Self { axes: Mat3::IDENTITY, height: 0.0 };
+    /// The ground, seen from above. Its x is X and its y is −Z, so its angles are turns about Y.
+    pub const XZ: Self = Self { axes: Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y), height: 0.0 };
+
+    /// The plane XY, turned.
+    ///
+    /// # Errors
+    /// If the rotation is zero or not finite.
+    pub fn turned(rotation: Quat) -> Result<Self, Fault> {
+        let snap =
+            |part: f32| if (part - part.round()).abs() < ALONG_AXIS { part.round() } else { part };
+        let axes = DMat3::from_quat(unit(rotation)?).as_mat3();
+        let snapped = Mat3::from_cols_array(&axes.to_cols_array().map(snap));
+        let is_whole = snapped.to_cols_array().iter().all(|part| part.fract() == 0.0);
+        Ok(Self { axes: if is_whole { snapped } else { axes }, height: 0.0 })
+    }
+
+    /// The same, this far along its normal. Pointers meet it there, and bullets start there.
+    #[must_use]
+    pub const fn with_height(self, height: f32) -> Self {
+        Self { height, ..self }
+    }
+
+    /// Where one of its points is in the world.
+    pub fn to_world(&self, point: Vec2) -> Vec3 {
+        mapped(&self.axes, point.extend(self.height))
+    }
+
+    /// Its point that is under or over one of the world.
+    pub fn to_plane(&self, point: Vec3) -> Vec2 {
+        mapped(&self.axes.transpose(), point).truncate()
+    }
+
+    /// Where a ray meets it, such as that of `Camera::viewport_to_world`. `None` if the ray points away.
+    pub fn point_on(&self, ray: Ray3d) -> Option<Vec2> {
+        let distance =
+            (self.height - ray.origin.dot(self.axes.z_axis)) / ray.direction.dot(self.axes.z_axis);
+        (distance >= 0.0 && distance.is_finite()).then(|| self.to_plane(ray.get_point(distance)))
+    }
+
+    /// The turn from XY to it.
+    pub fn rotation(&self) -> Quat {
+        turn_of(&self.axes).as_quat()
+    }
+
+    /// The plane's axes among those of a thing with this rotation in the world.
+    fn axes_in(&self, rotation: DQuat) -> Mat3 {
+        match (rotation.conjugate() * self.axes.z_axis.as_dvec3()).abs().max_position() {
+            0 => Mat3::from_cols(Vec3::NEG_Z, Vec3::Y, Vec3::X),
+            1 => Self::XZ.axes,
+            _ => Mat3::IDENTITY,
+        }
+    }
+}
+
+/// A bad coordinate that the matrix leaves out does not spoil the others.
+fn mapped(axes: &Mat3, vector: Vec3) -> Vec3 {
+    let part = |axis: usize| {
+        Vec3::select(axes.col(axis).cmpeq(Vec3::ZERO), Vec3::ZERO, axes.col(axis) * vector[axis])
+    };
+    part(0) + part(1) + part(2)
+}
+
+fn turn_of(axes: &Mat3) -> DQuat {
+    DQuat::from_mat3(&axes.as_dmat3())
+}
+
+/// How the simulation sees one entity's transform. With no [`GamePlane`], that is as it is.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sighting(Option<Axes>);
+
+/// The plane's axes in the world, in the frame of an entity's parent, and in its own.
+#[derive(Clone, Copy)]
+struct Axes {
+    world: Mat3,
+    outer: Mat3,
+    own: Mat3,
+}
+
+impl Axes {
+    /// after⁻¹ × rotation × before. It is exact if the two are one, and swap axes.
+    fn turn(rotation: Quat, [after, before]: [&Mat3; 2]) -> Quat {
+        if after == before {
+            return Quat::from_vec4(mapped(&after.transpose(), rotation.xyz()).extend(rotation.w));
+        }
+        (turn_of(after).conjugate() * rotation.as_dquat() * turn_of(before)).as_quat()
+    }
+}
+
+impl Sighting {
+    /// For the place and the spin of a ball that has no parent.
+    #[inline]
+    pub fn of_root(plane: Option<&GamePlane>) -> Self {
+        Self(plane.map(|&GamePlane { axes, .. }| Axes { world: axes, outer: axes, own: axes }))
+    }
+
+    /// For a thing with this rotation, whose parents have these, from its own up.
+    #[inline]
+    pub fn new(plane: Option<&GamePlane>, own: Quat, parents: impl Iterator<Item = Quat>) -> Self {
+        Self(plane.map(|plane| {
+            let sound = |rotation: Quat| unit(rotation).unwrap_or_default();
+            let above = parents.map(sound).reduce(|below, above| above * below);
+            let own = plane.axes_in(above.unwrap_or_default() * sound(own));
+            Axes {
+                world: plane.axes,
+                outer: above.map_or(plane.axes, |above| plane.axes_in(above)),
+                own,
+            }
+        }))
+    }
+
+    /// Whether balls are turned about all axes.
+    #[inline]
+    pub fn is_solid(&self) -> bool {
+        self.0.is_some()
+    }
+
+    #[inline]
+    pub fn point(&self, translation: Vec3) -> Vec2 {
+        self.0
+            .as_ref()
+            .map_or(translation, |axes| mapped(&axes.outer.transpose(), translation))
+            .truncate()
+    }
+
+    /// The translation of a point, at the height of an `old` one.
+    #[inline]
+    pub fn translation(&self, point: Vec2, old: Vec3) -> Vec3 {
+        let Some(Axes { outer, .. }) = &self.0 else { return point.extend(old.z) };
+        mapped(outer, point.extend(mapped(&outer.transpose(), old).z))
+    }
+
+    /// The rotation of a ball that is seen with this one.
+    #[inline]
+    pub fn ball_rotation(&self, seen: Quat) -> Quat {
+        self.0
+            .as_ref()
+            .map_or(seen, |it| Axes::turn(seen, [&it.outer.transpose(), &it.world.transpose()]))
+    }
+
+    #[inline]
+    pub fn seen(&self, transform: &Transform) -> Transform {
+        let Some(Axes { outer, own, .. }) = &self.0 else { return *transform };
+        Transform {
+            translation: mapped(&outer.transpose(), transform.translation),
+            rotation: Axes::turn(transform.rotation, [outer, own]),
+            scale: mapped(&own.transpose().abs(), transform.scale),
+        }
+    }
+
+    /// The transform that is seen as `seen`. What is already so in the `old` one is not rounded again.
+    #[inline]
+    pub fn shown(&self, seen: Transform, old: &Transform) -> Transform {
+        let Some(Axes { world, outer, own }) = self.0 else { return seen };
+        let back = Self(Some(Axes { world, outer: outer.transpose(), own: own.transpose() }));
+        let (new, was) = (back.seen(&seen), self.seen(old));
+        Transform {
+            translation: if was.translation == seen.translation {
+                old.translation
+            } else {
+                new.translation
+            },
+            rotation: if was.rotation == seen.rotation { old.rotation } else { new.rotation },
+            scale: new.scale,
+        }
+    }
+
+    /// A move within the plane, as one of the world.
+    pub fn in_world(&self, affine: DAffine2) -> Affine3A {
+        let [x, y, shift] = [affine.x_axis, affine.y_axis, affine.translation]
+            .map(|it| it.as_vec2().extend(0.0).into());
+        let (flat, axes) = (
+            Affine3A::from_cols(x, y, Vec3::Z.into(), shift),
+            self.0.map(|it| Affine3A::from_mat3(it.world)),
+        );
+        axes.map_or(flat, |axes| axes * flat * axes.inverse())
+    }
+}

@@ -1,0 +1,122 @@
+//! How a turret in space turns its forward towards an aim: it yaws about its hull's Y axis, and pitches.
+
+use core::f64::consts::TAU;
+
+use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat, Vec3};
+use bevy_transform::components::Transform;
+use carom_sim::aim::Barrel;
+use carom_sim::fault::Fault;
+use carom_sim::geometry::angle_between;
+use carom_sim::pose::unit;
+
+use super::gun::Gun;
+use super::lead::Lead;
+use super::mount::MountItem;
+use crate::dimension::{Rotation, Turn};
+
+/// A stored rotation is no finer than this many radians.
+const ROUNDING: f64 = 1.0e-6;
+
+/// The least and the greatest yaw, and the same for pitch.
+pub(super) type Limits = [Option<[f32; 2]>; 2];
+
+pub(super) struct Swing {
+    to_hull: DMat3,
+    limits: Limits,
+    /// Its yaw and its pitch.
+    now: DVec2,
+}
+
+impl Swing {
+    pub fn new(mount: &MountItem, lead: &Lead, limits: Limits) -> Result<Self, Fault> {
+        let to_hull = lead.poses.frame_of(mount.transform, mount.parent)?.matrix3.inverse();
+        let rotation = unit(mount.transform.rotation)?;
+        let mut swing = Self { to_hull, limits, now: DVec2::ZERO };
+        // Straight up or down, only its side tells its yaw.
+        let right = rotation * DVec3::X;
+        swing.now.x = angle_between(DVec2::X, DVec2::new(right.x, -right.z));
+        swing.now = swing.angles_of(rotation * DVec3::NEG_Z);
+        Ok(swing)
+    }
+
+    /// Of a direction in the hull's frame. A yaw is counted within half a turn of the middle of its range.
+    fn angles_of(&self, way: DVec3) -> DVec2 {
+        let level = DVec2::new(-way.z, -way.x);
+        let yaw = if level.length() > ROUNDING * way.y.abs() {
+            angle_between(DVec2::X, level)
+        } else {
+            self.now.x
+        };
+        let middle =
+            self.limits[0].map_or(self.now.x, |[least, most]| 0.5 * f64::from(least + most));
+        DVec2::new(
+            yaw - TAU * ((yaw - middle) / TAU).round(),
+            angle_between(DVec2::X, DVec2::new(level.length(), way.y)),
+        )
+    }
+
+    /// The angles of an aim, and the nearest to those within the limits.
+    fn goal(&self, aim: Vec3) -> [DVec2; 2] {
+        let wanted = if aim == Vec3::ZERO {
+            self.now
+        } else {
+            self.angles_of(self.to_hull * aim.as_dvec3())
+        };
+        let within = |axis: usize| {
+            self.limits[axis]
+                .map_or(wanted[axis], |[least, most]| wanted[axis].clamp(least.into(), most.into()))
+        };
+        [wanted, DVec2::new(within(0), within(1))]
+    }
+
+    pub fn reaches(&self, aim: Vec3) -> bool {
+        let [wanted, allowed] = self.goal(aim);
+        wanted.distance(allowed) <= ROUNDING
+    }
+
+    /// The radians that the slower of its two axes must turn.
+    pub fn angle_to(&self, aim: Vec3) -> f64 {
+        (self.goal(aim)[1] - self.now).abs().max_element()
+    }
+
+    /// Its rotation after at most some radians of that about each axis.
+    pub fn towards(&self, aim: Vec3, most: f64) -> Option<Quat> {
+        let turn = (self.goal(aim)[1] - self.now).clamp(DVec2::splat(-most), DVec2::splat(most));
+        let DVec2 { x: yaw, y: pitch } = self.now + turn;
+        let rotation = Rotation::UNTURNED.turned_by(DVec3::X * pitch).turned_by(DVec3::Y * yaw);
+        (turn.abs().max_element() > 0.1 * ROUNDING).then(|| rotation.as_quat())
+    }
+}
+
+/// Space has no quicker way than [`Swing::towards`].
+pub(super) fn short_turn(_: &Transform, _: Vec3, _: f64) -> Option<Option<Quat>> {
+    None
+}
+
+impl MountItem<'_, '_> {
+    /// The barrel of a turret in this pose, whose muzzle is at this offset in the world.
+    pub fn barrel(&self, lead: &Lead, pose: DAffine3, offset: DVec3) -> Result<Barrel, Fault> {
+        let DMat3 { x_axis, z_axis, .. } =
+            lead.poses.frame_of(self.transform, self.parent)?.matrix3;
+        let bearing = Rotation::of_axes(DMat3::from_cols(
+            -pose.z_axis,
+            pose.z_axis.cross(pose.x_axis),
+            DVec3::ZERO,
+        ));
+        let muzzle = carom_sim::pose::solid(pose).map(|_| bearing.turn_back(offset))?;
+        Ok(Barrel { muzzle, up: z_axis.cross(x_axis).normalize() })
+    }
+
+    /// The muzzle of a turret once it points along `aim`, if that differs from its muzzle now. It does where a
+    /// parent's uneven scale stretches the muzzle's offset.
+    pub fn muzzle_along(&self, gun: &Gun, lead: &Lead, aim: Vec3) -> Option<DVec3> {
+        self.parent.filter(|_| gun.muzzle_offset != Vec3::ZERO)?;
+        let rotation = Swing::new(self, lead, [None; 2]).ok()?.towards(aim, f64::INFINITY);
+        let turned = self.transform.with_rotation(rotation.unwrap_or(self.transform.rotation));
+        let pose = lead.poses.of_node(&turned, self.parent).ok()?;
+        let offset = pose.transform_vector3(gun.muzzle_offset.as_dvec3());
+        let bearing =
+            self.barrel(lead, pose, offset).ok()?.bearing(aim.as_dvec3().try_normalize()?);
+        Some(bearing.turn_back(offset) + DVec3::X * f64::from(gun.barrel))
+    }
+}

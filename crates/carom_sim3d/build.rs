@@ -1,0 +1,6 @@
+//! Picks three dimensions. A feature would let a game turn that off.
+
+fn main() {
+    println!("cargo::rustc-cfg=dim3");
+    println!("cargo::rerun-if-changed=build.rs");
+}
