@@ -2,18 +2,12 @@
 //! `docs/scenarios.md` gives the format.
 
 pub mod busy;
-mod joints;
 pub mod long_game;
 #[cfg(doctest)]
 mod manual;
-mod numbers;
 mod outcome;
-mod preview;
-mod questions;
 mod read;
-mod run;
-mod scenario;
-mod world;
+mod runner;
 
 use thiserror::Error;
 
@@ -38,5 +32,5 @@ impl BadScenario {
 /// # Errors
 /// If the file is bad. The error names the field.
 pub fn run(file: impl std::io::Read) -> Result<Outcome, BadScenario> {
-    run::run(&read::read(file)?)
+    runner::run::run(&read::read(file)?)
 }

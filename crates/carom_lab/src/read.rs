@@ -5,7 +5,7 @@ use std::io::Read;
 use serde_path_to_error::Segment;
 
 use crate::BadScenario;
-use crate::scenario::Scenario;
+use crate::runner::scenario::Scenario;
 
 /// Five times an ordinary file of 100,000 balls.
 const MOST_BYTES: u64 = 64 << 20;

@@ -2,8 +2,8 @@
 
 use bevy_carom::prelude::*;
 
+use super::scenario::{Layer, RaySpec, ShotSpec, Trajectory};
 use crate::outcome::{HitOutcome, RayOutcome, ShotOutcome, pair};
-use crate::scenario::{Layer, RaySpec, ShotSpec, Trajectory};
 use bevy_ecs::entity::{Entity, EntityHashMap};
 
 /// A runner has time for a far longer search than a frame has.

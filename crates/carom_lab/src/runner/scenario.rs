@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::numbers::{Count, NonNegative, Point, Positive, Rate, Real};
+use super::numbers::{Count, NonNegative, Point, Positive, Rate, Real};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -10,9 +10,10 @@ use bevy_math::{DQuat, DVec2, Vec2};
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::components::Transform;
 
-use crate::numbers::Point;
-use crate::scenario::{BallSpec, DriveSpec, Layer, Scenario, SpinSpec, WallSpec};
-use crate::{BadScenario, joints};
+use super::joints;
+use super::numbers::Point;
+use super::scenario::{BallSpec, DriveSpec, Layer, Scenario, SpinSpec, WallSpec};
+use crate::BadScenario;
 
 /// Near enough to none. A scenario's attractor is a point, and Carom's must be finite there.
 const CORE: f32 = 1.0e-3;

@@ -3,10 +3,10 @@
 use bevy_carom::prelude::*;
 use bevy_ecs::prelude::*;
 
+use super::numbers::Count;
+use super::scenario::{TetherSpec, WallSpec};
 use crate::BadScenario;
-use crate::numbers::Count;
 use crate::outcome::{Outcome, WallOutcome};
-use crate::scenario::{TetherSpec, WallSpec};
 
 /// A travel of Carom's for each of the file's, in which angles are degrees.
 fn unit(is_hinge: bool) -> f64 {

@@ -6,10 +6,11 @@ use bevy_ecs::system::SystemState;
 use bevy_math::{DVec2, DVec3, Vec2};
 use bevy_time::{Fixed, Time};
 
+use super::scenario::Scenario;
+use super::world::Lab;
+use super::{joints, preview, questions};
+use crate::BadScenario;
 use crate::outcome::{BallOutcome, Crossing, ImpactOutcome, Outcome, pair};
-use crate::scenario::Scenario;
-use crate::world::Lab;
-use crate::{BadScenario, joints, preview, questions};
 
 const LISTED_IMPACTS: usize = 1000;
 

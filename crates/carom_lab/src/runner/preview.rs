@@ -4,9 +4,9 @@ use bevy_carom::prelude::*;
 use bevy_ecs::system::RunSystemOnce;
 use bevy_math::Vec2;
 
+use super::scenario::Scenario;
+use super::world::Lab;
 use crate::BadScenario;
-use crate::scenario::Scenario;
-use crate::world::Lab;
 
 /// Where the file's steps will leave each ball.
 pub fn fly_ahead(lab: &mut Lab, scenario: &Scenario) -> Result<Vec<Vec2>, BadScenario> {
