@@ -6,9 +6,11 @@ pub mod long_game;
 #[cfg(doctest)]
 mod manual;
 mod outcome;
+mod plane;
 mod read;
-mod runner;
+mod space;
 
+use serde::Deserialize;
 use thiserror::Error;
 
 pub use outcome::Outcome;
@@ -32,5 +34,14 @@ impl BadScenario {
 /// # Errors
 /// If the file is bad. The error names the field.
 pub fn run(file: impl std::io::Read) -> Result<Outcome, BadScenario> {
-    runner::run::run(&read::read(file)?)
+    #[derive(Deserialize)]
+    struct Heading {
+        dimensions: Option<f64>,
+    }
+    let text = read::text(file)?;
+    match read::parse::<Heading>(&text)?.dimensions {
+        None | Some(2.0) => plane::runner::run(&text),
+        Some(3.0) => space::runner::run(&text),
+        Some(other) => Err(BadScenario::new("dimensions", format!("{other} is not 2 or 3"))),
+    }
 }

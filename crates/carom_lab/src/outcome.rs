@@ -1,13 +1,12 @@
 //! The output format.
 
-use bevy_math::Vec2;
 use serde::Serialize;
 
 /// Printed as f64, so that a reader gets the exact f32 value and not its shortest name.
-pub type Pair = [f64; 2];
+pub type Coordinates = Vec<f64>;
 
-pub fn pair(vector: Vec2) -> Pair {
-    vector.as_dvec2().into()
+pub fn coordinates<const N: usize>(vector: impl AsRef<[f32; N]>) -> Coordinates {
+    vector.as_ref().map(f64::from).into()
 }
 
 /// What became of a scenario.
@@ -26,16 +25,16 @@ pub struct Outcome {
 
 #[derive(Debug, Serialize)]
 pub struct BallOutcome {
-    pub at: Pair,
-    pub velocity: Pair,
+    pub at: Coordinates,
+    pub velocity: Coordinates,
     pub speed: f64,
     pub spin: [f64; 3],
-    pub low: Pair,
-    pub high: Pair,
+    pub low: Coordinates,
+    pub high: Coordinates,
     pub at_rest: bool,
     pub gone: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub previewed: Option<Pair>,
+    pub previewed: Option<Coordinates>,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,8 +51,8 @@ pub struct ImpactOutcome {
     pub wall: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other_ball: Option<usize>,
-    pub point: Pair,
-    pub normal: Pair,
+    pub point: Coordinates,
+    pub normal: Coordinates,
 }
 
 #[derive(Debug, Serialize)]
@@ -76,13 +75,13 @@ pub struct RayOutcome {
 pub struct HitOutcome {
     pub wall: usize,
     pub distance: f64,
-    pub point: Pair,
-    pub normal: Pair,
+    pub point: Coordinates,
+    pub normal: Coordinates,
 }
 
 #[derive(Debug, Serialize)]
 pub struct ShotOutcome {
-    pub velocity: Pair,
+    pub velocity: Coordinates,
     pub time: f64,
-    pub point: Pair,
+    pub point: Coordinates,
 }

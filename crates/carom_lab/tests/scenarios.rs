@@ -52,9 +52,9 @@ fn all_hold(folder: &str) {
 }
 
 #[test]
-fn mechanisms_and_tethers_hold_at_other_tick_rates() {
+fn mechanisms_tethers_and_space_hold_at_other_tick_rates() {
     for rate in [1.0 / 32.0, 0.25, 3.75] {
-        ["mechanisms", "tethers"].into_iter().for_each(|folder| all_hold_at(folder, rate));
+        ["mechanisms", "tethers", "space"].into_iter().for_each(|folder| all_hold_at(folder, rate));
     }
 }
 
@@ -121,6 +121,7 @@ folders! {
     together_scenarios_hold: "together",
     mechanism_scenarios_hold: "mechanisms",
     tether_scenarios_hold: "tethers",
+    space_scenarios_hold: "space",
 }
 
 #[test]

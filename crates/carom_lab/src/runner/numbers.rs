@@ -1,7 +1,8 @@
 //! Numbers that are checked as they are read, so that an error names their field.
 
-use bevy_math::{DVec2, Vec2};
 use serde::Deserialize;
+
+use super::{AXES, Vector, Vector32};
 
 const LIMIT: f64 = 1.0e9;
 
@@ -33,21 +34,20 @@ number!(Rate: f64, "between 0.001 and 1,000,000", |value| (1.0e-3..=1.0e6).conta
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
 #[serde(try_from = "Vec<Real>")]
-pub struct Point(pub DVec2);
+pub struct Point(pub Vector);
 
 impl TryFrom<Vec<Real>> for Point {
     type Error = String;
 
     fn try_from(numbers: Vec<Real>) -> Result<Self, String> {
-        match numbers[..] {
-            [x, y] => Ok(Self(DVec2::new(x.0, y.0))),
-            _ => Err(format!("expected [x, y], found {} numbers", numbers.len())),
-        }
+        let parts = <[Real; AXES]>::try_from(&numbers[..])
+            .map_err(|_| format!("expected {AXES} numbers, found {}", numbers.len()))?;
+        Ok(Self(parts.map(|part| part.0).into()))
     }
 }
 
 impl Point {
-    pub fn vec2(self) -> Vec2 {
-        self.0.as_vec2()
+    pub fn narrow(self) -> Vector32 {
+        self.0.to_array().map(|part| part as f32).into()
     }
 }

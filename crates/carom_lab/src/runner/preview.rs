@@ -1,21 +1,21 @@
 //! Flies a scenario ahead in a snapshot.
 
-use bevy_carom::prelude::*;
 use bevy_ecs::system::RunSystemOnce;
-use bevy_math::Vec2;
 
+use super::Vector32;
+use super::carom::*;
 use super::scenario::Scenario;
 use super::world::Lab;
 use crate::BadScenario;
 
 /// Where the file's steps will leave each ball.
-pub fn fly_ahead(lab: &mut Lab, scenario: &Scenario) -> Result<Vec<Vec2>, BadScenario> {
+pub fn fly_ahead(lab: &mut Lab, scenario: &Scenario) -> Result<Vec<Vector32>, BadScenario> {
     let taken = lab.app.world_mut().run_system_once(|preview: PathPreview| preview.snapshot());
     let snapshot = taken.map_err(|error| BadScenario::new("preview", error))?;
     play(snapshot, lab, scenario).map_err(|fault| BadScenario::new("preview", fault))
 }
 
-fn play(mut snapshot: Snapshot, lab: &Lab, scenario: &Scenario) -> Result<Vec<Vec2>, Fault> {
+fn play(mut snapshot: Snapshot, lab: &Lab, scenario: &Scenario) -> Result<Vec<Vector32>, Fault> {
     let dt = snapshot.timestep();
     for step in 1..=scenario.steps.0 {
         for (spec, &wall) in scenario.walls.iter().zip(&lab.walls).filter(|(spec, _)| spec.moves())

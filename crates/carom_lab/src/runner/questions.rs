@@ -1,9 +1,8 @@
 //! The rays and shots of a scenario, asked of the world at time 0.
 
-use bevy_carom::prelude::*;
-
+use super::carom::*;
 use super::scenario::{Layer, RaySpec, ShotSpec, Trajectory};
-use crate::outcome::{HitOutcome, RayOutcome, ShotOutcome, pair};
+use crate::outcome::{HitOutcome, RayOutcome, ShotOutcome, coordinates};
 use bevy_ecs::entity::{Entity, EntityHashMap};
 
 /// A runner has time for a far longer search than a frame has.
@@ -11,7 +10,7 @@ const BUDGET: u32 = 200_000_000;
 
 pub fn cast(walls: &WallQuery, spec: &RaySpec, indexes: &EntityHashMap<usize>) -> RayOutcome {
     let (cast, filter) = (
-        Cast::between(spec.from.vec2(), spec.to.vec2()).with_radius(spec.radius.0),
+        Cast::between(spec.from.narrow(), spec.to.narrow()).with_radius(spec.radius.0),
         CastFilter::default(),
     );
     let hits = match (spec.pierce, spec.bounces.0) {
@@ -22,8 +21,8 @@ pub fn cast(walls: &WallQuery, spec: &RaySpec, indexes: &EntityHashMap<usize>) -
     let describe = |hit: &RayHit| HitOutcome {
         wall: indexes[&hit.entity],
         distance: hit.distance.into(),
-        point: pair(hit.point),
-        normal: pair(hit.normal),
+        point: coordinates(hit.point),
+        normal: coordinates(hit.normal),
     };
     RayOutcome { count: hits.len(), hits: hits.iter().map(describe).collect() }
 }
@@ -47,14 +46,14 @@ pub fn shoot(lead: &LeadQuery, spec: &ShotSpec, balls: &[Entity]) -> Option<Shot
     gun.banks = spec.banks.map(|banks| banks.0);
     let shot = lead
         .solve(
-            Shooter::moving(spec.from.vec2(), spec.carrier.vec2()),
+            Shooter::moving(spec.from.narrow(), spec.carrier.narrow()),
             &gun,
             balls[spec.target.0 as usize],
         )
         .ok()?;
     Some(ShotOutcome {
-        velocity: pair(shot.velocity),
+        velocity: coordinates(shot.velocity),
         time: shot.time.into(),
-        point: pair(shot.point),
+        point: coordinates(shot.point),
     })
 }

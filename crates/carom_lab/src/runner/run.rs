@@ -1,22 +1,23 @@
 //! Steps a scenario and gathers its outcome.
 
-use bevy_carom::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
-use bevy_math::{DVec2, DVec3, Vec2};
+use bevy_math::DVec3;
 use bevy_time::{Fixed, Time};
 
+use super::carom::*;
 use super::scenario::Scenario;
 use super::world::Lab;
-use super::{joints, preview, questions};
+use super::{Vector, Vector32};
+use super::{preview, questions};
 use crate::BadScenario;
-use crate::outcome::{BallOutcome, Crossing, ImpactOutcome, Outcome, pair};
+use crate::outcome::{BallOutcome, Crossing, ImpactOutcome, Outcome, coordinates};
 
 const LISTED_IMPACTS: usize = 1000;
 
 /// The least and greatest coordinates of a ball at the end of any step.
 #[derive(Component)]
-struct Range(Vec2, Vec2);
+struct Range(Vector32, Vector32);
 
 /// When a ball was captured or spent.
 #[derive(Component)]
@@ -39,7 +40,7 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
 
     lab.app
         .world_mut()
-        .insert_batch(lab.balls.iter().map(|&ball| (ball, Range(Vec2::MAX, Vec2::MIN))));
+        .insert_batch(lab.balls.iter().map(|&ball| (ball, Range(Vector32::MAX, Vector32::MIN))));
     let mut ranges = lab.app.world_mut().query::<(&BallPosition, &mut Range)>();
     let dt = lab.app.world().resource::<Time<Fixed>>().timestep().as_secs_f64();
     let movers: Vec<_> =
@@ -61,9 +62,9 @@ pub fn run(scenario: &Scenario) -> Result<Outcome, BadScenario> {
         }
     }
     note_balls(&mut lab, scenario, &mut outcome);
-    joints::note_walls(lab.app.world(), &lab.walls, &mut outcome);
+    super::super::note_walls(lab.app.world(), &lab.walls, &mut outcome);
     for (ball, at) in outcome.balls.iter_mut().zip(previewed) {
-        ball.previewed = Some(pair(at));
+        ball.previewed = Some(coordinates(at));
     }
     Ok(outcome)
 }
@@ -79,8 +80,8 @@ fn steer(lab: &mut Lab, scenario: &Scenario) {
 }
 
 /// The deepest overlap of two solid balls, as a share of the smaller radius.
-fn deepest_overlap(mut discs: Vec<(DVec2, f64)>) -> f64 {
-    let left = |&(centre, radius): &(DVec2, f64)| centre.x - radius;
+fn deepest_overlap(mut discs: Vec<(Vector, f64)>) -> f64 {
+    let left = |&(centre, radius): &(Vector, f64)| centre.x - radius;
     discs.sort_by(|a, b| left(a).total_cmp(&left(b)));
     let mut deepest: f64 = 0.0;
     for (rank, &(centre, radius)) in discs.iter().enumerate() {
@@ -103,8 +104,8 @@ fn note_events(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
                 ball: lab.indexes[&bounce.ball],
                 wall: (!is_ball).then_some(other),
                 other_ball: is_ball.then_some(other),
-                point: pair(bounce.point),
-                normal: pair(bounce.normal),
+                point: coordinates(bounce.point),
+                normal: coordinates(bounce.normal),
             });
         }
     }
@@ -142,18 +143,20 @@ fn note_balls(lab: &mut Lab, scenario: &Scenario, outcome: &mut Outcome) {
         balls.iter_many(lab.app.world(), &lab.balls)
     {
         if ball.kind == BallKind::Solid && gone.is_none() && ball.radius > 0.0 {
-            discs.push((position.0.as_dvec2(), ball.radius.into()));
+            discs.push((Vector::from(position.0), ball.radius.into()));
         }
-        let speed = velocity.0.as_dvec2().length();
+        let speed = Vector::from(velocity.0).length();
         let (spin, inertia) =
             spin.map_or((DVec3::ZERO, 0.0), |it| (it.velocity.as_dvec3(), it.inertia));
         let turning = f64::from(inertia) * (spin * f64::from(ball.radius)).length_squared();
-        let depth = f64::from(ball.gravity_scale) * scenario.gravity.0.dot(position.0.as_dvec2());
+        let depth =
+            f64::from(ball.gravity_scale) * scenario.gravity.0.dot(Vector::from(position.0));
         outcome.energy += f64::from(ball.mass) * (0.5 * (speed * speed + turning) - depth);
-        let (low, high) = (pair(range.0.min(position.0)), pair(range.1.max(position.0)));
+        let (low, high) =
+            (coordinates(range.0.min(position.0)), coordinates(range.1.max(position.0)));
         outcome.balls.push(BallOutcome {
-            at: pair(position.0),
-            velocity: pair(velocity.0),
+            at: coordinates(position.0),
+            velocity: coordinates(velocity.0),
             speed,
             spin: spin.to_array().map(f64::to_degrees),
             low,

@@ -1,8 +1,12 @@
 //! The input format.
 
+#![allow(dead_code, reason = "the plane and space each read only their own keys")]
+
+use bevy_math::DVec3;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::AXES;
 use super::numbers::{Count, NonNegative, Point, Positive, Rate, Real};
 
 #[derive(Debug, Default, Deserialize)]
@@ -12,6 +16,8 @@ pub struct Scenario {
     _about: IgnoredAny,
     #[serde(rename = "expect")]
     _expect: IgnoredAny,
+    #[serde(rename = "dimensions")]
+    _dimensions: IgnoredAny,
     pub hz: Option<Rate>,
     pub steps: Count,
     pub gravity: Point,
@@ -32,12 +38,16 @@ pub struct WallSpec {
     pub polyline: Option<Vec<Point>>,
     pub arc: Option<ArcSpec>,
     #[serde(rename = "box")]
-    pub rectangle: Option<[NonNegative; 2]>,
+    pub rectangle: Option<[NonNegative; AXES]>,
     pub circle: Option<NonNegative>,
     pub polygon: Option<Vec<Point>>,
     pub capsule: Option<CapsuleSpec>,
+    pub sphere: Option<NonNegative>,
+    pub cylinder: Option<CylinderSpec>,
+    pub mesh: Option<MeshSpec>,
     pub at: Point,
     pub angle: Real,
+    pub rotation: Option<[Real; 4]>,
     pub scale: Option<Point>,
     pub restitution: Option<NonNegative>,
     pub friction: NonNegative,
@@ -46,7 +56,7 @@ pub struct WallSpec {
     pub sensor: bool,
     pub breaks: bool,
     pub velocity: Point,
-    pub spin: Real,
+    pub spin: SpinSpec,
     pub belt: Real,
     pub height: Real,
     pub grow: Point,
@@ -88,6 +98,8 @@ pub struct TetherSpec {
 pub struct DriveSpec {
     pub to: Option<Point>,
     pub speed: Option<NonNegative>,
+    pub spin: Option<SpinSpec>,
+    pub axis: Option<Point>,
     pub to_angle: Option<Real>,
     pub rate: Option<NonNegative>,
     pub acceleration: Option<Positive>,
@@ -176,6 +188,35 @@ pub enum SpinSpec {
     Space([Real; 3]),
 }
 
+impl Default for SpinSpec {
+    fn default() -> Self {
+        Self::Plane(Real(0.0))
+    }
+}
+
+impl SpinSpec {
+    pub fn degrees(self) -> DVec3 {
+        match self {
+            Self::Plane(z) => DVec3::new(0.0, 0.0, z.0),
+            Self::Space(all) => all.map(|part| part.0).into(),
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CylinderSpec {
+    pub radius: NonNegative,
+    pub height: NonNegative,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MeshSpec {
+    pub points: Vec<Point>,
+    pub triangles: Vec<[Count; 3]>,
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ClothSpec {
@@ -232,4 +273,17 @@ pub enum Trajectory {
     #[default]
     Low,
     High,
+}
+
+impl Scenario {
+    /// The name of the first key of a wall for which a test holds.
+    pub fn first_wall_with<const N: usize>(
+        &self,
+        tests: impl Fn(&WallSpec) -> [(&'static str, bool); N],
+    ) -> Option<String> {
+        self.walls.iter().enumerate().find_map(|(index, wall)| {
+            let (key, _) = tests(wall).into_iter().find(|test| test.1)?;
+            Some(format!("walls[{index}].{key}"))
+        })
+    }
 }

@@ -3,16 +3,17 @@
 use core::time::Duration;
 
 use bevy_app::App;
-use bevy_carom::prelude::*;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_math::{DQuat, DVec2, Vec2};
+use bevy_math::{DQuat, DVec3};
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::components::Transform;
 
-use super::joints;
+use super::super::{SHAPES, place, set_cloth};
+use super::carom::*;
 use super::numbers::Point;
-use super::scenario::{BallSpec, DriveSpec, Layer, Scenario, SpinSpec, WallSpec};
+use super::scenario::{BallSpec, DriveSpec, Layer, Scenario, WallSpec};
+use super::{Vector, Vector32};
 use crate::BadScenario;
 
 /// Near enough to none. A scenario's attractor is a point, and Carom's must be finite there.
@@ -23,6 +24,7 @@ pub struct Lab {
     pub app: App,
     pub walls: Vec<Entity>,
     pub balls: Vec<Entity>,
+    tethers: Vec<Entity>,
     /// The place of each wall and each ball in its own list.
     pub indexes: EntityHashMap<usize>,
 }
@@ -42,24 +44,14 @@ impl Lab {
             .enumerate()
             .map(|(index, spec)| spawn_wall(world, index, spec))
             .collect::<Result<Vec<_>, _>>()?;
-        for (index, spec) in scenario.walls.iter().enumerate() {
-            if let Some(exit) = spec.portal {
-                let missing =
-                    || BadScenario::new(format!("walls[{index}].portal"), "there is no such wall");
-                let exit = *walls.get(exit.0 as usize).ok_or_else(missing)?;
-                world.entity_mut(walls[index]).insert(Portal::to(exit));
-            }
-        }
         let attractors: Vec<Entity> = (scenario.attractors.iter())
             .map(|spec| {
-                let place = Transform::from_translation(spec.at.vec2().extend(0.0));
-                world.spawn((Attractor::new(spec.strength, CORE), EVERY_LAYER, place)).id()
+                let start = Transform::from_translation(place(spec.at.0, 0.0));
+                world.spawn((Attractor::new(spec.strength, CORE), EVERY_LAYER, start)).id()
             })
             .collect();
         let balls: Vec<Entity> = scenario.balls.iter().map(|spec| spec.spawn(world)).collect();
-        let tie = |(index, spec)| Ok(world.spawn(joints::tether(index, spec, &balls)?).id());
-        let tethers =
-            scenario.tethers.iter().enumerate().map(tie).collect::<Result<Vec<_>, _>>()?;
+        let tethers = super::super::join(world, scenario, &walls, &balls)?;
         let indexes = [&walls, &balls, &attractors, &tethers]
             .into_iter()
             .flat_map(|list| list.iter().copied().zip(0..))
@@ -67,7 +59,7 @@ impl Lab {
         app.finish();
         // The first update runs no fixed step.
         app.update();
-        Ok(Self { app, walls, balls, indexes })
+        Ok(Self { app, walls, balls, tethers, indexes })
     }
 
     /// Fails if Carom has left anything out.
@@ -86,7 +78,7 @@ impl Lab {
             (true, Fault::Zero("scale")) => format!("walls[{index}].scale"),
             (true, Fault::OutOfRange("cushion height")) => format!("walls[{index}].height"),
             (true, Fault::Loops) => format!("walls[{index}].portal"),
-            (false, _) if self.app.world().get::<Tether>(rejected.entity).is_some() => {
+            (false, _) if self.tethers.get(index) == Some(&rejected.entity) => {
                 format!("tethers[{index}]")
             }
             (false, _) if self.balls.get(index) != Some(&rejected.entity) => {
@@ -104,14 +96,13 @@ impl Lab {
 }
 
 fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity, BadScenario> {
-    let mut shapes = spec.shapes();
+    let mut shapes = spec.shapes().into_iter().flatten();
     let wall = match (shapes.next(), shapes.next(), spec.hollow, spec.one_way) {
         (Some(wall), None, _, true) => wall.one_way(),
         (Some(wall), None, true, _) => wall.hollow(),
         (Some(wall), None, ..) => wall,
         _ => {
-            let cause =
-                "it needs exactly one of segment, polyline, arc, box, circle, polygon and capsule";
+            let cause = format!("it needs exactly one of {SHAPES}");
             return Err(BadScenario::new(format!("walls[{index}]"), cause));
         }
     };
@@ -120,17 +111,13 @@ fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity
     let layers = spec.layer.map_or(EVERY_LAYER, |it| BounceLayers::new(u32::MAX, 1 << it.0));
     let mut entity = world.spawn((wall, material, layers, spec.transform(0.0)));
     if let Some(drive) = &spec.drive {
-        let cause =
-            "it needs `to` and `speed`, or `to_angle` and `rate`, on a wall with no other motion";
+        let cause = "it needs `to` and `speed`, `to_angle` and `rate`, or `spin`, on a wall with no other motion";
         let drive = drive.drive(spec.angle.0).filter(|_| !spec.moves());
         entity
             .insert(drive.ok_or_else(|| BadScenario::new(format!("walls[{index}].drive"), cause))?);
     }
-    if let Some(mechanism) = joints::mechanism(index, spec)? {
-        entity.insert(mechanism);
-    }
     if let Some(spec) = &spec.zone {
-        let mut zone = Zone::default().with_acceleration(spec.acceleration.vec2());
+        let mut zone = Zone::default().with_acceleration(spec.acceleration.narrow());
         [zone.drag, zone.damping, zone.captures_below] =
             [spec.drag, spec.damping, spec.captures].map(|value| value.map(|it| it.0));
         zone.to_layers = spec.layer.map(Layer::of_ball);
@@ -139,7 +126,6 @@ fn spawn_wall(world: &mut World, index: usize, spec: &WallSpec) -> Result<Entity
     entity
         .insert_if(WallSensor::Edge, spec.sensor)
         .insert_if(Belt(spec.belt.0 as f32), spec.belt.0 != 0.0)
-        .insert_if(CushionHeight(spec.height.0 as f32), spec.height.0 != 0.0)
         .insert_if(Breakable::new(1), spec.breaks)
         .insert_if(MovingWall::default(), spec.moves());
     Ok(entity.id())
@@ -156,41 +142,22 @@ impl InsertIf for EntityWorldMut<'_> {
 }
 
 impl WallSpec {
-    fn shapes(&self) -> impl Iterator<Item = Wall> {
-        let points =
-            |points: &Vec<Point>| points.iter().map(|point| point.vec2()).collect::<Vec<_>>();
-        let shapes = [
-            self.segment.map(|[a, b]| Wall::segment(a.vec2(), b.vec2())),
-            self.polyline.as_ref().map(points).map(Wall::polyline),
-            self.arc.as_ref().map(|arc| {
-                Wall::arc(
-                    arc.radius.0,
-                    arc.from.0.to_radians() as f32,
-                    arc.to.0.to_radians() as f32,
-                )
-            }),
-            self.rectangle.map(|[width, height]| Wall::rectangle(width.0, height.0)),
-            self.circle.map(|radius| Wall::circle(radius.0)),
-            self.polygon.as_ref().map(points).map(Wall::polygon),
-            self.capsule
-                .as_ref()
-                .map(|it| Wall::capsule(it.ends[0].vec2(), it.ends[1].vec2(), it.radius.0)),
-        ];
-        shapes.into_iter().flatten()
-    }
-
     pub fn moves(&self) -> bool {
-        self.velocity.0 != DVec2::ZERO || self.spin.0 != 0.0 || self.grow.0 != DVec2::ZERO
+        self.velocity.0 != Vector::ZERO
+            || self.spin.degrees() != DVec3::ZERO
+            || self.grow.0 != Vector::ZERO
     }
 
     pub fn transform(&self, time: f64) -> Transform {
+        let (axis, rate) = self.spin.degrees().normalize_and_length();
+        let start = self.rotation.map_or(DQuat::from_rotation_z(self.angle.0.to_radians()), |it| {
+            DQuat::from_array(it.map(|part| part.0))
+        });
+        let turn = DQuat::from_axis_angle(axis, (rate * time).to_radians()) * start;
         Transform {
-            translation: (self.at.0 + self.velocity.0 * time).as_vec2().extend(0.0),
-            rotation: DQuat::from_rotation_z((self.angle.0 + self.spin.0 * time).to_radians())
-                .as_quat(),
-            scale: (self.scale.map_or(DVec2::ONE, |scale| scale.0) + self.grow.0 * time)
-                .as_vec2()
-                .extend(1.0),
+            translation: place(self.at.0 + self.velocity.0 * time, 0.0),
+            rotation: turn.as_quat(),
+            scale: place(self.scale.map_or(Vector::ONE, |scale| scale.0) + self.grow.0 * time, 1.0),
         }
     }
 }
@@ -211,23 +178,25 @@ impl BallSpec {
     }
 
     /// The velocity that it wants in a step, if it seeks a point.
-    pub fn steer(&self, position: Vec2) -> Option<Vec2> {
+    pub fn steer(&self, position: Vector32) -> Option<Vector32> {
         let seek = self.seeks.as_ref()?;
         Some(
-            ((seek.to.0 - position.as_dvec2()).normalize_or_zero() * f64::from(seek.speed.0))
-                .as_vec2(),
+            Point(
+                (seek.to.0 - Vector::from(position)).normalize_or_zero() * f64::from(seek.speed.0),
+            )
+            .narrow(),
         )
     }
 
     fn spawn(&self, world: &mut World) -> Entity {
         let material = BounceMaterial::new(self.restitution.map_or(1.0, |it| it.0))
             .with_friction(self.friction.0);
-        let place = Transform::from_translation(self.at.vec2().extend(0.0));
+        let start = Transform::from_translation(place(self.at.0, 0.0));
         let mut entity = world.spawn((
             self.ball(),
             material,
-            BallVelocity(self.velocity.vec2()),
-            place,
+            BallVelocity(self.velocity.narrow()),
+            start,
             self.layer.of_ball(),
         ));
         let mut shot = Projectile::default().kept();
@@ -236,10 +205,7 @@ impl BallSpec {
         entity.insert_if(shot, shot != Projectile::default().kept());
         entity.insert_if(BallWalker::default(), self.seeks.is_some());
         if let Some(spin) = self.spin {
-            let degrees = match spin {
-                SpinSpec::Plane(z) => [0.0, 0.0, z.0],
-                SpinSpec::Space(all) => all.map(|part| part.0),
-            };
+            let degrees = spin.degrees().to_array();
             let spin = BallSpin::default()
                 .with_velocity(degrees.map(|part| part.to_radians() as f32).into());
             entity.insert(self.inertia.map_or(spin, |inertia| spin.with_inertia(inertia.0)));
@@ -250,11 +216,7 @@ impl BallSpec {
 
 impl Scenario {
     fn settings(&self) -> BounceSettings {
-        let settings = BounceSettings::default().with_gravity(self.gravity.vec2());
-        self.cloth.as_ref().map_or(settings, |it| {
-            let cloth = Cloth::new(it.gravity.0).with_slide(it.slide.0).with_roll(it.roll.0);
-            settings.with_cloth(cloth.with_spin_drag(it.spin_drag.0.to_radians()))
-        })
+        set_cloth(BounceSettings::default().with_gravity(self.gravity.narrow()), self)
     }
 }
 
@@ -269,8 +231,8 @@ impl DriveSpec {
     /// For a wall that starts at this angle.
     fn drive(&self, start: f64) -> Option<WallDrive> {
         let (mut drive, gain) = (WallDrive::default(), self.acceleration.map(|it| it.0));
-        if self.to.is_some() || self.to_angle.is_none() {
-            drive = drive.with_place(self.to?.vec2(), self.speed?.0);
+        if self.to.is_some() || (self.to_angle.is_none() && self.spin.is_none()) {
+            drive = drive.with_place(self.to?.narrow(), self.speed?.0);
             drive.acceleration = gain;
         }
         if let Some(angle) = self.to_angle {
@@ -279,6 +241,6 @@ impl DriveSpec {
             drive = drive.with_angle(ends[1], self.rate?.0.to_radians()).with_stops(ends);
             drive.turn_acceleration = gain.map(f32::to_radians);
         }
-        Some(drive)
+        Some(self.turning(drive))
     }
 }

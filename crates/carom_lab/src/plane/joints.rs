@@ -3,8 +3,8 @@
 use bevy_carom::prelude::*;
 use bevy_ecs::prelude::*;
 
-use super::numbers::Count;
-use super::scenario::{TetherSpec, WallSpec};
+use super::runner::numbers::Count;
+use super::runner::scenario::{TetherSpec, WallSpec};
 use crate::BadScenario;
 use crate::outcome::{Outcome, WallOutcome};
 
@@ -26,7 +26,7 @@ pub fn mechanism(index: usize, wall: &WallSpec) -> Result<Option<Mechanism>, Bad
         },
         (None, Some(spec)) => match (spec.inertia, spec.mass, spec.axis) {
             (None, Some(mass), Some(axis)) => {
-                (spec, mass.0, Mechanism::slider(axis.vec2()).with_mass(mass.0))
+                (spec, mass.0, Mechanism::slider(axis.narrow()).with_mass(mass.0))
             }
             _ => return bad("slider", "it needs `axis` and `mass`, and no `inertia`"),
         },
@@ -56,7 +56,7 @@ pub fn tether(index: usize, spec: &TetherSpec, balls: &[Entity]) -> Result<Tethe
         balls.get(rank as usize).copied().ok_or_else(missing)
     };
     let to = match (spec.to, spec.other_ball) {
-        (Some(point), None) => TetherEnd::Point(point.vec2()),
+        (Some(point), None) => TetherEnd::Point(point.narrow()),
         (None, Some(other)) => TetherEnd::Entity(ball("other_ball", other)?),
         _ => {
             return Err(BadScenario::new(
