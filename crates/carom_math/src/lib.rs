@@ -51,6 +51,7 @@ mod box_edge;
 mod impact;
 mod lead;
 mod line_box;
+mod polynomial;
 #[doc(hidden)]
 pub mod precise;
 mod ray_box;

@@ -5,6 +5,8 @@
 use bevy_math::{DVec2, DVec3};
 use core::ops::{Add, Div, IndexMut, Mul, Neg, Sub};
 
+pub use crate::polynomial::{Polynomial, falling_root};
+
 /// [`DVec2`] or [`DVec3`].
 pub trait Wide:
     Copy

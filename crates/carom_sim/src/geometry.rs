@@ -15,12 +15,13 @@ mod parabola;
 #[cfg_attr(dim3, path = "geometry/piece_3d.rs")]
 mod piece;
 mod polygon;
-mod polynomial;
+
 #[cfg_attr(dim3, path = "geometry/surface_3d.rs")]
 mod surface;
 mod sweep;
 
 pub use bounds::Bounds;
+pub(crate) use carom_math::precise::Polynomial;
 pub(crate) use cone::{Limit, PARALLEL, Projection, meeting_all, project};
 #[cfg(not(dim3))]
 pub use edge::Edge;
@@ -30,7 +31,6 @@ pub(crate) use form::{End, Form};
 pub use parabola::Parabola;
 pub(crate) use piece::Piece;
 pub(crate) use polygon::Polygon;
-pub(crate) use polynomial::Polynomial;
 pub(crate) use surface::Surface;
 pub(crate) use sweep::Sweep;
 

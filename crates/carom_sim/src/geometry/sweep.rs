@@ -3,10 +3,10 @@
 use arrayvec::ArrayVec;
 use carom_math::precise::quadratic_roots;
 
-use super::polynomial::falling_root;
 use super::{Form, Parabola, Surface};
 use crate::dimension::{AXES, IS_3D, Linear, Rotary, Rotation, Turn, Vector};
 use crate::tolerance::{CLOSED, ON_EDGE, PAST_EDGE, SUNK, SWEPT_PAST_END, slop};
+use carom_math::precise::falling_root;
 
 /// A ball must move by this many slops before a crossing is a new one, and not the last one again.
 const PROGRESS: f64 = 0.125;

@@ -1,5 +1,8 @@
+//! The roots of quartics.
+
 use arrayvec::ArrayVec;
-use carom_math::precise::quadratic_roots;
+
+use crate::precise::quadratic_roots;
 
 /// Enough for bisection alone to pin a root in any bracket that the limits allow.
 const ITERATIONS: u32 = 160;
@@ -10,26 +13,31 @@ const FURTHEST_ROOT: f64 = 1.0e12;
 
 /// A polynomial of degree four or less, constant term first.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Polynomial(pub [f64; 5]);
+pub struct Polynomial(pub [f64; 5]);
 
 impl Polynomial {
+    /// One of degree two.
     #[inline]
     pub fn quadratic(constant: f64, linear: f64, square: f64) -> Self {
         Self([constant, linear, square, 0.0, 0.0])
     }
 
+    /// Its value.
     #[inline]
     pub fn at(&self, x: f64) -> f64 {
         let [a, b, c, d, e] = self.0;
         a + x * (b + x * (c + x * (d + x * e)))
     }
 
+    /// Its slope.
     #[inline]
     pub fn derivative(&self) -> Self {
         let [_, b, c, d, e] = self.0;
         Self([b, 2.0 * c, 3.0 * d, 4.0 * e, 0.0])
     }
 
+    /// The difference.
+    #[inline]
     pub fn minus(&self, other: &Self) -> Self {
         Self(core::array::from_fn(|power| self.0[power] - other.0[power]))
     }
@@ -81,7 +89,7 @@ impl Polynomial {
 
 /// Where a function that is positive at `low` and not at `high` crosses zero. It returns its value
 /// and its slope. Newton's steps are taken while they halve the bracket's uncertainty.
-pub(super) fn falling_root(f: impl Fn(f64) -> (f64, f64), mut low: f64, mut high: f64) -> f64 {
+pub fn falling_root(f: impl Fn(f64) -> (f64, f64), mut low: f64, mut high: f64) -> f64 {
     let mut x = 0.5 * (low + high);
     let mut last_step = high - low;
     for _ in 0..ITERATIONS {
