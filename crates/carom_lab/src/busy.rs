@@ -52,7 +52,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    fn tag(&mut self, life: Option<u32>) -> Tag {
+    pub(crate) fn tag(&mut self, life: Option<u32>) -> Tag {
         self.spawned += 1;
         Tag { number: self.spawned, despawn_at: life.map_or(u32::MAX, |life| self.step + life) }
     }

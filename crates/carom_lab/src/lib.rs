@@ -2,6 +2,7 @@
 //! `docs/scenarios.md` gives the format.
 
 pub mod busy;
+pub mod busy_3d;
 pub mod long_game;
 #[cfg(doctest)]
 mod manual;

@@ -10,8 +10,10 @@ use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::components::Transform;
 
 use crate::busy::{self, Progress};
+use crate::busy_3d;
 
 const STEPS: u32 = 10_000;
+const STEPS_IN_SPACE: u32 = 600;
 /// Enough for the step to use every thread.
 const GHOSTS: u32 = 1100;
 /// A crowd that is large enough for threads is slow, so it joins only for the last steps.
@@ -20,8 +22,8 @@ const GAS_STEP: u32 = STEPS - 40;
 #[derive(Resource, Default)]
 struct Summary(String);
 
-/// The hash after 10,000 steps at `rate` frames a second, and the counts of bricks broken and shots
-/// fired. `strangers` unrelated entities are spawned, and some despawned, after each of the game's.
+/// The hash after 10,000 steps at `rate` frames a second, the counts of bricks broken and shots
+/// fired, and the hash of the 3D game. `strangers` unrelated entities are spawned, and some despawned, after each of the game's.
 pub fn play(rate: u16, strangers: u16) -> String {
     let mingle = move |world: &mut World| {
         let spawned: Vec<Entity> =
@@ -49,7 +51,22 @@ pub fn play(rate: u16, strangers: u16) -> String {
     while app.world().resource::<Progress>().step < STEPS {
         app.update();
     }
-    app.world_mut().remove_resource::<Summary>().unwrap_or_default().0
+    format!(
+        "{} {:016x}",
+        app.world_mut().remove_resource::<Summary>().unwrap_or_default().0,
+        play_in_space()
+    )
+}
+
+fn play_in_space() -> u64 {
+    let mut app = App::new();
+    app.add_plugins((TimePlugin, bevy_carom3d::CaromPlugins::default()))
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    busy_3d::add_rules(&mut app, FixedPostUpdate);
+    busy_3d::build(app.world_mut(), GHOSTS);
+    app.finish();
+    (0..=STEPS_IN_SPACE).for_each(|_| app.update());
+    busy_3d::hash_world(app.world_mut())
 }
 
 /// 4,900 solid balls in a room of their own. Their impacts go into the hash.

@@ -1,6 +1,6 @@
 //! Where to aim at a target that moves on a straight line.
 
-use crate::precise::{Wide, earliest_meeting};
+use crate::precise::{Polynomial, Wide, earliest_meeting};
 use crate::vector::{Vector, narrow, widen_size};
 use thiserror::Error;
 
@@ -26,6 +26,9 @@ pub enum NoMeeting {
     /// The target is coming closer, but will be past before the bullet can reach its path.
     #[error("the target passes before the bullet can reach its path")]
     PassesBy,
+    /// A falling bullet never gets as far as the target.
+    #[error("the target is out of a falling bullet's range")]
+    OutOfRange,
     /// The meeting's time, point or velocity is too large for `f32`.
     #[error("the meeting's time, point or velocity is too large for f32")]
     Overflow,
@@ -64,10 +67,58 @@ pub fn lead<V: Vector>(
     let chase = Chase::new(muzzle, target, target_velocity).ok_or(NoMeeting::InvalidInput)?;
     let speed = widen_size(speed).ok_or(NoMeeting::InvalidInput)?;
     match earliest_meeting(chase.offset, chase.velocity, speed) {
-        Some(time) => chase.meeting_at(time).ok_or(NoMeeting::Overflow),
+        Some(time) => chase.meeting_at(time, Wide::ZERO).ok_or(NoMeeting::Overflow),
         None if chase.offset.dot(chase.velocity) < 0.0 => Err(NoMeeting::PassesBy),
         None => Err(NoMeeting::Outrun),
     }
+}
+
+/// The low and the high shot of a bullet that falls, at a target of constant velocity. They are the earliest
+/// meeting and the latest, and are the same if there is only one.
+///
+/// # Errors
+///
+/// [`NoMeeting::OutOfRange`] if the bullet cannot get there. With no gravity, those of [`lead`].
+///
+/// ```
+/// use bevy_math::{Vec3, vec3};
+/// use carom_math::{NoMeeting, lead_falling};
+///
+/// let [low, high] = lead_falling(Vec3::ZERO, 25.0, vec3(0.0, -10.0, 0.0), vec3(60.0, 0.0, 0.0), Vec3::ZERO)?;
+/// assert_eq!((low.time, high.time), (3.0, 4.0));
+/// assert_eq!(low.velocity, vec3(20.0, 15.0, 0.0));
+/// # Ok::<(), NoMeeting>(())
+/// ```
+pub fn lead_falling<V: Vector>(
+    muzzle: V,
+    speed: f32,
+    gravity: V,
+    target: V,
+    target_velocity: V,
+) -> Result<[Meeting<V>; 2], NoMeeting> {
+    let chase = Chase::new(muzzle, target, target_velocity).ok_or(NoMeeting::InvalidInput)?;
+    let (pace, rise) = widen_size(speed)
+        .zip(gravity.widen())
+        .map(|(pace, gravity)| (pace, gravity * -0.5))
+        .ok_or(NoMeeting::InvalidInput)?;
+    if rise.length() == 0.0 {
+        return lead(muzzle, speed, target, target_velocity).map(|meeting| [meeting; 2]);
+    }
+    // Seen by one who falls with the bullet, the target rises: |offset + velocity t + rise t²| = speed t.
+    let Chase { offset, velocity, .. } = chase;
+    let times = Polynomial([
+        offset.dot(offset),
+        2.0 * offset.dot(velocity),
+        velocity.dot(velocity) + 2.0 * offset.dot(rise) - pace * pace,
+        2.0 * velocity.dot(rise),
+        rise.dot(rise),
+    ])
+    .roots(f64::INFINITY);
+    let meeting = |time: Option<&f64>| {
+        let time = *time.ok_or(NoMeeting::OutOfRange)?;
+        chase.meeting_at(time, rise * time).ok_or(NoMeeting::Overflow)
+    };
+    Ok([meeting(times.first())?, meeting(times.last())?])
 }
 
 /// The shot that meets a target of constant velocity after a chosen `time`, at whatever speed that
@@ -95,7 +146,7 @@ pub fn lead_in_time<V: Vector>(
 ) -> Result<Meeting<V>, NoMeeting> {
     let chase = Chase::new(muzzle, target, target_velocity).ok_or(NoMeeting::InvalidInput)?;
     let time = widen_size(time).ok_or(NoMeeting::InvalidInput)?;
-    chase.meeting_at(time).ok_or(NoMeeting::Overflow)
+    chase.meeting_at(time, Wide::ZERO).ok_or(NoMeeting::Overflow)
 }
 
 /// A target as the muzzle sees it.
@@ -111,11 +162,12 @@ impl<V: Vector> Chase<V> {
         Some(Self { target, offset: target - muzzle.widen()?, velocity: velocity.widen()? })
     }
 
-    fn meeting_at(&self, time: f64) -> Option<Meeting<V>> {
+    /// `loft` is the velocity that makes up for the bullet's fall.
+    fn meeting_at(&self, time: f64, loft: V::Wide) -> Option<Meeting<V>> {
         let velocity = if time == 0.0 && self.offset.length() == 0.0 {
             Wide::ZERO
         } else {
-            self.offset / time + self.velocity
+            self.offset / time + self.velocity + loft
         };
         Some(Meeting {
             velocity: V::narrow(velocity)?,

@@ -25,7 +25,7 @@
 //! | And with spin? | [`spinning_rebound`], [`spinning_ball_ball_rebound`] | [`CueStroke`] |
 //! | How near is it? | [`closest_point`], [`ball_touches_segment`] | |
 //! | When will it touch? | [`ball_ball_impact`], [`ball_plane_impact`] | [`ball_segment_impact`] |
-//! | Where do I aim? | [`lead()`], [`lead_in_time`] | |
+//! | Where do I aim? | [`lead()`], [`lead_falling`],  [`lead_in_time`] | |
 //! | What does this line hit? | [`line_box()`] | [`ray_box()`], [`ray_segment()`], [`hypotenuse_distance`] |
 //!
 //! # Degenerate input
@@ -64,7 +64,7 @@ mod vector;
 
 pub use box_edge::BoxEdge;
 pub use impact::{Impact, MovingBall, ball_ball_impact, ball_plane_impact, ball_segment_impact};
-pub use lead::{Meeting, NoMeeting, lead, lead_in_time};
+pub use lead::{Meeting, NoMeeting, lead, lead_falling, lead_in_time};
 pub use line_box::{BoxCrossing, BoxCrossings, line_box};
 pub use ray_box::{RayBoxHit, ray_box};
 pub use ray_segment::{RaySegmentHit, hypotenuse_distance, ray_segment};

@@ -106,7 +106,7 @@ fn side_of(content: f64) -> f64 {
     if IS_3D { libm::cbrt(content) } else { content.sqrt() }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::DVec2;
 

@@ -52,7 +52,7 @@ pub mod simulation;
 mod solver;
 pub mod step;
 mod stepper;
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod testing;
 mod threads;
 pub mod tolerance;

@@ -389,7 +389,7 @@ impl Balls {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::Vec2;
 

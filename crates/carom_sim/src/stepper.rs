@@ -333,7 +333,7 @@ fn end_after(body: &mut Body, lasts: f64, until: f64) {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::{DVec2, Vec2, vec2};
 

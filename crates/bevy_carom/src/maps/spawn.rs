@@ -8,7 +8,9 @@ use bevy_transform::components::Transform;
 
 use super::map::{MapObject, Part, WallMap};
 use super::properties::Properties;
+use crate::common::plane::Sighting;
 use crate::common::portal::Portal;
+use crate::common::pose::{self, LivePoses, Poses};
 use crate::common::settings::RollbackClock;
 use crate::sync::breaking;
 use crate::sync::walls::SyncWalls;
@@ -63,7 +65,12 @@ impl WallMapRoot {
         self
     }
 
-    fn spawn(&self, parent: Entity, map: &WallMap, commands: &mut Commands) -> Result<(), String> {
+    fn spawn(
+        &self,
+        (parent, sighting): (Entity, Sighting),
+        map: &WallMap,
+        commands: &mut Commands,
+    ) -> Result<(), String> {
         let level = self.level.as_ref().map(|name| {
             map.levels
                 .iter()
@@ -82,7 +89,10 @@ impl WallMapRoot {
         for ((part, object, properties), &entity) in objects.iter().zip(&entities) {
             let translation = part.transform.translation - origin.extend(0.0);
             let mut child = commands.entity(entity);
-            child.insert((Transform { translation, ..part.transform }, ChildOf(parent)));
+            child.insert((
+                sighting.shown(Transform { translation, ..part.transform }, &Transform::IDENTITY),
+                ChildOf(parent),
+            ));
             if let Some(wall) = properties.wall(part.wall.as_ref(), part.is_wall) {
                 properties.insert(child.insert(wall));
             }
@@ -127,6 +137,7 @@ type Owners<'w, 's> = Query<
 pub(crate) struct Spawner<'w, 's> {
     objects: Query<'w, 's, Entity, With<MapObject>>,
     maps: Res<'w, Assets<WallMap>>,
+    poses: LivePoses<'w, 's>,
     commands: Commands<'w, 's>,
 }
 
@@ -148,7 +159,9 @@ impl Spawner<'_, '_> {
                 if in_session { breaking::despawn(world, child) } else { _ = world.despawn(child) }
             });
         }
-        if let Err(cause) = root.spawn(entity, map, &mut self.commands) {
+        let sighting =
+            self.poses.sighting(&pose::node(&Transform::IDENTITY, Some(&ChildOf(entity))));
+        if let Err(cause) = root.spawn((entity, sighting), map, &mut self.commands) {
             let path = root.map.path().map(ToString::to_string).unwrap_or_default();
             log::error!("the WallMapRoot of {entity} is left out: {path}: {cause}");
         }

@@ -19,6 +19,7 @@ mod hits;
 mod mechanisms;
 mod moving;
 mod piles;
+mod plane;
 mod portals;
 mod preview;
 mod projectiles;

@@ -359,3 +359,21 @@ fn rolling_resistance_stops_the_spin_of_a_ball_that_swings_in_a_smooth_bowl() {
         }
     }
 }
+
+#[test]
+fn lift_bends_a_flight_into_a_circle() {
+    // a = c ω × v turns the velocity at the rate c ω, which is 1.5 here.
+    for hz in RATES {
+        let mut sim = alone().hz(hz);
+        let ball = sim.spawn((
+            Ball::new(5.0),
+            BallSpin::new(30.0).with_lift(0.05),
+            BallVelocity(vec2(300.0, 0.0)),
+        ));
+        assert_near(
+            sim.seconds(2.0).position(ball),
+            200.0 * vec2(ops::sin(3.0), 1.0 - ops::cos(3.0)),
+            0.1,
+        );
+    }
+}

@@ -19,6 +19,7 @@ mod same_bits;
 mod saves;
 mod side_by_side;
 mod slips;
+mod space;
 mod upheaval;
 mod worst_worlds;
 

@@ -20,7 +20,7 @@ struct Tally {
 }
 
 /// Runs each frame again five times.
-fn sync_test<M>(carom: impl bevy::app::Plugins<M>) -> App {
+pub fn sync_test<M>(carom: impl bevy::app::Plugins<M>) -> App {
     let session =
         SessionBuilder::<Config>::new().with_num_players(1).unwrap().with_check_distance(5);
     let session =
@@ -46,7 +46,7 @@ fn sync_test<M>(carom: impl bevy::app::Plugins<M>) -> App {
     app
 }
 
-fn mismatches(app: &mut App, frames: u32) -> u32 {
+pub fn mismatches(app: &mut App, frames: u32) -> u32 {
     (0..frames).for_each(|_| app.update());
     app.world().resource::<Mismatches>().0
 }

@@ -15,7 +15,7 @@ fn hash_is_the_same_at_any_thread_count_and_frame_rate_and_among_strangers() {
     };
     let plain = run(["1", "30", "0"]);
     let counts: Vec<u32> =
-        plain.split_whitespace().skip(1).map(|count| count.parse().unwrap()).collect();
+        plain.split_whitespace().skip(1).take(2).map(|count| count.parse().unwrap()).collect();
     assert!(counts[0] > 100 && counts[1] > 100, "the world is not busy: {plain}");
     assert_eq!(run(["4", "144", "3"]), plain);
 }

@@ -29,6 +29,7 @@ pub fn extract(sim: &mut Sim) -> DynamicWorld {
         builder.deny_component::<GlobalTransform>().deny_component::<TransformTreeChanged>();
     builder
         .allow_resource::<BounceSettings>()
+        .allow_resource::<bevy_carom3d::BounceSettings>()
         .allow_resource::<Progress>()
         .extract_resources()
         .extract_entities(placed.into_iter())
@@ -181,7 +182,7 @@ fn assert_holds(saved: &dyn PartialReflect, loaded: &dyn PartialReflect, place: 
 }
 
 /// A fixture is what a released version wrote. It is never to be written again: add another.
-fn open_whole(sim: Sim, fixture: &str) -> Sim {
+pub fn open_whole(sim: Sim, fixture: &str) -> Sim {
     let (sim, scene, entities) =
         load(sim, &std::fs::read_to_string(format!("{FIXTURES}/{fixture}.scn.ron")).unwrap());
     let registry = sim.world().resource::<AppTypeRegistry>().clone();

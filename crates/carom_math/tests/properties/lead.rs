@@ -1,7 +1,7 @@
 use crate::kit::{Case, Space, assert_at, assert_near};
 use crate::kit::{first_closing, for_cases, for_hits_and_misses};
 use bevy_math::{Vec2, Vec3, dvec3, vec2};
-use carom_math::{Meeting, NoMeeting, lead, lead_in_time};
+use carom_math::{Meeting, NoMeeting, lead, lead_falling, lead_in_time};
 
 fn from_origin(speed: f32, target: Vec2, velocity: Vec2) -> Result<Meeting<Vec2>, NoMeeting> {
     lead(Vec2::ZERO, speed, target, velocity)
@@ -114,4 +114,39 @@ fn answer_too_large_for_f32_is_an_error() {
 fn negative_speed_or_time_is_invalid() {
     assert_eq!(from_origin(-1.0, Vec2::X, Vec2::ZERO), Err(NoMeeting::InvalidInput));
     assert_eq!(lead_in_time(Vec2::ZERO, -1.0, Vec2::X, Vec2::Y), Err(NoMeeting::InvalidInput));
+}
+
+#[test]
+fn falling_shots_are_the_first_and_last_that_a_scan_finds_and_both_arrive() {
+    fn check<V: Space>(case: &mut Case) -> bool {
+        let [muzzle, target, velocity, gravity] =
+            [100.0, 100.0, 20.0, 30.0].map(|extent| case.vector::<V>(extent));
+        let speed = case.range(1.0, 100.0);
+        let needed = |time: f64| {
+            (target.exact() - muzzle.exact()) / time + velocity.exact()
+                - gravity.exact() * time / 2.0
+        };
+        let scan = (0..2000).map(|rank| 1.0e-3 * libm::pow(1.008, rank.into()));
+        let reached: Vec<f64> = scan.filter(|&time| needed(time).length() < speed.into()).collect();
+        let Ok([low, high]) = lead_falling(muzzle, speed, gravity, target, velocity) else {
+            assert_eq!(reached, [0.0; 0]);
+            return false;
+        };
+        assert!(
+            reached
+                .iter()
+                .all(|&time| (0.9999 * low.time..1.0001 * high.time).contains(&(time as f32)))
+        );
+        for shot in [low, high] {
+            assert_near(shot.velocity.exact().length(), speed.into(), 0.0);
+            assert_at(shot.velocity, needed(shot.time.into()), 1000.0);
+        }
+        true
+    }
+    for_hits_and_misses(check::<Vec2>);
+    for_hits_and_misses(check::<Vec3>);
+    assert_eq!(
+        lead_falling(Vec3::ZERO, 1.0, Vec3::NAN, Vec3::X, Vec3::ZERO),
+        Err(NoMeeting::InvalidInput)
+    );
 }

@@ -102,7 +102,7 @@ impl Shot {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::DVec2;
 

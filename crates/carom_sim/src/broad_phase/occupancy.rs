@@ -63,7 +63,7 @@ impl Occupancy {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use super::*;
     use crate::testing::Dice;

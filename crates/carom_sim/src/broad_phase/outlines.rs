@@ -161,7 +161,7 @@ impl Outlines {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::Vec2;
 

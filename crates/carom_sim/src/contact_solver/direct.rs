@@ -245,7 +245,7 @@ impl DirectSolver {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::DVec2;
 

@@ -158,7 +158,7 @@ impl SpeedRow {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use super::super::{ContactSolver, Row};
     use bevy_math::DVec2;

@@ -91,7 +91,7 @@ impl Skyline {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use super::*;
     use crate::testing::Dice;

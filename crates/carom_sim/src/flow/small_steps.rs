@@ -187,7 +187,7 @@ impl SmallSteps {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::DVec2;
 

@@ -61,7 +61,7 @@ pub(crate) fn project(
     rest.all(|limit| lack(&limit, result) <= slack).then_some(Projection { vector: result, pushes })
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::DVec2;
 

@@ -142,7 +142,7 @@ fn is_still_in_balance(at: &Instant, graph: &mut Graph, balance: &mut Balance) -
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::{Vec2, vec2};
 

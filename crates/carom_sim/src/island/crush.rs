@@ -151,7 +151,7 @@ fn advance(graph: &Graph, row: &Row) -> f64 {
     row.least.max(-graph.mover_speed) + (driven(row.b) - driven(row.a)).dot(row.normal)
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::{Vec2, vec2};
 

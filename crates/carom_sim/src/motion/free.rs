@@ -272,7 +272,7 @@ pub(super) fn lack(body: &Body, seconds: f64) -> Vector {
     body.ambient.lack.wide() * (share * (3.0 * share - 2.0))
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::{Vec2, vec2};
 

@@ -292,7 +292,7 @@ fn obey_rule(rule: SpeedRule, velocity: &mut Vector, sides: &mut [Side]) {
     *velocity = project(wanted, limits(sides)).map_or(*velocity, |safe| safe.vector);
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::vec2;
 

@@ -169,7 +169,7 @@ impl Orbit {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use super::*;
 

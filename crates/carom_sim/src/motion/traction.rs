@@ -230,7 +230,7 @@ impl Traction {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use super::*;
 

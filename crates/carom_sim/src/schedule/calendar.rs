@@ -66,7 +66,7 @@ impl Calendar {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use super::*;
 

@@ -99,7 +99,7 @@ pub(super) fn give_back(rows: &mut [Row], bodies: &mut [Body], now: f64) {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::Vec2;
 

@@ -170,7 +170,7 @@ pub fn release(body: &mut Body) {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_math::Vec2;
 

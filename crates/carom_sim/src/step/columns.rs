@@ -310,7 +310,7 @@ impl Row<'_> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use super::*;
 

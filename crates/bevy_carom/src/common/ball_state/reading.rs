@@ -40,7 +40,7 @@ impl<'de> Visitor<'de> for Reader {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(dim3)))]
 mod tests {
     use bevy_ecs::entity::Entity;
     use bevy_math::vec2;

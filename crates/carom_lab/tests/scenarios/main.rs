@@ -7,6 +7,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+mod turned;
+
 fn outcome(text: &str) -> Value {
     serde_json::to_value(carom_lab::run(text.as_bytes()).unwrap()).unwrap()
 }
@@ -129,6 +131,14 @@ fn bad_file_is_refused_by_the_name_of_its_field() {
     for (text, field) in [
         (r#"{"wind": 3}"#, "wind"),
         (r#"{"hz": 0}"#, "hz"),
+        (r#"{"dimensions": 4}"#, "dimensions"),
+        (r#"{"walls": [{"sphere": 1}]}"#, "walls[0].sphere"),
+        (r#"{"dimensions": 3, "walls": [{"circle": 1}]}"#, "walls[0].circle"),
+        (r#"{"dimensions": 3, "gravity": [0, 1]}"#, "gravity"),
+        (
+            r#"{"dimensions": 3, "walls": [{"mesh": {"points": [], "triangles": [[0, 1, 2]]}}]}"#,
+            "walls[0]",
+        ),
         (r#"{"steps": 1.5}"#, "steps"),
         (r#"{"steps": 999999999}"#, "steps"),
         (r#"{"steps": 1, "steps": 2}"#, "steps"),

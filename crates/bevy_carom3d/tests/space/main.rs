@@ -1,0 +1,19 @@
+//! The three plugins in space, through a real app. Expected values are closed forms.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod flight;
+mod guns;
+mod meshes;
+mod rays;
+mod rolling;
+mod worlds;
+
+mod prelude {
+    pub use bevy::math::ops;
+    pub use bevy::prelude::*;
+    pub use bevy_carom3d::prelude::*;
+
+    pub use crate::common::*;
+}
