@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds one of the modules in web/, with its JavaScript.
 #
-#   scripts/wasm.sh web_games|web_bits web|nodejs OUT_DIR
+#   scripts/wasm.sh web_games|web_bits web|nodejs OUT_DIR [3d]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,6 +10,6 @@ if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
     echo "error: run cargo install wasm-bindgen-cli --bin wasm-bindgen --version $version" >&2
     exit 1
 fi
-cargo build --locked --profile web --target wasm32-unknown-unknown --features web --example "$1"
-wasm-bindgen --target "$2" --no-typescript --remove-name-section --out-dir "$3" \
+cargo build --locked --profile web --target wasm32-unknown-unknown --no-default-features --features "web,${4:-}" --example "$1"
+wasm-bindgen --target "$2" --no-typescript --remove-name-section --out-dir "$3" --out-name "$1${4:+_$4}" \
     "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/web/examples/$1.wasm"

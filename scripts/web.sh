@@ -8,6 +8,7 @@ out=$(realpath -m "${1:-$root/target/site}")
 cd "$root"
 
 scripts/wasm.sh web_games web "$out"
+scripts/wasm.sh web_games web "$out" 3d
 mkdir -p "$out/images" "$out/source"
 cp -r web/site/. assets "$out"
 for path in $(sed -n 's|^#\[path = "../\(.*\)"\]|\1|p' web/games.rs); do
@@ -18,7 +19,11 @@ for path in $(sed -n 's|^#\[path = "../\(.*\)"\]|\1|p' web/games.rs); do
     tail -v -n +1 "${files[@]}" >"$out/source/$name.txt"
 done
 
-# A host that compresses does not say how long the module is, and the loading bar must know.
-bytes=$(wc -c <"$out/web_games_bg.wasm")
-echo "export default $bytes;" >"$out/size.js"
-echo "ok $out: the module is $bytes bytes, and $(gzip -9c "$out/web_games_bg.wasm" | wc -c) with gzip"
+# A host that compresses does not say how long a module is, and the loading bar must know.
+echo "export default {" >"$out/size.js"
+for module in web_games web_games_3d; do
+    bytes=$(wc -c <"$out/${module}_bg.wasm")
+    echo "  $module: $bytes," >>"$out/size.js"
+    echo "ok $out: $module is $bytes bytes, and $(gzip -9c "$out/${module}_bg.wasm" | wc -c) with gzip"
+done
+echo "};" >>"$out/size.js"

@@ -1,4 +1,4 @@
-//! Every game in one WebAssembly module, so that a visitor downloads Bevy once.
+//! The games as a WebAssembly module. It is built twice, so that only the 3D games bring the 3D renderer.
 #![allow(dead_code, reason = "no example's `main` is called")]
 
 #[path = "../examples/arena/main.rs"]
@@ -7,10 +7,16 @@ mod arena;
 mod bounce_lines;
 #[path = "../examples/breakout/main.rs"]
 mod breakout;
+#[cfg(feature = "3d")]
+#[path = "../examples/dogfight/main.rs"]
+mod dogfight;
 #[path = "../examples/fruit.rs"]
 mod fruit;
 #[path = "../examples/golf/main.rs"]
 mod golf;
+#[cfg(feature = "3d")]
+#[path = "../examples/golf_3d/main.rs"]
+mod golf_3d;
 #[path = "../examples/lasers/main.rs"]
 mod lasers;
 #[path = "../examples/line_and_box.rs"]
@@ -39,8 +45,12 @@ pub fn play(name: &str, is_demo: bool) -> Result<(), JsError> {
         "arena" => arena::GAME,
         "bounce_lines" => bounce_lines::GAME,
         "breakout" => breakout::GAME,
+        #[cfg(feature = "3d")]
+        "dogfight" => dogfight::GAME,
         "fruit" => fruit::GAME,
         "golf" => golf::GAME,
+        #[cfg(feature = "3d")]
+        "golf_3d" => golf_3d::GAME,
         "lasers" => lasers::GAME,
         "line_and_box" => line_and_box::GAME,
         "pinball" => pinball::GAME,

@@ -143,9 +143,9 @@ impl Report {
         self.row([
             ("work", &format!("{work}{floor}")),
             ("Carom", &cell(Some(carom))),
-            ("avian2d", &cell(peers[0])),
-            ("bevy_rapier2d", &cell(peers[1])),
-            ("Box2D", &cell(peers[2])),
+            ("avian", &cell(peers[0])),
+            ("Rapier", &cell(peers[1])),
+            ("Box2D or Box3D", &cell(peers[2])),
             (
                 "ratio to the fastest peer",
                 &ratio.map_or(BLANK.into(), |ratio| rounded(ratio) + "×"),
@@ -246,8 +246,8 @@ impl Report {
         self.row([
             ("work", work),
             ("Carom", &cells[0]),
-            ("avian2d", &cells[1]),
-            ("bevy_rapier2d", &cells[2]),
+            ("avian", &cells[1]),
+            ("Rapier", &cells[2]),
             ("target", target),
             ("result", verdict(true, is_wrong)),
         ]);

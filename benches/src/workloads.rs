@@ -9,6 +9,7 @@ mod outlines;
 mod piles;
 mod rays;
 pub mod scaling;
+mod space;
 mod still_walls;
 mod turrets;
 mod zones;
@@ -19,6 +20,7 @@ use crate::report::Report;
 const SPEED: &str = "Speed";
 const HARD_CASES: &str = "Hard cases";
 const PILES: &str = "Piles";
+const SPACE: &str = "3D";
 const NO_PEER: &str = "With no peer";
 
 pub type Workload = fn(&Options, &mut Report);
@@ -42,7 +44,13 @@ pub const WORKLOADS: &[(&str, Workload)] = &[
     ("spinners", flight::spinners),
     ("chain", flight::chain),
     ("piles", piles::beside_peers),
-    ("pile-scaling", piles::ten_times),
+    ("terrain-3d", space::ghosts),
+("gas-3d", space::gas),
+("heap-3d", space::heap),
+("rays-3d", space::rays),
+("grenade-3d", space::grenade),
+("index-3d", space::indexing),
+("pile-scaling", piles::ten_times),
     ("threads", piles::on_two_threads),
     ("sleepers", piles::beside_sleepers),
     ("bricks", bricks::run),

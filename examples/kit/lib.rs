@@ -8,6 +8,8 @@ mod paint;
 mod pointer;
 mod round;
 mod screenshot;
+#[cfg(feature = "3d")]
+pub mod stage;
 mod window;
 
 pub use game::Game;

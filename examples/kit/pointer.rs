@@ -14,7 +14,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn follow(
     mut moves: MessageReader<CursorMoved>,
     mut touches: MessageReader<TouchInput>,
-    camera: Single<(&Camera, &GlobalTransform)>,
+    camera: Single<(&Camera, &GlobalTransform), With<Camera2d>>,
     mut cursor: ResMut<Cursor>,
 ) {
     let (camera, pose) = *camera;

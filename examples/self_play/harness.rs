@@ -79,7 +79,7 @@ pub fn play_ten_minutes(game: Game, mut app: App) {
     assert_eq!(app.world().resource::<Time<Fixed>>().elapsed(), Duration::from_secs(600));
 }
 
-fn forbid<M: Message + core::fmt::Debug>(mut messages: MessageReader<M>, time: Res<Time>) {
+pub fn forbid<M: Message + core::fmt::Debug>(mut messages: MessageReader<M>, time: Res<Time>) {
     if let Some(message) = messages.read().next() {
         panic!("{message:?} at {} s", time.elapsed_secs());
     }

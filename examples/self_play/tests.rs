@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "no example's `main` is called")]
 
 mod harness;
+#[cfg(feature = "3d")]
+mod space;
 
 #[path = "../arena/main.rs"]
 mod arena;

@@ -1,7 +1,7 @@
 // @ts-check
 /**
  * `touch` says how a finger plays. `keys` are its buttons on a touch screen, by `KeyboardEvent.code`.
- * @typedef {{title: string, about: string, touch: string, keys: Record<string, string>}} Game
+ * @typedef {{title: string, about: string, touch: string, keys: Record<string, string>, is3d?: boolean}} Game
  */
 
 const across = { ArrowLeft: "←", ArrowRight: "→" };
@@ -10,6 +10,9 @@ const arrows = { ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight:
 /** @type {Record<string, Game>} */
 export default {
   golf: { title: "Golf", about: "Holes drawn in SVG, with sand, slopes, portals and a true aim line.", touch: "Drag back and let go", keys: {} },
+  golf_3d: { title: "Golf 3D", about: "Slopes, a windmill, a loop and a cup that is a real hole.", touch: "Drag back and let go", keys: {}, is3d: true },
+  dogfight: { title: "Dogfight", about: "A lead marker, turrets that lead you, and grenades that ricochet.", touch: "Drag to steer",
+    keys: { Space: "Fire", KeyG: "Grenade" }, is3d: true },
   pool: { title: "Pool", about: "Eight-ball with spin, against a computer that plays for position.", touch: "Touch to aim; ↑ and ↓ set the power",
     keys: { ...arrows, KeyI: "Follow", KeyK: "Draw", KeyJ: "Left spin", KeyL: "Right spin", Space: "Strike" } },
   fruit: { title: "Fruit", about: "Drop, roll, merge and grow.", touch: "Slide and let go", keys: {} },

@@ -1,7 +1,6 @@
 // @ts-check
 import games from "./games.js";
-import size from "./size.js";
-import init, { play } from "./web_games.js";
+import sizes from "./size.js";
 
 /** @type {(selector: string) => HTMLElement} */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
@@ -19,11 +18,11 @@ function button([code, label]) {
   return element;
 }
 
-/** Fetches the module, and moves the bar as it comes. @returns {Promise<ArrayBuffer>} */
-async function download() {
-  const response = await fetch("web_games_bg.wasm");
+/** Fetches a module, and moves the bar as it comes. @type {(module: "web_games" | "web_games_3d") => Promise<ArrayBuffer>} */
+async function download(module) {
+  const response = await fetch(`${module}_bg.wasm`);
   if (!response.ok || !response.body) throw new Error(`${response.url} gave ${response.status}`);
-  const bar = Object.assign(find("progress"), { max: size, value: 0 });
+  const bar = Object.assign(find("progress"), { max: sizes[module], value: 0 });
   const counter = new TransformStream({
     transform(chunk, output) {
       bar.value += chunk.length;
@@ -38,12 +37,14 @@ async function start(query) {
   const name = query.get("game") ?? "golf";
   if (!Object.hasOwn(games, name)) throw new Error(`there is no game called ${name}`);
   if (!document.createElement("canvas").getContext("webgl2")) throw new Error("this browser has no WebGL 2");
-  const { title, touch, keys } = games[name];
+  const { title, touch, keys, is3d } = games[name];
   document.title = `Carom: ${title}`;
   find("#hint").append(touch);
   find("#source").setAttribute("href", `source/${name}.txt`);
   find("footer").append(...Object.entries({ ...keys, KeyR: "Restart" }).map(button));
-  await init({ module_or_path: await download() });
+  const module = is3d ? "web_games_3d" : "web_games";
+  const { default: init, play } = await import(`./${module}.js`);
+  await init({ module_or_path: await download(module) });
   play(name, query.has("demo"));
   find("#loading").hidden = true;
   canvas.focus();

@@ -56,7 +56,7 @@ impl Settings {
                 Some("still") => Engine::Still,
                 Some("avian") => Engine::Avian,
                 Some("rapier") => Engine::Rapier,
-                Some("box2d") => Engine::Box2d,
+                Some("box2d" | "box3d") => Engine::Box2d,
                 _ => return Err("unknown engine".into()),
             },
             unit: 100.0,

@@ -35,7 +35,9 @@ fn fire(
 
 /// Builds the world, with `ghosts` balls that meet only walls.
 pub fn build(world: &mut World, ghosts: u32) {
-    world.insert_resource(BounceSettings::default().with_gravity(vec3(0.0, -10.0, 0.0)));
+    world.insert_resource(
+        BounceSettings::default().with_gravity(vec3(0.0, -10.0, 0.0)).with_timestep(1.0 / 64.0),
+    );
     macro_rules! spawn {
         ($place:expr, $($part:expr),*) => {{
             let tag = world.resource_mut::<Progress>().tag(None);

@@ -28,6 +28,8 @@ pub const ACCELERATION_NOISE: f64 = 1.0e-9;
 // The next are counts of slops. Where one test must agree with another that follows it, they stand
 // at least an eighth apart, so that no rounding can make the two disagree.
 
+/// A face hides a corner this far past its own end, where a sweep still finds the face.
+pub const MASKS_PAST_END: f64 = 0.0625;
 /// A sweep finds a touch this far past the end of a surface,
 pub const SWEPT_PAST_END: f64 = 0.125;
 /// and the search for contacts this far, so that it finds all that a sweep did.

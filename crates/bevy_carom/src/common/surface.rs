@@ -104,7 +104,8 @@ impl BounceLayers {
 pub struct TouchEvents;
 
 /// Makes a wall's surface run along its outline at this speed, from a to b. Boxes, circles and
-/// capsules run anticlockwise, so the top of one goes left. Only friction hands that on to a ball.
+/// capsules run anticlockwise, so the top of one goes left. In 3D every wall's runs so, round its own Z.
+/// Only friction hands that on to a ball.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]

@@ -28,10 +28,14 @@ fn game_on_the_ground_keeps_its_heights_and_bounces_off_turned_walls() {
 }
 
 #[test]
-fn table_under_a_turned_parent_plays_in_that_plane_and_is_reported_in_any_other() {
-    let turn = Quat::from_euler(EulerRot::XYZ, -1.2, 0.4, 0.3);
-    let plane = GamePlane::turned(turn).unwrap();
-    for (mut sim, fits) in [(in_plane(plane), true), (Sim::new(), false)] {
+fn table_under_a_turned_parent_plays_in_that_plane_and_is_reported_if_seen_edge_on() {
+    let (tilted, level) =
+        (Quat::from_euler(EulerRot::XYZ, -1.2, 0.4, 0.3), Quat::from_rotation_x(-FRAC_PI_2));
+    for (mut sim, turn, fits) in [
+        (in_plane(GamePlane::turned(tilted).unwrap()), tilted, true),
+        (in_plane(GamePlane::XZ), level, true),
+        (Sim::new(), level, false),
+    ] {
         let table = sim.spawn(Transform::from_rotation(turn));
         sim.spawn((Wall::rectangle(20.0, 10.0).hollow(), ChildOf(table)));
         let ball = sim.spawn((

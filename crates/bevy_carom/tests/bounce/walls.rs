@@ -167,3 +167,20 @@ fn ball_passes_a_one_way_wall_from_behind_even_over_its_tip() {
         assert_near(sim.steps(hz).position(ball), (60.0, 70.0), 0.01);
     }
 }
+
+#[test]
+fn no_point_passes_a_slight_bend_in_a_line() {
+    let (mut sim, mut dice) = (alone(), Dice::new(3));
+    sim.spawn(Wall::polyline((-10..=10_i8).map(|x| vec2(x.into(), 0.05 * ops::sin(x.into())))));
+    let balls: Vec<_> = (0..2000)
+        .map(|rank| {
+            sim.ball(
+                Ball::new(0.0),
+                ((rank % 19 - 9) as f32, 1.0),
+                (0.0, -ops::powf(10.0, dice.range(1.0, 6.0))),
+            )
+        })
+        .collect();
+    sim.steps(16);
+    assert!(balls.iter().all(|&ball| sim.position(ball).y > 0.1));
+}

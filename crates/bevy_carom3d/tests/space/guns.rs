@@ -13,17 +13,13 @@ fn solve(
     sim.ask(move |lead: LeadQuery| lead.solve(shooter, &gun, target))
 }
 
-/// Fires at a sensor ball, and checks that the bullet reaches it in time.
+/// Fires at a ball, and checks that the bullet reaches it in time.
 #[track_caller]
 pub fn assert_hits(sim: &mut Sim, gun: &Gun, shot: &Intercept, target: Entity) {
     let bullet = sim.spawn(gun.fire(shot));
     let step = sim.world().resource::<Time<Fixed>>().timestep().as_secs_f32();
-    let entries = sim.steps((shot.time / step) as usize + 1).take::<SensorEntered>();
-    assert!(
-        entries.iter().any(|it| [it.ball, it.sensor] == [bullet, target]
-            || [it.ball, it.sensor] == [target, bullet]),
-        "{shot:?} missed"
-    );
+    let hits = sim.steps((shot.time / step) as usize + 1).take::<ProjectileHit>();
+    assert!(hits.iter().any(|it| [it.ball, it.other] == [bullet, target]), "{shot:?} missed");
 }
 
 #[test]

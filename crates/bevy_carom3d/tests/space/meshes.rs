@@ -36,7 +36,10 @@ fn no_ball_passes_a_thin_mesh_at_any_speed() {
         })
         .collect();
     sim.steps(16);
-    assert!(balls.iter().all(|&ball| sim.position(ball).y > 0.0 && sim.velocity(ball).y > 0.0));
+    let through: Vec<_> = (0..1000)
+        .filter(|&rank| sim.position(balls[rank]).y < 0.0 || sim.velocity(balls[rank]).y < 0.0)
+        .collect();
+    assert_eq!(through, [0; 0]);
 }
 
 #[test]

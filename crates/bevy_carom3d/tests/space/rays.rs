@@ -38,13 +38,13 @@ fn casts_and_nearest_points_agree_with_a_march_through_the_distance_field() {
                 (
                     walls.nearest_hit(cast, CastFilter::default()),
                     walls.nearest_point(from, 9.0, CastFilter::default()).unwrap(),
-                    [3.5, 4.0, 4.5].map(|reach| {
+                    [3.6, 4.1, 4.4].map(|reach| {
                         !walls.in_sphere(from, reach, CastFilter::default()).is_empty()
                     }),
                 )
             });
             assert_close(near.distance, gap(from), 1.0e-4);
-            assert_eq!(within, [3.5, 4.0, 4.5].map(|reach| gap(from) < reach));
+            assert_eq!(within, [3.6, 4.1, 4.4].map(|reach| gap(from) < reach));
             // The march through a sheet only creeps up to it, and may round its way past.
             if shape < 4 || radius > 0.0 {
                 assert_close(hit.map_or(20.0, |hit| hit.distance), marched, 2.0e-3);

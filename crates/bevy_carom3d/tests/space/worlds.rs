@@ -172,8 +172,9 @@ fn passive_world_gains_no_energy_and_no_ball_enters_a_wall() {
 fn damped_world_comes_to_rest() {
     run(2, |seed| {
         let (mut sim, balls) = build(seed, Kind::Damped);
+        // More than gravity along the floor, down which a ball would creep for minutes.
         for &ball in &balls {
-            sim.edit::<Ball>(ball).drag = 0.5;
+            sim.edit::<Ball>(ball).drag = 3.0;
         }
         let moves = |sim: &Sim| {
             balls.iter().copied().find(|&ball| !sim.get::<BallState>(ball).is_at_rest())

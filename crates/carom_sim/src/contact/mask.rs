@@ -7,7 +7,7 @@ use crate::body::{Body, Relation};
 use crate::context::StepContext;
 use crate::dimension::Vector;
 use crate::geometry::{Bounds, Parabola, Piece, Surface};
-use crate::tolerance::{FLUSH, MOST_FLUSH, PAST_END, ROUNDING_DIP, slop};
+use crate::tolerance::{FLUSH, MASKS_PAST_END, MOST_FLUSH, ROUNDING_DIP, slop};
 use crate::walls::{Frame, PieceId, Wall};
 
 /// Whether a surface of a wall that blocks a ball leaves it alone all the same, at a time and a place.
@@ -87,7 +87,7 @@ pub fn is_masked(
             .filter_map(|slot| piece.surface(slot))
             .any(|face| {
                 face.sharpness() < sharpness
-                    && face.faces(home, PAST_END * slop)
+                    && face.faces(home, MASKS_PAST_END * slop)
                     && (0.0..=radius + flush.max(slop)).contains(&face.distance(home))
                     && face.distance(frame.to_home(centre)) + bulge <= flush
                     && blocks(wall, face.distance(home))
