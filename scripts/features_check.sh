@@ -20,10 +20,11 @@ refuse() {
 }
 
 refuse "the default features pull in a renderer or a window" \
-    '^(bevy_render|bevy_window|wgpu|naga|winit)' -p bevy_carom
+    '^(bevy_render|bevy_window|wgpu|naga|winit)' -p bevy_carom -p bevy_carom3d
+refuse "a 2D game compiles 3D code" '^(carom_sim3d|bevy_mesh)' -p bevy_carom
 refuse "carom_math turns on std or alloc" '[[,](std|alloc)[],]' -p carom_math --no-default-features
 
-for crate in carom_math carom_sim bevy_carom; do
+for crate in carom_math carom_sim carom_sim3d bevy_carom bevy_carom3d; do
     for feature in '' $(features_of "$crate"); do
         cargo check --locked -p "$crate" --no-default-features --features "$feature"
         echo "ok $crate [$feature]"

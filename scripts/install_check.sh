@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs Carom as a user would, in two new projects outside the checkout: one by a git URL, which
-# sees the last commit, and one from the crates that `cargo package` makes. Each runs the README's
+# sees the last commit, and one from the crates that scripts/package.sh makes. Each runs the README's
 # program with no window, and checks where its ball goes.
 set -euo pipefail
 
@@ -8,7 +8,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export CARGO_TARGET_DIR=$scratch/target
-crates=(carom_math carom_sim bevy_carom)
+crates=(carom_math carom_sim carom_sim3d bevy_carom bevy_carom3d)
 
 # The README's program, less what draws or logs, and with a check added to its app.
 program() {
@@ -57,7 +57,7 @@ TOML
 }
 
 cd "$root"
-cargo package --no-verify --allow-dirty "${crates[@]/#/--package=}"
+scripts/package.sh
 patches='[patch.crates-io]'
 for crate in "${crates[@]}"; do
     mkdir "$scratch/$crate"
@@ -69,4 +69,4 @@ for crate in "${crates[@]}"; do
 done
 
 try_project from_git "bevy_carom = { git = \"file://$root\", rev = \"$(git rev-parse HEAD)\" }"
-try_project from_packages "bevy_carom = \"*\""$'\n'"$patches"
+try_project from_packages $'bevy_carom = "*"\nbevy_carom3d = "*"'$'\n'"$patches"

@@ -2,6 +2,7 @@
 
 use core::f32::consts::TAU;
 
+use bevy::math::FloatPow;
 use bevy::prelude::*;
 use bevy_carom3d::prelude::*;
 use carom_examples::stage::{self, Models, sheet};
@@ -64,7 +65,7 @@ pub fn plugin(app: &mut App) {
 fn ground(at: Vec2) -> f32 {
     5.0 * ops::sin(0.06 * at.x) * ops::cos(0.05 * at.y)
         + 2.0 * ops::sin(0.13 * at.y + 1.0)
-        + 26.0 * (at.length() / ARENA).min(1.3).powi(4)
+        + 26.0 * (at.length() / ARENA).min(1.3).squared().squared()
 }
 
 fn bullet(layer: u32, speed: f32) -> Gun {

@@ -16,6 +16,7 @@ pages! {
     mechanisms: "docs/mechanisms.md",
     recipes: "docs/recipes.md",
     saving: "docs/saving.md",
+    space: "docs/3d.md",
     spin: "docs/spin.md",
     target_lead: "docs/target_lead.md",
     tutorial: "docs/tutorial.md",
