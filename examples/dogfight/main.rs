@@ -87,7 +87,7 @@ fn chase(
     ship: Single<&Transform, With<Ship>>,
     mut camera: Single<&mut Transform, (With<Camera3d>, Without<Ship>)>,
 ) {
-    let behind = ship.translation - 15.0 * ship.forward() + 4.5 * Vec3::Y;
+    let behind = ship.translation - 17.0 * ship.forward() + 8.0 * Vec3::Y;
     **camera = Transform::from_translation(behind)
         .looking_at(ship.translation + 14.0 * ship.forward(), Vec3::Y);
 }

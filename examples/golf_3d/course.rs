@@ -15,6 +15,7 @@ const CELL: f32 = 0.25;
 const CUP_RADIUS: f32 = 0.22;
 const CUP_DEPTH: f32 = 0.35;
 const GRASS: Color = Color::srgb_u8(70, 170, 90);
+const MOWN: Color = Color::srgb_u8(56, 150, 80);
 const WOOD: Color = Color::srgb_u8(214, 170, 116);
 const BOARDS: BounceMaterial = BounceMaterial::new(0.9).with_friction(0.1);
 
@@ -44,8 +45,14 @@ pub fn build(hole: usize, course: &mut ChildSpawnerCommands, models: &mut Models
     let point = |column, row| place(column, row).extend(height(hole, place(column, row))).xzy();
     let is_at_cup =
         |column, row| (place(column, row) + CELL / 2.0 - cup.xz()).abs().max_element() < CELL;
-    let green = sheet((2.0 * HALF / CELL).as_uvec2().into(), point, is_at_cup);
-    course.spawn((models.matt(green, GRASS), Transform::default()));
+    // It is mown in stripes, which show its shape.
+    for (parity, grass) in [(0, GRASS), (1, MOWN)] {
+        let skips = |column: u32, row| is_at_cup(column, row) || column.div_ceil(2) % 2 != parity;
+        course.spawn((
+            models.matt(sheet((2.0 * HALF / CELL).as_uvec2().into(), point, skips), grass),
+            Transform::default(),
+        ));
+    }
 
     // The gap in the green is square. A collar fills it, down to the round cup.
     let round = |column: u32| Vec2::from_angle(TAU * (column % 32) as f32 / 32.0).extend(0.0).xzy();

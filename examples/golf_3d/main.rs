@@ -26,7 +26,7 @@ pub const GAME: Game = Game {
     },
 };
 
-const EYE: Vec3 = vec3(-5.6, 6.0, 7.4);
+const EYE: Vec3 = vec3(-5.8, 6.4, 8.0);
 
 fn main() -> AppExit {
     GAME.run()
@@ -96,8 +96,8 @@ fn decorate(
     let cup = course::cup(round.hole);
     let parts = children![
         (
-            models.matt(Cylinder::new(0.015, 1.0), CHALK),
-            Transform::from_translation(cup + 0.8 * Vec3::Y)
+            models.matt(Cylinder::new(0.015, 1.6), CHALK),
+            Transform::from_translation(cup + 0.5 * Vec3::Y)
         ),
         (
             models

@@ -61,7 +61,7 @@ pub fn looks(app: &mut App, sky: Color, width: f32) {
         fog,
     ));
     world.spawn((
-        (Lasting, Transform::default().looking_to(vec3(0.5, -1.0, -0.4), Vec3::Y)),
+        (Lasting, Transform::default().looking_to(vec3(0.8, -0.9, -0.3), Vec3::Y)),
         DirectionalLight { illuminance: 2600.0, shadow_maps_enabled: true, ..default() },
         CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: 1.5 * width, ..default() }
             .build(),

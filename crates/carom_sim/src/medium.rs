@@ -219,10 +219,16 @@ impl<'a> Medium<'a> {
     }
 }
 
+/// The most radians a second at which lift turns a flight. Legs could not follow one that was much faster.
+const FASTEST_LIFT: f64 = 1000.0;
+
 #[inline]
 fn lift_of(body: &Body) -> Option<Angular> {
     let spin = body.state.spin.as_ref().filter(|_| body.properties.lift != 0.0)?;
-    Some(spin.leg.rim.axial() * (f64::from(body.properties.lift) / spin.leg.radius))
+    Some(
+        (spin.leg.rim.axial() * (f64::from(body.properties.lift) / spin.leg.radius))
+            .capped(FASTEST_LIFT),
+    )
 }
 
 /// Gives a ball the forces of a medium, or its own again.

@@ -51,7 +51,13 @@ pub fn plan(
         support::slide_on(context, body, &holders, contacts, medium, remaining)
     };
     exact.unwrap_or_else(|| {
-        let leg = implicit::Leg { context, contacts, holders: &holders, medium };
+        let fewer = implicit::fewer(contacts, &holders);
+        let leg = implicit::Leg {
+            context,
+            contacts: fewer.as_deref().unwrap_or(contacts),
+            holders: &holders,
+            medium,
+        };
         leg.plan(body, solver, remaining)
     })
 }

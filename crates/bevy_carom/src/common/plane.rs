@@ -7,13 +7,14 @@ use bevy_ecs::prelude::*;
 use bevy_math::{Affine3A, DAffine2, DMat3, DQuat, Mat3, Quat, Ray3d, Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use carom_sim::fault::Fault;
+use carom_sim::fault::{Fault, bounded};
 use carom_sim::pose::unit;
 
 /// An axis that is this near to one of the world's is that one, so that no place is rounded on its way.
 const ALONG_AXIS: f32 = 1.0e-6;
 
-/// The plane in which a 2D game is played, if its art is 3D. Insert it as a resource.
+/// The plane in which a 2D game is played, if its art is 3D. Insert it as a resource when you add the plugins. A
+/// scene does not hold it.
 ///
 /// Every `Vec2` of Carom's is then a point or a vector of this plane. A `Transform` stays one of the 3D world,
 /// and keeps its height. A wall's shape lies across whichever of its entity's own axes points out of the plane.
@@ -34,7 +35,6 @@ const ALONG_AXIS: f32 = 1.0e-6;
     serde(deny_unknown_fields)
 )]
 #[component(immutable)]
-#[reflect(Resource)]
 #[type_path = "bevy_carom"]
 pub struct GamePlane {
     /// Its x, its y and its normal.
@@ -63,8 +63,10 @@ impl GamePlane {
 
     /// The same, this far along its normal. Pointers meet it there, and bullets start there.
     #[must_use]
-    pub const fn with_height(self, height: f32) -> Self {
-        Self { height, ..self }
+    pub fn with_height(self, height: f32) -> Self {
+        let checked = bounded("height", height)
+            .inspect_err(|fault| log::error!("a GamePlane keeps its old height: {fault}"));
+        checked.map_or(self, |()| Self { height, ..self })
     }
 
     /// Where one of its points is in the world.
@@ -89,13 +91,22 @@ impl GamePlane {
         turn_of(&self.axes).as_quat()
     }
 
-    /// The plane's axes among those of a thing with this rotation in the world.
+    /// The plane's axes among those of a thing with this rotation in the world. One that is tilted is taken as if
+    /// it were laid flat by the shortest turn.
     fn axes_in(&self, rotation: DQuat) -> Mat3 {
-        match (rotation.conjugate() * self.axes.z_axis.as_dvec3()).abs().max_position() {
+        let normal = rotation.conjugate() * self.axes.z_axis.as_dvec3();
+        let nearest = match normal.abs().max_position() {
             0 => Mat3::from_cols(Vec3::NEG_Z, Vec3::Y, Vec3::X),
             1 => Self::XZ.axes,
             _ => Mat3::IDENTITY,
+        };
+        let own = nearest.z_axis.as_dvec3();
+        let (tilt, along) = (own.cross(normal), own.dot(normal));
+        if tilt.length() < ALONG_AXIS.into() {
+            return nearest;
         }
+        let turn = DQuat::from_vec4((tilt * along.signum()).extend(1.0 + along.abs())).normalize();
+        (DMat3::from_quat(turn) * nearest.as_dmat3()).as_mat3()
     }
 }
 
@@ -190,7 +201,10 @@ impl Sighting {
         Transform {
             translation: mapped(&outer.transpose(), transform.translation),
             rotation: Axes::turn(transform.rotation, [outer, own]),
-            scale: mapped(&own.transpose().abs(), transform.scale),
+            scale: mapped(
+                &Mat3::from_cols_array(&own.transpose().to_cols_array().map(|it| it * it)),
+                transform.scale,
+            ),
         }
     }
 
@@ -207,7 +221,7 @@ impl Sighting {
                 new.translation
             },
             rotation: if was.rotation == seen.rotation { old.rotation } else { new.rotation },
-            scale: new.scale,
+            scale: if was.scale == seen.scale { old.scale } else { new.scale },
         }
     }
 

@@ -59,6 +59,12 @@ pub struct Zone {
 }
 
 impl Zone {
+    #[cfg(dim3)]
+    pub(crate) fn acts_inside(&self) -> bool {
+        self.acceleration != Vector32::ZERO
+            || self.drag.or(self.damping).is_some()
+            || self.floor.is_some()
+    }
     /// Sets [`Self::acceleration`].
     #[must_use]
     pub const fn with_acceleration(self, acceleration: Vector32) -> Self {

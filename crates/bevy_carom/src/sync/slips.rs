@@ -17,7 +17,7 @@ use crate::common::surface::{Belt, BounceLayers, BounceMaterial};
 use crate::common::walker::BallWalker;
 use crate::common::wall::Wall;
 use crate::common::zone::{HadZoneHook, Zone, ZoneHook};
-use crate::dimension::{Stored, Vector32};
+use crate::dimension::{IS_3D, Stored, Vector32};
 
 /// One slip in a spawner is made by all that it spawns, so only this many are named.
 const MOST_NAMED: usize = 8;
@@ -119,7 +119,15 @@ fn slip_of(entity: EntityRef) -> Option<&'static str> {
             "was saved with a BounceHook or a ZoneHook, which no scene holds: insert it again after loading"
         }
         Some(wall) if wall.shape == Wall::default().shape && !is_filled_in => {
-            "has a Wall with no shape: make it with one of Wall's constructors, or from what is drawn"
+            if IS_3D {
+                "has a Wall with no shape: make it with Wall::cuboid or the like"
+            } else {
+                "has a Wall with no shape: make it with Wall::rectangle or the like, or add WallFromShape"
+            }
+        }
+        #[cfg(dim3)]
+        Some(wall) if wall.is_sheet() && entity.get::<Zone>().is_some_and(Zone::acts_inside) => {
+            "is a Zone with forces, on a mesh or a one-way wall, which has no inside: use a cuboid, a sphere, a capsule or a cylinder"
         }
         Some(wall) if responds && wall.is_hitbox => {
             "is a hitbox, which balls ignore, so its BounceResponse or BounceHook does nothing: drop `.hitbox()`"

@@ -61,7 +61,8 @@ pub enum NoInterceptReason {
     /// The target outruns the bullet.
     #[error("the bullet is too slow")]
     TooSlow,
-    /// The target is nearer than the end of the barrel.
+    /// The target is nearer than the end of the barrel. Or, in 3D, it is nearer to the axis of a turret's yaw than
+    /// its muzzle's offset lets it aim.
     #[error("the target is nearer than the muzzle")]
     TooClose,
     /// The bullet falls or stops short, or the meeting is past the gun's greatest range or time.

@@ -103,3 +103,25 @@ fn drive_turret_bullet_and_ray_all_keep_to_the_ground() {
             .abs_diff_eq(vec3(0.0, 2.0, -10.0), 1.0e-4)
     );
 }
+
+#[test]
+fn oblique_plane_is_the_same_under_a_parent_that_is_not_turned_with_it() {
+    for turn in [Quat::from_rotation_x(-0.5), Quat::from_euler(EulerRot::XYZ, 2.2, 0.4, 0.0)] {
+        let mut sim = in_plane(GamePlane::turned(turn).unwrap().with_height(f32::NAN));
+        let level = sim.spawn(Transform::default());
+        sim.spawn((
+            Wall::rectangle(20.0, 10.0).hollow(),
+            Transform::from_rotation(turn),
+            ChildOf(level),
+        ));
+        let ball = sim.spawn((
+            Ball::new(1.0),
+            BallVelocity(vec2(10.0, 6.0)),
+            Transform::from_translation(turn * Vec3::Z),
+            ChildOf(level),
+        ));
+        let place = turn.inverse() * sim.seconds(1.0).get::<Transform>(ball).translation;
+        assert!(place.abs_diff_eq(vec3(8.0, 2.0, 1.0), 1.0e-4), "{place}");
+        assert!(sim.world().resource::<GamePlane>().to_world(Vec2::ONE).is_finite());
+    }
+}

@@ -171,3 +171,14 @@ fn bad_values_are_reported_and_spoil_nothing_else() {
     bad.sort();
     assert_eq!(named, bad);
 }
+
+#[test]
+fn absurd_lift_does_no_work() {
+    let mut sim = Sim::new();
+    let ball = sim.ball(
+        (Ball::new(0.1), BallSpin::new(Vec3::Y * 1000.0).with_lift(100.0)),
+        Vec3::ZERO,
+        10.0 * Vec3::X,
+    );
+    assert_close(sim.seconds(1.0).velocity(ball).length(), 10.0, 0.01);
+}

@@ -137,3 +137,21 @@ fn turret_turns_at_its_rate_and_stops_at_its_limits() {
         );
     }
 }
+
+#[test]
+fn turret_with_an_offset_muzzle_hits_what_is_overhead_or_has_no_shot() {
+    for (offset, place, has_shot) in [
+        (vec3(0.0, 0.3, 0.0), vec3(0.0, 10.0, 0.0), true),
+        (vec3(0.0, 0.3, 0.0), vec3(0.0, -10.0, 0.25), false),
+        (vec3(0.2, 0.0, 0.0), vec3(0.1, 10.0, 0.0), false),
+        (vec3(0.2, 0.3, 0.0), vec3(0.25, 10.0, 0.0), true),
+    ] {
+        let (mut sim, gun) =
+            (Sim::new(), Gun::new(30.0).with_barrel(1.5).with_muzzle_offset(offset));
+        let target = sim.ball(Ball::new(0.02).sensor(), place, Vec3::ZERO);
+        let turret = sim.spawn((TargetLead::new(target, gun), Turret::new(9.0)));
+        let shot = sim.steps(64).get::<LeadSolution>(turret).shot;
+        assert_eq!(shot.is_ok(), has_shot, "{shot:?}");
+        shot.iter().for_each(|shot| assert_hits(&mut sim, &gun, shot, target));
+    }
+}

@@ -127,3 +127,22 @@ fn ball_stays_in_each_of_bevys_closed_meshes_and_keeps_its_speed() {
         }
     }
 }
+
+#[test]
+fn ball_rests_in_the_tip_of_a_funnel_of_many_sides() {
+    for (sides, radius) in [(32, 0.05), (32, 0.2), (64, 0.1)] {
+        let mut sim = Sim::new().gravity(GRAVITY);
+        let funnel =
+            Wall::from_mesh(&Cone::new(2.0, 4.0).mesh().resolution(sides).build()).unwrap();
+        sim.spawn((funnel, Transform::from_scale(vec3(1.0, -1.0, 1.0))));
+        let ball = sim.ball(
+            (Ball::new(radius).with_damping(1.0), BounceMaterial::new(0.3)),
+            vec3(0.2, 1.0, 0.1),
+            vec3(1.0, 0.0, -0.5),
+        );
+        // The middle of a facet is cos(π / n) of the radius from the axis.
+        let height = radius * ops::hypot(1.0, 2.0 / ops::cos(core::f32::consts::PI / sides as f32));
+        assert_near(sim.seconds(10.0).position(ball), Vec3::Y * (height - 2.0), 1.0e-3);
+        assert!(sim.get::<BallState>(ball).is_at_rest(), "{sides} {radius}");
+    }
+}

@@ -15,6 +15,12 @@ impl Barrel {
         direction
     }
 
+    /// Whether any aim does what [`Self::aim_for`] is asked for.
+    #[inline]
+    pub(super) fn can_aim(&self, _: DVec2, _: f64) -> bool {
+        true
+    }
+
     /// A vector along the aim that puts a bullet at `offset` from the pivot, when it is `reach` along that aim.
     #[inline]
     pub(super) fn aim_for(&self, offset: DVec2, reach: f64) -> DVec2 {

@@ -25,6 +25,14 @@ impl Barrel {
         Rotation::of_axes(DMat3::from_cols(direction, self.up, DVec3::ZERO))
     }
 
+    /// Whether any aim does what [`Self::aim_for`] is asked for. Near its up, a muzzle that is off the line of
+    /// the barrel leaves a blind spot, since the gun does not pitch over the top.
+    pub(super) fn can_aim(&self, offset: DVec3, reach: f64) -> bool {
+        let (DVec3 { y, z, .. }, height) = (self.muzzle, offset.dot(self.up));
+        let ahead = ((offset - self.up * height).length_squared() - z * z).sqrt();
+        (y == 0.0 && z == 0.0) || reach * ahead + y * height > 0.0
+    }
+
     /// A vector along the aim that puts a bullet at `offset` from the pivot, when it is `reach` along that aim.
     ///
     /// With F the level way ahead, the offset's level part is f F + z F × up, which gives the yaw. The pitch
@@ -34,6 +42,10 @@ impl Barrel {
         let level = offset - self.up * height;
         let ahead = (level.length_squared() - z * z).max(0.0).sqrt();
         let pitch = DVec2::new(reach, -y).rotate(DVec2::new(ahead, height));
-        (level * ahead - level.cross(self.up) * z).normalize_or_zero() * pitch.x + self.up * pitch.y
+        (level * ahead - level.cross(self.up) * z)
+            .try_normalize()
+            .unwrap_or_else(|| self.up.any_orthonormal_vector())
+            * pitch.x
+            + self.up * pitch.y
     }
 }

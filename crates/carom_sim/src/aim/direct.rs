@@ -85,6 +85,9 @@ pub(super) fn meetings(
         let at_start = (!stretch.jumps && excess_before * excess.0[0] < 0.0) || excess.0[0] == 0.0;
         let later = excess.roots(duration).into_iter().filter(|&wait| wait > 0.0);
         for wait in at_start.then_some(0.0).into_iter().chain(later) {
+            if !shot.barrel.can_aim(seen.at(wait), ring.at(wait).x) {
+                continue;
+            }
             let direction = shot.direction(seen.at(wait), ring.at(wait).x, seen.velocity);
             if visit(Aim { direction, speed, time: start + wait, point: target.at(wait), banks: 0 })
                 .is_break()
@@ -155,13 +158,8 @@ pub(super) fn timed(
     let speed =
         if stops { (2.0 * drag * distance).sqrt() } else { distance / flown + 0.5 * drag * flown };
     let direction = shot.direction(offset, reach, Vector::X);
-    (distance >= 0.0 && speed <= f64::from(LIMIT)).then_some(Aim {
-        direction,
-        speed,
-        time,
-        point: target.position,
-        banks: 0,
-    })
+    (shot.barrel.can_aim(offset, reach) && distance >= 0.0 && speed <= f64::from(LIMIT))
+        .then_some(Aim { direction, speed, time, point: target.position, banks: 0 })
 }
 
 /// The meeting with a target that is on the muzzle as the shot is fired.
@@ -238,7 +236,9 @@ pub(super) fn closest_approach(shot: &Shot, course: &mut Course) -> (Aim, Miss) 
     let offset = point - shot.centre().at(flown);
     let direction =
         shot.direction(offset, shot.reach(speed, flown).max(offset.length()), Vector::X);
-    let miss = if seen.position.length() < shot.barrel.muzzle.length() {
+    let miss = if seen.position.length() < shot.barrel.muzzle.length()
+        || !shot.barrel.can_aim(offset, offset.length())
+    {
         Miss::TooClose
     } else if shot.falls()
         || drag > 0.0

@@ -23,11 +23,22 @@ use crate::tolerance::{
     RIDE_ANGLE, SETTLED, STICTION,
 };
 
-/// More walls than this at one ball are piled on each other.
+/// More walls than this at one ball are piled on each other, or are the facets of a funnel.
 const MOST_WALLS: usize = 8;
 const MOST_ITERATIONS: u32 = 200;
 /// A solve is done once a sweep changes no speed by this share of what the forces add.
 const SOLVED: f64 = 1.0e-3 * BALANCE;
+
+/// If there are too many contacts to solve: those that hold the ball, and an even choice of the others.
+#[inline]
+pub(super) fn fewer(contacts: &[WallContact], holders: &[WallContact]) -> Option<Vec<WallContact>> {
+    (contacts.len() > MOST_WALLS).then(|| {
+        let (mut kept, others): (Vec<_>, Vec<_>) =
+            contacts.iter().partition(|it| holders.iter().any(|holder| holder.is(it)));
+        kept.extend(others.iter().step_by(others.len().div_ceil(MOST_WALLS - kept.len())));
+        kept
+    })
+}
 
 pub(super) struct Leg<'a, 'w> {
     pub context: &'a StepContext<'a>,
@@ -153,7 +164,7 @@ impl Leg<'_, '_> {
         };
         let mut given = solver.velocity(place).distance(velocity) + body.most_drag() * span;
         let mut sides: SmallVec<[Side; 2]> = SmallVec::new();
-        for start in self.contacts.iter().take(MOST_WALLS) {
+        for start in self.contacts {
             let contact = WallContact::measure(self.context, body, start.surface).unwrap_or(*start);
             let mut row = Row::on_wall(place, body, &contact);
             let wall = self.context.walls.piece(contact.surface.0).0;

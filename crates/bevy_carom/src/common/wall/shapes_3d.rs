@@ -1,7 +1,7 @@
 //! The shapes of walls in space.
 
 use bevy_math::prelude::*;
-use carom_sim::shape::WallShape;
+use carom_sim::shape::{WallShape, WallSides};
 
 use super::Wall;
 
@@ -13,6 +13,11 @@ impl Default for Wall {
 }
 
 impl Wall {
+    /// Whether it is only a surface, with no inside.
+    pub(crate) fn is_sheet(&self) -> bool {
+        matches!(self.shape, WallShape::Mesh { .. }) || self.sides == WallSides::OneWay
+    }
+
     /// A box about the origin, by its whole size along each axis.
     pub fn cuboid(x: f32, y: f32, z: f32) -> Self {
         WallShape::Cuboid(Vec3::new(x, y, z)).into()
