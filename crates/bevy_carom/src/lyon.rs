@@ -90,7 +90,9 @@ fn nib(options: &StrokeOptions) -> Nib {
         LineJoin::Round => Corner::Round,
         LineJoin::Bevel => Corner::Mitre(1.0),
         // Lyon measures its limit in whole widths.
-        LineJoin::Miter | LineJoin::MiterClip => Corner::Mitre(2.0 * options.miter_limit),
+        LineJoin::Miter => Corner::Mitre(2.0 * options.miter_limit),
+        // But it cuts a point that is too long at that many half widths.
+        LineJoin::MiterClip => Corner::Clipped([2.0 * options.miter_limit, options.miter_limit]),
     };
     Nib { width: options.line_width, caps, corner }
 }

@@ -11,7 +11,7 @@ mod stroke;
 mod tiles;
 
 pub use check::check;
-pub use fill::{Filling, Join, clip, combine, contours_of, fill, holds, upright};
+pub use fill::{Filling, Join, clip, clip_lines, combine, contours_of, fill, holds, upright};
 pub use mask::smooth_mask;
 pub use outline::Outline;
 pub use pen::Pen;

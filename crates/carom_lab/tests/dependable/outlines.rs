@@ -221,3 +221,23 @@ fn random_tiles_are_solid_just_where_they_are_filled() {
         );
     }
 }
+
+#[test]
+fn clipped_mitre_is_cut_square_where_lyon_cuts_it() {
+    // A point of 22.6° is 5.1 half widths long. Past twice its limit, lyon cuts it at that limit.
+    let vee = shapes::Polygon {
+        points: vec![vec2(-200.0, 40.0), Vec2::ZERO, vec2(-200.0, -40.0)],
+        closed: false,
+    };
+    let options = StrokeOptions::default()
+        .with_line_width(20.0)
+        .with_line_join(LineJoin::MiterClip)
+        .with_miter_limit(2.0);
+    let mut sim = with_shape((
+        ShapeBuilder::with(&vee).stroke(Stroke { options, color: Color::WHITE }).build(),
+        SolidStroke,
+    ));
+    for y in [0.0, 5.0] {
+        assert_close(distance_from(&mut sim, (100.0, y), Vec2::NEG_X).unwrap(), 80.0, 1e-3);
+    }
+}

@@ -8,7 +8,9 @@ use bevy_platform::collections::HashMap;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::{Overlay, ShapeType};
 use i_overlay::core::overlay_rule::OverlayRule;
+use i_overlay::float::clip::FloatClip;
 use i_overlay::i_float::int::point::IntPoint;
+use i_overlay::string::clip::ClipRule;
 use smallvec::SmallVec;
 
 use super::outline::{Outline, contour_edges};
@@ -25,6 +27,9 @@ const GRID: f64 = (1 << 29) as f64;
 /// An outline that is no wider than this many roundings is a crack, and no shape.
 const SLIVER: f64 = 4.0;
 
+/// A clip that takes less than this share of a line's length has only rounded it.
+const UNCUT: f64 = 1.0e-5;
+
 /// Which points a set of outlines holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filling {
@@ -38,6 +43,7 @@ pub enum Filling {
 pub enum Join {
     Add,
     Cut,
+    Overlap,
 }
 
 /// Outlines that neither cross nor overlap, round the same points: anticlockwise round a solid, and
@@ -46,15 +52,64 @@ pub fn fill(contours: &[Contour], filling: Filling) -> Result<Vec<Contour>, Faul
     overlay([contours, &[]], OverlayRule::Subject, filling)
 }
 
-/// One filled shape with another added to it, or cut from it.
+/// One filled shape with another added to it or cut from it, or what the two share.
 pub fn combine(shape: &[Contour], other: &[Contour], join: Join) -> Result<Vec<Contour>, Fault> {
-    let rule = if join == Join::Add { OverlayRule::Union } else { OverlayRule::Difference };
+    let rule = match join {
+        Join::Add => OverlayRule::Union,
+        Join::Cut => OverlayRule::Difference,
+        Join::Overlap => OverlayRule::Intersect,
+    };
     overlay([shape, other], rule, Filling::NonZero)
 }
 
 /// The part of a filled shape that is within a box.
 pub fn clip(shape: &[Contour], area: [Vec2; 2]) -> Result<Vec<Contour>, Fault> {
     overlay([shape, &[upright(area)]], OverlayRule::Intersect, Filling::NonZero)
+}
+
+/// The parts of some lines that are within a filled shape. A line that is cut is left as chords.
+pub fn clip_lines(lines: Vec<Contour>, area: &[Contour]) -> Result<Vec<Contour>, Fault> {
+    let chords = |contour: &Contour| {
+        contour.points.iter().try_for_each(|&point| bounded_vector("shape", point))?;
+        let along = |edge: Edge| {
+            let count = (edge.turn.abs() / CHORD).ceil().max(1.0) as u32;
+            (1..=count).map(move |chord| edge.point(f64::from(chord) / f64::from(count)))
+        };
+        Ok(contour
+            .points
+            .iter()
+            .take(1)
+            .map(|it| it.as_dvec2())
+            .chain(contour_edges(contour).flat_map(along))
+            .map(<[f64; 2]>::from)
+            .collect())
+    };
+    let length = |path: &Vec<[f64; 2]>| {
+        path.array_windows().map(|&[a, b]| DVec2::from(a).distance(b.into())).sum::<f64>()
+    };
+    let (area, mut kept) =
+        (area.iter().map(chords).collect::<Result<Vec<Vec<_>>, Fault>>()?, Vec::new());
+    for line in lines.into_iter().filter(|line| line.points.len() > 1 && !area.is_empty()) {
+        let path: Vec<[f64; 2]> = chords(&line)?;
+        let parts = path.clip_by(
+            &area,
+            FillRule::NonZero,
+            ClipRule { invert: false, boundary_included: true },
+        );
+        if parts.iter().map(length).sum::<f64>() > (1.0 - UNCUT) * length(&path) {
+            kept.push(line);
+        } else {
+            let points = |part: Vec<[f64; 2]>| {
+                part.into_iter().map(|it| DVec2::from(it).as_vec2()).collect()
+            };
+            kept.extend(parts.into_iter().map(|part| Contour {
+                points: points(part),
+                turns: Vec::new(),
+                closed: false,
+            }));
+        }
+    }
+    Ok(kept)
 }
 
 /// The anticlockwise outline of the box between two corners.

@@ -21,6 +21,8 @@ pub enum Cap {
 pub enum Corner {
     /// A point that would be longer than this many half widths is cut off. At 1 that is always so.
     Mitre(f32),
+    /// One that would be longer than the first of these, in half widths, is cut square at the second.
+    Clipped([f32; 2]),
     Round,
 }
 
@@ -101,8 +103,28 @@ fn joint([old, new]: [&Edge; 2], half: f64, corner: Corner) -> Option<Contour> {
     let tip = (from + to) / (1.0 + ways[0].dot(ways[1]));
     (turn != 0.0).then(|| match corner {
         Corner::Round => piece(&[(point, 0.0), (point + from, turn.abs()), (point + to, 0.0)]),
-        Corner::Mitre(limit) if tip.length() <= f64::from(limit) * half => {
+        Corner::Mitre(limit) | Corner::Clipped([limit, _])
+            if tip.length() <= f64::from(limit) * half =>
+        {
             piece(&[point, point + from, point + tip, point + to].map(|it| (it, 0.0)))
+        }
+        Corner::Clipped([_, length]) => {
+            // Each outer edge runs on, along its own way, to the line across the point.
+            let (out, [first, second]) = (
+                (ways[0] - ways[1]).normalize(),
+                if turn > 0.0 { [ways[0], -ways[1]] } else { [-ways[1], ways[0]] },
+            );
+            let run = (f64::from(length) * half - from.dot(out)).max(0.0) / first.dot(out);
+            piece(
+                &[
+                    point,
+                    point + from,
+                    point + from + first * run,
+                    point + to + second * run,
+                    point + to,
+                ]
+                .map(|it| (it, 0.0)),
+            )
         }
         Corner::Mitre(_) => piece(&[point, point + from, point + to].map(|it| (it, 0.0))),
     })
