@@ -10,6 +10,8 @@ use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 use thiserror::Error;
 
+use crate::text::{self, TextError};
+
 /// Loads RON files as assets of the game's own type, which may hold walls, balls, materials and
 /// guns. Add it after Bevy's `AssetPlugin`.
 ///
@@ -50,9 +52,7 @@ struct Loader<L>(LevelPlugin<L>);
 #[derive(Debug, Error)]
 enum LoadError {
     #[error("{0}: {1}")]
-    Unreadable(String, std::io::Error),
-    #[error("{0}:{1}: the text is not UTF-8; save it again in that encoding")]
-    NotText(String, usize),
+    Unreadable(String, TextError),
     #[error("{0}:{1}:{2}: {3}")]
     Malformed(String, usize, usize, Box<ron::Error>),
 }
@@ -68,19 +68,13 @@ impl<L: Asset + DeserializeOwned> AssetLoader for Loader<L> {
         _: &(),
         context: &mut LoadContext<'_>,
     ) -> Result<L, LoadError> {
-        let (path, mut bytes) = (context.path().to_string(), Vec::new());
-        reader
-            .read_to_end(&mut bytes)
-            .await
-            .map_err(|error| LoadError::Unreadable(path.clone(), error))?;
-        let line_of = |end: usize| 1 + bytes[..end].iter().filter(|&&byte| byte == b'\n').count();
-        let text = str::from_utf8(&bytes)
-            .map_err(|error| LoadError::NotText(path.clone(), line_of(error.valid_up_to())))?;
-        // RON wants a line end after a last comment, and takes no byte-order mark.
-        let text = format!(
-            "{}\n",
-            text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
-        );
+        let path = context.path().to_string();
+        let text = text::read(reader, usize::MAX).await.map_err(|error| match error {
+            TextError::NotText(line) => LoadError::Unreadable(format!("{path}:{line}"), error),
+            _ => LoadError::Unreadable(path.clone(), error),
+        })?;
+        // RON ends a comment only at a line feed, even the last one.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
         ron::Options::default()
             .with_default_extension(Extensions::IMPLICIT_SOME)
             .from_str(&text)

@@ -36,6 +36,8 @@ mod plugins;
 pub mod prelude;
 mod sync;
 mod target_lead;
+#[cfg(any(feature = "level", feature = "maps"))]
+mod text;
 mod wall_bounce;
 
 pub use carom_math as math;

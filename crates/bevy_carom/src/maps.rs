@@ -1,15 +1,28 @@
 //! Levels from drawing programs and map editors, as walls.
 
+#[cfg_attr(
+    not(any(feature = "ldtk", feature = "tiled")),
+    allow(dead_code, reason = "a drawing names no file")
+)]
 mod files;
+#[cfg_attr(not(feature = "tiled"), allow(dead_code, reason = "only Tiled has other grids"))]
+mod grid;
 #[cfg(feature = "ldtk")]
 mod ldtk;
 mod map;
+mod portals;
 mod properties;
+mod retry;
 mod spawn;
 #[cfg(feature = "svg")]
 mod svg;
 #[cfg(feature = "tiled")]
 mod tiled;
+#[cfg_attr(
+    not(any(feature = "ldtk", feature = "tiled")),
+    allow(dead_code, reason = "a drawing has no tiles")
+)]
+mod tiles;
 #[cfg(any(feature = "svg", feature = "tiled"))]
 mod xml;
 
@@ -20,15 +33,23 @@ pub(crate) use spawn::spawn_due_maps;
 
 use bevy_app::prelude::*;
 use bevy_asset::io::Reader;
-use bevy_asset::{AssetApp, AssetLoader, LoadContext};
+use bevy_asset::{AssetApp, AssetLoader, AssetServer, AssetServerMode, LoadContext};
 use bevy_ecs::prelude::*;
 use bevy_reflect::TypePath;
 use thiserror::Error;
 
+use self::files::{FileLoader, Files, MOST_BYTES, NamedFile};
+use self::retry::Failures;
+use crate::text;
+
+/// Those of maps, and of the files that they name.
+const EXTENSIONS: [&str; 10] =
+    ["svg", "tmx", "tsx", "tx", "tmj", "tsj", "tj", "json", "ldtk", "ldtkl"];
+
 /// Loads SVG, Tiled and LDtk files as [`WallMap`]s, each with its feature, and spawns them for
 /// [`WallMapRoot`]. Add it after Bevy's `AssetPlugin`.
 ///
-/// It claims no extension, so it runs beside the crates that draw the same files. A bad file fails to
+/// It takes no extension from another loader, so it runs beside the crates that draw the same files. A bad file fails to
 /// load, with an error that gives its path and the cause.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -36,15 +57,50 @@ pub struct WallMapPlugin;
 
 impl Plugin for WallMapPlugin {
     fn build(&self, app: &mut App) {
+        let (failures, is_processed) = (Failures::default(), is_processed(app));
         app.init_asset::<WallMap>()
-            .register_asset_loader(Loader)
+            .init_asset::<NamedFile>()
+            .register_asset_loader(FileLoader)
+            .register_asset_loader(Loader {
+                failures: failures.clone(),
+                is_processed,
+                extensions: Vec::new(),
+            })
+            .insert_resource(failures)
             .register_type::<MapObject>()
-            .add_systems(PreUpdate, spawn::spawn_maps.ambiguous_with_all());
+            .add_systems(PreUpdate, (retry::retry_maps, spawn::spawn_maps).ambiguous_with_all());
+    }
+
+    /// Bevy's asset processor leaves out each file whose extension no loader claims.
+    fn finish(&self, app: &mut App) {
+        if is_processed(app) {
+            let server = app.world().resource::<AssetServer>();
+            let is_free = |it: &&str| {
+                matches!(
+                    bevy_tasks::futures::now_or_never(server.get_asset_loader_with_extension(it)),
+                    Some(Err(_))
+                )
+            };
+            let extensions = EXTENSIONS.into_iter().filter(is_free).collect();
+            server.register_loader(Loader {
+                failures: app.world().resource::<Failures>().clone(),
+                is_processed: true,
+                extensions,
+            });
+        }
     }
 }
 
+fn is_processed(app: &App) -> bool {
+    app.world().resource::<AssetServer>().mode() == AssetServerMode::Processed
+}
+
 #[derive(TypePath)]
-struct Loader;
+struct Loader {
+    failures: Failures,
+    is_processed: bool,
+    extensions: Vec<&'static str>,
+}
 
 #[derive(Debug, Error)]
 #[error("{0}: {1}")]
@@ -61,26 +117,31 @@ impl AssetLoader for Loader {
         _: &(),
         context: &mut LoadContext<'_>,
     ) -> Result<WallMap, LoadError> {
-        let path = context.path().to_string();
-        read(reader, context)
-            .await
-            .and_then(WallMap::checked)
-            .map_err(|cause| LoadError(path, cause))
+        let path = context.path().clone();
+        let mut files = Files::new(context, self.is_processed);
+        let map = read(reader, &mut files).await.and_then(WallMap::checked);
+        self.failures.note(path.clone(), map.is_err().then_some(files.seen));
+        let mut map = map.map_err(|cause| LoadError(path.to_string(), cause))?;
+        map.warnings.drain(..).for_each(|warning| log::warn!("{path}: {warning}"));
+        Ok(map)
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &self.extensions
     }
 }
 
-async fn read(reader: &mut dyn Reader, context: &mut LoadContext<'_>) -> Result<WallMap, String> {
+async fn read(reader: &mut dyn Reader, files: &mut Files<'_, '_>) -> Result<WallMap, String> {
     let extension =
-        context.path().path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let text = files::read_text(reader).await?;
+        files.map().path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let text = text::read(reader, MOST_BYTES).await.map_err(|error| error.to_string())?;
     match extension.as_str() {
         #[cfg(feature = "svg")]
         "svg" => svg::read(&text),
         #[cfg(feature = "tiled")]
-        "tmx" => tiled::read(text, context).await,
+        "tmx" | "tmj" | "json" => tiled::read(&text, files).await,
         #[cfg(feature = "ldtk")]
-        "ldtk" => ldtk::read(&text, context).await,
-        "tmj" | "json" if text.contains("tilewidth") => Err("Tiled's JSON form is not read: save the map as TMX".into()),
-        _ => Err("it must be `.svg`, `.tmx` or `.ldtk`, with Carom's `svg`, `tiled` or `ldtk` feature on".into()),
+        "ldtk" => ldtk::read(&text, files).await,
+        _ => Err("it must be `.svg`, `.tmx`, `.tmj`, `.json` or `.ldtk`, with Carom's `svg`, `tiled` or `ldtk` feature on".into()),
     }
 }

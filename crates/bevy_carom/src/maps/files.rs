@@ -1,59 +1,101 @@
-//! Text from the asset source, within limits.
+//! The files that a map names, within limits.
 
-use bevy_asset::AsyncReadExt;
-use bevy_asset::io::Reader;
+use core::hash::BuildHasher;
+use std::path::Path;
 
-/// The most bytes in a file, and in all that one map refers to.
+use bevy_asset::io::{Reader, VecReader};
+use bevy_asset::{Asset, AssetLoader, AssetPath, LoadContext};
+use bevy_platform::hash::FixedHasher;
+use bevy_reflect::TypePath;
+
+use crate::text::{self, TextError};
+
+/// The most bytes in a map, and in all that it names.
 pub(super) const MOST_BYTES: usize = 1 << 26;
 
-pub(super) async fn read_text(reader: &mut dyn Reader) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    reader
-        .take(MOST_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .await
-        .map_err(|error| error.to_string())?;
-    text_of(bytes, MOST_BYTES)
-}
+/// The text of a tileset, a template or a level, or why it has none.
+#[derive(Asset, TypePath)]
+pub(super) struct NamedFile(Result<String, String>);
 
-fn text_of(bytes: Vec<u8>, most: usize) -> Result<String, String> {
-    if bytes.len() > most {
-        return Err("it is past the limit of 64 MiB".into());
+impl NamedFile {
+    async fn read(reader: &mut dyn Reader) -> Self {
+        Self(text::read(reader, MOST_BYTES).await.map_err(|error| error.to_string()))
     }
-    let text = String::from_utf8(bytes)
-        .map_err(|_| "the text is not UTF-8; save it again in that encoding")?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
 
-/// Reads a file that a map refers to, and takes its size off what is `left`. An edit to it then
-/// loads the map again.
-#[cfg(any(feature = "ldtk", feature = "tiled"))]
-pub(super) async fn read_other(
-    context: &mut bevy_asset::LoadContext<'_>,
-    path: &std::path::Path,
-    left: &mut usize,
-) -> Result<String, String> {
-    let source = context.path().source().clone_owned();
-    let asset = bevy_asset::AssetPath::from_path_buf(path.to_owned()).with_source(source);
-    if asset.is_unapproved() || path.has_root() {
-        return Err(format!("it refers to {}, which is outside the asset folder", path.display()));
+    pub fn hash(&self) -> u64 {
+        FixedHasher.hash_one(&self.0)
     }
-    let bytes = context.read_asset_bytes(asset).await.map_err(|error| error.to_string());
-    let text = bytes
-        .and_then(|bytes| text_of(bytes, *left))
-        .map_err(|cause| format!("{}: {cause}", path.display()))?;
-    *left -= text.len();
-    Ok(text)
 }
 
-/// A path with no `.` in it, and no `..` but at its start.
-#[cfg(any(feature = "ldtk", feature = "tiled"))]
-pub(super) fn tidy(path: &std::path::Path) -> std::path::PathBuf {
-    let mut tidy = std::path::PathBuf::new();
-    for part in path.to_string_lossy().split(['/', '\\']).filter(|part| !["", "."].contains(part)) {
-        if part != ".." || tidy.ends_with("..") || !tidy.pop() {
-            tidy.push(part);
+#[derive(TypePath)]
+pub(super) struct FileLoader;
+
+impl AssetLoader for FileLoader {
+    type Asset = NamedFile;
+    type Settings = ();
+    type Error = TextError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        _: &mut LoadContext<'_>,
+    ) -> Result<NamedFile, TextError> {
+        Ok(NamedFile::read(reader).await)
+    }
+}
+
+/// Each file that a map has asked for, with its hash if it was there.
+pub(super) type Seen = Vec<(AssetPath<'static>, Option<u64>)>;
+
+pub(super) struct Files<'a, 'b> {
+    context: &'a mut LoadContext<'b>,
+    is_processed: bool,
+    bytes: usize,
+    pub seen: Seen,
+}
+
+impl<'a, 'b> Files<'a, 'b> {
+    pub fn new(context: &'a mut LoadContext<'b>, is_processed: bool) -> Self {
+        Self { context, is_processed, bytes: 0, seen: Vec::new() }
+    }
+
+    pub fn map(&self) -> &AssetPath<'static> {
+        self.context.path()
+    }
+
+    /// An edit to it then loads the map again.
+    pub async fn read(&mut self, path: &AssetPath<'static>) -> Result<String, String> {
+        // A processed file is tied to the loader of its extension, so only its bytes can be had.
+        let file = if self.is_processed {
+            match self.context.read_asset_bytes(path).await {
+                Ok(bytes) => Ok(NamedFile::read(&mut VecReader::new(bytes)).await),
+                Err(error) => Err(error.to_string()),
+            }
+        } else {
+            let loaded = self.context.load_builder().load_value::<NamedFile>(path).await;
+            loaded.map(|it| it.take()).map_err(|error| error.to_string())
+        };
+        self.seen.push((path.clone(), file.as_ref().ok().map(NamedFile::hash)));
+        let text = file.and_then(|it| it.0).map_err(|cause| format!("{path}: {cause}"))?;
+        self.bytes += text.len();
+        if self.bytes > MOST_BYTES {
+            Err("the files that it names are past the limit of 64 MiB".into())
+        } else {
+            Ok(text)
         }
     }
-    if path.has_root() { std::path::Path::new("/").join(tidy) } else { tidy }
+}
+
+/// The file that one refers to by a name.
+pub(super) fn named_by(
+    owner: &AssetPath<'static>,
+    name: &str,
+) -> Result<AssetPath<'static>, String> {
+    let name = name.replace('\\', "/");
+    let path = owner.resolve_embed(&AssetPath::from_path(Path::new(&name)));
+    if path.is_unapproved() || name.starts_with('/') {
+        return Err(format!("it refers to {name}, which is outside the asset folder"));
+    }
+    Ok(path)
 }

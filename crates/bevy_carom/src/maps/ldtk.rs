@@ -1,22 +1,27 @@
 //! LDtk projects: their int grids and entities.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use bevy_asset::LoadContext;
-use bevy_math::{IVec2, Rect, Vec2};
+use bevy_math::{DVec2, IVec2, Rect, Vec2};
 use bevy_transform::components::Transform;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::files::{MOST_BYTES, read_other, tidy};
-use super::map::{MapObject, Part, WallMap};
+use super::files::{Files, named_by};
+use super::grid::{Grid, Layout};
+use super::map::{self, MapObject, Part, WallMap};
+use super::tiles::{Stamp, TileLayer};
 use crate::common::wall::Wall;
 
+/// Each is tested against each, for whether they overlap.
+const MOST_LEVELS: usize = 10_000;
+
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Project {
     defs: Definitions,
-    #[serde(flatten)]
-    world: World,
+    levels: Vec<Level>,
+    world_layout: Option<String>,
     #[serde(default)]
     worlds: Vec<World>,
 }
@@ -24,6 +29,8 @@ struct Project {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct World {
+    #[serde(default)]
+    identifier: String,
     levels: Vec<Level>,
     world_layout: Option<String>,
 }
@@ -38,18 +45,60 @@ struct Definitions {
 struct LayerDefinition {
     uid: i64,
     int_grid_values: Vec<GridValue>,
+    #[serde(default)]
+    int_grid_values_groups: Vec<ValueGroup>,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct GridValue {
     value: i64,
     identifier: Option<String>,
+    group_uid: Option<i64>,
+}
+
+#[derive(Deserialize)]
+struct ValueGroup {
+    uid: i64,
+    identifier: Option<String>,
+}
+
+/// The names of each value and of its group, by its layer's definition and itself.
+type ValueNames<'a> = HashMap<(i64, i64), [Option<&'a String>; 2]>;
+
+impl Definitions {
+    fn value_names(&self) -> ValueNames<'_> {
+        let mut names = ValueNames::new();
+        for layer in &self.layers {
+            let groups: HashMap<_, _> = layer
+                .int_grid_values_groups
+                .iter()
+                .map(|it| (Some(it.uid), &it.identifier))
+                .collect();
+            for value in &layer.int_grid_values {
+                names.insert(
+                    (layer.uid, value.value),
+                    [
+                        value.identifier.as_ref(),
+                        groups.get(&value.group_uid).and_then(|it| it.as_ref()),
+                    ],
+                );
+            }
+        }
+        names
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Level {
     identifier: String,
+    #[serde(default)]
+    iid: String,
+    #[serde(default)]
+    world_depth: i64,
+    #[serde(default)]
+    field_instances: Vec<Field>,
     world_x: f32,
     world_y: f32,
     px_wid: f32,
@@ -74,7 +123,7 @@ struct Layer {
     #[serde(rename = "__pxTotalOffsetY")]
     offset_y: f32,
     layer_def_uid: i64,
-    int_grid_csv: Vec<i64>,
+    int_grid_csv: Vec<i32>,
     entity_instances: Vec<Instance>,
 }
 
@@ -106,50 +155,101 @@ struct Field {
 /// LDtk's y is down.
 const UP: Vec2 = Vec2::new(1.0, -1.0);
 
-pub(super) async fn read(text: &str, context: &mut LoadContext<'_>) -> Result<WallMap, String> {
-    let Project { defs, world, worlds } =
-        serde_json::from_str(text).map_err(|error| error.to_string())?;
-    let (mut map, mut left) = (WallMap::default(), MOST_BYTES);
-    for World { levels, world_layout } in [world].into_iter().chain(worlds) {
-        let mut next = Vec2::ZERO;
-        for level in levels {
-            let layers = match (level.layer_instances, &level.external_rel_path) {
-                (None, Some(file)) => {
-                    let path = tidy(&context.path().path().with_file_name(file));
-                    let own = serde_json::from_str::<Level>(
-                        &read_other(context, &path, &mut left).await?,
-                    );
-                    own.map_err(|error| format!("{}: {error}", path.display()))?.layer_instances
-                }
-                (layers, _) => layers,
-            };
-            // In a row or a column, levels have no place of their own.
-            let size = Vec2::new(level.px_wid, level.px_hei);
-            let (corner, step) = match world_layout.as_deref() {
-                Some("LinearHorizontal") => (next, Vec2::X),
-                Some("LinearVertical") => (next, Vec2::Y),
-                _ => (Vec2::new(level.world_x, level.world_y), Vec2::ZERO),
-            };
-            next += step * size;
-            let bounds = Rect::from_corners(corner * UP, (corner + size) * UP);
-            map.bounds = if map.levels.is_empty() { bounds } else { map.bounds.union(bounds) };
-            map.levels.push((level.identifier.clone(), bounds));
-            for layer in
-                layers.ok_or_else(|| format!("the level `{}` has no layers", level.identifier))?
-            {
-                let object = MapObject {
-                    layer: layer.identifier.clone(),
-                    level: level.identifier.clone(),
-                    ..MapObject::default()
-                };
-                let corner = corner + Vec2::new(layer.offset_x, layer.offset_y);
-                read_grid(&layer, &defs, (&object, corner), &mut map)?;
-                layer
-                    .entity_instances
-                    .into_iter()
-                    .try_for_each(|it| map.add(entity(it, &object, corner)))?;
-            }
+/// The box of each level of each world, and how far that is from where the file has it.
+///
+/// The editor shows one world and one depth at a time. Those that would overlap others go to the right of them all.
+fn arrange(worlds: &[World]) -> Vec<(Rect, Vec2)> {
+    let (mut places, mut sheets) = (Vec::new(), BTreeMap::<_, Vec<usize>>::new());
+    for (rank, world) in worlds.iter().enumerate() {
+        // In a row or a column, levels have no place of their own.
+        let step = match world.world_layout.as_deref() {
+            Some("LinearHorizontal") => Vec2::X,
+            Some("LinearVertical") => Vec2::Y,
+            _ => Vec2::ZERO,
+        };
+        let mut shift = Vec2::ZERO;
+        for level in &world.levels {
+            let (corner, size) = (
+                Vec2::new(level.world_x, level.world_y) + shift,
+                Vec2::new(level.px_wid, level.px_hei),
+            );
+            sheets
+                .entry((rank, level.world_depth.unsigned_abs(), level.world_depth))
+                .or_default()
+                .push(places.len());
+            places.push((Rect::from_corners(corner * UP, (corner + size) * UP), shift * UP));
+            shift += step * size;
         }
+    }
+    let (mut placed, mut right) =
+        (Vec::<Rect>::new(), places.iter().map(|it| it.0.max.x).fold(f32::MIN, f32::max));
+    for sheet in sheets.values() {
+        let own = || sheet.iter().map(|&index| places[index].0);
+        if own().any(|area| placed.iter().any(|other| !other.intersect(area).is_empty())) {
+            let all = own().fold(Rect::EMPTY, |all, area| all.union(area));
+            // With a gap as wide as itself.
+            let shift = Vec2::X * (right + all.width() - all.min.x);
+            right += 2.0 * all.width();
+            for &index in sheet {
+                let (area, moved) = places[index];
+                places[index] = (area.translate(shift), moved + shift);
+            }
+        } else {
+            placed.extend(own());
+        }
+    }
+    places
+}
+
+pub(super) async fn read(text: &str, files: &mut Files<'_, '_>) -> Result<WallMap, String> {
+    let Project { defs, levels, world_layout, mut worlds } =
+        serde_json::from_str(text).map_err(|error| error.to_string())?;
+    worlds.insert(0, World { identifier: String::new(), levels, world_layout });
+    if worlds.iter().map(|world| world.levels.len()).sum::<usize>() > MOST_LEVELS {
+        return Err("it has more than 10,000 levels".into());
+    }
+    let (mut map, names, places) = (WallMap::default(), defs.value_names(), arrange(&worlds));
+    let levels: Vec<_> = worlds
+        .into_iter()
+        .flat_map(|world| core::iter::repeat(world.identifier).zip(world.levels))
+        .collect();
+    for ((world, level), (bounds, shift)) in levels.into_iter().zip(places) {
+        let layers = match (level.layer_instances, &level.external_rel_path) {
+            (None, Some(file)) => {
+                let path = named_by(files.map(), file)?;
+                serde_json::from_str::<Level>(&files.read(&path).await?)
+                    .map_err(|error| format!("{path}: {error}"))?
+                    .layer_instances
+            }
+            (layers, _) => layers,
+        };
+        let (name, first) = (level.identifier, map.parts.len());
+        let groups =
+            [name.clone(), world.clone()].into_iter().filter(|it| !it.is_empty()).collect();
+        let shared = MapObject {
+            level: name.clone(),
+            groups,
+            properties: properties(level.field_instances).collect(),
+            ..MapObject::default()
+        };
+        for layer in layers.ok_or_else(|| format!("the level `{name}` has no layers"))? {
+            let object = MapObject { layer: layer.identifier.clone(), ..shared.clone() };
+            let corner =
+                Vec2::new(bounds.min.x, -bounds.max.y) + Vec2::new(layer.offset_x, layer.offset_y);
+            read_grid(&layer, &names, (&object, corner), &mut map)
+                .map_err(|cause| format!("the layer `{}` of `{name}`: {cause}", object.layer))?;
+            layer
+                .entity_instances
+                .into_iter()
+                .try_for_each(|it| map.add(entity(it, &object, corner)))?;
+        }
+        map.bounds = if map.levels.is_empty() { bounds } else { map.bounds.union(bounds) };
+        map.levels.push(map::Level {
+            names: [name.clone(), level.iid, format!("{world}/{name}")],
+            bounds,
+            shift,
+            parts: first..map.parts.len(),
+        });
     }
     Ok(map)
 }
@@ -157,38 +257,47 @@ pub(super) async fn read(text: &str, context: &mut LoadContext<'_>) -> Result<Wa
 /// One wall for each value.
 fn read_grid(
     layer: &Layer,
-    defs: &Definitions,
+    names: &ValueNames,
     (object, corner): (&MapObject, Vec2),
     map: &mut WallMap,
 ) -> Result<(), String> {
     let (count, wanted) =
         (layer.int_grid_csv.len(), usize::from(layer.columns) * usize::from(layer.rows));
-    if count != 0 && count != wanted {
-        return Err(format!(
-            "the layer `{}` of `{}` has {count} cells, and needs {wanted}",
-            object.layer, object.level
-        ));
+    if count == 0 {
+        return Ok(());
+    } else if count != wanted {
+        return Err(format!("it has {count} cells, and needs {wanted}"));
     }
-    let (mut cells, columns) = (BTreeMap::<i64, Vec<IVec2>>::new(), i32::from(layer.columns));
-    for (index, &value) in (0..).zip(&layer.int_grid_csv).filter(|cell| *cell.1 != 0) {
-        cells.entry(value).or_default().push(IVec2::new(index % columns, -1 - index / columns));
-    }
-    let values = defs
-        .layers
-        .iter()
-        .filter(|it| it.uid == layer.layer_def_uid)
-        .flat_map(|it| &it.int_grid_values);
-    cells.into_iter().try_for_each(|(value, cells)| {
-        let classes = values
-            .clone()
-            .filter(|it| it.value == value)
-            .filter_map(|it| it.identifier.clone())
-            .collect();
-        map.add(Part {
-            object: MapObject { id: value.to_string(), classes, ..object.clone() },
-            transform: Transform::from_translation((corner * UP).extend(0.0)),
-            wall: Some(Wall::tiles(cells, Vec2::splat(layer.cell))),
-            is_wall: true,
+    let grid = Grid { cell: DVec2::splat(layer.cell.into()), layout: Layout::Square };
+    let (mut tiles, stamp) =
+        (TileLayer::new(grid), Stamp::whole(&grid).map_err(|fault| fault.to_string())?);
+    let shapes = |value: u64| {
+        let [own, group] =
+            names.get(&(layer.layer_def_uid, value as i64)).copied().unwrap_or_default();
+        let (classes, groups) = (
+            own.into_iter().chain(group).cloned().collect(),
+            group.into_iter().chain(&object.groups).cloned().collect(),
+        );
+        Ok(vec![(
+            MapObject { id: (value as i64).to_string(), classes, groups, ..object.clone() },
+            stamp.clone(),
+        )])
+    };
+    tiles.lay(
+        (IVec2::ZERO, layer.columns.into()),
+        layer.int_grid_csv.iter().map(|&value| value as u64),
+        &mut map.budget,
+        shapes,
+    )?;
+    tiles.kinds.sort_by_key(|(object, _)| object.id.parse::<i64>().ok());
+    map.add_tiles(tiles, corner * UP)
+}
+
+fn properties(fields: Vec<Field>) -> impl Iterator<Item = (String, String)> {
+    fields.into_iter().filter_map(|field| {
+        let value = field.value.get("entityIid").unwrap_or(&field.value);
+        (!value.is_null()).then(|| {
+            (field.identifier, value.as_str().map_or_else(|| value.to_string(), Into::into))
         })
     })
 }
@@ -196,19 +305,18 @@ fn read_grid(
 fn entity(instance: Instance, layer: &MapObject, corner: Vec2) -> Part {
     let size = Vec2::new(instance.width, instance.height);
     let middle = corner + Vec2::from(instance.px) + size * (0.5 - Vec2::from(instance.pivot));
-    let text = |field: Field| {
-        let value = field.value.get("entityIid").unwrap_or(&field.value);
-        (!value.is_null()).then(|| {
-            (field.identifier, value.as_str().map_or_else(|| value.to_string(), Into::into))
-        })
-    };
     let object = MapObject {
         id: instance.iid,
         classes: [instance.identifier].into_iter().chain(instance.tags).collect(),
         size,
-        properties: instance.field_instances.into_iter().filter_map(text).collect(),
+        properties: layer
+            .properties
+            .clone()
+            .into_iter()
+            .chain(properties(instance.field_instances))
+            .collect(),
         ..layer.clone()
     };
     let transform = Transform::from_translation((middle * UP).extend(0.0));
-    Part { object, transform, wall: Some(Wall::rectangle(size.x, size.y)), is_wall: false }
+    Part::new(object, transform, Some(Wall::rectangle(size.x, size.y)), false)
 }

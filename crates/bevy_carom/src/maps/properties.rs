@@ -10,17 +10,31 @@ use crate::common::response::{BounceResponse, Breakable, WallSensor};
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial};
 use crate::common::wall::Wall;
 use crate::common::zone::Zone;
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+use {super::tiles::TileLayer, bevy_transform::components::Transform};
 
-#[derive(Debug)]
+/// Names of ours that a game may well use for something else.
+const PLAIN_WORDS: [&str; 10] =
+    ["wall", "hollow", "hitbox", "sensor", "member", "sees", "kick", "belt", "hits", "drag"];
+
+/// Whether a value is plainly no setting, and no slip in one either, as `member = "red team"` is not.
+fn is_games_own(name: &str, value: &str) -> bool {
+    let slips = ["", "true", "false", "yes", "no", "on", "off", "nan", "inf", "-inf"];
+    PLAIN_WORDS.contains(&name)
+        && !value.contains(|it: char| it.is_ascii_digit())
+        && !slips.iter().any(|it| it.eq_ignore_ascii_case(value.trim()))
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Properties {
-    is_wall: Option<bool>,
+    has_wall: bool,
     /// Hollow, one-way, a hitbox, and a sensor.
     flags: [bool; 4],
     material: Option<BounceMaterial>,
     layers: Option<BounceLayers>,
     kick: Option<f32>,
     belt: Option<f32>,
-    hits: Option<u32>,
+    pub hits: Option<u32>,
     zone: Option<Zone>,
     mechanism: Option<Mechanism>,
     /// The id or the name of its other end.
@@ -30,7 +44,10 @@ pub(super) struct Properties {
 impl MapObject {
     fn setting<T: core::str::FromStr>(&self, name: &str, kind: &str) -> Result<Option<T>, String> {
         let bad = |text: &String| format!("its `{name}` is `{text}`, and must be {kind}");
-        let given = self.properties.get(name).filter(|text| !text.trim().is_empty());
+        let given = self
+            .properties
+            .get(name)
+            .filter(|text| !text.trim().is_empty() && !is_games_own(name, text));
         given.map(|text| text.trim().to_lowercase().parse().map_err(|_| bad(text))).transpose()
     }
 
@@ -73,7 +90,12 @@ fn mechanism(
 }
 
 impl Properties {
-    pub fn of(object: &MapObject) -> Result<Self, String> {
+    /// Those of a thing that has a shape, and is a wall or not with none. One that gets no wall is read no further.
+    pub fn of(object: &MapObject, is_wall: bool) -> Result<Self, String> {
+        let asked = object.flag("wall")?;
+        if asked == Some(false) {
+            return Ok(Self::default());
+        }
         let number = |name: &'static str| {
             let value = object.setting::<f32>(name, "a number such as 0.5")?;
             value
@@ -86,11 +108,6 @@ impl Properties {
             let [x, y] = [number(x)?, number(y)?];
             Ok::<_, String>(x.or(y).map(|_| Vec2::new(x.unwrap_or(0.0), y.unwrap_or(0.0))))
         };
-        let [restitution, friction, falloff] =
-            [number("restitution")?, number("friction")?, number("falloff")?];
-        let material = BounceMaterial::new(restitution.unwrap_or(1.0))
-            .with_friction(friction.unwrap_or(0.0))
-            .with_falloff(falloff.unwrap_or(0.0));
         let zone = Zone {
             acceleration: vector(["acceleration_x", "acceleration_y"])?.unwrap_or_default(),
             drag: number("drag")?,
@@ -100,21 +117,40 @@ impl Properties {
             to_layers: count("to_layers")?.map(|layers| BounceLayers::new(layers, layers)),
             ..Zone::default()
         };
-        let (member, sees, kick) = (count("member")?, count("sees")?, number("kick")?);
-        let checked: Result<_, Fault> = material
-            .check()
-            .and(zone.rules(None))
-            .and(BounceResponse::Kick(kick.unwrap_or(0.0)).checked());
-        checked.map_err(|fault| fault.to_string())?;
+        let zone = Some(zone).filter(|&zone| zone != Zone::default());
         let flags = [
             object.flag("hollow")?,
             object.flag("one_way")?,
             object.flag("hitbox")?,
             object.flag("sensor")?,
-        ];
+        ]
+        .map(|flag| flag == Some(true));
+        let (mechanism, portal) = (
+            mechanism(object, number)?,
+            object.properties.get("portal").filter(|exit| !exit.is_empty()).cloned(),
+        );
+        if !(asked.unwrap_or(is_wall)
+            || flags.contains(&true)
+            || zone.is_some()
+            || portal.is_some()
+            || mechanism.is_some())
+        {
+            return Ok(Self::default());
+        }
+        let [restitution, friction, falloff] =
+            [number("restitution")?, number("friction")?, number("falloff")?];
+        let material = BounceMaterial::new(restitution.unwrap_or(1.0))
+            .with_friction(friction.unwrap_or(0.0))
+            .with_falloff(falloff.unwrap_or(0.0));
+        let (member, sees, kick) = (count("member")?, count("sees")?, number("kick")?);
+        let checked: Result<_, Fault> = material
+            .check()
+            .and(zone.unwrap_or_default().rules(None))
+            .and(BounceResponse::Kick(kick.unwrap_or(0.0)).checked());
+        checked.map_err(|fault| fault.to_string())?;
         Ok(Self {
-            is_wall: object.flag("wall")?,
-            flags: flags.map(|flag| flag == Some(true)),
+            has_wall: true,
+            flags,
             material: restitution.or(friction).or(falloff).map(|_| material),
             layers: member
                 .or(sees)
@@ -122,19 +158,31 @@ impl Properties {
             kick,
             belt: number("belt")?,
             hits: count("hits")?,
-            zone: Some(zone).filter(|&zone| zone != Zone::default()),
-            mechanism: mechanism(object, number)?,
-            portal: object.properties.get("portal").filter(|exit| !exit.is_empty()).cloned(),
+            zone,
+            mechanism,
+            portal,
         })
     }
 
+    /// A thing with no shape, such as a point, has none.
+    pub fn of_part(part: &Part) -> Result<Self, String> {
+        let own = if part.wall.is_some() {
+            Self::of(&part.object, part.is_wall)
+        } else {
+            Ok(Self::default())
+        };
+        own.map_err(|cause| format!("{}: {cause}", part.object.title()))
+    }
+
+    /// Whether it is a sensor, a zone or a portal, whose paint only marks where it is.
+    #[cfg(feature = "svg")]
+    pub fn is_area(&self) -> bool {
+        self.flags[3] || self.zone.is_some() || self.portal.is_some()
+    }
+
     /// The wall that an object of this shape gets, if any.
-    pub fn wall(&self, shape: Option<&Wall>, is_wall: bool) -> Option<Wall> {
-        let is_asked = self.flags.contains(&true)
-            || self.zone.is_some()
-            || self.portal.is_some()
-            || self.mechanism.is_some();
-        let wall = shape.filter(|_| self.is_wall.unwrap_or(is_wall || is_asked))?.clone();
+    pub fn wall(&self, shape: Option<Wall>) -> Option<Wall> {
+        let wall = shape.filter(|_| self.has_wall)?;
         let [is_hollow, is_one_way, is_hitbox, _] = self.flags;
         let wall = if is_one_way {
             wall.one_way()
@@ -163,15 +211,45 @@ impl Properties {
 
 impl WallMap {
     /// Finds now what would otherwise be left out once it is spawned.
-    pub(super) fn checked(self) -> Result<Self, String> {
-        for Part { object, transform, wall, is_wall } in &self.parts {
-            let named = |cause: String| format!("{}: {cause}", object.title());
-            let wall = Properties::of(object).map_err(named)?.wall(wall.as_ref(), *is_wall);
-            let place = bounded_vector("place", transform.translation.truncate());
-            place
+    pub(super) fn checked(mut self) -> Result<Self, String> {
+        let parts = core::mem::take(&mut self.parts);
+        for part @ Part { object, transform, wall, .. } in &parts {
+            let wall = Properties::of_part(part)?.wall(wall.clone());
+            bounded_vector("place", transform.translation.truncate())
+                .and(bounded("rotation", transform.rotation.w))
                 .and_then(|()| wall.as_ref().map_or(Ok(()), Wall::check))
-                .map_err(|it| named(it.to_string()))?;
+                .map_err(|cause| format!("{}: {cause}", object.title()))?;
+            for (name, value) in object
+                .properties
+                .iter()
+                .filter(|(name, value)| wall.is_some() && is_games_own(name, value))
+            {
+                self.warn(object, &format!("its `{name}` is `{value}`, which is no setting of a wall, and is left to the game"));
+            }
         }
-        Ok(self)
+        Ok(Self { parts, ..self })
+    }
+
+    /// Adds a wall for each kind of tile in a layer, at a place.
+    #[cfg(any(feature = "ldtk", feature = "tiled"))]
+    pub(super) fn add_tiles(&mut self, layer: TileLayer, place: Vec2) -> Result<(), String> {
+        for (object, tiles) in layer.kinds {
+            let named = |cause: String| format!("{}: {cause}", object.title());
+            // Bricks are never joined, and only count.
+            let wall = if Properties::of(&object, true).map_err(named)?.hits.is_some() {
+                self.budget.spend_objects(&object, tiles.count() - 1)?;
+                Wall::default()
+            } else {
+                tiles.joined().map_err(|fault| named(fault.to_string()))?
+            };
+            self.tiles.insert(self.parts.len(), tiles);
+            self.add(Part::new(
+                object,
+                Transform::from_translation(place.extend(0.0)),
+                Some(wall),
+                true,
+            ))?;
+        }
+        Ok(())
     }
 }

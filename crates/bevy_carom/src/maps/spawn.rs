@@ -1,12 +1,15 @@
 //! A map's objects, as children of the entity that names it.
 
 use bevy_asset::{AssetEvent, AssetId, Assets, Handle};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::Allow;
 use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 
-use super::map::{MapObject, Part, WallMap};
+use super::map::{Budget, MapObject, Part, WallMap};
+use super::portals;
 use super::properties::Properties;
 use crate::common::plane::Sighting;
 use crate::common::portal::Portal;
@@ -31,25 +34,32 @@ use crate::sync::walls::SyncWalls;
 pub struct WallMapRoot {
     /// The file.
     pub map: Handle<WallMap>,
-    /// One level of an LDtk project, with its bottom left corner at the origin. With none, all of them
-    /// lie as they do in its world.
+    /// One level of an LDtk project, by its identifier, its id or `World/Level`, with its bottom left corner at the
+    /// origin. With none, all of them lie as they do in its world, and those that would overlap are set aside.
     pub level: Option<String>,
     /// The point of the map that lies on the origin, from (−0.5, −0.5) at its bottom left to (0.5, 0.5).
     /// With none, that is an SVG's middle, or what bevy_ecs_tiled and bevy_ecs_ldtk take by default.
     pub anchor: Option<Vec2>,
+    is_at_world_place: bool,
     extra: Vec<[String; 3]>,
 }
 
 impl WallMapRoot {
     /// All of a map.
     pub fn new(map: Handle<WallMap>) -> Self {
-        Self { map, level: None, anchor: None, extra: Vec::new() }
+        Self { map, level: None, anchor: None, is_at_world_place: false, extra: Vec::new() }
     }
 
     /// Sets [`Self::level`].
     #[must_use]
     pub fn with_level(self, level: impl Into<String>) -> Self {
         Self { level: Some(level.into()), ..self }
+    }
+
+    /// Puts its one level where bevy_ecs_ldtk's `UseWorldTranslation` does, whatever its depth or its world.
+    #[must_use]
+    pub fn at_world_place(self) -> Self {
+        Self { is_at_world_place: true, ..self }
     }
 
     /// Sets [`Self::anchor`].
@@ -71,50 +81,91 @@ impl WallMapRoot {
         map: &WallMap,
         commands: &mut Commands,
     ) -> Result<(), String> {
-        let level = self.level.as_ref().map(|name| {
+        let named = |name: &String| {
             map.levels
                 .iter()
-                .find(|level| level.0 == *name)
+                .find(|level| level.names.contains(name))
                 .ok_or_else(|| format!("it has no level `{name}`"))
-        });
-        let (bounds, origin) =
-            level.transpose()?.map_or((map.bounds, map.origin), |it| (it.1, it.1.min));
+        };
+        let (bounds, origin, range) = match self.level.as_ref().map(named).transpose()? {
+            Some(level) => (
+                level.bounds,
+                if self.is_at_world_place { level.shift } else { level.bounds.min },
+                level.parts.clone(),
+            ),
+            None => (map.bounds, map.origin, 0..map.parts.len()),
+        };
         let origin = self.anchor.map_or(origin, |anchor| bounds.center() + anchor * bounds.size());
-        let parts = map
-            .parts
-            .iter()
-            .filter(|it| self.level.as_ref().is_none_or(|level| it.object.level == *level));
-        let objects = parts.map(|part| self.read(part)).collect::<Result<Vec<_>, _>>()?;
-        let entities: Vec<Entity> = objects.iter().map(|_| commands.spawn_empty().id()).collect();
-        for ((part, object, properties), &entity) in objects.iter().zip(&entities) {
+        let (mut parts, mut budget) = (Vec::new(), Budget::default());
+        range
+            .into_iter()
+            .try_for_each(|index| self.add_part(map, index, &mut parts, &mut budget))?;
+        let properties = parts.iter().map(Properties::of_part).collect::<Result<Vec<_>, _>>()?;
+        let exits = portals::link(
+            &mut parts,
+            &properties.iter().map(|it| it.portal.as_deref()).collect::<Vec<_>>(),
+        );
+        let entities: Vec<Entity> = parts.iter().map(|_| commands.spawn_empty().id()).collect();
+        for (((part, properties), exit), &entity) in
+            parts.into_iter().zip(properties).zip(exits).zip(&entities)
+        {
             let translation = part.transform.translation - origin.extend(0.0);
             let mut child = commands.entity(entity);
             child.insert((
                 sighting.shown(Transform { translation, ..part.transform }, &Transform::IDENTITY),
                 ChildOf(parent),
             ));
-            if let Some(wall) = properties.wall(part.wall.as_ref(), part.is_wall) {
+            if let Some(wall) = properties.wall(part.wall) {
                 properties.insert(child.insert(wall));
             }
-            if let Some(name) = &properties.portal {
-                let exit = objects.iter().position(|it| it.1.id == *name || it.1.name == *name);
-                // One whose exit is not there is reported as any other is.
-                child.insert(Portal::to(exit.map_or(Entity::PLACEHOLDER, |exit| entities[exit])));
-            }
+            // One whose exit is not there is reported as any other is.
+            child.insert_if(
+                Portal::to(exit.map_or(Entity::PLACEHOLDER, |exit| entities[exit])),
+                || properties.portal.is_some(),
+            );
             // Last, so that an observer of it sees the rest.
-            child.insert(object.clone());
+            child.insert(part.object);
         }
         Ok(())
     }
 
-    fn read<'a>(&self, part: &'a Part) -> Result<(&'a Part, MapObject, Properties), String> {
-        let mut object = part.object.clone();
-        for [_, property, value] in self.extra.iter().filter(|extra| part.object.is(&extra[0])) {
-            object.properties.entry(property.clone()).or_insert_with(|| value.clone());
+    /// Adds one of a map's parts, with the game's properties. Tiles that break are each a part.
+    fn add_part(
+        &self,
+        map: &WallMap,
+        index: usize,
+        parts: &mut Vec<Part>,
+        budget: &mut Budget,
+    ) -> Result<(), String> {
+        let mut part = map.parts[index].clone();
+        for [_, property, value] in
+            self.extra.iter().filter(|extra| map.parts[index].object.is(&extra[0]))
+        {
+            part.object.properties.entry(property.clone()).or_insert_with(|| value.clone());
         }
-        let properties =
-            Properties::of(&object).map_err(|cause| format!("{}: {cause}", object.title()))?;
-        Ok((part, object, properties))
+        match map.tiles.get(&index) {
+            Some(tiles) if Properties::of_part(&part)?.hits.is_some() => {
+                budget.spend_objects(&part.object, tiles.count())?;
+                let object = MapObject { size: tiles.cell(), ..part.object };
+                let brick = |(middle, wall): (Vec2, _)| {
+                    Part::new(
+                        object.clone(),
+                        part.transform * Transform::from_translation(middle.extend(0.0)),
+                        Some(wall),
+                        true,
+                    )
+                };
+                parts.extend(
+                    tiles
+                        .apart()
+                        .map_err(|fault| format!("{}: {fault}", object.title()))?
+                        .into_iter()
+                        .map(brick),
+                );
+            }
+            _ => parts.push(part),
+        }
+        Ok(())
     }
 }
 
@@ -130,12 +181,18 @@ pub(crate) enum Progress {
 type Owners<'w, 's> = Query<
     'w,
     's,
-    (Entity, Ref<'static, WallMapRoot>, Option<&'static Progress>, Option<&'static Children>),
+    (
+        Entity,
+        Ref<'static, WallMapRoot>,
+        Option<&'static Progress>,
+        Option<&'static Children>,
+        Has<Disabled>,
+    ),
 >;
 
 #[derive(SystemParam)]
 pub(crate) struct Spawner<'w, 's> {
-    objects: Query<'w, 's, Entity, With<MapObject>>,
+    objects: Query<'w, 's, Entity, (With<MapObject>, Allow<Disabled>)>,
     maps: Res<'w, Assets<WallMap>>,
     poses: LivePoses<'w, 's>,
     commands: Commands<'w, 's>,
@@ -179,14 +236,14 @@ pub(super) fn spawn_maps(
     };
     let edited: Vec<AssetId<WallMap>> = events.read().filter_map(edited).collect();
     let (frame, mut has_spawned) = (rollback.map_or(0, |clock| clock.frame), false);
-    for (entity, root, progress, children) in &owners {
+    for (entity, root, progress, children, is_disabled) in &owners {
         let is_current = !root.is_changed() && !edited.contains(&root.map.id());
         let progress = match progress {
             Some(Progress::Spawned) if is_current => continue,
             Some(Progress::Due(_)) if is_current && frame > 0 => continue,
             // The scene has brought them, as the game had left them.
             None if !spawner.objects_among(children).is_empty() => Progress::Spawned,
-            _ if !spawner.maps.contains(&root.map) => Progress::Waiting,
+            _ if is_disabled || !spawner.maps.contains(&root.map) => Progress::Waiting,
             _ if frame > 0 => Progress::Due(frame + 1),
             _ => {
                 spawner.respawn(entity, &root, children, false);
@@ -205,8 +262,8 @@ pub(super) fn spawn_maps(
 /// What is spawned between the steps of a session would be lost in the next rollback.
 #[cfg(feature = "ggrs")]
 pub(crate) fn spawn_due_maps(owners: Owners, mut spawner: Spawner, clock: Res<RollbackClock>) {
-    for (entity, root, progress, children) in &owners {
-        if progress == Some(&Progress::Due(clock.frame)) {
+    for (entity, root, progress, children, is_disabled) in &owners {
+        if progress == Some(&Progress::Due(clock.frame)) && !is_disabled {
             spawner.respawn(entity, &root, children, true);
         }
     }

@@ -1,159 +1,261 @@
 //! SVG drawings, by usvg.
 
-use std::collections::HashMap;
+mod notes;
+mod paint;
+mod size;
 
 use bevy_math::{Rect, Vec2};
-use bevy_transform::components::Transform;
-use carom_sim::shape::{Cap, Corner, Filling, Nib, Pen, painted};
-use usvg::tiny_skia_path::{PathSegment, Point};
-use usvg::{ImageHrefResolver, LineCap, LineJoin, Node, Options, Resolvers, Tree, roxmltree};
+use carom_sim::fault::Fault;
+use carom_sim::shape::{self, Contour, Join};
+use usvg::{
+    ClipPath, Group, ImageHrefResolver, Node, Options, Resolvers, Transform, Tree, roxmltree,
+};
 
+use self::notes::{Notes, Open, Originals};
+use self::size::{MOST_SEGMENTS, TOO_MANY_SEGMENTS};
 use super::map::{MapObject, Part, WallMap};
+use super::properties::Properties;
 use super::xml;
 use crate::common::wall::Wall;
 
-/// The most lines and curves, with every copy that `use` makes.
-const MOST_SEGMENTS: usize = 1 << 20;
-/// The start of the ids that stand in for missing ones.
-const UNNAMED: &str = "carom-unnamed-";
+/// A clip is cut with each shape under it. This many of its points then cost about as much as a curve does.
+const CLIP_SHARE: usize = 8;
+/// Dashes are measured along a curve to half a unit over this.
+const DASH_FINENESS: f32 = 50.0;
+/// usvg's own limit.
+const MOST_ELEMENTS: usize = 1_000_000;
 
 pub(super) fn read(text: &str) -> Result<WallMap, String> {
+    if xml::count_elements(text) > MOST_ELEMENTS {
+        return Err("it has more than a million elements".into());
+    }
     xml::scan(text, |_| Ok(()))?;
-    let (text, notes) = noted(text)?;
+    let (notes, text) = {
+        let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+        let document = roxmltree::Document::parse_with_options(text, options)
+            .map_err(|error| error.to_string())?;
+        let originals = Originals::new(&document);
+        size::check(document.root_element(), &originals)?;
+        Notes::take(&document, &originals)
+    };
     // Pictures are no walls, and no other file may be opened.
     let image_href = ImageHrefResolver {
         resolve_data: Box::new(|_, _, _, _| None),
         resolve_string: Box::new(|_, _, _| None),
     };
-    let resolvers = Resolvers { image_href };
     let options = Options { max_depth: 128, ..Options::default() };
-    let tree = Tree::from_str(&text, &options, &resolvers).map_err(|error| error.to_string())?;
-    let bounds = Rect::new(0.0, 0.0, tree.size().width(), -tree.size().height());
-    let mut map = WallMap { bounds, origin: bounds.center(), ..WallMap::default() };
-    let (mut waiting, mut segments) = (Vec::new(), 0);
-    waiting.extend(tree.root().children().iter().rev().map(|node| (node, MapObject::default())));
-    while let Some((node, mut object)) = waiting.pop() {
-        let own = notes.get(node.id());
-        object.id =
-            Some(node.id()).filter(|id| !id.starts_with(UNNAMED)).unwrap_or_default().to_owned();
-        object.name = own.map(|own| own.name.clone()).unwrap_or_default();
-        object.classes.splice(..0, own.into_iter().flat_map(|own| own.classes.clone()));
-        object.properties.extend(own.into_iter().flat_map(|own| own.properties.clone()));
-        match node {
-            Node::Group(group) => {
-                let names = [core::mem::take(&mut object.name), core::mem::take(&mut object.id)];
-                object.layer =
-                    names.into_iter().find(|name| !name.is_empty()).unwrap_or(object.layer);
-                waiting.extend(group.children().iter().rev().map(|child| (child, object.clone())));
-            }
-            Node::Path(path) if path.is_visible() => {
-                segments += path.data().len();
-                if segments > MOST_SEGMENTS {
-                    return Err("it has more than a million lines and curves".into());
-                }
-                map.add(
-                    part(path, &object).map_err(|cause| format!("{}: {cause}", object.title()))?,
-                )?;
-            }
-            _ => {}
-        }
-    }
-    Ok(map)
+    let tree = Tree::from_str(&text, &options, &Resolvers { image_href })
+        .map_err(|error| error.to_string())?;
+    let (bounds, segments) =
+        (Rect::new(0.0, 0.0, tree.size().width(), -tree.size().height()), segments_in(tree.root()));
+    let mut reader = Reader {
+        notes,
+        open: Open::default(),
+        segments: 0,
+        map: WallMap { bounds, origin: bounds.center(), ..WallMap::default() },
+    };
+    reader.spend(segments)?;
+    reader.read_group(
+        tree.root(),
+        View { transform: Transform::identity(), clip: None, is_seen: true, is_masked: false },
+    )?;
+    Ok(reader.map)
 }
 
-/// What each element with an id says that usvg drops, in a text that gives all such elements one.
-fn noted(text: &str) -> Result<(String, HashMap<String, MapObject>), String> {
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    let document = roxmltree::Document::parse_with_options(text, options)
-        .map_err(|error| error.to_string())?;
-    let (mut named, mut copied, mut notes) = (String::new(), 0, HashMap::new());
-    for element in document.descendants().filter(roxmltree::Node::is_element) {
-        let mut note = MapObject::default();
-        for attribute in element.attributes() {
-            match (attribute.name(), attribute.name().strip_prefix("data-")) {
-                ("class", _) => {
-                    note.classes = attribute.value().split_whitespace().map(Into::into).collect()
+/// Markers and arcs make more of these than the file has.
+fn segments_in(group: &Group) -> usize {
+    let of = |node: &Node| match node {
+        Node::Group(group) => segments_in(group),
+        Node::Path(path) => path.data().len(),
+        _ => 0,
+    };
+    group.children().iter().map(of).sum()
+}
+
+/// What the groups round a path do to it. usvg's `abs_transform` is wrong inside some symbols, so that is summed here.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    transform: Transform,
+    /// All that their clips leave, on the page.
+    clip: Option<&'a [Contour]>,
+    is_seen: bool,
+    is_masked: bool,
+}
+
+struct Reader {
+    notes: Notes,
+    open: Open,
+    segments: usize,
+    map: WallMap,
+}
+
+fn text(fault: Fault) -> String {
+    fault.to_string()
+}
+
+fn within(area: Vec<Contour>, other: Option<&[Contour]>) -> Result<Vec<Contour>, String> {
+    other
+        .map_or(Ok(area.clone()), |other| shape::combine(&area, other, Join::Overlap).map_err(text))
+}
+
+impl Reader {
+    fn spend(&mut self, segments: usize) -> Result<(), String> {
+        self.segments = self.segments.saturating_add(segments);
+        if self.segments <= MOST_SEGMENTS { Ok(()) } else { Err(TOO_MANY_SEGMENTS.into()) }
+    }
+
+    fn read_group(&mut self, group: &Group, outer: View) -> Result<(), String> {
+        let transform = outer.transform.pre_concat(group.transform());
+        let clip = group
+            .clip_path()
+            .map(|clip| within(self.left_by(clip, transform)?, outer.clip))
+            .transpose()?;
+        let is_seen = outer.is_seen && group.opacity().get() > 0.0;
+        let view = View {
+            transform,
+            clip: clip.as_deref().or(outer.clip),
+            is_seen,
+            is_masked: outer.is_masked || group.mask().is_some(),
+        };
+        for node in group.children() {
+            match node {
+                Node::Group(group) if !self.notes.pass(group, &mut self.open) => {
+                    self.read_group(group, view)?
                 }
-                ("label" | "data-name", _) => note.name = attribute.value().into(),
-                (_, Some(name)) => {
-                    _ = note.properties.insert(name.replace('-', "_"), attribute.value().into())
+                Node::Path(path) if path.is_visible() => {
+                    let Some(object) = self.open.object().cloned() else { continue };
+                    let part = self
+                        .part(path, &object, view)
+                        .map_err(|cause| format!("{}: {cause}", object.title()))?;
+                    if view.is_masked && part.is_wall {
+                        self.map.warn(
+                            &object,
+                            "its mask is ignored, so all of it blocks: use a clip instead",
+                        );
+                    }
+                    self.map.add(part)?;
                 }
                 _ => {}
             }
         }
-        let place =
-            element.attributes().next().map(|first| first.range().start).filter(|&it| it >= copied);
-        let id = match (element.attribute("id"), place) {
-            (Some(id), _) => id.to_owned(),
-            (None, Some(place)) if note != MapObject::default() => {
-                named += &format!("{}id=\"{UNNAMED}{place}\" ", &text[copied..place]);
-                copied = place;
-                format!("{UNNAMED}{place}")
-            }
-            _ => continue,
-        };
-        notes.insert(id, note);
+        Ok(())
     }
-    Ok((named + &text[copied..], notes))
-}
 
-/// A path, about the middle of its box.
-fn part(path: &usvg::Path, object: &MapObject) -> Result<Part, String> {
-    let transform = path.abs_transform();
-    let area = path.abs_bounding_box().ok_or("its place is not finite")?;
-    let middle = 0.5 * Vec2::new(area.left() + area.right(), -area.top() - area.bottom());
-    let place = |mut point: Point| {
-        transform.map_point(&mut point);
-        Vec2::new(point.x, -point.y) - middle
-    };
-    let mut pen = Pen::default();
-    for segment in path.data().segments() {
-        match segment {
-            PathSegment::MoveTo(to) => pen.move_to(place(to)),
-            PathSegment::LineTo(to) => pen.line_to(place(to)),
-            PathSegment::QuadTo(control, to) => pen.quadratic_to(place(control), place(to)),
-            PathSegment::CubicTo(first, second, to) => {
-                pen.cubic_to([first, second].map(place), place(to))
+    /// The area of the page that a clip leaves.
+    fn left_by(&mut self, clip: &ClipPath, transform: Transform) -> Result<Vec<Contour>, String> {
+        let own = self.covered_by(clip.root(), transform.pre_concat(clip.transform()))?;
+        within(
+            own,
+            clip.clip_path().map(|other| self.left_by(other, transform)).transpose()?.as_deref(),
+        )
+    }
+
+    fn covered_by(&mut self, group: &Group, outer: Transform) -> Result<Vec<Contour>, String> {
+        let (transform, mut all) = (outer.pre_concat(group.transform()), Vec::new());
+        for node in group.children() {
+            match node {
+                Node::Group(group) => all.extend(self.covered_by(group, transform)?),
+                Node::Path(path) => {
+                    self.spend(path.data().len())?;
+                    let filling = path.fill().map_or(shape::Filling::NonZero, paint::filling);
+                    all.extend(
+                        shape::fill(&paint::lines(path.data(), transform, Vec2::ZERO), filling)
+                            .map_err(text)?,
+                    );
+                }
+                _ => {}
             }
-            PathSegment::Close => pen.end(true),
         }
+        let all = shape::fill(&all, shape::Filling::NonZero).map_err(text)?;
+        within(
+            all,
+            group.clip_path().map(|clip| self.left_by(clip, transform)).transpose()?.as_deref(),
+        )
     }
-    let (lines, scale) =
-        (pen.finish(), (transform.sx * transform.sy - transform.kx * transform.ky).abs().sqrt());
-    let filling = path.fill().map(|it| {
-        if it.rule() == usvg::FillRule::EvenOdd { Filling::EvenOdd } else { Filling::NonZero }
-    });
-    let is_thick = object.flag("solid_stroke")? == Some(true);
-    let nib = path.stroke().filter(|_| is_thick).map(|stroke| nib(stroke, scale));
-    let solid = if filling.is_some() || nib.is_some() {
-        painted(lines.clone(), filling, nib)
-    } else {
-        Ok(Vec::new())
-    };
-    // A line is filled by default, and that paints nothing. A one-way wall keeps its direction.
-    let solid = Some(solid.map_err(|fault| fault.to_string())?).filter(|solid| !solid.is_empty());
-    let is_line =
-        object.flag("one_way")? == Some(true) || (solid.is_none() && path.stroke().is_some());
-    let wall = if is_line { Some(Wall::path(lines).hollow()) } else { solid.map(Wall::path) };
-    let object = MapObject { size: Vec2::new(area.width(), area.height()), ..object.clone() };
-    Ok(Part {
-        object,
-        transform: Transform::from_translation(middle.extend(0.0)),
-        wall,
-        is_wall: true,
-    })
-}
 
-fn nib(stroke: &usvg::Stroke, scale: f32) -> Nib {
-    let cap = match stroke.linecap() {
-        LineCap::Butt => Cap::Butt,
-        LineCap::Square => Cap::Square,
-        LineCap::Round => Cap::Round,
-    };
-    let corner = match stroke.linejoin() {
-        LineJoin::Round => Corner::Round,
-        LineJoin::Bevel => Corner::Mitre(1.0),
-        LineJoin::Miter | LineJoin::MiterClip => Corner::Mitre(stroke.miterlimit().get()),
-    };
-    Nib { width: stroke.width().get() * scale, caps: [cap; 2], corner }
+    /// A path, about the middle of its box. What is not seen is no wall, unless a property asks for one.
+    fn part(&mut self, path: &usvg::Path, object: &MapObject, view: View) -> Result<Part, String> {
+        let area = path
+            .data()
+            .clone()
+            .transform(view.transform)
+            .and_then(|it| it.compute_tight_bounds())
+            .ok_or("its place is not finite")?;
+        let middle = 0.5 * Vec2::new(area.left() + area.right(), -area.top() - area.bottom());
+        let fill =
+            path.fill().filter(|it| view.is_seen && paint::is_seen(it.paint(), it.opacity()));
+        let stroke =
+            path.stroke().filter(|it| view.is_seen && paint::is_seen(it.paint(), it.opacity()));
+        let (is_seen, is_area) =
+            (fill.is_some() || stroke.is_some(), Properties::of(object, false)?.is_area());
+        let (fill, stroke) =
+            if is_seen && !is_area { (fill, stroke) } else { (path.fill(), path.stroke()) };
+        let is_thick = object.flag("solid_stroke")? == Some(true);
+        let is_flat = area.width() == 0.0 || area.height() == 0.0 || path.data().len() == 2;
+        let dashed = self
+            .dashed(path, stroke.filter(|_| !is_area && (fill.is_none() || is_flat || is_thick)))?;
+        let drawn = dashed.as_ref().unwrap_or(path.data());
+
+        let filled = fill
+            .map(|it| {
+                shape::fill(&paint::lines(path.data(), view.transform, middle), paint::filling(it))
+            })
+            .transpose()
+            .map_err(text)?;
+        let solid = match (
+            filled,
+            stroke
+                .filter(|_| is_thick)
+                .map(|it| paint::stroked(drawn, it, view.transform, middle))
+                .transpose()
+                .map_err(text)?,
+        ) {
+            (Some(filled), Some(band)) => {
+                shape::combine(&filled, &band, Join::Add).map_err(text)?
+            }
+            (filled, band) => filled.or(band).unwrap_or_default(),
+        };
+        let clip: Option<Vec<_>> =
+            view.clip.map(|clip| super::tiles::moved(clip, -middle).collect());
+        self.spend(
+            clip.iter().flatten().map(|it| it.points.len().saturating_sub(4)).sum::<usize>()
+                / CLIP_SHARE,
+        )?;
+        let facing = paint::facing(view.transform);
+        // A line is filled by default, and that paints nothing. A one-way wall keeps its direction.
+        let wall = if object.flag("one_way")? == Some(true)
+            || (solid.is_empty() && stroke.is_some())
+        {
+            let mut lines = paint::lines(
+                if solid.is_empty() { drawn } else { path.data() },
+                view.transform,
+                middle,
+            );
+            if let Some(clip) = &clip {
+                lines = shape::clip_lines(lines, clip).map_err(text)?;
+            }
+            if facing.determinant() < 0.0 {
+                paint::reverse(&mut lines);
+            }
+            (!lines.is_empty()).then(|| Wall::path(lines).hollow())
+        } else {
+            Some(within(solid, clip.as_deref())?).filter(|solid| !solid.is_empty()).map(Wall::path)
+        };
+        let (object, transform) = (
+            MapObject { size: Vec2::new(area.width(), area.height()), ..object.clone() },
+            bevy_transform::components::Transform::from_translation(middle.extend(0.0)),
+        );
+        Ok(Part { facing, ..Part::new(object, transform, wall, is_seen) })
+    }
+
+    /// The dashes of a path, if its stroke has any and is itself the wall.
+    fn dashed(
+        &mut self,
+        path: &usvg::Path,
+        stroke: Option<&usvg::Stroke>,
+    ) -> Result<Option<usvg::tiny_skia_path::Path>, String> {
+        let Some(dash) = stroke.and_then(|it| it.to_tiny_skia().dash) else { return Ok(None) };
+        let dashes = path.data().dash(&dash, DASH_FINENESS);
+        self.spend(dashes.as_ref().map_or(0, |it| it.len())).map(|()| dashes)
+    }
 }

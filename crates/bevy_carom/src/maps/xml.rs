@@ -3,7 +3,12 @@
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-const DEEPEST: usize = 64;
+pub(super) const DEEPEST: usize = 64;
+
+/// No fewer than its elements, counted with no parsing.
+pub(super) fn count_elements(text: &str) -> usize {
+    text.matches('<').count() - text.matches("</").count()
+}
 
 /// Visits each event. An error gets its line.
 pub(super) fn scan(

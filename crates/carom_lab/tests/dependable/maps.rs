@@ -1,5 +1,10 @@
 //! SVG, Tiled and LDtk files through the asset server.
 
+mod edits;
+mod ldtk;
+mod svg;
+mod tiled;
+
 use crate::prelude::*;
 
 const SVG: &str = include_str!("../fixtures/drawing_0_2.svg");
@@ -46,6 +51,16 @@ fn assert_solid(sim: &mut Sim, solid: &[(f32, f32)], empty: &[(f32, f32)]) {
         are_solid(sim, &points),
         [vec![true; solid.len()], vec![false; empty.len()]].concat()
     );
+}
+
+/// A map with its top left corner at the origin.
+fn opened(path: &str, text: impl Into<Vec<u8>>) -> Sim {
+    open(path, text, from_top_left).unwrap().sim
+}
+
+fn all<C: Component + Clone>(sim: &mut Sim) -> Vec<C> {
+    let world = sim.world_mut();
+    world.query::<&C>().iter(world).cloned().collect()
 }
 
 fn named(sim: &mut Sim, word: &str) -> Entity {
@@ -181,14 +196,16 @@ fn bad_file_is_refused_with_its_path_and_cause() {
         ("a.svg", SVG.replace("</svg>", ""), "ends before"),
         ("a.svg", SVG.replace("</svg>", &nested), "nested more than"),
         ("a.svg", SVG.replace("\"0.5\"", "\"0,5\""), "`restitution` is `0,5`"),
-        ("a.tmx", TMX.replace("orthogonal", "isometric"), "isometric"),
+        ("a.tmx", TMX.replace("orthogonal", "oblique"), "oblique"),
         ("a.tmx", TMX.replace("t.tsx", "gone.tsx"), "gone.tsx"),
         ("a.tmx", TMX.replace("../shared/t.tsx", "../../t.tsx"), "outside the asset folder"),
         ("a.tmx", TMX.replace("bumper.tx", "loop.tx"), "loop.tx"),
         ("a.tmx", TMX.replace("1,1,1,1,1", "1,1"), "fewer cells"),
         ("a.tmx", TMX.replace("width=\"5\"", "width=\"2000000000\""), "16 million cells"),
         ("a.tmx", TMX.replace("x=\"200\"", "x=\"NaN\""), "NaN"),
-        ("a.tmj", r#"{"tilewidth": 8}"#.into(), "JSON"),
+        ("a.tmj", r#"{"tilewidth": 8}"#.into(), "no Tiled map"),
+        ("a.tmj", r#"{"layers": ["#.repeat(900) + &"]}".repeat(900), "nested more than"),
+        ("a.tmj", r#"{"tilewidth": 8,}"#.into(), "line 1"),
         ("a.ldtk", LDTK.replace("0, 0, 2,", ""), "has 3 cells"),
         ("a.ldtk", LDTK.replace("far.ldtkl", "gone.ldtkl"), "gone.ldtkl"),
         ("a.ldtk", "[".repeat(100_000), "line 1"),

@@ -1,142 +1,213 @@
-//! Tiled's objects and its tiles' collision shapes, with y up.
+//! Tiled's objects and its tiles' collision shapes, where its renderers draw them, with y up.
 
-use bevy_math::{DAffine2, DVec2, Vec2};
-use carom_sim::fault::{Fault, bounded, bounded_vector, positive};
+use bevy_math::{DAffine2, DMat2, DVec2, Vec2};
+use carom_sim::fault::Fault;
 use carom_sim::geometry::direction;
 use carom_sim::shape::{self, Contour, Filling, WallShape};
-use tiled::{ObjectAlignment, ObjectShape, TileId, Tileset};
 
+use super::document::Element;
+use super::properties::refined;
+use super::tilesets::Tile;
 use crate::common::wall::Wall;
+use crate::maps::grid::{Grid, Layout, UP};
+use crate::maps::map::MapObject;
+use crate::maps::tiles::Stamp;
 
-/// Tiled's y is down.
-pub(super) const UP: DVec2 = DVec2::new(1.0, -1.0);
+fn text(fault: Fault) -> String {
+    fault.to_string()
+}
 
-/// An object's middle, from its own origin; its size; and its wall, about that middle. A polygon that
-/// `keeps_direction` is not filled.
+/// What takes the coordinates of objects to those of the picture. In an isometric map they run along the grid,
+/// and a cell's side is as long as its box is high.
+pub(super) fn projection(grid: &Grid) -> DAffine2 {
+    let Layout::Isometric(top) = grid.layout else { return DAffine2::IDENTITY };
+    let across = 0.5 * grid.cell.x / grid.cell.y;
+    DAffine2::from_cols(DVec2::new(across, -0.5), DVec2::new(across, 0.5), top * DVec2::X)
+}
+
+/// Where an object's origin is drawn, and the radians that it is turned about that.
+pub(super) fn placing(object: &Element, grid: &Grid) -> Result<(DVec2, f64), String> {
+    Ok((
+        projection(grid).transform_point2(object.vector(["x", "y"])? * UP),
+        -object.vector(["rotation", ""])?.x.to_radians(),
+    ))
+}
+
+/// An object's middle, from its own origin; and its wall, about that middle. A polygon that `keeps_direction`
+/// is not filled.
 pub(super) fn of_object(
-    shape: &ObjectShape,
+    object: &Element,
+    grid: &Grid,
     keeps_direction: bool,
-) -> Result<(DVec2, DVec2, Option<Wall>), Fault> {
-    let flipped =
-        |points: &[(f32, f32)]| points.iter().map(|&(x, y)| Vec2::new(x, -y)).collect::<Vec<_>>();
-    let (size, wall) = match *shape {
-        ObjectShape::Rect { width, height } => {
-            (Vec2::new(width, height), Wall::rectangle(width, height))
-        }
-        ObjectShape::Ellipse { width, height } if width == height => {
-            (Vec2::splat(width), Wall::circle(0.5 * width))
-        }
-        ObjectShape::Ellipse { width, height } => {
-            (Vec2::new(width, height), WallShape::Ellipse(0.5 * Vec2::new(width, height)).into())
-        }
-        ObjectShape::Capsule { width, height } => {
-            let (size, radius) = (Vec2::new(width, height), 0.5 * width.min(height));
-            (size, Wall::capsule(radius - 0.5 * size, 0.5 * size - radius, radius))
-        }
-        ObjectShape::Polyline { ref points } => {
-            return Ok((DVec2::ZERO, DVec2::ZERO, Some(Wall::polyline(flipped(points)))));
-        }
-        ObjectShape::Polygon { ref points } => {
-            let mut outline = Contour::new(Vec2::ZERO).close();
-            outline.points = flipped(points);
-            let outlines = if keeps_direction {
-                vec![outline]
-            } else {
-                shape::fill(&[outline], Filling::EvenOdd)?
-            };
-            return Ok((DVec2::ZERO, DVec2::ZERO, Some(Wall::path(outlines))));
-        }
-        _ => return Ok((DVec2::ZERO, DVec2::ZERO, None)),
+) -> Result<(DVec2, Option<Wall>), String> {
+    let points = |shape: &Element| {
+        let point = |pair: &str| {
+            pair.split_once(',')
+                .and_then(|(x, y)| Some(Vec2::new(x.parse().ok()?, -y.parse::<f32>().ok()?)))
+        };
+        shape
+            .get("points")
+            .split_whitespace()
+            .map(|pair| point(pair).ok_or_else(|| format!("`{pair}` is no point")))
+            .collect::<Result<Vec<_>, _>>()
     };
-    wall.check()?;
-    Ok((0.5 * size.as_dvec2() * UP, size.as_dvec2(), Some(wall).filter(|_| size != Vec2::ZERO)))
+    let size = object.vector(["width", "height"])?.as_vec2();
+    let (middle, radius) = (0.5 * size.as_dvec2() * UP, 0.5 * size.min_element());
+    let (middle, wall) = match object
+        .children
+        .iter()
+        .rfind(|it| it.tag != "property")
+        .map(|it| (it.tag.as_str(), it))
+    {
+        Some(("polyline", line)) => (DVec2::ZERO, Wall::polyline(points(line)?)),
+        Some(("polygon", line)) => {
+            let mut outlines = vec![Contour::new(Vec2::ZERO).close()];
+            outlines[0].points = points(line)?;
+            (
+                DVec2::ZERO,
+                Wall::path(if keeps_direction {
+                    outlines
+                } else {
+                    shape::fill(&outlines, Filling::EvenOdd).map_err(text)?
+                }),
+            )
+        }
+        Some(("point" | "text", _)) => return Ok((DVec2::ZERO, None)),
+        _ if size == Vec2::ZERO => return Ok((DVec2::ZERO, None)),
+        Some(("ellipse", _)) if size.x == size.y => (middle, Wall::circle(radius)),
+        Some(("ellipse", _)) => (middle, WallShape::Ellipse(0.5 * size).into()),
+        Some(("capsule", _)) => {
+            (middle, Wall::capsule(radius - 0.5 * size, 0.5 * size - radius, radius))
+        }
+        _ => (middle, Wall::rectangle(size.x, size.y)),
+    };
+    wall.check().map_err(text)?;
+    let lean = projection(grid).matrix2;
+    let wall = if lean == DMat2::IDENTITY {
+        wall
+    } else {
+        Wall::path(shape::contours_of(&wall.shape, DAffine2::from_mat2(lean)))
+    };
+    Ok((lean * middle, Some(wall)))
 }
 
-/// The middle of a tile object of this size, from its origin. Its picture has the size `own`.
-pub(super) fn middle_of_tile(tileset: &Tileset, size: DVec2, own: DVec2) -> DVec2 {
-    use ObjectAlignment::*;
-    let across = match tileset.object_alignment {
-        Top | Center | Bottom => 0.0,
-        TopRight | Right | BottomRight => -0.5,
-        _ => 0.5,
-    };
-    let up = match tileset.object_alignment {
-        Left | Center | Right => 0.0,
-        TopLeft | Top | TopRight => -0.5,
-        _ => 0.5,
-    };
-    size * (DVec2::new(across, up)
-        + DVec2::new(tileset.offset_x.into(), tileset.offset_y.into()) * UP / own)
+fn turn(angle: f64) -> DAffine2 {
+    DAffine2::from_cols(direction(angle), direction(angle).perp(), DVec2::ZERO)
 }
 
-/// A tile's shapes, each with its pose about the middle of the tile's picture.
-pub(super) struct Collision {
-    pub size: DVec2,
-    shapes: Vec<(WallShape, DAffine2)>,
-}
+impl Tile<'_> {
+    /// An object with the classes and properties of its tileset and of itself.
+    pub fn refining(&self, object: MapObject) -> MapObject {
+        self.entries
+            .iter()
+            .fold(refined(object, &self.tileset.header), |object, entry| refined(object, entry))
+    }
 
-impl Collision {
-    pub fn of(tileset: &Tileset, id: TileId) -> Result<Self, Fault> {
-        let (tile, mut shapes) = (tileset.get_tile(id), Vec::new());
-        let whole =
-            tile.as_ref().and_then(|tile| tile.image.as_ref()).map(|it| [it.width, it.height]);
-        let part =
-            tile.as_ref().and_then(|tile| tile.image_rect.as_ref()).map(|it| [it.width, it.height]);
-        let size =
-            part.or(whole).map_or([tileset.tile_width, tileset.tile_height].map(f64::from), |it| {
-                it.map(f64::from)
-            });
-        let size = DVec2::from(size);
-        positive("tile's size", size.min_element() as f32)?;
-        for object in
-            tile.iter().filter_map(|tile| tile.collision.as_ref()).flat_map(|it| it.object_data())
-        {
-            bounded_vector("place", Vec2::new(object.x, object.y))
-                .and(bounded("rotation", object.rotation))?;
-            let (along, place) = (
-                direction(-f64::from(object.rotation).to_radians()),
-                DVec2::new(object.x.into(), object.y.into()),
-            );
-            if let (middle, _, Some(wall)) = of_object(&object.shape, false)? {
-                wall.check()?;
-                shapes.push((
-                    wall.shape,
-                    DAffine2::from_cols(
-                        along,
-                        along.perp(),
-                        (place - 0.5 * size) * UP + along.rotate(middle),
-                    ),
-                ));
+    /// That of its picture. Where the file does not say, it is the tileset's.
+    pub fn size(&self) -> Result<DVec2, String> {
+        let own = self.entries.iter().flat_map(|&entry| {
+            [
+                (entry, ["width", "height"]),
+                (entry, ["imagewidth", "imageheight"]),
+                (entry.child("image").unwrap_or(entry), ["width", "height"]),
+            ]
+        });
+        let sizes = own
+            .chain([(self.tileset.element, ["tilewidth", "tileheight"])])
+            .map(|(element, names)| element.vector(names));
+        Ok(sizes
+            .collect::<Result<Vec<_>, _>>()?
+            .into_iter()
+            .find(|size| size.min_element() > 0.0)
+            .unwrap_or(DVec2::ONE))
+    }
+
+    /// What takes its picture, about its middle, to where it is drawn in a box of some size, about the middle of that.
+    pub fn fitted(&self, size: DVec2, is_hexagon: bool) -> Result<DAffine2, String> {
+        let ([across, down, diagonal, third], mut scale) = (self.flips, size / self.size()?);
+        if self.tileset.element.get("fillmode") == "preserve-aspect-fit" {
+            scale = DVec2::splat(scale.min_element());
+        }
+        let mut shift =
+            self.tileset.offset.map_or(Ok(DVec2::ZERO), |it| it.vector(["x", "y"]))? * scale * UP;
+        let flipped =
+            DAffine2::from_scale([across, down].map(|flips| if flips { -1.0 } else { 1.0 }).into());
+        let turned = if is_hexagon {
+            turn(-60.0_f64.to_radians() * (f64::from(diagonal) + 2.0 * f64::from(third))) * flipped
+        } else if diagonal {
+            // It keeps its bottom left corner.
+            shift += 0.5 * (size.y - size.x) * UP;
+            flipped * DAffine2::from_cols(DVec2::NEG_Y, DVec2::NEG_X, DVec2::ZERO)
+        } else {
+            flipped
+        };
+        Ok(DAffine2::from_translation(shift) * turned * DAffine2::from_scale(scale))
+    }
+
+    /// The middle of a tile object, from its origin, as a share of its size.
+    pub fn alignment(&self, grid: &Grid) -> DVec2 {
+        let name = match self.tileset.element.get("objectalignment") {
+            "" | "unspecified" if matches!(grid.layout, Layout::Isometric(_)) => "bottom",
+            "" | "unspecified" => "bottomleft",
+            name => name,
+        };
+        let side = |low: &str, high: &str| {
+            0.5 * (f64::from(name.contains(low)) - f64::from(name.contains(high)))
+        };
+        DVec2::new(side("left", "right"), side("bottom", "top"))
+    }
+
+    /// Its collision shapes at a pose, sorted by their own classes and properties, on top of an object's.
+    pub fn stamps(
+        &self,
+        object: &MapObject,
+        pose: DAffine2,
+    ) -> Result<Vec<(MapObject, Stamp)>, String> {
+        let (size, mut stamps, mut places) =
+            (self.size()?, Vec::new(), std::collections::BTreeMap::new());
+        // The shapes of an isometric tileset are drawn on one cell, which its picture stands on.
+        let grid = match self.tileset.grid.filter(|it| it.get("orientation") == "isometric") {
+            Some(grid) => grid
+                .vector(["width", "height"])
+                .map(|cell| Grid { cell, layout: Layout::Isometric(0.5 * cell.x) })?,
+            None => Grid { cell: size, layout: Layout::Square },
+        };
+        let from_top = pose * DAffine2::from_translation(DVec2::Y * grid.cell.y - 0.5 * size);
+        for group in self.entries.iter().flat_map(|entry| entry.all("objectgroup")) {
+            for source in group.all("object") {
+                let own = refined(refined(MapObject::default(), group), source);
+                let is_one_way = own.flag("one_way")? == Some(true);
+                let ((place, angle), (middle, Some(wall))) =
+                    (placing(source, &grid)?, of_object(source, &grid, is_one_way)?)
+                else {
+                    continue;
+                };
+                let pose = crate::common::pose::solid(
+                    from_top
+                        * DAffine2::from_translation(place)
+                        * turn(angle)
+                        * DAffine2::from_translation(middle),
+                )
+                .map_err(text)?;
+                let (closed, mut lines): (Vec<_>, Vec<_>) =
+                    shape::contours_of(&wall.shape, pose).into_iter().partition(|it| it.closed);
+                // A mirror does not swap the sides of a line.
+                lines
+                    .iter_mut()
+                    .filter(|_| pose.matrix2.determinant() < 0.0)
+                    .for_each(|line| line.points.reverse());
+                let place = *places.entry((own.classes, own.properties)).or_insert(stamps.len());
+                if place == stamps.len() {
+                    stamps
+                        .push((refined(refined(object.clone(), group), source), Stamp::default()));
+                }
+                stamps[place]
+                    .1
+                    .solids
+                    .extend(shape::fill(&closed, Filling::EvenOdd).map_err(text)?);
+                stamps[place].1.lines.extend(lines);
             }
         }
-        Ok(Self { size, shapes })
-    }
-
-    /// Tiled flips diagonally, then horizontally, then vertically.
-    pub fn flipped([diagonal, horizontal, vertical]: [bool; 3]) -> DAffine2 {
-        let swap = if diagonal {
-            DAffine2::from_cols(DVec2::NEG_Y, DVec2::NEG_X, DVec2::ZERO)
-        } else {
-            DAffine2::IDENTITY
-        };
-        DAffine2::from_scale(
-            [horizontal, vertical].map(|flips| if flips { -1.0 } else { 1.0 }).into(),
-        ) * swap
-    }
-
-    /// Its solids, each anticlockwise, and its lines. A mirror does not swap the sides of a line.
-    pub fn placed(&self, pose: DAffine2) -> Result<(Vec<Contour>, Vec<Contour>), Fault> {
-        let (mut solids, mut lines) = (Vec::new(), Vec::new());
-        let pose = crate::common::pose::solid(pose)?;
-        for (shape, own) in &self.shapes {
-            let (closed, open): (Vec<_>, Vec<_>) =
-                shape::contours_of(shape, pose * *own).into_iter().partition(|it| it.closed);
-            solids.extend(shape::fill(&closed, Filling::EvenOdd)?);
-            lines.extend(open);
-        }
-        if pose.matrix2.determinant() < 0.0 {
-            lines.iter_mut().for_each(|line| line.points.reverse());
-        }
-        Ok((solids, lines))
+        Ok(stamps)
     }
 }

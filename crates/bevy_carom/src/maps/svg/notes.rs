@@ -1,0 +1,234 @@
+//! What usvg drops: the classes, labels and `data-` attributes of elements, and the ids of clones.
+//!
+//! So each element that has any is put between two *marks*, which are empty groups with numbers in their transforms.
+//! usvg keeps those in order, and copies them with each clone.
+
+use std::collections::HashMap;
+
+use usvg::Group;
+use usvg::roxmltree::{Document, Node};
+
+use crate::maps::map::MapObject;
+
+const SVG: &str = "http://www.w3.org/2000/svg";
+/// A skew that no drawing has.
+const SIGN: f32 = 7919.0;
+/// Its marks go inside one of these, so that a clone of it has them too.
+const CONTAINERS: [&str; 5] = ["svg", "g", "a", "symbol", "marker"];
+const OTHERS: [&str; 9] =
+    ["path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use", "switch"];
+
+/// What an element says.
+#[derive(Clone, Default)]
+struct Note {
+    own: MapObject,
+    is_group: bool,
+    is_clone: bool,
+    /// The element itself, or what it is in the end a clone of.
+    original: usize,
+}
+
+pub(super) struct Notes(Vec<Note>);
+
+/// Finds the element that a `use` is a clone of.
+pub(super) struct Originals<'a>(HashMap<&'a str, Node<'a, 'a>>);
+
+impl<'a> Originals<'a> {
+    pub fn new(document: &'a Document<'a>) -> Self {
+        Self(
+            document
+                .descendants()
+                .rev()
+                .filter_map(|node| Some((node.attribute("id")?, node)))
+                .collect(),
+        )
+    }
+
+    pub fn of(&self, clone: Node) -> Option<Node<'a, 'a>> {
+        let link = clone
+            .attributes()
+            .find(|it| it.name() == "href")
+            .filter(|_| clone.tag_name().name() == "use")?;
+        self.0.get(link.value().trim().strip_prefix('#')?).copied()
+    }
+}
+
+fn is_container(element: Node) -> bool {
+    CONTAINERS.contains(&element.tag_name().name())
+}
+
+fn said_by(element: Node) -> MapObject {
+    let mut own = MapObject::default();
+    for attribute in element.attributes() {
+        match (attribute.name(), attribute.name().strip_prefix("data-")) {
+            ("id", _) => own.id = attribute.value().into(),
+            ("class", _) => {
+                own.classes = attribute.value().split_whitespace().map(Into::into).collect()
+            }
+            ("label" | "data-name", _) => own.name = attribute.value().into(),
+            (_, Some(name)) => {
+                _ = own.properties.insert(name.replace('-', "_"), attribute.value().into())
+            }
+            _ => {}
+        }
+    }
+    own
+}
+
+/// A clone says all that its original does, and has the last word.
+fn note_of(element: Node, originals: &Originals) -> Note {
+    let (mut own, mut last) = (said_by(element), element);
+    for original in core::iter::successors(originals.of(element), |&it| originals.of(it))
+        .take(crate::maps::xml::DEEPEST)
+    {
+        let MapObject { id, name, classes, mut properties, .. } = said_by(original);
+        properties.append(&mut own.properties);
+        own.groups.extend([name, id].into_iter().filter(|it| !it.is_empty()));
+        (own.properties, last) = (properties, original);
+        own.classes.extend(classes);
+    }
+    let is_group = is_container(last) || last.tag_name().name() == "switch";
+    Note { own, is_group, is_clone: last != element, original: last.id().get_usize() }
+}
+
+/// Writes a document's text again, with marks.
+struct Marker<'a> {
+    source: &'a str,
+    originals: &'a Originals<'a>,
+    copied: usize,
+    text: String,
+    notes: Vec<Note>,
+}
+
+impl Marker<'_> {
+    fn insert(&mut self, place: usize, text: &str) {
+        self.text.extend([&self.source[self.copied..place], text]);
+        self.copied = place;
+    }
+
+    /// One mark may end a note and begin the next, since usvg takes only a million elements.
+    fn mark(&mut self, place: usize, ends: bool, begins: Option<Note>) {
+        let number = begins.map_or(0, |note| {
+            self.notes.push(note);
+            self.notes.len()
+        });
+        // Few style sheets have a rule for `a`, which is a group to usvg.
+        let style = format!(
+            "display:inline!important;transform:matrix(1 0 {SIGN} 1 {number} {})!important",
+            u8::from(ends)
+        );
+        self.insert(place, &format!(r#"<a xmlns="{SVG}" style="{style}"/>"#));
+    }
+
+    fn mark_all_in(&mut self, parent: Node) {
+        let range = parent.range();
+        let tag_end = parent.attributes().next_back().map_or(range.start, |last| last.range().end);
+        let (Some(start), Some(end)) =
+            (self.source[tag_end..range.end].find('>'), self.source[range.clone()].rfind("</"))
+        else {
+            return;
+        };
+        let note = Some(note_of(parent, self.originals)).filter(|it| {
+            is_container(parent) && (it.own != MapObject::default() || self.notes.is_empty())
+        });
+        let (is_marked, mut open_until) = (note.is_some(), None);
+        if is_marked {
+            self.mark(tag_end + start + 1, false, note);
+        }
+        // What an entity stands for lies elsewhere in the text.
+        for child in
+            parent.children().filter(|it| it.is_element() && range.contains(&it.range().start))
+        {
+            let note = OTHERS
+                .contains(&child.tag_name().name())
+                .then(|| note_of(child, self.originals))
+                .filter(|it| it.own != MapObject::default());
+            let (was_open, is_noted) = (open_until.take().is_some(), note.is_some());
+            // A switch draws only one child, so there the marks are wrapped up with theirs.
+            let is_wrapped = is_noted && parent.tag_name().name() == "switch";
+            if is_wrapped {
+                let tests = child.attributes().filter(|it| {
+                    it.name().starts_with("required") || it.name() == "systemLanguage"
+                });
+                let tests: Vec<_> = tests.map(|it| &self.source[it.range()]).collect();
+                self.insert(
+                    child.range().start,
+                    &format!(r#"<a xmlns="{SVG}" {}>"#, tests.join(" ")),
+                );
+            }
+            if was_open || is_noted {
+                self.mark(child.range().start, was_open, note);
+            }
+            self.mark_all_in(child);
+            if is_wrapped {
+                self.mark(child.range().end, true, None);
+                self.insert(child.range().end, "</a>");
+            } else if is_noted {
+                open_until = Some(child.range().end);
+            }
+        }
+        for place in open_until.into_iter().chain(is_marked.then_some(range.start + end)) {
+            self.mark(place, true, None);
+        }
+    }
+}
+
+/// The notes that are open at some place in usvg's tree, each with all that it inherits.
+#[derive(Default)]
+pub(super) struct Open(Vec<(MapObject, usize)>);
+
+impl Open {
+    /// What is said of a shape here. Before the first mark there is only the page's background.
+    pub fn object(&self) -> Option<&MapObject> {
+        self.0.last().map(|it| &it.0)
+    }
+}
+
+impl Notes {
+    /// The notes of a document, and its text with their marks.
+    pub fn take(document: &Document, originals: &Originals) -> (Self, String) {
+        let source = document.input_text();
+        let mut marker =
+            Marker { source, originals, copied: 0, text: String::new(), notes: Vec::new() };
+        marker.mark_all_in(document.root_element());
+        marker.insert(source.len(), "");
+        (Self(marker.notes), marker.text)
+    }
+
+    /// Acts on a group if it is a mark, and says whether it was.
+    pub fn pass(&self, group: &Group, open: &mut Open) -> bool {
+        let numbers = group.transform();
+        if numbers.kx != SIGN || group.has_children() {
+            return false;
+        }
+        open.0.truncate(open.0.len().saturating_sub(numbers.ty as usize));
+        if let Some(note) = (numbers.tx as usize).checked_sub(1).and_then(|index| self.0.get(index))
+        {
+            let (outer, original) = open.0.last().cloned().unwrap_or_default();
+            // A clone has said all of this already.
+            open.0.push((
+                if original == note.original {
+                    outer
+                } else {
+                    note.within(outer, open.0.is_empty())
+                },
+                note.original,
+            ));
+        }
+        true
+    }
+}
+
+impl Note {
+    fn within(&self, mut outer: MapObject, is_root: bool) -> MapObject {
+        let MapObject { id, name, classes, groups, properties, .. } = self.own.clone();
+        let names = [name.clone(), id.clone()]
+            .into_iter()
+            .filter(|it| !it.is_empty() && (self.is_group || self.is_clone));
+        outer.layer = names.clone().next().filter(|_| !is_root).unwrap_or(outer.layer);
+        outer.groups.splice(..0, names.chain(groups));
+        outer.classes.splice(..0, classes);
+        outer.properties.extend(properties);
+        if self.is_group { outer } else { MapObject { id, name, ..outer } }
+    }
+}

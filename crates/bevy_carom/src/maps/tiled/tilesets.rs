@@ -1,0 +1,162 @@
+//! The tilesets and templates that a map names, and the tile that an id stands for.
+
+use std::collections::HashMap;
+
+use bevy_asset::AssetPath;
+
+use super::document::Element;
+use crate::maps::files::{Files, named_by};
+
+const MOST_FILES: usize = 512;
+
+/// The files that a map names, and those that they name.
+#[derive(Default)]
+pub(super) struct Library(HashMap<AssetPath<'static>, Element>);
+
+/// The files that one names.
+fn references(
+    document: &Element,
+    path: &AssetPath<'static>,
+) -> Result<Vec<AssetPath<'static>>, String> {
+    let mut names = std::collections::BTreeSet::new();
+    document.walk(&mut |it| {
+        names.extend([it.get("template"), if it.tag == "tileset" { it.get("source") } else { "" }])
+    });
+    names.into_iter().filter(|name| !name.is_empty()).map(|name| named_by(path, name)).collect()
+}
+
+impl Library {
+    pub async fn gather(map: &Element, files: &mut Files<'_, '_>) -> Result<Self, String> {
+        let (mut all, mut waiting) = (HashMap::new(), references(map, files.map())?);
+        while let Some(path) = waiting.pop() {
+            if all.contains_key(&path) {
+                continue;
+            } else if all.len() == MOST_FILES {
+                return Err(format!("it refers to more than {MOST_FILES} files"));
+            }
+            let named = |cause: String| format!("{path}: {cause}");
+            let document = Element::parse(&files.read(&path).await?).map_err(named)?;
+            if document.child("object").is_some_and(|it| !it.get("template").is_empty()) {
+                return Err(named("a template cannot have a template of its own".into()));
+            }
+            waiting.extend(references(&document, &path).map_err(named)?);
+            all.insert(path, document);
+        }
+        Ok(Self(all))
+    }
+}
+
+pub(super) struct Tileset<'a> {
+    pub element: &'a Element,
+    pub offset: Option<&'a Element>,
+    pub grid: Option<&'a Element>,
+    /// All of it but its tiles.
+    pub header: Element,
+    tiles: HashMap<u32, Vec<&'a Element>>,
+}
+
+impl<'a> Tileset<'a> {
+    fn new(element: &'a Element) -> Result<Self, String> {
+        let mut tiles = HashMap::<u32, Vec<_>>::new();
+        for tile in element.all("tile") {
+            tiles.entry(tile.number("id")?).or_default().push(tile);
+        }
+        let header = Element {
+            attributes: element.attributes.clone(),
+            children: element.all("property").cloned().collect(),
+            ..Element::default()
+        };
+        Ok(Self {
+            element,
+            offset: element.child("tileoffset"),
+            grid: element.child("grid"),
+            header,
+            tiles,
+        })
+    }
+}
+
+/// A tile, with what its tileset says of it: nothing, or in the oldest JSON two things.
+pub(super) struct Tile<'a> {
+    pub tileset: &'a Tileset<'a>,
+    pub entries: &'a [&'a Element],
+    /// Across, down, diagonally, and by a third of a turn.
+    pub flips: [bool; 4],
+}
+
+/// All of a map's tilesets and templates.
+pub(super) struct Catalogue<'a> {
+    library: &'a Library,
+    map: &'a AssetPath<'static>,
+    tilesets: Vec<Tileset<'a>>,
+    /// For the map and each template: the first global id of each of its tilesets, rising, and that tileset.
+    ranges: HashMap<&'a AssetPath<'static>, Vec<(u32, usize)>>,
+}
+
+impl<'a> Catalogue<'a> {
+    pub fn new(
+        library: &'a Library,
+        (map, document): (&'a AssetPath<'static>, &'a Element),
+    ) -> Result<Self, String> {
+        let (mut tilesets, mut ranges, mut places) = (Vec::new(), HashMap::new(), HashMap::new());
+        for (path, owner) in library.0.iter().chain([(map, document)]) {
+            let mut own = Vec::new();
+            for entry in owner.all("tileset") {
+                let element = if entry.get("source").is_empty() {
+                    entry
+                } else {
+                    &library.0[&named_by(path, entry.get("source"))?]
+                };
+                if !["tileset", ""].contains(&element.tag.as_str()) {
+                    return Err(format!("{} is no tileset", entry.get("source")));
+                }
+                let place = *places.entry(core::ptr::from_ref(element)).or_insert(tilesets.len());
+                if place == tilesets.len() {
+                    tilesets.push(Tileset::new(element)?);
+                }
+                own.push((entry.number("firstgid")?, place));
+            }
+            own.sort_by_key(|it: &(u32, usize)| it.0);
+            ranges.insert(path, own);
+        }
+        Ok(Self { library, map, tilesets, ranges })
+    }
+
+    /// The tile of a global id in the map, or in a template.
+    pub fn tile(&self, template: Option<&AssetPath<'static>>, id: u32) -> Result<Tile<'_>, String> {
+        let (ranges, number) = (&self.ranges[template.unwrap_or(self.map)], id & 0x0fff_ffff);
+        let &(first, tileset) = ranges[..ranges.partition_point(|it| it.0 <= number)]
+            .last()
+            .ok_or_else(|| format!("the tile {number} is in no tileset"))?;
+        let tileset = &self.tilesets[tileset];
+        Ok(Tile {
+            tileset,
+            entries: tileset.tiles.get(&(number - first)).map_or(&[], |it| it),
+            flips: [31, 30, 29, 28].map(|bit| id >> bit & 1 == 1),
+        })
+    }
+
+    /// An object of the map with all that it takes from its template, and that template if it has its tile from there.
+    pub fn filled_in(
+        &self,
+        object: &Element,
+    ) -> Result<(Element, Option<AssetPath<'static>>), String> {
+        let mut whole = object.clone();
+        let Some(name) = Some(object.get("template")).filter(|it| !it.is_empty()) else {
+            return Ok((whole, None));
+        };
+        let path = named_by(self.map, name)?;
+        let template = self.library.0[&path]
+            .child("object")
+            .ok_or_else(|| format!("{path} is no template"))?;
+        whole.attributes.extend(
+            template
+                .attributes
+                .iter()
+                .filter(|it| !["id", "x", "y"].contains(&it.0.as_str()))
+                .cloned(),
+        );
+        whole.children.splice(..0, template.children.iter().cloned());
+        Ok((whole, object.get("gid").is_empty().then_some(path)))
+    }
+}
