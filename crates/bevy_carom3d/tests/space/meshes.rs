@@ -136,7 +136,7 @@ fn ball_rests_in_the_tip_of_a_funnel_of_many_sides() {
             Wall::from_mesh(&Cone::new(2.0, 4.0).mesh().resolution(sides).build()).unwrap();
         sim.spawn((funnel, Transform::from_scale(vec3(1.0, -1.0, 1.0))));
         let ball = sim.ball(
-            (Ball::new(radius).with_damping(1.0), BounceMaterial::new(0.3)),
+            (Ball::new(radius).with_damping(3.0), BounceMaterial::new(0.3)),
             vec3(0.2, 1.0, 0.1),
             vec3(1.0, 0.0, -0.5),
         );

@@ -3,6 +3,7 @@
 use bevy_math::{DMat3, DQuat, DVec2, DVec3};
 
 use crate::dimension::{Rotation, Turn};
+use crate::tolerance::ARITHMETIC_NOISE;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Barrel {
@@ -29,7 +30,9 @@ impl Barrel {
     /// the barrel leaves a blind spot, since the gun does not pitch over the top.
     pub(super) fn can_aim(&self, offset: DVec3, reach: f64) -> bool {
         let (DVec3 { y, z, .. }, height) = (self.muzzle, offset.dot(self.up));
-        let ahead = ((offset - self.up * height).length_squared() - z * z).sqrt();
+        let ahead = ((offset - self.up * height).length_squared() - z * z
+            + ARITHMETIC_NOISE * y * y)
+            .sqrt();
         (y == 0.0 && z == 0.0) || reach * ahead + y * height > 0.0
     }
 

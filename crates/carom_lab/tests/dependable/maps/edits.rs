@@ -37,13 +37,16 @@ fn disabled_child_goes_with_its_level_and_a_disabled_root_catches_up() {
 }
 
 fn with_source(source: AssetSourceBuilder, assets: AssetPlugin) -> Sim {
-    // The processor's log would otherwise go beside the crate.
-    let log = |app: &mut App| {
+    /// The processor's log would otherwise go beside the crate.
+    fn log(app: &mut App) {
         let file_path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("processor/log");
-        app.world().get_resource::<AssetProcessor>().inspect(|it| {
-            it.data().set_log_factory(Box::new(FileTransactionLogFactory { file_path })).unwrap()
-        });
-    };
+        if let Some(processor) = app.world().get_resource::<AssetProcessor>() {
+            processor
+                .data()
+                .set_log_factory(Box::new(FileTransactionLogFactory { file_path }))
+                .unwrap();
+        }
+    }
     let mut app = App::new();
     app.register_asset_source(AssetSourceId::Default, source);
     let sources = std::sync::Mutex::new(
