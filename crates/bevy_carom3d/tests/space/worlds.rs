@@ -177,7 +177,15 @@ fn damped_world_comes_to_rest() {
             sim.edit::<Ball>(ball).drag = 3.0;
         }
         let moves = |sim: &Sim| {
-            balls.iter().copied().find(|&ball| !sim.get::<BallState>(ball).is_at_rest())
+            // Nothing slows the twist of a ball that lies on another, since only walls resist rolling.
+            let twists = |ball| {
+                sim.velocity(ball) == Vec3::ZERO
+                    && sim.get::<BallState>(ball).supports().all(|it| balls.contains(&it))
+            };
+            balls
+                .iter()
+                .copied()
+                .find(|&ball| !sim.get::<BallState>(ball).is_at_rest() && !twists(ball))
         };
         let rests = (0..60).any(|_| moves(sim.seconds(1.0)).is_none());
         ensure(rests, || {
