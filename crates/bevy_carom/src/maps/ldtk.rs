@@ -305,18 +305,9 @@ fn properties(fields: Vec<Field>) -> impl Iterator<Item = (String, String)> {
 fn entity(instance: Instance, layer: &MapObject, corner: Vec2) -> Part {
     let size = Vec2::new(instance.width, instance.height);
     let middle = corner + Vec2::from(instance.px) + size * (0.5 - Vec2::from(instance.pivot));
-    let object = MapObject {
-        id: instance.iid,
-        classes: [instance.identifier].into_iter().chain(instance.tags).collect(),
-        size,
-        properties: layer
-            .properties
-            .clone()
-            .into_iter()
-            .chain(properties(instance.field_instances))
-            .collect(),
-        ..layer.clone()
-    };
+    let mut object = MapObject { id: instance.iid, size, ..layer.clone() };
+    object.add_classes([instance.identifier].into_iter().chain(instance.tags));
+    object.properties.extend(properties(instance.field_instances));
     let transform = Transform::from_translation((middle * UP).extend(0.0));
     Part::new(object, transform, Some(Wall::rectangle(size.x, size.y)), false)
 }

@@ -19,6 +19,7 @@ const MOST_POINTS: usize = 1 << 22;
 const MOST_TEXT: usize = 1 << 29;
 /// What one of those takes beyond its letters.
 const TEXT_OVERHEAD: usize = 64;
+const SWITCHES: [&str; 6] = ["wall", "hollow", "one_way", "hitbox", "sensor", "solid_stroke"];
 const MOST_WARNINGS: usize = 20;
 
 /// The walls and other objects of a level file, with y up. [`WallMapRoot`](crate::WallMapRoot) spawns them.
@@ -97,11 +98,17 @@ pub(super) struct Part {
     pub is_wall: bool,
     /// How it was turned or mirrored, where that is in its wall and not in its transform.
     pub facing: Mat2,
+    /// Its shape as a sensor, a zone or a portal, if that differs: with no gaps between dashes, and with paint that is not seen.
+    pub area: Option<Wall>,
 }
 
 impl Part {
     pub fn new(object: MapObject, transform: Transform, wall: Option<Wall>, is_wall: bool) -> Self {
-        Self { object, transform, wall, is_wall, facing: Mat2::IDENTITY }
+        Self { object, transform, wall, is_wall, facing: Mat2::IDENTITY, area: None }
+    }
+
+    pub fn become_area(&mut self) {
+        self.wall = self.area.take().or(self.wall.take());
     }
 }
 
@@ -144,6 +151,18 @@ impl MapObject {
     /// A property, if it has that and it reads as a `T`.
     pub fn property<T: core::str::FromStr>(&self, name: &str) -> Option<T> {
         self.properties.get(name)?.trim().parse().ok()
+    }
+
+    /// Puts classes ahead of those that it inherits. One that is a switch overrules what it inherits of that.
+    pub(super) fn add_classes(&mut self, classes: impl IntoIterator<Item = String>) {
+        let classes: Vec<String> = classes.into_iter().collect();
+        for switch in SWITCHES
+            .into_iter()
+            .filter(|switch| classes.iter().any(|it| it.eq_ignore_ascii_case(switch)))
+        {
+            self.properties.remove(switch);
+        }
+        self.classes.splice(..0, classes);
     }
 
     /// How an error names it.

@@ -1,6 +1,6 @@
 //! The two ends of a map's portals.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use bevy_math::{DAffine2, Mat2, Vec2};
 use bevy_transform::components::Transform;
@@ -26,16 +26,35 @@ fn line_of(part: &Part) -> Option<[Vec2; 2]> {
     }
 }
 
+/// Of the things that have a name, each entry takes the first in the nearest group that holds both. So the portals
+/// of a clone lead to each other. The name of a group stands for the first thing in it.
+fn exits(parts: &[Part], names: &[Option<&str>]) -> Vec<Option<usize>> {
+    fn scopes(part: &Part) -> impl Iterator<Item = &[String]> {
+        (0..=part.object.groups.len()).map(|inner| &part.object.groups[inner..])
+    }
+    let (wanted, mut named) =
+        (names.iter().flatten().copied().collect::<HashSet<_>>(), HashMap::new());
+    for (index, part) in parts.iter().enumerate().rev() {
+        let own = [(&part.object.id, true), (&part.object.name, true), (&part.object.layer, false)];
+        for (name, is_own) in own.into_iter().filter(|it| wanted.contains(it.0.as_str())) {
+            named.extend(scopes(part).map(|scope| ((scope, name.as_str(), is_own), index)));
+        }
+    }
+    let exit = |part, name| {
+        [true, false].into_iter().find_map(|is_own| {
+            scopes(part).find_map(|scope| named.get(&(scope, name, is_own)).copied())
+        })
+    };
+    parts.iter().zip(names).map(|(part, &name)| exit(part, name?)).collect()
+}
+
 /// Finds the exit that each part names, if any.
 ///
 /// A portal works in the frames of its two ends. So each end is given the frame in which it was drawn, and two
 /// lines that were drawn at an angle are each given their own direction too.
 pub(super) fn link(parts: &mut [Part], names: &[Option<&str>]) -> Vec<Option<usize>> {
-    let mut named = HashMap::new();
-    for (index, part) in parts.iter().enumerate().rev() {
-        named.extend([&part.object.id, &part.object.name].map(|name| (name.as_str(), index)));
-    }
-    let exits: Vec<_> = names.iter().map(|name| named.get(name.as_ref()?).copied()).collect();
+    let exits = exits(parts, names);
+    exits.iter().flatten().for_each(|&exit| parts[exit].become_area());
     let way = |part: &Part| {
         line_of(part).and_then(|[a, b]| (part.facing.transpose() * (b - a)).try_normalize())
     };

@@ -14,8 +14,10 @@ use crate::common::zone::Zone;
 use {super::tiles::TileLayer, bevy_transform::components::Transform};
 
 /// Names of ours that a game may well use for something else.
-const PLAIN_WORDS: [&str; 10] =
-    ["wall", "hollow", "hitbox", "sensor", "member", "sees", "kick", "belt", "hits", "drag"];
+const PLAIN_WORDS: [&str; 11] = [
+    "damping", "wall", "hollow", "hitbox", "sensor", "member", "sees", "kick", "belt", "hits",
+    "drag",
+];
 
 /// Whether a value is plainly no setting, and no slip in one either, as `member = "red team"` is not.
 fn is_games_own(name: &str, value: &str) -> bool {
@@ -27,7 +29,7 @@ fn is_games_own(name: &str, value: &str) -> bool {
 
 #[derive(Debug, Default)]
 pub(super) struct Properties {
-    has_wall: bool,
+    pub has_wall: bool,
     /// Hollow, one-way, a hitbox, and a sensor.
     flags: [bool; 4],
     material: Option<BounceMaterial>,
@@ -166,7 +168,7 @@ impl Properties {
 
     /// A thing with no shape, such as a point, has none.
     pub fn of_part(part: &Part) -> Result<Self, String> {
-        let own = if part.wall.is_some() {
+        let own = if part.wall.is_some() || part.area.is_some() {
             Self::of(&part.object, part.is_wall)
         } else {
             Ok(Self::default())
@@ -175,7 +177,6 @@ impl Properties {
     }
 
     /// Whether it is a sensor, a zone or a portal, whose paint only marks where it is.
-    #[cfg(feature = "svg")]
     pub fn is_area(&self) -> bool {
         self.flags[3] || self.zone.is_some() || self.portal.is_some()
     }

@@ -101,6 +101,11 @@ impl WallMapRoot {
             .into_iter()
             .try_for_each(|index| self.add_part(map, index, &mut parts, &mut budget))?;
         let properties = parts.iter().map(Properties::of_part).collect::<Result<Vec<_>, _>>()?;
+        parts
+            .iter_mut()
+            .zip(&properties)
+            .filter(|it| it.1.is_area())
+            .for_each(|(part, _)| part.become_area());
         let exits = portals::link(
             &mut parts,
             &properties.iter().map(|it| it.portal.as_deref()).collect::<Vec<_>>(),
@@ -118,7 +123,13 @@ impl WallMapRoot {
             if let Some(wall) = properties.wall(part.wall) {
                 properties.insert(child.insert(wall));
             }
-            // One whose exit is not there is reported as any other is.
+            if let (Some(name), None) = (&properties.portal, exit) {
+                let path = self.map.path().map(ToString::to_string).unwrap_or_default();
+                log::warn!(
+                    "{path}: {}: its `portal` is `{name}`, and nothing has that name",
+                    part.object.title()
+                );
+            }
             child.insert_if(
                 Portal::to(exit.map_or(Entity::PLACEHOLDER, |exit| entities[exit])),
                 || properties.portal.is_some(),

@@ -12,11 +12,11 @@ use usvg::{
 };
 
 use self::notes::{Notes, Open, Originals};
+use self::paint::Painting;
 use self::size::{MOST_SEGMENTS, TOO_MANY_SEGMENTS};
 use super::map::{MapObject, Part, WallMap};
 use super::properties::Properties;
 use super::xml;
-use crate::common::wall::Wall;
 
 /// A clip is cut with each shape under it. This many of its points then cost about as much as a curve does.
 const CLIP_SHARE: usize = 8;
@@ -30,12 +30,14 @@ pub(super) fn read(text: &str) -> Result<WallMap, String> {
         return Err("it has more than a million elements".into());
     }
     xml::scan(text, |_| Ok(()))?;
+    let mut map = WallMap::default();
     let (notes, text) = {
         let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
         let document = roxmltree::Document::parse_with_options(text, options)
             .map_err(|error| error.to_string())?;
         let originals = Originals::new(&document);
         size::check(document.root_element(), &originals)?;
+        report_what_is_left_out(&document, &mut map);
         Notes::take(&document, &originals)
     };
     // Pictures are no walls, and no other file may be opened.
@@ -52,7 +54,7 @@ pub(super) fn read(text: &str) -> Result<WallMap, String> {
         notes,
         open: Open::default(),
         segments: 0,
-        map: WallMap { bounds, origin: bounds.center(), ..WallMap::default() },
+        map: WallMap { bounds, origin: bounds.center(), ..map },
     };
     reader.spend(segments)?;
     reader.read_group(
@@ -60,6 +62,31 @@ pub(super) fn read(text: &str) -> Result<WallMap, String> {
         View { transform: Transform::identity(), clip: None, is_seen: true, is_masked: false },
     )?;
     Ok(reader.map)
+}
+
+/// usvg passes over these with no word.
+fn report_what_is_left_out(document: &roxmltree::Document, map: &mut WallMap) {
+    let has_thick_strokes =
+        ["solid_stroke", "solid-stroke"].iter().any(|it| document.input_text().contains(it));
+    for element in document.descendants() {
+        let has = |test: fn(&str, &str) -> bool| {
+            element.attributes().any(|it| test(it.name(), it.value().trim()))
+        };
+        let cause = match element.tag_name().name() {
+            "use" if has(|name, value| name == "href" && !value.starts_with('#')) => {
+                "it is a clone from another file, and is left out"
+            }
+            "clipPath" if element.children().any(|it| it.has_tag_name("text")) => {
+                "text in a clip leaves nothing: turn it into paths"
+            }
+            _ if has_thick_strokes && has(|_, value| value.contains("non-scaling-stroke")) => {
+                "a `solid_stroke` is scaled with its shape, whatever its `vector-effect`"
+            }
+            _ => continue,
+        };
+        let id = element.attribute("id").unwrap_or(element.tag_name().name());
+        map.warn(&MapObject { id: id.into(), ..MapObject::default() }, cause);
+    }
 }
 
 /// Markers and arcs make more of these than the file has.
@@ -118,25 +145,27 @@ impl Reader {
             is_masked: outer.is_masked || group.mask().is_some(),
         };
         for node in group.children() {
+            let has_entered = self.notes.enter(node.id(), &mut self.open);
             match node {
                 Node::Group(group) if !self.notes.pass(group, &mut self.open) => {
                     self.read_group(group, view)?
                 }
-                Node::Path(path) if path.is_visible() => {
+                Node::Path(path) => {
                     let Some(object) = self.open.object().cloned() else { continue };
                     let part = self
                         .part(path, &object, view)
                         .map_err(|cause| format!("{}: {cause}", object.title()))?;
-                    if view.is_masked && part.is_wall {
+                    if view.is_masked && part.as_ref().is_some_and(|it| it.is_wall) {
                         self.map.warn(
                             &object,
                             "its mask is ignored, so all of it blocks: use a clip instead",
                         );
                     }
-                    self.map.add(part)?;
+                    part.map(|part| self.map.add(part)).transpose()?;
                 }
                 _ => {}
             }
+            self.open.end_if(has_entered);
         }
         Ok(())
     }
@@ -174,78 +203,69 @@ impl Reader {
     }
 
     /// A path, about the middle of its box. What is not seen is no wall, unless a property asks for one.
-    fn part(&mut self, path: &usvg::Path, object: &MapObject, view: View) -> Result<Part, String> {
-        let area = path
+    fn part(
+        &mut self,
+        path: &usvg::Path,
+        object: &MapObject,
+        view: View,
+    ) -> Result<Option<Part>, String> {
+        let is_bare = path.fill().is_none() && path.stroke().is_none();
+        if !(path.is_visible() || (is_bare && Properties::of(object, false)?.has_wall)) {
+            return Ok(None);
+        }
+        let bounds = path
             .data()
             .clone()
             .transform(view.transform)
             .and_then(|it| it.compute_tight_bounds())
             .ok_or("its place is not finite")?;
-        let middle = 0.5 * Vec2::new(area.left() + area.right(), -area.top() - area.bottom());
+        let middle =
+            0.5 * Vec2::new(bounds.left() + bounds.right(), -bounds.top() - bounds.bottom());
         let fill =
             path.fill().filter(|it| view.is_seen && paint::is_seen(it.paint(), it.opacity()));
         let stroke =
             path.stroke().filter(|it| view.is_seen && paint::is_seen(it.paint(), it.opacity()));
-        let (is_seen, is_area) =
-            (fill.is_some() || stroke.is_some(), Properties::of(object, false)?.is_area());
-        let (fill, stroke) =
-            if is_seen && !is_area { (fill, stroke) } else { (path.fill(), path.stroke()) };
-        let is_thick = object.flag("solid_stroke")? == Some(true);
-        let is_flat = area.width() == 0.0 || area.height() == 0.0 || path.data().len() == 2;
-        let dashed = self
-            .dashed(path, stroke.filter(|_| !is_area && (fill.is_none() || is_flat || is_thick)))?;
-        let drawn = dashed.as_ref().unwrap_or(path.data());
-
-        let filled = fill
-            .map(|it| {
-                shape::fill(&paint::lines(path.data(), view.transform, middle), paint::filling(it))
-            })
-            .transpose()
-            .map_err(text)?;
-        let solid = match (
-            filled,
-            stroke
-                .filter(|_| is_thick)
-                .map(|it| paint::stroked(drawn, it, view.transform, middle))
-                .transpose()
-                .map_err(text)?,
-        ) {
-            (Some(filled), Some(band)) => {
-                shape::combine(&filled, &band, Join::Add).map_err(text)?
-            }
-            (filled, band) => filled.or(band).unwrap_or_default(),
-        };
+        let is_seen = fill.is_some() || stroke.is_some();
+        let [is_thick, is_one_way] =
+            [object.flag("solid_stroke")?, object.flag("one_way")?].map(|it| it == Some(true));
+        let is_flat = bounds.width() == 0.0 || bounds.height() == 0.0 || path.data().len() == 2;
+        let dashed = self.dashed(path, stroke.filter(|_| fill.is_none() || is_flat || is_thick))?;
         let clip: Option<Vec<_>> =
             view.clip.map(|clip| super::tiles::moved(clip, -middle).collect());
         self.spend(
             clip.iter().flatten().map(|it| it.points.len().saturating_sub(4)).sum::<usize>()
                 / CLIP_SHARE,
         )?;
-        let facing = paint::facing(view.transform);
-        // A line is filled by default, and that paints nothing. A one-way wall keeps its direction.
-        let wall = if object.flag("one_way")? == Some(true)
-            || (solid.is_empty() && stroke.is_some())
-        {
-            let mut lines = paint::lines(
-                if solid.is_empty() { drawn } else { path.data() },
-                view.transform,
-                middle,
-            );
-            if let Some(clip) = &clip {
-                lines = shape::clip_lines(lines, clip).map_err(text)?;
-            }
-            if facing.determinant() < 0.0 {
-                paint::reverse(&mut lines);
-            }
-            (!lines.is_empty()).then(|| Wall::path(lines).hollow())
-        } else {
-            Some(within(solid, clip.as_deref())?).filter(|solid| !solid.is_empty()).map(Wall::path)
+
+        let whole = Painting {
+            path: path.data(),
+            transform: view.transform,
+            middle,
+            clip: clip.as_deref(),
+            filling: path.fill().map(paint::filling).or(is_bare.then_some(shape::Filling::NonZero)),
+            line: (is_bare || path.stroke().is_some()).then_some(path.data()),
+            band: path.stroke().filter(|_| is_thick),
+            is_one_way,
         };
-        let (object, transform) = (
-            MapObject { size: Vec2::new(area.width(), area.height()), ..object.clone() },
-            bevy_transform::components::Transform::from_translation(middle.extend(0.0)),
+        let seen = Painting {
+            filling: fill.map(paint::filling),
+            line: stroke.map(|_| dashed.as_ref().unwrap_or(path.data())),
+            band: stroke.filter(|_| is_thick),
+            ..whole
+        };
+        let differs = is_seen && (dashed.is_some() || seen.filling != whole.filling);
+        let (wall, area) = (
+            if is_seen { &seen } else { &whole }.wall().map_err(text)?,
+            if differs { whole.wall().map_err(text)? } else { None },
         );
-        Ok(Part { facing, ..Part::new(object, transform, wall, is_seen) })
+        let object =
+            MapObject { size: Vec2::new(bounds.width(), bounds.height()), ..object.clone() };
+        let transform = bevy_transform::components::Transform::from_translation(middle.extend(0.0));
+        Ok(Some(Part {
+            facing: paint::facing(view.transform),
+            area,
+            ..Part::new(object, transform, wall, is_seen)
+        }))
     }
 
     /// The dashes of a path, if its stroke has any and is itself the wall.

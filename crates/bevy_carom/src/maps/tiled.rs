@@ -8,7 +8,7 @@ mod properties;
 mod shapes;
 mod tilesets;
 
-use bevy_math::{DAffine2, DVec2, IVec2, Rect};
+use bevy_math::{DAffine2, DVec2, IVec2, Mat2, Rect};
 use bevy_transform::components::Transform;
 use carom_sim::geometry::direction;
 
@@ -141,7 +141,11 @@ impl Reader<'_> {
         (layer, offset): (&MapObject, DVec2),
         walls: &mut WallMap,
     ) -> Result<(), String> {
-        let (source, template) = self.catalogue.filled_in(source)?;
+        let (source, template) = self.catalogue.library.filled_in(self.catalogue.map, source)?;
+        let id: u32 = source.number("gid")?;
+        let facing = Mat2::from_diagonal(
+            [31, 30].map(|flip| if id >> flip & 1 == 1 { -1.0 } else { 1.0 }).into(),
+        );
         let ((origin, angle), size) =
             (shapes::placing(&source, &self.grid)?, source.vector(["width", "height"])?);
         let mut add = |inherited: MapObject,
@@ -155,14 +159,10 @@ impl Reader<'_> {
                 ..refined(inherited, &source)
             };
             let place = (offset + origin + direction(angle).rotate(middle)).as_vec2();
-            walls.add(Part::new(
-                object,
-                Transform::from_translation(place.extend(0.0)).with_rotation(about_z(angle)),
-                wall,
-                is_wall,
-            ))
+            let transform =
+                Transform::from_translation(place.extend(0.0)).with_rotation(about_z(angle));
+            walls.add(Part { facing, ..Part::new(object, transform, wall, is_wall) })
         };
-        let id: u32 = source.number("gid")?;
         if id == 0 {
             let is_one_way = refined(layer.clone(), &source).flag("one_way")? == Some(true);
             let (middle, wall) = shapes::of_object(&source, &self.grid, is_one_way)?;

@@ -50,13 +50,19 @@ fn stroke(contours: &[Contour], nib: Nib) -> Result<Vec<Contour>, Fault> {
     let (half, mut pieces) = (0.5 * f64::from(nib.width), Vec::new());
     for contour in contours {
         let edges: Vec<Edge> = contour_edges(contour).filter(|edge| edge.a != edge.b).collect();
-        let (Some(first), Some(last)) = (edges.first(), edges.last()) else { continue };
+        // A line of no length is a dot, which is its two caps.
+        let ends = match (edges.first().zip(edges.last()), &contour.points[..]) {
+            (Some((first, last)), _) => {
+                [(first.a, -first.tangent(first.a)), (last.b, last.tangent(last.b))]
+            }
+            (None, [dot, _, ..]) => [DVec2::NEG_X, DVec2::X].map(|way| (dot.as_dvec2(), way)),
+            _ => continue,
+        };
         pieces.extend(edges.iter().map(|edge| band(edge, half)));
-        let next = edges.iter().skip(1).chain(contour.closed.then_some(first));
+        let next = edges.iter().skip(1).chain(edges.first().filter(|_| contour.closed));
         pieces.extend(
             edges.iter().zip(next).filter_map(|(old, new)| joint([old, new], half, nib.corner)),
         );
-        let ends = [(first.a, -first.tangent(first.a)), (last.b, last.tangent(last.b))];
         for ((end, way), cap) in ends.into_iter().zip(nib.caps).filter(|_| !contour.closed) {
             let (side, ahead) = (way.perp() * half, way * half);
             pieces.extend(match cap {

@@ -11,6 +11,10 @@ use usvg::roxmltree::{Document, Node};
 use crate::maps::map::MapObject;
 
 const SVG: &str = "http://www.w3.org/2000/svg";
+/// What keeps a mark as it is, whatever a style sheet says.
+const UNSTYLED: &str = "display:inline!important;transform-origin:0 0!important;filter:none!important;mask:none!important;clip-path:none!important";
+/// An attribute that stands in for `:first-child`.
+const FIRST: &str = "carom-first";
 /// A skew that no drawing has.
 const SIGN: f32 = 7919.0;
 /// Its marks go inside one of these, so that a clone of it has them too.
@@ -28,7 +32,20 @@ struct Note {
     original: usize,
 }
 
-pub(super) struct Notes(Vec<Note>);
+pub(super) struct Notes {
+    marked: Vec<Note>,
+    /// Those of elements that an XML entity stands for, which cannot be marked, by their ids.
+    unmarked: HashMap<String, Note>,
+}
+
+/// A style sheet whose selectors match as they did, once there is a mark between each two siblings.
+fn allowing_for_marks(sheet: &str) -> String {
+    let rule = |rule: &str| {
+        let (selectors, rest) = rule.split_at(rule.rfind('{').unwrap_or(0));
+        selectors.replace(":first-child", &format!("[{FIRST}]")).replace('+', " + * + ") + rest
+    };
+    sheet.split_inclusive('}').map(rule).collect()
+}
 
 /// Finds the element that a `use` is a clone of.
 pub(super) struct Originals<'a>(HashMap<&'a str, Node<'a, 'a>>);
@@ -98,6 +115,8 @@ struct Marker<'a> {
     copied: usize,
     text: String,
     notes: Vec<Note>,
+    /// A style sheet asks about siblings.
+    counts_siblings: bool,
 }
 
 impl Marker<'_> {
@@ -114,7 +133,7 @@ impl Marker<'_> {
         });
         // Few style sheets have a rule for `a`, which is a group to usvg.
         let style = format!(
-            "display:inline!important;transform:matrix(1 0 {SIGN} 1 {number} {})!important",
+            "{UNSTYLED};transform:matrix(1 0 {SIGN} 1 {number} {})!important",
             u8::from(ends)
         );
         self.insert(place, &format!(r#"<a xmlns="{SVG}" style="{style}"/>"#));
@@ -128,6 +147,14 @@ impl Marker<'_> {
         else {
             return;
         };
+        if self.counts_siblings && parent.has_tag_name("style") {
+            self.insert(
+                tag_end + start + 1,
+                &allowing_for_marks(&self.source[tag_end + start + 1..range.start + end]),
+            );
+            self.copied = range.start + end;
+            return;
+        }
         let note = Some(note_of(parent, self.originals)).filter(|it| {
             is_container(parent) && (it.own != MapObject::default() || self.notes.is_empty())
         });
@@ -156,8 +183,17 @@ impl Marker<'_> {
                     &format!(r#"<a xmlns="{SVG}" {}>"#, tests.join(" ")),
                 );
             }
-            if was_open || is_noted {
+            let is_first = self.counts_siblings && child.prev_sibling_element().is_none();
+            if was_open
+                || is_noted
+                || (self.counts_siblings && !is_first && parent.tag_name().name() != "switch")
+            {
                 self.mark(child.range().start, was_open, note);
+            }
+            if is_first {
+                let name = self.source[child.range()]
+                    .find(|it: char| it.is_whitespace() || "/>".contains(it));
+                self.insert(child.range().start + name.unwrap_or(0), &format!(r#" {FIRST}="" "#));
             }
             self.mark_all_in(child);
             if is_wrapped {
@@ -178,6 +214,18 @@ impl Marker<'_> {
 pub(super) struct Open(Vec<(MapObject, usize)>);
 
 impl Open {
+    fn begin(&mut self, note: &Note) {
+        let (outer, original) = self.0.last().cloned().unwrap_or_default();
+        // A clone has said all of this already.
+        self.0.push((
+            if original == note.original { outer } else { note.within(outer, self.0.is_empty()) },
+            note.original,
+        ));
+    }
+
+    pub fn end_if(&mut self, ends: bool) {
+        self.0.truncate(self.0.len().saturating_sub(ends.into()));
+    }
     /// What is said of a shape here. Before the first mark there is only the page's background.
     pub fn object(&self) -> Option<&MapObject> {
         self.0.last().map(|it| &it.0)
@@ -188,11 +236,33 @@ impl Notes {
     /// The notes of a document, and its text with their marks.
     pub fn take(document: &Document, originals: &Originals) -> (Self, String) {
         let source = document.input_text();
-        let mut marker =
-            Marker { source, originals, copied: 0, text: String::new(), notes: Vec::new() };
+        let mut sheets = document
+            .descendants()
+            .filter(|it| it.has_tag_name("style"))
+            .map(|it| &source[it.range()]);
+        let counts_siblings = sheets.any(|sheet| allowing_for_marks(sheet) != sheet);
+        let mut marker = Marker {
+            source,
+            originals,
+            copied: 0,
+            text: String::new(),
+            notes: Vec::new(),
+            counts_siblings,
+        };
         marker.mark_all_in(document.root_element());
         marker.insert(source.len(), "");
-        (Self(marker.notes), marker.text)
+        let in_entities = originals
+            .0
+            .iter()
+            .filter(|it| it.1.range().start < document.root_element().range().start);
+        let unmarked =
+            in_entities.map(|(&id, &element)| (id.into(), note_of(element, originals))).collect();
+        (Self { marked: marker.notes, unmarked }, marker.text)
+    }
+
+    /// Begins the note of a node that has no marks, if it has one, and says whether it did.
+    pub fn enter(&self, id: &str, open: &mut Open) -> bool {
+        self.unmarked.get(id).map(|note| open.begin(note)).is_some()
     }
 
     /// Acts on a group if it is a mark, and says whether it was.
@@ -201,19 +271,11 @@ impl Notes {
         if numbers.kx != SIGN || group.has_children() {
             return false;
         }
-        open.0.truncate(open.0.len().saturating_sub(numbers.ty as usize));
-        if let Some(note) = (numbers.tx as usize).checked_sub(1).and_then(|index| self.0.get(index))
+        open.end_if(numbers.ty > 0.0);
+        if let Some(note) =
+            (numbers.tx as usize).checked_sub(1).and_then(|index| self.marked.get(index))
         {
-            let (outer, original) = open.0.last().cloned().unwrap_or_default();
-            // A clone has said all of this already.
-            open.0.push((
-                if original == note.original {
-                    outer
-                } else {
-                    note.within(outer, open.0.is_empty())
-                },
-                note.original,
-            ));
+            open.begin(note);
         }
         true
     }
@@ -227,7 +289,7 @@ impl Note {
             .filter(|it| !it.is_empty() && (self.is_group || self.is_clone));
         outer.layer = names.clone().next().filter(|_| !is_root).unwrap_or(outer.layer);
         outer.groups.splice(..0, names.chain(groups));
-        outer.classes.splice(..0, classes);
+        outer.add_classes(classes);
         outer.properties.extend(properties);
         if self.is_group { outer } else { MapObject { id, name, ..outer } }
     }

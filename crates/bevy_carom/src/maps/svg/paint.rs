@@ -2,12 +2,65 @@
 
 use bevy_math::{DAffine2, Mat2, Vec2};
 use carom_sim::fault::Fault;
-use carom_sim::shape::{self, Cap, Contour, Corner, Filling, Nib, Pen, WallShape, painted};
+use carom_sim::shape::{self, Cap, Contour, Corner, Filling, Join, Nib, Pen, WallShape, painted};
 use usvg::tiny_skia_path::{Path, PathSegment, Point};
 use usvg::{LineCap, LineJoin, Opacity, Paint, Transform};
 
+use crate::common::wall::Wall;
+
 /// A map whose axes differ by more than this share stretches a stroke.
 const EVEN: f32 = 1.0e-5;
+
+/// A path with its paint, about the middle of its box.
+pub(super) struct Painting<'a> {
+    pub path: &'a Path,
+    pub transform: Transform,
+    pub middle: Vec2,
+    pub clip: Option<&'a [Contour]>,
+    pub filling: Option<Filling>,
+    /// What is stroked, and that stroke if its width counts.
+    pub line: Option<&'a Path>,
+    pub band: Option<&'a usvg::Stroke>,
+    pub is_one_way: bool,
+}
+
+impl Painting<'_> {
+    pub fn wall(&self) -> Result<Option<Wall>, Fault> {
+        let placed = |path: &Path| lines(path, self.transform, self.middle);
+        let filled =
+            self.filling.map(|filling| shape::fill(&placed(self.path), filling)).transpose()?;
+        let band = self
+            .line
+            .zip(self.band)
+            .map(|(line, stroke)| stroked(line, stroke, self.transform, self.middle))
+            .transpose()?;
+        let mut solid = match (filled, band) {
+            (Some(filled), Some(band)) => shape::combine(&filled, &band, Join::Add)?,
+            (filled, band) => filled.or(band).unwrap_or_default(),
+        };
+        // A line is filled by default, and that paints nothing. A one-way wall keeps its direction.
+        let is_hollow = self.is_one_way || solid.is_empty();
+        let mut lines = match self.line {
+            Some(line) if solid.is_empty() => placed(line),
+            _ if self.is_one_way => placed(self.path),
+            Some(line) if self.band.is_none() => placed(line)
+                .into_iter()
+                .filter(|it| it.points.len() == 2 && it.turns.iter().all(|&turn| turn == 0.0))
+                .collect(),
+            _ => Vec::new(),
+        };
+        if let Some(clip) = self.clip {
+            (solid, lines) =
+                (shape::combine(&solid, clip, Join::Overlap)?, shape::clip_lines(lines, clip)?);
+        }
+        if facing(self.transform).determinant() < 0.0 {
+            reverse(&mut lines);
+        }
+        let all = if is_hollow { lines } else { [solid, lines].concat() };
+        Ok((!all.is_empty())
+            .then(|| if is_hollow { Wall::path(all).hollow() } else { Wall::path(all) }))
+    }
+}
 
 pub(super) fn is_seen(paint: &Paint, opacity: Opacity) -> bool {
     let stops = match paint {
@@ -55,7 +108,7 @@ pub(super) fn lines(path: &Path, transform: Transform, middle: Vec2) -> Vec<Cont
 }
 
 /// Runs each open line the other way, which swaps its sides.
-pub(super) fn reverse(lines: &mut [Contour]) {
+fn reverse(lines: &mut [Contour]) {
     for line in lines.iter_mut().filter(|line| !line.closed) {
         line.turns.resize(if line.turns.is_empty() { 0 } else { line.points.len() - 1 }, 0.0);
         line.turns = line.turns.iter().rev().map(|turn| -turn).collect();
@@ -64,7 +117,7 @@ pub(super) fn reverse(lines: &mut [Contour]) {
 }
 
 /// The area that a stroke covers. It is drawn in the path's own frame, so an uneven scale makes its width uneven.
-pub(super) fn stroked(
+fn stroked(
     path: &Path,
     stroke: &usvg::Stroke,
     transform: Transform,

@@ -12,7 +12,7 @@ pub(super) fn refined(mut object: MapObject, element: &Element) -> MapObject {
         .attributes
         .iter()
         .find(|it| (it.0 == "class" || it.0 == "type") && !it.1.is_empty());
-    object.classes.splice(..0, class.map(|it| it.1.clone()));
+    object.add_classes(class.map(|it| it.1.clone()));
     add_properties(&mut object.properties, element);
     object
 }

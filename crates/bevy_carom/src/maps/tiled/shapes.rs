@@ -175,6 +175,7 @@ impl Tile<'_> {
         let from_top = pose * DAffine2::from_translation(DVec2::Y * grid.cell.y - 0.5 * size);
         for group in self.entries.iter().flat_map(|entry| entry.all("objectgroup")) {
             for source in group.all("object") {
+                let source = &self.library.filled_in(&self.tileset.path, source)?.0;
                 let own = refined(refined(MapObject::default(), group), source);
                 let is_one_way = own.flag("one_way")? == Some(true);
                 let ((place, angle), (middle, Some(wall))) =

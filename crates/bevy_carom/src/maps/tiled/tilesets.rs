@@ -44,9 +44,35 @@ impl Library {
         }
         Ok(Self(all))
     }
+
+    /// An object of some file with all that it takes from its template, and that template if it has its tile from there.
+    pub fn filled_in(
+        &self,
+        owner: &AssetPath<'static>,
+        object: &Element,
+    ) -> Result<(Element, Option<AssetPath<'static>>), String> {
+        let mut whole = object.clone();
+        let Some(name) = Some(object.get("template")).filter(|it| !it.is_empty()) else {
+            return Ok((whole, None));
+        };
+        let path = named_by(owner, name)?;
+        let template =
+            self.0[&path].child("object").ok_or_else(|| format!("{path} is no template"))?;
+        whole.attributes.extend(
+            template
+                .attributes
+                .iter()
+                .filter(|it| !["id", "x", "y"].contains(&it.0.as_str()))
+                .cloned(),
+        );
+        whole.children.splice(..0, template.children.iter().cloned());
+        Ok((whole, object.get("gid").is_empty().then_some(path)))
+    }
 }
 
 pub(super) struct Tileset<'a> {
+    /// The file that it is in.
+    pub path: AssetPath<'static>,
     pub element: &'a Element,
     pub offset: Option<&'a Element>,
     pub grid: Option<&'a Element>,
@@ -56,7 +82,7 @@ pub(super) struct Tileset<'a> {
 }
 
 impl<'a> Tileset<'a> {
-    fn new(element: &'a Element) -> Result<Self, String> {
+    fn new(path: AssetPath<'static>, element: &'a Element) -> Result<Self, String> {
         let mut tiles = HashMap::<u32, Vec<_>>::new();
         for tile in element.all("tile") {
             tiles.entry(tile.number("id")?).or_default().push(tile);
@@ -67,6 +93,7 @@ impl<'a> Tileset<'a> {
             ..Element::default()
         };
         Ok(Self {
+            path,
             element,
             offset: element.child("tileoffset"),
             grid: element.child("grid"),
@@ -78,6 +105,7 @@ impl<'a> Tileset<'a> {
 
 /// A tile, with what its tileset says of it: nothing, or in the oldest JSON two things.
 pub(super) struct Tile<'a> {
+    pub library: &'a Library,
     pub tileset: &'a Tileset<'a>,
     pub entries: &'a [&'a Element],
     /// Across, down, diagonally, and by a third of a turn.
@@ -86,8 +114,8 @@ pub(super) struct Tile<'a> {
 
 /// All of a map's tilesets and templates.
 pub(super) struct Catalogue<'a> {
-    library: &'a Library,
-    map: &'a AssetPath<'static>,
+    pub library: &'a Library,
+    pub map: &'a AssetPath<'static>,
     tilesets: Vec<Tileset<'a>>,
     /// For the map and each template: the first global id of each of its tilesets, rising, and that tileset.
     ranges: HashMap<&'a AssetPath<'static>, Vec<(u32, usize)>>,
@@ -102,17 +130,17 @@ impl<'a> Catalogue<'a> {
         for (path, owner) in library.0.iter().chain([(map, document)]) {
             let mut own = Vec::new();
             for entry in owner.all("tileset") {
-                let element = if entry.get("source").is_empty() {
-                    entry
-                } else {
-                    &library.0[&named_by(path, entry.get("source"))?]
-                };
+                let file = Some(entry.get("source"))
+                    .filter(|it| !it.is_empty())
+                    .map(|name| named_by(path, name))
+                    .transpose()?;
+                let element = file.as_ref().map_or(entry, |file| &library.0[file]);
                 if !["tileset", ""].contains(&element.tag.as_str()) {
                     return Err(format!("{} is no tileset", entry.get("source")));
                 }
                 let place = *places.entry(core::ptr::from_ref(element)).or_insert(tilesets.len());
                 if place == tilesets.len() {
-                    tilesets.push(Tileset::new(element)?);
+                    tilesets.push(Tileset::new(file.unwrap_or_else(|| path.clone()), element)?);
                 }
                 own.push((entry.number("firstgid")?, place));
             }
@@ -130,33 +158,10 @@ impl<'a> Catalogue<'a> {
             .ok_or_else(|| format!("the tile {number} is in no tileset"))?;
         let tileset = &self.tilesets[tileset];
         Ok(Tile {
+            library: self.library,
             tileset,
             entries: tileset.tiles.get(&(number - first)).map_or(&[], |it| it),
             flips: [31, 30, 29, 28].map(|bit| id >> bit & 1 == 1),
         })
-    }
-
-    /// An object of the map with all that it takes from its template, and that template if it has its tile from there.
-    pub fn filled_in(
-        &self,
-        object: &Element,
-    ) -> Result<(Element, Option<AssetPath<'static>>), String> {
-        let mut whole = object.clone();
-        let Some(name) = Some(object.get("template")).filter(|it| !it.is_empty()) else {
-            return Ok((whole, None));
-        };
-        let path = named_by(self.map, name)?;
-        let template = self.library.0[&path]
-            .child("object")
-            .ok_or_else(|| format!("{path} is no template"))?;
-        whole.attributes.extend(
-            template
-                .attributes
-                .iter()
-                .filter(|it| !["id", "x", "y"].contains(&it.0.as_str()))
-                .cloned(),
-        );
-        whole.children.splice(..0, template.children.iter().cloned());
-        Ok((whole, object.get("gid").is_empty().then_some(path)))
     }
 }

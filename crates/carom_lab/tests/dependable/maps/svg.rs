@@ -161,3 +161,42 @@ fn drawing_past_a_million_curves_is_refused_before_it_is_unfolded() {
         );
     }
 }
+
+#[test]
+fn style_sheet_matches_what_it_would_in_a_browser() {
+    let sim = &mut drawing(
+        r#"<style>*{transform-origin:center} g > rect:first-child{fill:none;stroke:red} circle+rect{display:none}</style>
+        <g id="a"><rect id="b" width="99" height="99"/><rect id="c" width="9" height="9"/><circle cx="30" cy="5" r="5"/><rect x="50" width="9" height="9"/></g>"#,
+    );
+    assert_solid(sim, &[(5.0, 5.0), (30.0, 5.0)], &[(50.0, 50.0), (55.0, 5.0)]);
+    assert_eq!(all::<Wall>(sim).len(), 3);
+}
+
+#[test]
+fn sensor_may_be_bare_or_from_an_entity_or_in_a_group_that_says_otherwise() {
+    let body = r#"&coin;<rect class="sensor" fill="none" width="8" height="8"/><g data-sensor="false"><rect class="sensor" width="8" height="8"/></g>"#;
+    let text =
+        r#"<!DOCTYPE svg [<!ENTITY coin '<rect id="coin" class="sensor" width="8" height="8"/>'>]>"#
+            .to_owned() + &page("", body);
+    assert_eq!(all::<WallSensor>(&mut opened("a.svg", text)).len(), 3);
+}
+
+#[test]
+fn portals_of_a_clone_lead_to_each_other_and_a_group_or_a_dashed_line_may_be_an_exit() {
+    let sim = &mut drawing(
+        r##"<g id="pair" stroke="red"><path d="M20 0V10" data-portal="out"/><g id="out"><path d="M100 0V10" stroke-dasharray="1 9"/></g></g><use id="copy" href="#pair" y="50"/>"##,
+    );
+    for y in [-5.0, -55.0] {
+        let ball = sim.ball(Ball::new(1.0), (10.0, y), (30.0, 0.0));
+        assert_near(sim.seconds(1.0).position(ball), (120.0, y), 0.01);
+    }
+}
+
+#[test]
+fn dots_and_a_line_beside_a_filled_part_block() {
+    let sim = &mut drawing(
+        r#"<path class="solid_stroke" d="M10 10H40" stroke="red" stroke-width="4" stroke-linecap="round" stroke-dasharray="0 10"/><path d="M2 52h6v6h-6z M12 60H38" stroke="red"/>"#,
+    );
+    assert_solid(sim, &[(21.9, 10.0), (5.0, 55.0)], &[(25.0, 10.0)]);
+    assert_close(distance_from(sim, (25.0, -50.0), Vec2::NEG_Y).unwrap(), 10.0, 1e-3);
+}

@@ -206,3 +206,12 @@ fn map_loads_up_to_each_limit_and_is_refused_past_it() {
         assert!(open("a.tmx", map(SQUARE, [1, 1], &body), |it| it).err().unwrap().contains(cause));
     }
 }
+
+#[test]
+fn collision_shape_may_come_from_a_template() {
+    let tileset = r#"<tileset firstgid="1" tilewidth="10" tileheight="10"><tile id="0"><objectgroup><object template="../shared/bumper.tx" x="0" y="0"/></objectgroup></tile></tileset>"#;
+    let sim =
+        &mut opened("a.tmx", map(SQUARE, [1, 1], &(tileset.to_owned() + &layer([1, 1], "", "1"))));
+    assert_solid(sim, &[(10.0, 19.0)], &[(1.0, 1.0)]);
+    assert_eq!(all::<BounceResponse>(sim), [BounceResponse::Kick(300.0)]);
+}
