@@ -71,7 +71,10 @@ impl Block<'_> {
             self.data.all("tile").map(|tile| tile.number("gid")).collect::<Result<_, _>>()?
         } else {
             let cell = |text: &str| {
-                text.trim().parse().map_err(|_| format!("the cell `{}` is no tile", text.trim()))
+                text.trim()
+                    .trim_end_matches(".0")
+                    .parse()
+                    .map_err(|_| format!("the cell `{}` is no tile", text.trim()))
             };
             text.trim_end_matches(',')
                 .split(',')

@@ -53,7 +53,8 @@ impl Element {
 
     /// An attribute as a number, which is zero if it is not there.
     pub fn number<T: core::str::FromStr + Default>(&self, name: &str) -> Result<T, String> {
-        match self.get(name).trim() {
+        // Scripts write whole numbers with a point.
+        match self.get(name).trim().trim_end_matches(".0") {
             "" => Ok(T::default()),
             text => text
                 .parse()

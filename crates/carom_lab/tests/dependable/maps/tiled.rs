@@ -24,8 +24,10 @@ fn json_map_has_its_tiles_objects_templates_and_properties() {
     folder.write("t.tsj", r#"{"type": "tileset", "tilewidth": 10, "tileheight": 10, "tiles": [{"id": 1, "type": "ramp",
         "objectgroup": {"type": "objectgroup", "objects": [{"x": 0, "y": 0, "polygon": [{"x": 0, "y": 0}, {"x": 4, "y": 10}, {"x": 0, "y": 10}]}]}}]}"#);
     folder.write("peg.tj", r#"{"type": "template", "object": {"name": "peg", "ellipse": true, "width": 8, "height": 8, "properties": [{"name": "kick", "type": "float", "value": 30}]}}"#);
-    for name in ["a.tmj", "a.json"] {
-        folder.write(name, TMJ);
+    for (name, text) in
+        [("a.tmj", TMJ.into()), ("a.json", TMJ.replace("3,", "3.0,").replace("0, 0", "0.0, 0"))]
+    {
+        folder.write(name, text);
         let map = folder.load(name).unwrap();
         let root = folder.sim.spawn(from_top_left(WallMapRoot::new(map)));
         let sim = folder.sim.steps(2);
