@@ -14,7 +14,7 @@ limit=${SCREENSHOT_TIMEOUT:-180}
 
 # The fixed steps that each demo plays before its picture.
 declare -A steps=(
-    [arena]=2540 [bounce_lines]=420 [breakout]=1500 [dogfight]=900 [fruit]=5200 [golf]=110 [golf_3d]=150
+    [arena]=2540 [bounce_lines]=420 [breakout]=1500 [dogfight]=420 [fruit]=5200 [golf]=110 [golf_3d]=420
     [lasers]=1730 [line_and_box]=0 [minimal]=0
     [pinball]=560 [pool]=780 [roll]=738 [swarm]=260 [tanks]=1100 [tower_defence]=4300 [triangle]=100
 )

@@ -12,7 +12,7 @@ use carom_sim::Key;
 use carom_sim::fault::Fault;
 
 use super::plane::{GamePlane, Sighting};
-use crate::dimension::{Affine, Located, Vector, Vector32};
+use crate::dimension::{Affine, IS_3D, Located, Stored, Vector, Vector32};
 
 #[derive(SystemParam)]
 pub(crate) struct LivePoses<'w, 's> {
@@ -43,7 +43,7 @@ impl Poses for LivePoses<'_, '_> {
         self.plane.as_deref()
     }
 
-    #[inline]
+    #[inline(always)]
     fn stored(&self, key: Key) -> Option<Node> {
         let entity = Entity::from_bits(key);
         let own = self.nodes.get(entity).ok().map(|(transform, parent)| node(transform, parent));
@@ -122,6 +122,21 @@ pub(crate) trait Poses: Hierarchy {
 /// Puts a thing at a point, and marks its transform changed only if that differs. Returns where it is then seen.
 #[inline]
 pub(crate) fn place(
+    transform: &mut Mut<Transform>,
+    local: Vector32,
+    sighting: &Sighting,
+) -> Vector32 {
+    if sighting.is_solid() && !IS_3D {
+        return place_in_plane(transform, local, sighting);
+    } else if transform.translation.located() != local {
+        transform.translation = local.at_depth_of(transform.translation);
+    }
+    local
+}
+
+/// Apart, so that a game with no [`GamePlane`] pays one test.
+#[inline(never)]
+fn place_in_plane(
     transform: &mut Mut<Transform>,
     local: Vector32,
     sighting: &Sighting,

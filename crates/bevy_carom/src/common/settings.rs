@@ -72,7 +72,7 @@ impl BounceSettings {
         Self { timestep: Some(seconds), ..self }
     }
 
-    /// Sets [`Self::cloth`].
+    /// Sets [`cloth`](field@Self::cloth).
     #[cfg(not(dim3))]
     #[must_use]
     pub fn with_cloth(self, cloth: Cloth) -> Self {

@@ -18,7 +18,7 @@ use crate::dimension::{Affine, Angular, IS_3D, Mapping, Rotary, Rotation, Turn};
 /// at any time.
 ///
 /// In 2D the ball is seen from the side, and only its spin about z counts, unless the world has a
-/// [`Cloth`](crate::BounceSettings::cloth).
+/// [`Cloth`](field@crate::BounceSettings::cloth).
 ///
 /// ```
 /// # use bevy_carom::prelude::*;

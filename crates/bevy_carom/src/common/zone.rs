@@ -83,7 +83,7 @@ impl Zone {
         Self { damping: Some(damping), ..self }
     }
 
-    /// Sets [`Self::cloth`].
+    /// Sets [`cloth`](field@Self::cloth).
     #[cfg(not(dim3))]
     #[must_use]
     pub const fn with_cloth(self, cloth: Cloth) -> Self {

@@ -256,15 +256,16 @@ impl SwarmIndex {
                     len += usize::from(other.meets(probe));
                 }
             };
-            let mut scan_row = |from: u32, end: usize| {
+            let mut spans = [(place as u32 + 1, slot + 2); 1 + LATER_ROWS];
+            for (span, row) in spans[1..].iter_mut().zip(rows) {
+                let first = (slot + row - 1) & (table - 1);
+                *span = (starts[first], first + 3);
+            }
+            for (from, end) in spans {
                 scan(from, starts[end.min(table)]);
                 if end > table {
                     scan(0, starts[end - table]);
                 }
-            };
-            scan_row(place as u32 + 1, slot + 2);
-            for first in rows[..LATER_ROWS].iter().map(|row| (slot + row - 1) & (table - 1)) {
-                scan_row(starts[first], first + 3);
             }
             if len >= BATCH {
                 flush(&pairs[..core::mem::take(&mut len)]);
