@@ -7,7 +7,7 @@ mod golf_3d;
 
 use bevy::prelude::*;
 use bevy_carom3d::prelude::*;
-use carom_examples::{FIELD, Game, Phase};
+use carom_examples::{FIELD, Game, Phase, Score};
 
 use crate::harness::{self, forbid, play_ten_minutes, run};
 use golf_3d::rules::Round;
@@ -18,9 +18,19 @@ fn begin(game: Game) -> App {
     app
 }
 
+/// Its demo flies many previews a second, so ten minutes of it would take most of that.
 #[test]
-fn golf_3d_plays_itself_for_ten_minutes() {
-    play_ten_minutes(golf_3d::GAME, begin(golf_3d::GAME));
+fn golf_3d_plays_itself_through_a_round_and_sinks_every_hole() {
+    let mut app = begin(golf_3d::GAME);
+    (golf_3d::GAME.demo)(&mut app);
+    let mut scores = vec![0];
+    for _ in 0..120 {
+        run(&mut app, 1);
+        scores.push(app.world().resource::<Score>().0);
+    }
+    scores.dedup();
+    assert!(matches!(app.world().resource::<Phase>(), Phase::Over(_)));
+    assert_eq!(scores.len(), 1 + golf_3d::course::HOLES, "{scores:?}");
 }
 
 #[test]
