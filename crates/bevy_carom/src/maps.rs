@@ -7,6 +7,8 @@
 mod files;
 #[cfg_attr(not(feature = "tiled"), allow(dead_code, reason = "only Tiled has other grids"))]
 mod grid;
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+mod layer;
 #[cfg(feature = "ldtk")]
 mod ldtk;
 mod map;

@@ -9,8 +9,9 @@ use serde_json::Value;
 
 use super::files::{Files, named_by};
 use super::grid::{Grid, Layout};
+use super::layer::TileLayer;
 use super::map::{self, MapObject, Part, WallMap};
-use super::tiles::{Stamp, TileLayer};
+use super::tiles::Stamp;
 use crate::common::wall::Wall;
 
 /// Each is tested against each, for whether they overlap.

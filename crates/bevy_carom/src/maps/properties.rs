@@ -11,7 +11,7 @@ use crate::common::surface::{Belt, BounceLayers, BounceMaterial};
 use crate::common::wall::Wall;
 use crate::common::zone::Zone;
 #[cfg(any(feature = "ldtk", feature = "tiled"))]
-use {super::tiles::TileLayer, bevy_transform::components::Transform};
+use {super::layer::TileLayer, bevy_transform::components::Transform};
 
 /// Names of ours that a game may well use for something else.
 const PLAIN_WORDS: [&str; 11] = [

@@ -17,8 +17,9 @@ use self::properties::refined;
 use self::tilesets::{Catalogue, Library};
 use super::files::Files;
 use super::grid::{Grid, Layout, UP};
+use super::layer::TileLayer;
 use super::map::{MapObject, Part, WallMap};
-use super::tiles::{Stamp, TileLayer};
+use super::tiles::Stamp;
 use crate::common::spin::about_z;
 use crate::common::wall::Wall;
 

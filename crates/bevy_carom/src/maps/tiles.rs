@@ -1,14 +1,10 @@
 //! Tiles as walls. Those that are alike are joined into one, unless they are bricks.
 
-use std::collections::BTreeMap;
-
 use bevy_math::{IVec2, Vec2};
-use bevy_platform::collections::HashMap;
 use carom_sim::fault::Fault;
 use carom_sim::shape::{self, Contour, Filling};
 
 use super::grid::{Grid, Layout, UP};
-use super::map::{Budget, MapObject};
 use crate::common::wall::Wall;
 
 /// The shapes of a tile, from the bottom left corner of its cell.
@@ -27,7 +23,7 @@ impl Stamp {
         Ok(Self { solids: shape::fill(&[outline], Filling::NonZero)?, lines: Vec::new() })
     }
 
-    fn is_square(&self, grid: &Grid) -> bool {
+    pub fn is_square(&self, grid: &Grid) -> bool {
         let is_cell = |it: &Contour| {
             it.turns.is_empty()
                 && it.points.len() == 4
@@ -55,10 +51,10 @@ pub(super) fn moved(contours: &[Contour], shift: Vec2) -> impl Iterator<Item = C
 /// The tiles of a layer that have the same classes and properties.
 #[derive(Clone, Debug)]
 pub(super) struct Tiles {
-    grid: Grid,
+    pub grid: Grid,
     /// Each with whether its solids are just its square cell.
-    stamps: Vec<(Stamp, bool)>,
-    placed: Vec<(IVec2, u32)>,
+    pub stamps: Vec<(Stamp, bool)>,
+    pub placed: Vec<(IVec2, u32)>,
 }
 
 impl Tiles {
@@ -111,104 +107,5 @@ impl Tiles {
             .zip(&self.placed)
             .map(|((_, corner, _), &(_, stamp))| (corner + half, walls[stamp as usize].clone()))
             .collect())
-    }
-}
-
-/// What a tile adds to a layer.
-#[derive(Default)]
-struct Imprint {
-    /// Each by its kind, and its place among the stamps of that.
-    stamps: Vec<(usize, u32)>,
-    /// The kind that it is a square of, counting from one.
-    square: usize,
-    /// The points of its other shapes.
-    points: usize,
-}
-
-/// A layer, as its tiles are sorted into kinds.
-pub(super) struct TileLayer {
-    grid: Grid,
-    pub kinds: Vec<(MapObject, Tiles)>,
-    kind_of: BTreeMap<(String, Vec<String>, BTreeMap<String, String>), usize>,
-    imprint_of: HashMap<u64, Imprint>,
-}
-
-impl TileLayer {
-    pub fn new(grid: Grid) -> Self {
-        Self { grid, kinds: Vec::new(), kind_of: BTreeMap::new(), imprint_of: HashMap::default() }
-    }
-
-    /// Lays rows of tiles of a width, from a first cell on. Tile 0 is none. `shapes` is asked once of each other.
-    pub fn lay(
-        &mut self,
-        (first, width): (IVec2, usize),
-        tiles: impl Iterator<Item = u64>,
-        budget: &mut Budget,
-        mut shapes: impl FnMut(u64) -> Result<Vec<(MapObject, Stamp)>, String>,
-    ) -> Result<(), String> {
-        // The kinds of square in the row above, and to the left in that row and in this one.
-        let (mut above, mut left) = (vec![0; width], [0; 2]);
-        let cells = (0..).flat_map(|row| (0..width).map(move |column| (column, row)));
-        for (tile, (column, row)) in tiles.zip(cells) {
-            if tile != 0 && !self.imprint_of.contains_key(&tile) {
-                let imprint = self.imprint(shapes(tile)?, budget)?;
-                self.imprint_of.insert(tile, imprint);
-            }
-            let imprint = (tile != 0).then(|| &self.imprint_of[&tile]);
-            for &(kind, stamp) in imprint.iter().flat_map(|it| &it.stamps) {
-                self.kinds[kind].1.placed.push((first + IVec2::new(column as i32, row), stamp));
-            }
-            // The outlines of squares have a point only where they turn: one, or two where four cells all differ.
-            let ([a, c], b, d) = (
-                if column == 0 { [0; 2] } else { left },
-                above[column],
-                imprint.map_or(0, |it| it.square),
-            );
-            let turns = if (a == b && c == d) || (a == c && b == d) {
-                0
-            } else {
-                1 + usize::from(a != b && b != d && d != c && c != a)
-            };
-            (left, above[column]) = ([b, d], d);
-            budget.spend_points(turns + imprint.map_or(0, |it| it.points))?;
-        }
-        Ok(())
-    }
-
-    fn imprint(
-        &mut self,
-        shapes: Vec<(MapObject, Stamp)>,
-        budget: &mut Budget,
-    ) -> Result<Imprint, String> {
-        let mut imprint = Imprint::default();
-        budget.spend_points(1)?;
-        for (object, stamp) in shapes {
-            budget.spend_text(&object, 1)?;
-            let kind = *self
-                .kind_of
-                .entry((object.id.clone(), object.classes.clone(), object.properties.clone()))
-                .or_insert(self.kinds.len());
-            if kind == self.kinds.len() {
-                self.kinds.push((
-                    object,
-                    Tiles { grid: self.grid, stamps: Vec::new(), placed: Vec::new() },
-                ));
-            }
-            let (stamps, is_square) = (
-                &mut self.kinds[kind].1.stamps,
-                imprint.square == 0 && stamp.is_square(&self.grid),
-            );
-            imprint.square = if is_square { kind + 1 } else { imprint.square };
-            imprint.points += stamp
-                .solids
-                .iter()
-                .filter(|_| !is_square)
-                .chain(&stamp.lines)
-                .map(|it| it.points.len())
-                .sum::<usize>();
-            imprint.stamps.push((kind, stamps.len() as u32));
-            stamps.push((stamp, is_square));
-        }
-        Ok(imprint)
     }
 }
