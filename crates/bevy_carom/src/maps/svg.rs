@@ -121,8 +121,8 @@ fn text(fault: Fault) -> String {
 }
 
 fn within(area: Vec<Contour>, other: Option<&[Contour]>) -> Result<Vec<Contour>, String> {
-    other
-        .map_or(Ok(area.clone()), |other| shape::combine(&area, other, Join::Overlap).map_err(text))
+    let Some(other) = other else { return Ok(area) };
+    shape::combine(&area, other, Join::Overlap).map_err(text)
 }
 
 impl Reader {

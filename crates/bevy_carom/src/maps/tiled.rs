@@ -8,13 +8,13 @@ mod properties;
 mod shapes;
 mod tilesets;
 
-use bevy_math::{DAffine2, DVec2, IVec2, Mat2, Rect};
+use bevy_math::{DAffine2, DVec2, IVec2, Rect};
 use bevy_transform::components::Transform;
 use carom_sim::geometry::direction;
 
 use self::document::Element;
 use self::properties::refined;
-use self::tilesets::{Catalogue, Library};
+use self::tilesets::{Catalogue, Library, flips_of, mirroring};
 use super::files::Files;
 use super::grid::{Grid, Layout, UP};
 use super::layer::TileLayer;
@@ -144,9 +144,7 @@ impl Reader<'_> {
     ) -> Result<(), String> {
         let (source, template) = self.catalogue.library.filled_in(self.catalogue.map, source)?;
         let id: u32 = source.number("gid")?;
-        let facing = Mat2::from_diagonal(
-            [31, 30].map(|flip| if id >> flip & 1 == 1 { -1.0 } else { 1.0 }).into(),
-        );
+        let facing = mirroring(flips_of(id)).as_mat2();
         let ((origin, angle), size) =
             (shapes::placing(&source, &self.grid)?, source.vector(["width", "height"])?);
         let mut add = |inherited: MapObject,

@@ -7,7 +7,7 @@ use carom_sim::shape::{self, Contour, Filling, WallShape};
 
 use super::document::Element;
 use super::properties::refined;
-use super::tilesets::Tile;
+use super::tilesets::{Tile, mirroring};
 use crate::common::wall::Wall;
 use crate::maps::grid::{Grid, Layout, UP};
 use crate::maps::map::MapObject;
@@ -124,14 +124,13 @@ impl Tile<'_> {
 
     /// What takes its picture, about its middle, to where it is drawn in a box of some size, about the middle of that.
     pub fn fitted(&self, size: DVec2, is_hexagon: bool) -> Result<DAffine2, String> {
-        let ([across, down, diagonal, third], mut scale) = (self.flips, size / self.size()?);
+        let ([_, _, diagonal, third], mut scale) = (self.flips, size / self.size()?);
         if self.tileset.element.get("fillmode") == "preserve-aspect-fit" {
             scale = DVec2::splat(scale.min_element());
         }
         let mut shift =
             self.tileset.offset.map_or(Ok(DVec2::ZERO), |it| it.vector(["x", "y"]))? * scale * UP;
-        let flipped =
-            DAffine2::from_scale([across, down].map(|flips| if flips { -1.0 } else { 1.0 }).into());
+        let flipped = DAffine2::from_mat2(mirroring(self.flips));
         let turned = if is_hexagon {
             turn(-60.0_f64.to_radians() * (f64::from(diagonal) + 2.0 * f64::from(third))) * flipped
         } else if diagonal {

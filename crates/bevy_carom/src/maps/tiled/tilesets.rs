@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use bevy_asset::AssetPath;
+use bevy_math::DMat2;
 
 use super::document::Element;
 use crate::maps::files::{Files, named_by};
@@ -112,6 +113,16 @@ pub(super) struct Tile<'a> {
     pub flips: [bool; 4],
 }
 
+/// The [`Tile::flips`] that a global id holds in its top bits.
+pub(super) fn flips_of(id: u32) -> [bool; 4] {
+    [31, 30, 29, 28].map(|bit| id >> bit & 1 == 1)
+}
+
+/// What a tile's flips across and down do to a vector.
+pub(super) fn mirroring([across, down, ..]: [bool; 4]) -> DMat2 {
+    DMat2::from_diagonal([across, down].map(|flips| if flips { -1.0 } else { 1.0 }).into())
+}
+
 /// All of a map's tilesets and templates.
 pub(super) struct Catalogue<'a> {
     pub library: &'a Library,
@@ -161,7 +172,7 @@ impl<'a> Catalogue<'a> {
             library: self.library,
             tileset,
             entries: tileset.tiles.get(&(number - first)).map_or(&[], |it| it),
-            flips: [31, 30, 29, 28].map(|bit| id >> bit & 1 == 1),
+            flips: flips_of(id),
         })
     }
 }
