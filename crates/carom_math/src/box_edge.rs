@@ -5,6 +5,7 @@
 /// z runs towards the viewer, as in Bevy, so the front is the face that a default camera sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "carom_math")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum BoxEdge {
     /// Faces −x.

@@ -122,6 +122,8 @@ pub fn spinning_ball_ball_rebound(
 
 /// A stroke of a cue on a ball that lies on a table, seen from above with z up.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "carom_math")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct CueStroke {
     /// The cue's speed.

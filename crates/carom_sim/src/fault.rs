@@ -1,12 +1,16 @@
 //! What can be wrong with input.
 
+use bevy_reflect::Reflect;
 use thiserror::Error;
 
 use crate::dimension::Vector32;
 use crate::tolerance::LIMIT;
 
 /// Why an entity or a request was left out. Variants that carry a name give the field at fault.
-#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum Fault {
     /// A value is NaN or infinite.

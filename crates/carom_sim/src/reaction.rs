@@ -4,6 +4,7 @@ use core::fmt;
 use std::sync::Arc;
 
 use bevy_math::Vec3;
+use bevy_reflect::Reflect;
 
 use crate::dimension::Vector32;
 use crate::{Key, Layers};
@@ -36,7 +37,10 @@ pub struct HookInput {
 }
 
 /// What a bounce hook makes of an impact.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum Reaction {
     /// What would happen with no hook.
