@@ -6,6 +6,7 @@
 
 use bevy::prelude::*;
 use bevy_carom::math::segment_normals;
+use bevy_carom::plugins::SpawnOrder;
 use bevy_carom::prelude::*;
 use carom_examples::*;
 

@@ -2,7 +2,28 @@
 
 use avian2d::prelude::*;
 use bevy::prelude::*;
+use bevy_carom::balls::{BallKind, SpentBy};
+use bevy_carom::drives::{FlipperCoil, MovingWall};
+use bevy_carom::events::{
+    BallCrushed, BallSqueezed, BallStalled, BallTeleported, Fault, InputRejected, SensorExited,
+    TouchEnded,
+};
+use bevy_carom::guns::{
+    GunPace, Intercept, NoIntercept, NoInterceptReason, Shooter, ShotArc, TargetMotion,
+    VelocityFrom, WatchedMotion,
+};
+use bevy_carom::plugins::SpawnOrder;
+use bevy_carom::pool::{Cloth, CueStroke, CushionHeight, PoolTable};
 use bevy_carom::prelude::*;
+use bevy_carom::preview::{
+    PredictedPath, Prediction, Snapshot, SnapshotBall, SnapshotEnd, SnapshotEvent, SnapshotRun,
+};
+use bevy_carom::rays::{
+    BeamPath, BeamResponse, BoxEdge, CastMode, FieldOfView, RayExit, RayHit, Sight,
+};
+use bevy_carom::surfaces::{Belt, BounceHook, HookedImpact, LeastImpact, Reaction};
+use bevy_carom::walls::{Contour, Ground, SyncWalls, WallShape, WallSides, WindingRule};
+use bevy_carom::zones::{Attractor, HookedEntry, Portal, ScreenWrap, ZoneHook, ZoneReaction};
 use carom_benches::app::{at, headless_app, position, start};
 
 const BULLET_SPEED: f32 = 500.0;
@@ -85,40 +106,30 @@ mod every_prelude {
     }
 
     name_each! {
-        Attractor Ball BallCaptured BallCrushed BallKind BallPosition BallSpent BallSpin
-        BallSqueezed BallStalled BallState BallTeleported BallVelocity BeamPath BeamResponse Belt
-        Boost BounceHook BounceLayers BounceMaterial BounceResponse BounceSettings Bounced BoxEdge
-        BoxRay BoxRayHits BoxRaycastPlugin Breakable Captured CaromPlugins CaromSystems Cast
-        CastFilter CastMode Cloth Contour CueStroke CushionHeight Fault FieldOfView FlipperCoil
-        Ground Gun GunPace HookedEntry HookedImpact InputRejected Intercept LeadQuery LeadSolution
-        LeastImpact MovingWall NoIntercept NoInterceptReason PathPreview PoolTable Portal
-        PredictedPath Prediction Preview Projectile RayExit RayHit Reaction ScreenWrap SensorEntered
-        SensorExited Shooter ShotArc Sight SmoothMotion Snapshot SnapshotBall SnapshotEnd
-        SnapshotEvent SnapshotRun SpawnOrder SpeedRule SpentBy StuckTo SyncWalls TargetChoice
-        TargetLead TargetLeadPlugin TargetMotion TargetPicker Targetable TouchBegan TouchEnded
-        TouchEvents Turret VelocityFrom Wall WallBouncePlugin WallBroken WallDrive WallQuery
-        WallSensor WallShape WallSides WatchedMotion Waypoints WindingRule Zone ZoneHook
-        ZoneReaction
+        Ball BallCaptured BallPosition BallSpent BallSpin BallState BallVelocity BallWalker Boost
+        BounceLayers BounceMaterial BounceResponse BounceSettings Bounced BoxRay BoxRayHits
+        BoxRaycastPlugin Breakable Captured CaromPlugins CaromSystems Cast CastFilter Gun LeadQuery
+        LeadSolution PathPreview Preview Projectile ProjectileHit SensorEntered SmoothMotion
+        SpeedRule StuckTo TargetChoice TargetLead TargetLeadPlugin TargetPicker Targetable
+        TouchBegan TouchEvents Turret Wall WallBouncePlugin WallBroken WallDrive WallQuery
+        WallSensor Waypoints Zone
     }
 
     /// Behind features that would bring Bevy's assets and renderer into this build.
     const OPTIONAL: &[&str] = &[
-        "CaromDebug",
         "CaromDebugPlugin",
         "CaromGgrsPlugin",
         "LevelPlugin",
         "MapObject",
-        "SolidStroke",
+        "WallFromMesh",
         "WallFromShape",
-        "WallMap",
         "WallMapPlugin",
         "WallMapRoot",
     ];
 
     #[test]
     fn every_name_in_the_prelude_is_tried_for_a_clash() {
-        let source = include_str!("../../crates/bevy_carom/src/lib.rs");
-        let (_, prelude) = source.split_once("pub mod prelude {").unwrap();
+        let prelude = include_str!("../../crates/bevy_carom/src/prelude.rs");
         let mut exported: Vec<&str> = prelude
             .lines()
             .filter(|line| !line.trim_start().starts_with("//"))

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
+use bevy_carom::walls::WallSides;
 use carom_examples::*;
 use serde::Deserialize;
 

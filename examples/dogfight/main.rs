@@ -7,6 +7,7 @@ pub(crate) mod rules;
 
 use bevy::prelude::*;
 use bevy_carom3d::prelude::*;
+use bevy_carom3d::preview::PredictedPath;
 use carom_examples::stage::{self, Models};
 use carom_examples::{AMBER, Cursor, Game, Hud, Play, Score, TEAL, key_axis};
 

@@ -3,6 +3,7 @@
 use bevy::asset::AssetLoadFailedEvent;
 use bevy::prelude::*;
 use bevy::time::TimeSystems;
+use bevy_carom::maps::WallMap;
 use bevy_carom::prelude::*;
 
 use crate::round::{self, Phase};

@@ -6,6 +6,7 @@ use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
 use bevy::time::common_conditions::on_timer;
 use bevy_carom::prelude::*;
+use bevy_carom::walls::SyncWalls;
 
 use crate::paint;
 

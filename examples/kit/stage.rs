@@ -4,6 +4,7 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::light::CascadeShadowConfigBuilder;
 use bevy::prelude::*;
+use bevy_carom3d::debug::CaromDebug;
 use bevy_carom3d::prelude::*;
 
 use crate::round::Lasting;
@@ -31,7 +32,7 @@ pub fn rules(app: &mut App) {
 
 /// Adds a camera and a sun under a sky of this colour, for a world that is about this wide.
 pub fn looks(app: &mut App, sky: Color, width: f32) {
-    let follow_debug = |flat: Res<bevy_carom::CaromDebug>, mut debug: ResMut<CaromDebug>| {
+    let follow_debug = |flat: Res<bevy_carom::debug::CaromDebug>, mut debug: ResMut<CaromDebug>| {
         debug.enabled = flat.enabled
     };
     app.add_plugins(CaromDebugPlugin::default())

@@ -8,6 +8,7 @@ use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::sprite::Anchor;
 use bevy::text::TextBounds;
+use bevy_carom::debug::CaromDebug;
 use bevy_carom::prelude::*;
 use bevy_prototype_lyon::prelude::*;
 

@@ -8,6 +8,7 @@ mod rules;
 
 use bevy::input::mouse::AccumulatedMouseScroll;
 use bevy::prelude::*;
+use bevy_carom::plugins::SpawnOrder;
 use bevy_carom::prelude::*;
 use carom_examples::*;
 use rules::{MIRROR_LAYER, Mirror, Progress, Target};

@@ -4,6 +4,7 @@ use core::f32::consts::FRAC_PI_4;
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
+use bevy_carom::rays::{BeamResponse, CastMode};
 use bevy_prototype_lyon::prelude::*;
 use carom_examples::*;
 

@@ -1,6 +1,9 @@
 //! Three balls, and what scores.
 
 use bevy::prelude::*;
+use bevy_carom::drives::FlipperCoil;
+use bevy_carom::events::HingeTurned;
+use bevy_carom::mechanisms::Mechanism;
 use bevy_carom::prelude::*;
 use bevy_prototype_lyon::prelude::Shape;
 use carom_examples::*;

@@ -3,7 +3,11 @@
 use core::f32::consts::PI;
 
 use bevy::prelude::*;
+use bevy_carom::drives::FlipperCoil;
+use bevy_carom::mechanisms::Mechanism;
 use bevy_carom::prelude::*;
+use bevy_carom::walls::Contour;
+use bevy_carom::zones::Attractor;
 use bevy_prototype_lyon::prelude::*;
 use carom_examples::*;
 

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task, block_on};
 use bevy_carom::prelude::*;
+use bevy_carom::preview::{Snapshot, SnapshotEvent};
 use carom_examples::*;
 
 use super::rules::{MOST_OFFSET, Shot, Stage, Stroke, Turn, is_free};

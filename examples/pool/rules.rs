@@ -2,6 +2,7 @@
 //! player puts the cue ball anywhere, and a foul as the violet goes down loses the frame.
 
 use bevy::prelude::*;
+use bevy_carom::pool::CueStroke;
 use bevy_carom::prelude::*;
 use carom_examples::*;
 

@@ -1,6 +1,7 @@
 //! The cushions, the pockets and the rack.
 
 use bevy::prelude::*;
+use bevy_carom::pool::PoolTable;
 use bevy_carom::prelude::*;
 use carom_examples::*;
 

@@ -1,6 +1,7 @@
 //! The course: to the right along the bottom, and back along the top.
 
 use bevy::prelude::*;
+use bevy_carom::mechanisms::Mechanism;
 use bevy_carom::prelude::*;
 use carom_examples::*;
 

@@ -7,6 +7,7 @@ pub(crate) mod course;
 pub(crate) mod rules;
 
 use bevy::prelude::*;
+use bevy_carom::mechanisms::Tether;
 use bevy_carom::prelude::*;
 use carom_examples::*;
 use course::{FERRY, Ferry, HOOK};

@@ -1,6 +1,8 @@
 //! Rolling, jumping, swinging and scoring.
 
 use bevy::prelude::*;
+use bevy_carom::balls::BallPush;
+use bevy_carom::mechanisms::{Mechanism, Tether};
 use bevy_carom::prelude::*;
 use carom_examples::*;
 

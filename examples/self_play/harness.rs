@@ -6,6 +6,7 @@ use std::path::Path;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
+use bevy_carom::events::{BallStalled, InputRejected};
 use bevy_carom::prelude::*;
 use carom_examples::*;
 

@@ -6,7 +6,9 @@ mod dogfight;
 mod golf_3d;
 
 use bevy::prelude::*;
+use bevy_carom3d::events::{BallStalled, InputRejected};
 use bevy_carom3d::prelude::*;
+use bevy_carom3d::preview::Prediction;
 use carom_examples::{FIELD, Game, Phase, Score};
 
 use crate::harness::{self, forbid, play_ten_minutes, run};

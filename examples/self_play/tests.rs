@@ -34,6 +34,7 @@ mod triangle;
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
+use bevy_carom::walls::Ground;
 use carom_examples::*;
 use harness::{begin, load, play_ten_minutes, run};
 

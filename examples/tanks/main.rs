@@ -7,6 +7,7 @@ pub(crate) mod rules;
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
+use bevy_carom::walls::Ground;
 use bevy_prototype_lyon::prelude::*;
 use carom_examples::*;
 

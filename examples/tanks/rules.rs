@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
+use bevy_carom::rays::{FieldOfView, Sight};
+use bevy_carom::walls::Ground;
 use carom_examples::*;
 
 const FIELD_LAYER: u32 = 0b1;

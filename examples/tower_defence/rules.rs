@@ -1,6 +1,8 @@
 //! A road, waves of creeps, and the towers that shoot them.
 
 use bevy::prelude::*;
+use bevy_carom::drives::MovingWall;
+use bevy_carom::guns::TargetMotion;
 use bevy_carom::prelude::*;
 use carom_examples::*;
 

@@ -5,7 +5,9 @@
 
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
+use bevy_carom::pool::PoolTable;
 use bevy_carom::prelude::*;
+use bevy_carom::preview::SnapshotEnd;
 use carom_benches::app::{at, headless_app, start};
 use carom_benches::timing::{median, seconds};
 

@@ -5,6 +5,8 @@ use crate::scene::{Form, Rope, Scene};
 use crate::timing::{Casts, time_casts};
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
+use bevy_carom::balls::BallKind;
+use bevy_carom::mechanisms::{Mechanism, Tether, TetherEnd};
 use bevy_carom::prelude::*;
 
 pub fn build(app: &mut App, scene: &Scene) -> (Vec<Entity>, super::Spawner) {

@@ -9,6 +9,7 @@ use crate::scenes::swarm;
 use crate::timing::time_updates;
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
+use bevy_carom::walls::WallShape;
 
 /// A wall of this swarm is struck about once in this many steps.
 const STEPS_TO_A_HIT: u32 = 6;

@@ -11,9 +11,8 @@ use crate::timing::{median, time_passes};
 use bevy::ecs::system::SystemState;
 use bevy::math::DVec2;
 use bevy::prelude::*;
-use bevy_carom::prelude::{
-    Gun, LeadQuery, PathPreview, Preview, TargetMotion, Wall as Peg, WallDrive,
-};
+use bevy_carom::guns::TargetMotion;
+use bevy_carom::prelude::{Gun, LeadQuery, PathPreview, Preview, Wall as Peg, WallDrive};
 use std::f32::consts::FRAC_PI_4;
 use std::iter::repeat_with;
 

@@ -8,7 +8,9 @@ use crate::report::{Figure, Findings, Report, duration};
 use crate::timing::{median, seconds};
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
+use bevy_carom::events::Fault;
 use bevy_carom::prelude::*;
+use bevy_carom::walls::Ground;
 
 fn app() -> App {
     let mut app = headless_app();

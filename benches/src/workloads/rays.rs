@@ -10,7 +10,7 @@ use crate::timing::{Casts, median, seconds, time_casts, turns};
 use bevy::ecs::system::SystemState;
 use bevy::math::bounding::{Aabb2d, BoundingVolume};
 use bevy::prelude::*;
-use bevy_carom::{Cast, CastFilter, WallQuery};
+use bevy_carom::prelude::{Cast, CastFilter, WallQuery};
 use std::hint::black_box;
 use std::iter::repeat_with;
 use std::ops::RangeInclusive;

@@ -5,6 +5,7 @@ mod peers;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 use bevy_carom3d::prelude::*;
+use bevy_carom3d::walls::SyncWalls;
 
 use super::{NO_PEER, SPACE};
 use crate::app::{HZ, headless_app, start};

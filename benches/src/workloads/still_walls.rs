@@ -9,6 +9,7 @@ use crate::scenes::{self, grid_point};
 use crate::timing::time_updates;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
+use bevy_carom::drives::MovingWall;
 use bevy_carom::prelude::*;
 
 const WALLS: usize = 100_000;

@@ -11,6 +11,7 @@ use crate::scenes;
 use crate::timing::time_updates;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
+use bevy_carom::guns::TargetMotion;
 use bevy_carom::prelude::*;
 use std::iter::repeat_with;
 

@@ -1,4 +1,16 @@
-//! Everything that Carom knows, drawn with gizmos.
+//! Draws walls, balls, contacts, previews, rays and aim with gizmos. Needs the `debug` feature.
+//!
+//! Add [`CaromDebugPlugin`], and switch each part with the [`CaromDebug`] resource.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_carom::prelude::*;
+//! use bevy_carom::debug::CaromDebug;
+//!
+//! fn hide_previews(mut debug: ResMut<CaromDebug>) {
+//!     debug.preview_seconds = 0.0;
+//! }
+//! ```
 
 mod pen;
 #[cfg_attr(dim3, path = "debug/walls_3d.rs")]
@@ -88,7 +100,7 @@ pub struct CaromDebug {
     pub contacts: bool,
     /// The seconds of flight to draw ahead of the first 32 balls.
     pub preview_seconds: f32,
-    /// Each [`BoxRay`](crate::BoxRay) and its hits.
+    /// Each [`BoxRay`](crate::rays::BoxRay) and its hits.
     pub rays: bool,
     /// Each [`LeadSolution`].
     pub aim: bool,

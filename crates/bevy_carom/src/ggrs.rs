@@ -1,4 +1,12 @@
-//! Rollback, with bevy_ggrs.
+//! Rollback for networked games, with bevy_ggrs. Needs the `ggrs` feature.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_carom::prelude::*;
+//! use bevy_ggrs::prelude::*;
+//!
+//! App::new().add_plugins((MinimalPlugins, GgrsPlugin::<GgrsConfig<u8>>::default(), CaromGgrsPlugin::default()));
+//! ```
 
 mod clock;
 mod walls;

@@ -1,4 +1,16 @@
-//! A game's own level files.
+//! Loads a level type of your own from RON files, as an asset. Needs the `level` feature.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_carom::prelude::*;
+//! #[derive(Asset, TypePath, serde::Deserialize)]
+//! struct Level {
+//!     walls: Vec<Wall>,
+//!     ball: Ball,
+//! }
+//!
+//! App::new().add_plugins((MinimalPlugins, AssetPlugin::default(), LevelPlugin::<Level>::new(&["level.ron"])));
+//! ```
 
 use core::marker::PhantomData;
 

@@ -15,30 +15,45 @@
 #[cfg(dim3)]
 extern crate carom_sim3d as carom_sim;
 
+pub mod balls;
+pub mod drives;
+pub mod events;
+pub mod guns;
+#[cfg(not(dim3))]
+pub mod mechanisms;
+pub mod plugins;
+#[cfg(not(dim3))]
+pub mod pool;
+pub mod prelude;
+pub mod preview;
+pub mod rays;
+pub mod surfaces;
+pub mod walls;
+pub mod zones;
+
+#[cfg(feature = "debug")]
+pub mod debug;
+#[cfg(feature = "ggrs")]
+pub mod ggrs;
+#[cfg(feature = "level")]
+pub mod level;
+#[cfg(feature = "lyon")]
+pub mod lyon;
+#[cfg(feature = "maps")]
+pub mod maps;
+
+pub use carom_math as math;
+
+// The modules above group the types by topic. These hold the code, grouped by plugin.
 mod box_raycast;
 #[cfg(feature = "serde")]
 mod checked_serde;
 mod common;
-#[cfg(feature = "debug")]
-mod debug;
 mod dimension;
-#[cfg(feature = "ggrs")]
-mod ggrs;
-#[cfg(feature = "level")]
-mod level;
-#[cfg(feature = "lyon")]
-mod lyon;
-#[cfg(feature = "maps")]
-mod maps;
 #[cfg(all(dim3, feature = "mesh"))]
 mod mesh;
-mod plugins;
-pub mod prelude;
 mod sync;
 mod target_lead;
 #[cfg(any(feature = "level", feature = "maps"))]
 mod text;
 mod wall_bounce;
-
-pub use carom_math as math;
-pub use prelude::*;

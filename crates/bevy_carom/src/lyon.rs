@@ -1,4 +1,15 @@
-//! Between walls and bevy_prototype_lyon's shapes, both ways.
+//! Makes walls from bevy_prototype_lyon's shapes, and shapes from walls. Needs the `lyon` feature.
+//!
+//! Add [`WallFromShape`] to a shape to make it a wall. To draw a wall, pass it to `ShapeBuilder::with`.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_carom::prelude::*;
+//! use bevy_prototype_lyon::prelude::*;
+//!
+//! let wall = Wall::circle(40.0);
+//! let bumper = (ShapeBuilder::with(&wall).fill(Color::WHITE).build(), wall);
+//! ```
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;

@@ -1,4 +1,14 @@
-//! Levels from drawing programs and map editors, as walls.
+//! Loads walls from SVG, Tiled and LDtk files. Needs the `svg`, `tiled` or `ldtk` feature.
+//!
+//! Add [`WallMapPlugin`], and spawn a [`WallMapRoot`]. Each thing in the file becomes a child with a [`MapObject`].
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_carom::prelude::*;
+//! fn setup(assets: Res<AssetServer>, mut commands: Commands) {
+//!     commands.spawn(WallMapRoot::new(assets.load("cave.tmx")));
+//! }
+//! ```
 
 #[cfg_attr(
     not(any(feature = "ldtk", feature = "tiled")),

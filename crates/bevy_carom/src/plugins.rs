@@ -1,12 +1,28 @@
-//! The plugin group.
+//! Adding Carom to an app, and the settings of the whole world.
+//!
+//! [`CaromPlugins`] adds all three plugins. Each also works alone. [`BounceSettings`] holds gravity, and [`CaromSystems`]
+//! lets you order your systems round a step, or pause it.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_carom::prelude::*;
+//! App::new()
+//!     .add_plugins((MinimalPlugins, CaromPlugins::default()))
+//!     .insert_resource(BounceSettings::default().with_gravity(vec2(0.0, -980.0)));
+//! ```
 
 use bevy_app::{PluginGroupBuilder, prelude::*};
 
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 
-use crate::box_raycast::BoxRaycastPlugin;
-use crate::target_lead::TargetLeadPlugin;
-use crate::wall_bounce::WallBouncePlugin;
+pub use crate::box_raycast::BoxRaycastPlugin;
+pub use crate::common::order::SpawnOrder;
+#[cfg(not(dim3))]
+pub use crate::common::plane::GamePlane;
+pub use crate::common::sets::CaromSystems;
+pub use crate::common::settings::BounceSettings;
+pub use crate::target_lead::TargetLeadPlugin;
+pub use crate::wall_bounce::WallBouncePlugin;
 
 /// [`WallBouncePlugin`], [`BoxRaycastPlugin`] and [`TargetLeadPlugin`], by default in
 /// [`FixedPostUpdate`].

@@ -22,7 +22,7 @@ use crate::common::sets::{Breaking, CaromSystems, EndingSweeps, scheduled_plugin
 use crate::common::settings::StepLength;
 use crate::sync;
 
-/// Flies each [`Ball`](crate::Ball) among the [`Wall`](crate::Wall)s, solving the exact moment of every impact.
+/// Flies each [`Ball`](crate::balls::Ball) among the [`Wall`](crate::walls::Wall)s, solving the exact moment of every impact.
 #[derive(Clone, Debug)]
 pub struct WallBouncePlugin(InternedScheduleLabel);
 

@@ -5,7 +5,13 @@ use core::hash::{Hash, Hasher};
 use std::hash::DefaultHasher;
 
 use bevy_app::App;
+use bevy_carom::mechanisms::{Mechanism, OnRail, Rail, Tether};
+use bevy_carom::pool::CushionHeight;
 use bevy_carom::prelude::*;
+use bevy_carom::rays::{BeamResponse, CastMode};
+use bevy_carom::surfaces::{Belt, LeastImpact};
+use bevy_carom::walls::{Contour, WallShape};
+use bevy_carom::zones::{Attractor, Portal, ScreenWrap};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 use bevy_math::{Dir2, Vec2, vec2};

@@ -2,6 +2,7 @@
 
 use bevy_app::App;
 use bevy_carom3d::prelude::*;
+use bevy_carom3d::rays::CastMode;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 use bevy_math::{Dir3, Quat, Vec3, vec3};

@@ -60,7 +60,7 @@ pub fn play(rate: u16, strangers: u16) -> String {
 
 fn play_in_space() -> u64 {
     let mut app = App::new();
-    app.add_plugins((TimePlugin, bevy_carom3d::CaromPlugins::default()))
+    app.add_plugins((TimePlugin, bevy_carom3d::plugins::CaromPlugins::default()))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
     busy_3d::add_rules(&mut app, FixedPostUpdate);
     busy_3d::build(app.world_mut(), GHOSTS);

@@ -4,7 +4,9 @@ mod joints;
 #[path = "runner/mod.rs"]
 pub mod runner;
 
-use bevy_carom::prelude::{self as carom, *};
+use bevy_carom::pool::{Cloth, CushionHeight};
+use bevy_carom::zones::Portal;
+use bevy_carom::{self as carom, prelude::*};
 use bevy_ecs::prelude::*;
 use bevy_math::{DVec2 as Vector, DVec3, Vec2 as Vector32, Vec3};
 

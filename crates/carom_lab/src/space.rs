@@ -4,7 +4,7 @@
 #[path = "runner/mod.rs"]
 pub mod runner;
 
-use bevy_carom3d::prelude::{self as carom, *};
+use bevy_carom3d::{self as carom, prelude::*};
 use bevy_ecs::prelude::*;
 use bevy_math::{DVec3 as Vector, Vec3 as Vector32};
 

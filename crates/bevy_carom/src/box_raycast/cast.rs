@@ -60,14 +60,14 @@ impl Cast {
         Self { radius, ..self }
     }
 
-    /// Fills in each hit's [`exit`](crate::RayHit::exit).
+    /// Fills in each hit's [`exit`](crate::rays::RayHit::exit).
     #[must_use]
     pub fn with_exits(self) -> Self {
         Self { finds_exits: true, ..self }
     }
 
     /// Counts each solid that the line begins in as a hit at distance 0, marked
-    /// [`began_inside`](crate::RayHit::began_inside). Otherwise the line leaves it unseen.
+    /// [`began_inside`](crate::rays::RayHit::began_inside). Otherwise the line leaves it unseen.
     #[must_use]
     pub fn with_inside(self) -> Self {
         Self { finds_inside: true, ..self }
@@ -167,7 +167,7 @@ impl<'a> CastFilter<'a> {
         Self { sensors: true, ..self }
     }
 
-    /// Sees balls too, at their [`BallPosition`](crate::BallPosition).
+    /// Sees balls too, at their [`BallPosition`](crate::balls::BallPosition).
     #[must_use]
     pub fn with_balls(self) -> Self {
         Self { balls: true, ..self }

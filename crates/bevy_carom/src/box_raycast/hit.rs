@@ -27,9 +27,9 @@ pub struct RayHit {
     /// Which triangle, if the wall is a mesh. A cuboid has two for each face: −X, +X, −Y, +Y, −Z and +Z.
     #[cfg(dim3)]
     pub triangle: Option<u32>,
-    /// Where the line comes out again, if [`Cast::with_exits`](crate::Cast::with_exits) asked.
+    /// Where the line comes out again, if [`Cast::with_exits`](crate::rays::Cast::with_exits) asked.
     pub exit: Option<RayExit>,
-    /// The line began inside, and [`Cast::with_inside`](crate::Cast::with_inside) asked. The point
+    /// The line began inside, and [`Cast::with_inside`](crate::rays::Cast::with_inside) asked. The point
     /// is then the line's origin.
     pub began_inside: bool,
 }

@@ -18,8 +18,8 @@ use crate::sync::walls::WallIndex;
 /// Casts and overlap tests, answered at once, from any system in any schedule.
 ///
 /// It sees the walls, and edits to a ball's radius, as of the last step or the start of this frame's
-/// `Update`; [`SyncWalls`](crate::SyncWalls) brings it up to date. It reads neither `Transform` nor [`Ball`](crate::Ball), so a
-/// system may write those alongside. Bad input gets an empty answer and one [`InputRejected`](crate::InputRejected).
+/// `Update`; [`SyncWalls`](crate::walls::SyncWalls) brings it up to date. It reads neither `Transform` nor [`Ball`](crate::balls::Ball), so a
+/// system may write those alongside. Bad input gets an empty answer and one [`InputRejected`](crate::events::InputRejected).
 ///
 /// ```
 /// # use bevy::prelude::*;

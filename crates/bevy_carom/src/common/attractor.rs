@@ -16,6 +16,8 @@ use crate::dimension::Vector;
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::zones::Attractor;
+///
 /// let planet = (Wall::circle(50.0), Attractor::new(8.0e6, 50.0));
 /// let fan = Attractor::new(-2.0e6, 20.0).with_reach(150.0);
 /// ```

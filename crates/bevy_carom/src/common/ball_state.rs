@@ -85,7 +85,7 @@ impl BallState {
         Self { links: vec![link(Relation::Through), link(Relation::Pass)], ..Self::default() }
     }
 
-    /// Whether it is neither [`Captured`](crate::Captured) nor [spent](crate::Projectile::spent).
+    /// Whether it is neither [`Captured`](crate::zones::Captured) nor [spent](crate::balls::Projectile::spent).
     pub fn is_in_play(&self) -> bool {
         !self.is_out
     }
@@ -113,7 +113,7 @@ impl BallState {
         self.links.iter().filter(|link| link.relation == Relation::InSensor).map(|link| link.other)
     }
 
-    /// The walls and balls that it touches, where it or they have [`TouchEvents`](crate::TouchEvents).
+    /// The walls and balls that it touches, where it or they have [`TouchEvents`](crate::surfaces::TouchEvents).
     pub fn touches(&self) -> impl Iterator<Item = Entity> {
         self.links.iter().filter(|link| link.relation == Relation::Touch).map(|link| link.other)
     }

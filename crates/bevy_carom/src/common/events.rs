@@ -60,7 +60,7 @@ ball_event! {
         velocity_after: Vector32,
         /// If the other is a ball, its velocity before and after.
         other_velocities: Option<[Vector32; 2]>,
-        /// The ball's [spin](crate::BallSpin::velocity) just before, or zero if it has none.
+        /// The ball's [spin](crate::balls::BallSpin::velocity) just before, or zero if it has none.
         spin_before: Vec3,
         /// The ball's spin just after.
         spin_after: Vec3,
@@ -85,8 +85,8 @@ impl Bounced {
 }
 
 ball_event! {
-    /// A ball began to touch a [`WallSensor`](crate::WallSensor) or a sensor ball, or its centre entered
-    /// a [`Zone`](crate::Zone).
+    /// A ball began to touch a [`WallSensor`](crate::surfaces::WallSensor) or a sensor ball, or its centre entered
+    /// a [`Zone`](crate::zones::Zone).
     SensorEntered {
         /// The sensor. Of two sensor balls, the later spawned.
         sensor: Entity,
@@ -111,7 +111,7 @@ ball_event! {
 
 ball_event! {
     /// A ball began to touch a wall or a solid ball, and one of the two has
-    /// [`TouchEvents`](crate::TouchEvents). In a bounce it comes just before [`Bounced`].
+    /// [`TouchEvents`](crate::surfaces::TouchEvents). In a bounce it comes just before [`Bounced`].
     TouchBegan {
         /// The wall, or the later spawned of two balls.
         other: Entity,
@@ -137,7 +137,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A [`Breakable`](crate::Breakable) wall took its last hit. Observers see it before it is
+    /// A [`Breakable`](crate::surfaces::Breakable) wall took its last hit. Observers see it before it is
     /// despawned; readers of the message come after. If the game took that hit, the ball is
     /// [`Entity::PLACEHOLDER`].
     WallBroken {
@@ -150,7 +150,7 @@ ball_event! {
     /// A moving wall closed on another and left a ball no room. The ball ignores that wall until
     /// it is clear of it.
     BallCrushed {
-        /// The moving wall, or a ball that is [immovable](crate::Ball::immovable()) or stuck.
+        /// The moving wall, or a ball that is [immovable](crate::balls::Ball::immovable()) or stuck.
         wall: Entity,
     }
 }
@@ -166,7 +166,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A ball ran out of its [budget](crate::BounceSettings::budget), and held at its last safe
+    /// A ball ran out of its [budget](crate::plugins::BounceSettings::budget), and held at its last safe
     /// place for the rest of the step.
     BallStalled {
         /// The ball's centre.
@@ -175,7 +175,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A [`Zone`](crate::Zone) took a ball out of play. The ball now has [`Captured`](crate::Captured).
+    /// A [`Zone`](crate::zones::Zone) took a ball out of play. The ball now has [`Captured`](crate::zones::Captured).
     BallCaptured {
         /// The zone.
         zone: Entity,
@@ -187,8 +187,8 @@ ball_event! {
 }
 
 ball_event! {
-    /// A [`Projectile`](crate::Projectile) hit something: a wall, a sensor, a hitbox, or a ball of any
-    /// kind. Each bullet that a [`Gun`](crate::Gun) fires is one. It comes before any [`BallSpent`].
+    /// A [`Projectile`](crate::balls::Projectile) hit something: a wall, a sensor, a hitbox, or a ball of any
+    /// kind. Each bullet that a [`Gun`](crate::guns::Gun) fires is one. It comes before any [`BallSpent`].
     ProjectileHit {
         /// What it hit.
         other: Entity,
@@ -200,7 +200,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A [`Projectile`](crate::Projectile) reached a limit, and is out of play. Observers see it
+    /// A [`Projectile`](crate::balls::Projectile) reached a limit, and is out of play. Observers see it
     /// before it is despawned; readers of the message come after.
     BallSpent {
         /// Which limit.
@@ -215,7 +215,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A ball went through a [`Portal`](crate::Portal), or round a [`ScreenWrap`](crate::ScreenWrap).
+    /// A ball went through a [`Portal`](crate::zones::Portal), or round a [`ScreenWrap`](crate::zones::ScreenWrap).
     BallTeleported {
         /// The wall that it went into.
         portal: Entity,
@@ -234,7 +234,7 @@ pub(crate) trait Addressed: Message + Copy + for<'a> Event<Trigger<'a>: Default>
     fn to(self, entity: Entity) -> Self;
 }
 
-/// Defines an event of a [`Mechanism`](crate::Mechanism).
+/// Defines an event of a [`Mechanism`](crate::mechanisms::Mechanism).
 macro_rules! mechanism_event {
     ($(#[$about:meta])* $name:ident { $(#[$doc:meta])* $field:ident: $kind:ty }) => {
         $(#[$about])*
@@ -275,7 +275,7 @@ mechanism_event! {
     }
 }
 
-/// Any of the events above, as a [`Snapshot`](crate::Snapshot) gives them.
+/// Any of the events above, as a [`Snapshot`](crate::preview::Snapshot) gives them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is the event of its name")]

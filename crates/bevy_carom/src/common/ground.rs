@@ -34,6 +34,9 @@ const LIFT: (f32, u32) = (0.25, 1 << 14);
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::events::Fault;
+/// use bevy_carom::walls::Ground;
+///
 /// let mut hills = Ground::from_mask(UVec2::new(512, 128), 2.0, |pixel| pixel.y < 40 + pixel.x / 8)?;
 /// hills.cut(Wall::circle(30.0), Vec2::new(300.0, 100.0))?;
 /// assert!(!hills.contains(Vec2::new(300.0, 90.0)) && hills.contains(Vec2::new(300.0, 60.0)));

@@ -12,7 +12,7 @@ use carom_sim::walls::{self, Law};
 use super::order::SpawnOrder;
 use super::pose::{Hierarchy, Node};
 
-/// Lets balls turn or push a [`Wall`](crate::Wall), together with the walls among its children. A *hinge* turns
+/// Lets balls turn or push a [`Wall`](crate::walls::Wall), together with the walls among its children. A *hinge* turns
 /// about a pivot, and a *slider* moves along an axis.
 ///
 /// Its [`travel`](Self::travel) counts from where it is spawned: in radians anticlockwise for a hinge, and in
@@ -22,6 +22,8 @@ use super::pose::{Hierarchy, Node};
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::mechanisms::Mechanism;
+///
 /// let spinner = (Wall::rectangle(80.0, 6.0), Mechanism::hinge().with_damping(200.0));
 /// let crate_ = (Wall::rectangle(40.0, 40.0), Mechanism::slider(Vec2::X).with_mass(4.0).with_friction(400.0));
 /// let pad = (Wall::rectangle(60.0, 8.0), Mechanism::slider(Vec2::Y).with_spring(900.0).with_stops(-30.0, 0.0));

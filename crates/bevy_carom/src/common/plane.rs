@@ -18,11 +18,13 @@ const ALONG_AXIS: f32 = 1.0e-6;
 ///
 /// Every `Vec2` of Carom's is then a point or a vector of this plane. A `Transform` stays one of the 3D world,
 /// and keeps its height. A wall's shape lies across whichever of its entity's own axes points out of the plane.
-/// A ball with a [`BallSpin`](crate::BallSpin) is turned about all three axes.
+/// A ball with a [`BallSpin`](crate::balls::BallSpin) is turned about all three axes.
 ///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::plugins::GamePlane;
+///
 /// let ground = GamePlane::XZ;
 /// assert_eq!(ground.to_world(Vec2::new(3.0, 4.0)), Vec3::new(3.0, 0.0, -4.0));
 /// assert_eq!(ground.point_on(Ray3d::new(Vec3::new(1.0, 9.0, -2.0), Dir3::NEG_Y)), Some(Vec2::new(1.0, 2.0)));

@@ -15,6 +15,8 @@ const BALL_RESTITUTION: f32 = 0.974_679_4;
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::pool::PoolTable;
+///
 /// fn setup(mut commands: Commands) {
 ///     let table = PoolTable::new(400.0);
 ///     commands.insert_resource(BounceSettings::default().with_cloth(table.cloth()));
@@ -43,7 +45,7 @@ impl PoolTable {
         0.028_575 * self.metre
     }
 
-    /// The cloth, for [`BounceSettings`](crate::BounceSettings).
+    /// The cloth, for [`BounceSettings`](crate::plugins::BounceSettings).
     pub const fn cloth(&self) -> Cloth {
         Cloth::new(9.81 * self.metre)
     }

@@ -4,13 +4,15 @@ use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 
-/// Makes a [`Wall`](crate::Wall) block nothing. A ray, or a ball's centre, that crosses it goes on
+/// Makes a [`Wall`](crate::walls::Wall) block nothing. A ray, or a ball's centre, that crosses it goes on
 /// from another wall, with the same place, velocity and spin in that wall's own frame. Coming out is
 /// no crossing. Give each end one for a way in both directions.
 ///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::zones::Portal;
+///
 /// fn doors(mut commands: Commands) {
 ///     let door = Wall::segment(Vec2::NEG_Y * 40.0, Vec2::Y * 40.0);
 ///     let blue = commands.spawn((door.clone(), Transform::from_xyz(-200.0, 0.0, 0.0))).id();
@@ -41,11 +43,13 @@ impl Portal {
     }
 }
 
-/// Makes a [rectangle](crate::Wall::rectangle) block nothing. A ray, or a ball's centre, that leaves
+/// Makes a [rectangle](crate::walls::Wall::rectangle) block nothing. A ray, or a ball's centre, that leaves
 /// it by one side comes in at the other, as through a [`Portal`]. What is outside flies in freely.
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::zones::ScreenWrap;
+///
 /// let screen = (Wall::rectangle(1280.0, 720.0), ScreenWrap);
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]

@@ -3,8 +3,8 @@ use bevy_reflect::prelude::*;
 use carom_sim::body::{Ending, Limits, SpentBy};
 use carom_sim::fault::{Fault, extent};
 
-/// Makes a ball a shot, of whose hits [`ProjectileHit`](crate::ProjectileHit) tells. Each limit counts down as it flies. At the very moment that one runs
-/// out the ball is out of play, and [`BallSpent`](crate::BallSpent) says why.
+/// Makes a ball a shot, of whose hits [`ProjectileHit`](crate::events::ProjectileHit) tells. Each limit counts down as it flies. At the very moment that one runs
+/// out the ball is out of play, and [`BallSpent`](crate::events::BallSpent) says why.
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
@@ -25,13 +25,13 @@ pub struct Projectile {
     /// It is spent at the impact after this many, on a wall or a ball.
     pub bounces: Option<u32>,
     /// It is spent at the hit after this many that it passes through: on a sensor, a hitbox, what lets it
-    /// [pass](crate::BounceResponse::PassThrough) or, unless it is solid, a ball.
+    /// [pass](crate::surfaces::BounceResponse::PassThrough) or, unless it is solid, a ball.
     pub pierces: Option<u32>,
     /// The seconds that it has left. This and the range are f64, so that steps add up no error.
     pub lifetime: Option<f64>,
     /// The length of path that it has left.
     pub range: Option<f64>,
-    /// The hits that it takes off a [`Breakable`](crate::Breakable) each time. 1 by default.
+    /// The hits that it takes off a [`Breakable`](crate::surfaces::Breakable) each time. 1 by default.
     pub damage: u32,
     /// Whether the entity is despawned once it is spent. True by default.
     pub despawns: bool,

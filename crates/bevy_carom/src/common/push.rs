@@ -4,12 +4,14 @@ use carom_sim::fault::{Fault, bounded_vector};
 
 use crate::dimension::Vector32;
 
-/// Pushes a ball in the next step, which divides by its [mass](crate::Ball::mass) and then sets both
+/// Pushes a ball in the next step, which divides by its [mass](crate::balls::Ball::mass) and then sets both
 /// values back to zero. Insert it, or add to its fields.
 ///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::balls::BallPush;
+///
 /// fn kick(ball: Single<Entity, With<Ball>>, mut commands: Commands) {
 ///     commands.entity(*ball).insert(BallPush::from_impulse(Vec2::new(0.0, 400.0)));
 /// }

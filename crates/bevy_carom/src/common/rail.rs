@@ -18,6 +18,9 @@ use super::order::SpawnOrder;
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::mechanisms::{OnRail, Rail};
+/// use bevy_carom::walls::Contour;
+///
 /// fn lay_a_train(mut commands: Commands) {
 ///     let curve = Contour::new(Vec2::ZERO).line_to(Vec2::new(300.0, 0.0)).arc_to(Vec2::new(300.0, 200.0), 3.14);
 ///     let rail = commands.spawn(Rail(curve)).id();

@@ -13,7 +13,7 @@ use carom_sim::reaction::{Hook, HookInput, OwnResponse, Reaction, Response};
 use super::surface::BounceLayers;
 use crate::dimension::Vector32;
 
-/// What a wall does to a ball that strikes it. Each is reported as [`Bounced`](crate::Bounced).
+/// What a wall does to a ball that strikes it. Each is reported as [`Bounced`](crate::events::Bounced).
 ///
 /// On a ball, it says what that ball's own impacts do to it, where the wall has no other response. A
 /// ball that cannot be moved is a wall to other balls, so its response acts on them.
@@ -31,7 +31,7 @@ pub enum BounceResponse {
     PassThrough,
     /// The ball loses all its speed.
     Stop,
-    /// The ball sticks, and gets a [`StuckTo`](crate::StuckTo).
+    /// The ball sticks, and gets a [`StuckTo`](crate::balls::StuckTo).
     Stick,
     /// The ball bounces, and gains this speed along the normal, as from a bumper.
     Kick(f32),
@@ -56,7 +56,7 @@ impl BounceResponse {
 }
 
 /// A wall that breaks. From the moment of its last hit it is gone, even for later balls in the same
-/// step, and [`WallBroken`](crate::WallBroken) says so.
+/// step, and [`WallBroken`](crate::events::WallBroken) says so.
 #[derive(Component, Clone, Copy, Debug, Eq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -117,6 +117,8 @@ impl Breakable {
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::surfaces::LeastImpact;
+///
 /// let slingshot = (BounceResponse::Kick(600.0), LeastImpact(80.0));
 /// let window = (Breakable::new(1), LeastImpact(300.0));
 /// ```
@@ -127,8 +129,8 @@ impl Breakable {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct LeastImpact(pub f32);
 
-/// Makes a wall report balls, by [`SensorEntered`](crate::SensorEntered) and
-/// [`SensorExited`](crate::SensorExited), and leave them alone. No speed skips it.
+/// Makes a wall report balls, by [`SensorEntered`](crate::events::SensorEntered) and
+/// [`SensorExited`](crate::events::SensorExited), and leave them alone. No speed skips it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -160,7 +162,7 @@ pub struct HookedImpact {
     pub normal: Vector32,
     /// The ball's velocity.
     pub velocity: Vector32,
-    /// The ball's [spin](crate::BallSpin::velocity), or zero if it has none.
+    /// The ball's [spin](crate::balls::BallSpin::velocity), or zero if it has none.
     pub spin: Vec3,
     /// The velocity that a plain bounce would give.
     pub rebound: Vector32,
@@ -178,6 +180,8 @@ pub struct HookedImpact {
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::surfaces::{BounceHook, Reaction};
+///
 /// let glass = BounceHook::new(|impact| {
 ///     if impact.velocity.length() > 500.0 { Reaction::PassThrough } else { Reaction::Usual }
 /// });

@@ -8,15 +8,15 @@ use bevy_ecs::prelude::*;
 pub enum CaromSystems {
     /// The whole step. Give it a run condition to pause Carom.
     Step,
-    /// Moves what has a [`WallDrive`](crate::WallDrive) or [`Waypoints`](crate::Waypoints).
+    /// Moves what has a [`WallDrive`](crate::drives::WallDrive) or [`Waypoints`](crate::drives::Waypoints).
     Move,
     /// Brings the index up to date with the walls.
     SyncWalls,
     /// Flies the balls.
     Bounce,
-    /// Answers each [`TargetLead`](crate::TargetLead), and turns turrets.
+    /// Answers each [`TargetLead`](crate::guns::TargetLead), and turns turrets.
     Lead,
-    /// Answers each [`BoxRay`](crate::BoxRay), which by now has turned with its turret.
+    /// Answers each [`BoxRay`](crate::rays::BoxRay), which by now has turned with its turret.
     Raycast,
     /// Sends the step's events, and despawns broken walls.
     Notify,

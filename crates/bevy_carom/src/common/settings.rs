@@ -30,12 +30,12 @@ pub struct BounceSettings {
     /// The acceleration of every ball, times its gravity scale. Zero by default.
     pub gravity: Vector32,
     /// The most legs that one ball flies in one step, 65,536 by default. A leg ends at each impact.
-    /// A ball that runs out holds where it is, and [`BallStalled`](crate::BallStalled) says so.
+    /// A ball that runs out holds where it is, and [`BallStalled`](crate::events::BallStalled) says so.
     pub budget: u32,
     /// The seconds in a step. By default a step is as long as its schedule's `Time` says. Set this
     /// for a custom schedule, so that a preview knows the length too.
     pub timestep: Option<f32>,
-    /// With one, every ball that has a [`BallSpin`](crate::BallSpin) lies on it, seen from above.
+    /// With one, every ball that has a [`BallSpin`](crate::balls::BallSpin) lies on it, seen from above.
     #[cfg(not(dim3))]
     #[reflect(default)]
     pub cloth: Option<Cloth>,

@@ -18,7 +18,7 @@ use crate::dimension::{Affine, Angular, IS_3D, Mapping, Rotary, Rotation, Turn};
 /// at any time.
 ///
 /// In 2D the ball is seen from the side, and only its spin about z counts, unless the world has a
-/// [`Cloth`](field@crate::BounceSettings::cloth).
+/// [`Cloth`](field@crate::plugins::BounceSettings::cloth).
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
@@ -41,7 +41,7 @@ pub struct BallSpin {
     /// From the side, a wall resists its rolling with this times the normal force, at its rim. So it
     /// comes to a stop, and stays on a slope of this gradient. 0 by default.
     pub rolling_resistance: f32,
-    /// Its friction on another ball is [its material's](crate::BounceMaterial::friction) and this much more, times
+    /// Its friction on another ball is [its material's](crate::surfaces::BounceMaterial::friction) and this much more, times
     /// exp(−slip / [`Self::slow_speed`]). 0 by default.
     pub slow_friction: f32,
     /// The speed of slip at which that extra friction is down to 37%.

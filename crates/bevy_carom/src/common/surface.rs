@@ -93,8 +93,8 @@ impl BounceLayers {
     }
 }
 
-/// Makes a ball or a wall report [`TouchBegan`](crate::TouchBegan) and
-/// [`TouchEnded`](crate::TouchEnded), for bounces, slides and rests alike. It is enough for one of
+/// Makes a ball or a wall report [`TouchBegan`](crate::events::TouchBegan) and
+/// [`TouchEnded`](crate::events::TouchEnded), for bounces, slides and rests alike. It is enough for one of
 /// the two to have it. No speed skips a touch, and asking for them changes no flight.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -113,7 +113,7 @@ pub struct TouchEvents;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Belt(pub f32);
 
-/// On a [`Cloth`](crate::Cloth), how far above the centre a wall touches a ball, as a share of the
+/// On a [`Cloth`](crate::pool::Cloth), how far above the centre a wall touches a ball, as a share of the
 /// ball's radius between −1 and 1. It is 0 without this, and 0.28 on a pool table.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -16,7 +16,7 @@ use super::order::SpawnOrder;
 pub enum TetherEnd {
     /// A point in the world.
     Point(Vec2),
-    /// The origin of an entity. If that is a ball, or part of a [`Mechanism`](crate::Mechanism), the tether
+    /// The origin of an entity. If that is a ball, or part of a [`Mechanism`](crate::mechanisms::Mechanism), the tether
     /// pulls on it too.
     Entity(#[entities] Entity),
 }
@@ -40,6 +40,8 @@ impl From<Entity> for TetherEnd {
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::mechanisms::{Tether, TetherEnd};
+///
 /// fn hang_a_chain(mut commands: Commands) {
 ///     let mut above = TetherEnd::Point(Vec2::ZERO);
 ///     for link in 1..=10 {

@@ -14,6 +14,8 @@ use crate::dimension::Vector32;
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::balls::WalkerContacts;
+///
 /// let zombie = (Ball::new(10.0).solid(), BallWalker::new(Vec2::new(60.0, 0.0)));
 /// let hero = (Ball::new(14.0), BallWalker::default().falling());
 ///
@@ -58,7 +60,7 @@ impl BallWalker {
     }
 
     /// Sets [`Self::falls`]. Such a walker does not bounce, unless it is given a
-    /// [`BounceMaterial`](crate::BounceMaterial).
+    /// [`BounceMaterial`](crate::surfaces::BounceMaterial).
     #[must_use]
     pub const fn falling(self) -> Self {
         Self { falls: true, ..self }

@@ -28,10 +28,10 @@ use super::trail::PoseTrail;
 /// Something that balls bounce off and rays hit. It follows its [`Transform`], parents, scale and
 /// mirroring included.
 ///
-/// Other components on the entity say how it acts: [`BounceMaterial`](crate::BounceMaterial),
-/// [`BounceLayers`](crate::BounceLayers), [`BounceResponse`](crate::BounceResponse),
-/// [`Breakable`](crate::Breakable), [`WallSensor`](crate::WallSensor),
-/// [`MovingWall`](crate::MovingWall) and [`BeamResponse`](crate::BeamResponse).
+/// Other components on the entity say how it acts: [`BounceMaterial`](crate::surfaces::BounceMaterial),
+/// [`BounceLayers`](crate::surfaces::BounceLayers), [`BounceResponse`](crate::surfaces::BounceResponse),
+/// [`Breakable`](crate::surfaces::Breakable), [`WallSensor`](crate::surfaces::WallSensor),
+/// [`MovingWall`](crate::drives::MovingWall) and [`BeamResponse`](crate::rays::BeamResponse).
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -78,7 +78,7 @@ impl Waypoints {
     }
 
     /// How far a thing at this `position` in the world has come from the first point, in its present lap. A
-    /// tower picks the first creep by giving each this as its [`Targetable::score`](crate::Targetable::score).
+    /// tower picks the first creep by giving each this as its [`Targetable::score`](crate::guns::Targetable::score).
     pub fn distance(&self, position: Vector32) -> f32 {
         let Some(&first) = self.points.first() else { return 0.0 };
         let is_closing =

@@ -12,8 +12,8 @@ use carom_sim::walls::{Acts, Boost, Entry, EntryHook, ZoneRules};
 use super::surface::BounceLayers;
 use crate::dimension::Vector32;
 
-/// Makes a [`Wall`](crate::Wall) block nothing, and act on each ball whose centre is inside it. It
-/// reports them as a [`WallSensor`](crate::WallSensor) does. A line or a mesh has no inside, and only acts on
+/// Makes a [`Wall`](crate::walls::Wall) block nothing, and act on each ball whose centre is inside it. It
+/// reports them as a [`WallSensor`](crate::surfaces::WallSensor) does. A line or a mesh has no inside, and only acts on
 /// what crosses it.
 ///
 /// Where zones overlap, accelerations add, and of a value that is replaced the last spawned wins.
@@ -38,9 +38,9 @@ use crate::dimension::Vector32;
 pub struct Zone {
     /// Added to the ball's, in the world's frame.
     pub acceleration: Vector32,
-    /// Replaces the ball's [drag](crate::Ball::drag).
+    /// Replaces the ball's [drag](crate::balls::Ball::drag).
     pub drag: Option<f32>,
-    /// Replaces the ball's [damping](crate::Ball::damping).
+    /// Replaces the ball's [damping](crate::balls::Ball::damping).
     pub damping: Option<f32>,
     /// The cloth under each ball that can spin, in place of the world's. With the default gravity, it takes
     /// the gravity of the world's.
@@ -196,7 +196,7 @@ impl Captured {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HookedEntry {
-    /// The ball, named as in a [`HookedImpact`](crate::HookedImpact).
+    /// The ball, named as in a [`HookedImpact`](crate::surfaces::HookedImpact).
     pub ball: Entity,
     /// The zone that has the hook.
     pub zone: Entity,
@@ -223,11 +223,13 @@ pub enum ZoneReaction {
 }
 
 /// Decides the entries into a [`Zone`], for what its data cannot say. The function must be pure, as a
-/// [`BounceHook`](crate::BounceHook)'s must. It is not saved in scenes.
+/// [`BounceHook`](crate::surfaces::BounceHook)'s must. It is not saved in scenes.
 ///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::zones::{ZoneHook, ZoneReaction};
+///
 /// let whirlpool = ZoneHook::new(|entry| ZoneReaction::Velocity(entry.velocity.perp()));
 /// ```
 #[derive(Component, Clone)]

@@ -22,7 +22,7 @@ const TEXT_OVERHEAD: usize = 64;
 const SWITCHES: [&str; 6] = ["wall", "hollow", "one_way", "hitbox", "sensor", "solid_stroke"];
 const MOST_WARNINGS: usize = 20;
 
-/// The walls and other objects of a level file, with y up. [`WallMapRoot`](crate::WallMapRoot) spawns them.
+/// The walls and other objects of a level file, with y up. [`WallMapRoot`](crate::maps::WallMapRoot) spawns them.
 #[derive(Asset, TypePath, Clone, Debug, Default)]
 pub struct WallMap {
     pub(super) parts: Vec<Part>,
@@ -181,7 +181,7 @@ impl MapObject {
 }
 
 impl WallMap {
-    /// The box of the page, the map or all the levels, as [`WallMapRoot::new`](crate::WallMapRoot::new) places it.
+    /// The box of the page, the map or all the levels, as [`WallMapRoot::new`](crate::maps::WallMapRoot::new) places it.
     pub fn bounds(&self) -> Rect {
         Rect { min: self.bounds.min - self.origin, max: self.bounds.max - self.origin }
     }

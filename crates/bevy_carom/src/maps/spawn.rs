@@ -19,7 +19,7 @@ use crate::sync::breaking;
 use crate::sync::walls::SyncWalls;
 
 /// Spawns a child for each object of a [`WallMap`], with a [`MapObject`] and, where it is one, a
-/// [`Wall`](crate::Wall). They are spawned afresh when this or the file changes.
+/// [`Wall`](crate::walls::Wall). They are spawned afresh when this or the file changes.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -20,7 +20,7 @@ use super::solution::LeadSolution;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct TargetLead {
-    /// What to hit. A [`TargetPicker`](crate::TargetPicker) sets it for you.
+    /// What to hit. A [`TargetPicker`](crate::guns::TargetPicker) sets it for you.
     #[entities]
     pub target: Option<Entity>,
     /// The gun.

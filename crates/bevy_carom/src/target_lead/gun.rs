@@ -52,6 +52,8 @@ pub enum ShotArc {
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::guns::ShotArc;
+///
 /// let rifle = Gun::new(900.0).with_barrel(24.0).with_max_range(500.0);
 /// let mortar = Gun::new(700.0).with_bullet(Ball::new(4.0)).with_arc(ShotArc::High);
 /// let trick = Gun::new(500.0).with_banks(2);
@@ -75,7 +77,7 @@ pub struct Gun {
     pub bullet_material: BounceMaterial,
     /// The bullet's layers, which say what walls are in its way.
     pub bullet_layers: BounceLayers,
-    /// Where the gun sits, in its entity's own frame. On a [`Turret`](crate::Turret) it turns with the aim.
+    /// Where the gun sits, in its entity's own frame. On a [`Turret`](crate::guns::Turret) it turns with the aim.
     pub muzzle_offset: Vector32,
     /// How far along the aim the bullet starts, in world units.
     pub barrel: f32,
@@ -293,7 +295,7 @@ impl Gun {
     }
 
     /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits, as
-    /// [`ProjectileHit`](crate::ProjectileHit) then tells. The gun's spin and projectile, if it has them, replace any that the entity has, so a kept bullet can be fired again.
+    /// [`ProjectileHit`](crate::events::ProjectileHit) then tells. The gun's spin and projectile, if it has them, replace any that the entity has, so a kept bullet can be fired again.
     pub fn fire(&self, shot: &Intercept) -> impl Bundle + use<> {
         let place = Transform::from_translation(shot.muzzle.at_depth_of(Vec3::ZERO));
         let aim = shot.velocity.wide().normalize_or(Vector::X);
@@ -378,7 +380,7 @@ impl Gun {
     }
 }
 
-/// Where a gun is for a [`LeadQuery`](crate::LeadQuery), and how it moves. A position converts into a still one.
+/// Where a gun is for a [`LeadQuery`](crate::guns::LeadQuery), and how it moves. A position converts into a still one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Shooter {

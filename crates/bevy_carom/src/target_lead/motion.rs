@@ -14,8 +14,8 @@ use crate::dimension::{Linear, Vector32};
 
 /// The motion of a target or a shooter, in the world, as the game gives it. It moves nothing.
 ///
-/// It goes before every other source: [`Waypoints`](crate::Waypoints), the flight of a
-/// [`Ball`](crate::Ball) or the drive that carries it, then [`WatchedMotion`].
+/// It goes before every other source: [`Waypoints`](crate::drives::Waypoints), the flight of a
+/// [`Ball`](crate::balls::Ball) or the drive that carries it, then [`WatchedMotion`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -52,6 +52,8 @@ impl TargetMotion {
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::guns::VelocityFrom;
+///
 /// #[derive(Component)]
 /// struct Speed(Vec2);
 ///

@@ -34,7 +34,7 @@ pub struct LeadQuery<'w, 's> {
 
 impl LeadQuery<'_, '_> {
     /// The shot at an entity. If only its `Transform` tells how it moves, the reason is
-    /// [`Watching`](crate::NoInterceptReason::Watching) until that has been watched for a step. One whose
+    /// [`Watching`](crate::guns::NoInterceptReason::Watching) until that has been watched for a step. One whose
     /// `Transform` was never written stands still.
     ///
     /// # Errors

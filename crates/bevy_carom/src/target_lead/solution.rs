@@ -80,7 +80,7 @@ pub enum NoInterceptReason {
     /// The target's or the shooter's velocity is found by watching, which takes one more step.
     #[error("the target has not been watched for a step yet")]
     Watching,
-    /// A value of the gun or the target is bad. An [`InputRejected`](crate::InputRejected) says which.
+    /// A value of the gun or the target is bad. An [`InputRejected`](crate::events::InputRejected) says which.
     #[error("the gun or the target has a bad value")]
     InvalidInput,
     /// Too many balls bear on the shot to be followed for that long.
@@ -114,7 +114,7 @@ impl From<NoInterceptReason> for NoIntercept {
     }
 }
 
-/// The answer to a [`TargetLead`](crate::TargetLead), for the world as the last step left it.
+/// The answer to a [`TargetLead`](crate::guns::TargetLead), for the world as the last step left it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[component(map_entities)]
 #[reflect(Component, Default)]

@@ -42,7 +42,7 @@ pub struct Turret {
     /// The same above its hull's level.
     #[cfg(dim3)]
     pub pitch_limits: Option<[f32; 2]>,
-    /// It keeps a target that its [`TargetPicker`](crate::TargetPicker) chose until another is nearer, or
+    /// It keeps a target that its [`TargetPicker`](crate::guns::TargetPicker) chose until another is nearer, or
     /// sooner hit, by this share, or has a higher score. 0.2 by default.
     #[reflect(default = "usual_margin")]
     pub margin: f32,

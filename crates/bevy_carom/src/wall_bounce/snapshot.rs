@@ -38,7 +38,7 @@ const TIME_ROUNDING: f64 = 1.0e-6;
 const FIRST_ADDED: u64 = u64::MAX - u32::MAX as u64;
 
 /// An owned copy of the balls and walls, in which a game can try things out. Take one with
-/// [`PathPreview::snapshot`](crate::PathPreview::snapshot).
+/// [`PathPreview::snapshot`](crate::preview::PathPreview::snapshot).
 ///
 /// It takes the game's own steps, so it is the flight, bit for bit. It is `Send`, and a clone copies
 /// only the balls and the moving walls' poses. Times are seconds from when it was taken.
@@ -46,6 +46,9 @@ const FIRST_ADDED: u64 = u64::MAX - u32::MAX as u64;
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::events::Fault;
+/// use bevy_carom::preview::{Snapshot, SnapshotEnd, SnapshotEvent};
+///
 /// /// The first of 36 shots that sends any ball into a sensor.
 /// fn find_pot(table: &Snapshot, cue_ball: Entity) -> Result<Option<Vec2>, Fault> {
 ///     for step in 0..36 {
@@ -73,7 +76,7 @@ pub struct Snapshot {
     steps: u64,
     added: u32,
     is_tracing: bool,
-    /// In a [`GamePlane`](crate::GamePlane), how the world sees each transform that it holds, and what that was.
+    /// In a [`GamePlane`](crate::plugins::GamePlane), how the world sees each transform that it holds, and what that was.
     sightings: HashMap<Key, (Sighting, Transform)>,
 }
 
@@ -120,12 +123,12 @@ impl Snapshot {
         self.world.balls.iter().all(|(_, ball)| ball.state().at_rest)
     }
 
-    /// The hits that a [`Breakable`](crate::Breakable) wall has taken in it.
+    /// The hits that a [`Breakable`](crate::surfaces::Breakable) wall has taken in it.
     pub fn hits_taken(&self, wall: Entity) -> u32 {
         self.world.movers.damage.get(&wall.to_bits()).copied().unwrap_or(0)
     }
 
-    /// The transform of a [`MovingWall`](crate::MovingWall), or of a parent of one.
+    /// The transform of a [`MovingWall`](crate::drives::MovingWall), or of a parent of one.
     pub fn transform(&self, wall: Entity) -> Result<Transform, Fault> {
         let seen = self.world.movers.transform(wall.to_bits())?;
         Ok(self
@@ -199,7 +202,7 @@ impl Snapshot {
         })
     }
 
-    /// Gives a ball that has a [`BallWalker`](crate::BallWalker) another velocity to want.
+    /// Gives a ball that has a [`BallWalker`](crate::balls::BallWalker) another velocity to want.
     pub fn steer(&mut self, walker: Entity, velocity: Vector32) -> Result<(), Fault> {
         bounded_vector("walker's velocity", velocity)?;
         let id = self.ids[self.place_of(walker)?].1;
@@ -213,12 +216,12 @@ impl Snapshot {
         self.edit(ball, |ball| ball.properties.layers = BounceLayers::of(Some(&layers)))
     }
 
-    /// Gives a drive to a [`MovingWall`](crate::MovingWall), or to a parent of one.
+    /// Gives a drive to a [`MovingWall`](crate::drives::MovingWall), or to a parent of one.
     pub fn set_drive(&mut self, wall: Entity, drive: WallDrive) -> Result<(), Fault> {
         self.world.movers.set_drive(wall.to_bits(), drive.orders())
     }
 
-    /// Writes the transform of a [`MovingWall`](crate::MovingWall), or of a parent of one. It sweeps there in the next
+    /// Writes the transform of a [`MovingWall`](crate::drives::MovingWall), or of a parent of one. It sweeps there in the next
     /// step, as it would in the game.
     pub fn set_transform(&mut self, wall: Entity, transform: Transform) -> Result<(), Fault> {
         let seen =
@@ -226,7 +229,7 @@ impl Snapshot {
         self.world.movers.set_transform(wall.to_bits(), seen)
     }
 
-    /// The travel and the speed of a [`Mechanism`](crate::Mechanism).
+    /// The travel and the speed of a [`Mechanism`](crate::mechanisms::Mechanism).
     #[cfg(not(dim3))]
     pub fn mechanism(&self, mechanism: Entity) -> Result<[f32; 2], Fault> {
         let found =
@@ -234,7 +237,7 @@ impl Snapshot {
         found.map(|it| [it.travel as f32, it.speed as f32]).ok_or(Fault::Missing("Mechanism"))
     }
 
-    /// Gives a [`Mechanism`](crate::Mechanism) a steady push, in place of the one that it has.
+    /// Gives a [`Mechanism`](crate::mechanisms::Mechanism) a steady push, in place of the one that it has.
     #[cfg(not(dim3))]
     pub fn set_push(&mut self, mechanism: Entity, push: f32) -> Result<(), Fault> {
         non_negative("push", push.abs().sqrt())?;
@@ -242,7 +245,7 @@ impl Snapshot {
         found.map(|it| it.law.push = push.into()).ok_or(Fault::Missing("Mechanism"))
     }
 
-    /// Cuts a [`Tether`](crate::Tether), or takes a ball off its [`Rail`](crate::Rail). Each is named by the entity that has it.
+    /// Cuts a [`Tether`](crate::mechanisms::Tether), or takes a ball off its [`Rail`](crate::mechanisms::Rail). Each is named by the entity that has it.
     #[cfg(not(dim3))]
     pub fn cut(&mut self, tether: Entity) -> Result<(), Fault> {
         self.world

@@ -40,7 +40,10 @@ mod prelude {
     pub use bevy::ecs::entity_disabling::Disabled;
     pub use bevy::math::ops;
     pub use bevy::prelude::*;
-    pub use bevy_carom::prelude::*;
+    pub use bevy_carom::{
+        balls::*, drives::*, events::*, guns::*, mechanisms::*, plugins::*, pool::*, preview::*,
+        rays::*, surfaces::*, walls::*, zones::*,
+    };
 
     pub use crate::common::*;
 

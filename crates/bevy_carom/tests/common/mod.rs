@@ -4,7 +4,8 @@
 mod sim;
 
 use bevy::prelude::{Vec2 as Vector, *};
-use bevy_carom::prelude::{self as carom, *};
+use bevy_carom::events::{BallTeleported, HingeTurned, StopReached};
+use bevy_carom::{self as carom, prelude::*};
 
 pub use sim::*;
 

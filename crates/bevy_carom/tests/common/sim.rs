@@ -8,7 +8,11 @@ use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
 
 use super::Vector;
-use super::carom::*;
+use super::carom::events::{
+    BallCrushed, BallSqueezed, BallStalled, InputRejected, SensorExited, TouchEnded,
+};
+use super::carom::prelude::*;
+use super::carom::walls::SyncWalls;
 
 pub const DT: f32 = 1.0 / 64.0;
 /// Tick rates at which a result must be the same. Each has a step of whole nanoseconds.

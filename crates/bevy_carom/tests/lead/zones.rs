@@ -1,7 +1,9 @@
 //! Shots that zones, portals, fields and drives lead astray. Each is fired, and must arrive.
 
 use bevy::prelude::*;
+use bevy_carom::guns::{Intercept, NoIntercept, NoInterceptReason};
 use bevy_carom::prelude::*;
+use bevy_carom::zones::{Attractor, Portal, ScreenWrap};
 
 use crate::common::*;
 

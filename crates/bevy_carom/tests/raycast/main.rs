@@ -17,7 +17,9 @@ mod views;
 mod ways_in;
 
 use bevy::prelude::*;
-use bevy_carom::prelude::*;
+use bevy_carom::rays::{BeamPath, RayHit};
+use bevy_carom::walls::SyncWalls;
+use bevy_carom::{drives::*, events::*, prelude::*, rays::*, walls::*, zones::*};
 use common::*;
 
 const NEAR: f32 = 1.0e-3;

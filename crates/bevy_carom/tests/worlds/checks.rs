@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bevy::prelude::*;
+use bevy_carom::balls::BallKind;
+use bevy_carom::events::InputRejected;
 use bevy_carom::prelude::*;
+use bevy_carom::preview::{Snapshot, SnapshotBall, SnapshotEvent};
 
 use crate::common::{Dice, RATES, Sim};
 use crate::plan::{BallPlan, Drive, Plan, Theme};

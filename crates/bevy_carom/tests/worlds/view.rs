@@ -1,7 +1,12 @@
 //! Builds a plan in an app: turned, mirrored and scaled.
 
 use bevy::prelude::*;
+use bevy_carom::mechanisms::{Mechanism, OnRail, Rail, Tether, TetherEnd};
+use bevy_carom::pool::Cloth;
 use bevy_carom::prelude::*;
+use bevy_carom::surfaces::Belt;
+use bevy_carom::walls::Contour;
+use bevy_carom::zones::{Attractor, Portal};
 
 use crate::common::Sim;
 use crate::joints::Joint;

@@ -5,7 +5,7 @@
 mod sim;
 
 use bevy::prelude::{Vec3 as Vector, *};
-use bevy_carom3d::prelude::{self as carom, *};
+use bevy_carom3d::{self as carom, prelude::*};
 
 pub use sim::*;
 

@@ -13,7 +13,10 @@ mod worlds;
 mod prelude {
     pub use bevy::math::ops;
     pub use bevy::prelude::*;
-    pub use bevy_carom3d::prelude::*;
+    pub use bevy_carom3d::{
+        balls::*, drives::*, events::*, guns::*, plugins::*, preview::*, rays::*, surfaces::*,
+        walls::*, zones::*,
+    };
 
     pub use crate::common::*;
 }

@@ -1,5 +1,6 @@
 //! A scenario's mechanisms and tethers.
 
+use bevy_carom::mechanisms::{Mechanism, Tether, TetherEnd};
 use bevy_carom::prelude::*;
 use bevy_ecs::prelude::*;
 

@@ -3,7 +3,9 @@
 use bevy_ecs::system::RunSystemOnce;
 
 use super::Vector32;
-use super::carom::*;
+use super::carom::events::Fault;
+use super::carom::prelude::*;
+use super::carom::preview::Snapshot;
 use super::scenario::Scenario;
 use super::world::Lab;
 use crate::BadScenario;

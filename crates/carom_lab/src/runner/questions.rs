@@ -1,6 +1,8 @@
 //! The rays and shots of a scenario, asked of the world at time 0.
 
-use super::carom::*;
+use super::carom::guns::{Shooter, ShotArc};
+use super::carom::prelude::*;
+use super::carom::rays::RayHit;
 use super::scenario::{Layer, RaySpec, ShotSpec, Trajectory};
 use crate::outcome::{HitOutcome, RayOutcome, ShotOutcome, coordinates};
 use bevy_ecs::entity::{Entity, EntityHashMap};

@@ -5,7 +5,8 @@ use bevy_ecs::system::SystemState;
 use bevy_math::DVec3;
 use bevy_time::{Fixed, Time};
 
-use super::carom::*;
+use super::carom::balls::BallKind;
+use super::carom::prelude::*;
 use super::scenario::Scenario;
 use super::world::Lab;
 use super::{Vector, Vector32};

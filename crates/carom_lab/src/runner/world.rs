@@ -10,7 +10,11 @@ use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::components::Transform;
 
 use super::super::{SHAPES, place, set_cloth};
-use super::carom::*;
+use super::carom::drives::MovingWall;
+use super::carom::events::{Fault, InputRejected};
+use super::carom::prelude::*;
+use super::carom::surfaces::Belt;
+use super::carom::zones::Attractor;
 use super::numbers::Point;
 use super::scenario::{BallSpec, DriveSpec, Layer, Scenario, WallSpec};
 use super::{Vector, Vector32};

@@ -25,7 +25,10 @@ mod worst_worlds;
 
 mod prelude {
     pub use bevy::prelude::*;
-    pub use bevy_carom::prelude::*;
+    pub use bevy_carom::{
+        balls::*, debug::*, drives::*, events::*, ggrs::*, guns::*, level::*, lyon::*, maps::*,
+        mechanisms::*, plugins::*, pool::*, preview::*, rays::*, surfaces::*, walls::*, zones::*,
+    };
     pub use carom_lab::busy::{self, Progress, Tag};
 
     pub use crate::common::*;

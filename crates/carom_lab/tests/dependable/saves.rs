@@ -29,7 +29,7 @@ pub fn extract(sim: &mut Sim) -> DynamicWorld {
         builder.deny_component::<GlobalTransform>().deny_component::<TransformTreeChanged>();
     builder
         .allow_resource::<BounceSettings>()
-        .allow_resource::<bevy_carom3d::BounceSettings>()
+        .allow_resource::<bevy_carom3d::plugins::BounceSettings>()
         .allow_resource::<Progress>()
         .extract_resources()
         .extract_entities(placed.into_iter())

@@ -11,6 +11,8 @@ use super::WallDrive;
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::drives::FlipperCoil;
+///
 /// fn flip(keys: Res<ButtonInput<KeyCode>>, mut flippers: Query<(&FlipperCoil, &mut WallDrive)>) {
 ///     for (coil, mut drive) in &mut flippers {
 ///         *drive = coil.drive(keys.pressed(KeyCode::Space));

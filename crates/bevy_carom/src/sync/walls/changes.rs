@@ -44,6 +44,8 @@ use crate::sync::{hidden_parents, mirror, radii, responses};
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_carom::prelude::*;
+/// use bevy_carom::walls::SyncWalls;
+///
 /// fn drag(mut mirror: Single<&mut Transform, With<Wall>>, mut commands: Commands) {
 ///     mirror.translation.x += 1.0;
 ///     commands.queue(SyncWalls);

@@ -12,7 +12,7 @@ use crate::wall_bounce::snapshot::{PredictedPath, SnapshotRun};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction {
-    /// The path of the ball asked about. [With other balls](crate::Preview::with_other_balls), those that
+    /// The path of the ball asked about. [With other balls](crate::preview::Preview::with_other_balls), those that
     /// are struck follow, in the order of striking.
     pub paths: Vec<PredictedPath>,
     /// The impacts of those balls, in time order.

@@ -10,7 +10,7 @@ use crate::dimension::{Linear, Vector32};
 const SPACING: f64 = 1.0 / 60.0;
 const MOST_SAMPLES: f64 = 64.0;
 
-/// One ball's path in a [`Prediction`](crate::Prediction) or a [`SnapshotRun`](crate::SnapshotRun).
+/// One ball's path in a [`Prediction`](crate::preview::Prediction) or a [`SnapshotRun`](crate::preview::SnapshotRun).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PredictedPath {

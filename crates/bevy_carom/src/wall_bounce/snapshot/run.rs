@@ -10,7 +10,7 @@ use crate::common::events::SnapshotEvent;
 use crate::common::surface::BounceLayers;
 use crate::dimension::Vector32;
 
-/// What happened while a [`Snapshot`](crate::Snapshot) ran.
+/// What happened while a [`Snapshot`](crate::preview::Snapshot) ran.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SnapshotRun {
@@ -18,7 +18,7 @@ pub struct SnapshotRun {
     pub end: SnapshotEnd,
     /// Every event of its steps, in the game's own order.
     pub events: Vec<SnapshotEvent>,
-    /// Every ball's path, if [`Snapshot::set_tracing`](crate::Snapshot::set_tracing) asked for them.
+    /// Every ball's path, if [`Snapshot::set_tracing`](crate::preview::Snapshot::set_tracing) asked for them.
     pub paths: Vec<PredictedPath>,
 }
 
@@ -43,7 +43,7 @@ pub enum SnapshotEnd {
     Limit,
 }
 
-/// A ball in a [`Snapshot`](crate::Snapshot).
+/// A ball in a [`Snapshot`](crate::preview::Snapshot).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SnapshotBall {
@@ -53,17 +53,17 @@ pub struct SnapshotBall {
     pub position: Vector32,
     /// Its velocity.
     pub velocity: Vector32,
-    /// Its [spin](crate::BallSpin::velocity), or zero if it has none.
+    /// Its [spin](crate::balls::BallSpin::velocity), or zero if it has none.
     pub spin: Vec3,
-    /// Its [orientation](crate::BallSpin::orientation).
+    /// Its [orientation](crate::balls::BallSpin::orientation).
     pub orientation: Quat,
-    /// As [`BallState::is_at_rest`](crate::BallState::is_at_rest) says.
+    /// As [`BallState::is_at_rest`](crate::balls::BallState::is_at_rest) says.
     pub is_at_rest: bool,
     /// The wall that it is stuck to.
     pub stuck_to: Option<Entity>,
     /// The zone that has captured it.
     pub captured_by: Option<Entity>,
-    /// As [`BallState::is_in_play`](crate::BallState::is_in_play) says.
+    /// As [`BallState::is_in_play`](crate::balls::BallState::is_in_play) says.
     pub is_in_play: bool,
     /// Its layers, which a zone may have changed.
     pub layers: BounceLayers,
