@@ -59,8 +59,7 @@ fn play(
     let putt = dice.direction() * dice.between(0.0, if is_refining { 40.0 } else { TOP_SPEED });
     let putt = (putt + round.putt * f32::from(is_refining)).clamp_length_max(TOP_SPEED);
     let ahead = preview.predict(Preview::of(ball).with_velocity(putt), 5.0)?;
-    let end = ahead.paths[0].points.last().ok_or("a path has points")?;
-    let miss = end.distance(cup.translation.xy());
+    let miss = ahead.paths[0].position.distance(cup.translation.xy());
     if *tries == 0 || miss < *least_miss {
         (round.putt, *least_miss) = (putt, miss);
     }
@@ -117,9 +116,7 @@ fn draw_aim(round: Res<Round>, preview: PathPreview, mut gizmos: Gizmos) -> Resu
     for line in ahead.paths[0].lines() {
         gizmos.linestrip_2d(line.iter().copied(), color.with_alpha(0.7));
     }
-    if let Some(&end) = ahead.paths[0].points.last() {
-        gizmos.circle_2d(end, RADIUS, color);
-    }
+    gizmos.circle_2d(ahead.paths[0].position, RADIUS, color);
     Ok(())
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod table;
 
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
+use bevy_carom::drives::FlipperCoil;
 use bevy_carom::prelude::*;
 use carom_examples::*;
 use rules::{Nudge, Progress};
@@ -34,15 +35,15 @@ fn main() -> AppExit {
 fn control(
     keys: Res<ButtonInput<KeyCode>>,
     mut plunger: Single<&mut Plunger>,
-    mut flippers: Query<&mut Flipper>,
+    mut flippers: Query<(&Flipper, &mut FlipperCoil)>,
     mut nudge: ResMut<Nudge>,
 ) {
     use KeyCode::*;
     nudge.is_asked |= keys.any_just_pressed([ArrowUp, KeyW]);
     plunger.is_held = keys.any_pressed([Space, ArrowDown, KeyS]);
-    for mut flipper in &mut flippers {
+    for (flipper, mut coil) in &mut flippers {
         let own = if flipper.side < 0.0 { [ArrowLeft, KeyA] } else { [ArrowRight, KeyD] };
-        flipper.is_raised = keys.any_pressed(own) || keys.any_just_pressed(own);
+        coil.is_held = keys.any_pressed(own) || keys.any_just_pressed(own);
     }
 }
 
@@ -61,15 +62,15 @@ fn auto_plunge(
 
 /// Flips at a ball that is about to be over the outer part of a flipper.
 fn auto_flip(
-    mut flippers: Query<&mut Flipper>,
+    mut flippers: Query<(&Flipper, &mut FlipperCoil)>,
     balls: Query<(&BallPosition, &BallVelocity)>,
     mut dice: ResMut<Dice>,
 ) {
-    for mut flipper in &mut flippers {
+    for (flipper, mut coil) in &mut flippers {
         let reach = Rect::new(0.0, -275.0, dice.between(25.0, 55.0), FLIPPER_PIVOT.y + 5.0);
-        flipper.is_raised = balls.iter().any(|(position, velocity)| {
+        coil.is_held = balls.iter().any(|(position, velocity)| {
             let soon = (position.0 + 0.03 * velocity.0) * vec2(flipper.side, 1.0);
-            reach.contains(soon) || (flipper.is_raised && velocity.0.y > 200.0 && soon.y < -150.0)
+            reach.contains(soon) || (coil.is_held && velocity.0.y > 200.0 && soon.y < -150.0)
         });
     }
 }

@@ -1,14 +1,13 @@
 //! Three balls, and what scores.
 
 use bevy::prelude::*;
-use bevy_carom::drives::FlipperCoil;
 use bevy_carom::events::HingeTurned;
 use bevy_carom::mechanisms::Mechanism;
 use bevy_carom::prelude::*;
 use bevy_prototype_lyon::prelude::Shape;
 use carom_examples::*;
 
-use super::table::{self, Drain, Flipper, Hole, Kickback, PLUNGER, Plunger, Points, Rollover};
+use super::table::{self, Drain, Hole, Kickback, PLUNGER, Plunger, Points, Rollover};
 
 const RADIUS: f32 = 8.0;
 
@@ -40,7 +39,6 @@ pub fn plugin(app: &mut App) {
                 drop_targets,
                 drain,
                 next_ball,
-                flip,
                 plunge,
                 kick_out,
                 nudge,
@@ -73,12 +71,6 @@ fn next_ball(
     *progress = Progress { balls_left: progress.balls_left - 1, multiplier: 1 };
     kickbacks.iter_mut().for_each(|mut kickback| kickback.hits = 1);
     commands.spawn(ball(PLUNGER + vec2(0.0, 40.0)));
-}
-
-fn flip(mut flippers: Query<(&Flipper, &FlipperCoil, &mut WallDrive)>) {
-    for (flipper, coil, mut drive) in &mut flippers {
-        *drive = coil.drive(flipper.is_raised);
-    }
 }
 
 fn kick_out(

@@ -23,7 +23,6 @@ pub const ON_RAMP: BounceLayers = BounceLayers::new(0b10, 0b10);
 #[derive(Component)]
 pub struct Flipper {
     pub side: f32,
-    pub is_raised: bool,
 }
 
 #[derive(Component, Default)]
@@ -158,7 +157,7 @@ fn build_ramp(commands: &mut Commands) {
 /// A flipper, the guide that feeds it, a kickback and a slingshot.
 fn build_flipper_corner(side: f32, commands: &mut Commands) {
     let point = |x: f32, y: f32| vec2(side * x, y);
-    let flipper = Flipper { side, is_raised: false };
+    let flipper = Flipper { side };
     let angle = |lift: f32| if side < 0.0 { lift } else { PI - lift };
     let coil =
         FlipperCoil::new(angle(-0.5), angle(0.45)).with_rise(20.0, 900.0).with_return(12.0, 350.0);

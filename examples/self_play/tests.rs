@@ -33,6 +33,7 @@ mod tower_defence;
 mod triangle;
 
 use bevy::prelude::*;
+use bevy_carom::drives::FlipperCoil;
 use bevy_carom::prelude::*;
 use bevy_carom::walls::Ground;
 use carom_examples::*;
@@ -140,11 +141,11 @@ fn a_tank_that_rams_the_walls_banks_no_bullet_out_of_the_arena() {
 
 #[test]
 fn a_raised_flipper_cradles_the_ball() {
-    use pinball::table::{Flipper, TABLE};
+    use pinball::table::TABLE;
     for side in [-1.0, 1.0] {
         let mut app = begin(pinball::GAME, TABLE);
         let world = app.world_mut();
-        world.query::<&mut Flipper>().iter_mut(world).for_each(|mut it| it.is_raised = true);
+        world.query::<&mut FlipperCoil>().iter_mut(world).for_each(|mut it| it.is_held = true);
         let ball = world.spawn(pinball::rules::ball(vec2(side * 110.0, -192.0))).id();
         run(&mut app, 15);
         let state = app.world().get::<BallState>(ball).expect("it has not drained");

@@ -84,6 +84,11 @@ impl Plugin for CaromDebugPlugin {
 
 /// What [`CaromDebugPlugin`] draws. Everything is on by default.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[reflect(Resource, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]

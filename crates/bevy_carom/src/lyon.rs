@@ -35,6 +35,7 @@ use crate::common::wall::Wall;
 ///
 /// The other way, `ShapeBuilder::with(&wall)` draws exactly what is hit.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Wall)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
@@ -42,6 +43,7 @@ pub struct WallFromShape;
 
 /// Makes a [`WallFromShape`] solid over all that its stroke paints, with its width, caps and joins.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(WallFromShape)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]

@@ -17,6 +17,5 @@
 
 pub use crate::common::events::SnapshotEvent;
 pub use crate::wall_bounce::{
-    PathPreview, PredictedPath, Prediction, Preview, Snapshot, SnapshotBall, SnapshotEnd,
-    SnapshotRun,
+    PathLine, PathPreview, PredictedPath, Prediction, Preview, Snapshot, SnapshotBall, SnapshotEnd,
 };

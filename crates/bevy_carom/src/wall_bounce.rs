@@ -8,8 +8,8 @@ mod step;
 mod strokes;
 mod wall_picture;
 
-pub use preview::{PathPreview, Prediction, Preview};
-pub use snapshot::{PredictedPath, Snapshot, SnapshotBall, SnapshotEnd, SnapshotRun};
+pub use preview::{PathPreview, Preview};
+pub use snapshot::{PathLine, PredictedPath, Prediction, Snapshot, SnapshotBall, SnapshotEnd};
 
 use bevy_app::prelude::*;
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, RegisterDiagnostic};

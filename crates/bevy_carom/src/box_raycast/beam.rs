@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
+use bevy_reflect::Reflect;
 use carom_sim::Key;
 use carom_sim::query::{Hit, Passage, Ray};
 use carom_sim::walls::WallProperties;
@@ -20,7 +21,10 @@ const MOST_HITS: usize = 1 << 16;
 const DRAWN_LENGTH: f64 = 1.0e5;
 
 /// Where a beam goes.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BeamPath {
     /// Lines to draw. The first starts at the origin, and each other at a split or a portal.

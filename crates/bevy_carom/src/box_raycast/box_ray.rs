@@ -16,6 +16,7 @@ use crate::dimension::{Affine, Direction, Linear, Mapping, Stored, Vector32};
 
 /// What a [`BoxRay`] looks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
@@ -32,6 +33,11 @@ pub enum CastMode {
 /// A ray that follows its entity and is answered in [`BoxRayHits`] each step. It does not hit its
 /// own entity.
 #[derive(Component, MapEntities, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[require(Transform, BoxRayHits)]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -59,6 +65,13 @@ pub struct BoxRay {
     pub sees_balls: bool,
     /// A solid that it begins in is a hit, as for [`Cast::with_inside`].
     pub sees_inside: bool,
+    /// It goes through walls, as for [`CastFilter::only_balls`].
+    #[reflect(default)]
+    pub ignores_walls: bool,
+    /// It goes straight on at a portal.
+    #[cfg(not(dim3))]
+    #[reflect(default)]
+    pub ignores_portals: bool,
 }
 
 impl Default for BoxRay {
@@ -81,6 +94,9 @@ impl BoxRay {
             sees_sensors: false,
             sees_balls: false,
             sees_inside: false,
+            ignores_walls: false,
+            #[cfg(not(dim3))]
+            ignores_portals: false,
         }
     }
 
@@ -132,6 +148,19 @@ impl BoxRay {
         Self { sees_inside: true, ..self }
     }
 
+    /// Sees balls, and no walls.
+    #[must_use]
+    pub fn only_balls(self) -> Self {
+        Self { sees_balls: true, ignores_walls: true, ..self }
+    }
+
+    /// Sets [`Self::ignores_portals`].
+    #[cfg(not(dim3))]
+    #[must_use]
+    pub fn without_portals(self) -> Self {
+        Self { ignores_portals: true, ..self }
+    }
+
     fn cast(&self, pose: Affine) -> Result<Cast, Fault> {
         bounded_vector("offset", self.offset)?;
         let origin = pose::solid(pose)?.point_to(self.offset.wide()).narrow();
@@ -145,15 +174,19 @@ impl BoxRay {
     }
 
     fn filter(&self, caster: Entity) -> CastFilter<'_> {
-        let filter =
+        let mut filter =
             CastFilter::default().cast_by(caster).in_layers(self.layers).excluding(&self.excluded);
-        let filter = if self.sees_sensors { filter.with_sensors() } else { filter };
-        if self.sees_balls { filter.with_balls() } else { filter }
+        (filter.walls, filter.sensors, filter.balls) =
+            (!self.ignores_walls, self.sees_sensors, self.sees_balls);
+        #[cfg(not(dim3))]
+        (filter.portals = !self.ignores_portals);
+        filter
     }
 }
 
 /// The answer to a [`BoxRay`], as of the last step. It is empty if the ray is bad.
 #[derive(Component, MapEntities, Clone, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]

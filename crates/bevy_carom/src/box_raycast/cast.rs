@@ -1,6 +1,7 @@
 //! What is asked of a cast.
 
 use bevy_ecs::prelude::*;
+use bevy_reflect::Reflect;
 use carom_sim::broad_phase::Disc;
 use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
 use carom_sim::query::Ray;
@@ -12,7 +13,10 @@ use crate::dimension::{Direction, Stored, Vector, Vector32};
 const END_SLACK: f64 = 1.0e-12;
 
 /// A line to cast, in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Cast {
     origin: Vector32,
     /// Not yet of unit length.
@@ -106,7 +110,7 @@ pub struct CastFilter<'a> {
     excluded: &'a [Entity],
     test: Option<&'a dyn Fn(Entity) -> bool>,
     pub(super) walls: bool,
-    sensors: bool,
+    pub(super) sensors: bool,
     pub(super) balls: bool,
     pub(super) portals: bool,
 }

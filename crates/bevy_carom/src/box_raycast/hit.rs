@@ -8,6 +8,7 @@ use crate::dimension::{Linear, Vector32};
 
 /// Where a line meets a wall or a ball.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
@@ -37,6 +38,7 @@ pub struct RayHit {
 /// Where a line comes out of what it hit, were it long enough. For a wall with no inside, that is
 /// where it went in.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]

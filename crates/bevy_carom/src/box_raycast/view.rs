@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Dir2, Vec2};
+use bevy_reflect::Reflect;
 use carom_sim::fault::{bounded_vector, extent};
 use carom_sim::query::View;
 use carom_sim::shape::{self, Contour};
@@ -18,7 +19,10 @@ const BEYOND: f64 = 1.0e5;
 const MOST_VIEWS_BEYOND: usize = 64;
 
 /// An eye, for [`WallQuery::field_of_view`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Sight {
     origin: Vec2,
     range: f32,
@@ -47,7 +51,10 @@ impl Sight {
 }
 
 /// What a [`Sight`] takes in. With the `lyon` feature, `ShapeBuilder::with(&view)` draws it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct FieldOfView {
     /// Its lines and arcs, anticlockwise, in the world.

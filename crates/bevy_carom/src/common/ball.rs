@@ -289,6 +289,7 @@ deref_to_vector!(BallPosition, BallVelocity);
 /// A sticky wall inserts it, and so can a game, to serve a ball from a paddle. Remove it to let the
 /// ball go. It is removed when the wall is gone.
 #[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]

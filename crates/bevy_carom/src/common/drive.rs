@@ -3,6 +3,7 @@
 mod flipper;
 
 pub use flipper::FlipperCoil;
+pub(crate) use flipper::work_flippers;
 
 use bevy_ecs::entity::{ComponentCloneCtx, SourceComponent};
 use bevy_ecs::prelude::*;
@@ -155,7 +156,7 @@ impl WallDrive {
     /// Moves at a velocity.
     #[must_use]
     pub fn with_velocity(self, velocity: Vector32) -> Self {
-        Self { velocity, place: None, ..self }
+        Self { velocity, place: None, other_place: None, ..self }
     }
 
     /// Goes to a place at a speed.
@@ -167,7 +168,7 @@ impl WallDrive {
     /// Turns steadily.
     #[must_use]
     pub fn with_spin(self, spin: f32) -> Self {
-        Self { spin, angle: None, ..self }
+        Self { spin, angle: None, other_angle: None, ..self }
     }
 
     /// Sets [`Self::axis`].
@@ -229,6 +230,11 @@ impl WallDrive {
     #[must_use]
     pub fn yielding(self) -> Self {
         Self { yields: true, ..self }
+    }
+
+    /// The orders of the next step, in which a flipper's coil may have replaced these.
+    pub(crate) fn next_orders(&self, coil: Option<&FlipperCoil>) -> Drive {
+        coil.and_then(|coil| coil.new_drive(self)).as_ref().unwrap_or(self).orders()
     }
 
     #[inline]

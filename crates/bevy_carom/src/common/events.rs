@@ -3,6 +3,7 @@
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
+use bevy_reflect::Reflect;
 use carom_sim::body::SpentBy;
 use carom_sim::event::{Event as Happened, EventKind, Impact};
 
@@ -16,7 +17,10 @@ macro_rules! ball_event {
         ///
         /// It is written once as a message, in time order. It is also triggered once on the ball and
         /// on what it met, so an observer of the whole app sees it for each: see [`Self::is_first`].
-        #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+        #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(not(dim3), type_path = "bevy_carom")]
+        #[cfg_attr(dim3, type_path = "bevy_carom3d")]
         #[non_exhaustive]
         pub struct $name {
             /// The entity being told. In a message, the ball.
@@ -240,7 +244,10 @@ macro_rules! mechanism_event {
         $(#[$about])*
         ///
         /// It is written as a message, and triggered on the mechanism.
-        #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+        #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(not(dim3), type_path = "bevy_carom")]
+        #[cfg_attr(dim3, type_path = "bevy_carom3d")]
         #[non_exhaustive]
         pub struct $name {
             /// The mechanism.
@@ -276,7 +283,10 @@ mechanism_event! {
 }
 
 /// Any of the events above, as a [`Snapshot`](crate::preview::Snapshot) gives them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is the event of its name")]
 pub enum SnapshotEvent {
@@ -301,6 +311,26 @@ pub enum SnapshotEvent {
 }
 
 impl SnapshotEvent {
+    /// The entities whose previews show this event. A mechanism's event has none, and all previews show it.
+    pub(crate) fn balls(&self) -> Option<[Entity; 2]> {
+        Some(match *self {
+            Self::Bounced(Bounced { ball, other, .. })
+            | Self::SensorEntered(SensorEntered { ball, sensor: other, .. })
+            | Self::SensorExited(SensorExited { ball, sensor: other, .. })
+            | Self::TouchBegan(TouchBegan { ball, other, .. })
+            | Self::TouchEnded(TouchEnded { ball, other, .. })
+            | Self::BallSqueezed(BallSqueezed { ball, other, .. }) => [ball, other],
+            Self::WallBroken(WallBroken { ball, .. })
+            | Self::BallCrushed(BallCrushed { ball, .. })
+            | Self::BallStalled(BallStalled { ball, .. })
+            | Self::BallCaptured(BallCaptured { ball, .. })
+            | Self::BallSpent(BallSpent { ball, .. })
+            | Self::BallTeleported(BallTeleported { ball, .. })
+            | Self::ProjectileHit(ProjectileHit { ball, .. }) => [ball; 2],
+            Self::StopReached(_) | Self::HingeTurned(_) => return None,
+        })
+    }
+
     /// An event of a step that began at `start`, unless it is only a fault or a note.
     #[inline]
     pub(crate) fn of(event: &Happened, start: f64) -> Option<Self> {

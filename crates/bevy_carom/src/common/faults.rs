@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
+use bevy_reflect::Reflect;
 use carom_sim::fault::Fault;
 
 use super::order::SpawnOrder;
@@ -13,7 +14,10 @@ use crate::dimension::IS_3D;
 /// Bad input was found, and is left out until it is mended. It is also logged as an error.
 ///
 /// It is sent once for each fault, as a message and to observers of the entity.
-#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct InputRejected {
     /// The entity at fault. [`Entity::PLACEHOLDER`] for the settings, or a query that named none.

@@ -19,12 +19,18 @@ static NEXT: AtomicU64 = AtomicU64::new(0);
 /// It is added for you. Save it and roll it back, but leave it out of checksums: only its order,
 /// not its value, is the same from run to run. What a scene brings counts as spawned then, in its saved order.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 // A clone gets a number of its own. `Ignore` would do that too, but scenes skip such components.
 #[component(immutable, on_insert = note_loaded, clone_behavior = Custom(component_clone_ignore))]
 #[reflect(Component)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
-pub struct SpawnOrder(pub(crate) u64, #[reflect(ignore)] Origin);
+pub struct SpawnOrder(
+    pub(crate) u64,
+    #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    Origin,
+);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {

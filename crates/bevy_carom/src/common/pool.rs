@@ -1,6 +1,7 @@
 //! The values of a regulation pool table.
 
 use bevy_math::Vec2;
+use bevy_reflect::Reflect;
 use carom_sim::body::Cloth;
 
 use super::ball::Ball;
@@ -24,7 +25,10 @@ const BALL_RESTITUTION: f32 = 0.974_679_4;
 ///     commands.spawn(table.ball());
 /// }
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct PoolTable {
     metre: f32,
 }

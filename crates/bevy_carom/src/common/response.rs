@@ -146,7 +146,10 @@ pub enum WallSensor {
 }
 
 /// An impact that a [`BounceHook`] is asked about.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct HookedImpact {
     /// The ball. [`Entity::PLACEHOLDER`] for an imagined one. A gun's trial bullet is named as

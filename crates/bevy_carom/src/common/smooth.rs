@@ -16,22 +16,28 @@ use crate::dimension::{Affine, Linear, Stored, Vector32};
 /// On a wall that is swept, or on a driven parent, it eases the `GlobalTransform` of the entity and
 /// its children, in time with the balls. The `Transform` stays the truth.
 #[derive(Component, Clone, Debug, Default, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct SmoothMotion {
     /// The last step's path, as parabolas with their starts, its length in seconds, and where it ended.
     #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     legs: SmallVec<[(f64, Parabola); 2]>,
     #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     duration: f64,
     #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     end: Vector32,
     /// The radians that it turned on the way.
     #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     turned: f32,
     /// For anything but a ball: where the last step left it, and how it got there.
     #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     sweep: Option<Box<(Affine, Option<Motion>)>>,
 }
 

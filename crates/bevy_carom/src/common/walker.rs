@@ -83,6 +83,7 @@ impl BallWalker {
 
 /// Something that a walker touches.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
@@ -101,6 +102,7 @@ pub struct WalkerContact {
 /// The walls that a [`BallWalker`] touches, and the balls that it stands on, as of the last step. It is added
 /// for you.
 #[derive(Component, MapEntities, Clone, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]

@@ -193,7 +193,10 @@ impl Captured {
 }
 
 /// An entry that a [`ZoneHook`] is asked about.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct HookedEntry {
     /// The ball, named as in a [`HookedImpact`](crate::surfaces::HookedImpact).
@@ -209,7 +212,10 @@ pub struct HookedEntry {
 }
 
 /// What a [`ZoneHook`] makes of an entry.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum ZoneReaction {
     /// What would happen with no hook.

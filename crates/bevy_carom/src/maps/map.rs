@@ -115,6 +115,7 @@ impl Part {
 /// What a level file says of one of its things, so that a game can add components of its own. Query
 /// for `Added<MapObject>`, or observe `On<Add, MapObject>`.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]

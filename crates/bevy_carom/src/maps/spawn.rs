@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_ecs::system::SystemParam;
 use bevy_math::Vec2;
+use bevy_reflect::Reflect;
 use bevy_transform::components::Transform;
 
 use super::map::{Budget, MapObject, Part, WallMap};
@@ -28,7 +29,9 @@ use crate::sync::walls::SyncWalls;
 ///     commands.spawn(WallMapRoot::new(assets.load("cave.ldtk")).with_property("ladder", "sensor", true));
 /// }
 /// ```
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, Reflect)]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[require(Transform)]
 #[non_exhaustive]
 pub struct WallMapRoot {

@@ -73,6 +73,7 @@ pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
     let movers = (
         crate::common::settings::note_step_length,
         first_pose::confirm_first_poses,
+        crate::common::drive::work_flippers,
         (
             changes::sync_if_any_yields,
             #[cfg(not(dim3))]

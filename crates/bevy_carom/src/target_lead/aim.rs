@@ -14,6 +14,11 @@ use super::solution::LeadSolution;
 /// Fire it from a fixed step: the solution is for the world as the last step left it, which is how
 /// the next `FixedUpdate` finds it.
 #[derive(Component, MapEntities, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[require(Transform, LeadSolution, PlainGun)]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]

@@ -381,7 +381,10 @@ impl Gun {
 }
 
 /// Where a gun is for a [`LeadQuery`](crate::guns::LeadQuery), and how it moves. A position converts into a still one.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Shooter {
     /// Where it is in the world. The muzzle offset is added unturned.

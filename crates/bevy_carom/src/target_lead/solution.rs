@@ -10,6 +10,7 @@ use crate::dimension::{Linear, Vector32};
 
 /// A shot that meets its target: centre on centre, or as near to that as a wall beside the target allows.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
@@ -36,6 +37,7 @@ pub struct Intercept {
 
 /// What a shot is aimed at, for its bullet. Two shots are the same whatever this is.
 #[derive(Clone, Copy, Default, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub(super) struct TargetId(pub Option<Entity>);
@@ -54,6 +56,7 @@ impl fmt::Debug for TargetId {
 
 /// Why there is no shot.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
@@ -94,6 +97,7 @@ pub enum NoInterceptReason {
 
 /// There is no shot.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[error("no shot: {reason}")]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
@@ -116,6 +120,7 @@ impl From<NoInterceptReason> for NoIntercept {
 
 /// The answer to a [`TargetLead`](crate::guns::TargetLead), for the world as the last step left it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(map_entities)]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]

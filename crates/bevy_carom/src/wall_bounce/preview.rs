@@ -1,18 +1,15 @@
 //! The flight ahead, by the same steps as the flight itself.
 
-mod prediction;
-
-pub use prediction::Prediction;
-
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
+use bevy_reflect::Reflect;
 use carom_sim::body::BallKind;
 use carom_sim::drive::Driver;
 use carom_sim::fault::{Fault, non_negative};
 
-use super::snapshot::Snapshot;
+use super::snapshot::{Prediction, Snapshot};
 use crate::common::ball::Ball;
-use crate::common::drive::{MovingWall, WallDrive};
+use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
 use crate::common::projectile::Projectile;
 use crate::common::settings::Clock;
 use crate::common::spin::BallSpin;
@@ -24,7 +21,10 @@ use crate::sync::mirror::{MirroredPoses, Parents};
 use crate::sync::walls::WallIndex;
 
 /// Which ball to look ahead for, and what to suppose.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Preview {
     real: Option<Entity>,
     ball: Ball,
@@ -155,7 +155,11 @@ pub struct PathPreview<'w, 's> {
     clock: Clock<'w>,
     poses: MirroredPoses<'w, 's, Parents>,
     balls: Query<'w, 's, BallView>,
-    drives: Query<'w, 's, (&'static MovingWall, Option<&'static WallDrive>)>,
+    drives: Query<
+        'w,
+        's,
+        (&'static MovingWall, Option<&'static WallDrive>, Option<&'static FlipperCoil>),
+    >,
 }
 
 impl PathPreview<'_, '_> {
@@ -183,8 +187,8 @@ impl PathPreview<'_, '_> {
         let fly = |company: Company| {
             let mut snapshot = self.snapshot_of(company, preview.real);
             let subject = preview.suppose(&mut snapshot)?;
-            let run = snapshot.trace_once(seconds, subject, preview.shows_others)?;
-            Ok((Prediction::of(run, subject, preview.shows_others), snapshot.has_met_breakable()))
+            let prediction = snapshot.trace_once(seconds, subject, preview.shows_others)?;
+            Ok((prediction, snapshot.has_met_breakable()))
         };
         // Any other ball can matter only by breaking a wall that one of these comes to.
         match fly(company)? {
@@ -215,9 +219,10 @@ impl PathPreview<'_, '_> {
     fn snapshot_of(&self, company: Company, subject: Option<Entity>) -> Snapshot {
         self.index.warn_if_early();
         let world = self.look().simulation((company, subject), |key| {
-            let (mover, drive) = self.drives.get(Entity::from_bits(key)).ok().unzip();
-            let (mover, drive) =
-                (mover.map(MovingWall::read), drive.flatten().map(WallDrive::orders));
+            let found = self.drives.get(Entity::from_bits(key)).ok();
+            let mover = found.map(|(mover, ..)| mover.read());
+            let drive =
+                found.and_then(|(_, drive, coil)| drive.map(|drive| drive.next_orders(coil)));
             Driver { mover, drive, ..self.index.drivers.get(&key).cloned().unwrap_or_default() }
         });
         Snapshot::new(world, self.clock.settings(), &self.poses)

@@ -1,10 +1,12 @@
 //! A copy of the world to play ahead in.
 
+mod ball;
 mod path;
-mod run;
+mod prediction;
 
-pub use path::PredictedPath;
-pub use run::{SnapshotBall, SnapshotEnd, SnapshotRun};
+pub use ball::SnapshotBall;
+pub use path::{PathLine, PredictedPath};
+pub use prediction::{Prediction, SnapshotEnd};
 
 use core::fmt;
 
@@ -256,18 +258,18 @@ impl Snapshot {
             .ok_or(Fault::Missing("Tether"))
     }
 
-    /// Whether runs give [paths](SnapshotRun::paths). They do not by default, which is faster.
+    /// Whether runs give [paths](Prediction::paths). They do not by default, which is faster.
     pub fn set_tracing(&mut self, is_tracing: bool) {
         self.is_tracing = is_tracing;
     }
 
     /// Runs for `seconds`, rounded up to whole steps.
-    pub fn run_for(&mut self, seconds: f32) -> Result<SnapshotRun, Fault> {
+    pub fn run_for(&mut self, seconds: f32) -> Result<Prediction, Fault> {
         self.run(seconds, |_, _| None)
     }
 
     /// Runs until a step leaves every ball at rest, and for at most `seconds`.
-    pub fn run_until_rest(&mut self, seconds: f32) -> Result<SnapshotRun, Fault> {
+    pub fn run_until_rest(&mut self, seconds: f32) -> Result<Prediction, Fault> {
         self.run(seconds, |snapshot, _| snapshot.is_at_rest().then_some(SnapshotEnd::Rest))
     }
 
@@ -277,7 +279,7 @@ impl Snapshot {
         &mut self,
         seconds: f32,
         mut is_chosen: impl FnMut(&SnapshotEvent) -> bool,
-    ) -> Result<SnapshotRun, Fault> {
+    ) -> Result<Prediction, Fault> {
         self.run(seconds, |_, events| {
             events.iter().copied().find(&mut is_chosen).map(SnapshotEnd::Event)
         })
@@ -290,7 +292,7 @@ impl Snapshot {
         seconds: f32,
         subject: Entity,
         all: bool,
-    ) -> Result<SnapshotRun, Fault> {
+    ) -> Result<Prediction, Fault> {
         let longest =
             (f64::from(seconds) + self.world.dt()).min(f64::from(MOST_STEPS) * self.world.dt());
         let is_shown = |ball: BallRef| {
@@ -298,7 +300,7 @@ impl Snapshot {
         };
         let shown = self.trace(is_shown);
         self.world.leave_out_far_walls(longest);
-        self.run_showing(&shown, seconds, |_, _| None)
+        Ok(self.run_showing(&shown, seconds, |_, _| None)?.narrowed_to(subject, all))
     }
 
     pub(super) fn has_met_breakable(&self) -> bool {
@@ -320,7 +322,7 @@ impl Snapshot {
         &mut self,
         seconds: f32,
         ends: impl FnMut(&Self, &[SnapshotEvent]) -> Option<SnapshotEnd>,
-    ) -> Result<SnapshotRun, Fault> {
+    ) -> Result<Prediction, Fault> {
         let is_tracing = self.is_tracing;
         let shown = self.trace(|_| is_tracing);
         self.run_showing(&shown, seconds, ends)
@@ -331,7 +333,7 @@ impl Snapshot {
         shown: &[BallId],
         seconds: f32,
         mut ends: impl FnMut(&Self, &[SnapshotEvent]) -> Option<SnapshotEnd>,
-    ) -> Result<SnapshotRun, Fault> {
+    ) -> Result<Prediction, Fault> {
         non_negative("duration", seconds)?;
         let last = self.steps.saturating_add(
             (f64::from(seconds) / self.world.dt() * (1.0 - TIME_ROUNDING)).ceil() as u64,
@@ -339,12 +341,11 @@ impl Snapshot {
         let limit = self.steps.saturating_add(MOST_STEPS.into());
         let start = |&id: &BallId| PredictedPath::start(self.world.balls.at(id), self.time());
         let mut paths: Vec<PredictedPath> = shown.iter().map(start).collect();
-        let mut events = Vec::new();
+        let (mut events, mut points) = (Vec::new(), 0);
         let end = loop {
-            let points: usize = paths.iter().map(|path| path.points.len()).sum();
             if self.steps >= last {
                 break SnapshotEnd::Time;
-            } else if self.steps >= limit || events.len() + points > MOST_HELD + paths.len() {
+            } else if self.steps >= limit || events.len() + points > MOST_HELD {
                 break SnapshotEnd::Limit;
             }
             let (start, earlier) = (self.time(), events.len());
@@ -359,7 +360,7 @@ impl Snapshot {
                     .filter_map(|event| SnapshotEvent::of(event, start)),
             );
             for (path, &id) in paths.iter_mut().zip(shown) {
-                path.extend(
+                points += path.extend(
                     self.world.balls.at(id),
                     self.world.balls.legs(id),
                     start,
@@ -373,7 +374,7 @@ impl Snapshot {
                 self.steps = last;
             }
         };
-        Ok(SnapshotRun { end, events, paths })
+        Ok(Prediction::new(end, paths, events))
     }
 
     fn place_of(&self, ball: Entity) -> Result<usize, Fault> {

@@ -7,7 +7,7 @@ fn take(sim: &mut Sim) -> Snapshot {
     sim.ask(|preview: PathPreview| preview.snapshot())
 }
 
-fn bounces(run: &SnapshotRun) -> impl Iterator<Item = Bounced> {
+fn bounces(run: &Prediction) -> impl Iterator<Item = Bounced> {
     run.events.iter().filter_map(|event| match event {
         SnapshotEvent::Bounced(bounce) => Some(*bounce),
         _ => None,

@@ -1,7 +1,6 @@
 //! A scenario's mechanisms and tethers.
 
 use bevy_carom::mechanisms::{Mechanism, Tether, TetherEnd};
-use bevy_carom::prelude::*;
 use bevy_ecs::prelude::*;
 
 use super::runner::numbers::Count;

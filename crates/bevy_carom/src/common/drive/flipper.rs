@@ -3,19 +3,18 @@ use bevy_reflect::prelude::*;
 
 use super::WallDrive;
 
-/// How a pinball flipper rises and falls. It gathers speed, stops dead at both ends, and turns back
-/// no faster than it can brake, so a tap lifts it only part of the way.
+/// Makes a wall a pinball flipper. Set [`is_held`](Self::is_held) from the player's button.
 ///
-/// It does nothing by itself: write its [drive](Self::drive) from the state of the button.
+/// The flipper speeds up, and stops dead at both ends. It needs time to brake and turn back, so a short tap lifts it
+/// only part of the way.
 ///
 /// ```
 /// # use bevy::prelude::*;
-/// # use bevy_carom::prelude::*;
 /// use bevy_carom::drives::FlipperCoil;
 ///
-/// fn flip(keys: Res<ButtonInput<KeyCode>>, mut flippers: Query<(&FlipperCoil, &mut WallDrive)>) {
-///     for (coil, mut drive) in &mut flippers {
-///         *drive = coil.drive(keys.pressed(KeyCode::Space));
+/// fn flip(keys: Res<ButtonInput<KeyCode>>, mut flippers: Query<&mut FlipperCoil>) {
+///     for mut coil in &mut flippers {
+///         coil.is_held = keys.pressed(KeyCode::Space);
 ///     }
 /// }
 /// ```
@@ -43,6 +42,13 @@ pub struct FlipperCoil {
     pub return_rate: f32,
     /// How fast it gathers that, and brakes a rise. 400 by default.
     pub return_acceleration: f32,
+    /// Whether the player holds its button. Each change gives the entity's [`WallDrive`] new orders, with the angles
+    /// and rates that the coil has then.
+    #[reflect(default)]
+    pub is_held: bool,
+    /// What `is_held` was when the drive last got its orders.
+    #[reflect(default)]
+    was_held: bool,
 }
 
 impl Default for FlipperCoil {
@@ -61,6 +67,8 @@ impl FlipperCoil {
             rise_acceleration: 1600.0,
             return_rate: 15.0,
             return_acceleration: 400.0,
+            is_held: false,
+            was_held: false,
         }
     }
 
@@ -76,7 +84,8 @@ impl FlipperCoil {
         Self { return_rate, return_acceleration, ..self }
     }
 
-    /// The drive for a button that is held, or not.
+    /// The drive for a button that is held, or not. Use it to press a flipper in a
+    /// [snapshot](crate::preview::Snapshot::set_drive), or [partway through a step](WallDrive::delay).
     pub fn drive(&self, is_held: bool) -> WallDrive {
         let (angle, rate, acceleration) = if is_held {
             (self.raised, self.rise_rate, self.rise_acceleration)
@@ -86,5 +95,24 @@ impl FlipperCoil {
         let drive =
             WallDrive::default().with_angle(angle, rate).with_turn_acceleration(acceleration);
         drive.with_stops([self.rest, self.raised])
+    }
+
+    /// The drive that replaces `current` at the next step: when the button has changed, or nothing turns the flipper yet.
+    pub(super) fn new_drive(&self, current: &WallDrive) -> Option<WallDrive> {
+        let is_due =
+            self.is_held != self.was_held || (current.angle.is_none() && current.spin == 0.0);
+        is_due.then(|| {
+            let WallDrive { angle, turn_rate, turn_acceleration, stops, .. } =
+                self.drive(self.is_held);
+            WallDrive { angle, other_angle: None, turn_rate, turn_acceleration, stops, ..*current }
+        })
+    }
+}
+
+pub(crate) fn work_flippers(mut flippers: Query<(&mut FlipperCoil, &mut WallDrive)>) {
+    for (mut coil, mut drive) in &mut flippers {
+        if let Some(new) = coil.new_drive(&drive) {
+            (*drive, coil.was_held) = (new, coil.is_held);
+        }
     }
 }

@@ -2,13 +2,17 @@
 
 use bevy_math::bounding::Aabb2d;
 use bevy_math::prelude::*;
+use bevy_reflect::Reflect;
 use carom_sim::fault::Fault;
 use carom_sim::shape::{self, Contour, Filling, WallShape};
 
 use super::Wall;
 
 /// Which points some outlines fill.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum WindingRule {
     /// Those that an odd number of them go round.

@@ -14,7 +14,7 @@ use super::index::WallIndex;
 use crate::common::attractor::Attractor;
 use crate::common::ball::{Ball, BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
-use crate::common::drive::{MovingWall, WallDrive};
+use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
 use crate::common::faults::{Faults, Part};
 use crate::common::mechanism::Mechanism;
 use crate::common::pose::{self, DEEPEST, LivePoses, Poses};
@@ -164,7 +164,10 @@ pub(super) fn walk(
 
 /// Guns read the copy, so that a system can aim and set drives.
 pub(super) fn copy_drivers(
-    movers: Query<(Entity, AnyOf<(&MovingWall, &WallDrive, &Waypoints, &Mechanism)>), Carries>,
+    movers: Query<
+        (Entity, AnyOf<(&MovingWall, &WallDrive, &Waypoints, &Mechanism)>, Option<&FlipperCoil>),
+        Carries,
+    >,
     families: Query<&Children>,
     mut index: ResMut<WallIndex>,
 ) {
@@ -175,7 +178,7 @@ pub(super) fn copy_drivers(
         dirty.extend(families.iter_descendants(entity).take(DEEPEST * DEEPEST * DEEPEST));
     };
     let mut count = 0;
-    for (entity, (mover, drive, waypoints, mechanism)) in &movers {
+    for (entity, (mover, drive, waypoints, mechanism), coil) in &movers {
         let driver = drivers.entry(entity.to_bits()).or_default();
         let was_driven = driver.is_driven();
         let route = waypoints.filter(|it| it.moves_entity).map(|new| {
@@ -186,7 +189,7 @@ pub(super) fn copy_drivers(
         });
         *driver = Driver {
             mover: mover.map(MovingWall::read),
-            drive: drive.map(WallDrive::orders),
+            drive: drive.map(|drive| drive.next_orders(coil)),
             route,
             is_mechanism: mechanism.is_some(),
         };

@@ -1,6 +1,7 @@
 //! A ball's path, as points to draw.
 
 use bevy_ecs::prelude::*;
+use bevy_reflect::Reflect;
 use carom_sim::event::Leg;
 use carom_sim::step::BallRef;
 
@@ -10,38 +11,60 @@ use crate::dimension::{Linear, Vector32};
 const SPACING: f64 = 1.0 / 60.0;
 const MOST_SAMPLES: f64 = 64.0;
 
-/// One ball's path in a [`Prediction`](crate::preview::Prediction) or a [`SnapshotRun`](crate::preview::SnapshotRun).
-#[derive(Clone, Debug, PartialEq)]
+/// One ball's path in a [`Prediction`](crate::preview::Prediction). Draw each of its [`lines`](Self::lines).
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct PredictedPath {
     /// The ball.
     pub ball: Entity,
-    /// A line to draw: its centre now, at each impact and at the end of each step in which it moves.
+    /// A line through the ball's centre: now, at each impact, and at the end of each step in which it moves.
+    /// If the ball goes through a portal, this line ends there.
     pub points: Vec<Vector32>,
-    /// The time at which it reaches each point.
+    /// The time at which the ball reaches each of `points`.
     pub times: Vec<f32>,
-    /// The places in `points` at which it comes out of a portal. [`Self::lines`] heeds them.
-    pub breaks: Vec<usize>,
-    /// Where it is at the end.
+    /// The rest of the path: one more line after each portal.
+    pub beyond: Vec<PathLine>,
+    /// Where the ball is at the end.
     pub position: Vector32,
-    /// Its velocity at the end.
+    /// The ball's velocity at the end.
     pub velocity: Vector32,
 }
 
+/// The part of a [`PredictedPath`] from the exit of one portal to the next portal.
+#[derive(Clone, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
+#[non_exhaustive]
+pub struct PathLine {
+    /// A line through the ball's centre.
+    pub points: Vec<Vector32>,
+    /// The time at which the ball reaches each point.
+    pub times: Vec<f32>,
+}
+
+fn reached_by<'a>(time: f64, points: &'a [Vector32], times: &[f32]) -> &'a [Vector32] {
+    &points[..times.partition_point(|&reached| reached <= time as f32).min(points.len())]
+}
+
 impl PredictedPath {
-    /// The points up to a time, such as that of an impact or an entry.
+    /// [`Self::points`] up to a time, such as that of an impact. Like them, it ends at the first portal.
     pub fn until(&self, time: f64) -> &[Vector32] {
-        &self.points[..self.times.partition_point(|&reached| reached <= time as f32)]
+        reached_by(time, &self.points, &self.times)
     }
 
     /// The lines to draw: one, and another after each portal.
     pub fn lines(&self) -> impl Iterator<Item = &[Vector32]> {
-        let breaks = self.breaks.iter().copied();
-        let ends = breaks.clone().chain([self.points.len()]);
-        [0].into_iter()
-            .chain(breaks)
-            .zip(ends)
-            .filter_map(|(start, end)| self.points.get(start..end))
+        self.lines_until(f64::INFINITY)
+    }
+
+    /// The lines to draw, up to a time.
+    pub fn lines_until(&self, time: f64) -> impl Iterator<Item = &[Vector32]> {
+        let rest = self.beyond.iter().map(move |line| reached_by(time, &line.points, &line.times));
+        [self.until(time)].into_iter().chain(rest).take_while(|line| !line.is_empty())
     }
 
     pub(super) fn start(ball: BallRef, time: f64) -> Self {
@@ -50,21 +73,21 @@ impl PredictedPath {
             ball: Entity::from_bits(key),
             points: vec![position],
             times: vec![time as f32],
-            breaks: Vec::new(),
+            beyond: Vec::new(),
             position,
             velocity,
         }
     }
 
-    /// Adds the step that the ball has just taken, from `start`.
-    pub(super) fn extend(&mut self, ball: BallRef, legs: &[Leg], start: f64, dt: f64) {
+    /// Adds the step that the ball has just taken, from `start`. Returns how many points that took.
+    pub(super) fn extend(&mut self, ball: BallRef, legs: &[Leg], start: f64, dt: f64) -> usize {
         let ends = legs.iter().skip(1).map(|leg| leg.start).chain([dt]);
-        let mut reached = self.position;
+        let (mut reached, mut added) = (self.position, 0);
         for (leg, end) in legs.iter().zip(ends) {
             let length = end - leg.start;
             if leg.jumps {
-                self.pass(start + leg.start, reached);
-                self.breaks.push(self.points.len());
+                added += self.pass(start + leg.start, reached);
+                self.beyond.push(PathLine::default());
             }
             reached = leg.path.at(length).narrow();
             let samples = if leg.path.is_straight() {
@@ -73,17 +96,24 @@ impl PredictedPath {
                 (length / SPACING).ceil().min(MOST_SAMPLES)
             };
             for time in (0..samples as u32).map(|sample| length * f64::from(sample) / samples) {
-                self.pass(start + leg.start + time, leg.path.at(time).narrow());
+                added += self.pass(start + leg.start + time, leg.path.at(time).narrow());
             }
         }
         (self.position, self.velocity) = (ball.position(), ball.velocity());
-        self.pass(start + dt, self.position);
+        added + self.pass(start + dt, self.position)
     }
 
-    fn pass(&mut self, time: f64, point: Vector32) {
-        if self.points.last() != Some(&point) {
-            self.points.push(point);
-            self.times.push(time as f32);
+    /// Adds a point to the last line, unless the ball has not moved. Returns how many points it added.
+    fn pass(&mut self, time: f64, point: Vector32) -> usize {
+        let (points, times) = match self.beyond.last_mut() {
+            Some(line) => (&mut line.points, &mut line.times),
+            None => (&mut self.points, &mut self.times),
+        };
+        let is_new = points.last() != Some(&point);
+        if is_new {
+            points.push(point);
+            times.push(time as f32);
         }
+        is_new.into()
     }
 }

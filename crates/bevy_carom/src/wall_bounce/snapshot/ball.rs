@@ -1,50 +1,19 @@
-//! What a snapshot gives back.
+//! What a snapshot says about one ball.
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
+use bevy_reflect::Reflect;
 use carom_sim::body::Ending;
 use carom_sim::step::BallRef;
 
-use super::path::PredictedPath;
-use crate::common::events::SnapshotEvent;
 use crate::common::surface::BounceLayers;
 use crate::dimension::Vector32;
 
-/// What happened while a [`Snapshot`](crate::preview::Snapshot) ran.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SnapshotRun {
-    /// Why it stopped.
-    pub end: SnapshotEnd,
-    /// Every event of its steps, in the game's own order.
-    pub events: Vec<SnapshotEvent>,
-    /// Every ball's path, if [`Snapshot::set_tracing`](crate::preview::Snapshot::set_tracing) asked for them.
-    pub paths: Vec<PredictedPath>,
-}
-
-impl SnapshotRun {
-    /// One ball's path, if paths were asked for.
-    pub fn path(&self, ball: Entity) -> Option<&PredictedPath> {
-        self.paths.iter().find(|path| path.ball == ball)
-    }
-}
-
-/// Why a [`SnapshotRun`] stopped.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum SnapshotEnd {
-    /// Its time was up.
-    Time,
-    /// Every ball was at rest.
-    Rest,
-    /// This was the first event that the game chose.
-    Event(SnapshotEvent),
-    /// It had taken 65,536 steps, or held a million points and events. Run it again to go on.
-    Limit,
-}
-
 /// A ball in a [`Snapshot`](crate::preview::Snapshot).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct SnapshotBall {
     /// Its name.
