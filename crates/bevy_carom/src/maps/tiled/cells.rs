@@ -102,7 +102,7 @@ fn unpacked(
         "" => Box::new(&packed[..]),
         "zlib" => Box::new(flate2::read::ZlibDecoder::new(&packed[..])),
         "gzip" => Box::new(flate2::read::GzDecoder::new(&packed[..])),
-        "zstd" => Box::new(zstd::Decoder::new(&packed[..])?),
+        "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..])?),
         other => return Err(format!("`{other}` is no compression of Tiled's").into()),
     };
     reader.take(most).read_to_end(&mut bytes)?;
