@@ -1,5 +1,5 @@
-//! A ball, split by how long each value lives: its [`Properties`] until the game edits them, its
-//! [`State`] from step to step, and its trajectory and scratch for one step.
+//! A ball's data, split by how long each value lives. [`Properties`] last until the game edits them, [`State`] lasts
+//! from step to step, and the trajectory and the scratch data last for one step.
 
 mod limits;
 mod properties;
@@ -35,13 +35,13 @@ use crate::tolerance::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ball {
     pub key: Key,
-    /// Breaks ties.
+    /// The spawn order, which breaks ties.
     pub order: u64,
     pub properties: Properties,
     pub state: State,
     /// Whether to record the legs of its path.
     pub traced: bool,
-    /// An acceleration that is added for its next step alone.
+    /// An extra acceleration, for the next step only.
     pub push: Vector32,
 }
 
@@ -50,7 +50,7 @@ impl Ball {
         Self { key, order, properties, state, traced: false, push: Vector32::ZERO }
     }
 
-    /// Makes it a walker, which has none of the rules that would fight its steering.
+    /// Makes the ball a walker, and turns off the rules that would fight its steering.
     pub fn set_walk(&mut self, walk: Box<Walk>) {
         let own = &mut self.properties;
         (own.speed, own.least_angle, own.clings, own.drag) = (SpeedRule::Free, 0.0, false, 0.0);
@@ -68,23 +68,24 @@ pub(crate) struct Body {
     pub scratch: Scratch,
     pub properties: Properties,
     pub traced: bool,
-    /// Its position and velocity stay those of the start of the step.
+    /// The position and velocity in here keep their values from the start of the step.
     pub state: State,
     pub key: Key,
     pub order: u64,
-    /// While it is on the roster, its row in the columns.
+    /// The ball's row in the columns of `Balls`, while the ball is on the scheduler's roster.
     pub row: u32,
-    /// Its own velocity, while a jam holds it. On the chord of a flow, what that lacks of its last one.
+    /// The ball's own velocity, while a jam holds it. In a flow, its final velocity minus the velocity of its leg.
     pub held_velocity: Vector,
-    /// Where it began the step before this one.
+    /// The ball's position at the start of the previous step.
     pub was_at: Vector32,
-    /// That step left it at rest, with nothing to correct.
+    /// The previous step left the ball at rest, with no overlap to correct.
     pub is_calm: bool,
     pub ambient: Ambient,
 }
 
 impl Properties {
-    /// Whether shots hit a ball in this state. Those of one volley do not hit each other.
+    /// Whether shots hit a ball in this state. A shot is a target only if it is solid, so that the shots of one volley
+    /// do not hit each other.
     #[inline]
     pub(crate) fn is_target(&self, state: &State) -> bool {
         self.kind == BallKind::Solid || state.limits.is_none()
@@ -112,7 +113,7 @@ impl Body {
         body
     }
 
-    /// Forgets all but its properties and its state, which the game may have changed.
+    /// Resets everything except the properties and the state, which the game may have changed.
     #[inline(always)]
     pub fn restart(&mut self) {
         let Self { properties, state, scratch, .. } = self;
@@ -144,7 +145,7 @@ impl Body {
     #[inline]
     pub fn conclude(&mut self) {
         let Parabola { position, velocity, .. } = self.flight.path;
-        // A wall may carry a ball faster than its rule allows.
+        // A wall may carry a ball faster than the ball's speed rule allows.
         let ruled = if self.state.has(Relation::Support) && !self.is_solved() {
             velocity
         } else {
@@ -166,7 +167,7 @@ impl Body {
         self.state.velocity = within_limit(ruled).narrow();
         self.state.left_with = self.state.velocity;
         if let Some(walk) = &mut self.state.walk {
-            // One that is only held back still presses on what holds it.
+            // A walker that stands still only because it is blocked still presses on the obstacle.
             self.is_calm &= walk.wanted == Vector32::ZERO;
             walk.substep = Default::default();
         }
@@ -177,13 +178,13 @@ impl Body {
         (self.scratch, self.ambient) = (Scratch::of(&self.state), Ambient::default());
     }
 
-    /// Its place in the order of ties. Keys matter only if a scene was loaded twice.
+    /// The sort key that breaks ties. Its `Key` part matters only if a scene was loaded twice.
     #[inline]
     pub fn rank(&self) -> (u64, Key) {
         (self.order, self.key)
     }
 
-    /// Fits its radius and slop to the rounding at this place, for a step of `dt`.
+    /// Adjusts the ball's radius and slop to the rounding error at its position, for a step of `dt`.
     #[inline]
     pub fn measure(&mut self, dt: f64) {
         let path = Parabola { acceleration: self.own_forces().0, ..self.flight.path };
@@ -192,7 +193,7 @@ impl Body {
         flight.slop = slop(path.position, flight.radius);
     }
 
-    /// Its acceleration in free flight, and its drag, unless the contact solver applies them.
+    /// The ball's acceleration in free flight, and its drag. Both are zero if the contact solver applies them.
     #[inline]
     pub fn forces(&self) -> (Vector, f64) {
         if self.is_solved() {
@@ -202,7 +203,7 @@ impl Body {
         }
     }
 
-    /// Its acceleration and its drag, where it is.
+    /// The ball's acceleration and drag at its current position.
     #[inline]
     pub fn own_forces(&self) -> (Vector, f64) {
         let own = (self.properties.acceleration, self.properties.drag);
@@ -214,7 +215,7 @@ impl Body {
         }
     }
 
-    /// The velocity against which its drag, its damping and its cloth act.
+    /// The velocity of the floor. Drag, damping and cloth friction act on the ball's velocity relative to the floor.
     #[inline]
     pub fn floor(&self) -> Vector {
         self.ambient.forces.map_or(Vector::ZERO, |forces| forces.floor.wide())
@@ -236,7 +237,7 @@ impl Body {
         self.state.spin.as_ref()?.cloth()
     }
 
-    /// How it moves over its cloth just now, if it lies on one.
+    /// Whether the ball slides or rolls on its cloth now. `None` if it is not on a cloth.
     #[inline]
     pub fn cloth_phase(&self) -> Option<Phase> {
         let (cloth, spin) = (self.cloth()?, self.state.spin.as_ref()?);
@@ -248,13 +249,13 @@ impl Body {
         ))
     }
 
-    /// The speed of its rim about each axis.
+    /// The ball's rim speed (spin × radius) about each axis.
     #[inline]
     pub fn rim(&self) -> DVec3 {
         self.state.spin.as_ref().map_or(DVec3::ZERO, |spin| spin.leg.rim)
     }
 
-    /// Does nothing if it cannot spin.
+    /// Does nothing if the ball cannot spin.
     #[inline]
     pub fn set_rim(&mut self, rim: DVec3) {
         if let Some(spin) = &mut self.state.spin {
@@ -262,7 +263,7 @@ impl Body {
         }
     }
 
-    /// Keeps its spin, for the report of the impact that follows.
+    /// Saves the spin before an impact, so that the impact's event can report it.
     #[inline]
     pub fn mark_spin(&mut self) {
         if let Some(spin) = &mut self.state.spin {
@@ -270,14 +271,14 @@ impl Body {
         }
     }
 
-    /// Its spin at that mark, and now.
+    /// The spin that `mark_spin` saved, and the current spin.
     #[inline]
     pub fn spins(&self) -> [Vec3; 2] {
         let both = |spin: &Spin| [spin.leg.before, spin.leg.rim].map(|rim| spin.of_rim(rim));
         self.state.spin.as_deref().map(both).unwrap_or_default()
     }
 
-    /// Whether it is a grain of a flow, and nothing has taken it off its leg.
+    /// Whether the ball is in a flow, and still follows the straight leg (the chord) that the flow gave it.
     #[inline]
     pub fn is_on_chord(&self) -> bool {
         self.scratch.flows
@@ -290,14 +291,15 @@ impl Body {
         self.state.in_island & !self.properties.immovable
     }
 
-    /// The part of its velocity that it would only gain in the rest of its substep.
+    /// The contact solver applies a whole substep's acceleration at once. This is the part of the ball's velocity that
+    /// comes from the time after `now`.
     #[inline]
     pub fn premature(&self, now: f64) -> Vector {
         let (gain, until) = self.ambient.advanced;
         gain.wide() * (f64::from(until) - now).max(0.0)
     }
 
-    /// The approach that is contact and no impact, in an island with this substep.
+    /// In an island with this substep, the greatest closing speed that counts as resting contact and not as an impact.
     #[inline]
     pub fn contact_speed(&self, substep: f64) -> f64 {
         let press = self.own_forces().0.length() + self.most_drag();
@@ -306,7 +308,8 @@ impl Body {
         speed.min(MOST_CONTACT_SPEED * radius).max(LEAST_CONTACT_SPEED * radius)
     }
 
-    /// The closing speed along a wall's normal that the contact solver, or steering in a crowd, explains.
+    /// The closing speed along a wall's normal that can come from the contact solver or from steering in a crowd, and
+    /// so is not an impact.
     #[inline]
     pub fn pressing_speed(&self, normal: Vector) -> f64 {
         if self.scratch.jam.is_held {
@@ -320,7 +323,7 @@ impl Body {
         }
     }
 
-    /// The speed along a direction that its steering explains.
+    /// The speed along a direction that can come from the ball's steering.
     #[inline]
     pub fn steering_along(&self, direction: Vector) -> f64 {
         let share = self.state.walk.as_ref().map_or(0.0, |walk| walk.steered(direction).length());
@@ -339,7 +342,7 @@ impl Body {
         self.properties.immovable || self.state.anchor.is_some()
     }
 
-    /// Whether forces move it, and it is not stuck, out of play or stalled.
+    /// Whether the ball moves under forces: it is not stuck, out of play or stalled.
     #[inline]
     pub fn flies(&self) -> bool {
         self.state.anchor.is_none() && !(self.scratch.is_out | self.scratch.stalled)
@@ -351,7 +354,7 @@ impl Body {
         LINKED_GAP * self.flight.radius + PARTED * self.flight.slop
     }
 
-    /// Against other balls.
+    /// The inverse mass in contacts with other balls.
     #[inline]
     pub fn inverse_mass(&self) -> f64 {
         if self.is_immovable() { 0.0 } else { f64::from(self.properties.mass).recip() }
@@ -363,7 +366,7 @@ impl Body {
             && !(self.scratch.stalled | self.scratch.withdrawn | self.scratch.is_out)
     }
 
-    /// Looks at it as its leg will have it at some time, and leaves it where it is.
+    /// Calls `look` with the ball moved along its leg to `time`, and then moves the ball back.
     #[inline]
     pub fn as_at<T>(&mut self, time: f64, look: impl FnOnce(&Self) -> T) -> T {
         let (path, began) = (self.flight.path, self.flight.time);
@@ -373,7 +376,7 @@ impl Body {
         seen
     }
 
-    /// All that its present leg covers in a span of time.
+    /// The bounding box of all that the ball covers on its current leg, from `now` to `until`.
     #[inline]
     pub fn swept(&self, [now, until]: [f64; 2]) -> Bounds {
         let Trajectory { path, due, radius, slop, .. } = self.flight;

@@ -1,21 +1,21 @@
-//! The bounds on the work of one step. They are counts, and never times, so that every run ends alike.
+//! Limits on the work of one step. They are counts and never times, so that every run gives the same result.
 
 use crate::body::Body;
 use crate::context::StepContext;
 
-/// The legs that all balls share, once each has used those that are its own. It bounds the time and the
-/// memory of a step, however many of its balls are absurd.
+/// A pool of legs that all balls share, once each has used its own allowance. It bounds the time and the memory of a
+/// step, however many balls have extreme settings.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SpareLegs {
     left: u64,
 }
 
 impl SpareLegs {
-    /// So many are shared for each unit of the settings' budget.
+    /// The shared legs for each unit of the settings' budget.
     const PER_BUDGET: u64 = 32;
-    /// A ball's own are so many, and more for each second of the step.
+    /// A ball's own allowance: a fixed number of legs, and a further number for each second of the step.
     const OWN: [f64; 2] = [256.0, 8192.0];
-    /// What a leg that ends in a touch counts as, since that has events.
+    /// The cost of a leg that ends in a touch. It is higher because a touch makes events.
     const TOUCH: u32 = 8;
 
     pub fn new(budget: u32) -> Self {
@@ -35,18 +35,18 @@ impl SpareLegs {
     }
 }
 
-/// The work that balls may cause each other, in tests of a pair.
+/// The budget for ball-to-ball work, counted in pair tests.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Work {
     left: u64,
 }
 
 impl Work {
-    /// Pair tests for each unit of the settings' budget,
+    /// Pair tests for each unit of the settings' budget.
     const PER_BUDGET: u64 = 64;
-    /// and more for each ball in each substep.
+    /// Further pair tests for each ball in each substep.
     const PER_BALL: u64 = 2048;
-    /// What an event counts as.
+    /// The cost of one event, in pair tests.
     pub const EVENT: usize = 16;
 
     pub fn new(budget: u32, balls: usize, substeps: u32) -> Self {

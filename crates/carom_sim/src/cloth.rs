@@ -12,7 +12,8 @@ use crate::dry_friction::{self, ENDED};
 use crate::fault::{Fault, non_negative};
 use crate::tolerance::DIRECTION_NOISE;
 
-/// A level cloth, on which every ball that can spin lies, seen from above with z up.
+/// The cloth of a level table, as in pool, seen from above with z up. Every ball that can spin lies on the cloth, and
+/// slides or rolls on it.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -24,17 +25,17 @@ use crate::tolerance::DIRECTION_NOISE;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Cloth {
-    /// The acceleration that presses balls on it.
+    /// The acceleration that presses balls onto the cloth.
     pub gravity: f32,
-    /// Its coefficient of friction under a ball that slips.
+    /// The coefficient of friction for a sliding ball.
     pub slide: f32,
-    /// A ball that rolls slows by this times `gravity`.
+    /// The rolling resistance. A rolling ball slows down at `roll` × `gravity`.
     pub roll: f32,
-    /// Spin about z falls by this many radians a second, each second.
+    /// How fast a ball loses its spin about z, in radians per second squared.
     pub spin_drag: f32,
 }
 
-/// A pool table's, in metres.
+/// A pool table's cloth, for a world that is measured in metres.
 impl Default for Cloth {
     fn default() -> Self {
         Self::new(9.81)
@@ -42,7 +43,7 @@ impl Default for Cloth {
 }
 
 impl Cloth {
-    /// A pool table's cloth, under this gravity in the world's units.
+    /// A pool table's cloth. Give `gravity` in your world's units.
     pub const fn new(gravity: f32) -> Self {
         Self { gravity, slide: 0.2, roll: 0.01, spin_drag: 10.9 }
     }
@@ -65,7 +66,7 @@ impl Cloth {
         Self { spin_drag, ..self }
     }
 
-    /// A zone's cloth on a table. One that has the default gravity takes the table's.
+    /// A zone's cloth, laid on a table's. If the zone's cloth has the default gravity, it takes the table's gravity.
     #[inline]
     pub(crate) fn on(self, table: Option<Self>) -> Self {
         let table = table.filter(|_| self.gravity == Self::default().gravity);
@@ -85,7 +86,7 @@ impl Cloth {
     }
 }
 
-/// Not a method, since the type's are public API.
+/// Checks a cloth's values. This is not a method, since the methods of `Cloth` are public API.
 #[inline]
 pub fn check_cloth(cloth: &Cloth) -> Result<(), Fault> {
     non_negative("cloth's gravity", cloth.gravity)?;
@@ -94,10 +95,10 @@ pub fn check_cloth(cloth: &Cloth) -> Result<(), Fault> {
     non_negative("cloth's spin drag", cloth.spin_drag)
 }
 
-/// Sliding or rolling: what friction opposes changes at `push` − `resistance` × its own direction.
+/// A ball that slides or rolls. The motion m that friction opposes obeys dm/dt = `push` − `resistance` × m̂.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Phase {
-    /// v and q, with what has all but ended put to nothing.
+    /// v and q. A slip or a speed that has almost ended is set to zero.
     pub velocity: Vector,
     pub roll: Vector,
     pub rolls: bool,
@@ -151,13 +152,13 @@ impl Phase {
         }
     }
 
-    /// What friction opposes.
+    /// The motion that friction opposes: the slip, or for a rolling ball its velocity over the cloth.
     #[inline]
     fn motion(&self) -> Vector {
         self.velocity - if self.rolls { self.floor } else { self.roll }
     }
 
-    /// The acceleration and the drag that a wall has to answer.
+    /// The acceleration and the drag that a wall in contact with the ball must resist.
     #[inline]
     pub fn forces(&self) -> (Vector, f64) {
         if self.rolls { (self.push, self.resistance) } else { (self.rates(0.0).acceleration, 0.0) }

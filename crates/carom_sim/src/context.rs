@@ -1,4 +1,4 @@
-//! What a step is given.
+//! The inputs of a step.
 
 use core::time::Duration;
 use std::sync::Arc;
@@ -16,32 +16,32 @@ pub type Damage = HashMap<Key, u32>;
 #[derive(Clone, Copy)]
 pub struct StepContext<'a> {
     pub walls: Walls<'a>,
-    /// Hits from earlier steps that `walls` does not show. A fork shares its walls, and so cannot
+    /// Hits from earlier steps that are not recorded in `walls`. A forked simulation shares its walls, and so cannot
     /// change them.
     pub damage: Option<&'a Damage>,
     pub dt: f64,
     /// The most legs for one ball in one step.
     pub budget: u32,
-    /// Moving walls stand still, where the step would leave them.
+    /// If set, moving walls stand still at their end-of-step poses.
     pub frozen: bool,
     /// The clock at the start of the step, which only hooks read.
     pub start: Duration,
-    /// For a shot: how the walls will move, if any does by itself.
+    /// For aiming a shot: the future poses of the walls, if any wall moves by itself.
     pub ahead: Option<&'a dyn Foresight>,
-    /// Those of the mechanisms, which the step adds. With none, they stand.
+    /// The motion of each mechanism, which the step fills in. If this is empty, mechanisms stand still.
     pub ways: &'a [Way],
 }
 
-/// The steps to come, as far as they move walls.
+/// Predicts how the coming steps will move the walls.
 pub trait Foresight: Sync {
-    /// The walls that may move, after this many steps have passed. Far ahead they stand, so this serves
-    /// only to propose a shot.
+    /// The walls that may move, as they are after this many steps. Far ahead the prediction stops moving them, so use
+    /// it only to propose a shot.
     fn moving_walls(&self, steps: u32) -> Arc<WallSet>;
 
-    /// Whether those are the true walls for this many steps, whatever a bullet does.
+    /// Whether `moving_walls` is exact for this many steps, whatever a bullet does.
     fn holds_for(&self, steps: u32) -> bool;
 
-    /// Whether no wall that moves by itself can come near a line within some seconds.
+    /// Whether no wall that moves by itself can come within `radius` of a line in the next `seconds`.
     fn is_clear(&self, line: [Vector; 2], radius: f64, seconds: f64) -> bool;
 }
 
@@ -52,14 +52,14 @@ impl<'a> StepContext<'a> {
         Self { walls, damage: None, dt, budget, frozen: false, start, ahead: None, ways }
     }
 
-    /// The clock at the start of the step after this many.
+    /// The clock after `steps` more steps.
     #[inline]
     pub fn start_after(&self, steps: u64) -> Duration {
         let step = Duration::try_from_secs_f64(self.dt).unwrap_or_default();
         self.start.saturating_add(step.saturating_mul(steps.try_into().unwrap_or(u32::MAX)))
     }
 
-    /// Calls `step` with the context of the step after this many, as far as that can be foreseen.
+    /// Calls `step` with the context as it will be after `steps` more steps, as far as that can be predicted.
     #[inline]
     pub(crate) fn after<T>(&self, steps: u32, step: impl FnOnce(&StepContext) -> T) -> T {
         let (moving, start) =
@@ -68,7 +68,7 @@ impl<'a> StepContext<'a> {
         step(&StepContext { walls, frozen: self.frozen && moving.is_none(), start, ..*self })
     }
 
-    /// Into how many substeps the balls that meet each other cut the step.
+    /// The number of substeps for balls that collide with each other.
     #[inline]
     pub(crate) fn substeps(&self) -> u32 {
         (self.dt / SUBSTEP_TIME).ceil().clamp(1.0, MOST_SUBSTEPS) as u32

@@ -1,19 +1,19 @@
-//! A motion m that a steady push drives and a dry friction opposes: dm/dt = push − resistance m̂.
+//! A motion m under a constant push and dry friction: dm/dt = push − resistance m̂.
 //!
-//! That is a parabola while m keeps its direction. Otherwise it goes in short legs, each with the
-//! direction that it has half way, which makes the error of second order.
+//! The path is a parabola while m keeps its direction. Otherwise it is split into short legs. Each leg uses the
+//! direction at its midpoint, which makes the error second order.
 
 use crate::dimension::{Linear, Rotary, Vector};
 use crate::tolerance::DIRECTION_NOISE;
 
-/// A slip or a speed that friction would end in this many seconds has ended.
+/// A slip or a speed counts as zero if friction would stop it within this many seconds.
 pub const ENDED: f64 = 1.0e-5;
-/// Friction keeps one direction while what it opposes turns by this many radians,
+/// Friction keeps one direction until the motion that it opposes has turned by this many radians.
 const MOST_TURN: f64 = 0.02;
-/// or shrinks by this share.
+/// Friction's direction is also updated when a turning motion has shrunk by this fraction.
 const MOST_LOSS: f64 = 0.2;
 
-/// What friction takes from the push over a leg of at most `horizon`, and for how long that holds.
+/// The friction to subtract from `push` over a leg of at most `horizon`, and for how long that value is valid.
 #[inline]
 pub fn oppose(motion: Vector, push: Vector, resistance: f64, horizon: f64) -> (Vector, f64) {
     if motion == Vector::ZERO || resistance <= 0.0 {
@@ -28,8 +28,8 @@ pub fn oppose(motion: Vector, push: Vector, resistance: f64, horizon: f64) -> (V
     (middle.try_normalize().map_or(friction, |way| way * resistance), lasts)
 }
 
-/// For how long a vector that changes at this rate keeps its direction, near enough, or until it
-/// falls straight to nothing.
+/// For how long a vector that changes at this rate keeps nearly the same direction. If it shrinks straight to zero, the
+/// time that this takes.
 #[inline]
 fn steady_time(vector: Vector, rate: Vector) -> f64 {
     let (squared, shrinking, turning) =

@@ -10,10 +10,10 @@ use crate::geometry::Parabola;
 use crate::journal::Journal;
 use crate::tolerance::{ARITHMETIC_NOISE, CLOSED, slop};
 
-/// Enough to pin the end of a range to 1e-15 of a leg.
+/// Enough to find the end of a range to within 1e-15 of a leg.
 const BISECTIONS: u32 = 50;
 
-/// From now on no ball and no wall meets it. Its next plan stops it.
+/// Takes a ball out of play, so that no ball or wall collides with it. It stops when its next leg is planned.
 pub fn take_out(journal: &mut Journal, body: &mut Body, other: Key, ending: Ending) {
     if !core::mem::replace(&mut body.scratch.is_out, true) {
         body.state.ending = Some(ending);
@@ -25,7 +25,7 @@ pub fn take_out(journal: &mut Journal, body: &mut Body, other: Key, ending: Endi
     }
 }
 
-/// Counts an impact on `other`, which has been reported.
+/// Counts an impact on `other` against a shot's bounces. The impact itself has already been reported.
 #[inline]
 pub fn count_bounce(journal: &mut Journal, body: &mut Body, other: Key) {
     report_hit(journal, body, other, body.flight.time, false);
@@ -56,7 +56,7 @@ pub fn count_pierce(journal: &mut Journal, body: &mut Body, other: Key) {
     count_pierce_at(journal, body, other, body.flight.time);
 }
 
-/// The same for a ball that need have been brought to `time` only if it has no pierces left.
+/// Like `count_pierce`, at `time`. The ball must have been advanced to `time` only if it has no pierces left.
 pub fn count_pierce_at(journal: &mut Journal, body: &mut Body, other: Key, time: f64) {
     report_hit(journal, body, other, time, true);
     if body.state.limits.as_mut().is_some_and(|limits| runs_out(&mut limits.pierces)) {
@@ -70,7 +70,7 @@ fn runs_out(count: &mut Option<u32>) -> bool {
     was_last
 }
 
-/// Takes a stretch of flight off the limits.
+/// Subtracts the time and the distance of a flight from the limits.
 pub fn use_up(limits: &mut Limits, path: &Parabola, seconds: f64) {
     limits.lifetime = (limits.lifetime - seconds).max(0.0);
     if limits.range.is_finite() {
@@ -78,7 +78,7 @@ pub fn use_up(limits: &mut Limits, path: &Parabola, seconds: f64) {
     }
 }
 
-/// Whether a stretch of flight of a ball of this radius takes it to a limit, or near one.
+/// Whether a flight of `seconds` takes a ball of this radius to the end of its lifetime or range, or close to it.
 #[inline]
 pub fn may_expire(limits: &Limits, path: &Parabola, seconds: f64, radius: f64) -> bool {
     limits.lifetime <= seconds + 2.0 * ARITHMETIC_NOISE
@@ -116,7 +116,7 @@ pub fn cut_short(body: &mut Body) {
     }
 }
 
-/// Gives a ball that is out of play its leg, unless a wall carries it.
+/// Stops a ball that is out of play, unless a wall carries it.
 pub fn halt(body: &mut Body) {
     (body.state.in_island, body.scratch.jam) = (false, Default::default());
     if body.state.anchor.is_none() {

@@ -14,11 +14,11 @@ pub struct Impact {
     pub normal: Vector32,
     /// The ball's velocity before and after.
     pub velocities: [Vector32; 2],
-    /// Which piece and side of a wall it is, if that is straight.
+    /// Which piece and side of the wall was hit, if that piece is straight.
     pub(crate) face: Option<u32>,
-    /// The velocities of the other, if it is a ball.
+    /// The velocity of `other` before and after, if it is a ball.
     pub other_velocities: Option<[Vector32; 2]>,
-    /// The same for the spins, which are zero where there is none.
+    /// The spins before and after. They are zero for a ball that cannot spin.
     pub spins: [Vec3; 2],
     pub other_spins: [Vec3; 2],
 }
@@ -34,18 +34,18 @@ pub enum EventKind {
         normal: Vector32,
     },
     TouchEnded,
-    /// A shot met the other, and whether that was an entry which counts against its pierces.
+    /// A shot hit `other`. `is_pierce` is set if the shot entered `other`, which counts against its pierces.
     Hit {
         is_pierce: bool,
     },
-    /// A shot that has pierces took this many hits off the other.
+    /// A shot that has pierces dealt this many hits to `other`.
     Damaged(u32),
     Broke,
     Crushed,
-    /// It has stayed too deep in another ball for too long.
+    /// The ball has stayed too deep in another ball for too long.
     Squeezed,
     OutOfBudget,
-    /// A zone took it out of play.
+    /// A zone took the ball out of play.
     Captured,
     Spent(SpentBy),
     /// It went into a portal at `from`, and came out of `exit`.
@@ -53,13 +53,13 @@ pub enum EventKind {
         exit: Key,
         from: Vector32,
     },
-    /// The other's hook gave a velocity that is not finite, or is beyond the limit.
+    /// The hook of `other` returned a velocity that is not finite, or is beyond the limit.
     BadHook,
-    /// The other is one of some portals or zones that hand the ball round at one instant.
+    /// `other` is in a loop of portals or zones that pass the ball to each other with no time passing.
     Looped,
-    /// The event's `ball` is a mechanism, which has reached a stop at this speed,
+    /// The event's `ball` is a mechanism, which has reached one of its stops at this speed.
     Stopped(f32),
-    /// or has now made this many whole turns.
+    /// The event's `ball` is a mechanism, which has now made this many whole turns.
     Turned(i32),
 }
 
@@ -67,7 +67,7 @@ pub enum EventKind {
 pub struct Event {
     /// Seconds into the step.
     pub time: f64,
-    /// With `sequence`, its place among the events of its instant. At first it is its ball's rank.
+    /// With `sequence`, this orders events that have the same time. It starts as the rank of the event's ball.
     pub(crate) rank: (u64, Key),
     pub(crate) sequence: u32,
     pub ball: Key,
@@ -78,7 +78,7 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-/// Keeps events that were reported in turn, each after its cause, in that order through [`sort`].
+/// Adjusts ranks so that [`sort`] keeps these events in the order of reporting, each after its cause.
 pub(crate) fn keep_in_turn(events: &mut [Event]) {
     for instant in events.chunk_by_mut(|a, b| a.time == b.time) {
         let mut latest = (0, 0);
@@ -89,7 +89,7 @@ pub(crate) fn keep_in_turn(events: &mut [Event]) {
     }
 }
 
-/// Puts the events of a step, from any number of threads, in their one right order.
+/// Sorts the events of a step, from any number of threads, into one deterministic order.
 pub(crate) fn sort(events: &mut [Event]) {
     // Times are never negative, so their bits sort as they do.
     events.sort_unstable_by_key(|event| (event.time.to_bits(), event.rank, event.sequence));
@@ -101,11 +101,11 @@ pub struct Leg {
     pub ball: Key,
     pub start: f64,
     pub path: Parabola,
-    /// It begins at the far end of a portal, so no line joins it to the leg before.
+    /// The leg begins at the exit of a portal, so no line joins it to the leg before.
     pub jumps: bool,
-    /// The walls that hold the ball, or its own key,
+    /// The walls that support the ball. An unused entry holds the ball's own key.
     pub(crate) supports: [Key; 2],
-    /// and whether the path only stands in for a curve that follows one.
+    /// Whether `path` only approximates a curve that follows a wall.
     pub(crate) rides: bool,
 }
 

@@ -6,7 +6,7 @@ use thiserror::Error;
 use crate::dimension::Vector32;
 use crate::tolerance::LIMIT;
 
-/// Why an entity or a request was left out. Variants that carry a name give the field at fault.
+/// Why Carom ignored an entity or a request. Where a variant holds a name, that is the name of the invalid field.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -25,7 +25,7 @@ pub enum Fault {
     /// A value is zero, and must not be.
     #[error("its {0} is zero")]
     Zero(&'static str),
-    /// A polygon has under three distinct points, or a line has under two.
+    /// A polygon has fewer than three distinct points, or a line has fewer than two.
     #[error("its shape has too few points: a polygon needs three, a line two")]
     TooFewPoints,
     /// A closed outline crosses itself.
@@ -40,17 +40,16 @@ pub enum Fault {
     /// A value is outside the range that its documentation gives.
     #[error("its {0} is out of range")]
     OutOfRange(&'static str),
-    /// A portal leads to itself, or portals and zones hand a ball round with no time passing.
+    /// A portal leads to itself, or portals and zones pass a ball round in a loop with no time passing.
     #[error("it is part of a loop of portals or zones")]
     Loops,
-    /// Outlines that must be filled or joined have more than four million points, a circle counting
-    /// as about 300.
+    /// Outlines that must be filled or joined have more than four million points. A circle counts as about 300 points.
     #[error("its outlines have too many points to be joined")]
     TooDetailed,
-    /// A component has no meaning beside what this names.
+    /// A component cannot be used together with the thing that is named here.
     #[error("it does not go with {0}")]
     Conflicts(&'static str),
-    /// It, or a parent, is turned so that its shape has no width in the plane of the game.
+    /// The entity or one of its parents is rotated so that its shape has no width in the plane of the game.
     #[cfg(not(dim3))]
     #[error("it or a parent is turned out of the game's plane: insert a GamePlane")]
     OutOfPlane,
@@ -58,7 +57,7 @@ pub enum Fault {
     #[cfg(dim3)]
     #[error("its mesh has no triangles")]
     NoTriangles,
-    /// A mesh's triangle, by its place in the list, names a point that is not there.
+    /// The triangle at this index in a mesh refers to a point that does not exist.
     #[cfg(dim3)]
     #[error("triangle {0} of its mesh has an index past the last point")]
     BadIndex(u32),
@@ -96,7 +95,7 @@ pub fn positive(name: &'static str, value: f32) -> Result<(), Fault> {
     if value == 0.0 { Err(Fault::Zero(name)) } else { Ok(()) }
 }
 
-/// Checks a length or a duration that may be endless.
+/// Checks that a length or a duration is zero or more. It may be infinite.
 #[inline]
 pub fn extent(name: &'static str, value: f32) -> Result<(), Fault> {
     if value >= 0.0 { Ok(()) } else { non_negative(name, value) }

@@ -1,4 +1,4 @@
-//! What a step has to tell, as it goes.
+//! Collects the events, damage and legs of a step while the step runs.
 
 use crate::Key;
 use crate::body::{Body, Relation};
@@ -46,7 +46,7 @@ impl Journal {
         self.report_on(time, body.flight.path_from(time), body, other, kind);
     }
 
-    /// The same for a ball that was at `now`, on a leg that it has left.
+    /// Like `report_at`, for a leg that the ball has already left. `now` is that leg's path from `time`.
     #[inline]
     pub(crate) fn report_on(
         &mut self,
@@ -83,8 +83,8 @@ impl Journal {
         });
     }
 
-    /// Reports an impact of two balls, with each one's velocity before and after. `normal` is
-    /// towards the first, and the event is the earlier spawned ball's.
+    /// Reports an impact of two balls, with each one's velocity before and after. `normal` points towards the first.
+    /// The event belongs to the ball that was spawned earlier.
     #[inline]
     pub(crate) fn report_impact(
         &mut self,

@@ -1,6 +1,6 @@
-//! Which things meet.
+//! Collision layers.
 
-/// Two things meet if each is in a layer that the other sees.
+/// Two things interact only if each is a member of a layer that the other sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layers {
     pub member: u32,

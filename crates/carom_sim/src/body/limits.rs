@@ -1,4 +1,4 @@
-//! What is left of a shot, and how a ball leaves play.
+//! The remaining limits of a shot, and the ways in which a ball leaves play.
 
 use bevy_reflect::Reflect;
 
@@ -9,32 +9,32 @@ use bevy_reflect::Reflect;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum SpentBy {
-    /// It struck something with no bounces left.
+    /// The projectile hit something when it had no bounces left.
     Bounces,
-    /// It entered something with no pierces left.
+    /// The projectile entered something when it had no pierces left.
     Pierces,
-    /// Its time ran out.
+    /// The projectile's lifetime ran out.
     Lifetime,
-    /// It had flown its whole range.
+    /// The projectile travelled its whole range.
     Range,
 }
 
 /// Why a ball is out of play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// The zone is its anchor.
+    /// A zone captured the ball. That zone is the ball's anchor.
     Captured,
     Spent(SpentBy),
 }
 
-/// Each counts down.
+/// What a shot has left before it is spent. Each limit counts down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
     pub bounces: Option<u32>,
     pub pierces: Option<u32>,
-    /// These two may be infinite.
+    /// `lifetime` and `range` may be infinite.
     pub lifetime: f64,
     pub range: f64,
-    /// The hits that each of its impacts counts as.
+    /// How many hits each impact of the shot counts as.
     pub damage: u32,
 }

@@ -1,4 +1,4 @@
-//! What a ball is.
+//! The settings of a ball: radius, mass, material and rules.
 
 use bevy_reflect::Reflect;
 
@@ -7,35 +7,35 @@ use crate::dimension::{Vector, Vector32};
 use crate::geometry::Parabola;
 use crate::tolerance::{DIRECTION_NOISE, LIMIT};
 
-/// How a ball meets other balls. Two balls meet only if neither is `Ghost`.
+/// How a ball interacts with other balls. Two balls interact only if neither is a `Ghost`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum BallKind {
-    /// It meets walls only. This is the cheapest kind.
+    /// The ball collides with walls only, and passes through other balls. This is the cheapest kind.
     #[default]
     Ghost,
-    /// It strikes other solid balls.
+    /// The ball also collides with other solid balls.
     Solid,
-    /// It reports touching solid and sensor balls, and bounces off neither.
+    /// The ball reports when it touches a solid or sensor ball, but does not bounce off that ball.
     Sensor,
 }
 
-/// A rule for a ball's speed. It holds at every moment, unless a wall pushes the ball faster.
+/// A rule for a ball's speed. The rule applies at every moment, but a wall can push the ball faster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum SpeedRule {
-    /// Any speed.
+    /// The ball may have any speed.
     #[default]
     Free,
-    /// Always this speed, unless the ball stands still.
+    /// The ball always moves at this speed, unless it stands still.
     Constant(f32),
-    /// No more than this speed.
+    /// The ball moves no faster than this speed.
     AtMost(f32),
 }
 
@@ -65,46 +65,47 @@ impl SpeedRule {
         }
     }
 
-    /// A path's start under the rule. A constant speed sets off along the acceleration.
+    /// Applies the rule to the start of a path. With a constant speed, a ball at rest starts to move along its
+    /// acceleration.
     pub(crate) fn begin(self, path: Parabola) -> Parabola {
         let sets_off = path.velocity == Vector::ZERO && matches!(self, Self::Constant(_));
         let velocity = self.apply(if sets_off { path.acceleration } else { path.velocity });
         Parabola { velocity, ..path }
     }
 
-    /// Whether the rule takes anything from an acceleration, now or in the next moment.
+    /// Whether the rule removes any part of an acceleration, now or in the next moment.
     pub(crate) fn acts(self, velocity: Vector, acceleration: Vector) -> bool {
         self.binds(velocity)
             && (matches!(self, Self::Constant(_)) || velocity.dot(acceleration) >= 0.0)
     }
 
-    /// What is left of an acceleration while the rule acts. It is a force along the velocity, which
-    /// takes away what would change the speed.
+    /// The acceleration that remains while the rule acts. The rule is a force along the velocity, which cancels the
+    /// part that would change the speed.
     pub(crate) fn holding(self, velocity: Vector, acceleration: Vector) -> Vector {
         let Some(heading) = velocity.try_normalize() else { return Vector::ZERO };
         let gain = acceleration.dot(heading);
         acceleration - heading * if matches!(self, Self::AtMost(_)) { gain.max(0.0) } else { gain }
     }
 
-    /// When a path rises to the greatest speed.
+    /// The time at which a path reaches the speed of an `AtMost` rule.
     pub(crate) fn time_to_bind(self, path: &Parabola) -> f64 {
         let (Self::AtMost(most), false) = (self, path.is_straight()) else { return f64::INFINITY };
         let (half, rate) =
             (path.velocity.dot(path.acceleration), path.acceleration.length_squared());
-        // One that is at that speed must still get a leg of some length.
+        // A ball that already has that speed must still get a leg of non-zero length.
         let most = f64::from(most).max(path.velocity.length() * (1.0 + 0.5 * DIRECTION_NOISE));
         let room = most * most - path.velocity.length_squared();
         ((half * half + rate * room).sqrt() - half) / rate
     }
 }
 
-/// All about a ball that a step does not change.
+/// The values of a ball that a step does not change.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Properties {
     pub radius: f32,
     pub mass: f32,
     pub restitution: f32,
-    /// How that falls with the speed of an impact.
+    /// How fast restitution falls as the impact speed rises.
     pub falloff: f32,
     pub friction: f32,
     pub drag: f32,
@@ -124,14 +125,14 @@ pub struct Properties {
 }
 
 impl Properties {
-    /// Whether the air gives it a force that grows with its speed, so that no flight of it is a parabola.
+    /// Whether the ball has damping or lift. These forces grow with speed, so its path is never a parabola.
     #[inline]
     pub(crate) fn feels_air(&self) -> bool {
         (self.damping > 0.0) | (self.lift != 0.0)
     }
     /// Applies the ball's own rules to the velocity with which it leaves a surface.
     pub(crate) fn after_impact(&self, velocity: Vector, normal: Vector) -> Vector {
-        // What rounding leaves of a dead stop has no direction in which to go on at a constant speed.
+        // After a full stop, only rounding error is left. A constant speed must not use that as a direction.
         let least = if let SpeedRule::Constant(speed) = self.speed { speed } else { 0.0 };
         let has_stopped = least > 0.0 && velocity.length() < DIRECTION_NOISE * f64::from(least);
         let mut velocity = if has_stopped { Vector::ZERO } else { self.speed.apply(velocity) };
@@ -152,7 +153,7 @@ impl Properties {
     }
 }
 
-/// Restitution above 1, or a kick, can add speed without end.
+/// Clamps a velocity to `LIMIT`, since restitution above 1, or a kick, can add speed without end.
 #[inline]
 pub(crate) fn within_limit(velocity: Vector) -> Vector {
     let most = f64::from(LIMIT);

@@ -1,4 +1,4 @@
-//! What a step notes about a ball, and forgets at its end.
+//! Temporary data about a ball, which is cleared at the end of each step.
 
 use core::num::NonZero;
 
@@ -10,41 +10,41 @@ use crate::walls::PieceId;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Scratch {
-    /// By how much the game changed its velocity before this step, or its steering did.
+    /// The size of the change that the game, or the ball's steering, made to its velocity before this step.
     pub written: f32,
-    /// The approach to a ball that its steering explains, and which is therefore no impact.
+    /// The closing speed towards another ball that can come from steering, and so is not an impact.
     pub steering: f32,
-    /// The same for its acceleration. It is set as the ball enters an island.
+    /// The closing speed that can come from the ball's acceleration. It is set when the ball enters an island.
     pub contact_speed: f32,
     pub jam: Jam,
-    /// The scheduler leaves it out, since a step would leave it as it is.
+    /// The scheduler skips the ball, since a step would not change it.
     pub asleep: bool,
-    /// It ran out of budget, and holds where it is.
+    /// The ball ran out of budget, and stays where it is.
     pub stalled: bool,
-    /// The scheduler ran out of budget, and this ball meets only walls.
+    /// The scheduler ran out of budget, so this ball collides only with walls.
     pub withdrawn: bool,
     /// It is captured or spent.
     pub is_out: bool,
     /// It may have a [`Relation::Pass`].
     pub passes: bool,
     pub at_rest: bool,
-    /// An overlap was corrected near it,
+    /// Position correction was applied near the ball.
     pub was_corrected: bool,
-    /// and it is itself too deep in another ball.
+    /// The ball itself overlaps another ball too deeply.
     pub is_sunk: bool,
-    /// It is a grain of a flow in this substep, and touches no other as that ends.
+    /// `flows`: the ball is in a flow in this substep. `is_loose`: it also touches no other ball when the substep ends.
     pub flows: bool,
     pub is_loose: bool,
-    /// A flow has moved it or left it at rest, so that no island need.
+    /// A flow has moved the ball or left it at rest, so no island needs to solve it.
     pub is_settled: bool,
     /// A tether holds it.
     pub is_tied: bool,
-    /// Its leg is a linkage's, or it waits for one.
+    /// A linkage planned the ball's leg, or the ball is waiting for a linkage.
     pub is_linked: bool,
     pub legs: u32,
-    /// What those among walls have cost.
+    /// The budget that the ball's legs among walls have used.
     pub spent: u32,
-    /// How many of its last legs took next to no time.
+    /// How many of the ball's most recent legs took almost no time.
     pub short_legs: u8,
     pub squeeze: Squeeze,
 }
@@ -60,17 +60,17 @@ impl Scratch {
     }
 }
 
-/// What a ball's surroundings make of its present leg.
+/// How a ball's surroundings affect its current leg.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Ambient {
-    /// What stands in for its own forces.
+    /// If set, these forces replace the ball's own.
     pub forces: Option<Forces>,
-    /// If the leg stands in for a curve, its seconds, and what its velocity lacks at their end.
+    /// If the leg approximates a curve: the leg's duration, and the velocity to add at its end.
     pub span: f32,
     pub lack: Vector32,
-    /// The acceleration that the contact solver has given it in advance, up to this time.
+    /// The acceleration that the contact solver has applied in advance, and the time up to which it has done so.
     pub advanced: (Vector32, f32),
-    /// It begins at the far end of a portal.
+    /// The leg begins at the exit of a portal.
     pub has_jumped: bool,
     pub boosted: Option<Boosted>,
 }
@@ -83,7 +83,7 @@ pub(crate) struct Boosted {
     pub position: Vector32,
 }
 
-/// A medium, at one place and moment.
+/// The forces of a medium, at one place and time.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Forces {
     /// Damping included.
@@ -93,28 +93,28 @@ pub(crate) struct Forces {
     pub floor: Vector32,
 }
 
-/// How near a ball has come to jamming in this substep.
+/// How close a ball is to jamming in this substep.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Jam {
     /// The sum of 1 − e over its impacts.
     pub loss: f32,
-    /// It has jammed: its own velocity is put aside, and it only keeps out of the way.
+    /// The ball has jammed. Its own velocity is saved for later, and it only moves out of the way of other balls.
     pub is_held: bool,
-    /// For this many seconds, whose acceleration the contact solver may have applied already.
+    /// How many seconds the ball is held for. The contact solver may have applied that time's acceleration already.
     pub held_for: f32,
     pub was_solved: bool,
     /// How often it has taken on another ball's velocity.
     pub holds: u8,
     pub backing: Backing,
-    /// The moving wall that bears it or its island, if no still one does.
+    /// The moving wall that supports the ball or its island, if no static wall does.
     pub carrier: Option<PieceId>,
     /// An impact has changed the velocity that the contact solver gave it.
     pub is_struck: bool,
-    /// It has struck a still wall, or a ball that has.
+    /// The ball has hit a static wall, or has hit a ball that is itself confined.
     pub is_confined: bool,
 }
 
-/// What stands behind a ball's velocity. In a jam, the ball with less gives way.
+/// What backs up a ball's velocity, from weakest to strongest. In a jam, the ball with weaker backing gives way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Backing {
     #[default]
@@ -127,7 +127,7 @@ pub(crate) enum Backing {
     Mover,
 }
 
-/// How many times running a moving wall has sped a ball up, and to what speed.
+/// How many times in a row a moving wall has sped a ball up, and to what speed.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Squeeze {
     impacts: u16,
@@ -135,7 +135,7 @@ pub(crate) struct Squeeze {
 }
 
 impl Squeeze {
-    /// Counts an impact from a moving wall, if it left the ball faster than the last.
+    /// Counts an impact from a moving wall. The count resets if the ball leaves slower than after the last impact.
     pub fn note(&mut self, speed: f64) {
         let speed = speed as f32;
         let impacts = if speed >= self.speed { self.impacts.saturating_add(1) } else { 0 };

@@ -1,4 +1,4 @@
-//! A ball's spin. A step works with the speed of its rim: the spin times the radius.
+//! A ball's spin. A step works with the rim speed ("rim" for short): the spin times the radius.
 
 use core::f64::consts::TAU;
 
@@ -10,12 +10,12 @@ use crate::fault::{Fault, bounded};
 use crate::geometry::{angle_between, direction};
 use crate::tolerance::{LEAST_RADIUS, LIMIT, has_ended};
 
-/// While its axis changes, a ball is turned by at most this many radians at a time,
+/// While its spin axis changes, a ball is rotated by at most this many radians at a time.
 const MOST_TURN: f64 = 1.0;
-/// in at most this many parts of a leg.
+/// The most parts into which a leg is split for that rotation.
 const MOST_PARTS: f64 = 64.0;
 
-/// All about a spin that a step does not change.
+/// The spin settings that a step does not change.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpinProperties {
     /// k, in I = k m r².
@@ -24,12 +24,12 @@ pub struct SpinProperties {
     pub slow_friction: f32,
     pub slow_speed: f32,
     pub rolling_resistance: f32,
-    /// In the plane, without one it is seen from the side, and only its spin about z counts.
+    /// In 2D, a ball with no cloth is seen from the side, and only its spin about z counts.
     pub cloth: Option<Cloth>,
 }
 
 impl SpinProperties {
-    /// Whether it turns about every axis wherever it is.
+    /// Whether the ball can rotate about every axis, even outside a zone with a cloth.
     #[inline]
     fn tumbles(&self) -> bool {
         IS_3D || self.cloth.is_some()
@@ -41,24 +41,24 @@ pub struct Spin {
     pub properties: SpinProperties,
     pub velocity: Vec3,
     pub orientation: Quat,
-    /// How far it has turned about z, within half a turn either way,
+    /// The ball's angle about z, from −π to π.
     pub angle: f32,
-    /// and by how much in the last step.
+    /// The angle by which the ball turned about z in the last step.
     pub turned: f32,
     pub(crate) leg: Turning,
 }
 
-/// A spin within a step, at its ball's own time.
+/// The spin during a step, at the time that its ball has reached.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Turning {
     pub radius: f64,
     pub rim: DVec3,
     pub rate: DVec3,
-    /// It rolls on a cloth, so that its rim follows its velocity.
+    /// The ball rolls on a cloth, so its rim speed follows its velocity.
     pub rolls: bool,
     /// The contact solver has applied the cloth's drag on its spin about z.
     pub is_solved: bool,
-    /// The rim before the impact in hand.
+    /// The rim speed before the current impact.
     pub before: DVec3,
     /// A zone's cloth, and the velocity of the cloth under the ball.
     pub cloth: Option<Cloth>,
@@ -68,7 +68,7 @@ pub(crate) struct Turning {
 }
 
 impl Turning {
-    /// The velocity at which it would roll on a cloth.
+    /// The velocity at which this spin would roll the ball on a cloth.
     #[inline]
     pub fn roll(&self) -> Vector {
         self.floor + cloth::roll_of(self.rim)
@@ -110,19 +110,20 @@ impl Spin {
         self.properties.inertia.into()
     }
 
-    /// That of walls, which a ball on a cloth does not have.
+    /// The rolling resistance against walls. A ball on a cloth has none.
     #[inline]
     pub(crate) fn rolling_resistance(&self) -> f64 {
         if self.cloth().is_some() { 0.0 } else { self.properties.rolling_resistance.into() }
     }
 
-    /// The cloth where it is: a zone's, or else the world's.
+    /// The cloth under the ball: a zone's, or else the world's.
     #[inline]
     pub(crate) fn cloth(&self) -> Option<&Cloth> {
         self.leg.cloth.as_ref().or(self.properties.cloth.as_ref())
     }
 
-    /// Puts it on a zone's cloth, or takes it off. Off any cloth, its roll is put by and acts on nothing.
+    /// Puts the ball on a zone's cloth, or takes it off. While the ball is on no cloth, its rolling spin is stored and
+    /// has no effect.
     #[inline]
     pub(crate) fn set_cloth(&mut self, zone: Option<Cloth>) {
         let table = self.properties.cloth;
@@ -134,7 +135,7 @@ impl Spin {
         self.leg.cloth = zone.map(|zone| zone.on(table));
     }
 
-    /// Takes it through a portal that turns vectors by `map`. A mirror reverses a spin.
+    /// Takes the spin through a portal that transforms vectors by `map`. A mirroring portal reverses the spin.
     #[cfg(not(dim3))]
     pub(crate) fn carry(&mut self, map: Matrix) {
         let (hand, along) = (map.determinant().signum(), map.x_axis.normalize_or(Vector::X));
@@ -146,7 +147,7 @@ impl Spin {
         self.leg.orientation = DQuat::from_xyzw(0.0, 0.0, half.y, half.x) * self.leg.orientation;
     }
 
-    /// Its extra friction on a ball that slips over it at this speed.
+    /// The extra friction coefficient against another ball, at this slip speed.
     #[inline]
     pub(crate) fn friction(&self, slip: f64) -> f64 {
         let SpinProperties { slow_friction, slow_speed, .. } = self.properties;
@@ -164,7 +165,7 @@ impl Spin {
             Turning { radius, rim, orientation: self.orientation.as_dquat(), ..Turning::default() };
     }
 
-    /// The radians a second that a rim stands for.
+    /// Converts a rim speed to radians per second.
     #[inline]
     pub(crate) fn of_rim(&self, rim: DVec3) -> Vec3 {
         let most = f64::from(LIMIT);
@@ -184,7 +185,7 @@ impl Spin {
         rim.with_z((rim.z.abs() - self.z_drag() * seconds).max(0.0).copysign(rim.z) + 0.0)
     }
 
-    /// Moves on along its leg, at whose end the ball has this velocity.
+    /// Advances the spin along the ball's leg. `velocity` is the ball's velocity at the end.
     #[inline]
     pub(crate) fn advance(&mut self, seconds: f64, velocity: Vector) {
         let (start, end) = (self.leg.rim, self.rim_after(seconds));

@@ -13,34 +13,35 @@ use crate::dimension::{Angular32, Linear, Stored, Vector, Vector32};
 use crate::fault::{Fault, bounded_vector};
 use crate::reaction::OwnResponse;
 
-/// What a ball has to do with another thing.
+/// How a ball is related to a wall, a zone or another ball.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 pub enum Relation {
-    /// A wall holds the ball.
+    /// A wall supports the ball.
     Support,
-    /// The ball is in a sensor wall or a zone. A `part` of 1 spares it from capture until it leaves.
+    /// The ball is in a sensor wall or a zone. If `part` is 1, the ball cannot be captured until it has left.
     InSensor,
-    /// The ball ignores a wall until it is clear, by the gap in `force`.
+    /// The ball ignores a wall until it is clear of the wall by the gap that is stored in `force`.
     Through,
     /// The ball overlaps another, and one of the two is a sensor.
     Overlap,
     /// In an island, a wall or a ball bears this one's weight.
     Load,
-    /// The two jammed in the last substep, and the contact solver has yet to see it.
+    /// The two balls jammed in the last substep, and the contact solver has not handled them yet.
     Jam,
-    /// The ball was crushed by one that cannot be moved, and ignores it until it is clear.
+    /// The ball was crushed by an immovable ball, and ignores that ball until they are apart.
     Yield,
     /// The ball is too deep in another. `force` counts the seconds.
     Sunk,
-    /// The ball has been counted as a hit on a wall that it still touches.
+    /// The ball still touches a wall, and its hit on that wall has already been counted.
     Hit,
     /// The ball touches a wall or a ball, and one of the two reports that.
     Touch,
     /// The ball has come out of a portal and is not yet clear of it, or is in a box that wraps.
     InPortal,
-    /// The ball ignores another until it is clear of it.
+    /// The ball ignores another ball until they are apart.
     Pass,
-    /// The ball is a shot at this wall or ball, which it hits even if it starts in it or that is a shot too.
+    /// The ball is a shot aimed at this wall or ball. It hits that target even if it starts inside the target, or if
+    /// the target is also a shot.
     Aimed,
 }
 
@@ -48,9 +49,9 @@ pub enum Relation {
 pub struct Link {
     pub other: Key,
     pub relation: Relation,
-    /// Tells apart the loads on one wall.
+    /// Distinguishes several loads on one wall.
     pub part: u16,
-    /// The normal force of a load and its friction, from which the next solve starts.
+    /// The normal force and the friction of a load, which warm start the next solve.
     pub force: f32,
     pub friction: Angular32,
     /// Its rolling resistance, as a force at the rim.
@@ -77,18 +78,18 @@ pub struct Anchor {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub position: Vector32,
-    /// What rounding took from the position, without which a slow ball far from the origin would never
-    /// move. There is none if the game has just put the ball there.
+    /// The rounding error of `position`. Without it, a slow ball far from the origin would never move. `None` if the
+    /// game has just placed the ball.
     pub remainder: Option<Vector32>,
     pub velocity: Vector32,
     pub links: Links,
     pub anchor: Option<Anchor>,
     /// It is in lasting contact with other balls.
     pub in_island: bool,
-    /// If it is a grain of a flow, the seconds for which that has been neither stirred nor at rest.
+    /// If the ball is in a flow, the seconds for which the flow has been neither stirred nor at rest.
     pub flows: Option<f32>,
     pub at_rest: bool,
-    /// The velocity with which the last step left it. Any other was written by the game.
+    /// The velocity at the end of the last step. If `velocity` differs, the game has written it.
     pub left_with: Vector32,
     /// Boxed, so that a ball which cannot spin stays small.
     pub spin: Option<Box<Spin>>,
@@ -111,7 +112,7 @@ impl State {
         self.position.wide() + self.remainder.unwrap_or_default().wide()
     }
 
-    /// Whether it has only what every ball has: a place, a velocity, and whether it rests.
+    /// Whether the state holds only what every ball has: a position, a velocity and `at_rest`.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
         let Self { links, anchor, in_island, flows, spin, limits, own_response, ending, .. } = self;
@@ -121,7 +122,7 @@ impl State {
             & (spin.is_none() & limits.is_none() & own_response.is_none() & self.walk.is_none())
     }
 
-    /// Whether the two agree in what they have to do with other things.
+    /// Whether two states have the same relations to other things.
     #[inline]
     pub(crate) fn has_same_ties(&self, other: &Self) -> bool {
         (&self.links, &self.anchor, self.in_island, self.flows, self.ending)
@@ -135,7 +136,7 @@ impl State {
             && self.spin.as_deref().map(Spin::saved) == other.spin.as_deref().map(Spin::saved)
     }
 
-    /// As `clone_from` would be, if a derived one kept its boxes.
+    /// Like `clone_from`, but reuses the boxes, which a derived `clone_from` does not.
     #[inline]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         let Self { links, spin, limits, walk, own_response, .. } = self;
@@ -150,13 +151,13 @@ impl State {
         *self = Self { links, spin, limits, own_response, walk: walk.take(), ..*other };
     }
 
-    /// Puts the ball somewhere, as the game does.
+    /// Sets the position, as an edit by the game does.
     pub fn place(&mut self, position: Vector32) {
         self.remainder = self.remainder.filter(|_| position == self.position);
         self.position = position;
     }
 
-    /// A step can take a ball beyond the limit, and the next must then leave it out.
+    /// A step can take a ball beyond `LIMIT`, and the next step must then skip that ball.
     #[inline]
     pub fn check(&self) -> Result<(), Fault> {
         bounded_vector("position", self.position)?;
@@ -174,7 +175,7 @@ impl State {
         self.links.iter().any(|link| link.relation == relation)
     }
 
-    /// The load that it saved on a ball, or on a part of a wall.
+    /// The saved load against another ball, or against one part of a wall.
     #[inline]
     pub(crate) fn load(&self, other: Key, part: u16) -> Option<&Link> {
         self.links

@@ -11,19 +11,19 @@ pub(crate) struct Trajectory {
     pub path: Parabola,
     pub time: f64,
     pub due: f64,
-    /// The radius that it flies with, which is more than a point's own.
+    /// The radius used for collisions. For a point, this is larger than the ball's own radius.
     pub radius: f64,
-    /// It touches what is within this distance.
+    /// The linear slop: the ball touches anything within this distance.
     pub slop: f64,
-    /// Counts the changes of leg, so that the scheduler can tell a stale forecast.
+    /// Counts the changes of leg, so that the scheduler can detect an outdated prediction.
     pub version: u32,
     /// The leg ends by touching something.
     pub strikes: bool,
     /// No wall is near the leg.
     pub in_the_open: bool,
-    /// The round or turning surface that it follows, for which `path` is only a stand-in.
+    /// The curved or rotating surface that the ball follows. `path` then only approximates the motion.
     pub ride: Option<SurfaceId>,
-    /// It goes round that surface by the law of an arc.
+    /// The ball goes round that surface by the law of motion on an arc.
     pub orbits: bool,
 }
 

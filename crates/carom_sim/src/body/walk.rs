@@ -1,16 +1,16 @@
-//! A ball that the game steers.
+//! A walker: a ball that the game steers.
 
 use smallvec::SmallVec;
 
 use crate::Key;
 use crate::dimension::{Linear, Stored, Vector, Vector32};
 
-/// How a walker goes, whatever velocity it wants.
+/// The settings of a walker that do not depend on the velocity it wants.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Gait {
-    /// It leaves the axis of its gravity to physics.
+    /// The walker does not steer along its gravity, so physics controls that axis.
     pub falls: bool,
-    /// The radians of the steepest slope that is ground.
+    /// The steepest slope that counts as ground, in radians.
     pub steepest: f32,
 }
 
@@ -27,29 +27,29 @@ pub struct Footing {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Walk {
-    /// Over what carries it.
+    /// The wanted velocity, relative to whatever carries the walker.
     pub wanted: Vector32,
     pub gait: Gait,
-    /// The velocity of what carries it, or did as it left the ground.
+    /// The velocity of whatever carries the walker. In the air, the value from when it left the ground.
     pub carried: Vector32,
     pub is_on_ground: bool,
-    /// A step writes these, and reads only `is_on_ground`.
+    /// A step writes `footings` and `is_on_ground`, but reads only `is_on_ground`.
     pub footings: SmallVec<[Footing; 2]>,
-    /// The axis that it leaves to physics, against its gravity. Zero if there is none.
+    /// The axis that the walker does not steer along, opposite to its gravity. Zero if there is none.
     pub(crate) up: Vector,
     /// The cosine of the steepest slope.
     least_rise: f64,
     pub(crate) substep: WalkScratch,
 }
 
-/// What a substep notes about a walker.
+/// Temporary data about a walker, for one substep.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct WalkScratch {
     /// What its steering added to its velocity as the substep began.
     pub gain: Vector,
-    /// Another ball has changed its velocity. Were it steered again at once, it would strike that without end.
+    /// Another ball has changed the walker's velocity. If it steered again at once, it would hit that ball endlessly.
     pub is_knocked: bool,
-    /// How often a ball that cannot be moved has blocked it, and whether one bears its weight.
+    /// How often an immovable ball has blocked the walker, and whether such a ball supports its weight.
     pub blocks: u8,
     pub is_borne: bool,
 }
@@ -59,7 +59,7 @@ impl Clone for Walk {
         Self { footings: self.footings.clone(), ..*self }
     }
 
-    /// It keeps the room of a long list, so that a walker in a corner allocates nothing.
+    /// Keeps the capacity of `footings`, so that a walker in a corner allocates nothing.
     fn clone_from(&mut self, other: &Self) {
         let mut footings = core::mem::take(&mut self.footings);
         footings.clone_from(&other.footings);
@@ -70,7 +70,7 @@ impl Clone for Walk {
 impl Walk {
     pub fn new(wanted: Vector32, gait: Gait, gravity: Vector32) -> Self {
         let up = if gait.falls { -gravity.wide().normalize_or_zero() } else { Vector::ZERO };
-        // A slope that is built at just the steepest angle must count, however it was rounded.
+        // A slope of exactly the steepest angle must count as ground, despite rounding error.
         let least_rise = (libm::cos(gait.steepest.into()) - 1.0e-5).max(1.0e-2);
         Self { wanted, gait, up, least_rise, ..Self::default() }
     }
@@ -81,13 +81,13 @@ impl Walk {
         self.up * vector.dot(self.up)
     }
 
-    /// The part that it steers.
+    /// The part of a vector that the walker steers.
     #[inline]
     pub(crate) fn steered(&self, vector: Vector) -> Vector {
         vector - self.free(vector)
     }
 
-    /// What it makes of a velocity, where it touches nothing.
+    /// The velocity after steering, for a walker that touches nothing.
     #[inline]
     pub(crate) fn unhindered(&self, velocity: Vector) -> Vector {
         self.free(velocity) + self.steered(self.wanted.wide() + self.carried.wide())
@@ -99,7 +99,7 @@ impl Walk {
         normal.dot(self.up) >= self.least_rise
     }
 
-    /// Notes something that it touches. The flattest ground carries it.
+    /// Records a contact. The walker is carried by the flattest ground that it touches.
     pub(crate) fn touch(&mut self, other: Key, [normal, velocity]: [Vector; 2], is_ball: bool) {
         let is_ground = self.can_stand_on(normal);
         let is_flatter = |it: &Footing| it.normal.wide().dot(self.up) > normal.dot(self.up);
@@ -114,7 +114,7 @@ impl Walk {
         }
     }
 
-    /// Forgets the walls that it touched, and with `balls_too` all else.
+    /// Forgets the walls that the walker touched. With `balls_too`, forgets the balls as well.
     #[inline]
     pub(crate) fn let_go(&mut self, balls_too: bool) {
         self.footings.retain(|it| it.is_ball && !balls_too);

@@ -104,7 +104,7 @@ impl Rotary for f64 {
 
     #[inline(always)]
     fn capped(self, most: f64) -> Self {
-        // `f64::min` and `max` would do work for a NaN.
+        // `f64::min` and `max` would do extra work to handle NaN.
         let below = if self < most { self } else { most };
         if below > -most { below } else { -most }
     }
