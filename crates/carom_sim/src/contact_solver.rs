@@ -1,17 +1,15 @@
-//! The solver of lasting contact.
+//! The solver for lasting contact.
 //!
-//! With J the rows' normals, M the masses, v* the velocities with no contact and b the least parting
-//! speeds, it finds impulses λ with v = v* + M⁻¹ Jᵀ λ and 0 ≤ λ ⊥ J v − b ≥ 0, and friction impulses
-//! that end each slip or reach μ λ. A ball that can spin has the speed of its rim as a further part of
-//! v, with a mass of k m, and a wall's rolling resistance holds that with up to c λ. Drag, a
-//! cloth, a speed rule and the edges of zones are rows too: see [`medium`]. So is a contact with a
-//! mechanism: see `lever`.
+//! Let J be the rows' normals, M the masses, v* the velocities with no contact and b the least separating speeds. The
+//! solver finds impulses λ with v = v* + M⁻¹ Jᵀ λ and 0 ≤ λ ⊥ J v − b ≥ 0, and friction impulses that end each slip or
+//! reach μ λ. For a ball that can spin, the rim speed is a further part of v, with a mass of k m. A wall's rolling
+//! resistance opposes the rim speed with up to c λ. Drag, a cloth, a speed rule and the edges of zones are rows too:
+//! see [`medium`]. So is a contact with a mechanism: see `lever`. A "place" is a body's index in the solver.
 //!
-//! An iteration is a sweep of projected Gauss-Seidel. The change δ that a sweep makes is a gradient
-//! step, so it is extrapolated as conjugate gradients are: λ += β p and p = β p + δ, with
-//! β = |δ|² / |δ_last|², and p = 0 whenever β > 1 (Silcowitz-Hansen, Niebe and Erleben, "A nonsmooth
-//! nonlinear conjugate gradient method for interactive contact force problems", 2010). That takes the
-//! square root of the sweeps that depth and unequal masses would cost.
+//! An iteration is a sweep of projected Gauss-Seidel. The change δ that a sweep makes is a gradient step, so it is
+//! extrapolated as in conjugate gradients: λ += β p and p = β p + δ, with β = |δ|² / |δ_last|², and p = 0 whenever
+//! β > 1 (Silcowitz-Hansen, Niebe and Erleben, "A nonsmooth nonlinear conjugate gradient method for interactive contact
+//! force problems", 2010). Deep piles and unequal masses then need only the square root of the number of plain sweeps.
 
 #[cfg(not(dim3))]
 mod chain;
@@ -36,17 +34,17 @@ use crate::body::Body;
 use crate::contact::{WallContact, friction_impulse};
 use crate::dimension::{Angular, Linear, Rotary, Spatial, Vector};
 
-/// The most by which a guess is scaled up. Its errors are scaled with it.
+/// The largest factor by which warm starting scales the old impulses. Their errors are scaled too.
 const MOST_GROWTH: f64 = 2.0;
 
-/// A ball as the solver sees it. Place 0 is every wall.
+/// A ball's velocity and inverse mass in the solver. Place 0 stands for all walls.
 #[derive(Clone, Copy, Debug, Default)]
 struct Mass {
     velocity: Vector,
     inverse: f64,
 }
 
-/// A ball's spin, with its share of the extrapolation. All is zero if it has none.
+/// A ball's spin, with its extrapolation state. All fields are zero if the ball cannot spin.
 #[derive(Clone, Copy, Debug, Default)]
 struct Rotor {
     rim: Angular,
@@ -55,7 +53,7 @@ struct Rotor {
     direction: Angular,
 }
 
-/// A ball's share of the extrapolation.
+/// The extrapolation state of a ball's velocity.
 #[derive(Clone, Copy, Debug, Default)]
 struct Trend {
     /// Its velocity before the last sweep.
@@ -63,7 +61,7 @@ struct Trend {
     direction: Vector,
 }
 
-/// An impulse and its share of the extrapolation.
+/// An impulse, with its extrapolation state.
 #[derive(Clone, Copy, Debug, Default)]
 struct Unknown<T = f64> {
     value: T,
@@ -86,14 +84,14 @@ where
         (self.value, self.direction) = (self.value + ahead, ahead + self.change);
     }
 
-    /// Moves it to a value, and returns that move.
+    /// Sets the value, and returns the change.
     #[inline(always)]
     fn settle(&mut self, value: T) -> T {
         (self.change, self.value) = (value - self.value, value);
         self.change
     }
 
-    /// Extrapolates it, and then moves it to where `settle` says.
+    /// Extrapolates the value, and then sets it to the result of `settle`. Returns that last change.
     #[inline(always)]
     fn advance(&mut self, beta: f64, settle: impl FnOnce(T) -> T) -> T {
         self.extrapolate(beta);
@@ -101,33 +99,33 @@ where
     }
 }
 
-/// `a` must part from `b` along the normal at no less than `least`.
+/// A contact constraint: `a` must separate from `b` along the normal at a speed of at least `least`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Row {
     pub a: u32,
     pub b: u32,
     pub normal: Vector,
     pub least: f64,
-    /// They may not part any faster either.
+    /// The row is an equality: the bodies may not separate any faster either.
     pub pulls: bool,
     pub friction: f64,
     /// The velocity of a wall's surface along itself.
     pub tangent_speed: Angular,
     /// The slip as the substep begins.
     pub slip: Angular,
-    /// A wall's rolling resistance, the rim of a ball that turns with that wall, and by how much this
-    /// one's differs as the substep begins.
+    /// A wall's rolling resistance. `carried_rim` is the rim speed of a ball that rotates with that wall, and `roll` is
+    /// this ball's rim speed minus `carried_rim`, at the start of the substep.
     pub resistance: f64,
     pub carried_rim: Angular,
     pub roll: Angular,
     pub resistance_impulse: Angular,
-    /// Along the normal and along the surface. They are a guess before the solve.
+    /// The normal impulse and the friction impulse. Before the solve, they hold the warm start.
     pub impulse: f64,
     pub friction_impulse: Angular,
 }
 
 impl Row {
-    /// A `least` that any velocities obey.
+    /// A value of `least` that all velocities satisfy, which turns the row off.
     const LIFTED: f64 = f32::MIN as f64;
 
     /// Keeps the ball at a place from closing on a wall that it touches.
@@ -174,7 +172,7 @@ struct NormalPart {
 
 #[derive(Clone, Copy, Debug)]
 struct TangentPart {
-    /// The places of its row, and of that row's normal part.
+    /// The indices of its row in `rows`, and of that row's normal part in `normals`.
     row: u32,
     part: u32,
     friction: f64,
@@ -188,7 +186,7 @@ pub struct ContactSolver {
     pub rows: Vec<Row>,
     #[cfg(not(dim3))]
     pub levers: Vec<LeverRow>,
-    /// These three are in the order of their places.
+    /// `floors`, `edges` and `speeds` are sorted by place.
     pub floors: Vec<FloorRow>,
     pub edges: Vec<EdgeRow>,
     pub speeds: Vec<SpeedRow>,
@@ -196,11 +194,11 @@ pub struct ContactSolver {
     trends: Vec<Trend>,
     normals: Vec<NormalPart>,
     tangents: Vec<TangentPart>,
-    /// The same for rolling resistance.
+    /// Like `tangents`, but for rolling resistance.
     resistances: Vec<TangentPart>,
     rotors: Vec<Rotor>,
     has_spin: bool,
-    /// It gives each row's place in `normals`.
+    /// Gives each row's index in `normals`.
     colouring: Colouring,
     beta: f64,
     last_size: f64,
@@ -283,11 +281,11 @@ impl ContactSolver {
         self.masses[place as usize].inverse
     }
 
-    /// Starts from the rows' impulses, all scaled by the s that is best for the problem's energy:
-    /// s = λ·(b − J v*) / |Jᵀ λ|², in the metric of M⁻¹. So nothing is left of them once a floor is
-    /// gone, or an impact is over.
+    /// Warm starts from the rows' impulses, all scaled by the s that minimises the problem's energy:
+    /// s = λ·(b − J v*) / |Jᵀ λ|², in the metric of M⁻¹. So the old impulses vanish once a floor is gone, or an impact
+    /// is over.
     pub fn start(&mut self) {
-        // What the medium holds is not in the guess, which would grow to take that over.
+        // The medium's rows are not warm started, so the contact impulses must not grow to take over their load.
         let most = if self.medium_changes().next().is_some() { 1.0 } else { MOST_GROWTH };
         self.bound_speed_rules();
         self.restart_medium(0.0);
@@ -300,7 +298,8 @@ impl ContactSolver {
         self.start_scaled(|_| 1.0);
     }
 
-    /// No rule needs more of an impulse than all the momentum above its speed, unless a wall pushes.
+    /// Bounds each speed rule's impulse by the total momentum above the rule's speed. A rule needs more only if a wall
+    /// pushes.
     fn bound_speed_rules(&mut self) {
         let Some(least) = self.speeds.iter().map(|rule| rule.speed).reduce(f64::min) else {
             return;
@@ -414,7 +413,7 @@ impl ContactSolver {
         }
     }
 
-    /// Takes an iteration. Returns the greatest change that its sweep made in any row's speed.
+    /// Runs one iteration. Returns the greatest change that its sweep made in any row's speed.
     pub fn iterate(&mut self) -> f64 {
         let (beta, masses) = (self.beta, &mut self.masses[..]);
         for (mass, trend) in masses.iter_mut().zip(&mut self.trends) {
@@ -490,7 +489,7 @@ impl ContactSolver {
             let (rotor, most) =
                 (&mut rotors[part.a as usize], resistance.friction * part.impulse.value.abs());
             let lack = (resistance.speed - rotor.rim) * resistance.mass;
-            // A roll and a twist each have the whole of it.
+            // Rolling and twisting may each use the full limit.
             let resist = |it: Angular| {
                 friction_impulse(it.untwisted(part.normal), most)
                     + friction_impulse(it.twist(part.normal), most)

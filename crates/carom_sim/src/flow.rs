@@ -1,13 +1,13 @@
-//! Large piles while they are stirred.
+//! The solver for large piles while they are stirred.
 //!
-//! An island's solver finds one velocity for each substep, and iterates until that is right. Where
-//! hundreds of balls slide over each other by a radius in that time, it is slow and still too coarse. So
-//! there the balls are grains, which take [`small_steps`] at a fixed cost. Each is then given the chord
-//! of its way as its leg, on which other balls strike it as usual.
+//! The island solver finds one velocity for each substep, and iterates until that converges. When hundreds of balls
+//! slide past each other by a radius per substep, this is slow and still too coarse. Such a pile becomes a *flow*. Its
+//! balls, called *grains*, take [`small_steps`] at a fixed cost. Each grain's leg is then the *chord*: the straight
+//! line from its start to its end. Other balls hit it on that leg as usual.
 //!
-//! Small steps never quite stop, so a flow is put to rest once all its grains have all but done so. Where
-//! they shimmer more than that, or ride a wall, a calm pile goes back to the island's solver, as does one
-//! that is crushed.
+//! Small steps never quite stop, so a flow is put to rest once all its grains have almost stopped. A calm pile goes
+//! back to the island solver if it jitters too much for that, or if it rides on a moving wall. So does a pile that is
+//! crushed.
 
 mod grains;
 mod outcome;
@@ -27,12 +27,12 @@ use crate::contact::WallView;
 use crate::solver::Instant;
 use crate::threads;
 
-/// Takes the substep of the piles that flow. All that it keeps is room to work in.
+/// Runs one substep for the piles that flow. It keeps only scratch buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Flows {
     piles: Piles,
     lister: Lister,
-    /// The first few are in use.
+    /// Only the first few entries are in use.
     flows: Vec<Flow>,
 }
 
@@ -41,12 +41,12 @@ pub(crate) struct Flows {
 struct Flow {
     pile: Pile,
     slices: Slices,
-    /// What came of its small steps, if they could take the substep: whether it rides a wall.
+    /// Whether the pile rides on a moving wall or a belt. `None` if small steps did not run the substep.
     rides: Option<bool>,
 }
 
 impl Flows {
-    /// Gives their legs to the `awake` balls that flow.
+    /// Plans the legs of those `awake` balls that are in a flow.
     pub fn solve(&mut self, at: &mut Instant, awake: &[u32]) {
         let Self { piles, lister, flows } = self;
         if !piles.find(at, awake, lister) {

@@ -1,9 +1,9 @@
 //! Lasting contact between balls.
 //!
-//! Balls that press on each other would strike without end. So at the start of each substep the
-//! contact solver applies their forces, and finds velocities that keep them apart. They then fly
-//! straight, swept against walls and struck by fast balls as any other. A ball is in an island while
-//! it bears on another, and flies its own exact path again as soon as it does not.
+//! Balls that press on each other would collide endlessly. So at the start of each substep, the contact solver applies
+//! their forces and finds velocities that keep them apart. They then move in straight lines. Like any other ball, they
+//! are swept against walls and can be hit by fast balls. A ball is in an island while it presses on another ball. As
+//! soon as it does not, it follows its own exact path again.
 
 mod balance;
 mod converge;
@@ -26,10 +26,11 @@ use crate::solver::Instant;
 use crate::tolerance::BALANCE;
 use crate::{ending, medium};
 
-/// With no pile beside it, a ball that comes loose only drifts below this share of a bounce's speed.
+/// With no pile beside it, a ball that leaves an island counts as drifting below this fraction of the restitution
+/// threshold.
 const LONE_DRIFT: f64 = 0.05;
 
-/// Solves one island after another. All that it keeps is room to work in.
+/// Solves one island after another. It keeps only scratch buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Islands {
     graph: Graph,
@@ -59,7 +60,7 @@ impl Islands {
         }
     }
 
-    /// Two balls of an island that meet fast, and too dead to bounce, have still struck.
+    /// Reports an impact for two balls of an island that meet fast, even if they have too little restitution to bounce.
     fn report_impacts(&self, at: &mut Instant) {
         let Graph { solver, members, contacts, .. } = &self.graph;
         for (row, contact) in solver.rows.iter().zip(contacts) {
@@ -82,7 +83,7 @@ impl Islands {
         for (place, member) in (0..).zip(members).skip(1) {
             let body = &mut at.bodies[member.ball as usize];
             let verdict = self.balance.verdict(place);
-            // A ball that jammed takes the solver's answer once, or it could jam again on the spot.
+            // A ball that jammed takes the solver's velocity once, or it could jam again immediately.
             let stays = verdict.is_loaded || body.state.has(Relation::Jam);
             let was_loaded = core::mem::replace(&mut body.state.in_island, stays);
             if !stays {
@@ -128,7 +129,7 @@ impl Islands {
             if row.impulse <= 0.0 || !at.bodies[a].state.in_island {
                 continue;
             }
-            // The ball that is borne keeps the link, so that it knows its supports.
+            // The supported ball stores the link, so that it knows its supports.
             let (place, keeper, other, part) = match contact.side {
                 Side::Wall { key, part, .. } => (row.a, a, key, part),
                 _ if !at.bodies[b].state.in_island => continue,
@@ -154,7 +155,7 @@ impl Islands {
         }
     }
 
-    /// An island that was still and stays so changes nothing, and so can sleep.
+    /// An island that was still and stays still keeps its saved loads. Then nothing changes, so it can sleep.
     fn keeps_loads(&self, place: u32) -> bool {
         let verdict = self.balance.verdict(place);
         verdict.is_loaded && verdict.stays_still
@@ -177,9 +178,9 @@ impl Islands {
     }
 }
 
-/// Whether a ball that comes loose in a pile has nothing but a nudge, too slow for a bounce, along a
-/// smooth and level floor. The solver's own steps of speed are coarser than that, and it would creep
-/// across its gap for minutes before a contact stopped it.
+/// Whether a ball that comes loose in a pile only drifts along a smooth, level floor, too slowly to bounce. The
+/// solver's own changes of speed are larger than such a drift. If the ball were not stopped, it would creep across its
+/// gap for minutes before it met a contact.
 fn only_drifts(body: &Body, solved: Vector, share: f64) -> bool {
     let (speed, press) = (solved.length(), body.own_forces().0.narrow().length());
     let gain = (solved - body.flight.path.velocity).dot(solved);

@@ -5,9 +5,10 @@ use bevy_math::DVec3;
 use crate::geometry::{Form, Parabola};
 use crate::walls::Frame;
 
-/// The acceleration along the normal that keeps a ball's gap as it is, and the most curvature of its path then.
+/// The acceleration along the normal that keeps a ball's gap constant, and the greatest curvature of its path then.
 ///
-/// With u its velocity as the wall sees it, and κ the curvature along u, that is n·(carrying + 2 ω × u) − κ u².
+/// With u the ball's velocity relative to the wall, and κ the curvature along u, the acceleration is
+/// n·(carrying + 2 ω × u) − κ u².
 #[inline]
 pub(super) fn of(
     form: &Form,

@@ -1,11 +1,11 @@
-//! A contact as the solvers of many balls see it.
+//! A contact, in the form that the multi-ball solvers use.
 
 use super::material::Material;
 use super::wall::WallContact;
 use crate::body::Body;
 use crate::dimension::Vector;
 
-/// The slot of no ball. As one side of a constraint, it is a wall.
+/// A slot that holds no ball. As one side of a constraint, it means a wall.
 pub const NOBODY: u32 = u32::MAX;
 
 /// The ball in slot `a` must not approach `b`.
@@ -15,7 +15,7 @@ pub struct Constraint {
     pub b: u32,
     /// Towards `a`.
     pub normal: Vector,
-    /// That of a wall.
+    /// The velocity of the wall's surface, if `b` is a wall.
     pub surface_velocity: Vector,
     pub material: Material,
 }
@@ -51,7 +51,7 @@ impl Constraint {
         (b - a).dot(self.normal)
     }
 
-    /// As an impact at this moment has it: see [`Material::at`] and [`Material::without`].
+    /// Adjusts the material for an impact at `now`: see [`Material::at`] and [`Material::without`].
     #[inline]
     pub fn at_impact(self, bodies: &[Body], now: f64) -> Self {
         let of = |ball: u32| {

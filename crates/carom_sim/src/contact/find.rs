@@ -10,11 +10,11 @@ use crate::geometry::{Bounds, PARALLEL, Parabola};
 use crate::tolerance::{ENTERED, PAST_END};
 use crate::walls::PieceId;
 
-/// More contacts than this are walls piled on each other, and add nothing.
+/// The most contacts that share pressure. Any more come from overlapping walls, and add nothing.
 const MOST_SHARING: usize = 16;
 
-/// Replaces `found` with the surfaces that block within the slop and `margin`, and those that the
-/// ball is about to enter, in the order of ties. `near` is only room to work in.
+/// Replaces `found` with the blocking surfaces within the slop plus `margin`, and the surfaces that the ball is about
+/// to enter, sorted by rank. `near` is only a scratch buffer.
 #[inline]
 pub fn find_walls(
     view: WallView,
@@ -37,7 +37,7 @@ pub fn find_walls(
     }
 }
 
-/// Many triangles of one plane may meet under a ball. The first stands for them all.
+/// Many coplanar triangles may meet under a ball. Keeps only the first of their contacts.
 fn drop_seams(found: &mut Vec<WallContact>) {
     for rank in (1..found.len()).rev() {
         let own = &found[rank];
@@ -54,7 +54,7 @@ fn drop_seams(found: &mut Vec<WallContact>) {
     }
 }
 
-/// Room to list the walls that block a ball, for the solvers that take many balls at once.
+/// Buffers for listing the walls that block a ball, for the solvers that take many balls at once.
 #[derive(Debug, Default)]
 pub struct BlockingWalls {
     near: Vec<PieceId>,
@@ -115,7 +115,8 @@ fn find_on_piece(
     }
 }
 
-/// A ball that slides down one wall is pressed on another that gravity alone would not press.
+/// Raises each contact's restitution threshold by the pressure from the other contacts. A ball that slides down one
+/// wall can be pressed against a second wall, even if gravity alone would not press it there.
 #[inline]
 pub fn share_pressure(body: &Body, contacts: &mut [WallContact]) {
     let count = contacts.len().min(MOST_SHARING);
@@ -128,7 +129,7 @@ pub fn share_pressure(body: &Body, contacts: &mut [WallContact]) {
         for other in contacts[..count].iter_mut().filter(|_| press > 0.0) {
             let shared =
                 (other.press - press * normal.dot(other.normal)).min(body.forces().0.length());
-            // A wall that grips a spinning ball, or a belt, drives it as gravity would.
+            // Friction from a belt, or on a spinning ball, drives the ball as gravity would.
             let driven = -drive.dot(other.normal);
             other.threshold =
                 other.threshold.max(restitution_threshold(shared.max(driven), body.flight.slop));

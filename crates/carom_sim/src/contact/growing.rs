@@ -1,5 +1,5 @@
-//! Sweeping a leg against a piece of a wall that grows. The gap is then no polynomial, so it is
-//! sampled as often as it could close, and its root found by halving.
+//! Sweeps a leg against a piece of a growing wall. The gap is then not a polynomial, so it is sampled as often as it
+//! could close, and its root is found by bisection.
 
 use super::mask::is_passed;
 use super::view::WallView;
@@ -9,11 +9,11 @@ use crate::geometry::{Piece, Surface};
 use crate::tolerance::{CLOSED, SUNK, SWEPT_PAST_END};
 use crate::walls::{Frame, PieceId};
 
-/// Near a surface the gap is sampled each time that it could change by this share of the radius,
+/// Near a surface, the gap is sampled each time that it could have changed by this fraction of the radius.
 const FINEST_GAP: f64 = 0.25;
-/// but in a leg at least the first count of times, and at most the second.
+/// Bounds on the sampling rate: the least and the most samples per leg.
 const SAMPLES: [f64; 2] = [16.0, 2048.0];
-/// Enough to pin a touch to 1e-12 of the time between samples.
+/// Enough to find a touch to within 1e-12 of the time between samples.
 const BISECTIONS: u32 = 40;
 
 pub(super) fn first_touch(view: WallView, body: &Body, id: PieceId, duration: f64) -> f64 {

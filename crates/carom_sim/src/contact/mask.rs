@@ -1,4 +1,4 @@
-//! Surfaces that are no contact, though a ball is within reach of them.
+//! Surfaces that make no contact, even though a ball is within reach of them.
 
 use core::ops::ControlFlow;
 
@@ -10,8 +10,8 @@ use crate::geometry::{Bounds, Parabola, Piece, Surface};
 use crate::tolerance::{FLUSH, MASKS_PAST_END, MOST_FLUSH, ROUNDING_DIP, slop};
 use crate::walls::{Frame, PieceId, Wall};
 
-/// Whether a surface of a wall that blocks a ball leaves it alone all the same, at a time and a place.
-/// `reach` is how far from there walls are being looked for.
+/// Whether a ball ignores this surface at a given time and position, although the surface's wall blocks the ball.
+/// `reach` is the distance from that position within which walls are being searched for.
 #[inline]
 pub(super) fn is_passed(
     view: WallView,
@@ -31,7 +31,7 @@ pub(super) fn is_passed(
         || is_masked(context, time, (position, reach), (surface, frame), blocks)
 }
 
-/// A one-way wall blocks only a ball that has been clear in front of it, or that was put down in it.
+/// A one-way wall blocks a ball only if the ball has been fully in front of it, or was placed inside it.
 fn is_coming_through(body: &Body, wall: &Wall, distance: f64) -> bool {
     let flight = &body.flight;
     let is = |relation: Relation| body.state.is_linked(wall.properties.key, relation);
@@ -56,9 +56,9 @@ fn is_in_rest_of_solid(context: &StepContext, wall: &Wall, time: f64, point: Vec
     context.walls.sets().iter().any(|set| set.try_solids_near(false, point, found).is_break())
 }
 
-/// Whether a corner or a bulge is no contact, because it does not stand in front of a flatter
-/// surface that the ball touches. This is what makes a row of tiles one floor. `blocks` is asked of a
-/// wall at a distance.
+/// Whether a corner or a bulge makes no contact, because it does not stick out in front of a flatter surface that the
+/// ball touches. This makes a row of tiles act as one floor. `blocks` says whether a wall at a given distance blocks
+/// the ball.
 pub fn is_masked(
     context: &StepContext,
     time: f64,

@@ -10,7 +10,7 @@ use crate::walls::WallProperties;
 pub struct Material {
     pub restitution: f64,
     pub friction: f64,
-    /// Each side's, until [`Self::at`] has applied them.
+    /// The restitution falloff of each side. Zero once [`Self::at`] has applied them.
     pub falloffs: [f32; 2],
 }
 
@@ -55,15 +55,16 @@ impl Material {
         Self { restitution: self.restitution.min(most), ..self }
     }
 
-    /// The same for an impact whose `closing` speed holds a `premature` part u. That is not given back,
-    /// and still acts afterwards, so the rebound is e (closing − u) − u. Else a bounce would add energy.
+    /// The material for an impact whose `closing` speed includes a `premature` part u, applied in advance by the
+    /// solver. u does not rebound, and still acts afterwards, so the rebound is e (closing − u) − u. Otherwise a bounce
+    /// would add energy.
     #[inline]
     pub fn without(self, premature: f64, closing: f64) -> Self {
         if premature <= 0.0 || closing <= 0.0 {
             return self;
         }
         let restitution = self.restitution - (1.0 + self.restitution) * premature / closing;
-        // Not quite zero, which would make it a contact that goes on holding.
+        // Keep it just above zero. A contact with zero restitution would go on holding the ball.
         Self { restitution: restitution.max(f64::EPSILON * self.restitution), ..self }
     }
 
@@ -97,14 +98,14 @@ impl Material {
     }
 }
 
-/// The impulse that would end a slip, as far as friction reaches. So it never reverses one.
+/// Clamps the impulse that would end a slip to the friction limit `most`. So friction never reverses a slip.
 #[inline]
 pub fn friction_impulse(ending_the_slip: Angular, most: f64) -> Angular {
     ending_the_slip.capped(most)
 }
 
-/// The normal speed below which bouncing gives way to contact, under a pressing acceleration. It is
-/// never less than that of a fall through the slop, v² = 2 a s.
+/// The normal speed below which a ball stops bouncing and stays in contact, under a pressing acceleration. It is never
+/// less than the speed of a fall through the slop, v² = 2 a s.
 #[inline]
 pub fn restitution_threshold(press: f64, slop: f64) -> f64 {
     if press > 0.0 { (press * REST_TIME).max((2.0 * press * slop).sqrt()) } else { 0.0 }

@@ -11,11 +11,11 @@ use crate::tolerance::{
     LEFT, LINKED_GLIDE, REST_TIME, ROUNDING, SQUEEZED,
 };
 
-/// How often a ball may take on another's velocity in one substep. A wave through a jam and its
-/// echo need two, and a stream of balls that pour into each other up to a dozen. Only a crush uses them all.
+/// How often a ball may take on another's velocity in one substep. A wave through a jam and its reflection need two,
+/// and streams of balls that run into each other need up to a dozen. Only a crush reaches the limit.
 pub const MOST_HOLDS: u8 = 24;
 
-/// The motion of `a` as `b` sees it, from `now`.
+/// The motion of `a` relative to `b`, from `now`.
 #[inline]
 pub fn relative(a: &Body, b: &Body, now: f64) -> Parabola {
     a.flight.path_from(now).relative_to(&b.flight.path_from(now))
@@ -31,7 +31,7 @@ pub fn are_solid(a: &Body, b: &Body) -> bool {
     a.properties.kind == BallKind::Solid && b.properties.kind == BallKind::Solid
 }
 
-/// Whether one ignores the other until they are clear.
+/// Whether one ball ignores the other until they are apart.
 #[inline]
 pub fn are_passing(a: &Body, b: &Body) -> bool {
     (a.scratch.passes | b.scratch.passes)
@@ -52,7 +52,7 @@ pub fn can_push(a: &Body, b: &Body) -> bool {
         }
 }
 
-/// Whether the two cannot be moved, and one is a walker that stops for the other.
+/// Whether both balls are immovable, and one is a walker that stops for the other.
 #[inline]
 pub fn block_each_other(a: &Body, b: &Body) -> bool {
     a.is_immovable()
@@ -63,7 +63,8 @@ pub fn block_each_other(a: &Body, b: &Body) -> bool {
         && !are_passing(a, b)
 }
 
-/// A walker that has been blocked in vain is being squeezed, and the other ball goes through it.
+/// Whether a ball is a walker that can still be blocked. After `MOST_HOLDS` blocks it is being squeezed, and the other
+/// ball passes through it.
 #[inline]
 pub fn can_be_blocked(body: &Body) -> bool {
     let walk = body.state.walk.as_ref().filter(|_| body.state.anchor.is_none());
@@ -79,7 +80,7 @@ pub fn touching(a: &Body, b: &Body, now: f64) -> Option<Vector> {
     (squared <= reach * reach && squared > 0.0 && can_push(a, b)).then(|| offset / squared.sqrt())
 }
 
-/// Whether the two are so deep in each other, and part so slowly, that they must be moved apart.
+/// Whether two balls overlap so deeply, and separate so slowly, that they need position correction.
 #[inline]
 pub fn is_too_deep(a: &Body, b: &Body, now: f64) -> bool {
     let reach = a.flight.radius + b.flight.radius;
@@ -92,14 +93,14 @@ pub fn is_too_deep(a: &Body, b: &Body, now: f64) -> bool {
         && !is_clearing(&relative(a, b, now), reach)
 }
 
-/// Whether a ball on this path gets out to `reach` of the origin soon, by itself.
+/// Whether a ball on this path soon gets further than `reach` from the origin, with no correction.
 #[inline]
 pub fn is_clearing(path: &Parabola, reach: f64) -> bool {
     let end = path.position + path.velocity * CLEARING_TIME;
     path.position.dot(path.velocity) >= 0.0 && end.length_squared() > reach * reach
 }
 
-/// A share of the smaller radius, and what rounding adds.
+/// The overlap that two balls may have: `share` of the smaller radius, plus the slop.
 #[inline]
 pub fn allowed_overlap(a: &Body, b: &Body, share: f64) -> f64 {
     share * a.flight.radius.min(b.flight.radius) + a.flight.slop.max(b.flight.slop)
@@ -121,8 +122,8 @@ pub fn friction(a: &Body, b: &Body, slip: f64) -> f64 {
     of(a).max(of(b))
 }
 
-/// Applies to two balls' spins the friction that goes with a normal impulse, and returns what it
-/// adds to their velocities. On a cloth the table takes what is vertical.
+/// Applies the friction that goes with a normal impulse to the spins of two balls, and returns the changes to their
+/// velocities. On a cloth, the table absorbs the vertical part.
 #[inline]
 pub fn rub(
     [a, b]: [&mut Body; 2],
@@ -147,20 +148,20 @@ pub fn rub(
     [friction.flat() * a.inverse_mass(), friction.flat() * -b.inverse_mass()]
 }
 
-/// A closing speed up to this is the rounding of the two velocities.
+/// A closing speed up to this is only rounding error in the two velocities.
 #[inline]
 pub fn ignored_speed(a: &Body, b: &Body) -> f64 {
     ROUNDING * (a.flight.path.velocity.abs() + b.flight.path.velocity.abs()).element_sum()
 }
 
-/// In an island, an approach up to this is contact, and no impact.
+/// In an island, a closing speed up to this is resting contact, and not an impact.
 #[inline]
 pub fn contact_speed(a: &Body, b: &Body) -> f64 {
     let (a, b) = (&a.scratch, &b.scratch);
     (a.contact_speed.max(b.contact_speed) + a.steering + b.steering).into()
 }
 
-/// The same in a linkage, for two balls with this relative velocity.
+/// Like `contact_speed`, but in a linkage, for two balls with this relative velocity.
 pub fn linked_speed(a: &Body, b: &Body, velocity: Vector) -> f64 {
     let of = |body: &Body| {
         body.own_forces().0.length() * REST_TIME + LEAST_CONTACT_SPEED * body.flight.radius
@@ -176,14 +177,14 @@ pub fn lie_together(a: &Body, b: &Body, path: &Parabola) -> bool {
         && -path.position.dot(path.velocity) <= distance * linked_speed(a, b, path.velocity)
 }
 
-/// Whether an impact in an island would give a rebound that the contact solver cannot explain.
+/// Whether an impact in an island would rebound too fast for the contact solver to treat it as resting contact.
 #[inline]
 pub fn is_lively(a: &Body, b: &Body, closing: f64) -> bool {
     Material::between(&a.properties, &b.properties).restitution * closing > contact_speed(a, b)
 }
 
-/// The time of their next impact, or change of overlap, on their present legs. `a` is the earlier
-/// in order.
+/// The time of two balls' next impact, or of the next start or end of their overlap, on their current legs. `a` must be
+/// the earlier in spawn order.
 #[inline]
 pub fn next_meeting(a: &Body, b: &Body, [now, until]: [f64; 2]) -> Option<f64> {
     if !can_meet(a, b) || (a.is_on_chord() && b.is_on_chord()) {

@@ -14,7 +14,7 @@ use crate::walls::{Frame, PieceId, SurfaceId, Wall};
 const WINDOW_GROWTH: f64 = 1.5;
 /// The first window is at least this share of the leg, which bounds their number.
 const LEAST_WINDOW: f64 = 1.0e-6;
-/// A leg of fewer seconds has too few digits for a parabola to be fitted to it.
+/// A leg shorter than this many seconds has too little precision to fit a parabola to it.
 const SHORTEST_FIT: f64 = 1.0e-9;
 
 /// When the leg first touches a wall. Each piece is tested against the whole leg, so the
@@ -24,7 +24,7 @@ pub fn sweep_walls(view: WallView, body: &Body, near: &mut Vec<PieceId>) -> Opti
     sweep_surfaces(view, body, near, |surface| body.flight.ride != Some(surface))
 }
 
-/// The same for only the surfaces that `count`.
+/// Like `sweep_walls`, but only for the surfaces that `counts` accepts.
 #[inline]
 pub fn sweep_surfaces(
     view: WallView,
@@ -74,7 +74,7 @@ fn first_touch(
     let radius =
         if role == Role::Blocking { body.flight.radius } else { sensed_radius(body, wall) };
     let frame = context.frame(wall, body.flight.time);
-    // It must stop where it only grazes a wall to which that is a hit, even at a seam.
+    // If any touch counts as a hit on this wall, the leg must end even where it only grazes the wall, or a seam.
     let grazes = role == Role::Blocking
         && wall.properties.is_hit_by_touch
         && !body.state.is_linked(wall.properties.key, Relation::Hit);
@@ -118,7 +118,7 @@ fn first_touch(
     f64::INFINITY
 }
 
-/// A leg that begins at `time`, as a wall sees it: in parts, each with its start within the leg.
+/// A leg that begins at `time`, in a wall's own frame. It comes in parts, each with its start time within the leg.
 #[inline]
 pub fn seen_from<'a>(
     context: &'a StepContext,
@@ -126,7 +126,7 @@ pub fn seen_from<'a>(
     leg: Sweep,
     time: f64,
 ) -> impl Iterator<Item = (f64, Sweep)> + 'a {
-    // The phase of the wall's motion in hand: when it starts, and where in the leg it starts and ends.
+    // The current phase of the wall's motion: its start time, and its start and end within the leg.
     let (mut now, mut begin, mut end) = (time, 0.0, 0.0);
     let (mut part, mut parts, mut frame) = (0, 0, Frame::STILL);
     core::iter::from_fn(move || {
@@ -158,7 +158,7 @@ pub fn seen_from<'a>(
     })
 }
 
-/// How many parabolas it takes to follow the leg, as a turning wall sees it, to a quarter slop.
+/// How many parabolas are needed to follow the leg in a rotating wall's frame, to within a quarter of the slop.
 #[inline]
 fn turning_parts(&Sweep { path, duration, slop, .. }: &Sweep, frame: &Frame) -> u32 {
     let seen = path.relative_to(&frame.carrying(frame.pivot));
@@ -168,7 +168,7 @@ fn turning_parts(&Sweep { path, duration, slop, .. }: &Sweep, frame: &Frame) -> 
     let arm = seen.position.length() + speed * duration;
     let jerk = spin * (3.0 * acceleration + spin * (3.0 * speed + spin * arm))
         + 3.0 * gain * (speed + spin * arm);
-    // A parabola through three even points strays by at most jerk × length³ / 124.
+    // A parabola through three evenly spaced points has an error of at most jerk × length³ / 124.
     let length = libm::cbrt(31.0 * slop / jerk);
     (duration / length).ceil().clamp(1.0, TURNING_PARTS) as u32
 }

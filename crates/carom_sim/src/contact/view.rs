@@ -1,4 +1,4 @@
-//! What each wall is to a ball just now.
+//! The role that each wall has for a ball: whether it blocks the ball, senses it or ignores it.
 
 use crate::body::{Body, Relation};
 use crate::context::{Damage, StepContext};
@@ -9,15 +9,15 @@ use crate::walls::{Sensing, Wall};
 pub enum Role {
     Absent,
     Blocking,
-    /// It does not block, and the ball is not yet in it.
+    /// The wall does not block, and the ball is not yet in it.
     Awaited,
-    /// It does not block, and the ball is in it.
+    /// The wall does not block, and the ball is in it.
     Entered,
-    /// It acts on a centre that is inside it.
+    /// The wall acts on a ball whose centre is inside it.
     Area,
 }
 
-/// The walls of a step, less those that have broken in it.
+/// The walls of a step, without those that have broken during the step.
 #[derive(Clone, Copy)]
 pub struct WallView<'a> {
     pub context: &'a StepContext<'a>,
@@ -63,7 +63,7 @@ impl<'a> WallView<'a> {
     }
 }
 
-/// The radius with which a wall that does not block sees a ball.
+/// The ball's radius for tests against a wall that does not block.
 #[inline]
 pub fn sensed_radius(body: &Body, wall: &Wall) -> f64 {
     match wall.properties.sensor {

@@ -25,39 +25,39 @@ pub struct WallContact {
     pub normal: Vector,
     pub point: Vector,
     pub gap: f64,
-    /// The velocity of the wall's point.
+    /// The velocity of the wall at the contact point.
     pub surface_velocity: Vector,
     pub moves: bool,
     pub is_belt: bool,
     /// The radians a second at which the wall turns.
     pub turning: Angular,
-    /// When its motion next changes.
+    /// The time at which the wall's motion next changes.
     pub until: f64,
     pub height: f32,
-    /// By how much rounding may have put its velocity out.
+    /// The greatest rounding error in the wall's velocity.
     pub jitter: f64,
-    /// The same, with the rounding of the ball's own.
+    /// `jitter`, plus the rounding error in the ball's velocity.
     pub noise: f64,
     pub flat: bool,
-    /// Of the path of the ball's centre along it.
+    /// The curvature of the path that the ball's centre takes along the surface.
     pub curvature: f64,
     /// The acceleration along the normal that would keep the gap as it is.
     pub bend: f64,
-    /// How much of that the wall must supply.
+    /// The part of `bend` that the wall must supply.
     pub press: f64,
     /// A normal speed up to this is contact, not a bounce.
     pub threshold: f64,
-    /// Nor is an approach up to this an impact: see [`Body::pressing_speed`].
+    /// A closing speed up to this is not an impact either: see [`Body::pressing_speed`].
     pub pressing_speed: f64,
     pub material: Material,
-    /// What became of its impact at this instant, if it had one.
+    /// The response to this contact's impact at this instant, if there was an impact.
     pub reaction: Option<Reaction>,
     /// The closing speed of that impact.
     pub impact_speed: f64,
 }
 
 impl WallContact {
-    /// Measures a surface from where the ball is, near or not.
+    /// Measures a surface from the ball's position, however far away the surface is.
     pub fn measure(context: &StepContext, body: &Body, id: SurfaceId) -> Option<Self> {
         let (wall, piece) = context.walls.piece(id.0);
         let (mut frame, mut room) = (context.frame(wall, body.flight.time), None);
@@ -85,7 +85,7 @@ impl WallContact {
         let moves = !frame.is_still();
         let (mut acceleration, drag) = body.forces();
         if drag > 0.0 {
-            // Drag presses it if the wall pushes it over the floor, or the floor runs at the wall.
+            // Drag presses the ball on the wall if the wall pushes it over the floor, or the floor moves at the wall.
             let (over, slide) = (surface_velocity - body.floor(), velocity - body.floor());
             let (across, along) = (over.dot(normal), normal.cross_with(slide).norm());
             if across.abs() > DIRECTION_NOISE * over.length() {
@@ -140,7 +140,7 @@ impl WallContact {
         (self.surface_velocity - velocity).dot(self.normal)
     }
 
-    /// The speed at which the wall comes on. That of a belt, or of rounding, is nothing.
+    /// The speed at which the wall moves towards the ball. A belt's motion and rounding error count as zero.
     #[inline]
     pub fn advance(&self) -> f64 {
         let speed = self.surface_velocity.dot(self.normal);
@@ -148,7 +148,7 @@ impl WallContact {
         if self.moves && speed.abs() > noise { speed } else { 0.0 }
     }
 
-    /// The velocity of a ball of this radius that lies still on it.
+    /// The velocity of a ball of this radius that rests on the wall and moves with it.
     #[inline]
     pub fn carrying_velocity(&self, radius: f64) -> Vector {
         self.surface_velocity + self.normal.swirl(self.turning * radius)
@@ -165,9 +165,9 @@ impl WallContact {
         self.closing(velocity) > self.threshold.max(self.pressing_speed)
     }
 
-    /// A ball's velocity and rim after friction, given the `change` that this has just made in its
-    /// normal speed. On a cloth, an impact's normal leans down by the wall's height (Han, 2005), and
-    /// the table then takes what is vertical.
+    /// A ball's velocity and rim speed after friction, given the `change` that this contact has just made in its normal
+    /// speed. On a cloth, an impact's normal tilts down by the wall's height (Han, 2005), and the table then absorbs
+    /// the vertical part.
     #[inline]
     pub fn after_friction(
         &self,
@@ -197,7 +197,7 @@ impl WallContact {
         ((velocity + friction).flat(), rim + friction.cross(normal) / spin.inertia())
     }
 
-    /// Applies that friction to a ball.
+    /// Applies `after_friction` to a ball.
     #[inline]
     pub fn rub(&self, body: &mut Body, change: f64, is_impact: bool) {
         let (velocity, rim) =
@@ -213,14 +213,14 @@ impl WallContact {
             - body.rim().axial().untwisted(self.normal)
     }
 
-    /// Fits its restitution to an impact at this velocity.
+    /// Records the closing speed of an impact at this velocity, and applies the restitution falloff.
     #[inline]
     pub fn note_impact(&mut self, velocity: Vector) {
         self.impact_speed = self.closing(velocity);
         self.material = self.material.at(self.impact_speed);
     }
 
-    /// The limit that keeps a velocity from closing.
+    /// The constraint that keeps a ball's velocity from pointing into this surface.
     #[inline]
     pub fn speed_limit(&self, index: usize) -> Limit {
         Limit { index, normal: self.normal, least: self.surface_velocity.dot(self.normal) }

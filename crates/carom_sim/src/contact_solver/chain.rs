@@ -1,8 +1,8 @@
-//! Finishes a solve whose rows lie in a chain, at a cost that no ratio of masses changes.
+//! Finishes a solve whose rows form a chain, at a cost that does not depend on mass ratios.
 //!
-//! Sweeps take long to carry a heavy weight up light links. So between them the rows that push, or are
-//! broken, are taken as equations: J M⁻¹ Jᵀ δ = b − J v. Those that δ would make pull are then let go, which
-//! is an active set method. A chain's matrix is a narrow band.
+//! Sweeps need many iterations to pass a heavy weight up light links. So between sweeps, the rows that push or are
+//! violated are solved as equations: J M⁻¹ Jᵀ δ = b − J v. Rows that δ would make pull are then released. This is an
+//! active set method. A chain's matrix is a narrow band.
 
 use bevy_math::DVec2;
 
@@ -10,23 +10,24 @@ use super::skyline::Skyline;
 use super::{ContactSolver, Row};
 
 const MOST_ITERATIONS: u32 = 512;
-/// The equations are solved after every this many sweeps, up to the second count of times.
+/// The number of sweeps between direct solves, and the most direct solves.
 const DIRECT: [u32; 2] = [4, 6];
-/// How often one of those may let rows go, and start again.
+/// How often one direct solve may release rows and start again.
 const MOST_RELEASES: u32 = 6;
-/// The products for each row up to which a matrix counts as narrow.
+/// A matrix counts as narrow if factoring it takes at most this many multiplications per row.
 const NARROW: u64 = 256;
-/// The share that is added to the diagonal, since two rows may say the same.
+/// The fraction that is added to the diagonal, since two rows may be redundant.
 const COMPLIANCE: f64 = 1.0e-11;
 
 #[derive(Debug, Default)]
 pub struct ChainSolver {
     /// Each place's velocity and rim with no contact.
     free: Vec<(DVec2, f64)>,
-    /// The rows that are equations, and for each of their two ends, the one before it at that place.
+    /// `active` lists the rows that are equations. For both ends of each, `earlier` gives the previous active row at
+    /// the same place.
     active: Vec<usize>,
     earlier: Vec<[usize; 2]>,
-    /// The last such row at each place.
+    /// The last active row at each place.
     lasts: Vec<usize>,
     velocities: Vec<DVec2>,
     changes: Vec<f64>,
@@ -70,7 +71,7 @@ impl ChainSolver {
         &self.free
     }
 
-    /// Betters the rows' impulses. False if their matrix is too wide.
+    /// Improves the rows' impulses with a direct solve. Returns false if their matrix is too wide.
     fn refine(&mut self, solver: &mut ContactSolver) -> bool {
         let ContactSolver { rows, masses, .. } = solver;
         self.velocities.clear();
@@ -123,7 +124,7 @@ impl ChainSolver {
             };
             earlier.push([row.a, row.b].map(follow));
         }
-        // The earlier rows at one end of a row, each with the end that it has there.
+        // The earlier rows that share the body at one end of a row, each with its own end at that body.
         let neighbours = |rank: usize, end: usize| {
             let (earlier, row) = (&*earlier, &rows[active[rank]]);
             let (place, active) = ([row.a, row.b][end], &*active);

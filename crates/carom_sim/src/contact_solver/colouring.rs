@@ -1,11 +1,11 @@
-//! An order of rows in which neighbours share no ball, so that the processor can overlap them.
+//! Graph colouring: orders the rows so that neighbours share no ball, and the processor can overlap their work.
 
-/// A ball with more rows than this has the rest in the last colour.
+/// If a ball has more rows than this, the extra rows go in the last colour.
 const COLOURS: usize = u16::BITS as usize;
 
 #[derive(Debug, Default)]
 pub struct Colouring {
-    /// Each row's place in that order.
+    /// Each row's index in the coloured order.
     pub places: Vec<u32>,
     /// For each ball, a bit for each colour in use.
     used: Vec<u16>,

@@ -1,13 +1,13 @@
-//! Lasting contact solved directly, at a cost that no depth or ratio of masses changes.
+//! A direct solver for lasting contact, whose cost does not depend on a pile's depth or on mass ratios.
 //!
 //! This is a primal-dual interior point method (Mehrotra, 1992) for M (v − v*) = Jᵀ λ and
 //! s = J v + R λ − b, with λ ≥ 0, s ≥ 0 and λ s = 0. Each step solves
-//! (M + Jᵀ D J) dv = Jᵀ (λ + D q) − M (v − v*), where D = 1 / (s / λ + R) and q is what the row lacks.
-//! The slight compliance R keeps that regular, and gives a crush an answer.
+//! (M + Jᵀ D J) dv = Jᵀ (λ + D q) − M (v − v*), where D = 1 / (s / λ + R) and q is the row's residual.
+//! The small compliance R keeps that system regular, and gives a solution even when a ball is crushed.
 //!
-//! A row with friction is the two edges of its cone, n ± μ t (Anitescu, 2006). A slip u would then
-//! lift the ball at μ |u|, so that much is allowed back (De Saxcé and Feng, 1998). Rolling resistance
-//! doubles the edges in the same way. In space a cone is taken as four edges, of which two lie along the slip.
+//! A row with friction becomes the two edges of its cone, n ± μ t (Anitescu, 2006). A slip u would then lift the ball
+//! at μ |u|, so that speed is subtracted from b (De Saxcé and Feng, 1998). Rolling resistance doubles the edges in the
+//! same way. In 3D a cone is taken as four edges, of which two lie along the slip.
 
 use arrayvec::ArrayVec;
 
@@ -17,18 +17,18 @@ use crate::dimension::{AXES, Angular, IS_3D, Linear, Rotary, Vector};
 
 /// R, times the greatest mass.
 const COMPLIANCE: f64 = 1.0e-8;
-/// It is done when the mean of λ s is this share of the least mass times the given speed squared.
+/// The solve ends when the mean of λ s falls to this fraction of the least mass × the given speed squared.
 const SOLVED: f64 = 1.0e-11;
 const MOST_STEPS: u32 = 40;
 /// The share of the way to the nearest zero that a step goes.
 const TO_BOUNDARY: f64 = 0.995;
-/// The first unknown of a ball that has none: a wall, or an immovable one.
+/// The index of the first unknown, for a body that has no unknowns: a wall, or an immovable ball.
 const FIXED: usize = usize::MAX;
 
-/// The unknowns of a ball's spin.
+/// The number of unknowns for a ball's spin.
 const SPINS: usize = if IS_3D { 3 } else { 1 };
 
-/// The edges of the cone of a friction, which opposes a `motion` about a normal.
+/// The edges of a friction cone about `normal`, for friction that opposes `motion`.
 fn edges(most: f64, normal: Vector, motion: Angular) -> impl Iterator<Item = Angular> {
     let way = if IS_3D { normal.swirl(motion).try_normalize() } else { None };
     let first = normal.cross_with(way.unwrap_or_else(|| normal.asides()[0])).sense() * most;
@@ -81,8 +81,8 @@ pub struct DirectSolver {
 }
 
 impl DirectSolver {
-    /// Takes in a problem, with its balls' places, free velocities and rims in an order that keeps
-    /// neighbours near each other. Returns about how many products each step would take.
+    /// Sets up a problem. `balls` gives each ball's place, free velocity and rim speed, in an order that keeps
+    /// neighbours close together. Returns about how many multiplications each step would take.
     pub fn prepare(
         &mut self,
         solver: &ContactSolver,
@@ -102,7 +102,7 @@ impl DirectSolver {
                 self.free.extend(parts_of(rim));
             }
         }
-        // The medium's rows are bounded, and are taken as the sweeps so far have left them.
+        // The medium's rows are bounded, so they keep the values that the sweeps have given them.
         for (place, change) in solver.medium_changes() {
             let first = self.unknowns[place as usize];
             (0..AXES).for_each(|axis| self.free[first + axis] += change[axis]);
@@ -186,7 +186,7 @@ impl DirectSolver {
             }
         }
         rows.iter_mut().for_each(Row::clear_impulses);
-        // Of λ and s one is all but nothing, and a NaN is neither.
+        // In each pair, either λ or s is almost zero. Keep the rows where it is s. A NaN fails this test too.
         for limit in self.limits.iter().filter(|limit| limit.impulse > limit.slack * lightest) {
             rows[limit.row].impulse += limit.impulse;
             rows[limit.row].friction_impulse += limit.impulse * limit.lean;

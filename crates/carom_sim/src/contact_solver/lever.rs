@@ -1,7 +1,8 @@
 //! A row whose second end is a mechanism.
 //!
-//! A mechanism is a place that keeps its one speed u in x. Its point of contact moves at `arm` × u, so an
-//! impulse P on the ball gives it −P·`arm`, and the row's mass is 1 / (1/m + (`arm`·n)² / M).
+//! A mechanism is a solver body with one speed u, which is stored in the x of its velocity. Its point of contact moves
+//! at `arm` × u, so an impulse P on the ball gives the mechanism −P·`arm`, and the row's mass is
+//! 1 / (1/m + (`arm`·n)² / M).
 
 use bevy_math::DVec2;
 
@@ -12,9 +13,9 @@ use crate::contact::friction_impulse;
 pub struct LeverRow {
     pub row: Row,
     arm: DVec2,
-    /// The greatest friction impulse, however hard it is pressed.
+    /// A limit on the friction impulse, however large the normal impulse is.
     pub most_grip: f64,
-    /// Along the normal, along its left, and against rolling.
+    /// The normal, friction (to the left of the normal) and rolling resistance impulses.
     impulses: [Unknown; 3],
 }
 

@@ -1,9 +1,9 @@
-//! The rows by which a medium acts on one ball. Each is a change of velocity with a greatest size,
-//! since the medium's forces are accelerations.
+//! The rows by which a medium acts on one ball. Each is a bounded change of velocity, since the medium's forces are
+//! accelerations.
 //!
-//! With u the velocity over the floor and r the velocity at which the ball's spin would roll it, a
-//! cloth's grip opposes the slip u − r, and drag opposes (u + k r) / (1 + k). The grip leaves that
-//! mean as it is and drag leaves the slip, so neither disturbs the other. Off a cloth, k is zero.
+//! Let u be the velocity over the floor, and r the velocity at which the ball's spin would roll it. A cloth's grip
+//! opposes the slip u − r, and drag opposes the mean (u + k r) / (1 + k). Grip does not change the mean, and drag does
+//! not change the slip, so neither disturbs the other. Off a cloth, k is zero.
 
 use super::Unknown;
 use crate::dimension::{Angular, Linear, Rotary, Vector};
@@ -12,7 +12,7 @@ use crate::dimension::{Angular, Linear, Rotary, Vector};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Friction {
     most: f64,
-    /// Added to the motion that it opposes. The first value of that motion makes it the midpoint rule.
+    /// Added to the motion that friction opposes. Setting it to that motion's initial value gives the midpoint rule.
     lead: Vector,
     change: Unknown<Vector>,
 }
@@ -22,7 +22,7 @@ impl Friction {
         Self { most, lead, change: Unknown::default() }
     }
 
-    /// Opposes a motion, which a change of velocity alters `gain` times as much. Returns that change.
+    /// Opposes `motion`, which changes by `gain` times any change of velocity. Returns the change of velocity.
     #[inline]
     fn oppose(&mut self, motion: Vector, gain: f64) -> Vector {
         let wanted = self.change.value - (motion + self.lead) / gain;
@@ -37,7 +37,7 @@ pub struct FloorRow {
     pub velocity: Vector,
     pub drag: Friction,
     pub grip: Friction,
-    /// On the speed of the rim about z, which it keeps in x.
+    /// Friction on the rim speed about z, which is stored in x.
     pub brake: Friction,
     /// k, and r as the solve begins.
     pub inertia: f64,
@@ -89,8 +89,8 @@ impl FloorRow {
     }
 }
 
-/// The edge of a zone, beyond which the acceleration would push a ball back. It acts as a wall that
-/// can push only so hard, which is implicit Euler for a force that jumps: it never adds energy.
+/// The edge of a zone, beyond which the acceleration would push a ball back. It acts as a wall with a limited force.
+/// This is implicit Euler for a discontinuous force, so it never adds energy.
 #[derive(Clone, Copy, Debug)]
 pub struct EdgeRow {
     pub(super) place: u32,
@@ -101,7 +101,7 @@ pub struct EdgeRow {
 }
 
 impl EdgeRow {
-    /// The ball's speed along `normal` must be `least`, as far as a change of `most` can make it so.
+    /// Keeps the ball's speed along `normal` at `least` or more, with a change of velocity of at most `most`.
     pub fn new(place: u32, normal: Vector, least: f64, most: f64) -> Self {
         Self { place, normal, least, most, change: Unknown::default() }
     }
@@ -123,12 +123,12 @@ impl EdgeRow {
     }
 }
 
-/// A speed rule. It is a force against the velocity, of just the size that keeps the speed.
+/// A speed rule: a force against the velocity that is just large enough to hold the speed.
 #[derive(Clone, Copy, Debug)]
 pub struct SpeedRow {
     pub(super) place: u32,
     pub(super) speed: f64,
-    /// The greatest change that it may make, so that a wall which pushes faster still has its way.
+    /// The greatest change that the rule may make, so that a wall can still push the ball faster.
     pub(super) most: f64,
     change: Unknown<Vector>,
 }

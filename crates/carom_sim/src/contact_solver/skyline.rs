@@ -1,9 +1,8 @@
-//! Cholesky's method for a sparse matrix whose entries lie near its diagonal (Jennings, 1966).
+//! Cholesky factorisation of a sparse matrix whose entries lie near its diagonal (Jennings, 1966).
 //!
-//! The sparse crates choose their SIMD by processor, which would change the bits between machines.
+//! Existing sparse matrix crates choose their SIMD by processor, which would break determinism between machines.
 
-/// A symmetric matrix. Each row is kept from its first entry to the diagonal, and its factor fits
-/// in the same room.
+/// A symmetric matrix. Each row is stored from its first entry to the diagonal. The factor fits in the same storage.
 #[derive(Debug, Default)]
 pub(super) struct Skyline {
     /// Each row's first column. Set these, then call [`Self::clear`].
@@ -12,7 +11,7 @@ pub(super) struct Skyline {
     values: Vec<f64>,
 }
 
-/// In four lanes of a set order, which any processor can overlap and all round alike.
+/// A dot product, summed in four lanes in a fixed order. Any processor can overlap the lanes, and all round alike.
 #[inline]
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((fours, rest), (other_fours, other_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
@@ -25,7 +24,7 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 impl Skyline {
-    /// About how many products a factorisation takes.
+    /// About how many multiplications a factorisation takes.
     pub fn cost(&self) -> u64 {
         self.firsts.iter().enumerate().map(|(row, first)| ((row - first) as u64).pow(2) / 2).sum()
     }
@@ -60,7 +59,7 @@ impl Skyline {
                 own[column - first] = (own[column - first] - shared) * other[diagonal];
             }
             let (left, diagonal) = own.split_at_mut(row - first);
-            // Rounding can take all of a pivot, when some entries are 1e15 times others.
+            // Rounding can cancel a pivot completely, when some entries are 1e15 times larger than others.
             diagonal[0] =
                 (diagonal[0] - dot(left, left)).max(f64::EPSILON * diagonal[0]).sqrt().recip();
         }

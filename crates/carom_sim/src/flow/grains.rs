@@ -9,13 +9,14 @@ use crate::geometry::Bounds;
 use crate::reaction::Response;
 use crate::walls::{PieceId, Wall};
 
-/// Each grain looks this share of its radius beyond its way, and may stray as far from that.
+/// Each grain looks for contacts this fraction of its radius beyond its predicted path, and may stray as far from that
+/// path.
 pub const SKIN: f64 = 0.5;
-/// A ball with more restitution than this is lively, and keeps its exact impacts,
+/// A ball with more restitution than this does not flow, and keeps its exact impacts.
 const DULL: f32 = 0.75;
-/// as does one that goes this many radii in a substep.
+/// A ball that moves more than this many radii in a substep does not flow either.
 const SWIFT: f64 = 8.0;
-/// More pairs than this for each grain are balls that were spawned in each other.
+/// More pairs than this per grain means that the balls were spawned inside each other.
 const MOST_PAIRS: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
@@ -32,9 +33,9 @@ pub struct Grain {
     pub threshold: f64,
     pub restitution: f32,
     pub ball: u32,
-    /// Where it would be by now, and how it moved, as its contacts were listed.
+    /// The position and velocity that the grain would have now, as predicted when its contacts were listed.
     pub listed: [Vector; 2],
-    /// It is near something that does not block, and that only a sweep of its leg would find.
+    /// The grain is near something that does not block it, and that only a sweep of its leg would find.
     pub needs_sweep: bool,
 }
 
@@ -47,7 +48,7 @@ pub struct Contact {
     pub b: u32,
     pub gap: f64,
     pub closing: f64,
-    /// The part of its overlap that force has earned, and that alone pushes back.
+    /// The part of the overlap that forces have caused. Only this part pushes back.
     pub compression: f64,
     pub slip: Angular,
 }
@@ -57,7 +58,7 @@ impl Grain {
         let path = body.flight.path_from(now);
         let (mut velocity, mut acceleration) = (path.velocity, body.own_forces().0);
         if body.state.in_island && body.scratch.steering > 0.0 {
-            // As a blow at the start of each substep, steering would shake a crowd.
+            // Apply steering as an acceleration. As an impulse at the start of each substep, it would shake a crowd.
             let gain = body.steered_gain();
             (acceleration, velocity) = (acceleration + gain / (until - now), velocity - gain);
         }
@@ -77,7 +78,7 @@ impl Grain {
         }
     }
 
-    /// All that it looks at, for some seconds.
+    /// The box in which the grain looks for contacts over the next `seconds`.
     #[inline]
     pub fn surroundings(&self, seconds: f64) -> Bounds {
         Bounds::between(self.position, self.position + self.velocity * seconds)
@@ -85,7 +86,7 @@ impl Grain {
     }
 }
 
-/// Whether small steps know all that the ball does.
+/// Whether small steps support every feature that the ball uses.
 pub fn can_flow(body: &Body, substep: f64) -> bool {
     let (own, state) = (&body.properties, &body.state);
     let damping = body.ambient.forces.map_or(own.damping, |forces| forces.damping);
@@ -104,7 +105,7 @@ pub fn can_flow(body: &Body, substep: f64) -> bool {
             .is_none_or(|it| it.cloth().is_none() && it.rolling_resistance() == 0.0)
 }
 
-/// Whether a wall that blocks does nothing else.
+/// Whether a blocking wall only bounces balls, and has no other effect.
 fn only_bounces(wall: &Wall) -> bool {
     let own = &wall.properties;
     own.response == Response::Bounce
@@ -113,7 +114,7 @@ fn only_bounces(wall: &Wall) -> bool {
         && !wall.one_way
 }
 
-/// Room to list contacts in.
+/// Buffers for listing contacts.
 #[derive(Debug, Default)]
 pub struct Lister {
     index: SwarmIndex,
@@ -123,8 +124,8 @@ pub struct Lister {
 }
 
 impl Lister {
-    /// Replaces `pairs` with the grains whose ways come within their skins in some seconds, in order.
-    /// False if they are too many.
+    /// Replaces `pairs` with the sorted pairs of grains whose paths come within their skins in the next `seconds`.
+    /// Returns false if there are too many.
     pub fn pairs(&mut self, grains: &[Grain], seconds: f64, pairs: &mut Vec<Contact>) -> bool {
         self.ids.clear();
         self.ids.extend(0..grains.len() as u32);
@@ -155,7 +156,7 @@ impl Lister {
         true
     }
 
-    /// The same for the pieces of walls. False if one does more than small steps know.
+    /// Like `pairs`, for the pieces of walls. Returns false if a wall has a feature that small steps do not support.
     pub fn walls(
         &mut self,
         (view, bodies): (WallView, &[Body]),
@@ -181,9 +182,9 @@ impl Lister {
                         found.push((id, Contact { b, ..Contact::default() }));
                     }
                     Role::Blocking => return false,
-                    // Small steps would go on pressing a grain that has gone elsewhere.
+                    // Small steps would go on pressing a grain that has teleported away.
                     _ if wall.properties.is_portal() => return false,
-                    // Its edge may hold a ball, which takes a row of the island's solver.
+                    // The zone's edge may hold a ball, which needs a row in the island solver.
                     _ if wall.zone().is_some_and(|it| it.acceleration.length_squared() > 0.0) => {
                         return false;
                     }

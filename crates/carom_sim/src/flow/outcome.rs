@@ -1,4 +1,4 @@
-//! What a flow's substep leaves in its balls: their legs, their loads and their events.
+//! Writes the result of a flow's substep to its balls: their legs, their loads and their events.
 
 use bevy_math::DVec3;
 
@@ -14,8 +14,8 @@ use crate::solver::Instant;
 pub struct Outcome<'a>(pub &'a Slices);
 
 impl Outcome<'_> {
-    /// It rests below `calm` radii a second. With none, it flows on however slowly it goes. Its
-    /// grains keep the seconds that it has been `idle_for`.
+    /// The flow comes to rest below `calm` radii per second. If `calm` is `None`, it goes on at any speed. `idle_for`
+    /// is stored in each grain's state.
     pub fn apply(&self, at: &mut Instant, calm: Option<f64>, idle_for: f32) {
         let [is_still, was_still] = calm.map_or([false; 2], |calm| self.stillness(at, calm));
         if was_still {
@@ -26,7 +26,7 @@ impl Outcome<'_> {
         self.0.blows.iter().for_each(|blow| self.report(at, blow));
     }
 
-    /// Whether the flow in hand has come to rest, and whether it was at rest already and stays so.
+    /// Whether the flow has come to rest, and whether it was at rest already and stays so.
     fn stillness(&self, at: &Instant, calm: f64) -> [bool; 2] {
         let was_still = self.0.grains.iter().all(|grain| {
             let body = &at.bodies[grain.ball as usize];
@@ -34,7 +34,7 @@ impl Outcome<'_> {
                 && body.flight.path.velocity == Vector::ZERO
                 && body.rim().axial() == Angular::NONE
         });
-        // Twice as much keeps it at rest, since to be stopped is itself a nudge.
+        // A flow at rest gets twice the threshold, since stopping its grains disturbs them a little.
         let most = self.0.least_radius * if was_still { 2.0 * calm } else { calm };
         let is_still = self.0.grains.iter().all(|grain| {
             let body = &at.bodies[grain.ball as usize];
@@ -108,7 +108,7 @@ impl Outcome<'_> {
                 at.bodies[grain.ball as usize].scratch.is_loose = false;
             }
             if pair.compression > 0.0 {
-                // The ball that is borne keeps the link, so that it knows its supports.
+                // The supported ball stores the link, so that it knows its supports.
                 let [keeper, other] =
                     if b.acceleration.dot(pair.normal) < 0.0 { [b, a] } else { [a, b] };
                 let stiffness = slices.stiffness(a.inverse_mass + b.inverse_mass);

@@ -1,4 +1,4 @@
-//! Which balls lie together as a pile, and whether that flows.
+//! Groups balls into piles, and decides which piles flow.
 
 use bevy_math::DVec2;
 
@@ -10,17 +10,18 @@ use crate::dimension::{Angular, Rotary};
 use crate::medium;
 use crate::solver::Instant;
 
-/// A pile has at least this many balls, of which this many bear on each other and move.
+/// To flow, a pile needs `LEAST_PILE` balls, of which `LEAST_LOADED` press on each other and move.
 const LEAST_PILE: usize = 128;
 const LEAST_LOADED: usize = 8;
-/// It flows once balls that touch slide at this many radii a second, in the root of the mean square.
+/// A pile flows once touching balls slide past each other at this many radii per second (root mean square).
 const STIRRED: f64 = 1.0;
-/// It is calm at this many, and at rest once no ball is faster, or gains as much in `CALM_TIME`.
+/// A pile is calm at this many radii per second. It is at rest once no ball is faster than that, or gains that much
+/// speed in `CALM_TIME`.
 const CALM: f64 = 0.02;
 pub const CALM_TIME: f64 = 1.0 / 64.0;
-/// Past this ratio of masses, the shimmer that small steps leave is more than that, and in proportion.
+/// Above this mass ratio, the jitter of small steps exceeds `CALM`, and grows in proportion to the ratio.
 const USUAL_RATIO: f64 = 12.0;
-/// Past this one it is too much to be called rest.
+/// Above this mass ratio, the jitter is too large to count as rest.
 const RESTING_RATIO: f64 = 128.0;
 /// A flow that is not stirred for this many seconds, and does not rest, is left to the island's solver.
 const PATIENCE: f32 = 8.0;
@@ -29,13 +30,13 @@ pub const TOUCHING: f64 = 0.01;
 
 #[derive(Debug, Default)]
 pub struct Piles {
-    /// Every ball that could be a grain or bears on one, and their pairs.
+    /// Every ball that could be a grain or presses on a grain, and the pairs among them.
     grains: Vec<Grain>,
     pairs: Vec<Contact>,
-    /// A union-find forest over those, and what is known of the pile at each root.
+    /// A union-find forest over the grains, and the totals of the pile at each root.
     parents: Vec<u32>,
     pub all: Vec<Pile>,
-    /// Each one's place in its pile.
+    /// Each grain's index within its pile.
     places: Vec<u32>,
 }
 
@@ -43,13 +44,13 @@ pub struct Piles {
 pub struct Pile {
     balls: usize,
     loaded: usize,
-    /// How many of those flowed in the last substep, and how many are steered.
+    /// How many loaded balls flowed in the last substep, and how many are steered.
     flowing: usize,
     steered: usize,
     cannot_flow: bool,
     pub idle_for: f32,
     touches: usize,
-    /// The sum of the squares of their speeds, in radii a second.
+    /// The sum of the squared relative speeds of the touching pairs, in radii per second.
     stir: f64,
     /// The greatest mass and inverse mass.
     extremes: DVec2,
@@ -60,7 +61,7 @@ impl Pile {
         self.extremes.element_product()
     }
 
-    /// The radii a second below which its motion is only the shimmer of small steps.
+    /// The speed, in radii per second, below which the pile's motion is only the jitter of small steps.
     pub fn calm(&self) -> f64 {
         CALM * (self.mass_ratio() / USUAL_RATIO).max(1.0)
     }
@@ -73,7 +74,7 @@ impl Pile {
         self.slides_at(STIRRED + 2.0 * self.calm())
     }
 
-    /// Whether a flow that has begun goes on. Only one that `may_rest` does so once it is calm.
+    /// Whether a flow that has begun continues. Once it is calm, it continues only if it `may_rest`.
     pub fn goes_on(&self, may_rest: bool) -> bool {
         let may_rest = may_rest && self.mass_ratio() <= RESTING_RATIO;
         self.has_flowed() && self.idle_for < PATIENCE && (may_rest || self.slides_at(self.calm()))
@@ -96,13 +97,13 @@ fn is_loaded(Body { state, scratch, .. }: &Body) -> bool {
     state.in_island && (state.flows.is_some() || !state.at_rest || scratch.written > 0.0)
 }
 
-/// Whether any pile could flow. Sleep must then wake all that is within the [`reach`] of what is awake.
+/// Whether any pile could flow. If so, every sleeping ball within the [`reach`] of an awake ball must be woken.
 pub fn may_flow(bodies: &[Body], awake: &[u32]) -> bool {
     let mut loaded = awake.iter().filter(|&&ball| is_loaded(&bodies[ball as usize]));
     bodies.len() >= LEAST_PILE && loaded.nth(LEAST_LOADED - 1).is_some()
 }
 
-/// How far beyond its radius a ball is looked at, as a grain.
+/// How far beyond its radius a ball looks for contacts when it is a grain.
 #[inline]
 pub fn reach(body: &Body, substep: f64) -> f64 {
     let speed = body.flight.path.velocity.length() + f64::from(body.scratch.written);
@@ -110,7 +111,7 @@ pub fn reach(body: &Body, substep: f64) -> f64 {
 }
 
 impl Piles {
-    /// False if the balls lie too deep in each other to be listed.
+    /// Groups the `awake` balls into piles. Returns false if they overlap too much for their pairs to be listed.
     pub fn find(&mut self, at: &mut Instant, awake: &[u32], lister: &mut Lister) -> bool {
         let substep = at.until - at.now;
         self.grains.clear();
@@ -193,7 +194,7 @@ impl Piles {
         }
     }
 
-    /// Hands one pile to the slices, with the loads that it saved. False if it cannot flow where it is.
+    /// Copies one pile into `slices`, with its saved loads. Returns false if a nearby wall prevents it from flowing.
     pub fn gather(
         &self,
         world: (WallView, &[Body]),

@@ -1,4 +1,4 @@
-//! One flow through one substep. That is cut into slices, in each of which the normals stand still.
+//! Runs one flow through one substep. The substep is cut into slices, and the normals are constant within a slice.
 
 mod rows;
 
@@ -10,16 +10,16 @@ use crate::contact_solver::Colouring;
 use crate::dimension::Vector;
 use crate::walls::PieceId;
 
-/// The seconds of a slice, and of a small step among equal balls,
+/// The duration of a slice, and of a small step among balls of equal mass.
 const SLICE_TIME: f64 = 1.0 / 192.0;
 const SMALL_TIME: f64 = SLICE_TIME / 16.0;
-/// which are pressed by up to this many radii a second squared.
+/// `SMALL_TIME` suits accelerations of up to this many radii per second squared.
 const USUAL_PRESS: f64 = 200.0;
 const MOST_SMALL_STEPS: f64 = 64.0;
 /// Contacts are listed for this many slices.
 pub const LISTED_SLICES: u32 = 3;
 
-/// A pile springs apart if its loaded rows part by this many radii a second.
+/// A pile is springing apart if its loaded rows separate at this many radii per second.
 const SPRINGING: f64 = 0.2;
 
 /// An impact that is to be reported.
@@ -28,14 +28,14 @@ pub struct Blow {
     pub time: f64,
     pub contact: Contact,
     pub wall: Option<PieceId>,
-    /// Of `a` and `b`, as its slice began and ended.
+    /// The velocities of `a` and `b`, at the start and the end of the slice.
     pub velocities: [[Vector; 2]; 2],
 }
 
 #[derive(Debug, Default)]
 pub struct Slices {
     pub grains: Vec<Grain>,
-    /// Each in the order of its grains.
+    /// `pairs` and `walls` are each sorted by grain.
     pub pairs: Vec<Contact>,
     pub walls: Vec<(PieceId, Contact)>,
     pub blows: Vec<Blow>,
@@ -51,7 +51,7 @@ pub struct Slices {
     colouring: Colouring,
     /// The pairs in the order of their colours.
     order: Vec<u32>,
-    /// The place of each row's contact, among the pairs and then the walls.
+    /// The index of each row's contact, counting through `pairs` and then `walls`.
     sources: Vec<u32>,
     old_pairs: Vec<Contact>,
     old_walls: Vec<(PieceId, Contact)>,
@@ -63,7 +63,7 @@ pub fn count_in(substep: f64) -> u32 {
 }
 
 impl Slices {
-    /// Fits the small steps to the grains, whose masses differ by this `ratio`.
+    /// Chooses the number and length of the small steps, for grains with this mass `ratio`.
     pub fn fit(&mut self, bodies: &[Body], substep: f64, ratio: f64) {
         let (mut press, mut radius) = (0.0, f64::INFINITY);
         (self.is_rough, self.has_drag) = (false, false);
@@ -83,7 +83,7 @@ impl Slices {
         self.blows.clear();
     }
 
-    /// The force that a unit of compression stands for, between these two inverse masses in all.
+    /// The force per unit of compression, for a pair whose inverse masses add up to `inverse_mass`.
     pub fn stiffness(&self, inverse_mass: f64) -> f64 {
         (inverse_mass * self.small_length * self.small_length).recip()
     }
@@ -93,7 +93,7 @@ impl Slices {
         self.length * f64::from(LISTED_SLICES.min(self.count - slice))
     }
 
-    /// Takes the substep, from the contacts as they are listed. False if small steps cannot.
+    /// Runs the substep, starting from the listed contacts. Returns false if small steps cannot handle it.
     pub fn run(&mut self, world: (WallView, &[Body]), now: f64) -> bool {
         let mut age = 0;
         self.colour();
@@ -119,7 +119,7 @@ impl Slices {
         true
     }
 
-    /// A row keeps its wall's velocity for a whole slice, so one that starts at speed could pass a grain.
+    /// A row keeps its wall's velocity for a whole slice, so a wall that starts suddenly could pass through a grain.
     fn any_wall_jerks(&self, view: WallView, time: f64) -> bool {
         self.walls.iter().filter(|(id, _)| id.may_move()).any(|(id, contact)| {
             let (wall, grain) = (view.context.walls.piece(*id).0, &self.grains[contact.b as usize]);

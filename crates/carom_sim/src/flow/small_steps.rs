@@ -1,17 +1,18 @@
-//! The kernel of a flow: many small steps, with one sweep of the rows in each (Macklin and others,
-//! "Small Steps in Physics Simulation", 2019). Stiffness grows as the square of their count, where
-//! iterations of one long step would add only the first power.
+//! The kernel of a flow: many small steps, with one sweep of the rows in each (Macklin and others, "Small Steps in
+//! Physics Simulation", 2019). Stiffness grows as the square of the number of steps, but would grow only linearly with
+//! iterations of one long step.
 //!
-//! With d how far a grain has come in a slice, and u where the next small step would take it, a row
-//! with the normal n and the gap s moves its ends apart by −min(0, s + n·(u_b − u_a)), each by its
-//! share of the inverse mass. Then u becomes 2u − d + a h², which is Verlet's rule. Friction holds a
-//! slip along the tangent in the same way, with at most μ times that.
+//! Let d be a grain's displacement so far in a slice, and u its displacement after the next small step. A row with the
+//! normal n and the gap s moves its ends apart by −min(0, s + n·(u_b − u_a)), each by its share of the inverse mass.
+//! Then u becomes 2u − d + a h², which is Verlet integration. Friction corrects a slip along the tangent in the same
+//! way, by at most μ times the normal correction.
 
 use crate::dimension::{Angular, Linear, Rotary, Vector};
 
-/// A pile that springs apart is looked at once in this many small steps,
+/// Once in this many small steps, the pile is checked for springing apart.
 const RELAX_EVERY: u32 = 4;
-/// and forgets this share of each compression, or else dead balls would bounce as a block.
+/// A pile that springs apart discards this fraction of each compression. Otherwise balls with no restitution would
+/// bounce as one block.
 pub const FORGOTTEN: f64 = 0.9;
 
 /// `b` must not approach `a`.
@@ -25,12 +26,12 @@ pub struct Row {
     pub shares: [f64; 2],
 }
 
-/// What a row has that its sweep does not read.
+/// The data of a row that the sweep does not read.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Load {
     /// The reduced mass.
     pub mass: f64,
-    /// The most to which forgetting may open its gap.
+    /// The widest that the row's gap may become when compression is discarded.
     pub widest: f64,
 }
 
@@ -39,9 +40,9 @@ pub struct Grip {
     pub friction: f64,
     /// The slip that friction is holding.
     pub slip: Angular,
-    /// Each end's share over its k, or zero if it cannot spin.
+    /// Each end's share of the inverse mass divided by its k, or zero if it cannot spin.
     pub turns: [f64; 2],
-    /// One over one and those two.
+    /// `1 / (1 + turns[0] + turns[1])`.
     pub give: f64,
 }
 
@@ -50,20 +51,20 @@ pub struct Grip {
 pub struct Strike {
     pub row: u32,
     pub restitution: f64,
-    /// The least rebound, as a way in one small step.
+    /// The least rebound, as a distance per small step.
     pub least: f64,
     /// The small step in which it bounced.
     pub at: Option<u32>,
 }
 
-/// One slice. Its bodies are the grains, and then one that cannot be moved for each row on a wall.
+/// One slice. Its bodies are the grains, followed by one immovable body for each wall row.
 #[derive(Debug, Default)]
 pub struct SmallSteps {
     /// u, d and a h².
     pub ahead: Vec<Vector>,
     pub done: Vec<Vector>,
     pub gains: Vec<Vector>,
-    /// u and d of each rim. They and `grips` are empty if nothing is rough.
+    /// u and d of each rim. `rims` and `grips` are empty if nothing has friction.
     pub rims: Vec<[Angular; 2]>,
     pub rows: Vec<Row>,
     pub loads: Vec<Load>,
@@ -72,7 +73,7 @@ pub struct SmallSteps {
 }
 
 impl Row {
-    /// Its gap, once its ends have come these ways.
+    /// The row's gap after its ends have moved by the displacements in `ways`.
     #[inline(always)]
     pub fn gap_after(&self, ways: &[Vector]) -> f64 {
         self.gap + self.normal.dot(ways[self.b as usize] - ways[self.a as usize])
@@ -91,8 +92,8 @@ pub fn most(a: f64, b: f64) -> f64 {
 }
 
 impl SmallSteps {
-    /// Leaves the whole way in `ahead`, and that before the last small step in `done`. The pile
-    /// springs apart if its loaded rows part by more than `springing` in one.
+    /// Leaves the total displacements in `ahead`, and those before the last small step in `done`. The pile is springing
+    /// apart if its loaded rows separate by more than `springing` in one small step.
     pub fn run(&mut self, count: u32, springing: f64) {
         for step in 0..count {
             if step > 0 {
@@ -131,7 +132,7 @@ impl SmallSteps {
         }
     }
 
-    /// Newton's law, for the rows that close in this small step.
+    /// Newton's law of restitution, for the rows that close in this small step.
     fn strike(&mut self, step: u32) {
         for strike in &mut self.strikes {
             let row = &self.rows[strike.row as usize];
@@ -167,7 +168,7 @@ impl SmallSteps {
                 (grip.slip + row.normal.cross_with(b - a) - rims[first][0] - rims[second][0])
                     .untwisted(row.normal);
             let rub = (slip * grip.give).capped(-press * grip.friction);
-            // What friction cannot hold has slid, and is not owed.
+            // Slip beyond the friction limit has really slid, so later steps must not correct it.
             grip.slip -= slip - rub * (1.0 + grip.turns[0] + grip.turns[1]);
             let push = row.normal * press + row.normal.swirl(rub);
             (ahead[first], ahead[second]) = (a + push * row.shares[0], b - push * row.shares[1]);
@@ -193,7 +194,7 @@ mod tests {
 
     use super::*;
 
-    /// Two bodies with these ways in a small step, and a row along x.
+    /// Two bodies with these displacements per small step, and a row along x.
     fn pair(ways: [DVec2; 2], gap: f64, shares: [f64; 2]) -> SmallSteps {
         SmallSteps {
             ahead: ways.into(),

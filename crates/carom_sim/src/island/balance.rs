@@ -1,8 +1,8 @@
-//! Which balls of a solved island bear on each other, and whether they are in balance.
+//! Finds which balls of a solved island press on each other, and whether they are in equilibrium.
 //!
-//! Balls that are joined by loads rest together or not at all. They do when each touches what it
-//! bears on, and the momentum that the solve leaves it is no more than the rounding of the impulses
-//! on it. Being slow is no reason.
+//! Balls that are joined by loads come to rest together or not at all. They are at rest when each ball touches what it
+//! presses on, and its momentum after the solve is within the rounding error of the impulses on it. Being slow is not
+//! enough.
 
 use super::graph::{Graph, Side};
 use crate::dimension::{Angular, Rotary, Vector};
@@ -10,46 +10,47 @@ use crate::solver::Instant;
 use crate::tolerance::{BALANCE, DIRECTION_NOISE, ROUNDING};
 use crate::walls::PieceId;
 
-/// A wall's velocity comes from two rounded poses. A ball on it may differ by this many roundings.
+/// A wall's velocity comes from two rounded poses. A ball that rests on the wall may differ from that velocity by this
+/// many rounding errors.
 const JITTERS: f64 = 4.0;
-/// A spin begins at this many times the noise at which it ends, so that it does not come and go.
+/// Hysteresis: a spin starts at this many times the noise level at which it stops, so that it does not flicker.
 const SETTING_OFF: f64 = 4.0;
-/// Saved loads that are right to this share are kept.
+/// A saved load is kept if its relative error is within this.
 const SAME_LOAD: f64 = 1.0e-3;
-/// An impulse that changes a speed by less than this share of those in the island is no load.
+/// An impulse is not a load if it changes a speed by less than this fraction of the speeds in the island.
 const NO_LOAD: f64 = 1.0e-7;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Verdict {
-    /// It bears on another ball, or another on it.
+    /// The ball presses on another ball, or another ball presses on it.
     pub is_loaded: bool,
     /// It is in balance, relative to the wall, the belt or the floor that carries it.
     pub is_at_rest: bool,
-    /// No wall carries it either.
+    /// The ball is at rest, and no moving wall carries it.
     pub is_still: bool,
-    /// All that it is joined to were so before, and under the same loads.
+    /// The ball and all balls joined to it are still, and were still before under the same loads.
     pub stays_still: bool,
-    /// Its own spin is more than rounding, relative to that wall.
+    /// The ball's spin, relative to the wall that carries it, is more than rounding error.
     pub spins: bool,
-    /// The moving wall that bears them, if no still one does.
+    /// The moving wall that supports the joined balls, if no static wall does.
     pub carrier: Option<PieceId>,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    /// Of a union-find forest. The rest after `load` is kept at the roots.
+    /// The parent in a union-find forest. The fields after `guess` are kept only at the roots.
     parent: u32,
     is_loaded: bool,
     spins: bool,
     /// The sum of the sizes of the impulses on it.
     load: f64,
-    /// The same, by the loads that were saved.
+    /// The same sum, from the saved loads.
     guess: f64,
     is_at_rest: bool,
     was_still: bool,
     carrier: Option<PieceId>,
     is_on_still_wall: bool,
-    /// The velocity of a belt that bears them, and whether they all go with that or with their floor.
+    /// The velocity of a belt that supports the joined balls, and whether they all move with that belt or their floor.
     belt: Option<Vector>,
     is_conveyed: bool,
 }

@@ -1,4 +1,4 @@
-//! How long an island is iterated, and when it is solved directly.
+//! Decides how long to iterate on an island, and when to solve it directly.
 
 use super::balance::Balance;
 use super::crush::CrushTest;
@@ -8,28 +8,29 @@ use crate::geometry::Bounds;
 use crate::solver::Instant;
 use crate::tolerance::DEEPEST_SINK;
 
-/// A solve is exact once a sweep changes no speed by this share of those that it was given.
+/// A solve is exact once a sweep changes no speed by more than this fraction of the input speeds.
 const EXACT: f64 = 1.0e-8;
-/// If this many iterations have not made it so,
+/// After this many iterations, a solve that is not exact may stop at `NEAR_ENOUGH`.
 const FEW_ITERATIONS: u32 = 24;
-/// it is near enough once that change is this share of the speeds within the island. The next solve
-/// starts where this one ends, so the error falls with the speeds, to nothing at rest.
+/// A solve is close enough once a sweep's change is this fraction of the speeds within the island. The next solve
+/// starts where this one ends, so the error falls with the speeds, and is zero at rest.
 const NEAR_ENOUGH: f64 = 1.0e-2;
-/// After this many it is solved directly if that is cheap or the masses are far apart. If not, it
-/// is left as it is,
+/// After this many iterations, an island is solved directly if that is cheap or its mass ratio is high. Otherwise the
+/// result is accepted, unless the balls are sinking.
 const USUAL_ITERATIONS: u32 = 192;
-/// unless the change is still this share of the speed that sinks a ball as deep as a substep may.
+/// Balls are sinking while a sweep's change is above this fraction of the speed that would sink a ball as deep as one
+/// substep allows.
 const SINKING: f64 = 0.25;
-/// That may go on for this many, and then it is solved directly at any bearable cost.
+/// A sinking island is iterated up to this many times. Then it is solved directly, if the cost is within `BEARABLE`.
 const MOST_ITERATIONS: u32 = 1024;
-/// The iterations between those tests.
+/// The number of iterations between convergence tests.
 const CHECK_EVERY: u32 = 8;
 
-/// The iterations that are needed grow as the square root of the ratio of the masses.
+/// A mass ratio above this is high. The number of iterations needed grows as the square root of the ratio.
 const FAR_APART: f64 = 32.0;
-/// The products in a direct step, for each row, at which they cost about as much as its other work.
+/// A direct step is cheap up to this many multiplications per row, which cost about as much as its other work.
 const CHEAP: u64 = 400;
-/// The most in all. A square pile of about 2,500 balls takes this many.
+/// The most multiplications in one direct step. A square pile of about 2,500 balls takes this many.
 const BEARABLE: u64 = 40_000_000;
 
 /// How often one solve may start again, with less friction or with a wall that gave way.
@@ -51,7 +52,7 @@ pub(super) struct Convergence {
 }
 
 impl Convergence {
-    /// Leaves the answer in the graph's solver and rows. `balance` is only room to work in.
+    /// Leaves the result in the graph's solver and rows. `balance` is only a scratch buffer.
     pub fn solve(&mut self, at: &mut Instant, graph: &mut Graph, balance: &mut Balance) {
         for restart in (0..=RESTARTS).rev() {
             graph.solver.start();
@@ -66,7 +67,7 @@ impl Convergence {
         }
     }
 
-    /// Returns whether there is no solution.
+    /// Returns true if the problem has no solution.
     fn try_to_solve(&mut self, at: &Instant, graph: &mut Graph) -> bool {
         let mut progress = self.iterate(at, graph, USUAL_ITERATIONS, NEAR_ENOUGH);
         if matches!(progress, Progress::Solved | Progress::NoWayOut) {
@@ -86,7 +87,7 @@ impl Convergence {
         self.direct.solve(&mut graph.solver.rows, graph.given_speed);
         graph.rewind();
         graph.solver.resume();
-        // Sweeps turn its cones into Coulomb's law, and what is all but nothing into nothing.
+        // A few sweeps turn the direct solver's cones into Coulomb's law, and its almost-zero values into zero.
         self.crush.has_no_way_out(at, graph)
             || self.iterate(at, graph, FEW_ITERATIONS, NEAR_ENOUGH) == Progress::NoWayOut
     }
@@ -132,7 +133,7 @@ impl Convergence {
     }
 }
 
-/// An island at rest that cannot sleep, as on a lift, then costs two sweeps.
+/// An early exit, so that an island which is at rest but cannot sleep, as on a lift, costs only two sweeps.
 fn is_still_in_balance(at: &Instant, graph: &mut Graph, balance: &mut Balance) -> bool {
     // The first sweep stops the loose balls, which have no loads saved.
     graph.solver.iterate();

@@ -1,9 +1,9 @@
-//! Tells an island that has no way out from one that is only hard to solve.
+//! Tells a crushed island, whose balls have no way out, from an island that is only hard to solve.
 //!
-//! Any velocities v that obey the rows also obey (Jᵀ p)·v ≥ p·b, for any impulses p ≥ 0. So if the
-//! walls do the work p·b > V Σ |Jᵀ p|, no way out is slower than V: this is Farkas's lemma. When
-//! there is none, the solver's impulses grow along just such a p. It takes walls that close on each
-//! other, since what one wall does with it the rest would otherwise undo.
+//! Any velocities v that obey the rows also obey (Jᵀ p)·v ≥ p·b, for any impulses p ≥ 0. So if the walls do the work
+//! p·b > V Σ |Jᵀ p|, no way out is slower than V: this is Farkas's lemma. When there is no way out, the solver's
+//! impulses grow along just such a p. A crush needs walls that close on each other, since otherwise the other walls
+//! would cancel the work that one wall does with p.
 
 use super::graph::{Graph, Side};
 use crate::body::Relation;
@@ -14,14 +14,14 @@ use crate::response;
 use crate::solver::Instant;
 use crate::tolerance::{CRUSH_RATIO, SQUEEZED};
 
-/// A wall gives way to each ball on which it does at least this share of the most work.
+/// A ball may pass through a wall if the wall's work on it is at least this fraction of the greatest work.
 const CULPRIT: f64 = 0.05;
 
 #[derive(Debug, Default)]
 pub(super) struct CrushTest {
     /// Each row's normal and friction impulses at the last test.
     earlier: Vec<(f64, Angular)>,
-    /// By how much they had then grown.
+    /// How much those impulses had grown at that test.
     growth: Vec<(f64, Angular)>,
     net: Vec<Vector>,
 }
@@ -35,7 +35,7 @@ impl CrushTest {
         }
     }
 
-    /// Tests the growth of the impulses since it was last asked.
+    /// Tests for a crush, from the growth of the impulses since the last call.
     pub fn has_no_way_out(&mut self, at: &Instant, graph: &mut Graph) -> bool {
         if graph.mover_speed == 0.0 {
             return false;
@@ -46,7 +46,7 @@ impl CrushTest {
         self.net.resize(graph.members.len(), Vector::ZERO);
         let mut work = 0.0;
         for (row, &(normal, friction)) in graph.solver.rows.iter().zip(&self.growth) {
-            // Walls that move as one differ by the rounding of their poses.
+            // Walls that move together still differ in velocity, by the rounding error of their poses.
             let ball = graph.members[row.a as usize].ball;
             let jitter = at.bodies[ball as usize].flight.slop / at.context.dt;
             work += normal * (row.least - jitter) + friction.inner(row.tangent_speed);
@@ -74,7 +74,7 @@ impl CrushTest {
         }
     }
 
-    /// Whether the way out that was found is too fast: walls close almost face to face.
+    /// Whether the solution ejects a ball too fast, as happens when nearly parallel walls close on it.
     pub fn shoots_out(&mut self, graph: &Graph) -> bool {
         if graph.mover_speed == 0.0 {
             return false;
@@ -99,8 +99,8 @@ impl CrushTest {
         shoots
     }
 
-    /// Makes a way out, and readies the solver to start again. Friction gives way first, since it
-    /// can lock a wedge that has one. Then the balls ignore what crushes them.
+    /// Makes a way out, and prepares the solver to start again. Friction is removed first, since it can lock a wedge
+    /// that does have a way out. If there is no friction, the balls ignore whatever crushes them.
     pub fn relieve(&mut self, at: &mut Instant, graph: &mut Graph) {
         if graph.solver.rows.iter().any(|row| row.friction + row.resistance > 0.0) {
             graph

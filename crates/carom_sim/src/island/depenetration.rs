@@ -1,7 +1,7 @@
 //! Position correction: moves overlapping balls apart, and changes no velocity.
 //!
-//! It finds the least shifts s, in the sum of their squares, with J s ≥ overlap − allowed. That is
-//! the contact solver's problem, with every mass 1.
+//! It finds the least-squares shifts s with J s ≥ overlap − allowed. That is the contact solver's problem, with every
+//! mass 1.
 
 use crate::body::{Body, Link, Relation};
 use crate::contact::{BlockingWalls, NOBODY, WallView, pair};
@@ -15,9 +15,9 @@ use crate::tolerance::{
     CORRECTED_ABOVE, CORRECTED_TO, LONGEST_CORRECTION, SQUEEZED, SQUEEZED_TIME,
 };
 
-/// What is left after this many is corrected in the next substep.
+/// Overlap that remains after this many iterations is corrected in the next substep.
 const ITERATIONS: u32 = 24;
-/// It is done when a sweep changes no gap by this share of the smallest radius.
+/// The solve ends when a sweep changes no gap by more than this fraction of the smallest radius.
 const DONE: f64 = 0.05 * (CORRECTED_ABOVE - CORRECTED_TO);
 /// A ball is moved out of at most this many others at once.
 const MOST_OVERLAPS: usize = 12;
@@ -25,13 +25,13 @@ const MOST_OVERLAPS: usize = 12;
 #[derive(Clone, Copy, Debug)]
 struct Member {
     ball: u32,
-    /// How far the balls before it may push it.
+    /// How far the earlier members may push this ball.
     push: f64,
     /// Where its rows against walls begin and end.
     walls: (usize, usize),
 }
 
-/// A ball near the one in hand.
+/// A ball near the one that is being corrected.
 #[derive(Clone, Copy, Debug)]
 struct Neighbour {
     ball: u32,
@@ -43,7 +43,7 @@ struct Neighbour {
 #[derive(Debug, Default)]
 pub(crate) struct Depenetration {
     solver: ContactSolver,
-    /// Each one's place in the solver is one more than here.
+    /// A member's place in the solver is its index here, plus one.
     members: Vec<Member>,
     places: Vec<u32>,
     near: Vec<Neighbour>,
@@ -51,8 +51,8 @@ pub(crate) struct Depenetration {
 }
 
 impl Depenetration {
-    /// Corrects the overlaps of some balls, at the end of a substep. Returns the balls that need new
-    /// legs: these, and those that they may push.
+    /// Corrects the overlaps of `balls`, at the end of a substep. Returns the balls that need new legs: `balls`, and
+    /// any that they may push.
     pub fn correct(
         &mut self,
         at: &mut Instant,
@@ -77,7 +77,7 @@ impl Depenetration {
         }
         for (place, member) in (1..).zip(&self.members) {
             let body = &mut at.bodies[member.ball as usize];
-            // No further than walls were looked for, and into none, however the solve ended.
+            // Even if the solve did not converge, do not move the ball into a wall, or beyond the search for walls.
             let shift = self
                 .solver
                 .velocity(place)
@@ -113,7 +113,7 @@ impl Depenetration {
         found.sort_unstable();
         self.near.clear();
         let (mut overlaps, mut sunk_in) = (0, None);
-        // From the next ball on, so that in a heap on one spot each has different partners.
+        // Start after this ball's own index, so that balls heaped on one spot each get different partners.
         let (before, after) = found.split_at(found.partition_point(|&other| other <= ball));
         for &other in after.iter().chain(before).filter(|&&other| other != ball) {
             let partner = &at.bodies[other as usize];
@@ -180,7 +180,8 @@ impl Depenetration {
     }
 }
 
-/// Returns whether these seconds are the ones that make it too long.
+/// Adds `seconds` to the time that a ball has been too deep in another. Returns true when that time first reaches
+/// `SQUEEZED_TIME`.
 fn count_time_sunk(body: &mut Body, other: crate::Key, seconds: f32) -> bool {
     body.scratch.is_sunk = true;
     let links = &mut body.state.links;

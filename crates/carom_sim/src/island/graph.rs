@@ -14,26 +14,26 @@ use crate::tolerance::PARTED;
 use crate::walls::PieceId;
 use crate::{medium, motion, zone};
 
-/// A ball has at most this many rows with balls that it is half way into. Only a heap that was
-/// spawned on one spot has more.
+/// A ball has at most this many rows with balls that it overlaps by more than half. Only a heap that was spawned on one
+/// spot has more.
 const MOST_BURIED: usize = 6;
 /// Two walls are a narrow wedge if their normals add up to less than this, about 6°.
 const NARROW_WEDGE: f64 = 0.1;
-/// Marks the part of a wedge's load.
+/// This bit in a link's `part` marks the load of a wedge row.
 const WEDGE: u16 = 1 << 15;
-/// The place of a ball whose island is done.
+/// In `places`, marks a ball whose island has been solved.
 const SOLVED: u32 = 0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Member {
     pub ball: u32,
     pub position: Vector,
-    /// As the substep begins,
+    /// The velocity at the start of the substep.
     pub velocity: Vector,
-    /// and as it would end with no contact.
+    /// The velocity at the end of the substep, if there were no contact.
     pub free_velocity: Vector,
     pub free_rim: Angular,
-    /// What its acceleration and its steering add.
+    /// The velocity that the ball's acceleration and steering add.
     pub press: Vector,
 }
 
@@ -47,7 +47,7 @@ pub(super) enum Side {
         moves: bool,
         velocity: Vector,
     },
-    /// `is_new` if the two had nothing to do with each other in the last substep.
+    /// `is_new` is set if the two balls had no contact in the last substep.
     Ball {
         is_new: bool,
         closing: f64,
@@ -58,16 +58,16 @@ pub(super) enum Side {
 pub(super) struct Contact {
     pub side: Side,
     pub gap: f64,
-    /// That is no more than rounding.
+    /// The gap is no more than rounding error.
     pub touches: bool,
-    /// The impulse that its saved load would give.
+    /// The warm start impulse, from the saved load.
     pub guess: f64,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Graph {
     pub solver: ContactSolver,
-    /// By their places in the solver, so the first stands for the walls.
+    /// Indexed by place in the solver, so the first entry stands for the walls.
     pub members: Vec<Member>,
     /// One for each row.
     pub contacts: Vec<Contact>,
@@ -86,7 +86,7 @@ pub(super) struct Graph {
     near: Vec<PieceId>,
 }
 
-/// How far beyond its radius a ball looks for contacts. What it reaches all the same is an impact.
+/// How far beyond its radius a ball looks for contacts. If it reaches something further away, that is an impact.
 #[inline]
 pub(crate) fn reach(body: &Body, substep: f64) -> f64 {
     let mut speed = body.contact_speed(substep) + f64::from(body.scratch.steering);
@@ -96,7 +96,7 @@ pub(crate) fn reach(body: &Body, substep: f64) -> f64 {
     (speed * substep).min(body.flight.radius) + 2.0 * body.flight.slop
 }
 
-/// The speed at which a gap may close. It is left half a slop wide, where rounding keeps it touching.
+/// The speed at which a gap may close. Half a slop is left open, so that the gap counts as touching despite rounding.
 #[inline]
 fn closing_allowed(gap: f64, slop: f64, substep: f64) -> f64 {
     if gap > slop { (gap - 0.5 * slop) / substep } else { 0.0 }
@@ -163,7 +163,7 @@ impl Graph {
                 if self.places[other as usize] > place {
                     self.add_pair(at, place, other, &mut buried);
                 }
-                // So that it can be stopped, if it only drifts about in the pile.
+                // Add a creeping neighbour to the island, so that it can be stopped if it only drifts in the pile.
                 if self.places[other as usize] == NOBODY
                     && at.bodies[ball as usize].state.in_island
                     && creeps(&at.bodies[other as usize])
@@ -177,7 +177,7 @@ impl Graph {
         self.members[1..].iter().for_each(|member| self.places[member.ball as usize] = SOLVED);
     }
 
-    /// Gives a ball a place, with its forces applied and its rows against walls.
+    /// Adds a ball to the solver, with its forces applied and with its rows against walls. Returns its place.
     fn admit(&mut self, at: &mut Instant, ball: u32) -> u32 {
         let (body, substep) = (&mut at.bodies[ball as usize], at.until - at.now);
         if body.flight.due > at.now {
@@ -248,7 +248,7 @@ impl Graph {
             contact;
         let (part, closing) = (contact.rank.2 as u16, contact.closing(body.flight.path.velocity));
         let last = body.state.load(key, part);
-        // A fast approach is left to be an exact impact, with all that the wall does to one.
+        // A fast approach gets no row. It is handled as an exact impact, with the wall's full response.
         let impact = if last.is_some() { material.restitution * closing } else { closing };
         let threshold = f64::from(body.scratch.contact_speed) + body.steering_along(contact.normal);
         if impact > threshold && !body.state.has(Relation::Jam) {
@@ -279,8 +279,8 @@ impl Graph {
         self.contacts.push(Contact { side, gap, touches: gap <= PARTED * slop, guess });
     }
 
-    /// Two walls that all but face each other hold a ball with impulses that no iteration would
-    /// reach. The sum of their rows says the same outright. The ball's rows begin at `first`.
+    /// Two walls that almost face each other hold a ball with impulses too large for iteration to reach. So this adds
+    /// the sum of their rows, which states the same constraint directly. The ball's rows begin at `first`.
     fn add_wedge(&mut self, first: usize, body: &Body, substep: f64) {
         let rows = &self.solver.rows;
         let pairs = (first..rows.len()).flat_map(|b| (first..b).map(move |a| (a, b)));
@@ -292,7 +292,7 @@ impl Graph {
                 .then(|| (a, b, sum / length, (rows[a].least + rows[b].least) / length))
         });
         let Some((a, b, normal, least)) = wedges.max_by(|a, b| a.3.total_cmp(&b.3)) else { return };
-        // If it crushes, the wall that advances is to blame.
+        // If the wedge crushes the ball, the wall that advances is reported as the cause.
         let mut side = self.contacts[if rows[a].least >= rows[b].least { a } else { b }].side;
         let Side::Wall { key, part, .. } = &mut side else { return };
         *part ^= WEDGE;
@@ -316,7 +316,7 @@ impl Graph {
         let (gap, normal) = (distance - radii, seen.position / distance);
         let (closing, slop) =
             (-seen.velocity.dot(normal), body.flight.slop.max(partner.flight.slop));
-        // Contact may turn either ball's whole velocity against the other, but seldom does.
+        // Other contacts could turn either ball's whole velocity towards the other ball, but seldom do.
         let likely =
             pair::contact_speed(body, partner) + closing.max(0.0) + 0.5 * seen.velocity.length();
         let last = body.state.load(partner.key, 0).or_else(|| partner.state.load(body.key, 0));
@@ -368,13 +368,13 @@ impl Graph {
         }
     }
 
-    /// The same, with no guess.
+    /// Like `rewind`, but also clears the warm start impulses.
     pub fn restart(&mut self) {
         self.rewind();
         self.solver.rows.iter_mut().for_each(Row::clear_impulses);
     }
 
-    /// The heaviest mass that can be moved, over the lightest.
+    /// The ratio of the heaviest movable mass to the lightest.
     pub fn mass_ratio(&self) -> f64 {
         let inverses = (1..self.members.len() as u32).map(|place| self.solver.inverse_mass(place));
         let movable = inverses.filter(|&inverse| inverse > 0.0);
@@ -398,9 +398,10 @@ impl Graph {
     }
 }
 
-/// A ball that slides round the inside of a curve follows it through the substep, so its acceleration a
-/// works along the tangent half way. That has turned towards the normal n by κ v h / 2, which adds
-/// (a·n) κ v h² / 2 to the speed. Without it, a row of balls would swing ever higher in a bowl.
+/// The speed that a ball gains from sliding round the inside of a curve. The ball follows the curve through the
+/// substep, so its acceleration a works along the tangent at the midpoint. That tangent has turned towards the normal n
+/// by κ v h / 2, which adds (a·n) κ v h² / 2 to the speed. Without this, a row of balls would swing ever higher in a
+/// bowl.
 fn gain_on_curve(body: &Body, contact: &WallContact, substep: f64) -> Vector {
     let (velocity, normal) = (body.flight.path.velocity, contact.normal);
     let follows = contact.bend > 0.0
@@ -410,7 +411,7 @@ fn gain_on_curve(body: &Body, contact: &WallContact, substep: f64) -> Vector {
         return Vector::ZERO;
     }
     let slide = (velocity - contact.surface_velocity).reject_from_normalized(normal);
-    // On a tube it is less curved the more that it goes along the axis.
+    // On a tube, the path is less curved the more it runs along the axis.
     let curvature = if IS_3D {
         contact.curvature.min(contact.bend / slide.length_squared())
     } else {
@@ -419,7 +420,7 @@ fn gain_on_curve(body: &Body, contact: &WallContact, substep: f64) -> Vector {
     slide * (body.own_forces().0.dot(normal) * curvature * 0.5 * substep * substep)
 }
 
-/// What the walls that it touches leave of an immovable ball's velocity.
+/// An immovable ball's velocity, without the parts that point into the walls that it touches.
 fn along_walls(velocity: Vector, contacts: &[WallContact], slop: f64) -> Vector {
     let touching = contacts.iter().filter(|contact| contact.gap <= slop);
     let limits = touching.map(|contact| contact.speed_limit(0));

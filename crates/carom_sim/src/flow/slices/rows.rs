@@ -1,4 +1,4 @@
-//! The rows of one slice, and what its small steps leave in the grains and their contacts.
+//! Builds the rows of one slice, and writes the result of its small steps back to the grains and their contacts.
 
 use super::{Blow, SPRINGING, Slices};
 use crate::body::Body;
@@ -7,15 +7,15 @@ use crate::dimension::{Angular, Linear, Rotary, Vector};
 use crate::flow::grains::{Grain, SKIN};
 use crate::flow::small_steps::{FORGOTTEN, Grip, Load, Row, Strike, least, most};
 
-// These are shares of the smaller radius.
+// These constants are fractions of the smaller radius.
 
-/// An overlap that no force has earned is moved out, with no speed, down to this.
+/// Position correction reduces an overlap that no force has caused to this depth, and adds no speed.
 const KEPT: f64 = 0.01;
-/// Forgetting leaves no deeper overlap than this with no push.
+/// When compression is discarded (see `FORGOTTEN`), at most this much overlap is left that does not push back.
 const MOST_FORGOTTEN: f64 = 0.03;
-/// A row is left out if it is this far from closing, besides what any blow could close.
+/// A row is left out if its gap is this much wider than any impact could close.
 const FAR: f64 = 0.05;
-/// A compression of this much, on a ball and on a wall, is a crush, which small steps cannot end.
+/// This much compression, against a ball and against a wall, is a crush, which small steps cannot resolve.
 const CRUSHED: [f64; 2] = [0.25, 0.03];
 
 impl Slices {
@@ -121,7 +121,7 @@ impl Slices {
         }
     }
 
-    /// Their rows come last, so that no sweep leaves a grain in a wall.
+    /// Wall rows come last, so that no sweep leaves a grain in a wall.
     fn add_walls(&mut self, (view, bodies): (WallView, &[Body]), far: f64, time: f64) {
         let steps = &mut self.steps;
         for (source, (id, contact)) in (self.pairs.len() as u32..).zip(&mut self.walls) {
@@ -138,7 +138,7 @@ impl Slices {
                 continue;
             }
             let normal = frame.turned(outward);
-            // Taken where the slice ends, its velocity allows for the turning of its normal.
+            // The wall's velocity is taken at the end of the slice, to allow for the rotation of its normal.
             let touched = grain.position - normal * distance;
             let belt =
                 frame.turned(wall.belt_way(piece, outward)) * f64::from(wall.properties.belt);
@@ -175,7 +175,7 @@ impl Slices {
         }
     }
 
-    /// Reads a slice back. False if a grain is crushed, or went where no wall was looked for.
+    /// Reads back the result of a slice. Returns false if a grain is crushed, or left the area searched for walls.
     pub(super) fn end(&mut self, bodies: &[Body], time: f64) -> bool {
         let (steps, rate) = (&self.steps, self.small_length.recip());
         let (mut strikes, mut deepest) = (steps.strikes.iter().peekable(), 0.0);
@@ -194,7 +194,7 @@ impl Slices {
                 while strikes.next_if(|it| (it.row as usize) < rank).is_some() {}
                 let strike =
                     strikes.peek().filter(|it| it.row as usize == rank).and_then(|it| it.at);
-                // A ball that lands on the pile has struck it, however dead the two are.
+                // A ball that lands on the pile reports an impact, however low the restitution is.
                 let is_free = |grain: &Grain| !bodies[grain.ball as usize].state.in_island;
                 let wait = contact.gap / contact.closing;
                 let lands = wait < self.length
