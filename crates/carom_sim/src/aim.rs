@@ -38,60 +38,60 @@ use crate::tolerance::ROUNDING;
 use clearance::Bystanders;
 use trial::Trials;
 
-/// A target that bounces or turns is followed closely for this many seconds after the shot is fired.
+/// A target that bounces or turns is predicted exactly for this many seconds after the shot is fired.
 pub const LOOKAHEAD: f64 = 60.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
     Speed(f64),
     FlightTime(f64),
-    /// The radians above the level, to the left or to the right.
+    /// A fixed launch angle, in radians above the horizontal. The gun may face left or right.
     #[cfg(not(dim3))]
     Angle(f64),
 }
 
-/// A gun, and what is asked of its shot.
+/// A gun, and the requirements for its shot.
 #[derive(Clone, Copy, Debug)]
 pub struct Shot {
-    /// The point about which it aims, now.
+    /// The current position of the point about which the gun turns.
     pub pivot: Vector,
     pub barrel: Barrel,
-    /// The shooter's velocity, and the part of it that the bullet takes along.
+    /// The shooter's velocity, and the part of that velocity that the bullet inherits.
     pub drift: Vector,
     pub inherited: Vector,
     pub delay: f64,
     pub pace: Pace,
     pub bullet: Properties,
-    /// As if it were fired along +X.
+    /// The bullet's spin, as if the bullet were fired along +X.
     pub spin: Option<(SpinProperties, Vec3)>,
     pub limits: Option<Limits>,
     pub high: bool,
     pub max_time: f64,
     pub max_range: f64,
-    /// `None` if the bullet ignores walls.
+    /// The most banks (bounces off walls) that the shot may use. `None` if the bullet ignores walls.
     pub banks: Option<u32>,
     pub least_banks: u32,
     pub budget: u32,
-    /// Whether its way must be clear of other balls, and of its shooter.
+    /// Whether the bullet's path must be clear of other balls, and whether it must be clear of its shooter.
     pub avoids: [bool; 2],
-    /// No ball is taken to strike the bullet, or to spend it.
+    /// Assume that no ball hits the bullet or uses up its pierces.
     pub ignores_balls: bool,
-    /// How far from its target it may land, if it cannot meet it.
+    /// How far from the target the bullet may land, if it cannot hit the target.
     pub tolerance: f64,
     pub shooter: Key,
-    /// A wall on this entity, or below it, is the thing to hit, not a thing in the way.
+    /// A wall on this entity or its descendants is the thing to hit, and not an obstacle.
     pub target: Key,
     pub target_radius: f64,
-    /// A key that nothing has.
+    /// A key that no entity has.
     pub nobody: Key,
 }
 
-/// A way to fire.
+/// One solution: how to fire, and when and where the bullet arrives.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aim {
     pub direction: Vector,
     pub speed: f64,
-    /// From now, the delay included.
+    /// The seconds from now until the bullet arrives, including the delay.
     pub time: f64,
     pub point: Vector,
     pub banks: u32,
@@ -108,7 +108,7 @@ pub enum Miss {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Answer {
-    /// With a miss, the best effort.
+    /// If the shot misses, this is the best attempt.
     pub aim: Aim,
     pub miss: Option<Miss>,
     /// The budget ran out before everything was tried.
@@ -132,13 +132,13 @@ impl Shot {
         self.pivot + self.drift * self.delay
     }
 
-    /// The middle of the ring on which all possible bullets lie, from the moment of firing.
+    /// The path of the ring's centre, from the moment of firing. The bullets of all directions lie on that ring.
     #[inline]
     fn centre(&self) -> Parabola {
         Parabola::new(self.origin(), self.inherited, self.bullet.acceleration.wide())
     }
 
-    /// The muzzle from the pivot.
+    /// The offset from the pivot to the muzzle.
     #[inline]
     fn muzzle(&self, direction: Vector) -> Vector {
         self.barrel.bearing(direction).turn_vector(self.barrel.muzzle)
@@ -176,19 +176,20 @@ impl Shot {
         rule_is_idle && (radial || self.bullet.drag == 0.0) && !self.is_slowed()
     }
 
-    /// Whether a cloth or the air acts on it by a law of their own.
+    /// Whether a cloth, damping or lift acts on the bullet. Each has its own law of motion.
     #[inline]
     fn is_slowed(&self) -> bool {
         self.spin.is_some_and(|(spin, _)| spin.cloth.is_some()) || self.bullet.feels_air()
     }
 
-    /// Whether an attractor may bend it. That is no wall, so it counts even where walls do not.
+    /// Whether an attractor may bend the bullet's path. An attractor is not a wall, so it counts even if walls are
+    /// ignored.
     #[inline]
     fn is_attracted(&self, context: &StepContext) -> bool {
         context.walls.wells().iter().any(|well| well.layers.meet(self.bullet.layers))
     }
 
-    /// Whether it heeds walls, and a zone, a portal or an attractor may lead it astray among them.
+    /// Whether the bullet collides with walls, and a zone, a portal or an attractor may also change its path.
     #[inline]
     fn meets_effects(&self, context: &StepContext) -> bool {
         self.banks.is_some()
@@ -200,19 +201,19 @@ impl Shot {
         self.banks.is_some() && !self.ignores_balls && self.bullet.kind == BallKind::Solid
     }
 
-    /// Whether the sensors and hitboxes that it passes through use up its pierces.
+    /// Whether the sensors and hitboxes that the bullet passes through use up its pierces.
     #[inline]
     fn counts_sensors(&self) -> bool {
         self.banks.is_some() && self.limits.is_some_and(|limits| limits.pierces.is_some())
     }
 
-    /// The same for balls.
+    /// Whether the balls that the bullet passes through use up its pierces.
     #[inline]
     fn counts_balls(&self) -> bool {
         self.counts_sensors() && !self.ignores_balls && self.bullet.kind != BallKind::Solid
     }
 
-    /// Whether a ball that is not its target can spoil it.
+    /// Whether a ball other than the target can make the shot fail.
     #[inline]
     fn minds_balls(&self) -> bool {
         self.avoids != [false; 2] || self.strikes_balls() || self.counts_balls()
@@ -266,7 +267,7 @@ impl Shot {
         Answer { aim, miss, cut_short: trials.is_spent() }
     }
 
-    /// The best that meets the target, and the best that would if nothing were in the way.
+    /// The best shot that hits the target, and the best shot that would hit if nothing were in the way.
     fn best_shot(&self, trials: &mut Trials, course: &mut Course) -> (Option<Aim>, Option<Aim>) {
         let (context, mut best, mut unobstructed) = (&{ trials.context }, None, None);
         self.free_shots(trials, course, |trials, aim| {
@@ -285,7 +286,8 @@ impl Shot {
             let is_straight = !self.falls() && !self.is_slowed() && !self.is_attracted(context);
             let complete =
                 may_bank && is_straight && images::search(self, trials, course, &mut best);
-            // A fan costs too much to spend on bettering a shot, or on a plain wall in a world that has zones.
+            // A fan is expensive. Skip it if zones could only improve a known shot, or if only a plain wall is in the
+            // way.
             let is_walled =
                 trials.met_obstacle && !(trials.met_zone || may_bank || self.is_attracted(context));
             let may_jump = context.walls.have_portals_for(self.bullet.layers);

@@ -1,10 +1,10 @@
-//! How a gun in the plane carries its muzzle.
+//! Where a 2D gun's muzzle is, for a given aim.
 
 use bevy_math::DVec2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Barrel {
-    /// From the pivot: along the aim, and to its left.
+    /// The offset from the pivot: x is along the aim, and y is to its left.
     pub muzzle: DVec2,
 }
 
@@ -15,13 +15,14 @@ impl Barrel {
         direction
     }
 
-    /// Whether any aim does what [`Self::aim_for`] is asked for.
+    /// Whether [`Self::aim_for`] has a solution. In 2D it always has.
     #[inline]
     pub(super) fn can_aim(&self, _: DVec2, _: f64) -> bool {
         true
     }
 
-    /// A vector along the aim that puts a bullet at `offset` from the pivot, when it is `reach` along that aim.
+    /// The aim direction (not normalised) that puts a bullet at `offset` from the pivot, when the bullet is `reach`
+    /// along the aim.
     #[inline]
     pub(super) fn aim_for(&self, offset: DVec2, reach: f64) -> DVec2 {
         DVec2::new(reach, -self.muzzle.y).rotate(offset)

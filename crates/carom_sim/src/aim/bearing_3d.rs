@@ -1,4 +1,4 @@
-//! How a gun in space carries its muzzle. It yaws about its up, and then pitches, so it never rolls.
+//! Where a 3D gun's muzzle is, for a given aim. The gun yaws about its up axis and then pitches, so it never rolls.
 
 use bevy_math::{DMat3, DQuat, DVec2, DVec3};
 
@@ -7,7 +7,7 @@ use crate::tolerance::ARITHMETIC_NOISE;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Barrel {
-    /// From the pivot: along the aim, above it, and to its right.
+    /// The offset from the pivot: x is along the aim, y is above it, and z is to its right.
     pub muzzle: DVec3,
     /// A unit vector.
     pub up: DVec3,
@@ -26,8 +26,8 @@ impl Barrel {
         Rotation::of_axes(DMat3::from_cols(direction, self.up, DVec3::ZERO))
     }
 
-    /// Whether any aim does what [`Self::aim_for`] is asked for. Near its up, a muzzle that is off the line of
-    /// the barrel leaves a blind spot, since the gun does not pitch over the top.
+    /// Whether [`Self::aim_for`] has a solution. A muzzle that is off the barrel's axis leaves a blind spot near the up
+    /// direction, since the gun does not pitch past the vertical.
     pub(super) fn can_aim(&self, offset: DVec3, reach: f64) -> bool {
         let (DVec3 { y, z, .. }, height) = (self.muzzle, offset.dot(self.up));
         let ahead = ((offset - self.up * height).length_squared() - z * z
@@ -36,10 +36,11 @@ impl Barrel {
         (y == 0.0 && z == 0.0) || reach * ahead + y * height > 0.0
     }
 
-    /// A vector along the aim that puts a bullet at `offset` from the pivot, when it is `reach` along that aim.
+    /// The aim direction (not normalised) that puts a bullet at `offset` from the pivot, when the bullet is `reach`
+    /// along the aim.
     ///
-    /// With F the level way ahead, the offset's level part is f F + z F × up, which gives the yaw. The pitch
-    /// turns (reach, y) to (f, height).
+    /// With F the horizontal forward direction, the offset's horizontal part is f F + z F × up, which gives the yaw.
+    /// The pitch turns (reach, y) to (f, height).
     pub(super) fn aim_for(&self, offset: DVec3, reach: f64) -> DVec3 {
         let (DVec3 { y, z, .. }, height) = (self.muzzle, offset.dot(self.up));
         let level = offset - self.up * height;

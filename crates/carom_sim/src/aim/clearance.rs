@@ -1,4 +1,4 @@
-//! What must not be in a bullet's way, besides the walls that it would bounce off.
+//! Checks a bullet's path for obstacles other than the walls that it would bounce off.
 
 use super::{Aim, Course, Recording, Shot};
 use crate::Key;
@@ -15,27 +15,27 @@ use crate::walls::WallProperties;
 
 /// A curved leg is tested against a shooter's wall in this many chords.
 const CHORDS: u8 = 16;
-/// A ball that flies alone is followed only if it could come near at this many times its present pace.
+/// A ball that flies alone is predicted only if it could come near the bullet at this many times its current speed.
 const HURRY: f64 = 2.0;
 
-/// The world round a shot, beyond the walls. Each part is worked out only if a shot asks for it.
+/// The world around a shot, apart from the walls. Each part is computed only if a shot asks for it.
 pub trait Surroundings {
     fn nodes(&self) -> &dyn Hierarchy;
 
     /// The balls that meet other balls, and with `ghosts` the others too.
     fn balls(&self, ghosts: bool) -> &[Ball];
 
-    /// The flights of those, unless each is taken to fly alone.
+    /// The predicted flights of those balls. `None` if each ball is assumed to fly alone.
     fn recording(&self) -> Option<&Recording>;
 
-    /// The drives, and the balls that carry or stop walls, if any wall moves by those.
+    /// A simulation of the drives, and of the balls that carry or stop walls. `None` if these move no wall.
     fn world(&self) -> Option<&Simulation>;
 
-    /// The same where sensors and hitboxes count too, and the walls of its steps.
+    /// Like `world`, but including sensors and hitboxes, and with the predicted walls of each step.
     fn with_sensors(&self) -> Option<(&Simulation, &dyn Foresight)>;
 }
 
-/// What the balls that are not its target make of a shot.
+/// Whether balls other than the target block a shot.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Way {
     Clear,
@@ -47,7 +47,7 @@ pub(super) enum Way {
 pub(super) struct Bystanders<'a>(pub &'a dyn Surroundings);
 
 impl<'a> Bystanders<'a> {
-    /// Whether a thing is `whole`, or is below it.
+    /// Whether `thing` is `whole`, or is a descendant of `whole`.
     pub(super) fn is_part(self, thing: Key, whole: Key) -> bool {
         thing == whole || lineage(self.0.nodes(), thing).any(|(key, _)| key == whole)
     }
@@ -70,7 +70,7 @@ impl<'a> Bystanders<'a> {
                 .is_some()
     }
 
-    /// Whether a bullet on these legs, with these `pierces` to spare, gets past the balls for `flown` seconds.
+    /// Whether a bullet on these legs, with `pierces` left, gets past the other balls for `flown` seconds.
     pub(super) fn way(
         self,
         (shot, context): (&Shot, &StepContext<'a>),
@@ -129,7 +129,7 @@ impl<'a> Bystanders<'a> {
         way
     }
 
-    /// Whether the other balls leave a wall standing until a time.
+    /// Whether a wall is still unbroken by the other balls at `time`.
     pub(super) fn spare(self, context: &StepContext, wall: Key, time: f64) -> Way {
         let wall = context.walls.find(wall).map(|it| &it.0.properties);
         let Some(wall) = wall.filter(|wall| wall.hits_left.is_some()) else { return Way::Clear };
@@ -144,7 +144,7 @@ impl<'a> Bystanders<'a> {
         }
     }
 
-    /// A ball's course, if that may come into an area.
+    /// A ball's course, or `None` if the ball cannot come into `area`.
     fn course_near(
         self,
         (shot, context): (&Shot, &StepContext<'a>),
@@ -180,26 +180,26 @@ impl<'a> Bystanders<'a> {
             let [from, to] =
                 [chord, chord + 1].map(|it| path.at(duration * f64::from(it) / f64::from(count)));
             let (way, length) = (to - from).normalize_and_length();
-            // A little longer, since a leg that ends on the wall ends a rounding short of it.
+            // Cast a little further, since a leg that ends on the wall stops a rounding error short of it.
             let ray = Ray::new(from, way, length + 64.0 * ROUNDING * magnitude(to), radius);
             context.walls.nearest_hit(&ray, &is_own).is_some()
         };
-        // With no body of its own, it fills the circle that its muzzle sweeps.
+        // A shooter may have no body, so it is taken to fill the circle that its muzzle sweeps.
         let swept = (shot.barrel.muzzle.length() + radius) * (1.0 - ROUNDING.sqrt());
         let seen = path.relative_to(&Parabola::straight(shot.pivot, Vector::ZERO));
         (0..count).any(meets_wall) || seen.entries(swept, duration).next().is_some()
     }
 }
 
-/// How near a wall's outline comes to its origin. A bullet has hit it by the time that it is this near.
+/// The least distance from a wall's origin to its outline. A bullet this close to the origin has hit the wall.
 fn depth_of(context: &StepContext, wall: Key) -> Option<f64> {
     let (wall, pieces) = context.walls.find_placed(wall)?;
     let origin = wall.world_pose().translation;
     pieces.map(|piece| piece.closest_point(origin).distance(origin)).reduce(f64::min)
 }
 
-/// How often a bullet on these legs, each with its span of time, comes within `reach` of a course. One that
-/// `is_stopped` by it must not start in it either.
+/// How often a bullet on these legs, each with its time span, comes within `reach` of a course. If the bullet
+/// `is_stopped` by that ball, starting inside the ball and moving inwards counts too.
 fn entries(
     legs: impl Iterator<Item = (Parabola, [f64; 2])>,
     course: &mut Course,

@@ -1,5 +1,5 @@
-//! Shots of a fixed flight time, or a fixed angle, whose bullets are on no ring. Each starts from the ring's
-//! answer, and is corrected by what its trial flights miss.
+//! Shots with a fixed flight time or a fixed angle, whose bullets do not stay on a ring (see `direct`). Each starts
+//! from the ring's closed-form answer, and is corrected by the error of its trial flights.
 
 use super::trial::Trials;
 use super::{Aim, Course, Shot, direct};
@@ -9,13 +9,13 @@ use crate::geometry::Parabola;
 use crate::tolerance::{LIMIT, ROUNDING, magnitude};
 
 const CORRECTIONS: u32 = 96;
-/// The share of its speed by which two flights differ, to tell what a change of speed does,
+/// The relative change of speed that is used to estimate a derivative by finite differences.
 const NUDGE: f64 = 1.0e-4;
-/// and the most share by which a correction changes the speed or the time.
+/// The greatest relative change that one correction makes to the speed or the time.
 const BOLDEST: f64 = 0.5;
 
 impl Trials<'_> {
-    /// The same gun, were its bullets on a ring.
+    /// The same shot without drag, damping, lift, spin or a speed rule, so that its bullets stay on a ring.
     fn ideal(&self) -> Shot {
         let bullet = Properties {
             drag: 0.0,
@@ -51,7 +51,7 @@ impl Trials<'_> {
         None
     }
 
-    /// How a bullet moves after some seconds, as if its last leg before a bank went on.
+    /// A bullet's motion after `flown` seconds, as if its last leg before a bank continued.
     fn motion_at(
         &mut self,
         launch: (Vector, f64),
@@ -64,7 +64,8 @@ impl Trials<'_> {
         Some(leg.path.after(flown - leg.start))
     }
 
-    /// It starts from the ring's answer, and then from each side of that, since a barrel or a stop can lead corrections astray.
+    /// Finds a shot that arrives after `flown` seconds. It starts from the ring's answer, and then from each side of
+    /// that answer, since a muzzle offset or a bullet that stops can make the corrections fail.
     pub fn timed_shot(
         &mut self,
         flown: f64,
@@ -85,7 +86,7 @@ impl Trials<'_> {
         })
     }
 
-    /// Corrects a velocity by what each flight misses, until it arrives where `aim` says.
+    /// Corrects a launch velocity by the error of each trial flight, until the bullet arrives at `aim.point`.
     fn corrected(
         &mut self,
         mut aim: Aim,

@@ -1,4 +1,4 @@
-//! Where a target will be, worked out only as far as a shot asks.
+//! Predicts where a target will be, only as far ahead as a shot needs.
 
 use smallvec::SmallVec;
 
@@ -20,16 +20,16 @@ use crate::{Key, motion};
 const MOST_STEPS: u32 = 1 << 15;
 /// A recording is read this many steps at a time.
 const STEPS_OF_A_READ: u32 = 4;
-/// Past the lookahead, a ball is followed for this many more legs.
+/// Beyond `LOOKAHEAD`, a ball is predicted for this many more legs.
 const FAR_LEGS: u32 = 16;
-/// A leg that meets no wall in this many seconds never does.
+/// A leg that meets no wall in this many seconds is treated as endless.
 const FOR_EVER: f64 = 1.0e7;
 
 enum Source<'a> {
     Ended,
     Route(Route<'a>),
     Flight(Box<(StepContext<'a>, Solo)>),
-    /// A ball's place in a recording.
+    /// A recording, and the ball's index in it.
     Recorded(&'a Recording, usize),
     /// A thing that drives or waypoints carry.
     Carried(Box<Simulation>, Key),
@@ -41,9 +41,9 @@ pub struct Course<'a> {
     steps: u32,
     horizon: f64,
     finished: bool,
-    /// It has ended only because no more can be foreseen.
+    /// The course has ended only because nothing further can be predicted.
     pub(super) is_cut_short: bool,
-    /// The point to meet is this far from the thing that is followed.
+    /// The offset from the predicted entity to the point that the shot must hit.
     pub offset: Vector,
     /// How many stretches have been searched for a meeting, which a budget must pay for.
     pub(super) looks: u64,
@@ -72,7 +72,7 @@ impl<'a> Course<'a> {
         Self { known, ..Self::new(Source::Ended, f64::INFINITY) }
     }
 
-    /// `delay` is the shot's, after which the lookahead counts.
+    /// `delay` is the shot's delay. `LOOKAHEAD` counts from the end of that delay.
     pub fn of_route(route: Route<'a>, delay: f64) -> Self {
         Self::new(
             Source::Route(route),
@@ -80,17 +80,17 @@ impl<'a> Course<'a> {
         )
     }
 
-    /// That of a thing which the movers of a world carry.
+    /// The course of an entity that the movers of `world` carry.
     pub fn of_carried(world: Simulation, key: Key, delay: f64) -> Self {
         Self::new(Source::Carried(Box::new(world), key), delay + LOOKAHEAD)
     }
 
-    /// The flight of a ball among all those of a recording, if it is one of them.
+    /// The course of one ball in a recording. `None` if the recording does not have that ball.
     pub fn of_recorded(recording: &'a Recording, ball: Key, delay: f64) -> Option<Self> {
         Some(Self::new(Source::Recorded(recording, recording.place_of(ball)?), delay + LOOKAHEAD))
     }
 
-    /// The flight of a ball that meets no other, in a `world` that moves on. With none, the walls stand still.
+    /// The course of a ball that meets no other ball. The walls move as in `world`, or stand still if that is `None`.
     #[inline]
     pub fn of_ball(
         context: &StepContext<'a>,
@@ -112,7 +112,7 @@ impl<'a> Course<'a> {
         );
         let mut ball = ball.clone();
         if ball.state.in_island {
-            // The balls that bear it are not flown, so it keeps its velocity.
+            // The balls that support this one are not simulated, so it keeps its velocity.
             (ball.properties.acceleration, ball.properties.drag) = (Vector32::ZERO, 0.0);
             ball.state.spin = None;
         }
@@ -126,7 +126,7 @@ impl<'a> Course<'a> {
         Self { known, ..Self::new(Source::Flight(Box::new((context, solo))), horizon) }
     }
 
-    /// Whether it is a lone flight that has touched a wall which another ball may break first.
+    /// Whether this is the flight of a lone ball, and it has touched a wall that another ball may break first.
     pub fn has_met_breakable(&self) -> bool {
         matches!(&self.source, Source::Flight(flight) if flight.1.has_met_breakable())
     }
@@ -165,7 +165,7 @@ impl<'a> Course<'a> {
         Some(stretch.path.after(time - stretch.start))
     }
 
-    /// A speed that the target is not seen to pass.
+    /// An upper bound on the target's speed, as far as its course shows. It may be infinite.
     pub(super) fn fastest(&self) -> f64 {
         match (&self.source, self.known.first()) {
             (Source::Route(route), _) => route.speed,
@@ -275,8 +275,8 @@ impl<'a> Course<'a> {
         }
     }
 
-    /// Follows a flight for a few more legs, each in one sweep, and ends the course. Steps round
-    /// otherwise than this does, so it stops at a curve, which would magnify the difference.
+    /// Follows a flight for a few more legs, each in one sweep, and ends the course. Real steps round differently from
+    /// these sweeps, so this stops at a curved wall, which would magnify the difference.
     #[cold]
     fn finish(&mut self, reached: f64) {
         let (Source::Flight(flight), false) = (&mut self.source, self.finished) else { return };

@@ -1,7 +1,7 @@
-//! Meetings in closed form.
+//! Closed-form solutions for where a bullet meets its target.
 //!
-//! The bullets of all directions lie on a ring whose centre is carried and falls, and whose radius
-//! grows at their speed. A shot exists when the target is on the ring: a quartic in time.
+//! The bullets of all directions lie on a *ring*. Its centre moves with the inherited velocity and falls with the
+//! bullets, and its radius grows at their speed. A shot exists when the target is on the ring: a quartic in time.
 
 use core::ops::ControlFlow;
 
@@ -12,10 +12,10 @@ use crate::dimension::{Affine, Linear, Mapping, Rotary, Stored, Vector};
 use crate::geometry::{Parabola, Polynomial, direction};
 use crate::tolerance::LIMIT;
 
-/// A best effort is sought at this many times, each this much earlier than the last.
+/// The closest miss is searched for at `SAMPLES` times, each `SAMPLE_RATIO` times the one before.
 const SAMPLES: u32 = 24;
 const SAMPLE_RATIO: f64 = 0.7;
-/// Each stretch is searched for this many seconds more, since rounding can put a root between two.
+/// Each stretch is searched this many seconds past its end, since rounding can put a root between two stretches.
 const OVERLAP: f64 = 1.0e-6;
 
 impl Shot {
@@ -81,7 +81,7 @@ pub(super) fn meetings(
         let excess: Polynomial =
             seen.distance_squared(Vector::ZERO).minus(&ring.distance_squared(Vector::ZERO));
         let duration = stretch.end.min(last) - start;
-        // Rounding between stretches can step over the ring.
+        // Rounding error between two stretches can make the target jump across the ring.
         let at_start = (!stretch.jumps && excess_before * excess.0[0] < 0.0) || excess.0[0] == 0.0;
         let later = excess.roots(duration).into_iter().filter(|&wait| wait > 0.0);
         for wait in at_start.then_some(0.0).into_iter().chain(later) {
@@ -105,8 +105,8 @@ pub(super) fn meetings(
     }
 }
 
-/// The same for a gun of fixed angle, which faces either way. Seen from the ring's centre its bullets stay
-/// on one line, so a shot exists when the target crosses that: a quadratic in time.
+/// Like `meetings`, for a gun with a fixed angle that faces left or right. Seen from the ring's centre, its bullets
+/// stay on one line, so a shot exists when the target crosses that line: a quadratic in time.
 #[cfg(not(dim3))]
 fn angled(
     shot: &Shot,
@@ -141,7 +141,7 @@ fn angled(
     }
 }
 
-/// The shot of whatever speed it takes to arrive after `flown` seconds, were bullets on a ring.
+/// The shot, at any speed, that arrives after `flown` seconds. It assumes that the bullets stay on a ring.
 pub(super) fn timed(
     shot: &Shot,
     course: &mut Course,
@@ -153,7 +153,7 @@ pub(super) fn timed(
     let offset = mapped(target, image).position - shot.centre().at(flown);
     let reach = (offset.length_squared() - shot.aside() * shot.aside()).sqrt();
     let (drag, distance) = (f64::from(shot.bullet.drag), reach - shot.barrel.muzzle.x);
-    // A bullet that drag would stop early is sent to stop on the spot, and waits there.
+    // If drag would stop the bullet before that time, it is fired so that it stops at the point and waits there.
     let stops = distance < 0.5 * drag * flown * flown;
     let speed =
         if stops { (2.0 * drag * distance).sqrt() } else { distance / flown + 0.5 * drag * flown };
@@ -181,8 +181,8 @@ pub(super) fn first(shot: &Shot, course: &mut Course) -> Option<Aim> {
     first
 }
 
-/// The time after which no more meetings are sought, given the first. A course need not be followed for
-/// long after that, and after a bullet that is fired straight up has come down.
+/// The time after which no more meetings are searched for, given the first. A course need not be followed for long
+/// after that first meeting, plus the time for a bullet that is fired straight up to come down.
 pub(super) fn last_chance(shot: &Shot, course: &mut Course, first: &Aim) -> f64 {
     if course.stretch(0).is_some_and(|stretch| stretch.end.is_infinite()) {
         return f64::INFINITY;
@@ -252,7 +252,7 @@ pub(super) fn closest_approach(shot: &Shot, course: &mut Course) -> (Aim, Miss) 
     (Aim { direction, speed, time: shot.delay + flown, point, banks: 0 }, miss)
 }
 
-/// Near where a function is least in `0..=end`: the best of some samples, then a ternary search.
+/// Approximately where a function is least in `0..=end`: the best of some samples, then a ternary search.
 fn least_of(f: &mut impl FnMut(f64) -> f64, end: f64) -> f64 {
     let (mut best, mut sample) = ((f(0.0), 0.0), end);
     for _ in 0..SAMPLES {

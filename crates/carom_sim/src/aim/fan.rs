@@ -1,6 +1,6 @@
-//! Shots with no closed form, found by flying a fan of bullets.
+//! Shots with no closed form, found by flying a fan of trial bullets.
 //!
-//! Each flight passes the target some times. [`spread`] chooses the flights, and closes in on a pass that hits.
+//! Each flight makes some close passes of the target. [`spread`] chooses the flights, and refines a pass until it hits.
 
 #[cfg_attr(dim3, path = "fan/spread_3d.rs")]
 mod spread;
@@ -12,31 +12,31 @@ use super::{Aim, Course, LOOKAHEAD, Shot, direct};
 use crate::dimension::{Angular, Linear, Rotary, Stored, Vector};
 use crate::geometry::Parabola;
 
-/// A budget of several times this buys a fan that many times as fine, up to a limit.
+/// A budget of n times this makes the fan n times as fine, up to `FINEST`.
 const BUDGET_OF_A_FAN: u32 = 2_000_000;
 const FINEST: u32 = 32;
 /// The fan is flown for this many seconds at first, then four times as long until a shot is found.
 const FIRST_HORIZON: f64 = 2.0;
 const MOST_PASSES: usize = 12;
-/// A shot must be sooner than the best by this share, or it is the same shot found again.
+/// A shot must arrive sooner than the best by this fraction, or it is the same shot found again.
 const SOONER: f64 = 1.0e-6;
 
 /// A moment at which a bullet is nearer the target than just before or after.
 #[derive(Clone, Copy)]
 struct Pass {
-    /// A hash of the faces that it has banked on, and the portals that it has taken.
+    /// A hash of the faces that the bullet has banked on, and the portals that it has taken.
     route: u64,
     banks: u32,
     flown: f64,
     /// From the target to the bullet.
     offset: Vector,
-    /// The length of that, signed by the side.
+    /// The length of `offset`, signed by the side on which the bullet passes.
     miss: Angular,
 }
 
 type Passes = SmallVec<[Pass; 4]>;
 
-/// The pass of another flight that has come the same way, at the nearest time.
+/// Among another flight's `passes`, the one with the same route as `pass` that is nearest in time.
 fn matching(passes: &[Pass], pass: &Pass) -> Option<Pass> {
     let apart = |other: &Pass| (other.flown - pass.flown).abs();
     passes
@@ -52,12 +52,12 @@ struct Fan<'a, 'b, 'c> {
     trials: &'a mut Trials<'b>,
     course: &'a mut Course<'c>,
     banked: bool,
-    /// Among walls, a flight with no bank may be new too.
+    /// Zones, portals or attractors may change the path, so even a flight with no bank may be a new shot.
     is_led: bool,
-    /// A direction from which it spreads both ways, and only until it finds a shot.
+    /// If set, the fan spreads both ways from this direction, and stops when it finds a shot.
     near: Option<Vector>,
     horizon: f64,
-    /// Once it has fallen this far along its acceleration, a bullet is below all that matters.
+    /// A bullet that has fallen this far along its acceleration is below the target and all walls.
     floor: f64,
     found: Vec<Aim>,
 }
@@ -69,7 +69,7 @@ pub(super) fn free_shots(
     trials: &mut Trials,
     course: &mut Course,
 ) -> Vec<Aim> {
-    // A bullet in orbit passes for ever, and those that walls stop are sought among walls.
+    // A bullet in orbit would make passes for ever. Attracted shots that walls stop are searched for among walls.
     let may_be_stopped = shot.banks.is_some() && !trials.context.walls.is_empty();
     let wants_all = shot.high || (may_be_stopped && !shot.is_attracted(&trials.context));
     let mut fan = Fan::new(shot, speed, trials, course, false);
@@ -79,8 +79,8 @@ pub(super) fn free_shots(
     fan.found
 }
 
-/// Improves on `best` with a confirmed shot that banks, or that a zone or a portal takes there. If zones
-/// only bend a shot, the one that is wanted lies `near` it, and takes about as long.
+/// Improves on `best` with a confirmed shot that banks, or that a zone or a portal takes to the target. If zones only
+/// bend the path, the wanted shot lies close to `near`, and takes about as long.
 pub(super) fn shots_among_walls(
     shot: &Shot,
     (speed, near): (f64, Option<Aim>),
@@ -135,7 +135,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
         }
     }
 
-    /// How many times as many flights as usual its budget buys.
+    /// The factor by which the budget multiplies the usual number of flights.
     fn fineness(&self) -> u32 {
         (self.shot.budget / BUDGET_OF_A_FAN).clamp(1, FINEST)
     }
@@ -206,7 +206,7 @@ impl<'a, 'b, 'c> Fan<'a, 'b, 'c> {
                 let (opening, length) =
                     (seen.distance_squared(Vector::ZERO).derivative(), stop - start);
                 let (at_start, at_stop) = (opening.0[0], opening.at(length));
-                // Between banks, a bullet that only parts from the target has its pass at the start.
+                // Between banks, a bullet that only moves away from the target has its pass at the start.
                 if at_start >= 0.0
                     && (closing.is_some()
                         || (route != 0

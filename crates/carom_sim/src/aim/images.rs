@@ -1,10 +1,10 @@
-//! Bank shots by mirror images.
+//! Finds bank shots by mirror images.
 //!
-//! After a bank, bullets seem to come from an image of the gun, through a window on the wall. Only
-//! walls within that beam can be the next bank, which prunes the search. A soft wall is a mirror
-//! that also squeezes: the image of the target stands further behind it, by one over restitution.
-//! A rough wall also shears, one way or the other as the bullet slides along it. In space that way is not
-//! known beforehand, so rough walls are left to the fan.
+//! After a bank, bullets seem to come from an image of the gun, through a window on the wall. Only walls within that
+//! beam can be the next bank, which prunes the search. A wall with restitution below 1 is a mirror that also scales:
+//! the image of the target is further behind it, by one over the restitution. A wall with friction also shears the
+//! image, in the direction that depends on how the bullet slides along it. In 3D that direction is not known
+//! beforehand, so walls with friction are left to the fan.
 
 use core::ops::ControlFlow;
 
@@ -33,7 +33,7 @@ struct Face {
     ends: [Vector; AXES],
     normal: Vector,
     restitution: f64,
-    /// The speed along it that a bounce takes, for each unit of speed into the face.
+    /// The speed along the face that a bounce removes, for each unit of speed into the face.
     friction: Angular,
 }
 
@@ -46,8 +46,8 @@ impl Face {
             + (self.normal.swirl(self.friction) - self.normal * (1.0 + self.restitution)) * height
     }
 
-    /// The part of a window on which bullets from `source` slide this face's way, and still do
-    /// when they leave.
+    /// The part of a window where bullets from `source` slide in the direction that this face's `friction` assumes, and
+    /// still slide that way when they leave.
     #[inline]
     fn sliding_part(&self, source: Vector, window: Polygon, slack: f64) -> Option<Polygon> {
         if self.friction == Angular::NONE {
@@ -71,7 +71,7 @@ impl Face {
 struct Beam {
     /// Where they seem to come from.
     source: Vector,
-    /// They fill what is in front of all these lines or planes, each a point and a normal.
+    /// The beam is the region in front of all these lines or planes. Each is a point and a normal.
     sides: SmallVec<[(Vector, Vector); 2 * AXES]>,
     /// Takes a point to where the gun must aim to reach it.
     image: Affine,
@@ -107,8 +107,8 @@ struct Search<'a, 'b, 'c> {
     slack: f64,
 }
 
-/// Improves on `best` with bank shots of a bullet that flies straight. Returns whether images
-/// cover every way in which it can bank here.
+/// Improves on `best` with bank shots of a bullet that flies straight. Returns whether mirror images cover every way in
+/// which the bullet can bank among these walls.
 pub(super) fn search(
     shot: &Shot,
     trials: &mut Trials,
@@ -134,7 +134,7 @@ pub(super) fn search(
     exact
 }
 
-/// The images in the planes of the nearest few faces that the gun is in front of.
+/// The mirror transforms of the nearest `count` faces that the gun is in front of.
 #[cfg(dim3)]
 pub(super) fn nearest_mirrors(shot: &Shot, trials: &mut Trials, count: usize) -> Vec<Affine> {
     let mut mirrors: Vec<Affine> = Vec::new();
@@ -175,7 +175,7 @@ fn faces(shot: &Shot, trials: &mut Trials) -> (Vec<Face>, bool) {
                 let Some((corners, front)) = piece.as_flat() else { continue };
                 let keeps_pace =
                     restitution == 1.0 || (bullet.drag == 0.0 && bullet.speed == SpeedRule::Free);
-                // Friction can stop the slide altogether, and no image stands for that.
+                // Friction can stop the slide completely, and no mirror image can represent that.
                 exact &= keeps_pace
                     && restitution > 0.0
                     && !bullet.clings

@@ -7,11 +7,11 @@ use crate::dimension::Vector;
 use crate::tolerance::slop;
 use crate::walls::WallProperties;
 
-/// A bullet is aimed this many slops clear of the ground on which its target lies.
+/// A bullet is aimed this many slops above the ground on which its target lies.
 const CLEAR: f64 = 8.0;
-/// Each lift clears one wall, or one more tangent of a curved one.
+/// The most times that the aim point is lifted. Each lift clears one wall, or one more tangent of a curved wall.
 const MOST_LIFTS: u32 = 4;
-/// A shot that falls short is followed for this many times as long as it takes to come nearest.
+/// A shot that falls short is followed for this many times the time of its closest approach.
 const OVERRUN: f64 = 4.0;
 
 impl Shot {
@@ -21,7 +21,7 @@ impl Shot {
         touching.max(self.tolerance) + 2.0 * CLEAR * slop(near, touching)
     }
 
-    /// The shot at the place nearest to the target that a wall beside it leaves to the bullet.
+    /// When a wall is beside the target, the shot at the nearest point to the target that the bullet can reach.
     pub(super) fn lifted(&self, trials: &mut Trials, course: &mut Course) -> Option<Aim> {
         let (radius, offset) = (f64::from(self.bullet.radius), course.offset);
         let (mut landings, mut found) = (trials.landings.clone(), None);
@@ -54,7 +54,7 @@ impl Shot {
         found
     }
 
-    /// A shot that a wall stops, or else the `nearest` one, if it ends within the tolerance.
+    /// A shot that lands within the tolerance: one that a wall stops, or else the `nearest` one.
     pub(super) fn splash(
         &self,
         trials: &mut Trials,

@@ -1,4 +1,5 @@
-//! The flights of balls that strike each other, worked out once for all guns, and as far as any asks.
+//! The predicted flights of balls that hit each other. They are computed once for all guns, and only as far ahead as
+//! some gun needs.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -11,7 +12,7 @@ use crate::event::EventKind;
 use crate::simulation::{MOST_WORK, Simulation};
 use crate::step::{BallId, Outcome};
 
-/// So many sleepers cost as much as one ball that is awake.
+/// This many sleeping balls cost as much as one awake ball.
 const SLEEPERS: usize = 8;
 
 pub struct Recording {
@@ -27,14 +28,14 @@ struct Tape {
     breaks: HashMap<Key, f64>,
     steps: u32,
     work: usize,
-    /// Every later step would be the last one again.
+    /// Nothing moves any more, so every later step would repeat the last one.
     is_still: bool,
 }
 
 struct Track {
     id: BallId,
     stretches: Vec<Stretch>,
-    /// When it leaves play.
+    /// The time at which the ball leaves play.
     end: f64,
 }
 
@@ -82,7 +83,7 @@ impl Recording {
         (is_broken || tape.steps >= steps || tape.is_still).then_some(!is_broken)
     }
 
-    /// Visits a ball's stretches between two counts of steps. They do not depend on how far others have asked.
+    /// Visits a ball's stretches between two step counts. The result does not depend on how far other guns have read.
     pub(super) fn read(&self, place: usize, steps: [u32; 2], visit: impl FnMut(Stretch)) -> Rest {
         let tape = self.played(steps[1]);
         let (track, dt) = (&tape.tracks[place], tape.world.dt());

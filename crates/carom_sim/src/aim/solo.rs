@@ -15,30 +15,30 @@ use crate::step::{BallId, BallRef, Balls, Outcome};
     reason = "most of each is its balls, and a trial has only one"
 )]
 enum World {
-    /// Among the walls of a context, as that foresees them, and with the hits that those have taken.
+    /// The ball flies among the walls that a context predicts. `Damage` holds the hits that those walls have taken.
     Shared(Balls, Damage),
-    /// With the drives, and the balls that carry or stop walls.
+    /// The ball flies in a simulation with the drives, and with the balls that carry or stop walls.
     Moving(Simulation),
 }
 
 pub(super) struct Solo {
     world: World,
     id: BallId,
-    /// The steps from now until its next one.
+    /// The number of steps from now until the ball's next step.
     steps: u32,
     has_changed: bool,
 }
 
 impl Solo {
-    /// Among the walls of the context of each step. Its first step is the one after `steps`.
+    /// A ball that flies among the walls of each step's context. It starts after `steps` steps.
     pub fn new(ball: Ball, steps: u32) -> Self {
         let mut balls = Balls::default();
         let id = balls.insert(alone(ball));
         Self { id, world: World::Shared(balls, Damage::default()), steps, has_changed: true }
     }
 
-    /// In a world that moves on, for at most `seconds` from now, and in place of itself if that holds it.
-    /// `None` if the steps before its first are too many.
+    /// A ball that flies in a running `world`, for at most `seconds` from now. It replaces the world's own copy of the
+    /// ball, if there is one. `None` if `steps`, the wait before its first step, is too long to predict.
     pub fn in_world(mut world: Simulation, ball: Ball, steps: u32, seconds: f64) -> Option<Self> {
         if ball.push == Vector32::ZERO {
             world.leave_out_far_walls(seconds);
@@ -68,7 +68,7 @@ impl Solo {
         self.balls().at(self.id)
     }
 
-    /// `context`, less the walls that this ball has broken. `None` if the walls move.
+    /// `context`, without the walls that this ball has broken. `None` if the walls move.
     pub fn context<'a>(&'a self, context: &StepContext<'a>) -> Option<StepContext<'a>> {
         let World::Shared(_, damage) = &self.world else { return None };
         Some(StepContext { damage: Some(damage), ..*context })
@@ -81,7 +81,7 @@ impl Solo {
         }
     }
 
-    /// False if its world has too many balls to be followed any further.
+    /// Takes one step. Returns false if the world has too many balls to be predicted any further.
     #[inline]
     pub fn step(&mut self, context: &StepContext) -> bool {
         self.has_changed = match &mut self.world {
@@ -99,7 +99,7 @@ impl Solo {
         true
     }
 
-    /// How many events the last step had, in all of its world.
+    /// The number of events in the last step, for all the balls of the world.
     pub fn event_count(&self) -> usize {
         self.balls().journal().events.len()
     }
@@ -124,7 +124,7 @@ impl Solo {
         self.balls().journal().events.iter().filter(move |event| event.ball == key)
     }
 
-    /// Those of its last step, if that was traced.
+    /// The ball's legs in the last step, if that step was traced.
     pub fn legs(&self) -> SmallVec<[Leg; 2]> {
         legs_of(self.balls(), self.id)
     }
@@ -136,7 +136,7 @@ fn alone(mut ball: Ball) -> Ball {
     ball
 }
 
-/// The legs of a traced ball, from the start of the last step. It stood still for as long as it slept.
+/// The legs of a traced ball, from the start of the last step. Time spent asleep becomes a leg that stands still.
 pub(super) fn legs_of(balls: &Balls, id: BallId) -> SmallVec<[Leg; 2]> {
     let (ball, legs) = (balls.at(id), balls.legs(id));
     let still = |place: Vector| Leg::free(ball.key(), Parabola::straight(place, Vector::ZERO));

@@ -13,7 +13,7 @@ use crate::tolerance::{LIMIT, magnitude};
 use crate::walls::{WallProperties, WallSet};
 use crate::{Key, Layers};
 
-/// A flight shorter than this share of the range has too few digits to give a direction.
+/// A flight shorter than this fraction of the range has too little precision to give a direction.
 const SHORTEST_FLIGHT: f64 = 1.0e-9;
 
 /// `None` if there is no such shot, or it is degenerate: [`Shot::solve`] then has the answer.
@@ -27,8 +27,8 @@ pub fn straight_shot(muzzle: Vector, speed: f64, target: Vector, velocity: Vecto
     .then_some(Aim { direction, speed, time, point, banks: 0 })
 }
 
-/// Whether a bullet that flies straight from a muzzle certainly meets no wall but its target's, and nothing
-/// that bends it, until an aim's point. If not, only a trial flight can tell.
+/// Whether a bullet that flies straight from `muzzle` to the aim's point is certain to meet no wall except its
+/// target's, and nothing that bends its path. If not, only a trial flight can tell.
 #[inline]
 pub fn is_line_clear(
     context: &StepContext,
@@ -67,7 +67,7 @@ pub fn is_line_clear(
 }
 
 impl Shot {
-    /// Whether a shot that would meet its target in the open is seen to do so with no trial.
+    /// Whether a shot that would hit its target with no obstacles can be confirmed without a trial flight.
     #[inline]
     pub(super) fn is_plainly_clear(&self, context: &StepContext, aim: &Aim) -> bool {
         let is_limited = |limits: Limits| limits.pierces.is_some() || limits.range.is_finite();

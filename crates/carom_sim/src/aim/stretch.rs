@@ -5,22 +5,22 @@ use crate::event::{Event, EventKind, Leg};
 use crate::geometry::Parabola;
 use crate::walls::Motion;
 
-/// Steps with nothing in them are joined, up to this many seconds.
+/// Steps in which nothing happens are joined into one stretch, of up to this many seconds.
 pub(super) const LONGEST_JOIN: f64 = 0.5;
-/// Velocities that differ by this share are one, stored and rounded a few times.
+/// Velocities that differ by this fraction count as equal, since each has been stored and rounded a few times.
 const SAME_VELOCITY: f64 = 1.0e-6;
-/// A parabola stands in for this many radians of a turn, from which it strays by 1e-6 of the radius.
+/// One parabola approximates this many radians of an arc, with an error of 1e-6 of the radius.
 const LONGEST_ARC: f64 = 0.05;
-/// A shorter time has too few digits for a parabola to be fitted to it.
+/// A time shorter than this has too little precision to fit a parabola to it.
 const SHORTEST_FIT: f64 = 1.0e-6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stretch {
     pub start: f64,
     pub end: f64,
-    /// From `start`.
+    /// The motion, with time counted from `start`.
     pub path: Parabola,
-    /// It begins at the far end of a portal.
+    /// The stretch begins at the exit of a portal.
     pub jumps: bool,
 }
 
@@ -37,7 +37,7 @@ impl Stretch {
         (start < end).then_some(Self { start, end, path, jumps })
     }
 
-    /// Takes in the next, if that carries it on but for rounding. Returns whether it did.
+    /// Extends this stretch by `next`, if `next` continues it to within rounding error. Returns whether it did.
     pub fn join(&mut self, next: &Self) -> bool {
         let velocity = self.path.velocity_at(next.start - self.start);
         let joins = !next.jumps
@@ -49,7 +49,7 @@ impl Stretch {
         joins
     }
 
-    /// Those of a ball's legs in a step of this span.
+    /// The stretches of a ball's legs, in a step with this time span.
     pub fn of_legs(legs: &[Leg], [began, ended]: [f64; 2]) -> impl Iterator<Item = Self> {
         let ends = legs.iter().skip(1).map(move |leg| began + leg.start).chain([ended]);
         legs.iter().zip(ends).map(move |(leg, end)| Self {
@@ -60,7 +60,7 @@ impl Stretch {
         })
     }
 
-    /// Those of the origin of a thing that is driven through a step of this span.
+    /// The stretches of a driven entity's origin, in a step with this time span.
     pub fn of_motion(motion: &Motion, [began, ended]: [f64; 2]) -> impl Iterator<Item = Self> {
         let (dt, mut time) = (ended - began, 0.0);
         core::iter::from_fn(move || {

@@ -20,13 +20,13 @@ use crate::{Key, Layers, motion};
 pub(super) const LEG_WORK: u64 = 12;
 /// A longer flight is confirmed in one sweep, not step by step.
 const MOST_STEPS: f64 = 8192.0;
-/// Where so many shots that walls stop would land is kept.
+/// The most landing points that are kept, for shots that walls stop.
 const MOST_LANDINGS: usize = 4;
 
-/// Where a force is no constant, a trial's legs differ from the steps', by this share of the way.
+/// Where a force is not constant, a trial's legs differ from the real steps by this fraction of the distance.
 const CURVE_DRIFT: f64 = 2.0e-5;
 
-/// An impact or a portal that changed the bullet's way.
+/// An impact or a portal that changed the bullet's path.
 #[derive(Clone, Copy)]
 pub(super) struct Turn {
     pub time: f64,
@@ -41,7 +41,7 @@ fn turn_of(event: &Event, began: f64) -> Option<Turn> {
         EventKind::Impact(impact) if impact.velocities[0] != impact.velocities[1] => {
             Some(Turn { time, face: impact.face.map(|face| wall ^ u64::from(face)), is_bank: true })
         }
-        // One wall may wrap both ways, which the direction of the jump tells apart.
+        // One wall may wrap along either axis. The direction of the jump tells which.
         EventKind::Teleported { exit, from } => {
             let way = if exit == event.other {
                 angle_between(DVec2::X, (event.position - from).wide().plan_view())
@@ -62,7 +62,7 @@ fn turn_of(event: &Event, began: f64) -> Option<Turn> {
 #[derive(Clone, Copy)]
 pub(super) struct Landing {
     pub aim: Aim,
-    /// The same shot, as far as that impact.
+    /// The same shot, ending at that impact.
     pub landed: Aim,
     /// The place on the wall, and its normal.
     pub point: Vector,
@@ -76,7 +76,7 @@ fn afford(left: &mut u64, spent: &mut bool, work: u64) -> bool {
     !*spent
 }
 
-/// Whether a thing is a still wall that a bullet of these layers strikes from one side only.
+/// Whether `key` is a static one-way wall that blocks a bullet of these layers.
 fn is_one_way(context: &StepContext, key: Key, layers: Layers) -> bool {
     let wall = context.walls.fixed.get(key);
     wall.is_some_and(|it| {
@@ -91,7 +91,7 @@ fn banks(turns: &[Turn]) -> usize {
 pub(super) struct Trials<'a> {
     pub shot: &'a Shot,
     bystanders: Bystanders<'a>,
-    /// What has become of the shots that were not confirmed.
+    /// Why the shots that were not confirmed failed.
     pub met_obstacle: bool,
     pub met_zone: bool,
     pub was_unforeseen: bool,
@@ -163,8 +163,8 @@ impl<'a> Trials<'a> {
         Ball { traced: true, ..Ball::new(self.shot.target, 0, properties, state) }
     }
 
-    /// Flies a bullet with no rounding, until `longest`, or one bank too many, or a leg at whose
-    /// start `hopeless` agrees. Returns the time at which it ended.
+    /// Flies a bullet without rounding it to `f32`. It stops at `longest`, after one bank too many, or at the start of
+    /// a leg for which `hopeless` returns true. Returns the time at which the flight ended.
     pub fn fly(
         &mut self,
         (direction, speed): (Vector, f64),
@@ -180,7 +180,7 @@ impl<'a> Trials<'a> {
             ..self.context
         };
         let mut body = Body::new(self.bullet(direction, speed));
-        // The trial that confirms a shot says whether it lasts that long.
+        // With no walls, ignore the limits. The trial that confirms a shot checks whether the bullet lasts that long.
         body.state.limits = body.state.limits.filter(|_| among_walls);
         let (position, velocity) = self.shot.launch(direction, speed);
         body.flight.path = Parabola::straight(position, body.properties.speed.apply(velocity));
@@ -255,14 +255,15 @@ impl<'a> Trials<'a> {
         Some(aim)
     }
 
-    /// A bullet to fly step by step, among the walls that it heeds.
+    /// A bullet to fly step by step, among the walls that it collides with.
     fn solo(&self, aim: &Aim) -> Option<Solo> {
         let (mut bullet, first) = (self.bullet(aim.direction, aim.speed), self.first_step());
         if self.context.walls.may_elude(self.shot.target) {
             bullet.key = self.shot.nobody;
         }
         let world = if self.shot.counts_sensors() {
-            // Many guns cross the same creeps, so they share the walls of each step for as long as those hold.
+            // Many guns fire across the same moving enemies, so they share each step's walls while that prediction is
+            // exact.
             let steps = ((aim.time / self.context.dt) as u32).saturating_add(2);
             self.bystanders.0.with_sensors().filter(|it| !it.1.holds_for(steps)).map(|it| it.0)
         } else {
@@ -275,7 +276,7 @@ impl<'a> Trials<'a> {
         Solo::in_world(world.clone(), bullet, first, aim.time + 2.0 * self.context.dt)
     }
 
-    /// How far rounding, and the steps, may take a bullet from where it was solved to be.
+    /// How far rounding error and stepping may take a bullet from its solved position.
     fn drift(&self, aim: &Aim) -> f64 {
         let (flown, walls) = (aim.time - self.shot.delay, self.context.walls);
         let size = magnitude(aim.point) + magnitude(self.shot.origin()) + aim.speed * flown;
@@ -285,7 +286,7 @@ impl<'a> Trials<'a> {
         size * (ROUNDING * (16.0 + 0.25 * steps) + if is_curved { CURVE_DRIFT } else { 0.0 })
     }
 
-    /// The same among the walls alone, with the pierces that are left at its end.
+    /// Like `confirm`, but against the walls only. Also returns the pierces that are left at the end.
     fn arrives(&mut self, aim: Aim) -> Option<(Aim, Option<u32>)> {
         let (shot, flown, dt) = (self.shot, aim.time - self.shot.delay, self.context.dt);
         let (steps, drift) = ((flown / dt).floor(), self.drift(&aim));
@@ -305,8 +306,8 @@ impl<'a> Trials<'a> {
             .then_some((Aim { banks: banks as u32, ..aim }, pierces))
     }
 
-    /// Flies a shot as the game will, and notes its turns. Returns where it is at its time, unless it has
-    /// failed before.
+    /// Flies a shot step by step as the game will, and records its turns. Returns the bullet's position at the aim's
+    /// time, or `None` if the shot has failed before then.
     fn step_through(
         &mut self,
         aim: &Aim,
@@ -348,7 +349,7 @@ impl<'a> Trials<'a> {
                 }
             }
         }
-        // It has come to the middle of its target with no hit, as it does if that is one-way or has broken.
+        // The bullet reached its target's centre with no hit. That happens if the target is one-way or has broken.
         if shot.banks.is_some() && is_one_way(&context, shot.target, shot.bullet.layers) {
             self.met_obstacle = true;
             return None;
@@ -366,7 +367,7 @@ impl<'a> Trials<'a> {
         way == Way::Clear
     }
 
-    /// Takes in an event of a step that `began` so long after the shot was fired.
+    /// Records an event of a step that started `began` seconds after the shot was fired.
     fn note(&mut self, aim: &Aim, event: &Event, began: f64, pierces: &mut Option<u32>) {
         let (before, turn) = (banks(&self.turns) as u32, turn_of(event, began));
         self.turns.extend(turn);

@@ -1,5 +1,5 @@
-//! What moves a thing, and how the walls that it carries are swept. The game and the looks ahead
-//! both work by these functions, so they agree to the bit.
+//! What moves an entity, and how the walls that it carries are swept. The game and its predictions both use these
+//! functions, so their results are bit-identical.
 
 use std::sync::Arc;
 
@@ -25,18 +25,18 @@ use crate::pose::{self, Hierarchy, Node, lineage};
 use crate::walls::{End, Tether};
 use crate::walls::{Motion, Phase, Phases, Walls};
 
-/// The radians that a parent may turn while one parabola stands in for its child's way round.
+/// The most radians that a parent may turn while one parabola approximates its child's arc.
 const LONGEST_ARC: f64 = 0.05;
 const MOST_ARCS: f64 = 256.0;
-/// A phase of under this share of a step has too few digits for a parabola to be fitted to it.
+/// A phase shorter than this fraction of a step has too little precision to fit a parabola to it.
 const SHORTEST_FIT: f64 = 1.0e-4;
 
-/// The movements of this step that move anything.
+/// This step's movements, without those that stand still.
 pub type Movements = HashMap<Key, Movement>;
 
 pub type Drivers = HashMap<Key, Driver>;
 
-/// What a thing that is swept carries from step to step.
+/// The state that a swept entity keeps from step to step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mover {
     pub last_pose: Option<Affine>,
@@ -55,7 +55,7 @@ impl Mover {
     }
 }
 
-/// All by which a thing moves.
+/// Everything that can move an entity.
 #[derive(Clone, Debug, Default)]
 pub struct Driver {
     pub mover: Option<Mover>,
@@ -65,7 +65,7 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Whether Carom moves it, and not only the game.
+    /// Whether Carom moves the entity, and not only the game.
     pub fn is_driven(&self) -> bool {
         self.drive.is_some() || self.route.is_some() || self.is_mechanism
     }
@@ -81,13 +81,13 @@ impl Driver {
             || self.is_mechanism
     }
 
-    /// Whether balls can change how it moves.
+    /// Whether balls can change how the entity moves.
     pub fn heeds_balls(&self) -> bool {
         self.is_mechanism || self.drive.is_some_and(|drive| drive.yields)
     }
 }
 
-/// A drive's next step, cut short if it yields to a ball. `balls` is asked for only then.
+/// A drive's next step, cut short if the drive yields to a ball. `balls` is called only for a drive that can yield.
 pub fn movement_of<I: Iterator<Item = Disc>>(
     (key, node): (Key, &Node),
     (drive, mover): (&mut Drive, &mut Mover),
@@ -116,8 +116,8 @@ impl<P: Hierarchy> Hierarchy for Before<'_, P> {
     }
 }
 
-/// The way that a ball takes what it carries through a step of `dt`, from nothing: its parabola if it flies
-/// free, and else a straight line.
+/// The path along which a ball carries its children in a step of `dt`, relative to its start. This is the ball's
+/// parabola if it flies freely, and otherwise a straight line.
 pub fn carrying_way(properties: &Properties, state: &State, dt: f64) -> Parabola {
     let is_held = state.in_island
         || state.at_rest
@@ -132,9 +132,9 @@ pub fn carrying_way(properties: &Properties, state: &State, dt: f64) -> Parabola
     free.map_or(Parabola::straight(Vector::ZERO, velocity), |(path, _)| path)
 }
 
-/// Where this step leaves a thing, whose transform and whose parents' have taken their movements, and
-/// how it gets there. One that follows a pointer may be left short of its transform. One that a ball
-/// carries goes on by the `way` that this [takes](carrying_way).
+/// An entity's pose at the end of this step, and its motion to that pose. The movements must already have been applied
+/// to its transform and its parents'. An entity that follows a pointer may stop short of its transform. An entity that
+/// a ball carries also moves along `way`, which comes from [`carrying_way`].
 pub fn sweep(
     key: Key,
     (driver, way): (Option<&Driver>, Option<Parabola>),
@@ -147,7 +147,7 @@ pub fn sweep(
     let to = Affine { translation: onward(here.translation), ..here };
     let mover = driver.and_then(|driver| driver.mover.as_ref());
     let last = mover.and_then(|mover| mover.last_pose);
-    // From the deepest thing that has a movement, up.
+    // Go up the hierarchy, starting at the deepest entity that has a movement.
     let mut chain = lineage(nodes, key).skip_while(|(key, _)| !movements.contains_key(key));
     let Some((deepest, node)) = chain.next() else {
         let owed = mover
@@ -184,7 +184,7 @@ pub fn sweep(
     Ok((to, Motion::driven([from, to], pivot, phases, dt)))
 }
 
-/// Takes a thing's origin through this step, as [`sweep`] does a wall. So attractors and the ends of tethers move.
+/// Moves an entity's origin through this step, as [`sweep`] moves a wall. Used for attractors and the ends of tethers.
 pub fn sweep_point(
     (key, place, motion): (Key, &mut Vector, &mut Option<Arc<Motion>>),
     moves: (Option<&Driver>, Option<Parabola>),
@@ -196,8 +196,8 @@ pub fn sweep_point(
     (*place, *motion) = (to.translation, way.map(Arc::new));
 }
 
-/// Takes a tether's far end through this step. One that the game has moved goes there steadily, unless that is
-/// further than the tether is long. `moves` says what else moves a thing.
+/// Moves a tether's far end through this step. If the game has moved that end, it goes there at a steady speed, unless
+/// the distance is more than the tether's length. `moves` gives the other causes of an entity's motion.
 #[cfg(not(dim3))]
 pub fn sweep_tether<'a>(
     tether: &mut Tether,
@@ -215,8 +215,8 @@ pub fn sweep_tether<'a>(
     }
 }
 
-/// The motion of a movement's origin, and its angle, in the world. Each of its `parents`, from its own
-/// up, has the pose with which it ends the step, in its parent's frame.
+/// The motion of a movement's origin and angle, in world space. `parents` goes from the nearest parent upwards. Each
+/// entry holds that parent's end-of-step pose, in its own parent's frame.
 fn phases(own: &Movement, parents: &[(Affine, Option<&Movement>)], dt: f64) -> Phases {
     let all = parents.iter().filter_map(|parent| parent.1).chain([own]);
     let starts = all.flat_map(|movement| movement.path.starts().chain(movement.turn.starts()));
@@ -251,7 +251,7 @@ fn phases(own: &Movement, parents: &[(Affine, Option<&Movement>)], dt: f64) -> P
         };
         let swing = |movement: &Movement| turn_of(movement, start).travel(end - start);
         let above = || parents.iter().filter_map(|parent| parent.1);
-        // Turns about two axes make no steady turn, so its own must go in short arcs too.
+        // Rotations about two axes do not add up to a steady rotation, so the entity's own is cut into short arcs too.
         let is_mixed = IS_3D && above().any(|it| it.turn.moves());
         let swing: f64 = above().chain(is_mixed.then_some(own)).map(swing).sum();
         let count = (swing / LONGEST_ARC).ceil().clamp(1.0, MOST_ARCS);

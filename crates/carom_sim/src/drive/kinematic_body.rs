@@ -1,4 +1,4 @@
-//! The walls that one topmost drive carries, and all that they can reach.
+//! A kinematic body: the walls under one topmost drive, and the area that they can reach.
 
 use std::collections::BTreeMap;
 
@@ -15,9 +15,9 @@ use crate::step::BallRef;
 use crate::tolerance::slop;
 use crate::walls::WallSet;
 
-/// A ball looks for walls within this many of its radii, and as many slops as the second.
+/// A ball looks for walls within `SIGHT[0]` of its radii, plus `SIGHT[1]` slops.
 const SIGHT: [f64; 2] = [3.0, 32.0];
-/// What the rounding of many steps may add to a reach, as a share of it.
+/// The fraction by which rounding error over many steps may increase a reach.
 const DRIFT: f64 = 0.01;
 
 #[derive(Clone, Default)]
@@ -26,15 +26,15 @@ pub(super) struct KinematicBody {
     pub walls: SmallVec<[Key; 1]>,
     /// The steps that it has taken.
     pub done: u64,
-    /// Its walls stand in the set where their transforms are.
+    /// The poses of its walls in the wall set match their transforms.
     pub is_settled: bool,
-    /// With a reach, it may be left out while no ball is near.
+    /// A box around all that the body can reach. If this is known, the body may be skipped while no ball is near.
     pub reach: Option<Bounds>,
     pub is_dormant: bool,
 }
 
 impl KinematicBody {
-    /// Walls that nothing drives make one body together.
+    /// Groups the walls into bodies. All walls that nothing drives form one body together.
     pub fn all(
         set: &WallSet,
         nodes: &HashMap<Key, Node>,
@@ -52,7 +52,7 @@ impl KinematicBody {
         bodies.into_values().collect()
     }
 
-    /// A box that holds its walls for `seconds`, if that is simple to tell.
+    /// A box that contains the body's walls for `seconds`. `None` if that is not simple to find.
     pub fn find_reach(
         &self,
         set: &WallSet,
@@ -108,11 +108,11 @@ impl KinematicBody {
     }
 }
 
-/// All in which a traced ball looked for walls in its last step.
+/// The box in which a traced ball looked for walls in its last step.
 #[inline]
 pub(super) fn covered(ball: BallRef, legs: &[Leg], dt: f64) -> Bounds {
     let (end, radius) = (ball.position().wide(), f64::from(ball.properties().radius));
-    // A leg is swept to the end of the step, however soon it is cut short.
+    // A leg is swept to the end of the step, even if it is then cut short.
     let legs = legs.iter().map(|leg| leg.path.bounds(dt - leg.start));
     legs.fold(Bounds::around(end, 0.0), Bounds::union)
         .grown(SIGHT[0] * radius + SIGHT[1] * slop(end, radius))

@@ -13,7 +13,7 @@ use crate::fault::{Fault, bounded, bounded_vector};
 use crate::geometry::angle_between;
 use crate::pose;
 
-/// A drive this near its angle has arrived: a stored rotation is no finer.
+/// A drive this close to its target angle has arrived, since a stored rotation is no more precise.
 const ARRIVED: f64 = 1.0e-6;
 /// The most radians that a drive turns in one step, and the most times that it turns back.
 const MOST_TURN: f64 = 64.0;
@@ -24,9 +24,9 @@ const MOST_SWINGS: u32 = 256;
 pub struct Movement {
     pub start: Transform,
     pub path: Track,
-    /// From its angle at the start.
+    /// The rotation, relative to the angle at the start.
     pub turn: Track,
-    /// The unit axis of that.
+    /// The unit axis of `turn`.
     pub axis: Angular,
 }
 
@@ -64,7 +64,8 @@ impl Movement {
 }
 
 impl Drive {
-    /// Its next step of `dt`, in which it stands from `halt` on. It and its state are left as that does.
+    /// The drive's movement in the next step of `dt`, standing still from the time `halt`. Also advances the drive and
+    /// its state to the end of that step.
     pub(super) fn movement(
         &mut self,
         start: &Transform,
@@ -101,11 +102,11 @@ impl Drive {
         Ok(movement)
     }
 
-    /// The axis about which it turns a thing, and the direction of the angle which that has.
+    /// The axis about which the drive turns an entity, and the entity's current angle as a unit vector.
     #[cfg(not(dim3))]
     fn heading(&self, rotation: Quat, state: &mut DriveState) -> Result<(Angular, DVec2), Fault> {
         let (heading, shows_its_back) = (pose::heading(rotation)?, (rotation * Vec3::Z).z < 0.0);
-        // It is mirrored in x if it is nearer to a half turn about Y than to one about X.
+        // The entity counts as mirrored in x if its rotation is nearer to a half turn about Y than about X.
         let is_mirrored =
             *state.mirrored.get_or_insert(shows_its_back && rotation.y.abs() > rotation.x.abs());
         Ok((1.0, if is_mirrored && shows_its_back { -heading } else { heading }))
@@ -117,7 +118,7 @@ impl Drive {
         Ok((axis, pose::twist(rotation, axis)?))
     }
 
-    /// How far it may yet take what it moves in `seconds`, and whether it may turn it.
+    /// How far the drive may move its entity in the next `seconds`, and whether it may rotate the entity.
     pub(super) fn range(&self, start: &Transform, state: &DriveState, seconds: f64) -> (f64, bool) {
         let (here, speed) = (start.translation.located(), Vector::from(state.velocity).length());
         let way = match self.place {
@@ -165,7 +166,7 @@ impl Drive {
                 until,
             );
         };
-        // Its angle is counted within half a turn of the middle of its range.
+        // The current angle is wrapped to within half a turn of the middle of the range.
         let range = self.stops.or(self.other_angle.map(|other| [angle, other]));
         let [low, high] = range.map_or([angle; 2], |[a, b]| [a.min(b), a.max(b)]).map(f64::from);
         let (middle, now) = (0.5 * (low + high), angle_between(DVec2::X, heading));
@@ -194,7 +195,7 @@ impl Drive {
     }
 }
 
-/// To a goal, or to and fro between two.
+/// Moves a track to a goal, or back and forth between two goals.
 fn go(
     track: &mut Track,
     (first, other): (Vector, Option<Vector>),

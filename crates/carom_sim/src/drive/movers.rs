@@ -1,4 +1,4 @@
-//! The walls and attractors that may move, with their drives, as a simulation owns them.
+//! A simulation's own copy of the walls and attractors that may move, with their drives.
 
 #[cfg(not(dim3))]
 mod joints;
@@ -39,7 +39,7 @@ pub struct Movers {
     pub damage: Damage,
 }
 
-/// That of the ball which carries a thing, in a step of `dt`.
+/// The path, in a step of `dt`, of the ball that carries an entity.
 fn carrier_way(
     key: Key,
     (nodes, riders): (&HashMap<Key, Node>, &[(Key, BallId)]),
@@ -52,7 +52,7 @@ fn carrier_way(
 }
 
 impl Movers {
-    /// Copies the walls that may move, with all that places them.
+    /// Copies the walls that may move, with the transforms and drivers that position them.
     pub fn new(
         walls: Walls,
         world: &(impl Hierarchy + ?Sized),
@@ -67,7 +67,7 @@ impl Movers {
         movers.with_lineages(keys, world, driver_of)
     }
 
-    /// Copies what places one more thing, before the first step.
+    /// Copies the transforms and drivers that position one more entity. Call it before the first step.
     pub fn with(
         self,
         key: Key,
@@ -101,7 +101,7 @@ impl Movers {
         swept.ok().map(|(pose, motion)| (pose.translation, motion))
     }
 
-    /// Boxes that hold all the driven walls for some seconds, if that is simple to tell.
+    /// Boxes that contain all the driven walls for `seconds`. `None` if they are not simple to find.
     pub fn reaches(&self, seconds: f64) -> Option<Vec<Bounds>> {
         let driven = self.bodies.iter().filter(|body| !body.drivers.is_empty());
         let reaches =
@@ -113,7 +113,7 @@ impl Movers {
         self.bodies.len()
     }
 
-    /// Has the walls and attractors that these balls carry go with them.
+    /// Makes the walls and attractors that are children of these balls move with the balls.
     pub(crate) fn mount_on(&mut self, balls: &Balls) {
         let is_root = |key: &Key| self.nodes.get(key).is_some_and(|it| it.parent.is_none());
         let all = balls.iter().map(|(id, ball)| (ball.key(), id));
@@ -121,7 +121,7 @@ impl Movers {
         self.riders.sort_unstable_by_key(|rider| rider.0);
     }
 
-    /// Those of the things whose transforms it holds.
+    /// The keys of the entities whose transforms are stored here.
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         self.nodes.keys().copied()
     }
@@ -224,7 +224,7 @@ impl Movers {
         is_still && self.bodies.iter().all(|body| !body.is_dormant)
     }
 
-    /// Moves a body's transforms on by a step, as the game's systems do. Returns whether all is idle.
+    /// Advances a body's transforms by one step, as the game's systems do. Returns whether all its drivers are idle.
     fn movement(&mut self, body: &KinematicBody, fixed: &WallSet, balls: &Balls, dt: f64) -> bool {
         let Self { nodes, drivers, movements, set, damage, .. } = self;
         let discs = || {
@@ -281,7 +281,7 @@ impl Movers {
         is_idle && body.drivers.iter().all(|driver| !movements.contains_key(driver))
     }
 
-    /// Returns whether none of its walls moves.
+    /// Moves a body's walls to their new poses in the wall set. Returns true if none of them moves.
     fn place(&mut self, body: &KinematicBody, balls: &Balls, dt: f64) -> bool {
         let (set, mut is_still) = (Arc::make_mut(&mut self.set), true);
         for &wall in &body.walls {
@@ -313,10 +313,10 @@ impl Movers {
         }
     }
 
-    /// For a look of `seconds` that nothing is asked of afterwards: leaves out each body until
-    /// [`Self::wake_near`] finds a ball within its reach. Returns whether it left out any.
+    /// For a prediction of `seconds` whose walls are not queried afterwards. Skips each body until [`Self::wake_near`]
+    /// finds a ball within its reach. Returns whether any body may be skipped.
     pub(crate) fn hide_until_near(&mut self, fixed: &WallSet, balls: &Balls, seconds: f64) -> bool {
-        // These would need a wall that is far from every ball.
+        // These features may depend on a wall that is far from every ball, so no body can be skipped.
         let is_tied = (Walls { fixed, moving: &self.set }).have_portals()
             || !self.wells.is_empty()
             || !self.riders.is_empty()

@@ -1,4 +1,4 @@
-//! What a drive is told, and what it remembers. Both are saved, under these names.
+//! A drive's settings and its state. Both are saved under these type names.
 
 use bevy_reflect::Reflect;
 
@@ -6,7 +6,7 @@ use crate::body::rounded;
 use crate::dimension::{AXES, Extended, Stored, Vector, Vector32};
 use crate::fault::{Fault, bounded, bounded_vector, extent, non_negative, positive};
 
-/// The orders of a `WallDrive`, whose fields say what these mean.
+/// The settings of a `WallDrive`, in the form that is saved. The fields of `WallDrive` document what each one means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
@@ -37,24 +37,25 @@ pub struct Drive {
     pub axis: Vector32,
 }
 
-/// What a drive carries from step to step. It is apart from the orders, so that a game may replace those.
+/// The state that a drive keeps from step to step. It is separate from the drive's settings, so that a game can replace
+/// the settings without losing the state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct DriveState {
     pub(super) velocity: [f64; AXES],
     pub(super) spin: f64,
-    /// It is on its way to its other place, and to its other angle.
+    /// Whether the drive is heading for `other_place`, and whether it is heading for `other_angle`.
     pub(super) returning: [bool; 2],
-    /// It was first seen mirrored by a half turn about Y, and not about X.
+    /// Whether the entity, when first seen, was mirrored by a half turn about Y, and not about X.
     pub(super) mirrored: Option<bool>,
-    /// The orders that hold while new ones are delayed.
+    /// The previous settings, which apply while new settings wait for their `delay`.
     pub(super) orders: Option<Drive>,
     #[reflect(default)]
     pub(super) remainder: Remainder,
 }
 
-/// What rounding took from a translation, without which a slow thing far from the origin would never move.
+/// The rounding error of a translation. Without it, a slow entity far from the origin would never move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -71,7 +72,8 @@ impl Remainder {
         Self { translation, rest }
     }
 
-    /// It is nothing if the game has moved the thing since, or a file has spoilt it.
+    /// The remainder for this translation. It is zero if the game has since moved the entity, or if a loaded file held
+    /// an invalid value.
     #[inline]
     pub(super) fn at(self, translation: Vector32) -> Vector {
         let is_rounding = self.rest.abs().cmple(translation.abs() * f32::EPSILON).all();
@@ -80,7 +82,7 @@ impl Remainder {
 }
 
 impl Drive {
-    /// Its place and angle, if a pointer may be moving those.
+    /// The drive's target position and angle, if a pointer may be controlling them.
     pub fn pointer_goal(&self) -> Option<Extended> {
         let is_plain = self.acceleration.or(self.turn_acceleration).or(self.other_angle).is_none()
             && self.other_place.is_none()

@@ -1,4 +1,5 @@
-//! How far a wall may go before it would pin a ball.
+//! Finds how far a yielding wall may move before it would pin a ball against a *backstop*: another wall, or an
+//! immovable ball.
 
 use crate::body::SpeedRule;
 use crate::context::Damage;
@@ -10,23 +11,23 @@ use crate::tolerance::slop;
 use crate::walls::{WallProperties, Walls};
 use crate::{Key, Layers};
 
-/// A ball is pinned by a wall that faces the push to this cosine, 60°, so a square corner counts.
+/// A wall pins a ball if it faces the push to within this cosine (60°), so a square corner counts.
 const FACING: f64 = 0.5;
-/// A ball that keeps at most this share of its speed on its way to the backstop and back is *dull*. Between
-/// walls that close at v, it never passes v (1 + e) / (1 − this), however narrow the gap. Any other is *lively*.
+/// A ball is *dull* if it keeps at most this fraction of its speed on a round trip to the backstop. Between walls that
+/// close at v, a dull ball never exceeds v (1 + e) / (1 − `DULL`), however narrow the gap. Any other ball is *lively*.
 const DULL: f64 = 0.8;
 /// A ball rattles if it is this many times as fast as the wall.
 const RATTLING: f64 = 1.5;
-/// A lively ball with less room than this many radii is not struck again until it has slowed,
+/// A lively ball with less room than this many radii is not hit again until it has slowed down.
 const NARROW: f64 = 2.0;
-/// and with less than this it has none.
+/// A ball with less room than this many radii is pinned.
 const PINNED: f64 = 0.02;
-/// The wall stops this many slops short, which the rounding of its pose cannot use up.
+/// The wall stops this many slops short of a ball, which is more than the rounding error of its pose.
 const SHORT: f64 = 8.0;
-/// The wall's way is looked at in this many parts, and then halved this often.
+/// The wall's path is sampled in `SAMPLES` parts, and one part is then bisected `BISECTIONS` times.
 const SAMPLES: u32 = 32;
 const BISECTIONS: u32 = 24;
-/// The most balls in a row through which it looks for a wall.
+/// The most balls in a row through which a backstop is searched for.
 const LONGEST_ROW: u32 = 64;
 
 #[derive(Clone, Copy, Debug)]
@@ -45,12 +46,12 @@ pub struct Disc {
 struct Backstop {
     room: f64,
     may_move: bool,
-    /// Of the impact on it.
+    /// The restitution of the ball's impact on the backstop.
     restitution: Option<f64>,
 }
 
 impl Disc {
-    /// The share of its speed that it keeps on a wall, unless a rule may give it more.
+    /// The fraction of its speed that the ball keeps in a bounce off a wall. `None` if a rule may give it more speed.
     fn restitution_on(&self, wall: &WallProperties) -> Option<f64> {
         let may_gain = wall.hook.is_some()
             || matches!(wall.response, Response::Kick(_))
@@ -75,7 +76,7 @@ impl Disc {
                 .iter()
                 .filter(|it| self.is_solid && it.is_solid && it.layers.meet(self.layers));
             let ways = others.filter_map(|other| Some((self.way_to(other, direction)?, other)));
-            // Places break ties, since the balls come in any order.
+            // Positions break ties, since the balls come in any order.
             let rank =
                 |it: &(f64, &Self)| (it.0.to_bits(), it.1.position.to_array().map(f64::to_bits));
             let Some((way, next)) = ways.filter(|it| it.0 < nearest).min_by_key(rank) else {
@@ -109,11 +110,12 @@ impl Disc {
     }
 }
 
-/// For how much of a step of `dt` a wall may take the poses that `pose_at` gives. It leaves a dull ball no
-/// room and a lively one [`NARROW`], wherever the ball is between it and the backstop, so the step does not
-/// matter. Once a lively ball has slowed, it takes half of the room behind it at a time. If the backstop may
-/// move, and so may be closing in too, it uses at most a third of all the room between the two.
-/// `damage` is what `walls` does not show yet.
+/// For how long, in a step of `dt`, a yielding wall may follow the poses that `pose_at` gives.
+///
+/// The wall leaves a dull ball no room, and a lively ball [`NARROW`] radii. This holds wherever the ball is between the
+/// wall and the backstop, so the step length does not matter. Once a lively ball has slowed, the wall takes half of the
+/// room behind that ball at a time. If the backstop may move, and so may be closing in too, the wall uses at most a
+/// third of the room between the two. `damage` holds the hits that are not yet recorded in `walls`.
 pub fn yielding_time(
     (walls, damage): (Walls, &Damage),
     key: Key,
@@ -142,7 +144,7 @@ pub fn yielding_time(
             points.min_by(|a, b| a.distance_squared(home).total_cmp(&b.distance_squared(home)));
         nearest.map_or(Vector::INFINITY, |nearest| placed.point_to(nearest))
     };
-    // The last time at which it is no nearer to a point than `reach`, or than it is already.
+    // The last time at which the wall is no nearer to a point than `reach`, or than it is already.
     let reaches = |point: Vector, reach: f64| {
         let reach = reach.min(nearest(0.0, point).distance(point));
         let is_in = |time: f64| nearest(time, point).distance(point) < reach;

@@ -1,27 +1,28 @@
-//! Following a pointer, which is seen only from time to time.
+//! Makes a wall follow a pointer, such as a mouse, whose position arrives only from time to time.
 //!
-//! Each move of the pointer took some time, and the wall owes that time. It covers what is left of its way
-//! in the time that it owes, so it has the pointer's own speed whatever the frames and the steps are.
+//! Each move of the pointer took some time, which is added to the wall's *backlog*. The wall covers its remaining
+//! distance in the backlog's time. So it moves at the pointer's own speed, at any frame rate and any tick rate.
 
 use bevy_reflect::prelude::*;
 
 use crate::dimension::Extended;
 
-/// Moves that are further apart than this many seconds, and than a frame and a half, are no one motion.
+/// Two moves are separate motions if the pause between them is longer than both `LONGEST_PAUSE` seconds and
+/// `PAUSE_IN_FRAMES` frames.
 const LONGEST_PAUSE: f64 = 0.05;
 const PAUSE_IN_FRAMES: f64 = 1.5;
-/// A wall owes at most its last move and this many steps, so that it never falls far behind.
+/// The backlog is at most the last move plus this many steps, so that the wall never falls far behind.
 const SPARE_STEPS: f64 = 2.0;
-/// No pause counts for more seconds than this, so that a pointer at rest changes nothing.
+/// A pause is counted only up to this many seconds, so that the state stops changing while the pointer rests.
 const LONG_AGO: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Pointer {
-    /// The seconds that the wall owes.
+    /// The seconds of pointer motion that the wall has not yet followed.
     pub backlog: f64,
-    /// A drive's last place and angle, how those last changed, and how many seconds ago.
+    /// The drive's last target position and angle, their last change, and the seconds since that change.
     goal: Option<Extended>,
     change: Extended,
     pub quiet: f64,
@@ -41,18 +42,18 @@ impl Default for Pointer {
 }
 
 impl Pointer {
-    /// Owes a move that took `seconds`, among steps of `dt`.
+    /// Adds a move that took `seconds` to the backlog. `dt` is the length of a step.
     pub fn owe(&mut self, seconds: f64, dt: f64) {
         self.backlog = seconds + self.owed().min(SPARE_STEPS * dt);
     }
 
-    /// What it owes, unless a file has spoilt that.
+    /// The backlog, or zero if a loaded file held an invalid value.
     pub fn owed(&self) -> f64 {
         if self.backlog.is_finite() { self.backlog.max(0.0) } else { 0.0 }
     }
 
-    /// Notes a drive's goal, `pause` seconds after it last changed, among looks that are `frame` apart.
-    /// Two moves running in one direction are a pointer's. A piston that is sent out and back is none.
+    /// Records a drive's goal, `pause` seconds after it last changed. The goal is read every `frame` seconds. Two moves
+    /// in a row in the same direction count as a pointer. A piston that is sent out and back does not.
     pub fn note(&mut self, goal: Option<Extended>, is_pointer: bool, [pause, frame, dt]: [f64; 3]) {
         let old = core::mem::replace(&mut self.goal, goal);
         let Some((old, new)) = old.zip(goal) else {

@@ -1,4 +1,4 @@
-//! Walks through waypoints.
+//! Motion along waypoints.
 
 use super::movement::Movement;
 use super::orders::Remainder;
@@ -19,7 +19,7 @@ pub struct Itinerary<Points = Vec<Vector32>> {
     pub loops: bool,
 }
 
-/// The point that a thing is walking to, and what rounding has taken from its place.
+/// The waypoint that an entity is moving to, and the rounding error of its position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Progress {
     pub next: usize,
@@ -33,7 +33,7 @@ impl Itinerary {
 }
 
 impl<'a> Itinerary<&'a [Vector32]> {
-    /// From a position, on the way to the point `next`.
+    /// The route from `position`, heading for the waypoint `next`.
     pub fn route(&self, position: Vector, next: usize) -> Result<Route<'a>, Fault> {
         non_negative("speed", self.speed)?;
         self.points.iter().try_for_each(|&point| bounded_vector("waypoint", point))?;
@@ -42,7 +42,7 @@ impl<'a> Itinerary<&'a [Vector32]> {
         Ok(Route { position, points: self.points, next, speed: self.speed.into(), looping })
     }
 
-    /// Puts a step of `dt` into a movement that has begun at `node`. Returns how far it has then come.
+    /// Writes a step of `dt` along the waypoints into a movement that starts at `node`. Returns the new progress.
     #[inline]
     pub fn walk(
         &self,

@@ -1,4 +1,4 @@
-//! Motion that a drive makes, in closed form: it gathers speed, cruises, and stops dead at its goal.
+//! A drive's motion in closed form: it accelerates, cruises, and stops instantly at its goal.
 
 use carom_math::precise::quadratic_roots;
 use smallvec::SmallVec;
@@ -10,7 +10,7 @@ use crate::geometry::Parabola;
 #[derive(Clone, Debug, Default)]
 pub struct Track {
     pieces: SmallVec<[(f64, Parabola); 2]>,
-    /// How far it has been worked out, and where it then is.
+    /// The time up to which the track has been computed, and its position and velocity at that time.
     pub time: f64,
     pub position: Vector,
     pub velocity: Vector,
@@ -29,7 +29,7 @@ impl Track {
         Self { position, velocity, ..Self::default() }
     }
 
-    /// Its motion from `time` on, by the piece that holds the time `within`.
+    /// The motion from `time` on, using the piece that contains the time `within`.
     #[inline]
     pub fn from(&self, time: f64, within: f64) -> Parabola {
         let piece = self.pieces.iter().rfind(|piece| piece.0 <= within);
@@ -47,7 +47,7 @@ impl Track {
         self.pieces.iter().any(|(_, path)| path.velocity != Vector::ZERO || !path.is_straight())
     }
 
-    /// Goes on from its present velocity.
+    /// Continues from the current velocity with a constant acceleration, up to the time `until`.
     #[inline]
     pub fn fly(&mut self, acceleration: Vector, until: f64) {
         if until > self.time {
@@ -65,7 +65,7 @@ impl Track {
         self.fly(Vector::ZERO, until);
     }
 
-    /// Takes on a velocity, and keeps it.
+    /// Accelerates to the `wanted` velocity, and then keeps it.
     #[inline]
     pub fn cruise(&mut self, wanted: Vector, acceleration: f64, until: f64) {
         if acceleration.is_finite() && wanted != self.velocity {
@@ -82,11 +82,11 @@ impl Track {
         self.fly(Vector::ZERO, until);
     }
 
-    /// Heads straight for a goal, and returns whether it has arrived, perhaps before `until`. It keeps
-    /// only the part of its velocity along that line. If it is still backing away, it stops dead
-    /// once it is `room` from the goal.
+    /// Heads straight for a goal, and returns whether it has arrived, perhaps before `until`. Only the part of the
+    /// velocity along that line is kept. If the track is still moving away from the goal, it stops instantly at the
+    /// distance `room`.
     pub fn seek(&mut self, goal: Vector, effort: Effort, room: f64, until: f64) -> bool {
-        // It may back on to its stop, gather speed, and cruise.
+        // The phases are: moving back until it reaches its stop, accelerating, and cruising.
         for _ in 0..4 {
             let (way, distance) = (goal - self.position).normalize_and_length();
             if distance == 0.0 {
@@ -95,7 +95,7 @@ impl Track {
             } else if self.time >= until {
                 break;
             }
-            // With no limit at all it takes what is left of the step, so that it has a speed to hit with.
+            // With no speed or acceleration limit, the move takes the rest of the step, so that its speed is finite.
             let is_sudden = effort.acceleration.is_infinite();
             let top = if is_sudden && effort.speed.is_infinite() {
                 distance / (until - self.time)
@@ -148,7 +148,7 @@ mod tests {
 
     #[test]
     fn drive_gathers_speed_cruises_and_stops_dead_at_its_goal() {
-        // It reaches 20 after 2 s and 20 of its way of 100, and arrives 4 s later.
+        // The speed reaches 20 after 2 s, at distance 20 of 100. The drive arrives 4 s later.
         let (goal, effort) = (DVec2::new(60.0, 80.0), Effort { speed: 20.0, acceleration: 10.0 });
         for (until, way, arrives) in [(1.0, 5.0, false), (3.0, 40.0, false), (9.0, 100.0, true)] {
             let mut track = Track::default();

@@ -9,7 +9,7 @@ use super::{Fan, Pass, Passes, matching};
 use crate::geometry::{angle_between, direction};
 use crate::tolerance::{ROUNDING, magnitude};
 
-/// The flights of a fan, in the open and among walls, and how often a gap in it may be halved.
+/// For a fan with no walls and a fan among walls: the number of flights, and how often a gap may be halved.
 const OPEN_FAN: (u32, u32) = (24, 7);
 const BANKED_FAN: (u32, u32) = (256, 4);
 const REFINEMENTS: u32 = 48;
@@ -30,7 +30,7 @@ impl Fan<'_, '_, '_> {
     pub(super) fn spread(&mut self) {
         let (count, depth) = if self.banked { BANKED_FAN } else { OPEN_FAN };
         let count = count * self.fineness();
-        // Off the axes, where a symmetric world would put a hit exactly on a flight.
+        // Keep the flights off the axes, where a symmetric world would put a hit exactly on a flight.
         let gap = TAU / f64::from(count);
         let start = self.near.map_or(0.0, |near| (angle_between(DVec2::X, near) / gap).floor());
         let first = self.flight(gap * (start + 0.382));
@@ -62,10 +62,10 @@ impl Fan<'_, '_, '_> {
                     Some(other) if pass.miss * other.miss <= 0.0 => {
                         let is_new = core::ptr::eq(from, low)
                             || from.matching(&other).is_some_and(|back| back.flown != pass.flown);
-                        // A change of side that closes on no hit is a jump from one pass to another.
+                        // A change of side that does not converge to a hit is a jump from one pass to another.
                         unsure |= is_new && !self.refine((from.angle, pass), (to.angle, other));
                     }
-                    // Two hits could hide between flights that pass nearer than they are apart.
+                    // Two hits could hide between flights whose miss distance is less than their distance apart.
                     Some(other) => {
                         unsure |= pass.miss.abs()
                             < 0.5
@@ -84,7 +84,7 @@ impl Fan<'_, '_, '_> {
         }
     }
 
-    /// Closes in on a hit by the Illinois method. False if there is none.
+    /// Converges on a hit by the Illinois method. Returns false if there is no hit.
     fn refine(
         &mut self,
         (mut old_angle, old): (f64, Pass),
@@ -97,7 +97,7 @@ impl Fan<'_, '_, '_> {
                 self.accept(direction(angle), &pass);
                 return true;
             }
-            // No pass closes faster than this with the angle, so the gap is a jump or an end.
+            // No miss changes faster than this with the angle, so the pass jumps or ends within this gap.
             if pass.offset.length() > 64.0 * (angle - old_angle).abs() * size
                 || self.trials.is_spent()
             {

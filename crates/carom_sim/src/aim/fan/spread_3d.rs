@@ -1,8 +1,8 @@
-//! A fan in space. A miss has two parts there, so no change of side brackets a hit. Instead each pass that is
-//! nearer than its neighbours' is closed in on by Newton's method.
+//! A fan in 3D. A miss has two components there, so no change of side brackets a hit. Instead, each pass that is closer
+//! than those of the neighbouring flights is refined by Newton's method.
 //!
-//! The first flights are those that would hit if the bullet met no air: straight, or in the mirror of a
-//! near face. Then come a circle through the target and its gravity, and a spread all round.
+//! The first flights are those that would hit if there were no air: directly, or by a bank off a nearby face. Next
+//! comes a circle of directions in the plane of the target and the gravity, and then a spread in all directions.
 
 use core::f64::consts::{PI, TAU};
 use core::ops::ControlFlow;
@@ -19,16 +19,16 @@ use crate::tolerance::{ROUNDING, magnitude};
 /// The flights of the circle, and of the spread in the open and among walls.
 const CIRCLE: u32 = 24;
 const ALL_ROUND: [u32; 2] = [64, 256];
-/// The most faces whose mirrors are tried, and the most passes of a fan that are closed in on.
+/// The most faces whose mirror images are tried, and the most passes of a fan that are refined.
 const MIRRORS: usize = 12;
 const MOST_TRIED: usize = 12;
 const REFINEMENTS: u32 = 16;
-/// The radians between two flights that tell what a turn does, and the most of one correction.
+/// The radians between two flights for a finite difference, and the most radians in one correction.
 const NUDGE: f64 = 1.0e-4;
 const BOLDEST: f64 = 0.3;
 /// A correction that does not help is halved this often.
 const HALVINGS: i32 = 4;
-/// Two hits within this many radians are one.
+/// Two hits whose directions are within this many radians count as the same hit.
 const SAME: f64 = 1.0e-4;
 
 impl Fan<'_, '_, '_> {

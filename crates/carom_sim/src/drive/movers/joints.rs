@@ -12,13 +12,13 @@ use crate::pose::{self, lineage};
 use crate::step::Balls;
 use crate::walls::{End, Mechanism, Rail, Tether, WallSet};
 
-/// The things whose transforms place them.
+/// The entities whose transforms position the mechanisms and tethers.
 pub(super) fn carriers(set: &WallSet) -> impl Iterator<Item = Key> {
     set.mechanisms.iter().map(|it| it.key).chain(set.tethers.iter().filter_map(Tether::anchor))
 }
 
 impl Movers {
-    /// The mechanism that carries a thing, with its place in the set, and where that thing is.
+    /// The mechanism that carries an entity, with its index in the set, and the entity's position.
     pub(crate) fn mount_of(&self, key: Key) -> Option<(usize, Mechanism, Vector)> {
         let mechanisms = &self.set.mechanisms;
         let place = lineage(&self.nodes, key)
@@ -57,7 +57,7 @@ impl Movers {
         set.mount(&self.nodes, dt);
     }
 
-    /// Takes in what the balls' last step, of `dt`, did to the joints. Returns whether that is anything.
+    /// Applies to the joints what the balls did to them in the last step of `dt`. Returns whether anything changed.
     pub(crate) fn follow_joints(&mut self, balls: &Balls, dt: f64) -> bool {
         if !self.set.has_joints() || !balls.move_joints(Arc::make_mut(&mut self.set), dt) {
             return false;
