@@ -31,7 +31,7 @@ struct Entry {
 }
 
 impl Entry {
-    /// A bit of the id that means something to a grid's owner, and nothing to the grid.
+    /// A bit of the id that the grid's owner may use as a flag. The grid ignores it.
     const MARK: u32 = 1 << 31;
 
     #[inline]
@@ -100,7 +100,7 @@ fn try_cells(
     }
 }
 
-/// The side of a square or a cube of this area or volume.
+/// The side length of a square with this area, or in 3D of a cube with this volume.
 #[inline]
 fn side_of(content: f64) -> f64 {
     if IS_3D { libm::cbrt(content) } else { content.sqrt() }
@@ -115,7 +115,7 @@ mod tests {
     fn random_box(rng: &mut fastrand::Rng, spread: f64) -> Bounds {
         let size = [1.0, 3.0, 5.0, 4000.0][rng.usize(..61) / 20];
         let mut pair = || DVec2::new(rng.f64(), rng.f64());
-        // Whole quarters, which f32 holds exactly.
+        // Multiples of 0.25, which f32 holds exactly.
         let corner = ((pair() - 0.5) * spread * 4.0).round() / 4.0;
         Bounds::between(corner, corner + (pair() * size * 4.0).round() / 4.0)
     }

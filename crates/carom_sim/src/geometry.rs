@@ -47,9 +47,9 @@ pub fn angle_between(from: DVec2, to: DVec2) -> f64 {
     libm::atan2(from.perp_dot(to), from.dot(to))
 }
 
-/// One of a series of directions of which any run is spread evenly all round.
+/// A direction from a sequence in which any consecutive run is spread evenly over all directions.
 pub(crate) fn scattered(rank: u32) -> Vector {
-    /// The golden angle, and a share of a whole that is as far from any fraction and from that.
+    /// The golden angle, and a step in height that is far from any simple fraction and from the golden ratio.
     const STEPS: [f64; 2] = [2.399_963_229_728_653, core::f64::consts::SQRT_2];
     let level = direction(STEPS[0] * f64::from(rank));
     let height = if IS_3D { 2.0 * (STEPS[1] * f64::from(rank) + 0.5).fract() - 1.0 } else { 0.0 };

@@ -1,4 +1,4 @@
-//! Boxes that may all move in every step.
+//! An index of boxes that may all move in every step.
 
 use core::ops::ControlFlow;
 
@@ -8,24 +8,24 @@ use crate::dimension::Vector;
 use crate::geometry::Bounds;
 use crate::tolerance::ROUNDING;
 
-/// A scan of this many costs less than keeping a grid.
+/// Scanning this many boxes costs less than keeping a grid.
 const FEW: usize = 16;
-/// A box is listed with all that it has lately covered, while that is at most this many times as wide.
-/// So one that turns or shakes soon stays in its cells.
+/// The grid lists a box by the union of its recent bounds, while that union is at most this many times as wide as the
+/// box. So a box that turns or shakes soon stops changing cells.
 const LOOSEST: f64 = 1.5;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Boxes {
-    /// By id. One that is not in use is empty.
+    /// Indexed by id. An unused id has an empty box.
     all: Vec<Bounds>,
     grid: Option<Grid>,
-    /// It is filled only beside a grid, and stale from a change until the next commit.
+    /// Filled only when there is a grid. It is stale from a change until the next commit.
     occupancy: Occupancy,
     is_stale: bool,
 }
 
 impl Boxes {
-    /// An empty box takes one out. Queries may miss a change until [`Self::commit`].
+    /// Sets the box of an id. An empty box removes the id. Queries may miss a change until [`Self::commit`].
     pub fn set(&mut self, id: u32, bounds: Bounds) {
         self.all.resize(self.all.len().max(id as usize + 1), Bounds::EMPTY);
         self.all[id as usize] = bounds;
@@ -51,7 +51,7 @@ impl Boxes {
         self.grid.as_ref().map_or_else(scanned, Grid::bounds)
     }
 
-    /// Visits those that overlap `area`, some more than once.
+    /// Visits the boxes that overlap `area`, some more than once.
     #[inline]
     pub fn try_in_box(
         &self,
@@ -75,7 +75,7 @@ impl Boxes {
         }
     }
 
-    /// Visits those that a ray may cross, some more than once. `visit` may shorten it.
+    /// Visits the boxes that a ray may cross, some more than once. `visit` may shorten the ray.
     #[inline]
     pub fn along_ray(
         &self,

@@ -1,5 +1,5 @@
-//! Balls or points, as queries see them. They are scanned until they have been asked about often enough
-//! to be worth a grid.
+//! An index of balls or points, for queries. It uses a linear scan until there have been enough queries to make a grid
+//! worth building.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -12,11 +12,11 @@ use crate::tolerance::{ROUNDING, magnitude};
 
 /// Making the grid costs about this many scans.
 const SCANS: u32 = 8;
-/// A scan of this many costs less than a look in a grid.
+/// Scanning this many discs costs less than a grid lookup.
 const FEW: usize = 32;
-/// The grid is fitted to this many of them, less the outermost.
+/// The grid is sized from a sample of this many discs, without the outermost.
 const SAMPLE: usize = 64;
-/// A cell is this many times as wide as they are apart.
+/// A cell is this many times as wide as the spacing between discs.
 const CELL: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,7 +97,7 @@ impl Discs {
         grid
     }
 
-    /// Visits those that may overlap `area`, some more than once.
+    /// Visits the discs that may overlap `area`, some more than once.
     #[inline]
     pub fn in_box<'a>(&'a self, area: &Bounds, mut visit: impl FnMut(&'a Disc)) {
         match self.grid() {
@@ -106,7 +106,7 @@ impl Discs {
         }
     }
 
-    /// Visits those that a line of some radius may meet, some more than once. `visit` may shorten it.
+    /// Visits the discs that a ray with this radius may meet, some more than once. `visit` may shorten the ray.
     #[inline]
     pub fn along_ray(
         &self,
@@ -139,8 +139,8 @@ impl Discs {
         }
     }
 
-    /// Up to `count` of those that have a `measure` of at most `within`, the least first. A measure must
-    /// be at least the gap from `point`.
+    /// Up to `count` discs whose `measure` is at most `within`, smallest measure first. A disc's measure must be at
+    /// least its gap from `point`.
     pub fn nearest(
         &self,
         point: Vector,

@@ -1,4 +1,4 @@
-//! A grid of several cell sizes that takes things of any size, and changes one at a time.
+//! A hierarchical grid. It takes things of any size, and can be updated one thing at a time.
 
 use core::ops::ControlFlow;
 
@@ -13,8 +13,8 @@ const MOST_CELLS: f64 = 320.0;
 const LEVEL_RATIO: f64 = 8.0;
 /// Even a small world gets about this many cells: they stay in cache, and most are empty.
 const SMALL_TABLE: usize = 1 << 12;
-/// A ray pays more for each cell than for each thing.
-/// In space most cells are empty, since walls are only surfaces.
+/// For a ray, visiting a cell costs more than testing a thing.
+/// In 3D most cells are empty, since walls are only surfaces.
 const THINGS_PER_CELL: f64 = if IS_3D { 0.25 } else { 2.5 };
 /// Things of no size at the origin still need cells of some size.
 const LEAST_CELL: f64 = 1.0e-6;
@@ -23,7 +23,7 @@ const LEAST_CELL: f64 = 1.0e-6;
 #[derive(Clone, Copy, Debug)]
 pub struct Footprint {
     pub(super) entry: Entry,
-    /// Zero for a whole box.
+    /// The slab's normal. Zero if the footprint is the whole box.
     normal: Vector32,
     half_width: f32,
 }
@@ -33,7 +33,7 @@ impl Footprint {
         Self { entry: Entry::new(id, bounds), normal: Vector32::ZERO, half_width: 0.0 }
     }
 
-    /// A thing within a box, and in the line or plane of this point and unit normal.
+    /// A flat thing within `bounds`, which lies in the line or plane with this point and unit normal.
     pub(crate) fn of_flat(
         id: u32,
         bounds: &Bounds,
@@ -61,7 +61,7 @@ impl Footprint {
 #[derive(Clone, Copy, Debug)]
 struct Item {
     footprint: Footprint,
-    /// Its level and its place among that level's members, unless it waits for a rebuild.
+    /// The item's level, and its index among that level's members. `None` while it waits for a rebuild.
     home: Option<(u8, u32)>,
 }
 
@@ -101,7 +101,7 @@ impl Grid {
         Some(self.items.get(id as usize)?.as_ref()?.footprint.entry.bounds())
     }
 
-    /// Empties the grid and fixes its cell size. Insertions are then seen with no commit.
+    /// Empties the grid and fixes its cell size. Queries then see insertions without a commit.
     pub fn reset(&mut self, cell: f64, extent: Vector, table: usize) {
         self.items.clear();
         (self.len, self.depth, self.built_len, self.waiting) = (0, 0, usize::MAX / 4, false);
@@ -138,7 +138,7 @@ impl Grid {
         }
     }
 
-    /// Rebuilds if the contents have outgrown the layout, which takes many changes each time.
+    /// Rebuilds the grid if the contents have outgrown the layout. That happens only after many changes.
     pub fn commit(&mut self) {
         let spread = self.inserted > self.len / 4
             && self.bounds().size().cmpgt(2.0 * (self.extent + self.cell)).any();

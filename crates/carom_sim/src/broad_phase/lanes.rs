@@ -29,15 +29,15 @@ impl Probe {
     }
 }
 
-/// A box's least offset along any axis is a sum of its lanes. Across a ray and along it, each way, that
-/// makes four tests, which run side by side.
+/// A ray-box test. A box's least offset along any direction is a weighted sum of its lanes. Testing across the ray and
+/// along it, both ways, makes four tests, which run in parallel lanes.
 pub struct RayProbe {
     weights: [Vec4; 4],
     most: Vec4,
 }
 
 impl RayProbe {
-    /// Boxes count as `slack` larger.
+    /// Boxes are treated as larger by `slack`.
     #[inline]
     pub fn new(origin: DVec2, direction: DVec2, slack: f32) -> Self {
         let (ahead, across) = (direction.as_vec2(), direction.perp().as_vec2());

@@ -7,7 +7,7 @@ use crate::geometry::Bounds;
 /// The least x, y and z, then the greatest negated.
 pub type Lanes = [f32; 6];
 
-/// A ray that is along a face has this much of a way across it, so that no product is NaN.
+/// A ray that is parallel to a face is given this slope, so that no product is NaN.
 const LEAST_SLOPE: f32 = 1.0e-20;
 
 #[inline]
@@ -41,13 +41,13 @@ impl Probe {
 
 /// A ray meets a box if it is between all three pairs of faces at once.
 pub struct RayProbe {
-    /// The origin, as the least and the greatest corner see it.
+    /// The ray's origin, shifted by the slack for the box's least corner and for its greatest corner.
     origins: [Vec3A; 2],
     pace: Vec3A,
 }
 
 impl RayProbe {
-    /// Boxes count as `slack` larger.
+    /// Boxes are treated as larger by `slack`.
     #[inline]
     pub fn new(origin: DVec3, direction: DVec3, slack: f32) -> Self {
         let (origin, direction) = (origin.as_vec3a(), direction.as_vec3a());

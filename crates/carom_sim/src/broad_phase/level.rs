@@ -34,7 +34,8 @@ pub(super) struct Level {
     cells: Vec<Cell>,
     capacities: Vec<u32>,
     pool: Vec<Entry>,
-    /// Everything on this level, for queries that would visit more cells than that.
+    /// Every entry on this level. A query scans this list if it would otherwise visit more cells than there are
+    /// entries.
     pub members: Vec<Entry>,
     pub bounds: Bounds,
 }
@@ -177,7 +178,7 @@ impl Level {
         let mut scan = |entries: &[Entry], length: &mut f64| {
             for entries in entries.chunks(32) {
                 let most = length.min(far) as f32;
-                // Matches are gathered with no branch, since half of such branches would miss.
+                // Matches are gathered without a branch, since half of such branches would be mispredicted.
                 let mut matches = entries.iter().rfold(0_u32, |matches, entry| {
                     matches << 1 | u32::from(probe.meets(entry.lanes, most))
                 });
@@ -192,7 +193,7 @@ impl Level {
             return scan(&self.members, length);
         }
         let mut cell = cell_of(origin + direction * near, self.per_unit);
-        // Along each axis: the way to the next cell, the distance at which that comes, and between such.
+        // For each axis: the step to the next cell, the distance to that cell, and the distance between cells.
         let (mut steps, mut next, mut strides) = (CellIndex::ZERO, Vector::INFINITY, Vector::ZERO);
         for axis in (0..AXES).filter(|&axis| direction[axis] != 0.0) {
             let (ahead, pace) = (i64::from(direction[axis] > 0.0), direction[axis].recip());

@@ -5,7 +5,7 @@ use bevy_math::{DVec2, UVec2};
 use crate::dimension::Linear;
 use crate::geometry::Bounds;
 
-/// Its cells along each side.
+/// The number of cells along each side.
 const SIDE: u32 = 256;
 const WORDS: usize = (SIDE / u64::BITS) as usize;
 
@@ -13,7 +13,7 @@ const WORDS: usize = (SIDE / u64::BITS) as usize;
 pub(super) struct Occupancy {
     origin: DVec2,
     per_unit: f64,
-    /// With none, it rules out nothing.
+    /// If this is empty, nothing is ruled out.
     rows: Vec<[u64; WORDS]>,
 }
 

@@ -1,5 +1,5 @@
-//! An index of the pieces of walls. An upright solid box, the commonest wall, is listed once, and
-//! its sides are chosen from that entry with no piece read.
+//! An index of the pieces of walls. An axis-aligned solid box, the commonest wall, has only one entry. Its sides are
+//! chosen from that entry, without reading any piece.
 
 use core::ops::ControlFlow;
 
@@ -9,18 +9,18 @@ use super::{Entry, Footprint, Grid};
 use crate::geometry::{Bounds, Piece};
 use crate::tolerance::ROUNDING;
 
-/// The sides of a box, as they follow its first piece.
+/// The sides of a box, as offsets from its first piece.
 const LEFT: u32 = 0;
 const TOP: u32 = 1;
 const RIGHT: u32 = 2;
 const BOTTOM: u32 = 3;
-/// A ray within this many radians of an axis may be seen, by rounding, to face any side.
+/// Because of rounding error, a ray within this many radians of an axis may seem to face any side.
 const ALONG_AXIS: f64 = 1.0e-6;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outlines(Grid);
 
-/// Whether these pieces are the sides of an upright solid box, in order.
+/// Whether these pieces are the sides of an axis-aligned solid box, in order.
 fn is_upright_box(sides: &[Piece]) -> bool {
     let runs = |(piece, way): (&Piece, DVec2)| {
         let along = piece.edge.b - piece.edge.a;
@@ -37,7 +37,7 @@ fn margin(piece: &Piece) -> f64 {
 }
 
 impl Entry {
-    /// More than the distance from a box's entry to anything that counts as on its side.
+    /// An upper bound on the distance from the edge of a box's entry to anything that counts as on the box's side.
     #[inline]
     fn blur(&self) -> f32 {
         8.0 * ROUNDING as f32 * Vec4::from_array(self.lanes).abs().max_element()
@@ -127,7 +127,7 @@ impl Outlines {
         });
     }
 
-    /// The same, but the side of a box is given apart from the box's first piece.
+    /// Like `along_ray`, but for a box, `visit` gets the first piece and the side separately.
     #[inline]
     pub fn sides_along_ray(
         &self,
@@ -143,7 +143,7 @@ impl Outlines {
         let across = direction.perp() * if forwards.x == forwards.y { 1.0 } else { -1.0 };
         self.0.along_ray(origin, direction, length, |entry, length| {
             let mut faced = if entry.is_marked() {
-                // The ray passes the nearest corner on one hand or the other.
+                // The side that the ray can hit depends on whether it passes left or right of the nearest corner.
                 let Bounds { min, max } = entry.bounds();
                 let offset = across.dot(DVec2::select(forwards, min, max) - origin);
                 let blur = f64::from(entry.blur());

@@ -7,7 +7,7 @@ use bevy_math::DVec3;
 use super::{Entry, Footprint, Grid};
 use crate::geometry::{Bounds, Piece};
 
-/// A corner is marked, since no ray meets it.
+/// Corner pieces are marked, so that rays can skip them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outlines(Grid);
 

@@ -10,16 +10,16 @@ use super::{Entry, Footprint, Grid, cell_of, side_of, try_cells};
 use crate::dimension::{AXES, CellIndex, IS_3D, Linear, Stored, Vector, Vector32};
 use crate::geometry::Bounds;
 
-/// The reach is this much more than most boxes need, so that a struck ball seldom strays.
+/// The reach is this many times what most boxes need, so that a ball that is hit seldom leaves it.
 const HEADROOM: f64 = 1.5;
-/// A cell is this many reaches wide: two, and more than the rounding of its number.
+/// A cell is this many reaches wide: two, plus a margin for rounding error in the cell number.
 const CELL: f64 = 2.0001;
 /// Pairs are gathered with no branch, and handed on once there are this many.
 const BATCH: usize = 256;
 const NOWHERE: Lanes = [f32::INFINITY; 2 * AXES];
 /// The table has at least this many cells along each axis, so that no cell is its own neighbour's neighbour.
 const LEAST_SIDE: i64 = 4;
-/// The rows of three cells that touch a cell, and come after its own.
+/// How many rows of three neighbouring cells come after a cell's own row.
 const LATER_ROWS: usize = if IS_3D { 4 } else { 1 };
 
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ pub(crate) struct SwarmIndex {
     entries: Vec<Entry>,
     starts: Vec<u32>,
     unsorted: Vec<Entry>,
-    /// For each id that is listed, its place in `entries` and where its ball began.
+    /// For each listed id, its index in `entries` and its ball's starting position.
     homes: Vec<(u32, Vector32)>,
     strays: Grid,
     reach: f64,
@@ -40,7 +40,7 @@ pub(crate) struct SwarmIndex {
     sample: Vec<f64>,
 }
 
-/// Room for the answer to one query.
+/// Buffers for the result of one query.
 #[derive(Debug, Default)]
 pub(crate) struct Found {
     ids: Vec<u32>,
@@ -48,12 +48,12 @@ pub(crate) struct Found {
     pairs: Vec<[u32; 2]>,
 }
 
-/// The balls near a place, with room for the queries of one thread.
+/// Finds the balls near a place. It has query buffers for one thread.
 #[derive(Debug, Default)]
 pub(crate) struct Neighbours {
-    /// The balls that were awake as the substep began,
+    /// The balls that were awake at the start of the substep.
     pub awake: SwarmIndex,
-    /// and all others. It is built only when balls fall asleep.
+    /// All other balls. This index is built only when balls fall asleep.
     pub sleepers: SwarmIndex,
     pub found: Found,
 }
@@ -175,7 +175,7 @@ impl SwarmIndex {
         &mut found.ids[..len]
     }
 
-    /// The same, after the first `len` ids that were found already. Returns the new count.
+    /// Like `in_box`, but appends after the `len` ids that were already found. Returns the new count.
     #[inline]
     fn append(&self, area: &Bounds, least: u32, found: &mut Found, mut len: usize) -> usize {
         if self.entries.is_empty() {
@@ -216,11 +216,11 @@ impl SwarmIndex {
         len
     }
 
-    /// Visits the pairs of boxes that overlap, the lesser id first, in no set order. Each pair belongs
-    /// to one of the `places` from zero to the count of boxes.
+    /// Visits the pairs of boxes that overlap, the lesser id first, in no set order. Each pair belongs to one index
+    /// from zero to the number of boxes, and only the pairs of the indices in `places` are visited.
     ///
-    /// A box is tested only against those after it in its cell, in the next cell, and in the later rows
-    /// beside it. That is half the tests of a query, and reads memory in order.
+    /// A box is tested only against those after it in its cell, in the next cell, and in the later rows beside it. That
+    /// is half the tests of a query, and reads memory in order.
     pub fn for_each_pair(
         &self,
         places: Range<usize>,
@@ -275,7 +275,7 @@ impl SwarmIndex {
         found.pairs = pairs;
     }
 
-    /// A stray has its pairs with all that are in cells, and with the later strays.
+    /// A stray box owns its pairs with all boxes in cells, and with the strays that have greater ids.
     fn for_each_pair_of_stray(&self, id: u32, found: &mut Found, mut visit: impl FnMut([u32; 2])) {
         let Some(bounds) = self.strays.bounds_of(id) else { return };
         for &other in &*self.in_box(&bounds, 0, found) {

@@ -1,7 +1,7 @@
 use crate::dimension::{AXES, Vector};
 use crate::tolerance::magnitude;
 
-/// An upright box.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     pub min: Vector,

@@ -1,5 +1,5 @@
-//! The nearest vector that obeys some one-sided limits. Impacts, supports and repairs all ask this:
-//! of a velocity, an acceleration and a shift.
+//! Projects a vector onto some one-sided limits. Impacts use this for a velocity, supports for an acceleration, and
+//! depenetration for a shift.
 
 #[cfg_attr(dim3, path = "cone/corner_3d.rs")]
 mod corner;
@@ -11,13 +11,13 @@ use arrayvec::ArrayVec;
 use crate::dimension::{AXES, Vector};
 use crate::tolerance::ARITHMETIC_NOISE;
 
-/// Normals closer to parallel than this do not fix a point between them.
+/// Normals closer to parallel than this do not define an intersection point.
 pub(crate) const PARALLEL: f64 = 1.0e-7;
 
 /// Demands `vector · normal >= least`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limit {
-    /// The caller's name for this limit.
+    /// The caller's index for this limit.
     pub index: usize,
     pub normal: Vector,
     pub least: f64,
@@ -25,7 +25,7 @@ pub(crate) struct Limit {
 
 pub(crate) struct Projection {
     pub vector: Vector,
-    /// The limits that push, and how hard. One for each axis is enough.
+    /// The limits that push, and how hard. At most one per axis is needed.
     pub pushes: ArrayVec<(usize, f64), AXES>,
 }
 
@@ -54,7 +54,7 @@ pub(crate) fn project(
     if let Some(corner) = corner::find(vector, limits.clone(), obeys) {
         return Some(corner);
     }
-    // Limits that are parallel but for rounding: the worst one stands for them all.
+    // If the limits are parallel except for rounding error, the most violated one stands for them all.
     let slack = 2.0 * PARALLEL * (result.abs() + vector.abs()).element_sum();
     pushes.push((worst.index, push));
     let mut rest = limits;

@@ -7,7 +7,7 @@ use super::{Bounds, direction};
 
 /// An arc flatter than this many radians is straight: its centre would be too far off to be exact.
 const STRAIGHT: f64 = 1.0e-5;
-/// A quarter turn that was stored in f32 may be over by this share, and is still one part.
+/// A quarter turn that was stored in f32 may be too large by this fraction, and still counts as one part.
 const TURN_ROUNDING: f64 = 1.0e-6;
 
 /// A segment, or an arc of at most a quarter turn, from `a` to `b`.
@@ -131,10 +131,10 @@ impl Edge {
         chord + self.a.distance_squared(self.centre) * (self.turn - libm::sin(self.turn))
     }
 
-    /// A point is inside a closed outline if an odd number of its edges say yes.
+    /// The even-odd test: a point is inside a closed outline if this is true for an odd number of its edges.
     pub fn toggles(&self, point: DVec2) -> bool {
         let chord = self.b - self.a;
-        // A point on the chord counts as a hair to its right, then a hair above it.
+        // A point on the chord is treated as very slightly to its right, and then very slightly above it.
         let side = [chord.perp_dot(point - self.a), -chord.y, chord.x];
         let left = side.into_iter().find(|&side| side != 0.0).is_some_and(|side| side > 0.0);
         let crosses = (self.a.y > point.y) != (self.b.y > point.y) && left == (chord.y > 0.0);

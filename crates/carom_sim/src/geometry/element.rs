@@ -1,4 +1,4 @@
-//! The simple forms of which every wall in space is made.
+//! The primitive shapes of which every 3D wall is made.
 
 use bevy_math::{DVec3, Vec3};
 use carom_math::precise::closest_fraction;
@@ -6,28 +6,28 @@ use smallvec::SmallVec;
 
 use super::{Bounds, End, Form, Surface};
 
-/// Each has a front, which is the outside of a solid.
+/// A primitive shape. Each has a front, which is the outside of a solid.
 #[derive(Clone, Debug)]
 pub enum Element {
-    /// Its corners run anticlockwise about its normal. The edge from each corner to the next is its own if
-    /// that has a *wing*: the way from the edge into the other triangle there, or into this one if it is alone.
+    /// The corners run anticlockwise about the normal. The triangle owns the edge from a corner to the next if that
+    /// edge has a *wing*: the direction from the edge into the adjacent triangle, or into this one if there is none.
     Triangle {
         corners: [DVec3; 3],
         normal: DVec3,
         wings: [Vec3; 3],
     },
-    /// A point of a mesh that sticks out, with the ways of the edges that leave it.
+    /// A vertex of a mesh that sticks out, with the directions of the edges that leave it.
     Corner {
         point: DVec3,
         normal: Vec3,
         spokes: SmallVec<[Vec3; 8]>,
     },
-    /// All that is a radius from a segment. If its ends are one, it is a sphere.
+    /// All points at `radius` from a segment. If the two ends are equal, it is a sphere.
     Capsule {
         ends: [DVec3; 2],
         radius: f64,
     },
-    /// The side of a cylinder, and one of its ends with the rim.
+    /// The side of a cylinder. A `Disc` is one end of a cylinder, with its rim.
     Tube {
         ends: [DVec3; 2],
         radius: f64,
@@ -39,7 +39,7 @@ pub enum Element {
     },
 }
 
-/// The unit way into a triangle from one of its edges.
+/// The unit direction into a triangle from one of its edges.
 #[inline]
 pub(super) fn inward(corners: &[DVec3; 3], normal: DVec3, edge: usize) -> DVec3 {
     let across = normal.cross(corners[(edge + 1) % 3] - corners[edge]);
@@ -54,7 +54,7 @@ fn on_segment([a, b]: [DVec3; 2], point: DVec3) -> DVec3 {
     a + (b - a) * closest_fraction(point, a, b)
 }
 
-/// The unit part of a vector that is across an axis.
+/// The part of a vector that is perpendicular to an axis, normalised.
 fn spoke(vector: DVec3, axis: DVec3) -> DVec3 {
     vector
         .reject_from_normalized(axis)
@@ -63,7 +63,8 @@ fn spoke(vector: DVec3, axis: DVec3) -> DVec3 {
 }
 
 impl Element {
-    /// Faces have an even slot for their front, and the next for their back. Edges come after those.
+    /// The number of face slots. A face's front has an even slot, and its back the next. Edge slots come after the
+    /// faces.
     #[inline]
     pub(super) fn face_slots(&self) -> u8 {
         match self {
@@ -152,7 +153,7 @@ impl Element {
         }
     }
 
-    /// The unit normal of its front, where that is nearest to a point.
+    /// The unit normal of the element's front, at the place nearest to `at`.
     pub(super) fn front_at(&self, at: DVec3) -> DVec3 {
         match *self {
             Self::Triangle { normal, .. } | Self::Disc { normal, .. } => normal,
@@ -187,7 +188,7 @@ impl Element {
         extremes.fold(Bounds::EMPTY, Bounds::including)
     }
 
-    /// Its image under a map that does not mirror. What is round stays so, with the mean of its radii.
+    /// The element transformed by a map that does not mirror. A round element stays round, with the mean scaled radius.
     pub(crate) fn mapped(
         &self,
         point: impl Fn(DVec3) -> DVec3,

@@ -1,4 +1,4 @@
-//! The endless surfaces of which walls are parts, and the ends that cut those parts out.
+//! The unbounded surfaces of which walls are parts, and the ends that cut those parts out.
 
 use super::{Parabola, Polynomial};
 use crate::dimension::{AXES, Rotation, Turn, Vector};
@@ -15,7 +15,7 @@ pub(crate) enum Form {
         radius: f64,
         outward: f64,
     },
-    /// The same about a line with this unit axis. An edge has radius 0.
+    /// Like `Round`, but about a line with this unit axis. An edge has radius 0.
     #[cfg(dim3)]
     Tube {
         centre: Vector,
@@ -32,7 +32,7 @@ pub(crate) enum Form {
     },
 }
 
-/// The sphere that a curved form is, to a ball at one place.
+/// The sphere that a curved form acts as, for a ball at one position.
 #[derive(Clone, Copy)]
 pub(crate) struct Core {
     pub centre: Vector,
@@ -41,7 +41,7 @@ pub(crate) struct Core {
 }
 
 impl Form {
-    /// A flat has none.
+    /// The core for a ball at `at`. A flat form has none.
     #[inline(always)]
     #[cfg_attr(
         not(dim3),
@@ -90,7 +90,8 @@ impl Form {
         (distance > 0.0).then(|| (at - centre) / (distance * outward))
     }
 
-    /// How fast it falls away from a line along it, in a unit direction from `at`, which is `gap` in front of it.
+    /// The curvature in the unit direction `along`, at the point `at`, which is `gap` in front of the surface. A convex
+    /// surface has a positive curvature.
     #[cfg_attr(not(dim3), expect(unused_variables, reason = "a curve has only one direction"))]
     pub fn curvature(&self, at: Vector, gap: f64, along: Vector) -> f64 {
         let round = self.core(at).map_or(0.0, |it| it.outward / (it.radius + it.outward * gap));
@@ -110,7 +111,7 @@ impl Form {
         }
     }
 
-    /// How far it sticks out: 0 for a flat or hollow face, 1 for a bulge, and then an edge and a corner.
+    /// How much the form sticks out: 0 for a flat or concave face, 1 for a convex face, more for an edge or a corner.
     #[inline]
     pub fn sharpness(&self) -> u8 {
         match *self {
@@ -125,18 +126,18 @@ impl Form {
     }
 }
 
-/// A limit to the places that a surface faces.
+/// One boundary of the region that a surface faces.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum End {
-    /// In front of a line or a plane, by a point and a unit normal.
+    /// The region in front of a line or a plane, given by a point and a unit normal.
     Flat(Vector, Vector),
-    /// Within a radius of an axis, or with a negative one beyond that.
+    /// The region within `radius` of an axis. With a negative radius, the region outside.
     #[cfg(dim3)]
     Round { centre: Vector, axis: Vector, radius: f64 },
 }
 
 impl End {
-    /// How far within it a point is.
+    /// How far inside this boundary a point is.
     #[inline]
     pub fn depth(&self, at: Vector) -> f64 {
         match *self {
@@ -148,7 +149,8 @@ impl End {
         }
     }
 
-    /// The same over time, on a path whose velocity and acceleration are seen from a frame with this `rotation`.
+    /// `depth` as a polynomial in time, on a path whose velocity and acceleration are seen from a frame with this
+    /// `rotation`.
     #[inline]
     pub fn depths(&self, path: &Parabola, rotation: Rotation) -> Polynomial {
         let mut depths = match *self {

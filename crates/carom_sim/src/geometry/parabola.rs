@@ -57,7 +57,7 @@ impl Parabola {
         self.acceleration == Vector::ZERO
     }
 
-    /// The same motion, less its part along a unit axis through `origin`, and as that axis sees it.
+    /// The motion relative to an axis through `origin`, with its part along that unit axis removed.
     #[cfg(dim3)]
     #[inline]
     pub(crate) fn across(&self, origin: Vector, axis: Vector) -> Self {
@@ -81,7 +81,7 @@ impl Parabola {
     /// The length of the path up to `duration`: ∫ |v + a t| dt.
     pub fn length(&self, duration: f64) -> f64 {
         let size = self.acceleration.length();
-        // The closed form would lose its digits, and the middle is then right to a part in 1e9.
+        // Here the closed form would lose precision, and the midpoint rule is accurate to one part in 1e9.
         if size * duration <= 1.0e-4 * self.velocity.length() {
             return self.velocity_at(0.5 * duration).length() * duration;
         }

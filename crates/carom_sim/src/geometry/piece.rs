@@ -7,13 +7,13 @@ use super::{Bounds, Edge, Form, Parabola, Polynomial, Surface, Sweep};
 /// Tangents within this sine are in line, so their joint is smooth or folds straight back.
 const IN_LINE: f64 = 1.0e-9;
 
-/// One edge of a wall, at its home, with the corners that belong to it. It blocks from its left.
+/// One edge of a wall, in the wall's home frame, with the corners that belong to it. It blocks balls on its left.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))] // What a thin ray reads comes first, to share a cache line.
 pub(crate) struct Piece {
     /// The slot of its wall.
     pub wall: u32,
-    /// Its place in the shape's own order of edges.
+    /// The piece's index in the shape's own order of edges.
     pub index: u32,
     pub two_sided: bool,
     /// It is part of the outline of a solid.
@@ -22,7 +22,7 @@ pub(crate) struct Piece {
     pub ends_line: bool,
     /// It runs against the shape's own order.
     pub reversed: bool,
-    /// How far rounding may have moved it from where it was meant to be.
+    /// How far rounding error may have moved the piece.
     pub rounding: f32,
     pub edge: Edge,
     /// The direction in which the piece before it arrives.
@@ -34,7 +34,7 @@ pub(crate) struct Piece {
 impl Piece {
     /// The slots of [`Self::surface`]: the left face, the right face and the two corners.
     pub const SLOTS: core::ops::Range<u8> = 0..4;
-    /// Those that can hide a sharper one.
+    /// The slots whose surfaces can mask a sharper surface.
     pub const BLUNT_SLOTS: core::ops::Range<u8> = 0..2;
 
     /// The slots that a ball may touch on a path, within a time.
@@ -49,12 +49,12 @@ impl Piece {
         slot == 0
     }
 
-    /// That face, at a point of the piece.
+    /// The front face, at a point of the piece.
     pub fn front_face(&self, _: DVec2) -> Surface {
         self.face(1.0)
     }
 
-    /// Its unit normal there.
+    /// The unit normal of the front face, at a point of the piece.
     #[inline]
     pub fn front_at(&self, point: DVec2) -> DVec2 {
         self.edge.tangent(point).perp()
@@ -70,7 +70,7 @@ impl Piece {
         [self.edge.a, self.edge.b].iter().any(|end| end.distance(point) <= reach)
     }
 
-    /// Some of its points, among which are the furthest each way along a unit axis.
+    /// Four points of the piece, which include its furthest points in both directions along a unit axis.
     pub fn extremes(&self, axis: DVec2) -> [DVec2; 4] {
         let edge = self.edge;
         let reach = axis * edge.a.distance(edge.centre);
@@ -91,7 +91,7 @@ impl Piece {
         self.edge.is_straight().then(|| ([self.edge.a, self.edge.b], self.start_tangent.perp()))
     }
 
-    /// The share of a chord after which it may come within `margin`.
+    /// The fraction of a chord after which the chord may come within `margin` of the piece.
     #[inline]
     pub fn first_nearness(&self, start: DVec2, chord: DVec2, margin: f64) -> f64 {
         let edge = &self.edge;
@@ -106,7 +106,7 @@ impl Piece {
         area.grown(margin).clip(start, chord, 1.0).map_or(f64::INFINITY, |(near, _)| near)
     }
 
-    /// Adds the times at which a sweep may be its radius from the piece: from its face, or from either end.
+    /// Adds the times at which a swept ball may be exactly its radius from the piece's face, or from either end.
     pub fn add_passings(
         &self,
         &Sweep { path, duration, radius: level, .. }: &Sweep,
@@ -141,7 +141,7 @@ impl Piece {
         }
     }
 
-    /// The way that the shape's outline runs, along a surface of it that has this normal.
+    /// The direction in which the shape's outline runs, on the surface of this piece that has this normal.
     pub fn way_along(&self, normal: DVec2) -> DVec2 {
         let is_on_the_right =
             self.two_sided && (self.start_tangent + self.end_tangent).perp_dot(normal) < 0.0;
@@ -189,7 +189,7 @@ impl Piece {
         pieces.filter(|it| it.borrow().encloses && it.borrow().edge.toggles(point)).count() % 2 == 1
     }
 
-    /// A cheap test that is true at least whenever `point` is within `reach` of the piece.
+    /// A cheap, conservative test: it is always true when `point` is within `reach` of the piece.
     #[inline]
     pub fn may_be_within(&self, point: DVec2, reach: f64) -> bool {
         let Edge { a, b, turn, centre } = self.edge;

@@ -1,4 +1,4 @@
-//! One element of a wall in space, at its home.
+//! One element of a 3D wall, in the wall's home frame.
 
 use core::borrow::Borrow;
 use core::ops::Range;
@@ -8,18 +8,18 @@ use bevy_math::{DVec3, Vec3};
 use super::element::inward;
 use super::{Bounds, Element, Form, Parabola, Surface, Sweep};
 
-/// It blocks from its front.
+/// A piece blocks balls that are in front of it.
 #[derive(Clone, Debug)]
 pub(crate) struct Piece {
     /// The slot of its wall.
     pub wall: u32,
-    /// Its place in the shape's own order. A triangle has four, since its corners follow it.
+    /// The piece's index in the shape's own order. A triangle uses four indices, since its corners follow it.
     pub index: u32,
     pub two_sided: bool,
     pub one_way: bool,
     /// It is a face of a solid.
     pub encloses: bool,
-    /// How far rounding may have moved it from where it was meant to be.
+    /// How far rounding error may have moved the piece.
     pub rounding: f32,
     pub element: Element,
 }
@@ -36,7 +36,7 @@ fn offsets(path: &Parabola, duration: f64, origin: DVec3, axis: DVec3) -> [f64; 
 impl Piece {
     /// The slots of [`Self::surface`].
     pub const SLOTS: Range<u8> = 0..6;
-    /// Those that can hide a sharper one.
+    /// The slots whose surfaces can mask a sharper surface.
     pub const BLUNT_SLOTS: Range<u8> = Self::SLOTS;
 
     #[inline]
@@ -50,8 +50,8 @@ impl Piece {
         })
     }
 
-    /// The slots that a ball may touch on a path, within a time. A triangle has a face only on the side where
-    /// the ball is, and an edge only if its centre gets beyond that.
+    /// The slots that a ball may touch on a path, within a time. A triangle offers only the face on the ball's side,
+    /// and offers an edge only if the ball's centre gets beyond that edge.
     #[inline]
     pub fn slots_near(
         &self,
@@ -87,7 +87,7 @@ impl Piece {
         (0..self.element.face_slots()).step_by(2).filter_map(|slot| self.element.surface(slot))
     }
 
-    /// That face, at a point of the piece.
+    /// The front face, at a point of the piece.
     pub fn front_face(&self, point: DVec3) -> Surface {
         let mut faces = self.fronts().filter(|face| face.faces(point, self.rounding.into()));
         faces
@@ -95,13 +95,13 @@ impl Piece {
             .unwrap_or_else(|| Surface::new(Form::Flat { point, normal: self.front_at(point) }, []))
     }
 
-    /// Its unit normal there.
+    /// The unit normal of the front face, at a point of the piece.
     #[inline]
     pub fn front_at(&self, point: DVec3) -> DVec3 {
         self.element.front_at(point)
     }
 
-    /// A clinging ball goes round every edge.
+    /// Always false: in 3D, a clinging ball goes round every edge.
     pub fn is_tip(&self, _: u8) -> bool {
         false
     }
@@ -138,7 +138,7 @@ impl Piece {
         }
     }
 
-    /// If it is flat, a triangle that holds it and its normal.
+    /// If the piece is flat, a triangle that contains it, and its normal.
     pub fn as_flat(&self) -> Option<([DVec3; 3], DVec3)> {
         match self.element {
             Element::Triangle { corners, normal, .. } => Some((corners, normal)),
@@ -159,12 +159,12 @@ impl Piece {
             Some([on, normal]) => (point - on).dot(normal) < 0.0,
             None => (point - piece.closest_point(point)).dot(piece.front_at(point)) < 0.0,
         };
-        // A mesh has no inside, and its first piece says so.
+        // A mesh has no inside. Its first piece does not have `encloses` set, which ends the search.
         let mut faces = pieces.take_while(|it| it.borrow().encloses).peekable();
         faces.peek().is_some() && faces.all(|it| is_behind(it.borrow()))
     }
 
-    /// A cheap test that is true at least whenever `point` is within `reach` of the piece.
+    /// A cheap, conservative test: it is always true when `point` is within `reach` of the piece.
     #[inline]
     pub fn may_be_within(&self, point: DVec3, reach: f64) -> bool {
         let Element::Triangle { ref corners, normal, .. } = self.element else {
@@ -178,11 +178,11 @@ impl Piece {
         (point - corners[0]).dot(normal).abs() <= reach && (0..3).all(is_within)
     }
 
-    /// The share of a chord after which it may come within `margin`.
+    /// The fraction of a chord after which the chord may come within `margin` of the piece.
     #[inline]
     pub fn first_nearness(&self, start: DVec3, chord: DVec3, margin: f64) -> f64 {
         let Some([point, normal]) = self.plane() else {
-            // No point of the chord is nearer than its start, less the way that it has come.
+            // Along the chord, the gap shrinks by at most the distance travelled.
             let gap = self.closest_point(start).distance(start) - margin;
             return if gap > 0.0 { gap / chord.length() } else { 0.0 };
         };
@@ -195,7 +195,7 @@ impl Piece {
         if wait >= 0.0 && near + wait <= far { near + wait } else { f64::INFINITY }
     }
 
-    /// Adds the times at which a sweep may be its radius from the piece.
+    /// Adds the times at which a swept ball may be exactly its radius from the piece.
     pub fn add_passings(&self, sweep: &Sweep, times: &mut Vec<f64>) {
         for surface in Self::SLOTS.filter_map(|slot| self.element.surface(slot)) {
             sweep.passings(&surface, sweep.radius, |time| times.push(time));

@@ -33,7 +33,7 @@ impl Polygon {
             .map(move |rank| [self.0[rank], self.0[(rank + 1) % count]])
     }
 
-    /// Its part in front of a line or a plane, by a point and a normal, give or take `slack`.
+    /// The part in front of a line or a plane, given by a point and a normal, with a tolerance of `slack`.
     #[inline]
     pub fn clip(&self, (point, normal): (Vector, Vector), slack: f64) -> Option<Self> {
         let mut kept = SmallVec::new();
@@ -52,7 +52,7 @@ impl Polygon {
         self.sides().map(of_side).fold(f64::INFINITY, f64::min)
     }
 
-    /// No more than the distance to any of it.
+    /// A lower bound on the distance from `point` to the polygon.
     pub fn least_distance(&self, point: Vector) -> f64 {
         #[cfg(dim3)]
         if let Some(normal) =
@@ -64,7 +64,7 @@ impl Polygon {
         self.distance_to_rim(point)
     }
 
-    /// The unit normals, inwards, of the sides of the beam from a point through it.
+    /// The inward unit normals of the sides of the beam from `source` through the polygon.
     pub fn beam(&self, source: Vector) -> impl Iterator<Item = Vector> {
         let middle = self.0.iter().sum::<Vector>() / self.0.len() as f64 - source;
         (0..self.0.len()).map(move |rank| {

@@ -8,7 +8,7 @@ pub(crate) struct Surface {
     pub form: Form,
     /// It faces the points in front of both of these lines, each a point and a normal.
     pub ends: [(Vector, Vector); 2],
-    /// It is the tip of a one-way line, whose left is the second of those normals.
+    /// The surface is the tip of a one-way line. The second normal in `ends` points to that line's left.
     pub one_way_tip: bool,
 }
 
@@ -19,7 +19,7 @@ impl Surface {
         Self { form, ends: [(point, from), (point, to)], one_way_tip: false }
     }
 
-    /// The origin, seen from all round.
+    /// The origin, as a surface that faces every direction.
     #[inline]
     pub fn origin() -> Self {
         Self::corner(Vector::ZERO, Vector::ZERO, Vector::ZERO)

@@ -9,9 +9,9 @@ use crate::tolerance::DIRECTION_NOISE;
 #[derive(Clone, Debug)]
 pub(crate) struct Surface {
     pub form: Form,
-    /// It faces the points within all of these: those that are nearer to it than to the rest of its wall.
+    /// The surface faces the points inside all of these ends: the points nearer to it than to the rest of its wall.
     ends: SmallVec<[End; 4]>,
-    /// It is an edge or a corner of a one-way wall, whose front is the last of those.
+    /// The surface is an edge or a corner of a one-way wall. The last of `ends` gives that wall's front.
     pub one_way_tip: bool,
 }
 
@@ -21,7 +21,7 @@ impl Surface {
         Self { form, ends: ends.into_iter().collect(), one_way_tip: false }
     }
 
-    /// The origin, seen from all round.
+    /// The origin, as a surface that faces every direction.
     #[inline]
     pub fn origin() -> Self {
         Self::new(Form::Round { centre: DVec3::ZERO, radius: 0.0, outward: 1.0 }, [])

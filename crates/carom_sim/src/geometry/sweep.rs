@@ -11,11 +11,12 @@ use carom_math::precise::falling_root;
 /// A ball must move by this many slops before a crossing is a new one, and not the last one again.
 const PROGRESS: f64 = 0.125;
 
-/// The way past a ring is looked at in this many parts.
+/// A path near a ring is sampled in this many parts.
 #[cfg(dim3)]
 const RING_PARTS: u32 = 32;
 
-/// The ends of the stretches of a sweep. A parabola turns up to three times about a point, and more about a ring.
+/// The end times of a sweep's monotonic stretches. The distance from a parabola to a point has up to three turning
+/// points, and the distance to a ring has more.
 type Times = ArrayVec<f64, { if IS_3D { 12 } else { 5 } }>;
 
 /// A ball's path for `duration`, in the frame of the surfaces that it is tested against.
@@ -28,15 +29,15 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    /// The first time of touch that `accept` agrees to.
+    /// The first time of touch for which `accept` returns true.
     ///
-    /// A ball that already touches must sink by half a slop before that counts again. The caller
-    /// has dealt with what touches at time 0, so every answer is progress.
+    /// A ball that already touches must sink by half a slop before that counts as a new touch. The caller has dealt
+    /// with what touches at time 0, so every answer moves time forward.
     pub fn touch(&self, surface: &Surface, accept: impl FnMut(f64) -> bool) -> Option<f64> {
         self.touch_since(self.path.position, surface, accept)
     }
 
-    /// The same for one part of a leg that began at `origin`, so that the parts' sinking adds up.
+    /// Like `touch`, for one part of a leg that began at `origin`, so that the sinking in all the parts adds up.
     #[inline]
     pub fn touch_since(
         &self,
@@ -93,8 +94,8 @@ impl Sweep {
         None
     }
 
-    /// The first time at which the centre passes through the surface, from behind or from in front.
-    /// One that is on it already must go further, so every answer is progress.
+    /// The first time at which the centre passes through the surface, from behind or from in front. A centre that is
+    /// already on the surface must go further, so every answer moves time forward.
     pub fn passage(&self, surface: &Surface, from_behind: bool) -> Option<f64> {
         let sense = if from_behind { -1.0 } else { 1.0 };
         let (mut start, mut from) = (0.0, sense * surface.distance(self.path.position));
@@ -112,7 +113,7 @@ impl Sweep {
         None
     }
 
-    /// Visits each time at which the distance to the endless surface passes a level.
+    /// Visits each time at which the distance to the unbounded surface crosses `level`.
     #[cfg(dim3)]
     pub fn passings(&self, surface: &Surface, level: f64, mut visit: impl FnMut(f64)) {
         let (mut start, mut from) = (0.0, surface.distance(self.path.position) - level);
@@ -193,8 +194,8 @@ impl Sweep {
         )
     }
 
-    /// These are the roots of a polynomial of degree ten. But they matter only near the ring, where they lie
-    /// far apart, so the rate of the distance is sampled there.
+    /// The turning points of the distance to a ring are the roots of a polynomial of degree ten. But they matter only
+    /// near the ring, where they lie far apart, so the rate of the distance is sampled there.
     #[cfg(dim3)]
     fn turns_about_ring(&self, form: &Form, centre: Vector, radius: f64) -> Times {
         let rate = |time: f64| {

@@ -8,7 +8,7 @@ use crate::tolerance::DIRECTION_NOISE;
 /// Pairs are sought among this many limits. More touch only where walls are piled on each other.
 const PAIRED: usize = 48;
 
-/// The vector that just meets two limits, unless they are all but parallel.
+/// The vector that lies exactly on the first two limits. `None` if they are almost parallel.
 pub fn meeting_all(_: DVec2, mut limits: impl Iterator<Item = Limit>) -> Option<DVec2> {
     let (a, b) = limits.next().zip(limits.next())?;
     let sine = a.normal.perp_dot(b.normal);

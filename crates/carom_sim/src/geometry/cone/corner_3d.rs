@@ -1,8 +1,8 @@
-//! Where two or three limits meet, in space.
+//! Where two or three limits meet, in 3D.
 //!
-//! The limits are taken in turn. If the answer so far breaks one, the new answer lies on that one, which
-//! leaves the same problem with one dimension less (Seidel, "Small-Dimensional Linear Programming and
-//! Convex Hulls Made Easy", 1991).
+//! The limits are taken in turn. If the answer so far violates a limit, the new answer lies on that limit, which leaves
+//! the same problem with one dimension less (Seidel, "Small-Dimensional Linear Programming and Convex Hulls Made Easy",
+//! 1991).
 
 use arrayvec::ArrayVec;
 use bevy_math::DVec3;
@@ -11,14 +11,14 @@ use smallvec::SmallVec;
 use super::{Limit, PARALLEL, Projection};
 use crate::tolerance::{ARITHMETIC_NOISE, DIRECTION_NOISE};
 
-/// The nearest vector that just meets some limits, unless one is all but a mix of the others.
+/// The nearest vector that lies exactly on all the limits. `None` if their normals are almost linearly dependent.
 pub fn meeting_all(vector: DVec3, mut limits: impl Iterator<Item = Limit>) -> Option<DVec3> {
     limits
         .try_fold(Held::none(vector), |held, limit| held.with(limit, DIRECTION_NOISE))
         .map(|it| it.vector)
 }
 
-/// The projection on which several limits push. It obeys them all but for those that are parallel.
+/// The projection on which several limits push. It obeys all the limits, except those that are parallel.
 pub(super) fn find(
     vector: DVec3,
     limits: impl Iterator<Item = Limit>,
@@ -35,7 +35,8 @@ pub(super) fn find(
     Some(Projection { vector: held.vector, pushes })
 }
 
-/// The nearest vector that lies on some limits. Each has the unit part of its normal that is new.
+/// The nearest vector that lies on some limits. Each limit is stored with an axis: the part of its normal that is
+/// perpendicular to the earlier normals, normalised.
 #[derive(Clone)]
 struct Held {
     vector: DVec3,
@@ -47,10 +48,10 @@ impl Held {
         Self { vector, limits: ArrayVec::new() }
     }
 
-    /// On one more limit, if more than `least` of its normal is new.
+    /// Adds one more limit, if more than `least` of its normal is perpendicular to the earlier normals.
     fn with(&self, limit: Limit, least: f64) -> Option<Self> {
         let reject = |normal: DVec3, held: &(Limit, DVec3)| normal.reject_from_normalized(held.1);
-        // Twice, since the first pass leaves its own rounding in a part that is small.
+        // Orthogonalise twice, since the first pass leaves its own rounding error in a small result.
         let (axis, share) = self
             .limits
             .iter()
