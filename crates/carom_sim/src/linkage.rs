@@ -1,9 +1,9 @@
-//! Balls that are tied, or touch a mechanism, with all that they are tied to or lie against.
+//! Solves balls that are tethered or touch a mechanism, together with all that they are tied to or rest against.
 //!
-//! Such a group has no closed form, so it goes in short *ticks*. Each begins at an event of one of its balls:
-//! the group is gathered, its drift is taken out, its impacts are solved exactly, and the solver of lasting
-//! contact gives each ball and mechanism a parabola. Those are swept as any leg is, so whatever they strike
-//! starts the next tick at its exact time.
+//! Such a group has no closed form, so it advances in short *ticks*. Each tick begins at an event of one of its balls.
+//! The group is gathered, its position drift is corrected, its impacts are solved exactly, and the contact solver gives
+//! each ball and mechanism a parabola. These parabolas are swept like any other leg, so a collision starts the next
+//! tick at its exact time of impact.
 
 mod drift;
 mod group;
@@ -28,21 +28,21 @@ use crate::solver::Instant;
 use crate::stepper::Stepper;
 use crate::walls::SurfaceId;
 
-/// All but its ties is room to work in.
+/// Only `ties` holds state. The other fields are scratch space.
 #[derive(Debug, Default)]
 pub(crate) struct Linkage {
     pub ties: Ties,
     group: Group,
     rows: Rows,
     impacts: Impacts,
-    /// The balls that the last tick gave a leg, or whose leg it cut short,
+    /// The balls to which the last tick gave a leg, or whose leg it cut short.
     pub flown: Vec<u32>,
-    /// and those that it has brought to its time, and which need a plan of their own.
+    /// The balls that the last tick only advanced to its own time. They still need a leg of their own.
     pub released: Vec<u32>,
 }
 
 impl Linkage {
-    /// Finds the group of some balls, and brings it to `now`.
+    /// Finds the group that contains the balls in `first`, and advances it to `now`.
     pub fn gather(
         &mut self,
         (context, now): (&StepContext, f64),
@@ -53,7 +53,7 @@ impl Linkage {
         self.group.gather((context, now), stepper, (bodies, neighbours), &mut self.ties, first);
     }
 
-    /// Takes the group's tick.
+    /// Runs one tick of the gathered group.
     pub fn fly(&mut self, at: &mut Instant) {
         let Self { ties, group, rows, impacts, flown, released } = self;
         flown.clear();
@@ -76,7 +76,7 @@ impl Linkage {
         self.warn_bystanders(at);
     }
 
-    /// The mechanisms have new ways, so the legs near them are swept again, and what is stuck on them follows.
+    /// The mechanisms' motion has changed, so nearby legs are swept again, and balls stuck to them are replanned.
     fn warn_bystanders(&mut self, at: &mut Instant) {
         let Self { group, flown, released, .. } = self;
         let mut near = core::mem::take(&mut group.near);

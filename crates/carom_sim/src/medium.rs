@@ -1,7 +1,7 @@
-//! All the forces on a ball where it is: its own, its zones' and the attractors'.
+//! The sum of the forces on a ball at its position: its own, its zones' and the attractors'.
 //!
-//! With u the velocity over the floor, dv/dt = a + Σ pulls − damping u − drag û + lift ω × u. That holds
-//! in free flight, on a wall and in a pile: drag and damping never act against a wall.
+//! With u the velocity relative to the floor, dv/dt = a + Σ pulls − damping u − drag û + lift ω × u. This holds in free
+//! flight, on a wall and in a pile: drag and damping never use the velocity relative to a wall.
 
 use bevy_math::DVec3;
 use smallvec::SmallVec;
@@ -15,7 +15,7 @@ use crate::geometry::Parabola;
 use crate::tolerance::{DIRECTION_NOISE, FORCE_CHANGE};
 use crate::walls::{Wall, Well};
 
-/// The midpoint rule is safe for a motion that is this many times what its friction can take away.
+/// The midpoint rule is safe for a speed of at least this many times what friction can remove.
 const FAR_FROM_STOPPING: f64 = 4.0;
 
 #[derive(Clone, Debug)]
@@ -23,26 +23,26 @@ pub struct Medium<'a> {
     pub acceleration: Vector,
     pub drag: f64,
     pub damping: f64,
-    /// If it has lift, that times its spin.
+    /// The ball's lift coefficient times its spin, if it has lift.
     lift: Option<Angular>,
-    /// The floor's velocity at `origin`, and the radians a second at which it turns.
+    /// The floor's velocity at `origin`, and its angular velocity in radians per second.
     pub floor: Vector,
     whirl: Angular,
     origin: Vector,
-    /// How fast each of those two changes.
+    /// The rates of change of `floor` and `whirl`.
     floor_rate: Vector,
     whirl_rate: Angular,
-    /// By how much rounding may have put the floor's velocity out.
+    /// The possible rounding error in the floor's velocity.
     jitter: f64,
-    /// For how long those hold, near enough.
+    /// For how many seconds the floor's values above stay accurate enough.
     lasts: f64,
     cloth: Option<Cloth>,
-    /// Each attractor, with its way from now and for how long that holds.
+    /// Each attractor, with its path from now on, and for how long that path is valid.
     wells: SmallVec<[(&'a Well, (Parabola, f64)); 1]>,
 }
 
 impl<'a> Medium<'a> {
-    /// In the zones that the ball is linked to. `None` if it has only its own constant forces.
+    /// The medium of the zones that the ball is linked to. `None` if only the ball's own constant forces act.
     #[inline]
     pub fn around(context: &StepContext<'a>, body: &Body) -> Option<Self> {
         let is_in_zones = context.walls.have_effects() && body.state.has(Relation::InSensor);
@@ -59,7 +59,7 @@ impl<'a> Medium<'a> {
         (!is_own).then_some(medium)
     }
 
-    /// In these zones. Accelerations add, and of a value that is replaced the last spawned wins.
+    /// The medium of these zones. Accelerations add up. For a value that zones replace, the last spawned zone wins.
     pub fn of(
         context: &StepContext<'a>,
         body: &Body,
@@ -107,7 +107,7 @@ impl<'a> Medium<'a> {
         medium
     }
 
-    /// This `share` of the way to another.
+    /// Interpolates towards `other` by the fraction `share`.
     pub fn mixed(self, other: &Self, share: f64) -> Self {
         let mix = |own: f64, others: f64| own + (others - own) * share;
         Self {
@@ -123,13 +123,13 @@ impl<'a> Medium<'a> {
         }
     }
 
-    /// Takes in what an impact has done to the ball's spin.
+    /// Updates the lift after an impact has changed the ball's spin.
     #[inline]
     pub fn follow_spin(&mut self, body: &Body) {
         self.lift = lift_of(body);
     }
 
-    /// Whether it is a constant acceleration and a drag on still ground.
+    /// Whether the only forces are a constant acceleration and a drag, on a floor that does not move.
     #[inline]
     pub fn is_steady(&self) -> bool {
         self.damping == 0.0 && self.lift.is_none() && self.wells.is_empty() && !self.flows()
@@ -140,7 +140,7 @@ impl<'a> Medium<'a> {
         self.floor != Vector::ZERO || self.floor_rate != Vector::ZERO || self.lasts.is_finite()
     }
 
-    /// The floor's velocity at a place, after some seconds.
+    /// The floor's velocity at a position, `time` seconds from now.
     #[inline]
     pub fn floor_at(&self, position: Vector, time: f64) -> Vector {
         let whirl = self.whirl + self.whirl_rate * time;
@@ -154,7 +154,7 @@ impl<'a> Medium<'a> {
         self.floor_rate + ((position - self.origin).swirl(self.whirl_rate) + turning)
     }
 
-    /// A speed over the floor that is only rounding. It is nothing if the floor has no hold.
+    /// The speed relative to the floor that counts as rounding error. It is zero if there is no drag or damping.
     #[inline]
     pub fn floor_noise(&self) -> f64 {
         let holds = self.drag + self.damping > 0.0;
@@ -177,7 +177,7 @@ impl<'a> Medium<'a> {
         self.lift.map_or(total, |lift| total + over.swirl(lift))
     }
 
-    /// For how long the attractors' pull, the lift and the floor's velocity change by little.
+    /// For how long the attractors' pull, the lift and the floor's velocity stay nearly constant.
     pub fn steady_time(&self, position: Vector, velocity: Vector) -> f64 {
         let total = self.total(position, velocity, 0.0);
         let of_well = |&(well, (way, lasts)): &(&Well, (Parabola, f64))| {
@@ -187,7 +187,7 @@ impl<'a> Medium<'a> {
             let distance = position.distance(way.position);
             let scale = distance.max(well.core);
             let fall = (scale * scale * scale / well.strength.abs()).sqrt();
-            // A long leg must end outside its reach, or the last sample would stand for too much.
+            // A long leg must end outside the attractor's reach, or its last force sample would weigh too much.
             to_cover((distance - well.reach).max(FORCE_CHANGE * scale))
                 .min(if distance < well.reach { FORCE_CHANGE * fall } else { f64::INFINITY })
                 .min(lasts)
@@ -196,14 +196,14 @@ impl<'a> Medium<'a> {
         self.wells.iter().map(of_well).fold(lasts, f64::min)
     }
 
-    /// Gives a ball these forces, as they are at its place after some seconds.
+    /// Sets a ball's forces to those of this medium, at the ball's position and `time` seconds from now.
     pub fn impose(&self, body: &mut Body, time: f64) {
         let position = body.flight.path.position;
         let floor = self.floor_at(position, time);
         let over = body.flight.path.velocity - floor;
         let mut damped = over * self.damping;
         if let Some(lift) = self.lift {
-            // By then it has turned the velocity. Were that left out, it would do work.
+            // By that time lift has turned the velocity. If this were ignored, lift would do work.
             damped -= (over + over.swirl(lift) * time).swirl(lift);
         }
         body.ambient.forces = Some(Forces {
@@ -219,7 +219,7 @@ impl<'a> Medium<'a> {
     }
 }
 
-/// The most radians a second at which lift turns a flight. Legs could not follow one that was much faster.
+/// The fastest that lift may turn a ball's path, in radians per second. Legs could not follow a much faster turn.
 const FASTEST_LIFT: f64 = 1000.0;
 
 #[inline]
@@ -231,7 +231,7 @@ fn lift_of(body: &Body) -> Option<Angular> {
     )
 }
 
-/// Gives a ball the forces of a medium, or its own again.
+/// Gives a ball the forces of a medium. With `None`, restores the ball's own forces.
 #[inline]
 pub fn apply(body: &mut Body, medium: Option<&Medium>) {
     match medium {
@@ -246,8 +246,8 @@ pub fn apply(body: &mut Body, medium: Option<&Medium>) {
     }
 }
 
-/// Brings a ball's forces up to date, and the radius and slop that follow from them, for the solvers
-/// that work before any plan.
+/// Updates a ball's forces, and the radius and slop that depend on them. This is for the solvers that run before the
+/// ball's leg is planned.
 #[inline]
 pub fn refresh(context: &StepContext, body: &mut Body) {
     let medium = Medium::around(context, body);
@@ -255,10 +255,10 @@ pub fn refresh(context: &StepContext, body: &mut Body) {
     body.measure(context.dt);
 }
 
-/// Puts a ball in the contact solver, with the forces that it has been given, for `span` seconds.
-/// With the floor's velocity at both ends of that, drag follows the midpoint rule. Returns its place.
+/// Adds a ball to the contact solver, with its current forces applied for `span` seconds, and returns its index. If
+/// `floors` gives the floor's velocity at the start and end of the span, drag follows the midpoint rule.
 ///
-/// Under a damping c, every force does only (1 − exp(−c span)) / (c span) of what it would.
+/// Under a damping c, the effect of every force is scaled by (1 − exp(−c span)) / (c span).
 pub fn add_ball(
     solver: &mut ContactSolver,
     body: &Body,
@@ -288,7 +288,7 @@ pub fn add_ball(
     if let Some((cloth, inertia)) = cloth {
         (floor.inertia, floor.roll) = (inertia, cloth::roll_of(body.rim()));
         let (slip, gain) = (over - floor.roll, 1.0 + inertia.recip());
-        // Drag acts only once the slip has ended, so for this share of the time.
+        // Drag acts only after the slip has ended, which is for this fraction of the time.
         let rolls =
             (1.0 - slip.length() / (cloth.grip() * gain * time + f64::MIN_POSITIVE)).max(0.0);
         let braking = f64::from(cloth.spin_drag) * f64::from(body.properties.radius);
@@ -300,7 +300,7 @@ pub fn add_ball(
     place
 }
 
-/// The rim that the solver has given the ball at a place.
+/// The rim velocity that the solver has given the ball at index `place`.
 pub fn rim_of(solver: &ContactSolver, place: u32) -> DVec3 {
     cloth::rim_for(solver.roll(place).unwrap_or_default()).with_axial(solver.rim(place))
 }

@@ -1,8 +1,8 @@
-//! The law of motion. It gives a ball a leg, which is a parabola, and says for how long that holds.
+//! The law of motion. It gives a ball its next leg, which is a parabola, and says for how long the leg is valid.
 //!
-//! The forces are always those of the [`Medium`], of the walls that hold the ball, and of its speed
-//! rule. Where they have a closed form, the leg is exact: see `free` and `slide`. Where they have
-//! none, it is one short step: of Runge-Kutta in free flight, and `implicit` in contact.
+//! The forces always come from the [`Medium`], the walls that support the ball, and its speed rule. Where they have a
+//! closed form, the leg is exact: see `free` and `slide`. Otherwise the leg is one short integration step: Runge-Kutta
+//! in free flight, and `implicit` in contact.
 
 pub mod anchor;
 pub mod free;
@@ -26,8 +26,8 @@ use crate::medium::Medium;
 use crate::tolerance::{ARITHMETIC_NOISE, CHATTER_TIME, has_ended};
 use crate::walls::SurfaceId;
 
-/// Gives a ball its leg, among contacts on which it does not close. Returns for how long it holds.
-/// `medium` is `None` if the ball has only its own constant forces, and `solver` is room to work in.
+/// Gives a ball its next leg, and returns for how long that is valid. The ball must not be closing on any contact.
+/// `medium` is `None` if the ball has only its own constant forces, and `solver` is scratch space.
 #[inline]
 pub fn plan(
     view: WallView,
@@ -91,14 +91,14 @@ pub fn advance(context: &StepContext, body: &mut Body, time: f64) {
     body.flight.time = time;
 }
 
-/// Ends a ball's leg at `time`, for a reason other than its own.
+/// Ends a ball's leg at `time`, because of something other than the ball's own next event.
 #[inline]
 pub fn interrupt(context: &StepContext, body: &mut Body, time: f64) {
     body.flight.strikes &= body.flight.due <= time;
     advance(context, body, time);
 }
 
-/// Follows the surface itself, and not the parabola that stood in for it.
+/// Moves the ball along the surface itself, instead of along the parabola that approximated it.
 fn ride(context: &StepContext, body: &mut Body, surface: SurfaceId, time: f64) {
     let (start, began) = (WallContact::measure(context, body, surface), body.flight.time);
     #[cfg(not(dim3))]
@@ -114,7 +114,7 @@ fn ride(context: &StepContext, body: &mut Body, surface: SurfaceId, time: f64) {
         }
         return;
     }
-    // A wall that stops at this moment still has its velocity, for the ball that it has carried.
+    // Measure just before `time`: a wall that stops at this moment must still pass its velocity to its ball.
     (body.flight.path, body.flight.time) =
         (body.flight.path_from(time), began.max(time - 2.0 * ARITHMETIC_NOISE));
     if let (Some(start), Some(end)) = (start, WallContact::measure(context, body, surface)) {

@@ -1,4 +1,4 @@
-//! Going through portals, and round a box that wraps.
+//! Teleports balls through portals, and across a box whose sides wrap around.
 
 use bevy_math::{DVec2, Rect};
 
@@ -12,12 +12,12 @@ use crate::motion::walk;
 use crate::tolerance::{CENTRE_SLOPS, REST_TIME, ROUNDING_DIP};
 use crate::walls::Wall;
 
-/// A ball that takes [`REST_TIME`] to go this many slops could turn back before it is clear of an exit.
+/// A ball that covers only this many slops in [`REST_TIME`] is slow enough to turn back before it clears an exit.
 const LINGERING: f64 = 400.0;
 
-/// Whether the forces on a ball press it into both ends of a portal, and it is too slow to bounce. It
-/// would pass to and fro without end, so it lies on the portal as on a smooth wall. So does a walker that
-/// is steered into both ends.
+/// Whether the forces press a ball into both ends of a portal, and the ball is too slow to bounce. It would pass back
+/// and forth for ever, so it rests on the portal as on a smooth wall. The same applies to a walker that is steered into
+/// both ends.
 pub fn holds(context: &StepContext, body: &Body, ends: [&Wall; 2], contact: &WallContact) -> bool {
     let (time, velocity) = (body.flight.time, body.flight.path.velocity);
     let carried = |vector: DVec2| carry(context, time, ends, vector);
@@ -32,8 +32,8 @@ pub fn holds(context: &StepContext, body: &Body, ends: [&Wall; 2], contact: &Wal
         || (walk::steers(body) && body.state.walk.as_deref().is_some_and(is_steered_back))
 }
 
-/// The limits on a shift of up to `reach` that keep a ball's centre on its side of each portal. A shift
-/// is no flight, and would take it across with no passage.
+/// The limits that keep a ball's centre on its own side of each portal, in a position correction of up to `reach`. A
+/// correction is not swept, so it would cross the portal without teleporting the ball.
 pub fn limits(view: WallView, body: &Body, reach: f64) -> Vec<Limit> {
     let (context, position, mut near) = (view.context, body.flight.path.position, Vec::new());
     context.walls.list_pieces_in(&Bounds::around(position, reach), &mut near);
@@ -44,21 +44,21 @@ pub fn limits(view: WallView, body: &Body, reach: f64) -> Vec<Limit> {
         let frame = context.frame(wall, body.flight.time);
         let offset = position - frame.to_world(piece.edge.closest_point(frame.to_home(position)));
         let room = (offset.length() - CENTRE_SLOPS * body.flight.slop).max(0.0);
-        // The index lists more than was asked for, and which ones depends on its past.
+        // The broad phase returns extra pieces, and which ones depends on its history, so filter by distance.
         let normal = offset.try_normalize().filter(|_| offset.length() <= reach)?;
         Some(Limit { index: 0, normal, least: -room })
     };
     pieces.into_iter().filter_map(limit).collect()
 }
 
-/// What a vector at the entry is at the exit.
+/// Maps a vector from the entry portal to the exit portal.
 fn carry(context: &StepContext, time: f64, [entry, exit]: [&Wall; 2], vector: DVec2) -> DVec2 {
     let own = context.frame(entry, time).turned_home(vector);
     context.frame(exit, time).turned((exit.pose * entry.pose.inverse()).transform_vector2(own))
 }
 
-/// Sends a ball whose centre is about to cross `entry` on from `exit`, with the same place and velocity
-/// in that wall's frame.
+/// Teleports a ball whose centre is about to cross `entry` to `exit`. Its position and velocity relative to the wall
+/// stay the same.
 pub fn pass(
     context: &StepContext,
     journal: &mut Journal,
@@ -83,12 +83,12 @@ pub fn pass(
     let (slop, out) = (body.flight.slop, -carried(contact.normal).normalize_or_zero());
     let lingering = restitution_threshold(body.own_forces().0.length(), ROUNDING_DIP * slop)
         .max(LINGERING * slop / REST_TIME);
-    // Another ball may turn a solid one back at any moment.
+    // Another ball may knock a solid ball back at any moment.
     let is_solid = body.properties.kind == BallKind::Solid;
     let lingers = exit.properties.is_portal()
         && (is_solid || (velocity - there.velocity_at(landing)).dot(out) < lingering);
-    // It is a little short of the portal, and must be near enough to the other to count as in it. One
-    // that lingers is put past it, so that to turn back is to cross it.
+    // The ball is slightly in front of the entry, and must be near enough to the exit to count as inside it. A ball
+    // that may turn back is put just past the exit, so that turning back crosses the portal again.
     body.flight.path.position += if lingers {
         out * slop
     } else {
@@ -100,14 +100,14 @@ pub fn pass(
     let relation = if exit.properties.is_portal() {
         (!lingers).then_some(Relation::InPortal)
     } else {
-        // An exit that is a plain wall would block what comes out of it, and a hitbox be hit.
+        // Otherwise, an exit that is a plain wall would block the ball, and an exit that is a hitbox would be hit.
         (!exit.lets_balls_through() || exit.is_hitbox()).then_some(Relation::Through)
     };
     relation.into_iter().for_each(|relation| body.state.link(exit.properties.key, relation));
     report(journal, body, [entry, exit], path.position);
 }
 
-/// Sends a ball that is leaving a box in at the opposite side. False if it is not at a side.
+/// Moves a ball that is leaving a box to the opposite side. Returns false if the ball is not at a side.
 pub fn wrap(
     context: &StepContext,
     journal: &mut Journal,

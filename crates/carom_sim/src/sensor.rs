@@ -1,4 +1,4 @@
-//! Going into and out of walls that do not block.
+//! Balls entering and leaving walls that do not block, such as sensors and portals.
 
 use crate::body::{Body, Ending, Link, Relation};
 use crate::contact::{Role, WallContact, WallView, sensed_radius};
@@ -11,8 +11,8 @@ use crate::tolerance::LEFT;
 use crate::walls::Wall;
 use crate::{Key, ending, response, zone};
 
-/// Takes the walls that do not block out of the contacts, and enters them. Returns one that changed
-/// the ball, so that its contacts must be found again.
+/// Removes the walls that do not block from `contacts`, and enters them. If entering a wall changed the ball, returns
+/// that wall's key, and the ball's contacts must be found again.
 #[inline]
 pub fn enter_walls(
     context: &StepContext,
@@ -62,7 +62,7 @@ fn enter(
     }
     #[cfg(not(dim3))]
     if let Some(exit) = wall.exit() {
-        // A centre that has missed the end of a line crosses nothing, though it nears the tip.
+        // A ball whose centre passes beyond the end of the portal does not cross it, even while it approaches the tip.
         let is_tip = context.walls.piece(contact.surface.0).1.is_tip(contact.surface.1);
         let crosses = closes
             && body.state.anchor.is_none()
@@ -90,7 +90,7 @@ fn enter(
     body.scratch.is_out
 }
 
-/// Whether the ball heads for the line that a piece would be, were it longer.
+/// Whether the ball is heading towards the piece's line, extended past its ends.
 #[cfg(not(dim3))]
 fn crosses_line(context: &StepContext, body: &Body, contact: &WallContact) -> bool {
     let (wall, piece) = context.walls.piece(contact.surface.0);
@@ -100,7 +100,8 @@ fn crosses_line(context: &StepContext, body: &Body, contact: &WallContact) -> bo
     contact.normal.dot(across) * velocity.dot(across) < 0.0
 }
 
-/// A ball that was put down inside a solid sensor has crossed no outline.
+/// Enters the solid sensors that contain the ball. This is needed for a ball placed inside one, which crossed no
+/// outline.
 fn enter_sensors_around(context: &StepContext, journal: &mut Journal, body: &mut Body) {
     let position = body.flight.path.position;
     loop {
@@ -122,7 +123,7 @@ fn enter_sensors_around(context: &StepContext, journal: &mut Journal, body: &mut
     }
 }
 
-/// Unlinks the walls that the ball is clear of, or that are gone.
+/// Unlinks the walls that the ball no longer overlaps, or that are gone.
 #[inline]
 pub fn leave_walls(context: &StepContext, journal: &mut Journal, body: &mut Body) {
     let mut rank = 0;
@@ -156,7 +157,7 @@ fn is_in(view: WallView, body: &Body, link: Link) -> bool {
     } else if link.relation != relation || view.role(body, wall) == Role::Absent {
         return false;
     } else if wall.is_area {
-        // Its exit is exact, and so found with the zones.
+        // Leaving a zone is found at its exact time, by the zone code.
         return true;
     }
     let home: Vector = context.frame(wall, body.flight.time).to_home(body.flight.path.position);

@@ -1,5 +1,5 @@
-//! Going into and out of zones. A centre on an edge is on the side for which it heads, so a leg ends
-//! on the very outline, and rounding cannot undo a crossing.
+//! Balls entering and leaving zones. A centre on a zone's edge counts as on the side that it is heading for. So a leg
+//! can end exactly on the outline, and rounding cannot undo a crossing.
 
 mod acts;
 mod edge;
@@ -24,16 +24,16 @@ use crate::walls::{PieceId, Wall};
 
 use self::edge::{Rim, Survey};
 
-/// What came of a look at the zones.
+/// The result of testing a ball against the zones.
 pub enum Crossed<'a> {
     Nothing,
-    /// This wall changed the ball, so all must be looked at again.
+    /// This wall changed the ball, so all the tests must be run again.
     Changed(Key),
-    /// The zones on the two sides of an edge hold the ball on it, in this medium, for this long.
+    /// The zones on the two sides of an edge hold the ball on that edge, in this medium, for this many seconds.
     Held(Box<Medium<'a>>, f64),
 }
 
-/// Links the ball to just the zones that it is in, and does what they do at an entry.
+/// Links the ball to exactly the zones that it is in, and applies the entry effects of any new ones.
 pub fn cross<'a>(
     context: &StepContext<'a>,
     journal: &mut Journal,
@@ -63,7 +63,7 @@ pub fn cross<'a>(
         } else {
             heads_in(context, body, rim, survey.rims.iter().any(was_in).then(|| was_in(rim)))
         };
-        // Of a wall's pieces the nearest comes first, and decides.
+        // Each wall's nearest piece comes first in the list, and only that piece decides.
         if is_in
             && survey
                 .rims
@@ -127,8 +127,8 @@ fn survey<'a>(
     Survey { around, rims }
 }
 
-/// A ball that goes along the edge keeps the `side` that it is known to be on, or else rounding would
-/// take it in again and again.
+/// Whether a ball on a zone's edge is heading inside. A ball that moves along the edge keeps its known `side`, or
+/// rounding would make it enter again and again.
 fn heads_in(context: &StepContext, body: &Body, rim: &Rim, side: Option<bool>) -> bool {
     let (path, frame) = (body.flight.path, rim.frame);
     let velocity = frame.turned_home(path.velocity - frame.velocity_at(path.position));
@@ -150,7 +150,7 @@ fn heads_in(context: &StepContext, body: &Body, rim: &Rim, side: Option<bool>) -
     }
 }
 
-/// Unlinks the areas that are not among those that it is `inside`.
+/// Unlinks the ball from every zone or wrapping box that is not in `inside`.
 fn leave(context: &StepContext, journal: &mut Journal, body: &mut Body, inside: &[&Wall]) {
     let mut rank = 0;
     while let Some(&link) = body.state.links.get(rank) {

@@ -1,5 +1,5 @@
-//! Takes out what ticks have let a tether stretch or a ball sink, and what a tether that was made too short
-//! lacks. Only places change, so it gives no ball any speed.
+//! Position correction for a group: tethers that stretched or were created too short, and balls that sank in. Only
+//! positions change, so no ball gains speed.
 
 use bevy_math::DVec2;
 
@@ -14,8 +14,8 @@ use crate::portal;
 use crate::solver::Instant;
 use crate::tolerance::{LONGEST_CORRECTION, PARTED};
 
-/// By how much a joint must open. Balls that are in each other are left to the depenetration of piles, unless
-/// both are tied: that would take them off their rails.
+/// How far a joint must open. Overlapping balls are left to the depenetration of piles, unless both are tethered: that
+/// depenetration would move them off their rails.
 fn error(bodies: &[Body], &Joint { kind, balls, line, .. }: &Joint) -> f64 {
     let is_left =
         kind == Kind::Pair && !balls.iter().all(|&ball| bodies[ball as usize].scratch.is_tied);
@@ -60,7 +60,7 @@ pub(super) fn correct(at: &mut Instant, group: &mut Group, rows: &mut Rows) -> b
             },
         );
     }
-    // A hundredth of what it corrects is near enough.
+    // A tolerance of one hundredth of the error is enough.
     rows.try_to_solve(at, 1.0e4 * worst);
     let (view, mut blocking) =
         (WallView::new(at.context, &at.journal.damage), BlockingWalls::default());

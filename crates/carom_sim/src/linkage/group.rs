@@ -18,19 +18,19 @@ use crate::{flow, motion};
 
 #[derive(Debug, Default)]
 pub(super) struct Group {
-    /// The slots of its balls, and the places of its mechanisms in the set.
+    /// The slots of its balls, and the indices of its mechanisms in the wall set.
     pub members: Vec<u32>,
     pub mechanisms: Vec<u32>,
-    /// One ball's walls stand together.
+    /// The wall joints of one ball are adjacent in this list.
     pub joints: Vec<Joint>,
     pub contacts: Vec<WallContact>,
     /// The balls within its mechanisms' reach, sorted.
     pub bystanders: Vec<u32>,
-    /// Each ball's and each mechanism's rank in the group.
+    /// Each ball's and each mechanism's index in the group.
     ranks: [Vec<u32>; 2],
     blocking: BlockingWalls,
     found: Vec<u32>,
-    // The rest is room for a tick to work in.
+    // The remaining fields are scratch space for a tick.
     pub near: Vec<PieceId>,
     pub before: Vec<(bool, f64)>,
     pub loads: Vec<(u32, Link, bool)>,
@@ -61,7 +61,7 @@ impl Group {
         self.ranks[1][mechanism as usize] != NOBODY
     }
 
-    /// A ball's place in the solver. The mechanisms' follow those of all the balls.
+    /// A ball's index in the solver. The mechanisms come after all the balls.
     pub fn place_of(&self, ball: u32) -> u32 {
         1 + self.ranks[0][ball as usize]
     }
@@ -70,7 +70,7 @@ impl Group {
         1 + self.members.len() as u32 + self.ranks[1][mechanism as usize]
     }
 
-    /// Whether it has anything that balls cannot fly without it.
+    /// Whether the group has a mechanism, a tether or a rail. If not, its balls need no linkage.
     pub fn is_linked(&self) -> bool {
         !self.mechanisms.is_empty()
             || self.joints.iter().any(|it| matches!(it.kind, Kind::Tether(_) | Kind::Rail(..)))
@@ -81,7 +81,7 @@ impl Group {
         self.joints.iter_mut().for_each(|joint| joint.measure(at, &mut self.contacts, ahead));
     }
 
-    /// Leaves each of its balls and mechanisms at `now`, going on at a steady velocity.
+    /// Gathers the group, and leaves each of its balls and mechanisms at time `now`, with a constant velocity.
     pub fn gather(
         &mut self,
         (context, now): (&StepContext, f64),
@@ -117,7 +117,7 @@ impl Group {
         self.bystanders.dedup();
     }
 
-    /// Takes a ball from whatever flew it, and lists its walls.
+    /// Adds a ball to the group, takes it out of any island, flow or jam, and lists its wall contacts.
     fn admit(&mut self, scene: &mut Scene, ball: u32) {
         let (context, body) = (scene.context, &mut scene.bodies[ball as usize]);
         if self.has_ball(ball) || !body.flies() {
@@ -166,7 +166,7 @@ impl Group {
         }
     }
 
-    /// Whether a ball has had its turn to list a joint with another.
+    /// Whether `other` was processed before `ball`, and so has already listed any joint between them.
     fn is_before(&self, other: u32, ball: u32) -> bool {
         self.ranks[0].get(other as usize).is_some_and(|&rank| rank < self.ranks[0][ball as usize])
     }

@@ -1,9 +1,9 @@
-//! A group's impacts at one instant.
+//! Solves a group's impacts at one instant.
 //!
-//! In each round, every joint that closes fast at a speed u must part at e u, by Newton's law. The dead joints
-//! go on holding meanwhile: a taut rope, a stop, and a contact with no restitution. One that is opening at w
-//! may only be brought to close at w, which does no work. For one ball on a mechanism this is the impulse
-//! (1 + e) u / (1/m + (J·n)² / M). A last round ends the approaches that are too slow to bounce.
+//! In each round, every joint that closes fast, at a speed u, must separate at e u, by Newton's law of restitution. The
+//! inelastic joints stay active meanwhile: a taut rope, a stop, and a contact with no restitution. Such a joint that is
+//! opening at speed w may close at no more than w, so it does no work. For one ball on a mechanism this gives the
+//! impulse (1 + e) u / (1/m + (J·n)² / M). A last round stops the approaches that are too slow to bounce.
 
 use bevy_math::{DVec2, DVec3};
 
@@ -18,12 +18,12 @@ use crate::tolerance::{ACCELERATION_NOISE, BALANCE, IMPACT_ROUNDS};
 use crate::walls::Stage;
 use crate::{ending, response};
 
-/// Those of the search for the liveliest rebound that adds no energy.
+/// Bisection steps in the search for the largest rebound that adds no energy.
 const HALVINGS: u32 = 14;
 
 #[derive(Debug, Default)]
 pub(super) struct Impacts {
-    /// The ranks of the joints that are struck in this round, and their balls' velocities before it.
+    /// The indices of the joints that have an impact in this round, and their balls' velocities before the round.
     struck: Vec<(usize, [DVec2; 2])>,
     verdicts: Vec<Verdict>,
     contacts: Vec<WallContact>,
@@ -41,8 +41,8 @@ fn material(at: &Instant, group: &Group, joint: &Joint) -> Material {
     }
 }
 
-/// A walker that does not stand on a wall takes on the velocity that it wants. One that does is driven by
-/// its grip, in the tick.
+/// Sets a walker that is not on the ground to the velocity that it wants. A walker on the ground is driven by friction
+/// instead, during the tick.
 fn steer(at: &mut Instant, group: &mut Group) {
     let mut has_walkers = false;
     for &ball in &group.members {
@@ -65,7 +65,7 @@ fn steer(at: &mut Instant, group: &mut Group) {
 }
 
 impl Impacts {
-    /// Leaves no joint closing.
+    /// Applies impulses until no joint is closing.
     pub fn resolve(&mut self, at: &mut Instant, group: &mut Group, rows: &mut Rows) {
         steer(at, group);
         for left in (0..IMPACT_ROUNDS as usize + 4 * group.joints.len()).rev() {
@@ -86,7 +86,7 @@ impl Impacts {
         }
     }
 
-    /// Notes a joint if it closes fast, unless a hook lets its ball through.
+    /// Records an impact on a joint if it closes fast, unless a hook lets its ball through.
     fn strike(&mut self, at: &mut Instant, group: &mut Group, rank: usize) {
         let joint @ Joint { kind, balls, line, .. } = group.joints[rank];
         if !line.holds || line.closing() <= line.threshold {
@@ -116,7 +116,7 @@ impl Impacts {
             };
             self.struck.push((rank, balls.map(velocity).map(Option::unwrap_or_default)));
         } else {
-            // The other pieces of that wall let it through too.
+            // The other pieces of that wall let the ball through too.
             let through = |it: &&mut Joint| it.balls == balls && it.kind != kind;
             for other in group.joints[rank..].iter_mut().filter(through) {
                 other.measure(at, &mut group.contacts, 0.0);
@@ -125,7 +125,7 @@ impl Impacts {
         }
     }
 
-    /// Takes a round. False if nothing closes.
+    /// Solves one round. Returns false if no joint is closing.
     fn solve(&self, at: &mut Instant, group: &Group, rows: &mut Rows) -> bool {
         let holding = || group.joints.iter().enumerate().filter(|it| it.1.line.holds);
         let closing = |joint: &Joint| {
@@ -170,8 +170,8 @@ impl Impacts {
         true
     }
 
-    /// With friction, Newton's law can give back more energy than was taken (Kane, 1984). The rebounds are then
-    /// made smaller, all by one share, until it does not.
+    /// With friction, Newton's law of restitution can add energy (Kane, 1984). In that case all rebounds are scaled
+    /// down by the same factor, until no energy is added.
     fn take_back_gain(&self, at: &mut Instant, group: &Group, rows: &mut Rows, speed: f64) {
         let restitution = |at: &Instant, rank: usize| {
             let joint = &group.joints[rank];

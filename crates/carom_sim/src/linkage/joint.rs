@@ -1,4 +1,4 @@
-//! One thing that holds a group: a contact, a tether or a stop. All are measured alike.
+//! One constraint in a group: a contact, a tether or a mechanism's stop. All kinds are measured as a `Line`.
 
 use bevy_math::DVec2;
 
@@ -11,23 +11,23 @@ use crate::walls::{End, Tether, TetherKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
-    /// By its place among the group's contacts.
+    /// A wall contact, by its index in the group's contacts.
     Wall(u32),
     Pair,
-    /// By its place in the set.
+    /// A tether, by its index in the wall set.
     Tether(u32),
-    /// On the side −1 or 1.
+    /// A mechanism's stop, on side −1 or 1.
     Stop(f64),
-    /// The tether of this place holds a ball across this piece of a rail,
+    /// Keeps a ball from moving sideways off a rail. Holds the indices of the tether and of the rail's piece.
     Rail(u32, u32),
-    /// or keeps it from passing the start of that piece, or with a 1 its end.
+    /// As `Rail`, but keeps the ball from passing the piece's start (0) or end (1).
     Buffer(u32, u32, usize),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Joint {
     pub kind: Kind,
-    /// The slots of its balls, and its mechanism's place in the set. Any may be `NOBODY`.
+    /// The slots of its balls, and its mechanism's index in the wall set. Any may be `NOBODY`.
     pub balls: [u32; 2],
     pub mechanism: u32,
     pub line: Line,
@@ -39,19 +39,19 @@ pub(super) struct Line {
     pub normal: DVec2,
     pub gap: f64,
     pub arm: DVec2,
-    /// What it can do nothing about, the velocities of balls that it cannot move included.
+    /// The velocity that the joint cannot change. This includes the velocities of balls that it cannot move.
     pub carried: DVec2,
     /// Which of its balls it can move.
     pub moves: [bool; 2],
-    /// The whole velocity of its first end against its second.
+    /// The full velocity of its first end relative to its second.
     pub velocity: DVec2,
-    /// An approach up to this is no impact.
+    /// A closing speed up to this is not an impact.
     pub threshold: f64,
-    /// The radians a second at which its normal turns.
+    /// How fast its normal turns, in radians per second.
     pub turning: f64,
-    /// It is a row: it is closed, and has something to move.
+    /// Whether the joint gets a solver row: it is closed, and has something to move.
     pub holds: bool,
-    /// It keeps its gap from opening too.
+    /// Whether the joint is bilateral: it also keeps its gap from opening.
     pub pulls: bool,
 }
 
@@ -61,19 +61,19 @@ impl Line {
     }
 }
 
-/// The approach to a wall that is no impact, in a linkage.
+/// The greatest closing speed against a wall that does not count as an impact, in a linkage.
 pub(super) fn wall_threshold(body: &Body, contact: &WallContact) -> f64 {
     let speeds = body.flight.path.velocity.length() + contact.surface_velocity.length();
     let least = LEAST_CONTACT_SPEED * body.flight.radius + LINKED_GLIDE * speeds;
     contact.threshold.max(least) + body.steering_along(contact.normal)
 }
 
-/// Whether a ball is in lasting contact across a gap, or is about to be. A fast approach is left to its sweep.
+/// Whether a ball with this gap is in persistent contact, or is about to be. A fast approach is left to the sweep.
 pub(super) fn is_closed(body: &Body, gap: f64, is_fast: impl FnOnce() -> bool) -> bool {
     gap <= body.flight.slop || (gap <= body.linked_gap() && !is_fast())
 }
 
-/// The place and the velocity of a tether's far end.
+/// The position and velocity of a tether's far end.
 pub(super) fn far_end(
     context: &StepContext,
     tether: &Tether,
@@ -96,8 +96,8 @@ pub(super) fn far_end(
     }
 }
 
-/// What a ball's forces add to the middle of its chord, in a tick that is twice these seconds. A normal that was
-/// taken without it would let a rope creep, and its pendulum lose energy.
+/// How far a ball's forces shift the midpoint of its chord, in a tick of 2 × `seconds`. If the normal ignored this
+/// shift, a rope would creep, and a pendulum would lose energy.
 fn fall(body: &Body, seconds: f64) -> DVec2 {
     if body.flies() { body.own_forces().0 * (seconds * seconds) } else { DVec2::ZERO }
 }
@@ -107,7 +107,7 @@ impl Joint {
         Self { kind, balls, mechanism: mechanism.unwrap_or(NOBODY), line: Line::default() }
     }
 
-    /// Measures it some seconds `ahead`, which the group covers at a steady velocity.
+    /// Measures the joint `ahead` seconds from now, assuming that the group moves at constant velocity until then.
     pub fn measure(&mut self, at: &mut Instant, contacts: &mut [WallContact], ahead: f64) {
         let (context, time) = (at.context, at.now + ahead);
         let (mut line, point) = match self.kind {
@@ -216,7 +216,7 @@ impl Joint {
         }
     }
 
-    /// A tether's normal is towards its far end, and its gap is its slack.
+    /// Measures a tether. Its normal points to its far end, and its gap is its slack.
     fn along(&self, at: &Instant, tether: &Tether, time: f64) -> (Line, DVec2) {
         let (body, other) =
             (&at.bodies[self.balls[0] as usize], at.bodies.get(self.balls[1] as usize));

@@ -1,4 +1,4 @@
-//! Balls on rails. The rail itself is a row that pushes and pulls across it, and this is all the rest.
+//! Balls on rails. A bilateral solver row keeps a ball on its rail. This module handles placing, corners and breaks.
 
 use bevy_math::DVec2;
 
@@ -6,7 +6,8 @@ use crate::body::Body;
 use crate::tolerance::{LINKED_GAP, REST_TIME, ROUNDING};
 use crate::walls::{Rail, Spot};
 
-/// Puts a ball at its distance, if the game has moved it, the rail, or that distance. Returns where it is.
+/// Moves a ball to its distance along the rail, in case the game has changed the ball, the rail or that distance.
+/// Returns the ball's spot on the rail.
 pub(super) fn mount(rail: &Rail, (distance, piece): (Option<f32>, u32), body: &mut Body) -> Spot {
     let (position, rounding) = (body.flight.path.position, ROUNDING * rail.length());
     let spot = distance.map_or_else(|| rail.nearest(position), |it| rail.at(it.into(), piece));
@@ -18,8 +19,8 @@ pub(super) fn mount(rail: &Rail, (distance, piece): (Option<f32>, u32), body: &m
     spot
 }
 
-/// Takes a ball round the corner that it has come to, with all its speed. One that is too slow to bounce
-/// stops there instead, so that it can rest in a V. Returns its piece, and the ends of that which it is at.
+/// Takes a ball round a corner that it has reached, at full speed. A ball too slow to bounce stops there instead, so
+/// that it can rest in a V. Returns the ball's piece, and the ends of that piece at which the ball is.
 pub(super) fn round_corner(
     rail: &Rail,
     piece: u32,
@@ -39,7 +40,7 @@ pub(super) fn round_corner(
     (spot.piece, (0..2).filter(move |&end| spot.room[end] <= slop))
 }
 
-/// Whether a point is past a break that was ahead of, or behind, another.
+/// Whether moving from `from` to `to`, in either direction along the rail, passes a break.
 pub(super) fn passes_break(rail: &Rail, piece: u32, [from, to]: [DVec2; 2], slop: f64) -> bool {
     let [from, to] = [from, to].map(|point| rail.follow(piece, point));
     (0..2).any(|end| to.room[end] <= 0.0 && (from.room[end] > slop || from.piece != to.piece))

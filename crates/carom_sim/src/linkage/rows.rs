@@ -1,4 +1,4 @@
-//! A group in the solver of lasting contact.
+//! Turns a group's joints into rows of the contact solver, and solves them.
 
 use bevy_math::DVec2;
 
@@ -11,9 +11,9 @@ use crate::response;
 use crate::solver::Instant;
 use crate::tolerance::{CRUSH_RATIO, SQUEEZED};
 
-/// A solve is done once a sweep changes no speed by this share of those in the problem.
+/// A solve has converged once an iteration changes no speed by this fraction of the speeds in the problem.
 const SOLVED: f64 = 1.0e-8;
-/// One that ends with changes of this share has no solution.
+/// If the last iteration still changes a speed by this fraction, the problem has no solution.
 const UNSOLVED: f64 = 0.01;
 
 #[derive(Debug, Default)]
@@ -30,7 +30,7 @@ impl Rows {
         self.sources.iter_mut().for_each(Vec::clear);
     }
 
-    /// Begins a problem with no forces, in which the group has its velocities.
+    /// Starts an impact problem: the group has its current velocities, and no forces act.
     pub fn at_an_instant(&mut self, at: &Instant, group: &Group) {
         self.clear();
         for body in group.members.iter().map(|&ball| &at.bodies[ball as usize]) {
@@ -49,7 +49,7 @@ impl Rows {
         }
     }
 
-    /// The solver has its speed times its `scale`, so that it can be compared with a ball's.
+    /// Adds a mechanism. The solver holds its speed times `scale`, so that it is comparable with a ball's speed.
     pub fn add_mechanism(&mut self, scale: f64, speed: f64, inertia: f64) -> u32 {
         self.solver.add_ball(DVec2::X * (speed * scale), scale * scale / inertia)
     }
@@ -59,12 +59,12 @@ impl Rows {
         self.solver.velocity(group.place_of_mechanism(mechanism)).x / scale
     }
 
-    /// The places of the balls that a joint can move.
+    /// The solver indices of the balls that a joint can move.
     pub fn places(group: &Group, joint: &Joint) -> [u32; 2] {
         [0, 1].map(|end| if joint.line.moves[end] { group.place_of(joint.balls[end]) } else { 0 })
     }
 
-    /// The row by which a joint opens at no less than `least`, with its friction.
+    /// The row that makes a joint open at a speed of at least `least`, with its friction.
     pub fn row(at: &Instant, group: &Group, joint: &Joint, least: f64) -> Row {
         let (Line { normal, carried, pulls, velocity, .. }, [a, b]) =
             (joint.line, Self::places(group, joint));
@@ -83,7 +83,7 @@ impl Rows {
         Row { a, b, normal, least, pulls, tangent_speed, ..rough }
     }
 
-    /// Adds the row of the joint of this rank.
+    /// Adds the row of the joint with index `rank`.
     pub fn add(&mut self, at: &Instant, group: &Group, rank: usize, row: Row) {
         let joint = &group.joints[rank];
         if joint.mechanism == NOBODY {
@@ -94,13 +94,13 @@ impl Rows {
         self.sources[1].push(rank);
     }
 
-    /// The same, as if its mechanism could not be moved.
+    /// As `add`, but treats the joint's mechanism as immovable.
     pub fn add_rigid(&mut self, rank: usize, row: Row) {
         self.solver.rows.push(row);
         self.sources[0].push(rank);
     }
 
-    /// Adds a walker's row on the ground. Its grip has a bound, or in a wedge it would press itself on without end.
+    /// Adds a walker's row on the ground. Its friction is capped, or in a wedge it would press itself in without limit.
     pub fn add_ground(
         &mut self,
         at: &Instant,
@@ -118,14 +118,14 @@ impl Rows {
         self.solver.levers.last_mut().into_iter().for_each(|it| it.most_grip = most_grip);
     }
 
-    /// `speed` is the size of the changes that the problem asks for. False if it has no solution.
+    /// `speed` is the size of the velocity changes that the problem needs. Returns false if there is no solution.
     pub fn try_to_solve(&mut self, at: &mut Instant, speed: f64) -> bool {
         let (sweeps, change) = self.chain.solve(&mut self.solver, SOLVED * speed);
         at.work.spend(sweeps as usize * (self.sources[0].len() + self.sources[1].len()) / 64);
         change <= UNSOLVED * speed
     }
 
-    /// Changes each row, and solves again from no impulses.
+    /// Applies `change` to each row, and solves again from zero impulses.
     pub fn solve_again(
         &mut self,
         at: &mut Instant,
@@ -142,8 +142,8 @@ impl Rows {
         self.try_to_solve(at, speed)
     }
 
-    /// The same as [`Self::try_to_solve`], but where there is no way out, friction gives way, and then the
-    /// driven walls that close on a ball crush it.
+    /// As [`Self::try_to_solve`], but if there is no solution, it first retries without friction. If that fails too,
+    /// the kinematic walls that close on a ball crush it.
     pub fn solve(&mut self, at: &mut Instant, group: &Group, speed: f64) -> bool {
         let advance = |rank: usize| match group.joints[rank] {
             Joint { kind: Kind::Wall(it), mechanism: NOBODY, .. } => {
@@ -179,8 +179,8 @@ impl Rows {
         })
     }
 
-    /// The energy that the last solve has added beyond the work of what it cannot move, as a share of all
-    /// that it has changed.
+    /// The energy that the last solve added, beyond the work done by things that it cannot move. It is given as a
+    /// fraction of the sum of the sizes of all energy terms.
     pub fn gain(&self, group: &Group) -> f64 {
         let (mut gain, mut size) = (0.0, f64::MIN_POSITIVE);
         let mut add = |work: f64| (gain, size) = (gain + work, size + work.abs());
@@ -201,7 +201,7 @@ impl Rows {
         gain / size
     }
 
-    /// Each row, with the rank of its joint.
+    /// Each row, with the index of its joint.
     pub fn iter(&self) -> impl Iterator<Item = (usize, &Row)> + Clone {
         let rows = self.solver.rows.iter().chain(self.solver.levers.iter().map(|lever| &lever.row));
         self.sources.iter().flatten().copied().zip(rows)

@@ -1,8 +1,8 @@
-//! A group's parabolas for a short time.
+//! Plans a group's parabolas for one short tick.
 //!
-//! With each joint's normal n as it is half way, the mean of the velocities at the two ends may not close it:
-//! (v + v′)·n ≥ 0. The joint's impulse then does no work, so a pendulum keeps its energy, and a rope its length
-//! to the third order. This is the midpoint rule for constraints (Moreau, 1988).
+//! With n a joint's normal at the middle of the tick, and v and v′ the velocities at its start and end, the constraint
+//! is (v + v′)·n ≥ 0. The joint's impulse then does no work, so a pendulum keeps its energy, and a rope keeps its
+//! length to third order. This is the midpoint rule for constraints (Moreau, 1988).
 
 use bevy_math::DVec2;
 
@@ -25,17 +25,17 @@ use crate::tolerance::{
 use crate::walls::{Stage, SurfaceId, Tether, TetherKind};
 use crate::{ending, zone};
 
-/// A walker's grip on the ground, as a coefficient of friction. It reaches its pace in a hundredth of a second or two.
+/// A walker's coefficient of friction on the ground. With this, it reaches its wanted speed in 0.01 to 0.02 seconds.
 const WALKING_GRIP: f64 = 16.0;
-/// A speed under this share of what the forces add in a tick is rest.
+/// A speed counts as rest if it is below this fraction of the speed that the forces add in a tick.
 const STILL: f64 = 10.0 * BALANCE;
-/// No tension asks for a tick of fewer seconds. That serves a weight of about half a million links.
+/// The shortest tick that tension can ask for, in seconds. It is enough for the weight of about half a million links.
 const TAUTEST_TICK: f64 = 1.0e-4;
-/// Halvings in the search for the moment at which a rope is taut, or a rail breaks off.
+/// Bisection steps in the search for the time at which a rope becomes taut, or a ball reaches a break in its rail.
 const HALVINGS: u32 = 48;
 
-/// Gives a group whose joints are measured, and do not close, its legs and its ways. If it `is_steady`
-/// and at rest, those last through the substep.
+/// Gives the group's balls their legs, and its mechanisms their motion. The joints must be measured, and not closing.
+/// If the group `is_steady` and at rest, the result lasts through the substep.
 pub(super) fn plan(
     at: &mut Instant,
     group: &mut Group,
@@ -74,7 +74,7 @@ fn inverse_mass(at: &Instant, joint: &Joint) -> f64 {
         + mechanism.map_or(0.0, |it| lever * lever / it.site.inertia)
 }
 
-/// The seconds of a tick, in which nothing turns or swings by much.
+/// The length of a tick in seconds, chosen so that nothing turns or swings far within it.
 fn span(at: &Instant, group: &Group, ties: &Ties) -> f64 {
     let of_joint = |joint: &Joint| {
         let Some((rank, tether)) = tether(at, joint) else {
@@ -88,7 +88,7 @@ fn span(at: &Instant, group: &Group, ties: &Ties) -> f64 {
                 let damped = 0.25 * f64::from(damping * damping) * inverse_mass(at, joint);
                 f64::from(stiffness).max(damped) / (FORCE_CHANGE * FORCE_CHANGE)
             }
-            // A taut link swings from side to side as on a spring of T / L, and a longer tick would feed that.
+            // A taut link swings sideways like a spring of stiffness T / L. A longer tick would amplify this.
             _ => 2.0 * f64::from(ties.tensions[rank].abs() / tether.length.max(ties.radii[rank])),
         };
         (ORBIT_ANGLE / joint.line.turning)
@@ -107,9 +107,9 @@ struct Tick<'a, 'b> {
     rows: &'a mut Rows,
     ties: &'a mut Ties,
     span: f64,
-    /// Whether each joint holds as the tick begins, and its gap then.
+    /// For each joint at the start of the tick: whether it is active, and its gap.
     before: Vec<(bool, f64)>,
-    /// The greatest speed that a force adds.
+    /// The greatest speed that any force adds in this tick.
     given: f64,
     /// Nothing outside the group moves it.
     is_steady: bool,
@@ -166,7 +166,7 @@ impl Tick<'_, '_> {
         }
     }
 
-    /// Solves them too. False if they have no solution, and their impulses so mean nothing.
+    /// Adds the joints' rows and solves them. Returns false if there is no solution, so the impulses are meaningless.
     fn add_rows(&mut self) -> bool {
         let mut fastest = 0.0_f64;
         for rank in 0..self.group.joints.len() {
@@ -180,7 +180,7 @@ impl Tick<'_, '_> {
             if !holds {
                 continue;
             }
-            // What is left of a gap closes by half in each tick, down to where rounding keeps it touching.
+            // A remaining gap halves in each tick, down to a size at which rounding still leaves the contact touching.
             let slop = self.at.bodies.get(joint.balls[0] as usize).map_or(0.0, |it| it.flight.slop);
             let room = if line.pulls { 0.0 } else { (gap - 0.5 * slop).max(0.0) };
             let mut row = Rows::row(self.at, self.group, &joint, line.closing() - room / self.span);
@@ -204,8 +204,8 @@ impl Tick<'_, '_> {
         mechanisms.map(|it| it.creep() * it.scale()).fold(0.0, f64::max)
     }
 
-    /// A spring's force is that of half way, so it is the leapfrog rule. Its damping never reverses the motion, and
-    /// a spring that is too stiff for the shortest tick is as stiff as that allows.
+    /// Applies a spring's force as measured at mid-tick, which is the leapfrog rule. Damping never reverses the motion,
+    /// and the stiffness is capped at what the shortest tick can handle.
     fn add_spring(&mut self, joint: &Joint) {
         let Some((rank, &Tether { kind: TetherKind::Spring { stiffness, damping }, .. })) =
             tether(self.at, joint)
@@ -233,8 +233,8 @@ impl Tick<'_, '_> {
         note(&mut self.ties.tensions[rank], force);
     }
 
-    /// A walker drives itself along the ground that it stands on, and so pushes that back. Returns the most
-    /// impulse with which it can.
+    /// Adds the friction by which a walker drives itself along its ground, and pushes that ground back. Returns the
+    /// greatest impulse that this friction may apply.
     fn grip(&self, joint: &Joint, row: &mut Row) -> Option<f64> {
         let body = self
             .at
@@ -252,7 +252,7 @@ impl Tick<'_, '_> {
         )
     }
 
-    /// What a contact's load is saved under, on its first ball.
+    /// The key under which a contact's force is saved, in the links of its first ball.
     fn load_of(&self, joint: &Joint) -> Option<(Key, u16)> {
         match joint.kind {
             Kind::Wall(rank) => {
@@ -263,7 +263,7 @@ impl Tick<'_, '_> {
         }
     }
 
-    /// Starts a row from the force of the last tick.
+    /// Warm-starts a row with the force of the last tick.
     fn guess(&self, joint: &Joint, row: &mut Row) {
         let saved = |(other, part): (Key, u16)| {
             self.at.bodies[joint.balls[0] as usize].state.load(other, part)
@@ -277,7 +277,7 @@ impl Tick<'_, '_> {
         }
     }
 
-    /// Saves the forces for the next tick, and which walls hold each ball.
+    /// Saves the forces for the next tick, and which walls support each ball.
     fn note_loads(&mut self) {
         for (joint, _) in self.group.joints.iter().zip(&self.before).filter(|it| !it.1.0) {
             if let Some((rank, Tether { kind: TetherKind::Rope | TetherKind::Rod, .. })) =
@@ -292,7 +292,7 @@ impl Tick<'_, '_> {
             if let Some((rank, _)) = tether(self.at, joint) {
                 note(&mut self.ties.tensions[rank], row.impulse / self.span);
             } else if let (Kind::Buffer(rank, piece, end), true) = (joint.kind, row.impulse > 0.0) {
-                // It is pressed into a corner, so the next tick tries the other side.
+                // The ball is pressed into a corner of its rail, so the next tick tries the piece beyond the corner.
                 let rail = self.at.context.walls.moving.tethers[rank as usize].rail();
                 self.ties.spots[rank as usize].0 =
                     rail.and_then(|it| it.beyond(piece, end)).unwrap_or(piece);
@@ -331,7 +331,7 @@ impl Tick<'_, '_> {
             let Stage { travel, mut speed, .. } = way.stage(self.at.now).0;
             let mut end = self.rows.speed_of(self.at, self.group, place);
             for (side, _) in mechanism.stops_at(travel) {
-                // However the solve ended, it stays within its stops.
+                // Even if the solve did not converge, the mechanism stays within its stops.
                 speed = side * (side * speed).min(0.0);
                 end = side * (side * end).min(-side * speed);
             }
@@ -370,11 +370,11 @@ impl Tick<'_, '_> {
                 (self.group.place_of(ball), &walls[walls.partition_point(|it| it.0 < ball)..]);
             let limits = own.iter().take_while(|it| it.0 == ball).map(|it| it.1);
             let mut end = within_limit(self.rows.solver.velocity(place));
-            // The solver only keeps it from going faster than its rule.
+            // The solver enforces only the upper limit of the ball's speed rule.
             if end.length() > noise {
                 end = self.at.bodies[ball as usize].properties.speed.apply(end);
             }
-            // However the solve ended, the ball goes into no wall, or at the least into none that stands.
+            // Even if the solve did not converge, the ball must enter no wall, or at least no static wall.
             let still = limits.clone().filter(|it| !self.group.contacts[it.index].moves);
             let mut end = project(end, limits)
                 .or_else(|| project(end, still))
@@ -399,8 +399,8 @@ impl Tick<'_, '_> {
         is_still
     }
 
-    /// The seconds until a mechanism reaches a stop, a slack rope is taut or a ball comes to a break in its
-    /// rail, if that is within `lasts`.
+    /// The seconds until a mechanism reaches a stop, a slack rope becomes taut, or a ball reaches a break in its rail.
+    /// The result is at most `lasts`.
     fn first_change(&self, mut lasts: f64) -> f64 {
         let Instant { context, now, ref bodies, .. } = *self.at;
         for &place in &self.group.mechanisms {
@@ -436,10 +436,10 @@ impl Tick<'_, '_> {
         lasts
     }
 
-    /// Lets the mechanisms go on from the end of the tick, and sweeps the legs.
+    /// Lets the mechanisms move freely from the end of the tick, and sweeps the balls' legs.
     fn finish(&mut self, lasts: f64) {
         let (&mut Instant { context, now, until, .. }, group) = (&mut *self.at, &mut *self.group);
-        // What rounding leaves of the substep is no tick of its own.
+        // If only a rounding error of the substep is left, it does not get a tick of its own.
         let end =
             if lasts < until - now - CHATTER_TIME * CHATTER_TIME { now + lasts } else { until };
         for &place in &group.mechanisms {
@@ -470,7 +470,7 @@ impl Tick<'_, '_> {
     }
 }
 
-/// Renews a saved force, unless only rounding has changed it. What rests must not change from step to step.
+/// Updates a saved force, unless the change is only rounding. A resting state must not change from step to step.
 fn note(saved: &mut f32, force: f64) -> bool {
     let force = force.clamp(-f64::from(f32::MAX), f32::MAX.into());
     let is_new = (force - f64::from(*saved)).abs() > BALANCE * force.abs();

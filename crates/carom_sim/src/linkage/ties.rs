@@ -1,4 +1,4 @@
-//! Which balls the tethers hold in a step, and how hard.
+//! Which balls the tethers hold in a step, and with what tension.
 
 use core::ops::Range;
 
@@ -17,9 +17,9 @@ pub(crate) struct Ties {
     pub(super) ends: Vec<[u32; 2]>,
     pub radii: Vec<f32>,
     pub tensions: Vec<f32>,
-    /// For one that is a rail: the piece that its ball is on, and that ball's distance as the step begins or ends.
+    /// For each tether that is a rail: its ball's piece, and its ball's distance at the start or end of the step.
     pub spots: Vec<(u32, Option<f32>)>,
-    /// Each tether after its balls' slots, and after the mechanism that it is tied to. Both are sorted.
+    /// Sorted pairs of a ball's slot and a tether on that ball, and of a mechanism and a tether on that mechanism.
     pub(super) by_ball: Vec<[u32; 2]>,
     pub(super) by_mechanism: Vec<[u32; 2]>,
     spare: Vec<Key>,
@@ -30,7 +30,7 @@ fn listed(list: &[[u32; 2]], owner: u32) -> Range<usize> {
 }
 
 impl Ties {
-    /// Begins a step. Returns whether other balls are tied than in the last.
+    /// Begins a step. Returns whether the set of tied balls has changed since the last step.
     pub fn begin(&mut self, tethers: &[Tether]) -> bool {
         core::mem::swap(&mut self.keys, &mut self.spare);
         self.keys.clear();
@@ -48,7 +48,7 @@ impl Ties {
         self.keys != self.spare
     }
 
-    /// Finds the tied balls. A tether that lacks one does nothing.
+    /// Finds the slots of the tied balls. A tether with a missing ball does nothing.
     pub fn find(&mut self, tethers: &[Tether], bodies: &mut [Body]) {
         self.slots.clear();
         self.slots.resize(self.keys.len(), NOBODY);
@@ -83,7 +83,7 @@ impl Ties {
         self.by_mechanism.sort_unstable();
     }
 
-    /// Notes how far along their rails the step has left the balls.
+    /// Records each ball's distance along its rail at the end of the step.
     pub fn conclude(&mut self, tethers: &[Tether], bodies: &[Body]) {
         for ((tether, ends), (piece, distance)) in
             tethers.iter().zip(&self.ends).zip(&mut self.spots)
@@ -96,7 +96,7 @@ impl Ties {
         }
     }
 
-    /// Its entries in `by_ball`.
+    /// The range of a ball's entries in `by_ball`.
     pub(super) fn on_ball(&self, ball: u32) -> Range<usize> {
         listed(&self.by_ball, ball)
     }

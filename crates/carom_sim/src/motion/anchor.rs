@@ -7,11 +7,11 @@ use crate::geometry::Parabola;
 
 /// Over fewer seconds than this, rounding would show as a bend in the path.
 const SHORTEST_BEND: f64 = 1.0e-6;
-/// The radians for which one parabola carries a ball round. Its velocity is out by 1e-3.
+/// The largest angle, in radians, through which one parabola carries a ball. The velocity error is then 1e-3.
 const LONGEST_BEND: f64 = 0.1;
 
-/// Puts a stuck ball on its wall, for a leg of at most `remaining`, and returns for how long that
-/// holds. It comes free if the wall is gone.
+/// Gives a stuck ball a leg of at most `remaining` seconds that follows its wall, and returns for how long the leg is
+/// valid. The ball is released if the wall is gone.
 #[inline]
 pub fn follow(view: WallView, body: &mut Body, remaining: f64) -> f64 {
     let (context, Some(anchor)) = (view.context, body.state.anchor) else { return f64::INFINITY };

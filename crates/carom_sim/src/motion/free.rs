@@ -1,8 +1,7 @@
 //! Flight that touches no wall.
 //!
-//! Constant forces give one parabola. Under any others, a leg is a Runge-Kutta step: its parabola has
-//! the true start, the true first velocity and the true end, and the velocity is put right as the
-//! ball leaves it.
+//! Constant forces give one parabola. Under any other forces, a leg is a Runge-Kutta step. Its parabola has the correct
+//! start, initial velocity and end point, and the ball's velocity is corrected when the leg ends.
 
 use bevy_math::DVec3;
 
@@ -14,10 +13,10 @@ use crate::geometry::Parabola;
 use crate::medium::Medium;
 use crate::tolerance::{DIRECTION_NOISE, DIRECTIONLESS, FORCE_CHANGE, SETTLED, STOPPED};
 
-/// Drag and a speed rule turn with the velocity, so a leg may change that by only this share.
+/// Drag and a speed rule turn with the velocity, so one leg may change the velocity by only this fraction.
 const VELOCITY_CHANGE: f64 = 2.0 * FORCE_CHANGE;
 
-/// The closed form of a lone ball's flight in the open, and for how long it holds. It is the leg that
+/// The closed form of a lone ball's flight far from walls, and for how long it is valid. It is the leg that
 /// [`fly_in_the_open`] would give a ball with no cloth.
 #[inline(always)]
 pub fn coast(
@@ -44,12 +43,12 @@ struct Exact {
 struct Rolling {
     roll: Vector,
     rate: Vector,
-    /// It does not slip.
+    /// Whether the ball rolls without slipping.
     rolls: bool,
 }
 
 impl Exact {
-    /// Under the constant forces that the ball has now. `None` if its drag or its speed rule turns.
+    /// The leg under the ball's current constant forces. `None` if its drag or speed rule would change direction.
     #[inline(always)]
     fn of(body: &Body, remaining: f64) -> Option<Self> {
         let Parabola { position, velocity, .. } = body.flight.path;
@@ -107,7 +106,7 @@ impl Exact {
     }
 }
 
-/// Adds drag to a path, and says when that stops it: dv/dt = a − drag v̂. `None` unless a is along v.
+/// Adds drag to a path, dv/dt = a − drag v̂, and returns when the ball stops. `None` unless a is parallel to v.
 #[inline(always)]
 fn dragged(path: Parabola, drag: f64) -> Option<(Parabola, f64)> {
     if drag == 0.0 {
@@ -126,8 +125,8 @@ fn dragged(path: Parabola, drag: f64) -> Option<(Parabola, f64)> {
     is_along.then_some((Parabola::new(position, velocity, total), lasts))
 }
 
-/// Gives a ball a leg with a closed form, if it has one that comes near no wall within `remaining`.
-/// Returns for how long that holds.
+/// Gives a ball a closed-form leg, if it has one that comes near no wall within `remaining` seconds. Returns for how
+/// long the leg is valid.
 #[inline]
 pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -> Option<f64> {
     let is_bound = |link: &Link| {
@@ -153,8 +152,7 @@ pub fn fly_in_the_open(context: &StepContext, body: &mut Body, remaining: f64) -
     is_clear.then(|| leg.begin(body))
 }
 
-/// Gives a ball a free leg, and returns for how long it holds. `None` on a cloth, if the forces are
-/// not constant.
+/// Gives a ball a free leg, and returns for how long it is valid. `None` on a cloth, if the forces are not constant.
 #[inline]
 pub(super) fn plan(
     context: &StepContext,
@@ -183,7 +181,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
     let ended = if drag > 0.0 { DIRECTIONLESS * (strength + drag) } else { 0.0 };
     let is_still = velocity.distance(floor) <= ended + settled + medium.floor_noise();
     body.scratch.at_rest = false;
-    // A force that damping holds to a part of a slop in a second is rounding.
+    // A force counts as rounding error if damping limits its effect to a fraction of the slop per second.
     let is_held = strength <= drag + settled * medium.damping.min(1.0);
     if is_still && is_held && rule.apply(floor) == floor {
         body.scratch.at_rest = body.rim() == DVec3::ZERO;
@@ -192,7 +190,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
         integrate(body, carried, floor, most.min(remaining));
         return most;
     } else if is_still && drag > 0.0 && strength > drag {
-        // It sets off along the force, and goes straight until it has a direction of its own.
+        // The ball starts along the force, and moves straight until its velocity has a reliable direction.
         let along = urge / strength;
         velocity = floor + along * (velocity - floor).dot(along).max(0.0);
         let gain = medium.push(position, 0.0) - along * drag - (velocity - floor) * medium.damping;
@@ -205,13 +203,13 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
     let is_ruled = rule.acts(velocity, total);
     let gain = if is_ruled { rule.holding(velocity, total) } else { total };
     if gain.length() < settled * medium.damping {
-        // It has all but reached its terminal velocity, where damping would ask for short legs.
+        // The ball has almost reached terminal velocity. Go straight, or damping would keep the legs short.
         body.flight.path = Parabola::straight(position, velocity + gain / medium.damping);
         return most;
     }
     most = most.min(FORCE_CHANGE / medium.damping);
     if is_ruled {
-        // However little it has left to turn, it closes on the force's direction at the rate |a| / |v|.
+        // However small the remaining angle, the velocity turns towards the force at the rate |a| / |v|.
         most = most.min(VELOCITY_CHANGE * velocity.length() / total.length());
     } else {
         most = most.min(rule.time_to_bind(&Parabola::new(position, velocity, gain)));
@@ -219,9 +217,9 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
     if drag > 0.0 {
         let (over, change) = (velocity - floor, gain - (medium.push(position, 0.0) - urge));
         let turns = urge.cross_with(over).norm() > DIRECTION_NOISE * strength * over.length();
-        // Drag that does not turn may go most of the way to a stop.
+        // If drag does not change direction, one leg may cover much of the way to a stop.
         let share = if turns { VELOCITY_CHANGE } else { 0.5 };
-        // A rule may hide all of drag's change, which still turns as fast as ever.
+        // A speed rule may cancel the change of speed from drag, but drag's direction still turns just as fast.
         let strength = if is_ruled { strength.max(drag) } else { strength };
         most = most.min(share * over.length().max(ended) / change.length().max(strength));
     }
@@ -233,7 +231,7 @@ fn fly(body: &mut Body, medium: &Medium, remaining: f64) -> f64 {
     most
 }
 
-/// Gives a ball one Runge-Kutta step, under an acceleration by position, velocity and time.
+/// Gives a ball one Runge-Kutta step. `forces` gives the acceleration for a position, a velocity and a time.
 fn integrate(
     body: &mut Body,
     forces: impl Fn(Vector, Vector, f64) -> Vector,
@@ -246,16 +244,16 @@ fn integrate(
     let third = forces(position + (velocity + first * half) * half, velocity + second * half, half);
     let fourth =
         forces(position + (velocity + second * half) * span, velocity + third * span, span);
-    // The two steady accelerations that give the true position and the true velocity.
+    // Two constant accelerations: one gives the correct end position, the other the correct end velocity.
     let (shift, end) =
         ((first + second + third) / 3.0, (first + 2.0 * (second + third) + fourth) / 6.0);
     body.flight.path = Parabola::new(position, velocity, shift);
     (body.ambient.span, body.ambient.lack) = (span as f32, ((end - shift) * span).narrow());
 }
 
-/// Fits a Runge-Kutta leg to its first `seconds`. Its parabola is true only at its ends, and an impact
-/// between them could add more energy than damping takes from a small bounce. Under a steady jerk j, a
-/// leg of h has the acceleration a + j h / 3, and lacks j h² / 6.
+/// Refits a Runge-Kutta leg to its first `seconds`. The parabola is correct only at its ends, and an impact between
+/// them could add more energy than damping removes from a small bounce. Under a constant jerk j, a leg of duration h
+/// has the acceleration a + j h / 3, and its end velocity is short by j h² / 6.
 pub fn shorten(body: &mut Body, seconds: f64) {
     let span = f64::from(body.ambient.span);
     let jerk = body.ambient.lack.wide() * (6.0 / (span * span));
@@ -265,7 +263,7 @@ pub fn shorten(body: &mut Body, seconds: f64) {
         (seconds as f32, (jerk * (seconds * seconds / 6.0)).narrow());
 }
 
-/// What a leg's velocity lacks after `seconds`. Under a steady jerk that goes as 3s² − 2s.
+/// The correction to a leg's velocity after `seconds`. Under a constant jerk it varies as 3s² − 2s.
 #[inline]
 pub(super) fn lack(body: &Body, seconds: f64) -> Vector {
     let share = (seconds / f64::from(body.ambient.span)).min(1.0);
@@ -282,7 +280,7 @@ mod tests {
     use crate::motion::advance;
     use crate::testing::{Room, body};
 
-    /// Its path after one second, in steps of `dt`.
+    /// The ball's path after one second, in steps of `dt`.
     fn flown(mut ball: Body, dt: f64) -> Parabola {
         let room = Room::default();
         let context = room.context(dt);

@@ -1,11 +1,10 @@
-//! A ball in contact whose motion has no closed form: two walls hold it, or a cloth and a wall, or the
-//! forces on it change as it goes.
+//! A ball in contact whose motion has no closed form: it is held by two walls, or by a cloth and a wall, or the forces
+//! on it change as it moves.
 //!
-//! The solver of lasting contact finds the velocity that it has after a short time, with the walls
-//! and the forces as they are half way. The leg is the parabola that leads there. That is exact while
-//! no friction sticks or slips, and otherwise of the second order (Moreau, "Unilateral Contact and
-//! Dry Friction in Finite Freedom Dynamics", 1988). It always has an answer and always takes time, so
-//! it also ends any chatter of exact legs.
+//! The contact solver finds the ball's velocity after a short time, using the walls and forces at the middle of that
+//! time. The leg is the parabola that ends with this velocity. It is exact while no friction changes between sticking
+//! and slipping, and otherwise second order (Moreau, "Unilateral Contact and Dry Friction in Finite Freedom Dynamics",
+//! 1988). It always has an answer and always advances time, so it also ends any chatter of exact legs.
 
 use bevy_math::DVec3;
 use smallvec::SmallVec;
@@ -23,13 +22,13 @@ use crate::tolerance::{
     RIDE_ANGLE, SETTLED, STICTION,
 };
 
-/// More walls than this at one ball are piled on each other, or are the facets of a funnel.
+/// If a ball touches more walls than this, they overlap each other, or are the facets of a funnel.
 const MOST_WALLS: usize = 8;
 const MOST_ITERATIONS: u32 = 200;
-/// A solve is done once a sweep changes no speed by this share of what the forces add.
+/// A solve has converged once an iteration changes no speed by this fraction of the speed that the forces add.
 const SOLVED: f64 = 1.0e-3 * BALANCE;
 
-/// If there are too many contacts to solve: those that hold the ball, and an even choice of the others.
+/// If there are too many contacts to solve, returns those that support the ball, and an even sample of the others.
 #[inline]
 pub(super) fn fewer(contacts: &[WallContact], holders: &[WallContact]) -> Option<Vec<WallContact>> {
     (contacts.len() > MOST_WALLS).then(|| {
@@ -43,7 +42,7 @@ pub(super) fn fewer(contacts: &[WallContact], holders: &[WallContact]) -> Option
 pub(super) struct Leg<'a, 'w> {
     pub context: &'a StepContext<'a>,
     pub contacts: &'a [WallContact],
-    /// Those that would hold the ball if they were smooth, strongest first.
+    /// The contacts that would support the ball if they had no friction, strongest first.
     pub holders: &'a [WallContact],
     pub medium: Option<&'a Medium<'w>>,
 }
@@ -56,26 +55,26 @@ struct Side {
     pushes: bool,
 }
 
-/// How a leg ends.
+/// The ball's state at the end of a leg.
 struct Outcome {
     velocity: Vector,
     rim: DVec3,
-    /// The size of what the forces add in it.
+    /// The speed that the forces add during the leg.
     given: f64,
-    /// The most that dry friction could take away in it.
+    /// The most speed that dry friction could remove during the leg.
     dry: f64,
-    /// The floor's velocity at its start and at its end.
+    /// The floor's velocity at the start and at the end of the leg.
     floors: [Vector; 2],
     sides: SmallVec<[Side; 2]>,
 }
 
 impl Leg<'_, '_> {
-    /// Returns for how long the leg holds.
+    /// Gives the ball its leg, and returns for how long that is valid.
     pub fn plan(&self, body: &mut Body, solver: &mut ContactSolver, remaining: f64) -> f64 {
         let span = self.span(body, remaining);
         let rule = if body.is_solved() { SpeedRule::Free } else { body.properties.speed };
         if rule != SpeedRule::Free {
-            // What an impact has left above the rule goes at once, and not in the course of the leg.
+            // Any speed above the rule that an impact left is removed at once, not gradually over the leg.
             let side = |&contact: &WallContact| Side {
                 contact,
                 least: contact.surface_velocity.dot(contact.normal),
@@ -133,7 +132,7 @@ impl Leg<'_, '_> {
         usual.min(self.steady_time(body)).min(remaining).max(2.0 * CHATTER_TIME)
     }
 
-    /// Stops a ball that is too slow to bounce out from between some walls, if they then hold it.
+    /// Stops a ball that is too slow to bounce out from between several walls, if they would then support it.
     fn catch(&self, body: &mut Body, solver: &mut ContactSolver, span: f64) -> Option<Outcome> {
         let own = (self.holders.len() > 1).then_some(body.flight.path.velocity)?;
         let caught = meeting_all(own, self.holders.iter().map(|it| it.speed_limit(0)))?;
@@ -172,7 +171,8 @@ impl Leg<'_, '_> {
             row.least += contact.bend * half;
             row.tangent_speed += contact.normal.cross_with(carried.acceleration) * half;
             if IS_3D {
-                // By the end, some of the ball's twist is roll, and it has come to another part of a wall that twists.
+                // By the end of the leg, some of the ball's twist has become roll, and it is on another part of a wall
+                // that twists.
                 let (normal, way) = (contact.normal, (velocity - contact.surface_velocity) * half);
                 let rolled = (normal - start.normal).swirl(body.rim().axial().twist(normal));
                 row.tangent_speed +=
@@ -194,7 +194,7 @@ impl Leg<'_, '_> {
             side.pushes = row.pulls || row.impulse > BALANCE * given;
         }
         let rim = if body.is_solved() { body.rim() } else { medium::rim_of(solver, place) };
-        // However the solve ended, the ball goes into no wall.
+        // Even if the solve did not converge, the ball must not enter a wall.
         let safe = project(solver.velocity(place), limits(&sides));
         let rubs = solver.rows.iter().map(|row| row.friction * row.impulse.abs());
         let grip = if body.state.spin.is_some() { 0.0 } else { rubs.sum() };
@@ -202,8 +202,8 @@ impl Leg<'_, '_> {
         Outcome { velocity: safe.map_or(velocity, |it| it.vector), rim, given, dry, floors, sides }
     }
 
-    /// Puts to nothing what is only rounding in a ball that has stopped, or has stopped spinning.
-    /// Returns whether nothing about it will change.
+    /// Zeroes the rounding error left in the velocity or spin of a ball that has stopped moving or spinning. Returns
+    /// whether the ball's state will stay unchanged.
     fn stop_what_is_still(&self, body: &mut Body, end: &mut Outcome, span: f64) -> bool {
         let speeds = end.sides.iter().map(|side| side.contact.surface_velocity.length());
         let damping = self.medium.map_or(0.0, |medium| medium.damping);
@@ -215,7 +215,7 @@ impl Leg<'_, '_> {
         let is_still = |first: DVec3, last: DVec3| {
             first.length() <= noise && last.distance(first).min(last.length()) <= balance
         };
-        // What the solve leaves of a motion that it has ended would roll a ball away for ever.
+        // The solve leaves a small residue of a motion that it has stopped, which would roll the ball away for ever.
         end.rim = if end.rim.length() <= balance { DVec3::ZERO } else { end.rim };
         end.velocity = if end.velocity.length() <= balance { Vector::ZERO } else { end.velocity };
         if is_still(body.rim(), end.rim) {
@@ -233,10 +233,10 @@ impl Leg<'_, '_> {
         stops && end.rim == body.rim() && self.contacts.iter().all(|contact| !contact.moves)
     }
 
-    /// Whether it is still, relative to the world, to a wall that holds it, or to the floor.
+    /// Whether the ball is at rest relative to the world, to a wall that supports it, or to the floor.
     fn is_at_rest(&self, body: &Body, end: &Outcome) -> bool {
         let (velocity, radius) = (body.flight.path.velocity, body.flight.radius);
-        // One that only twists on the spot is at rest.
+        // A ball that only twists on the spot counts as at rest.
         let holder = self.holders.first().map_or(Vector::ZERO, |it| it.normal);
         let turns_as = |turning: Angular, within: f64| {
             let differs = |rim: DVec3| {
@@ -246,7 +246,7 @@ impl Leg<'_, '_> {
             body.state.spin.is_none() || differs(body.rim()).max(differs(end.rim)) <= within + noise
         };
         let on_wall = |(start, side): (&WallContact, &Side)| {
-            // A ball that cannot spin goes with its point of contact.
+            // A ball that cannot spin moves with its contact point.
             let arm = if body.state.spin.is_some() { radius } else { 0.0 };
             let carried = [start, &side.contact].map(|it| it.carrying_velocity(arm));
             let within = DIRECTIONLESS * end.given / IMPLICIT_TIME + start.noise;
@@ -280,7 +280,7 @@ fn limits(sides: &[Side]) -> impl Iterator<Item = Limit> + Clone {
     sides.iter().enumerate().map(limit)
 }
 
-/// A speed rule gets what the walls leave to it: all of the velocity, or its part along one wall.
+/// Applies a speed rule to the part of the velocity that the walls leave free: all of it, or the part along one wall.
 fn obey_rule(rule: SpeedRule, velocity: &mut Vector, sides: &mut [Side]) {
     let ruled = rule.apply(*velocity);
     if ruled == *velocity {
@@ -313,7 +313,7 @@ mod tests {
 
     #[test]
     fn damped_slide_on_a_rough_floor_stops_where_its_equation_says() {
-        // dv/dt = −c v − μ g stops after t = ln(1 + c v / μ g) / c, and a way of (v − μ g t) / c.
+        // dv/dt = −c v − μ g stops after t = ln(1 + c v / μ g) / c, and a distance of (v − μ g t) / c.
         let floor = WallShape::Segment(vec2(-99.0, 0.0), vec2(99.0, 0.0));
         let (room, time) =
             (Room::default().with(floor, 0.0, 0.5), libm::log(1.0 + 2.0 * 30.0 / 5.0) / 2.0);

@@ -1,8 +1,8 @@
-//! Sliding round an arc or a corner. Under gravity this is a pendulum, which has no closed form, so
-//! it goes in short legs: the angle by Runge-Kutta and, with no friction, the speed from energy.
+//! Sliding round an arc or a corner. Under gravity this is a pendulum, which has no closed form, so it uses short legs.
+//! The angle comes from Runge-Kutta. With no friction, the speed comes from conservation of energy.
 //!
-//! With s the speed round the circle, r̂ the spoke and t̂ the tangent, the surface pushes with
-//! N = ∓(s²/R + a·r̂), and the ball has the urge a·t̂ under the law of [`Traction`].
+//! With s the speed round the circle, r̂ the radial direction and t̂ the tangent, the surface pushes with N = ∓(s²/R +
+//! a·r̂). The tangential acceleration a·t̂ then goes into the law of [`Traction`].
 
 use bevy_math::{DVec2, DVec3};
 
@@ -13,15 +13,15 @@ use crate::context::StepContext;
 use crate::geometry::{Form, Parabola, direction};
 use crate::tolerance::{ACCELERATION_NOISE, ORBIT_ANGLE};
 
-/// Enough to pin the end of a leg to 1e-13 of its length.
+/// Enough to find the end of a leg to within 1e-13 of its length.
 const BISECTIONS: u32 = 44;
-/// A leg under this share of the longest has too few digits for a parabola to be fitted to its end.
+/// A leg shorter than this fraction of the longest has too little precision to fit a parabola to its end point.
 const SHORTEST_FIT: f64 = 0.01;
 
 pub(super) struct Orbit {
     centre: Parabola,
     radius: f64,
-    /// From the centre to the ball at time 0.
+    /// The direction from the centre to the ball at time 0.
     spoke: DVec2,
     outward: f64,
     /// Anticlockwise speeds about the centre: the ball's, and the turning surface's.
@@ -29,11 +29,11 @@ pub(super) struct Orbit {
     tangent_speed: f64,
     acceleration: DVec2,
     clings: bool,
-    /// The longest leg.
+    /// The longest distance that one leg may cover.
     stride: f64,
     law: Traction,
-    /// Its rim, and that of a ball that turns with the wall. Both are in the sense of the orbit,
-    /// which is that of the contact's tangent only outside a curve.
+    /// The ball's rim speed, and that of a ball that turns with the wall. Both are signed in the orbit's direction,
+    /// which matches the contact's tangent only on the outside of a curve.
     rim: f64,
     carried: f64,
 }
@@ -53,7 +53,7 @@ impl Orbit {
         let spoke = contact.normal * outward;
         let (carried, rim) = Traction::rims(body, contact);
         let radius = body.flight.path.position.distance(centre.position);
-        // The parabola strays by radius × angle³ / 40, which must not take a point through a wall.
+        // The parabola's error is radius × angle³ / 40, which must not take a point-sized ball through a wall.
         let is_tiny = 4.0 * body.flight.radius < radius * ORBIT_ANGLE * ORBIT_ANGLE * ORBIT_ANGLE;
         let angle =
             if is_tiny { libm::cbrt(4.0 * body.flight.radius / radius) } else { ORBIT_ANGLE };
@@ -82,7 +82,7 @@ impl Orbit {
         self.rim = motions[1] + self.carried;
     }
 
-    /// As the surface sees them.
+    /// The speed and the rim speed, relative to the surface.
     fn motions(&self, speed: f64, rim: f64) -> [f64; 2] {
         [speed - self.tangent_speed - self.carried, rim - self.carried]
     }
@@ -95,13 +95,13 @@ impl Orbit {
         (spoke.perp_dot(self.acceleration), self.normal_acceleration(spoke, speed))
     }
 
-    /// How its speed and its rim change.
+    /// The rates of change of the ball's speed and rim speed.
     fn gains(&self, spoke: DVec2, speed: f64) -> [f64; 2] {
         let (urge, press) = self.urge_and_press(spoke, speed);
         self.law.rates(urge, press)
     }
 
-    /// Its spoke, speed and rim after `time`.
+    /// The ball's radial direction, speed and rim speed after `time`.
     fn follow(&self, time: f64) -> (DVec2, f64, f64) {
         let start = DVec3::new(0.0, self.speed, self.rim);
         let turned = |distance: f64| direction(distance / self.radius).rotate(self.spoke);
@@ -132,8 +132,8 @@ impl Orbit {
         (path, (self.law.inertia > 0.0).then_some(rim * self.outward))
     }
 
-    /// A parabola that stands in for the orbit, and for how long. It ends early where the surface
-    /// stops pushing, friction stops the ball, or `faces` (given a time and a place) says no.
+    /// A parabola that approximates the orbit, and for how long. It ends early if the surface stops pushing, friction
+    /// stops the ball, or `faces` returns false for a time and a position.
     pub fn leg(&self, most: f64, faces: impl Fn(f64, DVec2) -> bool) -> (Parabola, f64) {
         let resistance = self.gains(self.spoke, self.speed)[0].abs();
         let (length, speed) = (self.stride, self.speed.abs());
@@ -193,7 +193,7 @@ mod tests {
         }
     }
 
-    /// Follows it leg by leg for `time`, or until the surface lets go.
+    /// Follows the orbit leg by leg for `time`, or until the ball leaves the surface.
     fn follow(mut orbit: Orbit, mut time: f64) -> Orbit {
         while time > 0.0 && orbit.normal_acceleration(orbit.spoke, orbit.speed) >= 0.0 {
             orbit.begin();

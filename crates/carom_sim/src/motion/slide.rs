@@ -1,4 +1,4 @@
-//! A ball that one surface holds, under constant forces.
+//! Exact legs for a ball that one surface supports, under constant forces.
 
 use bevy_math::DVec3;
 
@@ -15,17 +15,17 @@ use crate::geometry::Parabola;
 use crate::tolerance::{PAST_END, RIDE_ANGLE, ROUNDING, SLID_OFF};
 use crate::walls::Frame;
 
-/// A slope of under this many radians is level,
+/// A slope of less than this many radians counts as level.
 const LEVEL: f64 = 4.0 * ROUNDING;
-/// and what such a slope gives a ball in this many seconds is no motion.
+/// The speed that a ball gains on such a slope in this many seconds counts as rest.
 const DRIFT_TIME: f64 = 1.0;
 /// The share of its radius by which a ball may stray from a turning wall in one leg.
 const RIDE_STRAY: f64 = 0.1;
-/// The most radians in a step for which a slide round a curve that grows is followed closely.
+/// The most radians per step for which a slide round a growing curve is followed closely.
 const MOST_ROUNDING: f64 = 8.0;
 
-/// Moves the ball along one surface, by the law of [`Traction`]. Returns for how long that holds. In space
-/// only a flat that does not turn has such a closed form.
+/// Moves the ball along one surface, by the law of [`Traction`]. Returns for how long the leg is valid. In 3D, only a
+/// plane that does not turn has such a closed form.
 pub(super) fn slide(
     context: &StepContext,
     body: &mut Body,
@@ -41,7 +41,7 @@ pub(super) fn slide(
     body.flight.path.velocity += contact.normal * contact.closing(body.flight.path.velocity);
     let (acceleration, carrying) = (body.forces().0, frame.carrying(position));
     let urge = normal.cross_with(acceleration - carrying.acceleration);
-    // A floor that is turned to lie across the force is level only to the rounding of the two.
+    // A floor that is rotated to be perpendicular to the force is level only within the rounding error of both.
     let noise = LEVEL * acceleration.length();
     let is_level = urge.norm() <= noise && contact.flat;
     if is_level && !contact.moves && body.flight.path.velocity.length() <= noise * DRIFT_TIME {
@@ -51,8 +51,8 @@ pub(super) fn slide(
     let turning = ride_time(body, contact, &frame).min(remaining);
     let Slip { gain, at_rest, stops } = roll(body, contact, urge, remaining)?;
     body.scratch.at_rest = if body.is_solved() { body.scratch.at_rest } else { at_rest };
-    // A belt takes a ball along the wall, even one that is at rest on it. So does a wall that turns under
-    // a ball which cannot turn with it.
+    // A belt moves a ball along the wall, even a ball at rest on the belt. So does a turning wall, if the ball cannot
+    // spin with it.
     let at_rest = at_rest
         && !contact.is_belt
         && (contact.turning == Angular::NONE || body.state.spin.is_some());
@@ -78,7 +78,7 @@ pub(super) fn slide(
     body.flight.path.acceleration = contact.normal * contact.bend
         + normal.swirl(gain + normal.cross_with(carrying.acceleration));
     if !frame.only_slides() {
-        // The wall's push turns with it, so the leg takes the direction that it has half way.
+        // The wall's push turns with the wall, so the leg uses the push's direction at mid-leg.
         let push = Rotation::UNTURNED
             .turned_by(0.5 * (frame.spin + frame.spin_rate * turning / 3.0) * turning)
             .turn_vector(body.flight.path.acceleration - acceleration);
@@ -88,7 +88,7 @@ pub(super) fn slide(
     Some(stays_on(context, body, contact, remaining).min(stops))
 }
 
-/// Sets the ball's spin too.
+/// Finds the ball's motion along the surface, and sets its spin.
 #[cfg(not(dim3))]
 fn roll(body: &mut Body, contact: &WallContact, urge: Angular, _: f64) -> Option<Slip> {
     Some(Traction::along(body, contact, urge, 1.0))
@@ -119,7 +119,7 @@ fn ride_time(body: &Body, contact: &WallContact, frame: &Frame) -> f64 {
     if frame.only_slides() {
         return f64::INFINITY;
     }
-    // No orbit follows a curve that grows, so the ball's own way round it counts too.
+    // `Orbit` does not handle a growing curve, so the ball's own turning round the curve counts here too.
     let slip = body.flight.path.velocity.distance(contact.surface_velocity);
     let round =
         if frame.growth.is_some() && !contact.flat { contact.bend.abs() / slip } else { 0.0 };

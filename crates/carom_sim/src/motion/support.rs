@@ -1,4 +1,4 @@
-//! Which surfaces hold a ball, and whether its motion on them has a closed form.
+//! Finds which surfaces support a ball, and whether its motion on them has a closed form.
 
 use arrayvec::ArrayVec;
 
@@ -11,14 +11,14 @@ use crate::geometry::{Form, Limit, Parabola, Surface, project};
 use crate::medium::Medium;
 use crate::tolerance::{ACCELERATION_NOISE, DIRECTION_NOISE, ROUNDING_DIP, SEATED};
 
-/// Normals that agree to this cosine, 8°, are too near for the second to wedge a ball.
+/// Two normals within this cosine (8°) are too similar for the second surface to wedge a ball.
 const SAME_SLOPE: f64 = 0.99;
-/// A dip from rounding is left if it takes a lift of more than this many times its depth.
+/// A penetration from rounding is left alone if removing it needs a shift of more than this many times its depth.
 const LONGEST_LIFT: f64 = 4.0;
-/// A lift is swept as a flight of this share of a step, in which no wall gets far.
+/// Depenetration is swept as a flight that lasts this fraction of a step, so no wall moves far during it.
 const LIFT_TIME: f64 = 1.0e-6;
 
-/// The surfaces that hold a ball, strongest first. It is lifted out of any that it has sunk into.
+/// The surfaces that support a ball, strongest first. Also moves the ball out of any that it penetrates.
 #[inline]
 pub(super) fn find(
     view: WallView,
@@ -44,8 +44,8 @@ pub(super) fn outruns_rule(body: &Body, contacts: &[WallContact]) -> bool {
         && contacts.iter().any(|contact| contact.moves && contact.closing(ruled()) > contact.noise)
 }
 
-/// Gives a ball an exact leg along the one wall that holds it, and returns for how long that holds.
-/// `None` if there is none.
+/// Gives a ball an exact leg along the one wall that supports it, and returns for how long the leg is valid. `None` if
+/// there is no exact leg.
 pub(super) fn slide_on(
     context: &StepContext,
     body: &mut Body,
@@ -85,7 +85,7 @@ pub(super) fn slide_on(
     Some(lasts.min(holder.until - body.flight.time).min(rule.time_to_bind(&path)))
 }
 
-/// Whether a surface turns, other than steadily about its own centre. No exact leg then knows its friction.
+/// Whether a surface turns, other than steadily about its own centre. Friction on it then has no closed form.
 fn changes_its_press(context: &StepContext, body: &Body, holder: &WallContact) -> bool {
     let (wall, piece) = context.walls.piece(holder.surface.0);
     let frame = context.frame(wall, body.flight.time);
@@ -103,7 +103,7 @@ fn holders(
     let velocity = body.flight.path.velocity;
     let parting = |contact: &WallContact| -contact.closing(velocity);
     let soft = |contact: &WallContact| parting(contact).abs() <= contact.threshold;
-    // At a shallow joint a moving ball parts gently from the old face, and follows the new.
+    // Where two faces meet at a shallow angle, a moving ball slowly leaves the old face, and follows the new one.
     let pressed = contacts.iter().filter(|contact| soft(contact) && contact.press > 0.0);
     let least = pressed.map(parting).fold(f64::INFINITY, f64::min);
     let candidates = contacts.iter().enumerate().filter(|(_, contact)| {
@@ -113,7 +113,7 @@ fn holders(
                 || contact.moves
                 || parting(contact) <= least + DIRECTION_NOISE * speed)
     });
-    // Written as limits on the walls' total push, which keeps each contact's own drag in it.
+    // These are limits on the walls' total push, so that each contact's own drag stays included.
     let limits = candidates.clone().map(|(index, contact)| Limit {
         index,
         normal: contact.normal,
@@ -142,7 +142,7 @@ fn holders(
     holders
 }
 
-/// Lifts the ball out of the walls that it is not already leaving. Speed is kept.
+/// Moves the ball out of the walls that it penetrates and is not already leaving. Its speed is unchanged.
 fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[WallContact]) {
     let slop = body.flight.slop;
     let is_point = body.flight.radius > f64::from(body.properties.radius);
@@ -165,7 +165,7 @@ fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[Wa
         return;
     };
     let length = shift.length();
-    // In a narrow wedge the least dip takes a long lift, which would add energy for nothing.
+    // In a narrow wedge, a tiny penetration needs a long shift, which would add energy for no benefit.
     let deepest = contacts.iter().map(lift).fold(0.0, f64::max);
     if !is_point && deepest < ROUNDING_DIP * slop && length > LONGEST_LIFT * deepest {
         return;
@@ -173,7 +173,7 @@ fn seat(view: WallView, body: &mut Body, contacts: &[WallContact], holders: &[Wa
     if length <= slop.min(0.5 * body.flight.radius) {
         body.flight.path.position += shift;
     } else if length <= 2.0 * body.flight.radius {
-        // A long lift is swept, so that it stops at any other wall.
+        // A long shift is swept, so that it stops at any other wall.
         let mut probe = body.clone();
         let instant = LIFT_TIME * view.context.dt;
         (probe.flight.path, probe.flight.ride) =

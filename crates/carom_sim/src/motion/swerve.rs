@@ -1,7 +1,7 @@
-//! A ball on a flat in space, whose slide, roll and urge need not lie along one line.
+//! A ball on a plane in 3D, whose slide, roll and tangential acceleration may point in different directions.
 //!
-//! The law is that of [`Traction`], with vectors for s, w and a. Where only one friction opposes each
-//! motion, that motion obeys [`dry_friction`]. Its twist about the normal is slowed by rolling resistance alone.
+//! The law is that of [`Traction`], with vectors for s, w and a. Where only one friction opposes each motion, that
+//! motion obeys [`dry_friction`]. The ball's twist about the normal is slowed by rolling resistance alone.
 
 use bevy_math::DVec3;
 
@@ -11,7 +11,8 @@ use crate::contact::WallContact;
 use crate::dimension::{Linear, Rotary};
 use crate::dry_friction::{self, ENDED};
 
-/// Sets the ball's spin too. `None` if it slips against a drag or a rolling resistance that is out of line.
+/// Finds the ball's motion along the plane, and sets its spin. `None` if the ball slips against a drag or a rolling
+/// resistance that acts in another direction.
 pub(super) fn roll(
     body: &mut Body,
     contact: &WallContact,
@@ -57,7 +58,7 @@ pub(super) fn roll(
     Some(slip)
 }
 
-/// The slide and the roll, their rates, and for how long those hold.
+/// The slide and the roll, their rates of change, and for how long those rates are valid.
 fn curve(
     law: &Traction,
     [grip, torque]: [f64; 2],
@@ -79,7 +80,7 @@ fn curve(
     }
     let hold = grip * (1.0 + inertia.recip());
     if slide.distance(roll) <= law.noise + ENDED * hold {
-        // Angular momentum about the point of contact is kept.
+        // Angular momentum about the contact point is conserved.
         let [both, push] = [slide + roll * inertia, urge].map(|it| it / (1.0 + inertia));
         let (both, gain, lasts) = oppose(both, push, (torque + law.drag) / (1.0 + inertia));
         let needed = gain * inertia + both.normalize_or_zero() * torque;

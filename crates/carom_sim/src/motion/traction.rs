@@ -1,18 +1,18 @@
-//! A ball that one surface holds, seen from the side: it slips, or it grips and rolls.
+//! Friction on a ball that one surface supports, seen from the side: it slips, or it grips and rolls.
 //!
-//! Let s be its speed along the surface and w that of its rim, both as the surface sees them. The
-//! surface presses it with N and rubs it with F, and it has an urge a along the surface:
-//! ds/dt = a + F − drag, and k dw/dt = −F − c N, where the drag and the rolling resistance c N each
-//! oppose their own motion. While it slips, F is μ N against s − w. While it grips, s = w.
+//! Let s be the ball's speed along the surface and w its rim speed, both relative to the surface. The normal force is N
+//! (`press`), the friction is F, and the applied acceleration along the surface is a (`urge`). Then ds/dt = a + F −
+//! drag, and k dw/dt = −F − c N, where the drag and the rolling resistance c N each oppose their own motion. While the
+//! ball slips, F is μ N against s − w. While it grips, s = w.
 //!
-//! A ball that cannot spin is one whose rolling resistance has no end.
+//! A ball that cannot spin is treated as one with infinite rolling resistance.
 
 use crate::body::Body;
 use crate::contact::WallContact;
 use crate::dimension::{Angular, Linear, Rotary, Spatial};
 use crate::tolerance::{ACCELERATION_NOISE, DIRECTION_NOISE, STOPPED};
 
-/// The law of one leg. Each sign is that of a motion, or zero if friction holds it at nothing.
+/// The friction law for one leg. Each sign is the direction of a motion, or zero if friction holds that motion still.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Traction {
     pub inertia: f64,
@@ -22,20 +22,20 @@ pub(super) struct Traction {
     speed_sign: f64,
     rim_sign: f64,
     slip_sign: f64,
-    /// The rounding of a slip, and of the wall's own velocity.
+    /// The rounding error of a slip speed, and of the wall's own velocity.
     pub noise: f64,
     jitter: f64,
 }
 
 /// How a ball moves along a flat surface.
 pub(super) struct Slip {
-    /// Its acceleration along it, and for how long that holds.
+    /// The ball's acceleration along the surface, and for how long that is valid.
     pub gain: Angular,
     pub stops: f64,
     pub at_rest: bool,
 }
 
-/// The sign of a motion, or else of what sets it off against this much friction.
+/// The sign of `motion`. At rest, it is the sign of `force` if that overcomes `friction`, and otherwise zero.
 fn sign_of(motion: f64, force: f64, friction: f64) -> f64 {
     if motion != 0.0 {
         motion.signum()
@@ -47,7 +47,7 @@ fn sign_of(motion: f64, force: f64, friction: f64) -> f64 {
 }
 
 impl Traction {
-    /// A ball that can spin has an inertia and a rolling resistance.
+    /// `spin` is the inertia and the rolling resistance of a ball that can spin.
     pub fn new(spin: Option<(f64, f64)>, friction: f64, drag: f64) -> Self {
         let (inertia, resistance) = spin.unwrap_or((0.0, f32::MAX.into()));
         let [speed_sign, rim_sign, slip_sign, noise, jitter] = [0.0; 5];
@@ -68,8 +68,8 @@ impl Traction {
         Self { noise: DIRECTION_NOISE * size + contact.jitter, jitter: contact.jitter, ..law }
     }
 
-    /// The rim of a ball that turns with the wall, and the ball's own. Both are zero if this law
-    /// does not turn it.
+    /// The rim speed of a ball that turns with the wall, and the ball's own. Both are zero if this law does not turn
+    /// it.
     pub fn rims(body: &Body, contact: &WallContact) -> (Angular, Angular) {
         let spin = body.state.spin.as_deref().filter(|_| !body.is_solved());
         spin.map_or((Angular::NONE, Angular::NONE), |spin| {
@@ -77,7 +77,7 @@ impl Traction {
         })
     }
 
-    /// Moves a ball whose slide, roll and urge all lie along one unit `line`, and sets its spin.
+    /// Moves a ball whose slide, roll and `urge` all lie along the unit vector `line`, and sets its spin.
     pub fn along(body: &mut Body, contact: &WallContact, urge: Angular, line: Angular) -> Slip {
         let ((carried, rim), normal) = (Self::rims(body, contact), contact.normal);
         let before =
@@ -94,7 +94,7 @@ impl Traction {
         Slip { gain: line * rates[0], stops: law.lasts(motions, rates), at_rest: law.is_at_rest() }
     }
 
-    /// Chooses the signs, and puts to nothing what is only rounding in `[s, w]`.
+    /// Chooses the signs, and zeroes any part of `[s, w]` that is only rounding error.
     pub fn begin(self, (urge, press): (f64, f64), [speed, rim]: &mut [f64; 2]) -> Self {
         let mut law = self;
         let [grip, torque] = law.limits(press);
@@ -138,7 +138,7 @@ impl Traction {
         law
     }
 
-    /// The most friction and rolling resistance.
+    /// The upper limits of friction and of rolling resistance.
     pub fn limits(&self, press: f64) -> [f64; 2] {
         [self.friction * press.abs(), self.resistance * press.abs()]
     }
@@ -172,13 +172,13 @@ impl Traction {
         ]
     }
 
-    /// Whether it lies still on the surface, and will.
+    /// Whether the ball is at rest on the surface, and will stay so.
     pub fn is_at_rest(&self) -> bool {
         self.speed_sign == 0.0 && self.rim_sign == 0.0
     }
 
-    /// If it loses no energy, the share that its spin adds to that of its speed, and how much of a
-    /// change of speed its rim follows.
+    /// If the ball loses no energy: its spin energy as a fraction of its linear energy, and how much its rim speed
+    /// changes for each unit change of speed.
     pub fn lossless(&self) -> Option<(f64, f64)> {
         if self.speed_sign == 0.0 || self.drag > 0.0 {
             None
@@ -201,7 +201,7 @@ impl Traction {
             .map(|(motion, sign, _)| motion * sign)
     }
 
-    /// For how long it holds under steady forces.
+    /// For how long this law is valid under constant forces.
     pub fn lasts(&self, motions: [f64; 2], rates: [f64; 2]) -> f64 {
         let both = self.opposed(motions).zip(self.opposed(rates));
         both.filter(|&(motion, rate)| motion > 0.0 && rate < 0.0)
@@ -209,7 +209,7 @@ impl Traction {
             .fold(f64::INFINITY, f64::min)
     }
 
-    /// Whether it still holds, as the forces change.
+    /// Whether this law is still valid after the forces have changed.
     pub fn holds(&self, urge: f64, press: f64, motions: [f64; 2]) -> bool {
         let [grip, torque] = self.limits(press);
         let is_held = if self.slip_sign == 0.0 {
@@ -218,7 +218,7 @@ impl Traction {
         } else {
             self.speed_sign != 0.0 || sign_of(0.0, urge - self.slip_sign * grip, self.drag) == 0.0
         };
-        // A slip that has only just begun may seem to run backwards by a rounding.
+        // A slip that has only just begun may seem to run backwards, because of rounding.
         let allowed = |rank: usize| {
             if rank == 0 && self.slip_sign != 0.0 && self.friction > 0.0 {
                 -0.25 * self.noise
@@ -234,7 +234,7 @@ impl Traction {
 mod tests {
     use super::*;
 
-    /// The rates of a ball that is let go on a slope of this gradient, under a press of 1.
+    /// The rates of a ball that is released on a slope of this gradient, under a normal force of 1.
     fn let_go(law: Traction, gradient: f64) -> [f64; 2] {
         law.begin((gradient, 1.0), &mut [0.0; 2]).rates(gradient, 1.0)
     }

@@ -1,12 +1,11 @@
 //! A walker's law of motion.
 //!
-//! With w the velocity that it wants and c that of what carries it, a walker that is seen from above has the
-//! velocity nearest to w + c that goes into no wall. One that falls keeps its velocity along its gravity, and
-//! moves across that as near to w + c as the walls allow. On the ground it goes along the slope at that pace.
+//! Let w be the velocity that the walker wants, and c the velocity of what carries it. A top-down walker takes the
+//! velocity nearest to w + c that enters no wall. A walker with gravity keeps its velocity along gravity, and moves
+//! sideways as near to w + c as the walls allow. On the ground it follows the slope at that sideways speed.
 //!
-//! It is steered as each leg begins, and so its way does not depend on the step. A leg is the parabola that
-//! leads to the velocity which it would have a moment later. That is exact among flat walls, and otherwise of
-//! the second order.
+//! It is steered at the start of each leg, so its path does not depend on the time step. A leg is the parabola that
+//! leads to the velocity that it would have a moment later. This is exact among flat walls, and otherwise second order.
 
 use smallvec::SmallVec;
 
@@ -33,11 +32,12 @@ pub fn steers(body: &Body) -> bool {
         && body.state.anchor.is_none()
 }
 
-/// Steers a walker that meets other balls, as a substep begins. An approach that this explains is no impact.
+/// Steers a walker that collides with other balls, at the start of a substep. A closing speed that comes from this
+/// steering is not an impact.
 #[inline]
 pub fn begin_substep(body: &mut Body) {
     let is_free = body.state.anchor.is_none() && !body.scratch.is_out;
-    // One that slides along a wall is steered by its plan, which knows that wall.
+    // A walker that slides along a wall is steered in `plan` instead, which knows about that wall.
     let is_left = !body.state.in_island && body.state.has(Relation::Support);
     let Some(walk) = body.state.walk.as_deref_mut().filter(|_| is_free) else { return };
     let velocity = &mut body.flight.path.velocity;
@@ -65,7 +65,7 @@ pub fn steer_in_the_open(body: &mut Body) {
     }
 }
 
-/// Steers a walker among the walls that it touches. Only its fall can then be an impact on them.
+/// Steers a walker among the walls that it touches. After this, only its falling can cause an impact on them.
 #[inline]
 pub fn steer(body: &mut Body, contacts: &[WallContact], medium: Option<&Medium>) {
     let (Parabola { position, velocity, .. }, true) = (body.flight.path, steers(body)) else {
@@ -77,7 +77,8 @@ pub fn steer(body: &mut Body, contacts: &[WallContact], medium: Option<&Medium>)
     }
 }
 
-/// The velocity of the floor that carries a walker, after some seconds, or else what it has kept.
+/// The velocity of the moving floor under a walker, after `time` seconds. With no such floor, the carried velocity that
+/// the walker has kept.
 fn carrying(walk: &Walk, medium: Option<&Medium>, position: Vector, time: f64) -> Vector {
     match medium.filter(|medium| medium.flows()) {
         Some(medium) => walk.steered(medium.floor_at(position, time)),
@@ -88,7 +89,7 @@ fn carrying(walk: &Walk, medium: Option<&Medium>, position: Vector, time: f64) -
 
 struct Pace {
     velocity: Vector,
-    /// What it lacks of the velocity that it wants.
+    /// The wanted velocity minus the velocity that the walls allow.
     lack: Vector,
     is_on_ground: bool,
 }
@@ -100,12 +101,12 @@ fn limits(contacts: &[WallContact]) -> impl Iterator<Item = Limit> + Clone {
 fn pace(walk: &Walk, [velocity, carried]: [Vector; 2], contacts: &[WallContact]) -> Pace {
     let wanted = walk.steered(walk.wanted.wide());
     if walk.up == Vector::ZERO {
-        // With no way out it is crushed, as any ball would be.
+        // If no velocity satisfies all the walls, the walker is crushed like any other ball.
         let free = project(wanted + carried, limits(contacts)).map_or(velocity, |it| it.vector);
         return Pace { velocity: free, lack: wanted + carried - free, is_on_ground: false };
     }
-    // The level direction in which it goes from `base`, and how fast it wants to. In space, that is along what
-    // the steep walls leave of its `wish`.
+    // The horizontal direction in which the walker moves relative to `base`, and its wanted speed. In 3D, this is the
+    // part of `wish` that the steep walls allow.
     let heading = |base: Vector, wish: Vector| {
         if !IS_3D {
             let across = walk.up.asides()[0];
@@ -122,12 +123,12 @@ fn pace(walk: &Walk, [velocity, carried]: [Vector; 2], contacts: &[WallContact])
             .map_or(Vector::ZERO, |it| it.vector);
         (free.try_normalize().unwrap_or_else(|| walk.up.asides()[0]), free.length())
     };
-    // It goes from `base` by some multiple of `along`, which is 1 across its gravity.
+    // The velocity is `base` plus a multiple of `along`, whose component across gravity is 1.
     let advance =
         |base: Vector, along: Vector, (across, wish): (Vector, f64), is_on_ground: bool| {
             let share = contacts.iter().fold(wish, |share, wall| {
                 let rate = along.dot(wall.normal);
-                // A wall may stop it or push it along, but what its fall closes by is an impact.
+                // A wall may stop the walker or push it along, but closing speed from its fall is left as an impact.
                 let (touching, stopped) =
                     (wall.closing(base) / rate, (wall.surface_velocity - base).dot(across));
                 match rate {
@@ -173,7 +174,7 @@ pub(super) fn note_footings(body: &mut Body, contacts: &[WallContact], medium: O
     }
 }
 
-/// Gives a walker that [`steers`] its leg, and returns for how long that holds.
+/// Gives a leg to a walker that [`steers`], and returns for how long the leg is valid.
 pub(super) fn plan(
     view: WallView,
     body: &mut Body,
@@ -215,7 +216,7 @@ pub(super) fn plan(
     let is_even =
         |it: &WallContact| (it.flat && it.turning == Angular::NONE) || (is_still && !it.moves);
     let is_calm = |it: &Medium| it.is_steady() || (walk.up == Vector::ZERO && !it.flows());
-    // Under an overhang it gains on what it wants, and must not pass that.
+    // Under an overhang the walker accelerates towards its wanted velocity, and must not overshoot it.
     let gains = clean(walk.steered(acceleration) * moment).dot(end.lack) > 0.0;
     let is_steady = touched.iter().all(is_even) && medium.is_none_or(is_calm) && !gains;
 
@@ -237,7 +238,7 @@ fn measured(context: &StepContext, body: &Body, contacts: &[WallContact]) -> Con
     contacts.iter().map(measure).collect()
 }
 
-/// A walker's pace after a `moment`, and the walls that it touches as they then are.
+/// A walker's velocity after `moment` seconds, and its wall contacts as measured at that time.
 fn look_ahead(
     context: &StepContext,
     body: &mut Body,

@@ -1,4 +1,4 @@
-//! What a zone does to a ball at one moment.
+//! A zone's instant effects on a ball, such as boosts and captures.
 
 use core::num::NonZero;
 
@@ -13,10 +13,10 @@ use crate::journal::Journal;
 use crate::tolerance::{PARTED, REST_TIME};
 use crate::walls::{Acts, Boost, Entry, Wall};
 
-/// A speed within this share of a zone's limit has fallen to it.
+/// A speed within this fraction of a zone's capture limit counts as having reached it.
 const REACHED: f64 = 1.0e-9;
 
-/// Reports the entry of a ball that has been linked, and acts. Returns whether that changed the ball.
+/// Reports that a newly linked ball has entered, and applies the zone's effects. Returns whether the ball changed.
 pub fn enter(context: &StepContext, journal: &mut Journal, body: &mut Body, wall: &Wall) -> bool {
     let (key, path) = (wall.properties.key, body.flight.path);
     journal.report(body, key, EventKind::Entered);
@@ -49,15 +49,15 @@ pub fn enter(context: &StepContext, journal: &mut Journal, body: &mut Body, wall
         body.flight.path.velocity = within_limit(body.properties.speed.apply(velocity));
         (body.state.in_island, body.scratch.jam) = (false, Default::default());
     }
-    // A ball that the hook let by would else be taken in the same instant.
+    // Otherwise a ball that the hook chose not to capture would be captured in the same instant.
     if (was_slow || acts.velocity.is_some()) && is_slow(context, body, wall) {
         spare(body, key);
     }
     velocity.is_some() || body.properties.layers != old_layers
 }
 
-/// A ball on the edge of a pad may be sent out and straight back in, by a wall or a ball that it
-/// touches. It has not left, and a second boost would begin a loop with no end.
+/// A wall or a ball may push a ball out of a boost zone's edge and straight back in. That is not a new entry, and a
+/// second boost would start an endless loop.
 fn is_new_boost(body: &mut Body, zone: crate::Key) -> bool {
     let (time, position) = (body.flight.time as f32, body.flight.path.position.narrow());
     let is_repeat = body.ambient.boosted.is_some_and(|last| {
@@ -69,7 +69,7 @@ fn is_new_boost(body: &mut Body, zone: crate::Key) -> bool {
     !is_repeat
 }
 
-/// The ball's motion over a zone, and the speed below which that takes it.
+/// The ball's motion relative to a zone, and the speed below which the zone captures it.
 fn over(context: &StepContext, body: &Body, wall: &Wall) -> Option<(Parabola, f64)> {
     let limit = wall.zone()?.captures_below?;
     let link = body.state.links.iter().find(|link| {
@@ -98,11 +98,11 @@ pub(super) fn capture_if_slow(
     is_slow
 }
 
-/// How long until the ball's leg slows it enough for a zone that it is in to take it.
+/// How long until the ball, on its current leg, is slow enough to be captured by a zone that it is in.
 pub fn capture_time(context: &StepContext, body: &Body, remaining: f64) -> f64 {
     let linked = body.state.links.iter().filter(|link| link.relation == Relation::InSensor);
     let zones = linked.filter_map(|link| context.walls.find(link.other)).filter(|it| it.0.is_area);
-    // An impact may just have slowed it.
+    // An impact may have just slowed the ball.
     if zones.clone().any(|(wall, _)| is_slow(context, body, wall)) {
         return 0.0;
     }
@@ -131,7 +131,7 @@ fn spare(body: &mut Body, zone: crate::Key) {
         .for_each(|it| it.part = 1);
 }
 
-/// Keeps a zone from taking the ball that it holds again, until that has been let go and has left.
+/// Keeps a zone from capturing the ball that it holds a second time, until the ball has been released and has left.
 pub fn note_held(body: &mut Body, zone: crate::Key) {
     body.state.link(zone, Relation::InSensor);
     spare(body, zone);

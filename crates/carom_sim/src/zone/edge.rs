@@ -1,8 +1,8 @@
-//! A ball that the zones on the two sides of an edge push at each other.
+//! A ball on a zone's edge, where the forces on both sides push it back towards the edge.
 //!
-//! It would cross without end, in ever smaller swings. Below the speed at which a bounce gives way to
-//! contact, it slides along the edge instead, under the mix of the two sides' forces that has no part
-//! across it. See Filippov, "Differential Equations with Discontinuous Righthand Sides", 1988.
+//! The ball would cross for ever, in smaller and smaller swings. So below the restitution threshold it slides along the
+//! edge instead, under the mix of the two sides' forces that has no component across the edge. See Filippov,
+//! "Differential Equations with Discontinuous Righthand Sides", 1988.
 
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ use crate::medium::Medium;
 use crate::tolerance::{DIRECTION_NOISE, ORBIT_ANGLE, REST_TIME};
 use crate::walls::{Frame, PieceId, Wall};
 
-/// The two sides are looked at this many slops from the edge.
+/// The forces on the two sides are sampled this many slops from the edge.
 const PROBE: f64 = 2.0;
 
 /// A piece of a zone's outline that the ball's centre is on.
@@ -24,7 +24,7 @@ pub(super) struct Rim<'a> {
     pub wall: &'a Wall,
     pub piece: &'a Piece,
     pub frame: Frame,
-    /// The nearest point of it, where it is stored.
+    /// The piece's nearest point to the ball, in the wall's home frame.
     pub point: Vector,
     pub gap: f64,
 }
@@ -37,9 +37,9 @@ impl Rim<'_> {
 
 /// The zones at a ball's centre.
 pub(super) struct Survey<'a> {
-    /// Those that it is well inside.
+    /// The zones that the centre is well inside.
     pub around: SmallVec<[&'a Wall; 4]>,
-    /// By wall, and then nearest first.
+    /// The edges that the centre is on, sorted by wall and then nearest first.
     pub rims: SmallVec<[Rim<'a>; 2]>,
 }
 
@@ -105,7 +105,7 @@ impl<'a> Survey<'a> {
             let total = medium.total(point, velocity, 0.0);
             total - support * total.dot(support).min(0.0)
         };
-        // The mix a little way along the edge, and how hard the weaker side presses there.
+        // The mixed medium a little way along the edge, and how hard the weaker side presses there.
         let mix = |ahead: f64, velocity: Vector| {
             let [left, right] = [1.0, -1.0].map(|side| {
                 self.medium_at(
@@ -126,7 +126,7 @@ impl<'a> Survey<'a> {
         if press <= 0.0 || seen.dot(normal).abs() > restitution_threshold(press, slop) {
             return None;
         }
-        // Where edges meet, it may be held along this one too.
+        // Where edges meet, the ball may also be held in the direction along this edge.
         let back = |sense: f64| {
             -sense * gain(&mix(2.0 * sense, carried.velocity).0, carried.velocity).dot(along)
         };
@@ -168,8 +168,8 @@ fn support(context: &StepContext, body: &Body) -> Vector {
     contacts.iter().find(|it| it.press > 0.0).map_or(Vector::ZERO, |contact| contact.normal)
 }
 
-/// Lists the edges that a ball of an island may reach in a substep, and that would push it back.
-/// `near` is only room to work in.
+/// Lists the zone edges that a ball of an island may reach in a substep, and that would push it back. `near` is scratch
+/// space.
 pub fn add_edges(
     view: WallView,
     body: &Body,
@@ -196,7 +196,7 @@ pub fn add_edges(
         let (outward, point) = (rim.outward(), rim.frame.to_world(rim.point));
         let normal = if is_inside { -outward } else { outward };
         let push = rim.wall.zone().map_or(0.0, |zone| zone.acceleration.wide().dot(outward));
-        // It rests clear of the edge, where rounding cannot take it across.
+        // The ball rests a little off the edge, so that rounding cannot take it across.
         let gap = (position - point).dot(normal) - PROBE * body.flight.slop;
         let room = if gap.abs() <= 0.5 * body.flight.slop { 0.0 } else { gap / substep };
         let least = rim.frame.velocity_at(point).dot(normal) - room;
