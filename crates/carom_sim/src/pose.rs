@@ -1,4 +1,4 @@
-//! Where a thing is, from its transform and those of its parents. This works in f64.
+//! Computes a world pose from a transform and the transforms of its parents, in f64.
 
 use bevy_math::{DAffine3, DQuat, DVec2, DVec3, Quat, Vec3};
 use bevy_platform::collections::HashMap;
@@ -12,15 +12,15 @@ use crate::fault::{Fault, bounded, bounded_vector};
 
 /// A longer chain of parents is taken to be a loop.
 pub const DEEPEST: usize = 256;
-/// A pose that scales areas by less is flat: its scale is zero but for rounding, or all but so.
+/// A pose that scales areas by less than this is degenerate: its scale is zero or nearly zero.
 const LEAST_AREA: f64 = 1.0e-40;
-/// A thing whose own plane is within this many radians of edge on has no shape in the game's.
+/// An object within this many radians of edge-on to the game's plane has no shape in that plane.
 #[cfg(not(dim3))]
 const EDGE_ON: f64 = 1.0e-4;
-/// Axes that differ by less than this share are those of an even scale.
+/// Axes whose lengths differ by less than this fraction count as a uniform scale.
 const EVEN: f64 = 1.0e-6;
 
-/// A place in a hierarchy.
+/// One entry in a transform hierarchy.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     pub transform: Transform,
@@ -40,13 +40,13 @@ impl Hierarchy for HashMap<Key, Node> {
 }
 
 impl Node {
-    /// Its pose, which may be flat.
+    /// The node's world pose, which may have zero scale.
     #[inline]
     pub fn pose(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Affine, Fault> {
         checked(self.in_space(nodes)?)
     }
 
-    /// The same for a thing that has a shape.
+    /// As `pose`, for an object with a shape. In 2D it fails if the object is edge-on to the game's plane.
     #[inline]
     pub fn facing_pose(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Affine, Fault> {
         let affine = self.in_space(nodes)?;
@@ -72,7 +72,7 @@ impl Node {
         Err(Fault::EndlessParents)
     }
 
-    /// Where its origin is.
+    /// The world position of the node's origin.
     #[inline]
     pub fn position(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Vector, Fault> {
         let translation = self.transform.translation;
@@ -83,7 +83,7 @@ impl Node {
         Ok(self.with(Transform::from_translation(translation)).pose(nodes)?.translation)
     }
 
-    /// What takes its translation to the world, in the plane at its present z. It can be inverted.
+    /// The invertible map from the node's local translation to the world, in the plane at its current z.
     pub fn frame(&self, nodes: &(impl Hierarchy + ?Sized)) -> Result<Affine, Fault> {
         solid(
             self.with(Transform::from_translation(
@@ -108,13 +108,13 @@ fn checked(affine: DAffine3) -> Result<Affine, Fault> {
     bounded_vector("scale in the world", scale.narrow()).map(|()| pose)
 }
 
-/// The pose of a thing, which may be flat.
+/// The world pose of `key`, which may have zero scale.
 #[inline]
 pub fn of(nodes: &(impl Hierarchy + ?Sized), key: Key) -> Result<Affine, Fault> {
     nodes.node(key).ok_or(Fault::Missing("Transform"))?.pose(nodes)
 }
 
-/// A thing and then its parents, up to a bound.
+/// The node of `key` and then its ancestors, up to a depth limit.
 pub fn lineage(nodes: &(impl Hierarchy + ?Sized), key: Key) -> impl Iterator<Item = (Key, Node)> {
     let with_node = |key: Key| Some((key, nodes.node(key)?));
     core::iter::successors(with_node(key), move |(_, node)| with_node(node.parent?))
@@ -144,7 +144,7 @@ pub(crate) fn even_scale(frame: Affine) -> Option<f64> {
 fn affine_of(transform: &Transform) -> Result<DAffine3, Fault> {
     bounded_vector("translation", transform.translation.located())?;
     bounded_vector("scale", transform.scale.located())?;
-    // Depth only orders the drawing, so a bad one must not spoil the plane.
+    // Depth only sets the draw order, so an invalid z must not spoil x and y.
     let tame = |vector: Vec3| {
         vector.with_z(if bounded("z", vector.z).is_ok() { vector.z } else { 0.0 }).as_dvec3()
     };
@@ -174,18 +174,18 @@ pub fn heading(rotation: Quat) -> Result<DVec2, Fault> {
     Ok((unit(rotation)? * DVec3::X).truncate())
 }
 
-/// The direction of the angle by which a rotation turns about a unit axis, after it has tipped that axis.
+/// The twist of a rotation about a unit axis, as a 2D direction. This is the twist of a swing-twist decomposition.
 #[cfg(dim3)]
 pub(crate) fn twist(rotation: Quat, axis: DVec3) -> Result<DVec2, Fault> {
     let rotation = unit(rotation)?;
     let half = DVec2::new(rotation.w, rotation.xyz().dot(axis));
-    // One that turns the axis right over has no such angle, but still takes a spoke to some spoke.
+    // A rotation that reverses the axis has no twist angle, so use the direction that it gives to one perpendicular.
     let (x, y) = axis.any_orthonormal_pair();
     let spoke = || DVec2::new(x.dot(rotation * x), y.dot(rotation * x));
     Ok(if half.length() > EVEN.sqrt() { half.rotate(half) } else { spoke() })
 }
 
-/// A rotation turned further.
+/// `rotation`, followed by a turn through `angle`.
 pub(crate) fn turned(rotation: Quat, angle: Angular) -> Result<Quat, Fault> {
     let half = crate::geometry::direction(0.5 * angle.norm());
     let turn = DQuat::from_vec4((angle.sense() * half.y).to_spin().extend(half.x));

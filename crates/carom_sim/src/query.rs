@@ -1,4 +1,4 @@
-//! Lines and areas against walls, as they stand at the end of the step.
+//! Ray casts and overlap queries against walls, at their positions at the end of the step.
 
 mod beam;
 #[cfg_attr(dim3, path = "query/crossings_3d.rs")]
@@ -32,8 +32,8 @@ pub struct Ray {
     pub direction: Vector,
     pub length: f64,
     pub radius: f64,
-    /// The normal of the mirror that it has just left, or zero. With one, it starts truly on its own side
-    /// of every wall, however near.
+    /// The normal of the mirror that the ray has just left, or zero. If it is set, the origin is known to be on the
+    /// correct side of every wall, however close.
     pub mirror: Vector,
 }
 
@@ -58,7 +58,7 @@ impl Ray {
         (offset.length() >= radius && distance <= self.length && self.length > 0.0).then_some(hit)
     }
 
-    /// Where the ray's line leaves a ball that it hit, or began in.
+    /// Where the ray's line leaves a ball that the ray hit or started in.
     pub fn out_of_ball(&self, entry: &Hit, centre: Vector, radius: f64) -> Hit {
         let (offset, reach) = (centre - self.origin, radius + self.radius);
         let miss = self.direction.cross_with(offset).norm();
@@ -69,7 +69,7 @@ impl Ray {
     }
 }
 
-/// Where a ray goes into a portal, and how it goes on.
+/// Where a ray enters a portal, and the ray that continues from the exit.
 #[derive(Clone, Copy, Debug)]
 pub struct Passage {
     pub distance: f64,
@@ -82,7 +82,7 @@ pub struct Hit {
     pub key: Key,
     pub order: u64,
     pub distance: f64,
-    /// On the surface.
+    /// The contact point, on the surface that was hit.
     pub point: Vector,
     pub normal: Vector,
     pub part: Option<Part>,
@@ -102,7 +102,7 @@ impl Hit {
         }
     }
 
-    /// Nearest first, then by the order of ties.
+    /// Nearest first. Ties go by spawn order, and then by key.
     pub fn compare(&self, other: &Self) -> core::cmp::Ordering {
         self.distance
             .total_cmp(&other.distance)
@@ -139,8 +139,7 @@ impl Walls<'_> {
         }
     }
 
-    /// The same, and faster, where `sees` reads no more of a wall that is not a sensor than its key
-    /// and the layers that it is in.
+    /// A faster `nearest_hit`. For a wall that is not a sensor, `sees` must read only its key and member layers.
     #[inline]
     pub fn nearest_hit_by_label(self, ray: &Ray, sees: &impl Sees) -> Option<Hit> {
         if ray.radius > 0.0 {
@@ -173,8 +172,8 @@ impl Walls<'_> {
         hits[start..].sort_unstable_by(Hit::compare);
     }
 
-    /// Where the ray's line next comes out of a wall after `distance`, however long the ray is.
-    /// The normal points out. An open line, or a graze, is left where it was met.
+    /// Where the ray's line next leaves the wall that it hit at `entry`, ignoring the ray's length. The normal points
+    /// out. For an open line or a graze, the exit point is the entry point.
     pub fn exit(self, ray: &Ray, entry: &Hit) -> Hit {
         let leaves = |(wall, pieces)| {
             if ray.radius > 0.0 {

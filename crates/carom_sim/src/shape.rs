@@ -1,4 +1,4 @@
-//! Shapes in their own frame, and their edges in the world.
+//! Wall shapes in local coordinates, and their edges in world coordinates.
 
 mod check;
 mod fill;
@@ -25,7 +25,7 @@ use crate::fault::{Fault, bounded, bounded_vector};
 use crate::geometry::Edge;
 pub use crate::sides::WallSides;
 
-/// The form of a wall, in its entity's own frame. Angles are radians, anticlockwise from +X.
+/// The shape of a wall, in its entity's local coordinates. Angles are in radians, anticlockwise from +X.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -35,25 +35,25 @@ pub use crate::sides::WallSides;
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
 pub enum WallShape {
-    /// A straight line between two points. If they coincide it is a point.
+    /// A straight line between two points. If the two are equal, the wall is a single point.
     Segment(Vec2, Vec2),
     /// An open chain of segments.
     Polyline(Vec<Vec2>),
-    /// A closed chain of segments, in either winding. It may be concave, but not cross itself.
+    /// A closed chain of segments, clockwise or anticlockwise. It may be concave, but must not cross itself.
     Polygon(Vec<Vec2>),
     /// A box.
     Rectangle {
         /// Its width and height.
         size: Vec2,
-        /// Its middle.
+        /// The position of its centre.
         #[cfg_attr(feature = "serde", serde(default))]
         center: Vec2,
     },
-    /// A circle about the origin, by its radius.
+    /// A circle with this radius, centred on the origin.
     Circle(f32),
-    /// An ellipse about the origin, by its half width and half height.
+    /// An ellipse with this half width and half height, centred on the origin.
     Ellipse(Vec2),
-    /// An open part of a circle about the origin.
+    /// An open arc of a circle that is centred on the origin.
     Arc {
         /// The circle's radius.
         radius: f32,
@@ -62,7 +62,7 @@ pub enum WallShape {
         /// The angle at which it ends, going anticlockwise.
         to: f32,
     },
-    /// Every point within a radius of a segment.
+    /// A capsule: all the points within `radius` of the segment from `a` to `b`.
     Capsule {
         /// One end of the segment.
         a: Vec2,
@@ -75,7 +75,7 @@ pub enum WallShape {
     Path(Vec<Contour>),
 }
 
-/// A chain of segments and arcs.
+/// A chain of segments and arcs, as used in [`WallShape::Path`].
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -85,13 +85,13 @@ pub enum WallShape {
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
 pub struct Contour {
-    /// The points that it passes.
+    /// The points that the chain passes through, in order.
     pub points: Vec<Vec2>,
-    /// For each point, the radians that the chain turns anticlockwise on its way to the next.
-    /// Zero, or no entry, is a straight line.
+    /// How much each edge curves: entry `i` is the angle, in radians anticlockwise, of the arc from point `i` to the
+    /// next point. Zero, or a missing entry, gives a straight line.
     #[cfg_attr(feature = "serde", serde(default))]
     pub turns: Vec<f32>,
-    /// Whether the last point leads back to the first.
+    /// Whether an edge joins the last point to the first.
     #[cfg_attr(feature = "serde", serde(default))]
     pub closed: bool,
 }
@@ -102,13 +102,13 @@ impl Contour {
         Self { points: vec![start], turns: Vec::new(), closed: false }
     }
 
-    /// Goes on in a straight line.
+    /// Adds a straight line to `point`.
     #[must_use]
     pub fn line_to(self, point: Vec2) -> Self {
         self.arc_to(point, 0.0)
     }
 
-    /// Goes on by the arc that turns `turn` radians anticlockwise on the way.
+    /// Adds an arc to `point`, which turns through `turn` radians anticlockwise.
     #[must_use]
     pub fn arc_to(mut self, point: Vec2, turn: f32) -> Self {
         self.turns.resize(self.points.len().saturating_sub(1), 0.0);
@@ -124,7 +124,7 @@ impl Contour {
         self
     }
 
-    /// Its edges that have a length, in a pose that keeps arcs round.
+    /// Its edges of nonzero length, transformed by `pose`. The pose must keep arcs circular.
     #[doc(hidden)]
     pub fn edges(&self, pose: DAffine2) -> impl Iterator<Item = Edge> {
         let (count, hand) = (self.points.len(), pose.matrix2.determinant().signum());
@@ -149,7 +149,7 @@ impl Contour {
     }
 }
 
-/// Whether a hit names the edge that it is on.
+/// Whether a hit on this shape reports which edge it is on.
 pub(crate) fn has_parts(shape: &WallShape) -> bool {
     matches!(shape, WallShape::Rectangle { size, .. } if size.min_element() > 0.0)
 }

@@ -1,4 +1,4 @@
-//! Shapes in space in their own frame, and their pieces in the world.
+//! 3D wall shapes in local coordinates, and their pieces in world coordinates.
 
 #[path = "shape/facets.rs"]
 mod facets;
@@ -17,7 +17,7 @@ use crate::tolerance::{DIRECTION_NOISE, ROUNDING};
 /// The most triangles in one mesh.
 const MOST_TRIANGLES: usize = 1 << 22;
 
-/// The form of a wall, in its entity's own frame.
+/// The shape of a wall, in its entity's local coordinates.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -27,11 +27,11 @@ const MOST_TRIANGLES: usize = 1 << 22;
 #[type_path = "bevy_carom3d"]
 #[non_exhaustive]
 pub enum WallShape {
-    /// A box about the origin, by its whole size along each axis.
+    /// A box with this full size along each axis, centred on the origin.
     Cuboid(Vec3),
-    /// A sphere about the origin, by its radius.
+    /// A sphere with this radius, centred on the origin.
     Sphere(f32),
-    /// Every point within a radius of a segment.
+    /// A capsule: all the points within `radius` of the segment from `a` to `b`.
     Capsule {
         /// One end of the segment.
         a: Vec3,
@@ -40,18 +40,18 @@ pub enum WallShape {
         /// Half the capsule's thickness.
         radius: f32,
     },
-    /// A cylinder about the origin, along Y, with both of its ends.
+    /// A cylinder along the Y axis, centred on the origin and closed at both ends.
     Cylinder {
         /// Its radius.
         radius: f32,
-        /// Its whole length.
+        /// Its full length along Y.
         height: f32,
     },
-    /// Triangles, which have two sides and no inside.
+    /// A triangle mesh. It is a surface with two sides, and has no inside.
     Mesh {
-        /// Their corners. Those at one place count as one.
+        /// The vertices. Vertices at the same position are merged.
         points: Vec<Vec3>,
-        /// Three places in `points` for each. Its front is the side from which they run anticlockwise.
+        /// Three indices into `points` for each triangle. Seen from the triangle's front, they run anticlockwise.
         triangles: Vec<[u32; 3]>,
     },
 }
@@ -98,7 +98,7 @@ fn check_mesh(points: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), Fault> {
     if normals.any(|it| it.is_some()) { Ok(()) } else { Err(Fault::NoTriangles) }
 }
 
-/// A checked shape as elements in the world, faces first, each with its place in the shape's own order.
+/// A checked shape as world-space elements, faces first. Each has its index in the shape's own order.
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     elements: Vec<(u32, Element)>,
@@ -136,7 +136,7 @@ impl Outline {
         self.bounds = self.elements.iter().fold(Bounds::EMPTY, |all, it| all.union(it.1.bounds()));
     }
 
-    /// Gives up its elements, as the pieces of the wall in `slot`.
+    /// Moves its elements out, as the pieces of the wall in `slot`.
     pub(crate) fn pieces(
         &mut self,
         sides: WallSides,
@@ -186,7 +186,7 @@ fn exact(shape: &WallShape, pose: DAffine3) -> Option<Vec<Element>> {
     }
 }
 
-/// Whether a hit names the triangle that it is on.
+/// Whether a hit on this shape reports which triangle it is on.
 pub(crate) fn has_parts(shape: &WallShape) -> bool {
     matches!(shape, WallShape::Mesh { .. } | WallShape::Cuboid(_))
 }

@@ -44,7 +44,7 @@ pub use {
 };
 #[cfg(not(dim3))]
 pub(crate) use {rail::Spot, slab::Slab, way::Stage};
-// Space has none of these, so its lists of them are empty.
+// 3D has none of these, so their lists are always empty there.
 #[cfg(dim3)]
 pub use core::convert::{
     Infallible as Mechanism, Infallible as Slab, Infallible as Tether, Infallible as Way,
@@ -58,10 +58,10 @@ use crate::dimension::Vector;
 use crate::geometry::{Bounds, Parabola, Piece};
 use crate::tolerance::LEAST_RADIUS;
 
-/// A piece of the fixed set, or of the wall in a slot of the other.
+/// Identifies a piece of the static set, or a piece of one wall in the moving set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PieceId {
-    /// One more than that slot.
+    /// The wall's slot in the moving set plus one, or zero for the static set.
     mover: u32,
     index: u32,
 }
@@ -100,7 +100,7 @@ impl<'a> Walls<'a> {
         (&self.fixed.walls[piece.wall as usize], piece)
     }
 
-    /// The same, where the step leaves it in the world.
+    /// As `piece`, but in world coordinates at the end of the step.
     #[inline]
     pub(crate) fn placed_piece(self, id: PieceId) -> (&'a Wall, Cow<'a, Piece>) {
         let (wall, piece) = self.piece(id);
@@ -140,7 +140,7 @@ impl<'a> Walls<'a> {
         self.sets().into_iter().flat_map(of_set)
     }
 
-    /// Every element, with its wall, where the step leaves it.
+    /// Every element, with its wall, at its position at the end of the step.
     #[cfg(dim3)]
     pub fn elements(self) -> impl Iterator<Item = (&'a WallProperties, crate::geometry::Element)> {
         let walls =
@@ -159,7 +159,7 @@ impl<'a> Walls<'a> {
         self.fixed.watched + self.moving.watched > 0
     }
 
-    /// Whether this is a wall that a bullet may fly at and not hit: one that can break first, or is one-way.
+    /// Whether a bullet may fly at this wall and not hit it, because the wall can break first or is one-way.
     #[inline]
     pub(crate) fn may_elude(self, key: Key) -> bool {
         let wall = self.sets().into_iter().find_map(|set| set.get(key));
@@ -176,7 +176,7 @@ impl<'a> Walls<'a> {
         !self.fixed.effects.is_empty() || !self.moving.effects.is_empty()
     }
 
-    /// Whether any acts on a ball of these layers.
+    /// Whether any zone or portal acts on a ball with these layers.
     pub(crate) fn have_effects_on(self, ball: crate::Layers) -> bool {
         self.sets().into_iter().any(|set| set.effects.values().any(|layers| layers.meet(ball)))
     }
@@ -186,13 +186,13 @@ impl<'a> Walls<'a> {
         !self.fixed.portals.is_empty() || !self.moving.portals.is_empty()
     }
 
-    /// Whether any takes a ball of these layers.
+    /// Whether any portal accepts a ball with these layers.
     pub(crate) fn have_portals_for(self, ball: crate::Layers) -> bool {
         let takes = |set: &WallSet| set.portals.iter().any(|key| set.effects[key].meet(ball));
         self.sets().into_iter().any(takes)
     }
 
-    /// The portals whose other end is no wall.
+    /// The portals whose exit is not a wall.
     pub fn dead_ends(self) -> impl Iterator<Item = Key> {
         let leads_nowhere = move |key: &Key| {
             let effect = self.find(*key).and_then(|(wall, _)| wall.properties.effect.as_deref());
@@ -201,7 +201,7 @@ impl<'a> Walls<'a> {
         self.sets().into_iter().flat_map(|set| set.portals.iter().copied()).filter(leads_nowhere)
     }
 
-    /// The attractors, in the order of ties. They all may move.
+    /// The attractors, in tie-break order. They are all in the moving set.
     #[inline]
     pub fn wells(self) -> &'a [Well] {
         &self.moving.wells
@@ -218,7 +218,7 @@ impl<'a> Walls<'a> {
             && self.movers_are_clear_of(path, duration, radius)
     }
 
-    /// The same for the walls that may move.
+    /// As `are_clear_of`, but only for the walls that may move.
     #[inline]
     pub(crate) fn movers_are_clear_of(self, path: &Parabola, duration: f64, radius: f64) -> bool {
         self.moving.is_empty()
@@ -237,7 +237,7 @@ impl<'a> Walls<'a> {
         self.moving.movers.try_in_box(area, is_mounted).is_break()
     }
 
-    /// A length over which a query visits few cells.
+    /// A query length that is short enough to visit only a few broad-phase cells.
     #[inline]
     pub(crate) fn stride(self) -> f64 {
         if self.fixed.outlines.is_empty() {
@@ -247,7 +247,7 @@ impl<'a> Walls<'a> {
         }
     }
 
-    /// Visits the pieces that may block a ray, some more than once. `visit` may shorten it.
+    /// Visits the pieces that may block a ray, some more than once. `visit` may shorten the ray.
     #[inline]
     pub(crate) fn along_ray(
         self,
@@ -258,7 +258,7 @@ impl<'a> Walls<'a> {
         self.slabs_along_ray(line, length, |id, _, length| visit(id, length));
     }
 
-    /// The same, with the slab and the side of each piece that has them.
+    /// As `along_ray`, but also passes the slab and side of each piece that belongs to a slab.
     #[inline]
     pub(crate) fn slabs_along_ray(
         self,

@@ -1,4 +1,4 @@
-//! The way on for a ray that is mirrored.
+//! Continues a ray that reflects off a mirror.
 
 use arrayvec::ArrayVec;
 
@@ -11,8 +11,8 @@ use crate::tolerance::{ARITHMETIC_NOISE, IMPACT_ROUNDS, magnitude};
 use crate::walls::{Wall, Walls};
 
 impl Walls<'_> {
-    /// The ray that leaves a mirror. In a hollow corner it is mirrored by both sides and comes back
-    /// out, unless the other side is no mirror, which ends it.
+    /// The ray that leaves a mirror. In a concave corner the ray reflects off both sides and comes back out. Returns
+    /// `None` if the other side is not a mirror.
     pub fn reflected(
         self,
         ray: &Ray,
@@ -45,7 +45,7 @@ impl Walls<'_> {
             })
         });
         let direction = reflect_out(ray.direction, &normals).normalize_or(-ray.direction);
-        // It turns back just short of the wall, so that no rounding has taken it through.
+        // Reflect slightly in front of the wall, so that rounding cannot put the new origin behind it.
         let short =
             (ARITHMETIC_NOISE * (magnitude(hit.point) + hit.distance)).min(0.5 * hit.distance);
         let onward = Ray {

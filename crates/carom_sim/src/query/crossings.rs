@@ -1,4 +1,4 @@
-//! Where a line of no width crosses a piece in the plane.
+//! Finds where a line of zero radius crosses a piece of a 2D wall.
 
 use bevy_math::DVec2;
 
@@ -6,29 +6,29 @@ use super::Ray;
 use crate::geometry::Piece;
 use crate::tolerance::thickness;
 
-/// How many thicknesses along a slanted ray still count as its start.
+/// For a ray at a shallow angle, a crossing within this many `thickness` tolerances counts as at its origin.
 const START_LENGTH: f64 = 1.0e3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Crossing {
     pub distance: f64,
-    /// Facing the ray.
+    /// The normal, facing the ray.
     pub normal: DVec2,
-    /// It comes from the piece's left.
+    /// Whether the ray comes from the piece's left.
     pub from_left: bool,
-    /// It is within rounding of an end, where other pieces may meet.
+    /// Whether the crossing is within rounding error of an end, where other pieces may meet.
     pub at_end: bool,
-    /// It is between the ends, and not only within rounding of one.
+    /// Whether the crossing is really between the ends, not just within rounding error of one.
     pub is_between: bool,
 }
 
-/// Where the ray's whole line crosses a piece, from either side.
+/// Visits each crossing of a piece by the ray's infinite line, from either side, and whether the ray starts there.
 #[inline]
 pub(super) fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
     let (edge, rounding) = (&piece.edge, f64::from(piece.rounding));
     let (a, b) = (edge.a - ray.origin, edge.b - ray.origin);
     if edge.is_straight() {
-        // Ends that pieces share get the same offset from each, so no ray slips between them.
+        // Two pieces compute the same offset for an end that they share, so no ray slips between them.
         let (side_a, side_b) = (ray.direction.perp_dot(a), ray.direction.perp_dot(b));
         if side_a.min(side_b) > rounding || side_a.max(side_b) < -rounding {
             return;
@@ -36,7 +36,7 @@ pub(super) fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing
         let (along_a, along_b) = (ray.direction.dot(a), ray.direction.dot(b));
         let at_end = side_a.abs().min(side_b.abs()) <= rounding;
         if side_a.abs().max(side_b.abs()) <= rounding {
-            // End on. The next piece of a closed outline takes this hit.
+            // The ray runs along the segment. In a closed outline, the next piece takes this hit.
             let a_first = along_a <= along_b;
             let is_open = if a_first { piece.starts_line } else { piece.ends_line };
             let distance = along_a.min(along_b);
@@ -71,7 +71,7 @@ pub(super) fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing
     }
     let half_chord = ((radius - miss) * (radius + miss)).max(0.0).sqrt();
     if half_chord.max(middle.abs()) <= thickness(ray.origin) {
-        // It sets out along the tangent, as a beam does that has just grazed the circle.
+        // The ray starts along the tangent, like a reflected ray that has just grazed the circle.
         return;
     }
     let on_circle = (centre.length() - radius).abs() <= thickness(ray.origin);

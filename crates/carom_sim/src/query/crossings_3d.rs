@@ -1,4 +1,4 @@
-//! Where a line of no width crosses a piece in space.
+//! Finds where a line of zero radius crosses a piece of a 3D wall.
 
 use bevy_math::DVec3;
 
@@ -6,24 +6,24 @@ use super::Ray;
 use crate::geometry::{Element, Form, Piece};
 use crate::tolerance::{ARITHMETIC_NOISE, thickness};
 
-/// How many thicknesses along a slanted ray still count as its start.
+/// For a ray at a shallow angle, a crossing within this many `thickness` tolerances counts as at its origin.
 const START_LENGTH: f64 = 1.0e3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Crossing {
     pub distance: f64,
-    /// Facing the ray.
+    /// The normal, facing the ray.
     pub normal: DVec3,
-    /// It comes from the piece's front.
+    /// Whether the ray comes from the piece's front.
     pub from_left: bool,
-    /// It is within rounding of an edge, where other pieces may meet.
+    /// Whether the crossing is within rounding error of an edge, where other pieces may meet.
     pub at_end: bool,
-    /// It is on the piece, and not only within rounding of it.
+    /// Whether the crossing is really on the piece, not just within rounding error of it.
     pub is_between: bool,
 }
 
-/// Visits where the ray's whole line crosses a piece, from either side, and whether it starts there. Each
-/// piece counts as its rounding wider, so no ray slips between two.
+/// Visits each crossing of a piece by the ray's infinite line, from either side, and whether the ray starts there. Each
+/// piece is widened by its rounding error, so no ray slips between two pieces.
 #[inline]
 pub(super) fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing, bool)) {
     let (rounding, thickness) = (f64::from(piece.rounding), thickness(ray.origin));
@@ -54,7 +54,7 @@ pub(super) fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing
                 return;
             }
         }
-        // Past a sharp corner, its two edges' margins meet far out.
+        // At a sharp corner, the margins of the two edges extend far past the corner, so check the true distance.
         if least >= 0.0 || piece.closest_point(point).distance(point) <= 2.0 * rounding {
             cross(distance, normal, least, height);
         }
@@ -83,7 +83,8 @@ pub(super) fn crossings(ray: &Ray, piece: &Piece, mut visit: impl FnMut(Crossing
     }
 }
 
-/// The roots of |offset + direction t| = radius, from the miss distance, which stays exact from far away.
+/// The roots of |offset + direction t| = radius. They are computed from the miss distance, which stays accurate far
+/// away.
 fn chord(offset: DVec3, direction: DVec3, radius: f64) -> [Option<f64>; 2] {
     let rate = direction.length_squared();
     let squared = radius * radius * rate - offset.cross(direction).length_squared();

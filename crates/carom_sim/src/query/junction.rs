@@ -1,7 +1,7 @@
-//! A point where pieces meet, as a thin ray that arrives there sees it.
+//! Decides what a thin ray hits when it arrives at a point where several pieces meet.
 //!
-//! Each piece leaves the point as one or two spokes. The ray comes in between two of them, and only
-//! those two can be hit: the faces between tiles are behind them.
+//! Each piece extends from the point in one or two directions, like spokes. The ray arrives between two spokes, and can
+//! hit only those two. The inner faces between tiles are behind them.
 
 use core::f64::consts::{PI, TAU};
 
@@ -15,11 +15,11 @@ use crate::walls::{Wall, Walls};
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
     pub wall: &'a Wall,
-    /// Its piece's place in the shape.
+    /// The index of its piece in the shape.
     pub index: u32,
     pub normal: DVec2,
     pub is_two_sided: bool,
-    /// From the direction in which the ray came.
+    /// Its angle from the direction in which the ray came.
     angle: f64,
 }
 
@@ -79,7 +79,7 @@ impl<'a> Junction<'a> {
             .filter(|side| side.normal.dot(direction) < -DIRECTION_NOISE)
     }
 
-    /// The two sides, if they make a hollow corner.
+    /// The two sides, if they make a concave corner.
     pub fn corner(&self) -> Option<[Side<'a>; 2]> {
         (self.0[0].angle + self.0[1].angle < PI - DIRECTION_NOISE).then_some(self.0)
     }

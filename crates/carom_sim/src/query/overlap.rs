@@ -1,4 +1,4 @@
-//! What lies at a point or in an area, and what is nearest.
+//! Point, overlap and nearest-point queries.
 
 use super::{Hit, Sees, region};
 use crate::Key;
@@ -7,7 +7,7 @@ use crate::geometry::{Bounds, Piece};
 use crate::tolerance::ARITHMETIC_NOISE;
 use crate::walls::{Wall, Walls};
 
-/// A wall of more sides than this costs too much to test for each new ball.
+/// A wall with more sides than this is too costly to test for each new ball.
 const FEW_SIDES: usize = 32;
 
 /// A closed area. A point is a circle of no radius.
@@ -33,7 +33,7 @@ impl Region {
         }
     }
 
-    /// How far a point is outside it.
+    /// The distance from a point to the region, or zero inside it.
     pub fn distance(&self, point: Vector) -> f64 {
         match *self {
             Self::Circle { centre, radius } => (point.distance(centre) - radius).max(0.0),
@@ -54,7 +54,7 @@ impl Region {
 }
 
 impl Walls<'_> {
-    /// Visits each solid wall that holds a point, as its order and key, some more than once.
+    /// Visits the order and key of each solid wall that contains a point. A wall may be visited more than once.
     pub fn solids_at(self, point: Vector, sees: &impl Sees, mut visit: impl FnMut(u64, Key)) {
         for set in self.sets() {
             for are_sensors in [false, true] {
@@ -72,7 +72,7 @@ impl Walls<'_> {
         }
     }
 
-    /// A still solid of few sides, and wider than `width` each way, that holds a point and blocks.
+    /// A static solid wall that contains `point`, blocks balls, has few sides, and is wider than `width` on each axis.
     pub fn plain_solid_round(self, point: Vector, width: f64, sees: &impl Sees) -> Option<Key> {
         let mut found = None;
         let _ = self.fixed.try_solids_near(false, point, |wall| {
@@ -90,7 +90,7 @@ impl Walls<'_> {
         found
     }
 
-    /// Visits each wall that has a point in the region, as its order and key, some more than once.
+    /// Visits the order and key of each wall that overlaps the region. A wall may be visited more than once.
     pub fn overlapping(self, region: &Region, sees: &impl Sees, mut visit: impl FnMut(u64, Key)) {
         self.solids_at(region.centre(), sees, &mut visit);
         self.pieces_in(&region.bounds(), |id| {
@@ -101,8 +101,8 @@ impl Walls<'_> {
         });
     }
 
-    /// The nearest point of any outline within `most`, and whether `point` is inside that wall.
-    /// The normal points from there towards `point`.
+    /// The nearest point on any wall's outline within the distance `most`, and whether `point` is inside that wall. The
+    /// normal points from the outline towards `point`.
     pub fn nearest_point(self, point: Vector, most: f64, sees: &impl Sees) -> Option<(Hit, bool)> {
         let all = self.bounds();
         let furthest = (all.min - point).abs().max((all.max - point).abs()).length();

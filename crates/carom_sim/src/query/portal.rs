@@ -1,4 +1,4 @@
-//! The way on for a ray that crosses a portal.
+//! Continues a ray that crosses a portal.
 
 use bevy_math::{DVec2, Rect};
 
@@ -8,11 +8,11 @@ use crate::geometry::Bounds;
 use crate::tolerance::thickness;
 use crate::walls::{Effect, Wall, WallProperties, Walls};
 
-/// A ray has come out of a portal once it has gone this many thicknesses.
+/// A ray has left an exit portal once it has travelled this many `thickness` tolerances.
 const CLEAR: f64 = 16.0;
 
 impl Walls<'_> {
-    /// The first portal that a ray's middle crosses. It may have just come out of `from`.
+    /// The first portal that a ray's centre line crosses. `from` is the exit that the ray has just left, if any.
     pub fn next_portal(self, ray: &Ray, from: Option<Key>, sees: &impl Sees) -> Option<Passage> {
         let exit_of = |wall: &WallProperties| match wall.effect.as_deref() {
             Some(&Effect::Portal(exit)) if sees(wall) => self.find(exit).map(|found| found.0),

@@ -1,10 +1,10 @@
-//! Whether a box in the plane touches a piece.
+//! Tests whether a 2D box touches a piece of a wall.
 
 use bevy_math::DVec2;
 
 use crate::geometry::{Bounds, Edge, Piece};
 
-/// A point of an arc's circle within this share of the radius from the arc is on it.
+/// A point on an arc's circle counts as on the arc if it is within this fraction of the radius from the arc.
 const ON_ARC: f64 = 1.0e-9;
 
 /// `axis` is the unit direction of the box's own X.

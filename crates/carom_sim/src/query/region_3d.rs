@@ -1,8 +1,8 @@
-//! Whether a box in space touches a piece.
+//! Tests whether a 3D box touches a piece of a wall.
 //!
-//! A box and a flat or a round piece touch if a point of the piece is in the box, or if the box has points on
-//! both sides of it. Each case comes down to the part of the box that lies between two planes, and to that
-//! part's least and greatest distance from an axis.
+//! A box touches a flat or round piece if a point of the piece is in the box, or if the box has points on both sides of
+//! the piece. Each case reduces to clipping the box between two planes, and finding the clipped part's least and
+//! greatest distance from an axis.
 
 use bevy_math::{DQuat, DVec3};
 
@@ -12,7 +12,7 @@ use crate::geometry::{Element, Piece, Polygon};
 /// The corners of each face of a box, as bits of x, y and z.
 const FACES: [[u8; 4]; 6] =
     [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-/// Enough thirds to pin the nearest point of a segment to 1e-11 of its length.
+/// Ternary search steps: enough to find the nearest point of a segment to within 1e-11 of its length.
 const THIRDS: u32 = 64;
 
 pub(super) fn box_touches((centre, rotation): (DVec3, DQuat), half: DVec3, piece: &Piece) -> bool {
@@ -21,7 +21,7 @@ pub(super) fn box_touches((centre, rotation): (DVec3, DQuat), half: DVec3, piece
     let corner = |bits: u8| {
         half * DVec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }))
     };
-    // The gap to a box is convex along a line.
+    // The distance to a box is a convex function along a line.
     let least_gap = |[mut a, mut b]: [DVec3; 2]| {
         for _ in 0..THIRDS {
             let [near, far] = [a.lerp(b, 1.0 / 3.0), b.lerp(a, 1.0 / 3.0)];
@@ -29,7 +29,7 @@ pub(super) fn box_touches((centre, rotation): (DVec3, DQuat), half: DVec3, piece
         }
         gap(a)
     };
-    // The least and the greatest distance from an axis, of the part of the box that is beside a length of it.
+    // The least and greatest distance from an axis, over the part of the box that lies between the two `ends`.
     let radii = |ends @ [a, b]: [DVec3; 2], axis: DVec3| {
         let mut range = [if least_gap(ends) <= slack { 0.0 } else { f64::INFINITY }, 0.0];
         for face in FACES {

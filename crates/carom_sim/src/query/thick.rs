@@ -1,4 +1,4 @@
-//! Rays with a radius. They use the kernel that balls do, so they agree with a flight.
+//! Casts rays that have a radius. They use the same sweep as balls, so they agree with a ball's flight.
 
 use super::{Hit, Ray, Sees};
 use crate::contact::is_masked;
@@ -8,7 +8,7 @@ use crate::geometry::{Bounds, Parabola, Piece, Surface, Sweep};
 use crate::tolerance::{CLOSED, DIRECTION_NOISE, PAST_END, safe_radius, slop};
 use crate::walls::{Frame, Wall, WallProperties, Walls};
 
-/// A ray is searched in at most this many windows.
+/// A ray is split into at most this many windows, each with its own broad-phase query.
 const WINDOWS: f64 = 512.0;
 
 fn sweep_of(ray: &Ray, length: f64) -> Sweep {
@@ -46,8 +46,8 @@ fn is_hidden(
     })
 }
 
-/// Visits each touch, nearer windows first, until the window passes what `visit` returns.
-/// A wall's faces hide its own corners, and with `masking` those of its neighbours too.
+/// Visits each touch, nearer windows first, and stops past the distance that `visit` returns. A wall's faces hide its
+/// own corners. With `masking`, they also hide its neighbours' corners.
 fn walk(
     walls: Walls,
     ray: &Ray,
@@ -64,7 +64,7 @@ fn walk(
     else {
         return;
     };
-    // Every touch is nearer than this, and it does not depend on the index.
+    // Every touch is nearer than this length, which does not depend on the broad phase.
     let sweep = sweep_of(ray, ray.length.min(1.0e10));
     let window = (walls.stride() + 2.0 * reach).max((far - start) / WINDOWS);
     let mut limit = far;

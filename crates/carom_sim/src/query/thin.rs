@@ -1,4 +1,4 @@
-//! Rays of no width.
+//! Casts rays of zero radius.
 
 use super::crossings::{Crossing, crossings};
 #[cfg(not(dim3))]
@@ -19,7 +19,7 @@ fn heads_in(walls: Walls, ray: &Ray, wall: &Wall) -> bool {
         let on = piece.closest_point(ray.origin);
         on.distance(ray.origin) <= near && piece.front_at(on).dot(ray.direction) > DIRECTION_NOISE
     };
-    // In a hollow corner it can leave one side's line and still be going in.
+    // In a concave corner, the ray can move away from one side's line and still enter the wall.
     !pieces.clone().any(leaves) || Piece::enclose(pieces, ray.at(16.0 * near))
 }
 
@@ -33,13 +33,13 @@ fn first_block(
 ) -> Option<Crossing> {
     let mut first: Option<Crossing> = None;
     crossings(ray, piece, |mut crossing, starts_on| {
-        // The mirror's own back is no wall, nor that of a neighbour which rounding has put in front of it.
+        // Ignore the back of the mirror itself, and of a neighbour that rounding has put in front of the mirror.
         let is_another_wall = || {
             crossing.normal.dot(ray.mirror) > 0.0
                 || crossing.normal.cross_with(ray.mirror).norm() > DIRECTION_NOISE
         };
         let blocks = if starts_on && piece.two_sided {
-            // Unless it has come off a mirror, there is no telling which side the ray is on.
+            // The side on which the ray starts is known only if the ray has just left a mirror.
             crossing.is_between && crossing.distance > 0.0 && is_another_wall()
         } else if starts_on {
             crossing.distance = crossing.distance.max(0.0);
@@ -54,7 +54,7 @@ fn first_block(
     first
 }
 
-/// Visits the pieces along a ray. `visit` may shorten it.
+/// Visits the pieces along a ray. `visit` may shorten the ray.
 #[inline]
 fn walk(walls: Walls, ray: &Ray, visit: impl FnMut(PieceId, &mut f64)) {
     if ray.length > 0.0 {
@@ -82,7 +82,7 @@ fn block_of_slab(ray: &Ray, slab: &Slab, side: u32, length: f64) -> Option<Optio
     Some(blocks.then_some(crossing))
 }
 
-/// With `BY_LABEL`, `sees` may be shown only a slab's label.
+/// The first hit. With `BY_LABEL`, `sees` may be given only a slab's label instead of the wall's full properties.
 #[inline]
 pub(super) fn nearest<const BY_LABEL: bool>(
     walls: Walls,
@@ -92,7 +92,7 @@ pub(super) fn nearest<const BY_LABEL: bool>(
     if ray.length <= 0.0 {
         return None;
     }
-    // With each crossing go its place in the order of ties, and whether its wall has parts.
+    // The best crossing, its tie-break order, and whether its wall has parts.
     let mut best: Option<(Crossing, (u64, Key, u32), bool)> = None;
     walls.slabs_along_ray([ray.origin, ray.direction], ray.length, |id, slab, length| {
         let wins = |crossing: &Crossing, rank: (u64, Key, u32)| {
@@ -129,10 +129,10 @@ pub(super) fn nearest<const BY_LABEL: bool>(
     Some(hit)
 }
 
-/// Of the pieces that meet at a hit, the one that faces the ray.
+/// Where several pieces meet at a hit, picks the piece that faces the ray.
 #[cfg(not(dim3))]
 fn at_junction(walls: Walls, ray: &Ray, sees: &impl Sees, (hit, crossing): (Hit, Crossing)) -> Hit {
-    // A beam that has just left a mirror beside the corner would seem to come from behind it.
+    // A ray that has just left a mirror next to the corner would seem to come from behind that mirror.
     let is_behind =
         |normal: Vector| crossing.is_between && normal.dot(ray.mirror) < DIRECTION_NOISE - 1.0;
     let facing = Junction::at(walls, hit.point, ray.direction, sees)

@@ -1,7 +1,7 @@
-//! What a point sees: the lower envelope of the edges round it, by angle.
+//! The area visible from a point: the lower envelope, by angle, of the edges round that point.
 //!
-//! Each edge that faces the point covers a span of angles. Envelopes are merged in pairs. Two curves
-//! change places only where their lines or circles meet, so the outline is exact.
+//! Each edge that faces the point covers a span of angles. Envelopes are merged in pairs. The nearer of two curves
+//! changes only where their lines or circles intersect, so the outline is exact.
 
 use core::f64::consts::{PI, TAU};
 
@@ -16,10 +16,10 @@ use crate::shape::Contour;
 use crate::tolerance::{ARITHMETIC_NOISE, thickness};
 use crate::walls::{Effect, Walls};
 
-/// A gap of up to this many roundings is a seam, and nothing is seen through it.
+/// A gap of up to this many rounding errors is a seam, and nothing is seen through it.
 const SEAM: f64 = 4.0;
 
-/// About the eye.
+/// A line or a circle, in coordinates relative to the eye.
 #[derive(Clone, Copy, PartialEq)]
 enum Curve {
     Line {
@@ -46,7 +46,7 @@ impl Curve {
         .max(0.0)
     }
 
-    /// As a portal that turns, scales or mirrors by `map` shows it.
+    /// The curve as seen through a portal that rotates, scales or mirrors by `map`.
     fn mapped(self, map: DAffine2) -> Self {
         let turned = |vector: DVec2| map.transform_vector2(vector);
         match self {
@@ -61,7 +61,7 @@ impl Curve {
         }
     }
 
-    /// Where the two whole lines or circles meet. A point that is not finite is no meeting.
+    /// The intersections of the two full lines or circles. A point that is not finite stands for no intersection.
     fn meetings(self, other: Self) -> [DVec2; 2] {
         match (self, other) {
             (Self::Line { point, along }, Self::Line { point: second, along: way }) => {
@@ -91,7 +91,7 @@ impl Curve {
 struct Span {
     angles: [f64; 2],
     curve: Curve,
-    /// Its owner's order and key. The end of the range has none.
+    /// The order and key of the wall or ball that it belongs to. `None` for the circle at the view's range.
     owner: Option<(u64, Key)>,
 }
 
@@ -102,16 +102,16 @@ pub struct View {
     range: f64,
     /// The spans that cast shadows, and those that do not.
     spans: [Vec<Span>; 2],
-    /// The portal's exit that it looks out of, and that one's key. Nothing nearer is seen.
+    /// The curve and key of the exit portal that this view looks out of. Nothing nearer than that curve is seen.
     window: Option<(Curve, Key)>,
 }
 
 pub struct Seen {
-    /// Anticlockwise.
+    /// The outline of the visible area, anticlockwise.
     pub outline: Contour,
-    /// The order and the key of each thing, some more than once.
+    /// The order and key of each wall or ball that is seen. There may be duplicates.
     pub things: Vec<(u64, Key)>,
-    /// The empty views out of the far ends of the portals that it sees.
+    /// For each portal that is seen, a view out of its exit, with nothing added yet.
     pub beyond: Vec<View>,
 }
 
@@ -133,7 +133,7 @@ impl View {
         Bounds::around(self.eye, self.range)
     }
 
-    /// The members of the layers in `clear` cast no shadow, unless they are portals that it `enters`.
+    /// Adds the walls in range. Those in the `clear` layers cast no shadow, except portals that `enters` accepts.
     pub fn add_walls(
         &mut self,
         walls: Walls,
@@ -146,7 +146,7 @@ impl View {
             let (own, rank) = (&wall.properties, wall.rank());
             let is_exit = self.window.is_some_and(|(_, exit)| exit == own.key);
             match own.effect.as_deref() {
-                // Only its inside leads anywhere.
+                // A wrapping box is a portal only from the inside.
                 Some(Effect::Wrap(_)) if enters(own) => {
                     self.add(piece.edge.reversed(), false, rank, false)
                 }
@@ -185,7 +185,7 @@ impl View {
         if on.distance(self.eye) > self.range {
             return;
         } else if on.distance(self.eye) <= near && (edge.is_straight() || edge.turn < 0.0) {
-            // As for a ray: from a solid's face, all of that side is hidden.
+            // As for a ray: if the eye is on a solid's face, everything on the solid's side is hidden.
             if !two_sided && a.length().min(b.length()) > near {
                 let along = edge.tangent(on);
                 self.cover(
@@ -225,7 +225,7 @@ impl View {
             } else {
                 Curve::Circle { centre, radius, side: (to_middle - centre).dot(to_middle).signum() }
             };
-            // It runs anticlockwise about an eye on its left.
+            // An edge runs anticlockwise about the eye if the eye is on its left.
             let turning = to_middle.perp_dot(along);
             if turning < 0.0 {
                 ends.reverse();
@@ -248,7 +248,7 @@ impl View {
     /// Adds a curve that runs anticlockwise between two directions.
     fn cover(&mut self, ends: [DVec2; 2], curve: Curve, owner: (u64, Key), is_clear: bool) {
         let [from, to] = ends.map(|end| self.angle(end));
-        // No edge goes nearly all the way round: its ends have changed places by a rounding.
+        // No edge covers nearly a full turn. Such a span means that rounding has swapped its ends.
         if (to - from).rem_euclid(TAU) > 1.9 * PI {
             return;
         }
@@ -270,7 +270,7 @@ impl View {
         }
     }
 
-    /// Visits each part of `angles` over which one of two spans is the nearer, with whether the first is.
+    /// Splits `angles` where the two spans cross. Visits each part, with whether the first span is nearer there.
     fn compare(
         &self,
         both: [&Span; 2],
@@ -284,7 +284,7 @@ impl View {
         cuts.extend([from, to]);
         cuts.sort_unstable_by(f64::total_cmp);
         for pair in cuts.windows(2).filter(|pair| pair[0] < pair[1]) {
-            // Off the middle, where a curve that only touches another often does so.
+            // Sample away from the middle, since tangent curves often touch exactly there.
             let way = self.way(pair[0] + 0.47 * (pair[1] - pair[0]));
             let [first, second] = both.map(|span| (span.curve.distance(way), span.owner));
             visit([pair[0], pair[1]], first <= second);
@@ -335,7 +335,7 @@ impl View {
         }
     }
 
-    /// The view on through a span of the outline, if that is a portal's.
+    /// The view through a span of the outline, if that span belongs to a portal.
     fn through(&self, walls: Walls, span: &Span) -> Option<Self> {
         let (entry, _) = walls.find(span.owner?.1).filter(|it| it.0.properties.is_portal())?;
         let middle = self.way(0.5 * (span.angles[0] + span.angles[1]));
@@ -352,7 +352,7 @@ impl View {
         };
         let [from, to] = span.angles.map(|angle| map.transform_vector2(self.way(angle)));
         let [from, to] = if map.matrix2.determinant() < 0.0 { [to, from] } else { [from, to] };
-        // A scale changes how far off the eye seems, and not how far a ray goes on.
+        // A portal's scale changes the apparent distance of the eye, but not the range that is left beyond the portal.
         let (near, scale) = (span.curve.distance(middle), map.transform_vector2(middle).length());
         Some(Self {
             eye: map.transform_point2(self.eye),
@@ -416,7 +416,7 @@ impl View {
             Vec::from_iter(near_ends.iter().map(|end| ((self.eye + end).as_vec2(), 0.0)));
         for span in outline {
             let [from, to] = span.angles;
-            // In parts of at most a quarter turn about the eye, so that no arc turns by more than a half.
+            // Split into parts of at most a quarter turn about the eye, so that no arc exceeds a half turn.
             let count = if matches!(span.curve, Curve::Line { .. }) {
                 1.0
             } else {

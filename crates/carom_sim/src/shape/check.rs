@@ -7,7 +7,7 @@ use super::{Contour, WallShape, WallSides};
 use crate::fault::{Fault, bounded, bounded_vector, non_negative};
 use crate::geometry::Edge;
 
-/// To test each pair of this many sides costs less than to fill them.
+/// Up to this many sides, testing every pair of sides is cheaper than filling the outline.
 const FEW_SIDES: usize = 48;
 
 /// Finds what is wrong with a shape, if anything.
@@ -81,7 +81,7 @@ fn distinct(mut corners: Vec<DVec2>) -> Vec<DVec2> {
     corners
 }
 
-/// An outline may touch itself.
+/// Rejects an outline that crosses itself. It may touch itself.
 fn check_crossings(contour: &Contour) -> Result<(), Fault> {
     if !is_plainly_simple(contour) && crosses_itself(contour)? {
         Err(Fault::CrossesItself)
@@ -90,7 +90,7 @@ fn check_crossings(contour: &Contour) -> Result<(), Fault> {
     }
 }
 
-/// Whether it has few sides, all straight, of which none comes near any but its neighbours.
+/// A quick test: whether the outline has few sides, all straight, and each comes near only its two neighbours.
 fn is_plainly_simple(Contour { points, turns, .. }: &Contour) -> bool {
     let count = points.len();
     let side =

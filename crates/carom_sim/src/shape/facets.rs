@@ -1,4 +1,4 @@
-//! The triangles of a box, and of a round shape that is stretched or blocks one way.
+//! Triangulates a box, or a round shape that is stretched or one-way.
 
 use core::f64::consts::{FRAC_PI_2, TAU};
 
@@ -7,10 +7,10 @@ use bevy_math::{DVec2, DVec3, Vec2, Vec3};
 use super::WallShape;
 use crate::geometry::direction;
 
-/// The facets round an axis. They lie within 0.12% of the radius, or twice that on a sphere.
+/// The number of facets round an axis. Their error is within 0.12% of the radius, or twice that on a sphere.
 const AROUND: u32 = 64;
 
-/// Their fronts look outwards.
+/// The shape's points and triangles. The triangles face outwards.
 pub(super) fn of(shape: &WallShape) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let capsule = |a: Vec3, b: Vec3, radius: f32| {
         let (axis, length) = (b - a)
@@ -54,7 +54,7 @@ fn halves([a, b, c, d]: [u32; 4]) -> [[u32; 3]; 2] {
     [[a, b, c], [a, c, d]]
 }
 
-/// Turns a profile about an axis. Each of its points is a radius and a height, from the lowest up.
+/// Revolves a profile about an axis. Each profile point is a radius and a height, from the lowest up.
 fn lathe(profile: Vec<DVec2>, origin: DVec3, axis: DVec3) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let x = axis.any_orthonormal_vector();
     let spokes = (0..AROUND)

@@ -1,7 +1,7 @@
-//! Filling outlines that overlap, touch or cross, and joining and cutting shapes.
+//! Boolean operations on shapes, and filling outlines that overlap, touch or cross.
 //!
-//! The overlay is i_overlay's, on whole numbers, so it is exact and the same on every platform. Arcs go
-//! into it as chords, and the runs of chords that come out are made arcs again.
+//! The `i_overlay` crate does the work in integers, so the result is exact and the same on every platform. Arcs are
+//! converted to chords first, and the runs of chords in the result are converted back to arcs.
 
 use bevy_math::{DAffine2, DVec2, Vec2};
 use bevy_platform::collections::HashMap;
@@ -19,23 +19,23 @@ use crate::fault::{Fault, bounded, bounded_vector};
 use crate::geometry::{Bounds, Edge, angle_between};
 use crate::tolerance::ROUNDING;
 
-/// The radians of a chord. An arc that is cut ends within 5e-5 of its radius from its circle.
+/// The angle of arc that one chord replaces, in radians. A cut arc ends within 5e-5 × its radius of its circle.
 const CHORD: f64 = 0.02;
 const MOST_POINTS: usize = 1 << 22;
 /// The grid reaches this far from the origin, which is half of what the overlay allows.
 const GRID: f64 = (1 << 29) as f64;
-/// An outline that is no wider than this many roundings is a crack, and no shape.
+/// An outline no wider than this many rounding errors is a sliver, and is dropped.
 const SLIVER: f64 = 4.0;
 
-/// A clip that takes less than this share of a line's length has only rounded it.
+/// If clipping removes less than this fraction of a line's length, the loss is only rounding error.
 const UNCUT: f64 = 1.0e-5;
 
-/// Which points a set of outlines holds.
+/// The fill rule: which points are inside a set of outlines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filling {
-    /// Those that an odd number of them go round.
+    /// The points that an odd number of outlines enclose.
     EvenOdd,
-    /// Those that they go round more often one way than the other.
+    /// The points whose winding number is not zero.
     NonZero,
 }
 
@@ -46,13 +46,13 @@ pub enum Join {
     Overlap,
 }
 
-/// Outlines that neither cross nor overlap, round the same points: anticlockwise round a solid, and
-/// clockwise round a hole. Open ones are closed first.
+/// The same filled area, as outlines that neither cross nor overlap: anticlockwise round a solid, and clockwise round a
+/// hole. Open contours are closed first.
 pub fn fill(contours: &[Contour], filling: Filling) -> Result<Vec<Contour>, Fault> {
     overlay([contours, &[]], OverlayRule::Subject, filling)
 }
 
-/// One filled shape with another added to it or cut from it, or what the two share.
+/// The union, difference or intersection of two filled shapes.
 pub fn combine(shape: &[Contour], other: &[Contour], join: Join) -> Result<Vec<Contour>, Fault> {
     let rule = match join {
         Join::Add => OverlayRule::Union,
@@ -133,7 +133,7 @@ pub fn contours_of(shape: &WallShape, pose: DAffine2) -> Vec<Contour> {
     Outline::of(shape, pose).chains().map(contour).collect()
 }
 
-/// Whether a filled shape holds a point.
+/// Whether a filled shape contains a point.
 pub fn holds(shape: &[Contour], point: Vec2) -> bool {
     shape.iter().flat_map(contour_edges).filter(|edge| edge.toggles(point.as_dvec2())).count() % 2
         == 1
@@ -179,12 +179,12 @@ fn perimeter(path: &[IntPoint]) -> f64 {
     sides(path).map(|[a, b]| vector(a).distance(vector(b))).sum()
 }
 
-/// Two shapes as polygons on a grid of whole numbers.
+/// Two shapes as polygons on an integer grid.
 struct Lattice {
     scale: f64,
     paths: [Vec<Vec<IntPoint>>; 2],
     arcs: Vec<Edge>,
-    /// What each point stands for, if it is on an arc or the grid has moved it, and its arcs.
+    /// For each grid point that is on an arc or was moved by rounding: its original position, and its arcs.
     known: HashMap<(i32, i32), (DVec2, SmallVec<[u32; 2]>)>,
 }
 
@@ -258,7 +258,7 @@ impl Lattice {
         let [a, b] = side.map(|spot| self.point(spot));
         let follows = |&arc: &u32| {
             let arc = &self.arcs[arc as usize];
-            // Twice the sagitta of its chords, R θ² / 8.
+            // The tolerance is twice the sagitta of the arc's chords, which is R θ² / 8.
             let chord = arc.turn.abs().min(CHORD);
             let near = 0.25 * chord * chord * arc.a.distance(arc.centre) + 2.0 / self.scale;
             [a, b, 0.5 * (a + b)]
@@ -268,7 +268,7 @@ impl Lattice {
         let arcs_at =
             |spot: IntPoint| self.known.get(&(spot.x, spot.y)).map_or(&[][..], |known| &known.1);
         let [first, second] = side.map(arcs_at);
-        // A straight side may be tangent to an arc, but it then ends on none of its points.
+        // A straight side may be tangent to an arc, but then neither of its ends is one of that arc's points.
         let shared = first.iter().filter(|arc| second.contains(arc));
         let is_cut = |own: &[u32], other: IntPoint| {
             !own.is_empty() && !self.known.contains_key(&(other.x, other.y))
@@ -283,7 +283,7 @@ impl Lattice {
         let mut all: Vec<_> = sides(path)
             .map(|side| (side.map(|spot| self.point(spot)), self.arc_of(side)))
             .collect();
-        // So that no arc is split by where the overlay happened to start.
+        // Start at the beginning of an arc or a line, so that the overlay's arbitrary start point splits no arc.
         let before = |rank: usize| all[(rank + all.len() - 1) % all.len()].1;
         let first =
             (0..all.len()).find(|&rank| all[rank].1.is_none() || all[rank].1 != before(rank));

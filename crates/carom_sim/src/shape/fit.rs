@@ -1,4 +1,4 @@
-//! Smooth curves as pairs of arcs that share their tangents, so that a ball feels no joint.
+//! Fits smooth curves with biarcs: pairs of arcs that share their tangents, so that a ball meets no corner.
 
 use core::f64::consts::FRAC_PI_2;
 
@@ -9,7 +9,7 @@ use crate::geometry::{Edge, angle_between};
 
 /// Each curve is halved at most this often.
 const DEPTH: u32 = 10;
-/// A curve that starts from rest has no tangent there, so that is read this share of the way along.
+/// Where a curve's derivative is zero at an end, its tangent is read this fraction of the way in from that end.
 const JUST_INSIDE: f64 = 1.0e-6;
 
 /// A curve over `0..=1`: its point and its derivative.
@@ -29,7 +29,7 @@ fn fit_between(
 ) {
     let at = |fraction: f64| curve(from + (to - from) * fraction);
     let ((a, leaving), (b, arriving)) = (curve(from), curve(to));
-    // A control point on an end point leaves no derivative there.
+    // The derivative is zero where a control point coincides with an end point.
     let leaving = leaving.normalize_or(at(JUST_INSIDE).1.normalize_or_zero());
     let arriving = arriving.normalize_or(at(1.0 - JUST_INSIDE).1.normalize_or_zero());
     let close = |arcs: &[Edge; 2]| {

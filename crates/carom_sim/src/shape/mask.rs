@@ -1,25 +1,25 @@
-//! The outline of a bitmap, as the lines and arcs of which its stairs are a picture.
+//! Traces the outline of a bitmap, and replaces its pixel steps with the lines and arcs that they approximate.
 //!
-//! The true edge passes between the centres of a filled pixel and an empty one, so within half a pixel of
-//! the middle of each bare side. Each run of those middles becomes the longest line or arc that keeps to
-//! them, by Douglas and Peucker's splitting.
+//! The true edge passes between the centres of a filled pixel and an empty one. So it is within half a pixel of the
+//! midpoint of each exposed pixel side. Each run of those midpoints becomes the longest line or arc that fits them, by
+//! Douglas-Peucker splitting.
 
 use bevy_math::{DVec2, IVec2, Vec2};
 
 use super::{Contour, tile_contours};
 use crate::geometry::Edge;
 
-/// The pixels by which a line may miss a middle: half for that, and half for the line's own ends.
+/// How far a line may be from a midpoint, in pixels: half for the midpoint's error, and half for the line's ends.
 const MISS: f64 = 0.95;
-/// Where two straight runs of this many pixels meet, that is a corner and no stair.
+/// Where two straight runs of at least this many pixels meet, the corner is real and is not smoothed.
 const CORNER: f32 = 3.0;
-/// An arc must keep to the middles this many times better than a line, or its bend is only noise.
+/// An arc must fit the midpoints this many times better than a line does, or its bend is only noise.
 const CLEARLY: f64 = 4.0;
-/// An outline of fewer bare sides than this is too small to have a slope.
+/// An outline with fewer exposed pixel sides than this is too small to smooth.
 const SMALL: usize = 16;
 
-/// The outlines within the square between the centres of the pixels `first` and `first + side`, in
-/// pixels. Those of the squares beside it meet them exactly.
+/// The outlines, in pixels, within the square between the centres of the pixels `first` and `first + side`. They meet
+/// the outlines of the neighbouring squares exactly.
 pub fn smooth_mask(first: IVec2, side: i32, is_filled: impl Fn(IVec2) -> bool) -> Vec<Contour> {
     let pixels = (0..=side).flat_map(|x| (0..=side).map(move |y| first + IVec2::new(x, y)));
     let (low, high) = (first.as_dvec2() + 0.5, (first + side).as_dvec2() + 0.5);
@@ -41,7 +41,7 @@ pub fn smooth_mask(first: IVec2, side: i32, is_filled: impl Fn(IVec2) -> bool) -
         marks.dedup_by_key(|mark| mark.0);
         let (count, start) = (marks.len(), marks.iter().position(|mark| mark.1));
         marks.rotate_left(start.unwrap_or(0));
-        // A loop needs three points, and a small one keeps them all.
+        // A loop needs at least three fixed points. A small loop keeps all its points.
         let every = if count < SMALL {
             1
         } else if start.is_none() {
@@ -63,12 +63,12 @@ pub fn smooth_mask(first: IVec2, side: i32, is_filled: impl Fn(IVec2) -> bool) -
         .collect()
 }
 
-/// Adds the edges from the first of some points to the last.
+/// Adds lines and arcs that fit `points`, from the first point to the last.
 fn follow(points: &[DVec2], contour: &mut Contour) {
     let (a, b) = (points[0], points[points.len() - 1]);
     let miss = |edge: &Edge, point: DVec2| edge.closest_point(point).distance(point);
     let (line, (way, length)) = (Edge::line(a, b), (b - a).normalize_and_length());
-    // The least-squares bulge of a parabola through the two ends, as the arc of the same height.
+    // Fit a parabola through the two ends by least squares, and take the arc of the same height.
     let (sum, weight) = points.iter().fold((0.0, f64::MIN_POSITIVE), |(sum, weight), &point| {
         let share = way.dot(point - a) / length;
         let bulge = 4.0 * share * (1.0 - share);

@@ -1,7 +1,7 @@
-//! Triangles as one surface with no seams.
+//! Turns triangles into one surface with no seams.
 //!
-//! A ball can touch an edge or a corner only from where that is nearer than all the triangles round it. So
-//! each keeps the ways into those, and one that does not stick out is left out.
+//! A ball can touch an edge or a corner only where that is nearer than all the triangles round it. So each edge and
+//! corner stores the directions into its triangles, and those that are not convex are left out.
 
 use bevy_math::{DAffine3, DVec3, Vec3};
 use bevy_platform::collections::{HashMap, HashSet};
@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 use crate::geometry::{Element, Limit, project};
 use crate::tolerance::ARITHMETIC_NOISE;
 
-/// An edge or a corner that sticks out by fewer radians is flat. The slack of a sweep covers the gap.
+/// An edge or a corner that is convex by fewer radians than this is flat. The sweep's tolerance covers the gap.
 const FLAT: f64 = 2.0e-6;
-/// A corner with more edges than this is kept with no test, which is only slower.
+/// A corner with more edges than this is kept without testing that it is convex. That costs only speed.
 const MOST_TESTED: usize = 256;
 
 /// `None` if the triangle has no area.
@@ -22,7 +22,7 @@ pub(super) fn normal_of([a, b, c]: [DVec3; 3]) -> Option<DVec3> {
         .then_some(normal)
 }
 
-/// A triangle that counts, by its place in the mesh and its welded corners.
+/// A triangle that is kept, with its index in the mesh and its welded corners.
 struct Facet {
     rank: u32,
     corners: [u32; 3],
@@ -33,7 +33,7 @@ struct Facet {
 /// An edge of a facet: its ends in rising order, the facet, and which of its edges it is.
 type Side = ([u32; 2], u32, u8);
 
-/// The triangles and then the corners, each with its place in the shape's own order.
+/// The triangles and then the corners, each with its index in the shape's own order.
 pub(super) fn elements(
     points: &[Vec3],
     triangles: &[[u32; 3]],
@@ -52,14 +52,14 @@ pub(super) fn elements(
     };
     let mut sides: Vec<Side> = (0..).zip(&facets).flat_map(sides_of).collect();
     sides.sort_unstable();
-    // Each point, another that an edge joins it to, and a facet of that edge.
+    // Each entry is a point, a neighbour that an edge joins it to, and a facet of that edge.
     let mut spokes: Vec<[u32; 3]> = Vec::with_capacity(sides.len());
     for edge in sides.chunk_by(|a, b| a.0 == b.0) {
         let ([a, b], facet, _) = edge[0];
         spokes.extend([[a, b, facet], [b, a, facet]]);
         if let Some(((_, facet, side), wing)) = wedge(edge, &facets, &placed) {
             let facet = &mut facets[facet as usize];
-            // Only a wedge on its front can be touched.
+            // On a one-way mesh, an edge can be touched only if it is convex towards the front.
             let is_hidden = is_one_way && wing.dot(facet.normal) > FLAT;
             facet.wings[usize::from(side)] = if is_hidden { Vec3::ZERO } else { wing.as_vec3() };
         }
@@ -76,7 +76,7 @@ pub(super) fn elements(
     facets.iter().map(triangle).chain(corners).collect()
 }
 
-/// Makes one of all the points at one place, and leaves out triangles that have no area or are repeats.
+/// Merges the points at the same position, and drops triangles that have no area or are duplicates.
 fn weld(
     points: &[Vec3],
     placed: &[DVec3],
@@ -84,7 +84,7 @@ fn weld(
     [is_mirrored, is_one_way]: [bool; 2],
 ) -> Vec<Facet> {
     let mut firsts: HashMap<[u32; 3], u32> = HashMap::with_capacity(points.len());
-    // Adding zero makes −0 the same place as 0.
+    // Adding zero turns −0 into 0, so that both have the same bits.
     let first_at = |(index, point): (u32, &Vec3)| {
         *firsts.entry((*point + 0.0).to_array().map(f32::to_bits)).or_insert(index)
     };
@@ -106,7 +106,7 @@ fn weld(
     (0..).zip(triangles).filter_map(facet).collect()
 }
 
-/// If an edge sticks out: the side of one of its two outermost facets, and the way into the other.
+/// If an edge is convex: the `Side` of one of its two outermost facets, and the direction into the other facet.
 fn wedge(edge: &[Side], facets: &[Facet], placed: &[DVec3]) -> Option<(Side, DVec3)> {
     let ways = edge.iter().map(|&side @ (_, facet, edge)| {
         let Facet { corners, normal, .. } = facets[facet as usize];
@@ -123,7 +123,7 @@ fn wedge(edge: &[Side], facets: &[Facet], placed: &[DVec3]) -> Option<(Side, DVe
     (size > FLAT && holds_all).then_some((first.0, last.1))
 }
 
-/// A point sticks out if some direction leads away from all its edges.
+/// The corner element at a point, if the point is convex: some direction leads away from all its edges.
 fn corner(spokes: &[[u32; 3]], facets: &[Facet], placed: &[DVec3]) -> Option<(u32, Element)> {
     let [index, _, first] = spokes[0];
     let (point, facet) = (placed[index as usize], &facets[first as usize]);

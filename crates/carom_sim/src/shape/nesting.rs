@@ -8,10 +8,10 @@ use crate::broad_phase::{Footprint, Grid};
 use crate::geometry::{Bounds, Edge};
 use crate::tolerance::ROUNDING;
 
-/// A chain of more edges than this is cut into level strips, of about this many each.
+/// A chain with more edges than this is split into horizontal strips, of about this many edges each.
 const STRIP: usize = 32;
 const MOST_STRIPS: usize = 1024;
-/// A chain is tested at a point this many roundings inside it, in case it touches another.
+/// A chain is tested at a point this many rounding errors inside it, in case it touches another chain.
 const INSIDE: f64 = 8.0;
 
 pub(super) struct Loop<'a> {
@@ -44,7 +44,7 @@ impl Loop<'_> {
     }
 }
 
-/// A chain that reaches out of another does not lie in it, so two that overlap are both solid.
+/// Whether each loop is a hole. A loop that extends outside another is not in it, so overlapping loops are both solid.
 pub(super) fn holes(loops: &[Loop]) -> Vec<bool> {
     let (mut grid, mut strips) = (Grid::default(), HashMap::<u32, Vec<Vec<u32>>>::default());
     (0..).zip(loops).for_each(|(id, it)| grid.insert(Footprint::of_box(id, &it.bounds)));

@@ -23,7 +23,7 @@ pub struct Outline {
     edges: Vec<Edge>,
     chains: Vec<Chain>,
     mirrored: bool,
-    /// The way that its own Y axis points.
+    /// The world direction of the shape's local Y axis.
     up: DVec2,
 }
 
@@ -120,8 +120,8 @@ impl Outline {
         fit(&stretched, ELLIPSE_FIT * size, &mut self.edges);
     }
 
-    /// The pieces of the wall in `slot`, each turned so that its left blocks. Of a closed one-way
-    /// outline there are only those that face up, which makes it a platform.
+    /// The pieces of the wall in `slot`, each directed so that its left side blocks. A closed one-way outline keeps
+    /// only the pieces that face up, which makes it a platform.
     pub(crate) fn pieces(&self, sides: WallSides, slot: u32) -> impl Iterator<Item = Piece> {
         let rounding = (ROUNDING * self.bounds().magnitude()) as f32;
         let is_solid = move |chain: &Chain| chain.closed && sides != WallSides::Hollow;
@@ -134,7 +134,7 @@ impl Outline {
         self.chains.iter().flat_map(move |chain| {
             let is_platform = chain.closed && sides == WallSides::OneWay;
             let encloses = is_solid(chain) && !is_platform;
-            // The solid must lie on its right.
+            // The solid must lie on the right of each piece.
             let reversed = if is_solid(chain) {
                 as_loop(chain).is_anticlockwise() != holes.next().unwrap_or(false)
             } else {

@@ -1,4 +1,4 @@
-//! Paths as drawing programs give them, in lines and Bézier curves.
+//! Builds contours from the lines and Bézier curves that drawing programs use.
 
 use bevy_math::Vec2;
 
@@ -7,9 +7,9 @@ use super::fit::fit_cubic;
 
 /// Fitted arcs stray from a curve by at most this share of the curve's length.
 const FIT: f64 = 1.0e-4;
-/// Arcs are stored in f32, so a finer fit than this share of a coordinate would only add kinks.
+/// Arcs are stored in f32, so a tolerance below this fraction of a coordinate would only add kinks.
 const STORED: f32 = 8.0 * f32::EPSILON;
-/// Ends that miss by this share of the greatest coordinate were meant to meet.
+/// A path is closed if the gap between its ends is within this fraction of its greatest coordinate.
 const MISS: f32 = 32.0 * f32::EPSILON;
 
 #[derive(Debug, Default)]
@@ -46,7 +46,7 @@ impl Pen {
         self.at = end;
     }
 
-    /// Ends a sub-path. One that has come back to its start is closed anyway.
+    /// Ends a sub-path. If it has returned to its start, it is closed even without `closes`.
     pub fn end(&mut self, closes: bool) {
         let Some(mut contour) = self.open.take() else { return };
         let start = contour.points[0];

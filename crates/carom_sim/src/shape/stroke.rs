@@ -19,9 +19,9 @@ pub enum Cap {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Corner {
-    /// A point that would be longer than this many half widths is cut off. At 1 that is always so.
+    /// A mitre longer than this many half widths is bevelled. With a limit of 1, every corner is bevelled.
     Mitre(f32),
-    /// One that would be longer than the first of these, in half widths, is cut square at the second.
+    /// A mitre longer than the first value is cut square at the second value. Both are in half widths.
     Clipped([f32; 2]),
     Round,
 }
@@ -34,7 +34,7 @@ pub struct Nib {
     pub corner: Corner,
 }
 
-/// Anticlockwise outlines, each point with the turn to the next.
+/// One anticlockwise outline, from points that each come with the turn of the edge to the next point.
 fn piece(points: &[(DVec2, f64)]) -> Contour {
     let (points, turns) =
         points.iter().map(|(point, turn)| (point.as_vec2(), *turn as f32)).unzip();
@@ -80,10 +80,10 @@ fn stroke(contours: &[Contour], nib: Nib) -> Result<Vec<Contour>, Fault> {
     fill(&pieces, Filling::NonZero)
 }
 
-/// It has the edge's own ends among its points, so that the next piece meets it with no crack.
+/// The band along one edge. Its points include the edge's own ends, so that the next piece meets it with no crack.
 fn band(edge: &Edge, half: f64) -> Contour {
     let radius = if edge.is_straight() { f64::INFINITY } else { edge.a.distance(edge.centre) };
-    // On the inside of a tight arc it ends at the centre.
+    // On the inside of a tight arc, the band ends at the arc's centre.
     let [right, left] =
         [-1.0, 1.0].map(|side| side * if side * edge.turn > 0.0 { half.min(radius) } else { half });
     let at = |point: DVec2, offset: f64| point + edge.tangent(point).perp() * offset;
@@ -115,7 +115,7 @@ fn joint([old, new]: [&Edge; 2], half: f64, corner: Corner) -> Option<Contour> {
             piece(&[point, point + from, point + tip, point + to].map(|it| (it, 0.0)))
         }
         Corner::Clipped([_, length]) => {
-            // Each outer edge runs on, along its own way, to the line across the point.
+            // Extend each outer edge in its own direction, up to the line that cuts off the tip.
             let (out, [first, second]) = (
                 (ways[0] - ways[1]).normalize(),
                 if turn > 0.0 { [ways[0], -ways[1]] } else { [-ways[1], ways[0]] },
@@ -136,7 +136,7 @@ fn joint([old, new]: [&Edge; 2], half: f64, corner: Corner) -> Option<Contour> {
     })
 }
 
-/// What some lines paint, if they are filled or stroked. With neither they are left as they are.
+/// The area that some lines cover when they are filled, stroked or both. With neither, they are returned unchanged.
 pub fn painted(
     lines: Vec<Contour>,
     filling: Option<Filling>,

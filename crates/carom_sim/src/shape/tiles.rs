@@ -5,7 +5,7 @@ use super::Contour;
 
 const HEADINGS: [I64Vec2; 4] = [I64Vec2::X, I64Vec2::Y, I64Vec2::NEG_X, I64Vec2::NEG_Y];
 const ENDS: [I64Vec2; 4] = [I64Vec2::X, I64Vec2::ONE, I64Vec2::Y, I64Vec2::ZERO];
-/// The bit of a tile that says that it is filled. Those below say which of its sides have been traced.
+/// The bit that marks a tile as filled. The lower bits mark which of its sides have been traced.
 const FILLED: u8 = 1 << 4;
 
 /// Tiles in blocks of 8 by 8, so that a neighbour is seldom far away in memory.
@@ -41,7 +41,7 @@ pub fn tile_contours(tiles: impl IntoIterator<Item = IVec2>, size: Vec2) -> Vec<
     let mut contours = Vec::new();
     for first in tiles {
         for mut heading in (0..4).take(if all.get(first) == 0 { 0 } else { 4 }) {
-            // Each bare side is walked with its tile on the left.
+            // Follow each exposed side, keeping its tile on the left.
             let (mut tile, mut points) = (first, Vec::new());
             while all.get(tile) & 1 << heading == 0 && all.get(tile - HEADINGS[heading].perp()) == 0
             {
@@ -49,7 +49,7 @@ pub fn tile_contours(tiles: impl IntoIterator<Item = IVec2>, size: Vec2) -> Vec<
                 let (ahead, corner) =
                     (tile + HEADINGS[heading], (tile + ENDS[heading]).as_vec2() * size);
                 let beside = ahead - HEADINGS[heading].perp();
-                // Left first, so that tiles which share only a corner get separate outlines.
+                // Try a left turn first, so that tiles that share only a corner get separate outlines.
                 let (next, turn) = match (all.get(ahead), all.get(beside)) {
                     (0, _) => (tile, 1),
                     (_, 0) => (ahead, 0),

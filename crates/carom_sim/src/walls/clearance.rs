@@ -1,4 +1,4 @@
-//! A quick and cautious test that a path meets no wall.
+//! A quick, conservative test that a path meets no wall.
 
 use core::ops::ControlFlow;
 
@@ -31,7 +31,7 @@ fn is_in_no_sensor(set: &WallSet, path: &Parabola) -> bool {
         || set.try_solids_near(true, path.position, |_| ControlFlow::Break(())).is_continue()
 }
 
-/// More than the safe radius and the slop of a ball whose coordinates reach `size`.
+/// An upper bound on the safe radius plus the slop, for a ball whose coordinates are at most `size`.
 #[inline]
 pub(crate) fn reach(radius: f64, size: f64) -> f64 {
     radius * 1.001 + 16.0 * ROUNDING * size + 4.0 * LEAST_RADIUS

@@ -1,16 +1,16 @@
-//! Where the fixed walls have changed, so that only the balls near by need look at them again.
+//! Records where the static walls have changed, so that only nearby balls need to be tested against them again.
 
 use super::{Wall, WallSet, reach};
 use crate::Key;
 use crate::geometry::Bounds;
 
-/// With more areas than this, it costs less for every ball to look again.
+/// With more areas than this, it is cheaper to test every ball again.
 const MOST_AREAS: usize = 48;
 
 /// The changes to a set of fixed walls since the last step.
 #[derive(Clone, Debug, Default)]
 pub struct WallEdits {
-    /// Where walls now stand, and where they stood.
+    /// The bounds of the walls that were placed, and of those that were removed.
     pub(crate) placed: Vec<Bounds>,
     pub(crate) removed: Vec<Bounds>,
     pub(crate) is_everywhere: bool,
@@ -30,7 +30,7 @@ impl WallEdits {
     }
 
     fn area_of(&mut self, wall: &Wall) -> Option<Bounds> {
-        // These change how every ball is stepped, or where a far portal leads.
+        // Some edits affect all balls: they change how every ball is stepped, or where a distant portal leads.
         self.is_everywhere |= wall.properties.effect.is_some()
             || wall.properties.reports_touches
             || self.placed.len() + self.removed.len() >= MOST_AREAS;

@@ -1,4 +1,4 @@
-//! A wall at one instant.
+//! A wall's position and motion at one instant.
 
 use crate::dimension::{
     AXES, Angular, IS_3D, Linear, Matrix, Matrix32, Rotary, Rotation, Turn, Vector,
@@ -8,11 +8,11 @@ use crate::geometry::{Edge, angle_between};
 use crate::geometry::{Parabola, Piece};
 use crate::tolerance::RIDE_ANGLE;
 
-/// Where a wall is, and how it moves. Its pieces are stored at "home": a fixed wall's is the world,
-/// and a moving one's is about its own origin, unturned, with the size that it ends the step with.
+/// Where a wall is, and how it moves. A wall's pieces are stored in its *home* frame. For a static wall that is the
+/// world. For a moving wall it is centred on the wall's origin, unrotated, at the wall's end-of-step size.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
-    /// The point about which it turns, at home and now.
+    /// The point about which it turns: in the home frame, and now in the world.
     pub(super) home: Vector,
     pub pivot: Vector,
     pub rotation: Rotation,
@@ -20,7 +20,7 @@ pub(crate) struct Frame {
     pub acceleration: Vector,
     pub spin: Angular,
     pub spin_rate: Angular,
-    /// Steps a second.
+    /// Steps per second.
     pub rate: f64,
     /// When its accelerations next change, or its velocity jumps.
     pub until: f64,
@@ -29,9 +29,9 @@ pub(crate) struct Frame {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Growth {
-    /// What a vector at home has more now, as a share of itself.
+    /// A vector v in the home frame is now v + stretch × v, before rotation.
     pub stretch: Matrix32,
-    /// The velocity that growing gives a vector from the pivot, in the world.
+    /// Maps a world vector from the pivot to the velocity that growth gives that point.
     pub flow: Matrix32,
 }
 
@@ -54,13 +54,13 @@ impl Frame {
         self.only_slides() && self.velocity == Vector::ZERO && self.acceleration == Vector::ZERO
     }
 
-    /// Whether all its points move alike.
+    /// Whether all its points have the same motion: it neither turns nor grows.
     #[inline]
     pub fn only_slides(&self) -> bool {
         self.spin == Angular::NONE && self.spin_rate == Angular::NONE && self.growth.is_none()
     }
 
-    /// The radians a second at which it turns in the near future, or what growing is worth as that.
+    /// An estimate of how fast it turns in the near future, in radians per second. Growth counts as an equivalent turn.
     #[inline]
     pub fn pace(&self) -> f64 {
         let growing =
@@ -68,7 +68,7 @@ impl Frame {
         self.spin.norm() + (RIDE_ANGLE * self.spin_rate.norm()).sqrt() + growing
     }
 
-    /// The share by which distances at home may differ from those in the world.
+    /// The fraction by which distances in the home frame may differ from those in the world.
     #[inline]
     pub fn distortion(&self) -> f64 {
         self.growth.map_or(0.0, |it| size_of(widened(it.stretch)))
@@ -95,7 +95,7 @@ impl Frame {
         self.rotation.turn_vector(vector)
     }
 
-    /// A vector at home, turned and grown.
+    /// Takes a vector from the home frame to the world, with rotation and growth.
     #[inline]
     pub fn stretched(&self, vector: Vector) -> Vector {
         self.turned(self.growth.map_or(vector, |it| it.size() * vector))
@@ -118,7 +118,7 @@ impl Frame {
         Parabola::new(point, self.velocity_at(point), acceleration)
     }
 
-    /// A path as a wall that only slides sees it.
+    /// A path in the home frame of a wall that only translates.
     #[inline]
     pub fn sliding_view(&self, path: &Parabola) -> Parabola {
         Parabola::new(
@@ -156,8 +156,8 @@ impl Frame {
         }
     }
 
-    /// A piece from which distances are true. For a wall that grows, that is a copy in `room` that
-    /// lies in the world, and this becomes the frame of that copy.
+    /// A version of `piece` in which distances are true. For a growing wall, this stores a world-space copy in `room`,
+    /// and changes `self` to be the frame of that copy.
     #[inline]
     pub fn true_to_size<'a>(&mut self, piece: &'a Piece, room: &'a mut Option<Piece>) -> &'a Piece {
         let Some(growth) = self.growth else { return piece };
@@ -175,7 +175,7 @@ impl Growth {
     }
 }
 
-/// No vector is made longer by more than this factor.
+/// The Frobenius norm. The matrix lengthens no vector by more than this factor.
 #[inline]
 pub(super) fn size_of(matrix: Matrix) -> f64 {
     (0..AXES).map(|axis| matrix.col(axis).length_squared()).sum::<f64>().sqrt()

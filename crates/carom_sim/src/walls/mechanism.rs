@@ -1,4 +1,4 @@
-//! A wall, with its children, that balls turn or push. It has one coordinate, its travel.
+//! A hinge or a slider: a wall, with its children, that balls turn or push. Its one coordinate q is its *travel*.
 
 use bevy_math::{DVec2, Vec2};
 use bevy_transform::components::Transform;
@@ -11,12 +11,12 @@ use crate::pose::{self, Hierarchy, Node};
 /// M q″ = push − spring (q − rest) − damping q′ − friction sign q′ + weight, between two stops.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Law {
-    /// A slider's, in its parent's frame. A hinge has none.
+    /// A slider's axis, in its parent's frame. `None` for a hinge.
     pub axis: Option<Vec2>,
-    /// A hinge's, in its own frame.
+    /// A hinge's pivot, in its own frame.
     pub pivot: Vec2,
     pub mass: f64,
-    /// A hinge's moment of inertia, and its centre of mass in its own frame, if they are not its shape's.
+    /// Overrides for a hinge's moment of inertia and local centre of mass. By default both come from its shape.
     pub inertia: Option<f64>,
     pub centre: Option<DVec2>,
     pub spring: f64,
@@ -26,12 +26,12 @@ pub struct Law {
     pub push: f64,
     pub gravity: DVec2,
     pub stops: [f64; 2],
-    /// That of its stops.
+    /// The restitution of its stops.
     pub restitution: f64,
 }
 
 impl Law {
-    /// A node's transform, were it `home` moved on by a `travel` in the world.
+    /// The transform of `node` when it is moved from `home` by `travel`, which is measured in the world.
     pub fn moved(
         &self,
         (home, travel): (Transform, f64),
@@ -66,30 +66,30 @@ pub struct Mechanism {
     pub home: Transform,
     pub travel: f64,
     pub speed: f64,
-    /// The whole turns that have been reported.
+    /// The number of whole turns that have been reported.
     pub turns: i32,
-    /// [`super::WallSet::mount`] works it out.
+    /// Computed by [`super::WallSet::mount`].
     pub site: Site,
 }
 
-/// A mechanism in the world, as a step begins.
+/// A mechanism's geometry and inertia in world coordinates, at the start of a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Site {
     pub pivot: DVec2,
     /// A slider's unit axis.
     pub axis: Option<DVec2>,
-    /// The radius about the pivot that holds its walls.
+    /// The radius of the circle about the pivot that contains its walls.
     pub size: f64,
-    /// M. It is zero if the shape gives none, and the mechanism then stands.
+    /// The mass or moment of inertia, M. It is zero if the shape gives none, and the mechanism then does not move.
     pub inertia: f64,
-    /// Its mass times the way from the pivot to its centre of mass.
+    /// Its mass times the vector from the pivot to its centre of mass.
     pub moment: DVec2,
-    /// All that its walls can reach in the step.
+    /// The bounds of all that its walls can reach in the step.
     pub reach: Bounds,
 }
 
 impl Mechanism {
-    /// A travel as it is stored, and what rounding takes from it.
+    /// Splits a travel into its stored f32 value, and the remainder lost in rounding.
     pub fn rounded(travel: f64) -> [f32; 2] {
         [travel as f32, (travel - f64::from(travel as f32)) as f32]
     }

@@ -1,4 +1,4 @@
-//! How a shape's mass is spread.
+//! The mass moments of a shape.
 
 use core::ops::Add;
 
@@ -6,7 +6,7 @@ use bevy_math::DVec2;
 
 use crate::geometry::Piece;
 
-/// An arc is taken as this many chords, which leaves its moments right to a millionth.
+/// An arc is approximated by this many chords, which makes its moments accurate to one part in a million.
 const CHORDS: u32 = 1024;
 
 /// The integrals of 1, of r and of r², over an area or along a line.
@@ -27,8 +27,8 @@ impl Add for Moments {
 }
 
 impl Moments {
-    /// Those of what some pieces enclose, and those of their outline. A chord from a to b is a rod, and
-    /// makes a triangle with the origin.
+    /// The moments of the area that some pieces enclose, and of their outline. Each chord from a to b adds a rod to the
+    /// outline, and a triangle with the origin to the area.
     pub fn of(pieces: &[Piece]) -> [Self; 2] {
         let [mut area, mut line] = [Self::default(); 2];
         for Piece { edge, encloses, .. } in pieces {
@@ -43,14 +43,14 @@ impl Moments {
                     second: squares * size / second,
                 };
                 line = line + part(a.distance(b), 2.0, 3.0);
-                // An outline has what it encloses on its right.
+                // The enclosed area is on the right of an outline.
                 area = area + part(if *encloses { 0.5 * b.perp_dot(a) } else { 0.0 }, 3.0, 6.0);
             }
         }
         [area, line]
     }
 
-    /// The same after a turn and then a shift.
+    /// The moments after a rotation and then a translation.
     pub fn moved(self, rotation: DVec2, shift: DVec2) -> Self {
         let first = rotation.rotate(self.first);
         let second = self.second + 2.0 * first.dot(shift) + self.size * shift.length_squared();

@@ -9,25 +9,25 @@ use crate::dimension::{
 use crate::geometry::{Bounds, Parabola};
 use crate::tolerance::{ARITHMETIC_NOISE, ROUNDING, magnitude};
 
-/// A shear under this share of the scale is the noise of a rotation.
+/// A shear below this fraction of the scale is rounding noise from a rotation.
 const NO_SHEAR: f64 = 1.0e-9;
-/// Rounding is made up in the longest phase that moves, if that is at least this share of the step.
+/// Rounding error is corrected in the longest moving phase, if that lasts at least this fraction of the step.
 const LEAST_CORRECTED: f64 = 0.125;
 
-/// A part of a step in which a wall's accelerations are steady. It lasts until the next.
+/// A part of a step in which a wall's accelerations are constant. It lasts until the next phase starts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Phase {
     pub start: f64,
     pub pivot: Parabola,
-    /// Its angle from the rotation with which it ends the step, as a [track](Rotary::track),
+    /// Its angle relative to its rotation at the end of the step, as a [track](Rotary::track).
     pub turn: Parabola,
-    /// or from this turn of that, since turns about two axes do not add.
+    /// In 3D, `turn` is relative to this further rotation, since angles about different axes do not add.
     #[cfg(dim3)]
     pub base: Rotation,
 }
 
 impl Phase {
-    /// One of some `length` in which a thing has these turns: its own, and then each of its parents'.
+    /// A phase of `length` seconds for an object with these `turns`: its own, and then each of its parents'.
     #[cfg_attr(not(dim3), expect(unused_variables, reason = "turns in the plane add"))]
     pub(crate) fn turning(
         (start, length): (f64, f64),
@@ -62,7 +62,7 @@ impl Phase {
         }
     }
 
-    /// The rotation from which its turn counts, for a wall that ends the step with `end`.
+    /// The rotation that `turn` is relative to, for a wall that ends the step with the rotation `end`.
     #[inline]
     fn origin(&self, end: Rotation) -> Rotation {
         #[cfg(dim3)]
@@ -70,7 +70,7 @@ impl Phase {
         end
     }
 
-    /// The shortest turn from where it begins to a rotation.
+    /// The shortest turn from the phase's starting rotation to `rotation`.
     fn error(&self, end: Rotation, rotation: Rotation) -> Angular {
         #[cfg(dim3)]
         return self.origin(end).turned_by(self.turn.position).angle_to(rotation);
@@ -82,7 +82,7 @@ impl Phase {
         }
     }
 
-    /// The furthest that it is turned from the end of the step, within some seconds.
+    /// Its greatest angle from its end-of-step rotation, within the first `seconds`.
     fn most_turn(&self, seconds: f64) -> f64 {
         let Bounds { min, max } = self.turn.bounds(seconds);
         let base = if IS_3D {
@@ -96,7 +96,7 @@ impl Phase {
 
 pub type Phases = SmallVec<[Phase; 2]>;
 
-/// A pose is a form, which holds its scale, shear and mirroring, and then a turn and a shift.
+/// A pose in three parts: a `form`, which holds its scale, shear and mirroring, then a rotation and a translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stance {
     pub form: Matrix,
@@ -105,7 +105,7 @@ pub(super) struct Stance {
 }
 
 impl Stance {
-    /// The form is rounded as a scale is stored, so that it does not change as a wall turns.
+    /// The form is rounded to f32, like a stored scale, so that it does not change as a wall turns.
     #[inline]
     pub fn of(pose: Affine) -> Self {
         let (rotation, mut form) = (Rotation::of_axes(pose.linear()), Matrix::ZERO);
@@ -132,22 +132,22 @@ pub struct Motion {
     /// The pivot, at the end of the step.
     pivot: Vector,
     dt: f64,
-    /// The stretch with which it starts, which falls steadily to none.
+    /// The wall's stretch at the start of the step. It falls linearly to zero by the end.
     stretch: Option<Matrix>,
-    /// All that the pivot passes, and the furthest that the wall is turned from its end.
+    /// The bounds of the pivot's path, and the wall's greatest angle from its end-of-step rotation.
     passed: Bounds,
     most_turn: f64,
 }
 
 impl Motion {
-    /// Steadily, turning the short way about its own origin.
+    /// A motion at constant speed, which turns the short way about the wall's own origin.
     pub fn steady(from: Affine, to: Affine, dt: f64) -> Option<Self> {
         let still =
             Phase { pivot: Parabola::straight(to.translation, Vector::ZERO), ..Phase::default() };
         Self::driven([from, to], to.translation, smallvec![still], dt)
     }
 
-    /// The part that one step takes of a steady move that would last `seconds`, and where that ends.
+    /// One step of a constant-speed move that lasts `seconds` in all. Returns the pose reached, and the step's motion.
     pub fn towards(from: Affine, to: Affine, seconds: f64, dt: f64) -> (Affine, Option<Self>) {
         let Some(whole) = Self::steady(from, to, seconds) else { return (to, None) };
         if seconds > dt {
@@ -163,8 +163,9 @@ impl Motion {
         (to, Self::driven([from, to], to.translation, phases, dt))
     }
 
-    /// By the phases of its drives, about the point that ends at `pivot`. What the poses differ from
-    /// those, by rounding or by the game's own doing, is made up steadily. `None` if it stands still.
+    /// A motion that follows the phases of a wall's drives, about the point that ends at `pivot`. If the poses differ
+    /// from the phases, through rounding or the game's edits, the difference is added at a constant rate. `None` if the
+    /// wall stands still.
     pub fn driven(
         [from, to]: [Affine; 2],
         pivot: Vector,
@@ -204,14 +205,14 @@ impl Motion {
         moves.then_some(Self { phases, end, pivot, dt, stretch, passed, most_turn })
     }
 
-    /// How far a point that ends within `arm` of `point` may be from its end, at any time.
+    /// How far from its end-of-step position a point may be during the step, if it ends within `arm` of `point`.
     #[inline]
     pub(super) fn wander(&self, point: Vector, arm: f64) -> f64 {
         let shift = (self.passed.min - self.pivot).abs().max((self.passed.max - self.pivot).abs());
         shift.length() + (point.distance(self.pivot) + arm) * self.most_turn.min(2.0)
     }
 
-    /// The same for its growing, for the points that end within a box.
+    /// As `wander`, but for the movement caused by growth, of the points that end within `bounds`.
     pub(super) fn swelling(&self, bounds: Bounds) -> f64 {
         self.stretch.map_or(0.0, |stretch| size_of(stretch) * self.arm(bounds))
     }
@@ -220,7 +221,7 @@ impl Motion {
         (bounds.min - self.pivot).abs().max((bounds.max - self.pivot).abs()).length()
     }
 
-    /// All that a box, given at the end of the step, passes over.
+    /// The bounds swept during the step by a box, which is given at its end-of-step position.
     pub(super) fn swept(&self, bounds: Bounds) -> Bounds {
         let turned =
             bounds.grown(self.arm(bounds) * self.most_turn.min(2.0) + self.swelling(bounds));
@@ -228,7 +229,7 @@ impl Motion {
         Bounds { min: turned.min + (min - self.pivot), max: turned.max + (max - self.pivot) }
     }
 
-    /// Where the wall is at `time`. At the start of a phase it moves as that one does.
+    /// The wall's frame at `time`. Exactly at the start of a phase, it has that phase's velocity.
     pub(crate) fn frame(&self, time: f64) -> Frame {
         let next = self.phases.partition_point(|it| it.start <= time + ARITHMETIC_NOISE).max(1);
         let phase = &self.phases[next - 1];
@@ -269,8 +270,8 @@ fn spans(phases: &[Phase], dt: f64) -> impl Iterator<Item = (&Phase, f64)> {
     phases.iter().zip(ends).map(|(phase, end)| (phase, end - phase.start))
 }
 
-/// Adds to one track of the phases an error that goes steadily from the first to the second. If it is
-/// only rounding it does so while the wall moves, so that one which has stopped stands quite still.
+/// Adds a correction to one track of the phases, which changes linearly from `first` to `last`. If the correction is
+/// only rounding error, it changes while the wall moves, so that a wall that has stopped stays exactly still.
 fn make_up(
     phases: &mut Phases,
     dt: f64,

@@ -1,4 +1,4 @@
-//! Puts mechanisms, with their walls and what is tied to them, where their transforms are.
+//! Positions mechanisms from their transforms, together with their walls and the tethers tied to them.
 
 use bevy_math::DVec2;
 use bevy_platform::collections::HashMap;
@@ -13,7 +13,7 @@ use crate::geometry::Bounds;
 use crate::pose::{self, Hierarchy, lineage};
 use crate::tolerance::{LIMIT, ROUNDING};
 
-/// A blow may send a slider this many of its sizes in a second, and one more in the step.
+/// The most that an impact is assumed to move a slider: this many times its size per second, plus its size per step.
 const SLIDER_SPEED: f64 = 512.0;
 
 impl WallSet {
@@ -31,7 +31,7 @@ impl WallSet {
         self.tethers.sort_by_key(|it| (it.order, it.key));
     }
 
-    /// In the order of ties.
+    /// The mechanisms, in tie-break order.
     pub fn mechanisms(&self) -> &[Mechanism] {
         &self.mechanisms
     }
@@ -53,8 +53,8 @@ impl WallSet {
         self.mechanisms.iter_mut().find(|it| it.key == key)
     }
 
-    /// Readies the mechanisms for a step of `dt`. Their walls stand where they are, and are indexed by all
-    /// that they can reach. Call [`Self::commit`] before any query.
+    /// Prepares the mechanisms for a step of `dt`. Their walls are put at their current poses, and indexed by all that
+    /// they can reach. Call [`Self::commit`] before any query.
     pub fn mount(&mut self, nodes: &(impl Hierarchy + ?Sized), dt: f64) {
         let had_any = core::mem::replace(&mut self.has_mounts, !self.mechanisms.is_empty());
         if !had_any && !self.has_mounts {
@@ -71,7 +71,7 @@ impl WallSet {
             wall.mover.iter_mut().for_each(|mover| mover.mount = None);
             parts.extend(carrier(key).map(|place| (place, wall.rank(), slot)));
         }
-        // Sums must not depend on the order of a map.
+        // Sort, so that the sums do not depend on the hash map's order.
         parts.sort_unstable();
         let mut rest = &parts[..];
         for place in 0..self.mechanisms.len() {
@@ -126,7 +126,7 @@ impl WallSet {
         });
         site.inertia =
             site.axis.map_or(law.inertia.unwrap_or(spread.second * density), |_| law.mass);
-        // With no wall it has no size, and something tied to it may still turn it.
+        // A mechanism with no wall has no size, but a tether may still turn it, so give it a size of 1.
         site.size = if site.size > 0.0 { site.size } else { 1.0 };
         let gain = Mechanism { site, ..mechanism }.force(travel).abs() / law.mass;
         let most = site.size * (1.0 + SLIDER_SPEED * dt) + (2.0 * speed.abs() + gain * dt) * dt;

@@ -1,4 +1,4 @@
-//! A wall that may move. It is cut into pieces once, at home, and from then on only placed.
+//! A wall that may move. Its shape is cut into pieces once, in its home frame. After that only its pose changes.
 
 use core::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
@@ -16,7 +16,7 @@ use crate::tolerance::ROUNDING;
 /// More pieces than this are worth an index.
 const FEW_PIECES: usize = 12;
 
-/// A shape in one form.
+/// A shape cut into pieces at one `form`, which is its scale, shear and mirroring.
 pub(super) struct Cut {
     shape: Arc<WallShape>,
     sides: WallSides,
@@ -55,7 +55,7 @@ impl Cut {
     }
 }
 
-/// The mechanism that carries a wall, by its place in the set, and all that the wall can reach in the step.
+/// The index of the mechanism that carries a wall, and the bounds of all that the wall can reach in the step.
 #[derive(Clone, Copy)]
 pub(super) struct Mount {
     pub mechanism: u32,
@@ -65,12 +65,12 @@ pub(super) struct Mount {
 #[derive(Clone)]
 pub(crate) struct Mover {
     pub(super) cut: Arc<Cut>,
-    /// Where the step leaves it.
+    /// Its pose at the end of the step.
     pub(super) pose: Affine,
     stance: Stance,
     pub(super) motion: Option<Motion>,
     pub(super) mount: Option<Mount>,
-    /// How far rounding its pose may have moved it, and how far it grows.
+    /// The possible rounding error of its pose, and how far its growth moves its points.
     pub rounding: f32,
     swelling: f64,
 }
@@ -82,8 +82,7 @@ impl Mover {
         Self { cut, pose, stance, motion: None, mount: None, rounding: 0.0, swelling: 0.0 }
     }
 
-    /// Returns the box in which it ends the step, and all that it passes over. Only a new scale cuts
-    /// it again.
+    /// Returns its bounds at the end of the step, and its swept bounds. It is cut again only if its scale has changed.
     pub(super) fn move_to(
         &mut self,
         pose: Affine,
@@ -105,7 +104,7 @@ impl Mover {
         [end, swept.grown(2.0 * f64::from(self.rounding))]
     }
 
-    /// The box in which it ends the step.
+    /// Its bounds at the end of the step.
     #[inline]
     pub(super) fn bounds(&self) -> Bounds {
         let own = if self.cut.pieces.is_empty() {
@@ -118,14 +117,14 @@ impl Mover {
         Bounds::between(centre - half, centre + half)
     }
 
-    /// Those of its area and of its outline, about a point in the world.
+    /// The moments of its area and of its outline, about a point in the world.
     #[cfg(not(dim3))]
     pub(super) fn moments_about(&self, point: Vector) -> [Moments; 2] {
         let own = self.cut.moments.get_or_init(|| Moments::of(&self.cut.pieces));
         own.map(|moments| moments.moved(self.stance.rotation, self.stance.origin - point))
     }
 
-    /// The radius about its origin that holds it.
+    /// The radius of its bounding circle about its origin.
     pub(super) fn arm(&self) -> f64 {
         let Bounds { min, max } = self.cut.bounds;
         if self.cut.pieces.is_empty() { 0.0 } else { min.abs().max(max.abs()).length() }
@@ -136,7 +135,7 @@ impl Mover {
         self.stance.form
     }
 
-    /// At `time`, or with none where the step leaves it.
+    /// Its frame at `time`, or with `None` at the end of the step.
     #[inline]
     pub fn frame(&self, time: Option<f64>) -> Frame {
         match (&self.motion, time) {
@@ -145,7 +144,7 @@ impl Mover {
         }
     }
 
-    /// One of its pieces, where the step leaves it.
+    /// One of its pieces, in world coordinates at the end of the step.
     pub fn placed(&self, piece: &Piece) -> Piece {
         Piece { rounding: self.rounding, ..self.stance.frame().place(piece) }
     }
@@ -158,7 +157,7 @@ impl Mover {
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         if self.mount.is_some() {
-            // No one knows yet where balls will push it.
+            // It is not yet known where balls will push the mechanism, so visit every piece.
             return (0..self.cut.pieces.len() as u32).try_for_each(visit);
         }
         let (half, centre) = (0.5 * area.size(), self.stance.frame().to_home(area.centre()));
@@ -175,7 +174,7 @@ impl Mover {
             .try_for_each(|it| visit(it.0))
     }
 
-    /// Visits the pieces that may block a ray, where the step leaves them. `visit` may shorten it.
+    /// Visits the pieces that may block a ray at the end of the step. `visit` may shorten the ray.
     pub(super) fn along_ray(
         &self,
         [origin, direction]: [Vector; 2],

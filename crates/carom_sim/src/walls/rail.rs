@@ -15,34 +15,34 @@ const SMOOTH: f64 = 1.0e-3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Length {
     edge: Edge,
-    /// The distance at which it begins, and its own.
+    /// The distance along the rail at which this piece begins, and the piece's length.
     start: f64,
     length: f64,
-    /// Whether the rail ends or has a corner, at its start and at its end.
+    /// Whether there is a *break*, which is an end or a corner of the rail, at this piece's start and at its end.
     breaks: [bool; 2],
 }
 
 #[derive(Debug, PartialEq)]
 pub struct Rail {
-    /// The thing that has it, its curve in that thing's frame, and that frame.
+    /// The key of the rail's owner, the curve in the owner's local coordinates, and the owner's pose.
     pub(crate) key: Key,
     contour: Contour,
     pose: DAffine2,
     pieces: Vec<Length>,
     is_loop: bool,
-    /// The greatest of any piece.
+    /// The greatest curvature of any piece.
     pub(crate) curvature: f64,
 }
 
-/// The point of a rail that is abreast of some other.
+/// A point on a rail, such as the projection of a ball's position.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spot {
     pub piece: u32,
-    /// Along the whole rail.
+    /// The distance from the start of the whole rail.
     pub distance: f64,
     pub point: DVec2,
     pub direction: DVec2,
-    /// How far it is from a break behind it, and from one ahead. Each is below zero past that break.
+    /// The distances to a break behind it and to a break ahead. Each is negative past that break.
     pub room: [f64; 2],
 }
 
@@ -71,7 +71,7 @@ impl Rail {
         Ok(Self { key, contour, pose, pieces, is_loop, curvature })
     }
 
-    /// The same at a pose, if that is a new one and sound.
+    /// This rail at another pose. `None` if the pose is unchanged or invalid.
     pub(crate) fn moved_to(&self, pose: DAffine2) -> Option<Self> {
         (pose != self.pose).then(|| Self::new(self.key, self.contour.clone(), pose).ok())?
     }
@@ -88,7 +88,7 @@ impl Rail {
         self.at(distance, piece).direction
     }
 
-    /// The spot at a distance. At a corner that is on the piece `known`.
+    /// The spot at a distance along the rail. At a corner, it is on the piece `known`.
     pub(crate) fn at(&self, distance: f64, known: u32) -> Spot {
         let rounding = ROUNDING * self.length();
         let is_within =
@@ -103,7 +103,7 @@ impl Rail {
         self.spot(piece as u32, distance - self.pieces[piece].start)
     }
 
-    /// The nearest spot of all.
+    /// The spot on the whole rail that is nearest to a point.
     pub(crate) fn nearest(&self, point: DVec2) -> Spot {
         let closest =
             (0..).zip(&self.pieces).map(|(piece, it)| (piece, it.edge.closest_point(point)));
@@ -113,7 +113,7 @@ impl Rail {
         self.follow(piece, point)
     }
 
-    /// The spot that is abreast of a point, found from a piece, and past no break. So a rail may cross itself.
+    /// Projects a point onto the rail. The search starts at `piece` and passes no break, so a rail may cross itself.
     pub(crate) fn follow(&self, mut piece: u32, point: DVec2) -> Spot {
         let mut came_by = None;
         for _ in 0..self.pieces.len() {
@@ -127,7 +127,7 @@ impl Rail {
         self.spot(piece, self.along(piece, point))
     }
 
-    /// The piece at the start, or with an `end` of 1 at the end, of another.
+    /// The piece that adjoins `piece` at its start (`end` = 0) or at its end (`end` = 1).
     pub(crate) fn beyond(&self, piece: u32, end: usize) -> Option<u32> {
         let count = self.pieces.len() as u32;
         let is_last = piece == [0, count - 1][end];

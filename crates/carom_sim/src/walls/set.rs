@@ -18,12 +18,12 @@ pub struct WallSet {
     pub(crate) walls: Vec<Wall>,
     pub(crate) pieces: Vec<Piece>,
     pub(crate) outlines: Outlines,
-    /// Each upright box, at a quarter of the place of its first piece.
+    /// Each axis-aligned box, stored at the index of its first piece divided by four.
     pub(super) slabs: Vec<Slab>,
-    /// The inside of every solid wall, and apart from those, of every solid sensor.
+    /// Grids of the interiors of the solid walls, and of the solid sensors.
     solids: Grid,
     sensors: Grid,
-    /// All that each wall that may move passes over, and how many of those are solid sensors.
+    /// The swept bounds of each wall that may move, and how many of those walls are solid sensors.
     pub(super) movers: Boxes,
     solid_sensors: usize,
     pub(super) slots: HashMap<Key, u32>,
@@ -34,13 +34,13 @@ pub struct WallSet {
     pub(super) watched: usize,
     /// How many can break.
     pub(super) breakables: usize,
-    /// The layers of those that have an effect, and those that are portals or wrap.
+    /// The layers of each wall that has an effect, and the keys of the walls that are portals or wrap.
     pub(super) effects: HashMap<Key, Layers>,
     pub(crate) portals: Vec<Key>,
     pub(crate) wells: Vec<Well>,
     pub(crate) mechanisms: Vec<Mechanism>,
     pub(crate) tethers: Vec<Tether>,
-    /// A wall may be marked as a part of a mechanism.
+    /// Whether any wall may be marked as part of a mechanism.
     pub(super) has_mounts: bool,
 }
 
@@ -65,7 +65,7 @@ impl WallSet {
         self.slots.contains_key(&key)
     }
 
-    /// Where the step leaves a wall.
+    /// A wall's pose at the end of the step.
     pub fn pose(&self, key: Key) -> Option<Affine> {
         self.get(key).map(Wall::world_pose)
     }
@@ -74,12 +74,12 @@ impl WallSet {
         self.get(key)?.mover.as_ref()?.motion.as_ref()
     }
 
-    /// The radius about a moving wall's origin that holds it.
+    /// The radius of a moving wall's bounding circle about its origin.
     pub fn arm(&self, key: Key) -> f64 {
         self.get(key).and_then(|wall| wall.mover.as_deref()).map_or(0.0, Mover::arm)
     }
 
-    /// The walls and the attractors that can change a ball's way, in no order. `with_sensors` adds those
+    /// The walls and attractors that can change a ball's path, in no particular order. `with_sensors` adds the walls
     /// that can only use up a shot's pierces.
     pub fn acting(&self, with_sensors: bool) -> impl Iterator<Item = Key> {
         let acts = move |it: &&WallProperties| {
@@ -89,12 +89,12 @@ impl WallSet {
         walls.filter(acts).map(|wall| wall.key).chain(self.wells.iter().map(|well| well.key))
     }
 
-    /// In no order.
+    /// The keys of all the walls, in no particular order.
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         self.slots.keys().copied()
     }
 
-    /// Whether a fixed wall whose shape is unchanged needs no more than [`Self::set_hits_left`].
+    /// Whether [`Self::set_hits_left`] is enough to update a static wall whose shape is unchanged.
     pub fn is_only_worn(&self, properties: &WallProperties, pose: Affine) -> bool {
         self.get(properties.key)
             .is_some_and(|old| old.pose == pose && properties.is_worn_from(&old.properties))
@@ -161,8 +161,8 @@ impl WallSet {
         Ok(())
     }
 
-    /// The same for a wall that may move, which [`Self::move_to`] must then put in its place. Unless
-    /// its shape `is_new`, one that is here already keeps its pieces.
+    /// As `place`, for a wall that may move. Call [`Self::move_to`] next to position it. A wall that is already in the
+    /// set keeps its pieces, unless its shape `is_new`.
     pub fn admit(
         &mut self,
         properties: WallProperties,
@@ -193,7 +193,7 @@ impl WallSet {
         wall.mover = Some(Box::new(mover));
     }
 
-    /// Makes a wall that may move end the next step at `pose`. If that is bad, it is taken out.
+    /// Sets the pose at which a wall that may move ends the next step. If it is then out of range, the wall is removed.
     pub fn move_to(&mut self, key: Key, pose: Affine, motion: Option<Motion>) -> Result<(), Fault> {
         let Some(&slot) = self.slots.get(&key) else { return Ok(()) };
         let wall = &mut self.walls[slot as usize];
@@ -205,7 +205,7 @@ impl WallSet {
         check_extent(end).inspect_err(|_| _ = self.remove(key))
     }
 
-    /// Makes every wall stand where the step has left it.
+    /// Clears every motion, so that walls and attractors stand still at their end-of-step positions.
     pub fn end_step(&mut self) {
         self.walls
             .iter_mut()
@@ -214,7 +214,7 @@ impl WallSet {
         self.wells.iter_mut().for_each(|well| well.motion = None);
     }
 
-    /// Keeps a wall that may move from being met, until it is moved again.
+    /// Takes a wall that may move out of the broad phase, until it is moved again.
     pub fn hide(&mut self, key: Key) {
         if let Some(&slot) = self.slots.get(&key) {
             self.walls[slot as usize].bounds = Bounds::EMPTY;
@@ -222,7 +222,7 @@ impl WallSet {
         }
     }
 
-    /// Gives a wall a slot, and returns that and the sides from which it counts.
+    /// Gives a wall a slot. Returns the slot, and the sides that apply to the wall.
     fn enrol(
         &mut self,
         properties: WallProperties,
@@ -289,8 +289,7 @@ impl WallSet {
         !self.sensors.is_empty() || self.solid_sensors > 0
     }
 
-    /// Visits the solid sensors, or else the other solid walls, whose boxes hold `point`, some more
-    /// than once.
+    /// Visits the solid sensors, or else the other solid walls, whose bounds contain `point`, some more than once.
     #[inline]
     pub(crate) fn try_solids_near<'a>(
         &'a self,
@@ -312,7 +311,8 @@ impl WallSet {
         })
     }
 
-    /// Visits those of them that hold it. `view` takes the point to a wall's home.
+    /// As `try_solids_near`, but only walls whose shape contains `point`. `view` gives the point in a wall's home
+    /// frame.
     pub(crate) fn around<'a>(
         &'a self,
         are_sensors: bool,
@@ -329,7 +329,7 @@ impl WallSet {
     }
 }
 
-/// What acts on all that is inside it must have an inside.
+/// A zone or a wrapping box acts on its interior, so it must be solid.
 fn sides_of(properties: &WallProperties, sides: WallSides) -> WallSides {
     match (properties.effect.as_deref(), sides) {
         (Some(Effect::Wrap(_)), _) | (Some(Effect::Zone(_)), WallSides::Hollow) => WallSides::Solid,

@@ -1,4 +1,4 @@
-//! An upright box in one cache line, so that a ray need read neither its wall nor its pieces.
+//! An axis-aligned box packed into one cache line, so that a ray cast need not read its wall or its pieces.
 
 use bevy_math::DVec2;
 
@@ -15,10 +15,10 @@ pub(crate) struct Slab {
     pub order: u64,
     member: u32,
     pub rounding: f32,
-    /// Each side's place in the shape's own order of edges.
+    /// Each side's index in the shape's own order of edges.
     pub indices: [u8; 4],
     pub is_box: bool,
-    /// It is no sensor, and its sides are rounded alike.
+    /// Whether it is not a sensor, and all its sides have the same rounding tolerance.
     pub is_plain: bool,
 }
 
@@ -51,7 +51,7 @@ impl Slab {
         [corners[side], corners[(side + 1) % 4], normals[side]]
     }
 
-    /// Its key and the layers that it is in, as a filter reads them.
+    /// Properties that hold only the slab's key and member layers, for a query filter to read.
     #[inline]
     pub fn label(&self) -> WallProperties {
         let layers = Layers { member: self.member, sees: u32::MAX };

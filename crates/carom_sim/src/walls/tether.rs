@@ -1,4 +1,4 @@
-//! A rope, rod or spring from a ball's centre. A ball on a rail is on a rod of no length.
+//! A rope, rod or spring attached to a ball's centre. A ball on a rail is treated as on a rod of zero length.
 
 use std::sync::Arc;
 
@@ -10,22 +10,22 @@ use super::rail::Rail;
 use crate::Key;
 use crate::pose::{Hierarchy, lineage};
 
-/// What a tether does about its length.
+/// Whether a tether acts as a rope, a rod or a spring.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
 pub enum TetherKind {
-    /// It is never longer, and may go slack.
+    /// The two ends can never be further apart than the tether's length. When they are closer, it goes slack.
     #[default]
     Rope,
-    /// It is never longer or shorter.
+    /// The two ends always stay exactly the tether's length apart.
     Rod,
-    /// It pulls and pushes towards it.
+    /// It pulls when stretched and pushes when compressed, towards the tether's length.
     Spring {
         /// The force for each unit of stretch.
         stiffness: f32,
-        /// The force for each unit of the speed of that.
+        /// The force for each unit of the speed at which the spring stretches or shortens.
         damping: f32,
     },
 }
@@ -36,20 +36,21 @@ pub enum End {
     Ball(Key),
     Rail {
         rail: Arc<Rail>,
-        /// How far along it the ball is. With none, it is put at the nearest point.
+        /// The ball's distance along the rail. With `None`, the ball is put at the nearest point.
         distance: Option<f32>,
-        /// At a corner, this tells which side it is on.
+        /// The piece that the ball is on. At a corner, this tells the two sides apart.
         piece: u32,
     },
     Point {
-        /// The thing whose origin it is.
+        /// The key of the object whose origin this point is, if any.
         key: Option<Key>,
-        /// Where the step leaves it, and how it gets there.
+        /// The point's position at the end of the step, and its motion during the step.
         place: DVec2,
         motion: Option<Arc<Motion>>,
-        /// Where the last step left it.
+        /// Its position at the end of the last step.
         last: Option<Vec2>,
-        /// The mechanism that carries it, by its place in the set. `place` is then where the step finds it.
+        /// The index of the mechanism that carries it. If this is set, `place` is its position at the start of the
+        /// step.
         mechanism: Option<u32>,
     },
 }
@@ -65,7 +66,7 @@ pub struct Tether {
     /// The speed at which it gets shorter.
     pub reel: f32,
     pub restitution: f32,
-    /// As the last step left it. The next solve starts from it.
+    /// The tension after the last step. It warm-starts the next solve.
     pub tension: f32,
 }
 
@@ -75,12 +76,12 @@ impl Tether {
         [self.ball].into_iter().chain(other)
     }
 
-    /// The thing that it is tied to, if that is no ball.
+    /// The object that the far end is tied to, if that is not a ball.
     pub fn anchor(&self) -> Option<Key> {
         if let End::Point { key, .. } = self.end { key } else { self.rail().map(|rail| rail.key) }
     }
 
-    /// Whether that thing, or a parent of it, is one of some.
+    /// Whether `is_one` accepts the anchor, or any of the anchor's ancestors.
     pub fn hangs_on(
         &self,
         nodes: &(impl Hierarchy + ?Sized),
@@ -93,7 +94,7 @@ impl Tether {
         if let End::Rail { rail, .. } = &self.end { Some(rail) } else { None }
     }
 
-    /// Its length at a time in the step. It is reeled in no further than to its ball's `radius`.
+    /// Its length at a time in the step. Reeling in stops at the ball's `radius`.
     #[inline]
     pub(crate) fn length_at(&self, time: f64, radius: f32) -> f64 {
         (f64::from(self.length) - f64::from(self.reel) * time).max(self.length.min(radius).into())

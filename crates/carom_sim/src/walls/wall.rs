@@ -20,7 +20,7 @@ pub enum Sensing {
     Centre,
 }
 
-/// All about a wall but its place and form.
+/// Everything about a wall except its pose and shape.
 #[derive(Clone, Default)]
 #[repr(C)] // What a ray reads comes first, to share a cache line.
 pub struct WallProperties {
@@ -39,21 +39,21 @@ pub struct WallProperties {
     /// On a cloth, how far above the centre it touches a ball, as a share of the radius.
     pub height: f32,
     pub response: Response,
-    /// A slower impact is a plain bounce, and does no damage.
+    /// An impact slower than this is a plain bounce, and does no damage.
     pub least_impact: f32,
     pub hits_left: Option<u32>,
-    /// Each new touch is a hit, and not only each impact.
+    /// Whether each new touch counts as a hit, as well as each impact.
     pub is_hit_by_touch: bool,
     pub reports_touches: bool,
-    /// The solid that it is a part of, where that is kept as several walls.
+    /// The solid that this wall is a part of, if that solid is stored as several walls.
     pub part_of: Option<Key>,
     pub hook: Option<Hook>,
-    /// With one, it must be a sensor of centres.
+    /// A wall with an effect must have `sensor` set to `Sensing::Centre`.
     pub effect: Option<Arc<Effect>>,
 }
 
 impl WallProperties {
-    /// Whether these counts of hits, by wall, add up to all that it has left.
+    /// Whether this wall's entries in these maps of hits add up to all its `hits_left`.
     #[inline]
     pub(crate) fn is_broken_by<'a>(
         &self,
@@ -63,7 +63,7 @@ impl WallProperties {
         self.hits_left.is_some_and(|left| taken.fold(0, u32::saturating_add) >= left)
     }
 
-    /// Whether they differ in nothing, or only in how many hits they have left.
+    /// Whether `self` and `old` are equal, apart from how many hits they have left.
     pub(super) fn is_worn_from(&self, old: &Self) -> bool {
         let rest = |&Self {
                         key,
@@ -103,7 +103,7 @@ impl WallProperties {
         rest(self).is_some() && rest(self) == rest(old)
     }
 
-    /// Its layers, as a ball that is a shot or is none meets them.
+    /// The layers that apply to a ball, which depend on whether the ball is a shot.
     #[inline]
     pub(crate) fn layers_for(&self, is_shot: bool) -> Layers {
         Layers { sees: self.layers.sees | if is_shot { self.sees_shots } else { 0 }, ..self.layers }
@@ -119,29 +119,29 @@ impl WallProperties {
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(crate) struct Wall {
-    /// A hit on it names an edge or a triangle.
+    /// Whether a hit on this wall reports an edge or a triangle.
     pub has_parts: bool,
     pub one_way: bool,
-    /// Its effect holds inside it, up to its very outline.
+    /// Whether its effect applies to its whole interior, right up to its outline.
     pub is_area: bool,
     pub properties: WallProperties,
     pub mover: Option<Box<Mover>>,
-    /// What takes its own frame to its home.
+    /// The map from the wall's local coordinates to its home frame.
     pub pose: Affine,
-    /// All that it covers in the step, in the world.
+    /// The world bounds of all that it covers during the step.
     pub bounds: Bounds,
-    /// If it is fixed, its places among its set's pieces.
+    /// For a static wall, the indices of its pieces in its set.
     pub pieces: SmallVec<[u32; 4]>,
 }
 
 impl Wall {
-    /// Its place in the order of ties. Keys matter only if a scene was loaded twice.
+    /// Its tie-break order. The key matters only if a scene was loaded twice.
     #[inline]
     pub fn rank(&self) -> (u64, Key) {
         (self.properties.order, self.properties.key)
     }
 
-    /// At `time`, or with none where the step leaves it.
+    /// Its frame at `time`, or with `None` at the end of the step.
     #[inline]
     pub fn frame(&self, time: Option<f64>) -> Frame {
         self.mover.as_ref().map_or(Frame::STILL, |mover| mover.frame(time))
@@ -156,7 +156,7 @@ impl Wall {
         self.mover.as_ref().is_some_and(|mover| mover.motion.is_some() || mover.mount.is_some())
     }
 
-    /// The mechanism that carries it, by its place in the set.
+    /// The index in the wall set of the mechanism that carries it.
     #[inline]
     pub fn mechanism(&self) -> Option<u32> {
         Some(self.mover.as_ref()?.mount?.mechanism)
@@ -168,7 +168,7 @@ impl Wall {
         self.mover.as_ref().map_or(piece.rounding, |mover| mover.rounding).into()
     }
 
-    /// One of its pieces, where the step leaves it in the world.
+    /// One of its pieces, in world coordinates at the end of the step.
     #[inline]
     pub fn placed<'a>(&self, piece: &'a Piece) -> Cow<'a, Piece> {
         self.mover.as_ref().map_or(Cow::Borrowed(piece), |mover| Cow::Owned(mover.placed(piece)))
@@ -191,16 +191,16 @@ impl Wall {
         }
     }
 
-    /// A vector of its own frame, turned and mirrored as it is stored, but not scaled.
+    /// Takes a local vector to the wall's home frame, with rotation and mirroring but without scale.
     pub fn oriented(&self, vector: Vector32) -> Vector {
-        // A mirror is taken to be in the last axis.
+        // Any mirroring is treated as a flip of the last axis.
         let (axes, mut vector) = (self.pose.linear(), vector.wide());
         vector[AXES - 1] *= axes.determinant().signum();
         Rotation::of_axes(axes).turn_vector(vector)
     }
 
-    /// The way that its belt runs at home, on a surface of a piece that has this normal. In space that is
-    /// anticlockwise round its own Z axis, as it would be in the plane.
+    /// The direction of its belt in the home frame, on a piece's surface with this normal. In 3D the belt runs
+    /// anticlockwise round the wall's local Z axis, as it would in 2D.
     #[inline]
     #[cfg_attr(dim3, expect(unused_variables, reason = "a triangle has no direction"))]
     pub fn belt_way(&self, piece: &Piece, normal: Vector) -> Vector {

@@ -1,8 +1,8 @@
-//! A mechanism's way through a step, as parabolas.
+//! A mechanism's motion through a step, as a series of parabolas.
 //!
-//! Each is a step of the trapezoid rule, M (v′ − v) = h F at the mean of its two ends, which keeps a spring's
-//! energy exactly. A steady force takes one parabola, and is exact. The way is planned as if nothing
-//! touched the mechanism, and again from each moment at which a ball does.
+//! Each parabola is one step of the trapezoid rule, M (v′ − v) = h F with F at the mean of the two ends, which
+//! conserves a spring's energy exactly. A constant force needs one parabola, which is exact. The motion is planned as
+//! if nothing touched the mechanism, and is planned again whenever a ball does.
 
 use core::f64::consts::TAU;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
@@ -17,9 +17,9 @@ use crate::tolerance::{
     TURNING_PARTS, even_part,
 };
 
-/// Damping has done its work below this many of a mechanism's sizes a second.
+/// A damped mechanism counts as stopped when it moves less than this fraction of its size per second.
 const CREEP: f64 = 1.0e-6;
-/// A faster hinge tells of only this many turns in one parabola.
+/// A hinge reports at most this many turns in one parabola, however fast it spins.
 const MOST_TURNS: u32 = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,7 +28,7 @@ pub(crate) struct Stage {
     pub travel: f64,
     pub speed: f64,
     pub gain: f64,
-    /// The rate at which the true acceleration changes, over the seconds for which `gain` is its mean.
+    /// The rate of change of the true acceleration. `gain` is the mean acceleration over `length` seconds.
     jerk: f64,
     length: f64,
 }
@@ -44,7 +44,7 @@ impl Stage {
         [self.travel + (self.speed + 0.5 * self.gain * wait) * wait, self.speed + self.gain * wait]
     }
 
-    /// The seconds until it first goes past a travel, towards one `side`.
+    /// The seconds until the travel first passes `goal`, moving in the direction `side`.
     fn time_to(&self, goal: f64, side: f64) -> f64 {
         let [way, speed, gain] = [goal - self.travel, self.speed, self.gain].map(|it| it * side);
         let root = (speed * speed + 2.0 * gain * way.max(0.0)).sqrt();
@@ -64,7 +64,7 @@ struct Plan {
     stops: Vec<[f64; 2]>,
 }
 
-/// Balls read it through a step's shared context, and the scheduler changes it between their events.
+/// The plan is in a lock: balls read it through the step's shared context, and the scheduler changes it between events.
 #[derive(Debug, Default)]
 pub struct Way(RwLock<Plan>);
 
@@ -82,14 +82,14 @@ impl Way {
         (stages[next - 1], stages.get(next).map_or(f64::INFINITY, |stage| stage.start))
     }
 
-    /// Its travel and its true speed, which differs from a parabola's between that one's ends.
+    /// The travel and the true speed at `time`. Between a parabola's ends, the true speed differs from the parabola's.
     pub(crate) fn at(&self, time: f64) -> [f64; 2] {
         let stage = self.stage(time).0;
         let ([travel, speed], wait) = (stage.at(time), time - stage.start);
         [travel, speed + 0.5 * stage.jerk * wait * (wait - stage.length)]
     }
 
-    /// The frame of what it carries, which has the `still` one as the step begins.
+    /// The frame at `time` of a wall that the mechanism carries. `still` is that wall's frame at the start of the step.
     pub(crate) fn carry(&self, mechanism: &Mechanism, still: Frame, time: f64) -> Frame {
         let (stage, until) = self.stage(time);
         let ([travel, speed], pivot) = (stage.at(time), mechanism.site.pivot);
@@ -114,14 +114,14 @@ impl Way {
         }
     }
 
-    /// Where it has taken a point by some time, and that point's velocity.
+    /// The position and velocity at `time` of a point that the mechanism carries.
     pub(crate) fn carry_point(&self, mechanism: &Mechanism, point: DVec2, time: f64) -> [DVec2; 2] {
         let frame = self.carry(mechanism, Frame::STILL, time);
         let point = frame.to_world(point);
         [point, frame.velocity_at(point)]
     }
 
-    /// Visits the parabolas that stand in for that point's way through a step, each with its start.
+    /// Visits the parabolas that approximate a carried point's path through a step, each with its start time.
     pub(crate) fn trace_point(
         &self,
         mechanism: &Mechanism,
@@ -145,7 +145,7 @@ impl Way {
         mechanism.fly(plan, 0.0, [mechanism.travel, mechanism.speed], dt);
     }
 
-    /// Replaces all from a stage's start with that stage.
+    /// Replaces the plan, from the start of `stage` onwards, with that stage.
     pub(crate) fn hold(&self, stage: Stage) {
         let plan = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
         plan.stages.truncate(plan.stages.partition_point(|it| it.start < stage.start));
@@ -153,7 +153,7 @@ impl Way {
         plan.stages.push(stage);
     }
 
-    /// Lets it go on by itself from some time, to the end of the step.
+    /// Plans the mechanism's free motion from `time` to the end of the step.
     pub(crate) fn release(&self, mechanism: &Mechanism, time: f64, dt: f64) {
         let state = self.at(time);
         let plan = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
@@ -165,8 +165,8 @@ impl Way {
         self.read().stops.iter().copied().for_each(visit);
     }
 
-    /// Visits the time and the count of each turn that it completes, and returns the last count. A turn is
-    /// a whole one from the last, so a hinge that rocks tells of none.
+    /// Visits the time and the count of each completed turn, and returns the last count. A turn is a full revolution
+    /// from the last one reported, so a hinge that rocks back and forth reports none.
     pub(crate) fn for_each_turn(
         &self,
         mut turns: i32,
@@ -192,7 +192,7 @@ impl Way {
 }
 
 impl Mechanism {
-    /// The seconds for which one parabola may stand in for its motion.
+    /// The seconds for which one parabola may approximate its motion.
     pub(crate) fn longest(&self, dt: f64) -> f64 {
         let Self { law, site, .. } = self;
         let swing = site.axis.map_or(site.moment.length() * law.gravity.length(), |_| 0.0);
@@ -201,8 +201,8 @@ impl Mechanism {
         (FORCE_CHANGE / rate).max(dt / MOST_IMPLICIT_LEGS)
     }
 
-    /// The inertia M′ and the force F with which M′ (v′ − v) = h F is the trapezoid rule. Damping that a step
-    /// is too long for is taken nearer its end, where it cannot ring.
+    /// The inertia M′ and the force F for which M′ (v′ − v) = h F is the trapezoid rule. If damping is too strong for
+    /// the step, it is evaluated nearer the step's end, so that it cannot oscillate.
     pub(crate) fn over(&self, [travel, speed]: [f64; 2], span: f64) -> (f64, f64) {
         let (law, inertia) = (&self.law, self.site.inertia);
         let damped = (0.5 * law.damping * span).max(law.damping * span - inertia);
@@ -210,12 +210,12 @@ impl Mechanism {
         (inertia + damped + 0.25 * law.spring * span * span, force)
     }
 
-    /// A speed that is only the last of a damped motion.
+    /// The speed below which a damped motion counts as stopped.
     pub(crate) fn creep(&self) -> f64 {
         if self.law.damping > 0.0 { CREEP * self.site.size / self.scale() } else { 0.0 }
     }
 
-    /// The stops that it is on, as the sides −1 and 1.
+    /// The stops that it is at, each as its side (−1 or 1) and its travel.
     pub(crate) fn stops_at(&self, travel: f64) -> impl Iterator<Item = (f64, f64)> + use<> {
         let near = ACCELERATION_NOISE * (self.site.size / self.scale() + travel.abs());
         let stops = [-1.0, 1.0].into_iter().zip(self.law.stops);
@@ -251,12 +251,12 @@ impl Mechanism {
             plan.stages.push(stage);
             time = if lasts < dt - time { time + lasts } else { dt };
             [travel, speed] = stage.at(time);
-            // Dry friction has stopped it, but for rounding.
+            // If dry friction has stopped the mechanism, zero the rounding error that is left.
             speed *= f64::from(speed.abs() > ACCELERATION_NOISE * stage.speed.abs());
         }
     }
 
-    /// Its next parabola when nothing touches it, and for how long that holds.
+    /// Its next parabola when nothing touches it, and for how long that is valid.
     fn stage(&self, time: f64, state @ [travel, speed]: [f64; 2], span: f64) -> (Stage, f64) {
         let (inertia, force) = self.over(state, span);
         let side = if speed == 0.0 { force.signum() } else { speed.signum() };

@@ -1,4 +1,4 @@
-//! Walls that block nothing and act on a ball's centre, and attractors.
+//! Attractors, and walls that act on a ball's centre instead of blocking it: zones and portals.
 
 use std::sync::Arc;
 
@@ -12,18 +12,18 @@ use crate::geometry::Parabola;
 use crate::tolerance::FORCE_CHANGE;
 use crate::{Key, Layers};
 
-/// What a zone does to the velocity of a ball that enters it. Vectors turn with the zone.
+/// How a zone changes the velocity of a ball that enters it. The vectors rotate with the zone.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum Boost {
-    /// Adds this to it.
+    /// Adds this vector to the ball's velocity.
     Add(Vector32),
-    /// Replaces it.
+    /// Sets the ball's velocity to this vector.
     Set(Vector32),
-    /// Multiplies it.
+    /// Multiplies the ball's velocity by this factor.
     Scale(f32),
 }
 
@@ -36,7 +36,7 @@ pub struct Entry {
     pub velocity: Vector32,
 }
 
-/// What a zone does at one entry.
+/// What a zone does to one ball as it enters.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Acts {
     pub captures: bool,
@@ -63,9 +63,9 @@ pub struct ZoneRules {
 #[derive(Clone)]
 pub enum Effect {
     Zone(ZoneRules),
-    /// Sends what crosses it on from this wall.
+    /// Teleports whatever crosses it to the wall with this key.
     Portal(Key),
-    /// What leaves this box, in the wall's own frame, comes in at the opposite side.
+    /// Whatever leaves this box, given in the wall's local coordinates, comes back in at the opposite side.
     Wrap(Rect),
 }
 
@@ -75,7 +75,7 @@ pub struct Well {
     pub key: Key,
     pub order: u64,
     pub layers: Layers,
-    /// Where the step leaves it, and how it gets there.
+    /// Its position at the end of the step, and its motion during the step.
     pub centre: Vector,
     pub motion: Option<Arc<Motion>>,
     pub strength: f64,
@@ -84,7 +84,7 @@ pub struct Well {
 }
 
 impl Well {
-    /// Its way on from a `time` in the step, and for how long that holds. With none, it stands at its end.
+    /// Its path from `time` on, and for how long that is valid. With `None`, it stands at its end-of-step position.
     #[inline]
     pub(crate) fn way(&self, time: Option<f64>) -> (Parabola, f64) {
         let Some((motion, time)) = self.motion.as_ref().zip(time) else {
@@ -95,14 +95,14 @@ impl Well {
         (frame.carrying(frame.to_world(Vector::ZERO)), lasts)
     }
 
-    /// How far from its centre it pulls, at any time in the step.
+    /// How far from `centre` its pull can reach, allowing for its motion during the step.
     #[inline]
     pub(crate) fn range(&self) -> f64 {
         self.reach + self.motion.as_ref().map_or(0.0, |motion| motion.wander(self.centre, 0.0))
     }
 
-    /// a = s (1/r² − 1/reach²), which is continuous at its reach. Within the core it falls straight
-    /// to nothing, as in a planet of even density. `offset` is from the ball to it.
+    /// a = s (1/r² − 1/reach²), which falls continuously to zero at `reach`. Within the core it falls linearly to zero,
+    /// as inside a planet of uniform density. `offset` is from the ball to the attractor.
     #[inline]
     pub(crate) fn pull(&self, offset: Vector) -> Vector {
         let distance = offset.length().max(self.core);
