@@ -1,13 +1,12 @@
-//! The simulation inside `bevy_carom`: a step, a cast and a shot over plain data, with no ECS.
+//! The simulation inside `bevy_carom`: stepping, ray casts and aiming over plain data, with no ECS.
 //!
-//! This crate has no stable API of its own. Depend on `bevy_carom`, which re-exports the few types
-//! that games see.
+//! This crate has no stable API of its own. Depend on `bevy_carom`, which re-exports the few types that games see.
 //!
-//! Callers store f32 and check their input with [`fault`]. Everything here solves in f64.
-//! [`simulation::Simulation`] is a whole world, and [`step::Balls`] is its balls.
+//! Callers store f32 and check their input with [`fault`]. Everything here solves in f64. [`simulation::Simulation`] is
+//! a whole world, and [`step::Balls`] holds its balls.
 //!
-//! One source makes two crates: `carom_sim` for the plane and, with `dim3` set, `carom_sim3d` for space.
-//! [`dimension`] names the types that differ. A file that ends in `_3d` takes the place of its namesake.
+//! This source builds two crates: `carom_sim` for 2D and, with `dim3` set, `carom_sim3d` for 3D. [`dimension`] names
+//! the types that differ. In 3D, a file `name_3d.rs` replaces `name.rs`.
 #![allow(missing_docs, reason = "only the types that bevy_carom re-exports are public API")]
 #![cfg_attr(
     dim3,
@@ -63,5 +62,5 @@ mod zone;
 pub use layers::Layers;
 pub use threads::{for_each, part_size, task_pool};
 
-/// The caller's name for a ball or a wall. It identifies, and orders nothing.
+/// The caller's ID for a ball or a wall. It is used only to identify, never to decide an order.
 pub type Key = u64;

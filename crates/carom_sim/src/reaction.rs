@@ -18,7 +18,7 @@ pub enum Response {
     Stick,
     /// Adds this speed along the normal.
     Kick(f32),
-    /// Leans the rebound by up to this angle, at the wall's ends.
+    /// Tilts the rebound by where the ball hits, up to this angle at the wall's ends.
     Steer(f32),
 }
 
@@ -36,18 +36,18 @@ pub struct HookInput {
     pub time: f64,
 }
 
-/// What a bounce hook makes of an impact.
+/// What a bounce hook returns, to decide what happens to the ball at an impact.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum Reaction {
-    /// What would happen with no hook.
+    /// The impact happens as it would with no hook.
     Usual,
-    /// The ball leaves with this velocity, less any part that points into a wall.
+    /// The ball leaves with this velocity. Any part of the velocity that points into a wall is removed.
     Velocity(Vector32),
-    /// The ball flies on, and ignores the wall until it is clear of it.
+    /// The ball passes through, and ignores the wall until the two no longer overlap.
     PassThrough,
     /// The ball sticks to the wall.
     Stick,

@@ -15,9 +15,9 @@ use crate::journal::Journal;
 use crate::reaction::{Hook, HookInput, OwnResponse, Reaction, Response};
 use crate::walls::Wall;
 
-/// Normals of one wall that agree to this cosine are one impact, on a seam between its pieces.
+/// Two contacts on one wall whose normals agree to this cosine are one impact, on a seam between pieces.
 const SAME_IMPACT: f64 = 0.999_999;
-/// A normal with less than this share across a steering wall belongs to one of its flat ends.
+/// If a normal's component along a steering wall's Y axis is less than this, the ball has hit one of its flat ends.
 const END_ON: f64 = 0.01;
 
 /// Decides the reaction of each contact that is struck for the first time at this instant.
@@ -45,7 +45,7 @@ pub fn admit(
     }
 }
 
-/// The reaction to an impact. `None` if the ball has passed into the wall, and been reported.
+/// The reaction to an impact. `None` if the ball passes through the wall, which has then been reported.
 pub fn decide(
     context: &StepContext,
     journal: &mut Journal,
@@ -61,7 +61,7 @@ pub fn decide(
     Some(reaction)
 }
 
-/// The wall's hook decides, then its response, and only then the ball's own.
+/// The wall's hook has priority, then the wall's response, and last the ball's own hook and response.
 fn ask_hooks(
     context: &StepContext,
     journal: &mut Journal,
@@ -100,7 +100,7 @@ fn ask_hooks(
     }
 }
 
-/// What the ball that has this response makes of an impact.
+/// The reaction that a ball's own hook and response give to an impact.
 pub fn ask_ball(
     journal: &mut Journal,
     owner: &Body,
@@ -170,7 +170,7 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
                 Vector::ZERO
             }
             (_, Response::Kick(speed)) => {
-                // Two bumpers in one plane kick once.
+                // Two bumpers in the same plane give only one kick.
                 let kick = contact.normal
                     * (f64::from(speed) - kicked.dot(contact.normal).max(0.0)).max(0.0);
                 kicked += kick;
@@ -187,7 +187,7 @@ pub fn respond(context: &StepContext, body: &mut Body, contacts: &[WallContact])
     sender
 }
 
-/// The wall's response if the impact is hard enough for it, and else the ball's own.
+/// The wall's response if the impact is fast enough to trigger it, and otherwise the ball's own response.
 #[inline]
 fn response_to(body: &Body, wall: &Wall, contact: &WallContact) -> Response {
     let is_hard = contact.impact_speed >= f64::from(wall.properties.least_impact);
@@ -199,7 +199,7 @@ fn response_to(body: &Body, wall: &Wall, contact: &WallContact) -> Response {
     }
 }
 
-/// Whether a contact has been struck, and [`respond`] will make more of that than a bounce.
+/// Whether a contact has been struck, and [`respond`] will do more than a plain bounce.
 #[inline]
 pub fn changes_rebound(context: &StepContext, body: &Body, contact: &WallContact) -> bool {
     contact.reaction.is_some_and(|reaction| {
@@ -208,13 +208,13 @@ pub fn changes_rebound(context: &StepContext, body: &Body, contact: &WallContact
     })
 }
 
-/// Whether a wall that was just struck must hold what is left of an approach, and not be struck again.
-/// Only a response of some other wall, the `sender`, makes that a new impact.
+/// Whether a wall that was just struck must absorb any remaining closing speed, instead of being struck again. That
+/// speed is a new impact only if it comes from the response of another wall, the `sender`.
 pub fn absorbs(contact: &WallContact, sender: Option<Key>) -> bool {
     contact.reaction.is_some() && sender.is_none_or(|sender| sender == contact.wall)
 }
 
-/// A velocity, less its approach to each wall that [`absorbs`] it.
+/// A velocity with its closing speed removed, for each wall that [`absorbs`] it.
 #[inline]
 pub fn absorbed(velocity: Vector, contacts: &[WallContact], sender: Option<Key>) -> Vector {
     let holding = contacts.iter().filter(|contact| absorbs(contact, sender));
@@ -247,8 +247,8 @@ pub fn report(
     }
 }
 
-/// A surface that closes on balls which a still wall confines heats them without limit. So each of
-/// its impacts counts as dead, and they soon jam.
+/// A surface that closes on balls confined by a static wall would speed them up without limit. So each of its impacts
+/// counts as fully inelastic in the jam test, and the balls soon jam.
 #[inline]
 pub fn note_confinement(body: &mut Body, advance: f64) {
     let jam = &mut body.scratch.jam;
@@ -274,7 +274,7 @@ fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, befo
         point: contact.point.narrow(),
         normal: contact.normal.narrow(),
         velocities: [before.narrow(), body.flight.path.velocity.narrow()],
-        // In space a face is many triangles, and a search must be able to go from one to the next.
+        // In 3D one face is many triangles, and an aiming search must be able to move from one to the next.
         face: contact.flat.then_some(if IS_3D { 0 } else { contact.rank.2 }),
         other_velocities: None,
         spins: body.spins(),
@@ -283,7 +283,7 @@ fn report_impact(journal: &mut Journal, body: &Body, contact: &WallContact, befo
     journal.report(body, contact.wall, EventKind::Impact(impact));
 }
 
-/// Counts a hit at this closing speed, if the wall can break and takes it for one.
+/// Counts a hit on a breakable wall, if the closing `speed` is high enough to count.
 pub fn hit_wall(
     context: &StepContext,
     journal: &mut Journal,
@@ -309,8 +309,8 @@ pub fn hit_wall(
     }
 }
 
-/// Leaves at the rebound's speed, leaning from the wall's own Y axis by where along its other axes the
-/// ball is. The wall's flat ends bounce as usual.
+/// The rebound off a steering wall. It keeps its speed, and tilts away from the wall's Y axis according to the ball's
+/// position along the wall's other axes. The wall's flat ends bounce as usual.
 fn steer(
     context: &StepContext,
     body: &Body,
@@ -344,8 +344,8 @@ fn steer(
     (up * (lean.x * facing.signum()) + across * lean.y) * body.flight.path.velocity.length()
 }
 
-/// Lets a crushing wall, or a ball that it must yield to, pass through the ball. That lasts until
-/// they are further apart than this `gap`, so that a crush which is foreseen is not found twice.
+/// Lets `other` pass through the ball: a wall that crushes it, or a ball that it must yield to. This lasts until the
+/// two are more than `gap` apart, so that a crush that was detected early is not reported twice.
 pub fn give_way(journal: &mut Journal, body: &mut Body, other: Key, relation: Relation, gap: f64) {
     if !body.state.is_linked(other, relation) {
         body.state.links.push(Link { force: gap as f32, ..Link::new(other, relation) });

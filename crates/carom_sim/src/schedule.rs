@@ -1,8 +1,8 @@
-//! Balls whose steps depend on each other, flown together in time order.
+//! The scheduler: steps the balls that can affect each other, handling their events in time order.
 //!
-//! Each ball has its own clock and one forecast event in a queue. A ball moves only at its own
-//! events, so one that meets no other gets the same bits as it would alone. See Lubachevsky, "How to
-//! Simulate Billiards and Similar Systems", 1991.
+//! Each ball has its own clock and one predicted event in a queue. A ball moves only at its own events, so a ball that
+//! meets no other gets bit for bit the result that it would get alone. See Lubachevsky, "How to Simulate Billiards and
+//! Similar Systems", 1991.
 
 mod calendar;
 mod forecast;
@@ -29,11 +29,11 @@ use crate::solver::{Instant, SimultaneousImpact, jam};
 use crate::stepper::Stepper;
 use crate::touch::{BallTouches, WallTouches};
 
-/// Cuts a step into substeps. All that it keeps, but for a step's tensions, is room to work in.
+/// Splits a step into substeps and runs them. Apart from the step's tether tensions, it holds only scratch space.
 #[derive(Debug, Default)]
 pub(crate) struct Scheduler {
     queue: Queue,
-    /// By slot.
+    /// One for each ball, indexed by slot.
     plans: Vec<Plan>,
     impact: SimultaneousImpact,
     flows: Flows,
@@ -53,7 +53,7 @@ impl Scheduler {
         #[cfg(dim3)]
         return &[];
     }
-    /// Leaves the journal's legs sorted by ball, and each ball's in time order.
+    /// Runs one step. Afterwards the journal's legs are sorted by ball, and each ball's legs are in time order.
     pub fn step(&mut self, context: &StepContext, stepper: &mut Stepper, roster: &mut Roster) {
         let (first_event, count) = (stepper.journal.events.len(), context.substeps());
         let work = &mut Work::new(context.budget, roster.bodies.len(), count);
@@ -86,7 +86,7 @@ impl Scheduler {
         self.linkage.ties.conclude(&context.walls.moving.tethers, &roster.bodies);
     }
 
-    /// Returns whether it concluded the step too, which saves a pass where it `may_conclude`.
+    /// Runs one substep. With `may_conclude` it may also conclude the step, which saves a pass. Returns whether it did.
     fn substep(
         &mut self,
         context: &StepContext,

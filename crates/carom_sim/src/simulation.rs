@@ -1,4 +1,4 @@
-//! A whole world, which goes on by itself. A snapshot is one, and so is each clone of that.
+//! A whole world that can be stepped on its own. A snapshot is a `Simulation`, and so is each clone of a snapshot.
 
 use core::time::Duration;
 use std::sync::Arc;
@@ -10,23 +10,23 @@ use crate::drive::Movers;
 use crate::step::{BallId, Balls};
 use crate::walls::{WallSet, Walls};
 
-/// A world is followed until the steps of its balls, and its events, add up to this.
+/// The work limit of a look-ahead: the number of single-ball steps plus the number of events.
 pub const MOST_WORK: usize = 1 << 17;
-/// With more balls than this, some are near every moving wall.
+/// With more balls than this, assume that every moving wall has a ball near it.
 const MOST_WATCHED: usize = 32;
 
 #[derive(Clone)]
 pub struct Simulation {
     pub balls: Balls,
     pub movers: Movers,
-    /// Clones share it. What balls do to these walls is in the movers' damage.
+    /// The static walls, which clones share. Damage to them is stored in `movers.damage`.
     fixed: Arc<WallSet>,
     budget: u32,
-    /// The clock at the start of the next step, and the seconds of a step.
+    /// The time at the start of the next step, and the length of a step in seconds.
     start: Duration,
     dt: f64,
     event_count: usize,
-    /// While far walls are left out, the balls as the last step left them.
+    /// While far walls are left out: the balls as they were after the last step, in case a step must be redone.
     before: Option<Vec<(BallId, Ball)>>,
 }
 
@@ -45,7 +45,7 @@ impl Simulation {
         self.dt
     }
 
-    /// It looks at every ball.
+    /// Whether this world contains a ball. This is a linear search.
     pub fn holds(&self, ball: Key) -> bool {
         self.id_of(ball).is_some()
     }
@@ -54,18 +54,18 @@ impl Simulation {
         self.balls.iter().find(|(_, it)| it.key() == ball).map(|(id, _)| id)
     }
 
-    /// How many events its steps have had, which is what a wild world's steps cost.
+    /// The number of events in all its steps so far. In a very busy world, events dominate the cost.
     pub fn event_count(&self) -> usize {
         self.event_count
     }
 
-    /// Whether a look ahead of this many steps is within [`MOST_WORK`], by its events so far.
+    /// Whether a look-ahead of this many steps is within [`MOST_WORK`], counting the events so far.
     pub fn can_foresee(&self, steps: u32) -> bool {
         steps as usize * self.balls.len().max(1) + self.event_count <= MOST_WORK
     }
 
-    /// For the next `seconds`, lets a driven wall stand while no ball is near it, which changes no
-    /// flight. That traces every ball, and nothing may be asked of the walls afterwards.
+    /// For the next `seconds`, stops moving each kinematic wall while no ball is near it. No ball's path changes. This
+    /// turns on tracing for every ball, and the walls must not be queried afterwards.
     pub fn leave_out_far_walls(&mut self, seconds: f64) {
         let hides = self.balls.len() <= MOST_WATCHED
             && !self.balls.has_pushes()
@@ -75,7 +75,7 @@ impl Simulation {
         ids.into_iter().for_each(|id| self.balls.set_traced(id, true));
     }
 
-    /// Moves the drives and then the balls on by a step. Returns whether anything happened.
+    /// Advances the drives and then the balls by one step. Returns whether anything happened.
     pub fn step(&mut self) -> bool {
         let Self { balls, movers, fixed, budget, start, dt, event_count, before } = self;
         let walls_are_still = movers.advance(fixed, balls, *dt);

@@ -1,4 +1,4 @@
-//! Impacts: the impulses at one instant.
+//! The impact solver: the impulses that act at one instant.
 
 pub mod ball_response;
 pub mod blocking;

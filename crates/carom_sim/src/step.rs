@@ -1,4 +1,4 @@
-//! The balls of a world, and their step. The game, snapshots and the trials of shots all take it here.
+//! The balls of a world, and their step. The game, snapshots and trial shots all use this same step.
 
 mod census;
 mod columns;
@@ -28,13 +28,13 @@ use crate::journal::Journal;
 use crate::schedule::{Roster, Scheduler};
 use crate::walls::{WallEdits, Way};
 
-/// A new ball shares its properties with any that is alike among the last this many kinds.
+/// A new ball shares its `Properties` if they equal any of this many recently created ones.
 const RECENT_KINDS: usize = 8;
 
-/// A longer list of new or edited balls is that of a world being loaded, and its room is given back.
+/// A list of new or edited balls longer than this comes from loading a world, so its extra capacity is freed.
 pub const KEPT_ROOM: usize = 1 << 13;
 
-/// Owns balls, and steps them. The caller puts in what it changes, and reads what a step has changed.
+/// Owns balls, and steps them. The caller writes its own changes in, and reads back what a step has changed.
 #[derive(Debug, Default)]
 pub struct Balls {
     hot: Vec<Hot>,
@@ -44,23 +44,23 @@ pub struct Balls {
     /// The accelerations that are added for the next step alone.
     pushes: Vec<(BallId, Vector32)>,
     recent: Vec<Arc<Properties>>,
-    /// The steps since every route was last voided.
+    /// The number of steps since all routes were last invalidated.
     age: u8,
     edits: WallEdits,
-    // The rest is caches, and room to work in.
+    // The remaining fields are caches and scratch space.
     spare: State,
     workers: Workers,
     roster: Roster,
     scheduler: Scheduler,
     hits: Hits,
     ways: Vec<Way>,
-    /// Those of the scheduled balls, sorted by ball.
+    /// The legs of the scheduled balls, sorted by ball.
     legs: Vec<Leg>,
-    /// The slots of the scheduled balls that their step left as they were.
+    /// The slots of the scheduled balls that the step did not change, which may fall asleep.
     candidates: Vec<u32>,
 }
 
-/// It leaves the caches behind, and goes on bit for bit as its original does.
+/// A clone has none of the caches, but continues bit for bit as the original does.
 impl Clone for Balls {
     fn clone(&self) -> Self {
         let (mut hot, cold, vacant) = (self.hot.clone(), self.cold.clone(), self.vacant.clone());
@@ -85,7 +85,7 @@ impl Balls {
         (hot.route != Route::Vacant).then_some(BallRef { hot, cold })
     }
 
-    /// The id must be that of a ball.
+    /// As `get`, but `id` must belong to an existing ball.
     #[inline]
     pub fn at(&self, id: BallId) -> BallRef<'_> {
         BallRef { hot: &self.hot[id.0 as usize], cold: &self.cold[id.0 as usize] }
@@ -95,7 +95,7 @@ impl Balls {
         (0..self.hot.len() as u32).filter_map(|row| Some((BallId(row), self.get(BallId(row))?)))
     }
 
-    /// Makes room for this many more balls, with little to spare.
+    /// Reserves capacity for this many more balls, with little to spare.
     pub fn reserve(&mut self, more: usize) {
         let more = more.saturating_sub(self.vacant.len());
         if self.hot.capacity() < self.hot.len() + more {
@@ -104,7 +104,7 @@ impl Balls {
         }
     }
 
-    /// Its key must be no other ball's.
+    /// Adds a ball. Its key must differ from every other ball's.
     pub fn insert(&mut self, ball: Ball) -> BallId {
         let id = self.vacant.pop().unwrap_or_else(|| {
             let properties = self.share(&ball.properties);
@@ -116,7 +116,8 @@ impl Balls {
         id
     }
 
-    /// The id must be that of a ball. A push that it has had already stays, and it must not be given a second.
+    /// Replaces the ball at `id`, which must exist. A push that it already has is kept, so it must not be given
+    /// another.
     pub fn replace(&mut self, id: BallId, ball: Ball) {
         self.pushes.extend((ball.push != Vector32::ZERO).then_some((id, ball.push)));
         self.leave_census(id);
@@ -134,7 +135,7 @@ impl Balls {
         self.spare = row.edit(ball, &mut self.workers.main.boxes);
     }
 
-    /// A state whose boxes the next ball to be put in can use again, so that bullets allocate nothing.
+    /// Takes a spare state whose allocations the next inserted ball can reuse, so that bullets allocate nothing.
     pub fn take_spare(&mut self) -> State {
         core::mem::take(&mut self.spare)
     }
@@ -146,14 +147,15 @@ impl Balls {
         }
     }
 
-    /// The commonest edit, with no copy of the ball. The id must be that of a ball.
+    /// Sets a velocity, which is the most common edit, without copying the ball. `id` must belong to an existing ball.
     #[inline]
     pub fn set_velocity(&mut self, id: BallId, velocity: Vector32) {
         Row { hot: &mut self.hot[id.0 as usize], cold: &mut self.cold[id.0 as usize] }
             .set_velocity(velocity);
     }
 
-    /// The same for the velocity that a walker wants. False if the ball is no walker of this gait.
+    /// As `set_velocity`, for the velocity that a walker wants. Returns false unless the ball is a walker with this
+    /// gait.
     #[inline]
     pub fn try_to_steer(&mut self, id: BallId, wanted: Vector32, gait: Gait) -> bool {
         let state = self.cold[id.0 as usize].state.as_deref_mut();
@@ -181,20 +183,20 @@ impl Balls {
         !self.pushes.is_empty()
     }
 
-    /// Whether the steps from now on record a ball's legs.
+    /// Sets whether later steps record a ball's legs.
     pub fn set_traced(&mut self, id: BallId, traced: bool) {
         if self.get(id).is_some_and(|ball| ball.cold.traced != traced) {
             self.edit(id, |ball| ball.traced = traced);
         }
     }
 
-    /// The path of a traced ball in the last step. It has none if it slept.
+    /// The path of a traced ball in the last step. It is empty if the ball slept.
     #[inline]
     pub fn legs(&self, id: BallId) -> &[Leg] {
         if self.get(id).is_some_and(|ball| ball.cold.traced) { self.recorded_legs(id) } else { &[] }
     }
 
-    /// The same for any ball, after a step that recorded its legs.
+    /// As `legs`, but for any ball whose legs the last step recorded.
     #[inline]
     fn recorded_legs(&self, id: BallId) -> &[Leg] {
         match self.get(id).filter(|ball| ball.outcome() != Outcome::Skipped) {
@@ -208,14 +210,14 @@ impl Balls {
         }
     }
 
-    /// Voids every route. Call it when the fixed walls, the budget or the length of a step change.
+    /// Invalidates every route. Call it when the static walls, the budget or the time step change.
     pub fn invalidate(&mut self) {
         self.age = 0;
     }
 
-    /// Voids only the routes that some changes to the fixed walls bear on, and empties `edits`.
+    /// Invalidates only the routes that these changes to the static walls affect, and empties `edits`.
     pub fn take_edits(&mut self, edits: &mut WallEdits) {
-        // Edits that are still here have waited through a pause.
+        // Edits that are still stored here were never used, because the world was paused.
         if edits.is_everywhere || self.edits.areas().next().is_some() {
             self.invalidate();
         }
@@ -223,7 +225,7 @@ impl Balls {
         edits.clear();
     }
 
-    /// Moves every ball on by one step.
+    /// Advances every ball by one step.
     pub fn step(&mut self, context: &StepContext) {
         let mut pushes = core::mem::take(&mut self.pushes);
         for (id, push) in &mut pushes {
@@ -276,7 +278,7 @@ impl Balls {
         }
     }
 
-    /// Edits a ball as a part of the last step, whose outcome is then at `least` this.
+    /// Edits a ball as part of the last step, and raises its outcome to at least `least`.
     fn amend(&mut self, id: BallId, least: Outcome, edit: impl FnOnce(&mut Ball)) {
         let (outcome, legs) = (self.hot[id.0 as usize].outcome, self.cold[id.0 as usize].legs);
         self.edit(id, edit);
@@ -291,7 +293,7 @@ impl Balls {
         self.census = census;
     }
 
-    /// Whether a ball has touched a wall that can break, since they were put together or cloned.
+    /// Whether any ball has touched a breakable wall since this `Balls` was created or cloned.
     pub fn has_met_breakable(&self) -> bool {
         self.workers.main.stepper.has_met_breakable
     }
@@ -305,7 +307,7 @@ impl Balls {
         &mut self.workers.main.stepper.journal
     }
 
-    /// Whether the last step left any ball otherwise than it found it.
+    /// Whether the last step changed any ball.
     pub fn has_changed(&self) -> bool {
         self.workers.main.has_changed
     }
@@ -315,7 +317,7 @@ impl Balls {
         self.workers.main.has_stepped
     }
 
-    /// Whether the last step had no wall and no other ball to reckon with, and so cost little.
+    /// Whether no ball had to deal with a wall or another ball in the last step, so that the step was cheap.
     pub(crate) fn was_quiet(&self) -> bool {
         !self.workers.main.has_met_walls && self.roster.bodies.is_empty()
     }
@@ -336,7 +338,7 @@ impl Balls {
         }
     }
 
-    /// Gives the roster its copies of the balls that have come to it, or have been edited.
+    /// Copies into the roster the balls that are new to it, or have been edited.
     fn enrol(&mut self) {
         let Self { hot, cold, roster, workers, .. } = self;
         let joining = &mut workers.main.joining;
@@ -362,7 +364,7 @@ impl Balls {
             return;
         }
         let main = &mut workers.main;
-        // The scheduler sorts the journal's legs, and those of lone balls must keep their places.
+        // The scheduler sorts the journal's legs, but the legs of lone balls must keep their indices.
         core::mem::swap(legs, &mut main.stepper.journal.legs);
         self.scheduler.step(context, &mut main.stepper, roster);
         core::mem::swap(legs, &mut main.stepper.journal.legs);
@@ -496,7 +498,7 @@ mod tests {
         let mut quick = crowd(&mut dice);
         let mut slow = quick.clone();
         for step in 0..600 {
-            // Some are written in many steps running, and some are left to coast.
+            // Some balls are written in many consecutive steps, and some are left to coast.
             for id in (0..step / 20 % 8).map(BallId) {
                 let velocity = dice.point(40.0).as_vec2();
                 quick.set_velocity(id, velocity);

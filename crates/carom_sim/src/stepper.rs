@@ -1,8 +1,8 @@
-//! One ball among walls.
+//! Steps one ball among walls.
 //!
-//! A flight is a series of legs, each a parabola. At the start of a leg the ball is *settled*: it
-//! meets what it touches, and its law of motion is chosen. The leg is then *swept* to its first
-//! touch, and the ball *advances* there.
+//! A flight is a series of legs, each a parabola. At the start of a leg the ball is *settled*: its contacts are
+//! resolved, and its law of motion is chosen. The leg is then *swept* to its first touch, and the ball *advances* to
+//! that point.
 
 use bevy_math::DVec3;
 
@@ -24,7 +24,7 @@ use crate::walls::PieceId;
 use crate::zone::{self, Crossed};
 use crate::{ending, sensor};
 
-/// A leg that stands in for a curve is fitted again to this many times the way to its first touch.
+/// A leg that approximates a curve is fitted again, to last this many times the time to its first touch.
 const PAST_TOUCH: f64 = 1.01;
 
 /// Plans balls' legs, and keeps a journal of what happens. Each thread has its own.
@@ -34,7 +34,7 @@ pub(crate) struct Stepper {
     contacts: Vec<WallContact>,
     near: Vec<PieceId>,
     solver: ContactSolver,
-    /// The ball in hand has met something that balls share, so that its turn matters.
+    /// Whether the current ball has met something that balls share, so that the order of balls matters.
     needs_turn: bool,
     /// Some ball has touched a wall that can break, in this step or an earlier one.
     pub has_met_breakable: bool,
@@ -47,13 +47,13 @@ pub(crate) struct Stepper {
 pub(crate) enum Met {
     Nothing,
     Walls,
-    /// Something that balls share, so that its turn matters: a wall that can break, or the step's spare
-    /// legs. Nothing was reported, and the body is spoilt.
+    /// Something that balls share, so that their order matters: a breakable wall, or the step's spare legs. Nothing was
+    /// reported, and the `Body` must be discarded.
     Shared,
 }
 
 impl Stepper {
-    /// Flies a whole step of a ball that meets no other.
+    /// Runs a whole step for a ball that collides with no other ball.
     #[inline]
     pub fn fly_alone(&mut self, context: &StepContext, body: &mut Body) -> Met {
         let marks = (self.journal.events.len(), self.journal.legs.len());
@@ -100,7 +100,7 @@ impl Stepper {
         self.finish_plan(context, body, until);
     }
 
-    /// What is left of a plan after [`plan_in_the_open`].
+    /// Does the rest of the planning after [`plan_in_the_open`].
     #[inline]
     pub fn finish_plan(&mut self, context: &StepContext, body: &mut Body, until: f64) {
         if !body.flight.in_the_open {
@@ -151,7 +151,7 @@ impl Stepper {
             && context.walls.have_mechanisms_in(&body.swept([body.flight.time, until]));
     }
 
-    /// Returns for how long the chosen law of motion holds.
+    /// Resolves the ball's contacts and chooses its law of motion. Returns for how long that law is valid.
     fn settle(
         &mut self,
         context: &StepContext,
@@ -199,7 +199,7 @@ impl Stepper {
         }
     }
 
-    /// The start of a plan, for a ball whose linkage does the rest. Returns the portals that it lies on.
+    /// Does the first part of planning for a ball whose linkage does the rest. Returns the portals that it rests on.
     pub fn arrive_linked(
         &mut self,
         context: &StepContext,
@@ -227,8 +227,8 @@ impl Stepper {
         self.contacts.iter().copied().filter(is_portal)
     }
 
-    /// Takes the ball through all that does not block it here, and lists what does. Returns its
-    /// medium, and for how long the edge of a zone holds it in that.
+    /// Handles the sensors, zones and portals at the ball's position, and lists the walls that block it. Returns its
+    /// medium, and for how long a zone's edge keeps it in that medium.
     #[inline]
     fn arrive<'a>(
         &mut self,
@@ -285,7 +285,7 @@ impl Stepper {
     }
 }
 
-/// Begins a plan, and ends it too if no wall is near. It reports nothing, so any thread can do it.
+/// Begins planning a leg, and completes it if no wall is near. It reports no events, so it can run on any thread.
 #[inline]
 pub(crate) fn plan_in_the_open(context: &StepContext, body: &mut Body, until: f64) {
     body.scratch.legs += 1;

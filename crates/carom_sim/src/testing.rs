@@ -29,7 +29,7 @@ impl Dice {
     }
 }
 
-/// A solid ball of radius 1 and mass 1 that loses nothing.
+/// A solid ball of radius 1 and mass 1 that loses no energy.
 pub fn ball(key: u64, position: Vec2, velocity: Vec2) -> Ball {
     let properties = Properties {
         radius: 1.0,

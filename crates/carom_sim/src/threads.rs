@@ -1,4 +1,4 @@
-//! Shares a pass over the balls among threads. No result depends on how it is shared.
+//! Splits a pass over the balls among threads. No result depends on how it is split.
 
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 

@@ -1,7 +1,7 @@
-//! When a ball begins and ceases to touch a wall or another ball.
+//! Reports when a ball starts and stops touching a wall or another ball.
 //!
-//! Touches are read off the legs that a step has flown, so to ask for them changes no flight. Only a
-//! wall that a touch can break must act within the step.
+//! Touches are found afterwards, from the legs that a step has flown, so asking for them changes no ball's path. The
+//! exception is a wall that a touch can break, which must be handled during the step.
 
 mod balls;
 mod hits;
@@ -17,7 +17,7 @@ use crate::event::Leg;
 use crate::geometry::{Parabola, Polynomial};
 use crate::tolerance::{PARTED, PARTED_IN_ISLAND};
 
-/// The `part` of a link to a ball. That of a link to a wall is 0.
+/// The `part` of a touch link to a ball. A touch link to a wall has a `part` of 0.
 const WITH_BALL: u16 = 1;
 
 /// The gap beyond which a touch has ended.
@@ -26,7 +26,7 @@ fn parted_gap(body: &Body) -> f64 {
         + if body.state.in_island { PARTED_IN_ISLAND * body.flight.radius } else { 0.0 }
 }
 
-/// A ball's legs in a step of `dt`, each with its end. One that slept at first stood still then.
+/// A ball's legs in a step of `dt`, each with its end time. If the ball slept at first, it stood still until woken.
 fn spans<'a>(body: &Body, legs: &'a [Leg], dt: f64) -> impl Iterator<Item = (Leg, f64)> + use<'a> {
     let path = Parabola::straight(body.state.position.wide(), Vector::ZERO);
     let asleep = Leg {
@@ -41,7 +41,7 @@ fn spans<'a>(body: &Body, legs: &'a [Leg], dt: f64) -> impl Iterator<Item = (Leg
     [asleep].into_iter().chain(legs.iter().copied()).zip(ends).filter(|(leg, end)| *end > leg.start)
 }
 
-/// The times within one stretch at which a gap may pass a level.
+/// The times within one interval at which a gap may cross a threshold.
 #[derive(Debug, Default)]
 struct Crossings(Vec<f64>);
 
@@ -51,7 +51,7 @@ impl Crossings {
         self.0.extend(polynomial.roots(duration));
     }
 
-    /// Empties itself, and visits each stretch between two crossings with its start and middle.
+    /// Visits each interval between two crossings, with its start and middle times, and then clears the crossings.
     fn stretches(&mut self, duration: f64, mut visit: impl FnMut(f64, f64)) {
         self.0.extend([0.0, duration]);
         self.0.sort_unstable_by(f64::total_cmp);

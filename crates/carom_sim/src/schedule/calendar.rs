@@ -1,7 +1,7 @@
-//! A queue by time, which costs the same for each event however many there are.
+//! A calendar queue: a priority queue by time, with a constant cost per event.
 //!
-//! A span of time is cut into days, each with an unsorted list. Only today's events are in a heap.
-//! See Paul, "A Complexity O(1) Priority Queue for Event Driven Molecular Dynamics Simulations", 2007.
+//! A span of time is split into buckets, called days, each with an unsorted list. Only the current day's events are in
+//! a heap. See Paul, "A Complexity O(1) Priority Queue for Event Driven Molecular Dynamics Simulations", 2007.
 
 use core::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,7 +10,7 @@ const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Due {
-    /// The bits of a time, which is never negative.
+    /// The time as `f64` bits. It is never negative, so the bits sort in time order.
     pub time: u64,
     pub ball: u32,
     pub version: u32,
@@ -23,16 +23,16 @@ pub(super) struct Due {
 pub(super) struct Calendar {
     today: usize,
     heap: BinaryHeap<Reverse<Due>>,
-    /// For each later day, the place in `entries` of its first event.
+    /// For each later day, the index in `entries` of its first event.
     firsts: Vec<u32>,
-    /// Each event, with the place of the next on its day.
+    /// Each event, with the index of the next event on the same day.
     entries: Vec<(Due, u32)>,
     start: f64,
     days_per_second: f64,
 }
 
 impl Calendar {
-    /// Lays the empty calendar over a span in which about `count` events are due.
+    /// Sets up the empty calendar for a span of time in which about `count` events are due.
     pub fn open(&mut self, [now, until]: [f64; 2], count: usize) {
         self.entries.clear();
         self.firsts.clear();

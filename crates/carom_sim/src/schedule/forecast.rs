@@ -1,4 +1,4 @@
-//! Each ball's next event, in a queue by time.
+//! Predicts each ball's next event, and keeps those events in a queue by time.
 
 use super::calendar::{Calendar, Due};
 use crate::body::Body;
@@ -18,15 +18,15 @@ struct Forecaster {
 pub(super) struct Queue {
     events: Calendar,
     forecasters: Vec<Forecaster>,
-    /// Room to work in: every event of the first forecast, and by slot the time and partner of the earliest.
+    /// Scratch space: every event of the first forecast, and for each slot the time and partner of its earliest event.
     firsts: Vec<Due>,
     earliest: Vec<(u64, u32)>,
-    /// The balls that the first forecast found too deep in another.
+    /// The balls that the first forecast found to penetrate another ball too deeply.
     pub overlapping: Vec<u32>,
 }
 
 impl Queue {
-    /// Notes the end of a ball's own leg, for [`Self::fill`], if that may come within a span of time.
+    /// Notes the end of a ball's own leg for [`Self::fill`], if the leg may end within `span`.
     #[inline]
     pub fn offer(&mut self, bodies: &[Body], ball: u32, span: [f64; 2]) {
         self.firsts.extend(next_event(bodies, ball, &[], span));
@@ -40,7 +40,7 @@ impl Queue {
         threads::for_each(parts.zip(&mut self.forecasters), |(places, forecaster)| {
             let Forecaster { found, events, overlapping } = forecaster;
             index.for_each_pair(places, found, |[a, b]| {
-                // A pair is forecast by its first ball, but the grains of a flow look for none.
+                // A pair's event belongs to its first ball, except that the grains of a flow look for no events.
                 let [ball, partner] =
                     if bodies[a as usize].is_on_chord() { [b, a] } else { [a, b] };
                 let (body, other) = (&bodies[ball as usize], &bodies[partner as usize]);

@@ -1,4 +1,4 @@
-//! Sensor balls, which report touching others. The earlier ball of a pair keeps the link.
+//! Overlaps of sensor balls with other balls. Of each pair, the ball with the lower slot stores the link.
 
 use crate::body::{BallKind, Body, Relation};
 use crate::broad_phase::Neighbours;
@@ -8,7 +8,7 @@ use crate::event::EventKind;
 use crate::journal::Journal;
 use crate::{Key, ending, motion};
 
-/// Begins or ends the overlap of two balls, or ends their passing.
+/// Begins or ends the overlap of two balls. If they were passing through each other, ends that instead.
 pub(super) fn toggle(
     context: &StepContext,
     journal: &mut Journal,
@@ -46,15 +46,15 @@ pub(super) fn toggle(
     }
 }
 
-/// The event's `other` is the sensor. Of two sensors it is the later.
+/// Reports an overlap event, with the sensor as its `other`. If both balls are sensors, `other` is the second.
 fn report(journal: &mut Journal, [first, second]: [&Body; 2], now: f64, kind: EventKind) {
     let (ball, sensor) =
         if second.properties.kind == BallKind::Sensor { (first, second) } else { (second, first) };
     journal.report_at(now, ball, sensor.key, kind);
 }
 
-/// At the start of a step, ends the overlaps with balls that were moved away, changed or removed.
-/// So too for a ball that is clear of one which crushed it, or which it passed through.
+/// At the start of a step, ends the overlaps with balls that were moved away, changed or removed. It also unlinks a
+/// ball from another that crushed it or that it passed through, once the two are apart.
 pub(super) fn end_stale<'a>(
     journal: &mut Journal,
     bodies: &mut [Body],

@@ -1,4 +1,4 @@
-//! The scheduled balls. They stay from step to step, so that only a changed one is copied in.
+//! The scheduler's working copy of its balls. It is kept between steps, so only changed balls are copied in.
 
 use super::sleep::Sleep;
 use crate::Key;
@@ -7,29 +7,29 @@ use crate::broad_phase::Neighbours;
 use crate::context::StepContext;
 use crate::geometry::Bounds;
 
-/// Bodies in the order of ties. A ball's slot is its place among them.
+/// The bodies, sorted in tie-break order. A ball's slot is its index in this list.
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
     pub bodies: Vec<Body>,
     pub(super) sleep: Sleep,
     pub(super) neighbours: Neighbours,
     arrivals: Vec<Body>,
-    /// The slot after the last that was looked up. Balls mostly come in order.
+    /// The slot after the one that was last looked up. It is tried first, since lookups mostly come in order.
     next: usize,
-    /// How many bodies are withdrawn between steps, which marks those that are to leave.
+    /// How many bodies are marked to leave. Between steps, the `withdrawn` flag is that mark.
     dismissed: usize,
-    /// A ball has changed its slot since the last step.
+    /// Whether any ball has changed its slot since the last step.
     has_shifted: bool,
-    /// A ball that reports touches has been here.
+    /// Whether a ball that reports touches has been in the roster.
     pub(super) may_touch: bool,
-    /// The same for a walker.
+    /// Whether a walker has been in the roster.
     pub(super) has_walkers: bool,
-    /// Every ball's legs are wanted.
+    /// Whether to record the legs of every ball.
     pub traces_all: bool,
 }
 
 impl Roster {
-    /// Has a ball leave before the next step, unless it is replaced first.
+    /// Marks a ball for removal before the next step, unless it is replaced first.
     pub fn dismiss(&mut self, rank: (u64, Key)) {
         if let Some(slot) = self.slot_of(rank) {
             let was = core::mem::replace(&mut self.bodies[slot].scratch.withdrawn, true);
@@ -42,7 +42,7 @@ impl Roster {
         self.dismissed = self.bodies.len();
     }
 
-    /// Has `edit` bring a ball's body up to date, if it has a slot already.
+    /// Updates a ball's body with `edit`. Returns false if the ball has no slot yet.
     pub fn try_to_edit(&mut self, rank: (u64, Key), edit: impl FnOnce(&mut Body)) -> bool {
         let Some(slot) = self.slot_of(rank) else { return false };
         let body = &mut self.bodies[slot];
@@ -57,7 +57,7 @@ impl Roster {
         true
     }
 
-    /// Wakes the sleepers near an area, as the next step begins.
+    /// Wakes the sleeping balls near an area when the next step begins.
     pub fn disturb(&mut self, area: Bounds) {
         self.sleep.disturb_area(area);
     }
@@ -72,7 +72,7 @@ impl Roster {
         self.has_shifted = true;
     }
 
-    /// Adds balls, with their rows, which come sorted by `order` and then by `key`.
+    /// Adds balls with their row indices. They must be sorted by `order` and then by `key`.
     pub fn join(&mut self, balls: impl ExactSizeIterator<Item = (u32, Ball)>) {
         let Self { bodies, arrivals, sleep, has_shifted, may_touch, has_walkers, .. } = self;
         let (known, count) = (bodies.len() as u32, balls.len());
@@ -88,7 +88,7 @@ impl Roster {
         }
         sleep.awake.extend(known..bodies.len() as u32);
         *has_shifted |= !arrivals.is_empty();
-        // A merge from the back, into room that copies hold open.
+        // Merge from the back. Copies of the arrivals serve as placeholders for the extra space.
         let mut unmoved = bodies.len();
         bodies.extend_from_slice(arrivals);
         while let Some(body) = arrivals.pop() {
@@ -100,7 +100,7 @@ impl Roster {
         }
     }
 
-    /// Wakes what the step may change.
+    /// Wakes the balls that the coming step may change.
     pub fn ready(&mut self, context: &StepContext) {
         let Self { bodies, sleep, neighbours, has_shifted, .. } = self;
         if core::mem::take(has_shifted) {
@@ -119,7 +119,7 @@ impl Roster {
         self.sleep.is_undisturbed()
     }
 
-    /// Takes the slots of the balls that the last step left as they were.
+    /// Offers the balls that the last step did not change, by slot, as candidates for sleep.
     pub fn offer_sleep(&mut self, context: &StepContext, candidates: &mut Vec<u32>) {
         self.sleep.offer(context, &mut self.bodies, &mut self.neighbours, candidates);
     }

@@ -1,8 +1,8 @@
-//! Leaves out the balls that a step would leave as they are.
+//! Sleep: skips the balls that a step would not change.
 //!
-//! Sleep is a cache, and changes no result. A ball falls asleep only after a step that changed
-//! nothing of it, and is woken before anything comes near enough to make the next one differ. Waking
-//! spreads to all that lie against it, so an island wakes whole.
+//! Sleep is a cache, and changes no result. A ball falls asleep only after a step that did not change it. It is woken
+//! before anything comes near enough to affect its next step. Waking spreads to all the balls that touch it, so an
+//! island wakes as a whole.
 
 use crate::body::Body;
 use crate::broad_phase::Neighbours;
@@ -13,31 +13,31 @@ use crate::island::reach;
 use crate::tolerance::LIMIT;
 use crate::{flow, medium, threads};
 
-/// To index one sleeper again costs about a step of one in this many awake balls.
+/// Stepping one awake ball costs about as much as indexing this many sleeping balls again.
 const INDEXED_PER_STEP: usize = 8;
-/// For each ball that is woken, the next to sleep wait this many steps of one ball. So an island
-/// beside something restless is not put to sleep and woken in every step.
+/// Each ball that is woken delays the next sleep by this many single-ball steps. So an island next to something that
+/// keeps moving is not put to sleep and woken in every step.
 const COST_OF_WAKING: usize = 4;
-/// More than a ball's reach for contacts, in radii.
+/// An upper bound on the distance at which a ball finds contacts, in radii.
 const FURTHEST_REACH: f64 = 2.5;
 
 #[derive(Debug, Default)]
 pub(crate) struct Sleep {
     /// The slots of the balls that are awake. They are sorted as each substep begins.
     pub awake: Vec<u32>,
-    /// One of those may be in an island. Without it, nothing need look for islands or flows.
+    /// Whether any awake ball may be in an island. If not, the search for islands and flows is skipped.
     pub may_have_islands: bool,
-    /// Those that woke since then, and are still indexed with the sleepers.
+    /// The balls that woke since the last sort, and are still in the index of sleeping balls.
     woken: Vec<u32>,
-    /// Where something has changed.
+    /// The areas in which something has changed.
     disturbed: Vec<Bounds>,
     sleepers: Vec<u32>,
-    /// All that the sleepers reach, and the longest reach of any.
+    /// The bounds of all that the sleeping balls reach, and the longest reach of any of them.
     bounds: Bounds,
     longest_reach: f64,
-    /// One of them is a grain of a flow at rest.
+    /// Whether any sleeping ball is a grain of a flow at rest.
     has_grains: bool,
-    /// Steps of single balls that were taken for nothing, less what waking has cost.
+    /// Single-ball steps that changed nothing, minus the cost of recent waking.
     wasted: isize,
 }
 
@@ -55,7 +55,7 @@ impl Sleep {
         self.awake.is_empty() && self.disturbed.is_empty()
     }
 
-    /// Visits the awake balls, each with its place in another column, on all threads if they are many.
+    /// Visits the awake balls, each with its entry in `column`. It uses all threads if there are many balls.
     #[inline]
     pub fn for_each_awake<T: Send>(
         &self,
@@ -82,7 +82,7 @@ impl Sleep {
         );
     }
 
-    /// Notes that a ball is gone from where it is, or changed.
+    /// Notes that a ball has been changed, or removed from its position.
     pub fn disturb(&mut self, body: &Body) {
         self.disturb_at(body, body.state.position.wide());
     }
@@ -140,7 +140,7 @@ impl Sleep {
         }
     }
 
-    /// As a substep begins, wakes all that lie against anything that is awake or has changed.
+    /// At the start of a substep, wakes every ball that touches anything that is awake or has changed.
     pub fn wake_islands(
         &mut self,
         context: &StepContext,
@@ -171,7 +171,7 @@ impl Sleep {
                     (body.flight.time, body.flight.due) = (now, now);
                     let known = self.disturbed.len();
                     self.wake(ball, body);
-                    // It has not changed, so only what it reaches need follow.
+                    // The ball itself has not changed, so only the balls within its own reach need to wake.
                     self.disturbed.truncate(known);
                     self.disturbed.push(own);
                 }
@@ -180,7 +180,7 @@ impl Sleep {
         self.sort(index);
     }
 
-    /// Wakes the sleepers in the way of the legs that were just planned. They keep their own legs.
+    /// Wakes the sleeping balls in the path of the legs that were just planned. The woken balls keep their legs.
     pub fn wake_in_paths(&mut self, bodies: &mut [Body], index: &mut Neighbours, span: [f64; 2]) {
         if !self.has_sleepers(bodies) {
             return;
@@ -196,7 +196,7 @@ impl Sleep {
         self.sort(index);
     }
 
-    /// The sleepers that may reach into an area, and some that are awake.
+    /// The sleeping balls that may reach into an area. The result may include some that have woken.
     fn sleepers_in<'a>(&self, area: &Bounds, index: &'a mut Neighbours) -> &'a mut [u32] {
         if !area.overlaps(&self.bounds) {
             return &mut [];
@@ -204,7 +204,7 @@ impl Sleep {
         index.sleepers.in_box(&area.grown(self.longest_reach), 0, &mut index.found)
     }
 
-    /// Takes the woken out of the sleepers' index. That of the awake must then be built again.
+    /// Removes the woken balls from the index of sleeping balls. The index of awake balls must then be rebuilt.
     pub fn sort(&mut self, index: &mut Neighbours) {
         if !self.woken.is_empty() {
             self.woken.drain(..).for_each(|ball| index.sleepers.remove(ball));
@@ -212,7 +212,7 @@ impl Sleep {
         }
     }
 
-    /// Between steps, offers the balls that the last one left as they were.
+    /// Between steps, puts to sleep the `candidates`, which the last step did not change, if that is worth its cost.
     pub fn offer(
         &mut self,
         context: &StepContext,
@@ -232,7 +232,8 @@ impl Sleep {
             put_to_sleep(context, &mut bodies[ball as usize]);
         }
         self.list(context, bodies, index);
-        // What has only just left them is no longer near, and they have not yet had to answer to it.
+        // A ball may have just moved away from the new sleepers. It is no longer near, but they have yet to react to
+        // that.
         for rank in 0..self.awake.len() {
             let body = &bodies[self.awake[rank] as usize];
             if body.was_at != body.state.position {
@@ -241,7 +242,7 @@ impl Sleep {
         }
     }
 
-    /// Lists and indexes the balls afresh, as is needed when their slots have changed.
+    /// Rebuilds the lists and the index of sleeping balls. This is needed whenever slots have changed.
     pub fn list(&mut self, context: &StepContext, bodies: &[Body], index: &mut Neighbours) {
         self.awake.clear();
         self.woken.clear();
@@ -267,7 +268,7 @@ impl Sleep {
     }
 }
 
-/// Gives a ball the leg and the notes that it would have in any step.
+/// Gives a ball the leg and the scratch values that it would have in any step.
 fn put_to_sleep(context: &StepContext, body: &mut Body) {
     medium::refresh(context, body);
     body.flight.due = context.dt;

@@ -20,18 +20,18 @@ use crate::motion;
 use crate::solver::{Instant, SimultaneousImpact, blocking, jam};
 use crate::stepper::{Stepper, plan_in_the_open};
 
-/// Balls nearer than this share of their two radii overlap, and did not just come to touch.
+/// Two balls closer than this fraction of the sum of their radii overlap, and have not just come into contact.
 const OVERLAPPING: f64 = 0.99;
 
-/// What the serial start of a substep needs to know of a ball, so that it need not read the whole body.
+/// What the single-threaded start of a substep needs to know about a ball, so that it need not read the whole body.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Plan {
-    /// Where it starts, and all that it covers, if its plan is finished.
+    /// The ball's start position and swept bounds, if its plan is finished.
     place: Option<(Vector, Bounds)>,
     is_unfinished: bool,
-    /// Its leg is known to last through the substep, and to strike nothing.
+    /// Whether its leg is known to last through the substep, and to hit nothing.
     lasts: bool,
-    /// It is known to have no link that could be stale.
+    /// Whether it is known to have no link that could be stale.
     is_unlinked: bool,
 }
 
@@ -65,7 +65,7 @@ impl Substep<'_> {
         }
     }
 
-    /// This is not charged to the budget: every substep has it, crowded or not.
+    /// Plans the legs and fills the queue. This is not charged to the budget, since every substep needs it.
     fn begin(&mut self, plans: &mut [Plan]) {
         let (context, now, until) = (self.context, self.now, self.until);
         let traces_all = self.stepper.journal.traces_all;
@@ -99,7 +99,7 @@ impl Substep<'_> {
             overlap::end_stale(&mut self.stepper.journal, self.bodies, linked, self.neighbours);
         }
         for &ball in awake {
-            // A sleeper that is woken must find no plan.
+            // Reset the plan, so that a ball that sleeps and is woken later finds no stale one.
             if !take(&mut plans[ball as usize]).lasts {
                 self.queue.offer(self.bodies, ball, [now, until]);
             }
@@ -191,7 +191,7 @@ impl Substep<'_> {
         self.replan(struck.unwrap_or(&[ball]));
     }
 
-    /// Takes a tick of the linkage that some balls are in.
+    /// Runs one tick of the linkage that contains these balls.
     #[cfg(not(dim3))]
     #[inline(never)]
     fn link(&mut self, balls: &[u32]) {
@@ -218,8 +218,8 @@ impl Substep<'_> {
         (self.linkage.flown, self.linkage.released) = (flown, released);
     }
 
-    /// Out of budget, balls that are about to strike hold where they are. Those that overlap fly on
-    /// through each other, since holding would never part them.
+    /// When the budget is spent, balls that are about to collide stop where they are. Balls that overlap fly on through
+    /// each other, since stopping would never separate them.
     fn give_up(&mut self, both: [u32; 2]) {
         let [a, b] = both.map(|ball| &self.bodies[ball as usize]);
         let overlapping = pair::relative(a, b, self.now).position.length()
@@ -263,7 +263,7 @@ impl Substep<'_> {
         self.queue.add(self.bodies, ball, partners, [self.now, self.until]);
     }
 
-    /// What stood on a wall, or was stuck to it, falls when it breaks.
+    /// When a wall breaks, releases the balls that rested on it or were stuck to it.
     fn release_from_broken(&mut self) {
         while let Some(wall) = self.stepper.journal.broken.pop() {
             for ball in 0..self.bodies.len() {
@@ -280,11 +280,11 @@ impl Substep<'_> {
     }
 }
 
-/// When a ball's leg must end. Only the contact solver and walkers work in substeps: were a free leg cut too,
-/// its drag would turn there, and a solid ball would fly otherwise than a ghost.
+/// The time by which a ball's leg must end. Only the contact solver and walkers work in substeps. If a free leg were
+/// cut there too, its drag direction would be updated, and a solid ball would fly differently from a ghost.
 #[inline]
 fn horizon(context: &StepContext, body: &Body, substep_end: f64) -> f64 {
     let is_cut = body.state.in_island | body.scratch.is_tied || body.state.walk.is_some();
-    // A mechanism may change its way at any time, and only the legs of this substep are indexed to hear of that.
+    // A mechanism may change its motion at any time. Only this substep's legs are indexed, so only they can be updated.
     if is_cut || !context.ways.is_empty() { substep_end } else { context.dt }
 }

@@ -1,5 +1,5 @@
-//! What a ball's own response and hook make of its impact on another ball. They act on the ball that
-//! has them, unless it cannot be moved: then it is a wall to the other, and they act on that.
+//! Applies a ball's own response and hook to its impact on another ball. They act on the ball that has them. If that
+//! ball is immovable, it counts as a wall, and they act on the other ball.
 
 use bevy_math::DVec3;
 
@@ -13,14 +13,14 @@ use crate::{ending, response};
 /// A change to make once the plain bounce is done.
 #[derive(Clone, Copy, Debug)]
 pub struct Verdict {
-    /// The ball that it acts on, the other, and the normal towards the first.
+    /// The ball that it acts on, and the other ball. `normal` points towards the first.
     slots: [u32; 2],
     normal: Vector,
     reaction: Reaction,
     response: Response,
 }
 
-/// Adds the verdicts on an impact. False if the two pass into each other, which has been reported.
+/// Adds the verdicts on an impact. Returns false if the balls pass through each other, which has then been reported.
 #[inline(never)]
 pub fn decide(at: &mut Instant, constraint: &Constraint, verdicts: &mut Vec<Verdict>) -> bool {
     let (&Constraint { a, b, normal, material, .. }, known) =
@@ -76,7 +76,7 @@ impl Verdict {
         let others = other.flight.path.velocity;
         let velocity = match (reaction, response) {
             (Reaction::Velocity(chosen), _) => chosen.wide(),
-            // Only a wall can carry a ball, so it merely goes along with the other.
+            // A ball can stick only to a wall, so here it just takes the other ball's velocity.
             (Reaction::Stick, _) | (_, Response::Stick) => others,
             (_, Response::Stop) => {
                 body.set_rim(DVec3::ZERO);
@@ -90,7 +90,7 @@ impl Verdict {
             }
             _ => return,
         };
-        // One that points into the other must not strike it again in every round.
+        // Remove any velocity into the other ball, or the two would collide again in every round.
         let closing = (other.flight.path.velocity - velocity).dot(normal);
         body.flight.path.velocity = velocity + normal * closing.max(0.0);
     }

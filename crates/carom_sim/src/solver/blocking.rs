@@ -1,5 +1,5 @@
-//! A walker that cannot be moved, against another ball that cannot. No impulse passes between the two, so the
-//! walker gives up its own approach, as it would at a wall.
+//! Contact between an immovable walker and another immovable ball. No impulse passes between the two, so the walker
+//! loses its own closing speed, as it would at a wall.
 
 use super::instant::Instant;
 use crate::contact::pair;
@@ -19,7 +19,7 @@ pub fn block(at: &mut Instant, slots: [u32; 2]) {
     let closing = (b.0.path.velocity - a.0.path.velocity).dot(normal).max(0.0);
     let dip = (a.0.radius + b.0.radius - distance).clamp(0.0, PARTED * a.0.slop.max(b.0.slop));
     let sides = [(normal, b), (-normal, a)];
-    // Each walker gives way in proportion to its own approach.
+    // Each walker gives way in proportion to its own closing speed.
     let approaches = [0, 1].map(|it| {
         let own = (-both[it].flight.path.velocity.dot(sides[it].0)).max(f64::MIN_POSITIVE);
         if pair::can_be_blocked(both[it]) { own } else { 0.0 }
@@ -31,7 +31,7 @@ pub fn block(at: &mut Instant, slots: [u32; 2]) {
         (noted.is_knocked, noted.blocks) = (true, noted.blocks + 1);
         noted.is_borne |= normal.dot(walk.up) > 0.0;
         path.velocity += normal * (closing * share);
-        // Its weight makes it dip into the other before each block.
+        // A walker that stands on the other ball sinks in slightly before each block, so lift it out.
         path.position += normal * (dip * f64::from(noted.is_borne));
         if noted.blocks > MOST_SLIDES {
             path.velocity = Vector::ZERO;

@@ -9,12 +9,12 @@ use crate::budget::Work;
 use crate::contact::Constraint;
 use crate::dimension::Vector;
 
-/// Passes over the rows of one round.
+/// The most solver iterations in one round.
 const PASSES: u32 = 128;
 /// The solver stops when no impulse changes a speed by more than this share of the fastest approach.
 const SOLVED: f64 = 1.0e-10;
 
-/// A constraint that takes part in a round. Its balls have been brought to the present.
+/// A constraint that takes part in a round. Its balls have been advanced to the current time.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Row {
     pub constraint: Constraint,
@@ -43,7 +43,7 @@ impl Row {
     }
 }
 
-/// Finds and applies the impulses that stop every row.
+/// Finds and applies the impulses that stop every row from closing.
 pub(super) fn stop_approaches(rows: &mut [Row], bodies: &mut [Body], now: f64, work: &mut Work) {
     let fastest = rows.iter().fold(0.0, |most: f64, row| most.max(row.closing));
     for _ in 0..PASSES {
@@ -62,8 +62,8 @@ pub(super) fn stop_approaches(rows: &mut [Row], bodies: &mut [Body], now: f64, w
     }
 }
 
-/// Adds the rebound. Impulses p take the energy ½ Σ p (c + c'), where c' is the closing speed after
-/// them. That sets the size of the rebound, so a solve that was cut short gains none.
+/// Applies restitution. Impulses p remove the energy ½ Σ p (c + c'), where c' is the closing speed after them. The
+/// rebound is scaled from that energy, so a solve that did not converge adds no energy.
 pub(super) fn give_back(rows: &mut [Row], bodies: &mut [Body], now: f64) {
     let mut scale = 1.0;
     let mut most = f64::INFINITY;
@@ -81,7 +81,7 @@ pub(super) fn give_back(rows: &mut [Row], bodies: &mut [Body], now: f64) {
         let restitutions = rows.iter().map(|row| row.constraint.material.restitution);
         let (least, liveliest) = restitutions
             .fold((most, 0.0_f64), |(least, most), next| (least.min(next), most.max(next)));
-        // Unequal restitutions can give back more than was taken. The least then stands for all.
+        // Unequal restitutions can add energy. In that case use the lowest restitution for all rows.
         if least < liveliest && liveliest <= 1.0 {
             let trial =
                 |row: &Row| row.impulse * (row.constraint.material.normal_impulse(scale) - 1.0);

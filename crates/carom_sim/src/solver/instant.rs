@@ -1,4 +1,4 @@
-//! What a solver of many balls works on.
+//! The arguments shared by the solvers that work on many balls.
 
 use crate::body::Body;
 use crate::broad_phase::Neighbours;
@@ -6,7 +6,7 @@ use crate::budget::Work;
 use crate::context::StepContext;
 use crate::journal::Journal;
 
-/// The balls that meet each other, at one moment of a step.
+/// The balls that can collide with each other, at one moment of a step.
 pub struct Instant<'a> {
     pub now: f64,
     /// The end of the substep.

@@ -1,10 +1,9 @@
-//! The passage from impacts to lasting contact, in the middle of a substep.
+//! Jams: the switch from exact impacts to persistent contact, in the middle of a substep.
 //!
-//! Balls that are pressed together, or that collapse inelastically (McNamara and Young, 1992), would
-//! strike endlessly. Their last impact is taken exactly, between the two alone, and each ball's
-//! velocity is put aside for the contact solver's next substep. Until then one ball takes on the
-//! other's velocity, so that neither sinks. So a jam keeps momentum, and costs a bounded count of
-//! events for each ball.
+//! Balls that are pressed together, or that collapse inelastically (McNamara and Young, 1992), would collide endlessly.
+//! Their last impact is solved exactly, for the two alone, and each ball's velocity is saved for the contact solver's
+//! next substep. Until then the balls are *held*: one takes the other's velocity, so that neither penetrates. A jam
+//! therefore conserves momentum, and costs a bounded number of events for each ball.
 
 use super::instant::Instant;
 use crate::body::{Backing, Body, Jam, Relation};
@@ -14,7 +13,7 @@ use crate::ending;
 use crate::tolerance::JAMMING_LOSS;
 use crate::{motion, response};
 
-/// Whether two balls that approach at this speed are past exact impacts.
+/// Whether two balls that close at this speed should jam, instead of having an exact impact.
 #[inline]
 pub(super) fn is_jam(a: &Body, b: &Body, closing: f64) -> bool {
     let has_collapsed = |Jam { loss, is_held, .. }: Jam| is_held | (loss >= JAMMING_LOSS);
@@ -24,7 +23,7 @@ pub(super) fn is_jam(a: &Body, b: &Body, closing: f64) -> bool {
         || ((a.state.in_island | b.state.in_island) && !pair::is_lively(a, b, closing))
 }
 
-/// Counts an impact of two balls, which had these velocities, towards their jamming.
+/// Counts an impact of two balls towards jamming them. `before` holds their velocities before the impact.
 #[inline]
 pub(super) fn note_impact(bodies: &mut [Body], constraint: &Constraint, before: [Vector; 2]) {
     let &Constraint { a, b, normal, material, .. } = constraint;
@@ -72,7 +71,7 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: Vector) {
     }
     let before = [a.held_velocity, b.held_velocity];
     let closing = (before[1] - before[0]).dot(normal);
-    // Between two held balls it would be one pass of the solver's work, reported as an impact.
+    // Skip this for two held balls: it would only be one iteration of the contact solver, reported as an impact.
     if closing > 0.0 && !were_held {
         let is_impact = closing > pair::contact_speed(a, b);
         let material = Material::between(&a.properties, &b.properties).at(closing);
@@ -96,7 +95,7 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: Vector) {
     let ground = [&a, &b].map(|body| {
         frame.map_or(Vector::ZERO, |frame| frame.velocity_at(body.flight.path.position))
     });
-    // As the ground sees them, so that a pile which it carries is not brought to a stop.
+    // Work relative to the ground, so that a pile on moving ground is not brought to a stop.
     (a.flight.path.velocity, b.flight.path.velocity) =
         (a.flight.path.velocity - ground[0], b.flight.path.velocity - ground[1]);
     give_way(a, b, normal);
@@ -104,7 +103,7 @@ fn hold(at: &mut Instant, slots: [u32; 2], normal: Vector) {
         (a.flight.path.velocity + ground[0], b.flight.path.velocity + ground[1]);
 }
 
-/// Puts a ball into an island, and its velocity aside.
+/// Puts a ball into an island, and saves its velocity in `held_velocity`.
 fn enter(body: &mut Body, substep: f64, remaining: f64) {
     if body.scratch.jam.is_held {
         return;
@@ -123,12 +122,12 @@ fn enter(body: &mut Body, substep: f64, remaining: f64) {
     body.scratch.contact_speed = body.contact_speed(substep) as f32;
 }
 
-/// Ends the approach of two held balls. The one with less behind it gives way.
+/// Stops two held balls from closing. The ball with the weaker `Backing` gives way.
 fn give_way(a: &mut Body, b: &mut Body, normal: Vector) {
     let strength = |body: &Body| (body.is_immovable(), body.scratch.jam.backing);
     let (firm, weak) = if strength(a) >= strength(b) { (a, b) } else { (b, a) };
     let mut change = firm.flight.path.velocity - weak.flight.path.velocity;
-    // Along the normal alone a ball slides on, but in a wedge it would never be done.
+    // At first change only the normal velocity, so that the ball slides on. Repeating that in a wedge would never end.
     if weak.scratch.jam.holds.max(firm.scratch.jam.holds) == 0 {
         change = change.project_onto_normalized(normal);
     }
@@ -137,7 +136,7 @@ fn give_way(a: &mut Body, b: &mut Body, normal: Vector) {
         (Backing::Clump, Backing::Nothing) => 1.0,
         (Backing::Mover, backing) if backing != Backing::Mover || firm.is_immovable() => 1.0,
         _ if change == Vector::ZERO => 1.0,
-        // As near to standing still as they can agree on, so that neither is lifted for nothing.
+        // Choose the common velocity nearest to rest, so that neither ball is lifted without need.
         _ => (-weak.flight.path.velocity.dot(change) / change.length_squared()).clamp(0.0, 1.0),
     };
     weak.flight.path.velocity += change * share;
@@ -149,14 +148,14 @@ fn give_way(a: &mut Body, b: &mut Body, normal: Vector) {
     }
 }
 
-/// At the end of a substep, gives a held ball its own velocity back.
+/// At the end of a substep, restores a held ball's saved velocity.
 #[inline]
 pub fn release(body: &mut Body) {
     let Jam { is_held, held_for, was_solved, .. } = core::mem::take(&mut body.scratch.jam);
     if is_held {
         let gain = body.own_forces().0 * f64::from(held_for);
         let (own, flown) = (body.held_velocity, body.flight.path.velocity);
-        // A fall that was cut short must not have the speed of a whole one.
+        // If the jam cut a fall short, the ball must not get the speed of the whole fall.
         let share = if own.dot(gain) > 0.0 {
             (flown.dot(gain) / own.dot(gain)).clamp(0.0, 1.0)
         } else {

@@ -1,7 +1,7 @@
-//! Impacts at one instant among balls that touch each other and walls.
+//! Solves simultaneous impacts among balls that touch each other and walls.
 //!
-//! In each round, the impulses that would just stop every approach are found together, and each is
-//! then given back by its restitution. Rounds go on until nothing approaches.
+//! Each round finds, all together, the impulses that just stop every approach. Each impulse is then applied again,
+//! scaled by its restitution. Rounds repeat until no contact is closing.
 
 use super::ball_response::{self, Verdict};
 use super::impulses::{Row, give_back, stop_approaches};
@@ -13,18 +13,18 @@ use crate::geometry::Bounds;
 use crate::tolerance::JAMMING_LOSS;
 use crate::{ending, motion, response};
 
-/// Rounds at one instant: this many, and four more for each ball, which a cradle needs.
+/// The base limit on rounds at one instant. Each ball adds four more, which a Newton's cradle needs.
 const ROUNDS: usize = 64;
-/// Each round solves all the dead touches again. More than this many are a jam.
+/// Each round solves all the inelastic contacts again. More of them than this count as a jam.
 const MOST_DEAD: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 struct Touch {
     constraint: Constraint,
-    /// The place of a wall's contact in [`SimultaneousImpact::walls`].
+    /// For a wall contact, its index in [`SimultaneousImpact::walls`].
     wall: u32,
     struck: bool,
-    /// It approaches in this round, and does not merely go on holding.
+    /// Whether it has an impact in this round, and is not only still active from an earlier round.
     hard: bool,
 }
 
@@ -34,18 +34,18 @@ pub struct SimultaneousImpact {
     is_member: Vec<bool>,
     touches: Vec<Touch>,
     walls: Vec<WallContact>,
-    /// The ball of each of `walls`. One ball's stand together.
+    /// The ball of each contact in `walls`. One ball's contacts are adjacent.
     owners: Vec<u32>,
     rows: Vec<Row>,
-    /// The place in `touches` of each row.
+    /// The index in `touches` of each row.
     sources: Vec<u32>,
     blocking: BlockingWalls,
     verdicts: Vec<Verdict>,
 }
 
 impl SimultaneousImpact {
-    /// Resolves all that approaches around a ball, and returns the balls that need new legs. With no
-    /// `partner`, it does nothing unless another ball is involved.
+    /// Resolves all the impacts around a ball, and returns the balls that need new legs. With no `partner`, it does
+    /// nothing unless another ball is involved.
     pub fn resolve(&mut self, at: &mut Instant, ball: u32, partner: Option<u32>) -> Option<&[u32]> {
         if partner.is_none() && (at.work.is_spent() || !at.bodies[ball as usize].meets_balls()) {
             return None;
@@ -67,7 +67,7 @@ impl SimultaneousImpact {
         Some(&self.members)
     }
 
-    /// Brings a ball to now, and lists the other balls that it touches.
+    /// Adds a ball to the impact, advances it to the current time, and lists the other balls that it touches.
     fn admit(&mut self, at: &mut Instant, ball: u32) {
         if core::mem::replace(&mut self.is_member[ball as usize], true) {
             return;
@@ -99,7 +99,7 @@ impl SimultaneousImpact {
             return;
         }
         let contacts = self.blocking.find(WallView::new(at.context, &at.journal.damage), body, 0.0);
-        // A ball that touches a mechanism meets it in a linkage, straight after this.
+        // A contact with a mechanism is solved by a linkage, straight after this impact.
         let is_rigid = |contact: &&WallContact| {
             at.context.mechanism_of(at.context.walls.piece(contact.surface.0).0).is_none()
         };
@@ -118,7 +118,7 @@ impl SimultaneousImpact {
             && match at.bodies.get(constraint.b as usize) {
                 Some(other) => {
                     let body = &at.bodies[constraint.a as usize];
-                    // Half of what a forecast ignores, so that each forecast impact is acted on.
+                    // Use half of the speed that a forecast ignores, so that every forecast impact is acted on.
                     closing > 0.5 * pair::ignored_speed(body, other)
                         && !jam::is_jam(body, other, closing)
                 }
@@ -127,7 +127,8 @@ impl SimultaneousImpact {
             }
     }
 
-    /// An earlier round may have broken the wall, let the ball into it, or stuck the balls.
+    /// Whether a contact is still active. An earlier round may have broken its wall, let the ball through, or stuck the
+    /// balls.
     fn still_holds(&self, at: &Instant, &Touch { constraint, wall, .. }: &Touch) -> bool {
         let blocks = || {
             let wall = at.context.walls.piece(self.walls[wall as usize].surface.0).0;
@@ -161,8 +162,8 @@ impl SimultaneousImpact {
         }
     }
 
-    /// Grows the impact to all that it reaches. False if there is no round to run. The first
-    /// `with_walls` members already have their walls listed.
+    /// Extends the impact to every ball that it reaches, and lists the round's rows. Returns false if there is no round
+    /// to run. The first `with_walls` members already have their walls listed.
     fn list_rows(&mut self, at: &mut Instant, with_walls: &mut usize) -> bool {
         self.rows.clear();
         self.sources.clear();
@@ -198,7 +199,7 @@ impl SimultaneousImpact {
                     hard = holds;
                 }
             }
-            // A dead touch goes on holding, or a row of them would take endless rounds.
+            // An inelastic contact stays active, or a line of such balls would need endless rounds.
             if hard || (holds && constraint.material.restitution == 0.0) {
                 self.rows.push(Row::new(
                     constraint.at_impact(at.bodies, at.now),
@@ -221,7 +222,7 @@ impl SimultaneousImpact {
         self.rows.iter().zip(self.sources.iter().map(|&rank| &self.touches[rank as usize]))
     }
 
-    /// Applies the walls' friction, and the balls' own rules.
+    /// Applies friction, and the balls' own rules.
     fn apply_rules(&self, at: &mut Instant) {
         for (row, touch) in self.round() {
             let Constraint { a, b, normal, .. } = row.constraint;
@@ -248,7 +249,7 @@ impl SimultaneousImpact {
                     );
                 }
                 let velocity = body.flight.path.velocity;
-                // It is not alone between walls, so no run of pushes says that it is crushed.
+                // Other balls are involved, so a series of pushes does not show that walls are crushing this ball.
                 body.scratch.squeeze = Squeeze::default();
                 body.flight.path.velocity = if touch.hard {
                     body.properties.after_impact(velocity, normal)
@@ -278,7 +279,7 @@ impl SimultaneousImpact {
             let Touch { hard: true, wall, .. } = self.touches[source as usize] else { continue };
             let body = &at.bodies[constraint.a as usize];
             let Some(other) = at.bodies.get(constraint.b as usize) else {
-                // The first of a ball's struck walls reports them all.
+                // All of a ball's wall impacts are reported at the first of them.
                 let count = self.owners[wall as usize..]
                     .iter()
                     .take_while(|&&owner| owner == constraint.a)
@@ -301,7 +302,7 @@ impl SimultaneousImpact {
         }
     }
 
-    /// The rounds have no end in sight. What still approaches will be forecast again, as a jam.
+    /// Gives up when the rounds do not converge. Contacts that still close are forecast again, and handled as a jam.
     fn give_up(&mut self, at: &mut Instant) {
         for &member in &self.members {
             at.bodies[member as usize].scratch.jam.loss = JAMMING_LOSS;

@@ -1,9 +1,9 @@
-//! One ball against all the walls that it touches at one instant.
+//! Solves the impact of one ball on all the walls that it touches at one instant.
 //!
-//! In each round the velocity v is projected on the cone {v : (v − wᵢ)·nᵢ ≥ 0} of the surfaces that
-//! it approaches, which is Moreau's inelastic impact: v' = v + Σ pᵢ nᵢ with every pᵢ ≥ 0. Each
-//! impulse is then given back eᵢ times more, by Poisson's law. Rounds go on until nothing approaches.
-//! See Brogliato, "Nonsmooth Mechanics", on multiple impacts.
+//! Each round projects the velocity v onto the cone {v : (v − wᵢ)·nᵢ ≥ 0} of the surfaces that it approaches. This is
+//! Moreau's inelastic impact: v' = v + Σ pᵢ nᵢ with every pᵢ ≥ 0. Then eᵢ pᵢ is added to each impulse, by Poisson's law
+//! of restitution. Rounds repeat until no contact is closing. See Brogliato, "Nonsmooth Mechanics", on multiple
+//! impacts.
 
 use crate::Key;
 use crate::body::{Backing, Body, Relation, Squeeze, within_limit};
@@ -21,35 +21,35 @@ use crate::tolerance::{
 };
 use crate::walls::WallProperties;
 
-/// A ball is pinched if it has less room than this many radii,
+/// A ball is pinched if a wall that faces the advancing wall is within this many radii.
 const PINCHING_ROOM: f64 = 4.0;
-/// before a wall that faces the advancing one to this cosine, 25°.
+/// For a pinch, the two walls must face each other to within this cosine (25°).
 const FACE_TO_FACE: f64 = 0.9;
 
 pub struct WallImpact<'a> {
     pub context: &'a StepContext<'a>,
     pub journal: &'a mut Journal,
     pub body: &'a mut Body,
-    /// The surfaces that block the ball. Those that still do are left, measured afresh.
+    /// The surfaces that block the ball. Afterwards it holds those that still block, measured again.
     pub contacts: &'a mut Vec<WallContact>,
 }
 
 impl WallImpact<'_> {
-    /// Resolves the impacts among the contacts, and leaves the ball closing on none.
-    /// `struck` says that a sweep ended here, so that all in the slop counts as touching.
+    /// Resolves the impacts among the contacts, so that the ball closes on none. `struck` means that a sweep ended
+    /// here, so every contact within the slop counts as touching.
     pub fn resolve(mut self, struck: bool) {
         let before = self.body.flight.path.velocity;
         let hard = |contact: &WallContact| contact.is_struck(before);
         let closed = |contact: &WallContact| contact.gap <= CLOSED * self.body.flight.slop;
         if !struck && !self.contacts.iter().any(|contact| hard(contact) && closed(contact)) {
-            // The sweep will find the exact moment of these.
+            // These contacts still have a gap, so leave them to the sweep, which finds their exact time of impact.
             self.contacts.retain(|contact| !hard(contact));
         }
         self.round_joint();
         let _ = (1..=MOST_ACTS).all(|count| self.strike(count < MOST_ACTS));
     }
 
-    /// Takes one impact. Returns whether its responses send the ball into another wall, if they `may`.
+    /// Resolves one impact. Returns true if `may` is set and the responses send the ball into another wall.
     fn strike(&mut self, may: bool) -> bool {
         self.body.mark_spin();
         let before = self.body.flight.path.velocity;
@@ -92,8 +92,8 @@ impl WallImpact<'_> {
         is_sent_on
     }
 
-    /// A wall that closes on another speeds up a ball between them without limit, as the room runs
-    /// out. So there it sends the ball back no faster than it came, or than it would strike a still one.
+    /// A wall that closes on another would speed up a ball between them without limit, as the gap shrinks. So a pinched
+    /// ball's rebound is capped at its incoming speed, or at the speed that the wall would give a ball at rest.
     fn ease_pinch(&mut self, before: Vector) {
         let path = self.body.flight.path;
         for contact in self.contacts.iter().filter(|it| it.moves && it.reaction.is_some()) {
@@ -112,7 +112,7 @@ impl WallImpact<'_> {
                 radius,
             };
             let layers = self.body.properties.layers;
-            // Rays see moving walls only where the step leaves them.
+            // Test only static walls, since rays see moving walls only at their end-of-step positions.
             let fixed = |wall: &WallProperties| {
                 wall.layers.meet(layers)
                     && wall.sensor.is_none()
@@ -132,7 +132,7 @@ impl WallImpact<'_> {
         }
     }
 
-    /// A wall backs a ball that a jam drives into it.
+    /// If a jam drives the ball into a wall, records that the wall backs the ball up.
     fn note_backing(&mut self, before: Vector) {
         let jam = &mut self.body.scratch.jam;
         let pressed =
@@ -143,8 +143,8 @@ impl WallImpact<'_> {
         }
     }
 
-    /// A ball that slides into a shallow joint of one wall turns with no loss, as on a curve. That
-    /// is no impact, whatever the wall would do to one.
+    /// A ball that slides into a shallow corner of one wall turns without losing speed, as on a curve. This is not an
+    /// impact, so the wall's response does not apply.
     fn round_joint(&mut self) {
         let velocity = self.body.flight.path.velocity;
         let slides_on = |old: &WallContact, new: &WallContact| {
@@ -159,7 +159,7 @@ impl WallImpact<'_> {
             Some((self.contacts.iter().find(|old| closes && slides_on(old, new))?.normal, new))
         });
         if let Some((old, &WallContact { normal, surface_velocity, .. })) = joint {
-            // The turn about the joint that takes the old normal to the new is two mirrorings.
+            // The rotation that takes the old normal to the new one is the product of two reflections.
             let relative = velocity - surface_velocity;
             let turned =
                 relative - (old + normal) * (relative.dot(normal) / (1.0 + old.dot(normal)));
@@ -168,7 +168,8 @@ impl WallImpact<'_> {
         }
     }
 
-    /// Reflects off all that approaches, again until nothing does or a response is due. False if there is no way out.
+    /// Bounces off every closing contact, and repeats until none closes or a response must act. Returns false if the
+    /// ball has no way out.
     fn bounce(&mut self) -> bool {
         for _ in 0..IMPACT_ROUNDS {
             response::admit(self.context, self.journal, self.body, self.contacts);
@@ -177,7 +178,7 @@ impl WallImpact<'_> {
             if !self.contacts.iter().any(hard) {
                 break;
             }
-            // A dead wall goes on holding, or a wedge of two would take endless rounds.
+            // An inelastic wall stays active, or a wedge of two such walls would need endless rounds.
             let dead = |contact: &WallContact| {
                 contact.reaction.is_some() && contact.material.restitution == 0.0
             };
@@ -198,7 +199,7 @@ impl WallImpact<'_> {
                 contact.rub(self.body, contact.material.normal_impulse(push), true);
             }
             self.body.flight.path.velocity = within_limit(self.body.flight.path.velocity);
-            // A response acts on this rebound, before that can meet another wall.
+            // A response must act on this rebound before the ball hits another wall.
             if self.contacts.iter().any(|it| response::changes_rebound(self.context, self.body, it))
             {
                 break;
@@ -207,7 +208,7 @@ impl WallImpact<'_> {
         true
     }
 
-    /// Gives back each push that would stop the approach, scaled by its restitution.
+    /// The rebound velocity: `stopped`, plus each of its impulses scaled by that contact's restitution.
     fn rebound(&self, velocity: Vector, stopped: &Projection) -> Vector {
         let pushes = || stopped.pushes.iter().map(|&(index, push)| (&self.contacts[index], push));
         let returned = |most: f64| -> Vector {
@@ -217,7 +218,7 @@ impl WallImpact<'_> {
                 })
                 .sum()
         };
-        // In a wedge, unequal restitutions could give back more than was taken.
+        // In a wedge, unequal restitutions could add energy. In that case use the lowest restitution for all.
         let liveliest =
             pushes().fold(0.0, |most: f64, (contact, _)| most.max(contact.material.restitution));
         let taken = (stopped.vector - velocity).length() * liveliest;
@@ -233,7 +234,7 @@ impl WallImpact<'_> {
         stopped.vector + back
     }
 
-    /// Removes what is left of any approach. False if there is no way out.
+    /// Removes any remaining closing speed. Returns false if the ball has no way out.
     fn stop_closing(&mut self) -> bool {
         let velocity = self.body.flight.path.velocity;
         let limits =
@@ -252,7 +253,7 @@ impl WallImpact<'_> {
         }
     }
 
-    /// Walls that close almost face to face would shoot the ball out sideways at any speed.
+    /// Whether `after` is a plausible escape. Nearly parallel walls that close would eject the ball at unbounded speed.
     fn is_escape(&self, before: Vector, after: Vector) -> bool {
         let fastest = self
             .contacts
@@ -268,14 +269,14 @@ impl WallImpact<'_> {
         self.body.scratch.squeeze.is_crush()
     }
 
-    /// The fixed walls win: the ball ignores the moving ones that close on it.
+    /// Crushes the ball. Static walls have priority, so the ball passes through the moving walls that close on it.
     fn crush(&mut self) {
         self.body.flight.path.velocity = self.body.state.velocity.wide();
         self.body.scratch.squeeze = Squeeze::default();
         for rank in (0..self.contacts.len()).rev() {
             let contact = self.contacts[rank];
             if contact.advance() > 0.0 {
-                // A lively ball is crushed while it still has room to rattle in.
+                // A bouncy ball is found to be crushed while it still has some room to bounce in.
                 let speed = contact.surface_velocity.length()
                     + self.body.flight.path.velocity.length() / f64::from(CRUSH_IMPACTS);
                 let room = speed * self.context.dt + SQUEEZED * self.body.flight.radius;

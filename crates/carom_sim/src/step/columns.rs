@@ -9,42 +9,42 @@ use crate::dimension::{Linear, Stored, Vector, Vector32};
 use crate::geometry::Parabola;
 use crate::tolerance::has_ended;
 
-/// A ball's row in the columns. It is given to another ball once this one is removed.
+/// A ball's row in the columns. After the ball is removed, the row is reused for another ball.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BallId(pub(crate) u32);
 
-/// What the next step holds for a ball. Any but `Vacant` can be replaced by `Edited`, and the ball
-/// then gets the same bits the long way.
+/// How the next step will handle a ball. This is a cache: any route except `Vacant` can be replaced by `Edited`, and
+/// the slow path then gives the same result bit for bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Route {
     #[default]
     Vacant,
-    /// It has been put in or changed since the last step.
+    /// The ball was inserted or changed since the last step.
     Edited,
     Unknown,
-    /// A step leaves the ball just as it is.
+    /// A step would not change the ball.
     Asleep,
-    /// For this many steps it comes near no fixed wall.
+    /// For this many steps the ball comes near no static wall.
     Clear(u8),
-    /// The roster has a copy.
+    /// The scheduler steps the ball, and its roster has a copy.
     Scheduled,
 }
 
-/// What the last step did to a ball, in rising order.
+/// What the last step did to a ball, from the least change to the most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
-    /// It slept, or was left out.
+    /// The ball slept, or was left out.
     #[default]
     Skipped,
     Unchanged,
-    /// Only its position, its velocity, its spin, its footings and what is left of its limits differ.
+    /// Only its position, velocity, spin, footings and remaining limits changed.
     Moved,
     Changed,
-    /// What holds it or its layers differ too, or it has left the limits.
+    /// Its anchor, ending or layers changed too, or its values went out of range.
     Reassigned,
 }
 
-/// All that a ball on a foreseen parabola needs.
+/// All the data needed to step a ball along a parabola that is known to be clear.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Hot {
     pub position: Vector32,
@@ -54,7 +54,8 @@ pub(super) struct Hot {
     pub radius: f32,
     pub route: Route,
     pub outcome: Outcome,
-    /// More than its acceleration acts on it, or a step has more to write than this row.
+    /// Whether a step needs the cold row: more than a constant acceleration acts on the ball, or there is more to
+    /// write.
     pub needs_cold: bool,
 }
 
@@ -64,7 +65,7 @@ impl Hot {
         self.position.wide() + self.remainder.wide()
     }
 
-    /// Takes one of its clear `steps`, of `dt`.
+    /// Takes one step of `dt` along `path`, and uses up one of the ball's clear `steps`.
     #[inline(always)]
     pub fn move_along(&mut self, path: &Parabola, dt: f64, rule: SpeedRule, steps: u8) {
         let (before, after) = (path.velocity.length_squared(), path.velocity_at(dt));
@@ -81,22 +82,21 @@ impl Hot {
 pub(super) struct Cold {
     pub key: Key,
     pub order: u64,
-    /// Balls that are alike share it.
+    /// Shared among balls with equal properties.
     pub properties: Arc<Properties>,
-    /// Its whole state, unless that [is plain](State::is_plain). The hot row and the fields below
-    /// then hold it.
+    /// The whole state. `None` if the state [is plain](State::is_plain): the hot row and the fields below then hold it.
     pub state: Option<Box<State>>,
     left_with: Vector32,
     has_remainder: bool,
     at_rest: bool,
     pub traced: bool,
-    /// The roster may have a copy.
+    /// Whether the roster may have a copy of the ball.
     pub is_enrolled: bool,
-    /// Where the legs of its last step begin and end, among those of the worker that took it.
+    /// The range of its last step's legs, in the journal of the worker that stepped it.
     pub legs: [u32; 2],
 }
 
-/// The boxes of states that have become plain, for those that cease to be. In a crowd some do in every step.
+/// A pool of boxes from states that became plain, for states that stop being plain. In a crowd some do every step.
 #[derive(Debug, Default)]
 #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
 pub(super) struct StateBoxes(Vec<Box<State>>);
@@ -104,7 +104,7 @@ pub(super) struct StateBoxes(Vec<Box<State>>);
 impl StateBoxes {
     const MOST: usize = 256;
 
-    /// Returns whether there was one.
+    /// Moves the box in `kept` to the pool, and returns whether there was one.
     #[inline]
     fn take_from(&mut self, kept: &mut Option<Box<State>>) -> bool {
         let Some(old) = kept.take() else { return false };
@@ -112,20 +112,20 @@ impl StateBoxes {
         true
     }
 
-    /// It holds some old state.
+    /// A box from the pool, which may still hold an old state.
     fn take(&mut self) -> Box<State> {
         self.0.pop().unwrap_or_default()
     }
 }
 
-/// One ball, to read.
+/// Read access to one ball.
 #[derive(Clone, Copy, Debug)]
 pub struct BallRef<'a> {
     pub(super) hot: &'a Hot,
     pub(super) cold: &'a Cold,
 }
 
-/// One ball, to step.
+/// Write access to one ball, for stepping it.
 pub(super) struct Row<'a> {
     pub hot: &'a mut Hot,
     pub cold: &'a mut Cold,
@@ -162,7 +162,7 @@ impl<'a> BallRef<'a> {
         self.hot.exact_position()
     }
 
-    /// What rounding took from its position.
+    /// The part of its position that was lost in rounding to f32.
     #[inline]
     pub fn remainder(self) -> Vector32 {
         self.hot.remainder
@@ -173,13 +173,13 @@ impl<'a> BallRef<'a> {
         self.hot.velocity
     }
 
-    /// Whether it has limits.
+    /// Whether it is a shot, which is a ball that has limits.
     #[inline]
     pub fn is_shot(self) -> bool {
         self.cold.state.as_ref().is_some_and(|state| state.limits.is_some())
     }
 
-    /// This allocates nothing.
+    /// The ball's state. This allocates nothing.
     #[inline]
     pub fn state(self) -> Cow<'a, State> {
         self.cold.state.as_deref().map_or_else(|| Cow::Owned(self.plain_state()), Cow::Borrowed)
@@ -188,7 +188,7 @@ impl<'a> BallRef<'a> {
     #[inline(always)]
     pub(super) fn plain_state(self) -> State {
         let (&Hot { position, remainder, velocity, .. }, cold) = (self.hot, self.cold);
-        // A step leaves a ball with the velocity that it has, and the hot row alone may say so.
+        // After a step, `left_with` equals the velocity, but the step may have written only the hot row.
         let left_with = if self.hot.route == Route::Edited { cold.left_with } else { velocity };
         State {
             position,
@@ -234,7 +234,7 @@ impl Row<'_> {
         BallRef { hot: self.hot, cold: self.cold }
     }
 
-    /// Takes on all of a ball but its properties. Returns a state that is no longer needed.
+    /// Stores everything about a ball except its properties. Returns a state that is no longer needed.
     pub fn edit(
         &mut self,
         Ball { key, order, properties, state, traced, .. }: Ball,
@@ -261,7 +261,7 @@ impl Row<'_> {
             (velocity, Route::Edited, Outcome::Skipped);
     }
 
-    /// Takes on what a step has made of its ball. Returns whether that changed anything.
+    /// Stores the result of a step. Returns whether that changed anything.
     #[inline(always)]
     pub fn store(&mut self, Body { state, properties, .. }: &Body, boxes: &mut StateBoxes) -> bool {
         let (hot, cold) = (&*self.hot, &mut *self.cold);
@@ -288,7 +288,7 @@ impl Row<'_> {
             (cold.properties, differs, is_reassigned) = (Arc::new(*properties), true, true);
         }
         self.set_plain(state);
-        // The caller's own copy of an edited ball may differ in ways that it did not pass on.
+        // An edited ball counts as changed, since the caller's own copy may differ in ways that it did not pass on.
         self.hot.outcome = match (differs || was_edited, has_moved) {
             _ if is_reassigned || state.check().is_err() => Outcome::Reassigned,
             (true, _) => Outcome::Changed,

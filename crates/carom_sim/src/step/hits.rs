@@ -1,5 +1,5 @@
-//! The hits that a step does not meet by itself, which are read off the legs that were flown: those of shots
-//! on balls where one of the two is a ghost, and those on a shot's [own target](Relation::Aimed).
+//! Finds the hits that a step does not detect by itself, from the legs that the balls flew. These are hits of a shot on
+//! a ball where either is a ghost, and hits on a shot's [own target](Relation::Aimed).
 
 use bevy_platform::collections::{HashMap, HashSet};
 use smallvec::SmallVec;
@@ -18,23 +18,23 @@ use crate::journal::Journal;
 use crate::tolerance::{LEFT, safe_radius, slop};
 use crate::walls::Wall;
 
-/// Two balls touch this share further apart than their radii. Round numbers then never put a touch on the
-/// very end of a step, where rounding would decide whether it is counted twice or not at all.
+/// Two balls touch at the sum of their radii plus this fraction. Then round numbers never put a touch exactly at the
+/// end of a step, where rounding error could count it twice or not at all.
 const HAIR: f64 = 1.234_567e-9;
-/// Two points touch within this many of the radii with which they fly.
+/// Two point-sized balls touch within this many times their `safe_radius`.
 const POINT_REACH: f64 = 4.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Hits {
     /// Each hit of the last step, with the order of its target, and its shot.
     pub found: Vec<((u64, BallId), Event)>,
-    /// Those of them on walls that can break, each with its damage.
+    /// The hits on breakable walls, each with its damage.
     dents: Vec<(Event, u32)>,
     /// Sorted by target.
     pub aimed: Vec<Aimed>,
-    /// When each ball that left play in that step did so.
+    /// The time at which each ball that left play in the last step did so.
     ends: HashMap<Key, f64>,
-    /// Each shot that has made a hit in it, and on what.
+    /// Each pair of a shot and something that it hit in the last step.
     made: HashSet<[Key; 2]>,
     shots: Vec<(BallId, Bounds)>,
     ranks: Vec<u32>,
@@ -51,7 +51,7 @@ pub(super) struct Aimed {
     pub is_over: bool,
 }
 
-/// One ball's way through a step, for as long as it was in play.
+/// One ball's path through a step, for as long as it was in play.
 struct Way<'a> {
     ball: BallRef<'a>,
     legs: &'a [Leg],
@@ -67,7 +67,7 @@ impl<'a> Way<'a> {
         Some(Self { ball, legs: balls.recorded_legs(id), end })
     }
 
-    /// Each leg, and when it ends. A ball stands still until its first, or throughout if it has none.
+    /// Each leg, and its end time. The ball stands still before its first leg, or throughout if it has no legs.
     fn stretches(&self) -> impl Iterator<Item = (Leg, f64)> {
         let first = self.legs.first();
         let place = first.map_or(self.ball.exact_position(), |leg| leg.path.position);
@@ -89,7 +89,8 @@ impl<'a> Way<'a> {
         self.ball.properties().radius.into()
     }
 
-    /// When it comes to touch another, with its own motion then. On its own target, to start in it counts.
+    /// The times at which this ball starts to touch `other`, each with its own motion then. If `other` is its own
+    /// target, an overlap at the start of the step counts too.
     fn entries(&self, other: &Self, is_aimed: bool) -> SmallVec<[(f64, Parabola); 1]> {
         let mut entries = SmallVec::new();
         for (own, own_end) in self.stretches() {
@@ -112,7 +113,7 @@ impl<'a> Way<'a> {
         entries
     }
 
-    /// When it is first in a wall as a step begins, or as it leaves a portal.
+    /// The first time that the ball is already inside a wall, either at the start of the step or on leaving a portal.
     fn appearance_in<'b>(
         &self,
         context: &StepContext,
@@ -143,7 +144,7 @@ impl<'a> Way<'a> {
 }
 
 impl Hits {
-    /// After a step that recorded every ball's legs.
+    /// Finds the hits. The last step must have recorded every ball's legs.
     pub fn find(&mut self, balls: &Balls, context: &StepContext) {
         let leaves = |it: &&Event| matches!(it.kind, EventKind::Captured | EventKind::Spent(_));
         self.ends.clear();
@@ -155,7 +156,7 @@ impl Hits {
         }
     }
 
-    /// Takes the hits that were found off the walls that can break.
+    /// Applies the damage of the hits that were found to the breakable walls.
     pub fn wear_walls(&mut self, journal: &mut Journal, context: &StepContext) {
         for (hit, damage) in self.dents.drain(..) {
             let Some((wall, _)) = context.walls.find(hit.other) else { continue };
@@ -210,7 +211,7 @@ impl Hits {
         }
     }
 
-    /// Adds the hits on those that are walls, and notes which shots have no more need of a target.
+    /// Adds the hits on own targets that are walls, and notes which shots no longer need their target.
     fn find_on_own_targets(&mut self, balls: &Balls, context: &StepContext) {
         let Self { found, dents, aimed, ends, made, .. } = self;
         let all = balls.journal().events.iter().chain(found.iter().map(|it| &it.1));

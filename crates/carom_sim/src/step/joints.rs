@@ -1,4 +1,4 @@
-//! The mechanisms' and the tethers' share of a step.
+//! The part of a step that handles mechanisms and tethers.
 
 use bevy_math::DVec2;
 
@@ -9,7 +9,7 @@ use crate::geometry::Parabola;
 use crate::walls::{End, Mechanism, WallSet, Way};
 
 impl Balls {
-    /// A step in a world that has joints, or had them in the last.
+    /// A step in a world that has joints, or had them in the last step.
     #[inline(never)]
     pub(super) fn fly_with_joints(&mut self, context: &StepContext) {
         let (set, mut ways) = (context.walls.moving, core::mem::take(&mut self.ways));
@@ -33,7 +33,8 @@ impl Balls {
         self.ways = ways;
     }
 
-    /// The legs in the last step, of `dt`, of a point of the mechanism that began it so, at this place in its set.
+    /// The legs that a point on a mechanism followed in the last step, of length `dt`. `mechanism` is its state at the
+    /// start of that step, and `place` is its index in the wall set.
     pub(crate) fn legs_on(
         &self,
         (place, mechanism): (usize, &Mechanism),
@@ -47,8 +48,8 @@ impl Balls {
         legs
     }
 
-    /// Leaves the joints of the last step, of `dt`, as that did, and rounded as they are stored. Returns
-    /// whether any has changed. The transforms of the mechanisms must then follow.
+    /// Writes the joints' state after the last step, of length `dt`, to `set`, rounded as it is stored. Returns whether
+    /// any joint changed. If so, the mechanisms' transforms must be updated.
     pub fn move_joints(&self, set: &mut WallSet, dt: f64) -> bool {
         let mut has_changed = false;
         for (way, mechanism) in self.ways.iter().zip(&mut set.mechanisms) {

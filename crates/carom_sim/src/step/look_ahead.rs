@@ -1,4 +1,4 @@
-//! How many steps a ball can fly before it need look at the fixed walls again.
+//! Finds how many steps a ball can fly before it must be tested against the static walls again.
 
 use core::ops::ControlFlow;
 
@@ -13,8 +13,8 @@ use crate::walls::reach;
 /// The path is searched this many steps at a time.
 const WINDOW: u8 = 12;
 
-/// How many of the next steps, up to `most`, are certainly one free parabola each, so long as the
-/// ball and the fixed walls do not change. The ball must be in no sensor.
+/// How many of the next steps, up to `most`, are sure to be one free parabola each, provided that the ball and the
+/// static walls do not change. The ball must not be in a sensor.
 pub(super) fn clear_steps(
     context: &StepContext,
     properties: &Properties,
@@ -35,7 +35,7 @@ pub(super) fn clear_steps(
     {
         return 0;
     }
-    // Each step rounds the velocity, and so leaves the exact path a little more.
+    // Each step rounds the velocity, so the ball drifts a little further from the exact path.
     let margin = reach(properties.radius.into(), size) + f64::from(most) * ROUNDING * size;
     let fixed = context.walls.fixed;
     let mut steps = 0;

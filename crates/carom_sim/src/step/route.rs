@@ -17,24 +17,24 @@ use crate::walls::{WallEdits, reach};
 
 /// The most steps that a ball looks ahead.
 const LONGEST_LOOK: u8 = 64;
-/// Looks differ by up to this many steps, so that balls do not all look again in one step.
+/// Look-aheads differ in length by up to this many steps, so that the balls do not all repeat them in the same step.
 const STAGGER: u64 = 16;
-/// A look costs about as much as this many steps in the open.
+/// A look-ahead costs about as much as this many steps of free flight.
 const COST_OF_A_LOOK: u8 = 2;
 
 pub(super) struct Router<'a> {
     pub context: &'a StepContext<'a>,
-    /// The steps for which the routes have held. At zero, none does.
+    /// The number of steps for which the routes have been valid. At zero, no route is valid.
     pub age: u8,
     pub edits: &'a WallEdits,
-    /// Every ball's legs are recorded, to be searched for hits.
+    /// Whether to record every ball's legs, to search them for hits.
     pub traces_all: bool,
     /// The balls that tethers hold, sorted.
     pub tied: &'a [Key],
 }
 
 impl Router<'_> {
-    /// Steps some neighbouring rows, of which the first has this number.
+    /// Steps a range of consecutive rows. `first` is the index of the first row.
     pub fn run(&self, first: u32, hot: &mut [Hot], cold: &mut [Cold], worker: &mut Worker) {
         let mut due = core::mem::take(&mut worker.due);
         let mut most = Outcome::Skipped;
@@ -54,7 +54,7 @@ impl Router<'_> {
         worker.due = due;
     }
 
-    /// Takes the step if the ball's route says what it is. Most balls, in most steps, need no more.
+    /// Steps the ball if its route is enough for that, and returns whether it was. This is the usual case.
     #[inline(always)]
     fn follow_route(&self, Row { hot, cold }: Row, worker: &mut Worker) -> bool {
         hot.outcome = Outcome::Skipped;
@@ -81,7 +81,7 @@ impl Router<'_> {
         }
     }
 
-    /// Whether no new wall is in the way of a ball's foreseen steps, and no moving one in that of the next.
+    /// Whether no new wall is near the ball's remaining clear steps, and no moving wall is near its next step.
     #[inline(always)]
     fn is_still_clear(&self, path: &Parabola, steps: u8, radius: f32) -> bool {
         let (placed, dt) = (&self.edits.placed, self.context.dt);
@@ -89,8 +89,8 @@ impl Router<'_> {
             && self.context.walls.movers_are_clear_of(path, dt, radius.into())
     }
 
-    /// A foreseen step of a ball with drag, a speed rule, spin, limits or a trace. It does to each what the
-    /// long way would, by the same functions.
+    /// Takes a clear step for a ball with drag, a speed rule, spin, limits or a trace. It uses the same functions as
+    /// the slow path, so the result is the same.
     #[inline(never)]
     fn coast(&self, Row { hot, cold }: Row, steps: u8, worker: &mut Worker) -> bool {
         let (dt, properties) = (self.context.dt, &*cold.properties);
@@ -129,7 +129,7 @@ impl Router<'_> {
     fn find_route(&self, id: BallId, mut row: Row, worker: &mut Worker) {
         row.hot.outcome = Outcome::Skipped;
         let ball = row.read();
-        // A step can take a ball beyond the limits, and it then stays as it is.
+        // A step can take a ball's values out of range. Such a ball is no longer stepped.
         if row.hot.route == Route::Vacant || ball.state().check().is_err() {
             return;
         }
@@ -145,7 +145,7 @@ impl Router<'_> {
         }
     }
 
-    /// Returns the route of its next step, or `None` if it must take its turn in this one.
+    /// Steps a ball alone, and returns the route for its next step. `None` if the scheduler must step it instead.
     #[inline(always)]
     fn fly_alone(&self, row: &mut Row, worker: &mut Worker) -> Option<Route> {
         let (ball, is_steady) = (row.read(), row.hot.route != Route::Edited);
@@ -193,7 +193,7 @@ impl Router<'_> {
     }
 }
 
-/// Whether a ball that has met walls keeps nothing of that but its velocity.
+/// Whether a ball that has met walls has no contact state left from them.
 #[inline]
 fn has_left_walls(state: &State) -> bool {
     state.links.is_empty() && state.anchor.is_none() && !state.at_rest
@@ -215,7 +215,7 @@ fn nears_any<'a>(
     first.overlaps(&span) || areas.any(|area| area.overlaps(&span))
 }
 
-/// Whether no wall that may move comes near a still ball.
+/// Whether a ball at rest is clear of every wall that may move.
 #[inline]
 fn is_beyond_movers(context: &StepContext, position: Vector32, radius: f32) -> bool {
     let still = Parabola::straight(position.wide(), Vector::ZERO);

@@ -1,5 +1,5 @@
-//! Counts the hits that are found after a step against their shots' pierces. A shot that one of them spends
-//! has flown on to the end of the step, so all that it did since is taken back.
+//! Counts the hits that are found after a step against their shots' pierces. A shot that is spent by such a hit has
+//! already flown to the end of the step, so everything that it did after the hit is undone.
 
 use bevy_math::Vec3;
 use bevy_platform::collections::HashMap;
@@ -14,16 +14,16 @@ use crate::geometry::Parabola;
 
 const PIERCE: EventKind = EventKind::Hit { is_pierce: true };
 
-/// A shot that has pierces, as the events of the step go by.
+/// The running count for one shot with pierces, while the step's events are replayed.
 struct Tally {
     id: BallId,
-    /// Below zero once it is spent.
+    /// The pierces left. It is negative once the shot is spent.
     left: i64,
     /// The hit that spent it.
     last: Option<Event>,
 }
 
-/// Moves `found` into the journal. Each has the order of its target, and its shot.
+/// Moves the hits in `found` into the journal. Each hit comes with its target's order and its shot's ID.
 pub(super) fn add_hits(balls: &mut Balls, found: &mut Vec<((u64, BallId), Event)>) {
     let mut tallies: HashMap<Key, Tally> = HashMap::default();
     for &((_, id), hit) in found.iter().filter(|it| it.1.kind == PIERCE) {
@@ -32,7 +32,7 @@ pub(super) fn add_hits(balls: &mut Balls, found: &mut Vec<((u64, BallId), Event)
         }
     }
     let events = &mut balls.journal_mut().events;
-    // Each goes back to what it had as the step began.
+    // Reset each count to its value at the start of the step.
     for event in events.iter().filter(|_| !found.is_empty()) {
         if let Some(tally) = tallies.get_mut(&event.ball) {
             tally.left += i64::from(event.kind == PIERCE);
@@ -67,8 +67,8 @@ pub(super) fn add_hits(balls: &mut Balls, found: &mut Vec<((u64, BallId), Event)
     }
 }
 
-/// Counts the pierces, and drops the later events and damage of each shot that is spent. Returns the ties
-/// whose beginning it dropped, and whose end has not come.
+/// Counts the pierces, and drops each spent shot's later events and damage. Returns the links whose begin event was
+/// dropped, and that have not ended.
 fn take_back(
     balls: &mut Balls,
     tallies: &mut HashMap<Key, Tally>,
@@ -77,7 +77,7 @@ fn take_back(
     journal.events.retain(|event| {
         let pair = [event.ball.min(event.other), event.ball.max(event.other)];
         let is_spent = |key: &Key| tallies.get(key).is_some_and(|tally| tally.last.is_some());
-        // Two shots that meet each hit the other, whichever is spent by that.
+        // When two shots meet, each hits the other, even if the first hit spends one of them.
         let last = tallies.get(&event.other).and_then(|tally| tally.last);
         let is_answer = matches!(event.kind, EventKind::Hit { .. })
             && last.is_some_and(|last| last.other == event.ball && last.time == event.time);
@@ -94,7 +94,7 @@ fn take_back(
         };
         match event.kind {
             EventKind::Entered | EventKind::TouchBegan { .. } => begun.push((pair, relations)),
-            // What began before the hit must still end.
+            // Keep an end event if its overlap or touch began before the hit.
             EventKind::Exited | EventKind::TouchEnded => {
                 return begun.extract_if(.., |it| *it == (pair, relations)).count() == 0;
             }
@@ -108,7 +108,7 @@ fn take_back(
     begun
 }
 
-/// Leaves a shot out of play, where it made a hit.
+/// Takes a shot out of play, at the position of the hit that spent it.
 fn spend(balls: &mut Balls, id: BallId, hit: Event) {
     let kind = EventKind::Spent(SpentBy::Pierces);
     balls.journal_mut().events.push(Event { kind, sequence: u32::MAX, ..hit });

@@ -1,4 +1,4 @@
-//! Shares the first pass of a step among threads, and gathers what each thread collects.
+//! Splits the first pass of a step among threads, and merges what each thread collects.
 
 use super::KEPT_ROOM;
 use super::columns::{BallId, Cold, Hot};
@@ -14,10 +14,10 @@ const BATCHES_PER_THREAD: usize = 4;
 
 #[derive(Debug, Default)]
 pub(super) struct Workers {
-    /// It takes the first batch, and ends the pass with all but the legs that the others collected.
+    /// Runs the first batch. After the pass it holds everything that the other workers collected, except their legs.
     pub main: Worker,
     others: Vec<Worker>,
-    /// The rows in each batch of the last pass.
+    /// The number of rows in each batch of the last pass.
     batch: usize,
 }
 
@@ -51,7 +51,7 @@ impl Workers {
         }
     }
 
-    /// The legs of the worker that took a ball.
+    /// All the legs recorded by the worker that stepped a ball.
     #[inline]
     pub fn legs(&self, id: BallId) -> &[Leg] {
         let other = (id.0 as usize).checked_div(self.batch).and_then(|rank| rank.checked_sub(1));

@@ -1,4 +1,4 @@
-//! Touches between solid balls. Both keep a link, so that each hears when the other is gone.
+//! Touch events between solid balls. Both balls store a link, so that each can tell when the other is gone.
 
 use super::{Crossings, WITH_BALL, parted_gap, spans};
 use crate::body::{Body, Link, Relation};
@@ -17,7 +17,7 @@ pub(crate) struct BallTouches {
     changed: Vec<u32>,
 }
 
-/// All that a ball may have touched in the step.
+/// Bounds that contain everything that a ball may have touched in the step.
 fn covered(body: &Body, legs: &[Leg], dt: f64) -> Bounds {
     let each =
         spans(body, legs_of(legs, body.key), dt).map(|(leg, end)| leg.path.bounds(end - leg.start));
@@ -25,8 +25,8 @@ fn covered(body: &Body, legs: &[Leg], dt: f64) -> Bounds {
 }
 
 impl BallTouches {
-    /// Reports those of a step that is not yet concluded, whose `legs` are sorted by ball. Returns
-    /// the balls whose links it changed.
+    /// Reports the touches between balls. The step must not be concluded yet, and `legs` must be sorted by ball.
+    /// Returns the balls whose links changed.
     pub fn report(&mut self, at: &mut Instant, awake: &[u32], legs: &[Leg]) -> &[u32] {
         let dt = at.context.dt;
         self.changed.clear();
@@ -44,7 +44,7 @@ impl BallTouches {
                         || other.scratch.is_out
                         || pair::are_passing(body, other))
             };
-            // A sleeper's box has no room for the gap at which a touch ends.
+            // A sleeping ball's bounds do not include the gap at which a touch ends, so add that gap here.
             let found = at.neighbours.in_box(&covered(body, legs, dt).grown(parted_gap(body)));
             self.partners.clear();
             self.partners.extend(

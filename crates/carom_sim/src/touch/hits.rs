@@ -1,4 +1,4 @@
-//! Walls to which a touch is a hit.
+//! Walls that count every new touch as a hit.
 
 use super::parted_gap;
 use crate::body::{Body, Relation};
@@ -11,8 +11,8 @@ use crate::response;
 use crate::tolerance::{FLUSH, LEFT};
 use crate::walls::{PieceId, Wall};
 
-/// Counts a hit on each such wall among `near` that the ball newly touches and is not about to
-/// strike. Takes those that break out of the contacts. Returns whether there was any.
+/// Counts a hit on each such wall among `near` that the ball newly touches and is not about to strike. Removes the
+/// walls that break from `contacts`. Returns whether there was any hit.
 #[inline]
 pub(crate) fn hit_touched_walls(
     context: &StepContext,
@@ -48,8 +48,8 @@ pub(crate) fn hit_touched_walls(
     }
 }
 
-/// A ball that grazes a corner closes on it, a slop before it passes, at an angle whose square is
-/// twice that slop over its radius.
+/// Whether the ball really strikes a contact, and does not only graze it. One slop before it grazes a corner, a ball
+/// still closes on the corner, at an angle whose square is 2 × slop / radius.
 fn strikes(contact: &WallContact, velocity: Vector) -> bool {
     let speed = (velocity - contact.surface_velocity).length();
     contact.is_struck(velocity)

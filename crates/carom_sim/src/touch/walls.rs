@@ -1,4 +1,4 @@
-//! Touches of walls.
+//! Touch events between balls and walls.
 
 use super::{Crossings, parted_gap, spans};
 use crate::Key;
@@ -24,7 +24,7 @@ fn is_wall_touch(link: &Link) -> bool {
 }
 
 impl WallTouches {
-    /// Whether a step of this ball may have any to report.
+    /// Whether a step of this ball may have any wall touches to report.
     #[inline]
     pub fn are_wanted(context: &StepContext, body: &Body) -> bool {
         body.properties.reports_touches
@@ -32,7 +32,7 @@ impl WallTouches {
             || body.state.has(Relation::Touch)
     }
 
-    /// Reports those along the legs of a step that is not yet concluded.
+    /// Reports the wall touches along a ball's legs. The step must not be concluded yet.
     pub fn report(
         &mut self,
         context: &StepContext,
@@ -87,14 +87,14 @@ impl WallTouches {
             (context.walls.piece(pieces[0]).0, body.flight.radius, body.flight.slop);
         let (key, end) = (wall.properties.key, end.min(self.broke_at(wall)));
         let is_held = leg.supports.contains(&key) && (leg.rides || wall.moves());
-        // Distances are measured at home, where a wall that grows has another size.
+        // Distances are measured in the wall's home frame, where a growing wall has a different size.
         let radius = radius * (1.0 + context.frame(wall, leg.start).distortion());
         let levels =
             if is_held { [f64::INFINITY; 2] } else { [radius + slop, radius + parted_gap(body)] };
         let pieces = pieces.iter().map(|&id| context.walls.piece(id).1);
         let nearest = |at: Vector| {
             let seen = pieces.clone().map(|piece| (piece, piece.closest_point(at)));
-            // Only its front is touched, and not by a ball on its way through.
+            // A one-way wall is touched only at its front, and not by a ball that is passing through it.
             let blocks = |&(piece, point): &(&Piece, Vector)| {
                 is_held
                     || !wall.one_way
