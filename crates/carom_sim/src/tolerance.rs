@@ -26,7 +26,7 @@ pub const ARITHMETIC_NOISE: f64 = 1.0e-12;
 pub const ACCELERATION_NOISE: f64 = 1.0e-9;
 
 // The next constants are in units of the slop. Where one test must agree with a later test, their thresholds are at
-// least an eighth of a slop apart, so that rounding cannot make them disagree.
+// least a sixteenth of a slop apart, so that rounding cannot make them disagree.
 
 /// A face hides a corner this far past its own end, where a sweep still finds the face.
 pub const MASKS_PAST_END: f64 = 0.0625;

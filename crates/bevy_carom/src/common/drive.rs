@@ -23,6 +23,7 @@ use crate::dimension::{Affine, POSE, Vector32};
 /// has the same speed at any frame rate. A wall that is enabled, cloned, loaded or given another
 /// parent strikes nothing by that.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[component(clone_behavior = Custom(clone_unswept))]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -40,6 +41,7 @@ pub struct MovingWall {
     pub(crate) is_automatic: bool,
     /// Its last pose is this world's, and not one that a scene or another entity had.
     #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) is_native: bool,
 }
 

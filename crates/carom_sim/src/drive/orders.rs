@@ -8,6 +8,7 @@ use crate::fault::{Fault, bounded, bounded_vector, extent, non_negative, positiv
 
 /// The settings of a `WallDrive`, in the form that is saved. The fields of `WallDrive` document what each one means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Drive {
@@ -40,6 +41,7 @@ pub struct Drive {
 /// The state that a drive keeps from step to step. It is separate from the drive's settings, so that a game can replace
 /// the settings without losing the state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct DriveState {

@@ -17,6 +17,7 @@ const SPARE_STEPS: f64 = 2.0;
 const LONG_AGO: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Pointer {
