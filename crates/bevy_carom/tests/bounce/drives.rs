@@ -262,3 +262,36 @@ fn windmill_sweeps_balls_with_drag_off_the_tips_of_its_sails() {
         }
     }
 }
+
+#[test]
+fn flipper_goes_to_rest_by_itself_and_follows_its_button() {
+    for hz in RATES {
+        let mut sim = alone().hz(hz);
+        let coil = FlipperCoil::new(-0.3, 1.0).with_rise(4.0, 2.0);
+        let flipper = sim.spawn((bar(), coil));
+        assert_close(angle(sim.seconds(1.0), flipper), -0.3, 1e-5);
+        let hold = |sim: &mut Sim, is_held| {
+            sim.entity(flipper).get_mut::<FlipperCoil>().unwrap().is_held = is_held;
+        };
+        hold(&mut sim, true);
+        // From rest, it turns by 2 t² / 2.
+        assert_close(angle(sim.seconds(1.0), flipper), 0.7, 1e-4);
+        assert_close(angle(sim.seconds(1.0), flipper), 1.0, 1e-5);
+        hold(&mut sim, false);
+        assert_close(angle(sim.seconds(1.0), flipper), -0.3, 1e-5);
+    }
+}
+
+#[test]
+fn preview_knows_of_a_button_that_was_pressed_since_the_last_step() {
+    let mut sim = alone();
+    let flipper = sim.spawn((bar(), FlipperCoil::new(0.0, 1.0).with_rise(40.0, 1000.0)));
+    let ball = ball_met_at(&mut sim, 0.2);
+    sim.steps(3).entity(flipper).get_mut::<FlipperCoil>().unwrap().is_held = true;
+    let ahead =
+        sim.ask(move |preview: PathPreview| preview.predict(Preview::of(ball), 0.5)).unwrap();
+    // The flipper reaches 0.2 after 0.02 s, at a rate of 20.
+    assert_close(ahead.impacts[0].time as f32, 0.02, 1e-4);
+    assert_close(ahead.impacts[0].velocity_after.length(), 2.0 * 80.0 * 20.0, 1.0);
+    assert_eq!(sim.seconds(0.5).position(ball), ahead.paths[0].position);
+}

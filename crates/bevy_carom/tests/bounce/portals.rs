@@ -124,3 +124,43 @@ fn lost_exit_and_a_loop_are_reported_by_name() {
     let [fault] = sim.seconds(1.0).take::<InputRejected>()[..] else { panic!() };
     assert!(fault.fault == Fault::Loops && [first, second].as_flattened().contains(&fault.entity));
 }
+
+#[test]
+fn points_of_a_path_end_at_a_portal_and_previews_and_snapshots_tell_the_same() {
+    for hz in RATES {
+        let mut sim = alone().hz(hz);
+        let [entry, _] = doors(&mut sim, [at(100.0, 0.0), turned(500.0, 500.0)]);
+        sim.spawn(Wall::segment(vec2(0.0, 605.0), vec2(900.0, 605.0)));
+        let ball = sim.ball(Ball::new(5.0), (0.0, 0.0), (240.0, 0.0));
+        let (ahead, mut snapshot) = sim.ask(move |preview: PathPreview| {
+            (preview.predict(Preview::of(ball), 1.0).unwrap(), preview.snapshot())
+        });
+        let path = ahead.path(ball).unwrap();
+        assert_near(*path.points.last().unwrap(), (100.0, 0.0), 0.01);
+        assert_near(path.beyond[0].points[0], (500.0, 500.0), 0.01);
+        assert_near(path.position, (500.0, 560.0), 0.01);
+        let ends =
+            |time| path.lines_until(time).map(|line| line[line.len() - 1]).collect::<Vec<_>>();
+        assert_eq!(ends(0.0), [Vec2::ZERO]);
+        assert_near(ends(ahead.impacts[0].time)[1], (500.0, 600.0), 0.01);
+        assert!(matches!(ahead.events[0], SnapshotEvent::BallTeleported(it) if it.portal == entry));
+
+        snapshot.set_tracing(true);
+        assert_eq!(snapshot.run_for(1.0).unwrap(), ahead);
+    }
+}
+
+#[test]
+fn box_ray_can_ignore_portals_or_see_only_balls() {
+    let mut sim = alone();
+    doors(&mut sim, [at(100.0, 0.0), turned(500.0, 500.0)]);
+    let wall = sim.spawn((Wall::circle(10.0), at(200.0, 0.0)));
+    let ball = sim.ball(Ball::new(5.0), (300.0, 0.0), (0.0, 0.0));
+    let straight = BoxRay::new(Dir2::X, 900.0).without_portals();
+    let rays = [BoxRay::new(Dir2::X, 900.0), straight.clone(), straight.only_balls()]
+        .map(|it| sim.spawn(it));
+    sim.steps(1);
+    let hits =
+        rays.map(|ray| sim.get::<BoxRayHits>(ray).first().map(|hit| (hit.entity, hit.distance)));
+    assert_eq!(hits, [None, Some((wall, 190.0)), Some((ball, 295.0))]);
+}

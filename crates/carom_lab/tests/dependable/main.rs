@@ -20,6 +20,7 @@ mod saves;
 mod side_by_side;
 mod slips;
 mod space;
+mod types;
 mod upheaval;
 mod worst_worlds;
 

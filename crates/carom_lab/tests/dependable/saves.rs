@@ -232,6 +232,13 @@ fn scene_saved_in_format_3_opens_whole_and_plays_on() {
 }
 
 #[test]
+fn scene_saved_by_version_0_3_opens_whole_and_its_held_flipper_rises() {
+    let mut sim = open_whole_and_play_on("saved_0_3");
+    let pose = sim.ask(|flipper: Single<&Transform, With<FlipperCoil>>| **flipper);
+    assert_close((pose.rotation * Vec3::X).truncate().to_angle(), 0.9, 1e-5);
+}
+
+#[test]
 fn pile_that_version_0_1_saved_as_it_settled_comes_to_rest_in_its_box() {
     let mut sim = open_whole(Sim::new(), "settling_pile_0_1");
     let balls = |sim: &mut Sim| {
@@ -330,7 +337,9 @@ fn print_a_fixture() {
     let paint = paint.with_boost(Boost::Scale(0.5)).sending_to(BounceLayers::new(2, 3));
     let zone = sim.spawn((tag, far, Wall::circle(3.0), paint, MapObject::default()));
     sim.spawn((tag, far, Ball::new(1.0), Captured::new(zone, Vec2::X)));
-    sim.spawn((tag, far, FlipperCoil::new(0.1, 0.9)));
+    let mut coil = FlipperCoil::new(0.1, 0.9);
+    coil.is_held = true;
+    sim.spawn((tag, far, coil));
     let swing =
         WallDrive::default().with_swing([0.0, 1.0], 2.0).with_shuttle([Vec2::X, Vec2::Y], 3.0);
     sim.spawn((tag, far, swing));

@@ -33,11 +33,13 @@ fn world_saved_in_flight_goes_on_bit_for_bit_in_a_new_app() {
 }
 
 #[test]
-fn scene_saved_in_format_3_opens_whole_and_plays_on() {
-    let mut sim = open_whole(empty_game(), "space_format_3");
-    let before = *sim.world().resource::<Progress>();
-    let after = *sim.steps(300).world().resource::<Progress>();
-    assert!(after.broken > before.broken && after.fired > before.fired);
+fn scenes_saved_in_format_3_and_by_version_0_3_open_whole_and_play_on() {
+    for fixture in ["space_format_3", "space_0_3"] {
+        let mut sim = open_whole(empty_game(), fixture);
+        let before = *sim.world().resource::<Progress>();
+        let after = *sim.steps(300).world().resource::<Progress>();
+        assert!(after.broken > before.broken && after.fired > before.fired);
+    }
 }
 
 #[test]

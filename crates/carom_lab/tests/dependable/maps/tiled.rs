@@ -217,3 +217,16 @@ fn collision_shape_may_come_from_a_template() {
     assert_solid(sim, &[(10.0, 19.0)], &[(1.0, 1.0)]);
     assert_eq!(all::<BounceResponse>(sim), [BounceResponse::Kick(300.0)]);
 }
+
+#[test]
+fn layer_packed_with_zstd_has_its_cells() {
+    // The cells 1, 0, 0, 1, as the `zstd` program packs them.
+    let data =
+        r#"<data encoding="base64" compression="zstd">KLUv/QRYZQAAMAEAAQAAAAEAG8ACEQP0ng==</data>"#;
+    let body = format!(
+        r#"<tileset firstgid="1" tilewidth="10" tileheight="10"/>
+        <layer name="a" width="2" height="2"><properties>{WALL}</properties>{data}</layer>"#
+    );
+    let sim = &mut opened("a.tmx", map(SQUARE, [2, 2], &body));
+    assert_solid(sim, &[(5.0, 5.0), (15.0, 15.0)], &[(15.0, 5.0), (5.0, 15.0)]);
+}
