@@ -11,6 +11,7 @@ use carom_examples::*;
 pub const GAME: Game = Game {
     title: "Fruit",
     keys: "Mouse or arrows aim   Click or Space drops",
+    upright: Upright::Cropped(480.0),
     rules: |app| {
         app.init_resource::<Hand>()
             .add_systems(NewGame, build)

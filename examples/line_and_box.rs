@@ -11,6 +11,7 @@ use carom_examples::*;
 pub const GAME: Game = Game {
     title: "Line and box",
     keys: "Drag an end or a corner   Space new box and line",
+    upright: Upright::Turned,
     rules: |app| _ = app.init_resource::<Handles>().add_systems(NewGame, shuffle),
     controls: |app| {
         let space = |keys: Res<ButtonInput<KeyCode>>| keys.just_pressed(KeyCode::Space);
@@ -26,7 +27,7 @@ fn main() -> AppExit {
 
 /// The line's start and end, then two opposite corners of the box.
 #[derive(Resource, Default)]
-struct Handles([Vec2; 4]);
+pub struct Handles(pub [Vec2; 4]);
 
 fn shuffle(mut handles: ResMut<Handles>, mut dice: ResMut<Dice>) {
     handles.0 = [

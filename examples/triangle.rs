@@ -15,6 +15,7 @@ use carom_examples::*;
 pub const GAME: Game = Game {
     title: "Triangle",
     keys: "Arrows change the legs   Hold the mouse button to point the line",
+    upright: Upright::Turned,
     rules: |app| {
         app.init_resource::<Figure>()
             .add_systems(NewGame, build)

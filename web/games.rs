@@ -36,6 +36,8 @@ mod tower_defence;
 #[path = "../examples/triangle.rs"]
 mod triangle;
 
+mod report;
+
 use wasm_bindgen::prelude::*;
 
 /// Starts a game on the canvas `#game`.
@@ -62,6 +64,6 @@ pub fn play(name: &str, is_demo: bool) -> Result<(), JsError> {
         "triangle" => triangle::GAME,
         _ => return Err(JsError::new(&format!("there is no game called {name}"))),
     };
-    game.run_with(is_demo.then(|| "--demo".into()).into_iter());
+    game.run_with(is_demo.then(|| "--demo".into()).into_iter(), report::plugin);
     Ok(())
 }

@@ -16,6 +16,7 @@ use rules::{Prey, Tank, Wave};
 pub const GAME: Game = Game {
     title: "Arena",
     keys: "Arrows drive (the gun aims itself)   B bank shots",
+    upright: Upright::Turned,
     rules: rules::plugin,
     controls: |app| {
         let switch_banks = switch_banks.run_if(input_just_pressed(KeyCode::KeyB));
@@ -29,8 +30,8 @@ fn main() -> AppExit {
     GAME.run()
 }
 
-fn drive(keys: Res<ButtonInput<KeyCode>>, mut tank: Single<&mut Tank>) {
-    tank.throttle = key_axis(&keys).normalize_or_zero();
+fn drive(arrows: Arrows, mut tank: Single<&mut Tank>) {
+    tank.throttle = arrows.direction().normalize_or_zero();
 }
 
 fn switch_banks(mut lead: Single<&mut TargetLead>) {

@@ -15,6 +15,7 @@ use rules::{InPlay, PADDLE_Y, Paddle, Prize, Progress};
 pub const GAME: Game = Game {
     title: "Breakout",
     keys: "Mouse or arrows move   Space or click serves",
+    upright: Upright::Turned,
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, play.run_if(every(0.1)).in_set(Play)),
@@ -27,6 +28,7 @@ fn main() -> AppExit {
 
 fn control(
     keys: Res<ButtonInput<KeyCode>>,
+    arrows: Arrows,
     mouse: Res<ButtonInput<MouseButton>>,
     cursor: Res<Cursor>,
     time: Res<Time>,
@@ -35,7 +37,7 @@ fn control(
     if cursor.is_changed() {
         paddle.goal = cursor.0.x;
     }
-    paddle.goal += 750.0 * key_axis(&keys).x * time.delta_secs();
+    paddle.goal += 750.0 * arrows.direction().x * time.delta_secs();
     paddle.serves |= keys.just_pressed(KeyCode::Space) || mouse.just_pressed(MouseButton::Left);
 }
 

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy_carom3d::prelude::*;
 use bevy_carom3d::preview::PredictedPath;
 use carom_examples::stage::{self, Models};
-use carom_examples::{AMBER, Cursor, Game, Hud, Play, Score, TEAL, key_axis};
+use carom_examples::{AMBER, Cursor, Game, Hud, Play, Score, TEAL, Upright, key_axis};
 
 use rules::{BLAST, Blast, FUSE, Ship};
 
@@ -17,6 +17,7 @@ use rules::{BLAST, Blast, FUSE, Ship};
 pub const GAME: Game = Game {
     title: "Dogfight",
     keys: "Arrows or a drag steer   Space fires   G lobs a grenade",
+    upright: Upright::Cropped(600.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, play.in_set(Play)),

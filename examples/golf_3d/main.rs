@@ -9,7 +9,7 @@ pub(crate) mod rules;
 use bevy::prelude::*;
 use bevy_carom3d::prelude::*;
 use carom_examples::stage::{self, Models};
-use carom_examples::{AMBER, CHALK, CORAL, Cursor, Dice, Game, Hud, Play, Score, every};
+use carom_examples::{AMBER, CHALK, CORAL, Cursor, Dice, Game, Hud, Play, Score, Upright, every};
 
 use rules::{RADIUS, Round, TOP_SPEED};
 
@@ -17,16 +17,15 @@ use rules::{RADIUS, Round, TOP_SPEED};
 pub const GAME: Game = Game {
     title: "Golf 3D",
     keys: "Drag back and let go to putt",
+    upright: Upright::Cropped(600.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, play.run_if(every(0.06)).in_set(Play)),
     looks: |app| {
         stage::looks(app, Color::srgb_u8(18, 30, 44), 20.0);
-        app.add_systems(Update, (decorate, draw_aim, write_status).after(Play));
+        app.add_systems(Update, (place_camera, decorate, draw_aim, write_status).after(Play));
     },
 };
-
-const EYE: Vec3 = vec3(-5.8, 6.4, 8.0);
 
 fn main() -> AppExit {
     GAME.run()
@@ -80,11 +79,20 @@ fn play(
     Ok(())
 }
 
+/// A wide window sees the hole from its side, and an upright one from behind the tee.
+fn place_camera(window: Single<&Window>, mut camera: Single<&mut Transform, With<Camera3d>>) {
+    let (eye, target) = if window.height() > window.width() {
+        (vec3(-7.2, 6.4, 0.0), vec3(-2.2, 0.0, 0.0))
+    } else {
+        (vec3(-5.8, 6.4, 8.0), vec3(-0.7, 0.0, 0.3))
+    };
+    **camera = Transform::from_translation(eye).looking_at(target, Vec3::Y);
+}
+
 /// The flag and the lawn are not under the course's root, so they are no walls.
 fn decorate(
     new: Query<(), Added<Ball>>,
     round: Res<Round>,
-    mut camera: Single<&mut Transform, With<Camera3d>>,
     mut scenery: Local<Option<Entity>>,
     mut models: Models,
     mut commands: Commands,
@@ -92,7 +100,6 @@ fn decorate(
     if new.is_empty() {
         return;
     }
-    **camera = Transform::from_translation(EYE).looking_at(vec3(-0.7, 0.0, 0.3), Vec3::Y);
     let cup = course::cup(round.hole);
     let parts = children![
         (

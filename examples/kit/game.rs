@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_carom::prelude::*;
 
 use crate::flags::{Flags, USAGE};
-use crate::{Dice, round, screenshot, window};
+use crate::{Dice, Upright, round, screenshot, window};
 
 /// A game, in four plugins.
 #[derive(Clone, Copy)]
@@ -15,6 +15,8 @@ pub struct Game {
     pub title: &'static str,
     /// Its keys, as shown under the field.
     pub keys: &'static str,
+    /// How it fills an upright phone.
+    pub upright: Upright,
     /// Everything that happens. It needs no window.
     pub rules: fn(&mut App),
     /// Reads the keys and the mouse.
@@ -28,11 +30,11 @@ pub struct Game {
 impl Game {
     /// Opens a window, and runs as the command line says.
     pub fn run(self) -> AppExit {
-        self.run_with(std::env::args_os().skip(1))
+        self.run_with(std::env::args_os().skip(1), |_| {})
     }
 
-    /// The same, with flags from elsewhere.
-    pub fn run_with(self, words: impl Iterator<Item = OsString>) -> AppExit {
+    /// The same, with flags from elsewhere, and one more plugin.
+    pub fn run_with(self, words: impl Iterator<Item = OsString>, extra: fn(&mut App)) -> AppExit {
         let flags = match Flags::parse(words) {
             Ok(flags) => flags,
             Err(mistake) => {
@@ -49,6 +51,7 @@ impl Game {
         app.add_plugins((CaromPlugins::default(), round::plugin));
         (self.rules)(&mut app);
         (self.looks)(&mut app);
+        extra(&mut app);
         if flags.demo {
             self.play_itself(&mut app);
         } else {

@@ -10,6 +10,7 @@ mod round;
 mod screenshot;
 #[cfg(feature = "3d")]
 pub mod stage;
+mod view;
 mod window;
 
 pub use game::Game;
@@ -17,4 +18,4 @@ pub use level::{Maps, level_file, map_files};
 pub use paint::*;
 pub use pointer::Cursor;
 pub use round::{Dice, Hud, NewGame, Phase, Play, Score, every};
-pub use window::{FIELD, key_axis};
+pub use view::{Arrows, FIELD, Focus, Upright, key_axis};

@@ -38,7 +38,7 @@ pub fn looks(app: &mut App, sky: Color, width: f32) {
     app.add_plugins(CaromDebugPlugin::default())
         .insert_resource(ClearColor(sky))
         .insert_resource(GlobalAmbientLight { brightness: 350.0, ..default() })
-        .add_systems(Update, (paint, follow_debug).after(Play));
+        .add_systems(Update, (paint, follow_debug, widen_view).after(Play));
 
     // The text is drawn over the world, by the 2D camera, which must not see the world's gizmos.
     let world = app.world_mut();
@@ -67,6 +67,13 @@ pub fn looks(app: &mut App, sky: Color, width: f32) {
         CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: 1.5 * width, ..default() }
             .build(),
     ));
+}
+
+/// A camera's angle is from top to bottom, so an upright window needs a greater one to show enough of the sides.
+fn widen_view(window: Single<&Window>, mut projection: Single<&mut Projection, With<Camera3d>>) {
+    if let Projection::Perspective(view) = &mut **projection {
+        view.fov = if window.height() > window.width() { 70_f32 } else { 45_f32 }.to_radians();
+    }
 }
 
 fn paint(

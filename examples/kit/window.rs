@@ -1,7 +1,6 @@
 //! The window, its text and the keys that every game has.
 
 use bevy::asset::AssetMetaCheck;
-use bevy::camera::ScalingMode;
 use bevy::input::InputSystems;
 use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
@@ -14,21 +13,9 @@ use bevy_prototype_lyon::prelude::*;
 
 use crate::flags::Flags;
 use crate::level::LevelFiles;
-use crate::round::{self, Lasting};
+use crate::round;
+use crate::view::{self, DESIGN, Layout, Overlay};
 use crate::*;
-
-/// The part of the world that is always in view, between the two lines of text.
-pub const FIELD: Rect = Rect { min: vec2(-600.0, -300.0), max: vec2(600.0, 300.0) };
-
-/// The direction in which the arrow keys or WASD are held.
-pub fn key_axis(keys: &ButtonInput<KeyCode>) -> Vec2 {
-    use KeyCode::*;
-    let held = |either: [KeyCode; 2]| f32::from(keys.any_pressed(either));
-    vec2(
-        held([ArrowRight, KeyD]) - held([ArrowLeft, KeyA]),
-        held([ArrowUp, KeyW]) - held([ArrowDown, KeyS]),
-    )
-}
 
 #[derive(Component)]
 struct Status;
@@ -36,11 +23,20 @@ struct Status;
 #[derive(Component)]
 struct Banner;
 
+/// The lines of text round the field.
+#[derive(Component, Clone, Copy)]
+enum Line {
+    Title,
+    Status,
+    Keys,
+    Banner,
+}
+
 pub(crate) fn open(app: &mut App, game: Game, flags: &Flags) {
     let title = format!("Carom: {}", game.title);
     let window = Window {
         title,
-        resolution: (1280, 720).into(),
+        resolution: DESIGN.as_uvec2().into(),
         // These two are for the web.
         canvas: Some("#game".into()),
         fit_canvas_to_parent: true,
@@ -54,7 +50,9 @@ pub(crate) fn open(app: &mut App, game: Game, flags: &Flags) {
     let plugins = DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() });
     app.add_plugins((plugins.set(render).set(assets), ShapePlugin, CaromDebugPlugin::default()))
         .insert_resource(ClearColor(NIGHT))
-        .add_plugins(pointer::plugin)
+        .insert_resource(game.upright)
+        .add_plugins((pointer::plugin, view::plugin))
+        .add_systems(Update, place_lines.run_if(resource_changed::<Layout>))
         .add_systems(
             PreUpdate,
             (
@@ -72,23 +70,53 @@ pub(crate) fn open(app: &mut App, game: Game, flags: &Flags) {
     world.run_system_cached_with(furnish, (game.title, keys)).expect("it needs only commands");
 }
 
-fn furnish(In((title, keys)): In<(&'static str, String)>, mut commands: Commands) {
-    let mut view = OrthographicProjection::default_2d();
-    view.scaling_mode = ScalingMode::AutoMin { min_width: 1280.0, min_height: 720.0 };
-    commands.spawn((Lasting, Camera2d, Projection::Orthographic(view)));
-    let title = label(title.to_uppercase(), 26.0, TEAL);
-    commands.spawn((Lasting, title, Anchor::CENTER_LEFT, at(vec2(-600.0, 331.0), 50)));
-    let status = label("", 19.0, CHALK);
-    commands.spawn((Lasting, Status, status, Anchor::CENTER_RIGHT, at(vec2(600.0, 331.0), 50)));
-    commands.spawn((Lasting, label(keys, 16.0, SLATE), at(vec2(0.0, -334.0), 50)));
-    commands.spawn((
-        (Lasting, Banner, label("", 26.0, CHALK), at(Vec2::ZERO, 60)),
-        (TextLayout::justify(Justify::Center), TextBounds::new_horizontal(1100.0)),
-        children![(
-            Sprite::from_color(NIGHT.with_alpha(0.95), vec2(1280.0, 220.0)),
-            at(Vec2::ZERO, -1)
-        )],
-    ));
+fn furnish(
+    In((title, keys)): In<(&'static str, String)>,
+    overlay: Single<Entity, With<Overlay>>,
+    mut commands: Commands,
+) {
+    let shade =
+        (Sprite::from_color(NIGHT.with_alpha(0.95), vec2(10_000.0, 240.0)), at(Vec2::ZERO, -1));
+    commands.entity(*overlay).insert(children![
+        (Line::Title, label(title.to_uppercase(), 26.0, TEAL)),
+        (Line::Status, Status, label("", 19.0, CHALK)),
+        (Line::Keys, label(keys, 16.0, SLATE)),
+        (
+            Line::Banner,
+            Banner,
+            label("", 26.0, CHALK),
+            TextLayout::justify(Justify::Center),
+            children![shade]
+        ),
+    ]);
+}
+
+/// In an upright window the status goes under the title. Otherwise the two share a line.
+fn place_lines(
+    layout: Res<Layout>,
+    mut lines: Query<(&Line, &mut Transform, &mut Anchor, &mut TextBounds, &mut Visibility)>,
+) {
+    let (right, top) = ((layout.size.x / 2.0 - 12.0).min(FIELD.max.x), layout.size.y / 2.0);
+    for (line, mut pose, mut anchor, mut bounds, mut visibility) in &mut lines {
+        (*pose, *anchor) = match line {
+            Line::Title if layout.is_upright => {
+                (at(vec2(-right, top - 20.0), 50), Anchor::CENTER_LEFT)
+            }
+            Line::Title => (at(vec2(-right, top - 29.0), 50), Anchor::CENTER_LEFT),
+            Line::Status if layout.is_upright => {
+                (at(vec2(-right, top - 38.0), 50), Anchor::TOP_LEFT)
+            }
+            Line::Status => (at(vec2(right, top - 29.0), 50), Anchor::CENTER_RIGHT),
+            Line::Keys => (at(vec2(0.0, 26.0 - top), 50), Anchor::CENTER),
+            Line::Banner => (at(Vec2::ZERO, 60), Anchor::CENTER),
+        };
+        let wraps = matches!(line, Line::Banner) || layout.is_upright;
+        bounds.width = wraps.then_some((2.0 * right).min(1100.0));
+        if let Line::Keys = line {
+            *visibility =
+                if layout.shows_keys { Visibility::Inherited } else { Visibility::Hidden };
+        }
+    }
 }
 
 fn restart(files: Option<Res<LevelFiles>>, server: Res<AssetServer>, mut commands: Commands) {
@@ -121,8 +149,10 @@ fn show_banner(
     let (mut text, mut visibility) = banner.into_inner();
     text.0 = match &*phase {
         Phase::Loading | Phase::Playing => String::new(),
-        Phase::BadLevel(error) => format!("{error}\nMend the file and press R"),
-        Phase::Over(message) => format!("{message}\n\nScore {}. Press R to play again", score.0),
+        Phase::BadLevel(error) => format!("{error}\nFix the file and press R"),
+        Phase::Over(message) => {
+            format!("{message}\n\nScore {}. Restart (R) to play again", score.0)
+        }
     };
     *visibility = if text.is_empty() { Visibility::Hidden } else { Visibility::Visible };
 }

@@ -4,7 +4,7 @@
 //! Drag a mirror with the mouse. A right click turns it by 45 degrees, and the wheel, Q and E by 5.
 
 mod puzzle;
-mod rules;
+pub(crate) mod rules;
 
 use bevy::input::mouse::AccumulatedMouseScroll;
 use bevy::prelude::*;
@@ -17,6 +17,7 @@ use rules::{MIRROR_LAYER, Mirror, Progress, Target};
 pub const GAME: Game = Game {
     title: "Lasers",
     keys: "Drag a mirror   Right click turns it   Wheel or Q/E turn it a little",
+    upright: Upright::Turned,
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, place_a_mirror.run_if(every(1.0)).in_set(Play)),

@@ -20,6 +20,7 @@ use table::{FLIPPER_PIVOT, Flipper, PLUNGER, Plunger};
 pub const GAME: Game = Game {
     title: "Pinball",
     keys: "Hold Space to pull the plunger   Left and Right flip   Up nudges",
+    upright: Upright::Cropped(430.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, (auto_plunge, auto_flip).chain().in_set(Play)),
@@ -107,7 +108,12 @@ fn write_status(
     mut board: Single<&mut Text2d, With<Scoreboard>>,
     mut hud: ResMut<Hud>,
 ) {
-    hud.0 = format!("Multiplier x{}   Ball {} of 3", progress.multiplier, 3 - progress.balls_left);
+    hud.0 = format!(
+        "Multiplier x{}   Ball {} of 3   Score {}",
+        progress.multiplier,
+        3 - progress.balls_left,
+        score.0
+    );
     if score.is_changed() {
         board.0 = score.0.to_string();
     }

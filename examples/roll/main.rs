@@ -17,6 +17,7 @@ use rules::{Player, REACH};
 pub const GAME: Game = Game {
     title: "Roll",
     keys: "Left and Right roll   Up jumps   Hold Space near the hook to swing",
+    upright: Upright::Cropped(360.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, play.in_set(Play)),

@@ -31,7 +31,7 @@ pub fn plugin(app: &mut App) {
 fn begin(mut commands: Commands) {
     commands.spawn((
         (Player::default(), Ball::new(RADIUS), BallSpin::default(), BallPush::default()),
-        (disc(RADIUS, CHALK), at(START, 5)),
+        (Focus, disc(RADIUS, CHALK), at(START, 5)),
         children![(filled(&Wall::circle(3.0), SLATE), at(vec2(6.0, 0.0), 1))],
     ));
 }

@@ -17,6 +17,7 @@ use rules::{Tank, Walker};
 pub const GAME: Game = Game {
     title: "Tanks",
     keys: "Arrows or WASD drive   Mouse aims   Hold the button to fire",
+    upright: Upright::Turned,
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, play.in_set(Play)),
@@ -36,13 +37,13 @@ fn main() -> AppExit {
 }
 
 fn control(
-    keys: Res<ButtonInput<KeyCode>>,
+    arrows: Arrows,
     mouse: Res<ButtonInput<MouseButton>>,
     cursor: Res<Cursor>,
     tank: Single<(&mut Tank, &BallPosition)>,
 ) {
     let (mut tank, position) = tank.into_inner();
-    tank.throttle = key_axis(&keys);
+    tank.throttle = arrows.direction();
     tank.aim = (cursor.0 - position.0).normalize_or(tank.aim);
     tank.fires |= mouse.pressed(MouseButton::Left) || mouse.just_pressed(MouseButton::Left);
 }

@@ -4,7 +4,6 @@
  * @typedef {{title: string, about: string, touch: string, keys: Record<string, string>, is3d?: boolean}} Game
  */
 
-const across = { ArrowLeft: "←", ArrowRight: "→" };
 const arrows = { ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→" };
 
 /** @type {Record<string, Game>} */
@@ -14,14 +13,14 @@ export default {
   dogfight: { title: "Dogfight", about: "A lead marker, turrets that lead you, and grenades that ricochet.", touch: "Drag to steer",
     keys: { Space: "Fire", KeyG: "Grenade" }, is3d: true },
   pool: { title: "Pool", about: "Eight-ball with spin, against a computer that plays for position.", touch: "Touch to aim; ↑ and ↓ set the power",
-    keys: { ...arrows, KeyI: "Follow", KeyK: "Draw", KeyJ: "Left spin", KeyL: "Right spin", Space: "Strike" } },
+    keys: { ...arrows, KeyI: "Follow", KeyK: "Draw", KeyJ: "Left spin", KeyL: "Right spin", KeyU: "Raise cue", KeyO: "Lower cue", Space: "Strike" } },
   fruit: { title: "Fruit", about: "Drop, roll, merge and grow.", touch: "Slide and let go", keys: {} },
   tanks: { title: "Tanks", about: "A horde, ricochets, a field of view and earth that shells dig.", touch: "Touch to fire", keys: arrows },
   pinball: { title: "Pinball", about: "Flippers that hit alike at any tick rate.", touch: "Hold Plunge and let go",
     keys: { ArrowLeft: "Left", Space: "Plunge", ArrowUp: "Nudge", ArrowRight: "Right" } },
   roll: { title: "Roll", about: "A see-saw, a crate, a ferry, a spring pad and a rope to swing on.", touch: "Hold Rope near the hook",
     keys: { ArrowLeft: "Left", ArrowUp: "Jump", Space: "Rope", ArrowRight: "Right" } },
-  breakout: { title: "Breakout", about: "Bricks that break at the moment of their last hit.", touch: "Slide to move, tap to serve", keys: across },
+  breakout: { title: "Breakout", about: "Bricks that break at the moment of their last hit.", touch: "Slide to move, tap to serve", keys: {} },
   arena: { title: "Arena", about: "A turret that leads balls through their bounces.", touch: "The turret aims itself", keys: { ...arrows, KeyB: "Bank" } },
   tower_defence: { title: "Tower defence", about: "Guns and mortars that lead a winding column.", touch: "Tap to build", keys: { ShiftLeft: "Hold for a mortar", KeyL: "Lead" } },
   lasers: { title: "Lasers", about: "A beam among mirrors and splitters.", touch: "Drag a mirror", keys: { KeyQ: "Turn left", KeyE: "Turn right" } },

@@ -8,7 +8,7 @@ const canvas = find("#game");
 
 /** A button that holds a key down. @type {(key: [string, string]) => HTMLElement} */
 function button([code, label]) {
-  const element = Object.assign(document.createElement("button"), { textContent: label, tabIndex: -1 });
+  const element = Object.assign(document.createElement("button"), { textContent: label, value: code, tabIndex: -1 });
   for (const [cause, effect] of [["pointerdown", "keydown"], ["pointerup", "keyup"], ["pointercancel", "keyup"]]) {
     element.addEventListener(cause, (event) => {
       event.preventDefault();
@@ -17,6 +17,15 @@ function button([code, label]) {
   }
   return element;
 }
+
+/** Copies the game's words into the page. The game calls this in each frame. @type {(json: string) => void} */
+function reportGame(json) {
+  const { status, message } = JSON.parse(json);
+  for (const [element, text] of [[find("#status"), status], [find("#ending"), message]]) {
+    if (element.textContent !== text) element.textContent = text;
+  }
+}
+Object.assign(globalThis, { reportGame });
 
 /** Fetches a module, and moves the bar as it comes. @type {(module: "web_games" | "web_games_3d") => Promise<ArrayBuffer>} */
 async function download(module) {
