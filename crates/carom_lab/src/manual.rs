@@ -14,6 +14,8 @@ pages! {
     mathematics: "docs/mathematics.md",
     moving_walls: "docs/moving_walls.md",
     mechanisms: "docs/mechanisms.md",
+    previews: "docs/previews.md",
+    projectiles: "docs/projectiles.md",
     recipes: "docs/recipes.md",
     saving: "docs/saving.md",
     space: "docs/3d.md",
