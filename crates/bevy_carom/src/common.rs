@@ -46,15 +46,15 @@ pub(crate) use {
 
 use bevy_app::App;
 
-/// JSON has no infinity, so a value with no bound is kept as the greatest number.
+/// Replaces infinity with `f32::MAX`, because JSON cannot store infinity.
 pub(crate) const fn storable(value: f32) -> f32 {
     if value == f32::INFINITY { f32::MAX } else { value }
 }
 
-/// Balls and walls are targets and things to hit, so every plugin knows their types.
+/// Registers the types of balls and walls. Every plugin needs them, since guns aim at them and rays hit them.
 pub(crate) fn register_types(app: &mut App) {
     app.init_resource::<order::Loaded>()
-        // Bevy registers these only with its `reflect_auto_register`, and drops them from a scene without.
+        // Bevy registers these only with its `reflect_auto_register` feature. Unregistered, scenes drop them.
         .register_type::<bevy_transform::components::Transform>()
         .register_type::<bevy_ecs::hierarchy::ChildOf>()
         .register_type::<bevy_ecs::hierarchy::Children>()

@@ -1,4 +1,4 @@
-//! The components that only the plane has. No entity can have these, so a query's filter may name them.
+//! Stand-ins for the components that exist only in 2D. No entity can have them, but shared query filters can name them.
 
 use bevy_ecs::prelude::*;
 

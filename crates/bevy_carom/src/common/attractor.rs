@@ -9,10 +9,13 @@ use super::order::SpawnOrder;
 use super::surface::BounceLayers;
 use crate::dimension::Vector;
 
-/// Pulls balls towards its entity, with the acceleration `strength` × (1/r² − 1/`reach`²), in world
-/// units. Within its core that falls straight to nothing. [`BounceLayers`] say which balls it pulls.
+/// Pulls balls towards its entity, like a planet or a magnet. [`BounceLayers`] on the entity choose which balls it
+/// pulls.
 ///
-/// The entity may be a wall or a ball too. For the length of a step it pulls from one place.
+/// At a distance r in world units, the acceleration is `strength` × (1/r² − 1/`reach`²). Inside `core`, the pull falls
+/// linearly to zero at the centre.
+///
+/// The entity may also be a wall or a ball. During one step, the attractor pulls from one fixed place.
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
@@ -33,15 +36,15 @@ use crate::dimension::Vector;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Attractor {
-    /// The acceleration at a distance of 1. Below zero it repels. It may be up to 1e18.
+    /// The acceleration at a distance of 1 world unit, up to 1e18. A negative value pushes balls away. 0 by default.
     pub strength: f32,
-    /// The distance at which it pulls hardest. It must be above zero.
+    /// The distance at which the pull is strongest. It must be above zero. 1 by default.
     pub core: f32,
-    /// The distance at which its pull ends, if it does.
+    /// The distance at which the pull ends. With `None`, the default, it reaches everywhere.
     pub reach: Option<f32>,
 }
 
-/// One that pulls nothing.
+/// An attractor with no strength.
 impl Default for Attractor {
     fn default() -> Self {
         Self::new(0.0, 1.0)
@@ -49,7 +52,7 @@ impl Default for Attractor {
 }
 
 impl Attractor {
-    /// One that reaches everywhere.
+    /// An attractor that reaches everywhere.
     pub const fn new(strength: f32, core: f32) -> Self {
         Self { strength, core, reach: None }
     }
@@ -60,7 +63,7 @@ impl Attractor {
         Self { reach: Some(reach), ..self }
     }
 
-    /// As the simulation sees it, at the origin.
+    /// Converts to the simulation's attractor, placed at the origin.
     pub(crate) fn well(
         &self,
         entity: Entity,

@@ -13,9 +13,9 @@ use super::plane::Sighting;
 use super::surface::{BounceLayers, BounceMaterial};
 use crate::dimension::Vector32;
 
-/// A round thing that flies, bounces and slides. It starts where its `Transform` is.
+/// A round body that flies, bounces and slides. It starts at the position of its `Transform`.
 ///
-/// Its radius and velocity are in world units, whatever its scale or parents.
+/// Its radius and velocity are in world units. Its scale and its parents do not change them.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -32,39 +32,41 @@ use crate::dimension::Vector32;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Ball {
-    /// Its radius. Zero is a point.
+    /// The radius, in world units. With 0, the default, the ball is a point.
     pub radius: f32,
-    /// How it meets other balls. By default it does not.
+    /// How the ball interacts with other balls. By default it passes through them.
     pub kind: BallKind,
-    /// Its mass, against other solid balls. 1 by default.
+    /// The mass, used in collisions with other solid balls. 1 by default.
     pub mass: f32,
-    /// What gravity is multiplied by for it. 1 by default.
+    /// Multiplies the world's gravity for this ball. 1 by default.
     pub gravity_scale: f32,
-    /// An acceleration of its own, on top of gravity.
+    /// An extra acceleration, added to gravity, in world units per second squared. Zero by default.
     pub acceleration: Vector32,
-    /// A constant deceleration, down to a true stop.
+    /// A constant deceleration, in world units per second squared, which brings the ball to a full stop. 0 by default.
     pub drag: f32,
-    /// A constant or greatest speed.
+    /// Keeps the speed constant, or limits it. By default the speed is free.
     pub speed: SpeedRule,
-    /// After an impact it leaves at least this many radians off the level, so that it never runs
-    /// from side to side for ever.
+    /// The smallest angle to the horizontal, in radians, at which the ball leaves an impact. Use it so that a ball
+    /// never bounces from side to side for ever. 0 by default.
     pub least_angle: f32,
-    /// It does not bounce off walls, but holds to them, even upside down, and slides along them
-    /// until a line ends.
+    /// If true, the ball does not bounce off walls. It holds on to them, even upside down, and slides along them until
+    /// a line ends. False by default.
     pub clings: bool,
-    /// No other ball changes its velocity, so to them it is a moving wall. Walls still stop it.
+    /// If true, other balls cannot push this ball. Use it for a player or a boss. False by default.
+    ///
+    /// The ball still moves, and walls still stop it. Other balls bounce off it as they do off a moving wall.
     #[reflect(default)]
     pub immovable: bool,
-    /// A deceleration of this many times its velocity, as in air.
+    /// Air resistance: the deceleration is this value times the velocity. Its unit is 1/second. 0 by default.
     #[reflect(default)]
     pub damping: f32,
 }
 
-/// There is a plugin that flies balls, or the game has been told that there is none.
+/// Exists if `WallBouncePlugin` was added, or if the warning that it is missing has been logged.
 #[derive(Resource)]
 pub(crate) struct BallsAreHeardOf;
 
-/// So that rays see a new ball at once.
+/// Copies the radius to `BallState`, so that rays see a new ball at once.
 fn copy_radius(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let radius = world.get::<Ball>(entity).map(|ball| ball.radius);
     if let Some((radius, mut state)) = radius.zip(world.get_mut::<BallState>(entity)) {
@@ -87,7 +89,7 @@ impl Default for Ball {
 }
 
 impl Ball {
-    /// A ball that meets walls, and no other ball.
+    /// A ball that bounces off walls, and passes through other balls.
     pub const fn new(radius: f32) -> Self {
         Self {
             radius,
@@ -104,13 +106,13 @@ impl Ball {
         }
     }
 
-    /// Makes it strike other solid balls.
+    /// Makes the ball collide with other solid balls.
     #[must_use]
     pub const fn solid(self) -> Self {
         Self { kind: BallKind::Solid, ..self }
     }
 
-    /// Makes it report touching solid and sensor balls, with no bounce.
+    /// Makes the ball a sensor: it reports when it touches solid and sensor balls, but does not bounce off them.
     #[must_use]
     pub const fn sensor(self) -> Self {
         Self { kind: BallKind::Sensor, ..self }
@@ -122,7 +124,8 @@ impl Ball {
         Self { clings: true, ..self }
     }
 
-    /// Makes it solid, and sets [`Self::immovable`](#structfield.immovable).
+    /// Makes the ball solid, and sets [`Self::immovable`](#structfield.immovable). The ball still moves, but other
+    /// balls cannot push it. Use it for a player or a boss.
     #[must_use]
     pub const fn immovable(self) -> Self {
         Self { immovable: true, ..self.solid() }
@@ -224,9 +227,9 @@ impl Ball {
     }
 }
 
-/// A ball's true centre in the world. Its `Transform` is only the picture.
+/// The true centre of a ball, in world space. The ball's `Transform` only says where it is drawn.
 ///
-/// Writing either one moves the ball. If both are written, the `Transform` wins.
+/// To move the ball, write either component. If you write both, the `Transform` wins.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(on_add = start_at_transform)]
@@ -235,7 +238,7 @@ impl Ball {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct BallPosition(pub Vector32);
 
-/// So that the position is right even before the first step.
+/// Sets the position from the `Transform`, so that it is right even before the first step.
 fn start_at_transform(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let sighting = Sighting::of_root(world.get_resource());
     let start =
@@ -256,7 +259,7 @@ fn start_at_transform(mut world: DeferredWorld, HookContext { entity, .. }: Hook
     }
 }
 
-/// A ball's velocity in the world. Write it at any time.
+/// A ball's velocity in world space, in world units per second. You can write it at any time.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -284,10 +287,10 @@ macro_rules! deref_to_vector {
 
 deref_to_vector!(BallPosition, BallVelocity);
 
-/// Holds a ball on a wall, which carries it.
+/// Attaches a ball to a wall, so that the ball moves with the wall.
 ///
-/// A sticky wall inserts it, and so can a game, to serve a ball from a paddle. Remove it to let the
-/// ball go. It is removed when the wall is gone.
+/// A sticky wall inserts this component. You can insert it too, for example to serve a ball from a paddle. Remove it to
+/// release the ball. Carom removes it when the wall is gone.
 #[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component)]
@@ -303,7 +306,7 @@ pub struct StuckTo {
 }
 
 impl StuckTo {
-    /// On `wall`, at `offset` in the wall's own frame.
+    /// Attaches the ball to `wall`, at `offset` in the wall's own frame.
     pub const fn new(wall: Entity, offset: Vector32) -> Self {
         Self { wall, offset }
     }

@@ -12,7 +12,7 @@ use carom_sim::tolerance::ROUNDING;
 
 use crate::dimension::{Affine, Angular32, Linear, Mapping, Stored, Vector32};
 
-/// A [`Link`], to an entity.
+/// A [`Link`] that holds an `Entity` in place of a key.
 #[derive(MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 struct Tie {
     #[entities]
@@ -24,18 +24,18 @@ struct Tie {
     resistance: Angular32,
 }
 
-/// What a ball touches, as of the last step. It is added for you; save it and roll it back.
+/// What a ball touches, as of the last step. Carom adds this component for you. Include it in saves and in rollback.
 #[derive(Component, MapEntities, Clone, Debug, Default, Reflect)]
 #[component(clone_behavior = Custom(clone_untouched))]
 #[reflect(Component, Default, Serialize, Deserialize)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct BallState {
-    /// The translation that Carom last wrote. Any other is the game moving the ball.
+    /// The translation that Carom last wrote. Any other value means that the game has moved the ball.
     pub(crate) drawn: Vector32,
-    /// It has been through a step.
+    /// Whether the ball has been through a step.
     pub(crate) placed: bool,
-    /// That translation was under a parent.
+    /// Whether `drawn` is in a parent's frame.
     pub(crate) was_child: bool,
     pub(crate) at_rest: bool,
     in_island: bool,
@@ -44,26 +44,26 @@ pub struct BallState {
     links: Vec<Tie>,
     /// The velocity that Carom last wrote.
     pub(crate) left_with: Vector32,
-    /// The position that Carom last wrote, and what rounding took from that.
+    /// The position that Carom last wrote. `remainder` is the part lost in rounding it to `f32`.
     pub(crate) left_at: Vector32,
     pub(crate) remainder: Vector32,
-    /// It is captured or spent.
+    /// Whether the ball is captured or spent.
     pub(crate) is_out: bool,
-    /// A copy of the ball's, for rays.
+    /// A copy of the ball's radius, for rays.
     #[reflect(ignore)]
     pub(crate) radius: f32,
-    /// Its parents give it no place in the world. Worked out in each step.
+    /// Whether the ball's parents give it no valid place in the world. Recomputed in each step.
     #[reflect(ignore)]
     pub(crate) lost: bool,
-    /// It has waypoints that do not move it. Worked out in each step.
+    /// Whether the ball has waypoints that do not move it. Recomputed in each step.
     #[reflect(ignore)]
     pub(crate) ignores_waypoints: bool,
-    /// It has taken a step in this world, and has not just come from a scene.
+    /// Whether the ball has taken a step in this world. False for a ball just loaded from a scene.
     #[reflect(ignore)]
     pub(crate) is_native: bool,
 }
 
-/// A clone has entered nothing, and touches nothing, until a step says so.
+/// Clones the state without its links: a clone has no contacts and is in no sensor until a step finds them.
 fn clone_untouched(source: &SourceComponent, context: &mut ComponentCloneCtx) {
     if let Some(&BallState { drawn, placed, is_out, radius, is_native, .. }) = source.read() {
         context.write_target_component(BallState {
@@ -78,24 +78,24 @@ fn clone_untouched(source: &SourceComponent, context: &mut ComponentCloneCtx) {
 }
 
 impl BallState {
-    /// The state of a bullet that ignores its shooter, a wall or a ball, until it is clear of it.
-    /// Spawn it with the bullet.
+    /// Spawn this with a bullet to make it ignore its shooter until it is clear of the shooter. The shooter may be a
+    /// wall or a ball.
     pub fn fired_by(shooter: Entity) -> Self {
         let link = |relation: Relation| Tie::new(shooter, relation);
         Self { links: vec![link(Relation::Through), link(Relation::Pass)], ..Self::default() }
     }
 
-    /// Whether it is neither [`Captured`](crate::zones::Captured) nor [spent](crate::balls::Projectile::spent).
+    /// Whether the ball is neither [`Captured`](crate::zones::Captured) nor [spent](crate::balls::Projectile::spent).
     pub fn is_in_play(&self) -> bool {
         !self.is_out
     }
 
-    /// Whether it is still, relative to what it lies on or is stuck to.
+    /// Whether the ball is still, relative to what it lies on or is stuck to.
     pub fn is_at_rest(&self) -> bool {
         self.at_rest
     }
 
-    /// The walls and balls that hold it, whether it rests or slides.
+    /// The walls and balls that support this ball, whether it rests or slides on them.
     pub fn supports(&self) -> impl Iterator<Item = Entity> {
         let holds = |link: &&Tie| matches!(link.relation, Relation::Support | Relation::Load);
         let holders = self.links.iter().filter(holds).map(|link| link.other);
@@ -108,12 +108,13 @@ impl BallState {
             .map(|(_, holder)| holder)
     }
 
-    /// The sensor walls and zones that it is in.
+    /// The sensor walls and zones that the ball is in.
     pub fn sensors(&self) -> impl Iterator<Item = Entity> {
         self.links.iter().filter(|link| link.relation == Relation::InSensor).map(|link| link.other)
     }
 
-    /// The walls and balls that it touches, where it or they have [`TouchEvents`](crate::surfaces::TouchEvents).
+    /// The walls and balls that this ball touches. A touch is listed only if one of the two has
+    /// [`TouchEvents`](crate::surfaces::TouchEvents).
     pub fn touches(&self) -> impl Iterator<Item = Entity> {
         self.links.iter().filter(|link| link.relation == Relation::Touch).map(|link| link.other)
     }
@@ -127,7 +128,7 @@ impl BallState {
         self.links.iter().any(|link| (link.other, link.relation) == (wall, Relation::Through))
     }
 
-    /// Takes out the links whose beginning was an event.
+    /// Removes and returns the links whose start was reported by an event.
     pub(crate) fn take_reported(&mut self) -> Vec<(Entity, Relation)> {
         let is_reported = |link: &mut Tie| {
             matches!(link.relation, Relation::InSensor | Relation::Overlap | Relation::Touch)
@@ -135,7 +136,7 @@ impl BallState {
         self.links.extract_if(.., is_reported).map(|link| (link.other, link.relation)).collect()
     }
 
-    /// Forgets that it touches `other`. Returns whether it did.
+    /// Removes the touch with `other`. Returns whether there was one.
     pub(crate) fn part_from(&mut self, other: Entity) -> bool {
         let is_it = |link: &mut Tie| (link.other, link.relation) == (other, Relation::Touch);
         self.links.extract_if(.., is_it).count() > 0
@@ -149,16 +150,18 @@ impl BallState {
         position: Vector32,
         has_parent: bool,
     ) -> bool {
-        // A new child starts from its parent, unless it was given only a position.
+        // A new child ball is placed by its `Transform` and its parent, unless it was given only a `BallPosition`.
         translation != self.drawn
             || (has_parent
                 && !self.placed
                 && (translation != Vector32::ZERO || position == Vector32::ZERO))
     }
 
-    /// Where a game means a ball to be, that has `written` its translation while that was drawn behind
-    /// its true place. On an axis that it changed by less than that lag, it has nudged the ball, and not
-    /// sent it back in time. `None` if there was no lag, or it has written the position too.
+    /// The position that the game intends, when it has `written` the translation of a ball that was drawn behind its
+    /// true position.
+    ///
+    /// On each axis, an edit smaller than that lag is added to the true position, so that a nudge does not send the
+    /// ball back along its path. Returns `None` if there was no lag, or if the game has written the position too.
     #[inline]
     pub(crate) fn nudged(
         &self,
@@ -183,11 +186,11 @@ impl BallState {
             && self.links.iter().copied().eq(state.links.iter().map(Tie::of))
     }
 
-    /// `links` is only room for its own.
+    /// Builds the simulation's state. `links` is only an allocation to reuse.
     #[inline(always)]
     pub(crate) fn load(&self, position: Vector32, velocity: Vector32, mut links: Links) -> State {
         links.clear();
-        // A spoilt file could hold anything.
+        // A corrupt save file could hold any value.
         let is_rounding = self.remainder.abs().cmple(position.abs() * f32::EPSILON).all();
         let is_left = self.placed && position == self.left_at && is_rounding;
         let mut state = State {
@@ -230,7 +233,8 @@ impl BallState {
     }
 }
 
-/// What a step only starts from can be dropped, if a file has spoilt it.
+/// Replaces a value that is not finite with zero. These are only starting values for a step, so corrupt ones can be
+/// dropped.
 #[inline]
 fn finite(value: f32) -> f32 {
     if value.is_finite() { value } else { 0.0 }

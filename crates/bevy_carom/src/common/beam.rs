@@ -1,7 +1,7 @@
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 
-/// What a wall or a ball does to a beam. Without it, it is a mirror.
+/// What a wall or a ball does to a beam that hits it. Without this component, it reflects the beam.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -9,13 +9,13 @@ use bevy_reflect::prelude::*;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum BeamResponse {
-    /// Reflects it.
+    /// Reflects the beam.
     #[default]
     Mirror,
-    /// Ends it.
+    /// Ends the beam.
     Absorb,
-    /// Lets it through, and is listed as a hit.
+    /// Lets the beam through. The hit is still listed.
     PassThrough,
-    /// Lets it through, and starts a reflected branch.
+    /// Lets the beam through, and also starts a reflected branch.
     Split,
 }

@@ -14,14 +14,15 @@ use carom_sim::fault::bounded;
 
 use crate::dimension::{Affine, POSE, Vector32};
 
-/// Makes a wall sweep from its last pose to its new one in each step, by place, angle and scale, and
-/// hand its surface velocity to the balls that it meets. A wall that the game moves along is
-/// given one, and a lone move of that wall is still a jump. Insert your own to have every move swept.
+/// Lets a wall that you move by its `Transform` hit balls. In each step the wall *sweeps* from its last position, angle
+/// and scale to the new ones, and passes its surface velocity to the balls that it hits.
 ///
-/// A `Transform` that is written in a fixed step is reached in that step, turning the short way about
-/// the entity's origin. One that is written in a frame is reached in that frame's time, so the wall
-/// has the same speed at any frame rate. A wall that is enabled, cloned, loaded or given another
-/// parent strikes nothing by that.
+/// Carom adds this component to a wall that the game keeps moving. A single, separate move of such a wall is still a
+/// teleport. Insert the component yourself to have every move swept.
+///
+/// If you write the `Transform` in a fixed step, the wall gets there in that step, turning the short way about the
+/// entity's origin. If you write it once a frame, the move is spread over that frame's duration, so the wall has the
+/// same speed at any frame rate. Enabling, cloning, loading or reparenting a wall is not a sweep, and hits nothing.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[component(clone_behavior = Custom(clone_unswept))]
@@ -30,16 +31,16 @@ use crate::dimension::{Affine, POSE, Vector32};
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct MovingWall {
     pub(crate) last_pose: Option<[f64; POSE]>,
-    /// Until the first step, the pose is taken afresh as the entity is put together.
+    /// False until the first step. Until then the pose is read again while the entity is being built.
     pub(crate) started: bool,
     #[reflect(default)]
     pub(crate) drive: DriveState,
     #[reflect(default)]
     pub(crate) hand: Pointer,
-    /// Carom has added it, and not the game.
+    /// Whether Carom added this component, and not the game.
     #[reflect(default)]
     pub(crate) is_automatic: bool,
-    /// Its last pose is this world's, and not one that a scene or another entity had.
+    /// Whether `last_pose` was recorded for this entity in this world, and not loaded from a scene or cloned.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) is_native: bool,
@@ -52,25 +53,26 @@ fn clone_unswept(source: &SourceComponent, context: &mut ComponentCloneCtx) {
 }
 
 impl MovingWall {
-    /// Makes the next change of pose a jump, which strikes nothing.
+    /// Makes the next change of pose a teleport, which hits nothing.
     pub fn teleport(&mut self) {
         (self.last_pose, self.started, self.is_native) = (None, true, false);
         self.hand.backlog = 0.0;
     }
 
-    /// For a wall that the game moves on from this pose, in a move that takes these seconds, or else a step.
+    /// The component that Carom adds to a wall that the game keeps moving. The move starts at `from`, and takes
+    /// `seconds`, or else one step.
     pub(crate) fn automatic(from: Affine, seconds: f64) -> Self {
         let mut mover = Self::default().after_step(Some(from), 0.0);
         (mover.is_automatic, mover.hand.backlog) = (true, seconds);
         mover
     }
 
-    /// Whether its next change of pose is a jump.
+    /// Whether the next change of pose is a teleport.
     pub(crate) fn is_jumping(&self) -> bool {
         self.last_pose.is_none() && !self.is_native
     }
 
-    /// As the simulation sees it, without a pose that a file has spoilt.
+    /// Converts to the simulation's type. A corrupt pose from a save file is dropped.
     pub(crate) fn read(&self) -> Mover {
         let usable =
             |pose: &[f64; POSE]| pose.iter().all(|&value| bounded("pose", value as f32).is_ok());
@@ -79,18 +81,39 @@ impl MovingWall {
         Mover { last_pose, drive: self.drive, hand: self.hand }
     }
 
-    /// As a step of `dt` leaves it, at this pose if it is a wall.
+    /// The state after a step of `dt`. `pose` is the new pose, if the entity is a wall.
     pub(crate) fn after_step(self, pose: Option<Affine>, dt: f64) -> Self {
         let last_pose = pose.map(|pose| pose.to_cols_array());
         Self { last_pose, started: true, is_native: true, hand: self.hand.after(dt), ..self }
     }
 }
 
-/// Moves an entity's `Transform` in each step, in its parent's frame, and sweeps its wall and those of
-/// its children. It starts, gathers speed and stops at its own moments within a step, so it hits alike
-/// at any rate. Set the goals from any system. Previews and guns foresee it.
+/// Moves and turns a wall for you: a paddle, a flipper, a lift or a windmill.
 ///
-/// A goal that moves on from frame to frame is taken for a hand, and followed at the hand's speed.
+/// In each step the drive moves its entity's `Transform`, in the parent's frame, and sweeps the walls of the entity and
+/// its children. It starts, speeds up and stops at exact times within a step, so it hits balls the same way at any tick
+/// rate. You can set its goals from any system. Previews and guns predict its motion.
+///
+/// The fields form two independent groups, *moving* and *turning*, plus three options. In each group, choose one of the
+/// first three rows. The rows marked "also" add to that choice.
+///
+/// | group | to | fields | set by |
+/// |---|---|---|---|
+/// | moving | move steadily | `velocity` | `with_velocity` |
+/// | moving | go to a place | `place`, `speed` | `with_place` |
+/// | moving | go back and forth | `place`, `other_place`, `speed` | `with_shuttle` |
+/// | moving | also speed up gradually | `acceleration` | `with_acceleration` |
+/// | turning | turn steadily | `spin` | `with_spin` |
+/// | turning | turn to an angle | `angle`, `turn_rate` | `with_angle` |
+/// | turning | swing back and forth | `angle`, `other_angle`, `turn_rate` | `with_swing` |
+/// | turning | also speed up gradually | `turn_acceleration` | `with_turn_acceleration` |
+/// | turning | also limit the angle | `stops` | `with_stops` |
+/// | option | start later | `delay` | `with_delay` |
+/// | option | follow a mouse | `follows_hand` | `following_hand` |
+/// | option | stop before crushing a ball | `yields` | `yielding` |
+///
+/// If a goal keeps moving from frame to frame, the drive treats it as a pointer, such as a mouse, and follows it at the
+/// pointer's speed.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -113,61 +136,68 @@ impl MovingWall {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct WallDrive {
-    /// Its velocity, while there is no [`Self::place`].
+    /// The velocity, in units per second. It is used only while [`Self::place`] is `None`. Zero by default.
     pub velocity: Vector32,
-    /// A place to go to, and stop at.
+    /// A position to move to and stop at. `None` by default.
     pub place: Option<Vector32>,
-    /// The speed at which it goes to its place.
+    /// The speed at which the wall moves to `place`, in units per second. 0 by default.
     pub speed: f32,
-    /// Its radians a second anticlockwise, while there is no [`Self::angle`].
+    /// The angular velocity, in radians per second anticlockwise. It is used only while [`Self::angle`] is `None`. 0 by
+    /// default.
     pub spin: f32,
-    /// An angle to turn to the short way, and stop at.
+    /// An angle to turn to and stop at, in radians. The wall turns the short way. `None` by default.
     pub angle: Option<f32>,
-    /// The radians a second at which it turns to its angle.
+    /// The rate at which the wall turns to `angle`, in radians per second. 0 by default.
     pub turn_rate: f32,
-    /// The acceleration with which it takes up its velocity or its speed. With none that is at once.
+    /// How fast the wall reaches its `velocity` or `speed`, in units per second squared. With `None`, the default, it
+    /// does so at once.
     #[reflect(default)]
     pub acceleration: Option<f32>,
-    /// The same for its spin or its turn rate.
+    /// How fast the wall reaches its `spin` or `turn_rate`, in radians per second squared. With `None`, the default, it
+    /// does so at once.
     #[reflect(default)]
     pub turn_acceleration: Option<f32>,
-    /// With one, it goes to and fro between its place and this.
+    /// If set, the wall moves back and forth between `place` and this position. `None` by default.
     #[reflect(default)]
     pub other_place: Option<Vector32>,
-    /// With one, it swings between its angle and this, through the angles whose numbers lie between.
+    /// If set, the wall swings between `angle` and this angle. It passes through the values between the two numbers,
+    /// even if that is the long way round. `None` by default.
     #[reflect(default)]
     pub other_angle: Option<f32>,
-    /// Two angles that it never passes on its way to an angle. It stops dead at them.
+    /// Two angles, in radians, that the wall never passes while it turns to `angle`. It stops at them instantly. `None`
+    /// by default.
     #[reflect(default)]
     pub stops: Option<[f32; 2]>,
-    /// The seconds from the start of the next step until these orders replace the last. It counts down.
+    /// The seconds, from the start of the next step, until these settings replace the previous ones. It counts down. 0
+    /// by default.
     #[reflect(default)]
     pub delay: f32,
-    /// Its goals are always a hand's, from their first move.
+    /// If true, the goals are always treated as a pointer, such as a mouse, from their very first move. False by
+    /// default.
     #[reflect(default)]
     pub follows_hand: bool,
-    /// It stops where its own wall would pin a ball against another.
+    /// If true, the drive stops where its own wall would pin a ball against another wall. False by default.
     #[reflect(default)]
     pub yields: bool,
-    /// The axis about which it turns, in its parent's frame. With none, which is zero, it is Y.
+    /// The axis to turn about, in the parent's frame. Zero, the default, means Y.
     #[cfg(dim3)]
     pub axis: Vector32,
 }
 
 impl WallDrive {
-    /// Moves at a velocity.
+    /// Moves at a steady velocity. Clears `place` and `other_place`.
     #[must_use]
     pub fn with_velocity(self, velocity: Vector32) -> Self {
         Self { velocity, place: None, other_place: None, ..self }
     }
 
-    /// Goes to a place at a speed.
+    /// Moves to `place` at `speed`, and stops there. Clears `other_place`.
     #[must_use]
     pub fn with_place(self, place: Vector32, speed: f32) -> Self {
         Self { place: Some(place), other_place: None, speed, ..self }
     }
 
-    /// Turns steadily.
+    /// Turns steadily, at `spin` radians per second. Clears `angle` and `other_angle`.
     #[must_use]
     pub fn with_spin(self, spin: f32) -> Self {
         Self { spin, angle: None, other_angle: None, ..self }
@@ -180,19 +210,19 @@ impl WallDrive {
         Self { axis, ..self }
     }
 
-    /// Turns to an angle at a rate.
+    /// Turns to `angle` at `turn_rate` radians per second, and stops there. Clears `other_angle`.
     #[must_use]
     pub fn with_angle(self, angle: f32, turn_rate: f32) -> Self {
         Self { angle: Some(angle), other_angle: None, turn_rate, ..self }
     }
 
-    /// Goes to and fro between two places, to the first one first.
+    /// Moves back and forth between two places. It goes to `first` first.
     #[must_use]
     pub fn with_shuttle(self, [first, second]: [Vector32; 2], speed: f32) -> Self {
         Self { place: Some(first), other_place: Some(second), speed, ..self }
     }
 
-    /// Swings between two angles, to the first one first.
+    /// Swings between two angles. It turns to `first` first.
     #[must_use]
     pub fn with_swing(self, [first, second]: [f32; 2], turn_rate: f32) -> Self {
         Self { angle: Some(first), other_angle: Some(second), turn_rate, ..self }
@@ -234,7 +264,7 @@ impl WallDrive {
         Self { yields: true, ..self }
     }
 
-    /// The orders of the next step, in which a flipper's coil may have replaced these.
+    /// The drive settings for the next step. A flipper's coil may replace the current ones.
     pub(crate) fn next_orders(&self, coil: Option<&FlipperCoil>) -> Drive {
         coil.and_then(|coil| coil.new_drive(self)).as_ref().unwrap_or(self).orders()
     }

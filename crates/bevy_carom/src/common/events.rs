@@ -1,4 +1,4 @@
-//! What a step tells the game.
+//! The events that a step sends to the game.
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -15,27 +15,26 @@ macro_rules! ball_event {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
         $(#[$about])*
         ///
-        /// It is written once as a message, in time order. It is also triggered once on the ball and
-        /// on what it met, so an observer of the whole app sees it for each: see [`Self::is_first`].
+        /// The event is written once as a message, in time order. It is also triggered once on the ball and once on the
+        /// other entity, so a global observer sees both triggers. Use [`Self::is_first`] to count it once.
         #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(not(dim3), type_path = "bevy_carom")]
         #[cfg_attr(dim3, type_path = "bevy_carom3d")]
         #[non_exhaustive]
         pub struct $name {
-            /// The entity being told. In a message, the ball.
+            /// The entity that the event is triggered on. In a message, this is the ball.
             pub entity: Entity,
             /// The ball.
             pub ball: Entity,
-            /// When, in seconds on the clock of Carom's schedule. In a preview or a
-            /// snapshot, from when that was taken.
+            /// When the event happened, in seconds on the clock of Carom's schedule. In a preview or a snapshot, the
+            /// time counts from when that was made.
             pub time: f64,
             $($(#[$doc])* pub $field: $kind,)*
         }
 
         impl $name {
-            /// Whether this is the first time that it is told, so that an observer of the whole app can
-            /// count it once.
+            /// Whether this is the first trigger of the event. A global observer can use it to count each event once.
             pub fn is_first(&self) -> bool {
                 self.entity == self.ball || self.ball == Entity::PLACEHOLDER
             }
@@ -50,31 +49,31 @@ macro_rules! ball_event {
 }
 
 ball_event! {
-    /// A ball struck a wall or another ball. Resting and sliding are not impacts.
+    /// A ball hit a wall or another ball. Resting and sliding do not send this event.
     Bounced {
-        /// The wall, or the later spawned of two balls.
+        /// The wall or the other ball. Of two balls, this is the one that was spawned later.
         other: Entity,
-        /// Where they touched, on the other's surface.
+        /// The contact point, on the surface of `other`.
         point: Vector32,
-        /// The unit normal there, towards the ball.
+        /// The unit normal at the contact point, pointing towards the ball.
         normal: Vector32,
-        /// The ball's velocity just before.
+        /// The ball's velocity just before the impact.
         velocity_before: Vector32,
-        /// The ball's velocity just after.
+        /// The ball's velocity just after the impact.
         velocity_after: Vector32,
-        /// If the other is a ball, its velocity before and after.
+        /// If `other` is a ball, its velocity before and after the impact.
         other_velocities: Option<[Vector32; 2]>,
-        /// The ball's [spin](crate::balls::BallSpin::velocity) just before, or zero if it has none.
+        /// The ball's [spin](crate::balls::BallSpin::velocity) just before the impact, or zero if it has none.
         spin_before: Vec3,
-        /// The ball's spin just after.
+        /// The ball's spin just after the impact.
         spin_after: Vec3,
-        /// If the other is a ball, its spin before and after.
+        /// If `other` is a ball, its spin before and after the impact.
         other_spins: Option<[Vec3; 2]>,
     }
 }
 
 impl Bounced {
-    /// Of two balls, the one that came at the other faster. Off a wall, the ball.
+    /// Of two balls, the one that was moving faster towards the other. In a bounce off a wall, the ball.
     pub fn striker(&self) -> Entity {
         let is_other = self
             .other_velocities
@@ -82,17 +81,20 @@ impl Bounced {
         if is_other { self.other } else { self.ball }
     }
 
-    /// The one of the two that is not the [striker](Self::striker).
+    /// The wall or the ball that was hit: the entity that is not the [striker](Self::striker).
     pub fn struck(&self) -> Entity {
         if self.striker() == self.ball { self.other } else { self.ball }
     }
 }
 
 ball_event! {
-    /// A ball began to touch a [`WallSensor`](crate::surfaces::WallSensor) or a sensor ball, or its centre entered
-    /// a [`Zone`](crate::zones::Zone).
+    /// A ball began to touch a [`WallSensor`](crate::surfaces::WallSensor) or a sensor ball, or its centre entered a
+    /// [`Zone`](crate::zones::Zone).
+    ///
+    /// The field `ball` is the ball that is *not* the sensor. So if your bullet is a sensor ball, `sensor` is the
+    /// bullet and `ball` is the target. To handle shots, use [`ProjectileHit`], whose `ball` is always the projectile.
     SensorEntered {
-        /// The sensor. Of two sensor balls, the later spawned.
+        /// The sensor wall, zone or sensor ball. Of two sensor balls, this is the one that was spawned later.
         sensor: Entity,
         /// The ball's centre.
         position: Vector32,
@@ -102,7 +104,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A ball got clear of a sensor, or one of the two went away.
+    /// A ball left a sensor, or one of the two was removed.
     SensorExited {
         /// The sensor, which may no longer exist.
         sensor: Entity,
@@ -115,13 +117,13 @@ ball_event! {
 
 ball_event! {
     /// A ball began to touch a wall or a solid ball, and one of the two has
-    /// [`TouchEvents`](crate::surfaces::TouchEvents). In a bounce it comes just before [`Bounced`].
+    /// [`TouchEvents`](crate::surfaces::TouchEvents). In a bounce, this event comes just before [`Bounced`].
     TouchBegan {
-        /// The wall, or the later spawned of two balls.
+        /// The wall or the other ball. Of two balls, this is the one that was spawned later.
         other: Entity,
-        /// Where they touch, on the other's surface.
+        /// The contact point, on the surface of `other`.
         point: Vector32,
-        /// The unit normal there, towards the ball.
+        /// The unit normal at the contact point, pointing towards the ball.
         normal: Vector32,
         /// The ball's velocity.
         velocity: Vector32,
@@ -129,7 +131,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A ball ceased to touch what a [`TouchBegan`] told of, or that went away.
+    /// A touch that [`TouchBegan`] reported has ended: the two moved apart, or the other entity is gone.
     TouchEnded {
         /// The wall, or the other ball. It may no longer exist.
         other: Entity,
@@ -141,9 +143,8 @@ ball_event! {
 }
 
 ball_event! {
-    /// A [`Breakable`](crate::surfaces::Breakable) wall took its last hit. Observers see it before it is
-    /// despawned; readers of the message come after. If the game took that hit, the ball is
-    /// [`Entity::PLACEHOLDER`].
+    /// A [`Breakable`](crate::surfaces::Breakable) wall took its last hit. Observers run before the wall is despawned,
+    /// and message readers run after. If the game itself removed the last hit, `ball` is [`Entity::PLACEHOLDER`].
     WallBroken {
         /// The wall.
         wall: Entity,
@@ -151,7 +152,7 @@ ball_event! {
 }
 
 ball_event! {
-    /// A moving wall closed on another and left a ball no room. The ball ignores that wall until
+    /// A moving wall pressed a ball against another wall, and left it no room. The ball ignores the moving wall until
     /// it is clear of it.
     BallCrushed {
         /// The moving wall, or a ball that is [immovable](crate::balls::Ball::immovable()) or stuck.
@@ -160,18 +161,19 @@ ball_event! {
 }
 
 ball_event! {
-    /// For two seconds a ball has been deeper in another than a tenth of the smaller radius: there
-    /// is no room for them, or their pile is past the manual's limits. It is sent once, until the
-    /// ball is clear, and is also logged as a warning.
+    /// A ball has overlapped another ball for two seconds, by more than a tenth of the smaller radius. Either they have
+    /// no room, or their pile is beyond the limits given in the manual.
+    ///
+    /// The event is not sent again until the ball has been clear. It is also logged as a warning.
     BallSqueezed {
-        /// A ball that it is in.
+        /// A ball that `ball` overlaps.
         other: Entity,
     }
 }
 
 ball_event! {
-    /// A ball ran out of its [budget](crate::plugins::BounceSettings::budget), and held at its last safe
-    /// place for the rest of the step.
+    /// A ball used up its [budget](crate::plugins::BounceSettings::budget), and stayed at its last safe position for
+    /// the rest of the step.
     BallStalled {
         /// The ball's centre.
         position: Vector32,
@@ -185,31 +187,33 @@ ball_event! {
         zone: Entity,
         /// The ball's centre.
         position: Vector32,
-        /// The velocity that the ball had.
+        /// The ball's velocity just before the capture.
         velocity: Vector32,
     }
 }
 
 ball_event! {
-    /// A [`Projectile`](crate::balls::Projectile) hit something: a wall, a sensor, a hitbox, or a ball of any
-    /// kind. Each bullet that a [`Gun`](crate::guns::Gun) fires is one. It comes before any [`BallSpent`].
+    /// A [`Projectile`](crate::balls::Projectile) hit something: a wall, a sensor, a hitbox, or a ball of any kind. The
+    /// field `ball` is always the projectile.
+    ///
+    /// Every bullet that a [`Gun`](crate::guns::Gun) fires is a projectile. This event comes before any [`BallSpent`].
     ProjectileHit {
-        /// What it hit.
+        /// The entity that was hit.
         other: Entity,
         /// The projectile's centre.
         position: Vector32,
-        /// Its velocity, after any bounce.
+        /// The projectile's velocity, after any bounce.
         velocity: Vector32,
     }
 }
 
 ball_event! {
-    /// A [`Projectile`](crate::balls::Projectile) reached a limit, and is out of play. Observers see it
-    /// before it is despawned; readers of the message come after.
+    /// A [`Projectile`](crate::balls::Projectile) reached one of its limits, and is out of play. Observers run before
+    /// the projectile is despawned, and message readers run after.
     BallSpent {
-        /// Which limit.
+        /// The limit that was reached.
         cause: SpentBy,
-        /// The wall or the ball that it ended on, if any.
+        /// The wall or the ball that the projectile ended on, if any.
         other: Option<Entity>,
         /// The ball's centre.
         position: Vector32,
@@ -221,15 +225,15 @@ ball_event! {
 ball_event! {
     /// A ball went through a [`Portal`](crate::zones::Portal), or round a [`ScreenWrap`](crate::zones::ScreenWrap).
     BallTeleported {
-        /// The wall that it went into.
+        /// The wall that the ball went into.
         portal: Entity,
-        /// The wall that it came out of. The event is not triggered on it.
+        /// The wall that the ball came out of. The event is not triggered on this wall.
         exit: Entity,
-        /// Where its centre went in.
+        /// Where the ball's centre went in.
         from: Vector32,
-        /// Where that came out.
+        /// Where the ball's centre came out.
         position: Vector32,
-        /// Its velocity there.
+        /// The ball's velocity as it came out.
         velocity: Vector32,
     }
 }
@@ -243,7 +247,7 @@ macro_rules! mechanism_event {
     ($(#[$about:meta])* $name:ident { $(#[$doc:meta])* $field:ident: $kind:ty }) => {
         $(#[$about])*
         ///
-        /// It is written as a message, and triggered on the mechanism.
+        /// The event is written as a message, and triggered on the mechanism.
         #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -252,7 +256,7 @@ macro_rules! mechanism_event {
         pub struct $name {
             /// The mechanism.
             pub entity: Entity,
-            /// When, as for [`Bounced::time`].
+            /// When the event happened, on the same clock as [`Bounced::time`].
             pub time: f64,
             $(#[$doc])*
             pub $field: $kind,
@@ -267,22 +271,23 @@ macro_rules! mechanism_event {
 }
 
 mechanism_event! {
-    /// A mechanism came to one of its stops.
+    /// A mechanism reached one of its stops.
     StopReached {
-        /// The speed with which it did. That is above zero at the greater stop.
+        /// The mechanism's speed as it reached the stop. It is positive at the upper stop.
         speed: f32
     }
 }
 
 mechanism_event! {
-    /// A hinge came a whole turn, either way, from where it last did so, or from a travel of zero.
+    /// A hinge completed a full turn, in either direction. The turn counts from the last such event, or at first from a
+    /// travel of zero.
     HingeTurned {
-        /// Its travel then, in turns.
+        /// The hinge's travel at that moment, in whole turns.
         turns: i32
     }
 }
 
-/// Any of the events above, as a [`Snapshot`](crate::preview::Snapshot) gives them.
+/// Any event of a ball or a mechanism, as a [`Snapshot`](crate::preview::Snapshot) returns it.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -331,7 +336,7 @@ impl SnapshotEvent {
         })
     }
 
-    /// An event of a step that began at `start`, unless it is only a fault or a note.
+    /// Converts an event of a step that began at `start`. Returns `None` for faults and internal notes.
     #[inline]
     pub(crate) fn of(event: &Happened, start: f64) -> Option<Self> {
         let (ball, other) = (Entity::from_bits(event.ball), Entity::from_bits(event.other));
@@ -501,6 +506,6 @@ fn trigger<E: Addressed>(world: &mut World, event: E, [ball, other]: [Entity; 2]
         let ground = chunk.and_then(|chunk| chunk.get::<ChildOf>()).map(ChildOf::parent);
         [other].into_iter().chain(ground).for_each(|entity| world.trigger(event.to(entity)));
     }
-    // What an observer despawns is gone before the next event.
+    // Flush, so that an entity that an observer despawns is gone before the next event.
     world.flush();
 }

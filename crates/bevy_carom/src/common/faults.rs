@@ -11,16 +11,18 @@ use carom_sim::fault::Fault;
 use super::order::SpawnOrder;
 use crate::dimension::IS_3D;
 
-/// Bad input was found, and is left out until it is mended. It is also logged as an error.
+/// Carom found a bad value, and ignores the wall, ball or other part that has it until you fix it. The fault is also
+/// logged as an error.
 ///
-/// It is sent once for each fault, as a message and to observers of the entity.
+/// The event is sent once for each fault, as a message and to observers of the entity.
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct InputRejected {
-    /// The entity at fault. [`Entity::PLACEHOLDER`] for the settings, or a query that named none.
+    /// The entity with the bad value. It is [`Entity::PLACEHOLDER`] for the settings, or for a query that named no
+    /// entity.
     pub entity: Entity,
     /// What is wrong.
     pub fault: Fault,
@@ -108,7 +110,7 @@ struct Book {
     unannounced: Vec<(Part, Entity, Fault)>,
 }
 
-/// Takes reports from any thread, and from system parameters that only read.
+/// Collects fault reports from any thread, even from read-only system parameters.
 #[derive(Resource, Default)]
 pub(crate) struct Faults(Mutex<Book>);
 
@@ -117,7 +119,7 @@ impl Faults {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The value, or else a report.
+    /// Returns the value, or reports the fault and returns `None`.
     #[inline]
     pub fn pass<T>(&self, entity: Entity, part: Part, checked: Result<T, Fault>) -> Option<T> {
         checked.map_err(|fault| self.report(entity, part, fault)).ok()
@@ -151,7 +153,7 @@ impl Faults {
 
 pub(crate) fn register(app: &mut App) {
     app.init_resource::<Faults>().add_message::<InputRejected>();
-    // A query may be asked in fixed steps only, and so go unseen for many frames.
+    // A query may run only in fixed steps, so many frames can pass without its fault being seen again.
     let forget_old_queries = |faults: Res<Faults>, mut frames: Local<u8>| {
         *frames = frames.wrapping_add(1);
         if *frames == 0 {

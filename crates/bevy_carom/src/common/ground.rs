@@ -17,19 +17,20 @@ use carom_sim::shape::{self, Contour, Filling, Join, WallShape};
 
 use super::wall::Wall;
 
-/// The side of a chunk, in tiles and in the pixels of a mask.
+/// The side length of a chunk: `TILES` for a tile grid, and `PIXELS` for a mask.
 const TILES: i32 = 16;
 const PIXELS: i32 = 64;
 /// The most chunks that a mask or one edit may cover.
 const MOST_CHUNKS: f32 = (1 << 18) as f32;
-/// The way out of the ground is searched in steps of this share of a cell, and at most this many.
+/// The step length of `way_out`, as a fraction of a cell, and the most steps that it takes.
 const LIFT: (f32, u32) = (0.25, 1 << 14);
 
-/// A solid that can be cut and added to as the game runs. An edit costs the same in any size of map.
+/// Destructible terrain: a solid that you can cut and add to while the game runs. The cost of an edit does not depend
+/// on the size of the map.
 ///
-/// It is kept in square chunks, each a child with a [`Wall`] and the ground's own material, layers,
-/// response, hook and touch events. So events and rays name a child, though the ground's observers are told too. Balls feel no seam between them. All
-/// places are in the ground's own frame.
+/// The ground is stored in square chunks. Each chunk is a child entity with a [`Wall`], and with the ground's own
+/// material, layers, response, hook and touch events. So events and rays name a chunk, but observers of the ground are
+/// triggered too. Balls cross the seams between chunks smoothly. All positions are in the ground's own frame.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -56,21 +57,23 @@ const LIFT: (f32, u32) = (0.25, 1 << 14);
 #[reflect(Component)]
 #[type_path = "bevy_carom"]
 pub struct Ground {
-    /// With one, a ball whose centre an edit buries is moved this way until it is out.
+    /// If set, a ball whose centre is buried by an edit is moved in this direction until it is out. `None` by default.
     pub lifts: Option<Dir2>,
-    /// The size of a tile or a pixel, how many of those a chunk spans, and where in one it starts.
+    /// `cell` is the size of a tile or a pixel, `span` is the cells along a chunk's side, and `inset` is where in a
+    /// cell a chunk starts.
     cell: Vec2,
     span: i32,
     inset: f32,
     #[cfg_attr(feature = "serde", serde(with = "pairs"))]
     pub(crate) chunks: HashMap<IVec2, Vec<Contour>>,
-    /// A hash of its edits so far, that hash when its walls were last made, and the chunks edited since.
+    /// `stamp` is a hash of all edits so far, `made_at` is that hash when the walls were last built, and `edited` lists
+    /// the chunks edited since.
     pub(crate) stamp: u64,
     pub(crate) made_at: u64,
     pub(crate) edited: Vec<IVec2>,
 }
 
-/// Which chunk of its parent a wall is.
+/// The grid position of this wall among the chunks of its parent `Ground`.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
 #[reflect(Component)]
 #[type_path = "bevy_carom"]
@@ -91,7 +94,8 @@ impl Ground {
         })
     }
 
-    /// The filled tiles of a grid, or none. Tile (0, 0) reaches from the origin to `size`, and y is up.
+    /// Builds ground from the filled tiles of a grid. The list may be empty. Tile (0, 0) reaches from the origin to
+    /// `size`, and y is up.
     pub fn from_tiles(filled: impl IntoIterator<Item = IVec2>, size: Vec2) -> Result<Self, Fault> {
         let (mut ground, mut tiles) =
             (Self::empty(size, TILES, 0.0)?, HashMap::<IVec2, Vec<IVec2>>::default());
@@ -105,8 +109,8 @@ impl Ground {
         Ok(ground)
     }
 
-    /// The filled pixels of a bitmap, smoothed so that a ball meets the slope that they picture, and not
-    /// their stairs. Pixel (0, 0) reaches from the origin to `pixel`, and y is up.
+    /// Builds ground from the filled pixels of a bitmap. The outline is smoothed, so that a ball meets a slope and not
+    /// a staircase of pixels. Pixel (0, 0) reaches from the origin to `pixel`, and y is up.
     pub fn from_mask(
         size: UVec2,
         pixel: f32,
@@ -133,7 +137,7 @@ impl Ground {
         Self { lifts: Some(up), ..self }
     }
 
-    /// Adds a closed shape, at a place or a pose.
+    /// Adds a closed shape to the ground. `pose` is a position, or a position and a rotation.
     pub fn add(
         &mut self,
         shape: impl Into<Wall>,
@@ -142,7 +146,7 @@ impl Ground {
         self.edit(&Self::placed(&shape.into(), pose.into())?, Join::Add)
     }
 
-    /// Cuts a closed shape out, at a place or a pose.
+    /// Cuts a closed shape out of the ground. `pose` is a position, or a position and a rotation.
     pub fn cut(
         &mut self,
         shape: impl Into<Wall>,
@@ -158,13 +162,13 @@ impl Ground {
         self.edit(&[square], if is_filled { Join::Add } else { Join::Cut })
     }
 
-    /// Whether a point is in it.
+    /// Whether `point` is inside the ground.
     pub fn contains(&self, point: Vec2) -> bool {
         self.chunks.get(&self.chunk_of(point).as_ivec2()).is_some_and(|it| shape::holds(it, point))
     }
 
-    /// The first point from here in a direction that is not in it, to a quarter of a cell. `None` if
-    /// that is more than 4,096 cells away.
+    /// The first point outside the ground, going from `point` in `direction`. It is accurate to a quarter of a cell.
+    /// Returns `None` if that point is more than 4,096 cells away.
     pub fn way_out(&self, point: Vec2, direction: Dir2) -> Option<Vec2> {
         let step = direction * (LIFT.0 * self.cell.min_element());
         (0..=LIFT.1).map(|steps| point + step * steps as f32).find(|&point| !self.contains(point))

@@ -15,9 +15,9 @@ use super::pose::{Hierarchy, Node};
 /// Lets balls turn or push a [`Wall`](crate::walls::Wall), together with the walls among its children. A *hinge* turns
 /// about a pivot, and a *slider* moves along an axis.
 ///
-/// Its [`travel`](Self::travel) counts from where it is spawned: in radians anticlockwise for a hinge, and in
-/// world units for a slider. For a hinge, each force below is a torque. It meets no wall and no other mechanism,
-/// so give it [stops](Self::with_stops).
+/// Its [`travel`](Self::travel) counts from where it is spawned: in radians anticlockwise for a hinge, and in world
+/// units for a slider. For a hinge, each force below is a torque. A mechanism does not collide with walls or other
+/// mechanisms, so limit its motion with [stops](Self::with_stops).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -41,39 +41,40 @@ use super::pose::{Hierarchy, Node};
 pub struct Mechanism {
     /// The direction of a slider, in its parent's frame. `None` for a hinge.
     pub axis: Option<Vec2>,
-    /// The point of its own frame about which a hinge turns. It is the origin by default.
+    /// The point that a hinge turns about, in its own frame. The origin by default.
     pub pivot: Vec2,
-    /// How far it has moved. It is not wrapped. Writing it puts the mechanism there, and strikes no ball.
+    /// How far the mechanism has moved. A hinge's angle does not wrap round. Writing this teleports the mechanism, and
+    /// hits no ball.
     pub travel: f32,
-    /// How fast its travel grows. It may be written too.
+    /// The change of `travel` per second. You can write it too.
     pub speed: f32,
-    /// 1 by default, as a ball's is.
+    /// The mass. 1 by default, the same as a ball.
     pub mass: f32,
-    /// A hinge's moment of inertia. By default it is that of the mass, spread evenly over the closed walls, or
-    /// along the lines if there are none.
+    /// A hinge's moment of inertia. By default it is computed from the mass, spread evenly over the closed walls, or
+    /// along the lines if no wall is closed.
     pub inertia: Option<f32>,
-    /// The share of the world's gravity that acts on it. It is 0 by default.
+    /// Multiplies the world's gravity for this mechanism. 0 by default.
     pub gravity_scale: f32,
     /// Where a hinge's weight acts, in its own frame. By default that is the middle of its shape.
     pub center_of_mass: Option<Vec2>,
-    /// The force for each unit of travel away from [`Self::rest`].
+    /// The spring's stiffness: the force for each unit of travel away from [`Self::rest`]. 0 by default.
     pub spring: f32,
-    /// The travel at which the spring is slack.
+    /// The travel at which the spring gives no force. 0 by default.
     pub rest: f32,
-    /// The force for each unit of speed.
+    /// The braking force for each unit of speed. 0 by default.
     pub damping: f32,
-    /// Dry friction: a force of this size against its motion, which also holds it still.
+    /// Dry friction: a force of this size against the motion. It also holds the mechanism still. 0 by default.
     pub friction: f32,
-    /// A steady force, as of a motor.
+    /// A steady force, like that of a motor. 0 by default.
     pub push: f32,
-    /// The least and the greatest travel.
+    /// The minimum and the maximum travel. With `None`, the default, there is no limit.
     pub stops: Option<[f32; 2]>,
-    /// How it bounces off them, from 0 to 1. It is 0 by default.
+    /// How much the mechanism bounces off its stops, from 0 to 1. 0 by default.
     pub stop_restitution: f32,
     placement: Option<Placement>,
 }
 
-/// How its `Transform` follows from its travel.
+/// The data from which a mechanism's `Transform` is computed for a given travel.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[type_path = "bevy_carom"]
@@ -81,7 +82,7 @@ struct Placement {
     /// The transform at a travel of zero.
     translation: Vec3,
     rotation: Quat,
-    /// The travel that the transform shows, and what rounding took from that.
+    /// The travel that the transform shows, and the part lost in rounding it to `f32`.
     shown: [f32; 2],
     turns: i32,
 }
@@ -103,7 +104,7 @@ macro_rules! setters {
 }
 
 impl Mechanism {
-    /// One that turns freely about its origin.
+    /// A hinge that turns freely about its origin.
     pub const fn hinge() -> Self {
         Self {
             axis: None,
@@ -125,7 +126,7 @@ impl Mechanism {
         }
     }
 
-    /// One that slides freely along a direction in its parent's frame.
+    /// A slider that moves freely along `axis`, a direction in its parent's frame.
     pub const fn slider(axis: Vec2) -> Self {
         Self { axis: Some(axis), ..Self::hinge() }
     }
@@ -155,7 +156,7 @@ impl Mechanism {
         Self { inertia: Some(inertia), ..self }
     }
 
-    /// Lets gravity act on it, at this point of its own frame.
+    /// Lets gravity act on the mechanism, at this point in its own frame. Sets `gravity_scale` to 1.
     #[must_use]
     pub const fn with_weight_at(self, center_of_mass: Vec2) -> Self {
         Self { center_of_mass: Some(center_of_mass), gravity_scale: 1.0, ..self }
@@ -218,7 +219,8 @@ impl Mechanism {
         })
     }
 
-    /// As the simulation sees it. A `Transform` that the game has written is taken to show the same travel.
+    /// Converts to the simulation's type. If the game has written the `Transform`, the mechanism is moved there and
+    /// keeps its travel.
     pub(crate) fn read(
         &self,
         (entity, order): (Entity, SpawnOrder),
@@ -227,7 +229,7 @@ impl Mechanism {
     ) -> Result<walls::Mechanism, Fault> {
         let (law, now) = (self.law(gravity)?, node.transform);
         let (mut home, mut travel, mut turns) = (now, f64::from(self.travel), 0);
-        // A spoilt file could hold anything.
+        // A corrupt save file could hold any value.
         if let Some(placed) =
             self.placement.filter(|it| it.shown.iter().all(|&it| bounded("", it).is_ok()))
         {
@@ -246,7 +248,7 @@ impl Mechanism {
         Ok(walls::Mechanism { key, order: order.0, law, home, travel, speed, turns, site })
     }
 
-    /// With the state that the simulation has given it.
+    /// A copy, updated with the simulation's state.
     pub(crate) fn following(
         self,
         &walls::Mechanism { home, travel, speed, turns, .. }: &walls::Mechanism,

@@ -13,11 +13,12 @@ use bevy_reflect::Reflect;
 /// has to stay above every number in use.
 static NEXT: AtomicU64 = AtomicU64::new(0);
 
-/// When a ball, a wall or a target was spawned, relative to the others. It breaks ties, which
-/// entity ids could not do the same way on every run.
+/// The order in which balls, walls and targets were spawned. Carom uses it to break ties, because entity ids can differ
+/// from run to run.
 ///
-/// It is added for you. Save it and roll it back, but leave it out of checksums: only its order,
-/// not its value, is the same from run to run. What a scene brings counts as spawned then, in its saved order.
+/// Carom adds this component for you. Include it in saves and in rollback, but not in checksums: the order is the same
+/// in every run, but the values are not. Entities from a scene count as spawned when the scene is loaded, in their
+/// saved order.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 // A clone gets a number of its own. `Ignore` would do that too, but scenes skip such components.
@@ -34,7 +35,7 @@ pub struct SpawnOrder(
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {
-    /// A scene, whose numbers are those of another run.
+    /// Loaded from a scene, so the number comes from another run.
     #[default]
     Loaded,
     Here,
@@ -46,7 +47,7 @@ impl Default for SpawnOrder {
     }
 }
 
-/// What scenes have brought since the last step: each entity, its saved number, and one drawn as it came.
+/// The entities loaded from scenes since the last step, each with its saved number and a new number taken on arrival.
 #[derive(Resource, Default)]
 pub(crate) struct Loaded(Vec<(Entity, u64, SpawnOrder)>);
 
@@ -58,7 +59,7 @@ fn note_loaded(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
     }
 }
 
-/// Deals out each scene's new numbers in its saved order. A number that comes again begins another scene.
+/// Assigns each scene's new numbers in its saved order. A repeated saved number marks the start of another scene.
 pub(crate) fn renumber(mut loaded: ResMut<Loaded>, mut commands: Commands) {
     if loaded.0.is_empty() {
         return;

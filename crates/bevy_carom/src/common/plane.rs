@@ -1,7 +1,7 @@
 //! A plane in a 3D world.
 //!
-//! The simulation knows only x and y. So each `Transform` is turned, as it is read, into what it would be
-//! in a game that lay in XY, and is turned back as it is written.
+//! The simulation knows only x and y. So each `Transform` is rotated into the XY plane when it is read, and rotated
+//! back when it is written.
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Affine3A, DAffine2, DMat3, DQuat, Mat3, Quat, Ray3d, Vec2, Vec3};
@@ -10,15 +10,15 @@ use bevy_transform::components::Transform;
 use carom_sim::fault::{Fault, bounded};
 use carom_sim::pose::unit;
 
-/// An axis that is this near to one of the world's is that one, so that no place is rounded on its way.
+/// An axis this close to a world axis is snapped to it, so that converting a position causes no rounding.
 const ALONG_AXIS: f32 = 1.0e-6;
 
-/// The plane in which a 2D game is played, if its art is 3D. Insert it as a resource when you add the plugins. A
-/// scene does not hold it.
+/// The plane in which a 2D game with 3D art is played. Insert it as a resource when you add the plugins. It is not
+/// saved in scenes.
 ///
-/// Every `Vec2` of Carom's is then a point or a vector of this plane. A `Transform` stays one of the 3D world,
-/// and keeps its height. A wall's shape lies across whichever of its entity's own axes points out of the plane.
-/// A ball with a [`BallSpin`](crate::balls::BallSpin) is turned about all three axes.
+/// Every `Vec2` in Carom is then a point or a vector in this plane. A `Transform` stays in 3D world space, and keeps
+/// its height. A wall's shape is perpendicular to whichever of its entity's own axes points out of the plane. A ball
+/// with a [`BallSpin`](crate::balls::BallSpin) is turned about all three axes.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -39,18 +39,19 @@ const ALONG_AXIS: f32 = 1.0e-6;
 #[component(immutable)]
 #[type_path = "bevy_carom"]
 pub struct GamePlane {
-    /// Its x, its y and its normal.
+    /// The plane's x axis, y axis and normal.
     axes: Mat3,
     height: f32,
 }
 
 impl GamePlane {
-    /// Upright, as for a game that is seen from the side.
+    /// The upright plane, for a game that is seen from the side.
     pub const XY: Self = Self { axes: Mat3::IDENTITY, height: 0.0 };
-    /// The ground, seen from above. Its x is X and its y is −Z, so its angles are turns about Y.
+    /// The ground, seen from above. The plane's x is the world's X and its y is the world's −Z, so angles are rotations
+    /// about Y.
     pub const XZ: Self = Self { axes: Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y), height: 0.0 };
 
-    /// The plane XY, turned.
+    /// The XY plane, turned by `rotation`.
     ///
     /// # Errors
     /// If the rotation is zero or not finite.
@@ -63,7 +64,8 @@ impl GamePlane {
         Ok(Self { axes: if is_whole { snapped } else { axes }, height: 0.0 })
     }
 
-    /// The same, this far along its normal. Pointers meet it there, and bullets start there.
+    /// Moves the plane to this height along its normal. Pointer rays meet the plane at that height, and bullets start
+    /// there.
     #[must_use]
     pub fn with_height(self, height: f32) -> Self {
         let checked = bounded("height", height)
@@ -71,30 +73,30 @@ impl GamePlane {
         checked.map_or(self, |()| Self { height, ..self })
     }
 
-    /// Where one of its points is in the world.
+    /// Converts a point in the plane to a point in the world.
     pub fn to_world(&self, point: Vec2) -> Vec3 {
         mapped(&self.axes, point.extend(self.height))
     }
 
-    /// Its point that is under or over one of the world.
+    /// Projects a point in the world on to the plane.
     pub fn to_plane(&self, point: Vec3) -> Vec2 {
         mapped(&self.axes.transpose(), point).truncate()
     }
 
-    /// Where a ray meets it, such as that of `Camera::viewport_to_world`. `None` if the ray points away.
+    /// Where a ray meets the plane, such as a ray from `Camera::viewport_to_world`. `None` if the ray points away.
     pub fn point_on(&self, ray: Ray3d) -> Option<Vec2> {
         let distance =
             (self.height - ray.origin.dot(self.axes.z_axis)) / ray.direction.dot(self.axes.z_axis);
         (distance >= 0.0 && distance.is_finite()).then(|| self.to_plane(ray.get_point(distance)))
     }
 
-    /// The turn from XY to it.
+    /// The rotation from the XY plane to this plane.
     pub fn rotation(&self) -> Quat {
         turn_of(&self.axes).as_quat()
     }
 
-    /// The plane's axes among those of a thing with this rotation in the world. One that is tilted is taken as if
-    /// it were laid flat by the shortest turn.
+    /// The plane's axes, in the local frame of an entity with this world rotation. A tilted entity is treated as if the
+    /// shortest rotation had laid it flat.
     fn axes_in(&self, rotation: DQuat) -> Mat3 {
         let normal = rotation.conjugate() * self.axes.z_axis.as_dvec3();
         let nearest = match normal.abs().max_position() {
@@ -112,7 +114,7 @@ impl GamePlane {
     }
 }
 
-/// A bad coordinate that the matrix leaves out does not spoil the others.
+/// `axes` × `vector`, except that a non-finite coordinate with a zero coefficient does not spread to the others.
 fn mapped(axes: &Mat3, vector: Vec3) -> Vec3 {
     let part = |axis: usize| {
         Vec3::select(axes.col(axis).cmpeq(Vec3::ZERO), Vec3::ZERO, axes.col(axis) * vector[axis])
@@ -124,7 +126,7 @@ fn turn_of(axes: &Mat3) -> DQuat {
     DQuat::from_mat3(&axes.as_dmat3())
 }
 
-/// How the simulation sees one entity's transform. With no [`GamePlane`], that is as it is.
+/// Converts one entity's transform to and from the simulation's XY plane. With no [`GamePlane`], it changes nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Sighting(Option<Axes>);
 
@@ -137,7 +139,7 @@ struct Axes {
 }
 
 impl Axes {
-    /// after⁻¹ × rotation × before. It is exact if the two are one, and swap axes.
+    /// after⁻¹ × rotation × before. The result is exact if the two matrices are equal and only swap axes.
     fn turn(rotation: Quat, [after, before]: [&Mat3; 2]) -> Quat {
         if after == before {
             return Quat::from_vec4(mapped(&after.transpose(), rotation.xyz()).extend(rotation.w));
@@ -147,13 +149,14 @@ impl Axes {
 }
 
 impl Sighting {
-    /// For the place and the spin of a ball that has no parent.
+    /// The conversion for the position and the spin of a ball that has no parent.
     #[inline]
     pub fn of_root(plane: Option<&GamePlane>) -> Self {
         Self(plane.map(|&GamePlane { axes, .. }| Axes { world: axes, outer: axes, own: axes }))
     }
 
-    /// For a thing with this rotation, whose parents have these, from its own up.
+    /// The conversion for an entity with the rotation `own`. `parents` gives the rotations of its ancestors, nearest
+    /// first.
     #[inline]
     pub fn new(plane: Option<&GamePlane>, own: Quat, parents: impl Iterator<Item = Quat>) -> Self {
         Self(plane.map(|plane| {
@@ -182,14 +185,14 @@ impl Sighting {
             .truncate()
     }
 
-    /// The translation of a point, at the height of an `old` one.
+    /// Converts a point in the plane to a translation, at the same height as `old`.
     #[inline]
     pub fn translation(&self, point: Vec2, old: Vec3) -> Vec3 {
         let Some(Axes { outer, .. }) = &self.0 else { return point.extend(old.z) };
         mapped(outer, point.extend(mapped(&outer.transpose(), old).z))
     }
 
-    /// The rotation of a ball that is seen with this one.
+    /// Converts a ball's rotation in the simulation to that of its `Transform`.
     #[inline]
     pub fn ball_rotation(&self, seen: Quat) -> Quat {
         self.0
@@ -210,7 +213,7 @@ impl Sighting {
         }
     }
 
-    /// The transform that is seen as `seen`. What is already so in the `old` one is not rounded again.
+    /// The inverse of `seen`. The parts of `old` that already match are kept, so they are not rounded again.
     #[inline]
     pub fn shown(&self, seen: Transform, old: &Transform) -> Transform {
         let Some(Axes { world, outer, own }) = self.0 else { return seen };
@@ -227,7 +230,7 @@ impl Sighting {
         }
     }
 
-    /// A move within the plane, as one of the world.
+    /// Converts a transformation within the plane to one in the world.
     pub fn in_world(&self, affine: DAffine2) -> Affine3A {
         let [x, y, shift] = [affine.x_axis, affine.y_axis, affine.translation]
             .map(|it| it.as_vec2().extend(0.0).into());

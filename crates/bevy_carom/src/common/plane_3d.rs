@@ -1,10 +1,10 @@
-//! In space the simulation sees each transform as it is.
+//! In 3D there is no game plane, so the simulation uses each transform unchanged.
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Affine3A, DAffine3, Quat, Vec3};
 use bevy_transform::components::Transform;
 
-/// There never is one.
+/// A stand-in that is never constructed.
 #[derive(Resource)]
 #[component(immutable)]
 pub(crate) enum GamePlane {}

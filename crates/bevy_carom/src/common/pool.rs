@@ -8,10 +8,10 @@ use super::ball::Ball;
 use super::spin::BallSpin;
 use super::surface::{BounceMaterial, CushionHeight};
 
-/// Restitutions are multiplied, so a ball's is the root of the 0.95 that two keep between them.
+/// Restitutions are multiplied, so each ball has the square root of 0.95, the restitution between two balls.
 const BALL_RESTITUTION: f32 = 0.974_679_4;
 
-/// A nine-foot pool table's cloth, balls and cushions, at any scale. The values are pooltool's.
+/// The cloth, balls and cushions of a nine-foot pool table, at any scale. The values come from the pooltool simulator.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -34,7 +34,7 @@ pub struct PoolTable {
 }
 
 impl PoolTable {
-    /// In a world where a metre is this many units.
+    /// A table for a world in which one metre is `units_per_metre` world units.
     pub const fn new(units_per_metre: f32) -> Self {
         Self { metre: units_per_metre }
     }
@@ -54,7 +54,7 @@ impl PoolTable {
         Cloth::new(9.81 * self.metre)
     }
 
-    /// A still ball.
+    /// The components of a pool ball at rest.
     pub const fn ball(&self) -> (Ball, BounceMaterial, BallSpin) {
         (
             Ball::new(self.radius()).solid(),
@@ -63,7 +63,7 @@ impl PoolTable {
         )
     }
 
-    /// What makes a wall a cushion.
+    /// The components that make a wall a cushion.
     pub const fn cushion(&self) -> (BounceMaterial, CushionHeight) {
         (BounceMaterial::new(0.85 / BALL_RESTITUTION).with_friction(0.2), CushionHeight(0.28))
     }

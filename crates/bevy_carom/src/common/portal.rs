@@ -4,9 +4,11 @@ use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 
-/// Makes a [`Wall`](crate::walls::Wall) block nothing. A ray, or a ball's centre, that crosses it goes on
-/// from another wall, with the same place, velocity and spin in that wall's own frame. Coming out is
-/// no crossing. Give each end one for a way in both directions.
+/// Turns a [`Wall`](crate::walls::Wall) into a portal, which blocks nothing. When a ray or a ball's centre crosses the
+/// portal, it continues from the `exit` wall. Its position, velocity and spin relative to the exit are the same as they
+/// were relative to the portal.
+///
+/// Leaving an exit does not teleport the ball again. For travel in both directions, give each wall a `Portal`.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -37,14 +39,15 @@ pub struct Portal {
 }
 
 impl Portal {
-    /// One that leads to `exit`.
+    /// A portal that leads to `exit`.
     pub const fn to(exit: Entity) -> Self {
         Self { exit }
     }
 }
 
-/// Makes a [rectangle](crate::walls::Wall::rectangle) block nothing. A ray, or a ball's centre, that leaves
-/// it by one side comes in at the other, as through a [`Portal`]. What is outside flies in freely.
+/// Turns a [rectangle](crate::walls::Wall::rectangle) into a screen that wraps round, and blocks nothing. When a ray or
+/// a ball's centre leaves by one side, it comes in at the opposite side, as through a [`Portal`]. A ball that is
+/// outside can fly in freely.
 ///
 /// ```
 /// # use bevy_carom::prelude::*;

@@ -26,7 +26,7 @@ pub(crate) struct LivePoses<'w, 's> {
     plane: Option<Res<'w, GamePlane>>,
 }
 
-/// The parents that are disabled. No query can allow a disabling component of the game's own.
+/// The disabled parents. They are copied here because no query can allow a disabling component that the game defines.
 #[derive(Resource, Default)]
 pub(crate) struct HiddenNodes(pub EntityHashMap<Node>);
 
@@ -60,7 +60,7 @@ pub(crate) fn node(transform: &Transform, parent: Option<&ChildOf>) -> Node {
 pub(crate) trait Poses: Hierarchy {
     fn plane(&self) -> Option<&GamePlane>;
 
-    /// A thing's own transform and parent. [`Hierarchy::node`] gives that as the simulation sees it.
+    /// An entity's transform and parent, as stored. [`Hierarchy::node`] gives them converted for the simulation.
     fn stored(&self, key: Key) -> Option<Node>;
 
     #[inline]
@@ -90,7 +90,7 @@ pub(crate) trait Poses: Hierarchy {
         }
     }
 
-    /// The point in its parent's frame at which a thing is seen.
+    /// An entity's position in its parent's frame, converted for the simulation.
     #[inline]
     fn local_point(&self, transform: &Transform, parent: Option<&ChildOf>) -> Vector32 {
         if self.plane().is_none() {
@@ -119,7 +119,8 @@ pub(crate) trait Poses: Hierarchy {
     }
 }
 
-/// Puts a thing at a point, and marks its transform changed only if that differs. Returns where it is then seen.
+/// Moves an entity to `local`, and marks its transform as changed only if the position differs. Returns the position
+/// that the simulation will read back.
 #[inline]
 pub(crate) fn place(
     transform: &mut Mut<Transform>,
@@ -134,7 +135,7 @@ pub(crate) fn place(
     local
 }
 
-/// Apart, so that a game with no [`GamePlane`] pays one test.
+/// Kept out of line, so that a game with no [`GamePlane`] pays for only one branch.
 #[inline(never)]
 fn place_in_plane(
     transform: &mut Mut<Transform>,
@@ -147,7 +148,7 @@ fn place_in_plane(
     sighting.point(transform.translation)
 }
 
-/// The same for its rotation.
+/// Sets the rotation, and marks the transform as changed only if the rotation differs.
 #[inline]
 pub(crate) fn turn_to(transform: &mut Mut<Transform>, rotation: Quat) {
     if transform.rotation != rotation {

@@ -3,8 +3,11 @@ use bevy_reflect::prelude::*;
 use carom_sim::body::{Ending, Limits, SpentBy};
 use carom_sim::fault::{Fault, extent};
 
-/// Makes a ball a shot, of whose hits [`ProjectileHit`](crate::events::ProjectileHit) tells. Each limit counts down as it flies. At the very moment that one runs
-/// out the ball is out of play, and [`BallSpent`](crate::events::BallSpent) says why.
+/// Makes a ball a bullet. [`ProjectileHit`](crate::events::ProjectileHit) reports each of its hits.
+///
+/// It can have limits on bounces, pierces, lifetime and range, and has none by default. Each limit counts down as the
+/// ball flies. At the exact moment that one runs out, the ball is *spent*: it is out of play, and
+/// [`BallSpent`](crate::events::BallSpent) says why.
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
@@ -22,24 +25,27 @@ use carom_sim::fault::{Fault, extent};
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Projectile {
-    /// It is spent at the impact after this many, on a wall or a ball.
+    /// The bounces left. With `bounces = n`, the projectile bounces n times, off walls or balls, and is spent at the
+    /// next impact.
     pub bounces: Option<u32>,
-    /// It is spent at the hit after this many that it passes through: on a sensor, a hitbox, what lets it
-    /// [pass](crate::surfaces::BounceResponse::PassThrough) or, unless it is solid, a ball.
+    /// The pierces left. With `pierces = n`, the projectile passes through n things, and is spent on the next. These
+    /// count: sensors, hitboxes, anything that lets it [pass](crate::surfaces::BounceResponse::PassThrough) and, unless
+    /// the projectile is solid, balls.
     pub pierces: Option<u32>,
-    /// The seconds that it has left. This and the range are f64, so that steps add up no error.
+    /// The flight time left, in seconds. This and `range` are `f64`, so that rounding errors do not add up over many
+    /// steps.
     pub lifetime: Option<f64>,
-    /// The length of path that it has left.
+    /// The distance left along the path, in world units.
     pub range: Option<f64>,
-    /// The hits that it takes off a [`Breakable`](crate::surfaces::Breakable) each time. 1 by default.
+    /// How many hits each of its hits takes off a [`Breakable`](crate::surfaces::Breakable). 1 by default.
     pub damage: u32,
     /// Whether the entity is despawned once it is spent. True by default.
     pub despawns: bool,
-    /// Why it is out of play, if it is. Insert a new `Projectile` to fire it again.
+    /// Why the projectile is spent, or `None` if it is not. To fire it again, insert a new `Projectile`.
     pub spent: Option<SpentBy>,
 }
 
-/// One with no limit.
+/// A projectile with no limits.
 impl Default for Projectile {
     fn default() -> Self {
         Self {
@@ -85,7 +91,7 @@ impl Projectile {
         Self { damage, ..self }
     }
 
-    /// Leaves the entity where it is spent, to animate or to use again.
+    /// Keeps the entity when the projectile is spent, so that you can animate it or use it again.
     #[must_use]
     pub const fn kept(self) -> Self {
         Self { despawns: false, ..self }
@@ -105,7 +111,7 @@ impl Projectile {
         })
     }
 
-    /// As a step has left it.
+    /// A copy, updated with the results of a step.
     #[inline]
     pub(crate) fn after(self, limits: &Limits, ending: Option<Ending>) -> Self {
         Self {

@@ -4,8 +4,9 @@ use carom_sim::fault::{Fault, bounded_vector};
 
 use crate::dimension::Vector32;
 
-/// Pushes a ball in the next step, which divides by its [mass](crate::balls::Ball::mass) and then sets both
-/// values back to zero. Insert it, or add to its fields.
+/// Applies an impulse or a force to a ball in the next step. Insert this component, or add to its fields.
+///
+/// The step divides both values by the ball's [mass](crate::balls::Ball::mass), and then sets them back to zero.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -32,14 +33,14 @@ use crate::dimension::Vector32;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BallPush {
-    /// The momentum that it gains as the step begins.
+    /// The momentum that the ball gains at the start of the step.
     pub impulse: Vector32,
     /// A force that acts all through the step.
     pub force: Vector32,
 }
 
 impl BallPush {
-    /// A blow.
+    /// A single, instant push.
     pub const fn from_impulse(impulse: Vector32) -> Self {
         Self { impulse, force: Vector32::ZERO }
     }
@@ -49,7 +50,7 @@ impl BallPush {
         Self { impulse: Vector32::ZERO, force }
     }
 
-    /// The velocity and the acceleration that it gives to this mass.
+    /// The change of velocity, and the acceleration, that the push gives to a ball of this mass.
     #[inline]
     pub(crate) fn gains(&self, mass: f32) -> Result<[Vector32; 2], Fault> {
         let [velocity, acceleration] = [self.impulse / mass, self.force / mass];

@@ -13,7 +13,7 @@ use carom_sim::walls::{self, End, TetherKind};
 
 use super::order::SpawnOrder;
 
-/// A curve of lines and arcs, in its entity's frame, for balls that are [`OnRail`]. It is no wall.
+/// A track for balls that have [`OnRail`]: a curve of lines and arcs, in its entity's frame. It is not a wall.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -37,7 +37,7 @@ use super::order::SpawnOrder;
 pub struct Rail(pub Contour);
 
 impl Rail {
-    /// Its length in its own frame. That is zero if its contour is bad.
+    /// The rail's length, in its own frame. Zero if the contour is invalid.
     pub fn length(&self) -> f32 {
         self.placed(Entity::PLACEHOLDER, DAffine2::IDENTITY)
             .map_or(0.0, |rail| rail.length() as f32)
@@ -48,8 +48,8 @@ impl Rail {
     }
 }
 
-/// Holds a ball's centre to a [`Rail`]. The ball flies, and meets walls and other balls, as far as that lets it.
-/// It keeps its speed round a corner, and stops dead at an end. Remove this to let it go.
+/// Keeps a ball's centre on a [`Rail`]. The ball still moves and hits walls and other balls, but only along the rail.
+/// It keeps its speed round a corner, and stops instantly at an end. Remove this component to release the ball.
 #[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -64,10 +64,10 @@ pub struct OnRail {
     /// The entity that has the rail.
     #[entities]
     pub rail: Entity,
-    /// How far the ball is from the rail's first point, in world units. Write it to put the ball somewhere else.
-    /// Balls that it is then in make room for it.
+    /// The distance along the rail from its first point to the ball, in world units. Write it to move the ball. Any
+    /// balls that it then overlaps make room for it.
     pub distance: f32,
-    /// No step has yet found the distance that is nearest to the ball.
+    /// Whether the next step must still find the point of the rail that is nearest to the ball.
     #[cfg_attr(feature = "serde", serde(default))]
     is_sought: bool,
     #[cfg_attr(feature = "serde", serde(default))]
@@ -77,22 +77,22 @@ pub struct OnRail {
 }
 
 impl OnRail {
-    /// The next step puts the ball at this distance.
+    /// Puts the ball at `distance` along the rail, in the next step.
     pub const fn at(rail: Entity, distance: f32) -> Self {
         Self { rail, distance, is_sought: false, piece: 0, direction: Vec2::ZERO }
     }
 
-    /// The next step puts the ball at the rail's nearest point.
+    /// Puts the ball at the nearest point of the rail, in the next step.
     pub const fn nearest(rail: Entity) -> Self {
         Self { is_sought: true, ..Self::at(rail, 0.0) }
     }
 
-    /// The unit direction of the rail at the ball, as of the last step. It is zero before the first.
+    /// The unit direction of the rail at the ball, as of the last step. It is zero before the first step.
     pub const fn direction(&self) -> Vec2 {
         self.direction
     }
 
-    /// As the simulation sees it.
+    /// Converts to the simulation's type, in which this is a kind of tether.
     pub(crate) fn read(
         &self,
         (ball, order): (Entity, SpawnOrder),
@@ -115,7 +115,7 @@ impl OnRail {
         })
     }
 
-    /// With the state that the simulation has given it.
+    /// A copy, updated with the simulation's state.
     pub(crate) fn following(self, rail: &walls::Rail, distance: f32, piece: u32) -> Self {
         let direction = rail.direction_at(distance.into(), piece).as_vec2();
         Self { distance, is_sought: false, piece, direction, ..self }

@@ -13,10 +13,10 @@ use carom_sim::reaction::{Hook, HookInput, OwnResponse, Reaction, Response};
 use super::surface::BounceLayers;
 use crate::dimension::Vector32;
 
-/// What a wall does to a ball that strikes it. Each is reported as [`Bounced`](crate::events::Bounced).
+/// What a wall does to a ball that hits it. Every response is reported as [`Bounced`](crate::events::Bounced).
 ///
-/// On a ball, it says what that ball's own impacts do to it, where the wall has no other response. A
-/// ball that cannot be moved is a wall to other balls, so its response acts on them.
+/// You can also put it on a ball. It then applies to that ball in its own impacts, unless the wall has another
+/// response. A ball that other balls cannot push acts as a wall to them, so its response applies to them.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -33,10 +33,10 @@ pub enum BounceResponse {
     Stop,
     /// The ball sticks, and gets a [`StuckTo`](crate::balls::StuckTo).
     Stick,
-    /// The ball bounces, and gains this speed along the normal, as from a bumper.
+    /// The ball bounces, and gains this speed along the normal, as from a pinball bumper.
     Kick(f32),
-    /// The ball leaves along the wall's own Y axis if it hits the middle, and leans by up to this
-    /// many radians towards the end that it is nearer, as from a breakout paddle.
+    /// The wall acts like a Breakout paddle. A ball that hits the middle leaves along the wall's own Y axis. A ball
+    /// that hits nearer to an end leaves at an angle towards that end, of up to this many radians.
     Steer(f32),
 }
 
@@ -55,8 +55,8 @@ impl BounceResponse {
     }
 }
 
-/// A wall that breaks. From the moment of its last hit it is gone, even for later balls in the same
-/// step, and [`WallBroken`](crate::events::WallBroken) says so.
+/// Makes a wall break after a number of hits, and send [`WallBroken`](crate::events::WallBroken). The wall is gone from
+/// the moment of its last hit, even for later balls in the same step.
 #[derive(Component, Clone, Copy, Debug, Eq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -68,14 +68,15 @@ impl BounceResponse {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Breakable {
-    /// The hits that it has left. Set it to zero to break the wall, and raise it to mend one that is kept.
+    /// The hits left. 1 by default. Set it to zero to break the wall. Raise it to repair a broken wall that was kept.
     pub hits: u32,
     /// Whether the entity is despawned when it breaks. True by default.
     pub despawns: bool,
-    /// Whether each new touch is a hit, as when a ball slides on to it, and not only each impact.
+    /// If true, each new touch counts as a hit, as when a ball slides on to the wall. If false, the default, only
+    /// impacts count.
     #[reflect(default)]
     pub by_touch: bool,
-    /// It had hits left when it was last looked at.
+    /// Whether the wall had hits left when Carom last checked.
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(skip, default = "bool::default"))]
     pub(crate) is_whole: bool,
@@ -99,7 +100,7 @@ impl Breakable {
         Self { hits, despawns: true, by_touch: false, is_whole: hits > 0 }
     }
 
-    /// Leaves the entity when it breaks, to animate or to mend.
+    /// Keeps the entity when the wall breaks, so that you can animate it or repair it.
     #[must_use]
     pub const fn kept(self) -> Self {
         Self { despawns: false, ..self }
@@ -112,8 +113,8 @@ impl Breakable {
     }
 }
 
-/// The least closing speed at which an impact sets off a wall's [`BounceResponse`], or is a hit on a
-/// [`Breakable`]. A slower one is a plain bounce. A wall that lets balls pass does so at any speed.
+/// The minimum approach speed at which an impact triggers a wall's [`BounceResponse`], or counts as a hit on a
+/// [`Breakable`]. A slower impact is a plain bounce. A wall that lets balls pass through does so at any speed.
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
@@ -129,8 +130,9 @@ impl Breakable {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct LeastImpact(pub f32);
 
-/// Makes a wall report balls, by [`SensorEntered`](crate::events::SensorEntered) and
-/// [`SensorExited`](crate::events::SensorExited), and leave them alone. No speed skips it.
+/// Turns a wall into a sensor, which detects balls and does not affect their motion. It sends
+/// [`SensorEntered`](crate::events::SensorEntered) and [`SensorExited`](crate::events::SensorExited), however fast the
+/// ball is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -138,30 +140,33 @@ pub struct LeastImpact(pub f32);
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum WallSensor {
-    /// A ball is in it while any part of the ball is.
+    /// A ball is inside the sensor while any part of the ball is inside.
     #[default]
     Edge,
-    /// A ball is in it while its centre is, as in a pocket.
+    /// A ball is inside the sensor while its centre is inside, as in a pool pocket.
+    ///
+    /// A [`Zone`](crate::zones::Zone) tests the centre too, but the two differ. A sensor only reports the ball, and
+    /// projectiles hit it. A zone acts on the ball, and projectiles do not hit it.
     Center,
 }
 
-/// An impact that a [`BounceHook`] is asked about.
+/// The impact that is passed to a [`BounceHook`].
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct HookedImpact {
-    /// The ball. [`Entity::PLACEHOLDER`] for an imagined one. A gun's trial bullet is named as
-    /// its target.
+    /// The ball. It is [`Entity::PLACEHOLDER`] for the imagined ball of a preview. When a gun tests a shot, its trial
+    /// bullet has the entity of the target.
     pub ball: Entity,
     /// The wall, or the other ball.
     pub wall: Entity,
     /// The ball's layers, by which a hook can tell kinds of ball apart.
     pub ball_layers: BounceLayers,
-    /// Where they touch.
+    /// The contact point.
     pub point: Vector32,
-    /// The unit normal there, towards the ball.
+    /// The unit normal at the contact point, pointing towards the ball.
     pub normal: Vector32,
     /// The ball's velocity.
     pub velocity: Vector32,
@@ -169,17 +174,18 @@ pub struct HookedImpact {
     pub spin: Vec3,
     /// The velocity that a plain bounce would give.
     pub rebound: Vector32,
-    /// The velocity of the wall's surface there, or of the other ball.
+    /// The velocity of the wall's surface at the contact point, or the velocity of the other ball.
     pub surface_velocity: Vector32,
-    /// When, in seconds on the clock of Carom's schedule. A preview and a gun give the time at which
-    /// it will be.
+    /// The time of the impact, in seconds on the clock of Carom's schedule. For a preview or a gun, this is the future
+    /// time at which the impact will happen.
     pub time: f64,
 }
 
-/// Decides the impacts of a wall or a ball, for what [`BounceResponse`] cannot say.
+/// Your own function to decide what happens in each impact of a wall or a ball. Use it when [`BounceResponse`] is not
+/// enough.
 ///
-/// The function must be pure. It is called from any thread, for previews and trial shots too, and
-/// may be called twice for one impact. It is not saved in scenes.
+/// The function must be pure: the same result for the same input, and no side effects. Carom calls it from any thread,
+/// for previews and trial shots too, and may call it twice for one impact. It is not saved in scenes.
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
@@ -194,7 +200,7 @@ pub struct HookedImpact {
 #[component(on_remove = remove_mark::<HadBounceHook>)]
 pub struct BounceHook(pub(crate) Hook);
 
-/// Saved in place of a hook, so that a scene which is loaded without it can be told.
+/// Saved in place of a hook, so that Carom can report a scene that is loaded without its hook.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -205,7 +211,7 @@ pub(super) fn remove_mark<Mark: Component>(mut world: DeferredWorld, context: Ho
     world.commands().entity(context.entity).try_remove::<Mark>();
 }
 
-/// Two are equal if one is a clone of the other.
+/// Two hooks are equal if one is a clone of the other.
 impl PartialEq for BounceHook {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -213,7 +219,7 @@ impl PartialEq for BounceHook {
 }
 
 impl BounceHook {
-    /// Wraps a function.
+    /// Makes a hook from a function.
     pub fn new(decide: impl Fn(&HookedImpact) -> Reaction + Send + Sync + 'static) -> Self {
         Self(Arc::new(
             move |&HookInput {
@@ -253,6 +259,6 @@ impl core::fmt::Debug for BounceHook {
     }
 }
 
-/// A copy of a ball's response and hook. Guns read this, so a system may aim and edit those two.
+/// A copy of a ball's response and hook. Guns read the copy, so that one system can both aim and edit the originals.
 #[derive(Component, Clone, Debug)]
 pub(crate) struct BallResponse(pub Arc<OwnResponse>);

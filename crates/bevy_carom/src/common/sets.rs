@@ -8,25 +8,26 @@ use bevy_ecs::prelude::*;
 pub enum CaromSystems {
     /// The whole step. Give it a run condition to pause Carom.
     Step,
-    /// Moves what has a [`WallDrive`](crate::drives::WallDrive) or [`Waypoints`](crate::drives::Waypoints).
+    /// Moves the entities that have a [`WallDrive`](crate::drives::WallDrive) or
+    /// [`Waypoints`](crate::drives::Waypoints).
     Move,
-    /// Brings the index up to date with the walls.
+    /// Updates Carom's index of walls with the walls that have changed.
     SyncWalls,
-    /// Flies the balls.
+    /// Moves the balls, and solves their impacts.
     Bounce,
-    /// Answers each [`TargetLead`](crate::guns::TargetLead), and turns turrets.
+    /// Solves the shot of each [`TargetLead`](crate::guns::TargetLead), and turns turrets.
     Lead,
-    /// Answers each [`BoxRay`](crate::rays::BoxRay), which by now has turned with its turret.
+    /// Casts each [`BoxRay`](crate::rays::BoxRay). A ray on a turret has already turned with the turret.
     Raycast,
     /// Sends the step's events, and despawns broken walls.
     Notify,
 }
 
-/// Where moving walls take their new pose as their last, for the balls to come before.
+/// In this set, moving walls store their new pose as their last pose. The balls are stepped before it.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct EndingSweeps;
 
-/// Where the walls that the game has run out of hits break, for the balls' own events to come before.
+/// In this set, walls break if the game has set their hits to zero. The balls' own events are sent before it.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Breaking;
 

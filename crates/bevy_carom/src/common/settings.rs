@@ -15,7 +15,8 @@ use carom_sim::walls::Walls;
 
 use crate::dimension::Vector32;
 
-/// Gravity and the bounds of a step. If a value is bad it is reported, and the defaults stand in.
+/// The settings for the whole world: gravity and the limits of a step. If a value is bad, Carom reports it and uses the
+/// default settings.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -27,15 +28,17 @@ use crate::dimension::Vector32;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BounceSettings {
-    /// The acceleration of every ball, times its gravity scale. Zero by default.
+    /// The acceleration of gravity, in world units per second squared. Each ball multiplies it by its gravity scale.
+    /// Zero by default.
     pub gravity: Vector32,
-    /// The most legs that one ball flies in one step, 65,536 by default. A leg ends at each impact.
-    /// A ball that runs out holds where it is, and [`BallStalled`](crate::events::BallStalled) says so.
+    /// The most *legs* that one ball may fly in one step. A leg is a part of the path, and each impact ends one. A ball
+    /// that uses them all stops where it is, and sends [`BallStalled`](crate::events::BallStalled). 65,536 by default.
     pub budget: u32,
-    /// The seconds in a step. By default a step is as long as its schedule's `Time` says. Set this
-    /// for a custom schedule, so that a preview knows the length too.
+    /// The length of a step, in seconds. By default it comes from the `Time` of Carom's schedule. Set this if you use a
+    /// custom schedule, so that previews know the length too.
     pub timestep: Option<f32>,
-    /// With one, every ball that has a [`BallSpin`](crate::balls::BallSpin) lies on it, seen from above.
+    /// A pool table's cloth. If set, the game is seen from above, and every ball that has a
+    /// [`BallSpin`](crate::balls::BallSpin) lies on the cloth. `None` by default.
     #[cfg(not(dim3))]
     #[reflect(default)]
     pub cloth: Option<Cloth>,
@@ -95,10 +98,10 @@ impl BounceSettings {
     }
 }
 
-/// What is known of the next step's length outside the step.
+/// The data from which code outside the step finds the length of the next step.
 #[derive(Resource, Clone)]
 pub(crate) struct StepLength {
-    /// That in which the walls move and the balls fly.
+    /// The schedule in which walls and balls move.
     pub schedule: InternedScheduleLabel,
     follows_fixed_time: bool,
     last: Option<f64>,
@@ -106,13 +109,13 @@ pub(crate) struct StepLength {
     pub ended: Duration,
 }
 
-/// Where a session with rollback has got to. It exists only with such a plugin, and is not rolled back.
+/// The progress of a rollback session. It exists only with a rollback plugin, and is not itself rolled back.
 #[derive(Resource, Clone, Copy, Debug, Default)]
 pub(crate) struct RollbackClock {
-    /// The number of the step that is running, or of the last. It is zero before a session.
+    /// The number of the running step, or else of the last step. It is zero before a session.
     #[cfg(any(feature = "ggrs", feature = "maps"))]
     pub frame: i32,
-    /// How far the picture is through the next step.
+    /// How far the drawn frame is through the next step.
     pub fraction: f64,
 }
 
@@ -132,7 +135,8 @@ impl StepLength {
         Self { schedule, follows_fixed_time: is_fixed(schedule), last: None, ended: Duration::ZERO }
     }
 
-    /// A clock that counts a whole rate in nanoseconds, as rollback's does, ticks unevenly by one of them.
+    /// Snaps a step length to 1/n seconds. A clock that counts whole nanoseconds, as rollback's does, gives lengths
+    /// that vary by one nanosecond.
     fn even(&self, seconds: f64) -> f64 {
         let whole = seconds.recip().round().recip();
         if !self.follows_fixed_time && seconds > 0.0 && (whole - seconds).abs() < 1.0e-9 {
@@ -149,7 +153,7 @@ pub(crate) fn note_step_length(time: Option<Res<Time>>, mut length: ResMut<StepL
         time.map(|time| time.delta_secs_f64()).filter(|&seconds| seconds > 0.0).or(length.last);
 }
 
-/// The settings and clocks that a step, or a look ahead, needs.
+/// The settings and clocks that a step or a prediction needs.
 #[derive(SystemParam)]
 pub(crate) struct Clock<'w> {
     settings: Res<'w, BounceSettings>,
@@ -187,7 +191,7 @@ impl Clock<'_> {
         let Some(fixed) = self.fixed.as_ref().filter(|_| self.length.follows_fixed_time) else {
             return self.length.ended;
         };
-        // Within the fixed schedules, and before the step, the clock already shows its end.
+        // In the fixed schedules before Carom's step, the clock already shows the end of that step.
         let is_due = fixed.elapsed() != self.length.ended
             && self
                 .time
@@ -196,7 +200,7 @@ impl Clock<'_> {
         if is_due { self.step_start() } else { fixed.elapsed() }
     }
 
-    /// The seconds of Carom's for each of Bevy's fixed clock, if it runs by that.
+    /// Carom's seconds for each second of Bevy's fixed clock. `None` if Carom does not run on that clock.
     pub fn pace(&self) -> Option<f64> {
         let fixed = self.fixed.as_ref().filter(|_| self.length.follows_fixed_time)?;
         Some(self.next_step() / fixed.timestep().as_secs_f64())
@@ -205,7 +209,7 @@ impl Clock<'_> {
     /// The length of the steps to come.
     pub fn next_step(&self) -> f64 {
         let fixed = self.fixed.as_deref().copied().unwrap_or_default().timestep().as_secs_f64();
-        // Before the first step, a schedule's own clock tells.
+        // Before the first step, take the length from the schedule's own clock.
         let is_own = |time: &&Res<Time>| {
             self.frames
                 .as_ref()

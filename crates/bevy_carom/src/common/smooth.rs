@@ -10,18 +10,18 @@ use crate::dimension::{Affine, Linear, Stored, Vector32};
 
 /// Draws a ball smoothly at any frame rate, along its true path, one step behind.
 ///
-/// Outside the fixed steps its `Transform` is the eased picture. Inside them it is the true
-/// position. It needs Carom to run in Bevy's fixed schedules, or by its plugin for rollback.
+/// Outside the fixed steps, the ball's `Transform` is the interpolated position. Inside them, it is the true position.
+/// Carom must run in Bevy's fixed schedules, or through its rollback plugin.
 ///
-/// On a wall that is swept, or on a driven parent, it eases the `GlobalTransform` of the entity and
-/// its children, in time with the balls. The `Transform` stays the truth.
+/// You can also put it on a moving wall, or on a driven parent. It then interpolates the `GlobalTransform` of the
+/// entity and its children, in time with the balls. The `Transform` keeps the true pose.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct SmoothMotion {
-    /// The last step's path, as parabolas with their starts, its length in seconds, and where it ended.
+    /// The last step's path, as parabolas with their start times. `duration` is its seconds, and `end` its last point.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     legs: SmallVec<[(f64, Parabola); 2]>,
@@ -31,11 +31,11 @@ pub struct SmoothMotion {
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     end: Vector32,
-    /// The radians that it turned on the way.
+    /// The radians that the ball turned in the last step.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     turned: f32,
-    /// For anything but a ball: where the last step left it, and how it got there.
+    /// For an entity that is not a ball: its pose after the last step, and its motion during that step.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     sweep: Option<Box<(Affine, Option<Motion>)>>,
@@ -62,23 +62,23 @@ impl SmoothMotion {
         Some(motion.as_ref().map_or(*end, |motion| motion.pose_at(fraction * self.duration)))
     }
 
-    /// Takes its path along with a ball that was nudged from where that ended.
+    /// Shifts the recorded path so that it ends at `end`, after the game has nudged the ball.
     pub(crate) fn shift_to(&mut self, end: Vector32) {
         let shift = (end - core::mem::replace(&mut self.end, end)).wide();
         self.legs.iter_mut().for_each(|(_, path)| path.position += shift);
     }
 
-    /// The seconds for which it has yet to go.
+    /// The seconds from `fraction` to the end of the step.
     pub(crate) fn time_left(&self, fraction: f64) -> f64 {
         (1.0 - fraction) * self.duration
     }
 
-    /// The radians that it has yet to turn.
+    /// The radians that the ball turns from `fraction` to the end of the step.
     pub(crate) fn turn_left(&self, fraction: f64) -> f64 {
         (1.0 - fraction) * f64::from(self.turned)
     }
 
-    /// `None` if the ball has been moved since its last step.
+    /// The position at `fraction` of the last step. `None` if the ball has been moved since that step.
     pub(crate) fn at(&self, fraction: f64, position: Vector32) -> Option<Vector32> {
         let time = fraction * self.duration;
         // A ball that was woken within the step stood still until its first leg.

@@ -14,8 +14,8 @@ use super::plane::{GamePlane, Sighting};
 use super::pose;
 use crate::dimension::{Affine, Angular, IS_3D, Mapping, Rotary, Rotation, Turn};
 
-/// Lets a ball spin. It then rolls on rough walls, and trades speed for spin in each impact. Write it
-/// at any time.
+/// Lets a ball spin. The ball then rolls on walls that have friction, and impacts exchange speed and spin. You can
+/// write this component at any time.
 ///
 /// In 2D the ball is seen from the side, and only its spin about z counts, unless the world has a
 /// [`Cloth`](field@crate::plugins::BounceSettings::cloth).
@@ -33,33 +33,37 @@ use crate::dimension::{Affine, Angular, IS_3D, Mapping, Rotary, Rotation, Turn};
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BallSpin {
-    /// Its radians a second about each axis. z is towards the viewer, so it is anticlockwise.
+    /// The angular velocity about each axis, in radians per second. z points at the viewer, so positive z is
+    /// anticlockwise. Zero by default.
     pub velocity: Vec3,
-    /// Its moment of inertia over mass × radius²: 0.4 for a solid sphere, which is the default, 0.5
-    /// for a disc and 1 for a hoop.
+    /// The moment of inertia, divided by mass × radius². It is 0.4 for a solid sphere, which is the default, 0.5 for a
+    /// disc and 1 for a hoop.
     pub inertia: f32,
-    /// From the side, a wall resists its rolling with this times the normal force, at its rim. So it
-    /// comes to a stop, and stays on a slope of this gradient. 0 by default.
+    /// Slows a rolling ball in a side view. The wall resists with a force at the ball's rim, of this value times the
+    /// normal force. So the ball comes to a stop, and stays still on a slope of up to this gradient. 0 by default.
     pub rolling_resistance: f32,
-    /// Its friction on another ball is [its material's](crate::surfaces::BounceMaterial::friction) and this much more, times
-    /// exp(−slip / [`Self::slow_speed`]). 0 by default.
+    /// Extra friction against another ball when the slip is slow. The friction is [the
+    /// material's](crate::surfaces::BounceMaterial::friction), plus this value times exp(−slip / [`Self::slow_speed`]).
+    /// 0 by default.
     pub slow_friction: f32,
-    /// The speed of slip at which that extra friction is down to 37%.
+    /// The slip speed at which `slow_friction` has fallen to 37%, in world units per second. 1 by default.
     pub slow_speed: f32,
-    /// Whether its `Transform` is turned to its angle, or in a 3D world to its orientation. True by default.
+    /// Whether Carom rotates the ball's `Transform` to its `angle`, or in a 3D world to its `orientation`. True by
+    /// default.
     pub turns_transform: bool,
-    /// The radians that it has turned about z, from −π to π.
+    /// The ball's rotation about z, in radians from −π to π.
     #[cfg(not(dim3))]
     pub angle: f32,
-    /// How it has turned about all three axes, to draw a stripe or a number by.
+    /// The ball's rotation about all three axes. Use it to draw a stripe or a number on the ball.
     pub orientation: Quat,
-    /// The air bends its flight with the acceleration `lift` × spin × velocity, which does no work. So a ball
-    /// with backspin floats, and one with side spin curves. 0 by default. A football's is about 0.01.
+    /// How much spin bends the ball's flight through the air. A ball with backspin floats, and a ball with side spin
+    /// curves. The acceleration is `lift` × spin × velocity, which does not change the speed. 0 by default. A football
+    /// has about 0.01.
     #[reflect(default)]
     pub lift: f32,
 }
 
-/// A ball that is spawned turned stays so.
+/// Starts the spin's rotation from the `Transform`, so that a ball that is spawned rotated stays rotated.
 fn start_at_transform(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let Some(rotation) = world.get::<Transform>(entity).map(|it| it.rotation) else { return };
     let plane = world.get_resource::<GamePlane>().map(|it| Sighting::of_root(Some(it)));
@@ -107,13 +111,13 @@ impl BallSpin {
         lift: 0.0,
     };
 
-    /// This many radians a second, anticlockwise.
+    /// A spin of `rate` radians per second, anticlockwise.
     #[cfg(not(dim3))]
     pub const fn new(rate: f32) -> Self {
         Self::STILL.with_velocity(Vec3::new(0.0, 0.0, rate))
     }
 
-    /// This many radians a second about each axis.
+    /// A spin of this many radians per second about each axis.
     #[cfg(dim3)]
     pub const fn new(velocity: Vec3) -> Self {
         Self::STILL.with_velocity(velocity)
@@ -149,7 +153,7 @@ impl BallSpin {
         Self { slow_friction, slow_speed, ..self }
     }
 
-    /// Leaves the rotation of its `Transform` to the game.
+    /// Stops Carom from rotating the ball's `Transform`, so that the game can set the rotation.
     #[must_use]
     pub const fn without_turning_transform(self) -> Self {
         Self { turns_transform: false, ..self }
@@ -175,7 +179,7 @@ impl BallSpin {
         spin.check().map(|()| spin)
     }
 
-    /// The same, as a step has left it.
+    /// A copy, updated with the results of a step.
     #[inline]
     pub(crate) fn after(self, &Spin { velocity, orientation, angle, .. }: &Spin) -> Self {
         self.with_velocity(velocity).turned(angle, orientation)
@@ -200,7 +204,7 @@ impl BallSpin {
         return 0.0;
     }
 
-    /// The rotation to draw it with, some radians or seconds before the end of its step, in a parent's frame.
+    /// The rotation to draw the ball with, in its parent's frame, at `radians` or `seconds` before the end of its step.
     #[inline]
     #[cfg_attr(dim3, expect(unused_variables, reason = "space has no one angle"))]
     pub(crate) fn drawn(

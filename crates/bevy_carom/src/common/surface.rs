@@ -1,11 +1,11 @@
-//! What balls and walls both have.
+//! The components that both balls and walls can have.
 
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 use carom_sim::Layers;
 use carom_sim::fault::{Fault, non_negative};
 
-/// How lively and how rough a ball or a wall is. Without it, a bounce is perfect.
+/// How bouncy and how rough a ball or a wall is. Without this component, restitution is 1 and there is no friction.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[reflect(Component, Default)]
@@ -13,12 +13,13 @@ use carom_sim::fault::{Fault, non_negative};
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BounceMaterial {
-    /// The share of the normal speed that a bounce keeps. The two sides' shares are multiplied.
+    /// The fraction of the speed along the normal that a bounce keeps. The values of the two surfaces are multiplied. 1
+    /// by default.
     pub restitution: f32,
-    /// The coefficient of friction. A contact has the greater of its two sides'.
+    /// The coefficient of friction. A contact uses the greater value of its two surfaces. 0 by default.
     pub friction: f32,
-    /// How its restitution falls with the closing speed, as rubber's does: to
-    /// `restitution` / (1 + `falloff` × speed).
+    /// Makes fast impacts less bouncy, as with rubber. At a given approach speed, the restitution is `restitution` /
+    /// (1 + `falloff` × speed). 0 by default.
     #[reflect(default)]
     pub falloff: f32,
 }
@@ -55,8 +56,8 @@ impl BounceMaterial {
     }
 }
 
-/// Which things meet, as two sets of 32 bits. Two things meet if each is a member of a layer that
-/// the other sees. Without it, a thing is in layer `0b1` and sees all.
+/// Collision layers, as two masks of 32 bits. Two entities collide only if each is a member of a layer that the other
+/// sees. Without this component, an entity is in layer `0b1` and sees all layers.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -68,9 +69,9 @@ impl BounceMaterial {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BounceLayers {
-    /// The layers that it is in. A ray's filter tests these.
+    /// The layers that the entity is in. A ray's filter tests these.
     pub member: u32,
-    /// The layers that it meets.
+    /// The layers that the entity collides with.
     pub sees: u32,
 }
 
@@ -81,7 +82,7 @@ impl Default for BounceLayers {
 }
 
 impl BounceLayers {
-    /// In the layers of `member`, meeting those of `sees`.
+    /// An entity in the layers `member`, which collides with the layers `sees`.
     pub const fn new(member: u32, sees: u32) -> Self {
         Self { member, sees }
     }
@@ -93,9 +94,9 @@ impl BounceLayers {
     }
 }
 
-/// Makes a ball or a wall report [`TouchBegan`](crate::events::TouchBegan) and
-/// [`TouchEnded`](crate::events::TouchEnded), for bounces, slides and rests alike. It is enough for one of
-/// the two to have it. No speed skips a touch, and asking for them changes no flight.
+/// Makes a ball or a wall send [`TouchBegan`](crate::events::TouchBegan) and [`TouchEnded`](crate::events::TouchEnded),
+/// for bouncing, sliding and resting contacts. Only one of the two entities needs this component. No touch is missed at
+/// any speed, and the component does not change how balls move.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -103,9 +104,11 @@ impl BounceLayers {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct TouchEvents;
 
-/// Makes a wall's surface run along its outline at this speed, from a to b. Boxes, circles and
-/// capsules run anticlockwise, so the top of one goes left. In 3D every wall's runs so, round its own Z.
-/// Only friction hands that on to a ball.
+/// Turns a wall into a conveyor belt: its surface moves along its outline at this speed. The belt moves a ball only
+/// through friction.
+///
+/// A line runs from a to b. Boxes, circles and capsules run anticlockwise, so their top moves left. In 3D, every wall's
+/// surface runs anticlockwise round the wall's own Z axis.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -113,8 +116,8 @@ pub struct TouchEvents;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Belt(pub f32);
 
-/// On a [`Cloth`](crate::pool::Cloth), how far above the centre a wall touches a ball, as a share of the
-/// ball's radius between −1 and 1. It is 0 without this, and 0.28 on a pool table.
+/// On a [`Cloth`](crate::pool::Cloth), how far above a ball's centre this wall touches the ball. It is a fraction of
+/// the ball's radius, between −1 and 1. It is 0 without this component, and 0.28 on a pool table.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]

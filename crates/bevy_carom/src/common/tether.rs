@@ -33,9 +33,9 @@ impl From<Entity> for TetherEnd {
     }
 }
 
-/// A rope, rod or spring from a ball's centre. It has no mass, and goes through walls.
+/// A rope, rod or spring that is tied to a ball's centre. It has no mass, and passes through walls.
 ///
-/// Put it on its ball, or on an entity of its own. Remove it to cut it.
+/// Put this component on the ball, or on a separate entity. Remove it to cut the tether.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -62,31 +62,33 @@ impl From<Entity> for TetherEnd {
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
 pub struct Tether {
-    /// The ball that it holds.
+    /// The ball at one end.
     #[entities]
     pub ball: Entity,
-    /// Its other end.
+    /// The other end.
     #[entities]
     pub to: TetherEnd,
     /// Whether it is a rope, a rod or a spring.
     pub kind: TetherKind,
-    /// A ball that is beyond it is drawn in quickly, and gains no speed by that.
+    /// The length, in world units. A ball that is further away than this is pulled in quickly, and gains no speed from
+    /// the correction.
     pub length: f32,
-    /// The speed at which it is reeled in, down to its ball's radius. Below zero it is paid out.
+    /// The speed at which the tether gets shorter, down to the ball's radius, in world units per second. A negative
+    /// value makes it longer. 0 by default.
     #[cfg_attr(feature = "serde", serde(default))]
     pub reel: f32,
-    /// How a rope bounces as it snaps taut, from 0 to 1. It is 0 by default.
+    /// How much a rope bounces when it snaps tight, from 0 to 1. 0 by default.
     #[cfg_attr(feature = "serde", serde(default))]
     pub restitution: f32,
     #[cfg_attr(feature = "serde", serde(default))]
     tension: f32,
-    /// Where the last step left the entity at its other end.
+    /// The position of the entity at the other end, after the last step.
     #[cfg_attr(feature = "serde", serde(default))]
     anchored_at: Option<Vec2>,
 }
 
 impl Tether {
-    /// One that is never longer than this, and may go slack.
+    /// A rope, which is never longer than `length`, and may go slack.
     pub fn rope(ball: Entity, to: impl Into<TetherEnd>, length: f32) -> Self {
         let (to, kind) = (to.into(), TetherKind::Rope);
         Self {
@@ -101,12 +103,12 @@ impl Tether {
         }
     }
 
-    /// One that keeps just this length.
+    /// A rod, which keeps exactly this length.
     pub fn rod(ball: Entity, to: impl Into<TetherEnd>, length: f32) -> Self {
         Self { kind: TetherKind::Rod, ..Self::rope(ball, to, length) }
     }
 
-    /// One with the force `stiffness` × its stretch + `damping` × the speed of that.
+    /// A spring. Its force is `stiffness` × the stretch + `damping` × the speed of stretching.
     pub fn spring(
         ball: Entity,
         to: impl Into<TetherEnd>,
@@ -129,13 +131,13 @@ impl Tether {
         Self { restitution, ..self }
     }
 
-    /// The force with which it pulled as the last step ended. It is below zero where a rod or a spring pushes.
-    /// The jerk of a rope that snaps taut is not counted.
+    /// The force with which the tether pulled at the end of the last step. It is negative when a rod or a spring
+    /// pushes. It does not include the jerk of a rope that snaps tight.
     pub const fn tension(&self) -> f32 {
         self.tension
     }
 
-    /// As the simulation sees it, once its far `end` has been found.
+    /// Converts to the simulation's type. The caller has already looked up the far `end`.
     pub(crate) fn read(
         &self,
         (entity, order): (Entity, SpawnOrder),
@@ -156,7 +158,7 @@ impl Tether {
         if let End::Point { last, .. } = &mut end {
             *last = self.anchored_at;
         }
-        // A spoilt file could hold anything.
+        // A corrupt save file could hold any value.
         let is_sound =
             self.tension.is_finite() && (self.tension >= 0.0 || kind != TetherKind::Rope);
         let (key, ball, tension) =
@@ -174,7 +176,7 @@ impl Tether {
         })
     }
 
-    /// With the state that the simulation has given it.
+    /// A copy, updated with the simulation's state.
     pub(crate) fn following(
         self,
         &walls::Tether { length, tension, ref end, .. }: &walls::Tether,
@@ -184,6 +186,6 @@ impl Tether {
     }
 }
 
-/// On an entity that a tether has been tied to, whose way through a step therefore matters.
+/// Marks an entity that a tether has been tied to, so its motion within a step matters.
 #[derive(Component)]
 pub(crate) struct Anchor;

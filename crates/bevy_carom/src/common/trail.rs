@@ -1,4 +1,4 @@
-//! Tells a wall that the game moves along from one that it puts somewhere else.
+//! Decides whether the game is moving a wall continuously, or has teleported it.
 
 use bevy_ecs::component::component_clone_ignore;
 use bevy_ecs::prelude::*;
@@ -6,14 +6,15 @@ use bevy_reflect::prelude::*;
 
 use crate::dimension::{Affine, Linear, POSE, Vector32};
 
-/// A motion begins with two moves that differ by no more than this share of the longer,
+/// Continuous motion begins when two moves differ by no more than this fraction of the longer move.
 const ALIKE: f32 = 0.55;
-/// and goes on while they are up to this many seconds and a step apart,
+/// The motion continues while the moves are at most this many seconds plus one step apart.
 const LONGEST_PAUSE: f32 = 0.1;
-/// unless one is this many times as long as the last, as when a scrolling wall is sent back to its start.
+/// A move more than this many times as long as the last is a teleport, as when a scrolling wall is sent back to its
+/// start.
 const LEAP: f32 = 16.0;
 
-/// Where a wall was last seen, and how it has lately moved. It is saved and rolled back.
+/// A wall's last known pose and its recent motion. It is saved and rolled back.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 // A clone has not moved. `Ignore` would do that too, but scenes skip such components.
 #[component(clone_behavior = Custom(component_clone_ignore))]
@@ -22,20 +23,20 @@ const LEAP: f32 = 16.0;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub(crate) struct PoseTrail {
     pose: Option<[f32; POSE]>,
-    /// Its last move, and the seconds since, until that is too long ago.
+    /// The last move, and the seconds since. It becomes `None` after `LONGEST_PAUSE`.
     last_move: Option<(Vector32, f32)>,
-    /// That move went on from the one before.
+    /// Whether the last move continued the move before it.
     is_under_way: bool,
 }
 
 pub(crate) enum Move {
     Jump,
-    /// It goes on with the last, from this pose, after these seconds.
+    /// The move continues the last move. Holds the pose that it starts from, and the seconds since the last move.
     Onward(Affine, f64),
 }
 
 impl PoseTrail {
-    /// Lets a step go by.
+    /// Advances the time by one step.
     pub fn wait(&mut self, dt: f32) {
         let recent = self.last_move.filter(|&(_, pause)| pause <= LONGEST_PAUSE);
         self.last_move = recent.map(|(shift, pause)| (shift, pause + dt));
@@ -45,7 +46,7 @@ impl PoseTrail {
         self.last_move.is_some()
     }
 
-    /// `None` if it has not moved.
+    /// Records a new pose, and classifies the move. `None` if the wall has not moved.
     pub fn see(&mut self, pose: Affine) -> Option<Move> {
         let new = pose.to_cols_array().map(|it| it as f32);
         let old = self.pose.replace(new).filter(|&old| old != new)?;

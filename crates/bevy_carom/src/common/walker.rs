@@ -8,8 +8,10 @@ use carom_sim::fault::{Fault, bounded_vector};
 
 use crate::dimension::Vector32;
 
-/// Makes a ball go at the velocity that the game wants. It slides along walls, packs with other balls, and
-/// is carried by what it stands on. Write it from any schedule: it holds until it is written again.
+/// Lets you steer a ball as a character, by giving it a velocity to keep. The ball slides along walls, packs together
+/// with other balls, and is carried by what it stands on.
+///
+/// You can write this component from any schedule. Its values apply until you write it again.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -39,11 +41,12 @@ use crate::dimension::Vector32;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BallWalker {
-    /// The velocity that it wants, over what carries it.
+    /// The wanted velocity, relative to whatever carries the walker, in world units per second. Zero by default.
     pub velocity: Vector32,
-    /// It leaves the axis of its gravity to physics, and so can fall and jump. Without this it has no gravity.
+    /// If true, physics controls the motion along the direction of gravity, so the walker can fall and jump. If false,
+    /// the default, the walker has no gravity.
     pub falls: bool,
-    /// The radians of the steepest slope on which one that falls can stand. 0.8, about 46°, by default.
+    /// The steepest slope that a falling walker can stand on, in radians. 0.8, about 46°, by default.
     pub steepest_slope: f32,
 }
 
@@ -54,7 +57,7 @@ impl Default for BallWalker {
 }
 
 impl BallWalker {
-    /// One that is steered on both axes, as in a game that is seen from above.
+    /// A walker that is steered on every axis, as in a game that is seen from above.
     pub const fn new(velocity: Vector32) -> Self {
         Self { velocity, falls: false, steepest_slope: 0.8 }
     }
@@ -91,16 +94,16 @@ pub struct WalkerContact {
     /// The wall or the ball.
     #[entities]
     pub entity: Entity,
-    /// The unit normal of its surface, towards the walker.
+    /// The unit normal of the touched surface, pointing towards the walker.
     pub normal: Vector32,
-    /// The velocity of its surface there.
+    /// The velocity of the touched surface at the contact.
     pub velocity: Vector32,
-    /// The walker [falls](BallWalker::falls), and this is flat enough to stand on.
+    /// True if the walker [falls](BallWalker::falls), and this surface is flat enough to stand on.
     pub is_ground: bool,
 }
 
-/// The walls that a [`BallWalker`] touches, and the balls that it stands on, as of the last step. It is added
-/// for you.
+/// The walls that a [`BallWalker`] touches, and the balls that it stands on, as of the last step. Carom adds this
+/// component for you.
 #[derive(Component, MapEntities, Clone, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -109,30 +112,30 @@ pub struct WalkerContact {
 pub struct WalkerContacts {
     #[entities]
     contacts: Vec<WalkerContact>,
-    /// The velocity of what carries it, or did as it left the ground.
+    /// The velocity of what carries the walker, or of what carried it when it left the ground.
     carried: Vector32,
 }
 
 impl WalkerContacts {
-    /// Whether it stands or walks on something.
+    /// Whether the walker stands or walks on something.
     pub fn is_on_ground(&self) -> bool {
         self.ground().is_some()
     }
 
-    /// What it stands or walks on. Where it stands on two things, this is one of them.
+    /// What the walker stands or walks on. If it stands on two things, this is one of them.
     pub fn ground(&self) -> Option<&WalkerContact> {
         self.iter().find(|contact| contact.is_ground)
     }
 
-    /// All of them, side walls and ceilings too.
+    /// All contacts, including side walls and ceilings.
     pub fn iter(&self) -> impl Iterator<Item = &WalkerContact> {
         self.contacts.iter()
     }
 
-    /// Takes in what a step must know of the last.
+    /// Copies into `walk` what the next step needs from the last step.
     #[inline]
     pub(crate) fn load_into(&self, walk: &mut Walk) {
-        // A spoilt file could hold anything.
+        // A corrupt save file could hold any value.
         let is_sound = bounded_vector("velocity", self.carried).is_ok();
         (walk.carried, walk.is_on_ground) =
             (if is_sound { self.carried } else { Vector32::ZERO }, self.is_on_ground());

@@ -25,8 +25,7 @@ use carom_sim::shape::{self, WallShape, WallSides};
 use super::order::SpawnOrder;
 use super::trail::PoseTrail;
 
-/// Something that balls bounce off and rays hit. It follows its [`Transform`], parents, scale and
-/// mirroring included.
+/// A shape that balls bounce off and rays hit. It follows its [`Transform`], including parents, scale and mirroring.
 ///
 /// Other components on the entity say how it acts: [`BounceMaterial`](crate::surfaces::BounceMaterial),
 /// [`BounceLayers`](crate::surfaces::BounceLayers), [`BounceResponse`](crate::surfaces::BounceResponse),
@@ -48,11 +47,11 @@ use super::trail::PoseTrail;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Wall {
-    /// Its form, in the entity's own frame.
+    /// The shape, in the entity's own frame.
     pub shape: WallShape,
-    /// The sides from which it blocks.
+    /// The sides from which the wall blocks. It is solid by default.
     pub sides: WallSides,
-    /// Rays and projectiles hit it, and no ball bounces off it.
+    /// If true, rays and projectiles hit the wall, but no ball bounces off it. False by default.
     pub is_hitbox: bool,
 }
 
@@ -63,14 +62,14 @@ impl Wall {
         Self { sides: WallSides::Hollow, ..self }
     }
 
-    /// Makes a line block only from the left of a → b, a triangle only from its front, and a closed shape only
-    /// from above: a platform.
+    /// Makes the wall block from one side only, like a platform. A line blocks from the left of a → b, a triangle from
+    /// its front, and a closed shape from above.
     #[must_use]
     pub fn one_way(self) -> Self {
         Self { sides: WallSides::OneWay, ..self }
     }
 
-    /// Makes it a thing that rays and projectiles hit, and that no ball bounces off.
+    /// Makes the wall a hitbox: rays and projectiles hit it, but no ball bounces off it.
     #[must_use]
     pub fn hitbox(self) -> Self {
         Self { is_hitbox: true, ..self }

@@ -8,11 +8,13 @@ use carom_sim::{geometry::Edge, shape::Contour};
 
 use crate::dimension::{Affine, Linear, Stored, Vector, Vector32};
 
-/// The radians of an arc for which one straight way stands in.
+/// The angle of arc, in radians, that one chord replaces.
 const CHORD: f64 = 0.02;
 
-/// Walks an entity from where it is through points in the world, at a steady speed. Shots at it
-/// allow for the corners. Its wall and its children's are swept, and previews and guns foresee them.
+/// Moves an entity from where it is through a list of points, at a steady speed.
+///
+/// Guns that aim at the entity allow for the corners of its route. The walls of the entity and its children are swept,
+/// and previews and guns predict their motion.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -25,15 +27,16 @@ const CHORD: f64 = 0.02;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Waypoints {
-    /// The points, in the world.
+    /// The points, in world space.
     pub points: Vec<Vector32>,
-    /// The index of the point that it is walking to.
+    /// The index of the point that the entity is moving to. 0 at first.
     pub next: usize,
-    /// Its speed.
+    /// The speed, in world units per second.
     pub speed: f32,
-    /// After the last point it goes on to the first. Otherwise it stays there.
+    /// If true, the entity goes on from the last point to the first. If false, the default, it stays at the last point.
     pub loops: bool,
-    /// Carom moves the `Transform`. Turn this off if the game does, and keeps `next` up to date.
+    /// Whether Carom moves the `Transform`. True by default. Turn it off if your game moves the entity itself, and keep
+    /// `next` up to date.
     pub moves_entity: bool,
     #[reflect(default)]
     pub(crate) remainder: Remainder,
@@ -46,7 +49,7 @@ impl Default for Waypoints {
 }
 
 impl Waypoints {
-    /// Through `points` once.
+    /// A route that goes through `points` once.
     pub fn new(points: impl IntoIterator<Item = Vector32>, speed: f32) -> Self {
         Self {
             points: points.into_iter().collect(),
@@ -58,15 +61,15 @@ impl Waypoints {
         }
     }
 
-    /// Along a curve in the world, from its first point. Arcs become chords that stray by under 0.005% of their
-    /// radius, and a closed curve loops.
+    /// A route along a curve in world space, from its first point. Each arc becomes short straight lines, which stay
+    /// within 0.005% of its radius. A closed curve loops.
     #[cfg(not(dim3))]
     pub fn along(curve: &Contour, speed: f32) -> Self {
         let chords = |edge: Edge| {
             let count = (edge.turn.abs() / CHORD).ceil().max(1.0) as u32;
             (1..=count).map(move |chord| edge.point(f64::from(chord) / f64::from(count)).narrow())
         };
-        // A bad curve keeps a bad point, which the step reports.
+        // A bad curve becomes one NaN point, so that the step reports it.
         let Ok(()) = curve.check() else { return Self::new([Vector32::NAN], speed) };
         let points = curve
             .points
@@ -77,8 +80,8 @@ impl Waypoints {
         Self { loops: curve.closed, ..Self::new(points, speed) }
     }
 
-    /// How far a thing at this `position` in the world has come from the first point, in its present lap. A
-    /// tower picks the first creep by giving each this as its [`Targetable::score`](crate::guns::Targetable::score).
+    /// How far along the route an entity at this world `position` is, from the first point of its current lap. To make
+    /// a tower shoot the leading enemy, use this as each enemy's [`Targetable::score`](crate::guns::Targetable::score).
     pub fn distance(&self, position: Vector32) -> f32 {
         let Some(&first) = self.points.first() else { return 0.0 };
         let is_closing =
@@ -97,7 +100,7 @@ impl Waypoints {
         Self { loops: true, ..self }
     }
 
-    /// Whether it has reached its last point, and does not loop.
+    /// Whether the entity has reached the last point of a route that does not loop.
     pub fn is_finished(&self) -> bool {
         !self.loops && self.next >= self.points.len()
     }

@@ -12,11 +12,15 @@ use carom_sim::walls::{Acts, Boost, Entry, EntryHook, ZoneRules};
 use super::surface::BounceLayers;
 use crate::dimension::Vector32;
 
-/// Makes a [`Wall`](crate::walls::Wall) block nothing, and act on each ball whose centre is inside it. It
-/// reports them as a [`WallSensor`](crate::surfaces::WallSensor) does. A line or a mesh has no inside, and only acts on
-/// what crosses it.
+/// Turns a [`Wall`](crate::walls::Wall) into an area that acts on balls, such as sand, a slope or a hole. A zone blocks
+/// nothing, and acts on each ball whose centre is inside it. A line or a mesh has no inside, so it acts only on balls
+/// that cross it.
 ///
-/// Where zones overlap, accelerations add, and of a value that is replaced the last spawned wins.
+/// A zone sends the same events as a [`WallSensor`](crate::surfaces::WallSensor). The difference is that a sensor only
+/// reports the ball, and projectiles hit it. A zone acts on the ball, and projectiles do not hit it.
+///
+/// Where zones overlap, their accelerations add up. For a value that a zone replaces, such as drag, the zone that was
+/// spawned last wins. By default a zone changes nothing.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -36,25 +40,26 @@ use crate::dimension::Vector32;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Zone {
-    /// Added to the ball's, in the world's frame.
+    /// Added to the ball's acceleration. It is in world space, in world units per second squared.
     pub acceleration: Vector32,
     /// Replaces the ball's [drag](crate::balls::Ball::drag).
     pub drag: Option<f32>,
     /// Replaces the ball's [damping](crate::balls::Ball::damping).
     pub damping: Option<f32>,
-    /// The cloth under each ball that can spin, in place of the world's. With the default gravity, it takes
-    /// the gravity of the world's.
+    /// Replaces the world's cloth, for each ball that can spin. If this cloth has the default gravity, it uses the
+    /// gravity of the world's cloth.
     #[cfg(not(dim3))]
     pub cloth: Option<Cloth>,
-    /// Gives it a floor, which moves with it and also runs at this velocity along its own axes. Drag,
-    /// damping and a cloth then bring a ball to the floor's velocity.
+    /// Gives the zone a floor, like a conveyor belt. The floor moves with the zone, and also at this velocity along the
+    /// zone's own axes. Drag, damping and a cloth then bring a ball to the floor's velocity.
     pub floor: Option<Vector32>,
-    /// It [captures](Captured) a ball that is slower than this, as it enters or at any moment after.
+    /// The zone [captures](Captured) a ball that is slower than this speed, when the ball enters or at any later
+    /// moment.
     pub captures_below: Option<f32>,
-    /// A ball that enters takes these layers, for good. To choose which balls it acts on, give the zone
-    /// [`BounceLayers`] of its own.
+    /// A ball that enters gets these layers, and keeps them after it leaves. To choose which balls the zone acts on,
+    /// give the zone its own [`BounceLayers`].
     pub to_layers: Option<BounceLayers>,
-    /// What it does to the velocity of a ball that enters and is not captured.
+    /// Changes the velocity of a ball that enters and is not captured.
     pub boost: Option<Boost>,
 }
 
@@ -108,7 +113,7 @@ impl Zone {
         Self { boost: Some(boost), ..self }
     }
 
-    /// Makes it capture every ball that enters.
+    /// Makes the zone capture every ball that enters.
     #[must_use]
     pub const fn capturing(self) -> Self {
         self.capturing_below(f32::MAX)
@@ -157,10 +162,11 @@ impl Zone {
     }
 }
 
-/// Holds a ball out of play in a [`Zone`], which carries it. No ball, wall or ray meets it.
+/// Holds a ball out of play in a [`Zone`]. The ball moves with the zone, and no ball, wall or ray hits it.
 ///
-/// A zone inserts it, and so can a game. To send the ball out again, remove it and write a velocity:
-/// that zone then leaves the ball alone until it has left. It is removed when the zone is gone.
+/// A zone inserts this component, and you can insert it too. To send the ball out again, remove the component and write
+/// a velocity. The zone then leaves the ball alone until the ball has left it. Carom removes the component when the
+/// zone is gone.
 #[derive(Component, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -180,7 +186,7 @@ pub struct Captured {
 }
 
 impl Captured {
-    /// In `zone`, at `offset` in the zone's own frame.
+    /// Holds the ball in `zone`, at `offset` in the zone's own frame.
     pub const fn new(zone: Entity, offset: Vector32) -> Self {
         Self { zone, offset }
     }
@@ -192,14 +198,15 @@ impl Captured {
     }
 }
 
-/// An entry that a [`ZoneHook`] is asked about.
+/// A ball's entry into a zone, as it is passed to a [`ZoneHook`].
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct HookedEntry {
-    /// The ball, named as in a [`HookedImpact`](crate::surfaces::HookedImpact).
+    /// The ball. For previews and trial shots, the entity is the same as in a
+    /// [`HookedImpact`](crate::surfaces::HookedImpact).
     pub ball: Entity,
     /// The zone that has the hook.
     pub zone: Entity,
@@ -211,7 +218,7 @@ pub struct HookedEntry {
     pub velocity: Vector32,
 }
 
-/// What a [`ZoneHook`] makes of an entry.
+/// What a [`ZoneHook`] decides for a ball that enters.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -228,8 +235,9 @@ pub enum ZoneReaction {
     Capture,
 }
 
-/// Decides the entries into a [`Zone`], for what its data cannot say. The function must be pure, as a
-/// [`BounceHook`](crate::surfaces::BounceHook)'s must. It is not saved in scenes.
+/// Your own function to decide what happens when a ball enters a [`Zone`]. Use it when the zone's fields are not
+/// enough. The function must be pure, like that of a [`BounceHook`](crate::surfaces::BounceHook). It is not saved in
+/// scenes.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -244,7 +252,7 @@ pub enum ZoneReaction {
 pub struct ZoneHook(EntryHook);
 
 impl ZoneHook {
-    /// Wraps a function.
+    /// Makes a hook from a function.
     pub fn new(decide: impl Fn(&HookedEntry) -> ZoneReaction + Send + Sync + 'static) -> Self {
         Self(Arc::new(move |entry: &Entry, acts: &mut Acts| {
             let entry = HookedEntry {
@@ -270,7 +278,7 @@ impl core::fmt::Debug for ZoneHook {
     }
 }
 
-/// Saved in place of a hook, so that a scene which is loaded without it can be told.
+/// Saved in place of a hook, so that Carom can report a scene that is loaded without its hook.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]

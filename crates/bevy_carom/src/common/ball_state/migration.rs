@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::saved::{Fact, Other, Saved, Version};
 use super::{BallState, Tie};
 
-/// The fields of every version. 0.1 and 0.2 wrote no version, and the solver's own state.
+/// The fields of every version. Carom 0.1 and 0.2 wrote no version number, and saved the solver's own state.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct AnyVersion {
@@ -19,12 +19,12 @@ pub(super) struct AnyVersion {
     velocity: [f32; 2],
     remainder: [f32; 2],
     facts: Vec<Fact>,
-    // Only files with no version have the rest.
+    // The remaining fields occur only in files with no version.
     placed: bool,
     at_rest: bool,
     heaped: bool,
     flows: Option<f32>,
-    /// How far 0.2 had got in guessing that the game steered the ball. A `BallWalker` says that now.
+    /// Carom 0.2's progress in guessing that the game steered the ball. Ignored, since `BallWalker` marks such balls.
     #[serde(rename = "steered")]
     _steered: f32,
     is_out: bool,
@@ -45,7 +45,7 @@ struct OldLink {
     resistance: f32,
 }
 
-/// The names that those files use.
+/// The variant names in files with no version.
 #[derive(Deserialize)]
 #[serde(remote = "Relation")]
 enum OldRelation {

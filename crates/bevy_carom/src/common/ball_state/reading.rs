@@ -1,4 +1,4 @@
-//! Opens a saved [`BallState`].
+//! Deserializes a saved [`BallState`].
 
 use core::fmt;
 
@@ -10,7 +10,7 @@ use super::BallState;
 #[cfg(not(dim3))]
 use super::migration::AnyVersion;
 use super::saved::Saved;
-// Space has had only this version.
+// The 3D format has only one version.
 #[cfg(dim3)]
 use super::saved::Saved as AnyVersion;
 
@@ -34,7 +34,7 @@ impl<'de> Visitor<'de> for Reader {
         AnyVersion::deserialize(MapAccessDeserializer::new(named)).map(BallState::from)
     }
 
-    /// A binary format has no names, so it must begin with its version.
+    /// A binary format has no field names, so the data must begin with its version.
     fn visit_seq<A: SeqAccess<'de>>(self, in_order: A) -> Result<BallState, A::Error> {
         Saved::deserialize(SeqAccessDeserializer::new(in_order)).map(BallState::from)
     }
@@ -49,7 +49,7 @@ mod tests {
     use super::*;
     use crate::common::ball_state::Tie;
 
-    /// One of everything, and the same as 0.2 wrote it.
+    /// A state with every kind of link, and the text that 0.2 wrote for it.
     fn full() -> (BallState, String) {
         let links = [
             (Support, 0, [0.0; 3]),

@@ -1,7 +1,7 @@
-//! The form in which a [`BallState`] is saved. It has a version, so the state itself can change.
+//! The saved format of a [`BallState`]. It has a version number, so `BallState` itself is free to change.
 //!
-//! Besides four vectors it is a list of the facts that hold, which for a ball in flight is empty. A
-//! new kind of fact is a new variant at the end of [`Fact`], and needs no new version.
+//! It holds four vectors and a list of facts about the ball. The list is empty for a ball in flight. To save a new kind
+//! of fact, add a variant at the end of [`Fact`]. That needs no new version.
 
 use bevy_ecs::entity::Entity;
 use carom_sim::body::Relation;
@@ -18,17 +18,17 @@ const VERSION: u32 = 3;
 #[serde(rename = "BallState", deny_unknown_fields)]
 pub(super) struct Saved {
     pub version: Version,
-    /// The translation, the position and the velocity that Carom last wrote. What differs from these is
-    /// the game's doing.
+    /// The translation, the position and the velocity that Carom last wrote. Any difference from these is an edit by
+    /// the game.
     pub translation: [f32; AXES],
     pub position: [f32; AXES],
     pub velocity: [f32; AXES],
-    /// What rounding took from that position.
+    /// The part of the position that was lost in rounding to `f32`.
     pub remainder: [f32; AXES],
     pub facts: Vec<Fact>,
 }
 
-/// Refuses a later version at once, before its fields can give a less helpful error.
+/// Rejects a later version at once, before its unknown fields can give a less helpful error.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(super) struct Version(#[serde(deserialize_with = "known_version")] u32);
@@ -42,20 +42,20 @@ fn known_version<'de, D: Deserializer<'de>>(reader: D) -> Result<u32, D::Error> 
     }
 }
 
-/// Distances, forces and speeds are in the world's own units.
+/// One saved fact about a ball. Distances, forces and speeds are in world units.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Fact {
     NotYetStepped,
     AtRest,
     OutOfPlay,
-    /// Its translation is in the frame of a parent.
+    /// The ball's translation is in a parent's frame.
     UnderParent,
     InPile,
     Flowing {
         idle_seconds: f32,
     },
     SupportedBy(Other),
-    /// The force along the normal, that of friction, and that of rolling resistance.
+    /// `forces` are the normal force, the friction and the rolling resistance.
     Load {
         on: Other,
         surface: u16,
@@ -67,15 +67,16 @@ pub(super) enum Fact {
         seconds: f32,
     },
     Inside(Other),
-    /// It is inside a zone that will not capture it before it has left.
+    /// The ball is inside this zone, which cannot capture it until it has left.
     SparedBy(Other),
     InPortal(Other),
     Overlaps(Other),
     TouchesWall(Other),
     TouchesBall(Other),
-    /// It has been counted as a hit on this wall, which it still touches.
+    /// The ball has been counted as a hit on this wall, and still touches it.
     HasHit(Other),
-    /// It ignores these until it is clear of them, by a gap.
+    /// In this variant and the next two, the ball ignores the other entity until it is clear of it, by `gap` if there
+    /// is one.
     PassesWall {
         wall: Other,
         gap: f32,
@@ -85,11 +86,11 @@ pub(super) enum Fact {
         gap: f32,
     },
     PassesBall(Other),
-    /// It is a shot that has yet to hit this target of its own.
+    /// The ball is a bullet that is aimed at this target, and has not hit it yet.
     AimedAt(Other),
 }
 
-/// An entity, by its bits, as Bevy saves one.
+/// An entity, saved as its bits, as Bevy does.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(into = "u64", try_from = "u64")]
 pub(super) struct Other(pub Entity);

@@ -5,8 +5,8 @@ use super::WallDrive;
 
 /// Makes a wall a pinball flipper. Set [`is_held`](Self::is_held) from the player's button.
 ///
-/// The flipper speeds up, and stops dead at both ends. It needs time to brake and turn back, so a short tap lifts it
-/// only part of the way.
+/// The flipper speeds up gradually, and stops instantly at both ends. It needs time to brake and turn back, so a short
+/// tap lifts it only part of the way.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -30,23 +30,23 @@ use super::WallDrive;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct FlipperCoil {
-    /// Its angle when it is let go.
+    /// The angle while the button is released, in radians. −0.5 by default.
     pub rest: f32,
-    /// Its angle when it is held.
+    /// The angle while the button is held, in radians. 0.5 by default.
     pub raised: f32,
-    /// The radians a second to which it rises. 40 by default.
+    /// The top speed while rising, in radians per second. 40 by default.
     pub rise_rate: f32,
-    /// How fast it gathers that. 1,600 by default.
+    /// The acceleration while rising, in radians per second squared. 1,600 by default.
     pub rise_acceleration: f32,
-    /// The radians a second to which it falls. 15 by default.
+    /// The top speed while falling back, in radians per second. 15 by default.
     pub return_rate: f32,
-    /// How fast it gathers that, and brakes a rise. 400 by default.
+    /// The acceleration while falling back, in radians per second squared. It also brakes a rise. 400 by default.
     pub return_acceleration: f32,
-    /// Whether the player holds its button. Each change gives the entity's [`WallDrive`] new orders, with the angles
-    /// and rates that the coil has then.
+    /// Whether the player is holding the button. Each change updates the entity's [`WallDrive`], with the coil's angles
+    /// and rates at that moment.
     #[reflect(default)]
     pub is_held: bool,
-    /// What `is_held` was when the drive last got its orders.
+    /// The value of `is_held` when the drive was last updated.
     #[reflect(default)]
     was_held: bool,
 }
@@ -58,7 +58,7 @@ impl Default for FlipperCoil {
 }
 
 impl FlipperCoil {
-    /// One that turns between these angles.
+    /// A flipper that turns between these two angles, in radians.
     pub const fn new(rest: f32, raised: f32) -> Self {
         Self {
             rest,
@@ -84,7 +84,7 @@ impl FlipperCoil {
         Self { return_rate, return_acceleration, ..self }
     }
 
-    /// The drive for a button that is held, or not. Use it to press a flipper in a
+    /// The drive for a held or a released button. Use it to press a flipper in a
     /// [snapshot](crate::preview::Snapshot::set_drive), or [partway through a step](WallDrive::delay).
     pub fn drive(&self, is_held: bool) -> WallDrive {
         let (angle, rate, acceleration) = if is_held {

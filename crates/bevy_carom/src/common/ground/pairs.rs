@@ -18,7 +18,7 @@ pub fn serialize<S: Serializer>(chunks: &Chunks, serializer: S) -> Result<S::Ok,
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Chunks, D::Error> {
-    // A compact format does not say what it holds, and writes a map as it does a list.
+    // A binary format does not describe its data, and writes a map in the same way as a list.
     if deserializer.is_human_readable() {
         deserializer.deserialize_any(ListOrMap)
     } else {

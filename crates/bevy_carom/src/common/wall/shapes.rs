@@ -8,16 +8,16 @@ use carom_sim::shape::{self, Contour, Filling, WallShape};
 
 use super::Wall;
 
-/// Which points some outlines fill.
+/// The rule that decides which points are inside a set of outlines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum WindingRule {
-    /// Those that an odd number of them go round.
+    /// A point is inside if an odd number of outlines go round it.
     EvenOdd,
-    /// Those that they go round more often one way than the other.
+    /// A point is inside if the outlines go round it more often in one direction than in the other.
     NonZero,
 }
 
@@ -39,22 +39,22 @@ impl Wall {
         WallShape::Polyline(points.into_iter().collect()).into()
     }
 
-    /// A closed chain, in either winding. It may be concave, and touch itself.
+    /// A closed chain of straight lines, clockwise or anticlockwise. It may be concave, and may touch itself.
     pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Self {
         WallShape::Polygon(points.into_iter().collect()).into()
     }
 
-    /// A box about the origin.
+    /// A rectangle, centred on the origin.
     pub fn rectangle(width: f32, height: f32) -> Self {
         WallShape::Rectangle { size: Vec2::new(width, height), center: Vec2::ZERO }.into()
     }
 
-    /// A circle about the origin.
+    /// A circle, centred on the origin.
     pub fn circle(radius: f32) -> Self {
         WallShape::Circle(radius).into()
     }
 
-    /// Part of a circle about the origin, anticlockwise between two angles in radians from +X.
+    /// Part of a circle that is centred on the origin. It runs anticlockwise from `from` to `to`, in radians from +X.
     pub fn arc(radius: f32, from: f32, to: f32) -> Self {
         WallShape::Arc { radius, from, to }.into()
     }
@@ -69,7 +69,7 @@ impl Wall {
         WallShape::Path(contours.into_iter().collect()).into()
     }
 
-    /// What some chains fill, as a drawing program fills them. They may overlap, touch or cross.
+    /// The area that the contours enclose, filled as in a drawing program. The contours may overlap, touch or cross.
     ///
     /// # Errors
     /// If a value is bad, or there are more than four million points.

@@ -13,17 +13,17 @@ impl Default for Wall {
 }
 
 impl Wall {
-    /// Whether it is only a surface, with no inside.
+    /// Whether the wall is only a surface, with no inside.
     pub(crate) fn is_sheet(&self) -> bool {
         matches!(self.shape, WallShape::Mesh { .. }) || self.sides == WallSides::OneWay
     }
 
-    /// A box about the origin, by its whole size along each axis.
+    /// A box, centred on the origin. `x`, `y` and `z` are its full size along each axis.
     pub fn cuboid(x: f32, y: f32, z: f32) -> Self {
         WallShape::Cuboid(Vec3::new(x, y, z)).into()
     }
 
-    /// A sphere about the origin.
+    /// A sphere, centred on the origin.
     pub fn sphere(radius: f32) -> Self {
         WallShape::Sphere(radius).into()
     }
@@ -33,12 +33,12 @@ impl Wall {
         WallShape::Capsule { a, b, radius }.into()
     }
 
-    /// A cylinder about the origin, along Y, with both of its ends.
+    /// A cylinder along Y, centred on the origin and closed at both ends.
     pub fn cylinder(radius: f32, height: f32) -> Self {
         WallShape::Cylinder { radius, height }.into()
     }
 
-    /// Triangles, each by the places of its corners among some points. They block from both sides.
+    /// A triangle mesh. Each triangle is three indices into `points`. The triangles block from both sides.
     pub fn triangles(
         points: impl IntoIterator<Item = Vec3>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
@@ -51,7 +51,7 @@ impl Wall {
     }
 }
 
-/// A rectangle that lies as Bevy's mesh of it does.
+/// A rectangle with the same orientation as Bevy's mesh of this `Plane3d`.
 fn rectangle(Plane3d { normal, half_size }: Plane3d) -> Wall {
     // The shortest turn from Y to the normal, with no trigonometry. Straight down, any half turn would do.
     let turn = Vec3::Y.cross(*normal).extend(1.0 + normal.y).try_normalize();
