@@ -60,7 +60,8 @@ impl Plugin for TargetLeadPlugin {
             .register_type::<WatchedMotion>()
             .register_type::<Copied>()
             .add_systems(self.0, systems.chain().in_set(CaromSystems::Lead));
-        // On any other clock, frames must leave no mark, or a step that is run again would differ.
+        // On any other clock, frames must not affect the watched motion. If they did, a replayed step would give a
+        // different result.
         if crate::common::settings::is_fixed(self.0) {
             use RunFixedMainLoopSystems::{AfterFixedMainLoop, BeforeFixedMainLoop, FixedMainLoop};
             let around_steps = (

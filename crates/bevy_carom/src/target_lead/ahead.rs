@@ -1,4 +1,4 @@
-//! The steps to come, worked out once for all guns, and only as far as a shot asks.
+//! Predicts the future steps once for all guns, and only as far ahead as a shot needs.
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,10 +15,10 @@ use super::future::Future;
 use crate::sync::looks::{Company, Look};
 
 pub(super) struct Ahead<'a> {
-    /// That of the walls which change a ball's way, and that with the sensors and hitboxes too.
+    /// `acting` predicts the walls that change a ball's path. `sensing` includes the sensors and hitboxes too.
     pub acting: Future<'a>,
     sensing: Future<'a>,
-    /// Those that meet other balls, and all.
+    /// The balls that collide with other balls, and all balls.
     balls: [OnceLock<Vec<Ball>>; 2],
     pub recording: OnceLock<Recording>,
 }
@@ -30,7 +30,7 @@ impl<'a> Ahead<'a> {
         Self { acting: Future::new(look), sensing, balls, recording }
     }
 
-    /// The flights of all balls that can change each other's.
+    /// The predicted flights of all the balls that can affect each other.
     pub fn recording(&self) -> &Recording {
         self.recording.get_or_init(|| {
             let can_break = self.acting.look.index.walls().have_breakables();
@@ -39,7 +39,7 @@ impl<'a> Ahead<'a> {
         })
     }
 
-    /// The least world in which a driven thing moves as it truly will.
+    /// The smallest simulation that predicts the motion of this driven entity exactly.
     pub fn carrying(&self, key: Key) -> Simulation {
         let Look { poses, clock, .. } = self.acting.look;
         let driver_of = |key: Key| self.acting.driver_of(key);
@@ -58,7 +58,7 @@ impl<'a> Ahead<'a> {
 /// The surroundings of one shot.
 pub(super) struct Around<'a> {
     pub ahead: &'a Ahead<'a>,
-    /// Whether balls are taken to strike each other.
+    /// Whether collisions between balls are predicted.
     pub balls_strike: bool,
 }
 

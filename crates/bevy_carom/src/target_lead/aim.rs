@@ -9,10 +9,10 @@ use bevy_transform::components::Transform;
 use super::gun::{Gun, GunPace};
 use super::solution::LeadSolution;
 
-/// Aims a gun, at this entity's place, at a target. The answer is in [`LeadSolution`] each step.
+/// Aims a gun at a target, from this entity's position. Each step writes the result to [`LeadSolution`].
 ///
-/// Fire it from a fixed step: the solution is for the world as the last step left it, which is how
-/// the next `FixedUpdate` finds it.
+/// Fire the gun from a fixed step. The solution is for the world at the end of the last step, and that is the world
+/// that the next `FixedUpdate` sees.
 #[derive(Component, MapEntities, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -25,7 +25,7 @@ use super::solution::LeadSolution;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct TargetLead {
-    /// What to hit. A [`TargetPicker`](crate::guns::TargetPicker) sets it for you.
+    /// The entity to hit. A [`TargetPicker`](crate::guns::TargetPicker) can set this for you.
     #[entities]
     pub target: Option<Entity>,
     /// The gun.
@@ -33,7 +33,7 @@ pub struct TargetLead {
 }
 
 impl TargetLead {
-    /// Aims a gun, or a bullet of this speed, at `target`.
+    /// Aims a gun at `target`. In place of a `Gun`, you can pass just the bullet's speed.
     pub fn new(target: Entity, gun: impl Into<Gun>) -> Self {
         Self { target: Some(target), gun: gun.into() }
     }
@@ -44,14 +44,15 @@ impl TargetLead {
     }
 }
 
-/// All that matters of a [`TargetLead`] with no option, so that a step need not read the whole gun.
+/// A small copy of a [`TargetLead`] whose gun uses no options, so that a step need not read the whole `Gun`.
 #[derive(Component, Clone, Copy, Default)]
 pub(super) struct PlainGun {
-    /// `None` too if the gun is not plain.
+    /// Also `None` if the gun is not plain.
     pub target: Option<Entity>,
     pub speed: f32,
     pub heeds_walls: bool,
-    /// When the gun last changed, as of this copy. No system sees a change to a gun that is disabled.
+    /// The gun's change tick when this copy was made. A `Changed` filter would miss an edit made while the gun is
+    /// disabled.
     copied: Option<Tick>,
 }
 

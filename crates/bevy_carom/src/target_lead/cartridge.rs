@@ -1,4 +1,4 @@
-//! What a gun hands to its bullet, beyond the components that every bullet has.
+//! Passes data from a gun to its bullet, in addition to the components that every bullet has.
 
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
@@ -17,12 +17,13 @@ use crate::common::wall::Wall;
 use crate::dimension::{Stored, Vector32};
 use crate::sync::walls::WallIndex;
 
-/// A bullet this many slops from its target may be seen to start in it.
+/// A bullet within this many linear slops of its target may count as starting inside it.
 const NEAR: f64 = 8.0;
-/// The most entities below a target among which its walls are sought.
+/// The most entities in a target's hierarchy that are searched for its walls.
 const MOST_PARTS: usize = 4 * DEEPEST;
 
-/// A bundle cannot hold a component only sometimes, nor add to a `BallState` that the game spawns with it.
+/// Finishes setting up a bullet when it is inserted. It is needed because a bundle cannot hold an optional component,
+/// or add to a `BallState` that the game spawns with it.
 #[derive(Component)]
 #[require(Projectile)]
 #[component(on_insert = unpack)]
@@ -62,8 +63,8 @@ fn unpack(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     }
 }
 
-/// The ball and the walls of a target on which a bullet that starts in this region might make no hit by the
-/// usual rules. To watch for those costs each step more, so most bullets have none.
+/// The parts of a target (its ball and its walls) on which the usual rules might report no hit, for a bullet that
+/// starts in `start`. Tracking them adds cost to each step, so for most bullets the list is empty.
 fn easily_missed(world: &World, target: Entity, start: &Region) -> SmallVec<[Entity; 1]> {
     let (mut parts, mut rank) = (SmallVec::from_buf([target]), 0);
     while let Some(&part) = parts.get(rank) {

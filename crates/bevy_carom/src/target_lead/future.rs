@@ -1,4 +1,4 @@
-//! The steps to come, as far as they move walls.
+//! Predicts how the walls move in future steps.
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -12,10 +12,10 @@ use carom_sim::walls::WallSet;
 use crate::dimension::Vector;
 use crate::sync::looks::{Company, Look};
 
-/// For all guns at once, walls are foreseen until their count times the steps is this, though for at least
-/// the second count of steps and at most the third. They then stand.
+/// Limits the prediction of walls, which all guns share: the budget of driven entities × steps, then the minimum and
+/// the maximum number of steps. After that, the walls are assumed to stand still.
 const MOST_PLACINGS: [usize; 3] = [1 << 14, 64, 1024];
-/// A shot of up to these seconds needs no trial if it is beyond the reach of every driven wall.
+/// A shot of up to this many seconds needs no trial if it is beyond the reach of every driven wall.
 const REACH_TIME: f64 = 4.0;
 
 pub(super) struct Future<'a> {
@@ -35,12 +35,12 @@ impl<'a> Future<'a> {
         self.look.index.drivers.get(&key).cloned().unwrap_or_default()
     }
 
-    /// The drives, with the balls that carry or stop walls and at `least` these.
+    /// A simulation of the drives, with the balls that carry or stop walls, and at least the balls of `least`.
     pub fn simulation(&self, least: Company) -> Simulation {
         self.look.simulation((self.look.wall_movers().max(least), None), |key| self.driver_of(key))
     }
 
-    /// The same with no more balls, unless all the walls that matter stand still.
+    /// A simulation of the drives with no extra balls. `None` if all the walls that matter stand still.
     pub fn world(&self) -> Option<&Simulation> {
         self.look.carriage.is_driven.then(|| self.start())
     }
@@ -58,7 +58,7 @@ impl<'a> Future<'a> {
             .clamp(MOST_PLACINGS[1], MOST_PLACINGS[2])
     }
 
-    /// Reads the walls of each step, which go as far as `steps` if they can.
+    /// Passes the walls of each future step to `read`, after predicting up to `steps` steps if the limits allow.
     fn read<T>(&self, steps: u32, read: impl FnOnce(&[Arc<WallSet>]) -> T) -> T {
         let mut known = self.sets.lock().unwrap_or_else(PoisonError::into_inner);
         let (world, sets) = known.get_or_insert_with(|| (self.start().clone(), Vec::new()));

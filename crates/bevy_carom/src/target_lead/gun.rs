@@ -15,40 +15,51 @@ use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::dimension::{Linear, Stored, Vector, Vector32};
 
-/// The share by which a delay in f32 may pass a whole number of steps, and still be that number.
+/// The relative rounding error by which an `f32` delay may exceed a whole number of steps without adding a step.
 const DELAY_ROUNDING: f64 = 1.0e-6;
 
-/// What a gun fixes about its bullet's flight.
+/// The one value that is fixed in every shot of a gun. Carom solves for the others.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum GunPace {
-    /// Its speed at the muzzle.
+    /// A fixed speed at the muzzle, in world units per second.
     Speed(f32),
-    /// Its seconds in flight, at whatever speed that takes.
+    /// A fixed flight time, in seconds. The gun uses whatever speed is needed.
     FlightTime(f32),
-    /// Its radians above the level, to the left or to the right, at whatever speed that takes.
+    /// A fixed angle above the horizontal, in radians, to the left or to the right. The gun uses whatever speed is
+    /// needed.
     #[cfg(not(dim3))]
     Angle(f32),
 }
 
-/// Which of two shots a falling bullet takes.
+/// Which of the two possible arcs a falling bullet takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum ShotArc {
-    /// The earliest meeting.
+    /// The low arc, which hits the target soonest.
     #[default]
     Low,
-    /// The lob.
+    /// The high arc: a lob, as from a mortar.
     High,
 }
 
-/// A gun and its bullet. A bare speed converts into one.
+/// Describes a gun and its bullet, so that Carom can aim it. An `f32` speed converts into a `Gun`.
+///
+/// The five bullet fields are simply the five components that [`Self::fire`] spawns. Carom aims with the same values.
+///
+/// | field | component |
+/// |---|---|
+/// | `bullet` | [`Ball`] |
+/// | `bullet_material` | [`BounceMaterial`] |
+/// | `bullet_layers` | [`BounceLayers`] |
+/// | `bullet_spin` | [`BallSpin`], if it is set |
+/// | `projectile` | [`Projectile`] |
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
@@ -69,55 +80,61 @@ pub enum ShotArc {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Gun {
-    /// A fixed speed, flight time or angle.
+    /// A fixed speed, flight time or angle. A speed of 1 by default.
     pub pace: GunPace,
-    /// The bullet: its radius, drag and acceleration. By default a point that does not fall.
+    /// The bullet's `Ball`, with its radius, drag and acceleration. By default it is a point that does not fall.
     pub bullet: Ball,
-    /// The bullet's material, for bank shots.
+    /// The bullet's material. It matters for *bank shots*, which bounce off walls on the way.
     pub bullet_material: BounceMaterial,
-    /// The bullet's layers, which say what walls are in its way.
+    /// The bullet's layers, which decide which walls block it.
     pub bullet_layers: BounceLayers,
-    /// Where the gun sits, in its entity's own frame. On a [`Turret`](crate::guns::Turret) it turns with the aim.
+    /// The gun's position in its entity's own frame. On a [`Turret`](crate::guns::Turret) it turns with the aim. Zero
+    /// by default.
     pub muzzle_offset: Vector32,
-    /// How far along the aim the bullet starts, in world units.
+    /// The barrel's length: how far along the aim the bullet starts, in world units. 0 by default.
     pub barrel: f32,
-    /// The shooter's velocity is added to the bullet's.
+    /// If true, the shooter's velocity is added to the bullet's. False by default.
     pub inherits_velocity: bool,
-    /// The seconds from now until it is fired. They are rounded up to whole steps, unless it ignores walls.
+    /// The seconds from now until the bullet is fired. The delay is rounded up to whole steps, unless the gun ignores
+    /// walls. 0 by default.
     pub delay: f32,
-    /// The furthest that the meeting may be from the gun.
+    /// The greatest distance from the gun to the hit, in world units. No limit by default.
     pub max_range: Option<f32>,
-    /// The longest that the bullet may fly.
+    /// The longest time that the bullet may fly, in seconds. No limit by default.
     pub max_time: Option<f32>,
-    /// The low or the high arc.
+    /// The low or the high arc. Low by default.
     pub arc: ShotArc,
-    /// The bullet needs a free path through the walls, zones and portals, with at most this many bounces
-    /// off straight walls: none by default. With `None` it [ignores them](Self::ignoring_walls).
+    /// The most *banks*, or bounces off straight walls, that a shot may use. The bullet needs a clear path through the
+    /// walls, zones and portals. `Some(0)`, the default, allows no bounce. With `None`, the gun [ignores all of
+    /// these](Self::ignoring_walls).
     pub banks: Option<u32>,
-    /// The most work for one search, in tests of one wall. 2,000,000 by default. A multiple of
-    /// that also searches more finely for shots that have no closed form.
+    /// The most work that one search for a shot may do, counted in tests of one wall. 2,000,000 by default. A multiple
+    /// of the default also makes the search finer, for shots that have no exact formula.
     pub budget: u32,
-    /// The bullet's spin, as if it were fired along +X. So on a cloth, spin about +Y is follow.
+    /// The bullet's spin, given as if it were fired along +X. It turns with the aim, so on a cloth, spin about +Y is
+    /// always topspin (follow). `None` by default.
     #[reflect(default)]
     pub bullet_spin: Option<BallSpin>,
-    /// The bullet's limits. A shot that they would cut short is no shot.
+    /// The bullet's limits. Carom rejects a shot if the bullet would be spent before it hits. With `None`, the default,
+    /// the bullet is a projectile with no limits.
     #[reflect(default)]
     pub projectile: Option<Projectile>,
-    /// The fewest banks that a shot may have.
+    /// The fewest banks that a shot may have. 0 by default.
     #[reflect(default)]
     pub least_banks: u32,
-    /// Its way must be clear of the solid balls that the bullet's layers meet, as they will fly.
+    /// If true, the bullet's path must miss the solid balls that its layers collide with, allowing for their motion.
+    /// False by default.
     #[reflect(default)]
     pub avoids_balls: bool,
-    /// Its way must not come back to the shooter: to a wall or a ball on its entity or a parent, or within
-    /// the length of its barrel.
+    /// If true, the bullet must not come back to the shooter: to a wall or a ball on the shooter's entity or a parent,
+    /// or within the length of the barrel. False by default.
     #[reflect(default)]
     pub avoids_shooter: bool,
-    /// No other ball is taken to strike the target or the bullet, or to spend the bullet. That costs less
-    /// in a crowd, and a shot may then miss.
+    /// If true, Carom assumes that no other ball hits the target or the bullet, or makes the bullet spent. This is
+    /// faster when there are many balls, but a shot may then miss. False by default.
     #[reflect(default)]
     pub ignores_other_balls: bool,
-    /// If no shot meets the target, one that lands within this distance of it will do.
+    /// If no shot hits the target, accept one that lands within this distance of it, in world units. 0 by default.
     #[reflect(default)]
     pub tolerance: f32,
 }
@@ -167,14 +184,15 @@ impl Gun {
         Self { pace: GunPace::FlightTime(seconds), ..Self::default() }
     }
 
-    /// A gun that always points this many radians above the level, to the left or to the right. Its bullet
-    /// falls.
+    /// A gun that always points `angle` radians above the horizontal, to the left or to the right. Its bullet falls
+    /// with gravity.
     #[cfg(not(dim3))]
     pub fn angled(angle: f32) -> Self {
         Self { pace: GunPace::Angle(angle), bullet: Ball::new(0.0), ..Self::default() }
     }
 
-    /// Sets [`Self::bullet`]. It falls as that ball would.
+    /// Sets [`Self::bullet`]. The bullet then falls as that ball would. Unlike the default bullet, a `Ball::new` has
+    /// gravity.
     #[must_use]
     pub fn with_bullet(self, bullet: Ball) -> Self {
         Self { bullet, ..self }
@@ -246,7 +264,7 @@ impl Gun {
         Self { arc, ..self }
     }
 
-    /// For a bullet that the game flies itself: no wall, zone, portal or ball is in its way.
+    /// Aims as if no wall, zone, portal or ball were in the way. Use it for a bullet that your game moves itself.
     #[must_use]
     pub fn ignoring_walls(self) -> Self {
         Self { banks: None, least_banks: 0, ..self }
@@ -294,8 +312,11 @@ impl Gun {
         Self { budget, ..self }
     }
 
-    /// The bullet of a solved shot. Spawn it, once its delay has passed, and it hits, as
-    /// [`ProjectileHit`](crate::events::ProjectileHit) then tells. The gun's spin and projectile, if it has them, replace any that the entity has, so a kept bullet can be fired again.
+    /// Returns the bullet of a solved shot, as a bundle. Spawn it once the shot's delay has passed. It then hits the
+    /// target, and [`ProjectileHit`](crate::events::ProjectileHit) reports the hit.
+    ///
+    /// If the gun has a `bullet_spin` or a `projectile`, these replace any that the entity already has. So you can fire
+    /// a kept bullet again by inserting the bundle on it.
     pub fn fire(&self, shot: &Intercept) -> impl Bundle + use<> {
         let place = Transform::from_translation(shot.muzzle.at_depth_of(Vec3::ZERO));
         let aim = shot.velocity.wide().normalize_or(Vector::X);
@@ -312,7 +333,8 @@ impl Gun {
         )
     }
 
-    /// `barrel` has the part of the muzzle's offset that turns with the aim.
+    /// Checks the gun, and builds the simulation's `Shot`. `barrel` holds the part of the muzzle's offset that turns
+    /// with the aim.
     #[inline]
     pub(super) fn shot(
         &self,
@@ -348,7 +370,7 @@ impl Gun {
             Some(&self.bullet_layers),
             settings.gravity,
         )?;
-        // Carom can fly a bullet only from the start of a step.
+        // A bullet can start to fly only at the start of a step.
         let steps = (f64::from(self.delay) / dt * (1.0 - DELAY_ROUNDING)).ceil();
         Ok(Shot {
             ignores_balls: self.ignores_other_balls,
@@ -380,23 +402,24 @@ impl Gun {
     }
 }
 
-/// Where a gun is for a [`LeadQuery`](crate::guns::LeadQuery), and how it moves. A position converts into a still one.
+/// The position and velocity of a gun, for a [`LeadQuery`](crate::guns::LeadQuery). A position converts into a
+/// `Shooter` that stands still.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Shooter {
-    /// Where it is in the world. The muzzle offset is added unturned.
+    /// The position in world space. The gun's muzzle offset is added to it without any rotation.
     pub position: Vector32,
-    /// Its velocity, which moves the muzzle during a delay and may be inherited.
+    /// The shooter's velocity. It moves the muzzle during a delay, and the bullet may inherit it.
     pub velocity: Vector32,
-    /// Who it is, for a gun that [avoids its shooter](Gun::avoids_shooter).
+    /// The shooter's entity, for a gun that [avoids its shooter](Gun::avoids_shooter).
     pub entity: Option<Entity>,
 }
 
 impl Shooter {
-    /// A shooter on the move.
+    /// A shooter that is moving.
     pub const fn moving(position: Vector32, velocity: Vector32) -> Self {
         Self { position, velocity, entity: None }
     }

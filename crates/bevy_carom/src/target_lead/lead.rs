@@ -1,4 +1,4 @@
-//! Solves one shot, from what the components say of its gun and its target.
+//! Solves one shot, from the components of its gun and its target.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -27,7 +27,7 @@ use crate::sync::balls::BallView;
 use crate::sync::looks::Look;
 use crate::sync::walls::WallIndex;
 
-/// Every source of an entity's motion but a ball's flight.
+/// Every source of an entity's motion, except a ball's flight.
 #[derive(QueryData)]
 struct Mover {
     parent: Option<&'static ChildOf>,
@@ -37,7 +37,7 @@ struct Mover {
     is_ball: Has<Ball>,
 }
 
-/// The things whose motion a shot has needed, and nothing tells. The next step begins to watch them.
+/// The entities whose motion a shot needed, but which have no source of motion. The next step starts to watch them.
 #[derive(Resource, Default)]
 pub(super) struct Unwatched(Mutex<Vec<Entity>>);
 
@@ -47,7 +47,7 @@ impl Unwatched {
     }
 }
 
-/// All that a shot depends on, but the transforms.
+/// Everything that a shot depends on, except the transforms.
 #[derive(SystemParam)]
 pub(super) struct LeadSources<'w, 's> {
     index: Res<'w, WallIndex>,
@@ -88,7 +88,7 @@ pub(super) struct Lead<'a> {
     balls: Query<'a, 'a, BallView>,
 }
 
-/// What is the same for every shot just now.
+/// The data that all shots share at this moment.
 #[derive(Clone, Copy)]
 pub(super) struct Range<'a> {
     pub context: StepContext<'a>,
@@ -97,9 +97,9 @@ pub(super) struct Range<'a> {
 
 enum Way<'a> {
     Course(Course<'a>),
-    /// That of a ball, from which the target is this far.
+    /// The target moves with this ball, at this offset from it.
     Flight(body::Ball, Vector),
-    /// Nothing tells, so it is taken to stand still.
+    /// The target has no source of motion, so it is assumed to stand still.
     Unknown(Course<'a>),
 }
 
@@ -125,7 +125,7 @@ impl Lead<'_> {
             .ok_or_else(|| NoInterceptReason::InvalidInput.into())
     }
 
-    /// Has these watched from the next step on, and makes a shot at them no more than a best effort.
+    /// Starts to watch `things` from the next step, and turns `shot` into a best effort with the reason `Watching`.
     pub(super) fn watch(
         &self,
         things: impl IntoIterator<Item = Entity>,
@@ -133,7 +133,7 @@ impl Lead<'_> {
     ) -> Result<Intercept, NoIntercept> {
         let mut unwatched = self.unwatched.0.lock().unwrap_or_else(PoisonError::into_inner);
         unwatched.extend(things);
-        // A query may ask many times while no step runs.
+        // A query may run many times between two steps.
         unwatched.dedup();
         let best_effort = LeadSolution { shot }.aim();
         Err(NoIntercept { best_effort, ..NoInterceptReason::Watching.into() })
@@ -150,7 +150,8 @@ impl Lead<'_> {
         intercept(shot, shot.solve(&range.context, course, &around))
     }
 
-    /// The shot, and whether the target's motion was known. If not, it was taken to stand still.
+    /// Returns the shot, and whether the target's motion was known. If it was not, the target was assumed to stand
+    /// still.
     #[inline]
     pub(super) fn at_entity(
         &self,
@@ -183,7 +184,7 @@ impl Lead<'_> {
         }
     }
 
-    /// How a target moves, by the first source that it has.
+    /// How a target moves, according to the first source of motion that it has.
     #[inline]
     fn way_of<'a>(
         &'a self,
@@ -231,7 +232,7 @@ impl Lead<'_> {
         ball: &body::Ball,
         offset: Vector,
     ) -> Result<Intercept, NoIntercept> {
-        // The game steers a walker anew at any time, so what other balls will do to it cannot be known.
+        // The game can steer a walker at any time, so its collisions with other balls cannot be predicted.
         let is_alone = shot.ignores_balls || ball.state.walk.is_some();
         let around = Around { ahead: &self.ahead, balls_strike: true };
         let (world, layers) = (around.world(), ball.properties.layers);
@@ -271,7 +272,7 @@ impl Lead<'_> {
         self.balls.get(entity).is_ok_and(|ball| !ball.state.is_in_play())
     }
 
-    /// Where an entity truly is.
+    /// An entity's true position in the world, which for a ball may differ from where it is drawn.
     pub(super) fn position(&self, entity: Entity) -> Result<Vector, Fault> {
         match self.balls.get(entity) {
             Ok(ball) => Ok(ball.position(self.poses)?.wide()),
@@ -279,7 +280,7 @@ impl Lead<'_> {
         }
     }
 
-    /// The velocity of an entity or its nearest moving parent, else as watched. `None` if unknown.
+    /// The velocity of an entity or of its nearest moving parent, or else its watched velocity. `None` if unknown.
     pub(super) fn velocity(&self, range: &Range, entity: Entity) -> Result<Option<Vector>, Fault> {
         let mut next = Some(entity);
         for _ in 0..DEEPEST {

@@ -1,4 +1,4 @@
-//! How a target moves that Carom does not: as the game says, or as it is seen to.
+//! The motion of targets that Carom does not move. The game gives it, or Carom measures it.
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
@@ -12,10 +12,11 @@ use crate::common::pose::{LivePoses, Poses};
 use crate::common::settings::Clock;
 use crate::dimension::{Linear, Vector32};
 
-/// The motion of a target or a shooter, in the world, as the game gives it. It moves nothing.
+/// Tells guns how a target or a shooter is moving, in world space. This component does not move the entity.
 ///
-/// It goes before every other source: [`Waypoints`](crate::drives::Waypoints), the flight of a
-/// [`Ball`](crate::balls::Ball) or the drive that carries it, then [`WatchedMotion`].
+/// It has priority over every other source of motion. The others, in order, are
+/// [`Waypoints`](crate::drives::Waypoints), the flight of a [`Ball`](crate::balls::Ball) or the drive that carries the
+/// entity, and [`WatchedMotion`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -27,14 +28,14 @@ use crate::dimension::{Linear, Vector32};
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct TargetMotion {
-    /// Its velocity now.
+    /// The current velocity, in world units per second. Zero by default.
     pub velocity: Vector32,
-    /// Its steady acceleration.
+    /// A constant acceleration, in world units per second squared. Zero by default.
     pub acceleration: Vector32,
 }
 
 impl TargetMotion {
-    /// A straight line.
+    /// Motion in a straight line, at a constant velocity.
     pub const fn new(velocity: Vector32) -> Self {
         Self { velocity, acceleration: Vector32::ZERO }
     }
@@ -46,8 +47,8 @@ impl TargetMotion {
     }
 }
 
-/// A plugin that keeps [`TargetMotion::velocity`] equal to a component of the game's, or of another
-/// engine's, on every entity that has it.
+/// A plugin that copies a velocity from the component `C` to [`TargetMotion::velocity`], on every entity that has a
+/// `C`. Use it when your game or another physics engine moves the targets.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -69,8 +70,8 @@ impl<C: Component> VelocityFrom<C> {
     }
 }
 
-/// One system for each [`VelocityFrom`]. They are kept here so that they follow the schedule of
-/// the lead plugin, whichever is added first.
+/// One system for each [`VelocityFrom`]. They are kept here so that they run in the schedule of `TargetLeadPlugin`,
+/// whichever plugin is added first.
 #[derive(Resource, Default)]
 pub(super) struct Sources(Vec<BoxedSystem>);
 
@@ -103,7 +104,7 @@ impl<C: Component> Plugin for VelocityFrom<C> {
     }
 }
 
-/// Marks a [`TargetMotion`] that goes when its source does, so that no aim is stale.
+/// Marks a [`TargetMotion`] that is removed with its source component, so that no gun aims with a stale velocity.
 #[derive(Component, Clone, Reflect)]
 #[reflect(Component)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -123,38 +124,39 @@ pub(super) fn copy_velocities(world: &mut World) {
     });
 }
 
-/// Motion found by watching a `Transform`, whether the game moves it in fixed steps or each frame.
+/// Measures an entity's motion by watching its `Transform`. It works whether the game moves the entity in fixed steps
+/// or in each frame.
 ///
-/// It is added for you to a target that has no other source.
+/// Carom adds this component to a target that has no other source of motion.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct WatchedMotion {
-    /// Where it was after the last step, and after the last step or frame.
+    /// The position after the last step. `last_position` is the position after the last step or frame.
     step_position: Option<Vector32>,
     last_position: Option<Vector32>,
-    /// The mean velocity over the last step. Zero if only frames move it.
+    /// The mean velocity over the last step. Zero if the entity moves only in frames.
     step_velocity: Option<Vector32>,
-    /// Its velocity over the last frame, unless steps move it.
+    /// The velocity over the last frame. Zero if the entity moves in steps.
     frame_velocity: Vector32,
-    /// `Some` if it is watched for.
+    /// `Some` if acceleration is measured too.
     acceleration: Option<Vector32>,
-    /// The part of the frame's velocity that comes before its steps.
+    /// The part of the frame's velocity that comes from moves before the frame's fixed steps.
     #[reflect(default)]
     early_velocity: Vector32,
-    /// A fixed schedule has moved it since it was last watched there.
+    /// Whether a fixed schedule has moved the entity since the last step watched it.
     #[reflect(default)]
     was_stepped: bool,
-    /// How many times running it has been seen to move.
+    /// How many times in a row the entity has been seen to move.
     #[reflect(default)]
     moves: u8,
 }
 
 impl WatchedMotion {
-    /// Also watches for acceleration, and supposes that it lasts. It suits things that fall or
-    /// thrust in fixed steps, and is noisy far from the origin.
+    /// Measures acceleration too, and assumes that it continues. This suits targets that fall or thrust in fixed steps.
+    /// The measurement is noisy far from the origin.
     pub fn accelerating() -> Self {
         Self { acceleration: Some(Vector32::ZERO), ..Self::default() }
     }
@@ -163,14 +165,14 @@ impl WatchedMotion {
         Self { step_position: Some(position), last_position: Some(position), ..Self::default() }
     }
 
-    /// Whether it has moved more than once running. A lone move of a ball is a jump.
+    /// Whether the entity has moved more than once in a row. A single move of a ball is a teleport.
     pub(super) fn keeps_moving(&self) -> bool {
         self.moves > 1
     }
 
     pub(super) fn motion(&self, dt: f64) -> Option<TargetMotion> {
         let acceleration = self.acceleration.unwrap_or_default();
-        // The mean velocity of a step is that of its middle.
+        // The mean velocity over a step is the velocity at its middle, so add half a step of acceleration.
         let velocity = self.step_velocity?
             + self.frame_velocity
             + self.early_velocity
@@ -182,7 +184,7 @@ impl WatchedMotion {
 type Watched<'a> =
     (&'a Transform, Option<&'a ChildOf>, &'a mut WatchedMotion, Option<&'a BallVelocity>);
 
-/// What moves a ball that flies is its flight.
+/// A ball with a velocity is predicted from its flight, so it is not watched.
 fn flies(velocity: Option<&BallVelocity>) -> bool {
     velocity.is_some_and(|velocity| velocity.0 != Vector32::ZERO)
 }
@@ -198,7 +200,7 @@ pub(super) fn watch(mut watched: Query<Watched>, poses: LivePoses, clock: Clock)
             continue;
         }
         let position = poses.position(transform, parent).ok().map(|position| position.narrow());
-        // What frames do to a thing that steps move is taken to be easing, and no motion.
+        // If steps move the entity, its movement in frames is assumed to be interpolation, and is ignored.
         let moved_by_step =
             core::mem::take(&mut motion.was_stepped) || position != motion.last_position;
         if moved_by_step {
@@ -217,7 +219,7 @@ pub(super) fn watch(mut watched: Query<Watched>, poses: LivePoses, clock: Clock)
     }
 }
 
-/// A step holds a varying number of frames, so what moved since the last step is timed by frame.
+/// Measures movement outside the steps by the frame's duration, because the number of frames in a step varies.
 pub(super) fn watch_frame<const IS_EARLY: bool>(
     mut watched: Query<Watched>,
     poses: LivePoses,
@@ -243,7 +245,7 @@ pub(super) fn watch_frame<const IS_EARLY: bool>(
     }
 }
 
-/// What the fixed schedules do after the last step of a frame is the next step's motion.
+/// Counts a move that the fixed schedules make after the frame's last step as part of the next step's motion.
 pub(super) fn watch_steps_end(mut watched: Query<Watched>, poses: LivePoses) {
     for (transform, parent, mut motion, _) in watched.iter_mut().filter(|it| !flies(it.3)) {
         let now = poses.position(transform, parent).ok().map(|position| position.narrow());

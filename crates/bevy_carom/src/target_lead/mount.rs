@@ -1,4 +1,4 @@
-//! Where a gun stands.
+//! Where a gun is mounted.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
@@ -18,7 +18,7 @@ pub(super) struct Mount {
 }
 
 impl MountItem<'_, '_> {
-    /// The gun's shot, and whether the shooter's velocity was known, where it matters.
+    /// Returns the gun's shot, and a flag that is false if the shot needs the shooter's velocity and that is unknown.
     #[inline]
     pub fn shot(
         &self,

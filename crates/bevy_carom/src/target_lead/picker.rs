@@ -18,7 +18,7 @@ use crate::common::pose::LivePoses;
 use crate::common::storable;
 use crate::dimension::Linear;
 
-/// This many of the nearest are tried first, and then this many times as many, until one can be hit.
+/// This many of the nearest targets are tried first. The count is then multiplied by this until a target can be hit.
 const TRIED: usize = 8;
 
 /// Marks an entity that a [`TargetPicker`] may choose.
@@ -34,9 +34,10 @@ const TRIED: usize = 8;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Targetable {
-    /// The game's own measure of it, for [`TargetChoice::HighestScore`]. NaN is the lowest.
+    /// Your own priority for this target, used by [`TargetChoice::HighestScore`]. NaN counts as the lowest. 0 by
+    /// default.
     pub score: f32,
-    /// The layers that it is in. `0b1` by default.
+    /// The layers that the target is in, which a picker's `layers` are tested against. `0b1` by default.
     pub layers: u32,
 }
 
@@ -60,24 +61,24 @@ impl Targetable {
     }
 }
 
-/// How a [`TargetPicker`] ranks what is in range. Ties go to the first spawned.
+/// How a [`TargetPicker`] ranks the targets in range. In a tie, the target that was spawned first wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub enum TargetChoice {
-    /// The nearest now.
+    /// The target that is nearest now.
     #[default]
     Nearest,
-    /// The one whose shot lands first.
+    /// The target that a shot would hit soonest.
     SoonestHit,
-    /// The one with the highest [`Targetable::score`].
+    /// The target with the highest [`Targetable::score`].
     HighestScore,
 }
 
-/// Sets its entity's [`TargetLead::target`] each step, among the [`Targetable`] entities in range.
-/// One that can be hit goes before one that cannot.
+/// Chooses a gun's target for you. Each step it sets its entity's [`TargetLead::target`] to one of the [`Targetable`]
+/// entities in range. It prefers a target that can be hit to one that cannot.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -90,11 +91,11 @@ pub enum TargetChoice {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct TargetPicker {
-    /// How it ranks them.
+    /// How to rank the targets. The nearest by default.
     pub choice: TargetChoice,
-    /// How far it looks. It may be infinite.
+    /// The greatest distance to a target, in world units. It may be infinite. No limit by default.
     pub range: f32,
-    /// It chooses only among the members of these layers.
+    /// Only targets in these layers are chosen. All layers by default.
     pub layers: u32,
 }
 
@@ -117,7 +118,7 @@ impl TargetPicker {
     }
 }
 
-/// Returns what it has foreseen of the balls, which the guns would else work out again.
+/// Chooses each picker's target. Returns its prediction of the balls, so that the guns need not compute it again.
 pub(super) fn pick_targets(
     mut pickers: Query<(Mount, &TargetPicker, &mut TargetLead, Option<&mut Turret>)>,
     marked: Query<(Entity, &SpawnOrder, &Targetable)>,
@@ -218,7 +219,7 @@ pub(super) fn pick_targets(
     lead.ahead.recording.into_inner()
 }
 
-/// A target's measure, of which less is better, and its order.
+/// A target's rank (lower is better), its spawn order and its entity.
 type Ranked = (f64, u64, Entity);
 
 fn compare(a: &Ranked, b: &Ranked) -> core::cmp::Ordering {

@@ -11,10 +11,10 @@ use crate::common::faults::Part;
 use crate::dimension::{Stored, Vector32};
 use crate::sync::mirror::{Anything, MirroredPoses};
 
-/// Solves shots at once, from any system.
+/// A system parameter that solves a shot immediately, from any system.
 ///
-/// It reads the components of balls and targets. A system may write other entities' transforms
-/// beside it, in a query with `Without<Ball>` and `Without<Wall>`.
+/// It reads the components of balls and targets. The same system can still write the transforms of other entities, in a
+/// query with `Without<Ball>` and `Without<Wall>`.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -33,12 +33,14 @@ pub struct LeadQuery<'w, 's> {
 }
 
 impl LeadQuery<'_, '_> {
-    /// The shot at an entity. If only its `Transform` tells how it moves, the reason is
-    /// [`Watching`](crate::guns::NoInterceptReason::Watching) until that has been watched for a step. One whose
-    /// `Transform` was never written stands still.
+    /// Solves a shot at an entity.
+    ///
+    /// If the target's motion can be found only from its `Transform`, this fails with the reason
+    /// [`Watching`](crate::guns::NoInterceptReason::Watching) until Carom has watched the target for one step. A target
+    /// whose `Transform` was never written counts as standing still.
     ///
     /// # Errors
-    /// If there is no shot, with the reason and a best effort.
+    /// If there is no shot. The error gives the reason and a best effort.
     pub fn solve(
         &self,
         from: impl Into<Shooter>,
@@ -49,15 +51,15 @@ impl LeadQuery<'_, '_> {
         let range = lead.range();
         let shot = shot(&lead, &range, from.into(), gun)?;
         let (answer, is_known) = lead.at_entity(&range, &shot, target, Part::Query);
-        // A rollback writes every transform, so on any other clock that tells nothing.
+        // A rollback writes every transform, so change detection means something only on Bevy's fixed clock.
         let is_still = || lead.clock.pace().is_some() && !self.poses.were_written(target);
         if is_known || is_still() { answer } else { lead.watch([target], answer) }
     }
 
-    /// The shot at a point that moves as `motion` says.
+    /// Solves a shot at a point that moves as `motion` says.
     ///
     /// # Errors
-    /// If there is no shot, with the reason and a best effort.
+    /// If there is no shot. The error gives the reason and a best effort.
     pub fn solve_at(
         &self,
         from: impl Into<Shooter>,

@@ -1,5 +1,5 @@
-//! A plain gun at a target on a straight line, with nothing read that does not matter. It gives the
-//! bits that the long way does, and leaves everything else, faults included, to the long way.
+//! A fast path for a plain gun and a target that moves in a straight line, which reads only the data that it needs. Its
+//! results match the general solver's bit for bit. All other cases, including faults, go to the general solver.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
@@ -63,7 +63,7 @@ pub(super) struct Shortcut<'w, 's> {
 }
 
 impl Shortcut<'_, '_> {
-    /// The position and the velocity of a target that keeps to a straight line for ever.
+    /// The position and the velocity of a target, if it will move in a straight line for ever.
     #[inline(always)]
     fn line_of(&self, target: Entity, range: &Range) -> Option<(Vector32, Vector32)> {
         if let Ok((transform, motion)) = self.movers.get(target) {

@@ -8,34 +8,35 @@ use thiserror::Error;
 
 use crate::dimension::{Linear, Vector32};
 
-/// A shot that meets its target: centre on centre, or as near to that as a wall beside the target allows.
+/// A shot that hits its target. The bullet's centre meets the target's centre, or comes as near as a wall beside the
+/// target allows.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct Intercept {
-    /// The velocity at the muzzle, without the shooter's. Point the gun along it.
+    /// The bullet's velocity at the muzzle, without the shooter's velocity. Point the gun along this.
     pub velocity: Vector32,
-    /// The bullet's velocity in the world: the same, plus any that it inherits.
+    /// The bullet's velocity in world space: `velocity`, plus any velocity that it inherits from the shooter.
     pub bullet_velocity: Vector32,
     /// Where the bullet starts.
     pub muzzle: Vector32,
-    /// The seconds from now until it is fired: the gun's delay, and a turret's time to turn.
+    /// The seconds from now until the bullet is fired: the gun's delay, plus the time that a turret needs to turn.
     pub delay: f32,
-    /// The seconds from now until they meet, the delay included.
+    /// The seconds from now until the hit, including the delay.
     pub time: f32,
-    /// Where the bullet's centre is as they meet.
+    /// The position of the bullet's centre at the hit.
     pub point: Vector32,
-    /// How often the bullet bounces on the way.
+    /// How many times the bullet bounces on the way.
     pub banks: u32,
-    /// The gun's budget ran out, so an earlier shot may exist.
+    /// True if the gun's budget ran out, so a shot that hits sooner may exist.
     pub cut_short: bool,
     #[reflect(default)]
     pub(super) target: TargetId,
 }
 
-/// What a shot is aimed at, for its bullet. Two shots are the same whatever this is.
+/// The entity that a shot is aimed at, to pass on to its bullet. It is ignored when two shots are compared.
 #[derive(Clone, Copy, Default, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -64,11 +65,11 @@ pub enum NoInterceptReason {
     /// The target outruns the bullet.
     #[error("the bullet is too slow")]
     TooSlow,
-    /// The target is nearer than the end of the barrel. Or, in 3D, it is nearer to the axis of a turret's yaw than
-    /// its muzzle's offset lets it aim.
+    /// The target is nearer than the end of the barrel. In 3D, it may instead be so near a turret's yaw axis that the
+    /// offset muzzle cannot point at it.
     #[error("the target is nearer than the muzzle")]
     TooClose,
-    /// The bullet falls or stops short, or the meeting is past the gun's greatest range or time.
+    /// The bullet falls or stops short, or the hit would be beyond the gun's `max_range` or `max_time`.
     #[error("the target is out of range")]
     OutOfRange,
     /// A wall, a zone or a ball is in the way.
@@ -80,13 +81,13 @@ pub enum NoInterceptReason {
     /// No target is chosen, or no step has run yet.
     #[error("there is no target")]
     NoTarget,
-    /// The target's or the shooter's velocity is found by watching, which takes one more step.
+    /// Carom must watch the target or the shooter to find its velocity. That takes one more step.
     #[error("the target has not been watched for a step yet")]
     Watching,
     /// A value of the gun or the target is bad. An [`InputRejected`](crate::events::InputRejected) says which.
     #[error("the gun or the target has a bad value")]
     InvalidInput,
-    /// Too many balls bear on the shot to be followed for that long.
+    /// Too many balls affect the shot, so Carom cannot predict them that far ahead.
     #[error("too many balls bear on the shot to foresee it")]
     Unforeseen,
     /// The shot is outside the yaw or the pitch that a 3D turret allows.
@@ -95,7 +96,7 @@ pub enum NoInterceptReason {
     PastLimits,
 }
 
-/// There is no shot.
+/// The result when a gun has no shot that hits its target.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[error("no shot: {reason}")]
@@ -103,12 +104,12 @@ pub enum NoInterceptReason {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct NoIntercept {
-    /// Why.
+    /// Why there is no shot.
     pub reason: NoInterceptReason,
-    /// The shot that comes nearest, or the one that only walls or limits forbid. Its point is where
-    /// the target is at that time.
+    /// The shot that comes nearest, or the shot that would hit if no wall or limit prevented it. Its `point` is the
+    /// target's position at its `time`.
     pub best_effort: Option<Intercept>,
-    /// The gun's budget ran out, so a shot may exist after all.
+    /// True if the gun's budget ran out, so a shot may still exist.
     pub cut_short: bool,
 }
 
@@ -118,7 +119,7 @@ impl From<NoInterceptReason> for NoIntercept {
     }
 }
 
-/// The answer to a [`TargetLead`](crate::guns::TargetLead), for the world as the last step left it.
+/// The shot that a [`TargetLead`](crate::guns::TargetLead) has found, for the world at the end of the last step.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(map_entities)]
@@ -145,7 +146,7 @@ impl MapEntities for LeadSolution {
 }
 
 impl LeadSolution {
-    /// The shot, or else the best effort: where to point the gun.
+    /// Where to point the gun: the shot if there is one, or else the best effort.
     pub fn aim(&self) -> Option<Intercept> {
         self.shot.map_or_else(|miss| miss.best_effort, Some)
     }

@@ -1,4 +1,4 @@
-//! Answers every gun in each step.
+//! Solves the shot of every gun in each step.
 
 use std::sync::OnceLock;
 
@@ -23,10 +23,10 @@ use crate::dimension::{Linear, Vector32};
 use crate::sync::balls::BallIds;
 use crate::sync::slips;
 
-/// A barrel that depends on the aim is settled in at most this many rounds.
+/// The most iterations for finding a muzzle offset that depends on the aim.
 const BARREL_ROUNDS: u32 = 32;
 
-/// The long way, which takes every gun and target.
+/// The general solver, which handles every gun and target.
 #[inline(never)]
 fn solve(
     mount: MountItem,
@@ -131,7 +131,7 @@ pub(super) fn solve_all(
     let mut unwatched = sources.unwatched.take();
     unwatched
         .extend(balls.iter().flat_map(|balls| &balls.carried).filter(|&&it| !watched.contains(it)));
-    // Threads find them in any order, and the order of commands shows in that of a query.
+    // Threads find these entities in any order, and the order of commands affects the order of later queries.
     unwatched.sort_unstable();
     for entity in unwatched {
         if let Ok(position) = lead.position(entity) {

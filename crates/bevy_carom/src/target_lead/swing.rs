@@ -1,4 +1,4 @@
-//! How a turret in the plane turns its +X towards an aim.
+//! How a 2D turret turns its +X axis towards an aim.
 
 use bevy_transform::components::Transform;
 use carom_sim::aim::Barrel;
@@ -13,7 +13,7 @@ use super::mount::MountItem;
 use crate::common::plane::Sighting;
 use crate::common::pose;
 
-/// It turns all the way round.
+/// A 2D turret has no limits: it turns all the way round.
 #[derive(Clone, Copy)]
 pub(super) struct Limits;
 
@@ -41,12 +41,13 @@ impl<'a> Swing<'a> {
         true
     }
 
-    /// The radians that it must turn.
+    /// The radians that the turret must turn to face `aim`.
     pub fn angle_to(&self, aim: Vec2) -> f64 {
         angle_between(self.ahead, self.to_parent * aim.as_dvec2()).abs()
     }
 
-    /// Its rotation after at most some radians of that, unless that is the one that it has.
+    /// The turret's rotation after it turns at most `most` radians towards `aim`. `None` if the rotation does not
+    /// change.
     pub fn towards(&self, aim: Vec2, most: f64) -> Option<Quat> {
         let (aim, seen) = (self.to_parent * aim.as_dvec2(), self.sighting.seen(self.transform));
         let angle = angle_between(self.ahead, aim);
@@ -63,17 +64,17 @@ impl<'a> Swing<'a> {
     }
 }
 
-/// What [`Swing::towards`] would give a turret with no parent, if that is sure to face the aim.
+/// The result of [`Swing::towards`] for a turret with no parent, if the turret is certain to reach `aim` in this turn.
 #[inline]
 pub(super) fn short_turn(transform: &Transform, aim: Vec2, most: f64) -> Option<Option<Quat>> {
     let (ahead, aim) = (pose::heading(transform.rotation).ok()?, aim.as_dvec2());
     let along = ahead.dot(aim);
-    // An angle is no more than its tangent.
+    // An acute angle is at most its tangent, so testing the tangent is safe.
     let fits = along > 0.0 && ahead.perp_dot(aim).abs() < most * along && transform.scale.x > 0.0;
     fits.then(|| turned(transform.rotation, bisector(ahead, aim)))
 }
 
-/// A vector at half the acute angle θ between two others: (1 + cos θ, sin θ), to some scale.
+/// A vector at half the acute angle θ between `from` and `to`. It is proportional to (1 + cos θ, sin θ).
 #[inline]
 fn bisector(from: DVec2, to: DVec2) -> DVec2 {
     let turn = DVec2::new(from.dot(to), from.perp_dot(to));
@@ -87,14 +88,14 @@ fn turned(rotation: Quat, half: DVec2) -> Option<Quat> {
 }
 
 impl MountItem<'_, '_> {
-    /// The barrel of a turret in this pose, whose muzzle is at this offset in the world.
+    /// The barrel of a turret in `pose`, whose muzzle is at `offset` in world space.
     pub fn barrel(&self, _: &Lead, pose: DAffine2, offset: DVec2) -> Result<Barrel, Fault> {
         let ahead = pose.matrix2.x_axis.normalize_or(DVec2::X);
         Ok(Barrel { muzzle: DVec2::new(ahead.dot(offset), ahead.perp_dot(offset)) })
     }
 
-    /// The muzzle of a turret once it points along `aim`, if that differs from its muzzle now. It does where a
-    /// parent's uneven scale stretches the muzzle's offset.
+    /// A turret's muzzle offset once it points along `aim`, if that can differ from its offset now. It differs when a
+    /// parent's non-uniform scale stretches the offset.
     pub fn muzzle_along(&self, gun: &Gun, lead: &Lead, aim: Vec2) -> Option<DVec2> {
         self.parent.filter(|_| gun.muzzle_offset != Vec2::ZERO)?;
         let frame = lead.poses.frame_of(self.transform, self.parent).ok()?.matrix2;

@@ -1,4 +1,5 @@
-//! How a turret in space turns its forward towards an aim: it yaws about its hull's Y axis, and pitches.
+//! How a 3D turret turns its forward axis towards an aim. It yaws about the Y axis of its hull (its parent), and
+//! pitches.
 
 use core::f64::consts::TAU;
 
@@ -14,16 +15,16 @@ use super::lead::Lead;
 use super::mount::MountItem;
 use crate::dimension::{Rotation, Turn};
 
-/// A stored rotation is no finer than this many radians.
+/// The precision of a stored rotation, in radians.
 const ROUNDING: f64 = 1.0e-6;
 
-/// The least and the greatest yaw, and the same for pitch.
+/// The minimum and maximum yaw, then the minimum and maximum pitch.
 pub(super) type Limits = [Option<[f32; 2]>; 2];
 
 pub(super) struct Swing {
     to_hull: DMat3,
     limits: Limits,
-    /// Its yaw and its pitch.
+    /// The current yaw and pitch.
     now: DVec2,
 }
 
@@ -32,14 +33,14 @@ impl Swing {
         let to_hull = lead.poses.frame_of(mount.transform, mount.parent)?.matrix3.inverse();
         let rotation = unit(mount.transform.rotation)?;
         let mut swing = Self { to_hull, limits, now: DVec2::ZERO };
-        // Straight up or down, only its side tells its yaw.
+        // When the turret points straight up or down, only its right axis shows its yaw.
         let right = rotation * DVec3::X;
         swing.now.x = angle_between(DVec2::X, DVec2::new(right.x, -right.z));
         swing.now = swing.angles_of(rotation * DVec3::NEG_Z);
         Ok(swing)
     }
 
-    /// Of a direction in the hull's frame. A yaw is counted within half a turn of the middle of its range.
+    /// The yaw and pitch of a direction in the hull's frame. The yaw is within half a turn of the middle of its range.
     fn angles_of(&self, way: DVec3) -> DVec2 {
         let level = DVec2::new(-way.z, -way.x);
         let yaw = if level.length() > ROUNDING * way.y.abs() {
@@ -55,7 +56,7 @@ impl Swing {
         )
     }
 
-    /// The angles of an aim, and the nearest to those within the limits.
+    /// The yaw and pitch of `aim`, and the same angles clamped to the limits.
     fn goal(&self, aim: Vec3) -> [DVec2; 2] {
         let wanted = if aim == Vec3::ZERO {
             self.now
@@ -74,12 +75,12 @@ impl Swing {
         wanted.distance(allowed) <= ROUNDING
     }
 
-    /// The radians that the slower of its two axes must turn.
+    /// The radians to turn about the axis that has further to go.
     pub fn angle_to(&self, aim: Vec3) -> f64 {
         (self.goal(aim)[1] - self.now).abs().max_element()
     }
 
-    /// Its rotation after at most some radians of that about each axis.
+    /// The turret's rotation after it turns at most `most` radians about each axis, towards `aim`.
     pub fn towards(&self, aim: Vec3, most: f64) -> Option<Quat> {
         let turn = (self.goal(aim)[1] - self.now).clamp(DVec2::splat(-most), DVec2::splat(most));
         let DVec2 { x: yaw, y: pitch } = self.now + turn;
@@ -88,13 +89,13 @@ impl Swing {
     }
 }
 
-/// Space has no quicker way than [`Swing::towards`].
+/// In 3D there is no faster path than [`Swing::towards`].
 pub(super) fn short_turn(_: &Transform, _: Vec3, _: f64) -> Option<Option<Quat>> {
     None
 }
 
 impl MountItem<'_, '_> {
-    /// The barrel of a turret in this pose, whose muzzle is at this offset in the world.
+    /// The barrel of a turret in `pose`, whose muzzle is at `offset` in world space.
     pub fn barrel(&self, lead: &Lead, pose: DAffine3, offset: DVec3) -> Result<Barrel, Fault> {
         let DMat3 { x_axis, z_axis, .. } =
             lead.poses.frame_of(self.transform, self.parent)?.matrix3;
@@ -107,8 +108,8 @@ impl MountItem<'_, '_> {
         Ok(Barrel { muzzle, up: z_axis.cross(x_axis).normalize() })
     }
 
-    /// The muzzle of a turret once it points along `aim`, if that differs from its muzzle now. It does where a
-    /// parent's uneven scale stretches the muzzle's offset.
+    /// A turret's muzzle offset once it points along `aim`, if that can differ from its offset now. It differs when a
+    /// parent's non-uniform scale stretches the offset.
     pub fn muzzle_along(&self, gun: &Gun, lead: &Lead, aim: Vec3) -> Option<DVec3> {
         self.parent.filter(|_| gun.muzzle_offset != Vec3::ZERO)?;
         let rotation = Swing::new(self, lead, [None; 2]).ok()?.towards(aim, f64::INFINITY);

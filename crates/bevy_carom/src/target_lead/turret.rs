@@ -13,16 +13,16 @@ use crate::common::threads::for_each;
 use crate::common::{pose, storable};
 use crate::dimension::{IS_3D, Vector32};
 
-/// The time to turn and the shot depend on each other, and are settled in at most this many rounds.
+/// The time to turn and the shot depend on each other. This is the most iterations for finding both.
 const ROUNDS: u32 = 8;
-/// A stored rotation is no finer than this many radians.
+/// The precision of a stored rotation, in radians.
 const ANGLE_ROUNDING: f64 = 1.0e-6;
 
-/// Turns its entity towards its [`LeadSolution`], at a limited rate. In 2D it points its +X. In 3D it points its
-/// forward, −Z, by a yaw and a pitch in the frame of its parent, which is its hull.
+/// Turns its entity to aim along its [`LeadSolution`], at a limited rate. In 2D it aims the entity's +X axis. In 3D it
+/// aims the forward axis, −Z, by a yaw and a pitch relative to its parent, which is called the *hull*.
 ///
-/// While it is still turning, the solution is the shot that it can take once it has turned, and its
-/// delay includes that time. With no shot it follows the best effort.
+/// While the turret is still turning, the solution is the shot that it can fire once it has turned. The shot's delay
+/// includes the time to turn. If there is no shot, the turret follows the best effort.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -34,25 +34,28 @@ const ANGLE_ROUNDING: f64 = 1.0e-6;
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Turret {
-    /// The most radians a second that it turns, about each axis. It may be infinite.
+    /// The top turning speed about each axis, in radians per second. It may be infinite. No limit by default.
     pub turn_rate: f32,
-    /// Its least and greatest radians to the left of its hull's forward. It never swings through the rest.
+    /// The minimum and maximum yaw, in radians to the left of the hull's forward direction. The turret never swings
+    /// through the angles outside this range. No limits by default.
     #[cfg(dim3)]
     pub yaw_limits: Option<[f32; 2]>,
-    /// The same above its hull's level.
+    /// The minimum and maximum pitch, in radians above the hull's horizontal plane. No limits by default.
     #[cfg(dim3)]
     pub pitch_limits: Option<[f32; 2]>,
-    /// It keeps a target that its [`TargetPicker`](crate::guns::TargetPicker) chose until another is nearer, or
-    /// sooner hit, by this share, or has a higher score. 0.2 by default.
+    /// How much better a new target must be before the turret switches to it. The turret keeps the target that its
+    /// [`TargetPicker`](crate::guns::TargetPicker) chose until another is nearer, or can be hit sooner, by this
+    /// fraction. When ranking by score, any higher score is enough. 0.2 by default.
     #[reflect(default = "usual_margin")]
     pub margin: f32,
-    /// It has changed its mind in this swing, and so sees this target through.
+    /// Whether the turret has already switched targets during this swing. If so, it keeps this target until it is
+    /// aimed.
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) is_committed: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     on_target: bool,
-    /// The rotation that this step gives it, between its planning and its making.
+    /// The rotation planned for this step, held until `turn_turrets` applies it.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     turn: Option<Quat>,
@@ -69,7 +72,7 @@ impl Default for Turret {
 }
 
 impl Turret {
-    /// A turret that turns at this many radians a second.
+    /// A turret that turns at `turn_rate` radians per second.
     pub const fn new(turn_rate: f32) -> Self {
         Self {
             turn_rate: storable(turn_rate),
@@ -104,7 +107,7 @@ impl Turret {
         Self { pitch_limits: Some([least, greatest]), ..self }
     }
 
-    /// Whether there is a shot and the gun points along it: fire now.
+    /// Whether there is a shot and the turret points along it. Fire when this is true.
     pub fn is_on_target(&self) -> bool {
         self.on_target
     }
@@ -116,7 +119,7 @@ impl Turret {
         return [self.yaw_limits, self.pitch_limits];
     }
 
-    /// Whether its limits let it take a shot.
+    /// Whether the shot is within the turret's yaw and pitch limits.
     pub(super) fn reaches(&self, mount: &MountItem, lead: &Lead, shot: &Intercept) -> bool {
         !IS_3D
             || self
@@ -142,8 +145,8 @@ impl Turret {
         (self.on_target, self.turn) = (false, None);
     }
 
-    /// Plans what [`Self::plan`] would for a turret with no parent, if it is sure to face `aim` within a
-    /// step of `dt`. Returns whether it did.
+    /// A fast path of [`Self::plan`] for a turret with no parent that is certain to face `aim` within a step of `dt`.
+    /// Returns whether it planned the turn.
     #[inline]
     pub(super) fn plan_short_turn(
         &mut self,
@@ -156,7 +159,7 @@ impl Turret {
         turn.map(|turn| (self.on_target, self.turn) = (true, turn)).is_some()
     }
 
-    /// Chooses this step's turn, given the shot for now and a way to solve one for `later`.
+    /// Chooses this step's turn. `shot` is the shot for firing now, and `later` solves the shot for a given wait.
     pub(super) fn plan(
         &mut self,
         mount: &MountItem,
@@ -175,7 +178,7 @@ impl Turret {
         let mut angle = way(shot);
         for round in 0..ROUNDS {
             let needed = ((angle - ANGLE_ROUNDING) / most - 1.0).ceil().max(0.0);
-            // Late rounds only lengthen the wait, so that they cannot flip between two.
+            // Late iterations may only lengthen the wait, so that it cannot alternate between two values.
             let settled = needed == waits || (round >= ROUNDS / 2 && needed < waits);
             if settled || shot.is_err() || needed * dt > carom_sim::aim::LOOKAHEAD {
                 break;
