@@ -1,4 +1,4 @@
-//! Lines against boxes and every other wall.
+//! Ray casts against boxes and every other wall.
 
 mod batch;
 mod beam;
@@ -27,7 +27,7 @@ use crate::common::beam::BeamResponse;
 use crate::common::sets::{CaromSystems, scheduled_plugin};
 use crate::sync;
 
-/// Answers each [`BoxRay`] in every step, and keeps the walls ready for [`WallQuery`].
+/// Casts each [`BoxRay`] in every step, and keeps the walls up to date for [`WallQuery`].
 #[derive(Clone, Debug)]
 pub struct BoxRaycastPlugin(InternedScheduleLabel);
 

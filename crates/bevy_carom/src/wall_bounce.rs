@@ -1,4 +1,4 @@
-//! Balls off walls and each other.
+//! Bounces balls off walls and off each other.
 
 mod notify;
 mod picture;
@@ -22,20 +22,21 @@ use crate::common::sets::{Breaking, CaromSystems, EndingSweeps, scheduled_plugin
 use crate::common::settings::StepLength;
 use crate::sync;
 
-/// Flies each [`Ball`](crate::balls::Ball) among the [`Wall`](crate::walls::Wall)s, solving the exact moment of every impact.
+/// Moves each [`Ball`](crate::balls::Ball) and bounces it off the [`Wall`](crate::walls::Wall)s. It solves the exact
+/// moment of every impact.
 #[derive(Clone, Debug)]
 pub struct WallBouncePlugin(InternedScheduleLabel);
 
 scheduled_plugin!(WallBouncePlugin);
 
 impl WallBouncePlugin {
-    /// The diagnostic for the milliseconds that flying the balls takes in a step.
+    /// The diagnostic for the time that one step spends moving the balls, in milliseconds.
     pub const STEP_TIME: DiagnosticPath = DiagnosticPath::const_new("carom/step_time");
     /// The diagnostic for the count of impacts in a step.
     pub const IMPACTS: DiagnosticPath = DiagnosticPath::const_new("carom/impacts");
 }
 
-/// Puts each eased ball's `Transform` back at its true position.
+/// Puts the `Transform` of each interpolated ball back at its true position.
 pub(crate) fn draw_true() -> ScheduleConfigs<ScheduleSystem> {
     picture::draw_true.ambiguous_with_all()
 }

@@ -5,8 +5,8 @@ use super::hit::RayHit;
 use super::query::WallQuery;
 
 impl WallQuery<'_, '_> {
-    /// The [nearest hit](Self::nearest_hit) of each cast. Thousands are shared among the cores, unless the
-    /// filter has [a test of its own](CastFilter::passing).
+    /// The [nearest hit](Self::nearest_hit) of each cast. A batch of thousands runs on several cores, unless the filter
+    /// has [a custom test](CastFilter::passing).
     pub fn nearest_hit_of_each(&self, casts: &[Cast], filter: CastFilter) -> Vec<Option<RayHit>> {
         let Some(copy) = filter.for_any_thread() else {
             return casts.iter().map(|&cast| self.nearest_hit(cast, filter)).collect();

@@ -17,21 +17,21 @@ use crate::dimension::{Linear, Vector, Vector32};
 
 /// A beam stops after this many hits, on all its branches together.
 const MOST_HITS: usize = 1 << 16;
-/// An endless beam that hits nothing more is drawn this far, or clear of every wall.
+/// An infinite beam that hits nothing more is drawn this far past the bounds of all walls.
 const DRAWN_LENGTH: f64 = 1.0e5;
 
-/// Where a beam goes.
+/// The path of a beam, and everything that it hits.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BeamPath {
-    /// Lines to draw. The first starts at the origin, and each other at a split or a portal.
+    /// The lines to draw. The first starts at the beam's origin. Each of the others starts at a split or a portal.
     pub branches: Vec<Vec<Vector32>>,
-    /// The hits of each branch in turn, each in order along it.
+    /// The hits, one branch after another, and in order along each branch.
     pub hits: Vec<RayHit>,
-    /// It was stopped at 65,536 hits, or after 256 portals.
+    /// True if the beam was stopped early, at 65,536 hits or after 256 portals.
     pub cut_short: bool,
 }
 
@@ -40,12 +40,13 @@ struct Branch {
     ray: Ray,
     travelled: f64,
     reflections_left: u32,
-    /// The portal that it has just come out of.
+    /// The portal that the branch has just come out of.
     from: Option<Key>,
 }
 
 impl WallQuery<'_, '_> {
-    /// Follows a beam through up to `reflections` reflections, for the cast's length in all.
+    /// Follows a beam, such as a laser, through up to `reflections` reflections. The cast's length is the total length
+    /// along the beam.
     pub fn beam(&self, cast: Cast, reflections: u32, filter: CastFilter) -> BeamPath {
         self.checked(&cast, &filter)
             .map(|ray| self.trace(&ray, &cast, reflections, &filter))
@@ -133,7 +134,7 @@ impl WallQuery<'_, '_> {
         matches!(self.response(key), BeamResponse::Mirror | BeamResponse::Absorb)
     }
 
-    /// What a straight leg passes through, in order, and what ends it.
+    /// The hits that one straight leg of a beam passes through, in order, and the hit that ends it.
     fn hits_of_leg(&self, ray: &Ray, filter: &CastFilter) -> (Vec<Hit>, Option<Hit>) {
         let walls = self.index.walls();
         let (opaque, mut passed): (Vec<Hit>, Vec<Hit>) = self

@@ -30,8 +30,8 @@ pub enum CastMode {
     Beam(u32),
 }
 
-/// A ray that follows its entity and is answered in [`BoxRayHits`] each step. It does not hit its
-/// own entity.
+/// A ray that moves with its entity. Each step casts it, and writes the result to [`BoxRayHits`]. The ray does not hit
+/// its own entity.
 #[derive(Component, MapEntities, Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(
     feature = "serde",
@@ -44,31 +44,32 @@ pub enum CastMode {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct BoxRay {
-    /// Its direction, in the entity's own frame.
+    /// The direction, in the entity's own frame. +X by default.
     pub direction: Direction,
-    /// Its length in world units, which may be infinite. `f32::MAX` stands for that, since JSON has no infinity.
+    /// The length, in world units. It may be infinite, which is the default. `f32::MAX` also means infinite, because
+    /// JSON cannot store infinity.
     pub length: f32,
-    /// Where it starts, in the entity's own frame.
+    /// Where the ray starts, in the entity's own frame. Zero by default.
     pub offset: Vector32,
-    /// Its radius in world units.
+    /// The ray's radius, in world units. 0, a thin ray, by default.
     pub radius: f32,
-    /// What it looks for.
+    /// Which hits the ray finds. The nearest by default.
     pub mode: CastMode,
-    /// It sees only the members of these layers.
+    /// The ray hits only entities in these layers. All layers by default.
     pub layers: u32,
-    /// It does not see these.
+    /// Entities that the ray ignores. None by default.
     #[entities]
     pub excluded: Vec<Entity>,
-    /// It sees sensor walls.
+    /// Whether the ray hits sensor walls and zones. False by default.
     pub sees_sensors: bool,
-    /// It sees balls.
+    /// Whether the ray hits balls. False by default.
     pub sees_balls: bool,
-    /// A solid that it begins in is a hit, as for [`Cast::with_inside`].
+    /// Whether a solid that the ray starts inside counts as a hit, as with [`Cast::with_inside`]. False by default.
     pub sees_inside: bool,
-    /// It goes through walls, as for [`CastFilter::only_balls`].
+    /// Whether the ray passes through walls, as with [`CastFilter::only_balls`]. False by default.
     #[reflect(default)]
     pub ignores_walls: bool,
-    /// It goes straight on at a portal.
+    /// Whether the ray goes straight past portals, and is not teleported. False by default.
     #[cfg(not(dim3))]
     #[reflect(default)]
     pub ignores_portals: bool,
@@ -148,7 +149,7 @@ impl BoxRay {
         Self { sees_inside: true, ..self }
     }
 
-    /// Sees balls, and no walls.
+    /// Makes the ray hit balls, and no walls.
     #[must_use]
     pub fn only_balls(self) -> Self {
         Self { sees_balls: true, ignores_walls: true, ..self }
@@ -184,7 +185,7 @@ impl BoxRay {
     }
 }
 
-/// The answer to a [`BoxRay`], as of the last step. It is empty if the ray is bad.
+/// The result of a [`BoxRay`], as of the last step. It is empty if the ray has a bad value.
 #[derive(Component, MapEntities, Clone, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -195,7 +196,7 @@ pub struct BoxRayHits {
     /// The hits, in order, with their exits.
     #[entities]
     pub hits: Vec<RayHit>,
-    /// Lines to draw, in the world. There is one, and another after each portal or split.
+    /// The lines to draw, in world space. There is one line, plus another after each portal or split.
     pub branches: Vec<Vec<Vector32>>,
 }
 

@@ -1,4 +1,4 @@
-//! What is asked of a cast.
+//! The line and the filter of a cast.
 
 use bevy_ecs::prelude::*;
 use bevy_reflect::Reflect;
@@ -9,34 +9,34 @@ use carom_sim::walls::WallProperties;
 
 use crate::dimension::{Direction, Stored, Vector, Vector32};
 
-/// A line is this share longer, so that rounding loses no hit at its very end.
+/// A line is lengthened by this fraction, so that rounding cannot lose a hit at its very end.
 const END_SLACK: f64 = 1.0e-12;
 
-/// A line to cast, in the world.
+/// A line to cast, in world space.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 pub struct Cast {
     origin: Vector32,
-    /// Not yet of unit length.
+    /// The direction, not yet normalized.
     way: Vector,
     length: f64,
     radius: f32,
     pub(super) finds_exits: bool,
     pub(super) finds_inside: bool,
-    /// It is meant to reach a point.
+    /// Whether the line must reach an end point, as with `Cast::between`.
     pub(super) has_goal: bool,
 }
 
 impl Cast {
-    /// From `origin` in a direction, for a length that may be infinite.
+    /// A line from `origin` in a direction. The length may be infinite.
     #[inline]
     pub fn ray(origin: Vector32, direction: Direction, length: f32) -> Self {
         Self::along(origin, direction.wide(), length.into())
     }
 
-    /// From one point to another.
+    /// A line from one point to another.
     #[inline]
     pub fn between(from: Vector32, to: Vector32) -> Self {
         let way = to.wide() - from.wide();
@@ -58,7 +58,7 @@ impl Cast {
         }
     }
 
-    /// Casts a ball along the line. Distances are then those of its centre.
+    /// Casts a ball of this radius along the line. A hit's distance is then how far the ball's centre has moved.
     #[must_use]
     pub fn with_radius(self, radius: f32) -> Self {
         Self { radius, ..self }
@@ -71,7 +71,7 @@ impl Cast {
     }
 
     /// Counts each solid that the line begins in as a hit at distance 0, marked
-    /// [`began_inside`](crate::rays::RayHit::began_inside). Otherwise the line leaves it unseen.
+    /// [`began_inside`](crate::rays::RayHit::began_inside). Without this, the line leaves such a solid with no hit.
     #[must_use]
     pub fn with_inside(self) -> Self {
         Self { finds_inside: true, ..self }
@@ -101,8 +101,8 @@ impl Cast {
     }
 }
 
-/// What a query sees. By default: every wall and hitbox, but no sensor, zone or ball. A line goes
-/// through the portals that it does not leave out.
+/// Chooses what a query can hit. By default it hits every wall and hitbox, but no sensor, zone or ball. A line is
+/// teleported by each portal that the filter does not exclude.
 #[derive(Clone, Copy)]
 pub struct CastFilter<'a> {
     layers: u32,
@@ -141,56 +141,57 @@ impl core::fmt::Debug for CastFilter<'_> {
 }
 
 impl<'a> CastFilter<'a> {
-    /// Sees only the members of these layers.
+    /// Hits only entities in these layers.
     #[must_use]
     pub fn in_layers(self, layers: u32) -> Self {
         Self { layers, ..self }
     }
 
-    /// Names who casts. It is not hit, and it is named if the cast is bad.
+    /// Names the entity that makes the cast. The cast does not hit this entity, and any report of bad input names it.
     #[must_use]
     pub fn cast_by(self, caster: Entity) -> Self {
         Self { caster, ..self }
     }
 
-    /// Does not see these entities.
+    /// Ignores these entities.
     #[must_use]
     pub fn excluding(self, excluded: &'a [Entity]) -> Self {
         Self { excluded, ..self }
     }
 
-    /// Sees only the entities that pass a test.
+    /// Hits only the entities for which `test` returns true.
     #[must_use]
     pub fn passing(self, test: &'a dyn Fn(Entity) -> bool) -> Self {
         Self { test: Some(test), ..self }
     }
 
-    /// Sees sensor walls and zones too.
+    /// Hits sensor walls and zones too.
     #[must_use]
     pub fn with_sensors(self) -> Self {
         Self { sensors: true, ..self }
     }
 
-    /// Sees balls too, at their [`BallPosition`](crate::balls::BallPosition).
+    /// Hits balls too, at their [`BallPosition`](crate::balls::BallPosition).
     #[must_use]
     pub fn with_balls(self) -> Self {
         Self { balls: true, ..self }
     }
 
-    /// Goes straight on at a portal.
+    /// Goes straight past portals, and is not teleported.
     #[cfg(not(dim3))]
     #[must_use]
     pub fn without_portals(self) -> Self {
         Self { portals: false, ..self }
     }
 
-    /// Sees balls, and no walls.
+    /// Hits balls, and no walls.
     #[must_use]
     pub fn only_balls(self) -> Self {
         Self { balls: true, walls: false, ..self }
     }
 
-    /// A way to copy it, if it holds no closure, which might not be `Sync`.
+    /// A function that copies the filter on any thread. `None` if the filter holds a closure, which might not be
+    /// `Sync`.
     pub(super) fn for_any_thread(self) -> Option<impl Fn() -> Self + Sync> {
         let Self { layers, caster, excluded, test, walls, sensors, balls, portals } = self;
         test.is_none().then_some(move || Self {

@@ -13,46 +13,48 @@ use crate::dimension::{Linear, Vector32};
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct RayHit {
-    /// What was hit.
+    /// The entity that was hit.
     #[entities]
     pub entity: Entity,
-    /// Where, on its surface.
+    /// The point that was hit, on the entity's surface.
     pub point: Vector32,
-    /// The unit normal there, facing the line.
+    /// The unit normal at that point, facing the line.
     pub normal: Vector32,
-    /// How far along the line, or along the whole of a beam.
+    /// The distance along the line. For a beam, this is the total distance from its origin.
     pub distance: f32,
-    /// Which edge, if the wall is a box, in the box's own frame.
+    /// If the wall is a box, the edge that was hit, in the box's own frame.
     #[cfg(not(dim3))]
     pub edge: Option<carom_math::BoxEdge>,
-    /// Which triangle, if the wall is a mesh. A cuboid has two for each face: −X, +X, −Y, +Y, −Z and +Z.
+    /// If the wall is a mesh, the index of the triangle that was hit. A cuboid has two triangles for each face, in the
+    /// order −X, +X, −Y, +Y, −Z and +Z.
     #[cfg(dim3)]
     pub triangle: Option<u32>,
-    /// Where the line comes out again, if [`Cast::with_exits`](crate::rays::Cast::with_exits) asked.
+    /// Where the line comes out again. It is set only if you use [`Cast::with_exits`](crate::rays::Cast::with_exits).
     pub exit: Option<RayExit>,
-    /// The line began inside, and [`Cast::with_inside`](crate::rays::Cast::with_inside) asked. The point
-    /// is then the line's origin.
+    /// True if the line began inside the entity. `point` is then the line's origin. A cast reports such hits only with
+    /// [`Cast::with_inside`](crate::rays::Cast::with_inside).
     pub began_inside: bool,
 }
 
-/// Where a line comes out of what it hit, were it long enough. For a wall with no inside, that is
-/// where it went in.
+/// Where a line would come out of the thing that it hit, if the line were long enough. For a wall with no inside, this
+/// is the same point where it went in.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct RayExit {
-    /// Where, on the surface.
+    /// The exit point, on the surface.
     pub point: Vector32,
-    /// The unit normal there, pointing out.
+    /// The unit normal at the exit point, pointing out.
     pub normal: Vector32,
-    /// How far along the line. It may be past the line's end.
+    /// The distance along the line. It may be past the line's end.
     pub distance: f32,
-    /// Which edge, if the wall is a box.
+    /// If the wall is a box, the edge that the line leaves by.
     #[cfg(not(dim3))]
     pub edge: Option<carom_math::BoxEdge>,
-    /// Which triangle, if the wall is a mesh. A cuboid has two for each face: −X, +X, −Y, +Y, −Z and +Z.
+    /// If the wall is a mesh, the index of the triangle that the line leaves by. A cuboid has two triangles for each
+    /// face, in the order −X, +X, −Y, +Y, −Z and +Z.
     #[cfg(dim3)]
     pub triangle: Option<u32>,
 }

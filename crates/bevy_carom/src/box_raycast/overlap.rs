@@ -1,4 +1,4 @@
-//! What is at a place.
+//! Overlap and nearest-point queries.
 
 use bevy_ecs::prelude::*;
 use carom_sim::broad_phase::Disc;
@@ -17,18 +17,18 @@ type Isometry = bevy_math::Isometry2d;
 type Isometry = bevy_math::Isometry3d;
 
 impl WallQuery<'_, '_> {
-    /// What holds or touches a point, in spawn order. A hollow wall has no inside.
+    /// The entities that contain or touch a point, in spawn order. A hollow wall has no inside.
     pub fn at_point(&self, point: Vector32, filter: CastFilter) -> Vec<Entity> {
         self.within(point, 0.0, filter)
     }
 
-    /// What has any part in a circle, in spawn order.
+    /// The entities that overlap a circle, in spawn order.
     #[cfg(not(dim3))]
     pub fn in_circle(&self, center: Vector32, radius: f32, filter: CastFilter) -> Vec<Entity> {
         self.within(center, radius, filter)
     }
 
-    /// What has any part in a sphere, in spawn order.
+    /// The entities that overlap a sphere, in spawn order.
     #[cfg(dim3)]
     pub fn in_sphere(&self, center: Vector32, radius: f32, filter: CastFilter) -> Vec<Entity> {
         self.within(center, radius, filter)
@@ -42,7 +42,7 @@ impl WallQuery<'_, '_> {
         )
     }
 
-    /// What has any part in a box, in spawn order. The place may be a point, for an upright box.
+    /// The entities that overlap a box, in spawn order. For a box with no rotation, `place` can be just its centre.
     pub fn in_box(
         &self,
         place: impl Into<Isometry>,
@@ -67,10 +67,11 @@ impl WallQuery<'_, '_> {
         self.in_region(region, &filter)
     }
 
-    /// The nearest point of any outline, within a distance that may be infinite.
+    /// The nearest point on the outline of any wall or ball that the filter accepts. `within` is the greatest distance
+    /// to search, and may be infinite.
     ///
-    /// The normal points from there towards `point`, and `began_inside` says that `point` is inside
-    /// that wall or ball.
+    /// In the result, the normal points from the outline towards `point`, and `began_inside` is true if `point` is
+    /// inside that wall or ball.
     pub fn nearest_point(
         &self,
         point: Vector32,
@@ -93,8 +94,9 @@ impl WallQuery<'_, '_> {
         Some(RayHit::new(&hit, None, inside))
     }
 
-    /// The `count` balls whose rims are nearest to a point, within a distance that may be infinite, nearest
-    /// first. One that holds the point goes before any that does not. The filter need not ask for balls.
+    /// The `count` balls whose surfaces are nearest to `point`, nearest first. `within` is the greatest distance to
+    /// search, and may be infinite. A ball that contains the point comes before any ball that does not. The filter does
+    /// not need `with_balls`.
     pub fn nearest_balls(
         &self,
         point: Vector32,
@@ -141,7 +143,7 @@ impl WallQuery<'_, '_> {
     }
 }
 
-/// The nearest point of a ball's rim, and whether `point` is inside that.
+/// The nearest point on a ball's surface, and whether `point` is inside the ball.
 fn nearest_on(disc: &Disc, point: Vector) -> (Hit, bool) {
     let (centre, gap) = (disc.centre.wide(), disc.gap(point));
     let outward = (point - centre).normalize_or(Vector::X);

@@ -9,17 +9,17 @@ use super::cast::{Cast, CastFilter};
 use super::hit::RayHit;
 use super::query::WallQuery;
 
-/// A line ends at the portal after this many.
+/// A line passes through at most this many portals, and ends at the next.
 pub(super) const MOST_PORTALS: usize = 256;
 
-/// A straight part of a line, and how far along the whole it starts.
+/// A straight part of a line, and the distance along the whole line at which it starts.
 pub(super) struct Stretch {
     pub ray: Ray,
     pub travelled: f64,
 }
 
 impl Stretch {
-    /// What is asked of it: only the line's own origin can be inside a solid.
+    /// The cast for this stretch. Only the first stretch can begin inside a solid.
     pub fn cast(&self, whole: &Cast) -> Cast {
         let mut cast = *whole;
         cast.finds_inside &= self.travelled == 0.0;
@@ -28,7 +28,7 @@ impl Stretch {
 }
 
 impl RayHit {
-    /// The same hit, on a line that had already gone this far.
+    /// The same hit, with `by` added to its distances.
     pub(super) fn further(mut self, by: f64) -> Self {
         let add = |distance: &mut f32| *distance = (f64::from(*distance) + by) as f32;
         add(&mut self.distance);
@@ -88,7 +88,7 @@ impl WallQuery<'_, '_> {
         })
     }
 
-    /// Appends the hits on one stretch, but for what has been hit already.
+    /// Appends the hits on one stretch, except for entities that an earlier stretch has hit.
     pub(super) fn all_on(
         &self,
         stretch: &Stretch,

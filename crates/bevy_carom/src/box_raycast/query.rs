@@ -15,11 +15,13 @@ use crate::dimension::Stored;
 use crate::sync::balls::IndexedBalls;
 use crate::sync::walls::WallIndex;
 
-/// Casts and overlap tests, answered at once, from any system in any schedule.
+/// A system parameter for ray casts and overlap tests. It answers immediately, from any system in any schedule.
 ///
-/// It sees the walls, and edits to a ball's radius, as of the last step or the start of this frame's
-/// `Update`; [`SyncWalls`](crate::walls::SyncWalls) brings it up to date. It reads neither `Transform` nor [`Ball`](crate::balls::Ball), so a
-/// system may write those alongside. Bad input gets an empty answer and one [`InputRejected`](crate::events::InputRejected).
+/// It sees the walls, and edits to a ball's radius, as they were at the last step or at the start of this frame's
+/// `Update`. To see newer changes, use [`SyncWalls`](crate::walls::SyncWalls).
+///
+/// It does not read `Transform` or [`Ball`](crate::balls::Ball), so the same system can write those. A query with bad
+/// input returns an empty result, and sends one [`InputRejected`](crate::events::InputRejected).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -40,7 +42,7 @@ pub struct WallQuery<'w, 's> {
 }
 
 impl WallQuery<'_, '_> {
-    /// The first thing that the line hits. It allocates nothing, but to index more balls than before.
+    /// The first thing that the line hits. It allocates memory only when it must index more balls than before.
     #[inline]
     pub fn nearest_hit(&self, cast: Cast, filter: CastFilter) -> Option<RayHit> {
         let ray = self.checked(&cast, &filter)?;
@@ -61,8 +63,8 @@ impl WallQuery<'_, '_> {
         hits
     }
 
-    /// Whether the line hits nothing. One [between](Cast::between) two points must also reach the second,
-    /// so no portal may take it elsewhere.
+    /// Whether the line hits nothing. A line [between](Cast::between) two points must also reach the second point, so
+    /// it is not clear if a portal teleports it.
     pub fn is_clear(&self, cast: Cast, filter: CastFilter) -> bool {
         let is_diverted = || {
             let ray = self.checked(&cast, &filter);
@@ -116,7 +118,7 @@ impl WallQuery<'_, '_> {
         );
     }
 
-    /// Each once, in order, and none beyond the first at which `stops` agrees.
+    /// The hits on balls, each once and in order. The ray ends at the first hit for which `stops` is true.
     pub(super) fn ball_hits(
         &self,
         ray: &Ray,

@@ -1,4 +1,4 @@
-//! What a point sees.
+//! Field of view: the area that is visible from a point.
 
 use std::collections::VecDeque;
 
@@ -13,12 +13,12 @@ use carom_sim::walls::WallProperties;
 use super::cast::CastFilter;
 use super::query::WallQuery;
 
-/// An endless range reaches this far beyond every wall.
+/// An infinite range reaches this far beyond every wall.
 const BEYOND: f64 = 1.0e5;
-/// Two portals that face each other show views without end.
+/// The most views through portals. Two portals that face each other would give endless views.
 const MOST_VIEWS_BEYOND: usize = 64;
 
-/// An eye, for [`WallQuery::field_of_view`].
+/// A viewer's position, range and cone of vision, for [`WallQuery::field_of_view`].
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -32,41 +32,41 @@ pub struct Sight {
 }
 
 impl Sight {
-    /// All round, to a range that may be infinite.
+    /// Sees in all directions from `origin`, up to `range`, which may be infinite.
     pub const fn new(origin: Vec2, range: f32) -> Self {
         Self { origin, range, facing: Dir2::X, width: f32::INFINITY, past: 0 }
     }
 
-    /// Within a cone that is `width` radians from side to side.
+    /// Limits the view to a cone around `facing`. `width` is the full angle from side to side, in radians.
     #[must_use]
     pub const fn with_cone(self, facing: Dir2, width: f32) -> Self {
         Self { facing, width, ..self }
     }
 
-    /// The members of these layers are seen, and hide nothing.
+    /// Makes entities in these layers transparent: they are seen, but do not hide what is behind them.
     #[must_use]
     pub const fn seeing_past(self, layers: u32) -> Self {
         Self { past: layers, ..self }
     }
 }
 
-/// What a [`Sight`] takes in. With the `lyon` feature, `ShapeBuilder::with(&view)` draws it.
+/// The area and the entities that a [`Sight`] can see. With the `lyon` feature, `ShapeBuilder::with(&view)` draws it.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct FieldOfView {
-    /// Its lines and arcs, anticlockwise, in the world.
+    /// The outline of the visible area: lines and arcs, anticlockwise, in world space.
     pub outline: Contour,
-    /// The same for each part of the world that it sees through a portal.
+    /// An outline for each area that is visible through a portal.
     pub beyond: Vec<Contour>,
     /// Each wall and ball of which any part is seen, in spawn order.
     pub entities: Vec<Entity>,
 }
 
 impl FieldOfView {
-    /// Whether a point is seen.
+    /// Whether `point` is visible.
     pub fn contains(&self, point: Vec2) -> bool {
         self.outlines().any(|outline| shape::holds(core::slice::from_ref(outline), point))
     }
@@ -77,7 +77,8 @@ impl FieldOfView {
 }
 
 impl WallQuery<'_, '_> {
-    /// All that thin rays from a point would reach, through up to 64 portals or parts of them.
+    /// Finds everything that is visible from a point: all that thin rays from the point would reach. It looks through
+    /// up to 64 portals or parts of portals.
     pub fn field_of_view(&self, sight: Sight, filter: CastFilter) -> FieldOfView {
         let Sight { origin, range, facing, width, past } = sight;
         let mut field = FieldOfView {

@@ -1,4 +1,4 @@
-//! Between a ball's position and its `Transform`, where the two differ: under a parent, or eased.
+//! Converts between a ball's position and its `Transform` where the two differ: under a parent, or when interpolated.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryFilter, QueryItem};
@@ -20,8 +20,8 @@ use crate::common::spin::BallSpin;
 use crate::common::threads::for_each;
 use crate::dimension::{Affine, Linear, Mapping, Stored, Vector32};
 
-/// Takes in where the game has put each ball that has a parent. It runs before drives move those parents,
-/// and again for what the game has written since.
+/// Reads the position of each child ball that the game has moved. It runs before drives move the parents, and again to
+/// catch what the game has written since.
 pub(super) fn adopt_children(
     mut balls: Query<
         (
@@ -68,8 +68,8 @@ pub(super) fn adopt_children(
     }
 }
 
-/// The position and the velocity of a ball from a scene, which may have been spawned under a root that is
-/// somewhere else. Its picture was saved up to `lag` behind it.
+/// The position and the velocity of a ball loaded from a scene, whose root may now be somewhere else. The saved
+/// `Transform` may be up to `lag` behind the saved position.
 fn rehomed(
     frame: Affine,
     (drawn, was_child): (Vector32, bool),
@@ -79,7 +79,7 @@ fn rehomed(
     let ([position, velocity], place) = (saved.map(|it| it.wide()), frame.point_to(drawn.wide()));
     let near = lag + 4.0 * ROUNDING * (position.length() + frame.translation.length());
     if !was_child && drawn.wide().distance(position) <= near && frame != Affine::IDENTITY {
-        // It had no parent, so all of this frame is new.
+        // The ball was saved with no parent, so apply the whole of `frame`.
         let turned = frame.vector_to(velocity).normalize_or_zero() * velocity.length();
         [frame.point_to(position).narrow(), turned.narrow()]
     } else if place.distance(position) > near {
@@ -180,7 +180,7 @@ fn draw(
     if let Some(rotation) = spin.and_then(|spin| spin.drawn(left(), to_local, sighting)) {
         pose::turn_to(&mut transform, rotation);
     }
-    // What the game wrote stays until a step adopts it.
+    // Do not overwrite a translation that the game wrote: a step must read it first.
     if state.placed && written == state.drawn && bounded_vector("position", local).is_ok() {
         state.bypass_change_detection().drawn = pose::place(&mut transform, local, sighting);
     }

@@ -1,4 +1,4 @@
-//! The flight ahead, by the same steps as the flight itself.
+//! Predicts a ball's flight, with the same steps as the real flight.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
@@ -20,7 +20,8 @@ use crate::sync::looks::{Company, Look};
 use crate::sync::mirror::{MirroredPoses, Parents};
 use crate::sync::walls::WallIndex;
 
-/// Which ball to look ahead for, and what to suppose.
+/// A request for a prediction: which ball to predict, and which of its values to change first. The changes apply only
+/// to the prediction.
 #[derive(Clone, Copy, Debug, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -39,7 +40,7 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// A ball in the world.
+    /// Predicts a ball that exists in the world.
     pub fn of(ball: Entity) -> Self {
         Self {
             real: Some(ball),
@@ -49,7 +50,8 @@ impl Preview {
         }
     }
 
-    /// A ball as if it were spawned now. It is named [`Entity::PLACEHOLDER`].
+    /// Predicts a ball that does not exist, as if it were spawned now. In the results, its entity is
+    /// [`Entity::PLACEHOLDER`].
     pub fn imagined(ball: Ball, position: Vector32, velocity: Vector32) -> Self {
         Self {
             real: None,
@@ -65,55 +67,56 @@ impl Preview {
         }
     }
 
-    /// Supposes that it has this velocity, and is not stuck.
+    /// Predicts as if the ball had this velocity, and were not stuck.
     #[must_use]
     pub fn with_velocity(self, velocity: Vector32) -> Self {
         Self { velocity: Some(velocity), ..self }
     }
 
-    /// Supposes that it is here, and is not stuck.
+    /// Predicts as if the ball were at this position, and not stuck.
     #[must_use]
     pub fn with_position(self, position: Vector32) -> Self {
         Self { position: Some(position), ..self }
     }
 
-    /// Supposes that it has this spin.
+    /// Predicts as if the ball had this spin.
     #[must_use]
     pub fn with_spin(self, spin: BallSpin) -> Self {
         Self { spin: Some(spin), ..self }
     }
 
-    /// Supposes that it has these limits.
+    /// Predicts as if the ball were a projectile with these limits.
     #[must_use]
     pub fn with_projectile(self, projectile: Projectile) -> Self {
         Self { projectile: Some(projectile), ..self }
     }
 
-    /// Supposes that it has this material.
+    /// Predicts as if the ball had this material.
     #[must_use]
     pub fn with_material(self, material: BounceMaterial) -> Self {
         Self { material: Some(material), ..self }
     }
 
-    /// Supposes that it has these layers.
+    /// Predicts as if the ball had these layers.
     #[must_use]
     pub fn with_layers(self, layers: BounceLayers) -> Self {
         Self { layers: Some(layers), ..self }
     }
 
-    /// Also gives the paths and the events of the balls that it strikes, and that those strike.
+    /// Also returns the paths and the events of the balls that this ball hits, and of the balls that those hit.
     #[must_use]
     pub fn with_other_balls(self) -> Self {
         Self { shows_others: true, is_alone: false, ..self }
     }
 
-    /// Flies it as if there were no other ball. That costs less in a crowd, and is not the real flight.
+    /// Predicts as if there were no other balls. This is faster when there are many balls, but may differ from the real
+    /// flight.
     #[must_use]
     pub fn ignoring_other_balls(self) -> Self {
         Self { shows_others: false, is_alone: true, ..self }
     }
 
-    /// Makes all this so in a snapshot, and returns the ball's name there.
+    /// Applies the changes to a snapshot, and returns the ball's entity in that snapshot.
     fn suppose(&self, snapshot: &mut Snapshot) -> Result<Entity, Fault> {
         let ball = self
             .real
@@ -128,15 +131,15 @@ impl Preview {
     }
 }
 
-/// Looks ahead along a ball's flight, from any system.
+/// A system parameter that predicts a ball's flight, from any system. Use it to draw an aim line.
 ///
-/// It takes the same steps with the same rounding, so it is the flight, bit for bit, while nothing
-/// else changes the world. Walls move on as their drives and waypoints take them, and the other balls
-/// fly too, as far as they can matter.
+/// It runs the same steps as the game, with the same rounding. So the prediction matches the real flight bit for bit,
+/// as long as nothing else changes the world. Walls follow their drives and waypoints, and other balls move too if they
+/// can affect the result.
 ///
-/// It reads the components of balls and walls. A system may write other entities' transforms beside
-/// it, in a query with `Without<Ball>` and `Without<Wall>`. To write a ball or a wall, put the two
-/// in a `ParamSet`.
+/// It reads the components of balls and walls. The same system can still write the transforms of other entities, in a
+/// query with `Without<Ball>` and `Without<Wall>`. To write a ball or a wall, put your query and the `PathPreview` in a
+/// `ParamSet`.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -163,10 +166,10 @@ pub struct PathPreview<'w, 's> {
 }
 
 impl PathPreview<'_, '_> {
-    /// The next `seconds`, rounded up to whole steps, and at most 65,536 of them.
+    /// Predicts the next `seconds`, rounded up to whole steps. It runs at most 65,536 steps.
     ///
     /// # Errors
-    /// If the entity is no ball, or a value is bad.
+    /// If the entity is not a ball, or a value is bad.
     pub fn predict(&self, preview: Preview, seconds: f32) -> Result<Prediction, Fault> {
         non_negative("duration", seconds)?;
         let look = self.look();
@@ -190,7 +193,7 @@ impl PathPreview<'_, '_> {
             let prediction = snapshot.trace_once(seconds, subject, preview.shows_others)?;
             Ok((prediction, snapshot.has_met_breakable()))
         };
-        // Any other ball can matter only by breaking a wall that one of these comes to.
+        // A ball that was left out can matter only by breaking a wall that a simulated ball reaches.
         match fly(company)? {
             (_, true) if company < Company::Everybody && !preview.is_alone => {
                 fly(Company::Everybody).map(|(prediction, _)| prediction)
@@ -199,8 +202,8 @@ impl PathPreview<'_, '_> {
         }
     }
 
-    /// An owned copy of every ball and wall, to play ahead in. What the step would leave out as bad
-    /// input is left out of it too.
+    /// Returns an owned copy of every ball and wall, which you can change and run. Bad input that the real step would
+    /// leave out is left out of the copy too.
     pub fn snapshot(&self) -> Snapshot {
         self.snapshot_of(Company::Everybody, None)
     }

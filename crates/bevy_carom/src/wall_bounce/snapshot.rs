@@ -1,4 +1,4 @@
-//! A copy of the world to play ahead in.
+//! A copy of the world that can be run ahead.
 
 mod ball;
 mod path;
@@ -30,20 +30,20 @@ use crate::common::spin::BallSpin;
 use crate::common::surface::{BounceLayers, BounceMaterial};
 use crate::dimension::Vector32;
 
-/// A run ends after this many steps, about 17 minutes at 64 Hz,
+/// A run ends after this many steps, which is about 17 minutes at 64 Hz.
 const MOST_STEPS: u32 = 1 << 16;
-/// or once it holds this many points and events.
+/// A run also ends once it holds this many points and events.
 const MOST_HELD: usize = 1 << 20;
-/// The share by which a time in f32 may pass a whole number of steps, and still be that number.
+/// The relative rounding error by which an `f32` time may exceed a whole number of steps without adding a step.
 const TIME_ROUNDING: f64 = 1.0e-6;
-/// The first added ball comes after every ball that a game can spawn.
+/// The spawn order of the first added ball. It comes after every ball that a game can spawn.
 const FIRST_ADDED: u64 = u64::MAX - u32::MAX as u64;
 
-/// An owned copy of the balls and walls, in which a game can try things out. Take one with
+/// An owned copy of the balls and walls, which you can change and run without affecting the game. Get one from
 /// [`PathPreview::snapshot`](crate::preview::PathPreview::snapshot).
 ///
-/// It takes the game's own steps, so it is the flight, bit for bit. It is `Send`, and a clone copies
-/// only the balls and the moving walls' poses. Times are seconds from when it was taken.
+/// It runs the same steps as the game, so it matches the real flight bit for bit. It is `Send`. A clone copies only the
+/// balls and the poses of moving walls. Times are in seconds from when the snapshot was taken.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -67,8 +67,8 @@ const FIRST_ADDED: u64 = u64::MAX - u32::MAX as u64;
 /// ```
 ///
 /// # Errors
-/// A method that is given a bad value, or an entity that it does not hold, returns the [`Fault`] and
-/// changes nothing.
+/// A method that is given a bad value, or an entity that is not in the snapshot, returns the [`Fault`] and changes
+/// nothing.
 #[derive(Clone)]
 pub struct Snapshot {
     world: Simulation,
@@ -78,7 +78,8 @@ pub struct Snapshot {
     steps: u64,
     added: u32,
     is_tracing: bool,
-    /// In a [`GamePlane`](crate::plugins::GamePlane), how the world sees each transform that it holds, and what that was.
+    /// With a [`GamePlane`](crate::plugins::GamePlane): the conversion and the original value of each transform in the
+    /// snapshot.
     sightings: HashMap<Key, (Sighting, Transform)>,
 }
 
@@ -93,17 +94,17 @@ impl Snapshot {
         Self { world, ids, settings, steps: 0, added: 0, is_tracing: false, sightings }
     }
 
-    /// The seconds for which it has run.
+    /// The seconds that the snapshot has run so far.
     pub fn time(&self) -> f64 {
         self.steps as f64 * self.world.dt()
     }
 
-    /// The seconds in one of its steps.
+    /// The length of one step, in seconds.
     pub fn timestep(&self) -> f64 {
         self.world.dt()
     }
 
-    /// A ball, as it is now.
+    /// The current state of one ball.
     pub fn ball(&self, ball: Entity) -> Result<SnapshotBall, Fault> {
         Ok(SnapshotBall::of(self.world.balls.at(self.ids[self.place_of(ball)?].1)))
     }
@@ -125,7 +126,7 @@ impl Snapshot {
         self.world.balls.iter().all(|(_, ball)| ball.state().at_rest)
     }
 
-    /// The hits that a [`Breakable`](crate::surfaces::Breakable) wall has taken in it.
+    /// The hits that a [`Breakable`](crate::surfaces::Breakable) wall has taken in this snapshot.
     pub fn hits_taken(&self, wall: Entity) -> u32 {
         self.world.movers.damage.get(&wall.to_bits()).copied().unwrap_or(0)
     }
@@ -139,7 +140,7 @@ impl Snapshot {
             .map_or(seen, |(sighting, old)| sighting.shown(seen, old)))
     }
 
-    /// Adds a ball, as if it were spawned now. Its name means something only here and in clones.
+    /// Adds a ball, as if it were spawned now. The returned entity is valid only in this snapshot and its clones.
     pub fn add_ball(
         &mut self,
         ball: Ball,
@@ -149,7 +150,7 @@ impl Snapshot {
         let properties = ball.properties(None, None, self.settings.gravity)?;
         let state = State { position, velocity, ..State::default() };
         state.check()?;
-        // Names count down from the last, which no world reaches.
+        // Entity indices count down from the largest, which no real world reaches.
         let entity = Entity::from_raw_u32(Entity::PLACEHOLDER.index_u32() - self.added)
             .ok_or(Fault::TooLarge("count of balls"))?;
         let (key, order) = (entity.to_bits(), FIRST_ADDED + u64::from(self.added));
@@ -159,7 +160,7 @@ impl Snapshot {
         Ok(entity)
     }
 
-    /// Takes a ball out.
+    /// Removes a ball from the snapshot.
     pub fn remove_ball(&mut self, ball: Entity) -> Result<(), Fault> {
         self.world.balls.remove(self.ids.remove(self.place_of(ball)?).1);
         Ok(())
@@ -171,7 +172,7 @@ impl Snapshot {
         self.release(ball, |state| state.place(position))
     }
 
-    /// Strikes a ball, and frees it if it is stuck or captured.
+    /// Sets a ball's velocity, and frees it if it is stuck or captured.
     pub fn set_velocity(&mut self, ball: Entity, velocity: Vector32) -> Result<(), Fault> {
         bounded_vector("velocity", velocity)?;
         self.release(ball, |state| state.velocity = velocity)
@@ -186,7 +187,7 @@ impl Snapshot {
         })
     }
 
-    /// Gives a ball a spin, or another one.
+    /// Gives a ball a spin, or replaces the spin that it has.
     pub fn set_spin(&mut self, ball: Entity, spin: BallSpin) -> Result<(), Fault> {
         let (lift, spin) = (spin.lift, Box::new(spin.read(self.settings.cloth())?));
         self.edit(ball, |ball| {
@@ -194,7 +195,7 @@ impl Snapshot {
         })
     }
 
-    /// Gives a ball limits, or new ones. A ball that is spent stays in the snapshot, out of play.
+    /// Makes a ball a projectile, or replaces its limits. A ball that is spent stays in the snapshot, out of play.
     pub fn set_projectile(&mut self, ball: Entity, projectile: Projectile) -> Result<(), Fault> {
         let limits = Box::new(projectile.limits()?);
         self.edit(ball, |body::Ball { state, .. }| {
@@ -204,7 +205,7 @@ impl Snapshot {
         })
     }
 
-    /// Gives a ball that has a [`BallWalker`](crate::balls::BallWalker) another velocity to want.
+    /// Sets the wanted velocity of a ball that has a [`BallWalker`](crate::balls::BallWalker).
     pub fn steer(&mut self, walker: Entity, velocity: Vector32) -> Result<(), Fault> {
         bounded_vector("walker's velocity", velocity)?;
         let id = self.ids[self.place_of(walker)?].1;
@@ -213,7 +214,7 @@ impl Snapshot {
         Ok(())
     }
 
-    /// Gives a ball layers.
+    /// Sets a ball's layers.
     pub fn set_layers(&mut self, ball: Entity, layers: BounceLayers) -> Result<(), Fault> {
         self.edit(ball, |ball| ball.properties.layers = BounceLayers::of(Some(&layers)))
     }
@@ -223,8 +224,8 @@ impl Snapshot {
         self.world.movers.set_drive(wall.to_bits(), drive.orders())
     }
 
-    /// Writes the transform of a [`MovingWall`](crate::drives::MovingWall), or of a parent of one. It sweeps there in the next
-    /// step, as it would in the game.
+    /// Writes the transform of a [`MovingWall`](crate::drives::MovingWall), or of a parent of one. The wall sweeps
+    /// there in the next step, as it would in the game.
     pub fn set_transform(&mut self, wall: Entity, transform: Transform) -> Result<(), Fault> {
         let seen =
             self.sightings.get(&wall.to_bits()).map_or(transform, |it| it.0.seen(&transform));
@@ -239,7 +240,7 @@ impl Snapshot {
         found.map(|it| [it.travel as f32, it.speed as f32]).ok_or(Fault::Missing("Mechanism"))
     }
 
-    /// Gives a [`Mechanism`](crate::mechanisms::Mechanism) a steady push, in place of the one that it has.
+    /// Replaces the steady push of a [`Mechanism`](crate::mechanisms::Mechanism).
     #[cfg(not(dim3))]
     pub fn set_push(&mut self, mechanism: Entity, push: f32) -> Result<(), Fault> {
         non_negative("push", push.abs().sqrt())?;
@@ -247,7 +248,8 @@ impl Snapshot {
         found.map(|it| it.law.push = push.into()).ok_or(Fault::Missing("Mechanism"))
     }
 
-    /// Cuts a [`Tether`](crate::mechanisms::Tether), or takes a ball off its [`Rail`](crate::mechanisms::Rail). Each is named by the entity that has it.
+    /// Cuts a [`Tether`](crate::mechanisms::Tether), or takes a ball off its [`Rail`](crate::mechanisms::Rail). Pass
+    /// the entity that has the `Tether`, or the ball that is on the rail.
     #[cfg(not(dim3))]
     pub fn cut(&mut self, tether: Entity) -> Result<(), Fault> {
         self.world
@@ -258,7 +260,7 @@ impl Snapshot {
             .ok_or(Fault::Missing("Tether"))
     }
 
-    /// Whether runs give [paths](Prediction::paths). They do not by default, which is faster.
+    /// Sets whether runs record [paths](Prediction::paths). It is off by default, which is faster.
     pub fn set_tracing(&mut self, is_tracing: bool) {
         self.is_tracing = is_tracing;
     }
@@ -268,13 +270,13 @@ impl Snapshot {
         self.run(seconds, |_, _| None)
     }
 
-    /// Runs until a step leaves every ball at rest, and for at most `seconds`.
+    /// Runs until every ball and every mechanism is at rest after a step, but for at most `seconds`.
     pub fn run_until_rest(&mut self, seconds: f32) -> Result<Prediction, Fault> {
         self.run(seconds, |snapshot, _| snapshot.is_at_rest().then_some(SnapshotEnd::Rest))
     }
 
-    /// Runs until the end of the step in which `is_chosen` agrees to an event, and for at most
-    /// `seconds`. That is when the game's own systems would first hear of it.
+    /// Runs until `is_chosen` returns true for an event, but for at most `seconds`. It stops at the end of that event's
+    /// step, which is when the game's own systems would first see the event.
     pub fn run_until(
         &mut self,
         seconds: f32,
@@ -285,8 +287,8 @@ impl Snapshot {
         })
     }
 
-    /// A run that gives the path of one ball, and with `all` those of all that meet balls. Nothing may be
-    /// asked of the walls afterwards, so one need not move while no ball is near.
+    /// Runs once and records the path of `subject`. With `all`, it also records every ball that is not a ghost. The
+    /// walls must not be read afterwards, because a wall with no ball near it may not be moved.
     pub(super) fn trace_once(
         &mut self,
         seconds: f32,
@@ -307,7 +309,7 @@ impl Snapshot {
         self.world.balls.has_met_breakable()
     }
 
-    /// Has the steps record the legs of just these balls, and returns them.
+    /// Turns on the recording of legs for just these balls, and returns their ids.
     fn trace(&mut self, is_shown: impl Fn(BallRef) -> bool) -> Vec<BallId> {
         let balls = &mut self.world.balls;
         let mut keeps = |id: &BallId| {
@@ -370,7 +372,7 @@ impl Snapshot {
             if let Some(end) = ends(self, &events[earlier..]) {
                 break end;
             } else if !has_changed {
-                // Every later step would be this one again.
+                // Nothing changed, so every later step would be the same. Skip to the end.
                 self.steps = last;
             }
         };

@@ -1,4 +1,4 @@
-//! The step: components in, the simulation, components out.
+//! The step: reads the components, runs the simulation, and writes the results back.
 
 use core::time::Duration;
 
@@ -18,7 +18,7 @@ type Joints<'w, 's> = crate::sync::walls::Joints<'w, 's>;
 #[cfg(dim3)]
 type Joints = ();
 
-/// The game's own simulation, and what its last step was given.
+/// The game's live simulation, and the inputs of its last step.
 #[derive(Resource, Default)]
 pub(super) struct Stepping {
     pub balls: Balls,
@@ -31,8 +31,8 @@ pub(super) struct Stepping {
 pub(super) type Clocks<'w> = (Option<Res<'w, Time<Fixed>>>, Option<Res<'w, RollbackClock>>);
 
 impl Stepping {
-    /// How far the frame is through a step. While the step is switched off the clock runs on, and would
-    /// replay the last path for ever.
+    /// How far the frame is through a step. `None` while the step is switched off: the clock still runs then, and
+    /// interpolation would replay the last path for ever.
     pub fn fraction(&self, (time, rollback): &Clocks) -> Option<f64> {
         let is_current = |it: &&Time<Fixed>| {
             self.started_at == it.elapsed().saturating_sub(it.delta()).as_secs_f64()
@@ -52,7 +52,7 @@ pub(super) fn step_balls(
 ) {
     let (began, dt, settings) = (Instant::now(), clock.step(), clock.settings());
     let Stepping { balls, conditions, .. } = &mut *stepping;
-    // A pause is a change too, since what the game edits during it goes unseen.
+    // A pause counts as a change, because the game's edits during a pause are not seen.
     let has_changed = conditions.replace((dt, settings)) != Some((dt, settings));
     if has_changed {
         balls.invalidate();

@@ -1,4 +1,4 @@
-//! Finds the balls that a game steers by their velocity, where it should give them a `BallWalker`.
+//! Finds the balls that a game steers by writing their velocity, when it should use a `BallWalker`.
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
@@ -10,11 +10,12 @@ use crate::common::walker::BallWalker;
 use crate::sync::balls::BallIds;
 use crate::sync::slips;
 
-/// A ball is steered if it is sent into one thing in this many steps, with at most these seconds between two.
+/// A ball counts as steered once the game has sent it into the same entity in this many steps, at most `LONGEST_PAUSE`
+/// seconds apart.
 const STEERED_AFTER: u8 = 8;
 const LONGEST_PAUSE: f64 = 0.1;
 
-/// What a ball was last sent into, in the step of which time, and how often running.
+/// The entity that a ball was last sent into, the start time of that step, and how many times in a row.
 pub(super) struct Run(Entity, f64, u8);
 
 pub(super) fn warn_of_steering(

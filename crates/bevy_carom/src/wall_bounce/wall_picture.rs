@@ -1,4 +1,4 @@
-//! Eases the pictures of walls. Only their `GlobalTransform` is touched, so no rule and no query sees it.
+//! Interpolates where walls are drawn. Only their `GlobalTransform` changes, so physics and queries are not affected.
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
@@ -10,11 +10,11 @@ use crate::common::plane::Sighting;
 use crate::common::pose::{self, DEEPEST, LivePoses, Poses};
 use crate::common::smooth::SmoothMotion;
 
-/// The entities that were eased in the last frame.
+/// The entities that were interpolated in the last frame.
 #[derive(Resource, Default)]
 pub(super) struct Eased(Vec<Entity>);
 
-/// Has Bevy work out their true pictures again.
+/// Makes Bevy recompute the true `GlobalTransform` of the interpolated entities.
 pub(super) fn undo(mut eased: ResMut<Eased>, mut transforms: Query<&mut Transform>) {
     for entity in eased.0.drain(..) {
         transforms.get_mut(entity).into_iter().for_each(|mut transform| transform.set_changed());
@@ -44,7 +44,7 @@ pub(super) fn ease(
         eased.0.push(wall);
         below.push((wall, 0));
         while let Some((entity, depth)) = below.pop() {
-            // A child with its own is eased by that.
+            // A child with its own `SmoothMotion` is interpolated separately.
             if let Ok((mut picture, children, is_smooth)) = pictures.get_mut(entity)
                 && (depth == 0 || !is_smooth)
             {

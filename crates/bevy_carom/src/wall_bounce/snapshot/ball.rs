@@ -16,25 +16,26 @@ use crate::dimension::Vector32;
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct SnapshotBall {
-    /// Its name.
+    /// The ball's entity.
     pub entity: Entity,
-    /// Its centre.
+    /// The position of the ball's centre.
     pub position: Vector32,
-    /// Its velocity.
+    /// The ball's velocity.
     pub velocity: Vector32,
-    /// Its [spin](crate::balls::BallSpin::velocity), or zero if it has none.
+    /// The ball's [spin](crate::balls::BallSpin::velocity), or zero if it has none.
     pub spin: Vec3,
-    /// Its [orientation](crate::balls::BallSpin::orientation).
+    /// The ball's [orientation](crate::balls::BallSpin::orientation).
     pub orientation: Quat,
-    /// As [`BallState::is_at_rest`](crate::balls::BallState::is_at_rest) says.
+    /// Whether the ball is still. See [`BallState::is_at_rest`](crate::balls::BallState::is_at_rest).
     pub is_at_rest: bool,
-    /// The wall that it is stuck to.
+    /// The wall that the ball is stuck to, if any.
     pub stuck_to: Option<Entity>,
-    /// The zone that has captured it.
+    /// The zone that has captured the ball, if any.
     pub captured_by: Option<Entity>,
-    /// As [`BallState::is_in_play`](crate::balls::BallState::is_in_play) says.
+    /// Whether the ball is neither captured nor spent. See
+    /// [`BallState::is_in_play`](crate::balls::BallState::is_in_play).
     pub is_in_play: bool,
-    /// Its layers, which a zone may have changed.
+    /// The ball's layers, which a zone may have changed.
     pub layers: BounceLayers,
 }
 

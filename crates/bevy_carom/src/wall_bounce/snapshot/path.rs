@@ -7,7 +7,7 @@ use carom_sim::step::BallRef;
 
 use crate::dimension::{Linear, Vector32};
 
-/// A curve gets a point at least this often, in seconds, and at most this many in a leg.
+/// A curved leg gets a point at least this often, in seconds, up to `MOST_SAMPLES` points.
 const SPACING: f64 = 1.0 / 60.0;
 const MOST_SAMPLES: f64 = 64.0;
 
