@@ -9,7 +9,7 @@ use bevy_math::{DVec2, Vec2};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MovingBall<V: Vector> {
-    /// Where it is at time 0.
+    /// The ball's centre at time 0.
     pub center: V,
     /// Its velocity.
     pub velocity: V,
@@ -41,16 +41,16 @@ impl<V: Vector> MovingBall<V> {
     }
 }
 
-/// The first touch of a [`MovingBall`].
+/// Where and when a [`MovingBall`] first touches something.
 ///
-/// A ball that already overlaps has an impact at time 0 if it is closing, and none if it is not.
-/// An exact graze is an impact.
+/// A ball that already overlaps has an impact at time 0 if it is moving closer, and no impact otherwise. An exact graze
+/// counts as an impact.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact<V: Vector> {
     /// The time from now, never negative.
     pub time: f32,
-    /// The place on the surface that was hit.
+    /// The point of contact, on the surface that was hit.
     pub point: V,
     /// The normal of that surface, towards the ball.
     pub normal: V::Direction,
@@ -58,8 +58,8 @@ pub struct Impact<V: Vector> {
 
 /// When `ball` first touches `other`. The point is on `other`, and the normal faces `ball`.
 ///
-/// `None` if they are not closing or will miss, if a radius is negative, or if an argument or the
-/// answer is not finite. [`ball_ball_rebound`](crate::ball_ball_rebound) gives what happens next.
+/// Returns `None` if the balls are not moving closer or will miss, if a radius is negative, or if an argument or the
+/// answer is not finite. [`ball_ball_rebound`](crate::ball_ball_rebound) gives the velocities after the impact.
 ///
 /// ```
 /// use bevy_math::{Dir2, vec2};
@@ -75,11 +75,10 @@ pub fn ball_ball_impact<V: Vector>(ball: MovingBall<V>, other: MovingBall<V>) ->
     ball.widen()?.against_ball(other.widen()?)?.narrow()
 }
 
-/// When a ball first touches the plane through `point`, from either side. In 2D the plane is an
-/// endless line.
+/// When a ball first touches the plane through `point`, from either side. In 2D the plane is an infinite line.
 ///
-/// `None` if the ball is not closing, as when its centre is on the plane, if its radius is
-/// negative, or if an argument or the answer is not finite.
+/// Returns `None` if the ball is not moving closer, which includes a ball whose centre is on the plane. Also returns
+/// `None` if the radius is negative, or if an argument or the answer is not finite.
 ///
 /// ```
 /// use bevy_math::{Dir3, Vec3, vec3};
@@ -100,9 +99,9 @@ pub fn ball_plane_impact<V: Vector>(
 
 /// When a ball first touches the segment from `a` to `b`: on either side, or on an end.
 ///
-/// A segment of no length is a point. `None` if the ball is not closing, as when its centre is on
-/// the segment, if it will miss, if its radius is negative, or if an argument or the answer is not
-/// finite.
+/// A segment of zero length is a point. Returns `None` if the ball will miss or is not moving closer,
+/// which includes a ball whose centre is on the segment. Also returns `None` if the radius is negative,
+/// or if an argument or the answer is not finite.
 ///
 /// ```
 /// use bevy_math::{Dir2, Vec2, vec2};
@@ -135,7 +134,7 @@ impl<W: Wide> WideBall<W> {
         let velocity = self.velocity - other.velocity;
         let reach = self.radius + other.radius;
         let time = first_touch(offset, velocity, reach)?;
-        // With no reach to speak of, what is left of the offset is rounding: call it head on.
+        // If the radii are almost zero, the offset at impact is only rounding error. Treat the impact as head on.
         let left = Some(offset + velocity * time).filter(|left| left.length() <= 2.0 * reach);
         let normal = left.and_then(unit).or_else(|| unit(-velocity))?;
         Some(WideImpact {
@@ -149,7 +148,7 @@ impl<W: Wide> WideBall<W> {
         self.against_ball(Self { center: point, velocity: W::ZERO, radius: 0.0 })
     }
 
-    /// The normal may have any length, so that a segment's needs no rounding.
+    /// The normal may have any length, so that a segment's normal need not be normalised, which would round it.
     fn against_plane(self, point: W, normal: W) -> Option<WideImpact<W>> {
         let side = (self.center - point).dot(normal);
         let facing = normal * side.signum();
@@ -171,8 +170,8 @@ impl WideBall<DVec2> {
         let clear_of_line =
             (self.center - a).dot(normal).abs() > self.radius * Wide::length(normal);
 
-        // A ball that overlaps now is decided by its nearest point alone. The segment is convex,
-        // so one that is leaving does not come back.
+        // For a ball that already overlaps, only the nearest point of the segment matters. The segment is convex, so a
+        // ball that is leaving does not come back.
         let fraction = closest_fraction(self.center, a, b);
         if fraction == 0.0 || fraction == 1.0 {
             let end = if fraction == 0.0 { a } else { b };

@@ -8,11 +8,11 @@ use thiserror::Error;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Meeting<V: Vector> {
-    /// The velocity to give the bullet. Zero if the target is on the muzzle and met at once.
+    /// The velocity to give the bullet. Zero if the target is at the muzzle and is hit at time 0.
     pub velocity: V,
     /// The time from now, never negative.
     pub time: f32,
-    /// Where the bullet and the target's centre then are.
+    /// Where the bullet meets the target's centre.
     pub point: V,
 }
 
@@ -23,7 +23,7 @@ pub enum NoMeeting {
     /// The target is coming no closer, and is at least as fast as the bullet.
     #[error("the target outruns the bullet")]
     Outrun,
-    /// The target is coming closer, but will be past before the bullet can reach its path.
+    /// The target is coming closer, but will pass before the bullet can reach its path.
     #[error("the target passes before the bullet can reach its path")]
     PassesBy,
     /// A falling bullet never gets as far as the target.
@@ -37,10 +37,10 @@ pub enum NoMeeting {
     InvalidInput,
 }
 
-/// The earliest meeting of a bullet of fixed `speed` with a target of constant velocity.
+/// Aims a bullet of fixed `speed` at a target that has a constant velocity. Returns the earliest meeting.
 ///
-/// There is no time limit, and no tolerance: a bullet as slow as its target, or slower, still meets
-/// one that comes near enough. A target on the muzzle is met at time 0.
+/// There is no time limit and no tolerance. A bullet that is no faster than its target can still hit, if the target
+/// comes near enough. A target at the muzzle is hit at time 0.
 ///
 /// # Errors
 ///
@@ -73,12 +73,12 @@ pub fn lead<V: Vector>(
     }
 }
 
-/// The low and the high shot of a bullet that falls, at a target of constant velocity. They are the earliest
-/// meeting and the latest, and are the same if there is only one.
+/// Aims a bullet that falls under `gravity` at a target that has a constant velocity. Returns the low shot and the high
+/// shot, which are the earliest meeting and the latest. If there is only one shot, both are the same.
 ///
 /// # Errors
 ///
-/// [`NoMeeting::OutOfRange`] if the bullet cannot get there. With no gravity, those of [`lead`].
+/// [`NoMeeting::OutOfRange`] if the bullet cannot reach the target. With no gravity, the errors are those of [`lead`].
 ///
 /// ```
 /// use bevy_math::{Vec3, vec3};
@@ -104,7 +104,7 @@ pub fn lead_falling<V: Vector>(
     if rise.length() == 0.0 {
         return lead(muzzle, speed, target, target_velocity).map(|meeting| [meeting; 2]);
     }
-    // Seen by one who falls with the bullet, the target rises: |offset + velocity t + rise t²| = speed t.
+    // In a frame that falls with the bullet, the target rises: |offset + velocity t + rise t²| = speed t.
     let Chase { offset, velocity, .. } = chase;
     let times = Polynomial([
         offset.dot(offset),
@@ -121,14 +121,13 @@ pub fn lead_falling<V: Vector>(
     Ok([meeting(times.first())?, meeting(times.last())?])
 }
 
-/// The shot that meets a target of constant velocity after a chosen `time`, at whatever speed that
-/// takes: `(target − muzzle) / time + target_velocity`.
+/// The shot that meets a target of constant velocity after a chosen `time`, at whatever speed that takes:
+/// `(target − muzzle) / time + target_velocity`.
 ///
 /// # Errors
 ///
-/// [`NoMeeting::InvalidInput`] for a negative time or an argument that is not finite.
-/// [`NoMeeting::Overflow`] for an answer too large for `f32`, as at time 0 unless the target is on
-/// the muzzle.
+/// [`NoMeeting::InvalidInput`] if the time is negative or an argument is not finite. [`NoMeeting::Overflow`] if the
+/// answer is too large for `f32`. That includes a time of 0, unless the target is at the muzzle.
 ///
 /// ```
 /// use bevy_math::{Vec2, vec2};
@@ -149,7 +148,7 @@ pub fn lead_in_time<V: Vector>(
     chase.meeting_at(time, Wide::ZERO).ok_or(NoMeeting::Overflow)
 }
 
-/// A target as the muzzle sees it.
+/// A target, with its offset from the muzzle.
 struct Chase<V: Vector> {
     target: V::Wide,
     offset: V::Wide,

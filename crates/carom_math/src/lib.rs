@@ -30,16 +30,16 @@
 //!
 //! # Degenerate input
 //!
-//! Nothing here panics, and no answer holds NaN or infinity. An argument that is not finite, or an
+//! Nothing here panics, and no answer contains NaN or infinity. An argument that is not finite, or an
 //! answer too large for `f32`, gives `None`, `false` or a [`NoMeeting`]. The three functions that
-//! return a bare velocity give zero. A ball of no radius and a segment of no length are points.
+//! return only a velocity give zero. A ball of zero radius and a segment of zero length are points.
 //! Each function lists its own cases.
 //!
 //! # Precision
 //!
-//! All but [`ray_box()`] solve in `f64` and round once, so large inputs do not overflow on the way.
-//! There are no tolerances to suit one scale or another, and trigonometry comes from `libm`, so
-//! results do not depend on the platform's.
+//! Every function except [`ray_box()`] solves in `f64` and rounds once, so large inputs do not overflow
+//! on the way. No tolerance assumes a particular scale. Trigonometry comes from `libm`, so results do
+//! not depend on the platform's maths library.
 //!
 //! # Features
 //!

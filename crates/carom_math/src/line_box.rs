@@ -8,13 +8,13 @@ use crate::vector::{Vector, narrow, narrow_direction};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BoxCrossing<V: Vector> {
-    /// The place, exactly on the outline.
+    /// The crossing point, exactly on the outline.
     pub point: V,
     /// The distance from the line's start.
     pub distance: f32,
-    /// The edge's outward normal: against the line at an entry, with it at an exit.
+    /// The edge's outward normal. It points against the line's direction at an entry, and along it at an exit.
     pub normal: V::Direction,
-    /// The edge that is crossed. At a corner, x goes before y and y before z.
+    /// The edge that is crossed. At a corner, an x edge is chosen before a y edge, and a y edge before a z edge.
     pub edge: BoxEdge,
 }
 
@@ -22,21 +22,21 @@ pub struct BoxCrossing<V: Vector> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BoxCrossings<V: Vector> {
-    /// Where it goes in. `None` if it starts inside.
+    /// Where the line enters the box. `None` if it starts inside.
     pub entry: Option<BoxCrossing<V>>,
-    /// Where it comes out. `None` if it ends inside.
+    /// Where the line leaves the box. `None` if it ends inside.
     pub exit: Option<BoxCrossing<V>>,
 }
 
-/// Where the line from `start` to `end` crosses the outline of an axis-aligned box, given by any
+/// Where the line from `start` to `end` crosses the outline of an axis-aligned box. Give the box as any
 /// two opposite corners.
 ///
-/// The outline is part of the box. A line that grazes a corner enters and leaves there, and one
-/// along an edge crosses the two edges at that edge's ends. A line that starts on an edge and heads
-/// in has an entry at distance 0, and likewise one that ends on its way out has an exit. A line
-/// wholly inside crosses nothing, and nor does one of no length.
+/// The outline is part of the box. A line that grazes a corner enters and leaves there. A line along an
+/// edge crosses the two edges at that edge's ends. A line that starts on an edge and heads in has an
+/// entry at distance 0, and a line that ends on an edge on its way out has an exit. A line that is fully
+/// inside, or has zero length, has no entry and no exit.
 ///
-/// `None` if no part of the line is in the box, or if an argument or a distance is not finite.
+/// Returns `None` if no part of the line is in the box, or if an argument or a distance is not finite.
 ///
 /// ```
 /// use bevy_math::{Dir2, vec2};
@@ -60,7 +60,7 @@ pub fn line_box<V: Vector>(start: V, end: V, corner: V, opposite: V) -> Option<B
     let (entry, exit) = clip(start, step, bounds)?;
 
     let crossing = |side: Side| {
-        // Rounding may leave the point a hair off the outline.
+        // Rounding may leave the point slightly off the outline.
         let mut point = start + step * side.fraction;
         for axis in 0..V::Wide::AXES {
             point[axis] = point[axis].clamp(bounds[LOW][axis], bounds[HIGH][axis]);
@@ -113,7 +113,8 @@ fn clip<W: Wide>(start: W, step: W, bounds: [W; 2]) -> Option<(Side, Side)> {
         [f64::NEG_INFINITY, f64::INFINITY].map(|fraction| Side { fraction, axis: 0, end: LOW });
     for axis in 0..W::AXES {
         if step[axis] == 0.0 {
-            // Always in this slab or never. Dividing would give 0 / 0 along a face.
+            // The line is parallel to this slab, so it is always inside or never. Dividing would give 0
+            // / 0 along a face.
             if start[axis] < bounds[LOW][axis] || start[axis] > bounds[HIGH][axis] {
                 return None;
             }

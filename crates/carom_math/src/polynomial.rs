@@ -4,11 +4,11 @@ use arrayvec::ArrayVec;
 
 use crate::precise::quadratic_roots;
 
-/// Enough for bisection alone to pin a root in any bracket that the limits allow.
+/// Enough iterations for bisection alone to converge in any bracket that the limits allow.
 const ITERATIONS: u32 = 160;
-/// A step under this share of the root is a few ulps of it.
+/// The search stops at a step below this fraction of the root, which is a few ulps.
 const CONVERGED: f64 = 1.0e-15;
-/// No time that matters is longer, and the fourth power of this is far inside f64.
+/// Roots are not searched for beyond this. No time that matters is longer, and its fourth power easily fits in f64.
 const FURTHEST_ROOT: f64 = 1.0e12;
 
 /// A polynomial of degree four or less, constant term first.
@@ -16,27 +16,27 @@ const FURTHEST_ROOT: f64 = 1.0e12;
 pub struct Polynomial(pub [f64; 5]);
 
 impl Polynomial {
-    /// One of degree two.
+    /// A polynomial of degree two.
     #[inline]
     pub fn quadratic(constant: f64, linear: f64, square: f64) -> Self {
         Self([constant, linear, square, 0.0, 0.0])
     }
 
-    /// Its value.
+    /// The value at `x`.
     #[inline]
     pub fn at(&self, x: f64) -> f64 {
         let [a, b, c, d, e] = self.0;
         a + x * (b + x * (c + x * (d + x * e)))
     }
 
-    /// Its slope.
+    /// The derivative.
     #[inline]
     pub fn derivative(&self) -> Self {
         let [_, b, c, d, e] = self.0;
         Self([b, 2.0 * c, 3.0 * d, 4.0 * e, 0.0])
     }
 
-    /// The difference.
+    /// This polynomial minus `other`.
     #[inline]
     pub fn minus(&self, other: &Self) -> Self {
         Self(core::array::from_fn(|power| self.0[power] - other.0[power]))
@@ -87,8 +87,9 @@ impl Polynomial {
     }
 }
 
-/// Where a function that is positive at `low` and not at `high` crosses zero. It returns its value
-/// and its slope. Newton's steps are taken while they halve the bracket's uncertainty.
+/// Finds where `f` crosses zero, given that it is positive at `low` and not positive at `high`. `f` returns its value
+/// and its slope. A Newton step is taken if it stays in the bracket and is less than half the previous step. Otherwise
+/// the bracket is bisected.
 pub fn falling_root(f: impl Fn(f64) -> (f64, f64), mut low: f64, mut high: f64) -> f64 {
     let mut x = 0.5 * (low + high);
     let mut last_step = high - low;

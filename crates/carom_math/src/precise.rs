@@ -1,6 +1,7 @@
 //! The `f64` kernels that `carom_sim` shares. Not part of the stable API.
 //!
-//! They check nothing. Anything widened from finite `f32` is safe: its fourth power still fits.
+//! They do not check their input. Any value that was converted from a finite `f32` is safe, since its fourth power
+//! still fits in `f64`.
 
 use bevy_math::{DVec2, DVec3};
 use core::ops::{Add, Div, IndexMut, Mul, Neg, Sub};
@@ -66,7 +67,7 @@ impl Wide for DVec3 {
     }
 }
 
-/// The real roots of `a t² + b t + c`, ascending. A line gives its root twice, a constant `None`.
+/// The real roots of `a t² + b t + c`, ascending. A linear equation gives its root twice, and a constant gives `None`.
 ///
 /// ```
 /// # use carom_math::precise::quadratic_roots;
@@ -79,7 +80,7 @@ pub fn quadratic_roots(a: f64, b: f64, c: f64) -> Option<(f64, f64)> {
     if a == 0.0 {
         return (b != 0.0).then(|| (-c / b, -c / b));
     }
-    // Adding terms of one sign cancels nothing. The other root comes from the product, c / a.
+    // Adding terms of the same sign avoids cancellation. The other root comes from the product of the roots, c / a.
     let q = -0.5 * (b + real_sqrt(b * b - 4.0 * a * c)?.copysign(b));
     if q == 0.0 {
         return Some((0.0, 0.0));
@@ -88,7 +89,7 @@ pub fn quadratic_roots(a: f64, b: f64, c: f64) -> Option<(f64, f64)> {
     Some((one.min(other), one.max(other)))
 }
 
-/// How far from `a` to `b` the segment comes closest to `point`, in `0..=1`. 0 if `a == b`.
+/// The fraction of the way from `a` to `b`, in `0..=1`, at which the segment is closest to `point`. 0 if `a == b`.
 ///
 /// ```
 /// # use {bevy_math::{DVec2, dvec2}, carom_math::precise::closest_fraction};
@@ -109,9 +110,9 @@ pub fn closest_fraction<W: Wide>(point: W, a: W, b: W) -> f64 {
     }
 }
 
-/// The least `t >= 0` at which `|offset + velocity t| <= reach`, if the two are closing now.
+/// The least `t >= 0` at which `|offset + velocity t| <= reach`, if that distance is shrinking now.
 ///
-/// Within reach and closing is time 0. An exact graze counts.
+/// If the distance is shrinking and already within `reach`, the time is 0. An exact graze counts.
 ///
 /// ```
 /// # use {bevy_math::dvec2, carom_math::precise::first_touch};
@@ -125,7 +126,7 @@ pub fn first_touch<W: Wide>(offset: W, velocity: W, reach: f64) -> Option<f64> {
     if gap <= 0.0 {
         return Some(0.0);
     }
-    // speed² (reach² − miss²). The textbook b² − 4ac loses a small reach beside a long offset.
+    // The discriminant is speed² (reach² − miss²). The textbook b² − 4ac loses a small reach beside a long offset.
     let swept = velocity * reach;
     let root = real_sqrt(swept.dot(swept) - offset.cross_squared(velocity))?;
     Some(gap / (closing + root))
@@ -146,7 +147,7 @@ pub fn earliest_meeting<W: Wide>(offset: W, velocity: W, speed: f64) -> Option<f
     }
     let closing = -offset.dot(velocity);
     let advantage = speed * speed - velocity.dot(velocity);
-    // One value in two forms: each is used where it cancels least.
+    // Two forms of the same discriminant. Each is used where it has the least cancellation.
     let root = real_sqrt(if advantage >= 0.0 {
         closing * closing + advantage * range_squared
     } else {
@@ -189,17 +190,17 @@ fn real_sqrt(value: f64) -> Option<f64> {
     (value >= 0.0).then(|| libm::sqrt(value))
 }
 
-/// The velocity of the point of a ball that touches a surface, from its spin times its radius. The
-/// normal is towards the ball.
+/// The velocity of the point at which a ball touches a surface. `rim` is the ball's spin times its radius, and `normal`
+/// points towards the ball.
 #[inline]
 #[must_use]
 pub fn contact_velocity(velocity: DVec3, rim: DVec3, normal: DVec3) -> DVec3 {
     velocity + normal.cross(rim)
 }
 
-/// Coulomb's law at an impact: the impulse against a `slip` that ends it, or else is `most` long.
-/// `mobility` is the slip that a unit of impulse takes: the sum of (1 + 1/k) / m over the balls.
-/// Each ball's spin times its radius then gains impulse × normal / (k m).
+/// Coulomb friction at an impact: the impulse that stops `slip`, limited to the length `most`. `mobility` is the change
+/// in slip for each unit of impulse: the sum of (1 + 1/k) / m over the balls. Each ball's spin times its radius then
+/// gains impulse × normal / (k m).
 #[inline]
 #[must_use]
 pub fn grip(slip: DVec3, normal: DVec3, most: f64, mobility: f64) -> DVec3 {

@@ -1,10 +1,10 @@
-//! The fast case of line against box: 2D, the entry alone, in `f32`.
+//! The fast case of a line against a box: in 2D and `f32`, and only the entry.
 
 use crate::BoxEdge;
 use bevy_math::{Dir2, Ray2d, Vec2Swizzles, Vec4, Vec4Swizzles, bounding::Aabb2d};
 use core::hint::select_unpredictable;
 
-/// A distance is at most √2 times a coordinate, so below this none overflows.
+/// A distance is at most √2 times a coordinate, so no distance overflows while coordinates are below this.
 const FARTHEST: f32 = 1e38;
 
 const EDGES: [(BoxEdge, Dir2); 4] = [
@@ -22,19 +22,18 @@ pub struct RayBoxHit {
     pub distance: f32,
     /// The edge's outward normal, which faces the ray.
     pub normal: Dir2,
-    /// The edge that is hit. At a corner it is the left or right one, unless the ray runs along it.
+    /// The edge that is hit. At a corner it is the left or right edge, unless the ray runs along that edge.
     pub edge: BoxEdge,
 }
 
-/// Where a ray enters a box, within `max_distance`. [`line_box`](crate::line_box()) also gives the
-/// exit, and works in 3D.
+/// Where a ray enters a box, within `max_distance`. [`line_box`](crate::line_box()) also gives the exit,
+/// and works in 3D.
 ///
-/// Grazing a corner or running along an edge is a hit. A ray that starts inside leaves freely, and
-/// one that starts on an edge hits at distance 0 if it heads in. `min` and `max` may be any two
-/// opposite corners.
+/// Grazing a corner or running along an edge is a hit. A ray that starts inside the box does not hit it. A ray that
+/// starts on an edge and heads in hits at distance 0. The box's `min` and `max` may be any two opposite corners.
 ///
-/// `max_distance` may be infinite. `None` for a miss, if anything else is not finite, or if a
-/// corner is 10³⁸ or more from the origin of the ray along an axis.
+/// `max_distance` may be infinite. Returns `None` for a miss, if any other argument is not finite, or if a corner is
+/// 10³⁸ or more from the origin of the ray along an axis.
 ///
 /// ```
 /// use bevy_math::{Dir2, Ray2d, Vec2, bounding::Aabb2d, vec2};
@@ -71,6 +70,6 @@ pub fn ray_box(ray: Ray2d, max_distance: f32, aabb: Aabb2d) -> Option<RayBoxHit>
     let high_end = (direction.is_negative_bitmask() as usize >> axis) & 1;
     let (edge, normal) = EDGES[2 * axis + high_end];
     let hit = RayBoxHit { distance: entry.x.abs(), normal, edge };
-    // Hit or miss is a coin toss to the branch predictor.
+    // The branch predictor cannot tell a hit from a miss, so select without a branch.
     select_unpredictable(hits.all(), Some(hit), None)
 }

@@ -1,4 +1,4 @@
-//! A ray against a segment, and the right triangle as its closed form.
+//! A ray against a segment, and the closed form for the hypotenuse of a right triangle.
 
 use crate::vector::{Sealed, narrow, narrow_direction, widen_size};
 use bevy_math::{DVec2, Dir2, Ray2d, Vec2};
@@ -10,7 +10,7 @@ use core::f64::consts::FRAC_PI_2;
 pub struct RaySegmentHit {
     /// The distance along the ray.
     pub distance: f32,
-    /// The place on the segment.
+    /// The point on the segment that is hit.
     pub point: Vec2,
     /// The segment's normal on the side that faces the ray.
     pub normal: Dir2,
@@ -50,7 +50,7 @@ pub fn ray_segment(ray: Ray2d, max_distance: f32, a: Vec2, b: Vec2) -> Option<Ra
 
 /// Whether the endless line through `origin` passes between `a` and `b`, or through either.
 pub(crate) fn passes_between(origin: DVec2, direction: DVec2, a: DVec2, b: DVec2) -> bool {
-    // Each end's side depends on that end alone, so segments that share it agree, rounding and all.
+    // Each end's side depends on that end alone, so segments that share an end agree about it, even after rounding.
     direction.perp_dot(a - origin) * direction.perp_dot(b - origin) <= 0.0
 }
 
@@ -69,13 +69,13 @@ fn crossing(origin: DVec2, direction: DVec2, a: DVec2, b: DVec2) -> Option<f64> 
     (distance >= 0.0).then_some(distance.abs())
 }
 
-/// The distance from a right triangle's square corner to its hypotenuse, at `angle` radians from
-/// the level leg towards the upright one: `upright / (sin angle + (upright / level) cos angle)`.
+/// The distance from the right-angled corner of a right triangle to its hypotenuse, in a given direction. `angle` is in
+/// radians, from the horizontal leg `level` towards the vertical leg `upright`. The result is
+/// `upright / (sin angle + (upright / level) cos angle)`.
 ///
 /// This is [`ray_segment`] from the origin to the segment from `(level, 0)` to `(0, upright)`.
 ///
-/// A leg of no length gives 0. `None` if the angle is outside `0..=π/2`, or a leg is negative or
-/// not finite.
+/// A leg of zero length gives 0. Returns `None` if the angle is outside `0..=π/2`, or a leg is negative or not finite.
 ///
 /// ```
 /// use carom_math::hypotenuse_distance;
@@ -96,7 +96,7 @@ pub fn hypotenuse_distance(upright: f32, level: f32, angle: f32) -> Option<f32> 
     if upright == 0.0 || level == 0.0 {
         return Some(0.0);
     }
-    // A right angle in f32 is a little too wide. This makes its cosine exactly 0.
+    // π/2 in f32 is slightly too large. Clamping it makes its cosine exactly 0.
     let angle = f64::from(angle).min(FRAC_PI_2);
     let (sin, cos) = (libm::sin(angle), libm::sin(FRAC_PI_2 - angle));
     narrow(upright / (sin + upright / level * cos))

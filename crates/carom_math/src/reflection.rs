@@ -4,10 +4,9 @@ use crate::precise;
 use crate::vector::{Sealed, Vector, widen, widen_direction};
 use bevy_math::{DVec2, Vec2};
 
-/// The velocity after a perfect bounce, `v − 2 (v·n) n`. Either of the wall's two normals gives
-/// the same answer.
+/// The velocity after a perfect bounce, `v − 2 (v·n) n`. Either of the wall's two normals gives the same answer.
 ///
-/// It is zero if the velocity is not finite, or the answer too large for `f32`.
+/// Returns zero if the velocity is not finite, or if the answer is too large for `f32`.
 ///
 /// ```
 /// use bevy_math::{Dir2, Dir3, vec2, vec3};
@@ -22,10 +21,10 @@ pub fn reflect<V: Vector>(velocity: V, normal: V::Direction) -> V {
     rebound(velocity, normal, 1.0, 0.0)
 }
 
-/// The velocity after a perfect bounce off a wall that runs at `wall_angle`, in radians
-/// anticlockwise from the x axis. The ball may come from either side.
+/// The velocity after a perfect bounce off a wall that runs at `wall_angle`, in radians anticlockwise from the x axis.
+/// The ball may come from either side.
 ///
-/// It is zero if an argument is not finite, or the answer too large for `f32`.
+/// Returns zero if an argument is not finite, or if the answer is too large for `f32`.
 ///
 /// ```
 /// use bevy_math::vec2;

@@ -3,15 +3,14 @@
 use crate::precise::Wide;
 use crate::vector::{Vector, widen, widen_direction};
 
-/// The velocities of two smooth balls after they strike. `normal` runs from the second ball to the
-/// first, as [`ball_ball_impact`](crate::ball_ball_impact) gives it.
+/// The velocities of two frictionless balls after they collide. `normal` points from the second ball to the first, as
+/// [`ball_ball_impact`](crate::ball_ball_impact) gives it.
 ///
-/// Momentum is kept, and the closing speed is reversed and scaled by `restitution`, which counts as
-/// 0 if negative. Balls that are not closing keep their velocities.
+/// Momentum is conserved. The speed at which the balls approach is reversed and scaled by `restitution`, which counts
+/// as 0 if negative. Balls that are not moving closer keep their velocities.
 ///
-/// A ball of infinite mass is not deflected, and one of no mass deflects nothing. `None` if both
-/// masses are 0 or both infinite, if one is negative or NaN, or if any other argument or the answer
-/// is not finite.
+/// A ball of infinite mass is not deflected, and a ball of zero mass deflects nothing. Returns `None` if both masses
+/// are 0 or both are infinite, if a mass is negative or NaN, or if any other argument or the answer is not finite.
 ///
 /// ```
 /// use bevy_math::{Dir2, Vec2, vec2};
@@ -40,7 +39,7 @@ pub fn ball_ball_rebound<V: Vector>(
 fn shares(masses: [f32; 2]) -> Option<[f64; 2]> {
     // `abs` is for −0.0, which would turn the ratio to minus infinity.
     let [first, second] = masses.map(|mass| f64::from(mass).abs());
-    // Going by the ratio admits one mass of 0 or infinity. Two alike make it NaN.
+    // Using the ratio allows one mass to be 0 or infinite. If both are 0, or both infinite, the ratio is NaN.
     let ratio = first / second;
     (masses.iter().all(|&mass| mass >= 0.0) && !ratio.is_nan())
         .then(|| [1.0 / (1.0 + ratio), 1.0 / (1.0 + ratio.recip())])

@@ -1,4 +1,4 @@
-//! Questions about a segment in which nothing moves.
+//! Normals, closest points and overlaps for a segment, with nothing moving.
 
 use crate::precise::{Wide, closest_fraction};
 use crate::vector::{Sealed, Vector, narrow, narrow_direction};
@@ -25,9 +25,9 @@ pub fn segment_normals(a: Vec2, b: Vec2) -> Option<(Dir2, Dir2)> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClosestPoint<V: Vector> {
-    /// The place on the segment.
+    /// The closest point on the segment.
     pub point: V,
-    /// How far along that is: 0 for a point before `a`, 1 for a point past `b`.
+    /// How far along the segment the closest point is, from 0 at `a` to 1 at `b`.
     pub fraction: f32,
     /// The distance from the given point.
     pub distance: f32,

@@ -1,23 +1,23 @@
-//! Impacts that trade speed for spin, and the stroke of a cue.
+//! Impacts that exchange speed and spin, and the stroke of a billiard cue.
 
 use bevy_math::{DVec3, Dir2, Dir3, Vec2, Vec3};
 
 use crate::precise::{contact_velocity, grip};
 use crate::vector::{Sealed, widen, widen_direction, widen_size};
 
-/// A ball that can spin. In the plane, leave z out of its velocity and x and y out of its spin.
+/// A ball that can spin. In 2D, set the z of its velocity, and the x and y of its spin, to zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SpinningBall {
     /// Its velocity.
     pub velocity: Vec3,
-    /// Its radians a second about each axis, right-handed.
+    /// Its angular velocity about each axis, in radians per second, by the right-hand rule.
     pub spin: Vec3,
     /// Its radius.
     pub radius: f32,
     /// Its mass. 1 by default.
     pub mass: f32,
-    /// Its moment of inertia over mass × radius². By default 0.4, that of a solid sphere.
+    /// Its moment of inertia divided by (mass × radius²). The default is 0.4, for a solid sphere.
     pub inertia: f32,
 }
 
@@ -46,14 +46,14 @@ impl SpinningBall {
         Some([size(self.radius)?, size(self.mass)?, size(self.inertia)?])
     }
 
-    /// The velocity of its point of contact, and the slip that a unit of impulse there makes.
+    /// The velocity of the ball's point of contact, and the change in slip for each unit of impulse there.
     fn touch(&self, normal: DVec3) -> Option<(DVec3, f64)> {
         let [radius, mass, inertia] = self.sizes()?;
         let point = contact_velocity(self.velocity.widen()?, self.spin.widen()? * radius, normal);
         Some((point, (1.0 + inertia.recip()) / mass))
     }
 
-    /// After an impulse at the point from which `normal` runs to its centre.
+    /// The ball after an impulse at a point on its surface. `normal` points from there to the ball's centre.
     fn pushed(self, impulse: DVec3, normal: DVec3) -> Option<Self> {
         let [radius, mass, inertia] = self.sizes()?;
         let velocity = Vec3::narrow(self.velocity.widen()? + impulse / mass)?;
@@ -62,7 +62,7 @@ impl SpinningBall {
     }
 }
 
-/// The impulse on the first of two things, whose point of contact moves at `relative` over the other's.
+/// The impulse on the first of two bodies. `relative` is the velocity of its point of contact, relative to the other's.
 fn impulse(
     relative: DVec3,
     normal: DVec3,
@@ -74,12 +74,12 @@ fn impulse(
     Some(normal * push + grip(relative, normal, widen_size(friction)? * push, mobility))
 }
 
-/// A spinning ball after it strikes a still wall. `normal` is towards the ball.
+/// A spinning ball after it hits a fixed wall. `normal` points towards the ball.
 ///
-/// Friction opposes the slip of the point of contact. It is the lesser of `friction` times the normal
-/// impulse and what ends the slip. A ball that is not closing is left as it is.
+/// Friction opposes the slip of the point of contact. The friction impulse is just enough to stop the slip, but at most
+/// `friction` times the normal impulse. A ball that is not moving towards the wall is unchanged.
 ///
-/// `None` if a size is not above zero, `friction` is negative, or any value is not finite.
+/// Returns `None` if the radius, mass or inertia is not above zero, `friction` is negative, or any value is not finite.
 ///
 /// ```
 /// use bevy_math::{Dir3, Vec3, vec3};
@@ -103,8 +103,8 @@ pub fn spinning_rebound(
     ball.pushed(impulse(point, normal, [inverse_mass, mobility], [restitution, friction])?, normal)
 }
 
-/// Two spinning balls after they strike, by the law of [`spinning_rebound`]. `normal` runs from the
-/// second to the first. Momentum and angular momentum are kept.
+/// Two spinning balls after they collide, with the same friction as in [`spinning_rebound`]. `normal` points from the
+/// second ball to the first. Momentum and angular momentum are conserved.
 #[must_use]
 pub fn spinning_ball_ball_rebound(
     [first, second]: [SpinningBall; 2],
@@ -128,16 +128,16 @@ pub fn spinning_ball_ball_rebound(
 pub struct CueStroke {
     /// The cue's speed.
     pub speed: f32,
-    /// The way that it points, along the table.
+    /// The direction in which the cue points, along the table.
     pub direction: Dir2,
-    /// The radians by which its butt is raised. 0 by default.
+    /// The angle by which the back of the cue is raised, in radians. 0 by default.
     pub elevation: f32,
-    /// Where its tip touches, in radii as the player sees it: x to the right of the middle, and y
-    /// above. Beyond about 0.5 a real cue would slip.
+    /// Where the cue's tip touches the ball, in ball radii from the middle. As the player sees it, x is to the right
+    /// and y is up. Beyond about 0.5 a real cue would slip.
     pub offset: Vec2,
-    /// The ball's mass over the cue's. 0.3 by default.
+    /// The ball's mass divided by the cue's mass. 0.3 by default.
     pub mass_ratio: f32,
-    /// The ball's moment of inertia over mass × radius². 0.4 by default.
+    /// The ball's moment of inertia divided by (mass × radius²). 0.4 by default.
     pub inertia: f32,
 }
 
@@ -172,14 +172,14 @@ impl CueStroke {
         Self { inertia, ..self }
     }
 
-    /// The velocity and the spin that it gives a still ball.
+    /// The velocity and the spin that this stroke gives to a ball at rest.
     ///
-    /// The blow is elastic, and along the cue d at the offset q. It is j = 2V / (1 + m/M + |q|²/k)
-    /// for each unit of the ball's mass, of which the table takes the downward part, and
-    /// ω = j (q × d) / (k r).
+    /// The impact is elastic, and acts along the cue's direction d at the offset q. The impulse for each unit of the
+    /// ball's mass is j = 2V / (1 + m/M + |q|²/k), where V is `speed`, m/M is `mass_ratio` and k is `inertia`. The
+    /// table absorbs the downward part. The spin is ω = j (q × d) / (k r), where r is `radius`.
     ///
-    /// `None` if the tip misses the ball, the radius or the inertia is not above zero, the speed or
-    /// the ratio is negative, or any value is not finite.
+    /// Returns `None` if the tip misses the ball, the radius or the inertia is not above zero, the speed or the mass
+    /// ratio is negative, or any value is not finite.
     ///
     /// ```
     /// use bevy_math::{Dir2, vec2};

@@ -1,4 +1,4 @@
-//! What lets one function serve 2D and 3D: the way into `f64` and back.
+//! The `Vector` trait, which lets one function serve 2D and 3D, and the conversions to `f64` and back.
 
 use crate::precise::Wide;
 use bevy_math::{DVec2, DVec3, Dir2, Dir3, Vec2, Vec3};
@@ -19,10 +19,10 @@ mod sealed {
     pub trait Sealed: Sized {
         type Wide: crate::precise::Wide;
 
-        /// `None` unless finite, so no kernel sees NaN or infinity.
+        /// Converts to `f64`. `None` unless finite, so that no kernel sees NaN or infinity.
         fn widen(self) -> Option<Self::Wide>;
 
-        /// `None` unless it fits, so no caller sees them either.
+        /// Converts to `f32`. `None` unless the result is finite, so that no caller sees NaN or infinity.
         fn narrow(wide: Self::Wide) -> Option<Self>;
     }
 }
@@ -69,12 +69,13 @@ pub(crate) fn widen_size(value: f32) -> Option<f64> {
     widen(value).filter(|&size| size >= 0.0)
 }
 
-/// `None` unless it fits.
+/// `None` unless the value fits in a finite `f32`.
 pub(crate) fn narrow(value: f64) -> Option<f32> {
     Some(value as f32).filter(|value| value.is_finite())
 }
 
-/// A direction is of unit length only to `f32` rounding, which would show in a conserved speed.
+/// Converts to `f64` and normalises again. A direction has unit length only to `f32` rounding, and that error would
+/// show in a speed that should be conserved.
 pub(crate) fn widen_direction<V: Vector>(direction: V::Direction) -> Option<V::Wide> {
     unit(direction.widen()?)
 }
@@ -84,7 +85,7 @@ pub(crate) fn narrow_direction<V: Vector>(wide: V::Wide) -> Option<V::Direction>
     V::narrow(unit(wide)?).map(V::unchecked_direction)
 }
 
-/// `None` for a vector of no length.
+/// The unit vector, or `None` for a vector of zero length.
 pub(crate) fn unit<W: Wide>(vector: W) -> Option<W> {
     let length = vector.length();
     (length > 0.0).then(|| vector / length)
