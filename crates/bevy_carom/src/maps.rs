@@ -54,15 +54,15 @@ use self::files::{FileLoader, Files, MOST_BYTES, NamedFile};
 use self::retry::Failures;
 use crate::text;
 
-/// Those of maps, and of the files that they name.
+/// The extensions of map files, and of the files that maps refer to.
 const EXTENSIONS: [&str; 10] =
     ["svg", "tmx", "tsx", "tx", "tmj", "tsj", "tj", "json", "ldtk", "ldtkl"];
 
-/// Loads SVG, Tiled and LDtk files as [`WallMap`]s, each with its feature, and spawns them for
-/// [`WallMapRoot`]. Add it after Bevy's `AssetPlugin`.
+/// Loads SVG, Tiled and LDtk files as [`WallMap`]s, and spawns the objects of each [`WallMapRoot`]. Each format needs
+/// its Cargo feature. Add this plugin after Bevy's `AssetPlugin`.
 ///
-/// It takes no extension from another loader, so it runs beside the crates that draw the same files. A bad file fails to
-/// load, with an error that gives its path and the cause.
+/// It does not take a file extension away from another loader, so you can use it with the crates that draw the same
+/// files. A bad file fails to load, with an error that gives its path and the cause.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct WallMapPlugin;
@@ -83,7 +83,7 @@ impl Plugin for WallMapPlugin {
             .add_systems(PreUpdate, (retry::retry_maps, spawn::spawn_maps).ambiguous_with_all());
     }
 
-    /// Bevy's asset processor leaves out each file whose extension no loader claims.
+    /// Claims the extensions that are still free, since Bevy's asset processor skips a file that no loader claims.
     fn finish(&self, app: &mut App) {
         if is_processed(app) {
             let server = app.world().resource::<AssetServer>();

@@ -1,4 +1,4 @@
-//! The files that a map names, within limits.
+//! Reads the files that a map refers to, within a size limit.
 
 use core::hash::BuildHasher;
 use std::path::Path;
@@ -10,10 +10,10 @@ use bevy_reflect::TypePath;
 
 use crate::text::{self, TextError};
 
-/// The most bytes in a map, and in all that it names.
+/// The most bytes in a map file. The same limit applies to the total of the files that it refers to.
 pub(super) const MOST_BYTES: usize = 1 << 26;
 
-/// The text of a tileset, a template or a level, or why it has none.
+/// The text of a tileset, template or level file, or the reason that it could not be read.
 #[derive(Asset, TypePath)]
 pub(super) struct NamedFile(Result<String, String>);
 
@@ -45,7 +45,7 @@ impl AssetLoader for FileLoader {
     }
 }
 
-/// Each file that a map has asked for, with its hash if it was there.
+/// Each file that a map has asked for, with its hash if the file was found.
 pub(super) type Seen = Vec<(AssetPath<'static>, Option<u64>)>;
 
 pub(super) struct Files<'a, 'b> {
@@ -64,9 +64,9 @@ impl<'a, 'b> Files<'a, 'b> {
         self.context.path()
     }
 
-    /// An edit to it then loads the map again.
+    /// Reads a file as a dependency of the map, so that an edit to the file reloads the map.
     pub async fn read(&mut self, path: &AssetPath<'static>) -> Result<String, String> {
-        // A processed file is tied to the loader of its extension, so only its bytes can be had.
+        // A processed file is tied to the loader of its extension, so we can only ask for its bytes.
         let file = if self.is_processed {
             match self.context.read_asset_bytes(path).await {
                 Ok(bytes) => Ok(NamedFile::read(&mut VecReader::new(bytes)).await),
@@ -87,7 +87,7 @@ impl<'a, 'b> Files<'a, 'b> {
     }
 }
 
-/// The file that one refers to by a name.
+/// The path of the file that `owner` refers to as `name`.
 pub(super) fn named_by(
     owner: &AssetPath<'static>,
     name: &str,

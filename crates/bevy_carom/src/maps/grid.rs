@@ -7,10 +7,10 @@ pub(super) const UP: DVec2 = DVec2::new(1.0, -1.0);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Layout {
     Square,
-    /// Diamonds, with the x of the first one's top.
+    /// Diamonds. The value is the x of the top corner of the first cell.
     Isometric(f64),
-    /// Hexagons, whose flat sides have this length, or diamonds if that is zero. Every other line of
-    /// them along an axis is shifted: those whose index has this parity.
+    /// Hexagons whose flat sides have the length `side`, or diamonds if that is zero. Every second line of cells along
+    /// `axis` is shifted: the lines whose index has this `parity`.
     Staggered {
         axis: usize,
         parity: i32,
@@ -20,13 +20,13 @@ pub(super) enum Layout {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grid {
-    /// The size of the box round a cell.
+    /// The size of a cell's bounding box.
     pub cell: DVec2,
     pub layout: Layout,
 }
 
 impl Grid {
-    /// The bottom left corner of that box.
+    /// The bottom left corner of a cell's bounding box.
     pub fn corner(&self, at: IVec2) -> DVec2 {
         let (cell, index) = (self.cell, at.as_dvec2());
         let top_left = match self.layout {
@@ -44,7 +44,7 @@ impl Grid {
         top_left + cell * DVec2::Y
     }
 
-    /// The corners of a cell, from that of its box, with y up.
+    /// The corners of a cell, relative to the bottom left corner of its bounding box, with y up.
     pub fn outline(&self) -> Vec<DVec2> {
         let (axis, side) = match self.layout {
             Layout::Square => {

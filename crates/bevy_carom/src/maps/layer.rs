@@ -1,4 +1,4 @@
-//! Sorts the tiles of a layer into kinds, within the limits of a map.
+//! Sorts the tiles of a layer into kinds, which share classes and properties, and checks the map's size limits.
 
 use std::collections::BTreeMap;
 
@@ -12,15 +12,15 @@ use super::tiles::{Stamp, Tiles};
 /// What a tile adds to a layer.
 #[derive(Default)]
 struct Imprint {
-    /// Each by its kind, and its place among the stamps of that.
+    /// For each stamp of the tile: the index of its kind, and its index among that kind's stamps.
     stamps: Vec<(usize, u32)>,
-    /// The kind that it is a square of, counting from one.
+    /// One more than the index of the kind whose stamp is the whole square cell, or 0 if there is none.
     square: usize,
-    /// The points of its other shapes.
+    /// The number of points in the tile's other shapes.
     points: usize,
 }
 
-/// A layer, as its tiles are sorted into kinds.
+/// A layer whose tiles are being sorted into kinds.
 pub(super) struct TileLayer {
     grid: Grid,
     pub kinds: Vec<(MapObject, Tiles)>,
@@ -33,7 +33,8 @@ impl TileLayer {
         Self { grid, kinds: Vec::new(), kind_of: BTreeMap::new(), imprint_of: HashMap::default() }
     }
 
-    /// Lays rows of tiles of a width, from a first cell on. Tile 0 is none. `shapes` is asked once of each other.
+    /// Adds `tiles` in rows of `width`, starting at the cell `first`. Tile 0 is an empty cell. `shapes` is called once
+    /// for each other tile id.
     pub fn lay(
         &mut self,
         (first, width): (IVec2, usize),
@@ -41,7 +42,7 @@ impl TileLayer {
         budget: &mut Budget,
         mut shapes: impl FnMut(u64) -> Result<Vec<(MapObject, Stamp)>, String>,
     ) -> Result<(), String> {
-        // The kinds of square in the row above, and to the left in that row and in this one.
+        // The `square` of each cell in the row above, and of the cells to the left in that row and in this row.
         let (mut above, mut left) = (vec![0; width], [0; 2]);
         let cells = (0..).flat_map(|row| (0..width).map(move |column| (column, row)));
         for (tile, (column, row)) in tiles.zip(cells) {
@@ -53,7 +54,8 @@ impl TileLayer {
             for &(kind, stamp) in imprint.iter().flat_map(|it| &it.stamps) {
                 self.kinds[kind].1.placed.push((first + IVec2::new(column as i32, row), stamp));
             }
-            // The outlines of squares have a point only where they turn: one, or two where four cells all differ.
+            // The outline of joined squares has a point only where it turns. A grid corner then costs one point, or two
+            // where its four cells all differ.
             let ([a, c], b, d) = (
                 if column == 0 { [0; 2] } else { left },
                 above[column],

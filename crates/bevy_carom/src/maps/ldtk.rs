@@ -14,7 +14,7 @@ use super::map::{self, MapObject, Part, WallMap};
 use super::tiles::Stamp;
 use crate::common::wall::Wall;
 
-/// Each is tested against each, for whether they overlap.
+/// The number of levels is limited, since each pair of levels is tested for overlap.
 const MOST_LEVELS: usize = 10_000;
 
 #[derive(Deserialize)]
@@ -64,7 +64,7 @@ struct ValueGroup {
     identifier: Option<String>,
 }
 
-/// The names of each value and of its group, by its layer's definition and itself.
+/// The name of each int grid value and of its group, keyed by the layer definition's id and the value.
 type ValueNames<'a> = HashMap<(i64, i64), [Option<&'a String>; 2]>;
 
 impl Definitions {
@@ -156,13 +156,14 @@ struct Field {
 /// LDtk's y is down.
 const UP: Vec2 = Vec2::new(1.0, -1.0);
 
-/// The box of each level of each world, and how far that is from where the file has it.
+/// The bounds of each level of each world, and how far the level was moved from its position in the file.
 ///
-/// The editor shows one world and one depth at a time. Those that would overlap others go to the right of them all.
+/// The editor shows one world and one depth at a time, so their levels may overlap. Such a set of levels is moved to
+/// the right of all the others.
 fn arrange(worlds: &[World]) -> Vec<(Rect, Vec2)> {
     let (mut places, mut sheets) = (Vec::new(), BTreeMap::<_, Vec<usize>>::new());
     for (rank, world) in worlds.iter().enumerate() {
-        // In a row or a column, levels have no place of their own.
+        // In a linear layout, the file gives levels no position of their own.
         let step = match world.world_layout.as_deref() {
             Some("LinearHorizontal") => Vec2::X,
             Some("LinearVertical") => Vec2::Y,
@@ -188,7 +189,7 @@ fn arrange(worlds: &[World]) -> Vec<(Rect, Vec2)> {
         let own = || sheet.iter().map(|&index| places[index].0);
         if own().any(|area| placed.iter().any(|other| !other.intersect(area).is_empty())) {
             let all = own().fold(Rect::EMPTY, |all, area| all.union(area));
-            // With a gap as wide as itself.
+            // Leave a gap as wide as the set of levels.
             let shift = Vec2::X * (right + all.width() - all.min.x);
             right += 2.0 * all.width();
             for &index in sheet {
@@ -255,7 +256,7 @@ pub(super) async fn read(text: &str, files: &mut Files<'_, '_>) -> Result<WallMa
     Ok(map)
 }
 
-/// One wall for each value.
+/// Adds one wall for each value in an int grid.
 fn read_grid(
     layer: &Layer,
     names: &ValueNames,

@@ -1,4 +1,4 @@
-//! What every kind of file is read into.
+//! `WallMap`, which every file format is read into.
 
 use std::collections::BTreeMap;
 
@@ -15,34 +15,35 @@ pub(super) const MOST_OBJECTS: usize = 1 << 20;
 pub(super) const TOO_MANY_OBJECTS: &str = "it has more than a million objects";
 /// The most points in the outlines of all of a map's tiles.
 const MOST_POINTS: usize = 1 << 22;
-/// The most bytes that the names and properties of all its objects take, each with what it inherits.
+/// The most bytes in the names and properties of all a map's objects. Inherited text counts for each object.
 const MOST_TEXT: usize = 1 << 29;
-/// What one of those takes beyond its letters.
+/// The bytes that each name or property is charged on top of its length.
 const TEXT_OVERHEAD: usize = 64;
 const SWITCHES: [&str; 6] = ["wall", "hollow", "one_way", "hitbox", "sensor", "solid_stroke"];
 const MOST_WARNINGS: usize = 20;
 
-/// The walls and other objects of a level file, with y up. [`WallMapRoot`](crate::maps::WallMapRoot) spawns them.
+/// An asset with the walls and other objects of a level file, with y up. Spawn it with a
+/// [`WallMapRoot`](crate::maps::WallMapRoot).
 #[derive(Asset, TypePath, Clone, Debug, Default)]
 pub struct WallMap {
     pub(super) parts: Vec<Part>,
     pub(super) bounds: Rect,
-    /// The point that lies on the entity's origin, unless the game says otherwise.
+    /// The point of the map that is placed at the root entity's origin by default.
     pub(super) origin: Vec2,
     pub(super) levels: Vec<Level>,
-    /// The tiles of which some of the parts are made, by the places of those.
+    /// The tiles of each part that is made of tiles, keyed by the part's index.
     pub(super) tiles: BTreeMap<usize, Tiles>,
-    /// What could not be honoured, until the loader logs it.
+    /// Warnings about what the file asks for and Carom cannot do. The loader logs and clears them.
     pub(super) warnings: Vec<String>,
     pub(super) budget: Budget,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Level {
-    /// Its identifier, its id, and `World/Level`.
+    /// The level's identifier, its id, and `World/Level`.
     pub names: [String; 3],
     pub bounds: Rect,
-    /// How far it has been moved from its place in the file, to be clear of other levels.
+    /// How far the level was moved from its position in the file, so that it does not overlap other levels.
     pub shift: Vec2,
     pub parts: core::ops::Range<usize>,
 }
@@ -94,11 +95,12 @@ pub(super) struct Part {
     pub object: MapObject,
     pub transform: Transform,
     pub wall: Option<Wall>,
-    /// Whether it has that wall with no property asking for it.
+    /// Whether the part gets its wall by default, when no property asks for one.
     pub is_wall: bool,
-    /// How it was turned or mirrored, where that is in its wall and not in its transform.
+    /// The part's rotation and mirroring, when those are baked into its wall and are not in its transform.
     pub facing: Mat2,
-    /// Its shape as a sensor, a zone or a portal, if that differs: with no gaps between dashes, and with paint that is not seen.
+    /// The part's shape as a sensor, a zone or a portal, if that differs from `wall`. This shape has no gaps between
+    /// dashes, and includes invisible paint.
     pub area: Option<Wall>,
 }
 
@@ -112,35 +114,36 @@ impl Part {
     }
 }
 
-/// What a level file says of one of its things, so that a game can add components of its own. Query
-/// for `Added<MapObject>`, or observe `On<Add, MapObject>`.
+/// The names, classes and properties of one object in a level file. Use them to add your own components: query for
+/// `Added<MapObject>`, or observe `On<Add, MapObject>`.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[type_path = "bevy_carom"]
 #[non_exhaustive]
 pub struct MapObject {
-    /// Its id in the file, if it has one.
+    /// The object's id in the file. Empty if it has none.
     pub id: String,
-    /// Its name in Tiled, or its label in Inkscape.
+    /// The object's name in Tiled, or its label in Inkscape.
     pub name: String,
-    /// Its classes, its groups' and its layer's; in LDtk, its identifier and its tags.
+    /// The classes of the object, of its groups and of its layer. In LDtk, these are its identifier and its tags.
     pub classes: Vec<String>,
-    /// The name of its layer, or the id of its group.
+    /// The name of the object's layer, or the id of its group.
     pub layer: String,
-    /// The names and ids of all that it is in, from the nearest out: its groups and layers, and in SVG what it is a clone of.
+    /// The names and ids of the groups and layers that contain the object, nearest first. For an SVG
+    /// clone, this also lists the original.
     #[reflect(default)]
     pub groups: Vec<String>,
-    /// Its level, in LDtk.
+    /// The name of the object's level, in LDtk.
     pub level: String,
-    /// Its width and height, if it is a box, an ellipse, a tile or an LDtk entity.
+    /// The object's width and height, if it is a box, an ellipse, a tile or an LDtk entity.
     pub size: Vec2,
-    /// Its custom properties, and those that it inherits, as text.
+    /// The object's custom properties as text, including the properties that it inherits.
     pub properties: BTreeMap<String, String>,
 }
 
 impl MapObject {
-    /// Whether this is its id, its name, its layer, or one of its groups or classes.
+    /// Whether `word` is the object's id, its name, its layer, or one of its groups or classes.
     pub fn is(&self, word: &str) -> bool {
         !word.is_empty() && self.words().any(|it| it == word)
     }
@@ -149,12 +152,13 @@ impl MapObject {
         [&self.id, &self.name, &self.layer].into_iter().chain(&self.groups).chain(&self.classes)
     }
 
-    /// A property, if it has that and it reads as a `T`.
+    /// The property called `name`, parsed as a `T`. `None` if it is missing or does not parse.
     pub fn property<T: core::str::FromStr>(&self, name: &str) -> Option<T> {
         self.properties.get(name)?.trim().parse().ok()
     }
 
-    /// Puts classes ahead of those that it inherits. One that is a switch overrules what it inherits of that.
+    /// Puts `classes` ahead of the inherited classes. A class that is one of the `SWITCHES` overrides the inherited
+    /// property of the same name.
     pub(super) fn add_classes(&mut self, classes: impl IntoIterator<Item = String>) {
         let classes: Vec<String> = classes.into_iter().collect();
         for switch in SWITCHES
@@ -166,7 +170,7 @@ impl MapObject {
         self.classes.splice(..0, classes);
     }
 
-    /// How an error names it.
+    /// How an error message names the object.
     pub(super) fn title(&self) -> String {
         let names = [&self.name, &self.id]
             .into_iter()
@@ -182,12 +186,13 @@ impl MapObject {
 }
 
 impl WallMap {
-    /// The box of the page, the map or all the levels, as [`WallMapRoot::new`](crate::maps::WallMapRoot::new) places it.
+    /// The bounding box of the SVG page, the Tiled map or all the LDtk levels, relative to a root made with
+    /// [`WallMapRoot::new`](crate::maps::WallMapRoot::new).
     pub fn bounds(&self) -> Rect {
         Rect { min: self.bounds.min - self.origin, max: self.bounds.max - self.origin }
     }
 
-    /// The names of its levels, if it is an LDtk project.
+    /// The names of the map's levels, if it is an LDtk project.
     pub fn levels(&self) -> impl Iterator<Item = &str> {
         self.levels.iter().map(|level| level.names[0].as_str())
     }

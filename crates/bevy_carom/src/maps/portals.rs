@@ -1,4 +1,4 @@
-//! The two ends of a map's portals.
+//! Links each portal of a map to its exit.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,7 +13,7 @@ use crate::common::wall::Wall;
 /// Lines within this many radians of each other are parallel.
 const PARALLEL: f32 = 1.0e-4;
 
-/// The ends of its wall, if that is one straight line.
+/// The ends of the part's wall, if that wall is one straight line.
 fn line_of(part: &Part) -> Option<[Vec2; 2]> {
     match &part.wall.as_ref()?.shape {
         WallShape::Polyline(points) => points[..].try_into().ok(),
@@ -26,8 +26,9 @@ fn line_of(part: &Part) -> Option<[Vec2; 2]> {
     }
 }
 
-/// Of the things that have a name, each entry takes the first in the nearest group that holds both. So the portals
-/// of a clone lead to each other. The name of a group stands for the first thing in it.
+/// The index of each portal's exit. If several parts have the exit's name, a portal takes the first one in the nearest
+/// group that holds both ends. So the portals inside a clone lead to each other. The name of a group stands for the
+/// first part in that group.
 fn exits(parts: &[Part], names: &[Option<&str>]) -> Vec<Option<usize>> {
     fn scopes(part: &Part) -> impl Iterator<Item = &[String]> {
         (0..=part.object.groups.len()).map(|inner| &part.object.groups[inner..])
@@ -50,8 +51,8 @@ fn exits(parts: &[Part], names: &[Option<&str>]) -> Vec<Option<usize>> {
 
 /// Finds the exit that each part names, if any.
 ///
-/// A portal works in the frames of its two ends. So each end is given the frame in which it was drawn, and two
-/// lines that were drawn at an angle are each given their own direction too.
+/// A portal works in the local frames of its two ends. So each end gets the frame in which it was drawn. If the ends
+/// are two lines that are not parallel in those frames, each frame is also turned to lie along its line.
 pub(super) fn link(parts: &mut [Part], names: &[Option<&str>]) -> Vec<Option<usize>> {
     let exits = exits(parts, names);
     exits.iter().flatten().for_each(|&exit| parts[exit].become_area());
@@ -74,7 +75,7 @@ pub(super) fn link(parts: &mut [Part], names: &[Option<&str>]) -> Vec<Option<usi
     exits
 }
 
-/// Moves a turn or a mirroring about a point from its wall into its transform.
+/// Moves a rotation or mirroring about `middle` out of the part's wall and into its transform.
 fn reframe(part: &mut Part, turn: Mat2, middle: Vec2) {
     if let Some(wall) =
         part.wall.as_mut().filter(|_| turn != Mat2::IDENTITY || middle != Vec2::ZERO)

@@ -13,13 +13,14 @@ use crate::common::zone::Zone;
 #[cfg(any(feature = "ldtk", feature = "tiled"))]
 use {super::layer::TileLayer, bevy_transform::components::Transform};
 
-/// Names of ours that a game may well use for something else.
+/// Carom's property names that a game may well use for something else.
 const PLAIN_WORDS: [&str; 11] = [
     "damping", "wall", "hollow", "hitbox", "sensor", "member", "sees", "kick", "belt", "hits",
     "drag",
 ];
 
-/// Whether a value is plainly no setting, and no slip in one either, as `member = "red team"` is not.
+/// Whether a property clearly belongs to the game, such as `member = "red team"`. Its value is neither a valid setting
+/// nor a likely mistake in one.
 fn is_games_own(name: &str, value: &str) -> bool {
     let slips = ["", "true", "false", "yes", "no", "on", "off", "nan", "inf", "-inf"];
     PLAIN_WORDS.contains(&name)
@@ -39,7 +40,7 @@ pub(super) struct Properties {
     pub hits: Option<u32>,
     zone: Option<Zone>,
     mechanism: Option<Mechanism>,
-    /// The id or the name of its other end.
+    /// The id or the name of the portal's exit.
     pub portal: Option<String>,
 }
 
@@ -53,14 +54,15 @@ impl MapObject {
         given.map(|text| text.trim().to_lowercase().parse().map_err(|_| bad(text))).transpose()
     }
 
-    /// A class of the same name says yes.
+    /// Reads a boolean property. If the property is not set, a class of the same name counts as `true`.
     pub(super) fn flag(&self, name: &str) -> Result<Option<bool>, String> {
         let is_class = self.classes.iter().any(|class| class.eq_ignore_ascii_case(name));
         Ok(self.setting(name, "`true` or `false`")?.or(is_class.then_some(true)))
     }
 }
 
-/// A hinge's angles are degrees, as editors show them. A thing that is no mechanism keeps these names for its own use.
+/// Reads a hinge or a slider. A hinge's angles are in degrees, as editors show them. On an object that is not a
+/// mechanism, these property names are left to the game.
 fn mechanism(
     object: &MapObject,
     number: impl Fn(&'static str) -> Result<Option<f32>, String>,
@@ -92,7 +94,8 @@ fn mechanism(
 }
 
 impl Properties {
-    /// Those of a thing that has a shape, and is a wall or not with none. One that gets no wall is read no further.
+    /// Reads the properties of an object that has a shape. `is_wall` says whether it is a wall by default. If the
+    /// object gets no wall, its other properties are not read.
     pub fn of(object: &MapObject, is_wall: bool) -> Result<Self, String> {
         let asked = object.flag("wall")?;
         if asked == Some(false) {
@@ -166,7 +169,7 @@ impl Properties {
         })
     }
 
-    /// A thing with no shape, such as a point, has none.
+    /// Reads the properties of a part. A part with no shape, such as a point, gets none.
     pub fn of_part(part: &Part) -> Result<Self, String> {
         let own = if part.wall.is_some() || part.area.is_some() {
             Self::of(&part.object, part.is_wall)
@@ -176,7 +179,7 @@ impl Properties {
         own.map_err(|cause| format!("{}: {cause}", part.object.title()))
     }
 
-    /// Whether it is a sensor, a zone or a portal, whose paint only marks where it is.
+    /// Whether the object is a sensor, a zone or a portal. Its paint then only marks where it is.
     pub fn is_area(&self) -> bool {
         self.flags[3] || self.zone.is_some() || self.portal.is_some()
     }
@@ -211,7 +214,7 @@ impl Properties {
 }
 
 impl WallMap {
-    /// Finds now what would otherwise be left out once it is spawned.
+    /// Checks the map as it loads, to report the bad objects that would otherwise be left out after they spawn.
     pub(super) fn checked(mut self) -> Result<Self, String> {
         let parts = core::mem::take(&mut self.parts);
         for part @ Part { object, transform, wall, .. } in &parts {
@@ -231,12 +234,12 @@ impl WallMap {
         Ok(Self { parts, ..self })
     }
 
-    /// Adds a wall for each kind of tile in a layer, at a place.
+    /// Adds a wall at `place` for each kind of tile in a layer.
     #[cfg(any(feature = "ldtk", feature = "tiled"))]
     pub(super) fn add_tiles(&mut self, layer: TileLayer, place: Vec2) -> Result<(), String> {
         for (object, tiles) in layer.kinds {
             let named = |cause: String| format!("{}: {cause}", object.title());
-            // Bricks are never joined, and only count.
+            // Breakable tiles are never joined, so here they are only counted against the limits.
             let wall = if Properties::of(&object, true).map_err(named)?.hits.is_some() {
                 self.budget.spend_objects(&object, tiles.count() - 1)?;
                 Wall::default()

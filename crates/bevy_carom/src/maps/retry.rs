@@ -1,4 +1,4 @@
-//! Loads a map again when a file that made it fail is mended. Bevy watches only the files of a load that succeeds.
+//! Reloads a failed map when one of its files is edited. Bevy itself watches only the files of a successful load.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 
 use super::files::{NamedFile, Seen};
 
-/// The maps that have loaded since the last frame, each with its files if it failed.
+/// The maps whose load has ended since the last frame. A map that failed has the list of its files.
 #[derive(Resource, Clone, Default)]
 pub(super) struct Failures(Arc<Mutex<HashMap<AssetPath<'static>, Option<Seen>>>>);
 

@@ -1,4 +1,4 @@
-//! A map's objects, as children of the entity that names it.
+//! Spawns a map's objects as children of its `WallMapRoot`.
 
 use bevy_asset::{AssetEvent, AssetId, Assets, Handle};
 use bevy_ecs::entity_disabling::Disabled;
@@ -19,8 +19,9 @@ use crate::common::settings::RollbackClock;
 use crate::sync::breaking;
 use crate::sync::walls::SyncWalls;
 
-/// Spawns a child for each object of a [`WallMap`], with a [`MapObject`] and, where it is one, a
-/// [`Wall`](crate::walls::Wall). They are spawned afresh when this or the file changes.
+/// Spawns a child entity for each object of a [`WallMap`]. Every child has a [`MapObject`], and an
+/// object that is a wall also has a [`Wall`](crate::walls::Wall). The children are spawned again when
+/// this component or the file changes.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -35,20 +36,26 @@ use crate::sync::walls::SyncWalls;
 #[require(Transform)]
 #[non_exhaustive]
 pub struct WallMapRoot {
-    /// The file.
+    /// The map to spawn.
     pub map: Handle<WallMap>,
-    /// One level of an LDtk project, by its identifier, its id or `World/Level`, with its bottom left corner at the
-    /// origin. With none, all of them lie as they do in its world, and those that would overlap are set aside.
+    /// Spawns only one level of an LDtk project, with its bottom left corner at the origin. Give the level's
+    /// identifier, its id or `World/Level`.
+    ///
+    /// With `None`, all levels are spawned at their positions in the LDtk world. Levels that would
+    /// overlap are moved aside.
     pub level: Option<String>,
-    /// The point of the map that lies on the origin, from (−0.5, −0.5) at its bottom left to (0.5, 0.5).
-    /// With none, that is an SVG's middle, or what bevy_ecs_tiled and bevy_ecs_ldtk take by default.
+    /// The point of the map to put at this entity's origin, from (−0.5, −0.5) at the map's bottom left
+    /// to (0.5, 0.5) at its top right.
+    ///
+    /// With `None`, an SVG is centred. A Tiled or LDtk map is placed as bevy_ecs_tiled or bevy_ecs_ldtk
+    /// places it by default.
     pub anchor: Option<Vec2>,
     is_at_world_place: bool,
     extra: Vec<[String; 3]>,
 }
 
 impl WallMapRoot {
-    /// All of a map.
+    /// A root that spawns the whole map.
     pub fn new(map: Handle<WallMap>) -> Self {
         Self { map, level: None, anchor: None, is_at_world_place: false, extra: Vec::new() }
     }
@@ -59,7 +66,8 @@ impl WallMapRoot {
         Self { level: Some(level.into()), ..self }
     }
 
-    /// Puts its one level where bevy_ecs_ldtk's `UseWorldTranslation` does, whatever its depth or its world.
+    /// Places the chosen level at its position in the LDtk world, as bevy_ecs_ldtk's `UseWorldTranslation` does. The
+    /// level is not moved aside, whatever its depth or its world.
     #[must_use]
     pub fn at_world_place(self) -> Self {
         Self { is_at_world_place: true, ..self }
@@ -71,7 +79,8 @@ impl WallMapRoot {
         Self { anchor: Some(anchor), ..self }
     }
 
-    /// Gives a property to each object that [is](MapObject::is) `word`, and lacks that property.
+    /// Sets a property on each object that matches `word`, as tested by [`MapObject::is`]. An object that already has
+    /// the property keeps its own value.
     #[must_use]
     pub fn with_property(mut self, word: &str, property: &str, value: impl ToString) -> Self {
         self.extra.push([word.into(), property.into(), value.to_string()]);
@@ -137,13 +146,13 @@ impl WallMapRoot {
                 Portal::to(exit.map_or(Entity::PLACEHOLDER, |exit| entities[exit])),
                 || properties.portal.is_some(),
             );
-            // Last, so that an observer of it sees the rest.
+            // The `MapObject` goes in last, so that its observers see all the other components.
             child.insert(part.object);
         }
         Ok(())
     }
 
-    /// Adds one of a map's parts, with the game's properties. Tiles that break are each a part.
+    /// Adds one of a map's parts, with the properties that the game has added. Each breakable tile becomes a part.
     fn add_part(
         &self,
         map: &WallMap,
@@ -183,11 +192,12 @@ impl WallMapRoot {
     }
 }
 
-/// How far a root has got with its present map and settings. One from a scene has none.
+/// How far a root has got in spawning its current map with its current settings. A root that was loaded from a scene
+/// lacks this component.
 #[derive(Component, Clone, Copy, PartialEq)]
 pub(crate) enum Progress {
     Waiting,
-    /// In a session with rollback, its objects are spawned each time that this step is run.
+    /// In a rollback session, the root's objects are spawned each time that the step with this number runs.
     Due(i32),
     Spawned,
 }
@@ -255,7 +265,7 @@ pub(super) fn spawn_maps(
         let progress = match progress {
             Some(Progress::Spawned) if is_current => continue,
             Some(Progress::Due(_)) if is_current && frame > 0 => continue,
-            // The scene has brought them, as the game had left them.
+            // The objects were loaded from a scene, in the state in which the game saved them.
             None if !spawner.objects_among(children).is_empty() => Progress::Spawned,
             _ if is_disabled || !spawner.maps.contains(&root.map) => Progress::Waiting,
             _ if frame > 0 => Progress::Due(frame + 1),
@@ -267,13 +277,13 @@ pub(super) fn spawn_maps(
         };
         spawner.commands.entity(entity).insert(progress);
     }
-    // A game cannot know in which frame its file arrives, and so cannot ask for this itself.
+    // A game cannot know in which frame its file arrives, so it cannot queue `SyncWalls` itself.
     if has_spawned {
         spawner.commands.queue(SyncWalls);
     }
 }
 
-/// What is spawned between the steps of a session would be lost in the next rollback.
+/// Spawns maps inside a step, since entities that are spawned between steps would be lost in the next rollback.
 #[cfg(feature = "ggrs")]
 pub(crate) fn spawn_due_maps(owners: Owners, mut spawner: Spawner, clock: Res<RollbackClock>) {
     for (entity, root, progress, children, is_disabled) in &owners {

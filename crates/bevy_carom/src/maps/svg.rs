@@ -1,4 +1,4 @@
-//! SVG drawings, by usvg.
+//! Reads SVG drawings with usvg.
 
 mod notes;
 mod paint;
@@ -18,9 +18,9 @@ use super::map::{MapObject, Part, WallMap};
 use super::properties::Properties;
 use super::xml;
 
-/// A clip is cut with each shape under it. This many of its points then cost about as much as a curve does.
+/// A clip is intersected with each shape under it. This many points of the clip then cost about as much as one curve.
 const CLIP_SHARE: usize = 8;
-/// Dashes are measured along a curve to half a unit over this.
+/// Dashes are measured along a curve to a tolerance of half a unit divided by this number.
 const DASH_FINENESS: f32 = 50.0;
 /// usvg's own limit.
 const MOST_ELEMENTS: usize = 1_000_000;
@@ -40,7 +40,7 @@ pub(super) fn read(text: &str) -> Result<WallMap, String> {
         report_what_is_left_out(&document, &mut map);
         Notes::take(&document, &originals)
     };
-    // Pictures are no walls, and no other file may be opened.
+    // Images are not walls, and no other file may be opened.
     let image_href = ImageHrefResolver {
         resolve_data: Box::new(|_, _, _, _| None),
         resolve_string: Box::new(|_, _, _| None),
@@ -64,7 +64,7 @@ pub(super) fn read(text: &str) -> Result<WallMap, String> {
     Ok(reader.map)
 }
 
-/// usvg passes over these with no word.
+/// Warns about the things that usvg skips silently.
 fn report_what_is_left_out(document: &roxmltree::Document, map: &mut WallMap) {
     let has_thick_strokes =
         ["solid_stroke", "solid-stroke"].iter().any(|it| document.input_text().contains(it));
@@ -89,7 +89,7 @@ fn report_what_is_left_out(document: &roxmltree::Document, map: &mut WallMap) {
     }
 }
 
-/// Markers and arcs make more of these than the file has.
+/// The number of path segments in a group. Markers and arcs expand to more segments than the file has.
 fn segments_in(group: &Group) -> usize {
     let of = |node: &Node| match node {
         Node::Group(group) => segments_in(group),
@@ -99,11 +99,12 @@ fn segments_in(group: &Group) -> usize {
     group.children().iter().map(of).sum()
 }
 
-/// What the groups round a path do to it. usvg's `abs_transform` is wrong inside some symbols, so that is summed here.
+/// The combined effect on a path of the groups that contain it. usvg's `abs_transform` is wrong inside some symbols, so
+/// the transform is accumulated here.
 #[derive(Clone, Copy)]
 struct View<'a> {
     transform: Transform,
-    /// All that their clips leave, on the page.
+    /// The area of the page that the clips of all those groups leave visible.
     clip: Option<&'a [Contour]>,
     is_seen: bool,
     is_masked: bool,
@@ -170,7 +171,7 @@ impl Reader {
         Ok(())
     }
 
-    /// The area of the page that a clip leaves.
+    /// The area of the page that a clip leaves visible.
     fn left_by(&mut self, clip: &ClipPath, transform: Transform) -> Result<Vec<Contour>, String> {
         let own = self.covered_by(clip.root(), transform.pre_concat(clip.transform()))?;
         within(
@@ -202,7 +203,8 @@ impl Reader {
         )
     }
 
-    /// A path, about the middle of its box. What is not seen is no wall, unless a property asks for one.
+    /// Turns a path into a part, with its origin at the middle of the path's bounds. An invisible path is not a wall,
+    /// unless a property asks for one.
     fn part(
         &mut self,
         path: &usvg::Path,

@@ -1,6 +1,7 @@
 //! Tiled maps, in XML or JSON.
 //!
-//! The tiled crate reads no JSON, refuses some files that Tiled writes, and checks no limit. So they are read here.
+//! The tiled crate reads no JSON, refuses some files that Tiled writes, and checks no size limit. So
+//! Carom has its own reader.
 
 mod cells;
 mod document;
@@ -23,7 +24,7 @@ use super::tiles::Stamp;
 use crate::common::spin::about_z;
 use crate::common::wall::Wall;
 
-/// The cells along a side of the chunks by which bevy_ecs_tiled measures an infinite map.
+/// bevy_ecs_tiled measures an infinite map in chunks with this many cells along a side.
 const CHUNK: i32 = 16;
 
 pub(super) async fn read(text: &str, files: &mut Files<'_, '_>) -> Result<WallMap, String> {
@@ -70,7 +71,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// An infinite map reaches over its topmost layers' chunks, and at least to chunk (0, 0), as bevy_ecs_tiled has it.
+    /// A map with its bounds and origin, and no parts yet. As in bevy_ecs_tiled, an infinite map covers the chunks of
+    /// its top-level layers, and reaches at least to chunk (0, 0).
     fn empty_map(&self) -> Result<WallMap, String> {
         let mut chunks = Vec::new();
         for layer in self.map.all("layer").filter(|_| self.map.is("infinite")) {
@@ -87,7 +89,7 @@ impl Reader<'_> {
                 [IVec2::ZERO, self.map.vector(["width", "height"])?.max(DVec2::ONE).as_ivec2() - 1]
             }
         };
-        // A stagger puts the cell next to a corner further out than the corner's own.
+        // In a staggered grid, the cell next to a corner cell can stick out further than the corner cell.
         let rim = |axis: usize| [first[axis], (first[axis] + 1).min(last[axis]), last[axis]];
         let corner = |at: IVec2| self.grid.corner(at) * UP;
         let cells = rim(0).into_iter().flat_map(|x| rim(1).map(|y| corner(IVec2::new(x, y))));
@@ -216,7 +218,7 @@ impl Reader<'_> {
         };
         let mut tiles = TileLayer::new(self.grid);
         for block in cells::blocks(source, self.map)? {
-            // An empty cell may still have the bits of a flip.
+            // An empty cell may still have flip bits set.
             let ids =
                 block.tiles(source)?.into_iter().map(|id| if id << 4 == 0 { 0 } else { id.into() });
             tiles.lay((block.first, block.size.x as usize), ids, &mut walls.budget, shapes)?;

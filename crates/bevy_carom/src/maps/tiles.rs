@@ -1,4 +1,4 @@
-//! Tiles as walls. Those that are alike are joined into one, unless they are bricks.
+//! Turns tiles into walls. Tiles of the same kind are joined into one wall, unless they are breakable.
 
 use bevy_math::{IVec2, Vec2};
 use carom_sim::fault::Fault;
@@ -7,16 +7,16 @@ use carom_sim::shape::{self, Contour, Filling};
 use super::grid::{Grid, Layout, UP};
 use crate::common::wall::Wall;
 
-/// The shapes of a tile, from the bottom left corner of its cell.
+/// The collision shapes of a tile, relative to the bottom left corner of its cell.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stamp {
-    /// Each is anticlockwise.
+    /// The solid outlines, each anticlockwise.
     pub solids: Vec<Contour>,
     pub lines: Vec<Contour>,
 }
 
 impl Stamp {
-    /// One that fills its cell.
+    /// A stamp that fills its cell.
     pub fn whole(grid: &Grid) -> Result<Self, Fault> {
         let mut outline = Contour::new(Vec2::ZERO).close();
         outline.points = grid.outline().into_iter().map(|point| point.as_vec2()).collect();
@@ -52,7 +52,7 @@ pub(super) fn moved(contours: &[Contour], shift: Vec2) -> impl Iterator<Item = C
 #[derive(Clone, Debug)]
 pub(super) struct Tiles {
     pub grid: Grid,
-    /// Each with whether its solids are just its square cell.
+    /// Each stamp, and whether its solids are exactly its square cell.
     pub stamps: Vec<(Stamp, bool)>,
     pub placed: Vec<(IVec2, u32)>,
 }
@@ -68,7 +68,7 @@ impl Tiles {
         })
     }
 
-    /// One wall with no seams.
+    /// Joins the tiles into one wall with no seams.
     pub fn joined(&self) -> Result<Wall, Fault> {
         let squares = self.each().filter(|it| it.2.1).map(|(at, ..)| IVec2::new(at.x, -1 - at.y));
         let mut all = shape::tile_contours(squares, self.grid.cell.as_vec2());
@@ -91,7 +91,7 @@ impl Tiles {
         self.grid.cell.as_vec2()
     }
 
-    /// The middle of each one's cell, and its wall about that.
+    /// A separate wall for each tile: the middle of its cell, and the wall relative to that middle.
     pub fn apart(&self) -> Result<Vec<(Vec2, Wall)>, Fault> {
         let half = 0.5 * self.cell();
         let centred = |(it, _): &(Stamp, bool)| {

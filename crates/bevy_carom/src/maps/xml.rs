@@ -1,16 +1,16 @@
-//! A first pass over XML, which refuses what would overflow the stack of a parser that recurses.
+//! A first pass over XML, which refuses nesting so deep that it would overflow the stack of a recursive parser.
 
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
 pub(super) const DEEPEST: usize = 64;
 
-/// No fewer than its elements, counted with no parsing.
+/// An upper bound on the number of elements, counted without parsing.
 pub(super) fn count_elements(text: &str) -> usize {
     text.matches('<').count() - text.matches("</").count()
 }
 
-/// Visits each event. An error gets its line.
+/// Visits each XML event, and adds the line number to any error.
 pub(super) fn scan(
     text: &str,
     mut visit: impl FnMut(&Event) -> Result<(), String>,

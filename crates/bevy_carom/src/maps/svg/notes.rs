@@ -1,7 +1,7 @@
-//! What usvg drops: the classes, labels and `data-` attributes of elements, and the ids of clones.
+//! Keeps what usvg drops: the classes, labels and `data-` attributes of elements, and the ids of clones.
 //!
-//! So each element that has any is put between two *marks*, which are empty groups with numbers in their transforms.
-//! usvg keeps those in order, and copies them with each clone.
+//! These make up an element's *note*. Each element with a note is put between two *marks*, which are empty groups with
+//! numbers in their transforms. usvg keeps the marks in order, and copies them with each clone.
 
 use std::collections::HashMap;
 
@@ -11,34 +11,34 @@ use usvg::roxmltree::{Document, Node};
 use crate::maps::map::MapObject;
 
 const SVG: &str = "http://www.w3.org/2000/svg";
-/// What keeps a mark as it is, whatever a style sheet says.
+/// A style that stops any style sheet from changing a mark.
 const UNSTYLED: &str = "display:inline!important;transform-origin:0 0!important;filter:none!important;mask:none!important;clip-path:none!important";
 /// An attribute that stands in for `:first-child`.
 const FIRST: &str = "carom-first";
-/// A skew that no drawing has.
+/// The skew that identifies a mark. No real drawing has this skew.
 const SIGN: f32 = 7919.0;
-/// Its marks go inside one of these, so that a clone of it has them too.
+/// The marks of these elements go inside them, so that a clone of the element has the marks too.
 const CONTAINERS: [&str; 5] = ["svg", "g", "a", "symbol", "marker"];
 const OTHERS: [&str; 9] =
     ["path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use", "switch"];
 
-/// What an element says.
+/// The id, label, classes and properties of an element.
 #[derive(Clone, Default)]
 struct Note {
     own: MapObject,
     is_group: bool,
     is_clone: bool,
-    /// The element itself, or what it is in the end a clone of.
+    /// The id of the element's node or, for a clone, of the original at the end of its chain of clones.
     original: usize,
 }
 
 pub(super) struct Notes {
     marked: Vec<Note>,
-    /// Those of elements that an XML entity stands for, which cannot be marked, by their ids.
+    /// The notes of elements that come from an XML entity, by id. Such elements cannot be marked.
     unmarked: HashMap<String, Note>,
 }
 
-/// A style sheet whose selectors match as they did, once there is a mark between each two siblings.
+/// Rewrites a style sheet so that its selectors still match when there is a mark between each pair of siblings.
 fn allowing_for_marks(sheet: &str) -> String {
     let rule = |rule: &str| {
         let (selectors, rest) = rule.split_at(rule.rfind('{').unwrap_or(0));
@@ -92,7 +92,7 @@ fn said_by(element: Node) -> MapObject {
     own
 }
 
-/// A clone says all that its original does, and has the last word.
+/// The note of an element. A clone inherits the note of its original, and the clone's own properties win.
 fn note_of(element: Node, originals: &Originals) -> Note {
     let (mut own, mut last) = (said_by(element), element);
     for original in core::iter::successors(originals.of(element), |&it| originals.of(it))
@@ -115,7 +115,7 @@ struct Marker<'a> {
     copied: usize,
     text: String,
     notes: Vec<Note>,
-    /// A style sheet asks about siblings.
+    /// Whether a style sheet has a selector that depends on siblings.
     counts_siblings: bool,
 }
 
@@ -125,13 +125,13 @@ impl Marker<'_> {
         self.copied = place;
     }
 
-    /// One mark may end a note and begin the next, since usvg takes only a million elements.
+    /// Inserts a mark. One mark may end a note and begin the next, since usvg accepts only a million elements.
     fn mark(&mut self, place: usize, ends: bool, begins: Option<Note>) {
         let number = begins.map_or(0, |note| {
             self.notes.push(note);
             self.notes.len()
         });
-        // Few style sheets have a rule for `a`, which is a group to usvg.
+        // The mark is an `a` element: usvg treats that as a group, and few style sheets have a rule for it.
         let style = format!(
             "{UNSTYLED};transform:matrix(1 0 {SIGN} 1 {number} {})!important",
             u8::from(ends)
@@ -162,7 +162,7 @@ impl Marker<'_> {
         if is_marked {
             self.mark(tag_end + start + 1, false, note);
         }
-        // What an entity stands for lies elsewhere in the text.
+        // Skip children that come from an XML entity, since their text is elsewhere in the file.
         for child in
             parent.children().filter(|it| it.is_element() && range.contains(&it.range().start))
         {
@@ -171,7 +171,7 @@ impl Marker<'_> {
                 .then(|| note_of(child, self.originals))
                 .filter(|it| it.own != MapObject::default());
             let (was_open, is_noted) = (open_until.take().is_some(), note.is_some());
-            // A switch draws only one child, so there the marks are wrapped up with theirs.
+            // A `switch` draws only one child, so there a child and its marks are wrapped in one element.
             let is_wrapped = is_noted && parent.tag_name().name() == "switch";
             if is_wrapped {
                 let tests = child.attributes().filter(|it| {
@@ -209,14 +209,14 @@ impl Marker<'_> {
     }
 }
 
-/// The notes that are open at some place in usvg's tree, each with all that it inherits.
+/// The notes that have begun and not ended at the current node of usvg's tree, each with all that it inherits.
 #[derive(Default)]
 pub(super) struct Open(Vec<(MapObject, usize)>);
 
 impl Open {
     fn begin(&mut self, note: &Note) {
         let (outer, original) = self.0.last().cloned().unwrap_or_default();
-        // A clone has said all of this already.
+        // The note of a clone already includes the note of its original.
         self.0.push((
             if original == note.original { outer } else { note.within(outer, self.0.is_empty()) },
             note.original,
@@ -226,14 +226,15 @@ impl Open {
     pub fn end_if(&mut self, ends: bool) {
         self.0.truncate(self.0.len().saturating_sub(ends.into()));
     }
-    /// What is said of a shape here. Before the first mark there is only the page's background.
+    /// The object for a shape at the current node. `None` before the first mark, where there is only the
+    /// page's background.
     pub fn object(&self) -> Option<&MapObject> {
         self.0.last().map(|it| &it.0)
     }
 }
 
 impl Notes {
-    /// The notes of a document, and its text with their marks.
+    /// Returns the notes of a document, and the document's text with marks inserted.
     pub fn take(document: &Document, originals: &Originals) -> (Self, String) {
         let source = document.input_text();
         let mut sheets = document
@@ -260,12 +261,12 @@ impl Notes {
         (Self { marked: marker.notes, unmarked }, marker.text)
     }
 
-    /// Begins the note of a node that has no marks, if it has one, and says whether it did.
+    /// Begins the note of a node that could not be marked. Returns whether the node has such a note.
     pub fn enter(&self, id: &str, open: &mut Open) -> bool {
         self.unmarked.get(id).map(|note| open.begin(note)).is_some()
     }
 
-    /// Acts on a group if it is a mark, and says whether it was.
+    /// If `group` is a mark, ends and begins notes as the mark says. Returns whether it is a mark.
     pub fn pass(&self, group: &Group, open: &mut Open) -> bool {
         let numbers = group.transform();
         if numbers.kx != SIGN || group.has_children() {

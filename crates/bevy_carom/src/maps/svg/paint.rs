@@ -1,4 +1,4 @@
-//! What a path paints, as a wall.
+//! Turns the area that an SVG path paints into a wall.
 
 use bevy_math::{DAffine2, Mat2, Vec2};
 use carom_sim::fault::Fault;
@@ -8,17 +8,17 @@ use usvg::{LineCap, LineJoin, Opacity, Paint, Transform};
 
 use crate::common::wall::Wall;
 
-/// A map whose axes differ by more than this share stretches a stroke.
+/// A transform whose axes differ by more than this fraction stretches a stroke unevenly.
 const EVEN: f32 = 1.0e-5;
 
-/// A path with its paint, about the middle of its box.
+/// A path with its fill and stroke. The wall's origin is `middle`, the middle of the path's bounds.
 pub(super) struct Painting<'a> {
     pub path: &'a Path,
     pub transform: Transform,
     pub middle: Vec2,
     pub clip: Option<&'a [Contour]>,
     pub filling: Option<Filling>,
-    /// What is stroked, and that stroke if its width counts.
+    /// `line` is the path that is stroked. `band` is its stroke, if the stroke's width is part of the wall.
     pub line: Option<&'a Path>,
     pub band: Option<&'a usvg::Stroke>,
     pub is_one_way: bool,
@@ -38,7 +38,7 @@ impl Painting<'_> {
             (Some(filled), Some(band)) => shape::combine(&filled, &band, Join::Add)?,
             (filled, band) => filled.or(band).unwrap_or_default(),
         };
-        // A line is filled by default, and that paints nothing. A one-way wall keeps its direction.
+        // SVG fills even a straight line by default, which paints no area. A one-way wall keeps its direction.
         let is_hollow = self.is_one_way || solid.is_empty();
         let mut lines = match self.line {
             Some(line) if solid.is_empty() => placed(line),
@@ -80,13 +80,13 @@ fn linear(transform: Transform) -> Mat2 {
     Mat2::from_cols_array(&[transform.sx, -transform.ky, -transform.kx, transform.sy])
 }
 
-/// Its turn and its mirroring alone.
+/// Only the rotation and mirroring of a transform.
 pub(super) fn facing(transform: Transform) -> Mat2 {
     let way = linear(transform).x_axis.normalize_or(Vec2::X);
     Mat2::from_cols(way, way.perp() * linear(transform).determinant().signum())
 }
 
-/// A path's lines after a transform, with y up, about a point.
+/// A path's contours after a transform, with y up, relative to `middle`.
 pub(super) fn lines(path: &Path, transform: Transform, middle: Vec2) -> Vec<Contour> {
     let place = |mut point: Point| {
         transform.map_point(&mut point);
@@ -107,7 +107,7 @@ pub(super) fn lines(path: &Path, transform: Transform, middle: Vec2) -> Vec<Cont
     pen.finish()
 }
 
-/// Runs each open line the other way, which swaps its sides.
+/// Reverses each open line, which swaps its sides.
 fn reverse(lines: &mut [Contour]) {
     for line in lines.iter_mut().filter(|line| !line.closed) {
         line.turns.resize(if line.turns.is_empty() { 0 } else { line.points.len() - 1 }, 0.0);

@@ -15,7 +15,7 @@ pub(super) fn check(root: Node, originals: &Originals) -> Result<(), String> {
     segments_in(root, originals, &mut HashMap::new(), 0).map(|_| ()).ok_or(TOO_MANY_SEGMENTS.into())
 }
 
-/// No more than usvg will make of an element, or `None` if that is too many.
+/// A lower bound on the segments that usvg will make from an element, or `None` if that is over the limit.
 fn segments_in(
     element: Node,
     originals: &Originals,
@@ -36,7 +36,7 @@ fn segments_in(
         _ => 0,
     };
     if let Some(original) = originals.of(element).filter(|_| depth < 2 * DEEPEST) {
-        // One that is being counted is a clone of itself, which usvg leaves out.
+        // An element that is met again while it is being counted is a clone of itself. usvg leaves that out.
         if !known.contains_key(&original.id()) {
             known.insert(original.id(), 0);
             let own = segments_in(original, originals, known, depth + 1)?;

@@ -7,7 +7,7 @@ use bevy_math::IVec2;
 
 use super::document::Element;
 
-/// The most cells in all of a map's layers, and the furthest that one may be from the origin.
+/// The most cells in all of a map's layers, and the furthest that a cell may be from the origin.
 const MOST_CELLS: u64 = 1 << 24;
 
 /// A layer's cells, or one chunk of them in an infinite map.
@@ -44,7 +44,7 @@ pub(super) fn blocks<'a>(layer: &'a Element, map: &Element) -> Result<Vec<Block<
     }
 }
 
-/// Refuses a map with too many, before any is unpacked.
+/// Refuses a map with too many cells, before any layer is unpacked.
 pub(super) fn check_count(map: &Element) -> Result<(), String> {
     let (mut layers, mut count) = (Vec::new(), 0);
     map.walk(&mut |element| layers.extend((element.tag == "layer").then_some(element)));

@@ -1,4 +1,4 @@
-//! Tiled's two forms, XML and JSON, as one tree. Its tags are those of the XML.
+//! Reads Tiled's two formats, XML and JSON, into one kind of tree, which uses the XML's tag names.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,8 @@ use crate::maps::xml;
 const MOST_ELEMENTS: usize = 1 << 22;
 const TOO_MANY_ELEMENTS: &str = "it has more than four million elements";
 
-/// What the XML's `properties` and `data` hold is its owner's here, as it is in JSON.
+/// A node of the tree. The contents of the XML's `properties` and `data` elements are moved up to their
+/// parent, as in the JSON format.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Element {
     pub tag: String,
@@ -24,7 +25,7 @@ pub(super) struct Element {
 impl Element {
     pub fn parse(text: &str) -> Result<Self, String> {
         let is_json = text.trim_start().starts_with('{');
-        // These counts are far quicker than parsing. In JSON only an object has a rotation.
+        // Counting strings is far quicker than parsing. In JSON only a map object has a `rotation`.
         let (objects, elements) = if is_json {
             (text.matches("\"rotation\"").count(), text.matches('{').count())
         } else {
@@ -53,7 +54,7 @@ impl Element {
 
     /// An attribute as a number, which is zero if it is not there.
     pub fn number<T: core::str::FromStr + Default>(&self, name: &str) -> Result<T, String> {
-        // Scripts write whole numbers with a point.
+        // Scripts may write a whole number with a decimal point.
         match self.get(name).trim().trim_end_matches(".0") {
             "" => Ok(T::default()),
             text => text
@@ -78,7 +79,7 @@ impl Element {
         self.all(tag).next()
     }
 
-    /// Visits it and all that is in it.
+    /// Visits this element and all its descendants.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         self.children.iter().for_each(|child| child.walk(visit));
@@ -125,7 +126,8 @@ fn from_xml(text: &str) -> Result<Element, String> {
     inner.children.into_iter().next().ok_or("it is neither XML nor JSON".into())
 }
 
-/// A value that is no list and no object. Any other is left as it was written.
+/// The text of a JSON value that is not a list or an object. A string is unquoted, and any other value
+/// is left as it was written.
 fn scalar(json: &str) -> serde_json::Result<String> {
     if json.starts_with('"') { serde_json::from_str(json) } else { Ok(json.into()) }
 }
@@ -140,7 +142,7 @@ fn fields(json: &str, depth: usize) -> serde_json::Result<BTreeMap<String, &RawV
     serde_json::from_str(json)
 }
 
-/// Each level is parsed only as it is reached, so that a layer's cells stay text.
+/// Each level of nesting is parsed only when it is reached, so that a layer's cells stay as text.
 fn from_json(tag: &str, json: &str, depth: usize) -> serde_json::Result<Element> {
     let mut element = Element::new(tag);
     for (key, value) in fields(json, depth)? {
@@ -195,7 +197,7 @@ fn from_json(tag: &str, json: &str, depth: usize) -> serde_json::Result<Element>
             _ => element.attributes.push((key, scalar(json)?)),
         }
     }
-    // For all but these, `type` is the tag, and no class.
+    // For all other elements, `type` is the tag and not a class.
     if !["object", "tile", "property", "item"].contains(&tag) {
         let own = if tag.is_empty() {
             element.get("type").replace("tilelayer", "layer")

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::document::Element;
 use crate::maps::map::MapObject;
 
-/// An object with an element's class and properties on top of those that it inherits.
+/// Adds an element's class and properties to `object`, on top of those that it inherits.
 pub(super) fn refined(mut object: MapObject, element: &Element) -> MapObject {
     // Only Tiled 1.9 wrote the class of an object or a tile as `class`.
     let class = element

@@ -17,15 +17,15 @@ fn text(fault: Fault) -> String {
     fault.to_string()
 }
 
-/// What takes the coordinates of objects to those of the picture. In an isometric map they run along the grid,
-/// and a cell's side is as long as its box is high.
+/// The transform from object coordinates to picture coordinates. In an isometric map, object coordinates run along the
+/// grid, and a cell's side is as long as the height of its bounding box.
 pub(super) fn projection(grid: &Grid) -> DAffine2 {
     let Layout::Isometric(top) = grid.layout else { return DAffine2::IDENTITY };
     let across = 0.5 * grid.cell.x / grid.cell.y;
     DAffine2::from_cols(DVec2::new(across, -0.5), DVec2::new(across, 0.5), top * DVec2::X)
 }
 
-/// Where an object's origin is drawn, and the radians that it is turned about that.
+/// Where an object's origin is drawn, and the object's rotation about that origin, in radians.
 pub(super) fn placing(object: &Element, grid: &Grid) -> Result<(DVec2, f64), String> {
     Ok((
         projection(grid).transform_point2(object.vector(["x", "y"])? * UP),
@@ -33,8 +33,8 @@ pub(super) fn placing(object: &Element, grid: &Grid) -> Result<(DVec2, f64), Str
     ))
 }
 
-/// An object's middle, from its own origin; and its wall, about that middle. A polygon that `keeps_direction`
-/// is not filled.
+/// An object's middle, relative to its own origin, and its wall, relative to that middle. With `keeps_direction`, a
+/// polygon is not filled.
 pub(super) fn of_object(
     object: &Element,
     grid: &Grid,
@@ -96,14 +96,14 @@ fn turn(angle: f64) -> DAffine2 {
 }
 
 impl Tile<'_> {
-    /// An object with the classes and properties of its tileset and of itself.
+    /// Adds the classes and properties of the tileset, and then of the tile, to `object`.
     pub fn refining(&self, object: MapObject) -> MapObject {
         self.entries
             .iter()
             .fold(refined(object, &self.tileset.header), |object, entry| refined(object, entry))
     }
 
-    /// That of its picture. Where the file does not say, it is the tileset's.
+    /// The size of the tile's image. If the file does not give that, it is the tileset's tile size.
     pub fn size(&self) -> Result<DVec2, String> {
         let own = self.entries.iter().flat_map(|&entry| {
             [
@@ -122,7 +122,8 @@ impl Tile<'_> {
             .unwrap_or(DVec2::ONE))
     }
 
-    /// What takes its picture, about its middle, to where it is drawn in a box of some size, about the middle of that.
+    /// The transform that draws the tile's image in a box of `size`. The image and the box each have
+    /// their origin at their middle.
     pub fn fitted(&self, size: DVec2, is_hexagon: bool) -> Result<DAffine2, String> {
         let ([_, _, diagonal, third], mut scale) = (self.flips, size / self.size()?);
         if self.tileset.element.get("fillmode") == "preserve-aspect-fit" {
@@ -134,7 +135,7 @@ impl Tile<'_> {
         let turned = if is_hexagon {
             turn(-60.0_f64.to_radians() * (f64::from(diagonal) + 2.0 * f64::from(third))) * flipped
         } else if diagonal {
-            // It keeps its bottom left corner.
+            // A diagonal flip keeps the tile's bottom left corner in place.
             shift += 0.5 * (size.y - size.x) * UP;
             flipped * DAffine2::from_cols(DVec2::NEG_Y, DVec2::NEG_X, DVec2::ZERO)
         } else {
@@ -143,7 +144,7 @@ impl Tile<'_> {
         Ok(DAffine2::from_translation(shift) * turned * DAffine2::from_scale(scale))
     }
 
-    /// The middle of a tile object, from its origin, as a share of its size.
+    /// The middle of a tile object, relative to its origin, as a fraction of its size.
     pub fn alignment(&self, grid: &Grid) -> DVec2 {
         let name = match self.tileset.element.get("objectalignment") {
             "" | "unspecified" if matches!(grid.layout, Layout::Isometric(_)) => "bottom",
@@ -156,7 +157,8 @@ impl Tile<'_> {
         DVec2::new(side("left", "right"), side("bottom", "top"))
     }
 
-    /// Its collision shapes at a pose, sorted by their own classes and properties, on top of an object's.
+    /// The tile's collision shapes at `pose`, grouped by their own classes and properties. Each group
+    /// adds those to a copy of `object`.
     pub fn stamps(
         &self,
         object: &MapObject,
@@ -164,7 +166,7 @@ impl Tile<'_> {
     ) -> Result<Vec<(MapObject, Stamp)>, String> {
         let (size, mut stamps, mut places) =
             (self.size()?, Vec::new(), std::collections::BTreeMap::new());
-        // The shapes of an isometric tileset are drawn on one cell, which its picture stands on.
+        // The shapes of an isometric tileset are drawn on one cell, at the bottom of the tile's image.
         let grid = match self.tileset.grid.filter(|it| it.get("orientation") == "isometric") {
             Some(grid) => grid
                 .vector(["width", "height"])
@@ -191,7 +193,7 @@ impl Tile<'_> {
                 .map_err(text)?;
                 let (closed, mut lines): (Vec<_>, Vec<_>) =
                     shape::contours_of(&wall.shape, pose).into_iter().partition(|it| it.closed);
-                // A mirror does not swap the sides of a line.
+                // Mirroring must not swap the sides of a line.
                 lines
                     .iter_mut()
                     .filter(|_| pose.matrix2.determinant() < 0.0)

@@ -1,4 +1,4 @@
-//! The tilesets and templates that a map names, and the tile that an id stands for.
+//! The tilesets and templates that a map refers to, and the tile that an id stands for.
 
 use std::collections::HashMap;
 
@@ -10,11 +10,11 @@ use crate::maps::files::{Files, named_by};
 
 const MOST_FILES: usize = 512;
 
-/// The files that a map names, and those that they name.
+/// The files that a map refers to, directly or through other files.
 #[derive(Default)]
 pub(super) struct Library(HashMap<AssetPath<'static>, Element>);
 
-/// The files that one names.
+/// The files that `document` refers to.
 fn references(
     document: &Element,
     path: &AssetPath<'static>,
@@ -46,7 +46,8 @@ impl Library {
         Ok(Self(all))
     }
 
-    /// An object of some file with all that it takes from its template, and that template if it has its tile from there.
+    /// Fills in an object of the file `owner` from its template. Also returns the template's path, if the object takes
+    /// its tile from there.
     pub fn filled_in(
         &self,
         owner: &AssetPath<'static>,
@@ -72,12 +73,12 @@ impl Library {
 }
 
 pub(super) struct Tileset<'a> {
-    /// The file that it is in.
+    /// The file that holds the tileset.
     pub path: AssetPath<'static>,
     pub element: &'a Element,
     pub offset: Option<&'a Element>,
     pub grid: Option<&'a Element>,
-    /// All of it but its tiles.
+    /// The tileset's attributes and properties, without its tiles.
     pub header: Element,
     tiles: HashMap<u32, Vec<&'a Element>>,
 }
@@ -104,12 +105,12 @@ impl<'a> Tileset<'a> {
     }
 }
 
-/// A tile, with what its tileset says of it: nothing, or in the oldest JSON two things.
+/// A tile, with its entries in the tileset. It may have none, and in the oldest JSON format it may have two.
 pub(super) struct Tile<'a> {
     pub library: &'a Library,
     pub tileset: &'a Tileset<'a>,
     pub entries: &'a [&'a Element],
-    /// Across, down, diagonally, and by a third of a turn.
+    /// Flipped horizontally, vertically and diagonally, and rotated by a third of a turn.
     pub flips: [bool; 4],
 }
 
@@ -118,7 +119,7 @@ pub(super) fn flips_of(id: u32) -> [bool; 4] {
     [31, 30, 29, 28].map(|bit| id >> bit & 1 == 1)
 }
 
-/// What a tile's flips across and down do to a vector.
+/// The matrix of a tile's horizontal and vertical flips.
 pub(super) fn mirroring([across, down, ..]: [bool; 4]) -> DMat2 {
     DMat2::from_diagonal([across, down].map(|flips| if flips { -1.0 } else { 1.0 }).into())
 }
@@ -128,7 +129,7 @@ pub(super) struct Catalogue<'a> {
     pub library: &'a Library,
     pub map: &'a AssetPath<'static>,
     tilesets: Vec<Tileset<'a>>,
-    /// For the map and each template: the first global id of each of its tilesets, rising, and that tileset.
+    /// For the map and for each template: the first global id and the index of each of its tilesets, sorted by id.
     ranges: HashMap<&'a AssetPath<'static>, Vec<(u32, usize)>>,
 }
 
