@@ -1,4 +1,4 @@
-//! Between components and the simulation: one reader and one writer for each kind of entity.
+//! Copies data between the components and the simulation, with one reader and one writer for each kind of entity.
 
 pub(crate) mod attractors;
 pub(crate) mod balls;
@@ -59,7 +59,7 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         schedule,
         (Move, SyncWalls, Bounce, Lead, Raycast, Notify).chain().in_set(Step),
     );
-    // Bevy's clock puts this in `FixedPostUpdate`, and it only sets a flag.
+    // Bevy's `TimePlugin` puts this system in `FixedPostUpdate`. It only sets a flag, so its order does not matter.
     app.configure_sets(
         schedule,
         Step.ambiguous_with(bevy_ecs::message::signal_message_update_system),

@@ -1,4 +1,4 @@
-//! Balls: how the simulation is told of them, how its results come back, and how queries see them.
+//! Pushes balls to the simulation, pulls its results back, and indexes balls for queries.
 
 mod index;
 mod pull;

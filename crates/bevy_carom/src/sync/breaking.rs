@@ -1,4 +1,4 @@
-//! Walls whose last hit the game takes itself, and how Carom despawns.
+//! Breaks the walls whose hits the game itself has set to zero, and holds the function that despawns entities.
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -9,7 +9,7 @@ use crate::common::response::Breakable;
 use crate::common::settings::StepLength;
 use crate::common::wall::Wall;
 
-/// Rollback has a way of its own.
+/// The function with which Carom despawns an entity. Rollback replaces it with its own.
 #[derive(Resource)]
 pub(crate) struct Despawner(pub fn(&mut World, Entity));
 
@@ -17,7 +17,7 @@ pub(crate) fn despawn(world: &mut World, entity: Entity) {
     world.resource::<Despawner>().0(world, entity);
 }
 
-/// Unless an observer has mended it.
+/// Despawns a broken wall, unless an observer has given it more hits.
 pub(crate) fn despawn_if_broken(world: &mut World, wall: Entity) {
     if world.get::<Breakable>(wall).is_some_and(|wall| wall.despawns && wall.hits == 0) {
         despawn(world, wall);

@@ -1,4 +1,5 @@
-//! The exits of a ball that is despawned, disabled or given a new state, and so takes no step to tell them.
+//! Sends the `SensorExited` and `TouchEnded` events of a ball that is despawned, disabled or given a new state. No step
+//! would send them for such a ball.
 
 use bevy_app::App;
 use bevy_ecs::lifecycle::Discard;
@@ -11,7 +12,8 @@ use crate::common::ball_state::BallState;
 use crate::common::events::{self, SensorExited, TouchEnded};
 use crate::common::settings::StepLength;
 
-/// They wait while a step's own events are being sent, since those may hold their entries.
+/// The events that wait to be sent. They are held while a step's own events go out, since those may include the
+/// matching entry events.
 #[derive(Resource, Default)]
 pub(crate) struct Departures {
     exits: Vec<SensorExited>,
@@ -46,7 +48,7 @@ fn note(mut world: DeferredWorld, entity: Entity) {
         let is_the_sensor = relation == Relation::Overlap
             && kind(entity) == Some(BallKind::Sensor)
             && kind(other) != Some(BallKind::Sensor);
-        // Two balls that touch both keep a link, and the end is told once, by the one that stays.
+        // Two touching balls both keep a link. The end of the touch is reported once, for the ball that stays.
         let other_stays = relation == Relation::Touch
             && world.get_mut::<BallState>(other).is_some_and(|mut it| it.part_from(entity));
         let seen = if other_stays { other } else { entity };
@@ -86,7 +88,7 @@ fn send(world: &mut World) {
     }
 }
 
-/// Sends those that `work` causes once it is done.
+/// Runs `work`, and sends the departures that it causes only after it is done.
 pub(crate) fn after<T>(world: &mut World, work: impl FnOnce(&mut World) -> T) -> T {
     world.resource_mut::<Departures>().are_held = true;
     let result = work(world);

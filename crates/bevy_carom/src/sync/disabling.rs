@@ -1,4 +1,4 @@
-//! Entities that go out of queries and come back, by `Disabled` or by a component of the game's own.
+//! Handles entities that are disabled and enabled again, by `Disabled` or by a disabling component of the game's own.
 
 use bevy_app::prelude::*;
 use bevy_ecs::component::{ComponentId, Mutable};
@@ -74,7 +74,7 @@ fn note_new_family(add: On<Add, Children>, mut commands: Commands) {
     });
 }
 
-/// In another plane, everything is somewhere else.
+/// A change of `GamePlane` changes every position, so all balls and walls are read again.
 fn follow_plane<E: EntityEvent>(
     _: On<E, GamePlane>,
     things: Query<Entity, Or<(With<Ball>, With<Wall>, With<MovingWall>)>>,
@@ -83,7 +83,7 @@ fn follow_plane<E: EntityEvent>(
     things.iter().for_each(|entity| _ = commands.entity(entity).queue_silenced(show));
 }
 
-/// What changed while it was away has been missed.
+/// Marks an entity's components as changed, since any changes while it was disabled were missed.
 fn show(mut entity: EntityWorldMut) {
     fn touch<C: Component<Mutability = Mutable>>(entity: &mut EntityWorldMut) {
         entity.get_mut::<C>().into_iter().for_each(|mut component| component.set_changed());

@@ -13,18 +13,18 @@ use crate::common::response::{BounceHook, BounceResponse, LeastImpact};
 use crate::common::surface::{Belt, BounceLayers, BounceMaterial, TouchEvents};
 use crate::common::wall::Wall;
 
-/// A ground's walls, and the stamp that it had when they were made. It is not saved, so after a load, a
-/// rollback or a new `Ground` all of them are compared afresh.
+/// A ground's walls, and the ground's stamp when they were made. This is not saved, so after a load, a rollback or a
+/// new `Ground`, all the walls are compared again.
 #[derive(Component, Default)]
 #[component(clone_behavior = Ignore)]
 pub(super) struct Chunks {
     walls: HashMap<IVec2, Entity>,
     stamp: Option<u64>,
-    /// Kept here, so that any number of copies of the system share the work.
+    /// The ground's last change tick. It is kept here so that any number of copies of the system share the work.
     changed_at: Option<Tick>,
 }
 
-/// What a ground hands on to its walls.
+/// The components that a ground passes on to its walls.
 type Traits = (
     BounceMaterial,
     BounceLayers,
@@ -79,7 +79,7 @@ pub(super) fn make_walls(
         }
         let (mut edited, has_edits) =
             (core::mem::take(&mut ground.edited), ground.stamp != ground.made_at);
-        // One that was written over whole has changed, and tells of no edit.
+        // A `Ground` that was overwritten as a whole has changed but lists no edits, so check every chunk.
         if is_stale || !has_edits {
             let known = children
                 .into_iter()

@@ -1,11 +1,11 @@
-//! Copies of the places of disabled parents, which no query may see.
+//! Keeps copies of the transforms of disabled parents, which queries may not be able to see.
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
 use crate::common::pose::{self, HiddenNodes};
 
-/// Keeps a copy of a disabled entity's place, if it has children to place.
+/// Keeps a copy of a disabled entity's transform and parent, if the entity has children.
 pub(super) fn note_parent(mut entity: EntityWorldMut) {
     let id = entity.id();
     let node = entity

@@ -1,4 +1,4 @@
-//! The copies of the world that previews and guns look ahead in, each with only the balls that can matter.
+//! The copies of the world in which previews and guns predict. Each copy has only the balls that can matter to it.
 
 use bevy_ecs::prelude::*;
 use carom_sim::Key;
@@ -12,13 +12,13 @@ use super::walls::{Carriage, WallIndex};
 use crate::common::pose::Poses;
 use crate::common::settings::Clock;
 
-/// Which balls a copy holds. Each holds those of the one before.
+/// Which balls a copy holds. Each variant includes the balls of the variant before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Company {
     Nobody,
-    /// Those that carry a wall or an attractor, or are tied.
+    /// The balls that carry a wall or an attractor, or are tied.
     Riders,
-    /// Those that meet other balls.
+    /// The balls that collide with other balls.
     Colliding,
     Everybody,
 }
@@ -29,12 +29,12 @@ pub(crate) struct Look<'a> {
     pub clock: &'a Clock<'a>,
     pub poses: &'a (dyn Poses + Sync),
     pub balls: Query<'a, 'a, BallView>,
-    /// Of the walls that matter to it.
+    /// What moves the walls that matter to this prediction.
     pub carriage: &'a Carriage,
 }
 
 impl Look<'_> {
-    /// The balls on which the places of the walls depend.
+    /// The balls that can affect where the walls are.
     pub fn wall_movers(&self) -> Company {
         let collides = |rider: &Entity| {
             self.balls.get(*rider).is_ok_and(|view| view.ball.kind != BallKind::Ghost)
@@ -47,7 +47,7 @@ impl Look<'_> {
         }
     }
 
-    /// Visits each once. It costs nothing for the balls that a small company leaves out.
+    /// Visits each ball of `company` once. With `Nobody` or `Riders`, the other balls cost nothing.
     pub fn for_each(&self, company: Company, mut visit: impl FnMut(BallViewItem)) {
         let riders = &self.carriage.riders;
         match company {
@@ -65,8 +65,8 @@ impl Look<'_> {
         }
     }
 
-    /// It holds a company, and one `more`. It reads the components, as the next step will: the game may
-    /// have edited them since the last. What that would leave out as bad input is left out.
+    /// A simulation with the balls of `company`, and the ball `more`. It reads the components as the next step will,
+    /// since the game may have edited them after the last step. Like the step, it leaves out balls with bad input.
     pub fn simulation(
         &self,
         (company, mut more): (Company, Option<Entity>),

@@ -1,8 +1,9 @@
 //! Transforms for queries that must share a system with `&mut Transform`.
 //!
-//! A game writes its aim dots in the system that asks where they go, with a query that leaves out
-//! balls and walls. Bevy then lets us read only those two kinds, though a parent or a target may be
-//! any entity. So the others are read from a copy, which is renewed just before each such system.
+//! A game often moves the dots of its aim line in the same system that predicts the path, with a
+//! `&mut Transform` query that excludes balls and walls. Bevy then lets us read the transforms of only
+//! balls and walls, though a parent or a target may be any entity. So other transforms are read from a
+//! copy, the *mirror*, which is updated just before each such system.
 
 use core::marker::PhantomData;
 use std::sync::{PoisonError, RwLock};
@@ -35,7 +36,7 @@ use crate::common::wall::Wall;
 /// Which entities a query may ask about, besides balls and walls.
 pub(crate) trait Scope: QueryFilter + Send + Sync + 'static {}
 
-/// What gives a ball, a wall, a field or a joint its place.
+/// The entities that can give a ball, a wall, an attractor or a joint its position.
 pub(crate) type Parents =
     Or<(With<Children>, With<Attractor>, With<Anchor>, With<Rail>, With<Mechanism>)>;
 type NewParents =
@@ -45,11 +46,12 @@ pub(crate) type Anything = ();
 impl Scope for Parents {}
 impl Scope for Anything {}
 
-/// Each transform, and whether it has been written since it was added. It exists only once a system wants it, so a game with no such system pays nothing.
+/// A copy of each transform, and whether it has been written since it was added. This resource exists only once a
+/// system needs it, so a game with no such system pays nothing.
 #[derive(Resource)]
 pub(crate) struct Mirror<S: Scope>(RwLock<EntityHashMap<(Transform, bool)>>, PhantomData<S>);
 
-/// Makes the mirror, and fills it, as a system that reads it is initialised.
+/// Creates and fills the mirror when a system that reads it is initialised.
 pub(crate) struct Wanted<S>(PhantomData<S>);
 
 impl<S: Scope> FromWorld for Wanted<S> {
@@ -113,7 +115,7 @@ impl<S: Scope> Poses for MirroredPoses<'_, '_, S> {
 
 type Mirrored<S> = (S, Without<Ball>, Without<Wall>, Allow<Disabled>);
 
-/// It only reads, and says yes, so that it can be a run condition.
+/// Updates the mirror. It has only read access and always returns `true`, so that it can be a run condition.
 pub(super) fn renew<S: Scope>(
     mirror: Option<Res<Mirror<S>>>,
     changed: Query<(Entity, Ref<Transform>), (Or<(Changed<Transform>, NewParents)>, Mirrored<S>)>,
@@ -129,7 +131,8 @@ pub(super) fn renew<S: Scope>(
     true
 }
 
-/// What stops being a ball or a wall comes into the mirror with no change to its transform.
+/// Copies the transform of an entity that stops being a ball or a wall. No transform change would bring
+/// that entity into the mirror.
 fn copy_former<S: Scope>(
     remove: On<Remove, (Ball, Wall)>,
     transforms: Query<Ref<Transform>, (S, Allow<Disabled>)>,
@@ -144,7 +147,7 @@ fn copy_former<S: Scope>(
     }
 }
 
-/// For observers and one-shot systems, which no schedule holds. It runs as the walls are synced.
+/// Updates the mirrors for observers and one-shot systems, which are in no schedule. It runs when the walls are synced.
 pub(super) fn renewal() -> impl System<In = (), Out = ()> {
     IntoSystem::into_system(renew::<Parents>.map(drop).pipe(renew::<Anything>).map(drop))
 }
@@ -208,7 +211,7 @@ fn renew_before<S: Scope>(
     key: SystemKey,
 ) -> Option<()> {
     let (mirror, system) = (world.component_id::<Mirror<S>>()?, graph.systems.get_mut(key)?);
-    // Bevy tells what a system reads only as it initialises it, which resets just this tick.
+    // Bevy reports a system's access only from `initialize`. That resets only the last-run tick, so restore it.
     let last_run = system.get_last_run();
     let access = system.initialize(world);
     system.set_last_run(last_run);

@@ -8,7 +8,7 @@ use super::ticks::newer_rows;
 use crate::common::ball::Ball;
 use crate::common::ball_state::BallState;
 
-/// A bullet that is used again is given a new state.
+/// Copies the radius whenever a `BallState` is inserted, since a reused bullet is given a new state.
 pub(super) fn copy_radius(
     insert: On<Insert, BallState>,
     mut balls: Query<(&Ball, &mut BallState), Allow<Disabled>>,

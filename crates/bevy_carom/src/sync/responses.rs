@@ -25,7 +25,7 @@ pub(super) fn copy_responses(
             response: response.unwrap_or_default(),
             hook: hook.map(|it| it.0.clone()),
         };
-        // On an entity that is both, they are the wall's.
+        // If the entity is both a ball and a wall, the response and the hook belong to the wall.
         let wanted = Some(own_response)
             .filter(|own_response| !is_wall && *own_response != OwnResponse::default());
         if wanted.as_ref() != copy.map(|copy| &*copy.0) {

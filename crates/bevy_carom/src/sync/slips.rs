@@ -1,4 +1,4 @@
-//! Warnings about what is sound input, and unlikely to be meant.
+//! Warnings about input that is valid, but probably a mistake.
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -19,11 +19,11 @@ use crate::common::wall::Wall;
 use crate::common::zone::{HadZoneHook, Zone, ZoneHook};
 use crate::dimension::{IS_3D, Stored, Vector32};
 
-/// One slip in a spawner is made by all that it spawns, so only this many are named.
+/// A mistake in a spawner repeats in all that it spawns, so each warning is logged for only this many entities.
 const MOST_NAMED: usize = 8;
-/// Room for this many new entities is kept, so that a stream of bullets allocates nothing.
+/// The list of new entities keeps this much capacity, so that a stream of bullets allocates nothing.
 const MOST_KEPT: usize = 4096;
-/// A box that is this many times as wide as a ball may have been meant as its room.
+/// A solid box that is this many times as wide as a ball inside it may have been meant as a hollow room.
 const ROOMY: f64 = 8.0;
 
 #[derive(Resource, Default)]
@@ -72,7 +72,8 @@ pub(crate) fn name(world: &mut World, entity: Entity, slip: &'static str) {
     }
 }
 
-/// A belt or a floor with no hold of its own, and the place in [`holds_of_balls`] of what would do instead.
+/// The warning for a belt or a moving floor with no grip of its own. The index picks the flag in [`holds_of_balls`]
+/// that says whether balls supply the grip instead.
 fn slippery(entity: EntityRef) -> Option<(&'static str, usize)> {
     let runs = |zone: &Zone| {
         zone.floor.is_some_and(|floor| floor != Vector32::ZERO || entity.contains::<MovingWall>())
@@ -93,7 +94,7 @@ fn is_rough(material: Option<&BounceMaterial>) -> bool {
     material.is_some_and(|material| material.friction > 0.0)
 }
 
-/// Whether any ball has friction on walls, and whether any has a hold on a floor.
+/// Whether any ball has friction on walls, and whether any ball has grip on a floor.
 fn holds_of_balls(world: &mut World) -> [bool; 2] {
     let has_cloth = world.resource::<BounceSettings>().cloth().is_some();
     let mut balls = world.query::<(&Ball, Option<&BounceMaterial>, Has<BallWalker>)>();

@@ -1,7 +1,7 @@
 use bevy_ecs::change_detection::Tick;
 
-/// Visits the rows whose ticks are newer than `since`. It tests them in blocks with no branch, since
-/// in a large world few have changed.
+/// Visits the rows whose ticks are newer than `since`. The ticks are tested in blocks without branching, since few rows
+/// of a large world have changed.
 #[inline]
 pub(super) fn newer_rows(ticks: &[Tick], since: Tick, now: Tick, mut visit: impl FnMut(usize)) {
     const BLOCK: usize = 64;

@@ -68,7 +68,7 @@ pub(crate) fn register(app: &mut App) {
 }
 
 pub(crate) fn schedule(app: &mut App, schedule: InternedScheduleLabel) {
-    // If the plugins have several schedules, things move in only one.
+    // If the plugins run in several schedules, the movers run in only one of them.
     let moves = move |length: Res<StepLength>| length.schedule == schedule;
     let movers = (
         crate::common::settings::note_step_length,

@@ -1,4 +1,4 @@
-//! The balls, as queries see them. Nothing is done until a system asks about one.
+//! The index of balls for queries. It is updated only when a system asks about a ball.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
@@ -16,7 +16,7 @@ use crate::common::surface::BounceLayers;
 #[derive(Resource, Default)]
 pub(crate) struct BallIndex {
     discs: RwLock<Discs>,
-    /// Held from finding it stale to renewing it, so that no writer ever waits on a reader.
+    /// Held from the check for a stale index until the rebuild ends, so that a writer never waits on a reader.
     renewing: Mutex<()>,
 }
 
@@ -32,7 +32,7 @@ type Parts = (
 pub(crate) struct IndexedBalls<'w, 's> {
     index: Res<'w, BallIndex>,
     balls: Query<'w, 's, Parts, With<Ball>>,
-    /// One more than the tick of the run that last checked the index. No ball changes within a run.
+    /// One more than the tick of the system run that last checked the index. No ball changes within a run.
     checked: Local<'s, AtomicU64>,
     ticks: SystemChangeTick,
 }
@@ -63,7 +63,8 @@ impl IndexedBalls<'_, '_> {
         index.discs.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// It compares the balls themselves, since disabling and removing leave no change tick.
+    /// Rebuilds the index if it is stale. This compares the balls themselves, since disabling or
+    /// removing a ball leaves no change tick.
     #[cold]
     fn renew(&self) {
         let _turn = self.index.renewing.lock().unwrap_or_else(PoisonError::into_inner);

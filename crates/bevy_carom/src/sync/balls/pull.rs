@@ -1,5 +1,5 @@
-//! Writes what a step has changed to the balls' components. Balls with a rarer part have a query of
-//! their own, so that the others do not pay for those.
+//! Writes what a step has changed to the balls' components. Balls with less common components have a separate query, so
+//! that plain balls do not pay for those components.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryItem;
@@ -50,12 +50,12 @@ type IsRare =
 type Assigned =
     (Option<&'static StuckTo>, Option<&'static Captured>, Option<&'static BounceLayers>);
 
-/// What a step did to a ball that takes more than a write.
+/// A result of a step that needs more than a write to an existing component.
 enum Edit {
-    /// Where a wall now holds it, and whether as a captive.
+    /// Where a wall now holds the ball, and whether the ball is captured and not just stuck.
     Hold(Option<Anchor>, bool),
     Layers(Layers),
-    /// It has flown past the limits, which the next push must report.
+    /// The ball has flown past the limits, which the next push must report.
     Escape,
 }
 
@@ -70,7 +70,7 @@ pub(crate) struct Pull<'w, 's> {
 }
 
 impl Pull<'_, '_> {
-    /// After a step of `dt`.
+    /// Writes the results of a step of length `dt`.
     pub fn run(&mut self, balls: &Balls, ids: &mut BallIds, dt: f64) {
         let sighting = Sighting::of_root(self.plane.as_deref());
         let (ids_now, rest) = (&*ids, (&self.assigned, &*self.edits, &sighting));
@@ -96,7 +96,7 @@ impl Pull<'_, '_> {
                 smooth.record(balls.legs(id), dt, &state);
             }
         });
-        // Threads take balls in any order, and the order of commands shows in that of a query.
+        // Threads visit balls in any order, and the order of commands affects the order of queries. So sort the edits.
         let mut edits: Vec<_> = self.edits.drain().collect();
         edits.sort_by_key(|&(ball, _)| ball);
         for (ball, edit) in edits {
@@ -106,7 +106,7 @@ impl Pull<'_, '_> {
     }
 }
 
-/// Writes what every ball has. Returns the ball, unless the step left it out.
+/// Writes the components that every ball has. Returns the ball, unless the step skipped it.
 #[inline(always)]
 fn write<'a>(
     (entity, position, velocity, state, transform, is_child): &mut QueryItem<Flight>,
@@ -133,7 +133,7 @@ fn write<'a>(
     (ball.outcome() != Outcome::Skipped).then_some((id, ball))
 }
 
-/// Writes what only some steps change.
+/// Writes the state that only some steps change.
 #[inline(never)]
 fn store(
     ball: BallRef,

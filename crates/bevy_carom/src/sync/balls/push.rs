@@ -1,4 +1,4 @@
-//! Tells the simulation of the balls that the game has spawned, edited or taken away.
+//! Tells the simulation about the balls that the game has spawned, edited or removed.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemChangeTick, SystemParam};
@@ -14,21 +14,21 @@ use crate::common::smooth::SmoothMotion;
 use crate::dimension::Vector32;
 use crate::sync::ticks::newer_rows;
 
-/// Which of the simulation's balls each entity is.
+/// Maps each entity to its ball in the simulation.
 #[derive(Resource, Default)]
 pub(crate) struct BallIds {
-    /// By the entity's index. An entry may be that of an earlier entity, or of none.
+    /// Indexed by entity index. An entry may be empty, or belong to an earlier entity with the same index.
     ids: Vec<Option<BallId>>,
-    /// Balls to read again, for changes that leave no tick behind.
+    /// Balls to read again, because of changes that leave no change tick.
     pub(super) dirty: Vec<Entity>,
     /// The balls with no velocity that the game moved before the last step.
     pub carried: Vec<Entity>,
-    /// Those whose velocity it wrote.
+    /// The balls whose velocity the game wrote.
     pub written: Vec<Entity>,
 }
 
 impl BallIds {
-    /// The ball at an entity's index. That is the entity's own, if it has been pushed.
+    /// The ball at an entity's index. It is that entity's ball if the entity has been pushed.
     #[inline(always)]
     pub(super) fn at<'a>(&self, entity: Entity, balls: &'a Balls) -> Option<(BallId, BallRef<'a>)> {
         let id = (*self.ids.get(entity.index_u32() as usize)?)?;
@@ -57,7 +57,8 @@ impl BallIds {
     }
 }
 
-/// `RemovedComponents` is cleared each frame, so a fixed step could miss these.
+/// Marks a ball that has lost a component. `RemovedComponents` is cleared each frame, so a fixed step
+/// could miss the removal there.
 pub(crate) fn note_removal(remove: On<Remove, Removable>, mut ids: ResMut<BallIds>) {
     if ids.ids.get(remove.entity.index_u32() as usize).is_some_and(Option::is_some) {
         ids.dirty.push(remove.entity);
@@ -74,7 +75,7 @@ pub(crate) struct Push<'w, 's> {
 }
 
 impl Push<'_, '_> {
-    /// Leaves `balls` with just those that the next step must fly. With `all`, it reads every one again.
+    /// Updates `balls` to hold exactly the balls that the next step must move. With `all`, every ball is read again.
     pub fn run(&self, balls: &mut Balls, ids: &mut BallIds, settings: &BounceSettings, all: bool) {
         let mut dirty = core::mem::take(&mut ids.dirty);
         ids.carried.clear();
@@ -87,7 +88,7 @@ impl Push<'_, '_> {
         dirty.dedup();
         let count = self.views.count();
         balls.reserve(count.saturating_sub(balls.len()));
-        // Bad input stays on the list, so that it is tried again in every step.
+        // A ball with bad input stays on the list, so that it is tried again in every step.
         dirty.retain(|&entity| {
             let view = self.views.get(entity).ok();
             let placed = view.as_ref().filter(|view| view.parent.is_none() || !view.state.lost);
@@ -107,7 +108,7 @@ impl Push<'_, '_> {
             ids.set(entity, ball, balls);
             false
         });
-        // A ball that is disabled has left no trace but the count.
+        // A mismatch in the count is the only sign that a ball has been disabled.
         if balls.len() + dirty.len() != count {
             let all = balls.iter().map(|(_, ball)| Entity::from_bits(ball.key()));
             let gone: Vec<Entity> = all.filter(|&entity| !self.views.contains(entity)).collect();
@@ -117,13 +118,14 @@ impl Push<'_, '_> {
         ids.dirty = dirty;
     }
 
-    /// Passes on the new velocities, those that walkers want too, and lists the balls with any other edit.
+    /// Passes new velocities to the simulation, including those that walkers want. Adds each ball with
+    /// any other edit to `dirty`.
     fn find_edits(&self, balls: &mut Balls, ids: &mut BallIds, dirty: &mut Vec<Entity>) {
         let (since, now) = (self.ticks.last_run(), self.ticks.this_run());
-        // Its picture is drawn between steps, which is no edit.
+        // `SmoothMotion` changes as the ball is drawn between steps. Only adding it counts as an edit.
         dirty.extend(self.smooth.iter().filter(|it| it.1.is_added()).map(|it| it.0));
         let Ok(tables) = self.views.contiguous_iter() else {
-            // A game that disables entities with a sparse-set component has no whole tables to read.
+            // If the game disables entities with a sparse-set component, the query cannot read whole tables.
             let edited = self.views.iter().filter(|view| {
                 view.is_changed()
                     || ids.of(view.entity, balls).is_none()

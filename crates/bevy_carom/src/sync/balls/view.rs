@@ -1,5 +1,5 @@
-//! The components that say what a ball is. A new one is listed here, and read in
-//! [`BallViewItem::read`]. The step, snapshots and guns then all know of it.
+//! The components that define a ball. List a new component here, and read it in [`BallViewItem::read`]. The step,
+//! snapshots and guns then all use it.
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
@@ -41,12 +41,11 @@ macro_rules! ball_parts {
             $(pub $may: Option<Ref<'static, $May>>,)*
         }
 
-        /// The parts whose removal is an edit.
+        /// The components whose removal counts as an edit.
         pub(super) type Removable = ((Ball, SmoothMotion, BallWalker, Waypoints), ($($May,)*));
 
         impl<'w> BallViewContiguousItem<'w, '_> {
-            /// For each column of the table but the transforms, the velocities and the walkers, when each row
-            /// last changed.
+            /// The change ticks of each column of the table, except for the transforms, the velocities and the walkers.
             pub fn changes(&self) -> impl Iterator<Item = &'w [Tick]> {
                 let columns = [
                     $(Some(self.$must.changed_ticks_slice()),)*
@@ -57,7 +56,7 @@ macro_rules! ball_parts {
         }
 
         impl BallViewItem<'_, '_> {
-            /// Whether any part but its transform has changed since the system last ran.
+            /// Whether any of the ball's components, except its transform, has changed since the system last ran.
             pub fn is_changed(&self) -> bool {
                 self.velocity.is_changed()
                     | self.walker.as_ref().is_some_and(Ref::is_changed)
@@ -90,7 +89,7 @@ ball_parts! {
     }
 }
 
-/// Where a wall holds a ball, and whether that is as a captive.
+/// Where a wall holds a ball, and whether the ball is captured and not just stuck.
 #[inline]
 pub(super) fn hold(
     stuck: Option<&StuckTo>,
@@ -103,13 +102,13 @@ pub(super) fn hold(
 }
 
 impl BallViewItem<'_, '_> {
-    /// Where the next step will start it from.
+    /// The ball's position at the start of the next step.
     #[inline]
     pub fn position(&self, poses: &dyn Poses) -> Result<Vector32, Fault> {
         self.place(poses).map(|place| place.0)
     }
 
-    /// The same, and whether the game has nudged it there.
+    /// The same position, and whether the game has nudged the ball there.
     #[inline]
     fn place(&self, poses: &dyn Poses) -> Result<(Vector32, bool), Fault> {
         let (position, parent) = (self.position.0, self.parent.as_deref());
@@ -136,7 +135,7 @@ impl BallViewItem<'_, '_> {
         self.read_into(State::default(), poses, settings)
     }
 
-    /// The same, in the boxes of a state that is no longer needed.
+    /// Like `read`, but reuses the allocations of `spare`, a state that is no longer needed.
     #[inline]
     pub fn read_into(
         &self,
@@ -168,7 +167,7 @@ impl BallViewItem<'_, '_> {
         let push = self.push.as_ref().map_or(Vector32::ZERO, |push| push.force / self.ball.mass);
         let mut ball = carom_sim::body::Ball { key, order, properties, state, traced: false, push };
         if self.has_waypoints && !self.state.ignores_waypoints {
-            // Its waypoints alone move it.
+            // Only its waypoints move this ball.
             ball.properties.acceleration = Vector32::ZERO;
             ball.properties.immovable |= properties.kind == BallKind::Solid;
         } else if let Some(walker) = self.walker.as_deref() {

@@ -1,4 +1,4 @@
-//! Keeps the index true to the components.
+//! Keeps the wall index up to date with the components.
 //!
 //! The index holds the tick of the last sync, so any number of copies of the system share the work.
 
@@ -36,10 +36,10 @@ use crate::sync::ground;
 use crate::sync::ticks::newer_rows;
 use crate::sync::{hidden_parents, mirror, radii, responses};
 
-/// A command that makes queries see every change so far to the walls, and to the radii of balls.
+/// A command that makes queries see your latest changes to walls, and to the radii of balls.
 ///
-/// Without it, a change is seen from the next step, or else from the next frame's `Update`. A
-/// despawned or disabled wall is gone at once.
+/// Without it, queries see a change from the next step, or from the next frame's `Update` if that comes first. A
+/// despawned or disabled wall always disappears from queries at once.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -83,7 +83,7 @@ impl Command for SyncWalls {
     }
 }
 
-/// Only those of a step sweep the walls that have moved.
+/// The systems that sync the walls. They sweep the walls that have moved only if `IS_STEP` is true.
 pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> {
     let all = (
         hidden_parents::renew.run_if(hidden_parents::any),
@@ -106,7 +106,7 @@ pub(super) fn systems<const IS_STEP: bool>() -> ScheduleConfigs<ScheduleSystem> 
     all
 }
 
-/// A drive that yields looks at the walls before the step has brought them up to date.
+/// Syncs the walls early, since a yielding drive reads them before the step has brought them up to date.
 pub(super) fn sync_if_any_yields(drives: Query<&WallDrive>, mut commands: Commands) {
     if drives.iter().any(|drive| drive.yields) {
         commands.queue(SyncWalls);
@@ -138,7 +138,8 @@ pub(super) fn await_wall(add: On<Add, Wall>, mut index: ResMut<WallIndex>) {
     }
 }
 
-/// `RemovedComponents` is cleared each frame, so a fixed step could miss these.
+/// Marks the walls that are affected when a component is removed. `RemovedComponents` is cleared each frame, so a fixed
+/// step could miss the removal there.
 pub(super) fn note_removal(
     remove: On<Remove, OptionalParts>,
     walls: Query<(), (With<Wall>, Allow<Disabled>)>,
@@ -191,7 +192,7 @@ impl Changes<'_, '_> {
     fn has_moved(&self, mut entity: Entity, since: Tick, now: Tick) -> bool {
         for _ in 0..DEEPEST {
             let Ok((transform, parent)) = self.ancestors.get(entity) else {
-                // No query sees the changes of such a one.
+                // No query sees the changes of a hidden parent, so assume that it has moved.
                 return self.hidden.0.contains_key(&entity);
             };
             let ticks = [Some(transform.last_changed()), parent.as_ref().map(Ref::last_changed)];
@@ -277,7 +278,7 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
                 .for_each(|dt| drive::sweep_tether(tether, moves, (&poses, movements), dt));
         }
         moving.mount(&poses, dt.unwrap_or(clock.next_step()));
-        // A wall that is bad, or broken, is reason enough.
+        // Do not report missing inertia if the wall was left out as invalid or broken, which already explains it.
         let is_left_out =
             |key: Key| walls.contains(Entity::from_bits(key)) && !moving.contains(key);
         for mechanism in
@@ -319,7 +320,8 @@ pub(super) fn sync_walls<const IS_STEP: bool>(
     faults.sweep(Part::Portal);
 }
 
-/// A wall on a ball that takes some `way` is kept with those that may move, so that a look ahead can take it along.
+/// Updates one wall in the index. `way` is the path of the ball that carries the wall, if any. Such a wall is kept in
+/// the moving set, so that a prediction can move it with the ball.
 fn sync_wall(
     index: &mut WallIndex,
     (data, way): (&WallDataItem, Option<Parabola>),

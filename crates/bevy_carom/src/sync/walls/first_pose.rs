@@ -1,4 +1,4 @@
-//! Keeps a wall from being swept from a pose that it never left by moving.
+//! Sets where a moving wall's first sweep starts, so that spawning or reparenting the wall does not count as motion.
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
@@ -24,7 +24,7 @@ fn for_each_below(
     }
 }
 
-/// A wall's first sweep starts from the pose that it had when it opted in.
+/// A wall's first sweep starts from the pose that it had when it got its `MovingWall`.
 pub(super) fn note_first_pose(
     insert: On<Insert, (MovingWall, Transform, ChildOf)>,
     mut movers: Movers,
@@ -34,7 +34,7 @@ pub(super) fn note_first_pose(
     if insert.trigger().old_archetype.is_none()
         && let Ok(mut mover) = movers.get_mut(insert.entity)
     {
-        // It was spawned whole, so its transform is the game's own.
+        // The entity was spawned with all its components at once, so its transform is the one that the game chose.
         mover.is_native |= !mover.started;
     }
     if families.contains(insert.entity) || movers.contains(insert.entity) {
@@ -46,9 +46,9 @@ pub(super) fn note_first_pose(
     }
 }
 
-/// A scene adds one component at a time, and writes its `Transform` over the default one, which no
-/// observer hears of. So a new wall that was not spawned whole starts where it is first seen, as one that
-/// was cloned does.
+/// A scene adds one component at a time, and overwrites the default `Transform` without triggering an observer. So a
+/// new wall that was not spawned with all its components at once starts from the pose at which it is first seen. A
+/// cloned wall does the same.
 pub(super) fn confirm_first_poses(
     mut movers: Query<(Entity, Ref<Transform>, &mut MovingWall), Changed<MovingWall>>,
     poses: LivePoses,
@@ -64,7 +64,8 @@ pub(super) fn confirm_first_poses(
     }
 }
 
-/// The last entity whose parent was taken away, and that parent. A rollback gives it the same again.
+/// The last entity that lost its parent, and that parent. A rollback inserts the same parent again, which must not
+/// count as a new parent.
 #[derive(Resource, Default)]
 pub(super) struct Orphan(Option<(Entity, Entity)>);
 

@@ -1,4 +1,4 @@
-//! Notes the goals and the transforms that a game writes in frames, with the time that each move took.
+//! Records the drive goals and transforms that a game writes in its frames, and how long each move took.
 
 use core::time::Duration;
 
@@ -12,11 +12,11 @@ use crate::common::settings::Clock;
 use crate::common::waypoints::Waypoints;
 use crate::dimension::POSE;
 
-/// A mouse reports less often than some screens draw. Moves of a transform up to this many steps apart
-/// each took all the time since the last.
+/// A mouse reports less often than some screens draw. So if a transform moves within this many steps of its last move,
+/// the new move is taken to last the whole time between them.
 const REPORTING: f64 = 1.5;
 
-/// Each moving wall's goal or pose when it was last looked at, and when a frame last changed it.
+/// Each moving wall's goal or pose when it was last checked, and the time at which a frame last changed it.
 #[derive(Resource, Default)]
 pub(super) struct Seen(EntityHashMap<([f64; POSE], Option<Duration>)>);
 
@@ -27,7 +27,7 @@ fn look(entity: Entity, drive: Option<&WallDrive>, poses: &LivePoses) -> [f64; P
     }
 }
 
-/// What the fixed steps changed is no frame's doing.
+/// Records the goals and poses after the fixed steps, so that their changes do not count as moves in a frame.
 pub(super) fn pass_over_steps(
     movers: Query<(Entity, Option<&WallDrive>), (With<MovingWall>, Without<Waypoints>)>,
     poses: LivePoses,

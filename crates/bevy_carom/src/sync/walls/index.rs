@@ -17,33 +17,33 @@ use crate::dimension::Affine;
 /// What moves some of the walls and attractors.
 #[derive(Default)]
 pub(crate) struct Carriage {
-    /// Whether any of them will move by itself, or on a ball.
+    /// Whether any of those walls and attractors will move by itself, or is carried by a ball.
     pub is_driven: bool,
-    /// The balls that carry them or are tied, sorted.
+    /// The balls that carry those walls and attractors, and the balls that are tied. Sorted.
     pub riders: Vec<Entity>,
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct WallIndex {
-    /// Snapshots share it. A change while one lives copies it first.
+    /// The fixed walls. Snapshots share this set, so a change copies it first while any snapshot exists.
     fixed: Arc<WallSet>,
     pub(super) moving: WallSet,
-    /// How each entity that carries anything moves, and within a step, its movement.
+    /// `drivers` says how each entity that carries anything moves. `movements` holds its movement within a step.
     pub drivers: Drivers,
     pub(super) movements: Movements,
-    /// What moves the walls that change a ball's way,
+    /// What moves the walls that change a ball's path.
     pub acting: Carriage,
-    /// and what moves those and the sensors and hitboxes too.
+    /// What moves those walls, and also the sensors and hitboxes.
     pub sensing: Carriage,
     /// Whether balls push a mechanism, or a drive stops for them.
     pub balls_move_walls: bool,
-    /// The pose with which each eased part of a mechanism began this step.
+    /// The pose at the start of this step of each part of a mechanism that has `SmoothMotion`.
     pub(super) swung: EntityHashMap<Affine>,
-    /// The walls that have moved since the last step, or are still on their way.
+    /// The walls that have moved since the last step, or have not finished their move.
     pub(super) unswept: Vec<Entity>,
-    /// Walls to look at again, for changes that leave no tick behind.
+    /// Walls to check again, because of changes that leave no change tick.
     pub dirty: Vec<Entity>,
-    /// A wall that has been spawned into a world of none since the last sync.
+    /// A wall that was spawned since the last sync, while the index was empty. A query warns about it.
     pub(super) awaited: Option<Entity>,
     has_warned: AtomicBool,
     pub(super) synced_at: Option<Tick>,
@@ -89,7 +89,8 @@ impl WallIndex {
         pose: Affine,
     ) -> Result<(), Fault> {
         let key = properties.key;
-        // Many bricks are struck in a step, and a rollback writes every wall. No ball need look again.
+        // If at most the hit count has changed, record no edit, so that no ball has to sweep again. This is common:
+        // many bricks are struck in a step, and a rollback writes every wall.
         if !is_new && self.fixed.is_only_worn(&properties, pose) {
             if let Some(hits) = properties.hits_left {
                 Arc::make_mut(&mut self.fixed).set_hits_left(key, hits);
@@ -110,7 +111,7 @@ impl WallIndex {
         self.moving.commit();
     }
 
-    /// Takes note of damage at once, ahead of the next sync.
+    /// Records a wall's damage at once, without waiting for the next sync.
     pub fn set_hits_left(&mut self, entity: Entity, hits: u32) {
         if hits == 0 {
             return self.remove(entity);

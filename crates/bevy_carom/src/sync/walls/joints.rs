@@ -1,4 +1,4 @@
-//! Mechanisms, tethers and rails, between their components and the index.
+//! Copies mechanisms, tethers and rails between their components and the index.
 
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ fn mark_anchor(tether: &Tether, unmarked: &Query<(), Unmarked>, commands: &mut C
     }
 }
 
-/// At once, for a preview that comes before any step.
+/// Marks a new tether's anchor at once, since a preview may run before any step.
 pub(super) fn mark_new_anchor(
     insert: On<Insert, Tether>,
     tethers: Query<&Tether>,
@@ -67,7 +67,7 @@ pub(crate) struct Joints<'w, 's> {
     railed: Query<'w, 's, (Entity, &'static SpawnOrder, &'static mut OnRail)>,
     rails: Query<'w, 's, &'static Rail>,
     breakables: Query<'w, 's, &'static Breakable, With<Wall>>,
-    /// Whether each thing that has a place is a ball.
+    /// Whether each entity with a `Transform` is a ball.
     things: Things<'w, 's>,
     eased: Query<'w, 's, Entity, (With<SmoothMotion>, Without<Ball>)>,
     moves: Local<'s, Vec<(Entity, Transform)>>,
@@ -95,7 +95,7 @@ impl Joints<'_, '_> {
         }
     }
 
-    /// Takes in what the balls' step, of `dt`, has done to the joints.
+    /// Updates the joints and their components after the balls' step of length `dt`.
     pub fn follow(&mut self, balls: &Balls, index: &mut WallIndex, dt: f64) {
         balls.move_joints(&mut index.moving, dt);
         for tether in index.moving.tethers() {

@@ -1,4 +1,4 @@
-//! Moves what has a drive or waypoints, and keeps the index's copy of how things move.
+//! Moves the entities that have a drive or waypoints, and keeps the index's copy of how entities move.
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ use crate::common::wall::Wall;
 use crate::common::waypoints::Waypoints;
 use crate::dimension::{Linear, Stored};
 
-/// The entities whose way through a step matters, and not only its end.
+/// The entities whose whole path through a step matters, and not only where they end.
 type Carries = Or<(
     With<Wall>,
     With<Children>,
@@ -86,7 +86,7 @@ pub(super) fn drive(
         let movement = drive::movement_of((key, &node), (&mut orders, &mut state), world, dt);
         let mover = mover.bypass_change_detection();
         (mover.drive, mover.hand) = (state.drive, state.hand);
-        // A movement is large, so it is moved only once.
+        // A `Movement` is large, so it is borrowed here and moved only once.
         let checked = movement.as_ref().map_err(|fault| *fault);
         let Some(moves) = faults.pass(entity, Part::Drive, checked.map(Movement::moves)) else {
             continue;
@@ -109,7 +109,8 @@ pub(super) fn drive(
     }
 }
 
-/// A ball keeps to the waypoints that move it. A look ahead reads that here, so that its system may write them.
+/// Copies to `BallState` whether a ball's waypoints move it. Predictions read the copy, so that a system can both
+/// predict and write `Waypoints`.
 pub(super) fn note_roads(mut balls: Query<(&Waypoints, &mut BallState)>) {
     for (waypoints, state) in &mut balls {
         state
@@ -162,7 +163,7 @@ pub(super) fn walk(
     }
 }
 
-/// Guns read the copy, so that a system can aim and set drives.
+/// Copies drives and waypoints to the index. Guns read the copy, so that a system can both aim and set drives.
 pub(super) fn copy_drivers(
     movers: Query<
         (Entity, AnyOf<(&MovingWall, &WallDrive, &Waypoints, &Mechanism)>, Option<&FlipperCoil>),
@@ -172,7 +173,7 @@ pub(super) fn copy_drivers(
     mut index: ResMut<WallIndex>,
 ) {
     let WallIndex { drivers, dirty, .. } = &mut *index;
-    // The walls that an entity carries change sets as it comes to be driven, or ceases to.
+    // When an entity starts or stops being driven, its walls move between the fixed set and the moving set.
     let mut refile = |entity: Entity| {
         dirty.push(entity);
         dirty.extend(families.iter_descendants(entity).take(DEEPEST * DEEPEST * DEEPEST));
@@ -232,7 +233,7 @@ pub(super) fn end_sweeps(
         smooth.record_sweep(pushed.or(own).or_else(carried), dt);
     }
     for (entity, mut mover) in &mut movers {
-        // What a wall is has not changed, so the index need not look at it again.
+        // Bypass change detection: the wall's properties are the same, so the index need not read it again.
         *mover.bypass_change_detection() = mover.after_step(moving.pose(entity.to_bits()), dt);
         if let Some(driver) = drivers.get_mut(&entity.to_bits()) {
             driver.mover = Some(mover.read());

@@ -1,5 +1,5 @@
-//! The components that say what a wall is. A new one is listed here, and read in
-//! [`WallDataItem::properties`]. Its edits and its removal are then noticed.
+//! The components that define a wall. List a new component here, and read it in [`WallDataItem::properties`]. Its edits
+//! and its removal are then detected.
 
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ macro_rules! wall_parts {
             $(pub $may: Option<Ref<'static, $May>>,)*
         }
 
-        /// The parts that a wall can lose. A tuple would hold only fifteen.
+        /// The components that a wall can lose. This is a struct because a tuple bundle holds only fifteen.
         #[derive(Bundle)]
         pub(super) struct OptionalParts {
             $($may: $May,)*
@@ -77,7 +77,7 @@ wall_parts! {
 }
 
 impl WallDataItem<'_, '_> {
-    /// All about the wall but its place and form.
+    /// Everything about the wall except its pose and shape.
     pub fn properties(&self) -> Result<WallProperties, Fault> {
         let material = self.material.as_deref().copied().unwrap_or_default();
         material.check()?;

@@ -1,4 +1,4 @@
-//! Sweeps the walls that the game moves with no `MovingWall` of its own.
+//! Sweeps the walls that the game moves without giving them a `MovingWall`.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
@@ -9,7 +9,7 @@ use crate::common::settings::Clock;
 use crate::common::trail::{Move, PoseTrail};
 use crate::dimension::Affine;
 
-/// A move that comes more than this many steps after the last took all that time.
+/// A move that comes more than this many steps after the previous move is taken to last that whole time.
 const SLOW: f64 = 1.5;
 
 #[derive(SystemParam)]
@@ -20,7 +20,7 @@ pub(super) struct Trails<'w, 's> {
 }
 
 impl Trails<'_, '_> {
-    /// Notes a wall's pose, in a step of `dt` or between steps. Returns whether it is swept from now on.
+    /// Records a wall's pose, in a step of length `dt` or between steps. Returns whether the wall is swept from now on.
     pub fn follow(
         &mut self,
         index: &mut WallIndex,
@@ -29,7 +29,7 @@ impl Trails<'_, '_> {
         dt: Option<f64>,
     ) -> bool {
         let Ok(mut trail) = self.trails.get_mut(entity) else { return is_swept };
-        // On any other clock, frames must leave no mark, or a step that is run again would differ.
+        // Unless steps follow Bevy's fixed clock, frames must not change the trail, or a replayed step would differ.
         if dt.is_none() && self.clock.pace().is_none() {
             index.unswept.push(entity);
             return is_swept;
