@@ -1,5 +1,5 @@
-//! Reading that rejects bad values, so that a file's error has a line number. Each type is read
-//! through a private twin of its fields, which the compiler holds to the original.
+//! Deserialization that rejects bad values, so that the error for a bad file has a line number. Each type is read
+//! through a private copy of its fields, and the compiler checks that the copy matches the original.
 
 use bevy_math::{Quat, Vec3};
 use carom_sim::body::{BallKind, SpeedRule};
@@ -84,7 +84,7 @@ macro_rules! checked {
 
 checked!(Wall by WallFields with warn_of_slips, BounceMaterial by MaterialFields, Ball by BallFields, BallSpin by SpinFields);
 
-/// Values that are sound, and unlikely to be meant.
+/// Warns about values that are valid, but probably a mistake.
 fn warn_of_slips(wall: &Wall) {
     match &wall.shape {
         #[cfg(not(dim3))]

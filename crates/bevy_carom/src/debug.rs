@@ -44,14 +44,14 @@ use crate::sync::walls::WallIndex;
 use crate::target_lead::LeadSolution;
 use crate::wall_bounce::{PathPreview, Preview};
 
-/// An impact stays on screen for this many seconds. At most this many do.
+/// An impact stays on screen for `IMPACT_TIME` seconds. At most `MOST_IMPACTS` are shown at once.
 const IMPACT_TIME: f32 = 0.4;
 const MOST_IMPACTS: usize = 1024;
-/// No more balls than this are previewed in a frame.
+/// The most balls whose paths are previewed in a frame.
 const MOST_PREVIEWS: usize = 32;
 
-/// Draws walls, normals, contacts, previews, rays and aim, as [`CaromDebug`] says. Add it beside
-/// any of the other plugins.
+/// Draws walls, normals, contacts, previews, rays and aim. The [`CaromDebug`] resource chooses which are drawn. You can
+/// add this plugin together with any of the other plugins.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CaromDebugPlugin;
@@ -94,20 +94,20 @@ impl Plugin for CaromDebugPlugin {
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
 #[non_exhaustive]
 pub struct CaromDebug {
-    /// Anything at all.
+    /// The main switch. If it is `false`, nothing is drawn.
     pub enabled: bool,
-    /// The outlines of walls, sensors, zones, attractors and balls, a spoke on each ball that can spin, an
-    /// arrow on each walker, and pivots, tracks, tethers and rails.
+    /// Draws the outlines of walls, sensors, zones, attractors and balls. Also draws a spoke on each ball that can
+    /// spin, an arrow on each walker, and pivots, tracks, tethers and rails.
     pub outlines: bool,
-    /// A normal on each side of a wall that blocks.
+    /// Draws a normal on each blocking side of a wall.
     pub normals: bool,
-    /// Recent impacts, and the points at which balls rest, slide or report a touch.
+    /// Marks recent impacts, and the points at which balls rest, slide or report a touch.
     pub contacts: bool,
-    /// The seconds of flight to draw ahead of the first 32 balls.
+    /// How many seconds of predicted flight to draw. Only the first 32 balls get a preview.
     pub preview_seconds: f32,
-    /// Each [`BoxRay`](crate::rays::BoxRay) and its hits.
+    /// Draws each [`BoxRay`](crate::rays::BoxRay) and its hits.
     pub rays: bool,
-    /// Each [`LeadSolution`].
+    /// Draws the aim of each [`LeadSolution`].
     pub aim: bool,
     /// The length of normals and the size of marks, in world units. 12 by default, and 0.2 in 3D.
     pub mark_size: f32,
@@ -137,7 +137,8 @@ fn color_of(wall: &WallProperties) -> Srgba {
     }
 }
 
-/// Attractors, and an arrow for each zone's acceleration and floor and from each portal to its exit.
+/// Draws attractors, arrows for each zone's acceleration and floor velocity, and an arrow from each
+/// portal towards its exit.
 fn draw_fields(
     mut pen: Pen,
     debug: Res<CaromDebug>,
@@ -166,7 +167,7 @@ fn draw_fields(
     }
 }
 
-/// An arrow along the velocity that each wants.
+/// Draws an arrow along the velocity that each walker wants.
 fn draw_walkers(
     mut pen: Pen,
     debug: Res<CaromDebug>,
@@ -201,7 +202,7 @@ fn draw_balls(
                 },
             );
         }
-        // A spoke of the ball itself, so on a cloth it tumbles.
+        // The spoke is fixed to the ball, so it turns in 3D as the ball rolls on a cloth.
         if let Some(spin) = spin.filter(|spin| debug.outlines && spin.orientation.is_finite()) {
             let spoke = (spin.orientation * Vec3::X).located() * ball.radius;
             pen.line(position.0, position.0 + spoke, css::AQUA);

@@ -1,5 +1,5 @@
-//! The types that differ between `bevy_carom` and `bevy_carom3d`. Those that games see are named here again,
-//! and privately, so that the API docs show what they stand for.
+//! The types that differ between `bevy_carom` and `bevy_carom3d`. The types in the public API are declared again here
+//! as private aliases, so that the API docs show the real type, such as `Vec2`.
 
 pub(crate) use carom_sim::dimension::*;
 
@@ -12,5 +12,5 @@ pub(crate) type Direction = bevy_math::Dir2;
 #[cfg(dim3)]
 pub(crate) type Direction = bevy_math::Dir3;
 
-/// The numbers in an [`Affine`].
+/// How many numbers an [`Affine`] holds.
 pub(crate) const POSE: usize = AXES * (AXES + 1);

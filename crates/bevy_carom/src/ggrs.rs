@@ -49,10 +49,10 @@ use crate::target_lead::{
     Copied, LeadSolution, TargetLead, TargetMotion, TargetPicker, Targetable, Turret, WatchedMotion,
 };
 
-/// Runs Carom in `GgrsSchedule` and rolls back all its state. Add it after `GgrsPlugin`, in place of
-/// [`CaromPlugins`].
+/// Runs Carom in `GgrsSchedule` and rolls back all its state. Add it after `GgrsPlugin`, in place of [`CaromPlugins`].
 ///
-/// All that Carom itself changes, and each wall, gets bevy_ggrs's `Rollback`, and what it despawns can be brought back whole.
+/// Walls, and all entities that Carom itself changes, get bevy_ggrs's `Rollback` component. When Carom despawns an
+/// entity, a rollback can bring that entity back with all its components.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CaromGgrsPlugin;
@@ -103,11 +103,12 @@ impl Plugin for CaromGgrsPlugin {
 }
 
 fn mark<C: Component>(app: &mut App) {
-    // It fails only if the game has done so already, or has spawned one before adding the plugin.
+    // This fails only if the game has already registered it, or spawned a `C` before adding the plugin.
     let _ = app.try_register_required_components::<C, Rollback>();
 }
 
-/// The plugins are built and not added, so that a game may still add them for the same types.
+/// Rolls back the component `C`. The snapshot plugin is built and not added, so that a game may still
+/// add it for the same type.
 fn keep<C: Component<Mutability = Mutable> + Clone>(app: &mut App) {
     if !app.world().contains_resource::<GgrsComponentSnapshots<C>>() {
         ComponentSnapshotPlugin::<CloneStrategy<C>>::default().build(app);
@@ -120,8 +121,8 @@ fn keep_resource<R: Resource<Mutability = Mutable> + Clone>(app: &mut App) {
     }
 }
 
-/// bevy_ggrs's own mapping skips an entity that it has just spawned again. Its map pairs each old name with
-/// the present one, either way round.
+/// Remaps the entities that `C` refers to after a rollback. bevy_ggrs's own mapping skips an entity that it has just
+/// respawned. Its map pairs each old entity id with the current id, in either order.
 fn map<C: Component<Mutability = Mutable> + MapEntities>(app: &mut App) {
     let system = |mut holders: Query<&mut C, With<Rollback>>,
                   living: Query<(), With<Rollback>>,

@@ -24,8 +24,8 @@ use thiserror::Error;
 
 use crate::text::{self, TextError};
 
-/// Loads RON files as assets of the game's own type, which may hold walls, balls, materials and
-/// guns. Add it after Bevy's `AssetPlugin`.
+/// Loads RON files as assets of your own type `L`, which may hold walls, balls, materials and guns. Add
+/// it after Bevy's `AssetPlugin`.
 ///
 /// A bad file fails to load, with an error that gives its path, line, column and cause.
 ///
@@ -85,7 +85,7 @@ impl<L: Asset + DeserializeOwned> AssetLoader for Loader<L> {
             TextError::NotText(line) => LoadError::Unreadable(format!("{path}:{line}"), error),
             _ => LoadError::Unreadable(path.clone(), error),
         })?;
-        // RON ends a comment only at a line feed, even the last one.
+        // RON ends a comment only at a line feed, even on the last line of a file.
         let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
         ron::Options::default()
             .with_default_extension(Extensions::IMPLICIT_SOME)

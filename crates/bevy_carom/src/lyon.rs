@@ -26,14 +26,13 @@ use carom_sim::shape::{
 use crate::common::faults::{Faults, Part};
 use crate::common::wall::Wall;
 
-/// Makes an entity's lyon `Shape` its [`Wall`], and keeps it so as the shape is edited.
+/// Makes an entity's [`Wall`] from its lyon `Shape`, and updates the wall when the shape is edited.
 ///
-/// A filled shape is solid wherever its fill rule paints it. One that is only stroked is a line along
-/// the middle of the stroke, unless it has [`SolidStroke`].
-/// Curves are fitted with arcs, so a ball runs round them smoothly. For a one-way wall or a hitbox,
-/// also insert `Wall::default().one_way()` or `.hitbox()`.
+/// A filled shape is solid wherever its fill rule paints it. A shape with only a stroke becomes a thin line along the
+/// middle of the stroke, unless the entity has [`SolidStroke`]. Curves are fitted with arcs, so a ball runs along them
+/// smoothly. For a one-way wall or a hitbox, also insert `Wall::default().one_way()` or `.hitbox()`.
 ///
-/// The other way, `ShapeBuilder::with(&wall)` draws exactly what is hit.
+/// To go from a wall to a shape, use `ShapeBuilder::with(&wall)`. It draws exactly the outline that balls hit.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Wall)]
@@ -41,7 +40,7 @@ use crate::common::wall::Wall;
 #[type_path = "bevy_carom"]
 pub struct WallFromShape;
 
-/// Makes a [`WallFromShape`] solid over all that its stroke paints, with its width, caps and joins.
+/// Makes a [`WallFromShape`] solid over the whole area of its stroke, including the stroke's width, caps and joins.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(WallFromShape)]
@@ -57,7 +56,7 @@ pub(crate) fn follow_shapes(
     faults: Res<Faults>,
 ) {
     for (entity, shape, marker, mut wall, is_solid) in &mut walls {
-        // A wall that was inserted for its sides, or as a hitbox, has no shape yet.
+        // A `Wall` that the game inserted only to set its sides or make it a hitbox has no shape yet, and needs one.
         if !shape.is_changed() && !marker.is_changed() && wall.shape != Wall::default().shape {
             continue;
         }
@@ -102,9 +101,9 @@ fn nib(options: &StrokeOptions) -> Nib {
     let corner = match options.line_join {
         LineJoin::Round => Corner::Round,
         LineJoin::Bevel => Corner::Mitre(1.0),
-        // Lyon measures its limit in whole widths.
+        // Lyon measures its mitre limit in whole stroke widths.
         LineJoin::Miter => Corner::Mitre(2.0 * options.miter_limit),
-        // But it cuts a point that is too long at that many half widths.
+        // But it clips a mitre that is too long at that many half widths.
         LineJoin::MiterClip => Corner::Clipped([2.0 * options.miter_limit, options.miter_limit]),
     };
     Nib { width: options.line_width, caps, corner }
@@ -126,7 +125,7 @@ fn contours(path: &Path) -> Vec<Contour> {
     pen.finish()
 }
 
-/// A wall whose shape is bad draws nothing.
+/// Lets `ShapeBuilder::with` draw a wall. A wall with an invalid shape draws nothing.
 impl Geometry<Builder> for Wall {
     fn add_geometry(&self, builder: &mut Builder) {
         if self.check().is_ok() {
@@ -144,7 +143,7 @@ pub(crate) fn draw(shape: &WallShape, builder: &mut Builder) {
                 builder.line_to(spot(edge.b));
                 continue;
             }
-            // A cubic strays from an eighth of a circle by 4e-6 of the radius.
+            // A cubic differs from an eighth of a circle by 4e-6 of the radius.
             for (a, b) in [(edge.a, edge.point(0.5)), (edge.point(0.5), edge.b)] {
                 let handle = |at: DVec2| {
                     Edge::tangent(edge, at)

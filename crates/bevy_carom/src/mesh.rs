@@ -16,11 +16,11 @@ use crate::common::response::{BounceHook, BounceResponse, LeastImpact, WallSenso
 use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
 use crate::common::wall::Wall;
 
-/// Gives a [`Wall`] to each `Mesh3d` on this entity or below it, such as those of a glTF scene, as soon as
-/// its mesh has loaded. The wall follows edits to the mesh.
+/// Gives a [`Wall`] to each `Mesh3d` on this entity or its descendants, such as the meshes of a glTF scene. Each wall
+/// is made as soon as its mesh has loaded, and is updated when the mesh is edited.
 ///
-/// Each gets this entity's material, layers, response, hook, sensor and touch events, unless it has its own.
-/// A ball, all that is below a ball, and an entity that has a wall of its own are left alone.
+/// Each wall gets this entity's material, layers, response, hook, sensor and touch events, unless it has its own.
+/// Balls, the descendants of balls, and entities that already have their own wall are skipped.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Transform)]
@@ -36,7 +36,7 @@ pub(crate) struct MeshWall;
 
 macro_rules! traits {
     ($($name:ident: $kind:ty,)*) => {
-        /// What a root has to hand on, or what a wall was last handed.
+        /// The components that a root passes on to its walls, or that a wall last received.
         #[derive(Component, Clone, Default, PartialEq)]
         pub(crate) struct Traits {
             $($name: Option<$kind>,)*
@@ -69,7 +69,7 @@ traits! {
     beam: BeamResponse,
 }
 
-/// What differs from the `old` gift is the wall's own.
+/// Replaces the `old` inherited component with the `new`. A value that differs from `old` is the wall's own, and stays.
 fn hand_on<C: Component + PartialEq>(wall: &mut EntityWorldMut, old: Option<C>, new: Option<C>) {
     if wall.get::<C>().is_none_or(|own| Some(own) == old.as_ref())
         && wall.get::<C>() != new.as_ref()
@@ -82,11 +82,11 @@ fn hand_on<C: Component + PartialEq>(wall: &mut EntityWorldMut, old: Option<C>, 
 }
 
 impl Wall {
-    /// The triangles of a mesh, which is a list or a strip of them. They block from both sides.
+    /// Makes a wall from a mesh that is a triangle list or a triangle strip. The triangles block from both sides.
     ///
     /// # Errors
-    /// If it has no triangles, a point that is not finite or an index past its last point, or if only the
-    /// render world keeps it.
+    /// If the mesh has no triangles, a point that is not finite, or an index past its last point. Also if the mesh's
+    /// data is kept only in the render world.
     pub fn from_mesh(mesh: &Mesh) -> Result<Self, Fault> {
         let gone = |_| {
             Fault::Missing(
@@ -101,7 +101,7 @@ impl Wall {
         };
         let triangles: Vec<[u32; 3]> = match mesh.primitive_topology() {
             PrimitiveTopology::TriangleList => indices.as_chunks().0.into(),
-            // Every other one runs the other way round.
+            // In a strip, every second triangle has the opposite winding.
             PrimitiveTopology::TriangleStrip => {
                 let both = (0..).zip(indices.array_windows());
                 both.map(|(rank, &[a, b, c])| if rank % 2 == 0 { [a, b, c] } else { [b, a, c] })
@@ -116,7 +116,7 @@ impl Wall {
 
 type IsNew = Or<(Changed<ChildOf>, Changed<Mesh3d>, AssetChanged<Mesh3d>, Added<WallFromMesh>)>;
 
-/// The entities to look at again: those whose mesh has yet to load, and those that have lost a part.
+/// The entities to check again: those whose mesh has not loaded yet, and those that have lost a component.
 #[derive(Resource, Default)]
 pub(crate) struct Awaited(Vec<Entity>);
 

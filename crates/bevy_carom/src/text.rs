@@ -1,4 +1,4 @@
-//! A file as text.
+//! Reads a file as text.
 
 use bevy_asset::AsyncReadExt;
 use bevy_asset::io::Reader;
@@ -10,12 +10,12 @@ pub(crate) enum TextError {
     Unreadable(#[from] std::io::Error),
     #[error("it is past the limit of 64 MiB")]
     TooLong,
-    /// With its line.
+    /// Holds the line number of the first invalid byte.
     #[error("the text is not UTF-8; save it again in that encoding")]
     NotText(usize),
 }
 
-/// Reads UTF-8, or what a byte-order mark names, and stops as soon as it is past the `most` bytes.
+/// Reads UTF-8, or the encoding that a byte-order mark names. Fails as soon as it has read more than `most` bytes.
 pub(crate) async fn read(reader: &mut dyn Reader, most: usize) -> Result<String, TextError> {
     let mut bytes = Vec::new();
     if reader.take((most as u64).saturating_add(1)).read_to_end(&mut bytes).await? > most {

@@ -1,4 +1,4 @@
-//! Gizmos that take Carom's points.
+//! Gizmos that are drawn in Carom's coordinates.
 
 use bevy_color::Srgba;
 use bevy_ecs::prelude::*;
@@ -16,7 +16,7 @@ pub(super) struct Pen<'w, 's> {
 }
 
 impl Pen<'_, '_> {
-    /// A point in the world, with the turn of a mark there.
+    /// The world position of `point`, and the rotation of a mark that is drawn there.
     fn place(&self, point: Vector32) -> Isometry3d {
         #[cfg(not(dim3))]
         if let Some(plane) = &self.plane {
@@ -46,7 +46,7 @@ impl Pen<'_, '_> {
         }
     }
 
-    /// A circle or a sphere.
+    /// Draws a circle in 2D, or a sphere in 3D.
     pub fn round(&mut self, centre: Vector32, radius: f32, color: Srgba) {
         let place = self.place(centre);
         if IS_3D {

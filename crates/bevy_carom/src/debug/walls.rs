@@ -1,4 +1,4 @@
-//! The walls and joints of the plane.
+//! Draws walls and joints in 2D.
 
 use bevy_color::palettes::css;
 use bevy_color::{Alpha, Srgba};
@@ -34,7 +34,7 @@ fn draw_walls(mut pen: Pen, debug: Res<CaromDebug>, index: Res<WallIndex>) {
     }
 }
 
-/// Each hinge's pivot, each slider's track, and each tether, which is grey while it is slack.
+/// Draws each hinge's pivot, each slider's track and each tether. A slack tether is grey.
 fn draw_joints(
     mut pen: Pen,
     debug: Res<CaromDebug>,

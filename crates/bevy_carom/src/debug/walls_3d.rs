@@ -1,4 +1,4 @@
-//! The walls of space.
+//! Draws walls in 3D.
 
 use bevy_color::{Alpha, Srgba};
 use bevy_ecs::prelude::*;
@@ -39,7 +39,7 @@ fn draw_walls(mut pen: Pen, debug: Res<CaromDebug>, index: Res<WallIndex>) {
     }
 }
 
-/// Of a mesh's edges, the flat ones are faint.
+/// Draws one element of a wall. A mesh edge is faint where the surface is flat across it.
 fn draw_element(pen: &mut Pen, element: &Element, color: Srgba) {
     match *element {
         Element::Triangle { corners, wings, .. } => {

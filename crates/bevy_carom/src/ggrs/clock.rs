@@ -1,4 +1,4 @@
-//! Follows a session's steps, so that pictures can be eased and maps can arrive in one of them.
+//! Tracks the steps of a session, so that drawing can be smoothed and maps can be spawned inside a step.
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
@@ -28,7 +28,8 @@ pub(super) fn register(app: &mut App) {
         );
 }
 
-/// bevy_ggrs keeps its own remainder to itself. This one gains each frame's time, and loses each new step's.
+/// Estimates the fraction of a step that is left over after this frame, since bevy_ggrs keeps its own remainder
+/// private. The estimate adds each frame's time, and subtracts the time of each new step.
 fn note_frame(
     (time, clock, frame): (Res<Time>, Clock, Res<RollbackFrameCount>),
     mut rollback: ResMut<RollbackClock>,

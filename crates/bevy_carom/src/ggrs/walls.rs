@@ -54,8 +54,8 @@ pub(super) fn register(app: &mut App) {
     );
 }
 
-/// A wall that is spawned between the steps of a session is left alone, since a rollback would lose it. A
-/// ground makes its own walls again.
+/// Gives a new wall `Rollback`. A wall that is spawned between the steps of a session is skipped, since a rollback
+/// would lose it. So is a chunk of a `Ground`, which rebuilds its own walls.
 fn mark(
     add: On<Add, Wall>,
     chunks: Query<(), With<GroundChunk>>,
@@ -67,7 +67,7 @@ fn mark(
     }
 }
 
-/// As bevy_ggrs's own would, but a wall that is as it was is not written, and so not cut into pieces again.
+/// Restores walls as bevy_ggrs would, but does not write an unchanged wall, so that it is not cut into pieces again.
 fn load(
     mut walls: Query<(Entity, &RollbackId, Option<&mut Wall>)>,
     mut snapshots: ResMut<Snapshots>,
@@ -85,7 +85,8 @@ fn load(
     }
 }
 
-/// bevy_ggrs warns of each child whose parent is not rolled back, such as the root of a map.
+/// Maps each parent that is not rolled back, such as the root of a map, to itself. Otherwise bevy_ggrs
+/// warns about each of its children.
 fn keep_parents(
     parents: Query<Entity, (With<Children>, Without<RollbackId>)>,
     mut map: ResMut<RollbackEntityMap>,
