@@ -141,7 +141,7 @@ fn a_tank_that_rams_the_walls_banks_no_bullet_out_of_the_arena() {
 
 #[test]
 fn a_raised_flipper_cradles_the_ball() {
-    use pinball::table::TABLE;
+    use pinball::table::{Flipper, TABLE};
     for side in [-1.0, 1.0] {
         let mut app = begin(pinball::GAME, TABLE);
         let world = app.world_mut();

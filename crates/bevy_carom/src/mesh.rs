@@ -19,8 +19,8 @@ use crate::common::wall::Wall;
 /// Gives a [`Wall`] to each `Mesh3d` on this entity or its descendants, such as the meshes of a glTF scene. Each wall
 /// is made as soon as its mesh has loaded, and is updated when the mesh is edited.
 ///
-/// Each wall gets this entity's material, layers, response, hook, sensor and touch events, unless it has its own.
-/// Balls, the descendants of balls, and entities that already have their own wall are skipped.
+/// Each wall gets this entity's material, layers, responses, `LeastImpact`, hook, sensor and touch events, unless it has
+/// its own. Balls, the descendants of balls, and entities that already have their own wall are skipped.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Transform)]

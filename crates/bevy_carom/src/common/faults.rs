@@ -85,7 +85,7 @@ impl Part {
             Self::Hook => "hook",
             Self::Response => "BounceResponse",
             Self::Portal => "Portal",
-            Self::Loop => "way through the wall",
+            Self::Loop => "portal or zone",
             Self::Attractor => "Attractor",
             Self::Mechanism | Self::Inertia => "Mechanism",
             Self::Tether => "Tether",

@@ -80,7 +80,7 @@ impl<'a, 'b> Files<'a, 'b> {
         let text = file.and_then(|it| it.0).map_err(|cause| format!("{path}: {cause}"))?;
         self.bytes += text.len();
         if self.bytes > MOST_BYTES {
-            Err("the files that it names are past the limit of 64 MiB".into())
+            Err("the files that it refers to are together past the limit of 64 MiB".into())
         } else {
             Ok(text)
         }

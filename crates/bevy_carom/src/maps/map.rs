@@ -136,7 +136,7 @@ pub struct MapObject {
     pub groups: Vec<String>,
     /// The name of the object's level, in LDtk.
     pub level: String,
-    /// The object's width and height, if it is a box, an ellipse, a tile or an LDtk entity.
+    /// The object's width and height, if it is a box, an ellipse, a tile, an LDtk entity or an SVG shape.
     pub size: Vec2,
     /// The object's custom properties as text, including the properties that it inherits.
     pub properties: BTreeMap<String, String>,

@@ -228,7 +228,7 @@ impl WallMap {
                 .iter()
                 .filter(|(name, value)| wall.is_some() && is_games_own(name, value))
             {
-                self.warn(object, &format!("its `{name}` is `{value}`, which is no setting of a wall, and is left to the game"));
+                self.warn(object, &format!("its `{name}` is `{value}`, which is not a valid wall setting, so Carom ignores it"));
             }
         }
         Ok(Self { parts, ..self })

@@ -77,7 +77,7 @@ fn report_what_is_left_out(document: &roxmltree::Document, map: &mut WallMap) {
                 "it is a clone from another file, and is left out"
             }
             "clipPath" if element.children().any(|it| it.has_tag_name("text")) => {
-                "text in a clip leaves nothing: turn it into paths"
+                "text in a clip path hides all that it clips: turn it into paths"
             }
             _ if has_thick_strokes && has(|_, value| value.contains("non-scaling-stroke")) => {
                 "a `solid_stroke` is scaled with its shape, whatever its `vector-effect`"

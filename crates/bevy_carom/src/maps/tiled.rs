@@ -42,7 +42,7 @@ pub(super) async fn read(text: &str, files: &mut Files<'_, '_>) -> Result<WallMa
 fn grid_of(map: &Element) -> Result<Grid, String> {
     let mut cell = map.vector(["tilewidth", "tileheight"])?;
     let layout = match map.get("orientation") {
-        "" => return Err("it is no Tiled map, since it has no `orientation`".into()),
+        "" => return Err("it is not a Tiled map, since it has no `orientation`".into()),
         _ if cell.min_element() <= 0.0 => {
             return Err("its `tilewidth` and `tileheight` must be above zero".into());
         }

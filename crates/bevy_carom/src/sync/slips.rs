@@ -117,7 +117,7 @@ fn slip_of(entity: EntityRef) -> Option<&'static str> {
         || (entity.contains::<HadZoneHook>() && !entity.contains::<ZoneHook>());
     Some(match wall {
         _ if has_lost_hook && !entity.contains::<GroundChunk>() => {
-            "was saved with a BounceHook or a ZoneHook, which no scene holds: insert it again after loading"
+            "was saved with a BounceHook or a ZoneHook, which a scene cannot store: insert it again after loading"
         }
         Some(wall) if wall.shape == Wall::default().shape && !is_filled_in => {
             if IS_3D {
@@ -146,10 +146,10 @@ fn slip_of(entity: EntityRef) -> Option<&'static str> {
             "has a WallSensor, a Zone or a Portal, and no Wall to give it a shape: add one"
         }
         None if entity.contains::<Breakable>() => {
-            "has Breakable, which only a Wall heeds: add one, or for a ball use Projectile"
+            "has Breakable, which works only on a Wall: add one, or for a ball use Projectile"
         }
         None if responds && !entity.contains::<Ball>() && !entity.contains::<Ground>() => {
-            "has a BounceResponse or a BounceHook, which only a Wall or a Ball heeds: put it on that entity itself"
+            "has a BounceResponse or a BounceHook, which works only on a Wall or a Ball: put it on that entity itself"
         }
         _ => return None,
     })
@@ -169,6 +169,6 @@ fn room_of(entity: EntityRef, index: &WallIndex) -> Option<(Entity, &'static str
     )?;
     Some((
         Entity::from_bits(room),
-        "is a solid Wall with a ball spawned inside it, which will leave freely: for a room, use `.hollow()`",
+        "is a solid Wall with a ball spawned inside it, and will not keep that ball in: for a room, use `.hollow()`",
     ))
 }

@@ -88,7 +88,7 @@ pub enum NoInterceptReason {
     #[error("the gun or the target has a bad value")]
     InvalidInput,
     /// Too many balls affect the shot, so Carom cannot predict them that far ahead.
-    #[error("too many balls bear on the shot to foresee it")]
+    #[error("too many balls affect the shot to predict it")]
     Unforeseen,
     /// The shot is outside the yaw or the pitch that a 3D turret allows.
     #[error("the turret cannot point that way")]

@@ -150,7 +150,7 @@ pub(super) fn warn_of_slips(
     for (entity, TargetLead { gun, .. }) in &guns {
         let falls = gun.bullet.total_acceleration(clock.settings().gravity) != Vector32::ZERO;
         if gun.arc == ShotArc::High && !falls {
-            let slip = "has a Gun with ShotArc::High, and a bullet that does not fall: give it one by Gun::with_bullet, and set a gravity";
+            let slip = "has a Gun with ShotArc::High, but its bullet does not fall: use Gun::with_bullet(Ball::new(radius)), and set a gravity";
             commands.queue(move |world: &mut World| slips::name(world, entity, slip));
         }
     }

@@ -54,7 +54,7 @@ pub(super) fn notify(world: &mut World) {
             EventKind::Squeezed if !core::mem::replace(&mut has_warned, true) => {
                 let ball = Entity::from_bits(event.ball);
                 log::warn!(
-                    "the ball of {ball} is stuck deep in that of {wall}: they have no room, or their pile is past Carom's limits"
+                    "ball {ball} is stuck deep in ball {wall}: they have no room, or their pile is past Carom's limits"
                 );
             }
             _ => {}

@@ -43,7 +43,7 @@ pub(super) fn warn_of_steering(
             if *last == other && *time != now {
                 (*time, *count) = (now, count.saturating_add(1));
                 if *count == STEERED_AFTER {
-                    let slip = "has its BallVelocity written into what it has just struck, again and again, and each write is a new stroke: to steer it, give it a BallWalker and write that";
+                    let slip = "has its BallVelocity set towards the same obstacle step after step, and each write is a new hit: to steer it, add a BallWalker and set its velocity";
                     commands.queue(move |world: &mut World| slips::name(world, ball, slip));
                 }
             }

@@ -123,6 +123,6 @@ mod tests {
     fn later_version_and_spoilt_entity_are_refused_by_name() {
         let error = |text: &str| ron::from_str::<BallState>(text).unwrap_err().to_string();
         assert!(error("(version: 4, wings: 2)").contains("saved in version 4"));
-        assert!(error("(version: 3, facts: [Inside(0)])").contains("0 is no entity"));
+        assert!(error("(version: 3, facts: [Inside(0)])").contains("0 is not a valid entity"));
     }
 }

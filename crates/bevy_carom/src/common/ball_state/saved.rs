@@ -105,7 +105,7 @@ impl TryFrom<u64> for Other {
     type Error = String;
 
     fn try_from(bits: u64) -> Result<Self, String> {
-        Entity::try_from_bits(bits).map(Self).ok_or_else(|| format!("{bits} is no entity"))
+        Entity::try_from_bits(bits).map(Self).ok_or_else(|| format!("{bits} is not a valid entity"))
     }
 }
 

@@ -74,7 +74,7 @@ impl Block<'_> {
                 text.trim()
                     .trim_end_matches(".0")
                     .parse()
-                    .map_err(|_| format!("the cell `{}` is no tile", text.trim()))
+                    .map_err(|_| format!("the cell `{}` is not a tile", text.trim()))
             };
             text.trim_end_matches(',')
                 .split(',')
@@ -103,7 +103,7 @@ fn unpacked(
         "zlib" => Box::new(flate2::read::ZlibDecoder::new(&packed[..])),
         "gzip" => Box::new(flate2::read::GzDecoder::new(&packed[..])),
         "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..])?),
-        other => return Err(format!("`{other}` is no compression of Tiled's").into()),
+        other => return Err(format!("the layer's compression `{other}` is unknown").into()),
     };
     reader.take(most).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -59,7 +59,7 @@ impl Element {
             "" => Ok(T::default()),
             text => text
                 .parse()
-                .map_err(|_| format!("a `{name}` of `{text}` is no number, or is out of range")),
+                .map_err(|_| format!("a `{name}` of `{text}` is not a number, or is out of range")),
         }
     }
 

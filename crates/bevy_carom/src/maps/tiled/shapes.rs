@@ -48,7 +48,7 @@ pub(super) fn of_object(
         shape
             .get("points")
             .split_whitespace()
-            .map(|pair| point(pair).ok_or_else(|| format!("`{pair}` is no point")))
+            .map(|pair| point(pair).ok_or_else(|| format!("`{pair}` is not a point")))
             .collect::<Result<Vec<_>, _>>()
     };
     let size = object.vector(["width", "height"])?.as_vec2();

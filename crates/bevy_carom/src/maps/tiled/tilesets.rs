@@ -59,7 +59,7 @@ impl Library {
         };
         let path = named_by(owner, name)?;
         let template =
-            self.0[&path].child("object").ok_or_else(|| format!("{path} is no template"))?;
+            self.0[&path].child("object").ok_or_else(|| format!("{path} is not a template"))?;
         whole.attributes.extend(
             template
                 .attributes
@@ -148,7 +148,7 @@ impl<'a> Catalogue<'a> {
                     .transpose()?;
                 let element = file.as_ref().map_or(entry, |file| &library.0[file]);
                 if !["tileset", ""].contains(&element.tag.as_str()) {
-                    return Err(format!("{} is no tileset", entry.get("source")));
+                    return Err(format!("{} is not a tileset", entry.get("source")));
                 }
                 let place = *places.entry(core::ptr::from_ref(element)).or_insert(tilesets.len());
                 if place == tilesets.len() {
