@@ -14,7 +14,7 @@ use carom_examples::*;
 pub const GAME: Game = Game {
     title: "Bounce lines",
     keys: "Drag draws a line   Z undo   Right click drops a ball   C bounce or cling",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: |app| {
         let rules = (catch, move_basket, pour.run_if(every(0.45)), age_balls);
         app.insert_resource(BounceSettings::default().with_gravity(vec2(0.0, -600.0)))

@@ -11,7 +11,7 @@ use carom_examples::*;
 pub const GAME: Game = Game {
     title: "Line and box",
     keys: "Drag an end or a corner   Space new box and line",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: |app| _ = app.init_resource::<Handles>().add_systems(NewGame, shuffle),
     controls: |app| {
         let space = |keys: Res<ButtonInput<KeyCode>>| keys.just_pressed(KeyCode::Space);

@@ -15,7 +15,7 @@ use carom_examples::*;
 pub const GAME: Game = Game {
     title: "Swarm",
     keys: "Mouse paints   Up/Down more or fewer balls   G gravity",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: |app| {
         app.insert_resource(Population(20_000))
             .init_resource::<Coat>()

@@ -15,7 +15,7 @@ use carom_examples::*;
 pub const GAME: Game = Game {
     title: "Triangle",
     keys: "Arrows change the legs   Hold the mouse button to point the line",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: |app| {
         app.init_resource::<Figure>()
             .add_systems(NewGame, build)

@@ -16,7 +16,7 @@ use rules::{Prey, Tank, Wave};
 pub const GAME: Game = Game {
     title: "Arena",
     keys: "Arrows drive (the gun aims itself)   B bank shots",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: rules::plugin,
     controls: |app| {
         let switch_banks = switch_banks.run_if(input_just_pressed(KeyCode::KeyB));

@@ -15,7 +15,7 @@ use rules::{InPlay, PADDLE_Y, Paddle, Prize, Progress};
 pub const GAME: Game = Game {
     title: "Breakout",
     keys: "Mouse or arrows move   Space or click serves",
-    upright: Upright::Turned,
+    upright: Upright::Turned(920.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, play.run_if(every(0.1)).in_set(Play)),

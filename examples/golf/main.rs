@@ -16,7 +16,7 @@ use rules::{Cup, RADIUS, Round, TOP_SPEED};
 pub const GAME: Game = Game {
     title: "Golf",
     keys: "Drag back and let go to putt",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, play.in_set(Play)),

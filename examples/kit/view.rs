@@ -15,8 +15,8 @@ const LEAST_TEXT_SCALE: f32 = 0.75;
 /// How a game fills a window that is taller than it is wide, such as an upright phone's.
 #[derive(Resource, Clone, Copy, Debug, PartialEq)]
 pub enum Upright {
-    /// The field is turned by a quarter, so that its left end is at the bottom.
-    Turned,
+    /// The field is turned by a quarter, so that its left end is at the bottom. At least this width of it is shown.
+    Turned(f32),
     /// At least this width of the field is shown: round the [`Focus`], or else round the middle.
     Cropped(f32),
 }
@@ -50,13 +50,13 @@ impl Layout {
         let (size, shows_keys) = (window / fit.max(LEAST_TEXT_SCALE), fit >= LEAST_TEXT_SCALE);
         let field = match upright {
             _ if !is_upright => vec2(DESIGN.x, FIELD.height()),
-            Upright::Turned => vec2(FIELD.height() + 20.0, DESIGN.x),
+            Upright::Turned(width) => vec2(FIELD.height() + 20.0, width),
             Upright::Cropped(width) => vec2(width, FIELD.height()),
         };
         let (top, bottom) =
             (if is_upright { 90.0 } else { 60.0 }, if shows_keys { 60.0 } else { 6.0 });
         let room = (size - vec2(0.0, top + bottom)).max(Vec2::ONE);
-        let is_turned = is_upright && upright == Upright::Turned;
+        let is_turned = is_upright && matches!(upright, Upright::Turned(_));
         Self {
             size,
             zoom: (field / room).max_element(),
@@ -145,14 +145,14 @@ mod tests {
 
     #[test]
     fn designed_window_shows_a_unit_as_a_pixel() {
-        assert_eq!(scale(DESIGN, Upright::Turned), 1.0);
-        assert_eq!(Layout::of(DESIGN, Upright::Turned).camera(500.0), Transform::IDENTITY);
+        assert_eq!(scale(DESIGN, Upright::Turned(1220.0)), 1.0);
+        assert_eq!(Layout::of(DESIGN, Upright::Turned(1220.0)).camera(500.0), Transform::IDENTITY);
     }
 
     #[test]
     fn field_takes_most_of_an_upright_phone_and_fits_in_it() {
         let phone = vec2(390.0, 740.0);
-        let turned = FIELD.size().yx() * scale(phone, Upright::Turned) / phone;
+        let turned = FIELD.size().yx() * scale(phone, Upright::Turned(1220.0)) / phone;
         assert!(turned.min_element() > 0.8 && turned.max_element() < 1.0, "{turned}");
         assert!((480.0 * scale(phone, Upright::Cropped(480.0)) - phone.x).abs() < 0.01);
     }

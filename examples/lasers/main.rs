@@ -17,7 +17,7 @@ use rules::{MIRROR_LAYER, Mirror, Progress, Target};
 pub const GAME: Game = Game {
     title: "Lasers",
     keys: "Drag a mirror   Right click turns it   Wheel or Q/E turn it a little",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, place_a_mirror.run_if(every(1.0)).in_set(Play)),

@@ -23,7 +23,7 @@ use table::{RADIUS, Suit};
 pub const GAME: Game = Game {
     title: "Pool",
     keys: "Mouse aims   Left/Right trim   Wheel power   IJKL tip   U/O raise the cue   Click strikes",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1280.0),
     rules: |app| {
         let forget = |mut commands: Commands| commands.insert_resource(Thoughts::default());
         let coral = computer::play.run_if(turn_of(Suit::Coral));

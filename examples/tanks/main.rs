@@ -17,7 +17,7 @@ use rules::{Tank, Walker};
 pub const GAME: Game = Game {
     title: "Tanks",
     keys: "Arrows or WASD drive   Mouse aims   Hold the button to fire",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, control.in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, play.in_set(Play)),

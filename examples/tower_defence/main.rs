@@ -14,7 +14,7 @@ use rules::{Battle, Build, Creep, Shell, Tower, building_site};
 pub const GAME: Game = Game {
     title: "Tower defence",
     keys: "Click builds a gun (40 gold)   Right click a mortar (90)   L leading",
-    upright: Upright::Turned,
+    upright: Upright::Turned(1220.0),
     rules: rules::plugin,
     controls: |app| _ = app.add_systems(Update, (control, draw_site).in_set(Play)),
     demo: |app| _ = app.add_systems(FixedPreUpdate, spend_gold.run_if(every(0.1)).in_set(Play)),

@@ -12,18 +12,19 @@ import { Player } from "./player.js";
 
 const [executablePath, site, pictures, ...chosen] = process.argv.slice(2);
 const devices = {
-  desktop: { viewport: { width: 1280, height: 750 }, hasTouch: false },
+  desktop: { viewport: { width: 1280, height: 750 }, deviceScaleFactor: 1, hasTouch: false },
   phone: { viewport: { width: 390, height: 844 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true },
 };
 
 const server = createServer((request, response) => serve(request, response, { public: site, cleanUrls: false }));
 await once(server.listen(0, "127.0.0.1"), "listening");
 const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
-const browser = await chromium.launch({ executablePath, args });
 
 /** Plays one game on one device, and says how it ended. @type {(name: string, device: keyof devices) => Promise<string>} */
 async function play(name, device) {
+  // With a scale factor that is only emulated, Chromium gives a canvas the wrong size in device pixels.
+  const scale = `--force-device-scale-factor=${devices[device].deviceScaleFactor}`;
+  const browser = await chromium.launch({ executablePath, args: [scale, "--use-angle=swiftshader", "--enable-unsafe-swiftshader"] });
   const page = await browser.newPage(devices[device]);
   /** @type {string[][]} */
   const [errors, modules] = [[], []];
@@ -41,6 +42,8 @@ async function play(name, device) {
     assert.deepEqual(modules.map((url) => url.includes("_3d")), [Boolean(games[name].is3d)], "it loads the wrong module");
     const [canvas, screen] = [await it.boxOf("#game"), devices[device].viewport];
     assert(canvas.width * canvas.height > 0.75 * screen.width * screen.height, "the game does not fill the screen");
+    const pixels = Number(await page.getAttribute("#game", "width"));
+    assert.equal(pixels, canvas.width * devices[device].deviceScaleFactor, "the picture is not sharp");
 
     await plans[name](it);
     const { message, status } = it.game;
@@ -55,7 +58,7 @@ async function play(name, device) {
     errors.forEach((line) => console.error(line));
     throw error;
   } finally {
-    await page.close();
+    await browser.close();
   }
 }
 
@@ -69,5 +72,4 @@ for (const name of chosen.length > 0 ? chosen : Object.keys(games)) {
     }
   }
 }
-await browser.close();
 server.close();

@@ -203,8 +203,9 @@ export default {
   },
 
   async triangle(it) {
+    const leg = it.read("c1");
     await it.tap("ArrowDown", 0.5);
-    assert(it.read("c1") < 350, "Down does not shorten the upright leg");
+    assert(it.read("c1") < leg, "Down does not shorten the upright leg");
     await it.press([-140, 50]);
     await it.photograph("play");
     assert(Math.abs(it.read("a") - 45) < 1, it.game.status);

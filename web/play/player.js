@@ -116,8 +116,8 @@ export class Player {
   async rightClick(point) {
     if (this.touch) return this.hold(["ShiftLeft"]).then(() => this.click(point)).then(() => this.hold([]));
     await this.moveTo(point);
-    await this.page.mouse.click(...(await this.#onPage(point).then(({ x, y }) => /** @type {Point} */ ([x, y]))), { button: "right" });
-    await this.wait();
+    await this.page.mouse.down({ button: "right" }).then(() => this.wait());
+    await this.page.mouse.up({ button: "right" }).then(() => this.wait());
   }
 
   /** Holds just these keys, or their buttons on a phone, and lets time pass. @param {string[]} keys */
@@ -129,7 +129,9 @@ export class Player {
       await (this.touch ? this.#putFinger(key, await this.#middleOf(`button[value=${key}]`)) : this.page.keyboard.down(key));
     }
     this.#keys = new Set(keys);
-    await this.wait(seconds);
+    // The game reads its keys after a frame's fixed steps, so a long frame must not come first.
+    await this.wait();
+    if (seconds > SHORT_FRAME) await this.wait(seconds);
   }
 
   /** @param {string} key */
