@@ -25,6 +25,7 @@ use bevy_ecs::schedule::InternedScheduleLabel;
 
 use crate::common::beam::BeamResponse;
 use crate::common::sets::{CaromSystems, scheduled_plugin};
+use crate::scenes::SaveInScenes;
 use crate::sync;
 
 /// Casts each [`BoxRay`] in every step, and keeps the walls up to date for [`WallQuery`].
@@ -36,9 +37,9 @@ scheduled_plugin!(BoxRaycastPlugin);
 impl Plugin for BoxRaycastPlugin {
     fn build(&self, app: &mut App) {
         sync::prepare(app, self.0);
-        app.register_type::<BoxRay>()
-            .register_type::<BoxRayHits>()
-            .register_type::<BeamResponse>()
+        app.save_in_scenes::<BoxRay>()
+            .save_in_scenes::<BoxRayHits>()
+            .save_in_scenes::<BeamResponse>()
             .add_systems(self.0, box_ray::answer_rays.in_set(CaromSystems::Raycast));
     }
 }

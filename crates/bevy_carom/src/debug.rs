@@ -35,6 +35,7 @@ use crate::common::events::Bounced;
 use crate::common::portal::Portal;
 use crate::common::pose::{LivePoses, Poses};
 use crate::dimension::{IS_3D, Linear, Located, Mapping, Stored, Vector32};
+use crate::scenes::SaveInScenes;
 
 use crate::common::spin::BallSpin;
 use crate::common::walker::BallWalker;
@@ -62,7 +63,7 @@ impl Plugin for CaromDebugPlugin {
             .and_then(resource_exists::<GizmoConfigStore>)
             .and_then(|debug: Res<CaromDebug>| debug.enabled);
         app.init_resource::<CaromDebug>()
-            .register_type::<CaromDebug>()
+            .save_in_scenes::<CaromDebug>()
             .add_message::<Bounced>()
             .add_systems(
                 PostUpdate,

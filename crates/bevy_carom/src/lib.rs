@@ -52,6 +52,7 @@ mod common;
 mod dimension;
 #[cfg(all(dim3, feature = "mesh"))]
 mod mesh;
+mod scenes;
 mod sync;
 mod target_lead;
 #[cfg(any(feature = "level", feature = "maps"))]

@@ -52,6 +52,7 @@ use thiserror::Error;
 
 use self::files::{FileLoader, Files, MOST_BYTES, NamedFile};
 use self::retry::Failures;
+use crate::scenes::SaveInScenes;
 use crate::text;
 
 /// The extensions of map files, and of the files that maps refer to.
@@ -79,7 +80,7 @@ impl Plugin for WallMapPlugin {
                 extensions: Vec::new(),
             })
             .insert_resource(failures)
-            .register_type::<MapObject>()
+            .save_in_scenes::<MapObject>()
             .add_systems(PreUpdate, (retry::retry_maps, spawn::spawn_maps).ambiguous_with_all());
     }
 

@@ -15,6 +15,7 @@ use crate::common::pose::DEEPEST;
 use crate::common::response::{BounceHook, BounceResponse, LeastImpact, WallSensor};
 use crate::common::surface::{BounceLayers, BounceMaterial, TouchEvents};
 use crate::common::wall::Wall;
+use crate::scenes::SaveInScenes;
 
 /// Gives a [`Wall`] to each `Mesh3d` on this entity or its descendants, such as the meshes of a glTF scene. Each wall
 /// is made as soon as its mesh has loaded, and is updated when the mesh is edited.
@@ -128,8 +129,8 @@ pub(crate) fn register(app: &mut bevy_app::App) {
             awaited.0.push(remove.entity);
         }
     };
-    app.register_type::<WallFromMesh>()
-        .register_type::<MeshWall>()
+    app.save_in_scenes::<WallFromMesh>()
+        .save_in_scenes::<MeshWall>()
         .init_resource::<Awaited>()
         .add_observer(note);
 }

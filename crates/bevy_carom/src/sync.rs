@@ -22,6 +22,7 @@ use bevy_ecs::schedule::InternedScheduleLabel;
 
 use crate::common::sets::{Breaking, CaromSystems};
 use crate::common::{self, faults, settings};
+use crate::scenes::SaveInScenes;
 
 /// The schedules in which the shared systems already run.
 #[derive(Resource, Default)]
@@ -33,7 +34,7 @@ pub(crate) fn prepare(app: &mut App, schedule: InternedScheduleLabel) {
         app.init_resource::<Prepared>();
         common::register_types(app);
         faults::register(app);
-        app.register_type::<settings::BounceSettings>()
+        app.save_in_scenes::<settings::BounceSettings>()
             .init_resource::<settings::BounceSettings>()
             .insert_resource(settings::StepLength::of(schedule))
             .init_resource::<balls::BallIndex>();

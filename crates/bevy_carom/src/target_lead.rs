@@ -31,6 +31,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
 use crate::common::sets::{CaromSystems, scheduled_plugin};
+use crate::scenes::SaveInScenes;
 use crate::sync;
 
 /// Solves each [`TargetLead`] in every step, and turns [`Turret`]s.
@@ -51,14 +52,14 @@ impl Plugin for TargetLeadPlugin {
         );
         app.init_resource::<motion::Sources>()
             .init_resource::<lead::Unwatched>()
-            .register_type::<TargetLead>()
-            .register_type::<LeadSolution>()
-            .register_type::<Turret>()
-            .register_type::<TargetPicker>()
-            .register_type::<Targetable>()
-            .register_type::<TargetMotion>()
-            .register_type::<WatchedMotion>()
-            .register_type::<Copied>()
+            .save_in_scenes::<TargetLead>()
+            .save_in_scenes::<LeadSolution>()
+            .save_in_scenes::<Turret>()
+            .save_in_scenes::<TargetPicker>()
+            .save_in_scenes::<Targetable>()
+            .save_in_scenes::<TargetMotion>()
+            .save_in_scenes::<WatchedMotion>()
+            .save_in_scenes::<Copied>()
             .add_systems(self.0, systems.chain().in_set(CaromSystems::Lead));
         // On any other clock, frames must not affect the watched motion. If they did, a replayed step would give a
         // different result.

@@ -21,11 +21,13 @@ use bevy_ecs::schedule::InternedScheduleLabel;
 
 use crate::common::sets::{CaromSystems, EndingSweeps};
 use crate::common::settings::StepLength;
+#[cfg(feature = "lyon")]
+use crate::scenes::SaveInScenes;
 
 pub(crate) fn register(app: &mut App) {
     #[cfg(feature = "lyon")]
-    app.register_type::<crate::lyon::WallFromShape>()
-        .register_type::<crate::lyon::SolidStroke>()
+    app.save_in_scenes::<crate::lyon::WallFromShape>()
+        .save_in_scenes::<crate::lyon::SolidStroke>()
         .add_observer(crate::lyon::note_stroke::<Add>)
         .add_observer(crate::lyon::note_stroke::<Remove>);
     #[cfg(not(dim3))]

@@ -1,7 +1,7 @@
 //! The mechanisms, tethers and rails of a random world.
 
 use bevy::prelude::*;
-use bevy_carom::mechanisms::{Mechanism, Rail, Tether, TetherKind};
+use bevy_carom::mechanisms::{Mechanism, TetherKind};
 use bevy_carom::prelude::*;
 
 use crate::common::Dice;

@@ -7,9 +7,8 @@ use bevy::prelude::*;
 use bevy_carom::balls::BallKind;
 use bevy_carom::mechanisms::Mechanism;
 use bevy_carom::prelude::*;
-use bevy_carom::surfaces::Belt;
 use bevy_carom::walls::{WallShape, WallSides};
-use bevy_carom::zones::{Attractor, Portal};
+use bevy_carom::zones::Attractor;
 
 use crate::common::{Dice, GRAVITY};
 use crate::joints::{self, Joint};
