@@ -5,6 +5,6 @@ cd "$(dirname "$0")/.."
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 
 cargo build --locked --workspace --bins
-scripts/wasm.sh web_bits nodejs "$target/bits"
+scripts/wasm.sh web_bits.wasm web_bits nodejs "$target/bits" --package web_bits
 mapfile -t scenarios < <(find crates/carom_lab/scenarios -name '*.json' | sort)
 node web/same_bits.cjs "$target/bits/web_bits.js" "$target/debug" "${scenarios[@]}"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds one of the modules in web/, with its JavaScript.
 #
-#   scripts/wasm.sh web_games|web_bits web|nodejs OUT_DIR [3d]
+#   scripts/wasm.sh BUILT_FILE NAME web|nodejs OUT_DIR CARGO_ARGUMENT...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,8 +14,9 @@ if ! command -v wasm-opt >/dev/null; then
     echo "error: install binaryen 121 or later, for its wasm-opt" >&2
     exit 1
 fi
-cargo build --locked --profile web --target wasm32-unknown-unknown --no-default-features --features "web,${4:-}" --example "$1"
-wasm-bindgen --target "$2" --no-typescript --remove-name-section --out-dir "$3" --out-name "$1${4:+_$4}" \
-    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/web/examples/$1.wasm"
-module=$3/$1${4:+_$4}_bg.wasm
-wasm-opt -Os --strip-debug --strip-producers "$module" -o "$module"
+cargo build --locked --profile web --target wasm32-unknown-unknown "${@:5}"
+wasm-bindgen --target "$3" --no-typescript --out-dir "$4" --out-name "$2" "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/web/$1"
+# gzip looks back only 32 KiB. Sorting by name puts the copies of a generic function side by side, and inlining would
+# make them differ.
+wasm-opt -Oz -ocimfs 0 -aimfs 0 -fimfs 0 --skip-pass=merge-similar-functions --reorder-functions-by-name --strip-debug \
+    "$4/$2_bg.wasm" -o "$4/$2_bg.wasm"

@@ -7,8 +7,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 out=$(realpath -m "${1:-$root/target/site}")
 cd "$root"
 
-scripts/wasm.sh web_games web "$out"
-scripts/wasm.sh web_games web "$out" 3d
+games=(--example web_games --no-default-features --features)
+scripts/wasm.sh examples/web_games.wasm web_games web "$out" "${games[@]}" web
+scripts/wasm.sh examples/web_games.wasm web_games_3d web "$out" "${games[@]}" web,3d
 mkdir -p "$out/images" "$out/source"
 cp -r web/site/. assets "$out"
 for path in $(sed -n 's|^#\[path = "../\(.*\)"\]|\1|p' web/games.rs); do
