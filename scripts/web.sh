@@ -7,6 +7,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 out=$(realpath -m "${1:-$root/target/site}")
 cd "$root"
 
+export CAROM_NO_SCENES=1
 games=(--example web_games --no-default-features --features)
 scripts/wasm.sh examples/web_games.wasm web_games web "$out" "${games[@]}" web
 scripts/wasm.sh examples/web_games.wasm web_games_3d web "$out" "${games[@]}" web,3d
