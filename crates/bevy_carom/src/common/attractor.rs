@@ -15,7 +15,7 @@ use crate::dimension::Vector;
 /// At a distance r in world units, the acceleration is `strength` × (1/r² − 1/`reach`²). Inside `core`, the pull falls
 /// linearly to zero at the centre.
 ///
-/// The entity may also be a wall or a ball. During one step, the attractor pulls from one fixed place.
+/// The entity may also be a wall or a ball. If a drive moves it, it pulls from where it is at each moment.
 ///
 /// ```
 /// # use bevy_carom::prelude::*;
