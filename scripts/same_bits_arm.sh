@@ -7,8 +7,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 target=${CARGO_TARGET_DIR:-target}
 
-# The ARM build is optimised, since only an optimiser would fuse a multiplication with an addition, or use NEON unasked.
-cargo build --locked --workspace --bins
+# This builds the native programs with the features of the tests, so that Bevy is not built again.
+cargo test --locked --workspace --no-run
+# An optimised build is the one most likely to differ, and is what players run.
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     cargo build --locked --release -p carom_lab --bins --target aarch64-unknown-linux-gnu
 

@@ -29,3 +29,8 @@ for module in web_games web_games_3d; do
     echo "ok $out: $module is $bytes bytes, and $(gzip -9c "$out/${module}_bg.wasm" | wc -c) with gzip"
 done
 echo "};" >>"$out/size.js"
+
+if [ "$(gzip -9c "$out/web_games_bg.wasm" | wc -c)" -ge 5000000 ]; then
+    echo "FAILED: the 2D games are over 5 MB with gzip" >&2
+    exit 1
+fi
