@@ -203,7 +203,7 @@ fn bad_file_is_refused_with_its_path_and_cause() {
         ("a.tmx", TMX.replace("1,1,1,1,1", "1,1"), "fewer cells"),
         ("a.tmx", TMX.replace("width=\"5\"", "width=\"2000000000\""), "16 million cells"),
         ("a.tmx", TMX.replace("x=\"200\"", "x=\"NaN\""), "NaN"),
-        ("a.tmj", r#"{"tilewidth": 8}"#.into(), "no Tiled map"),
+        ("a.tmj", r#"{"tilewidth": 8}"#.into(), "not a Tiled map"),
         ("a.tmj", r#"{"layers": ["#.repeat(900) + &"]}".repeat(900), "nested more than"),
         ("a.tmj", r#"{"tilewidth": 8,}"#.into(), "line 1"),
         ("a.ldtk", LDTK.replace("0, 0, 2,", ""), "has 3 cells"),

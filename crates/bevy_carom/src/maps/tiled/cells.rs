@@ -102,9 +102,24 @@ fn unpacked(
         "" => Box::new(&packed[..]),
         "zlib" => Box::new(flate2::read::ZlibDecoder::new(&packed[..])),
         "gzip" => Box::new(flate2::read::GzDecoder::new(&packed[..])),
-        "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..])?),
+        "zstd" => return from_zstd(&packed, most),
         other => return Err(format!("the layer's compression `{other}` is unknown").into()),
     };
     reader.take(most).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// ruzstd leaves it to its caller to compare the checksum.
+fn from_zstd(packed: &[u8], most: u64) -> Result<Vec<u8>, Box<dyn core::error::Error>> {
+    let (mut decoder, mut bytes) =
+        (ruzstd::decoding::FrameDecoder::new(), Vec::with_capacity(most as usize));
+    let is_whole = decoder.decode_all_to_vec(packed, &mut bytes).is_ok()
+        && decoder
+            .get_checksum_from_data()
+            .is_none_or(|sum| Some(sum) == decoder.get_calculated_checksum());
+    if is_whole {
+        Ok(bytes)
+    } else {
+        Err("its zstd data is damaged, or has more cells than its size says".into())
+    }
 }

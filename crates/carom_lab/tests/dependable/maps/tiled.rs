@@ -219,14 +219,22 @@ fn collision_shape_may_come_from_a_template() {
 }
 
 #[test]
-fn layer_packed_with_zstd_has_its_cells() {
+fn layer_packed_with_zstd_has_its_cells_unless_its_checksum_is_wrong() {
+    let file = |data: &str| {
+        let data = format!(r#"<data encoding="base64" compression="zstd">{data}</data>"#);
+        let layer = format!(
+            r#"<layer name="a" width="2" height="2"><properties>{WALL}</properties>{data}</layer>"#
+        );
+        map(
+            SQUARE,
+            [2, 2],
+            &format!(r#"<tileset firstgid="1" tilewidth="10" tileheight="10"/>{layer}"#),
+        )
+    };
     // The cells 1, 0, 0, 1, as the `zstd` program packs them.
-    let data =
-        r#"<data encoding="base64" compression="zstd">KLUv/QRYZQAAMAEAAQAAAAEAG8ACEQP0ng==</data>"#;
-    let body = format!(
-        r#"<tileset firstgid="1" tilewidth="10" tileheight="10"/>
-        <layer name="a" width="2" height="2"><properties>{WALL}</properties>{data}</layer>"#
-    );
-    let sim = &mut opened("a.tmx", map(SQUARE, [2, 2], &body));
+    let sim = &mut opened("a.tmx", file("KLUv/QRYZQAAMAEAAQAAAAEAG8ACEQP0ng=="));
     assert_solid(sim, &[(5.0, 5.0), (15.0, 15.0)], &[(15.0, 5.0), (5.0, 15.0)]);
+    let error =
+        open("a.tmx", file("KLUv/QRYZQAAMAEAAQAAAAEAG8ACEQP0nw=="), from_top_left).err().unwrap();
+    assert!(error.contains("zstd data is damaged"), "{error}");
 }
