@@ -78,6 +78,8 @@ pub(crate) fn register_types(app: &mut App) {
         .save_in_scenes::<drive::MovingWall>()
         .save_in_scenes::<drive::WallDrive>()
         .save_in_scenes::<drive::FlipperCoil>()
+        .save_in_scenes::<drive::LastCoil>()
+        .save_in_scenes::<pose::LastTurn>()
         .save_in_scenes::<waypoints::Waypoints>()
         .save_in_scenes::<surface::BounceMaterial>()
         .save_in_scenes::<surface::BounceLayers>()

@@ -27,9 +27,10 @@ use crate::common::attractor::Attractor;
 use crate::common::ball::{Ball, BallPosition, BallVelocity, StuckTo};
 use crate::common::ball_state::BallState;
 use crate::common::beam::BeamResponse;
-use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
+use crate::common::drive::{FlipperCoil, LastCoil, MovingWall, WallDrive};
 
 use crate::common::order::SpawnOrder;
+use crate::common::pose::LastTurn;
 
 use crate::common::projectile::Projectile;
 use crate::common::push::BallPush;
@@ -86,7 +87,7 @@ impl Plugin for CaromGgrsPlugin {
         each!(keep: Transform, Ball, BallPosition, BallVelocity, BallSpin, BallState, StuckTo, Captured, Projectile);
         each!(keep: PoseTrail, BallPush, BounceMaterial, BounceLayers, TouchEvents, Belt, WallSensor);
         each!(keep: MovingWall, WallDrive, FlipperCoil, Waypoints, BounceResponse, Breakable, LeastImpact, BounceHook);
-        each!(keep: BallWalker, WalkerContacts);
+        each!(keep: BallWalker, WalkerContacts, LastCoil, LastTurn);
         each!(keep: Zone, ZoneHook, Attractor, BoxRay, BoxRayHits, BeamResponse);
         each!(keep: TargetLead, LeadSolution, Turret, TargetPicker, Targetable, TargetMotion, WatchedMotion, Copied);
         each!(map: BallState, WalkerContacts, StuckTo, Captured, BoxRay, BoxRayHits, TargetLead, LeadSolution);

@@ -165,11 +165,7 @@ impl BoxRay {
     fn cast(&self, pose: Affine) -> Result<Cast, Fault> {
         bounded_vector("offset", self.offset)?;
         let origin = pose::solid(pose)?.point_to(self.offset.wide()).narrow();
-        let cast = Cast::along(
-            origin,
-            pose.vector_to(self.direction.wide()),
-            if self.length == f32::MAX { f64::INFINITY } else { self.length.into() },
-        );
+        let cast = Cast::along(origin, pose.vector_to(self.direction.wide()), self.length.into());
         let cast = cast.with_radius(self.radius).with_exits();
         Ok(if self.sees_inside { cast.with_inside() } else { cast })
     }

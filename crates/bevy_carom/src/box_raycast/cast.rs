@@ -7,6 +7,7 @@ use carom_sim::fault::{Fault, bounded_vector, extent, non_negative};
 use carom_sim::query::Ray;
 use carom_sim::walls::WallProperties;
 
+use crate::common::storable;
 use crate::dimension::{Direction, Stored, Vector, Vector32};
 
 /// A line is lengthened by this fraction, so that rounding cannot lose a hit at its very end.
@@ -33,7 +34,7 @@ impl Cast {
     /// A line from `origin` in a direction. The length may be infinite.
     #[inline]
     pub fn ray(origin: Vector32, direction: Direction, length: f32) -> Self {
-        Self::along(origin, direction.wide(), length.into())
+        Self::along(origin, direction.wide(), storable(length).into())
     }
 
     /// A line from one point to another.
@@ -90,11 +91,12 @@ impl Cast {
             });
         }
         extent("length", self.length as f32)?;
+        let is_endless = self.length >= f32::MAX.into();
         Ok(Ray {
             origin: self.origin.wide(),
             direction: self.way / size,
             // So that a line which ends exactly on a wall hits it, whichever way a root rounds.
-            length: self.length * (1.0 + END_SLACK),
+            length: if is_endless { f64::INFINITY } else { self.length * (1.0 + END_SLACK) },
             radius: self.radius.into(),
             mirror: Vector::ZERO,
         })

@@ -12,6 +12,7 @@ use carom_sim::walls::WallProperties;
 
 use super::cast::CastFilter;
 use super::query::WallQuery;
+use crate::common::storable;
 
 /// An infinite range reaches this far beyond every wall.
 const BEYOND: f64 = 1.0e5;
@@ -34,13 +35,13 @@ pub struct Sight {
 impl Sight {
     /// Sees in all directions from `origin`, up to `range`, which may be infinite.
     pub const fn new(origin: Vec2, range: f32) -> Self {
-        Self { origin, range, facing: Dir2::X, width: f32::INFINITY, past: 0 }
+        Self { origin, range: storable(range), facing: Dir2::X, width: f32::MAX, past: 0 }
     }
 
     /// Limits the view to a cone around `facing`. `width` is the full angle from side to side, in radians.
     #[must_use]
     pub const fn with_cone(self, facing: Dir2, width: f32) -> Self {
-        Self { facing, width, ..self }
+        Self { facing, width: storable(width), ..self }
     }
 
     /// Makes entities in these layers transparent: they are seen, but do not hide what is behind them.

@@ -3,7 +3,7 @@
 mod flipper;
 
 pub use flipper::FlipperCoil;
-pub(crate) use flipper::work_flippers;
+pub(crate) use flipper::{LastCoil, work_flippers};
 
 use bevy_ecs::entity::{ComponentCloneCtx, SourceComponent};
 use bevy_ecs::prelude::*;
@@ -12,6 +12,7 @@ use bevy_transform::components::Transform;
 use carom_sim::drive::{Drive, DriveState, Mover, Pointer};
 use carom_sim::fault::bounded;
 
+use super::storable;
 use crate::dimension::{Affine, POSE, Vector32};
 
 /// Lets a wall that you move by its `Transform` hit balls. In each step the wall *sweeps* from its last position, angle
@@ -194,7 +195,7 @@ impl WallDrive {
     /// Moves to `place` at `speed`, and stops there. Clears `other_place`.
     #[must_use]
     pub fn with_place(self, place: Vector32, speed: f32) -> Self {
-        Self { place: Some(place), other_place: None, speed, ..self }
+        Self { place: Some(place), other_place: None, speed: storable(speed), ..self }
     }
 
     /// Turns steadily, at `spin` radians per second. Clears `angle` and `other_angle`.
@@ -213,19 +214,24 @@ impl WallDrive {
     /// Turns to `angle` at `turn_rate` radians per second, and stops there. Clears `other_angle`.
     #[must_use]
     pub fn with_angle(self, angle: f32, turn_rate: f32) -> Self {
-        Self { angle: Some(angle), other_angle: None, turn_rate, ..self }
+        Self { angle: Some(angle), other_angle: None, turn_rate: storable(turn_rate), ..self }
     }
 
     /// Moves back and forth between two places. It goes to `first` first.
     #[must_use]
     pub fn with_shuttle(self, [first, second]: [Vector32; 2], speed: f32) -> Self {
-        Self { place: Some(first), other_place: Some(second), speed, ..self }
+        Self { place: Some(first), other_place: Some(second), speed: storable(speed), ..self }
     }
 
     /// Swings between two angles. It turns to `first` first.
     #[must_use]
     pub fn with_swing(self, [first, second]: [f32; 2], turn_rate: f32) -> Self {
-        Self { angle: Some(first), other_angle: Some(second), turn_rate, ..self }
+        Self {
+            angle: Some(first),
+            other_angle: Some(second),
+            turn_rate: storable(turn_rate),
+            ..self
+        }
     }
 
     /// Sets [`Self::acceleration`].
@@ -265,8 +271,8 @@ impl WallDrive {
     }
 
     /// The drive settings for the next step. A flipper's coil may replace the current ones.
-    pub(crate) fn next_orders(&self, coil: Option<&FlipperCoil>) -> Drive {
-        coil.and_then(|coil| coil.new_drive(self)).as_ref().unwrap_or(self).orders()
+    pub(crate) fn next_orders(&self, coil: Option<(&FlipperCoil, &LastCoil)>) -> Drive {
+        coil.and_then(|(coil, last)| coil.new_drive(last, self)).as_ref().unwrap_or(self).orders()
     }
 
     #[inline]

@@ -7,6 +7,7 @@ use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::Quat;
+use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use carom_sim::Key;
 use carom_sim::fault::Fault;
@@ -29,6 +30,14 @@ pub(crate) struct LivePoses<'w, 's> {
 /// The disabled parents. They are copied here because no query can allow a disabling component that the game defines.
 #[derive(Resource, Default)]
 pub(crate) struct HiddenNodes(pub EntityHashMap<Node>);
+
+/// The rotations before and after the turn that a turret made in the last step. A turret turns after the balls have
+/// moved, so its walls sweep through that turn in the next step, also in a scene that was saved in between.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
+pub(crate) struct LastTurn(pub Option<[Quat; 2]>);
 
 impl Hierarchy for LivePoses<'_, '_> {
     #[inline]

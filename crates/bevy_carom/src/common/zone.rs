@@ -122,7 +122,7 @@ impl Zone {
     /// Sets [`Self::captures_below`].
     #[must_use]
     pub const fn capturing_below(self, speed: f32) -> Self {
-        Self { captures_below: Some(speed), ..self }
+        Self { captures_below: Some(super::storable(speed)), ..self }
     }
 
     pub(crate) fn cloth(&self) -> Option<Cloth> {

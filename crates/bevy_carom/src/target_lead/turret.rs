@@ -29,7 +29,7 @@ const ANGLE_ROUNDING: f64 = 1.0e-6;
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[require(TargetLead)]
+#[require(TargetLead, pose::LastTurn)]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
@@ -199,9 +199,15 @@ impl Turret {
     }
 }
 
-pub(super) fn turn_turrets(mut turrets: Query<(&mut Turret, &mut Transform)>) {
-    let turn = |(mut turret, mut transform): (Mut<Turret>, Mut<Transform>)| {
-        if let Some(rotation) = turret.bypass_change_detection().turn.take() {
+pub(super) fn turn_turrets(mut turrets: Query<(&mut Turret, &mut Transform, &mut pose::LastTurn)>) {
+    let turn = |(mut turret, mut transform, mut last): (
+        Mut<Turret>,
+        Mut<Transform>,
+        Mut<pose::LastTurn>,
+    )| {
+        let turn = turret.bypass_change_detection().turn.take();
+        last.0 = turn.map(|rotation| [transform.rotation, rotation]);
+        if let Some(rotation) = turn {
             pose::turn_to(&mut transform, rotation);
         }
     };

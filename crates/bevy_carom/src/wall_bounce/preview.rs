@@ -9,7 +9,7 @@ use carom_sim::fault::{Fault, non_negative};
 
 use super::snapshot::{Prediction, Snapshot};
 use crate::common::ball::Ball;
-use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
+use crate::common::drive::{FlipperCoil, LastCoil, MovingWall, WallDrive};
 use crate::common::projectile::Projectile;
 use crate::common::settings::Clock;
 use crate::common::spin::BallSpin;
@@ -161,7 +161,11 @@ pub struct PathPreview<'w, 's> {
     drives: Query<
         'w,
         's,
-        (&'static MovingWall, Option<&'static WallDrive>, Option<&'static FlipperCoil>),
+        (
+            &'static MovingWall,
+            Option<&'static WallDrive>,
+            Option<(&'static FlipperCoil, &'static LastCoil)>,
+        ),
     >,
 }
 

@@ -295,3 +295,19 @@ fn preview_knows_of_a_button_that_was_pressed_since_the_last_step() {
     assert_close(ahead.impacts[0].velocity_after.length(), 2.0 * 80.0 * 20.0, 1.0);
     assert_eq!(sim.seconds(0.5).position(ball), ahead.paths[0].position);
 }
+
+#[test]
+fn flipper_follows_a_coil_that_is_edited_or_replaced() {
+    let mut sim = alone();
+    let mut coil = FlipperCoil::new(f32::NAN, 0.5);
+    let flipper = sim.spawn((bar(), coil));
+    sim.steps(2);
+    for (rest, is_held, wanted) in
+        [(-0.5, false, -0.5), (-0.8, false, -0.8), (-0.8, true, 0.5), (-0.2, false, -0.2)]
+    {
+        coil = FlipperCoil::new(rest, 0.5).with_return(f32::INFINITY, 400.0);
+        coil.is_held = is_held;
+        sim.entity(flipper).insert(coil);
+        assert_close(angle(sim.seconds(1.0), flipper), wanted, 1e-5);
+    }
+}

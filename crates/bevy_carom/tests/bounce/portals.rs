@@ -152,7 +152,7 @@ fn points_of_a_path_end_at_a_portal_and_previews_and_snapshots_tell_the_same() {
 
 #[test]
 fn box_ray_can_ignore_portals_or_see_only_balls() {
-    let mut sim = alone();
+    let mut sim = Sim::new();
     doors(&mut sim, [at(100.0, 0.0), turned(500.0, 500.0)]);
     let wall = sim.spawn((Wall::circle(10.0), at(200.0, 0.0)));
     let ball = sim.ball(Ball::new(5.0), (300.0, 0.0), (0.0, 0.0));

@@ -131,6 +131,26 @@ fn ball_saved_under_a_driven_parent_goes_on_bit_for_bit() {
 }
 
 #[test]
+fn wall_on_a_turret_that_is_saved_as_it_turns_goes_on_bit_for_bit() {
+    for is_child in [false, true] {
+        let mut original = Sim::new();
+        let target = original.spawn((TargetMotion::new(Vec2::ZERO), at(-300.0, 100.0)));
+        let turret = original
+            .spawn((TargetLead::new(target, Gun::new(500.0).ignoring_walls()), Turret::new(4.0)));
+        let holder = if is_child { original.spawn(ChildOf(turret)) } else { turret };
+        original.entity(holder).insert(Wall::capsule(Vec2::ZERO, vec2(60.0, 0.0), 5.0));
+        original.spawn((Ball::new(5.0), at(20.0, 40.0)));
+        let saves: Vec<String> = (0..24).map(|_| save(original.steps(1))).collect();
+        let end = |sim: &mut Sim, steps| sim.steps(steps).ask(|ball: Single<&BallPosition>| ball.0);
+        let wanted = end(&mut original, 16);
+        assert!(wanted.distance(vec2(20.0, 40.0)) > 50.0, "the barrel must hit the ball");
+        for (rank, text) in saves.iter().enumerate() {
+            assert_eq!(end(&mut load(Sim::new(), text).0, 39 - rank), wanted, "saved at {rank}");
+        }
+    }
+}
+
+#[test]
 fn moving_wall_of_a_scene_that_was_never_stepped_starts_where_it_is() {
     for is_driven in [false, true] {
         let mut editor = Sim::new();
@@ -275,6 +295,14 @@ fn ground_and_values_with_no_bound_are_saved_as_json() {
         assert!(serde_json::from_str::<T>(&text).unwrap() == value, "{text}");
     }
     let ground = Ground::from_tiles([IVec2::ZERO, ivec2(-40, 3)], Vec2::splat(10.0)).unwrap();
+    let endless = f32::INFINITY;
+    let drive = WallDrive::default().with_place(Vec2::X, endless).with_swing([0.0, 1.0], endless);
+    assert_returns((
+        drive,
+        FlipperCoil::default().with_rise(endless, 9.0),
+        Zone::default().capturing_below(endless),
+    ));
+    assert_returns((Sight::new(Vec2::ZERO, endless), Cast::ray(Vec2::ZERO, Dir2::X, endless)));
     assert_returns((ground.clone(), Turret::default(), TargetPicker::default(), Gun::angled(1.0)));
 
     let mut sim = Sim::new();

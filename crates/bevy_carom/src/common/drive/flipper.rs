@@ -2,6 +2,7 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 
 use super::WallDrive;
+use crate::common::storable;
 
 /// Makes a wall a pinball flipper. Set [`is_held`](Self::is_held) from the player's button.
 ///
@@ -24,7 +25,7 @@ use super::WallDrive;
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[require(WallDrive)]
+#[require(WallDrive, LastCoil)]
 #[reflect(Component, Default)]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
 #[cfg_attr(dim3, type_path = "bevy_carom3d")]
@@ -42,14 +43,17 @@ pub struct FlipperCoil {
     pub return_rate: f32,
     /// The acceleration while falling back, in radians per second squared. It also brakes a rise. 400 by default.
     pub return_acceleration: f32,
-    /// Whether the player is holding the button. Each change updates the entity's [`WallDrive`], with the coil's angles
-    /// and rates at that moment.
+    /// Whether the player holds the flipper's button. False by default.
     #[reflect(default)]
     pub is_held: bool,
-    /// The value of `is_held` when the drive was last updated.
-    #[reflect(default)]
-    was_held: bool,
 }
+
+/// The coil as it was at the last step. This is not in the coil, because the game may replace that with a new one.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(not(dim3), type_path = "bevy_carom")]
+#[cfg_attr(dim3, type_path = "bevy_carom3d")]
+pub(crate) struct LastCoil(Option<FlipperCoil>);
 
 impl Default for FlipperCoil {
     fn default() -> Self {
@@ -68,20 +72,19 @@ impl FlipperCoil {
             return_rate: 15.0,
             return_acceleration: 400.0,
             is_held: false,
-            was_held: false,
         }
     }
 
     /// Sets [`Self::rise_rate`] and [`Self::rise_acceleration`].
     #[must_use]
     pub const fn with_rise(self, rise_rate: f32, rise_acceleration: f32) -> Self {
-        Self { rise_rate, rise_acceleration, ..self }
+        Self { rise_rate: storable(rise_rate), rise_acceleration, ..self }
     }
 
     /// Sets [`Self::return_rate`] and [`Self::return_acceleration`].
     #[must_use]
     pub const fn with_return(self, return_rate: f32, return_acceleration: f32) -> Self {
-        Self { return_rate, return_acceleration, ..self }
+        Self { return_rate: storable(return_rate), return_acceleration, ..self }
     }
 
     /// The drive for a held or a released button. Use it to press a flipper in a
@@ -97,11 +100,12 @@ impl FlipperCoil {
         drive.with_stops([self.rest, self.raised])
     }
 
-    /// The drive that replaces `current` at the next step: when the button has changed, or nothing turns the flipper yet.
-    pub(super) fn new_drive(&self, current: &WallDrive) -> Option<WallDrive> {
-        let is_due =
-            self.is_held != self.was_held || (current.angle.is_none() && current.spin == 0.0);
-        is_due.then(|| {
+    /// The drive that replaces `current` at the next step, if the coil has changed. While it has not, the drive is left
+    /// to the game, which may write it too.
+    pub(super) fn new_drive(&self, last: &LastCoil, current: &WallDrive) -> Option<WallDrive> {
+        let is_idle = current.angle.is_none() && current.spin == 0.0;
+        let has_changed = last.0.map_or(self.is_held, |last| last != *self);
+        (is_idle || has_changed).then(|| {
             let WallDrive { angle, turn_rate, turn_acceleration, stops, .. } =
                 self.drive(self.is_held);
             WallDrive { angle, other_angle: None, turn_rate, turn_acceleration, stops, ..*current }
@@ -109,10 +113,11 @@ impl FlipperCoil {
     }
 }
 
-pub(crate) fn work_flippers(mut flippers: Query<(&mut FlipperCoil, &mut WallDrive)>) {
-    for (mut coil, mut drive) in &mut flippers {
-        if let Some(new) = coil.new_drive(&drive) {
-            (*drive, coil.was_held) = (new, coil.is_held);
+pub(crate) fn work_flippers(mut flippers: Query<(&FlipperCoil, &mut LastCoil, &mut WallDrive)>) {
+    for (coil, mut last, mut drive) in &mut flippers {
+        if let Some(new) = coil.new_drive(&last, &drive) {
+            *drive = new;
         }
+        last.0 = Some(*coil);
     }
 }

@@ -2,10 +2,13 @@
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
 use bevy_transform::components::Transform;
+use carom_sim::Key;
 
 use crate::common::drive::MovingWall;
-use crate::common::pose::{DEEPEST, LivePoses, Poses};
+use crate::common::plane::GamePlane;
+use crate::common::pose::{DEEPEST, Hierarchy, LastTurn, LivePoses, Node, Poses};
 
 type Families<'w, 's> = Query<'w, 's, &'static Children, Allow<Disabled>>;
 type Movers<'w, 's> = Query<'w, 's, &'static mut MovingWall, Allow<Disabled>>;
@@ -51,7 +54,7 @@ pub(super) fn note_first_pose(
 /// cloned wall does the same.
 pub(super) fn confirm_first_poses(
     mut movers: Query<(Entity, Ref<Transform>, &mut MovingWall), Changed<MovingWall>>,
-    poses: LivePoses,
+    poses: BeforeTurns,
 ) {
     for (entity, transform, mut mover) in &mut movers {
         if mover.is_native || (mover.started && mover.last_pose.is_none()) {
@@ -61,6 +64,36 @@ pub(super) fn confirm_first_poses(
             mover.last_pose = poses.of(entity).ok().map(|pose| pose.to_cols_array());
         }
         mover.is_native = true;
+    }
+}
+
+/// The poses as they were before each turret's last turn.
+#[derive(SystemParam)]
+pub(super) struct BeforeTurns<'w, 's> {
+    poses: LivePoses<'w, 's>,
+    turns: Query<'w, 's, &'static LastTurn>,
+}
+
+impl Hierarchy for BeforeTurns<'_, '_> {
+    fn node(&self, key: Key) -> Option<Node> {
+        self.stored(key).map(|node| self.seen(node))
+    }
+}
+
+impl Poses for BeforeTurns<'_, '_> {
+    fn plane(&self) -> Option<&GamePlane> {
+        self.poses.plane()
+    }
+
+    fn stored(&self, key: Key) -> Option<Node> {
+        let mut node = self.poses.stored(key)?;
+        // If the game has set another rotation since, the turn is no longer part of the wall's motion.
+        if let Ok(&LastTurn(Some([before, after]))) = self.turns.get(Entity::from_bits(key))
+            && node.transform.rotation == after
+        {
+            node.transform.rotation = before;
+        }
+        Some(node)
     }
 }
 

@@ -14,7 +14,7 @@ use super::index::WallIndex;
 use crate::common::attractor::Attractor;
 use crate::common::ball::{Ball, BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
-use crate::common::drive::{FlipperCoil, MovingWall, WallDrive};
+use crate::common::drive::{FlipperCoil, LastCoil, MovingWall, WallDrive};
 use crate::common::faults::{Faults, Part};
 use crate::common::mechanism::Mechanism;
 use crate::common::pose::{self, DEEPEST, LivePoses, Poses};
@@ -166,7 +166,11 @@ pub(super) fn walk(
 /// Copies drives and waypoints to the index. Guns read the copy, so that a system can both aim and set drives.
 pub(super) fn copy_drivers(
     movers: Query<
-        (Entity, AnyOf<(&MovingWall, &WallDrive, &Waypoints, &Mechanism)>, Option<&FlipperCoil>),
+        (
+            Entity,
+            AnyOf<(&MovingWall, &WallDrive, &Waypoints, &Mechanism)>,
+            Option<(&FlipperCoil, &LastCoil)>,
+        ),
         Carries,
     >,
     families: Query<&Children>,
