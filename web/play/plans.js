@@ -1,6 +1,6 @@
 // @ts-check
-// How to play each game. A plan checks that its input has an effect, and plays until the game is over. The five games
-// that never end are played until they reach a first goal.
+// How to play each game. A plan plays until the game is over, or to a first goal in the five games that never end.
+// It also checks that its input has an effect, except in `dogfight`, where only the picture shows that.
 import assert from "node:assert/strict";
 
 /** @typedef {import("./player.js").Player} Player */
