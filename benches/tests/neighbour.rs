@@ -2,28 +2,7 @@
 
 use avian2d::prelude::*;
 use bevy::prelude::*;
-use bevy_carom::balls::{BallKind, SpentBy};
-use bevy_carom::drives::{FlipperCoil, MovingWall};
-use bevy_carom::events::{
-    BallCrushed, BallSqueezed, BallStalled, BallTeleported, Fault, InputRejected, SensorExited,
-    TouchEnded,
-};
-use bevy_carom::guns::{
-    GunPace, Intercept, NoIntercept, NoInterceptReason, Shooter, ShotArc, TargetMotion,
-    VelocityFrom, WatchedMotion,
-};
-use bevy_carom::plugins::SpawnOrder;
-use bevy_carom::pool::{Cloth, CueStroke, CushionHeight, PoolTable};
 use bevy_carom::prelude::*;
-use bevy_carom::preview::{
-    PredictedPath, Prediction, Snapshot, SnapshotBall, SnapshotEnd, SnapshotEvent, SnapshotRun,
-};
-use bevy_carom::rays::{
-    BeamPath, BeamResponse, BoxEdge, CastMode, FieldOfView, RayExit, RayHit, Sight,
-};
-use bevy_carom::surfaces::{Belt, BounceHook, HookedImpact, LeastImpact, Reaction};
-use bevy_carom::walls::{Contour, Ground, SyncWalls, WallShape, WallSides, WindingRule};
-use bevy_carom::zones::{Attractor, HookedEntry, Portal, ScreenWrap, ZoneHook, ZoneReaction};
 use carom_benches::app::{at, headless_app, position, start};
 
 const BULLET_SPEED: f32 = 500.0;
