@@ -2,6 +2,7 @@
 
 use avian2d::prelude::*;
 use bevy::prelude::*;
+use bevy_carom::guns::{TargetMotion, VelocityFrom};
 use bevy_carom::prelude::*;
 use carom_benches::app::{at, headless_app, position, start};
 
