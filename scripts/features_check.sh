@@ -20,7 +20,10 @@ refuse() {
 }
 
 refuse "the default features pull in a renderer or a window" \
-    '^(bevy_render|bevy_window|wgpu|naga|winit)' -p bevy_carom -p bevy_carom3d
+    '^(bevy_render|bevy_window|wgpu|naga|winit)' -p bevy_carom
+# Bevy's `Mesh` names its vertex formats with wgpu-types, which is plain data and no renderer.
+refuse "the default features of the 3D crate pull in a renderer or a window" \
+    '^(bevy_render|bevy_window|wgpu |wgpu-core|wgpu-hal|naga|winit)' -p bevy_carom3d
 refuse "a 2D game compiles 3D code" '^(carom_sim3d|bevy_mesh)' -p bevy_carom
 refuse "carom_math turns on std or alloc" '[[,](std|alloc)[],]' -p carom_math --no-default-features
 
