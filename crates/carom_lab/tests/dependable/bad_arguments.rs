@@ -65,7 +65,7 @@ fn previews_give_finite_paths_or_a_fault() {
                 let preview = Preview::imagined(Ball::new(radius), vec2(x, y), vec2(speed, 50.0))
                     .with_material(BounceMaterial::new(bounce));
                 let paths = paths.predict(preview, seconds).into_iter().flat_map(|it| it.paths);
-                paths.flat_map(|path| path.points).collect::<Vec<_>>()
+                paths.flat_map(|path| Vec::from_iter(path.lines()).concat()).collect::<Vec<_>>()
             })
         },
     );

@@ -139,8 +139,9 @@ fn scoring_bricks_dug_ground_watched_targets_and_previews_stay_in_step() {
         let path = ahead
             .predict(Preview::imagined(Ball::new(2.0), Vec2::ZERO, vec2(90.0, -300.0)), 0.5)
             .unwrap();
-        tally.seen =
-            busy::hash_of(path.paths[0].points.iter().copied().map(busy::bits).collect::<Vec<_>>());
+        tally.seen = busy::hash_of(
+            path.paths[0].lines().flatten().copied().map(busy::bits).collect::<Vec<_>>(),
+        );
     };
     app.add_systems(
         GgrsSchedule,
