@@ -7,13 +7,6 @@ fn take(sim: &mut Sim) -> Snapshot {
     sim.ask(|preview: PathPreview| preview.snapshot())
 }
 
-fn bounces(run: &Prediction) -> impl Iterator<Item = Bounced> {
-    run.events.iter().filter_map(|event| match event {
-        SnapshotEvent::Bounced(bounce) => Some(*bounce),
-        _ => None,
-    })
-}
-
 #[test]
 fn snapshot_that_is_edited_as_the_game_is_stays_the_flight_bit_for_bit() {
     for seed in 0..24 {
@@ -65,7 +58,7 @@ fn snapshot_that_is_edited_as_the_game_is_stays_the_flight_bit_for_bit() {
             let run = snapshot.run_for(steps as f32 / hz as f32).unwrap();
             let facts = |bounce: Bounced| (bounce.point, bounce.velocity_after);
             assert!(
-                bounces(&run).map(facts).eq(sim
+                run.impacts.iter().copied().map(facts).eq(sim
                     .steps(steps)
                     .take::<Bounced>()
                     .into_iter()
@@ -127,7 +120,7 @@ fn run_ends_with_the_step_of_the_chosen_event_and_gives_paths_if_asked() {
     let SnapshotEnd::Event(SnapshotEvent::SensorEntered(entry)) = run.end else {
         panic!("{run:?}")
     };
-    let bounce = bounces(&run).next().unwrap();
+    let bounce = run.impacts[0];
     assert_eq!((bounce.other, entry.sensor), (wall, goal));
     assert_near(vec2(entry.time as f32, snapshot.time() as f32), (1.35, 1.4), 1e-5);
     assert_near(*run.path(ball).unwrap().until(bounce.time).last().unwrap(), (9.0, 5.0), 1e-4);
@@ -140,7 +133,7 @@ fn ball_waits_for_a_windmill_and_an_endless_run_ends() {
     sim.ball(Ball::new(5.0), (0.0, 50.0), (0.0, 0.0));
     let mut snapshot = take(&mut sim);
     let run = snapshot.run_until(9.0, |_| true).unwrap();
-    assert_close(bounces(&run).next().unwrap().time as f32, ops::acos(0.1) / 0.5, 1e-4);
+    assert_close(run.impacts[0].time as f32, ops::acos(0.1) / 0.5, 1e-4);
     assert_eq!(snapshot.run_for(1e9).unwrap().end, SnapshotEnd::Limit);
 }
 

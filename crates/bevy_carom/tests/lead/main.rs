@@ -18,8 +18,6 @@ mod volley;
 mod zones;
 
 use bevy::prelude::*;
-use bevy_carom::guns::{Intercept, NoIntercept, NoInterceptReason, TargetMotion};
-use bevy_carom::walls::SyncWalls;
 use bevy_carom::{balls::*, drives::*, events::*, guns::*, prelude::*, walls::*, zones::*};
 use common::*;
 

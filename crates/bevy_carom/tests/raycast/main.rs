@@ -17,8 +17,6 @@ mod views;
 mod ways_in;
 
 use bevy::prelude::*;
-use bevy_carom::rays::{BeamPath, RayHit};
-use bevy_carom::walls::SyncWalls;
 use bevy_carom::{drives::*, events::*, prelude::*, rays::*, walls::*, zones::*};
 use common::*;
 
