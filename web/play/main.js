@@ -47,11 +47,13 @@ async function play(name, device) {
 
     await plans[name](it);
     const { message, status } = it.game;
-    assert.equal(it.game.phase, ENDLESS.includes(name) ? "playing" : "over");
+    assert.equal(it.game.phase, name in ENDLESS ? "playing" : "over");
     await it.photograph("end");
+    const isFresh = () => it.game.phase === "playing" && (ENDLESS[name]?.(it) ?? it.game.score === 0);
+    assert(!isFresh(), "a restart would not be seen");
     await it.tap("KeyR");
-    for (let tries = 0; tries < 100 && it.game.phase !== "playing"; tries++) await page.waitForTimeout(50).then(() => it.wait());
-    assert.deepEqual([it.game.phase, name === "swarm" ? 0 : it.game.score], ["playing", 0], "it does not restart");
+    for (let tries = 0; tries < 100 && !isFresh(); tries++) await page.waitForTimeout(50).then(() => it.wait());
+    assert(isFresh(), "it does not restart");
     assert.deepEqual(errors, []);
     return `${Math.round(it.seconds)} s: ${message || status}`;
   } catch (error) {

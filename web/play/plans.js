@@ -213,4 +213,12 @@ export default {
   },
 };
 
-export const ENDLESS = ["lasers", "swarm", "bounce_lines", "line_and_box", "triangle"];
+/** The games that never end. Each has a test that is false after its plan, and true after a restart.
+ * @type {Record<string, (it: Player) => boolean>} */
+export const ENDLESS = {
+  lasers: (it) => it.read("Puzzle") === 1 && it.game.score === 0,
+  swarm: (it) => it.read("Coat") === 1,
+  bounce_lines: (it) => it.game.status.startsWith("Balls bounce") && it.game.score === 0,
+  line_and_box: (it) => it.game.handles[0][0] < -200,
+  triangle: (it) => it.read("c1") === 450,
+};
