@@ -3,7 +3,7 @@
 
 use core::f64::consts::TAU;
 
-use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat, Vec3};
+use bevy_math::{DAffine3, DMat3, DQuat, DVec2, DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
 use carom_sim::aim::Barrel;
 use carom_sim::fault::Fault;
@@ -26,18 +26,27 @@ pub(super) struct Swing {
     limits: Limits,
     /// The current yaw and pitch.
     now: DVec2,
+    /// A half turn about Y, if a negative scale makes the turret point along the +Z of its rotation.
+    reversal: Option<DQuat>,
 }
 
 impl Swing {
     pub fn new(mount: &MountItem, lead: &Lead, limits: Limits) -> Result<Self, Fault> {
         let to_hull = lead.poses.frame_of(mount.transform, mount.parent)?.matrix3.inverse();
-        let rotation = unit(mount.transform.rotation)?;
-        let mut swing = Self { to_hull, limits, now: DVec2::ZERO };
+        let reversal =
+            (mount.transform.scale.z < 0.0).then_some(DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0));
+        let mut swing = Self { to_hull, limits, now: DVec2::ZERO, reversal };
+        let rotation = swing.reversed(unit(mount.transform.rotation)?);
         // When the turret points straight up or down, only its right axis shows its yaw.
         let right = rotation * DVec3::X;
         swing.now.x = angle_between(DVec2::X, DVec2::new(right.x, -right.z));
         swing.now = swing.angles_of(rotation * DVec3::NEG_Z);
         Ok(swing)
+    }
+
+    /// Converts between the turret's stored rotation and the one whose −Z is its barrel, in either direction.
+    fn reversed(&self, rotation: DQuat) -> DQuat {
+        self.reversal.map_or(rotation, |half_turn| rotation * half_turn)
     }
 
     /// The yaw and pitch of a direction in the hull's frame. The yaw is within half a turn of the middle of its range.
@@ -85,7 +94,7 @@ impl Swing {
         let turn = (self.goal(aim)[1] - self.now).clamp(DVec2::splat(-most), DVec2::splat(most));
         let DVec2 { x: yaw, y: pitch } = self.now + turn;
         let rotation = Rotation::UNTURNED.turned_by(DVec3::X * pitch).turned_by(DVec3::Y * yaw);
-        (turn.abs().max_element() > 0.1 * ROUNDING).then(|| rotation.as_quat())
+        (turn.abs().max_element() > 0.1 * ROUNDING).then(|| self.reversed(rotation).as_quat())
     }
 }
 
@@ -99,9 +108,11 @@ impl MountItem<'_, '_> {
     pub fn barrel(&self, lead: &Lead, pose: DAffine3, offset: DVec3) -> Result<Barrel, Fault> {
         let DMat3 { x_axis, z_axis, .. } =
             lead.poses.frame_of(self.transform, self.parent)?.matrix3;
+        // Mirroring the turret along X or Z reverses z × x, but not the way that it pitches up.
+        let sign = f64::from(self.transform.scale.x.signum() * self.transform.scale.z.signum());
         let bearing = Rotation::of_axes(DMat3::from_cols(
             -pose.z_axis,
-            pose.z_axis.cross(pose.x_axis),
+            sign * pose.z_axis.cross(pose.x_axis),
             DVec3::ZERO,
         ));
         let muzzle = carom_sim::pose::solid(pose).map(|_| bearing.turn_back(offset))?;

@@ -115,6 +115,35 @@ fn turret_yaws_and_pitches_in_its_hulls_frame_and_its_shot_hits() {
 }
 
 #[test]
+fn mirrored_turret_on_a_mirrored_hull_points_along_its_shot_and_fires_from_its_muzzle() {
+    let (mut dice, offset) = (Dice::new(10), vec3(0.3, 0.5, -0.2));
+    let signs =
+        |bits: usize| Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { 1.0 } else { -1.0 }));
+    // The first eight have no hull.
+    for rank in 0..72 {
+        let mut sim = Sim::new().hz(RATES[dice.usize(..4)]);
+        let target = sim.ball(Ball::new(0.02).sensor(), 40.0 * dice.direction(), dice.point(3.0));
+        let gun = Gun::new(50.0).with_barrel(2.0).with_muzzle_offset(offset);
+        let own = Transform::from_scale(signs(rank) * vec3(1.0, 2.0, 0.5));
+        let turret = sim.spawn((TargetLead::new(target, gun), Turret::new(3.0), own));
+        let mut hull = Transform::IDENTITY;
+        if rank >= 8 {
+            hull = hull.with_rotation(dice.rotation()).with_scale(signs(rank / 8));
+            let parent = sim.spawn(hull);
+            sim.entity(turret).insert(ChildOf(parent));
+        }
+        // A target that passes under the turret makes it swing round a second time.
+        assert!((0..3).any(|_| sim.seconds(1.5).get::<Turret>(turret).is_on_target()), "{rank}");
+        let pose = hull.compute_affine() * sim.get::<Transform>(turret).compute_affine();
+        let forward = pose.transform_vector3(Vec3::NEG_Z).normalize();
+        let shot = sim.get::<LeadSolution>(turret).shot.unwrap();
+        assert_near(shot.velocity, 50.0 * forward, 0.01);
+        assert_near(shot.muzzle, pose.transform_point3(offset) + 2.0 * forward, 1.0e-3);
+        assert_hits(&mut sim, &gun, &shot, target);
+    }
+}
+
+#[test]
 fn turret_turns_at_its_rate_and_stops_at_its_limits() {
     let mut sim = Sim::new();
     let target = sim.spawn((at(-10.0, 10.0, 0.0), TargetMotion::default()));
