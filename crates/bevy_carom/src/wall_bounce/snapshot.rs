@@ -19,6 +19,7 @@ use carom_sim::fault::{Fault, bounded_vector, non_negative};
 use carom_sim::simulation::Simulation;
 use carom_sim::step::{BallId, BallRef};
 
+use self::prediction::Record;
 use crate::common::ball::Ball;
 use crate::common::drive::WallDrive;
 use crate::common::events::SnapshotEvent;
@@ -302,7 +303,10 @@ impl Snapshot {
         };
         let shown = self.trace(is_shown);
         self.world.leave_out_far_walls(longest);
-        Ok(self.run_showing(&shown, seconds, |_, _| None)?.narrowed_to(subject, all))
+        Ok(self
+            .run_showing(&shown, seconds, |_, _| None)?
+            .narrowed_to(subject, all)
+            .into_prediction())
     }
 
     pub(super) fn has_met_breakable(&self) -> bool {
@@ -327,7 +331,7 @@ impl Snapshot {
     ) -> Result<Prediction, Fault> {
         let is_tracing = self.is_tracing;
         let shown = self.trace(|_| is_tracing);
-        self.run_showing(&shown, seconds, ends)
+        self.run_showing(&shown, seconds, ends).map(Record::into_prediction)
     }
 
     fn run_showing(
@@ -335,7 +339,7 @@ impl Snapshot {
         shown: &[BallId],
         seconds: f32,
         mut ends: impl FnMut(&Self, &[SnapshotEvent]) -> Option<SnapshotEnd>,
-    ) -> Result<Prediction, Fault> {
+    ) -> Result<Record, Fault> {
         non_negative("duration", seconds)?;
         let last = self.steps.saturating_add(
             (f64::from(seconds) / self.world.dt() * (1.0 - TIME_ROUNDING)).ceil() as u64,
@@ -376,7 +380,7 @@ impl Snapshot {
                 self.steps = last;
             }
         };
-        Ok(Prediction::new(end, paths, events))
+        Ok(Record { end, paths, events })
     }
 
     fn place_of(&self, ball: Entity) -> Result<usize, Fault> {

@@ -63,13 +63,19 @@ impl Prediction {
     pub fn path(&self, ball: Entity) -> Option<&PredictedPath> {
         self.paths.iter().find(|path| path.ball == ball)
     }
+}
 
-    pub(super) fn new(
-        end: SnapshotEnd,
-        paths: Vec<PredictedPath>,
-        events: Vec<SnapshotEvent>,
-    ) -> Self {
-        let mut all = Self { end, paths, events, ..Self::default() };
+/// What a run records, before its events are listed by kind.
+pub(super) struct Record {
+    pub end: SnapshotEnd,
+    pub paths: Vec<PredictedPath>,
+    pub events: Vec<SnapshotEvent>,
+}
+
+impl Record {
+    pub fn into_prediction(self) -> Prediction {
+        let Self { end, paths, events } = self;
+        let mut all = Prediction { end, paths, events, ..Prediction::default() };
         for &event in &all.events {
             match event {
                 SnapshotEvent::Bounced(impact) => all.impacts.push(impact),
@@ -84,14 +90,18 @@ impl Prediction {
     }
 
     /// Keeps only what happens to `subject`. With `others`, also keeps the balls that it sets moving.
-    pub(super) fn narrowed_to(mut self, subject: Entity, others: bool) -> Self {
+    pub fn narrowed_to(mut self, subject: Entity, others: bool) -> Self {
         let mut involved = vec![subject];
         let mut known: EntityHashSet = involved.iter().copied().collect();
+        let between_balls = self.events.iter().filter_map(|event| match event {
+            SnapshotEvent::Bounced(impact) if impact.other_velocities.is_some() => Some(impact),
+            _ => None,
+        });
+        let pairs: Vec<&Bounced> = if others { between_balls.collect() } else { Vec::new() };
         // Impacts at one instant come in any order, so search them again after each ball that is added.
-        for instant in self.impacts.chunk_by(|a, b| a.time == b.time).filter(|_| others) {
-            let pairs = instant.iter().filter(|impact| impact.other_velocities.is_some());
-            while let Some(impact) = pairs
-                .clone()
+        for instant in pairs.chunk_by(|a, b| a.time == b.time) {
+            while let Some(impact) = instant
+                .iter()
                 .find(|impact| known.contains(&impact.ball) != known.contains(&impact.other))
             {
                 involved.extend(
@@ -105,6 +115,6 @@ impl Prediction {
         let mut paths: EntityHashMap<PredictedPath> =
             self.paths.into_iter().map(|path| (path.ball, path)).collect();
         let paths = involved.iter().filter_map(|ball| paths.remove(ball)).collect();
-        Self::new(self.end, paths, self.events)
+        Self { paths, ..self }
     }
 }
