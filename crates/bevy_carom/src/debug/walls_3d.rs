@@ -56,6 +56,9 @@ fn draw_element(pen: &mut Pen, element: &Element, color: Srgba) {
             );
             pen.gizmos.circle(place, radius as f32, color);
         }
+        Element::Capsule { ends: [centre, other], radius } if centre == other => {
+            pen.round(centre.as_vec3(), radius as f32, color);
+        }
         Element::Capsule { ends, radius } | Element::Tube { ends, radius } => {
             for aside in ((ends[1] - ends[0]).normalize_or_zero() * radius)
                 .asides()

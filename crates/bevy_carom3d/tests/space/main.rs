@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+#[cfg(feature = "debug")]
+mod debug;
 mod flight;
 mod guns;
 mod meshes;
