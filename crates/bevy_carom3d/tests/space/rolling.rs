@@ -121,3 +121,26 @@ fn walker_slides_along_a_wall_and_knows_its_ground() {
         assert_eq!(sim.get::<WalkerContacts>(ball).ground().map(|it| it.entity), Some(ground));
     }
 }
+
+#[test]
+fn damped_ball_rolls_down_a_groove_at_its_terminal_speed() {
+    // It rolls on a radius of r cos θ, where θ is the tilt of each side. At a steady speed no friction is needed to
+    // turn it, so gravity along the groove balances drag and damping: v = (g − drag) / damping.
+    let (radius, cosine, pull, speed) = (0.4, 0.6, 3.012, 0.008);
+    for hz in RATES {
+        let mut sim = Sim::new().hz(hz).gravity(vec3(3.0, -7.0, pull));
+        for normal in [vec3(0.8, cosine, 0.0), vec3(-0.8, cosine, 0.0)] {
+            let pose = Transform::from_translation(-(1.0 + radius) * normal)
+                .with_rotation(Quat::from_rotation_arc(Vec3::Y, normal));
+            sim.spawn((Wall::cuboid(8.0, 2.0, 8.0), ROUGH, pose));
+        }
+        let ball = Ball::new(radius).with_drag(3.0).with_damping(1.5);
+        let ball = sim.ball((ball, DEAD, BallSpin::default()), Vec3::ZERO, Vec3::ZERO);
+        assert_near(sim.seconds(15.0).velocity(ball), speed * Vec3::Z, 1.0e-5);
+        assert_near(
+            sim.get::<BallSpin>(ball).velocity,
+            speed / (radius * cosine) * Vec3::X,
+            1.0e-4,
+        );
+    }
+}
