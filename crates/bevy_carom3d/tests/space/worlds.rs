@@ -187,7 +187,18 @@ fn damped_world_comes_to_rest() {
                 .copied()
                 .find(|&ball| !sim.get::<BallState>(ball).is_at_rest() && !twists(ball))
         };
-        let rests = (0..60).any(|_| moves(sim.seconds(1.0)).is_none());
+        let mut rests = (0..60).any(|_| moves(sim.seconds(1.0)).is_none());
+        // Down a groove that is only just steep enough, the terminal speed is as small as you like. So a ball gets more
+        // time, but only for as long as it is lower after each second.
+        let gravity = sim.world().resource::<BounceSettings>().gravity;
+        for _ in 0..600 {
+            let Some(ball) = moves(&sim) else { break };
+            let before = sim.position(ball);
+            rests = moves(sim.seconds(1.0)).is_none();
+            if gravity.dot(sim.position(ball) - before) <= 0.0 {
+                break;
+            }
+        }
         ensure(rests, || {
             format!("{:?}", moves(&sim).map(|ball| (ball, sim.position(ball), sim.velocity(ball))))
         })
