@@ -9,7 +9,9 @@ pub(crate) mod rules;
 use bevy::prelude::*;
 use bevy_carom3d::prelude::*;
 use carom_examples::stage::{self, Models};
-use carom_examples::{AMBER, CHALK, CORAL, Cursor, Dice, Game, Hud, Play, Score, Upright, every};
+use carom_examples::{
+    AMBER, CHALK, CORAL, Cursor, Dice, Game, Hud, Layout, Play, Score, Upright, every,
+};
 
 use rules::{RADIUS, Round, TOP_SPEED};
 
@@ -80,8 +82,8 @@ fn play(
 }
 
 /// A wide window sees the hole from its side, and an upright one from behind the tee.
-fn place_camera(window: Single<&Window>, mut camera: Single<&mut Transform, With<Camera3d>>) {
-    let (eye, target) = if window.height() > window.width() {
+fn place_camera(layout: Res<Layout>, mut camera: Single<&mut Transform, With<Camera3d>>) {
+    let (eye, target) = if layout.is_upright {
         (vec3(-7.2, 6.4, 0.0), vec3(-2.2, 0.0, 0.0))
     } else {
         (vec3(-5.8, 6.4, 8.0), vec3(-0.7, 0.0, 0.3))

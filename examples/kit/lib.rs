@@ -18,4 +18,4 @@ pub use level::{Maps, level_file, map_files};
 pub use paint::*;
 pub use pointer::Cursor;
 pub use round::{Dice, Hud, NewGame, Phase, Play, Score, every};
-pub use view::{Arrows, FIELD, Focus, Upright, key_axis};
+pub use view::{Arrows, FIELD, Focus, Layout, Upright, key_axis};

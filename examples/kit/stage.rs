@@ -8,7 +8,7 @@ use bevy_carom3d::debug::CaromDebug;
 use bevy_carom3d::prelude::*;
 
 use crate::round::Lasting;
-use crate::{Phase, Play};
+use crate::{Layout, Phase, Play};
 
 /// The colour of an entity's `Mesh3d`.
 #[derive(Component, Clone, Copy)]
@@ -70,9 +70,9 @@ pub fn looks(app: &mut App, sky: Color, width: f32) {
 }
 
 /// A camera's angle is from top to bottom, so an upright window needs a greater one to show enough of the sides.
-fn widen_view(window: Single<&Window>, mut projection: Single<&mut Projection, With<Camera3d>>) {
+fn widen_view(layout: Res<Layout>, mut projection: Single<&mut Projection, With<Camera3d>>) {
     if let Projection::Perspective(view) = &mut **projection {
-        view.fov = if window.height() > window.width() { 70_f32 } else { 45_f32 }.to_radians();
+        view.fov = if layout.is_upright { 70_f32 } else { 45_f32 }.to_radians();
     }
 }
 

@@ -31,17 +31,18 @@ pub(crate) struct Overlay;
 
 /// Where things go in a window of some size.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Layout {
+pub struct Layout {
     /// The window's size, in the units of the overlay.
-    pub size: Vec2,
+    pub(crate) size: Vec2,
     /// The world units in one of those.
     zoom: f32,
     /// How far above the middle of the field the middle of the window is, in the units of the overlay.
     rise: f32,
     is_turned: bool,
+    /// Whether the window is taller than it is wide.
     pub is_upright: bool,
     /// Whether there is room for the line that lists the keys.
-    pub shows_keys: bool,
+    pub(crate) shows_keys: bool,
 }
 
 impl Layout {
@@ -102,9 +103,15 @@ fn fit(
     let window = window.size().max(Vec2::ONE);
     layout.set_if_neq(Layout::of(window, *upright));
     pose.set_if_neq(layout.camera(focus.single().map_or(0.0, |it| it.translation.x)));
-    overlay.scale = Vec2::splat(layout.zoom).extend(1.0);
-    if let Projection::Orthographic(view) = &mut *projection {
-        view.scale = layout.zoom * layout.size.x / window.x;
+    overlay
+        .reborrow()
+        .map_unchanged(|it| &mut it.scale)
+        .set_if_neq(Vec2::splat(layout.zoom).extend(1.0));
+    let scale = layout.zoom * layout.size.x / window.x;
+    if let Projection::Orthographic(view) = &*projection
+        && view.scale != scale
+    {
+        *projection = Projection::Orthographic(OrthographicProjection { scale, ..view.clone() });
     }
 }
 
