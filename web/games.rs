@@ -40,9 +40,9 @@ mod report;
 
 use wasm_bindgen::prelude::*;
 
-/// Starts a game on the canvas `#game`.
+/// Starts a game on the canvas `#game`. With `is_scripted`, it calls `reportGame` in each frame.
 #[wasm_bindgen]
-pub fn play(name: &str, is_demo: bool) -> Result<(), JsError> {
+pub fn play(name: &str, is_demo: bool, is_scripted: bool) -> Result<(), JsError> {
     let game = match name {
         "arena" => arena::GAME,
         "bounce_lines" => bounce_lines::GAME,
@@ -64,6 +64,7 @@ pub fn play(name: &str, is_demo: bool) -> Result<(), JsError> {
         "triangle" => triangle::GAME,
         _ => return Err(JsError::new(&format!("there is no game called {name}"))),
     };
-    game.run_with(is_demo.then(|| "--demo".into()).into_iter(), report::plugin);
+    let flags = is_demo.then(|| "--demo".into()).into_iter();
+    game.run_with(flags, |app| report::plugin(app, is_scripted));
     Ok(())
 }

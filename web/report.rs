@@ -1,5 +1,5 @@
-//! Tells the page how the game stands, in each frame. The page passes the words on to screen readers, and
-//! `web/play` steers by the numbers.
+//! Tells the page how the game stands, in each frame. The page passes the words on to screen readers. When `web/play`
+//! is the player, it also gets the numbers that it steers by.
 
 use bevy::prelude::*;
 use bevy_carom::prelude::*;
@@ -15,28 +15,40 @@ const MOST_BALLS: usize = 32;
 
 #[wasm_bindgen]
 extern "C" {
+    #[wasm_bindgen(js_name = showWords)]
+    fn show_words(status: &str, message: &str);
     #[wasm_bindgen(js_name = reportGame)]
     fn report_game(json: &str);
 }
 
-pub fn plugin(app: &mut App) {
-    app.add_systems(Last, report);
+pub fn plugin(app: &mut App, is_scripted: bool) {
+    app.add_systems(Last, (tell_page, report.run_if(move || is_scripted)));
+}
+
+/// The phase's name, and what the player is told of it.
+fn words_of(phase: &Phase) -> (&str, &str) {
+    match phase {
+        Phase::Loading => ("loading", ""),
+        Phase::BadLevel(error) => ("failed", error),
+        Phase::Playing => ("playing", ""),
+        Phase::Over(message) => ("over", message),
+    }
+}
+
+fn tell_page(hud: Res<Hud>, phase: Res<Phase>) {
+    show_words(&hud.0, words_of(&phase).1);
 }
 
 fn report(
     (hud, score, phase): (Res<Hud>, Res<Score>, Res<Phase>),
     camera: Single<(&Camera, &GlobalTransform), With<Camera2d>>,
+    camera_3d: Query<&Transform, With<Camera3d>>,
     balls: Query<(&BallPosition, &BallVelocity)>,
     drives: Query<(&Transform, &WallDrive, Option<&Mirror>)>,
     handles: Option<Res<Handles>>,
 ) {
     let on_canvas = |point: Vec3| camera.0.world_to_viewport(camera.1, point).ok();
-    let (phase, message) = match &*phase {
-        Phase::Loading => ("loading", ""),
-        Phase::BadLevel(error) => ("failed", error.as_str()),
-        Phase::Playing => ("playing", ""),
-        Phase::Over(message) => ("over", *message),
-    };
+    let (phase, message) = words_of(&phase);
     let balls = balls
         .iter()
         .take(MOST_BALLS)
@@ -50,6 +62,7 @@ fn report(
         "status": hud.0,
         "score": score.0,
         "axes": ([Vec3::ZERO, Vec3::X, Vec3::Y].map(|axis| on_canvas(100.0 * axis))),
+        "facing": camera_3d.single().ok().map(|pose| *pose.forward()),
         "balls": Vec::from_iter(balls),
         "drives": Vec::from_iter(drives),
         "handles": handles.map(|it| it.0),

@@ -34,7 +34,11 @@ impl Game {
     }
 
     /// The same, with flags from elsewhere, and one more plugin.
-    pub fn run_with(self, words: impl Iterator<Item = OsString>, extra: fn(&mut App)) -> AppExit {
+    pub fn run_with(
+        self,
+        words: impl Iterator<Item = OsString>,
+        extra: impl FnOnce(&mut App),
+    ) -> AppExit {
         let flags = match Flags::parse(words) {
             Ok(flags) => flags,
             Err(mistake) => {

@@ -48,6 +48,7 @@ async function play(name, device) {
     await plans[name](it);
     const { message, status } = it.game;
     assert.equal(it.game.phase, name in ENDLESS ? "playing" : "over");
+    assert.deepEqual([await page.textContent("#ending"), await page.textContent("#status")], [message, status]);
     await it.photograph("end");
     const isFresh = () => it.game.phase === "playing" && (ENDLESS[name]?.(it) ?? it.game.score === 0);
     assert(!isFresh(), "a restart would not be seen");

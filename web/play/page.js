@@ -20,12 +20,7 @@ for (const name of drawing) {
   };
 }
 
-/** @type {(json: string) => void} */
-let pageReport = () => {};
-Object.defineProperty(globalThis, "reportGame", {
-  set: (own) => (pageReport = own),
-  get: () => (/** @type {string} */ json) => pageReport((report = json)),
-});
+Object.assign(globalThis, { reportGame: (/** @type {string} */ json) => void (report = json) });
 
 /** Runs frames of this many seconds each, and returns the game's last report.
  * @type {(frames: number, seconds: number, draws: boolean) => Promise<string>} */

@@ -1,6 +1,6 @@
 // @ts-check
 // How to play each game. A plan plays until the game is over, or to a first goal in the five games that never end.
-// It also checks that its input has an effect, except in `dogfight`, where only the picture shows that.
+// It also checks that its input has an effect.
 import assert from "node:assert/strict";
 
 /** @typedef {import("./player.js").Player} Player */
@@ -54,8 +54,11 @@ export default {
 
   async dogfight(it) {
     await it.press([0, 0]);
+    const [x0, , z0] = it.game.facing;
     await it.moveTo([40, 0]);
     await it.hold(["Space", "KeyG"], 1);
+    const [x1, , z1] = it.game.facing;
+    assert(x0 * z1 - z0 * x1 > 0.1, "a drag to the right does not turn the ship to the right");
     await it.photograph("play");
     await it.hold([]);
     await it.release();

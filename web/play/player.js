@@ -13,6 +13,7 @@ import assert from "node:assert/strict";
  * @property {string} status
  * @property {number} score
  * @property {Point[]} axes where (0, 0), (100, 0) and (0, 100) are on the canvas
+ * @property {[number, number, number]} facing where a 3D game's camera looks
  * @property {{at: Point, velocity: Point}[]} balls
  * @property {{at: Point, angle: number, answer: [Point, number]}[]} drives
  * @property {Point[]} handles

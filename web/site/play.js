@@ -18,14 +18,14 @@ function button([code, label]) {
   return element;
 }
 
-/** Copies the game's words into the page. The game calls this in each frame. @type {(json: string) => void} */
-function reportGame(json) {
-  const { status, message } = JSON.parse(json);
-  for (const [element, text] of [[find("#status"), status], [find("#ending"), message]]) {
+/** Copies the game's words into the page. The game calls this in each frame. @type {(status: string, message: string) => void} */
+function showWords(status, message) {
+  for (const [selector, text] of [["#status", status], ["#ending", message]]) {
+    const element = find(selector);
     if (element.textContent !== text) element.textContent = text;
   }
 }
-Object.assign(globalThis, { reportGame });
+Object.assign(globalThis, { showWords });
 
 /** Fetches a module, and moves the bar as it comes. @type {(module: "web_games" | "web_games_3d") => Promise<ArrayBuffer>} */
 async function download(module) {
@@ -54,7 +54,7 @@ async function start(query) {
   const module = is3d ? "web_games_3d" : "web_games";
   const { default: init, play } = await import(`./${module}.js`);
   await init({ module_or_path: await download(module) });
-  play(name, query.has("demo"));
+  play(name, query.has("demo"), "reportGame" in globalThis);
   find("#loading").hidden = true;
   canvas.focus();
 }
