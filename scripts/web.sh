@@ -23,14 +23,16 @@ done
 
 # A host that compresses does not say how long a module is, and the loading bar must know.
 echo "export default {" >"$out/size.js"
+declare -A gzipped
 for module in web_games web_games_3d; do
     bytes=$(wc -c <"$out/${module}_bg.wasm")
     echo "  $module: $bytes," >>"$out/size.js"
-    echo "ok $out: $module is $bytes bytes, and $(gzip -9c "$out/${module}_bg.wasm" | wc -c) with gzip"
+    gzipped[$module]=$(gzip -9c "$out/${module}_bg.wasm" | wc -c)
+    echo "ok $out: $module is $bytes bytes, and ${gzipped[$module]} with gzip"
 done
 echo "};" >>"$out/size.js"
 
-if [ "$(gzip -9c "$out/web_games_bg.wasm" | wc -c)" -ge 5000000 ]; then
+if [ "${gzipped[web_games]}" -ge 5000000 ]; then
     echo "FAILED: the 2D games are over 5 MB with gzip" >&2
     exit 1
 fi
