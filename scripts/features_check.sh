@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks that each feature builds alone, that the default features need no renderer, and that
-# carom_math needs no std.
+# Checks that each feature builds alone with no warning, that the default features need no
+# renderer, and that carom_math needs no std.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -29,7 +29,7 @@ refuse "carom_math turns on std or alloc" '[[,](std|alloc)[],]' -p carom_math --
 
 for crate in carom_math carom_sim carom_sim3d bevy_carom bevy_carom3d; do
     for feature in '' $(features_of "$crate"); do
-        cargo check --locked -p "$crate" --no-default-features --features "$feature"
+        cargo clippy --locked -p "$crate" --no-default-features --features "$feature" -- -D warnings
         echo "ok $crate [$feature]"
     done
 done

@@ -10,12 +10,12 @@
 //! }
 //! ```
 
-#[cfg_attr(
-    not(any(feature = "ldtk", feature = "tiled")),
-    allow(dead_code, reason = "a drawing names no file")
+#![cfg_attr(
+    not(all(feature = "ldtk", feature = "svg", feature = "tiled")),
+    allow(dead_code, unused_variables, reason = "each format uses only a part of what they share")
 )]
+
 mod files;
-#[cfg_attr(not(feature = "tiled"), allow(dead_code, reason = "only Tiled has other grids"))]
 mod grid;
 #[cfg(any(feature = "ldtk", feature = "tiled"))]
 mod layer;
@@ -30,10 +30,6 @@ mod spawn;
 mod svg;
 #[cfg(feature = "tiled")]
 mod tiled;
-#[cfg_attr(
-    not(any(feature = "ldtk", feature = "tiled")),
-    allow(dead_code, reason = "a drawing has no tiles")
-)]
 mod tiles;
 #[cfg(any(feature = "svg", feature = "tiled"))]
 mod xml;
