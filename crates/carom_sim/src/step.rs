@@ -280,7 +280,9 @@ impl Balls {
 
     /// Edits a ball as part of the last step, and raises its outcome to at least `least`.
     fn amend(&mut self, id: BallId, least: Outcome, edit: impl FnOnce(&mut Ball)) {
-        let (outcome, legs) = (self.hot[id.0 as usize].outcome, self.cold[id.0 as usize].legs);
+        let outcome = self.hot[id.0 as usize].outcome;
+        // A ball that slept flew no legs. Its range is from the last step in which it was awake.
+        let legs = if outcome == Outcome::Skipped { [0; 2] } else { self.cold[id.0 as usize].legs };
         self.edit(id, edit);
         (self.hot[id.0 as usize].outcome, self.cold[id.0 as usize].legs) =
             (outcome.max(least), legs);

@@ -86,6 +86,29 @@ fn shot_that_a_ghost_spends_ends_there_in_its_preview_too() {
 }
 
 #[test]
+fn shot_that_sleeps_stays_where_it_is_when_a_ball_runs_into_it() {
+    for (hz, kind) in RATES.into_iter().flat_map(|hz| KINDS.map(|kind| (hz, kind))) {
+        for (pierces, has_bystander) in [(0, false), (0, true), (1, false), (1, true)] {
+            let (mut sim, place) = (alone().hz(hz), vec2(50.0, 0.0));
+            if has_bystander {
+                sim.spawn((CREEP, at(-500.0, 0.0), BallVelocity(Vec2::Y), SmoothMotion::default()));
+            }
+            let limits = Projectile::default().with_pierces(pierces);
+            let mine = sim.spawn((CREEP, limits, at(place.x, 0.0), SmoothMotion::default()));
+            sim.spawn((kind, BallVelocity(vec2(100.0, 0.0)), SmoothMotion::default()));
+            let ahead = sim.ask(move |it: PathPreview| it.predict(Preview::of(mine), 1.0).unwrap());
+            assert_eq!((ahead.hits.len(), ahead.spent.len()), (1, usize::from(pierces == 0)));
+            ahead.paths[0].points.iter().for_each(|&point| assert_eq!(point, place));
+            for _ in 0..hz as usize {
+                let drawn = sim.steps(1).world().get::<Transform>(mine);
+                assert!(drawn.is_none_or(|it| it.translation.xy() == place), "{drawn:?}");
+            }
+            assert_close(sim.take::<ProjectileHit>()[0].time as f32, 0.4, 1e-5);
+        }
+    }
+}
+
+#[test]
 fn impulse_and_force_are_divided_by_the_mass_and_last_one_step() {
     for (hz, ball) in RATES.into_iter().flat_map(|hz| KINDS.map(|ball| (hz, ball))) {
         let (mut sim, dt) = (alone().hz(hz), hz.recip() as f32);

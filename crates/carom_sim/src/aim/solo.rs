@@ -8,7 +8,7 @@ use crate::dimension::{Vector, Vector32};
 use crate::event::{Event, Leg};
 use crate::geometry::Parabola;
 use crate::simulation::Simulation;
-use crate::step::{BallId, BallRef, Balls, Outcome};
+use crate::step::{BallId, BallRef, Balls};
 
 #[expect(
     clippy::large_enum_variant,
@@ -141,7 +141,7 @@ pub(super) fn legs_of(balls: &Balls, id: BallId) -> SmallVec<[Leg; 2]> {
     let (ball, legs) = (balls.at(id), balls.legs(id));
     let still = |place: Vector| Leg::free(ball.key(), Parabola::straight(place, Vector::ZERO));
     match legs.first() {
-        _ if ball.outcome() == Outcome::Skipped => smallvec![still(ball.exact_position())],
+        None => smallvec![still(ball.exact_position())],
         Some(first) if first.start > 0.0 => {
             [still(first.path.position)].into_iter().chain(legs.iter().copied()).collect()
         }
