@@ -140,13 +140,16 @@ impl<'a> Walls<'a> {
         self.sets().into_iter().flat_map(of_set)
     }
 
-    /// Every element, with its wall, at its position at the end of the step.
+    /// Every element as it is at the end of the step, with its wall and whether its back blocks as well as its front.
     #[cfg(dim3)]
-    pub fn elements(self) -> impl Iterator<Item = (&'a WallProperties, crate::geometry::Element)> {
+    pub fn elements(
+        self,
+    ) -> impl Iterator<Item = (&'a WallProperties, crate::geometry::Element, bool)> {
         let walls =
             self.sets().into_iter().flat_map(|set| set.walls.iter().map(move |wall| (set, wall)));
         walls.flat_map(|(set, wall)| {
-            set.pieces_of(wall).map(|it| (&wall.properties, wall.placed(it).into_owned().element))
+            set.pieces_of(wall)
+                .map(|it| (&wall.properties, wall.placed(it).into_owned().element, it.two_sided))
         })
     }
 

@@ -4,7 +4,7 @@ use bevy_color::{Alpha, Srgba};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::ScheduleSystem;
-use bevy_math::{Isometry3d, Quat, Vec3};
+use bevy_math::{DVec3, Isometry3d, Quat, Vec3};
 use carom_sim::geometry::Element;
 
 use super::pen::Pen;
@@ -17,7 +17,7 @@ pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
 }
 
 fn draw_walls(mut pen: Pen, debug: Res<CaromDebug>, index: Res<WallIndex>) {
-    for (properties, element) in index.walls().elements() {
+    for (properties, element, two_sided) in index.walls().elements() {
         let color = color_of(properties);
         if debug.outlines {
             draw_element(&mut pen, &element, color);
@@ -27,14 +27,15 @@ fn draw_walls(mut pen: Pen, debug: Res<CaromDebug>, index: Res<WallIndex>) {
                 Some(((a + b + c) / 3.0, normal))
             }
             Element::Disc { centre, normal, .. } => Some((centre, normal)),
-            _ => None,
+            Element::Capsule { ends: [a, b], radius } | Element::Tube { ends: [a, b], radius } => {
+                let normal = (b - a).normalize_or(DVec3::Y).any_orthonormal_vector();
+                Some((a.midpoint(b) + normal * radius, normal))
+            }
+            Element::Corner { .. } => None,
         };
         if let Some((at, normal)) = front.filter(|_| debug.normals) {
-            pen.line(
-                at.as_vec3(),
-                at.as_vec3() + normal.as_vec3() * debug.mark_size,
-                color.with_alpha(0.5),
-            );
+            let (at, normal) = (at.as_vec3(), normal.as_vec3() * debug.mark_size);
+            pen.line(if two_sided { at - normal } else { at }, at + normal, color.with_alpha(0.5));
         }
     }
 }
