@@ -103,7 +103,7 @@ impl Preview {
         Self { layers: Some(layers), ..self }
     }
 
-    /// Also returns the paths and the events of the balls that this ball hits, and of the balls that those hit.
+    /// Also returns the paths and the events of the balls that this ball bounces off, and of those that they do.
     #[must_use]
     pub fn with_other_balls(self) -> Self {
         Self { shows_others: true, is_alone: false, ..self }

@@ -12,7 +12,7 @@ use crate::common::events::{
 /// What will happen, as a [`PathPreview`](crate::preview::PathPreview) or a [`Snapshot`](crate::preview::Snapshot)
 /// predicts it. Times are seconds from when the preview or the snapshot was made.
 ///
-/// [`events`](Self::events) has every event, in time order. The lists after it each pick out one kind.
+/// [`events`](Self::events) has the events, in time order. The lists after it each pick out one kind.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(dim3), type_path = "bevy_carom")]
@@ -36,7 +36,7 @@ pub struct Prediction {
     pub captures: Vec<BallCaptured>,
     /// The projectiles that reach a limit.
     pub spent: Vec<BallSpent>,
-    /// What projectiles hit.
+    /// What projectiles hit. In a preview, only the projectiles in `paths`.
     pub hits: Vec<ProjectileHit>,
 }
 
