@@ -18,7 +18,7 @@ use crate::geometry::{Parabola, Polynomial};
 use crate::tolerance::{PARTED, PARTED_IN_ISLAND};
 
 /// The `part` of a touch link to a ball. A touch link to a wall has a `part` of 0.
-const WITH_BALL: u16 = 1;
+pub(crate) const WITH_BALL: u16 = 1;
 
 /// The gap beyond which a touch has ended.
 fn parted_gap(body: &Body) -> f64 {

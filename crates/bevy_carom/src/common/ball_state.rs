@@ -128,12 +128,15 @@ impl BallState {
         self.links.iter().any(|link| (link.other, link.relation) == (wall, Relation::Through))
     }
 
-    /// Removes and returns the links whose start was reported by an event.
-    pub(crate) fn take_reported(&mut self) -> Vec<(Entity, Relation)> {
+    /// Removes and returns the links whose start was reported by an event, each with its `part`.
+    pub(crate) fn take_reported(&mut self) -> Vec<(Entity, Relation, u16)> {
         let is_reported = |link: &mut Tie| {
             matches!(link.relation, Relation::InSensor | Relation::Overlap | Relation::Touch)
         };
-        self.links.extract_if(.., is_reported).map(|link| (link.other, link.relation)).collect()
+        self.links
+            .extract_if(.., is_reported)
+            .map(|link| (link.other, link.relation, link.part))
+            .collect()
     }
 
     /// Removes the touch with `other`. Returns whether there was one.

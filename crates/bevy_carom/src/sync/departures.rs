@@ -5,7 +5,7 @@ use bevy_app::App;
 use bevy_ecs::lifecycle::Discard;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use carom_sim::body::{BallKind, Relation};
+use carom_sim::body::{Link, Relation};
 
 use crate::common::ball::{Ball, BallPosition, BallVelocity};
 use crate::common::ball_state::BallState;
@@ -43,11 +43,10 @@ fn note(mut world: DeferredWorld, entity: Entity) {
         return;
     };
     let time = world.resource::<StepLength>().ended.as_secs_f64();
-    for (other, relation) in links {
+    for (other, relation, part) in links {
         let kind = |ball: Entity| world.get::<Ball>(ball).map(|ball| ball.kind);
-        let is_the_sensor = relation == Relation::Overlap
-            && kind(entity) == Some(BallKind::Sensor)
-            && kind(other) != Some(BallKind::Sensor);
+        let is_the_sensor =
+            relation == Relation::Overlap && Link::is_host(part, [entity, other].map(kind));
         // Two touching balls both keep a link. The end of the touch is reported once, for the ball that stays.
         let other_stays = relation == Relation::Touch
             && world.get_mut::<BallState>(other).is_some_and(|mut it| it.part_from(entity));

@@ -33,6 +33,59 @@ fn every_entry_gets_one_exit_whichever_of_the_two_goes_and_however() {
 }
 
 #[test]
+fn exit_from_a_sensor_ball_names_the_two_as_its_entry_did() {
+    let (solid, sensor) = (Ball::new(5.0).solid(), Ball::new(5.0).sensor());
+    let changes: [fn(EntityWorldMut); 7] = [
+        |ball| ball.despawn(),
+        |mut ball| _ = ball.insert(Disabled),
+        |mut ball| _ = ball.insert(Projectile::default().with_lifetime(0.1)),
+        |mut ball| _ = ball.insert(at(0.0, 500.0)),
+        |mut ball| _ = ball.insert(Ball::new(5.0)),
+        |mut ball| _ = ball.insert((Ball::new(5.0).sensor(), BallVelocity(vec2(0.0, 99.0)))),
+        |mut ball| _ = ball.insert((Ball::new(5.0).solid(), BallVelocity(vec2(0.0, 99.0)))),
+    ];
+    // Each comes with the rank of the sensor. Of two sensors, that is the later.
+    for (kinds, host) in [([sensor, solid], 0), ([solid, sensor], 1), ([sensor, sensor], 1)] {
+        for (rank, change) in changes.into_iter().enumerate() {
+            for changed in [0, 1] {
+                let mut sim = Sim::new();
+                let balls = [0, 1].map(|it| sim.spawn((kinds[it], at(3.0 * it as f32, 0.0))));
+                let entered = sim.steps(2).take::<SensorEntered>();
+                change(sim.entity(balls[changed]));
+                let exited = sim.seconds(1.0).take::<SensorExited>();
+                let wanted = [[balls[1 - host], balls[host]]];
+                let case = format!("{:?}, change {rank} to {changed}", kinds.map(|it| it.kind));
+                assert_eq!(
+                    Vec::from_iter(entered.iter().map(|it| [it.ball, it.sensor])),
+                    wanted,
+                    "{case}"
+                );
+                assert_eq!(
+                    Vec::from_iter(exited.iter().map(|it| [it.ball, it.sensor])),
+                    wanted,
+                    "{case}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn touch_ends_once_when_either_ball_becomes_a_ghost() {
+    for (ghost, watcher) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        let (mut sim, solid) = (Sim::new(), Ball::new(5.0).solid());
+        let balls = [-5.0, 5.0].map(|x| sim.spawn((solid, at(x, 0.0))));
+        sim.entity(balls[watcher]).insert(TouchEvents);
+        assert_eq!(sim.steps(8).take::<TouchBegan>().len(), 1);
+        sim.entity(balls[ghost]).insert((Ball::new(5.0), BallVelocity(vec2(0.0, 640.0))));
+        assert_eq!(sim.steps(8).take::<TouchEnded>().len(), 1);
+        assert_eq!(balls.map(|ball| sim.get::<BallState>(ball).touches().count()), [0, 0]);
+        sim.entity(balls[ghost]).insert(solid);
+        assert_eq!(sim.steps(8).take::<TouchEnded>(), []);
+    }
+}
+
+#[test]
 fn wall_breaks_once_when_the_game_takes_its_last_hit() {
     for breakable in [Breakable::new(3), Breakable::new(3).kept()] {
         let mut sim = Sim::new();

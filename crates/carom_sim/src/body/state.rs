@@ -6,6 +6,7 @@ use bevy_reflect::Reflect;
 use smallvec::SmallVec;
 
 use super::limits::{Ending, Limits};
+use super::properties::BallKind;
 use super::spin::Spin;
 use super::walk::Walk;
 use crate::Key;
@@ -22,7 +23,7 @@ pub enum Relation {
     InSensor,
     /// The ball ignores a wall until it is clear of the wall by the gap that is stored in `force`.
     Through,
-    /// The ball overlaps another, and one of the two is a sensor.
+    /// The ball overlaps another, and one of the two is a sensor. `part` is [`Link::GUEST`] or [`Link::HOST`].
     Overlap,
     /// In an island, a wall or a ball bears this one's weight.
     Load,
@@ -61,6 +62,19 @@ pub struct Link {
 pub type Links = SmallVec<[Link; 2]>;
 
 impl Link {
+    /// The `part` of an overlap in which this ball entered the other, and of one in which it is the sensor.
+    pub const GUEST: u16 = 1;
+    pub const HOST: u16 = 2;
+
+    /// Whether the ball that has an overlap with this `part` is its sensor. The role is stored at the entry, since by
+    /// the exit either ball may be gone or of another kind. Until then, and in a save of 0.2, the kinds decide.
+    pub fn is_host(part: u16, [own, other]: [Option<BallKind>; 2]) -> bool {
+        match part {
+            Self::GUEST | Self::HOST => part == Self::HOST,
+            _ => own == Some(BallKind::Sensor) && other != Some(BallKind::Sensor),
+        }
+    }
+
     #[inline]
     pub fn new(other: Key, relation: Relation) -> Self {
         let (friction, resistance) = Default::default();

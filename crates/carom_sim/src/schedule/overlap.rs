@@ -1,6 +1,6 @@
 //! Overlaps of sensor balls with other balls. Of each pair, the ball with the lower slot stores the link.
 
-use crate::body::{BallKind, Body, Relation};
+use crate::body::{BallKind, Body, Link, Relation};
 use crate::broad_phase::Neighbours;
 use crate::contact::pair;
 use crate::context::StepContext;
@@ -23,15 +23,18 @@ pub(super) fn toggle(
         let own = bodies[first].key;
         return bodies[second].state.unlink(own, Relation::Pass);
     }
-    let keeper = &mut bodies[first].state;
-    let kind = if keeper.is_linked(other, Relation::Overlap) {
-        keeper.unlink(other, Relation::Overlap);
+    let kinds = [first, second].map(|it| Some(bodies[it].properties.kind));
+    let links = &mut bodies[first].state.links;
+    let known = links.iter().position(|it| (it.other, it.relation) == (other, Relation::Overlap));
+    let is_host = Link::is_host(known.map_or(0, |rank| links.remove(rank).part), kinds);
+    let kind = if known.is_some() {
         EventKind::Exited
     } else {
-        keeper.link(other, Relation::Overlap);
+        let part = if is_host { Link::HOST } else { Link::GUEST };
+        links.push(Link { part, ..Link::new(other, Relation::Overlap) });
         EventKind::Entered
     };
-    report(journal, [&bodies[first], &bodies[second]], now, kind);
+    report(journal, [&bodies[first], &bodies[second]], is_host, now, kind);
     for [own, other] in [[first, second], [second, first]] {
         let Ok([body, other]) = bodies.get_disjoint_mut([own, other]) else { return };
         if kind != EventKind::Entered || !other.properties.is_target(&other.state) {
@@ -46,10 +49,15 @@ pub(super) fn toggle(
     }
 }
 
-/// Reports an overlap event, with the sensor as its `other`. If both balls are sensors, `other` is the second.
-fn report(journal: &mut Journal, [first, second]: [&Body; 2], now: f64, kind: EventKind) {
-    let (ball, sensor) =
-        if second.properties.kind == BallKind::Sensor { (first, second) } else { (second, first) };
+/// Reports an overlap event, with the sensor as its `other`. With `is_host`, the first ball is the sensor.
+fn report(
+    journal: &mut Journal,
+    [first, second]: [&Body; 2],
+    is_host: bool,
+    now: f64,
+    kind: EventKind,
+) {
+    let (ball, sensor) = if is_host { (second, first) } else { (first, second) };
     journal.report_at(now, ball, sensor.key, kind);
 }
 
@@ -93,11 +101,12 @@ pub(super) fn end_stale<'a>(
             {
                 continue;
             }
-            match bodies[ball..].iter().find(is_partner) {
-                Some(other) => report(journal, [body, other], 0.0, EventKind::Exited),
-                None if body.properties.kind == BallKind::Sensor => {
-                    report_departure(journal, body, link.other)
-                }
+            let partner = bodies[ball..].iter().find(is_partner);
+            let kinds = [Some(body), partner].map(|it| it.map(|it| it.properties.kind));
+            let is_host = Link::is_host(link.part, kinds);
+            match partner {
+                Some(other) => report(journal, [body, other], is_host, 0.0, EventKind::Exited),
+                None if is_host => report_departure(journal, body, link.other),
                 None => journal.report(body, link.other, EventKind::Exited),
             }
             rank -= 1;

@@ -4,7 +4,7 @@ use super::columns::{BallId, Cold, Hot, Outcome, Route, Row};
 use super::look_ahead::clear_steps;
 use super::worker::Worker;
 use crate::Key;
-use crate::body::{BallKind, Body, SpeedRule, State};
+use crate::body::{BallKind, Body, Relation, SpeedRule, State};
 use crate::context::StepContext;
 use crate::dimension::{Stored, Vector, Vector32};
 use crate::ending;
@@ -13,6 +13,7 @@ use crate::geometry::{Bounds, Parabola};
 use crate::motion::free;
 use crate::stepper::Met;
 use crate::tolerance::ROUNDING;
+use crate::touch::WITH_BALL;
 use crate::walls::{WallEdits, reach};
 
 /// The most steps that a ball looks ahead.
@@ -133,10 +134,12 @@ impl Router<'_> {
         if row.hot.route == Route::Vacant || ball.state().check().is_err() {
             return;
         }
+        let is_alone = || {
+            self.tied.binary_search(&ball.key()).is_err()
+                && !ball.cold.state.as_deref().is_some_and(has_company)
+        };
         let route = match ball.properties().kind {
-            BallKind::Ghost if self.tied.binary_search(&ball.key()).is_err() => {
-                self.fly_alone(&mut row, worker)
-            }
+            BallKind::Ghost if is_alone() => self.fly_alone(&mut row, worker),
             _ => None,
         };
         match route {
@@ -191,6 +194,14 @@ impl Router<'_> {
         }
         Some(route)
     }
+}
+
+/// Whether a ball overlaps or touches another. A ball that has just become a ghost may, and the scheduler ends that.
+#[inline]
+fn has_company(state: &State) -> bool {
+    state.links.iter().any(|link| {
+        matches!((link.relation, link.part), (Relation::Overlap, _) | (Relation::Touch, WITH_BALL))
+    })
 }
 
 /// Whether a ball that has met walls has no contact state left from them.

@@ -44,6 +44,7 @@ impl<'de> Visitor<'de> for Reader {
 mod tests {
     use bevy_ecs::entity::Entity;
     use bevy_math::vec2;
+    use carom_sim::body::Link;
     use carom_sim::body::Relation::*;
 
     use super::*;
@@ -117,6 +118,16 @@ mod tests {
                 &state,
             );
         }
+    }
+
+    #[test]
+    fn overlap_keeps_which_ball_is_the_sensor() {
+        let text = "(version:3,translation:(0.0,0.0),position:(0.0,0.0),velocity:(0.0,0.0),remainder:(0.0,0.0),facts:[InsideBall(7),EnteredBy(8)])";
+        let mut state: BallState = ron::from_str(text).unwrap();
+        assert_eq!(ron::to_string(&state).unwrap(), text);
+        let roles = [(7, Link::GUEST), (8, Link::HOST)];
+        let links = roles.map(|(bits, part)| (Entity::from_bits(bits), Overlap, part));
+        assert_eq!(state.take_reported(), links);
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! of fact, add a variant at the end of [`Fact`]. That needs no new version.
 
 use bevy_ecs::entity::Entity;
-use carom_sim::body::Relation;
+use carom_sim::body::{Link, Relation};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -70,6 +70,7 @@ pub(super) enum Fact {
     /// The ball is inside this zone, which cannot capture it until it has left.
     SparedBy(Other),
     InPortal(Other),
+    /// An overlap from 0.2, which did not save which of the two balls is the sensor.
     Overlaps(Other),
     TouchesWall(Other),
     TouchesBall(Other),
@@ -88,6 +89,10 @@ pub(super) enum Fact {
     PassesBall(Other),
     /// The ball is a bullet that is aimed at this target, and has not hit it yet.
     AimedAt(Other),
+    /// The ball is in this sensor ball.
+    InsideBall(Other),
+    /// The ball is a sensor, and this ball is in it.
+    EnteredBy(Other),
 }
 
 /// An entity, saved as its bits, as Bevy does.
@@ -122,6 +127,8 @@ impl Fact {
             Relation::InSensor if part == 0 => Self::Inside(other),
             Relation::InSensor => Self::SparedBy(other),
             Relation::InPortal => Self::InPortal(other),
+            Relation::Overlap if part == Link::GUEST => Self::InsideBall(other),
+            Relation::Overlap if part == Link::HOST => Self::EnteredBy(other),
             Relation::Overlap => Self::Overlaps(other),
             Relation::Touch if part == 0 => Self::TouchesWall(other),
             Relation::Touch => Self::TouchesBall(other),
@@ -159,6 +166,8 @@ impl Fact {
             Self::CrushedBy { ball, gap } => Tie { force: gap, ..tie(ball, Relation::Yield) },
             Self::PassesBall(ball) => tie(ball, Relation::Pass),
             Self::AimedAt(target) => tie(target, Relation::Aimed),
+            Self::InsideBall(sensor) => Tie { part: Link::GUEST, ..tie(sensor, Relation::Overlap) },
+            Self::EnteredBy(ball) => Tie { part: Link::HOST, ..tie(ball, Relation::Overlap) },
         };
         state.links.push(tie);
     }
