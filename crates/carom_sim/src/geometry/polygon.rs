@@ -39,9 +39,16 @@ impl Polygon {
         let mut kept = SmallVec::new();
         for [a, b] in self.sides() {
             let [from, to] = [a, b].map(|end| (end - point).dot(normal) + slack);
-            kept.extend((from >= 0.0).then_some(a));
-            kept.extend(((from < 0.0) != (to < 0.0)).then(|| a.lerp(b, from / (from - to))));
-            kept.extend((!IS_3D && to >= 0.0).then_some(b));
+            // A search for banks spends most of its time here, and `extend` costs much more than `push`.
+            if from >= 0.0 {
+                kept.push(a);
+            }
+            if (from < 0.0) != (to < 0.0) {
+                kept.push(a.lerp(b, from / (from - to)));
+            }
+            if !IS_3D && to >= 0.0 {
+                kept.push(b);
+            }
         }
         (!kept.is_empty()).then_some(Self(kept))
     }
